@@ -1,0 +1,28 @@
+import type { KubeObject } from './objects';
+
+/** What every trimmed object keeps of its metadata. */
+export interface Identity {
+  namespace: string;
+  name: string;
+  uid: string;
+  resourceVersion: string;
+}
+
+export function identityOf({ metadata }: KubeObject): Identity {
+  return {
+    namespace: metadata.namespace ?? '',
+    name: metadata.name,
+    uid: metadata.uid ?? '',
+    resourceVersion: metadata.resourceVersion ?? '',
+  };
+}
+
+/** Versions of one kind of resource are decimal numbers of any length, and grow with each write. */
+export function isNewerVersion(version: string, than: string): boolean {
+  return version.length === than.length ? version > than : version.length > than.length;
+}
+
+/** Plain string order, the same in every locale. */
+export function byName(a: { name: string }, b: { name: string }): number {
+  return a.name < b.name ? -1 : Number(a.name > b.name);
+}

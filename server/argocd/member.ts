@@ -1,0 +1,123 @@
+import { excerpt, summarise, type Resources } from './excerpt';
+import { fingerprint, normalise } from './fingerprint';
+import { identityOf, type Identity } from './identity';
+import { REFRESH, SKIP_RECONCILE, SYNC_WAVE } from './objects';
+import type { Application, ApplicationSpec, Destination, Health, SyncStatus } from './objects';
+import { latestOperation, type Operation } from './operation';
+import { isMultiSource, revisionsIn, sourcesFingerprint, sourcesIn, sourcesOfSpec, streamOf } from './sources';
+import type { Stream } from './sources';
+
+/** All that we keep of an Application. */
+export interface Member extends Identity {
+  /** The ApplicationSet that owns it. */
+  set?: string;
+  labels: Record<string, string>;
+  /** The sync-wave annotation as it was written. */
+  syncWave?: string;
+  project: string;
+  destination: Destination;
+  deleting: boolean;
+  skipReconcile: boolean;
+  /** The refresh annotation's value, while Argo CD has yet to answer it. */
+  refresh?: string;
+  autoSync: boolean;
+  prune: boolean;
+  allowEmpty: boolean;
+  /** One per source, in order. */
+  streams: Stream[];
+  /** Fingerprints of everything in the spec that bears on a sync, and of the sources alone. */
+  spec: string;
+  sources: string;
+  comparison: Comparison;
+  health: Health;
+  operation?: Operation;
+  deployed?: Deployed;
+}
+
+/** Argo CD's last comparison of the live resources with the head of each stream. */
+export interface Comparison {
+  /** It was made with the present spec. */
+  current: boolean;
+  status: SyncStatus;
+  /** Empty if Argo CD has resolved none. */
+  revisions: string[];
+  error?: { invalidSpec: boolean; message: string };
+  differing: Resources;
+  /** Live, but no longer rendered. */
+  leftovers: Resources;
+  rendersNothing: boolean;
+}
+
+/** The newest entry of `status.history`: the last sync that succeeded. */
+export interface Deployed {
+  id: number;
+  revisions: string[];
+  sources: string;
+}
+
+export function trimApplication(application: Application): Member {
+  const { metadata, spec = {}, status } = application;
+  const automated = spec.syncPolicy?.automated;
+  const autoSync = Boolean(automated) && automated?.enabled !== false;
+  const sources = sourcesOfSpec(spec);
+  return {
+    ...identityOf(application),
+    set: metadata.ownerReferences?.find(({ kind }) => kind === 'ApplicationSet')?.name,
+    labels: metadata.labels ?? {},
+    syncWave: metadata.annotations?.[SYNC_WAVE],
+    project: spec.project || 'default',
+    destination: spec.destination ?? {},
+    deleting: Boolean(metadata.deletionTimestamp),
+    skipReconcile: /^(1|t|true)$/i.test(metadata.annotations?.[SKIP_RECONCILE] ?? ''),
+    refresh: metadata.annotations?.[REFRESH],
+    autoSync,
+    prune: automated?.prune === true,
+    allowEmpty: automated?.allowEmpty === true,
+    streams: sources.map(streamOf),
+    spec: specFingerprint(spec, autoSync),
+    sources: sourcesFingerprint(sources),
+    comparison: comparisonOf(application),
+    health: status?.health?.status ?? 'Unknown',
+    operation: latestOperation(application),
+    deployed: deployedOf(application),
+  };
+}
+
+function specFingerprint(spec: ApplicationSpec, autoSync: boolean): string {
+  const { project, destination, ignoreDifferences, syncPolicy } = spec;
+  const sources = sourcesOfSpec(spec);
+  const multiSource = isMultiSource(spec);
+  const parts = { project: project || 'default', sources, multiSource, destination, ignoreDifferences, syncPolicy };
+  return fingerprint(normalise({ ...parts, autoSync }, 'keep'));
+}
+
+function comparisonOf({ spec = {}, status = {} }: Application): Comparison {
+  const { sync = {}, conditions = [] } = status;
+  const { comparedTo = {} } = sync;
+  const failure =
+    conditions.find(({ type }) => type === 'InvalidSpecError') ??
+    conditions.find(({ type }) => type === 'ComparisonError' || type === 'UnknownError');
+  const resources = (status.resources ?? []).filter(({ hook }) => !hook);
+  const rendered = resources.filter(({ requiresPruning }) => !requiresPruning);
+  const compared = [sourcesIn(comparedTo), comparedTo.destination, comparedTo.ignoreDifferences];
+  const wanted = [sourcesOfSpec(spec), spec.destination, spec.ignoreDifferences];
+  return {
+    current: fingerprint(normalise(compared)) === fingerprint(normalise(wanted)),
+    status: sync.status || 'Unknown',
+    revisions: revisionsIn(sync, isMultiSource(spec)),
+    error: failure && { invalidSpec: failure.type !== 'ComparisonError', message: excerpt(failure.message ?? '') },
+    differing: summarise(rendered.filter((resource) => resource.status === 'OutOfSync')),
+    leftovers: summarise(resources.filter(({ requiresPruning }) => requiresPruning)),
+    rendersNothing: rendered.length === 0,
+  };
+}
+
+function deployedOf({ status }: Application): Deployed | undefined {
+  const entry = status?.history?.at(-1);
+  if (!entry) return undefined;
+  return {
+    id: entry.id ?? 0,
+    revisions: revisionsIn(entry, Boolean(entry.sources?.length)),
+    sources: sourcesFingerprint(sourcesIn(entry)),
+  };
+}

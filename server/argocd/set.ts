@@ -1,0 +1,41 @@
+import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from '../config/config';
+import { excerpt } from './excerpt';
+import { identityOf, type Identity } from './identity';
+import { SET_REFRESH, type ApplicationSet, type AppProject, type SyncWindow } from './objects';
+
+/** All that we keep of an ApplicationSet. */
+export interface AppSet extends Identity {
+  generation: number;
+  deleting: boolean;
+  syncset?: string;
+  policy?: string;
+  rollingSync: boolean;
+  /** The refresh annotation is waiting for the ApplicationSet controller. */
+  refreshing: boolean;
+  /** Why its Applications could not all be generated. */
+  error?: string;
+}
+
+export function trimApplicationSet(set: ApplicationSet): AppSet {
+  const { annotations = {}, generation = 0, deletionTimestamp } = set.metadata;
+  const failure = set.status?.conditions?.find(({ type, status }) => type === 'ErrorOccurred' && status === 'True');
+  return {
+    ...identityOf(set),
+    generation,
+    deleting: Boolean(deletionTimestamp),
+    syncset: annotations[SYNCSET_ANNOTATION],
+    policy: annotations[POLICY_ANNOTATION],
+    rollingSync: set.spec?.strategy?.type === 'RollingSync',
+    refreshing: SET_REFRESH in annotations,
+    error: failure && excerpt(failure.message || 'no cause was given'),
+  };
+}
+
+/** All that we keep of an AppProject. */
+export interface Project extends Identity {
+  windows: SyncWindow[];
+}
+
+export function trimProject(project: AppProject): Project {
+  return { ...identityOf(project), windows: project.spec?.syncWindows ?? [] };
+}

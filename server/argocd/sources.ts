@@ -1,0 +1,65 @@
+import { fingerprint, normalise } from './fingerprint';
+import type { ApplicationSpec, Revised, Source, Sourced } from './objects';
+
+/** What a source follows. All members that follow one stream get the same revision in a rollout. */
+export interface Stream {
+  /** Equal for two streams that Argo CD resolves alike. */
+  key: string;
+  /** Without credentials. */
+  repoURL: string;
+  chart?: string;
+  targetRevision: string;
+}
+
+export function isMultiSource(spec: ApplicationSpec): boolean {
+  return !spec.sourceHydrator && (spec.sources?.length ?? 0) > 0;
+}
+
+/** The sources that an Application is synced from. With a hydrator that is the hydrated branch. */
+export function sourcesOfSpec(spec: ApplicationSpec): Source[] {
+  if (!spec.sourceHydrator) return sourcesIn(spec);
+  const { drySource, syncSource } = spec.sourceHydrator;
+  const repoURL = syncSource?.repoURL || drySource?.repoURL;
+  return [{ repoURL, path: syncSource?.path, targetRevision: syncSource?.targetBranch }];
+}
+
+export function sourcesIn({ source, sources }: Sourced): Source[] {
+  if (sources?.length) return sources;
+  return source?.repoURL ? [source] : [];
+}
+
+/** One revision per source. Argo CD reads only the field that suits the number of sources, and so do we. */
+export function revisionsIn({ revision, revisions }: Revised, multiSource: boolean): string[] {
+  if (multiSource) return revisions ?? [];
+  return revision ? [revision] : [];
+}
+
+export function sourcesFingerprint(sources: Source[]): string {
+  return fingerprint(normalise(sources));
+}
+
+export function streamOf({ repoURL = '', chart, targetRevision, tagPrefix }: Source): Stream {
+  const url = repoURL.trim().replace(/^(https?:\/\/)[^/]*@/i, '$1');
+  const target = targetRevision || 'HEAD';
+  const repository = url.toLowerCase().replace(/(\.git)?\/?$/, '');
+  return {
+    key: JSON.stringify([repository, chart ?? '', target, tagPrefix ?? '']),
+    repoURL: url,
+    ...(chart ? { chart } : {}),
+    targetRevision: target,
+  };
+}
+
+const COMMIT = /^[0-9a-f]{7,64}$/;
+
+/** Argo CD leaves an abbreviated SHA short in some places and expands it in others. */
+function isSameRevision(a: string, b: string | undefined): boolean {
+  if (a === b) return true;
+  if (b === undefined || Math.max(a.length, b.length) < 40) return false;
+  return (a.startsWith(b) || b.startsWith(a)) && COMMIT.test(a) && COMMIT.test(b);
+}
+
+/** Compares by position. An empty list is an unknown revision and equals nothing. */
+export function areSameRevisions(a: readonly string[], b: readonly (string | undefined)[]): boolean {
+  return a.length > 0 && a.length === b.length && a.every((revision, index) => isSameRevision(revision, b[index]));
+}

@@ -1,0 +1,111 @@
+import type { Application, ApplicationSet, ApplicationSpec, Health, SyncWindow } from '../../server/argocd/objects';
+import type { Content } from '../../server/demo/content';
+import type { WaveRollout } from '../../server/store/objects';
+import type { SetView } from '../../server/view/view';
+
+/**
+ * One ApplicationSet. Each Application has a directory of its own name in the repository, which holds a Helm chart.
+ * Scenarios use short names such as `a`. A back end may prefix the objects' names, but speaks short names here.
+ */
+export interface Fleet {
+  /** The Applications, wave by wave. One `matches` rule per wave is made from this, and the checker trusts it. */
+  waves: string[][];
+  /** Fields of the policy annotation: `maxParallel`, `waitFor`, `timeout`, `prune`, `mode`, `onNewChange`. */
+  policy?: Record<string, unknown>;
+  /** False leaves both annotations off. */
+  managed?: boolean;
+  /** `directories` generates an Application per directory of the repository. The default is `list`. */
+  generator?: 'list' | 'directories';
+  /**
+   * `single` (the default) follows the branch. `tagAndHead` has the chart from the branch and a second source, a `ref`
+   * with a values file, at a tag that never moves. `valuesRef` is the same with that second source on a branch of the
+   * repository `values`.
+   */
+  sources?: 'single' | 'tagAndHead' | 'valuesRef';
+  /** A Helm parameter in the template, which every Deployment renders. */
+  parameter?: string;
+  /** The template's. Unless it sets `retry`, a back end gives it `retry: {limit: 0}` so that failures are prompt. */
+  syncPolicy?: ApplicationSpec['syncPolicy'];
+  applicationsSync?: 'create-only';
+  /** Applications that carry the skip-reconcile annotation. */
+  skipReconcile?: string[];
+}
+
+/** An operation as an outside watcher saw it, in the order of the requests. */
+export interface SeenOperation {
+  application: string;
+  ours: boolean;
+  dryRun: boolean;
+  revisions: string[];
+  request: NonNullable<Application['operation']>;
+}
+
+/** What really runs for an Application. */
+export interface Live {
+  version?: string;
+  parameter?: string;
+  /** From the values file of the second source. */
+  value?: string;
+  extra: boolean;
+  health: Health;
+}
+
+/**
+ * A Git repository, a cluster, Argo CD and the backend, for one scenario. Argo CD compares an Application with the head
+ * only when it is asked to, when its spec changes, or after an operation: polling is the scenario's to do.
+ */
+export interface World {
+  readonly backend: 'simulator' | 'cluster' | 'argocd';
+
+  /** Replaces the content of these directories (null removes one) and returns the commit. Tells nobody. */
+  commit(changes: Record<string, Content | null>): Promise<string>;
+  /** A commit that changes no rendered manifest. */
+  commitUnrelated(): Promise<string>;
+  /** A commit to the values file of the repository `values`. */
+  commitValue(value: string): Promise<string>;
+  /** Moves the branch, as a forced push does. */
+  reset(commit: string): Promise<void>;
+  /** Has Argo CD compare these Applications (by default all) with the head, and waits until it has. */
+  poll(...applications: string[]): Promise<void>;
+
+  /** Creates or edits the set. It does not wait for the Applications. */
+  apply(fleet: Fleet): Promise<void>;
+  /** Replaces the project's sync windows. Their `applications` are short names or `*`. */
+  setWindows(windows: SyncWindow[]): Promise<void>;
+  /** Sets the WaveScope's `spec.paused`. */
+  pause(paused: boolean): Promise<void>;
+  /** Deletes an Application and leaves its resources. The set generates it again if it still lists it. */
+  deleteApplication(application: string): Promise<void>;
+  /** A person's sync, written as Argo CD's API writes it, at the head unless a revision is given. Does not wait. */
+  syncByHand(application: string, revision?: string): Promise<void>;
+  /** Edits the live Deployment's image tag. */
+  drift(application: string, version: string): Promise<void>;
+  /** Keeps an Application's Deployment from leaving Progressing, from its next change until `release`. */
+  hold(application: string): Promise<void>;
+  release(application: string): Promise<void>;
+  /** Forces the Deployment's health until it is next changed. */
+  setHealth(application: string, health: 'Healthy' | 'Progressing' | 'Degraded'): Promise<void>;
+
+  /** The backend is running when a scenario begins. Stopping it is a crash. */
+  stopBackend(): Promise<void>;
+  startBackend(): Promise<void>;
+
+  /** Fails, with `what` and the state of the world, unless the condition comes to hold. */
+  until(what: string, condition: () => unknown, seconds?: number): Promise<void>;
+  /** Lets time pass: virtual time on the simulator, real time elsewhere. */
+  wait(seconds: number): Promise<void>;
+
+  operations(): SeenOperation[];
+  /** How many writes the backend has made so far, to any object. */
+  writes(): Promise<number>;
+  live(application: string): Promise<Live>;
+  application(application: string): Promise<Application | undefined>;
+  applicationSet(): Promise<ApplicationSet | undefined>;
+  /** Oldest first. */
+  rollouts(): Promise<WaveRollout[]>;
+  /** The set's view, with short names. Undefined while the backend is down or does not know the set. */
+  view(): Promise<SetView | undefined>;
+
+  /** Stops everything of this scenario. Fails if the checker found a guarantee broken. */
+  close(): Promise<void>;
+}
