@@ -1,0 +1,12 @@
+export const EXIT = { failed: 1, usage: 2, refused: 4 } as const;
+
+/** A failure whose message says all that the user needs, so it is printed without a stack trace. */
+export class CommandError extends Error {
+  constructor(
+    message: string,
+    readonly exitCode: (typeof EXIT)[keyof typeof EXIT],
+  ) {
+    super(message);
+    this.name = 'CommandError';
+  }
+}
