@@ -14,14 +14,21 @@ export interface Fleet {
   policy?: Record<string, unknown>;
   /** False leaves both annotations off. */
   managed?: boolean;
+  /**
+   * The annotations' text, in place of what `waves` and `policy` would give; one that is missing here is left off.
+   * Patterns must allow for a prefix. `waves` still says which Applications there are, and which order is right.
+   */
+  annotations?: { syncset?: string; policy?: string };
   /** `directories` generates an Application per directory of the repository. The default is `list`. */
   generator?: 'list' | 'directories';
   /**
    * `single` (the default) follows the branch. `tagAndHead` has the chart from the branch and a second source, a `ref`
    * with a values file, at a tag that never moves. `valuesRef` is the same with that second source on a branch of the
-   * repository `values`.
+   * repository `values`. `chartRange` is `valuesRef` with the chart from a Helm repository, in the range `1.x`.
    */
-  sources?: 'single' | 'tagAndHead' | 'valuesRef';
+  sources?: 'single' | 'tagAndHead' | 'valuesRef' | 'chartRange';
+  /** The destination namespace does not exist, so a sync fails unless it has `CreateNamespace=true`. */
+  namespaceMissing?: boolean;
   /** A Helm parameter in the template, which every Deployment renders. */
   parameter?: string;
   /** The template's. Unless it sets `retry`, a back end gives it `retry: {limit: 0}` so that failures are prompt. */
@@ -38,6 +45,8 @@ export interface SeenOperation {
   dryRun: boolean;
   revisions: string[];
   request: NonNullable<Application['operation']>;
+  /** What ran for each Application that had a Deployment, at the moment of the request. */
+  running: Record<string, Pick<Live, 'version' | 'parameter' | 'value' | 'health'>>;
 }
 
 /** What really runs for an Application. */
@@ -47,6 +56,8 @@ export interface Live {
   /** From the values file of the second source. */
   value?: string;
   extra: boolean;
+  /** The Deployment was last applied on the server's side. */
+  serverSide: boolean;
   health: Health;
 }
 
@@ -63,6 +74,8 @@ export interface World {
   commitUnrelated(): Promise<string>;
   /** A commit to the values file of the repository `values`. */
   commitValue(value: string): Promise<string>;
+  /** Adds a version, such as `1.1.0`, of the one chart that all Applications of a `chartRange` fleet share. */
+  publishChart(version: string, content: Content): Promise<void>;
   /** Moves the branch, as a forced push does. */
   reset(commit: string): Promise<void>;
   /** Has Argo CD compare these Applications (by default all) with the head, and waits until it has. */
@@ -94,6 +107,8 @@ export interface World {
   until(what: string, condition: () => unknown, seconds?: number): Promise<void>;
   /** Lets time pass: virtual time on the simulator, real time elsewhere. */
   wait(seconds: number): Promise<void>;
+  /** The backend's time, in milliseconds since the epoch. */
+  now(): number;
 
   operations(): SeenOperation[];
   /** How many writes the backend has made so far, to any object. */
