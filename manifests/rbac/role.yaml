@@ -1,0 +1,26 @@
+# All that the backend may do. It reads no Secret, and creates or deletes none of Argo CD's objects.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: argocd-waves
+  labels:
+    app.kubernetes.io/name: argocd-waves
+rules:
+  # Patches ask for a refresh, and start or end a sync.
+  - apiGroups: [argoproj.io]
+    resources: [applications, applicationsets]
+    verbs: [get, list, watch, patch]
+  # For sync windows. Used only in Argo CD's own namespace.
+  - apiGroups: [argoproj.io]
+    resources: [appprojects]
+    verbs: [list, watch]
+  - apiGroups: [argocd-waves.io]
+    resources: [wavescopes]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [argocd-waves.io]
+    resources: [waverollouts]
+    verbs: [get, list, watch, create, update, delete]
+  # These hold each rollout's frozen plan.
+  - apiGroups: [apps]
+    resources: [controllerrevisions]
+    verbs: [get, create, deletecollection]
