@@ -15,7 +15,44 @@ export interface Diagnostic {
   applications?: string[];
 }
 
-export interface Policy {
+/** Where something was written. Lines and columns count from 1, within the annotation's value. */
+export interface Place {
+  annotation: string;
+  line: number;
+  column: number;
+}
+
+export type Amount = { count: number } | { percent: number };
+
+/** What a rule may say about its wave, and the policy about every wave. */
+export interface WaveOptions {
+  maxParallel?: Amount;
+  waitFor?: WaitFor;
+  /** Milliseconds. */
+  timeout?: number;
+}
+
+export const OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist', 'Gt', 'Lt'] as const;
+
+/** One condition on a label. Every way to write a selector comes down to a list of these. */
+export interface Requirement {
+  key: string;
+  operator: (typeof OPERATORS)[number];
+  values: string[];
+}
+
+export interface Rule extends WaveOptions {
+  /** Its position in the list, from 1. */
+  position: number;
+  place: Place;
+  weight: number;
+  name?: string;
+  /** A valid RE2 pattern. */
+  matches?: string;
+  requirements: Requirement[];
+}
+
+export interface Policy extends WaveOptions {
   mode: 'auto' | 'observe';
   unmatched?: number | 'never';
   /** Unset leaves it to each Application's `automated.prune`. */
@@ -24,6 +61,7 @@ export interface Policy {
 }
 
 export interface Config {
+  rules: Rule[];
   policy: Policy;
 }
 

@@ -1,0 +1,81 @@
+import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from './config';
+import type { Diagnostic, ParsedConfig, Policy, Rule } from './config';
+import { describeSome, diagnosticAt } from './diagnostics';
+import { descend, isMapping, readAnnotation, type Written } from './document';
+import { AFFINITY_WRAPPER, policySchema, ruleSchema, wrapperSchema } from './schema';
+import { validate, type Fault } from './validate';
+
+const MOST_RULES = 500;
+const DEFAULT_POLICY = policySchema.parse({});
+
+/** One annotation. With neither a value nor faults, it says nothing. */
+interface Reading<Value> {
+  value?: Value;
+  faults: Fault[];
+}
+
+/** Never throws. Annotations that cannot be read still mark the set as managed, so that their errors are shown. */
+export function parseConfig(annotations: { syncset?: string; policy?: string }): ParsedConfig {
+  const rules = read(SYNCSET_ANNOTATION, annotations.syncset, readRules);
+  const policy = read<Policy>(POLICY_ANNOTATION, annotations.policy, (written) =>
+    validate(policySchema, written, 'the policy'),
+  );
+  const diagnostics = [rules, policy].flatMap(({ faults }) => describeSome(faults, (describe) => describe()));
+  if (diagnostics.length > 0) return { managed: true, diagnostics };
+  if (!rules.value && !policy.value) return { managed: false, diagnostics };
+  const config = { rules: rules.value ?? [], policy: policy.value ?? { ...DEFAULT_POLICY } };
+  return { managed: true, config, diagnostics };
+}
+
+function read<Value>(
+  annotation: string,
+  text: string | undefined,
+  interpret: (written: Written) => Reading<Value>,
+): Reading<Value> {
+  const result = readAnnotation(annotation, text ?? '');
+  if ('error' in result) return refused(result.error);
+  return isBlank(result.written) ? { faults: [] } : interpret(result.written);
+}
+
+function refused(error: Diagnostic): Reading<never> {
+  return { faults: [() => error] };
+}
+
+function isBlank({ value, children }: Written): boolean {
+  return typeof value !== 'string' && children.size === 0;
+}
+
+function readRules(root: Written): Reading<Rule[]> {
+  if (!isMapping(root.value) || !root.children.has(AFFINITY_WRAPPER)) return readList(root);
+  const { faults } = validate(wrapperSchema, root, 'the annotation');
+  const list = descend(root, [AFFINITY_WRAPPER]);
+  return faults.length > 0 || isBlank(list) ? { faults } : readList(list);
+}
+
+function readList(list: Written): Reading<Rule[]> {
+  const items = Array.isArray(list.value) ? [...list.children.values()] : [list];
+  const surplus = items[MOST_RULES];
+  if (surplus) {
+    const text = `there are ${items.length} rules, and the limit is ${MOST_RULES}. Join rules of equal weight.`;
+    return refused(diagnosticAt(surplus.place, 'error', 'too-many-rules', text));
+  }
+
+  const rules: Rule[] = [];
+  let faults = mixedWeights(items);
+  for (const [index, item] of items.entries()) {
+    const position = index + 1;
+    const rule = validate(ruleSchema, item, `rule ${position}`);
+    if (rule.value) rules.push({ ...rule.value, weight: rule.value.weight ?? position, position, place: item.place });
+    faults = faults.concat(rule.faults);
+  }
+  return { value: rules, faults };
+}
+
+function mixedWeights(items: readonly Written[]): Fault[] {
+  const weighted = items.findIndex(({ children }) => children.has('weight'));
+  const unweighted = items.findIndex(({ value, children }) => isMapping(value) && !children.has('weight'));
+  const item = items[unweighted];
+  if (weighted < 0 || !item) return [];
+  const text = `rule ${unweighted + 1} has no weight, but rule ${weighted + 1} has. Give one to every rule or to none.`;
+  return [() => diagnosticAt(item.place, 'error', 'missing-weight', text)];
+}

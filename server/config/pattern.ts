@@ -1,0 +1,46 @@
+import { RE2JS, RE2JSException } from 're2js';
+import { excerpt } from '../argocd/excerpt';
+import { quoted } from './diagnostics';
+
+export const LONGEST_PATTERN = 1000;
+
+/** Counted repetition multiplies: 1,000 characters can compile to 200,000 steps, each run on every name. */
+const MOST_STEPS = 2500;
+
+/** Why a `matches` value is refused, with the fix; undefined if it is sound. */
+export function faultOfPattern(pattern: string): { code: string; text: string } | undefined {
+  if (pattern.length > LONGEST_PATTERN) {
+    const text = 'is longer than 1,000 characters. Split it over rules of equal weight, or use a selector.';
+    return { code: 'pattern-too-long', text };
+  }
+  if (pattern === '') return { code: 'invalid-pattern', text: 'is empty. Leave it out to take every Application.' };
+  try {
+    if (RE2JS.compile(pattern).programSize() <= MOST_STEPS) return undefined;
+    return { code: 'too-complex', text: 'repeats too much. Write + or * in place of large counts such as {1,1000}.' };
+  } catch (error) {
+    if (!(error instanceof RE2JSException)) throw error;
+    const cause = excerpt(error.message.replace(/^error parsing regexp: /, ''), 200);
+    return { code: 'invalid-pattern', text: `is not an RE2 pattern: ${cause}. ${fixFor(pattern)}` };
+  }
+}
+
+function fixFor(pattern: string): string {
+  if (/\(\?<?[=!]/.test(pattern)) return 'RE2 has no lookaround: take the exceptions with an earlier rule.';
+  if (/\\[1-9]/.test(pattern)) return 'RE2 has no backreferences: spell the alternatives out.';
+  if (/^[*?]|\*\*/.test(pattern)) return `It looks like a glob: write ${quoted(patternForGlob(pattern))}.`;
+  return 'Close every bracket, and put a backslash before a special character that stands for itself.';
+}
+
+/** A valid pattern that was probably meant as a glob: `prod-*` takes "prod", "prod-" and "prod--" only. */
+export function looksLikeGlob(pattern: string): boolean {
+  const bare = pattern.replace(/\\[pPx]\{[^}]*\}|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]/g, '#');
+  return /[\w-]\*/.test(bare) || /\{(?!\d+,\d*\})[\w-]*,[\w,-]*\}/.test(bare);
+}
+
+/** The pattern that does what a glob was meant to. */
+export function patternForGlob(glob: string): string {
+  return glob
+    .replace(/(?<![.)\]*]|\\\w)\*+/g, '.*')
+    .replace(/^\?/, '.')
+    .replace(/\{(?!\d+,\d*\})([\w-]*,[\w,-]*)\}/g, (_whole, words: string) => `(${words.replaceAll(',', '|')})`);
+}

@@ -1,0 +1,76 @@
+import { distance } from 'fastest-levenshtein';
+import type { Member } from '../argocd/member';
+import type { Requirement, Rule } from '../config/config';
+import { closest, nearest, quoted, slipsIn } from '../config/diagnostics';
+import { labelOf, matcherFor, testFor } from './matching';
+
+/** Edit distances are slow, and a sample of a large fleet shows a misspelling as well. */
+const MOST_SLIDING_COMPARISONS = 500;
+
+/** Why a rule may have matched nothing, as a sentence. */
+export function nearMiss({ matches, requirements }: Rule, members: readonly Member[]): string {
+  const fits = matcherFor([matches ?? '.*']);
+  const named = members.filter(({ name }) => fits(name).length > 0);
+  if (matches !== undefined && named.length === 0) {
+    return missedName(
+      matches,
+      members.map(({ name }) => name),
+    );
+  }
+  const subject = matches === undefined ? 'No Application' : 'No Application with a matching name';
+  const unmet = requirements.find((requirement) => {
+    const test = testFor(requirement);
+    return !named.some(({ labels }) => test(labelOf(labels, requirement.key)));
+  });
+  return unmet ? `${subject} ${missedLabel(unmet, named)}` : `${subject} meets all of its selector at once.`;
+}
+
+function missedName(pattern: string, names: readonly string[]): string {
+  const cause = `No name matches ${quoted(pattern)}.`;
+  const bare = pattern.replace(/^\^|\$$/g, '');
+  // A quotation that runs to the end of the pattern would swallow our closing bracket.
+  if (!pattern.includes('\\Q')) {
+    const anywhere = matcherFor([`.*(?:${pattern}).*`]);
+    const holder = names.find((name) => anywhere(name).length > 0);
+    const fix = `The pattern must match the whole name: put .* where more may stand.`;
+    if (holder !== undefined) return `${cause} It matches only a part of ${holder}. ${fix}`;
+  }
+  const pieces = bare
+    .replaceAll('\\', '')
+    .toLowerCase()
+    .split(/\.[*+]/);
+  const candidates = pieces.length > 2 ? sampleOf(names) : names;
+  const meant = closest(candidates, (name) => editsToFit(pieces, name), slipsIn(pieces.join('').length));
+  return meant === undefined ? `${cause} One of the names is ${names[0] ?? ''}.` : `${cause} Did you mean ${meant}?`;
+}
+
+function sampleOf(names: readonly string[]): string[] {
+  const stride = Math.ceil(names.length / MOST_SLIDING_COMPARISONS);
+  return names.filter((_name, index) => index % stride === 0);
+}
+
+/** How far a name is from the literal pieces between a pattern's wildcards. */
+function editsToFit([head = '', ...rest]: readonly string[], name: string): number {
+  const tail = rest.pop();
+  if (tail === undefined) return Math.abs(head.length - name.length) > 3 ? Infinity : distance(head, name);
+  const ends = distance(head, name.slice(0, head.length)) + distance(tail, tail && name.slice(-tail.length));
+  return rest.slice(0, 3).reduce((sum, piece) => sum + editsToHold(piece, name), ends);
+}
+
+function editsToHold(piece: string, name: string): number {
+  const starts = Array.from({ length: Math.max(1, name.length - piece.length + 1) }, (_none, start) => start);
+  return Math.min(...starts.map((start) => distance(piece, name.slice(start, start + piece.length))));
+}
+
+function missedLabel({ key, operator, values }: Requirement, members: readonly Member[]): string {
+  const present = new Set(members.flatMap(({ labels }) => labelOf(labels, key) ?? []));
+  if (present.size === 0) {
+    const meant = nearest(key, new Set(members.flatMap(({ labels }) => Object.keys(labels))));
+    return `has the label ${key}. ${meant === undefined ? "Set it in the template's labels." : `Did you mean ${meant}?`}`;
+  }
+  const cause = `meets ${quoted(`${key} ${operator} ${values.join(', ')}`.trim())}.`;
+  const meant = operator === 'In' ? nearest(values[0] ?? '', present) : undefined;
+  if (meant !== undefined) return `${cause} Did you mean ${quoted(meant)}?`;
+  const known = [...present].slice(0, 5).map(quoted).join(', ');
+  return `${cause} The label has ${known}${present.size > 5 ? ' and other values' : ''}.`;
+}
