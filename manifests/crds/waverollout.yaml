@@ -1,0 +1,115 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: waverollouts.argocd-waves.io
+spec:
+  group: argocd-waves.io
+  scope: Namespaced
+  names: { kind: WaveRollout, listKind: WaveRolloutList, plural: waverollouts, singular: waverollout }
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - { name: Scope, type: string, jsonPath: .spec.scope }
+        - { name: Phase, type: string, jsonPath: .status.phase }
+        - { name: Passed, type: integer, jsonPath: .status.counts.passed }
+        - { name: Of, type: integer, jsonPath: .status.counts.members }
+        - { name: Reason, type: string, jsonPath: .status.reason }
+        - { name: Age, type: date, jsonPath: .metadata.creationTimestamp }
+        - { name: Message, type: string, jsonPath: .status.message, priority: 1 }
+      schema:
+        openAPIV3Schema:
+          description: One rollout. Only the backend writes it; the newest ones also remember what is not yet proved.
+          type: object
+          required: [spec, status]
+          properties:
+            spec:
+              type: object
+              required: [format, scope, number, trigger]
+              properties:
+                format: { type: integer, description: The version of the stored format. }
+                scope: { type: string, description: The name of its WaveScope. }
+                number: { type: integer, description: Counts the scope's rollouts from 1. }
+                trigger:
+                  description: What opened it.
+                  type: object
+                  required: [code, message]
+                  properties:
+                    code: { type: string }
+                    message: { type: string }
+            status:
+              type: object
+              required: [phase, reason, message, startedAt]
+              properties:
+                phase:
+                  description: Preparing, Running, Waiting or Paused; then Succeeded, Failed, Aborted or Superseded.
+                  type: string
+                reason: { type: string, description: A stable code for what it waits for or how it ended. }
+                message: { type: string, description: The same in a sentence. }
+                startedAt: { type: string, format: date-time }
+                endedAt: { type: string, format: date-time }
+                pins:
+                  description: The first ten pins. The plan has them all.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      repoURL: { type: string }
+                      chart: { type: string }
+                      targetRevision: { type: string }
+                      revision: { type: string }
+                counts:
+                  type: object
+                  properties:
+                    waves: { type: integer }
+                    members: { type: integer }
+                    passed: { type: integer }
+                    failed: { type: integer }
+                    synced: { type: integer }
+                    leftOut: { type: integer }
+                wavesPassed: { type: integer }
+                waveEnds:
+                  description: When each of the first waves succeeded.
+                  type: array
+                  items: { type: string, format: date-time }
+                messages:
+                  description: Why Applications failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      application: { type: string }
+                      code: { type: string }
+                      message: { type: string }
+                plan:
+                  description: Finds the ControllerRevisions that hold the frozen plan.
+                  type: object
+                  required: [digest, chunks]
+                  properties:
+                    digest: { type: string }
+                    chunks: { type: integer }
+                members: { type: string, description: The packed progress of each Application of the plan. }
+                claims:
+                  description: Syncs that hold a slot and have not been seen on their Application yet.
+                  type: array
+                  items:
+                    type: object
+                    required: [member, resourceVersion, replaces]
+                    properties:
+                      member: { type: integer }
+                      resourceVersion: { type: string }
+                      replaces: { type: string }
+                obstacle:
+                  description: What kept it from being frozen. No other rollout opens until some of it changes.
+                  type: object
+                  required: [specs, comparisons]
+                  properties:
+                    specs: { type: string }
+                    comparisons:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          uid: { type: string }
+                          outcome: { type: string }

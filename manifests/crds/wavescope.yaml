@@ -1,0 +1,37 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: wavescopes.argocd-waves.io
+spec:
+  group: argocd-waves.io
+  scope: Namespaced
+  names: { kind: WaveScope, listKind: WaveScopeList, plural: wavescopes, singular: wavescope }
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - { name: Paused, type: boolean, jsonPath: .spec.paused }
+        - { name: Latest, type: string, jsonPath: .status.latestRollout }
+        - { name: Age, type: date, jsonPath: .metadata.creationTimestamp }
+      schema:
+        openAPIV3Schema:
+          description: Owns the rollouts of the ApplicationSet of the same name, and outlives that set by a day.
+          type: object
+          properties:
+            spec:
+              type: object
+              properties:
+                paused:
+                  description: While true, no rollout opens and no sync starts. Syncs under way run on.
+                  type: boolean
+            status:
+              type: object
+              properties:
+                latestRollout:
+                  description: The name of the newest WaveRollout.
+                  type: string
+                orphanedAt:
+                  description: When the set was found to be gone.
+                  type: string
+                  format: date-time
