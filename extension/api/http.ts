@@ -1,0 +1,52 @@
+import { Trouble } from './trouble';
+
+const TIMEOUT = 20_000;
+const LONGEST_QUOTE = 200;
+
+export interface Answer {
+  status: number;
+  etag?: string;
+  text: string;
+  /** The body, if it is a JSON object. */
+  json?: object;
+}
+
+export type Get = (url: string, headers?: Record<string, string>) => Promise<Answer>;
+
+/** Requests that end when `signal` does, and never hang. */
+export function getUntil(signal: AbortSignal): Get {
+  return async (url, headers) => {
+    const request = new AbortController();
+    const abort = (): void => request.abort();
+    const timer = setTimeout(abort, TIMEOUT);
+    signal.addEventListener('abort', abort);
+    try {
+      signal.throwIfAborted();
+      const response = await fetch(url, {
+        headers: { Accept: 'application/json', ...headers },
+        cache: 'no-store',
+        signal: request.signal,
+      });
+      const text = await response.text();
+      return { status: response.status, etag: response.headers.get('ETag') ?? undefined, text, json: parse(text) };
+    } catch {
+      throw new Trouble(request.signal.aborted ? 'slow' : 'unreachable');
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', abort);
+    }
+  };
+}
+
+export function unexpected({ status, text }: Answer): Trouble {
+  return new Trouble('unexpected', `HTTP ${status} ${text.slice(0, LONGEST_QUOTE)}`.trim());
+}
+
+function parse(text: string): object | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return typeof value === 'object' && value !== null ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}

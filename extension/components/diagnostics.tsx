@@ -1,0 +1,42 @@
+import * as React from 'react';
+import type { SetView } from '../../server/view/view';
+import { count } from '../present/format';
+import { Notice, Prose } from './notice';
+
+type Diagnostic = SetView['diagnostics'][number];
+
+const AT_FIRST = 3;
+
+/** In the order in which they are shown. */
+const LOOKS = {
+  autoSync: { tone: 'failure', shape: 'alert', title: 'Order is not kept: auto-sync is on', loud: true },
+  error: { tone: 'failure', shape: 'cross', title: 'Error', loud: true },
+  warning: { tone: 'warning', shape: 'alert', title: 'Warning' },
+  info: { tone: 'neutral', shape: 'info', title: 'Note' },
+} as const;
+
+const ORDER = Object.keys(LOOKS);
+
+export function Diagnostics({ diagnostics }: { diagnostics: Diagnostic[] }): React.ReactElement {
+  const [showsAll, setShowsAll] = React.useState(false);
+  const sorted = [...diagnostics].sort((a, b) => ORDER.indexOf(kindOf(a)) - ORDER.indexOf(kindOf(b)));
+  const shown = showsAll ? sorted : sorted.slice(0, AT_FIRST);
+  return (
+    <>
+      {shown.map((diagnostic, index) => (
+        <Notice key={index} {...LOOKS[kindOf(diagnostic)]}>
+          <Prose text={diagnostic.message} />
+        </Notice>
+      ))}
+      {shown.length < sorted.length && (
+        <button type="button" className="waves-button" onClick={() => setShowsAll(true)}>
+          Show all {count(sorted.length)} diagnostics
+        </button>
+      )}
+    </>
+  );
+}
+
+function kindOf({ code, severity }: Diagnostic): keyof typeof LOOKS {
+  return /^auto-?sync/i.test(code) && severity !== 'info' ? 'autoSync' : severity;
+}

@@ -1,0 +1,33 @@
+/** What the Argo CD UI gives an extension. */
+import type { ComponentType } from 'react';
+
+/** The parts of an Application or an ApplicationSet that the tab reads. */
+export interface HostObject {
+  metadata: { name: string; namespace?: string };
+  spec?: { project?: string; destination?: object };
+  status?: { resources?: { name?: string }[] | null };
+}
+
+export interface TabProps {
+  /** The set. Inside a parent Application, its status may be stale. */
+  resource: HostObject;
+  /** On the set's own page, the set again. On its node inside a parent Application, that parent. */
+  application?: HostObject;
+}
+
+export interface ExtensionsApi {
+  registerResourceExtension(
+    component: ComponentType<TabProps>,
+    group: string,
+    kind: string,
+    title: string,
+    options?: { icon: string },
+  ): void;
+}
+
+/** Argo CD may be served under a path, which only `<base>` tells. */
+export function hostUrl(segments: string[], query: Record<string, string> = {}): string {
+  const url = new URL(segments.map(encodeURIComponent).join('/'), document.baseURI);
+  url.search = new URLSearchParams(query).toString();
+  return url.href;
+}

@@ -1,0 +1,88 @@
+import type { TroubleKind } from '../api/trouble';
+
+/** Text between backticks is drawn as code. */
+export interface Advice {
+  title: string;
+  fix: string;
+  example?: string;
+  /** It is likely to pass by itself. */
+  passing?: boolean;
+}
+
+const EXTENSION_CONFIG = `extension.config.waves: |
+  services:
+    - url: http://<the backend's Service>:<port>
+      headers:
+        - name: Waves-Proxy-Secret
+          value: $extension.waves.secret`;
+
+export const ADVICE: Record<TroubleKind, Advice> = {
+  'no-applications': {
+    title: 'This ApplicationSet has no Applications yet',
+    fix: 'Argo CD lets the tab reach its backend only on behalf of an Application. The waves appear as soon as one is generated. If none comes, check the set’s generators and conditions.',
+    passing: true,
+  },
+  'no-readable-application': {
+    title: 'You may not read any Application of this set',
+    fix: 'Ask an administrator for `get` on at least one of them, in `policy.csv` of `argocd-rbac-cm`:',
+    example: 'p, <your role>, applications, get, <project>/*, allow',
+  },
+  'no-invoke': {
+    title: 'You may not invoke the Waves extension',
+    fix: 'Argo CD gives this permission to nobody by default, not even to admins. Add it to `policy.csv` in `argocd-rbac-cm`:',
+    example: 'p, <your role>, extensions, invoke, waves, allow',
+  },
+  'application-refused': {
+    title: 'Argo CD’s proxy refuses this set’s Applications',
+    fix: 'It needs an Application whose project exists and permits its destination, and whose cluster is known. The log of argocd-server has the cause, under `unauthorized extension request`.',
+  },
+  'not-served': {
+    title: 'The Waves backend does not serve this set',
+    fix: 'It knows none of these Applications as members. Add the set’s namespace to the backend’s `--namespaces`, and give its Role the same reach.',
+  },
+  'signed-out': {
+    title: 'You are not logged in to Argo CD',
+    fix: 'Log in again. Argo CD lets no anonymous user reach an extension’s backend.',
+  },
+  'proxy-off': {
+    title: 'Argo CD’s extension proxy is off',
+    fix: 'Turn it on in `argocd-cmd-params-cm`, then restart argocd-server:',
+    example: 'server.enable.proxy.extension: "true"',
+  },
+  'not-configured': {
+    title: 'Argo CD does not know where the Waves backend is',
+    fix: 'Add it to `argocd-cm`. If it is there already, the log of argocd-server says what is wrong with it.',
+    example: EXTENSION_CONFIG,
+  },
+  'wrong-secret': {
+    title: 'The Waves backend refuses Argo CD’s secret',
+    fix: 'The `Waves-Proxy-Secret` header in `extension.config.waves` of `argocd-cm` must equal the backend’s `--proxy-secret-file`. Check that the key it names is in `argocd-secret`, and restart argocd-server after changing that key.',
+  },
+  'backend-down': {
+    title: 'The Waves backend does not answer',
+    fix: 'Check that `argocd-waves serve` is running, and that argocd-server can reach the `url` in `extension.config.waves` of `argocd-cm`. No wave advances while the backend is down.',
+  },
+  'not-ready': {
+    title: 'The Waves backend is not ready',
+    fix: 'It is starting, or cannot reach the Kubernetes API. If this lasts, its log has the cause.',
+    passing: true,
+  },
+  'set-not-found': {
+    title: 'The Waves backend does not see this ApplicationSet',
+    fix: 'It must exist in Argo CD’s own cluster, in one of the backend’s `--namespaces`.',
+  },
+  unreachable: {
+    title: 'Argo CD cannot be reached',
+    fix: 'Check your connection. The tab keeps trying.',
+    passing: true,
+  },
+  slow: {
+    title: 'The answer is late',
+    fix: 'Argo CD or the Waves backend is slow. The tab keeps trying.',
+    passing: true,
+  },
+  unexpected: {
+    title: 'The tab got an answer that it does not understand',
+    fix: 'Check the logs of argocd-server and of the backend, and that the tab and the backend are of one version.',
+  },
+};

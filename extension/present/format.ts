@@ -1,0 +1,32 @@
+/** Shortens a commit or a digest, and leaves a tag or a chart version as it is. */
+export function shortRevision(revision: string): string {
+  return /^(?:sha256:)?[0-9a-f]{7}(?=[0-9a-f]{33}$|[0-9a-f]{57}$)/.exec(revision)?.[0] ?? revision;
+}
+
+export function repositoryName(url: string): string {
+  return (
+    url
+      .replace(/(\.git)?\/?$/, '')
+      .split(/[/:]/)
+      .pop() ?? url
+  );
+}
+
+export function clusterName(nameOrServer: string): string {
+  return nameOrServer === 'https://kubernetes.default.svc' ? 'in-cluster' : nameOrServer.replace(/^https:\/\//, '');
+}
+
+/** The two largest units. The browser's clock may be behind the backend's, so it never goes below zero. */
+export function duration(milliseconds: number): string {
+  const seconds = Math.max(0, Math.floor(milliseconds / 1000));
+  const minutes = Math.floor(seconds / 60);
+  const hours = Math.floor(minutes / 60);
+  if (minutes === 0) return `${seconds}s`;
+  if (hours === 0) return `${minutes}m ${seconds % 60}s`;
+  if (hours < 24) return `${hours}h ${minutes % 60}m`;
+  return `${Math.floor(hours / 24)}d ${hours % 24}h`;
+}
+
+export function count(amount: number): string {
+  return amount.toLocaleString('en-US');
+}

@@ -1,0 +1,22 @@
+import { request as send } from 'node:http';
+import type { RequestHandler } from 'express';
+import { SECRET_HEADER } from '../../api/caller';
+
+export interface Backend {
+  url: string;
+  secret: string;
+}
+
+/** Like Argo CD's proxy, it keeps the caller's cookies from the backend and adds the secret. */
+export function proxyTo({ url, secret }: Backend): RequestHandler {
+  return (request, response) => {
+    const headers = { ...request.headers, [SECRET_HEADER.toLowerCase()]: secret };
+    delete headers.cookie;
+    delete headers.authorization;
+    const forwarded = send(url, { method: request.method, path: request.url, headers }, (answer) => {
+      answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers));
+    });
+    forwarded.on('error', () => (response.headersSent ? response.destroy() : response.status(502).end()));
+    request.pipe(forwarded);
+  };
+}

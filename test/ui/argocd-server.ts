@@ -1,0 +1,60 @@
+import { VIEWS } from './views';
+
+export const applicationSet = (generated, name = 'shop') => ({
+  metadata: { name, namespace: 'argocd' },
+  spec: { generators: [] },
+  status: { resources: generated.map((name) => ({ name })) },
+});
+
+export const answer = (status, body = '', etag?) => ({
+  status,
+  headers: { get: (name) => (name === 'ETag' && etag) || null },
+  text: async () => (typeof body === 'string' ? body : JSON.stringify(body)),
+});
+
+export const UNAUTHORIZED = answer(401, 'Unauthorized extension request\n');
+
+/** Replaces `fetch` with the answers of an argocd-server at `/cd/`. A test changes the returned state as it goes. */
+export function fakeArgocdServer() {
+  document.head.innerHTML = '<base href="/cd/">';
+  const server = {
+    generated: ['shop-canary', 'shop-dev', 'shop-prod'],
+    mayRead: () => true,
+    mayInvoke: true,
+    view: VIEWS.running,
+    /** Answers in place of the backend, if it returns anything. */
+    intercept: () => undefined,
+    requests: [],
+    proxied: [],
+  };
+
+  globalThis.fetch = async (href, { headers, signal }) => {
+    const { pathname, searchParams: query } = new URL(href);
+    server.requests.push(pathname);
+    if (pathname.startsWith('/cd/extensions/waves/api/v1/sets/argocd/')) {
+      const call = { pathname, headers, signal, witness: headers['Argocd-Application-Name'] };
+      server.proxied.push(call);
+      if (!server.mayInvoke) return UNAUTHORIZED;
+      const etag = `"${server.view.phase}"`;
+      return (
+        server.intercept(call) ?? (headers['If-None-Match'] === etag ? answer(304) : answer(200, server.view, etag))
+      );
+    }
+    if (pathname === '/cd/api/v1/applications' && query.get('appNamespace') === 'argocd') {
+      const withSpec = query.get('fields').split(',').includes('items.spec');
+      const items = ['unrelated', ...server.generated]
+        .filter((name) => server.mayRead(name) && (query.get('name') ?? name) === name)
+        .map((name) => ({
+          metadata: { name, namespace: 'argocd' },
+          ...(withSpec && { spec: { project: `${name}-team` } }),
+        }));
+      return answer(200, { items: items.length > 0 ? items : null });
+    }
+    if (pathname === '/cd/api/v1/applicationsets/shop') return answer(200, applicationSet(server.generated));
+    if (pathname === '/cd/api/v1/account/can-i/extensions/invoke/waves') {
+      return answer(200, { value: server.mayInvoke ? 'yes' : 'no' });
+    }
+    return answer(404, '404 page not found\n');
+  };
+  return server;
+}

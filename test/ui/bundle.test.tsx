@@ -1,0 +1,59 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { runInNewContext } from 'node:vm';
+import * as React from 'react';
+import { render, screen } from '@testing-library/react';
+import { buildWeb } from '../support/build-web';
+import { applicationSet, fakeArgocdServer } from './argocd-server';
+
+/** All of React 16.14 that a function or class component can use. */
+const REACT_16 =
+  `Children Component Fragment PureComponent cloneElement createContext createElement createRef forwardRef
+  isValidElement memo useCallback useContext useEffect useLayoutEffect useMemo useReducer useRef useState`.split(/\s+/);
+
+let bundle;
+
+beforeAll(() => {
+  const folder = buildWeb();
+  bundle = readFileSync(join(folder, 'extension', 'extension-waves.js'), 'utf8');
+  rmSync(folder, { recursive: true });
+});
+
+function host() {
+  const extensionsAPI = { registerResourceExtension: jest.fn() };
+  return { React: Object.fromEntries(REACT_16.map((name) => [name, React[name]])), extensionsAPI };
+}
+
+async function mount() {
+  const server = fakeArgocdServer();
+  const { extensionsAPI } = Object.assign(window, host());
+  window.eval(bundle);
+  const [[Tab]] = extensionsAPI.registerResourceExtension.mock.calls;
+  const tab = render(<Tab resource={applicationSet(server.generated)} />);
+  await screen.findByText('shop-dev', {}, { timeout: 30_000 });
+  return tab;
+}
+
+test('it is a classic script that registers one tab and leaves no global behind', () => {
+  const globals = { window: host() };
+  runInNewContext(bundle, globals);
+  expect(globals.window.extensionsAPI.registerResourceExtension.mock.calls).toEqual([
+    [expect.anything(), 'argoproj.io', 'ApplicationSet', 'WAVES', expect.anything()],
+  ]);
+  expect([Object.keys(globals), Object.keys(globals.window)]).toEqual([['window'], ['React', 'extensionsAPI']]);
+});
+
+test('it is small, and brings no React of its own', () => {
+  expect(bundle.length).toBeLessThan(150_000);
+  expect(bundle).not.toMatch(/react\.(transitional\.)?element|ReactJSXRuntime/);
+});
+
+test('it draws with what React 16 offers, and its styles reach nothing outside the tab', async () => {
+  const { unmount } = await mount();
+  const rules = [...document.styleSheets[0].cssRules].flatMap((rule) => (rule.media ? [...rule.cssRules] : rule));
+  const names = rules.flatMap((rule) => rule.selectorText?.split(',') ?? `@${rule.name}`).map((name) => name.trim());
+  expect(names.length).toBeGreaterThan(50);
+  expect(names.filter((name) => !/^(\.theme-dark )?\.waves-tab($| [^+~])|^@waves-/.test(name))).toEqual([]);
+  unmount();
+  expect(document.querySelector('style')).toBeNull();
+});
