@@ -1,0 +1,57 @@
+import { connect, type KubernetesCluster } from '../cluster/kubernetes/connect';
+import { unmetRequirements, type Reach } from '../cluster/kubernetes/requirements';
+import { systemClock } from '../runtime/clock';
+import { messageOf, type Logger } from '../runtime/logger';
+import { CommandError, EXIT } from './command-error';
+import { listen, probes, type Listener } from './serve-listener';
+import { followSecretFile } from './serve-secret';
+import { nameOf, readSettings, type ServeFlags } from './serve-settings';
+
+/** All that the backend needs in order to run. */
+export interface Footing {
+  cluster: KubernetesCluster;
+  reach: Reach;
+  proxySecret: () => string;
+  api: Listener;
+  metrics: Listener;
+  /** For the log. */
+  ports: { address: string; port?: number; metricsPort?: number };
+}
+
+/** Checks everything before it refuses, so that one attempt shows all that there is to mend. */
+export async function checkAndAcquire(flags: ServeFlags, log: Logger): Promise<Footing> {
+  const wrongSettings: string[] = [];
+  const cluster = await attempt(wrongSettings, () => connect({ log }));
+  const { reach, address, port, metricsPort, proxySecretFile, problems } = readSettings(flags, cluster?.namespace);
+  wrongSettings.push(...problems);
+  const proxySecret = await attempt(wrongSettings, () =>
+    proxySecretFile ? followSecretFile(proxySecretFile, systemClock, log) : undefined,
+  );
+
+  const wrongPorts: string[] = [];
+  const take = (setting: 'port' | 'metricsPort', number?: number): Promise<Listener | undefined> =>
+    attempt(wrongPorts, () => (number ? listen(address, number, nameOf(setting)) : undefined));
+  const api = await take('port', port);
+  const metrics = await take('metricsPort', metricsPort);
+  // A slow API server must not make the liveness probe fail.
+  metrics?.serve(probes(() => false));
+
+  const unmet = cluster && reach ? await unmetRequirements(cluster, reach) : [];
+
+  const causes = [...wrongSettings, ...unmet, ...wrongPorts];
+  if (causes.length === 0 && cluster && reach && proxySecret && api && metrics) {
+    return { cluster, reach, proxySecret, api, metrics, ports: { address, port, metricsPort } };
+  }
+  for (const acquired of [cluster, api, metrics]) void acquired?.close();
+  const exitCode = wrongSettings.length > 0 ? EXIT.usage : unmet.length > 0 ? EXIT.refused : EXIT.failed;
+  throw new CommandError(['cannot start:', ...causes.map((cause) => `  - ${cause}`)].join('\n'), exitCode);
+}
+
+async function attempt<T>(failures: string[], acquire: () => T | Promise<T>): Promise<T | undefined> {
+  try {
+    return await acquire();
+  } catch (error) {
+    failures.push(messageOf(error));
+    return undefined;
+  }
+}

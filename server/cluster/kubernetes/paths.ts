@@ -1,0 +1,26 @@
+import { ClusterError, RESOURCES, type Kind, type Ref } from '../cluster';
+
+export function collectionPath(kind: Kind, namespace: string): string {
+  const { apiVersion, plural } = RESOURCES[kind];
+  return `/apis/${apiVersion}/namespaces/${segment(namespace)}/${plural}`;
+}
+
+export function objectPath(kind: Kind, { namespace, name }: Ref): string {
+  return `${collectionPath(kind, namespace)}/${segment(name)}`;
+}
+
+/** A selector has no escapes, so anything but a plain label could select more than was meant. */
+export function labelSelector({ key, value }: { key: string; value: string }): string {
+  if (!/^[\w./-]+$/.test(key) || !/^[\w.-]*$/.test(value)) {
+    throw new ClusterError(`${JSON.stringify(`${key}=${value}`)} is not a Kubernetes label.`, 400);
+  }
+  return `${key}=${value}`;
+}
+
+/** Escaping is not enough: the server decodes a path before it splits it, and takes no name for the whole collection. */
+function segment(name: string): string {
+  if (['', '.', '..'].includes(name) || /[/%]/.test(name)) {
+    throw new ClusterError(`${JSON.stringify(name)} is not a Kubernetes name.`, 400);
+  }
+  return encodeURIComponent(name);
+}
