@@ -22,9 +22,14 @@ export function describeSome<Finding>(
   return described;
 }
 
-/** A user's text as it stands in a message: short, and with backslashes as they were typed. */
+/** The escape that JSON and YAML have for a character. */
+export function escaped(character: string): string {
+  return character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** A user's text as it stands in a message: short, with backslashes as typed and invisible characters spelt out. */
 export function quoted(text: string): string {
-  return `"${excerpt(text, LONGEST_QUOTE).replaceAll('\n', '\\n')}"`;
+  return `"${excerpt(text, LONGEST_QUOTE).replace(/(?! )[\p{Cc}\p{Cf}\p{Z}]/gu, escaped)}"`;
 }
 
 /** "a, b or c" */

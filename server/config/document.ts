@@ -1,9 +1,9 @@
 import { isAlias, isMap, isScalar, LineCounter, parseDocument } from 'yaml';
 import type { ParsedNode, YAMLError, YAMLMap } from 'yaml';
-import { excerpt } from '../argocd/excerpt';
 import type { Diagnostic, Place } from './config';
 import { diagnosticAt, quoted } from './diagnostics';
 import { patternForGlob } from './pattern';
+import { explainSyntax } from './syntax';
 
 const MOST_BYTES = 64 * 1024;
 const MOST_VALUES = 50_000;
@@ -79,18 +79,14 @@ class Reader {
     return { annotation: this.annotation, line, column: col };
   }
 
-  private syntaxError({ code, message, pos: [offset] }: YAMLError): Refusal {
-    const place = this.placeOf(offset);
-    if (code === 'RESOURCE_EXHAUSTION') return tooDeep(place);
-    if (code === 'MULTIPLE_DOCS') {
+  private syntaxError(error: YAMLError): Refusal {
+    const place = this.placeOf(error.pos[0]);
+    if (error.code === 'RESOURCE_EXHAUSTION') return tooDeep(place);
+    if (error.code === 'MULTIPLE_DOCS') {
       return new Refusal(place, 'invalid-yaml', 'a second YAML document starts here. Remove the "---".');
     }
     const line = this.text.slice(this.lines.lineStarts[place.line - 1], this.lines.lineStarts[place.line]);
-    let fix = 'Check the indentation and the brackets, and put text that has special characters in single quotes.';
-    if (code === 'TAB_AS_INDENT') fix = 'Indent with spaces.';
-    else if (code === 'BAD_DQ_ESCAPE') fix = 'Use single quotes, in which a backslash stands for itself.';
-    else if (/matches: +[[{*]/.test(line)) fix = 'Put the pattern in single quotes, and write .* for "anything".';
-    return new Refusal(place, 'invalid-yaml', `this is not valid YAML: ${excerpt(message, 200)}. ${fix}`);
+    return new Refusal(place, 'invalid-yaml', `this is not valid YAML: ${explainSyntax(error, line)}`);
   }
 
   private convert(node: ParsedNode | null, near: Place, depth: number): Written {

@@ -1,0 +1,79 @@
+import { Composer, isNode, LineCounter, parseDocument, Parser, type Document } from 'yaml';
+import { excerpt } from '../argocd/excerpt';
+import { explainSyntax } from '../config/syntax';
+import { inputError, type InputFile } from './plan-files';
+
+/** The YAML parser needs some hundred times a document's size in memory. JSON has no such limit. */
+const LARGEST_YAML = 16 * 1024 * 1024;
+const MOST_ALIASES = 25_000;
+
+/** Every scalar but null stays the text that was written, so that the label value `1.10` is not 1.1. */
+const AS_TEXT = { schema: 'failsafe', customTags: ['null' as const], merge: true, logLevel: 'error' as const };
+
+/** A string, a number, or the gap between two objects that follow each other. */
+const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*|\}(?=\s*\{)/g;
+
+export interface InputDocument {
+  value: unknown;
+  /** `file:line` of the value at a path. It may be slow, so it is for errors only. */
+  where: (path: readonly PropertyKey[]) => string;
+}
+
+/** The documents of a YAML or JSON file, one at a time. */
+export function documentsIn(file: InputFile): Iterable<InputDocument> {
+  const json = /^\s*[{[]/.test(file.text) ? asJson(file) : undefined;
+  return json ? [json] : yamlDocuments(file);
+}
+
+/** Far quicker than reading it as YAML, and it also takes a series of objects, as `jq` prints them. */
+function asJson({ name, text }: InputFile): InputDocument | undefined {
+  const list = `[${text.replace(JSON_TOKEN, (token) => (token === '}' ? '},' : token.startsWith('"') ? token : `"${token}"`))}]`;
+  let value: unknown;
+  try {
+    value = JSON.parse(list);
+  } catch {
+    // It may be YAML in flow style. If not, the YAML parser tells the line.
+    return undefined;
+  }
+  const where = (path: readonly PropertyKey[]): string => {
+    if (list.length > LARGEST_YAML) return name;
+    const lineCounter = new LineCounter();
+    const document = parseDocument(list, { ...AS_TEXT, lineCounter });
+    return `${name}:${lineCounter.linePos(offsetOf(document, path)).line}`;
+  };
+  return { value, where };
+}
+
+function* yamlDocuments({ name, text }: InputFile): Generator<InputDocument> {
+  if (text.split(/^---/m).some((document) => document.length > LARGEST_YAML)) {
+    throw inputError(name, 'a document above 16 MiB must be valid JSON. Export it with "kubectl get -o json".');
+  }
+  const lines = new LineCounter();
+  const at = (offset: number): string => `${name}:${lines.linePos(offset).line}`;
+  for (const document of new Composer(AS_TEXT).compose(new Parser(lines.addNewLine).parse(text), true)) {
+    const [error] = document.errors;
+    if (error) {
+      const { line } = lines.linePos(error.pos[0]);
+      const cause = explainSyntax(error, text.slice(lines.lineStarts[line - 1], lines.lineStarts[line]));
+      throw inputError(`${name}:${line}`, `this is not valid YAML or JSON: ${cause}`);
+    }
+    let value: unknown;
+    try {
+      value = document.toJS({ maxAliasCount: MOST_ALIASES });
+    } catch (cause) {
+      const message = excerpt((cause as Error).message, 200);
+      throw inputError(
+        at(document.range[0]),
+        `the aliases of the document that starts here cannot be used: ${message}.`,
+      );
+    }
+    yield { value, where: (path) => at(offsetOf(document, path)) };
+  }
+}
+
+/** Where the value at a path starts, or the last one on the way that exists. */
+function offsetOf(document: Document, path: readonly PropertyKey[]): number {
+  const node: unknown = document.getIn(path, true);
+  if (isNode(node) && node.range) return node.range[0];
+  return path.length > 0 ? offsetOf(document, path.slice(0, -1)) : 0;
+}

@@ -1,0 +1,128 @@
+import * as z from 'zod';
+import type { Application, ApplicationSet } from '../argocd/objects';
+import { nearest, quoted } from '../config/diagnostics';
+import { isMapping } from '../config/document';
+import { nameOf } from '../config/validate';
+import { expecting, mustBe, scalar } from '../config/values';
+import type { InputDocument } from './plan-documents';
+import { inputError } from './plan-files';
+
+// The trim functions trust the API server to have checked an object. Files have had no such check, so these
+// schemas pass on only what a plan depends on, and only in the right shape.
+
+const fields = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape> =>
+  z.object(shape, expecting('a mapping'));
+const list = <Item>(item: z.ZodType<Item>): z.ZodType<Item[]> => z.array(item, expecting('a list'));
+/** As in Kubernetes, null is the same as leaving a field out. */
+const optional = <Value>(schema: z.ZodType<Value>): z.ZodType<Value | undefined> =>
+  schema.nullish().transform((value) => value ?? undefined);
+
+const text = optional(scalar('text', (written) => written));
+const name = scalar('a name of 1 to 253 characters with no spaces', (written) =>
+  /^[^\s\p{C}]{1,253}$/u.test(written) ? written : undefined,
+);
+/** kubectl reads YAML 1.1, which has more words for true and false. */
+const flag = scalar('true or false', (written) => {
+  if (/^(true|yes|on|y)$/i.test(written)) return true;
+  return /^(false|no|off|n)$/i.test(written) ? false : undefined;
+});
+
+const textsBy = (fix: string): z.ZodType<Record<string, string> | undefined> => {
+  const value = z
+    .union([z.string(), z.boolean(), z.null()], { error: ({ input }) => `${mustBe('text', input)} ${fix}` })
+    .transform((written) => String(written ?? ''));
+  return optional(z.record(z.string(), value, expecting('a mapping')));
+};
+
+const metadata = fields({
+  name,
+  namespace: text,
+  labels: textsBy('A label has one value.'),
+  annotations: textsBy('Kubernetes refuses anything else. Write "|" after the colon and the YAML indented below it.'),
+  ownerReferences: optional(
+    list(fields({ kind: name, name }).transform((owner) => ({ ...owner, apiVersion: '', uid: '' }))),
+  ),
+});
+
+const source = fields({ repoURL: text, chart: text, targetRevision: text, tagPrefix: text });
+
+const application = fields({
+  metadata,
+  spec: optional(
+    fields({
+      source: optional(source),
+      sources: optional(list(source)),
+      sourceHydrator: optional(
+        fields({
+          drySource: optional(fields({ repoURL: text })),
+          syncSource: optional(fields({ repoURL: text, targetBranch: text })),
+        }),
+      ),
+      syncPolicy: optional(fields({ automated: optional(fields({ enabled: optional(flag) })) })),
+    }),
+  ),
+});
+
+const applicationSet = fields({
+  metadata,
+  spec: optional(
+    fields({
+      strategy: optional(fields({ type: text })),
+      // The template is read only to find our annotations in the wrong place. It need not be valid before it is rendered.
+      template: fields({ metadata: fields({ annotations: textsBy('') }) })
+        .optional()
+        .catch(undefined),
+    }),
+  ),
+});
+
+const KINDS = ['Application', 'ApplicationSet'];
+const DEEPEST_LIST = 8;
+
+export type InputObject = { where: () => string } & ({ application: Application } | { set: ApplicationSet });
+
+/** The Applications and ApplicationSets in a document, with lists unpacked and other kinds passed over. */
+export function* objectsIn(
+  document: InputDocument,
+  value = document.value,
+  path: PropertyKey[] = [],
+): Generator<InputObject> {
+  const where = (): string => document.where(path);
+  if (value === null) return;
+  if (path.length > DEEPEST_LIST) throw inputError(where(), 'lists are nested too deeply.');
+  if (Array.isArray(value)) {
+    for (const [index, item] of value.entries()) yield* objectsIn(document, item, [...path, index]);
+    return;
+  }
+  if (!isMapping(value))
+    throw inputError(where(), `a document or item ${mustBe('a Kubernetes object', textOf(value))}`);
+
+  const { kind, apiVersion, items = null } = value;
+  if ('items' in value && (kind === undefined || textOf(kind).endsWith('List'))) {
+    yield* objectsIn(document, items, [...path, 'items']);
+  } else if (typeof kind !== 'string' || kind === '') {
+    // A Helm values file has no kind either, and is none of our business.
+    if ('metadata' in value) throw inputError(where(), `kind ${mustBe('a kind such as Application', kind)}`);
+  } else if (typeof apiVersion !== 'string' || nearest(apiVersion.split('/')[0] ?? '', ['argoproj.io'], 2)) {
+    const check = <Value>(schema: z.ZodType<Value>): Value & { apiVersion: string; kind: string } => {
+      const result = schema.safeParse(value);
+      if (result.success) return { ...result.data, apiVersion: 'argoproj.io/v1alpha1', kind };
+      const { path: field = [], message = '' } = result.error.issues[0] ?? {};
+      const object = isMapping(value.metadata) ? textOf(value.metadata.name) : '';
+      throw inputError(
+        document.where([...path, ...field]),
+        `${kind}${object && ` ${quoted(object)}`}: ${nameOf(field)} ${message}`,
+      );
+    };
+    const meant = nearest(kind.normalize('NFKC'), KINDS, 2);
+    if (kind === 'Application') yield { where, application: check(application) };
+    else if (kind === 'ApplicationSet') yield { where, set: check(applicationSet) };
+    else if (meant || !/^[A-Z][A-Za-z\d]*$/.test(kind)) {
+      throw inputError(where(), `Argo CD has no kind ${quoted(kind)}. Did you mean ${meant ?? 'Application'}?`);
+    }
+  }
+}
+
+function textOf(value: unknown): string {
+  return typeof value === 'string' || typeof value === 'boolean' ? String(value) : '';
+}

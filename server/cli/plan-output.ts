@@ -1,0 +1,66 @@
+import { escaped } from '../config/diagnostics';
+import { formatDuration } from '../config/duration';
+import type { Placement, Wave } from '../plan/plan';
+import type { SetPlan } from './plan-sets';
+
+/** Characters that move the cursor, start an escape sequence or reorder a line. */
+const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+
+/** One line that a terminal shows and does not obey. The escapes are also those of JSON. */
+export function printable(line: string): string {
+  return line.replace(UNPRINTABLE, escaped);
+}
+
+function printed(lines: readonly string[]): string {
+  return `${lines.map(printable).join('\n')}\n`;
+}
+
+export function plansAsJson(plans: readonly SetPlan[]): string {
+  const namesIn = (placements: readonly Placement[]): string[] => placements.map(({ member }) => member.name);
+  const sets = plans.map(({ name, managed, waves, leftOut, diagnostics }) => ({
+    name,
+    managed,
+    waves: waves.map((wave) => ({ weight: wave.weight, name: wave.name, applications: namesIn(wave.placements) })),
+    leftOut: namesIn(leftOut),
+    diagnostics: diagnostics.map(({ severity, code, message }) => ({ severity, code, message })),
+  }));
+  return printed(JSON.stringify({ sets }, null, 2).split('\n'));
+}
+
+export function plansAsText(plans: readonly SetPlan[]): string {
+  return plans.map((plan) => printed(linesOf(plan))).join('\n');
+}
+
+function linesOf(plan: SetPlan): string[] {
+  const { name, waves, leftOut, diagnostics } = plan;
+  return [
+    `${name}: ${summaryOf(plan)}`,
+    ...waves.flatMap((wave) => ['', `  ${headingOf(wave)}`, ...rowsOf(wave.placements)]),
+    ...(leftOut.length > 0 ? ['', '  left out', ...rowsOf(leftOut)] : []),
+    ...(diagnostics.length > 0 ? [''] : []),
+    ...diagnostics.map(({ severity, code, message }) => `  ${severity} [${code}] ${message}`),
+  ];
+}
+
+function summaryOf({ managed, waves, leftOut, diagnostics }: SetPlan): string {
+  if (!managed) return 'not managed (no rule in argocd-waves.io/syncset and no field in argocd-waves.io/policy)';
+  if (diagnostics.some(({ severity }) => severity === 'error')) return 'invalid, so no rollout would start';
+  const placed = waves.reduce((sum, { placements }) => sum + placements.length, 0);
+  const summary = `${counted(placed, 'Application')} in ${counted(waves.length, 'wave')}`;
+  return leftOut.length > 0 ? `${summary}, ${leftOut.length} left out` : summary;
+}
+
+function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+function headingOf({ name, weight, maxParallel, waitFor, timeout, placements }: Wave): string {
+  if (placements.length === 0) return `${name} (weight ${weight}): empty`;
+  const atOnce = maxParallel >= placements.length ? 'all at once' : `${maxParallel} at a time`;
+  return `${name} (weight ${weight}): ${atOnce}, until ${waitFor}, timeout ${formatDuration(timeout)}`;
+}
+
+function rowsOf(placements: readonly Placement[]): string[] {
+  const width = placements.reduce((widest, { member }) => Math.max(widest, member.name.length), 0);
+  return placements.map(({ member, placedBy }) => `    ${member.name.padEnd(width)}  ${placedBy}`);
+}
