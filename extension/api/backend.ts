@@ -12,11 +12,11 @@ export interface Reading {
 }
 
 const BACKEND_REFUSALS: Partial<Record<RefusalCode, TroubleKind>> = {
-  ProxySecretRefused: 'wrong-secret',
-  ApplicationRefused: 'not-served',
-  SetNotFound: 'set-not-found',
-  NotReady: 'not-ready',
-  ClusterUnavailable: 'not-ready',
+  'proxy-secret-refused': 'wrong-secret',
+  'application-refused': 'not-served',
+  'set-not-found': 'set-not-found',
+  'not-ready': 'not-ready',
+  'cluster-unavailable': 'not-ready',
 };
 
 /** Returns `known` itself if the view has not changed. */

@@ -1,7 +1,7 @@
 import * as React from 'react';
 import type { SetView } from '../../server/view/view';
 import { count } from '../present/format';
-import { Notice, Prose } from './notice';
+import { Notice } from './notice';
 
 type Diagnostic = SetView['diagnostics'][number];
 
@@ -9,7 +9,7 @@ const AT_FIRST = 3;
 
 /** In the order in which they are shown. */
 const LOOKS = {
-  autoSync: { tone: 'failure', shape: 'alert', title: 'Order is not kept: auto-sync is on', loud: true },
+  autoSync: { tone: 'failure', shape: 'alert', title: 'Auto-sync ignores the waves', loud: true },
   error: { tone: 'failure', shape: 'cross', title: 'Error', loud: true },
   warning: { tone: 'warning', shape: 'alert', title: 'Warning' },
   info: { tone: 'neutral', shape: 'info', title: 'Note' },
@@ -25,7 +25,7 @@ export function Diagnostics({ diagnostics }: { diagnostics: Diagnostic[] }): Rea
     <>
       {shown.map((diagnostic, index) => (
         <Notice key={index} {...LOOKS[kindOf(diagnostic)]}>
-          <Prose text={diagnostic.message} />
+          <p>{diagnostic.message}</p>
         </Notice>
       ))}
       {shown.length < sorted.length && (
@@ -38,5 +38,5 @@ export function Diagnostics({ diagnostics }: { diagnostics: Diagnostic[] }): Rea
 }
 
 function kindOf({ code, severity }: Diagnostic): keyof typeof LOOKS {
-  return /^auto-?sync/i.test(code) && severity !== 'info' ? 'autoSync' : severity;
+  return code === 'auto-sync' ? 'autoSync' : severity;
 }

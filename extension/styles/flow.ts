@@ -1,7 +1,7 @@
 /** The waves and the Applications' cards. */
 export const FLOW = `
 .waves-tab .waves-flow { position: relative; display: flex; gap: 22px; margin: 2px -4px 0; padding: 4px 4px 10px; overflow-x: auto; }
-.waves-tab .waves-wave { position: relative; flex: 1 0 200px; min-width: 0; max-width: 440px; }
+.waves-tab .waves-wave { position: relative; flex: 1 0 200px; min-width: 0; }
 .waves-tab .waves-wave + .waves-wave::before {
   content: ''; position: absolute; top: 48px; left: -18px; width: 9px; height: 9px;
   border: solid #8fa4b1; border-width: 2px 2px 0 0; transform: rotate(45deg);
@@ -9,7 +9,7 @@ export const FLOW = `
 .waves-tab .waves-wave-head { margin-bottom: 10px; padding: 8px 12px 10px; border-top: 4px solid var(--waves-tone); font-size: 13px; }
 .waves-tab .waves-wave-head h3 { overflow: hidden; font-size: 18px; text-overflow: ellipsis; white-space: nowrap; }
 
-.waves-tab .waves-cards { display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; }
+.waves-tab .waves-cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(240px, 100%), 1fr)); gap: 8px; }
 .waves-tab .waves-card { padding: 8px 12px 8px 10px; border-left: 4px solid var(--waves-tone); font-size: 12px; }
 .waves-tab .waves-card a { font-size: 14px; line-height: 20px; }
 .waves-tab .waves-card .waves-status { line-height: 20px; }
@@ -27,7 +27,7 @@ export const FLOW = `
   margin-top: 6px; padding: 4px 8px; border-radius: 3px; white-space: pre-wrap;
   background: color-mix(in srgb, var(--waves-tone) 14%, var(--waves-surface));
 }
-.waves-tab .waves-more { align-items: center; max-width: 440px; margin-top: 10px; }
+.waves-tab .waves-more { align-items: center; justify-content: flex-start; margin-top: 10px; }
 
-.waves-tab .waves-aside .waves-cards { grid-template-columns: repeat(auto-fill, minmax(240px, 1fr)); margin-top: 8px; }
+.waves-tab .waves-aside .waves-cards { margin-top: 8px; }
 `;

@@ -13,7 +13,7 @@ export async function requireTieToSet(sources: AccessSources, application: Ref, 
   if (application.namespace === set.namespace && sources.controller.ownerOf(application) === set.name) return;
   if (listsSet(await readApplication(sources.cluster, application), set)) return;
   throw new Refusal(
-    'ApplicationRefused',
+    'application-refused',
     `The Application ${application.namespace}/${application.name} is neither a member nor a parent of that ApplicationSet in the namespaces that the backend serves.`,
   );
 }
@@ -25,7 +25,7 @@ async function readApplication(cluster: AccessSources['cluster'], application: R
     if (!(error instanceof ClusterError)) throw error;
     // Our Role does not cover that namespace. The caller may know another Application that it does.
     if (error.status === 403) return undefined;
-    throw new Refusal('ClusterUnavailable', 'The backend could not read from the Kubernetes API.', { cause: error });
+    throw new Refusal('cluster-unavailable', 'The backend could not read from the Kubernetes API.', { cause: error });
   }
 }
 

@@ -31,20 +31,20 @@ export function createApi({ controller, cluster, proxySecret, log }: ApiOptions)
       const set = { namespace: request.params.namespace, name: request.params.name };
       const application = checkedApplication(request);
       if (!controller.isReady()) {
-        throw new Refusal('NotReady', 'The backend is starting, or has lost its connection to the Kubernetes API.');
+        throw new Refusal('not-ready', 'The backend is starting, or has lost its connection to the Kubernetes API.');
       }
       await requireTieToSet({ controller, cluster }, application, set);
       const view = controller.view(set);
-      if (!view) throw new Refusal('SetNotFound', `The backend sees no ApplicationSet ${set.namespace}/${set.name}.`);
+      if (!view) throw new Refusal('set-not-found', `The backend sees no ApplicationSet ${set.namespace}/${set.name}.`);
       sendUnlessKnown(request, response, JSON.stringify(view));
     })
     .all((_request, response) => {
       response.set('Allow', 'GET, HEAD');
-      throw new Refusal('MethodNotAllowed', 'A set can only be read.');
+      throw new Refusal('method-not-allowed', 'A set can only be read.');
     });
 
   api.use(() => {
-    throw new Refusal('RouteNotFound', 'There is no such route. A set is at /api/v1/sets/{namespace}/{name}.');
+    throw new Refusal('route-not-found', 'There is no such route. A set is at /api/v1/sets/{namespace}/{name}.');
   });
   api.use(answerFailure(log));
   return api;
@@ -76,7 +76,7 @@ function answerFailure(log: Logger): ErrorRequestHandler {
 function asRefusal(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof Error && error.name === 'URIError') {
-    return new Refusal('BadRequest', 'The path is not valid percent-encoding.');
+    return new Refusal('bad-request', 'The path is not valid percent-encoding.');
   }
-  return new Refusal('InternalError', 'The backend failed. Its log has the cause.', { cause: error });
+  return new Refusal('internal-error', 'The backend failed. Its log has the cause.', { cause: error });
 }

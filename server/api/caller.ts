@@ -14,7 +14,7 @@ export function requireProxySecret(request: IncomingMessage, secret: string): vo
   const given = soleHeader(request, SECRET_HEADER);
   // Digests have one length, so the time taken says nothing of the secret's.
   if (!given || !timingSafeEqual(digest(given), digest(secret))) {
-    throw new Refusal('ProxySecretRefused', `The ${SECRET_HEADER} header is missing, repeated or wrong.`);
+    throw new Refusal('proxy-secret-refused', `The ${SECRET_HEADER} header is missing, repeated or wrong.`);
   }
 }
 
@@ -22,7 +22,7 @@ export function requireProxySecret(request: IncomingMessage, secret: string): vo
 export function checkedApplication(request: IncomingMessage): Ref {
   const [, namespace, name] = APPLICATION.exec(soleHeader(request, APPLICATION_HEADER) ?? '') ?? [];
   if (!namespace || !name) {
-    throw new Refusal('ApplicationRefused', `The ${APPLICATION_HEADER} header must be given once, as namespace:name.`);
+    throw new Refusal('application-refused', `The ${APPLICATION_HEADER} header must be given once, as namespace:name.`);
   }
   return { namespace, name };
 }

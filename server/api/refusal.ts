@@ -5,15 +5,15 @@ export interface RefusalBody {
 }
 
 const STATUS = {
-  BadRequest: 400,
-  ProxySecretRefused: 401,
-  ApplicationRefused: 403,
-  SetNotFound: 404,
-  RouteNotFound: 404,
-  MethodNotAllowed: 405,
-  InternalError: 500,
-  NotReady: 503,
-  ClusterUnavailable: 503,
+  'bad-request': 400,
+  'proxy-secret-refused': 401,
+  'application-refused': 403,
+  'set-not-found': 404,
+  'route-not-found': 404,
+  'method-not-allowed': 405,
+  'internal-error': 500,
+  'not-ready': 503,
+  'cluster-unavailable': 503,
 } as const;
 
 export type RefusalCode = keyof typeof STATUS;

@@ -126,7 +126,7 @@ describe('the waves', () => {
 
 test('auto-sync is an alert, ahead of other diagnostics', () => {
   draw(VIEWS.autoSync);
-  expect(screen.getByRole('alert').textContent).toMatch(/^Order is not kept.*shop-prod-eu.*automated.enabled: false/);
+  expect(screen.getByRole('alert').textContent).toMatch(/^Auto-sync ignores.*shop-prod-eu.*automated.enabled: false/);
   expect(screen.getAllByRole('note')).toHaveLength(2);
   fireEvent.click(screen.getByText('Show all 4 diagnostics'));
   expect(screen.getAllByRole('note')).toHaveLength(3);

@@ -58,7 +58,7 @@ describe('the Application named to the proxy', () => {
   });
 
   test('is a present member if the parent is refused and the status is stale', async () => {
-    server.intercept = ({ witness }) => (witness === 'platform:root' ? refusal(403, 'ApplicationRefused') : undefined);
+    server.intercept = ({ witness }) => (witness === 'platform:root' ? refusal(403, 'application-refused') : undefined);
     await open(applicationSet(['shop-deleted']), PARENT);
     expect(witnesses()).toEqual(['platform:root', 'argocd:shop-canary']);
     expect(shown()).toContain('Running');
@@ -193,15 +193,15 @@ describe('each fault of the set-up has its own message and fix, and clears by it
     ['no backend for the cluster', always(answer(400, 'invalid extension\n')), /does not know where/],
     ['anonymous', always(answer(400, 'Auth cookie not found\n')), /not logged in/],
     ['session ended', always(answer(401, 'Invalid token\n')), /not logged in/],
-    ['wrong secret', always(refusal(401, 'ProxySecretRefused')), /refuses Argo CD’s secret.*--proxy-secret-file/],
+    ['wrong secret', always(refusal(401, 'proxy-secret-refused')), /refuses Argo CD’s secret.*--proxy-secret-file/],
     ['backend down', always(answer(502)), /does not answer.*argocd-waves serve/],
-    ['backend not ready', always(refusal(503, 'NotReady')), /not ready/],
-    ['namespace not served', always(refusal(403, 'ApplicationRefused')), /does not serve.*--namespaces/],
-    ['set unknown', always(refusal(404, 'SetNotFound')), /does not see this ApplicationSet/],
+    ['backend not ready', always(refusal(503, 'not-ready')), /not ready/],
+    ['namespace not served', always(refusal(403, 'application-refused')), /does not serve.*--namespaces/],
+    ['set unknown', always(refusal(404, 'set-not-found')), /does not see this ApplicationSet/],
     ['no network', { intercept: () => Promise.reject(new TypeError('Failed to fetch')) }, /cannot be reached/],
     ['a login page', always(answer(200, '<h1>Sign in</h1>')), /does not understand.*HTTP 200 <h1>Sign in<\/h1>/],
     ['other JSON', always(answer(200, { hello: 1 })), /does not understand/],
-    ['a bug', always(refusal(500, 'InternalError')), /does not understand.*HTTP 500/],
+    ['a bug', always(refusal(500, 'internal-error')), /does not understand.*HTTP 500/],
   ])('%s', async (_fault, fault, message) => {
     const sound = { ...server };
     Object.assign(server, fault);

@@ -4,7 +4,7 @@ export const R1 = '1111111aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa';
 export const R2 = '2222222bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb';
 export const NOW = Date.parse('2030-01-01T12:01:05Z');
 
-export const reason = (message) => ({ code: 'Example', message });
+export const reason = (message) => ({ code: 'example', message });
 
 export const application = (name, state, rest = {}) => ({
   name,
@@ -81,7 +81,7 @@ const marked = (what) => `${MARKUP}${what}`;
 export const VIEWS = {
   unmanaged: withoutRollout('Unmanaged', 'The set has no waves annotation.', { managed: false }),
   invalid: withoutRollout('Invalid', 'The annotations have an error, so nothing starts.', {
-    diagnostics: [{ severity: 'error', code: 'UnknownField', message: 'Line 2: unknown field "wieght".' }],
+    diagnostics: [{ severity: 'error', code: 'unknown-field', message: 'Line 2: unknown field "wieght".' }],
   }),
   observing: withoutRollout('Observing', 'The mode is observe, so nothing is synced.', { waves: plan }),
   idle: withoutRollout('Idle', 'Every Application is current.', { waves: plan }),
@@ -125,8 +125,8 @@ export const VIEWS = {
   ),
   autoSync: open('Running', 'Wave canary is syncing.', {
     diagnostics: [
-      ...[1, 2, 3].map((n) => ({ severity: 'warning', code: 'RuleUnused', message: `Rule ${n} matches nothing.` })),
-      { severity: 'warning', code: 'AutoSync', message: 'shop-prod-eu has auto-sync. Set `automated.enabled: false`.' },
+      ...[1, 2, 3].map((n) => ({ severity: 'warning', code: 'example', message: `Rule ${n} matches nothing.` })),
+      { severity: 'warning', code: 'auto-sync', message: 'shop-prod-eu has auto-sync. Set automated.enabled: false.' },
     ],
   }),
   multiSource: open(
@@ -156,7 +156,7 @@ export const VIEWS = {
     'Running',
     marked('reason'),
     {
-      diagnostics: [{ severity: 'error', code: 'Example', message: marked('diagnostic') }],
+      diagnostics: [{ severity: 'error', code: 'example', message: marked('diagnostic') }],
       waves: wavesOf([
         marked('wave'),
         'failed',

@@ -79,7 +79,7 @@ describe('a view', () => {
 
   test('is withheld while the controller is not ready', async () => {
     state.ready = false;
-    expect(await ask(SHOP)).toEqual(refusal(503, 'NotReady'));
+    expect(await ask(SHOP)).toEqual(refusal(503, 'not-ready'));
   });
 });
 
@@ -96,7 +96,7 @@ describe('the secret', () => {
   ])('%s: is refused on every path, ready or not', async (_what, value) => {
     state.ready = false;
     for (const path of [SHOP, '/', '/api/v1/sets/%zz/x']) {
-      expect(await ask(path, { ...MEMBER, 'Waves-Proxy-Secret': value })).toEqual(refusal(401, 'ProxySecretRefused'));
+      expect(await ask(path, { ...MEMBER, 'Waves-Proxy-Secret': value })).toEqual(refusal(401, 'proxy-secret-refused'));
     }
   });
 
@@ -123,7 +123,7 @@ describe('the Application that Argo CD checked', () => {
     ['repeated', ['argocd:shop-dev', 'argocd:shop-dev']],
     ['followed by a member', ['argocd:bank-dev', 'argocd:shop-dev']],
   ])('%s: is refused before the cluster is asked', async (_what, value) => {
-    expect(await ask(SHOP, as(value))).toEqual(refusal(403, 'ApplicationRefused'));
+    expect(await ask(SHOP, as(value))).toEqual(refusal(403, 'application-refused'));
     expect(state.reads).toEqual([]);
   });
 
@@ -133,7 +133,7 @@ describe('the Application that Argo CD checked', () => {
     ['unknown', 'argocd:nobody'],
   ])('%s: is refused in the same words whether or not the set exists', async (_what, application) => {
     const existing = await ask(SHOP, as(application));
-    expect(existing).toEqual(refusal(403, 'ApplicationRefused'));
+    expect(existing).toEqual(refusal(403, 'application-refused'));
     const { status, body } = await ask('/api/v1/sets/argocd/absent', as(application));
     expect({ status, body }).toEqual({ status: 403, body: existing.body });
   });
@@ -142,7 +142,7 @@ describe('the Application that Argo CD checked', () => {
     state.applications['platform/root'] = { status: { resources: [{ kind: 'ConfigMap' }, SHOP_RESOURCE] } };
     expect(await ask(SHOP, as('platform:root'))).toMatchObject({ status: 200, body: { name: 'shop' } });
     delete state.views['argocd/shop'];
-    expect(await ask(SHOP, as('platform:root'))).toEqual(refusal(404, 'SetNotFound'));
+    expect(await ask(SHOP, as('platform:root'))).toEqual(refusal(404, 'set-not-found'));
   });
 
   test.each(Object.keys(SHOP_RESOURCE))('is no parent if the %s of its resource differs', async (field) => {
@@ -152,14 +152,14 @@ describe('the Application that Argo CD checked', () => {
 
   test('is refused if the backend may not read it', async () => {
     state.clusterFailure = new ClusterError('forbidden', 403);
-    expect(await ask(SHOP, as('elsewhere:root'))).toEqual(refusal(403, 'ApplicationRefused'));
+    expect(await ask(SHOP, as('elsewhere:root'))).toEqual(refusal(403, 'application-refused'));
   });
 });
 
 describe('a failure', () => {
   test.each([
-    [new ClusterError('connection reset at 10.1.2.3'), 503, 'ClusterUnavailable'],
-    [new TypeError('a bug at 10.1.2.3'), 500, 'InternalError'],
+    [new ClusterError('connection reset at 10.1.2.3'), 503, 'cluster-unavailable'],
+    [new TypeError('a bug at 10.1.2.3'), 500, 'internal-error'],
   ])('has its cause in the log, not in the answer: %s', async (failure, status, code) => {
     state.clusterFailure = failure;
     const answer = await ask(SHOP, as('argocd:root'));
@@ -169,10 +169,10 @@ describe('a failure', () => {
   });
 
   test.each([
-    ['GET', '/api/v1/sets', 404, 'RouteNotFound'],
-    ['GET', '/api/v1/sets/argocd/%E0%A4%A', 400, 'BadRequest'],
-    ['POST', SHOP, 405, 'MethodNotAllowed'],
-    ['OPTIONS', SHOP, 405, 'MethodNotAllowed'],
+    ['GET', '/api/v1/sets', 404, 'route-not-found'],
+    ['GET', '/api/v1/sets/argocd/%E0%A4%A', 400, 'bad-request'],
+    ['POST', SHOP, 405, 'method-not-allowed'],
+    ['OPTIONS', SHOP, 405, 'method-not-allowed'],
   ])('%s %s is JSON with status %i', async (method, path, status, code) => {
     expect(await ask(path, MEMBER, method)).toEqual(refusal(status, code));
   });
