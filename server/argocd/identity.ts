@@ -1,3 +1,4 @@
+import { fingerprint } from './fingerprint';
 import type { KubeObject } from './objects';
 
 /** What every trimmed object keeps of its metadata. */
@@ -25,4 +26,11 @@ export function isNewerVersion(version: string, than: string): boolean {
 /** Plain string order, the same in every locale. */
 export function byName(a: { name: string }, b: { name: string }): number {
   return a.name < b.name ? -1 : Number(a.name > b.name);
+}
+
+/** The name itself if it fits, or else its start and a digest that keeps it apart from others. */
+export function shortName(name: string, length: number): string {
+  if (name.length <= length) return name;
+  const digest = fingerprint(name);
+  return `${name.slice(0, length - digest.length - 1).replace(/[.-]+$/, '')}-${digest}`;
 }

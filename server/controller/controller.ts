@@ -1,7 +1,11 @@
+import { trimProject } from '../argocd/set';
 import type { Cluster, Ref } from '../cluster/cluster';
 import type { Clock } from '../runtime/clock';
 import type { Logger } from '../runtime/logger';
 import type { SetView } from '../view/view';
+import { Inventory } from './inventory';
+import { Mirror } from './mirror';
+import { ScopeWorker, type Surroundings } from './scope-worker';
 
 export interface ControllerOptions {
   cluster: Cluster;
@@ -24,4 +28,73 @@ export interface Controller {
   stop(): Promise<void>;
 }
 
-export declare function startController(options: ControllerOptions): Controller;
+export function startController({ cluster, clock, log, argocdNamespace, namespaces }: ControllerOptions): Controller {
+  const workers = new Map<string, ScopeWorker>();
+  let watchingSince: number | undefined;
+  const wakeAll = (): void => workers.forEach(({ loop }) => loop.wake());
+
+  const projects = new Mirror(cluster, 'AppProject', argocdNamespace, trimProject, wakeAll);
+  const surroundings: Surroundings = {
+    cluster,
+    clock,
+    log,
+    projects: projects.cache,
+    watchingSince: () => watchingSince,
+  };
+
+  const wake = (inventory: Inventory, scope: string): void => {
+    const key = keyOf({ namespace: inventory.namespace, name: scope });
+    const worker = workers.get(key) ?? new ScopeWorker(surroundings, inventory, scope, () => retire(key));
+    workers.set(key, worker);
+    worker.loop.wake();
+  };
+  const retire = (key: string): void => {
+    void workers.get(key)?.loop.stop();
+    workers.delete(key);
+  };
+
+  const inventories = new Map<string, Inventory>();
+  for (const namespace of namespaces) {
+    const inventory: Inventory = new Inventory(cluster, namespace, (scope) => wake(inventory, scope));
+    inventories.set(namespace, inventory);
+  }
+
+  const mirrors = [
+    projects,
+    ...[...inventories.values()].flatMap(({ sets, applications, scopes, rollouts }) => [
+      sets,
+      applications,
+      scopes,
+      rollouts,
+    ]),
+  ];
+  const down = new Set(mirrors);
+  const stopWatches = mirrors.map((mirror) =>
+    mirror.watch((error) => {
+      if (error) {
+        log.warn({ kind: mirror.kind, namespace: mirror.namespace }, `A watch is down: ${error.message}`);
+        down.add(mirror);
+        watchingSince = undefined;
+      } else if (down.delete(mirror) && down.size === 0) {
+        log.info({ namespaces }, 'Every watch is up');
+        watchingSince = clock.now();
+        wakeAll();
+      }
+    }),
+  );
+
+  return {
+    isReady: () => watchingSince !== undefined,
+    view: (set) => workers.get(keyOf(set))?.view(),
+    ownerOf: ({ namespace, name }) => inventories.get(namespace)?.applications.cache.get(name)?.set,
+    async stop() {
+      watchingSince = undefined;
+      for (const stopWatch of stopWatches) stopWatch();
+      await Promise.all([...workers.values()].map(({ loop }) => loop.stop()));
+    },
+  };
+}
+
+function keyOf({ namespace, name }: Ref): string {
+  return `${namespace}/${name}`;
+}

@@ -65,6 +65,8 @@ export interface Progress {
   readonly mustSync: boolean;
   /** A whole sync at the pins succeeded during the rollout. */
   readonly applied: boolean;
+  /** That sync pruned, so whatever is left over now is meant to stay. */
+  readonly pruned: boolean;
   /** Someone else synced it to something other than the pins. */
   readonly diverged: boolean;
   /** Its timeout's stopwatch: see `stopwatch.ts`. */
@@ -130,6 +132,7 @@ export const UNTOUCHED: Progress = {
   touched: false,
   mustSync: false,
   applied: false,
+  pruned: false,
   diverged: false,
   stopwatch: 0,
 };
@@ -137,4 +140,9 @@ export const UNTOUCHED: Progress = {
 /** The revision that each of a member's sources is pinned to. */
 export function pinsOf(plan: FrozenPlan, member: FrozenMember): string[] {
   return member.pins.map((index) => plan.pins[index]?.revision ?? '');
+}
+
+/** A claim that is still open when a rollout ends may yet be sent, so its member stays marked as synced. */
+export function ended<R extends Rollout>(rollout: R, phase: EndPhase, reason: Reason, now: number): R {
+  return { ...rollout, phase, reason, endedAt: now, claims: [] };
 }

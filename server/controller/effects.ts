@@ -1,0 +1,87 @@
+import pLimit from 'p-limit';
+import type { Identity } from '../argocd/identity';
+import { REFRESH, SET_REFRESH } from '../argocd/objects';
+import { operationRequest } from '../argocd/operation-request';
+import { isOutdated, type Patch } from '../cluster/cluster';
+import { subjectOf, type Action, type OperateAction, type Receipt } from '../rollout/actions';
+import { messageOf } from '../runtime/logger';
+import type { Inventory } from './inventory';
+
+const REQUESTS_AT_ONCE = 10;
+
+/** Carries out a step's actions. `stillWanted` is asked just before each write, and may take it back. */
+export function carryOut(
+  inventory: Inventory,
+  actions: readonly Action[],
+  stillWanted: () => boolean,
+): Promise<Receipt[]> {
+  return pLimit(REQUESTS_AT_ONCE).map(actions, async (action): Promise<Receipt> => {
+    try {
+      const done = stillWanted() && (await attempt(inventory, action, stillWanted));
+      return { action, result: done ? 'done' : 'outdated' };
+    } catch (error) {
+      return { action, result: 'failed', cause: messageOf(error) };
+    }
+  });
+}
+
+async function attempt(inventory: Inventory, action: Action, stillWanted: () => boolean): Promise<boolean> {
+  try {
+    return await perform(inventory, action, stillWanted);
+  } catch (error) {
+    if (!isOutdated(error)) throw error;
+    // Without waiting for the watch, so that the next step decides on what is there now.
+    const subject = subjectOf(action);
+    const present = await ('member' in action ? inventory.applications : inventory.sets).read(subject.name);
+    if (present?.metadata.resourceVersion === subject.resourceVersion) throw error;
+    return false;
+  }
+}
+
+async function perform(inventory: Inventory, action: Action, stillWanted: () => boolean): Promise<boolean> {
+  const { applications, sets } = inventory;
+  switch (action.type) {
+    case 'operate':
+      return operate(inventory, action, stillWanted);
+    case 'refresh':
+      await applications.patch(action.member.name, annotate(action.member, REFRESH, action.value));
+      return true;
+    case 'refreshSet':
+      await sets.patch(action.set.name, annotate(action.set, SET_REFRESH, 'true'));
+      return true;
+    case 'listMembers':
+      await applications.list();
+      return true;
+    case 'terminate':
+      await applications.patch(action.member.name, {
+        metadata: { resourceVersion: action.member.resourceVersion },
+        status: { operationState: { phase: 'Terminating' } },
+      });
+      return true;
+  }
+}
+
+function annotate({ resourceVersion }: Identity, key: string, value: string): Patch {
+  return { metadata: { resourceVersion, annotations: { [key]: value } } };
+}
+
+/**
+ * The step decided on one version of the Application, whose spec is the frozen one and which has no operation. The
+ * write lands on that version or not at all. It is a JSON patch because a merge patch would drop the nulls in Helm
+ * values, and it clears the last result because Argo CD would merge that result's fields into our operation.
+ */
+async function operate(
+  { applications }: Inventory,
+  action: OperateAction,
+  stillWanted: () => boolean,
+): Promise<boolean> {
+  const { name, resourceVersion } = action.member;
+  const application = await applications.read(name);
+  if (application?.metadata.resourceVersion !== resourceVersion || !stillWanted()) return false;
+  await applications.patch(name, [
+    { op: 'replace', path: '/metadata/resourceVersion', value: resourceVersion },
+    { op: 'add', path: '/operation', value: operationRequest(application.spec ?? {}, action) },
+    { op: 'add', path: '/status/operationState', value: null },
+  ]);
+  return true;
+}

@@ -1,0 +1,149 @@
+import pLimit from 'p-limit';
+import { fingerprint } from '../argocd/fingerprint';
+import { ClusterError, isOutdated, type Cluster } from '../cluster/cluster';
+import { hasEnded, isFrozen, type FrozenPlan, type FrozenRollout, type Rollout } from '../rollout/record';
+import { messageOf } from '../runtime/logger';
+import { FORMAT, ROLLOUT_LABEL, type PlanChunk } from '../store/objects';
+import { chunkNames, decodePlan, encodePlan, type PlanPointer } from '../store/plan-chunks';
+import { decodeRollout, encodeStatus, newRolloutObject } from '../store/rollout-object';
+import type { StoredRollout } from '../store/trim';
+import type { Inventory } from './inventory';
+
+const KEPT_ROLLOUTS = 20;
+const CHUNKS_AT_ONCE = 4;
+
+export interface Records {
+  latest?: Rollout;
+  basis?: FrozenRollout;
+}
+
+interface Opened {
+  stored: StoredRollout;
+  rollout: Rollout;
+}
+
+/** Reads and writes one scope's rollouts. */
+export class Ledger {
+  private latest?: Opened;
+  private basis?: Opened;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly inventory: Inventory,
+    private readonly scope: string,
+  ) {}
+
+  /** As of the last `load` or `save`. */
+  get records(): Records {
+    const basis = this.basis?.rollout;
+    return { latest: this.latest?.rollout, basis: isFrozen(basis) ? basis : undefined };
+  }
+
+  async load(): Promise<void> {
+    const all = this.newestFirst();
+    const newestFrozen = all.find(({ object }) => object.status.plan);
+    const latest = all[0] && (await this.open(all[0]));
+    this.basis = newestFrozen === all[0] ? latest : newestFrozen && (await this.open(newestFrozen));
+    this.latest = latest;
+  }
+
+  /** False if the stored rollout had changed meanwhile, in which case nothing was written. */
+  async save(rollout: Rollout): Promise<boolean> {
+    const { rollouts } = this.inventory;
+    const before = this.latest?.rollout.uid === rollout.uid ? this.latest.stored : undefined;
+    try {
+      const stored = await (before ? this.update(before, rollout) : this.create(rollout));
+      this.latest = { stored, rollout: { ...rollout, uid: stored.uid } };
+      if (isFrozen(rollout)) this.basis = this.latest;
+      return true;
+    } catch (error) {
+      if (!isOutdated(error)) throw error;
+      const found = await rollouts.read(rollout.name);
+      // Unless reading it again has taught us something, trying again would only spin.
+      const isNews = found ? found.spec.scope === this.scope : before !== undefined;
+      if (!isNews) throw error;
+      return false;
+    }
+  }
+
+  /** Keeps the newest rollouts, and the one that is the scope's memory however old it is. */
+  async trim(): Promise<void> {
+    const old = this.newestFirst().slice(KEPT_ROLLOUTS);
+    for (const stored of old) if (stored.uid !== this.basis?.stored.uid) await this.erase(stored);
+  }
+
+  async eraseAll(): Promise<void> {
+    for (const stored of this.newestFirst().reverse()) await this.erase(stored);
+  }
+
+  private newestFirst(): StoredRollout[] {
+    const { rollouts } = this.inventory.holdingsOf(this.scope);
+    return [...rollouts.values()].sort((a, b) => b.object.spec.number - a.object.spec.number);
+  }
+
+  private create(rollout: Rollout): Promise<StoredRollout> {
+    const scope = this.inventory.scopes.cache.get(this.scope);
+    if (!scope) throw new Error(`the WaveScope ${this.scope} has just been deleted`);
+    return this.inventory.rollouts.create(newRolloutObject(rollout, scope));
+  }
+
+  private async update(before: StoredRollout, rollout: Rollout): Promise<StoredRollout> {
+    const { object } = before;
+    const plan = object.status.plan ?? (rollout.plan && (await this.writePlan(before, rollout.plan)));
+    const status = encodeStatus(rollout, plan);
+    if (fingerprint(status) === fingerprint(object.status)) return before;
+    return this.inventory.rollouts.replace({ ...object, status });
+  }
+
+  /** The chunks come first. The plan exists from the moment that the rollout points to them. */
+  private async writePlan({ object }: StoredRollout, plan: FrozenPlan): Promise<PlanPointer> {
+    const { pointer, chunks } = encodePlan(plan, object);
+    await pLimit(CHUNKS_AT_ONCE).map(chunks, (chunk) =>
+      this.cluster.create('ControllerRevision', chunk).catch((error: unknown) => {
+        if (!(error instanceof ClusterError && error.status === 409)) throw error;
+      }),
+    );
+    return pointer;
+  }
+
+  private async open(stored: StoredRollout): Promise<Opened> {
+    const known = [this.latest, this.basis].find((opened) => opened?.stored.uid === stored.uid);
+    if (known?.stored.resourceVersion === stored.resourceVersion) return known;
+
+    const { spec, status } = stored.object;
+    if (spec.format > FORMAT) {
+      throw new Error(`the WaveRollout ${stored.name} has format ${spec.format}, which needs a newer argocd-waves`);
+    }
+    const knownPlan =
+      known?.stored.object.status.plan?.digest === status.plan?.digest ? known?.rollout.plan : undefined;
+    const chunks = status.plan && !knownPlan ? await this.readChunks(stored, status.plan) : undefined;
+    // Whoever wrote this version may have seen more of the Applications than our watch has delivered.
+    if (status.plan && !hasEnded(status)) await this.inventory.applications.list();
+    try {
+      return { stored, rollout: decodeRollout(stored.object, chunks ? decodePlan(chunks) : knownPlan) };
+    } catch (error) {
+      throw damaged(stored, messageOf(error));
+    }
+  }
+
+  private readChunks(stored: StoredRollout, pointer: PlanPointer): Promise<PlanChunk[]> {
+    return pLimit(CHUNKS_AT_ONCE).map(chunkNames(stored.name, pointer), async (name) => {
+      const chunk = await this.cluster.get('ControllerRevision', { namespace: stored.namespace, name });
+      if (!chunk) throw damaged(stored, `the ControllerRevision ${name} is missing`);
+      return chunk;
+    });
+  }
+
+  /** The garbage collector would take the chunks too, but not every control plane runs one. */
+  private async erase(stored: StoredRollout): Promise<void> {
+    await this.inventory.rollouts.delete(stored);
+    await this.cluster.deleteLabelled('ControllerRevision', stored.namespace, {
+      key: ROLLOUT_LABEL,
+      value: stored.uid,
+    });
+  }
+}
+
+function damaged({ name }: StoredRollout, cause: string): Error {
+  return new Error(`the WaveRollout ${name} cannot be opened: ${cause}. Restore it, or delete it to go on without it.`);
+}

@@ -1,0 +1,76 @@
+import type { Identity } from '../argocd/identity';
+import type { Cluster, Kind, Objects, Patch } from '../cluster/cluster';
+import { Cache } from './cache';
+
+/** One kind of object in one namespace: its cache, and the requests whose answers go into it. */
+export class Mirror<K extends Kind, T extends Identity> {
+  readonly cache: Cache<T>;
+  private listing: Promise<unknown> = Promise.resolve();
+  private nextListing?: Promise<void>;
+
+  constructor(
+    private readonly cluster: Cluster,
+    readonly kind: K,
+    readonly namespace: string,
+    private readonly trim: (object: Objects[K]) => T,
+    onChange: (before: T | undefined, after: T | undefined) => void,
+  ) {
+    this.cache = new Cache(onChange);
+  }
+
+  /** `onState` hears an error when the watch goes down, and nothing when it is up. */
+  watch(onState: (error?: Error) => void): () => void {
+    return this.cluster.watch(this.kind, this.namespace, this.trim, {
+      listed: (listing) => {
+        this.cache.replace(listing);
+        onState();
+      },
+      changed: (item) => this.cache.put(item),
+      deleted: (item) => this.cache.remove(item),
+      interrupted: onState,
+      resumed: onState,
+    });
+  }
+
+  async read(name: string): Promise<Objects[K] | undefined> {
+    const known = this.cache.get(name);
+    const object = await this.cluster.get(this.kind, { namespace: this.namespace, name });
+    if (object) this.keep(object);
+    else if (known) this.cache.remove(known);
+    return object;
+  }
+
+  /** Brings the cache up to a moment after this call. Callers that come while a list runs share the next one. */
+  list(): Promise<void> {
+    this.nextListing ??= this.listing.then(async () => {
+      this.nextListing = undefined;
+      this.cache.replace(await this.cluster.list(this.kind, this.namespace, this.trim));
+    });
+    const result = this.nextListing;
+    this.listing = result.catch(() => undefined);
+    return result;
+  }
+
+  async create(object: Objects[K]): Promise<T> {
+    return this.keep(await this.cluster.create(this.kind, object));
+  }
+
+  async replace(object: Objects[K]): Promise<T> {
+    return this.keep(await this.cluster.replace(this.kind, object));
+  }
+
+  async patch(name: string, patch: Patch): Promise<T> {
+    return this.keep(await this.cluster.patch(this.kind, { namespace: this.namespace, name }, patch));
+  }
+
+  async delete(item: T): Promise<void> {
+    await this.cluster.delete(this.kind, item);
+    this.cache.remove(item);
+  }
+
+  private keep(object: Objects[K]): T {
+    const item = this.trim(object);
+    this.cache.put(item);
+    return item;
+  }
+}

@@ -1,0 +1,29 @@
+import type { Member } from '../argocd/member';
+import type { OperationId } from '../argocd/operation-id';
+import type { AppSet } from '../argocd/set';
+
+/** What a step asks the controller to do. Each write is guarded by the version of the object that it carries. */
+export type Action =
+  /** With a `barrier`, the annotation's removal will count as one. Without, the write only changes the object. */
+  | { type: 'refresh'; member: Member; value: string; barrier?: string }
+  | { type: 'refreshSet'; set: AppSet; reading: string }
+  | { type: 'listMembers'; set: AppSet }
+  | OperateAction
+  | { type: 'terminate'; member: Member };
+
+export interface OperateAction {
+  type: 'operate';
+  member: Member;
+  id: OperationId;
+  pins: string[];
+  prune: boolean;
+  /** For people who look at the operation in Argo CD. */
+  description: string;
+}
+
+/** What came of an action. `outdated`: its object had changed, so nothing was written. */
+export type Receipt = { action: Action } & ({ result: 'done' | 'outdated' } | { result: 'failed'; cause: string });
+
+export function subjectOf(action: Action): Member | AppSet {
+  return 'member' in action ? action.member : action.set;
+}

@@ -1,0 +1,65 @@
+import type { Member } from '../argocd/member';
+import { isRunning, markOf } from '../argocd/operation';
+import type { Agenda } from './agenda';
+import { reason, type Reason } from './reasons';
+
+/**
+ * A barrier makes Argo CD compare an Application afresh: we add the refresh annotation while it is absent, and see it
+ * removed. One that was already there proves nothing, because its comparison may have begun at any time.
+ */
+
+const NUDGE_AFTER = 10_000;
+
+/** A barrier speaks only for the time since the operation that it followed. */
+function keyOf({ operation }: Member): string {
+  return isRunning(operation) ? `during ${markOf(operation)}` : markOf(operation);
+}
+
+/** Notes the barriers that have been answered, and counts the rest as examinations under way. */
+export function reviewBarriers(agenda: Agenda, members: ReadonlyMap<string, Member>): void {
+  const { barriers } = agenda.scratch;
+  for (const [uid, barrier] of barriers) {
+    if (barrier.answered) continue;
+    const member = members.get(uid);
+    if (!member) barriers.delete(uid);
+    else if (member.refresh === undefined) barriers.set(uid, { ...barrier, answered: true });
+    else agenda.countExamination(barrier.sentAt);
+  }
+}
+
+/** Whether Argo CD has compared the member, at our request, since its latest operation. */
+export function isFresh({ scratch }: Agenda, member: Member): boolean {
+  const barrier = scratch.barriers.get(member.uid);
+  return barrier !== undefined && barrier.answered && barrier.key === keyOf(member);
+}
+
+/** Works towards `isFresh`. False if the member has to queue behind other examinations. */
+export function requestBarrier(agenda: Agenda, member: Member, urgency: 'now' | 'queued'): boolean {
+  if (member.skipReconcile) return true;
+  if (member.refresh !== undefined) {
+    const state = `refresh ${agenda.scratch.barriers.get(member.uid)?.sentAt ?? ''}`;
+    nudgeIfStuck(agenda, member, state);
+    return true;
+  }
+  if (urgency === 'queued' && !agenda.mayExamine()) return false;
+  agenda.add({ type: 'refresh', member, value: 'normal', barrier: keyOf(member) });
+  return true;
+}
+
+/**
+ * Argo CD's controller can overwrite its own cache with an older copy of an Application, and then overlooks a refresh
+ * or an operation until the next write. Nor does it notice that a sync window has opened.
+ */
+export function nudgeIfStuck(agenda: Agenda, member: Member, state: string, delay = NUDGE_AFTER): void {
+  if (!member.skipReconcile && agenda.isDue(`nudge ${member.uid}`, state, delay)) touch(agenda, member);
+}
+
+/** Gives the Application a new version. Any value but `hard` asks for a normal refresh, and `hard` is not ours. */
+export function touch(agenda: Agenda, member: Member): void {
+  if (member.refresh === 'hard') return;
+  agenda.add({ type: 'refresh', member, value: member.refresh === 'normal' ? 'again' : 'normal' });
+}
+
+export function awaitingComparison({ name, skipReconcile }: Member): Reason {
+  return skipReconcile ? reason('SkipReconcile', name) : reason('Comparing', name);
+}

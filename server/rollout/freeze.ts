@@ -1,0 +1,69 @@
+import type { Member } from '../argocd/member';
+import { markOf } from '../argocd/operation';
+import { areSameRevisions } from '../argocd/sources';
+import type { Policy } from '../config/config';
+import type { Placement, Plan } from '../plan/plan';
+import { remember } from './memory';
+import { pinsOf, UNTOUCHED, type FrozenMember, type FrozenPlan, type FrozenRollout, type Pin } from './record';
+import type { Progress } from './record';
+import { prunes, type Situation } from './situation';
+
+/**
+ * Records the waves, their members and the pins. `settled` has the members as they were before the pins were taken,
+ * so that a person's sync in between counts as made during the rollout and is not undone.
+ */
+export function freeze(
+  { basis, members: live }: Situation,
+  { plan, policy }: { plan: Plan; policy: Policy },
+  settled: ReadonlyMap<string, Member>,
+  pins: Pin[],
+): { plan: FrozenPlan; progress: Progress[] } {
+  const memoryOf = remember(basis);
+  const pinIndex = new Map(pins.map(({ key }, index) => [key, index]));
+  const members: FrozenMember[] = [];
+  const progress: Progress[] = [];
+
+  const add = ({ member: { uid }, placedBy }: Placement, wave?: number): void => {
+    const member = settled.get(uid);
+    if (!member) return;
+    const { released, unproved, mustSync } = memoryOf(member);
+    members.push({
+      uid,
+      name: member.name,
+      set: member.set ?? '',
+      wave,
+      placedBy,
+      spec: member.spec,
+      sources: member.sources,
+      pins: member.streams.map(({ key }) => pinIndex.get(key) ?? -1),
+      prune: prunes(member, policy),
+      leftovers: (live.get(uid) ?? member).comparison.leftovers.count,
+      operation: markOf(member.operation),
+      deployed: member.deployed,
+      released,
+      unproved,
+    });
+    progress.push(mustSync ? { ...UNTOUCHED, mustSync } : UNTOUCHED);
+  };
+  plan.waves.forEach(({ placements }, wave) => placements.forEach((placement) => add(placement, wave)));
+  plan.leftOut.forEach((placement) => add(placement));
+
+  const waves = plan.waves.map(({ name, weight, maxParallel, waitFor, timeout }) => ({
+    name,
+    weight,
+    maxParallel,
+    waitFor,
+    timeout,
+  }));
+  return { plan: { onNewChange: policy.onNewChange, pins, waves, members }, progress };
+}
+
+/** Whether the plan would offer its members only what they were offered last time. */
+export function repeats(plan: FrozenPlan, basis: FrozenRollout): boolean {
+  const offered = new Map(basis.plan.members.map((member) => [member.uid, member]));
+  return plan.members.every((member) => {
+    if (member.wave === undefined) return true;
+    const before = offered.get(member.uid);
+    return before?.spec === member.spec && areSameRevisions(pinsOf(plan, member), pinsOf(basis.plan, before));
+  });
+}

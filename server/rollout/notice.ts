@@ -1,0 +1,89 @@
+import type { Member } from '../argocd/member';
+import { areSameRevisions } from '../argocd/sources';
+import type { Policy } from '../config/config';
+import type { Plan } from '../plan/plan';
+import type { Agenda } from './agenda';
+import { isFresh, requestBarrier } from './barrier';
+import { remember, type Memory } from './memory';
+import { outcomeOf, stillStands } from './obstacle';
+import { reason, type Reason } from './reasons';
+import type { Rollout } from './record';
+import { membersByWave, prunes, type Situation } from './situation';
+
+/** One answer is enough to open a rollout, so only a few members are asked at a time. */
+const ASKED_AT_ONCE = 3;
+
+/** A rollout that was cut short still owes its waves, so the next one opens even with the same pins. */
+export function isUnfinished({ phase }: Rollout): boolean {
+  return phase === 'Superseded' || phase === 'Aborted';
+}
+
+/** Why a rollout should open now, if one should. */
+export function notice(agenda: Agenda, situation: Situation, plan: Plan, policy: Policy): Reason | undefined {
+  const { latest, basis, members } = situation;
+  const placed = membersByWave(plan, members).flat();
+  if (placed.length === 0 || (latest?.obstacle && stillStands(latest.obstacle, members))) return undefined;
+  if (!basis) return reason('Adopted');
+  if (isUnfinished(basis)) return reason('Unfinished', basis.name);
+
+  const memoryOf = remember(basis);
+  const witnessFor = witnesses(placed);
+  const hasNewTarget = (member: Member): boolean =>
+    !areSameRevisions(member.comparison.revisions, memoryOf(member).offered?.revisions ?? []) &&
+    agenda.scratch.dismissed.get(member.uid) !== outcomeOf(member);
+
+  const toAsk = new Map<string, Member>();
+  for (const member of placed) {
+    const memory = memoryOf(member);
+    if (!memory.offered) return reason('NewApplication', member.name);
+    if (!needsAttention(member, memory, policy)) continue;
+    if (memory.offered.spec !== member.spec) return reason('NewSpec', member.name);
+
+    // A failed comparison may not say which revision it was of, so a member with the same streams says it instead.
+    const speaker = member.comparison.error ? (witnessFor(member) ?? member) : member;
+    // We cannot order two SHAs. A member that passed was seen at the pins, so any other revision is a newer one;
+    // the others may merely not have been compared since.
+    const isUpToDate = isFresh(agenda, speaker) || (memory.offered.passed && !member.comparison.error);
+    if (isUpToDate && hasNewTarget(speaker)) return reason('NewRevision', member.name);
+    if (member.comparison.error || hasNewTarget(member)) toAsk.set(speaker.uid, speaker);
+  }
+  ask(agenda, toAsk);
+  return undefined;
+}
+
+function needsAttention(member: Member, { offered, unproved }: Memory, policy: Policy): boolean {
+  const { status, error, differing, leftovers } = member.comparison;
+  if (error || unproved) return true;
+  // Leftovers that nobody will prune are reported by one rollout, not again by one for every later commit.
+  const isKnownLeftover = differing.count === 0 && leftovers.count > 0 && leftovers.count === offered?.leftovers;
+  return status === 'OutOfSync' && !(isKnownLeftover && !prunes(member, policy));
+}
+
+function witnesses(placed: readonly Member[]): (member: Member) => Member | undefined {
+  const streamsOf = ({ streams }: Member): string => streams.map(({ key }) => key).join();
+  let sound: Map<string, Member> | undefined;
+  const canSpeak = ({ comparison, skipReconcile }: Member): boolean =>
+    comparison.current && !comparison.error && !skipReconcile;
+  return (member) => {
+    sound ??= new Map(
+      placed
+        .filter(canSpeak)
+        .map((other) => [streamsOf(other), other] as const)
+        .reverse(),
+    );
+    return sound.get(streamsOf(member));
+  };
+}
+
+function ask(agenda: Agenda, members: ReadonlyMap<string, Member>): void {
+  const { barriers } = agenda.scratch;
+  // An answer holds only for the doubt that it was asked about.
+  for (const uid of barriers.keys()) if (!members.has(uid)) barriers.delete(uid);
+  let room = ASKED_AT_ONCE;
+  for (const member of members.values()) {
+    if (room === 0) return;
+    if (isFresh(agenda, member) || member.skipReconcile) continue;
+    if (member.refresh === undefined) room -= 1;
+    requestBarrier(agenda, member, 'queued');
+  }
+}

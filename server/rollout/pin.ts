@@ -1,0 +1,86 @@
+import { listed } from '../argocd/excerpt';
+import type { Member } from '../argocd/member';
+import type { Stream } from '../argocd/sources';
+import { formatDuration } from '../config/duration';
+import { SOON, type Agenda } from './agenda';
+import { awaitingComparison, isFresh, requestBarrier } from './barrier';
+import { reason, type Reason } from './reasons';
+
+const MOST_ASKED = 10;
+
+export type Pinning =
+  | { is: 'done' }
+  | { is: 'waiting'; reason: Reason }
+  | { is: 'failed'; reason: Reason; culprits: [Member, ...Member[]] };
+
+interface Followers {
+  stream: Stream;
+  timeout: number;
+  members: Member[];
+}
+
+/**
+ * Takes each stream's pin from one barrier on a member of the earliest wave that follows it, into the scratch. Members
+ * are never waited for to agree: in a busy repository they never would.
+ */
+export function takePins(agenda: Agenda, waves: readonly { timeout: number; members: Member[] }[]): Pinning {
+  const awaited: Member[] = [];
+  let done = true;
+  for (const { stream, timeout, members } of followersOf(waves)) {
+    if (agenda.scratch.pins.has(stream.key)) continue;
+    const topic = `pin ${stream.key}`;
+    const askedAt = agenda.scratch.timers.get(topic)?.since ?? agenda.now;
+    const count = Math.min(MOST_ASKED, 1 + Math.floor((agenda.now - askedAt) / SOON));
+    const willing = members.filter(({ skipReconcile }) => !skipReconcile);
+    const asked = (willing.length > 0 ? willing : members).slice(0, count);
+
+    const answered = asked.find((member) => isFresh(agenda, member));
+    if (answered) {
+      const { error, revisions } = answered.comparison;
+      const revision = revisions[answered.streams.findIndex(({ key }) => key === stream.key)];
+      if (error || !revision) {
+        const cause = error?.message ?? `it resolved no revision for ${stream.repoURL}`;
+        return { is: 'failed', reason: reason('ComparisonFailed', answered.name, cause), culprits: [answered] };
+      }
+      agenda.scratch.pins.set(stream.key, { ...stream, revision });
+      continue;
+    }
+
+    done = false;
+    const [first, ...others] = asked.filter(
+      (member) => awaited.includes(member) || requestBarrier(agenda, member, 'queued'),
+    );
+    if (!first) continue;
+    awaited.push(...[first, ...others].filter((member) => !awaited.includes(member)));
+    if (agenda.hasCome(agenda.since(topic) + timeout)) {
+      const wait = agenda.explain(first, awaitingComparison(first)).message;
+      const failure = reason('TimedOut', first.name, formatDuration(timeout), wait);
+      return { is: 'failed', reason: failure, culprits: [first, ...others] };
+    }
+    if (count < Math.min(MOST_ASKED, willing.length)) agenda.hasCome(askedAt + count * SOON);
+  }
+  return done ? { is: 'done' } : { is: 'waiting', reason: explainWait(agenda, awaited) };
+}
+
+function explainWait(agenda: Agenda, awaited: readonly Member[]): Reason {
+  const [first] = awaited;
+  if (first?.skipReconcile) return awaitingComparison(first);
+  const wait = reason('Pinning', listed(awaited.map(({ name }) => name)) || 'more Applications');
+  return first ? agenda.explain(first, wait) : wait;
+}
+
+/** Each stream's members in the order in which to ask them: by wave, and within it those that rendered last time. */
+function followersOf(waves: readonly { timeout: number; members: Member[] }[]): Followers[] {
+  const streams = new Map<string, Followers>();
+  const failed = (member: Member): number => Number(member.comparison.error !== undefined);
+  for (const { timeout, members } of waves) {
+    for (const member of members.toSorted((a, b) => failed(a) - failed(b))) {
+      for (const stream of member.streams) {
+        const followers = streams.get(stream.key) ?? { stream, timeout, members: [] };
+        if (followers.members.at(-1) !== member) followers.members.push(member);
+        streams.set(stream.key, followers);
+      }
+    }
+  }
+  return [...streams.values()];
+}

@@ -1,0 +1,89 @@
+/** Every sentence that the engine says, by its stable code. docs/reasons.md explains each. */
+const SENTENCES = {
+  // Why a set has no rollout.
+  Unmanaged: () => 'The set has neither a syncset nor a policy annotation, so it is not managed.',
+  SetDeleted: () => 'The ApplicationSet was deleted.',
+  InvalidConfiguration: (cause: string) => `Nothing starts until the configuration is mended: ${cause}`,
+  Observing: () => 'The policy says mode: observe, so the plan is shown and nothing is written.',
+  RollingSync: () => 'The set has strategy.type: RollingSync, so Argo CD orders it and the plan is only shown.',
+  Paused: (scope: string) => `Nothing starts while spec.paused is true on the WaveScope ${scope}.`,
+  NoApplications: () => 'No Application is in any wave.',
+  Starting: () => 'The first rollout is about to open.',
+  BackendError: (cause: string) => `The backend cannot go on with this set, and keeps trying: ${cause}`,
+
+  // What opened a rollout.
+  Adopted: () => 'The set has had no rollout yet.',
+  NewApplication: (name: string) => `${name} is new.`,
+  NewSpec: (name: string) => `The spec of ${name} has changed.`,
+  NewRevision: (name: string) => `${name} has a new target revision.`,
+  Unfinished: (rollout: string) => `${rollout} was cut short.`,
+
+  // While it is prepared.
+  Settling: (set: string) => `Waiting for the ApplicationSet controller to finish a pass over ${set}.`,
+  GeneratorError: (set: string, cause: string) => `Waiting until ${set} generates its Applications again: ${cause}`,
+  Pinning: (names: string) => `Waiting for Argo CD to compare ${names}, which fixes the revisions to roll out.`,
+
+  // Why a member waits.
+  EarlierWave: (wave: string) => `Waiting for ${wave} to pass.`,
+  UnprovedFirst: (names: string) => `Waiting for ${names} to pass first, having had a change that is not yet proved.`,
+  NoSlot: (name: string, limit: number) => `${name} is waiting for a slot: its wave syncs ${limit} at a time.`,
+  Comparing: (name: string) => `Waiting for Argo CD to compare ${name}.`,
+  SkipReconcile: (name: string) =>
+    `Waiting for ${name}, which Argo CD ignores while it has the skip-reconcile annotation.`,
+  Probing: (name: string) => `Waiting for a dry run of ${name} at the pinned revisions.`,
+  Syncing: (name: string, detail: string) => `Waiting for the sync of ${name}${detail ? `: ${detail}` : '.'}`,
+  StillDiffers: (name: string, what: string) =>
+    `${name} was synced, but still differs from the pinned revisions: ${what}`,
+  NotHealthy: (name: string, health: string) => `Waiting for ${name} to be Healthy; it is ${health}.`,
+  Degraded: (name: string) => `${name} passed and then turned Degraded. Waiting for it to be Healthy again.`,
+  AutoSync: (name: string) => `Waiting for Argo CD's auto-sync to sync ${name}.`,
+  EarlierOperation: (name: string) => `Waiting for an earlier operation on ${name} to end.`,
+  OtherOperation: (name: string, by: string) => `Waiting for an operation on ${name}, started by ${by}, to end.`,
+  SyncedByOthers: (name: string, pins: string) =>
+    `Someone else synced ${name} to other revisions, and it is left as it is. To go on, sync it at ${pins}.`,
+  SyncWindow: (name: string, window: string) => `${name} is waiting for ${window}.`,
+  PruneConfirmation: (name: string, detail: string) => `${name} is waiting for a person: ${detail}`,
+  WriteFailed: (name: string, cause: string) => `A request about ${name} failed and will be sent again: ${cause}`,
+  Stopping: (cause: string, names: string) => `${cause} Nothing more starts; waiting for ${names}, already under way.`,
+
+  // Why a member failed.
+  ComparisonFailed: (name: string, cause: string) => `Argo CD cannot compare ${name}: ${cause}`,
+  SyncFailed: (name: string, cause: string) => `The sync of ${name} failed: ${cause}`,
+  SyncOutcomeUnknown: (name: string) =>
+    `Another operation on ${name} erased the result of its sync, which is not repeated.`,
+  EmptyRender: (name: string) =>
+    `${name} renders nothing at the pinned revisions, and is not pruned to nothing without automated.allowEmpty.`,
+  TimedOut: (name: string, timeout: string, wait: string) => `${name} did not pass within ${timeout}. ${wait}`,
+  DegradedAndReplaced: (name: string) => `${name} is Degraded, and a newer commit changes it.`,
+  AlsoFailed: (name: string) => `${name} failed too. Only the first causes are kept; its own page shows its state.`,
+
+  // How a rollout ended.
+  Succeeded: (passed: number, synced: number, remarks: string) =>
+    `Every wave has succeeded: ${passed} passed, ${synced} synced${remarks}.`,
+  SpecChanged: (name: string) => `The spec of ${name} changed before it had passed.`,
+  NewerCommit: (name: string) => `A newer change reaches ${name}, so the waves start again with it.`,
+  NothingToSync: () => 'A newer commit leaves nothing to sync.',
+  NothingNew: () => 'The revisions, specs and Applications are those that were already rolled out.',
+
+  // Remarks on an Application.
+  NeedsPrune: (name: string, resources: string) => `${name} needs prune. Live, but no longer rendered: ${resources}.`,
+  Differs: (name: string, what: string) =>
+    `${name} is OutOfSync in ${what}. It is synced when a rollout brings it a revision or spec that it was not yet offered.`,
+  NotReached: (name: string) => `The rollout ended before ${name} had passed.`,
+  Deleted: (name: string) => `${name} was deleted, and the rollout does without it.`,
+  NextRollout: (name: string) => `${name} is waiting for the next rollout.`,
+  LeftOut: (name: string) => `${name} is in no wave, so it is never synced.`,
+} as const;
+
+export type ReasonCode = keyof typeof SENTENCES;
+export const REASON_CODES = Object.keys(SENTENCES) as ReasonCode[];
+
+export interface Reason {
+  code: ReasonCode;
+  message: string;
+}
+
+export function reason<C extends ReasonCode>(code: C, ...details: Parameters<(typeof SENTENCES)[C]>): Reason {
+  const sentence = SENTENCES[code] as (...values: typeof details) => string;
+  return { code, message: sentence(...details) };
+}

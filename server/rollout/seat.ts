@@ -1,0 +1,60 @@
+import type { Member } from '../argocd/member';
+import type { WaveSettings } from '../plan/plan';
+import type { Reason } from './reasons';
+import { pinsOf, UNTOUCHED, type Claim, type FrozenMember, type FrozenRollout, type Progress } from './record';
+
+/** One live member of a wave, with all that the record says of it. A step makes its own, and writes in them. */
+export interface Seat {
+  readonly index: number;
+  /** The rollout's UID. */
+  readonly rollout: string;
+  readonly wave: WaveSettings;
+  readonly frozen: FrozenMember;
+  readonly pins: string[];
+  readonly member: Member;
+  progress: Progress;
+  claim?: Claim;
+  /** Why it failed, in the step in which it does. */
+  failure?: Reason;
+  /** Why it waits. */
+  note?: Note;
+}
+
+export interface Note {
+  /** `queued` waits for other members, `held` for a person or a sync window, `working` for Argo CD. */
+  is: 'queued' | 'held' | 'working';
+  reason: Reason;
+}
+
+/** The seats of each wave. Members that are gone, left out or dropped have none. */
+export function seatsByWave(rollout: FrozenRollout, members: ReadonlyMap<string, Member>): Seat[][] {
+  const { plan } = rollout;
+  const claims = new Map(rollout.claims.map((claim) => [claim.member, claim]));
+  const seats = plan.waves.map((): Seat[] => []);
+  plan.members.forEach((frozen, index) => {
+    const member = members.get(frozen.uid);
+    const progress = rollout.progress[index] ?? UNTOUCHED;
+    const wave = frozen.wave === undefined ? undefined : plan.waves[frozen.wave];
+    if (!member || !wave || progress.state === 'dropped') return;
+    const pins = pinsOf(plan, frozen);
+    const claim = claims.get(index);
+    seats[frozen.wave ?? 0]?.push({ index, rollout: rollout.uid, wave, frozen, pins, member, progress, claim });
+  });
+  return seats;
+}
+
+export function update(seat: Seat, change: Partial<Progress>): void {
+  seat.progress = { ...seat.progress, ...change };
+}
+
+export function fail(seat: Seat, reason: Reason): void {
+  update(seat, { state: 'failed', stopwatch: 0 });
+  seat.failure = reason;
+  seat.claim = undefined;
+  seat.note = undefined;
+}
+
+/** From its claim until it has passed or failed. */
+export function isUnderWay({ progress }: Seat): boolean {
+  return progress.state === 'syncing' || progress.state === 'applied';
+}

@@ -1,0 +1,56 @@
+import type { Member } from '../argocd/member';
+import type { AppSet } from '../argocd/set';
+import type { ClosedWindow } from '../argocd/windows';
+import type { ParsedConfig, Policy } from '../config/config';
+import type { Plan } from '../plan/plan';
+import { reason, type Reason } from './reasons';
+import type { FrozenRollout, Rollout } from './record';
+
+/** Everything that is known about one scope at one moment. */
+export interface Situation {
+  scope: string;
+  now: number;
+  /** Since when the cluster has been watched without a gap. */
+  watchingSince: number;
+  paused: boolean;
+  set?: AppSet;
+  parsed: ParsedConfig;
+  /** By UID, without those that are being deleted. */
+  members: ReadonlyMap<string, Member>;
+  /** Today's plan. The members in it may be older than `members`, but not in anything that places them. */
+  plan?: Plan;
+  closedWindow: (member: Member) => ClosedWindow | undefined;
+  latest?: Rollout;
+  /** The newest rollout that was frozen, which is the scope's memory. It is often `latest` too. */
+  basis?: FrozenRollout;
+}
+
+/** What the set's annotations allow. */
+export type Mandate =
+  | { is: 'given'; set: AppSet; policy: Policy; plan: Plan }
+  /** Nothing starts, but a frozen rollout goes on. */
+  | { is: 'invalid'; reason: Reason }
+  /** Nothing is written to the set or its Applications. */
+  | { is: 'withdrawn'; reason: Reason };
+
+export function mandateOf({ set, parsed, plan }: Situation): Mandate {
+  if (!set || set.deleting) return { is: 'withdrawn', reason: reason('SetDeleted') };
+  if (!parsed.managed) return { is: 'withdrawn', reason: reason('Unmanaged') };
+  if (set.rollingSync) return { is: 'withdrawn', reason: reason('RollingSync') };
+  if (parsed.config?.policy.mode === 'observe') return { is: 'withdrawn', reason: reason('Observing') };
+  const error = [...parsed.diagnostics, ...(plan?.diagnostics ?? [])].find(({ severity }) => severity === 'error');
+  if (error || !parsed.config || !plan) {
+    return { is: 'invalid', reason: reason('InvalidConfiguration', error?.message ?? 'it cannot be read') };
+  }
+  return { is: 'given', set, policy: parsed.config.policy, plan };
+}
+
+/** The present state of each wave's members. */
+export function membersByWave(plan: Plan, members: ReadonlyMap<string, Member>): Member[][] {
+  return plan.waves.map(({ placements }) => placements.flatMap(({ member }) => members.get(member.uid) ?? []));
+}
+
+/** Auto-sync follows the Application's own setting, whatever our policy says. */
+export function prunes(member: Member, policy: Policy): boolean {
+  return member.autoSync ? member.prune : (policy.prune ?? member.prune);
+}

@@ -1,0 +1,61 @@
+import { isRunning } from '../argocd/operation';
+import type { Agenda } from './agenda';
+import { isFresh, requestBarrier } from './barrier';
+import { isChangedByNewerCommit, isComparedAtPins, rememberedVerdict } from './evidence';
+import { reason, type Reason } from './reasons';
+import { isUnderWay, type Seat } from './seat';
+
+export function hasNewSpec({ member, frozen }: Seat): boolean {
+  return member.spec !== frozen.spec;
+}
+
+/** A member that has not passed can no longer be synced to, or seen at, its frozen spec. */
+export function supersededBySpec(seats: readonly Seat[]): Reason | undefined {
+  const seat = seats.find((other) => other.progress.state !== 'passed' && hasNewSpec(other));
+  return seat && reason('SpecChanged', seat.member.name);
+}
+
+/** A member that is already at the pins, and that a newer commit or spec would change again. */
+export function findNewerChange(agenda: Agenda, seats: readonly Seat[]): Seat | undefined {
+  return seats.find((seat) => {
+    if (seat.progress.state === 'passed' && hasNewSpec(seat)) return true;
+    if (seat.progress.diverged || isRunning(seat.member.operation) || !isChangedByNewerCommit(seat)) return false;
+    return seat.progress.state === 'passed' || isSeenAtPins(agenda, seat);
+  });
+}
+
+function isSeenAtPins(agenda: Agenda, seat: Seat): boolean {
+  if (rememberedVerdict(agenda, seat)?.is === 'same') return true;
+  const { operation } = seat.member;
+  return (
+    operation?.id?.rollout === seat.rollout &&
+    operation.dryRun &&
+    operation.phase === 'Succeeded' &&
+    operation.applied.count === 0
+  );
+}
+
+/** Why a rollout that may be interrupted should give way. Any other commit leaves it alone. */
+export function supersededByCommit(agenda: Agenda, seats: readonly Seat[]): Reason | undefined {
+  const changed = findNewerChange(agenda, seats);
+  if (!changed) return leavesNothingToSync(agenda, seats) ? reason('NothingToSync') : undefined;
+  // A member that passed on its sync alone may still show its status from before that sync.
+  if (hasNewSpec(changed) || isFresh(agenda, changed.member)) return reason('NewerCommit', changed.member.name);
+  requestBarrier(agenda, changed.member, 'now');
+  return undefined;
+}
+
+function leavesNothingToSync(agenda: Agenda, seats: readonly Seat[]): boolean {
+  const remaining = seats.filter(({ progress }) => progress.state !== 'passed' || progress.diverged);
+  const isAtHead = (seat: Seat): boolean => {
+    const { member, progress, frozen } = seat;
+    const { current, error, differing, leftovers, status } = member.comparison;
+    const isBusy = (isUnderWay(seat) && !progress.diverged) || isRunning(member.operation);
+    if (isBusy || progress.mustSync || !current || error || !isFresh(agenda, member)) return false;
+    return status === 'Synced' || (differing.count === 0 && leftovers.count > 0 && !frozen.prune);
+  };
+  // If the pins leave nothing to sync either, the rollout is about to end by itself.
+  const isOwedThePins = (seat: Seat): boolean =>
+    !isComparedAtPins(seat) && (seat.note?.is === 'held' || rememberedVerdict(agenda, seat)?.is === 'differs');
+  return remaining.every(isAtHead) && remaining.some(isOwedThePins);
+}

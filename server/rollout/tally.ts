@@ -1,0 +1,53 @@
+import { reason, type Reason } from './reasons';
+import type { FrozenRollout, Progress } from './record';
+import type { Seat } from './seat';
+
+const MOST_MESSAGES = 20;
+const MOST_WAVE_ENDS = 200;
+
+/** The record, with what a step has written in its seats. A member of a wave that has no seat has been deleted. */
+export function enterProgress(
+  rollout: FrozenRollout,
+  seats: readonly Seat[],
+  wave: number,
+  now: number,
+): FrozenRollout {
+  const seated = new Map(seats.map((seat) => [seat.index, seat.progress]));
+  const progress = rollout.progress.map((before, index): Progress => {
+    const isFinal = before.state === 'passed' || before.state === 'failed' || before.state === 'dropped';
+    const staysAsItIs = isFinal || rollout.plan.members[index]?.wave === undefined;
+    return seated.get(index) ?? (staysAsItIs ? before : { ...before, state: 'dropped', stopwatch: 0 });
+  });
+  const failures = seats.flatMap(({ member, failure }) => (failure ? [{ application: member.name, ...failure }] : []));
+  return {
+    ...rollout,
+    wave,
+    waveEnds: Array.from({ length: Math.min(wave, MOST_WAVE_ENDS) }, (_, index) => rollout.waveEnds[index] ?? now),
+    progress,
+    claims: seats.flatMap(({ claim }) => claim ?? []),
+    messages: [...rollout.messages, ...failures].slice(0, MOST_MESSAGES),
+  };
+}
+
+export type Counts = Record<'waves' | 'members' | 'passed' | 'failed' | 'synced' | 'leftOut', number>;
+
+export function countsOf({ plan, progress }: FrozenRollout): Counts {
+  const leftOut = plan.members.filter(({ wave }) => wave === undefined).length;
+  return {
+    waves: plan.waves.length,
+    members: plan.members.length - leftOut,
+    passed: progress.filter(({ state }) => state === 'passed').length,
+    failed: progress.filter(({ state }) => state === 'failed').length,
+    synced: progress.filter(({ synced }) => synced).length,
+    leftOut,
+  };
+}
+
+export function summaryOf(rollout: FrozenRollout): Reason {
+  const { members, passed, synced, leftOut } = countsOf(rollout);
+  const remarks = [
+    members > passed ? `; ${members - passed} deleted meanwhile` : '',
+    leftOut > 0 ? `; ${leftOut} left out` : '',
+  ];
+  return reason('Succeeded', passed, synced, remarks.join(''));
+}

@@ -1,0 +1,43 @@
+import { formatDuration } from '../config/duration';
+import type { Agenda } from './agenda';
+import { reason, type Reason } from './reasons';
+import { fail, update, type Seat } from './seat';
+import { runsOutAt, started, stopped } from './stopwatch';
+
+/** After a gap in our watching, a member gets this long to show that it did well meanwhile. */
+const GRACE_AFTER_GAP = 30_000;
+
+/** The members' stopwatches during one step. */
+export class Timeouts {
+  constructor(
+    private readonly agenda: Agenda,
+    private readonly startedAt: number,
+    private readonly watchingSince: number,
+  ) {}
+
+  /** Counts the time against the member from now on. */
+  run(seat: Seat): void {
+    this.set(seat, started(seat.progress.stopwatch, this.agenda.now - this.startedAt));
+    this.agenda.hasCome(this.deadline(seat));
+  }
+
+  stop(seat: Seat): void {
+    this.set(seat, stopped(seat.progress.stopwatch, this.agenda.now - this.startedAt));
+  }
+
+  /** Fails the member if its time is up, naming what it was waiting for. */
+  enforce(seat: Seat, wait: Reason): void {
+    if (this.deadline(seat) > this.agenda.now) return;
+    const { message } = this.agenda.explain(seat.member, wait);
+    fail(seat, reason('TimedOut', seat.member.name, formatDuration(seat.wave.timeout), message));
+  }
+
+  private deadline({ progress, wave: { timeout } }: Seat): number {
+    const earliest = this.watchingSince + Math.min(timeout, GRACE_AFTER_GAP);
+    return Math.max(earliest, this.startedAt + runsOutAt(progress.stopwatch, timeout));
+  }
+
+  private set(seat: Seat, stopwatch: number): void {
+    if (stopwatch !== seat.progress.stopwatch) update(seat, { stopwatch });
+  }
+}

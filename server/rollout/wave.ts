@@ -1,0 +1,124 @@
+import { listed } from '../argocd/excerpt';
+import { isRunning } from '../argocd/operation';
+import type { Agenda } from './agenda';
+import { assess, type Stand } from './assess';
+import { touch } from './barrier';
+import { claim, lookAhead, make } from './moves';
+import { reason, type Reason } from './reasons';
+import { fail, isUnderWay, update, type Note, type Seat } from './seat';
+import type { Situation } from './situation';
+import { hasNewSpec } from './supersede';
+import type { Timeouts } from './timeouts';
+import { track } from './track';
+
+/** Open claims are stored one by one, so their number bounds the record. They last only until the sync is seen. */
+const MOST_CLAIMS = 100;
+
+export interface Bench {
+  agenda: Agenda;
+  situation: Situation;
+  timeouts: Timeouts;
+  rolloutName: string;
+}
+
+/** The members of the present wave that have yet to pass or fail. */
+export type Stands = Map<Seat, Exclude<Stand, { is: 'passed' | 'failed' }>>;
+
+/** Records who has passed or failed. It starts nothing, so that one failure is known before any claim is made. */
+export function judgeWave({ agenda, situation, timeouts }: Bench, seats: readonly Seat[]): Stands {
+  const stands: Stands = new Map();
+  for (const seat of seats) {
+    track(seat);
+    const stand = standOf(agenda, situation, seat);
+    if (!stand) continue;
+    if (stand.is === 'failed') {
+      fail(seat, stand.reason);
+    } else if (stand.is === 'passed') {
+      if (seat.progress.state !== 'passed') update(seat, { state: 'passed', stopwatch: 0 });
+    } else {
+      if (stand.is === 'held') seat.note = stand;
+      else if (stand.is === 'working') timeouts.enforce(seat, stand.reason);
+      else if (seat.progress.state === 'syncing') timeouts.enforce(seat, reason('Syncing', seat.member.name, ''));
+      if (!seat.failure) stands.set(seat, stand);
+    }
+  }
+  return stands;
+}
+
+function standOf(agenda: Agenda, situation: Situation, seat: Seat): Stand | undefined {
+  const { progress, member } = seat;
+  if (progress.state === 'failed') return undefined;
+  if (progress.state === 'passed' && (member.autoSync || hasNewSpec(seat))) return undefined;
+  // Nothing that Argo CD now reports is about the frozen spec. Only a running sync still matters.
+  if (hasNewSpec(seat) && !isRunning(member.operation))
+    return { is: 'working', reason: reason('SpecChanged', member.name) };
+  return assess(agenda, situation, seat);
+}
+
+/** Moves the wave's members on. With a `gate`, only those that are already under way; when paused, none. */
+export function driveWave(bench: Bench, stands: Stands, gate: Reason | undefined): void {
+  const seats = [...stands.keys()];
+  const first = seats.reduce((lowest, seat) => Math.min(lowest, rank(seat)), Infinity);
+  const leaders = seats.filter((seat) => rank(seat) === first).map(({ member }) => member.name);
+  const behindLeaders = reason('UnprovedFirst', listed(leaders));
+  let taken = seats.filter(holdsSlot).length;
+  let claims = seats.filter((seat) => seat.claim).length;
+
+  for (const [seat, stand] of stands) {
+    const { name } = seat.member;
+    const wait = gate ?? (rank(seat) > first ? behindLeaders : undefined);
+    if (seat.claim) {
+      resolveClaim(bench, seat, stand, wait);
+    } else if (stand.is === 'held') {
+      rest(bench, seat, stand);
+      if (!gate) lookAhead(bench.agenda, seat);
+    } else if (wait && (!isUnderWay(seat) || bench.situation.paused)) {
+      rest(bench, seat, { is: 'queued', reason: wait });
+      if (!gate) lookAhead(bench.agenda, seat);
+    } else if (stand.is === 'working') {
+      // While it is examined it keeps its place, so that the order of syncs does not depend on who answers first.
+      if (!holdsSlot(seat) && stand.reason.code !== 'NotHealthy' && !seat.member.autoSync) taken += 1;
+      if (!stand.move || make(bench.agenda, seat, stand.move, bench.rolloutName)) work(bench, seat, stand.reason);
+      else rest(bench, seat, { is: 'queued', reason: stand.reason });
+    } else if (stand.is === 'ready' && taken < seat.wave.maxParallel && claims < MOST_CLAIMS) {
+      taken += 1;
+      claims += 1;
+      claim(bench.agenda, seat, stand.prune, bench.rolloutName);
+      work(bench, seat, reason('Syncing', name, ''));
+    } else {
+      rest(bench, seat, { is: 'queued', reason: reason('NoSlot', name, seat.wave.maxParallel) });
+    }
+  }
+}
+
+/**
+ * The sync was claimed, and the Application is still at the claimed version: it was not sent, or we have not seen it
+ * yet. Sending it again is safe, because only one write can land on that version. To take it back, we write something
+ * else there: then not even a backend that is frozen somewhere can send it.
+ */
+function resolveClaim(bench: Bench, seat: Seat, stand: Stand, wait: Reason | undefined): void {
+  if (stand.is === 'ready' && !wait) claim(bench.agenda, seat, stand.prune, bench.rolloutName);
+  else touch(bench.agenda, seat.member);
+  work(bench, seat, reason('Syncing', seat.member.name, ''));
+}
+
+/** A change that is not proved reaches no further member until those that have it pass, the one that failed first. */
+function rank({ frozen: { unproved } }: Seat): number {
+  if (unproved === 'failed') return 0;
+  return unproved ? 1 : 2;
+}
+
+function holdsSlot(seat: Seat): boolean {
+  const { operation } = seat.member;
+  return isUnderWay(seat) || (isRunning(operation) && operation?.id?.purpose === 'sync');
+}
+
+function work({ agenda, timeouts }: Bench, seat: Seat, wait: Reason): void {
+  timeouts.run(seat);
+  seat.note = { is: 'working', reason: agenda.explain(seat.member, wait) };
+}
+
+function rest({ timeouts }: Bench, seat: Seat, note: Note): void {
+  timeouts.stop(seat);
+  seat.note = note;
+}

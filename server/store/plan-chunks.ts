@@ -1,0 +1,40 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { fingerprint } from '../argocd/fingerprint';
+import { RESOURCES } from '../cluster/cluster';
+import type { FrozenPlan } from '../rollout/record';
+import { ROLLOUT_LABEL, type PlanChunk, type WaveRollout } from './objects';
+
+const CHUNK_LENGTH = 192 * 1024;
+
+export type PlanPointer = NonNullable<WaveRollout['status']['plan']>;
+
+/** Named after their content, so creating one twice is harmless and two plans for one rollout never mix. */
+export function chunkNames(rolloutName: string, { digest, chunks }: PlanPointer): string[] {
+  return Array.from({ length: chunks }, (_, index) => `${rolloutName}-${digest}-${index}`);
+}
+
+export function encodePlan(plan: FrozenPlan, rollout: WaveRollout): { pointer: PlanPointer; chunks: PlanChunk[] } {
+  const { apiVersion, kind, metadata } = rollout;
+  const { name, namespace, uid = '' } = metadata;
+  const text = gzipSync(JSON.stringify(plan)).toString('base64');
+  const pointer = { digest: fingerprint([uid, text]), chunks: Math.ceil(text.length / CHUNK_LENGTH) };
+  const chunks = chunkNames(name, pointer).map((chunkName, index) => ({
+    apiVersion: RESOURCES.ControllerRevision.apiVersion,
+    kind: 'ControllerRevision',
+    metadata: {
+      name: chunkName,
+      namespace,
+      labels: { [ROLLOUT_LABEL]: uid },
+      ownerReferences: [{ apiVersion, kind, name, uid, controller: true }],
+    },
+    revision: index,
+    data: { part: text.slice(index * CHUNK_LENGTH, (index + 1) * CHUNK_LENGTH) },
+  }));
+  return { pointer, chunks };
+}
+
+/** `chunks` in the order of `chunkNames`. The gzip checksum catches a damaged one. */
+export function decodePlan(chunks: readonly PlanChunk[]): FrozenPlan {
+  const text = chunks.map(({ data }) => data.part).join('');
+  return JSON.parse(gunzipSync(Buffer.from(text, 'base64')).toString()) as FrozenPlan;
+}

@@ -1,0 +1,80 @@
+import { excerpt } from '../argocd/excerpt';
+import { shortName } from '../argocd/identity';
+import { RESOURCES } from '../cluster/cluster';
+import { isFrozen, type FrozenPlan, type Rollout } from '../rollout/record';
+import { countsOf } from '../rollout/tally';
+import { FORMAT, SCOPE_LABEL, type WaveRollout } from './objects';
+import type { PlanPointer } from './plan-chunks';
+import { packProgress, unpackProgress } from './progress';
+
+const MOST_PINS = 10;
+const LONGEST_MESSAGE = 1200;
+const LONGEST_LABEL = 63;
+
+const timestamp = (time: number): string => new Date(time).toISOString();
+
+export function newRolloutObject(
+  rollout: Rollout,
+  scope: { namespace: string; name: string; uid: string },
+): WaveRollout {
+  const { apiVersion } = RESOURCES.WaveRollout;
+  return {
+    apiVersion,
+    kind: 'WaveRollout',
+    metadata: {
+      name: rollout.name,
+      namespace: scope.namespace,
+      labels: { [SCOPE_LABEL]: shortName(scope.name, LONGEST_LABEL) },
+      ownerReferences: [{ apiVersion, kind: 'WaveScope', name: scope.name, uid: scope.uid, controller: true }],
+    },
+    spec: { format: FORMAT, scope: scope.name, number: rollout.number, trigger: rollout.trigger },
+    status: encodeStatus(rollout),
+  };
+}
+
+export function encodeStatus(rollout: Rollout, plan?: PlanPointer): WaveRollout['status'] {
+  const status: WaveRollout['status'] = {
+    phase: rollout.phase,
+    reason: rollout.reason.code,
+    message: excerpt(rollout.reason.message, LONGEST_MESSAGE),
+    startedAt: timestamp(rollout.startedAt),
+    endedAt: rollout.endedAt === undefined ? undefined : timestamp(rollout.endedAt),
+    obstacle: rollout.obstacle,
+    messages: rollout.messages.map((entry) => ({ ...entry, message: excerpt(entry.message, LONGEST_MESSAGE) })),
+  };
+  if (!isFrozen(rollout)) return status;
+  return {
+    ...status,
+    plan,
+    pins: rollout.plan.pins
+      .slice(0, MOST_PINS)
+      .map(({ repoURL, chart, targetRevision, revision }) => ({ repoURL, chart, targetRevision, revision })),
+    counts: countsOf(rollout),
+    wavesPassed: rollout.wave,
+    waveEnds: rollout.waveEnds.map(timestamp),
+    members: packProgress(rollout.progress),
+    claims: rollout.claims,
+  };
+}
+
+export function decodeRollout({ metadata, spec, status }: WaveRollout, plan: FrozenPlan | undefined): Rollout {
+  const progress = status.members === undefined ? [] : unpackProgress(status.members);
+  if (progress.length !== (plan?.members.length ?? 0)) throw new Error('status.members does not match its plan');
+  return {
+    name: metadata.name,
+    uid: metadata.uid ?? '',
+    number: spec.number,
+    trigger: spec.trigger,
+    phase: status.phase,
+    reason: { code: status.reason, message: status.message },
+    startedAt: Date.parse(status.startedAt),
+    endedAt: status.endedAt === undefined ? undefined : Date.parse(status.endedAt),
+    obstacle: status.obstacle,
+    plan,
+    wave: status.wavesPassed ?? 0,
+    waveEnds: (status.waveEnds ?? []).map((time) => Date.parse(time)),
+    progress,
+    claims: status.claims ?? [],
+    messages: status.messages ?? [],
+  };
+}
