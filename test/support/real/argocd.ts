@@ -1,0 +1,215 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { request } from 'undici';
+import { type Child, startChild } from '../child';
+import { type ControlPlane, startControlPlane } from '../control-plane';
+import { freePort } from '../ports';
+import { findProgram, findPrograms } from '../programs';
+import { FORGETFUL_CRD } from './chart';
+import { requirePrivateNetwork } from './private-network';
+
+export const NAMESPACE = 'argocd';
+export const ARGO = `/apis/argoproj.io/v1alpha1/namespaces/${NAMESPACE}`;
+const CORE = `/api/v1/namespaces/${NAMESPACE}`;
+
+export type Argocd = Awaited<ReturnType<typeof startArgocd>>;
+
+/** Real Argo CD as plain processes on a control plane of its own, with the backend set up as a proxy extension. */
+export async function startArgocd() {
+  const programs = findEverything();
+  requirePrivateNetwork();
+  const controlPlane = await startControlPlane();
+  const children = new Map<string, Child>();
+
+  async function stop() {
+    await Promise.all([...children.values()].map((child) => child.stop('SIGKILL')));
+    await controlPlane.stop();
+  }
+
+  try {
+    const backend = {
+      kubeconfig: await controlPlane.prepareNamespace(NAMESPACE),
+      port: await freePort(),
+      secret: randomUUID() as string,
+    };
+    await controlPlane.installCrds([FORGETFUL_CRD]);
+    await createSettings(controlPlane, backend);
+    const url = await startProcesses(controlPlane, programs, children);
+    const login = await logIn(controlPlane, url, children.get('argocd-server'));
+    return {
+      controlPlane,
+      programs,
+      url,
+      ...login,
+      /** What `startBackendProcess` needs for the proxy to reach it. */
+      backend,
+      /** A request to argocd-server as the logged-in `admin`. Any status is returned. */
+      call: (method: string, path: string, { body, headers }: { body?: object; headers?: object } = {}) =>
+        send(url + path, method, body, { cookie: `argocd.token=${login.token}`, ...headers }),
+      /** The end of the log of each process that has died. */
+      deaths: () =>
+        [...children]
+          .filter(([, child]) => !child.isRunning())
+          .map(([name, child]) => `${name} exited:\n${child.log().slice(-2000)}`),
+      log: (name: string) => children.get(name).log(),
+      stop,
+    };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+export async function send(url: string, method = 'GET', body?: object, headers = {}) {
+  const response = await request(url, {
+    method,
+    headers: { 'content-type': 'application/json', ...headers },
+    body: body && JSON.stringify(body),
+    reset: true,
+  });
+  return { status: response.statusCode, headers: response.headers, text: await response.body.text() };
+}
+
+function findEverything() {
+  const argocd = findProgram('argocd', { variable: 'ARGOCD_BIN' });
+  const [redis, git, helm] = findPrograms('redis-server', 'git', 'helm', 'etcd', 'kube-apiserver');
+  if (!process.env.ARGOCD_CRDS) {
+    throw new Error("These tests need Argo CD's own CRDs. Set ARGOCD_CRDS to a copy of its manifests/crds folder.");
+  }
+  return { argocd, redis, git, helm };
+}
+
+async function createSettings(controlPlane: ControlPlane, backend: { port: number; secret: string }) {
+  const metadata = (name: string) => ({ name, labels: { 'app.kubernetes.io/part-of': 'argocd' } });
+  const service = {
+    url: `http://127.0.0.1:${backend.port}`,
+    headers: [{ name: 'Waves-Proxy-Secret', value: '$waves.proxySecret' }],
+  };
+  await controlPlane.must('POST', `${CORE}/configmaps`, {
+    metadata: metadata('argocd-cm'),
+    data: {
+      'extension.config.waves': JSON.stringify({ services: [service] }),
+      // Watching every other kind would only slow the start.
+      'resource.inclusions': JSON.stringify([
+        { apiGroups: ['*'], kinds: ['Namespace', 'ConfigMap', 'Deployment', 'Job', 'Forgetful'], clusters: ['*'] },
+      ]),
+    },
+  });
+  await controlPlane.must('POST', `${CORE}/configmaps`, {
+    metadata: metadata('argocd-rbac-cm'),
+    data: { 'policy.csv': 'p, role:admin, extensions, invoke, waves, allow' },
+  });
+  await controlPlane.must('POST', `${CORE}/secrets`, {
+    metadata: metadata('argocd-secret'),
+    stringData: { 'waves.proxySecret': backend.secret, 'server.secretkey': randomUUID() },
+  });
+}
+
+/** Returns the URL of argocd-server. */
+async function startProcesses(
+  controlPlane: ControlPlane,
+  programs: ReturnType<typeof findEverything>,
+  children: Map<string, Child>,
+): Promise<string> {
+  const home = join(controlPlane.folder, 'argocd');
+  const env = environment(home, controlPlane.adminKubeconfig(NAMESPACE), programs);
+  const port = async () => String(await freePort());
+  const address = async () => `127.0.0.1:${await freePort()}`;
+  const [redisPort, repoPort, repoMetricsPort, controllerPort, serverPort] = await Promise.all(
+    [1, 2, 3, 4, 5].map(port),
+  );
+  const [setMetrics, unused] = [await address(), await address()];
+  const [redis, repoServer] = [`127.0.0.1:${redisPort}`, `127.0.0.1:${repoPort}`];
+
+  async function start(name: string, flags: Record<string, string | boolean>, readyUrl: string) {
+    const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
+    const child = startChild(programs.argocd, args, { cwd: home, env: { ...env, ARGOCD_BINARY_NAME: name } });
+    children.set(name, child);
+    await child.until(`${name} to be ready`, async () => (await send(readyUrl)).status === 200);
+  }
+
+  const cache = startChild(programs.redis, ['--bind', '127.0.0.1', '--port', redisPort, '--save', ''], { cwd: home });
+  children.set('redis-server', cache);
+  await cache.until('Redis to be ready', () => cache.log().includes('Ready to accept connections'));
+  await start(
+    'argocd-repo-server',
+    { address: '127.0.0.1', port: repoPort, 'metrics-address': '127.0.0.1', 'metrics-port': repoMetricsPort, redis },
+    `http://127.0.0.1:${repoMetricsPort}/healthz`,
+  );
+  await start(
+    'argocd-server',
+    {
+      address: '127.0.0.1',
+      port: serverPort,
+      'metrics-port': await port(),
+      insecure: true,
+      redis,
+      'repo-server': repoServer,
+      'dex-server': `http://${unused}`,
+      'enable-proxy-extension': true,
+    },
+    `http://127.0.0.1:${serverPort}/healthz`,
+  );
+  await start(
+    'argocd-application-controller',
+    // Polling is the scenario's to do.
+    {
+      redis,
+      'repo-server': repoServer,
+      'commit-server': unused,
+      'metrics-port': controllerPort,
+      'app-resync': '86400',
+    },
+    `http://127.0.0.1:${controllerPort}/healthz`,
+  );
+  await start(
+    'argocd-applicationset-controller',
+    {
+      'metrics-addr': setMetrics,
+      'probe-addr': await address(),
+      'webhook-addr': await address(),
+      'argocd-repo-server': repoServer,
+    },
+    `http://${setMetrics}/metrics`,
+  );
+  return `http://127.0.0.1:${serverPort}`;
+}
+
+/** Nothing of the developer's own: Argo CD falls back to ~/.kube/config, and to paths that all its runs share. */
+function environment(home: string, kubeconfig: string, programs: { git: string; helm: string }) {
+  const folder = (name: string) => {
+    mkdirSync(join(home, name), { recursive: true });
+    return join(home, name);
+  };
+  const bin = folder('bin');
+  symlinkSync(programs.git, join(bin, 'git'));
+  symlinkSync(programs.helm, join(bin, 'helm'));
+  // The repo server runs this even with GnuPG off. No output means an unsigned commit.
+  writeFileSync(join(bin, 'git-verify-wrapper.sh'), '#!/bin/sh\n', { mode: 0o755 });
+  return {
+    HOME: home,
+    TMPDIR: folder('tmp'),
+    PATH: `${bin}:/usr/bin:/bin`,
+    KUBECONFIG: kubeconfig,
+    GRPC_ENABLE_TXT_SERVICE_CONFIG: 'false',
+    ARGOCD_FAKE_IN_CLUSTER: 'true',
+    ARGOCD_GPG_ENABLED: 'false',
+    ARGOCD_TLS_DATA_PATH: folder('tls'),
+    ARGOCD_SSH_DATA_PATH: folder('ssh'),
+    ARGOCD_GNUPGHOME: folder('gnupg'),
+    ARGOCD_GPG_DATA_PATH: folder('gpg'),
+    ARGOCD_PLUGINSOCKFILEPATH: folder('plugins'),
+    ARGOCD_ASK_PASS_SOCK: join(home, 'ask-pass.sock'),
+    ARGOCD_SYNC_WAVE_DELAY: '0',
+  };
+}
+
+/** With the password that this argocd-server has just generated. */
+async function logIn(controlPlane: ControlPlane, url: string, server: Child) {
+  const { data } = await controlPlane.must('GET', `${CORE}/secrets/argocd-initial-admin-secret`);
+  const password = Buffer.from(data.password, 'base64').toString();
+  const { status, text } = await send(`${url}/api/v1/session`, 'POST', { username: 'admin', password });
+  if (status !== 200) throw new Error(`Could not log in to Argo CD: ${status} ${text}\n${server.log().slice(-2000)}`);
+  return { password, token: JSON.parse(text).token as string };
+}
