@@ -97,7 +97,8 @@ function comparisonOf({ spec = {}, status = {} }: Application): Comparison {
   const failure =
     conditions.find(({ type }) => type === 'InvalidSpecError') ??
     conditions.find(({ type }) => type === 'ComparisonError' || type === 'UnknownError');
-  const resources = (status.resources ?? []).filter(({ hook }) => !hook);
+  // While rendering fails, Argo CD marks every resource as one to prune.
+  const resources = sync.status === 'Unknown' ? [] : (status.resources ?? []).filter(({ hook }) => !hook);
   const rendered = resources.filter(({ requiresPruning }) => !requiresPruning);
   const compared = [sourcesIn(comparedTo), comparedTo.destination, comparedTo.ignoreDifferences];
   const wanted = [sourcesOfSpec(spec), spec.destination, spec.ignoreDifferences];

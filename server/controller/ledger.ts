@@ -39,12 +39,15 @@ export class Ledger {
     return { latest: this.latest?.rollout, basis: isFrozen(basis) ? basis : undefined };
   }
 
-  async load(): Promise<void> {
+  /** True if the latest rollout is not as we last left it: someone else wrote it, or a reply was lost. */
+  async load(): Promise<boolean> {
     const all = this.newestFirst();
     const newestFrozen = all.find(({ object }) => object.status.plan);
     const latest = all[0] && (await this.open(all[0]));
     this.basis = newestFrozen === all[0] ? latest : newestFrozen && (await this.open(newestFrozen));
+    const isNews = latest !== this.latest;
     this.latest = latest;
+    return isNews;
   }
 
   /** False if the stored rollout had changed meanwhile, in which case nothing was written. */

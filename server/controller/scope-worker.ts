@@ -77,7 +77,11 @@ export class ScopeWorker {
     const { inventory, ledger, name } = this;
     if (!this.isWatching()) return Infinity;
     if (mandateOf(this.survey()).is === 'given') await ensureScope(inventory, name);
-    await ledger.load();
+    if (await ledger.load()) {
+      // What we have seen may be about other pins than those that were stored.
+      this.scratch = emptyScratch();
+      this.receipts = [];
+    }
     if (!this.isWatching()) return Infinity;
 
     const situation = this.survey();

@@ -1,6 +1,6 @@
 import { isRunning, isSameOperation, type Operation } from '../argocd/operation';
 import type { Agenda } from './agenda';
-import { awaitingComparison } from './barrier';
+import { awaitingComparison, resetNudges } from './barrier';
 import { examine, isChangedByNewerCommit, type Finding } from './evidence';
 import { reason, type Reason } from './reasons';
 import type { Seat } from './seat';
@@ -17,7 +17,7 @@ export type Stand =
   /** It needs a sync, and nothing of its own is in the way. */
   | { is: 'ready'; prune: boolean }
   /** It waits for a person or a sync window, and its timeout does not count. */
-  | { is: 'held'; reason: Reason }
+  | { is: 'held'; reason: Reason; move?: Move }
   | { is: 'working'; reason: Reason; move?: Move }
   | { is: 'overtaken' };
 
@@ -90,11 +90,14 @@ function whileRunning(agenda: Agenda, seat: Seat, operation: Operation, byWindow
   if (operation.heldBy === 'confirmation') {
     return { is: 'held', reason: reason('PruneConfirmation', name, operation.message) };
   }
-  const held = operation.heldBy === 'window' ? byWindow() : undefined;
-  if (held) return held;
+  if (operation.heldBy === 'window') {
+    // Argo CD has the last word, by its own clock. But it does not look again by itself when a window opens.
+    const wait = reason('SyncWindow', name, 'Argo CD to see that its sync window is open');
+    return byWindow() ?? { is: 'held', reason: wait, move: operation.id ? 'nudge' : undefined };
+  }
 
   const ours = isOurs(seat, operation);
-  const move = operation.phase === 'Requested' || operation.heldBy === 'window' ? 'nudge' : undefined;
+  const move = operation.phase === 'Requested' ? 'nudge' : undefined;
   if (ours && operation.dryRun) {
     agenda.countExamination(agenda.since(`probe ${member.uid}`, String(operation.id?.attempt)));
     return { is: 'working', reason: reason('Probing', name), move };
@@ -113,6 +116,7 @@ function whileRunning(agenda: Agenda, seat: Seat, operation: Operation, byWindow
 function heldByWindow(agenda: Agenda, { closedWindow }: Situation, { member }: Seat): Stand | undefined {
   const window = closedWindow(member);
   if (!window) return undefined;
+  resetNudges(agenda, member);
   if (window.recheckAt !== undefined) agenda.hasCome(window.recheckAt);
   return { is: 'held', reason: reason('SyncWindow', member.name, window.description) };
 }

@@ -54,6 +54,11 @@ export function nudgeIfStuck(agenda: Agenda, member: Member, state: string, dela
   if (!member.skipReconcile && agenda.isDue(`nudge ${member.uid}`, state, delay)) touch(agenda, member);
 }
 
+/** The next nudge comes promptly, however long the last wait was. */
+export function resetNudges({ scratch }: Agenda, member: Member): void {
+  scratch.timers.delete(`nudge ${member.uid}`);
+}
+
 /** Gives the Application a new version. Any value but `hard` asks for a normal refresh, and `hard` is not ours. */
 export function touch(agenda: Agenda, member: Member): void {
   if (member.refresh === 'hard') return;

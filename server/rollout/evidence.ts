@@ -49,6 +49,13 @@ export function rememberedVerdict({ scratch }: Agenda, { member }: Seat): Verdic
   return remembered?.mark === markOf(member.operation) ? remembered.verdict : undefined;
 }
 
+/** Whether status or a probe has shown, since the last sync, that nothing differs from the pins. */
+export function isSeenAtPins(agenda: Agenda, seat: Seat): boolean {
+  const { operation } = seat.member;
+  const isProbed = operation?.dryRun === true && isOurs(seat, operation) && fromProbe(seat, operation).is === 'same';
+  return isProbed || rememberedVerdict(agenda, seat)?.is === 'same';
+}
+
 /** Whether a status at the pins can be believed without a barrier. */
 function isSelfEvident({ scratch }: Agenda, seat: Seat, verdict: Verdict): boolean {
   const { member, frozen, progress } = seat;

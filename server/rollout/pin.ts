@@ -24,7 +24,7 @@ interface Followers {
  * are never waited for to agree: in a busy repository they never would.
  */
 export function takePins(agenda: Agenda, waves: readonly { timeout: number; members: Member[] }[]): Pinning {
-  const awaited: Member[] = [];
+  const awaited = new Set<Member>();
   let done = true;
   for (const { stream, timeout, members } of followersOf(waves)) {
     if (agenda.scratch.pins.has(stream.key)) continue;
@@ -48,10 +48,10 @@ export function takePins(agenda: Agenda, waves: readonly { timeout: number; memb
 
     done = false;
     const [first, ...others] = asked.filter(
-      (member) => awaited.includes(member) || requestBarrier(agenda, member, 'queued'),
+      (member) => awaited.has(member) || requestBarrier(agenda, member, 'queued'),
     );
     if (!first) continue;
-    awaited.push(...[first, ...others].filter((member) => !awaited.includes(member)));
+    for (const member of [first, ...others]) awaited.add(member);
     if (agenda.hasCome(agenda.since(topic) + timeout)) {
       const wait = agenda.explain(first, awaitingComparison(first)).message;
       const failure = reason('TimedOut', first.name, formatDuration(timeout), wait);
@@ -59,7 +59,7 @@ export function takePins(agenda: Agenda, waves: readonly { timeout: number; memb
     }
     if (count < Math.min(MOST_ASKED, willing.length)) agenda.hasCome(askedAt + count * SOON);
   }
-  return done ? { is: 'done' } : { is: 'waiting', reason: explainWait(agenda, awaited) };
+  return done ? { is: 'done' } : { is: 'waiting', reason: explainWait(agenda, [...awaited]) };
 }
 
 function explainWait(agenda: Agenda, awaited: readonly Member[]): Reason {

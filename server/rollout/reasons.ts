@@ -8,7 +8,7 @@ const SENTENCES = {
   RollingSync: () => 'The set has strategy.type: RollingSync, so Argo CD orders it and the plan is only shown.',
   Paused: (scope: string) => `Nothing starts while spec.paused is true on the WaveScope ${scope}.`,
   NoApplications: () => 'No Application is in any wave.',
-  Starting: () => 'The first rollout is about to open.',
+  Starting: () => 'The backend is about to take up the set.',
   BackendError: (cause: string) => `The backend cannot go on with this set, and keeps trying: ${cause}`,
 
   // What opened a rollout.

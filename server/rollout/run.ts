@@ -1,6 +1,7 @@
 import { listed } from '../argocd/excerpt';
 import { isRunning } from '../argocd/operation';
 import type { Agenda } from './agenda';
+import { isSeenAtPins } from './evidence';
 import { lookAhead } from './moves';
 import { reason, type Reason } from './reasons';
 import { ended, type EndPhase, type FrozenRollout, type OpenPhase } from './record';
@@ -107,7 +108,7 @@ function isWorthAwaiting({ agenda, situation }: Bench, seat: Seat): boolean {
   const { member, claim, progress, note } = seat;
   if (claim || (isRunning(member.operation) && isOurs(seat, member.operation) && progress.state === 'syncing'))
     return true;
-  const isUnseen = progress.state === 'applied' && note?.is === 'working' && note.reason.code !== 'NotHealthy';
+  const isUnseen = progress.state === 'applied' && note?.is === 'working' && !isSeenAtPins(agenda, seat);
   return isUnseen && !situation.paused && !agenda.hasCome(agenda.since(`last look ${member.uid}`) + LAST_LOOK);
 }
 

@@ -41,5 +41,6 @@ export function unsettle({ scratch }: Agenda): void {
   scratch.settled = undefined;
   scratch.barriers.clear();
   scratch.pins.clear();
+  scratch.verdicts.clear();
   scratch.timers.clear();
 }

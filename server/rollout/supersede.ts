@@ -1,7 +1,7 @@
 import { isRunning } from '../argocd/operation';
 import type { Agenda } from './agenda';
 import { isFresh, requestBarrier } from './barrier';
-import { isChangedByNewerCommit, isComparedAtPins, rememberedVerdict } from './evidence';
+import { isChangedByNewerCommit, isComparedAtPins, isSeenAtPins, rememberedVerdict } from './evidence';
 import { reason, type Reason } from './reasons';
 import { isUnderWay, type Seat } from './seat';
 
@@ -22,17 +22,6 @@ export function findNewerChange(agenda: Agenda, seats: readonly Seat[]): Seat | 
     if (seat.progress.diverged || isRunning(seat.member.operation) || !isChangedByNewerCommit(seat)) return false;
     return seat.progress.state === 'passed' || isSeenAtPins(agenda, seat);
   });
-}
-
-function isSeenAtPins(agenda: Agenda, seat: Seat): boolean {
-  if (rememberedVerdict(agenda, seat)?.is === 'same') return true;
-  const { operation } = seat.member;
-  return (
-    operation?.id?.rollout === seat.rollout &&
-    operation.dryRun &&
-    operation.phase === 'Succeeded' &&
-    operation.applied.count === 0
-  );
 }
 
 /** Why a rollout that may be interrupted should give way. Any other commit leaves it alone. */

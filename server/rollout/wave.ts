@@ -71,6 +71,7 @@ export function driveWave(bench: Bench, stands: Stands, gate: Reason | undefined
       resolveClaim(bench, seat, stand, wait);
     } else if (stand.is === 'held') {
       rest(bench, seat, stand);
+      if (stand.move && !bench.situation.paused) make(bench.agenda, seat, stand.move, bench.rolloutName);
       if (!gate) lookAhead(bench.agenda, seat);
     } else if (wait && (!isUnderWay(seat) || bench.situation.paused)) {
       rest(bench, seat, { is: 'queued', reason: wait });

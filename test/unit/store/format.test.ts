@@ -1,0 +1,102 @@
+import { createHash } from 'node:crypto';
+import { deflateRawSync } from 'node:zlib';
+import { fingerprint } from '../../../server/argocd/fingerprint';
+import { UNTOUCHED } from '../../../server/rollout/record';
+import { decodePlan, encodePlan } from '../../../server/store/plan-chunks';
+import { packProgress, unpackProgress } from '../../../server/store/progress';
+import { decodeRollout, encodeStatus, newRolloutObject } from '../../../server/store/rollout-object';
+
+const LIMIT = 256 * 1024;
+const noise = (seed) => createHash('sha256').update(String(seed)).digest();
+const hex = (seed, length) => noise(seed).toString('hex').slice(0, length);
+const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+const size = (object) => Buffer.byteLength(JSON.stringify(object));
+
+/** As large and as little compressible as a rollout gets: a stream and a wave per member, every list full. */
+function worstRollout(count) {
+  const long = '語'.repeat(2000);
+  const reason = { code: 'SyncFailed', message: long };
+  return {
+    name: `${'s'.repeat(200)}-1`,
+    uid: 'uid',
+    number: 1,
+    trigger: { code: 'Adopted', message: 'why' },
+    phase: 'Running',
+    reason,
+    startedAt: 1_000,
+    wave: 200,
+    waveEnds: many(200, (index) => 2_000 + index),
+    plan: {
+      onNewChange: 'finish',
+      pins: many(count, (i) => ({ key: `k${i}`, repoURL: hex(i, 60), targetRevision: 'HEAD', revision: hex(-i, 40) })),
+      waves: many(count, (i) => ({ name: `wave ${i}`, weight: i, maxParallel: 1, waitFor: 'healthy', timeout: 1 })),
+      members: many(count, (i) => ({
+        uid: hex(`u${i}`, 36),
+        name: hex(`n${i}`, 63),
+        wave: i,
+        spec: hex(`s${i}`, 16),
+        pins: [i],
+      })),
+    },
+    progress: many(count, (i) => {
+      const bytes = noise(i);
+      const state = ['pending', 'syncing', 'applied', 'passed', 'failed', 'dropped'][bytes[0] % 6];
+      const flags = ['synced', 'touched', 'mustSync', 'applied', 'pruned', 'diverged'].map((flag, bit) => [
+        flag,
+        bytes[1 + bit] > 127,
+      ]);
+      // Any second of half a year, running or stopped.
+      return { state, ...Object.fromEntries(flags), stopwatch: bytes.readInt32BE(8) >> 7 };
+    }),
+    claims: many(100, (member) => ({
+      member,
+      resourceVersion: '9'.repeat(19),
+      replaces: `${hex(member, 16)}@2026-01-01T00:00:00Z`,
+    })),
+    messages: many(20, (i) => ({ application: 'a'.repeat(250) + i, ...reason })),
+  };
+}
+
+function store(rollout) {
+  const created = newRolloutObject(
+    { ...rollout, plan: undefined },
+    { namespace: 'argocd', name: 's'.repeat(253), uid: 'scope' },
+  );
+  created.metadata.uid = rollout.uid;
+  const { pointer, chunks } = encodePlan(rollout.plan, created);
+  return JSON.parse(JSON.stringify({ object: { ...created, status: encodeStatus(rollout, pointer) }, chunks }));
+}
+
+test('no object of a 20,000-member rollout passes 256 KiB, and it opens whole', () => {
+  const rollout = worstRollout(20_000);
+  const { object, chunks } = store(rollout);
+  expect(chunks.length).toBeGreaterThan(1);
+  expect(Math.max(...[object, ...chunks].map(size))).toBeLessThan(LIMIT);
+  expect(Math.max(...[object, ...chunks].map(({ metadata }) => metadata.name.length))).toBeLessThanOrEqual(253);
+
+  const opened = decodeRollout(object, decodePlan(chunks));
+  const withoutMessages = (record) =>
+    fingerprint({ ...record, reason: record.reason.code, messages: record.messages.length });
+  expect(withoutMessages(opened)).toBe(withoutMessages(rollout));
+});
+
+test('the packed progress has the documented layout', () => {
+  const bytes = Buffer.from([3, 1, 0b001001, 0b100110, 0, 0, 1, 2, 255, 255, 255, 254]);
+  const progress = [
+    { ...UNTOUCHED, state: 'passed', synced: true, applied: true, stopwatch: 258 },
+    { ...UNTOUCHED, state: 'syncing', touched: true, mustSync: true, diverged: true, stopwatch: -2 },
+  ];
+  expect(unpackProgress(deflateRawSync(bytes).toString('base64'))).toEqual(progress);
+  expect(unpackProgress(packProgress(progress))).toEqual(progress);
+});
+
+test('a fingerprint is the SHA-256 of the value in a list, with sorted keys', () => {
+  expect(fingerprint({ b: 1, a: [2] })).toBe(hex('[{"a":[2],"b":1}]', 16));
+});
+
+test('a damaged plan, or progress that belongs to another, is refused', () => {
+  const { object, chunks } = store(worstRollout(3));
+  const { part } = chunks[0].data;
+  expect(() => decodePlan([{ data: { part: part.slice(0, -12) } }])).toThrow();
+  expect(() => decodeRollout(object, worstRollout(4).plan)).toThrow('does not match its plan');
+});
