@@ -1,0 +1,55 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { logLevelOf, readSettings, serveOptions } from '../../../server/cli/serve-settings';
+
+const read = (flags, ownNamespace?) => readSettings({ proxySecretFile: 'secret', ...flags }, ownNamespace);
+
+test('the defaults are loopback and the namespace argocd, also for blank values', () => {
+  const blank = { argocdNamespace: '', namespaces: ' ', address: '', port: '', metricsPort: '', logLevel: '' };
+  for (const flags of [{}, blank]) {
+    expect(read(flags)).toEqual({
+      reach: { argocdNamespace: 'argocd', namespaces: ['argocd'] },
+      address: '127.0.0.1',
+      port: 8090,
+      metricsPort: 8091,
+      proxySecretFile: 'secret',
+      problems: [],
+    });
+    expect(logLevelOf(flags)).toBe('info');
+  }
+});
+
+test.each([
+  [{}, 'own', ['own']],
+  [{ argocdNamespace: 'gitops' }, 'gitops', ['gitops']],
+  [{ namespaces: ' a, b,,a,' }, 'own', ['a', 'b']],
+])('with %j in the namespace own, Argo CD is in %s and the sets in %j', (flags, argocdNamespace, namespaces) => {
+  expect(read(flags, 'own').reach).toEqual({ argocdNamespace, namespaces });
+});
+
+test('an IPv6 address may have brackets, and a log level capitals', () => {
+  expect(read({ address: '[::1]' }).address).toBe('::1');
+  expect(logLevelOf({ logLevel: 'DEBUG' })).toBe('debug');
+});
+
+test.each([
+  [{ namespaces: '*' }, /--namespaces \(WAVES_NAMESPACES\) has "\*", but wildcards are not supported/],
+  [{ namespaces: 'a,team-*' }, /"team-\*", but wildcards/],
+  [{ namespaces: '/^team-.+$/' }, /wildcards/],
+  [{ namespaces: 'a b' }, /"a b", which is not a namespace's name/],
+  [{ argocdNamespace: 'ArgoCD' }, /--argocd-namespace .* not a namespace's name/],
+  [{ argocdNamespace: 'a'.repeat(64) }, /not a namespace's name/],
+  ...['0', '65536', '-1', '80.5', '0x50', 'http'].map((port) => [{ port }, /--port .* from 1 to 65535/]),
+  [{ metricsPort: 'tcp://10.0.0.7:80' }, /WAVES_METRICS_PORT.*enableServiceLinks: false/],
+  [{ port: '8091' }, /are both 8091/],
+  [{ proxySecretFile: undefined }, /--proxy-secret-file \(WAVES_PROXY_SECRET_FILE\) is not set/],
+  [{ logLevel: 'loud' }, /"loud". Give one of debug, info, warn, error/],
+])('%j is refused', (flags, problem) => {
+  expect(read(flags).problems).toEqual([expect.stringMatching(problem)]);
+});
+
+test('the manual lists exactly the flags that exist, with their variables', () => {
+  const manual = readFileSync(join(__dirname, '../../../docs/serve.md'), 'utf8');
+  const rows = [...manual.matchAll(/^\| `(--[\w-]+)` +\| `(\w+)`/gm)].map(([, flag, variable]) => [flag, variable]);
+  expect(rows).toEqual(serveOptions().map(({ long, envVar }) => [long, envVar]));
+});
