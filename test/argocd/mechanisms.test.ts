@@ -1,0 +1,91 @@
+import { stringify } from 'yaml';
+import { register } from '../scenarios/scenario';
+import { everywhere, follow, install, pushUnrelated, THREE_WAVES, TWO_WAVES } from '../scenarios/steps';
+import { type Argocd, startArgocd } from '../support/real/argocd';
+import { configMap } from '../support/real/chart';
+import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
+
+// What the backend relies on in Argo CD, where the simulator's content is too plain to show it.
+
+let argocd: Argocd;
+beforeAll(async () => {
+  argocd = await startArgocd();
+});
+afterAll(() => argocd?.stop());
+
+function inSyncWave(wave: number, text: string): string {
+  return stringify(configMap(`{{ .Release.Name }}-${wave}`, { text }, { 'argocd.argoproj.io/sync-wave': `${wave}` }));
+}
+
+async function dataOf({ prefix }: ArgocdWorld, name: string) {
+  return (await argocd.controlPlane.must('GET', `/api/v1/namespaces/${prefix}workloads/configmaps/${prefix}${name}`))
+    .data;
+}
+
+const probes = [
+  ['CreateNamespace=true'],
+  ['ServerSideApply=true'],
+  ['CreateNamespace=true', 'ServerSideApply=true', 'PruneLast=true'],
+].map((syncOptions) => ({
+  title: `a probe tells a change in the last of several sync-waves from none, with ${syncOptions.join(' and ')}`,
+  async run(world: ArgocdWorld) {
+    await world.commit(everywhere(THREE_WAVES, { version: 'v1' }));
+    for (const [name] of THREE_WAVES) {
+      await world.commitFiles({
+        [`${name}/templates/early.yaml`]: inSyncWave(-1, 'old'),
+        [`${name}/templates/late.yaml`]: inSyncWave(2, 'old'),
+      });
+    }
+    const namespaceMissing = syncOptions.includes('CreateNamespace=true');
+    const since = await install(world, { waves: THREE_WAVES, namespaceMissing, syncPolicy: { syncOptions } }, {});
+
+    await world.commitFiles({ 'prod/templates/late.yaml': inSyncWave(2, 'new') });
+    await world.setHealth('dev', 'Progressing');
+    await world.poll();
+    await since.reaches('Running');
+    await pushUnrelated(world);
+    await world.setHealth('dev', 'Healthy');
+    await since.ends('Succeeded');
+
+    expect(since.operations().filter(({ dryRun }) => dryRun)).not.toEqual([]);
+    expect(since.synced()).toEqual(['prod']);
+    expect(await dataOf(world, 'prod-2')).toEqual({ text: 'new' });
+  },
+}));
+
+const requests = [
+  {
+    title: 'a sync counts as automated, and has five retries when the Application sets none',
+    async run(world: ArgocdWorld) {
+      const since = await follow(world);
+      await world.commit({ dev: { version: 'v1' } });
+      await world.apply({ waves: [['dev']] }, ({ spec }) => delete spec.template.spec.syncPolicy);
+      await since.ends('Succeeded');
+      const { operation } = (await world.application('dev')).status.operationState;
+      expect(operation).toMatchObject({ retry: { limit: 5 }, initiatedBy: { automated: true } });
+    },
+  },
+  {
+    title: 'a null in a Helm valuesObject reaches the sync, and takes the default of the chart away',
+    async run(world: ArgocdWorld) {
+      await world.commit(everywhere(TWO_WAVES, { version: 'v1' }));
+      for (const [name] of TWO_WAVES) {
+        await world.commitFiles({
+          [`${name}/values.yaml`]: stringify({ parameter: '', value: '', limits: { cpu: 'one', memory: 'two' } }),
+          [`${name}/templates/limits.yaml`]: stringify(
+            configMap('{{ .Release.Name }}-limits', { keys: '{{ keys .Values.limits | sortAlpha | toString }}' }),
+          ),
+        });
+      }
+      const since = await follow(world);
+      await world.apply({ waves: TWO_WAVES }, ({ spec }) => {
+        spec.template.spec.source.helm = { valuesObject: { limits: { cpu: null } } };
+      });
+      await since.ends('Succeeded');
+      expect((await world.application('prod')).spec.source.helm).toEqual({ valuesObject: { limits: { cpu: null } } });
+      expect(await dataOf(world, 'prod-limits')).toEqual({ keys: '[memory]' });
+    },
+  },
+];
+
+register({ probes, requests }, () => createArgocdWorld(argocd));

@@ -1,0 +1,163 @@
+import type { Content } from '../../server/demo/content';
+import { hasEnded } from '../../server/rollout/record';
+import type { ApplicationView } from '../../server/view/view';
+import type { Fleet, Live, SeenOperation, World } from '../support/world';
+
+export const TWO_WAVES = [['dev'], ['prod']];
+export const THREE_WAVES = [['dev'], ['stage'], ['prod']];
+
+/** For a member that is meant to run out of time. It leaves a busy machine room for the steps that must not. */
+export const SHORT_TIMEOUT = '6s';
+
+/** The same content for every Application. */
+export function everywhere(waves: string[][], content: Content): Record<string, Content> {
+  return Object.fromEntries(waves.flat().map((application) => [application, content]));
+}
+
+/** Commits, and has Argo CD look. */
+export async function push(world: World, changes: Record<string, Content | null>): Promise<string> {
+  const commit = await world.commit(changes);
+  await world.poll();
+  return commit;
+}
+
+export async function pushUnrelated(world: World): Promise<string> {
+  const commit = await world.commitUnrelated();
+  await world.poll();
+  return commit;
+}
+
+/** Gives the backend time to do what it must not. Virtual time is free, so the simulator gets far more. */
+export function linger(world: World): Promise<void> {
+  return world.wait(world.backend === 'simulator' ? 200 : 1.5);
+}
+
+export async function restartBackend(world: World): Promise<void> {
+  await world.stopBackend();
+  await world.startBackend();
+}
+
+export function untilRuns(world: World, application: string, wanted: Partial<Live>): Promise<void> {
+  return world.until(`${application} runs ${JSON.stringify(wanted)}`, async () => {
+    const live = await world.live(application);
+    return Object.entries(wanted).every(([field, value]) => live[field] === value);
+  });
+}
+
+export function untilGenerated(world: World, waves: string[][]): Promise<void> {
+  return world.until('the Applications exist', async () =>
+    (await Promise.all(waves.flat().map((name) => world.application(name)))).every(Boolean),
+  );
+}
+
+export function untilOperationEnds(world: World, application: string): Promise<void> {
+  return world.until(`the operation on ${application} has ended`, async () => {
+    const { operation, status } = await world.application(application);
+    return !operation && status?.operationState?.finishedAt;
+  });
+}
+
+export function untilViewIs(world: World, phase: string): Promise<void> {
+  return world.until(`the view says ${phase}`, async () => (await world.view())?.phase === phase);
+}
+
+export async function shown(world: World, application: string): Promise<ApplicationView | undefined> {
+  return (await world.view())?.waves.flatMap((wave) => wave.applications).find(({ name }) => name === application);
+}
+
+export function untilShown(world: World, application: string, wanted: Partial<ApplicationView>): Promise<void> {
+  return world.until(`the view has ${application} as ${JSON.stringify(wanted)}`, async () => {
+    const view = await shown(world, application);
+    return Object.entries(wanted).every(([field, value]) => view?.[field] === value);
+  });
+}
+
+/** The version that each Application runs, in wave order. */
+export function versions(world: World, waves: string[][]): Promise<(string | undefined)[]> {
+  return Promise.all(waves.flat().map(async (application) => (await world.live(application)).version));
+}
+
+/** When each of these syncs was requested, every earlier wave was healthy on the change. */
+export function expectInOrder(syncs: SeenOperation[], waves: string[][], change: Partial<Live>): void {
+  expect(syncs).not.toEqual([]);
+  for (const { application, running } of syncs) {
+    const wave = waves.findIndex((members) => members.includes(application));
+    const earlier = Object.fromEntries(
+      waves.slice(0, wave).flatMap((members) => members.map((name) => [name, { ...change, health: 'Healthy' }])),
+    );
+    expect({ application, running }).toMatchObject({ application, running: earlier });
+  }
+}
+
+/** What has happened since `follow` was called. */
+export type Since = Awaited<ReturnType<typeof follow>>;
+
+export async function follow(world: World) {
+  const operationsBefore = world.operations().length;
+  const lastNumber = (await world.rollouts()).at(-1)?.spec.number ?? 0;
+
+  const operations = () => world.operations().slice(operationsBefore);
+  const syncs = () => operations().filter(({ ours, dryRun }) => ours && !dryRun);
+  const rollouts = async () => (await world.rollouts()).filter(({ spec }) => spec.number > lastNumber);
+
+  /** Waits for the first rollout, or the nth, to end in this phase, and returns its status. */
+  async function ends(phase: string, nth = 1) {
+    const status = async () => (await rollouts())[nth - 1]?.status;
+    await world.until(`rollout ${nth} has ended`, async () => {
+      const present = await status();
+      return present && hasEnded(present);
+    });
+    const ended = await status();
+    if (ended.phase !== phase) throw new Error(`Rollout ${nth} is ${ended.phase}, not ${phase}: ${ended.message}`);
+    return ended;
+  }
+
+  return {
+    operations,
+    /** Our operations, less the dry runs. */
+    syncs,
+    /** The Applications that we synced, in order. */
+    synced: () => syncs().map(({ application }) => application),
+    /** The same, each with the revisions that it was sent. */
+    sent: () => syncs().map(({ application, revisions }) => [application, ...revisions]),
+    phases: async () => (await rollouts()).map(({ status }) => status.phase),
+    ends,
+    /** Waits for the first rollout, or the nth, to be in this open phase, and returns its status. */
+    async reaches(phase: string, nth = 1) {
+      let status;
+      await world.until(`rollout ${nth} is ${phase}`, async () => {
+        status = (await rollouts())[nth - 1]?.status;
+        return status?.phase === phase;
+      });
+      return status;
+    },
+  };
+}
+
+/** Rolls a new fleet out, by default at `v1`, and follows what happens next. */
+export async function install(
+  world: World,
+  fleet: Fleet,
+  contents = everywhere(fleet.waves, { version: 'v1' }),
+): Promise<Since & { r1: string }> {
+  const r1 = await world.commit(contents);
+  const installation = await follow(world);
+  await world.apply(fleet);
+  await installation.ends('Succeeded');
+  return { ...(await follow(world)), r1 };
+}
+
+/** Like `install`, but whatever comes next has little time. */
+export async function installWithShortTimeout(world: World, fleet: Fleet): Promise<Since & { r1: string }> {
+  const since = await install(world, fleet);
+  await world.apply({ ...fleet, policy: { ...fleet.policy, timeout: SHORT_TIMEOUT } });
+  return since;
+}
+
+/** Pushes a change, and returns once the rollout is stuck on `application`, which runs it, until `world.release`. */
+export async function pushAndHoldAt(world: World, application: string, changes: Record<string, Content>) {
+  await world.hold(application);
+  const commit = await push(world, changes);
+  await untilRuns(world, application, { version: changes[application].version });
+  return commit;
+}

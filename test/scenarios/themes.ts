@@ -1,0 +1,26 @@
+import { betweenRollouts } from './between-rollouts';
+import { falseSuccess } from './false-success';
+import { loops } from './loops';
+import { optIn } from './opt-in';
+import { ordering } from './ordering';
+import { people } from './people';
+import { revisions } from './revisions';
+import { staleStatus } from './stale-status';
+import { stuck } from './stuck';
+import { syncPolicy } from './sync-policy';
+import { windows } from './windows';
+
+/** The scenarios that every back end runs. */
+export const THEMES = {
+  ordering,
+  'stale status': staleStatus,
+  revisions,
+  'false success': falseSuccess,
+  stuck,
+  loops,
+  'sync policy': syncPolicy,
+  'sync windows': windows,
+  people,
+  'between rollouts': betweenRollouts,
+  'opt-in': optIn,
+};
