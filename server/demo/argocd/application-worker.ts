@@ -1,0 +1,158 @@
+import { isNewerVersion } from '../../argocd/identity';
+import { REFRESH, SKIP_RECONCILE, type Application } from '../../argocd/objects';
+import { refOf, type Patch } from '../../cluster/cluster';
+import { sleep } from '../../runtime/clock';
+import { isSame, mergePatchBetween } from '../memory/json';
+import { stoppable, timestamp, type StoppableClock } from '../time';
+import { autoSync, compare } from './comparison';
+import type { Context } from './context';
+import { runOperation, type Subject } from './operation';
+import { insist, requestOperation, revisionsOf, sourcesOf } from './requests';
+
+/** 1 compares at the last revisions, 2 at the head through the ref cache, 3 at the real head. */
+export type Level = 1 | 2 | 3;
+
+const REPO_ERROR_GRACE = 180_000;
+
+/** The application controller's work on one Application. Comparisons and operations run side by side. */
+export class ApplicationWorker implements Subject {
+  readonly context: Context;
+  private readonly clock: StoppableClock;
+  private readonly waiters = new Set<() => void>();
+  private wanted?: { level: Level; done: (() => void)[] };
+  private running: (() => void)[] | undefined;
+  private busy = false;
+  private repoErrorSince?: number;
+  private cancelPoll?: () => void;
+
+  constructor(
+    context: Context,
+    public application: Application,
+  ) {
+    this.clock = stoppable(context.clock);
+    this.context = { ...context, clock: this.clock };
+  }
+
+  stop(): void {
+    this.clock.stop();
+    this.waiters.clear();
+    for (const done of [...(this.running ?? []), ...(this.wanted?.done ?? [])]) done();
+  }
+
+  observe(application: Application): void {
+    this.application = application;
+    this.wake();
+  }
+
+  /** Calls `done` once a comparison that began after this call has been written, or never will be. */
+  refresh(level: Level, done?: () => void): void {
+    if (this.isSkipped()) return done?.();
+    this.wanted ??= { level, done: [] };
+    if (level > this.wanted.level) this.wanted.level = level;
+    if (done) this.wanted.done.push(done);
+    this.wake();
+  }
+
+  until(condition: () => boolean, longest?: number): Promise<void> {
+    if (condition()) return Promise.resolve();
+    return new Promise((resolve) => {
+      const finish = (): void => {
+        this.waiters.delete(waiter);
+        cancel?.();
+        resolve();
+      };
+      const waiter = (): void => {
+        if (condition()) finish();
+      };
+      const cancel = longest === undefined ? undefined : this.clock.after(longest, finish);
+      this.waiters.add(waiter);
+    });
+  }
+
+  async write(patch: Patch): Promise<void> {
+    const { context } = this;
+    const written = await insist(context, () => context.cluster.patch('Application', refOf(this.application), patch));
+    const version = written?.metadata.resourceVersion ?? '';
+    await this.until(() => !isNewerVersion(version, this.application.metadata.resourceVersion ?? ''));
+  }
+
+  private isSkipped(): boolean {
+    return this.application.metadata.annotations?.[SKIP_RECONCILE] === 'true';
+  }
+
+  private wake(): void {
+    for (const waiter of [...this.waiters]) waiter();
+    if (this.isSkipped()) return;
+    if (!this.running && this.levelNeeded()) void this.compareOnce();
+    if (!this.busy && (this.application.operation || this.application.metadata.deletionTimestamp)) void this.operate();
+  }
+
+  private levelNeeded(): Level | undefined {
+    const { metadata, spec = {}, status } = this.application;
+    const compared = status?.sync?.comparedTo;
+    if (metadata.annotations?.[REFRESH] !== undefined || !isSame(sourcesOf(spec), sourcesOf(compared))) return 3;
+    if (this.wanted?.level === 3) return 3;
+    const isCurrent =
+      isSame(spec.destination ?? {}, compared?.destination) &&
+      isSame(spec.ignoreDifferences, compared?.ignoreDifferences);
+    return isCurrent ? this.wanted?.level : 2;
+  }
+
+  private async compareOnce(): Promise<void> {
+    this.running = [];
+    await sleep(this.clock, this.context.delay('queue'));
+    const level = this.levelNeeded();
+    this.running = this.wanted?.done ?? [];
+    this.wanted = undefined;
+    if (level) await this.compareAt(level);
+    for (const done of this.running) done();
+    this.running = undefined;
+    this.wake();
+  }
+
+  private async compareAt(level: Level): Promise<void> {
+    const { context, application } = this;
+    const { metadata, spec = {}, status = {} } = application;
+    const asked = level === 1 ? revisionsOf(spec, status.sync) : [];
+    const target = context.repoServer.target(metadata.name, sourcesOf(spec), asked, level === 3 ? 'bypass' : 'use');
+    const compared = compare(spec, asked, target, context.workloads.cached(metadata.name));
+    const reconciledAt = level === 1 ? status.reconciledAt : timestamp(context.now());
+    if (level > 1) this.schedulePoll();
+    await sleep(this.clock, context.delay('compare'));
+
+    if (!('error' in target)) this.repoErrorSince = undefined;
+    else if (level < 3 && context.now() - (this.repoErrorSince ??= context.now()) <= REPO_ERROR_GRACE) return;
+
+    const operation = autoSync(this.application, compared);
+    if (operation && context.maySync(application, false)) {
+      await insist(context, () => requestOperation(context.cluster, this.application, operation));
+    }
+    // An unguarded patch against the version that the comparison began with: it removes only a request seen then,
+    // and so swallows any made on top of that one.
+    const patch = mergePatchBetween({ status }, { status: { ...status, ...compared, reconciledAt } });
+    if (metadata.annotations?.[REFRESH] !== undefined) patch.metadata = { annotations: { [REFRESH]: null } };
+    if (Object.keys(patch).length > 0) await this.write(patch);
+  }
+
+  private schedulePoll(): void {
+    this.cancelPoll?.();
+    if (this.context.pace.poll) this.cancelPoll = this.clock.after(this.context.delay('poll'), () => this.refresh(2));
+  }
+
+  /** An operation goes before the deletion of its Application. */
+  private async operate(): Promise<void> {
+    this.busy = true;
+    await sleep(this.clock, this.context.delay(this.application.operation ? 'queue' : 'finalize'));
+    const { operation, metadata } = this.application;
+    if (operation) {
+      await runOperation(this, operation);
+      if (!operation.sync?.dryRun) this.refresh(operation.initiatedBy?.automated ? 2 : 3);
+    } else if (metadata.deletionTimestamp) {
+      const { workloads } = this.context;
+      workloads.change(metadata.name, [], workloads.real(metadata.name).resources);
+      await this.write({ metadata: { finalizers: null } });
+    }
+    this.busy = false;
+    this.wake();
+  }
+}

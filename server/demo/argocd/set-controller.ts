@@ -1,0 +1,160 @@
+import { byName } from '../../argocd/identity';
+import { REFRESH, SET_REFRESH, type Application, type ApplicationSet } from '../../argocd/objects';
+import { refOf } from '../../cluster/cluster';
+import { sleep } from '../../runtime/clock';
+import { messageOf } from '../../runtime/logger';
+import { isSame, mergePatchBetween } from '../memory/json';
+import type { Context } from './context';
+import { generate, policyOf } from './generators';
+import { follow, insist } from './requests';
+
+const PRESERVED_ANNOTATIONS = [REFRESH, 'argocd.argoproj.io/hydrate', 'notified.notifications.argoproj.io'];
+const ERROR_REQUEUE = 180_000;
+
+/** The ApplicationSet controller. It writes one Application at a time, so for a while some are new and some old. */
+export class SetController {
+  /** These Applications are written first, in this order; the others follow by name. */
+  order: readonly string[] = [];
+  private generatorError?: string;
+  private readonly sets: { objects: ReadonlyMap<string, ApplicationSet>; stop(): void };
+  private readonly due = new Map<string, 'use' | 'bypass'>();
+  private readonly running = new Set<string>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly applications: () => ReadonlyMap<string, Application>,
+  ) {
+    this.sets = follow(context.cluster, 'ApplicationSet', context.namespace, (name, previous, next) => {
+      const isAsked = isRefreshing(next) && !isSame(previous?.metadata.annotations, next?.metadata.annotations);
+      if (next && (isAsked || !previous || !isSame(inputOf(previous), inputOf(next)))) this.requeue(name);
+    });
+  }
+
+  stop(): void {
+    this.sets.stop();
+  }
+
+  isIdle(): boolean {
+    return this.running.size === 0;
+  }
+
+  /** Has every set's generators look again, as a webhook does. */
+  refreshAll(): void {
+    for (const name of this.sets.objects.keys()) this.requeue(name, 'bypass');
+  }
+
+  /** Makes every generator fail with this message, or work again. */
+  failGenerators(message: string | undefined): void {
+    this.generatorError = message;
+    for (const name of this.sets.objects.keys()) this.requeue(name);
+  }
+
+  onApplication(previous: Application | undefined, next: Application | undefined): void {
+    const owner = previous && ownerOf(previous);
+    if (owner && (!next || !isSame(managedPart(previous), managedPart(next)))) this.requeue(owner);
+  }
+
+  private requeue(name: string, cache: 'use' | 'bypass' = 'use'): void {
+    if (this.due.get(name) !== 'bypass') this.due.set(name, cache);
+    if (!this.running.has(name)) void this.work(name);
+  }
+
+  private async work(name: string): Promise<void> {
+    this.running.add(name);
+    while (this.due.has(name)) {
+      await sleep(this.context.clock, this.context.delay('setPass'));
+      const set = this.sets.objects.get(name);
+      const cache = isRefreshing(set) ? 'bypass' : (this.due.get(name) ?? 'use');
+      this.due.delete(name);
+      if (set && !set.metadata.deletionTimestamp) await this.pass(set, cache);
+    }
+    this.running.delete(name);
+  }
+
+  private async pass(set: ApplicationSet, cache: 'use' | 'bypass'): Promise<void> {
+    const { context } = this;
+    const { name } = set.metadata;
+    let wanted: Application[];
+    try {
+      if (this.generatorError) throw new Error(this.generatorError);
+      wanted = generate(set, context.repoServer, cache);
+    } catch (error) {
+      context.clock.after(ERROR_REQUEUE, () => this.requeue(name));
+      return this.report(set, messageOf(error));
+    }
+
+    const { applicationsSync = 'sync' } = policyOf(set);
+    const rank = ({ metadata }: Application): number => this.order.indexOf(metadata.name) + 1 || this.order.length + 1;
+    wanted.sort((a, b) => rank(a) - rank(b) || byName(a.metadata, b.metadata));
+    for (const application of wanted)
+      await this.write(application, ['sync', 'create-update'].includes(applicationsSync));
+    if (['sync', 'create-delete'].includes(applicationsSync)) await this.deleteOthers(name, wanted);
+
+    // As in Argo CD, this also answers a request that came while the pass was under way.
+    await sleep(context.clock, context.delay('setPatch'));
+    if (isRefreshing(this.sets.objects.get(name))) {
+      const patch = { metadata: { annotations: { [SET_REFRESH]: null } } };
+      await insist(context, () => context.cluster.patch('ApplicationSet', refOf(set), patch));
+    }
+    await this.report(set, undefined);
+  }
+
+  private async write(wanted: Application, mayUpdate: boolean): Promise<void> {
+    const { context } = this;
+    const present = this.applications().get(wanted.metadata.name);
+    if (present && (!mayUpdate || present.metadata.deletionTimestamp)) return;
+    if (present && isSame(managedPart(present), managedPart(wanted))) return;
+    await sleep(context.clock, context.delay('setPatch'));
+    await insist(context, () => {
+      if (!present) return context.cluster.create('Application', wanted);
+      return context.cluster.patch(
+        'Application',
+        refOf(wanted),
+        mergePatchBetween(managedPart(present), managedPart(wanted)),
+      );
+    });
+  }
+
+  private async deleteOthers(set: string, wanted: Application[]): Promise<void> {
+    const { context } = this;
+    const names = new Set(wanted.map(({ metadata }) => metadata.name));
+    for (const [name, application] of [...this.applications()]) {
+      if (names.has(name) || ownerOf(application) !== set || application.metadata.deletionTimestamp) continue;
+      await sleep(context.clock, context.delay('setPatch'));
+      await insist(context, () => context.cluster.delete('Application', refOf(application)));
+    }
+  }
+
+  private async report(set: ApplicationSet, error: string | undefined): Promise<void> {
+    const conditions = [
+      {
+        type: 'ErrorOccurred',
+        status: error ? 'True' : 'False',
+        reason: error ? 'ApplicationGenerationFromParamsError' : 'ApplicationSetUpToDate',
+        message: error ?? 'All applications have been generated successfully',
+      },
+    ];
+    await insist(this.context, () =>
+      this.context.cluster.patch('ApplicationSet', refOf(set), { status: { conditions } }, 'status'),
+    );
+  }
+}
+
+function ownerOf({ metadata }: Application): string | undefined {
+  return metadata.ownerReferences?.find(({ kind }) => kind === 'ApplicationSet')?.name;
+}
+
+function isRefreshing(set: ApplicationSet | undefined): boolean {
+  return set?.metadata.annotations?.[SET_REFRESH] !== undefined;
+}
+
+function inputOf({ metadata, spec }: ApplicationSet): object {
+  return { spec, labels: metadata.labels, annotations: { ...metadata.annotations, [SET_REFRESH]: undefined } };
+}
+
+/** What the controller overwrites. */
+function managedPart({ metadata, spec }: Application): object {
+  const annotations: Record<string, string | undefined> = { ...metadata.annotations };
+  for (const key of PRESERVED_ANNOTATIONS) annotations[key] = undefined;
+  return { spec, metadata: { annotations, labels: metadata.labels ?? {}, finalizers: metadata.finalizers } };
+}

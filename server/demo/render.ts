@@ -1,0 +1,78 @@
+import type { Source } from '../argocd/objects';
+import type { Content } from './content';
+import type { SimulatedGit } from './git';
+
+export interface Resource {
+  kind: 'Deployment' | 'ConfigMap';
+  name: string;
+  /** Everything that a diff looks at. */
+  fields: {
+    version?: string;
+    parameter?: string;
+    value?: string;
+    fate?: Content['fate'];
+    flaw?: 'unappliable' | 'mutated';
+  };
+}
+
+export interface Manifests {
+  resources: Resource[];
+  hook?: Content['hook'];
+}
+
+export type Rendering = Manifests | { error: string };
+
+interface Helm {
+  parameters?: { value?: string }[];
+  valueFiles?: string[];
+}
+
+/**
+ * What an Application's sources give at one commit each. The first source with a path or a chart is the chart; it takes a
+ * Helm parameter, and a values file from a `ref` source.
+ */
+export function render(
+  git: SimulatedGit,
+  name: string,
+  sources: readonly Source[],
+  commits: readonly string[],
+): Rendering {
+  const trees = sources.map(({ repoURL = '' }, index) => git.tree(repoURL, commits[index] ?? ''));
+  const lost = trees.indexOf(undefined);
+  if (lost >= 0) return { error: `unable to resolve '${commits[lost] ?? ''}' to a commit SHA` };
+
+  const chart = sources.findIndex((source) => source.path ?? source.chart);
+  const path = sources[chart]?.path ?? sources[chart]?.chart ?? '';
+  const content = trees[chart]?.directories.get(path);
+  if (!content) return { error: `${path}: app path does not exist` };
+  const { version, fate, flaw, extra, hook } = content;
+  if (flaw === 'unrenderable') return { error: `failed to execute helm template command: ${path} does not render` };
+  if (flaw === 'empty') return { resources: [] };
+
+  const helm = (sources[chart]?.helm ?? {}) as Helm;
+  const [, ref, file = ''] = /^\$([^/]+)\/(.+)$/.exec(helm.valueFiles?.[0] ?? '') ?? [];
+  const value = ref && trees[sources.findIndex((source) => source.ref === ref)]?.values.get(file);
+  if (ref && value === undefined) return { error: `open ${file}: no such file or directory` };
+
+  const parameter = helm.parameters?.[0]?.value;
+  const resources: Resource[] = [{ kind: 'Deployment', name, fields: { version, parameter, value, fate } }];
+  if (flaw) resources.unshift({ kind: 'ConfigMap', name: `${name}-${flaw}`, fields: { flaw } });
+  if (extra) resources.unshift({ kind: 'ConfigMap', name: `${name}-extra`, fields: {} });
+  return { resources, hook };
+}
+
+export function findResource(among: readonly Resource[], { kind, name }: Resource): Resource | undefined {
+  return among.find((resource) => resource.kind === kind && resource.name === name);
+}
+
+/** Whether a rendered resource is missing from the live ones or unlike its live self. */
+export function differs(rendered: Resource, live: readonly Resource[]): boolean {
+  const [a, b] = [rendered.fields, findResource(live, rendered)?.fields];
+  if (!b || a.flaw === 'mutated') return true;
+  return a.version !== b.version || a.parameter !== b.parameter || a.value !== b.value || a.fate !== b.fate;
+}
+
+/** The live resources that are no longer rendered. */
+export function leftovers(rendered: readonly Resource[], live: readonly Resource[]): Resource[] {
+  return live.filter((resource) => !findResource(rendered, resource));
+}

@@ -1,0 +1,115 @@
+import { readOperationId } from '../../../server/argocd/operation-id';
+import { revisionsOf } from '../../../server/demo/argocd/requests';
+import type { SimulatedGit } from '../../../server/demo/git';
+import { newRequest, type TimedFact } from './facts';
+import type { Guarantee } from './guarantee';
+import { evidence } from './guarantees/evidence';
+import { limit } from './guarantees/limit';
+import { memory } from './guarantees/memory';
+import { noSilence } from './guarantees/no-silence';
+import { once } from './guarantees/once';
+import { optIn } from './guarantees/opt-in';
+import { order } from './guarantees/order';
+import { pin } from './guarantees/pin';
+import { respect } from './guarantees/respect';
+import { stop } from './guarantees/stop';
+import { storage } from './guarantees/storage';
+import { History } from './history';
+
+export interface Violation {
+  guarantee: string;
+  message: string;
+}
+
+/** Judges each fact as it happens, against the ten guarantees and the rules for what is stored. */
+export class Checker {
+  readonly violations: Violation[] = [];
+  readonly history: History;
+  private readonly waiting: TimedFact[] = [];
+  private readonly guarantees: [string, Guarantee][] = Object.entries({
+    Order: order,
+    Evidence: evidence,
+    Pin: pin,
+    Memory: memory,
+    Limit: limit,
+    Stop: stop,
+    Once: once,
+    Respect: respect,
+    'Opt-in': optIn,
+    'No silence': noSilence,
+    Storage: storage,
+  });
+
+  constructor(
+    git: SimulatedGit,
+    private readonly onViolation: (violation: Violation) => void = () => undefined,
+  ) {
+    this.history = new History(git);
+  }
+
+  /**
+   * A real API server orders the events of one kind only. So an operation waits here for its rollout's plan, with all
+   * that came after it, and a record for its chunks.
+   */
+  observe(fact: TimedFact) {
+    if (fact.type === 'chunk') this.history.chunks.set(fact.object.metadata.name, fact.object);
+    this.waiting.push(fact);
+    while (this.waiting.length > 0) {
+      const index = this.isReady(this.waiting[0]) ? 0 : this.waiting.findIndex(({ type }) => type === 'rollout');
+      if (index < 0 || !this.isReady(this.waiting[index])) return;
+      this.judge(this.waiting.splice(index, 1)[0]);
+    }
+  }
+
+  /** Why facts are still waiting. At the end of a history there must be none. */
+  unjudged(): string[] {
+    const [fact] = this.waiting;
+    if (!fact) return [];
+    if (fact.type === 'rollout') return [`${fact.object.metadata.name} names a plan that was never stored.`];
+    return [`An operation on ${'name' in fact && fact.name} names a rollout that was never frozen.`];
+  }
+
+  private isReady(fact: TimedFact): boolean {
+    if (fact.type === 'rollout') return this.history.hasChunksOf(fact.object);
+    const id = readOperationId(newRequest(fact) ?? {});
+    return !id || this.history.rollouts.get(id.rollout)?.plan !== undefined;
+  }
+
+  private judge(fact: TimedFact) {
+    const { history } = this;
+    this.ask((guarantee) => guarantee.onFact?.(fact, history));
+    const request = newRequest(fact);
+    const id = request && readOperationId(request);
+    if (id && fact.type === 'application') {
+      const revisions = revisionsOf(fact.next.spec, request.sync);
+      const rollout = history.rollouts.get(id.rollout);
+      const sent = {
+        ...fact,
+        member: history.member(fact.name),
+        replaced: fact.previous,
+        request,
+        id,
+        revisions,
+        rollout,
+      };
+      this.ask((guarantee) => guarantee[request.sync?.dryRun ? 'onDryRun' : 'onSync']?.(sent, history));
+    }
+    if (fact.type === 'rollout') {
+      const { uid } = fact.object.metadata;
+      const rollout = history.advanced(fact);
+      this.ask((guarantee) => guarantee.onRecord?.(rollout, history.rollouts.get(uid), history));
+      history.rollouts.set(uid, rollout);
+    }
+    history.record(fact);
+  }
+
+  private ask(question: (guarantee: Guarantee) => Iterable<string> | undefined) {
+    for (const [name, guarantee] of this.guarantees) {
+      for (const message of question(guarantee) ?? []) {
+        const violation = { guarantee: name, message };
+        this.violations.push(violation);
+        this.onViolation(violation);
+      }
+    }
+  }
+}

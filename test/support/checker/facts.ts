@@ -1,0 +1,44 @@
+import type { OperationRequest, SyncWindow } from '../../../server/argocd/objects';
+import type { Purpose } from '../../../server/argocd/operation-id';
+import type { Kind } from '../../../server/cluster/cluster';
+import type { Truth } from '../../../server/demo/argocd/context';
+import type { PlanChunk, WaveRollout, WaveScope } from '../../../server/store/objects';
+import type { SetView } from '../../../server/view/view';
+import type { SimulatedFleet } from '../fleet-manifest';
+
+/** Everything that the checker is told. */
+export type Fact =
+  | Truth
+  | { type: 'head'; repoURL: string; ref: string; commit: string }
+  | { type: 'fleet'; fleet: SimulatedFleet }
+  | { type: 'paused'; paused: boolean }
+  | { type: 'windows'; windows: SyncWindow[] }
+  | { type: 'wrote'; kind: Kind; name: string; purpose?: Purpose }
+  | { type: 'rollout'; object: WaveRollout }
+  | { type: 'chunk'; object: PlanChunk }
+  | { type: 'scope'; object: WaveScope }
+  | { type: 'view'; view: SetView };
+
+/** No backend can act on what it cannot know yet. These are the times up to which it must have known. */
+export interface Horizon {
+  /** For what it reads afresh before it sends: the pause, and whether the set is managed. */
+  read: number;
+  /** For what it learns from its watches. */
+  watched: number;
+}
+
+export interface Moment {
+  at: number;
+  horizon: Horizon;
+  /** How far Argo CD's own view of the resources may be behind. */
+  cacheLag: number;
+}
+
+export type TimedFact = Fact & Moment;
+
+/** The operation that this write to an Application requests, if it does. */
+export function newRequest(fact: Fact): OperationRequest | undefined {
+  if (fact.type !== 'application') return undefined;
+  const [before, after] = [fact.previous?.operation, fact.next?.operation];
+  return before === after || (before && JSON.stringify(before) === JSON.stringify(after)) ? undefined : after;
+}

@@ -1,0 +1,35 @@
+import { REASON_CODES } from '../../../../server/rollout/reasons';
+import type { ReasonView } from '../../../../server/view/view';
+import type { Guarantee } from '../guarantee';
+
+const UNEXPLAINED_STATES = ['idle', 'passed'];
+
+/** Whatever waits has a known reason code, and a sentence that names what it waits for. */
+export const noSilence: Guarantee = {
+  *onRecord({ object: { metadata, status }, plan }) {
+    yield* explains(metadata.name, { code: status.reason, message: status.message });
+    if (status.phase !== 'Running' && status.phase !== 'Waiting') return;
+    const words = new Set(status.message?.split(/[^\w-]+/));
+    if (plan && !plan.members.some(({ name }) => words.has(name))) {
+      yield `${metadata.name} is ${status.phase}, and names no Application that it waits for: ${status.message}`;
+    }
+  },
+
+  *onFact(fact) {
+    if (fact.type !== 'view') return;
+    const { reason, waves, newcomers, leftOut } = fact.view;
+    yield* explains('The set', reason);
+    for (const { name, state, reason } of waves.flatMap(({ applications }) => applications)) {
+      if (reason || !UNEXPLAINED_STATES.includes(state)) yield* explains(`${name}, which is ${state},`, reason);
+    }
+    for (const { name, reason } of [...newcomers, ...leftOut]) yield* explains(`${name}, which is in no wave,`, reason);
+  },
+};
+
+function* explains(subject: string, reason: ReasonView | undefined) {
+  if (!reason?.message?.trim()) yield `${subject} has no reason.`;
+  else if (!REASON_CODES.some((code) => code === reason.code)) yield `${subject} has the unknown code ${reason.code}.`;
+  else if (/\bundefined\b|\bNaN\b|\[object | {2}| [.,]/.test(reason.message)) {
+    yield `${subject} has a sentence with a gap in it: ${reason.message}`;
+  }
+}

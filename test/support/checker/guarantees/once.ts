@@ -1,0 +1,21 @@
+import type { Guarantee } from '../guarantee';
+
+/** At most one sync per member and rollout, and the record loses none. */
+export const once: Guarantee = {
+  *onSync({ member, rollout, id }) {
+    if (member.syncs.some((sync) => sync.id?.rollout === id.rollout)) {
+      yield `${member.name} was synced twice in ${rollout.object.metadata.name}.`;
+    }
+    if (id.member !== member.application?.metadata.uid) {
+      yield `${member.name} was sent the sync of an earlier Application of that name.`;
+    }
+  },
+
+  *onRecord({ object, plan, progress, syncs }, before) {
+    if (!object.status.endedAt || before?.endedAt) return;
+    for (const [index, { synced }] of progress.entries()) {
+      const { name } = plan.members[index];
+      if (syncs.has(name) && !synced) yield `${object.metadata.name} ended without a record of its sync of ${name}.`;
+    }
+  },
+};

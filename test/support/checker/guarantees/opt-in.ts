@@ -1,0 +1,33 @@
+import { SET_NAME } from '../../fleet-manifest';
+import { isOptedIn } from '../declared';
+import type { Guarantee, Sent } from '../guarantee';
+import type { History } from '../history';
+
+/** A set that is not managed, and its Applications, get no write at all. Only the fleet's set ever is managed. */
+export const optIn: Guarantee = {
+  onSync: (sent, history) => operated(sent, sent.horizon.read, history),
+  onDryRun: (sent, history) => operated(sent, sent.horizon.watched, history),
+
+  *onFact(fact, history) {
+    if (fact.type !== 'wrote' || (fact.kind !== 'Application' && fact.kind !== 'ApplicationSet')) return;
+    const set = fact.kind === 'Application' ? setOf(fact.name, history) : fact.name;
+    if (!wasManaged(set, fact.horizon.watched, history)) {
+      yield `The ${fact.kind} ${fact.name} was written to, though its set is not managed.`;
+    }
+  },
+};
+
+function* operated({ member: { name } }: Sent, since: number, history: History) {
+  if (!wasManaged(setOf(name, history), since, history))
+    yield `${name} got an operation, though its set is not managed.`;
+}
+
+/** A write to an Application that is gone is taken to be meant for the fleet's. */
+function setOf(name: string, history: History): string | undefined {
+  const { application } = history.member(name);
+  return application ? application.metadata.ownerReferences?.[0]?.name : SET_NAME;
+}
+
+function wasManaged(set: string | undefined, since: number, history: History): boolean {
+  return set === SET_NAME && history.fleet.during(since).some(isOptedIn);
+}

@@ -1,0 +1,40 @@
+import { sourcesOf } from '../../../../server/demo/argocd/requests';
+import { isSame } from '../../../../server/demo/memory/json';
+import { readOperationId } from '../../../../server/argocd/operation-id';
+import type { Guarantee, Sent } from '../guarantee';
+
+/** Every wave gets the revisions that were the heads when the rollout began, whatever is pushed meanwhile. */
+export const pin: Guarantee = {
+  onSync: isPinned,
+  onDryRun: isPinned,
+
+  *onRecord({ object, plan, created, frozenAt }, before, history) {
+    if (!plan || before?.plan) return;
+    for (const { repoURL, targetRevision, revision } of plan.pins) {
+      if (history.head(repoURL, targetRevision).during(created.at, frozenAt).includes(revision)) continue;
+      yield `${object.metadata.name} pins ${revision}, which was not the head of ${targetRevision} while it was prepared.`;
+    }
+  },
+
+  *onFact(fact, history) {
+    if (fact.type !== 'applied') return;
+    const rollout = history.rollouts.get(readOperationId(fact.request)?.rollout);
+    const pins = rollout?.plan.pins.map(({ revision }) => revision);
+    if (pins && !fact.revisions.every((revision) => pins.includes(revision))) {
+      yield `Our sync gave ${fact.name} ${fact.revisions}, but the pins are ${pins}.`;
+    }
+  },
+};
+
+function* isPinned({ member, request, revisions, rollout }: Sent) {
+  const pins = sourcesOf(request.sync).map(
+    (source) =>
+      rollout.plan.pins.find(
+        ({ repoURL, targetRevision }) => repoURL === source.repoURL && targetRevision === source.targetRevision,
+      )?.revision,
+  );
+  if (pins.length === 0) yield `The operation on ${member.name} carries no sources.`;
+  else if (!isSame(revisions, pins))
+    yield `The operation on ${member.name} asks for [${revisions}], but the pins are [${pins}].`;
+  if (request.retry?.refresh) yield `The operation on ${member.name} would drop its pins on a retry.`;
+}

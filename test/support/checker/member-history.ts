@@ -1,0 +1,111 @@
+import type { Application, OperationRequest, Source } from '../../../server/argocd/objects';
+import { readOperationId, type OperationId } from '../../../server/argocd/operation-id';
+import { revisionsOf, sourcesOf } from '../../../server/demo/argocd/requests';
+import { NOTHING_LIVE, type LiveState } from '../../../server/demo/argocd/workloads';
+import { isSame } from '../../../server/demo/memory/json';
+import { differs, leftovers, type Rendering, type Resource } from '../../../server/demo/render';
+import type { DeclaredWave } from './declared';
+import { newRequest, type TimedFact } from './facts';
+import { Timeline } from './timeline';
+
+/** A real sync, ours or someone else's. Dry runs leave no trace here. */
+export interface Sync {
+  request: OperationRequest;
+  /** Present if it is ours. */
+  id?: OperationId;
+  requestedAt: number;
+  revisions: string[];
+  /** What it rendered, once it has applied that. */
+  resources?: Resource[];
+  outcome?: 'succeeded' | 'failed';
+  endedAt?: number;
+}
+
+interface State {
+  live: LiveState;
+  /** The last sync that applied something or ended. A state counts for something only if that sync succeeds. */
+  sync?: Sync;
+}
+
+/** All that really happened under one Application name. */
+export class MemberHistory {
+  application?: Application;
+  createdAt = Infinity;
+  /** When an Application of this name was last seen to be deleting or gone. */
+  deletedAt = -Infinity;
+  /** Since when Argo CD has reported it Degraded. */
+  degradedSince = Infinity;
+  /** The syncs of the present Application. */
+  syncs: Sync[] = [];
+  readonly sources = new Timeline<Source[]>([]);
+  readonly states = new Timeline<State>({ live: NOTHING_LIVE });
+
+  constructor(readonly name: string) {}
+
+  wasDeletedSince(time: number) {
+    return this.deletedAt >= time || this.application?.metadata.deletionTimestamp !== undefined;
+  }
+
+  /** Whether at some time since `since` it ran this rendering as `waitFor` asks, with no failed sync standing. */
+  hasProved(rendering: Rendering, { waitFor, prune }: DeclaredWave, since: number): boolean {
+    if ('error' in rendering) return false;
+    const { resources } = rendering;
+    const isApplied = (sync: Sync) =>
+      sync.outcome === 'succeeded' && sync.endedAt >= since && isSame(sync.resources, resources);
+    if (waitFor === 'applied' && this.syncs.some(isApplied)) return true;
+    return this.soundStates(waitFor, since).some(
+      ({ live }) =>
+        !resources.some((resource) => differs(resource, live.resources)) &&
+        !(prune && leftovers(resources, live.resources).length > 0),
+    );
+  }
+
+  /** Whether what one sync brought has come good since, by that sync or by a later one. */
+  hasComeGood(sync: Sync, waitFor: string): boolean {
+    const later = this.syncs.slice(this.syncs.indexOf(sync));
+    return this.soundStates(waitFor, sync.requestedAt).some((state) => later.includes(state.sync));
+  }
+
+  record(fact: TimedFact) {
+    const { live, sync: begun } = this.states.present;
+    const sync = this.syncs.at(-1);
+    if (fact.type === 'application') this.recordApplication(fact);
+    else if (fact.type === 'live') this.states.set(fact.at, { live: fact.state, sync: begun });
+    else if (!('request' in fact) || fact.request.sync?.dryRun || !sync) return;
+    else if (fact.type === 'applied') {
+      Object.assign(sync, { resources: fact.manifests.resources, revisions: fact.revisions });
+      // The change that this sync made was reported just now, and stands or falls with it.
+      if (fact.changed) this.states.present.sync = sync;
+      else this.states.set(fact.at, { live, sync });
+    } else if (fact.type === 'ended') {
+      Object.assign(sync, { outcome: fact.succeeded ? 'succeeded' : 'failed', endedAt: fact.at });
+      this.states.set(fact.at, { live, sync });
+    }
+  }
+
+  private soundStates(waitFor: string, since: number): State[] {
+    return this.states
+      .during(since)
+      .filter(({ sync }) => !sync || sync.outcome === 'succeeded')
+      .filter(({ live }) => waitFor !== 'healthy' || (live.health ?? 'Healthy') === 'Healthy');
+  }
+
+  private recordApplication(fact: TimedFact & { type: 'application' }) {
+    const { at, previous, next } = fact;
+    this.application = next;
+    if (!next || next.metadata.deletionTimestamp) this.deletedAt = at;
+    this.degradedSince = next?.status?.health?.status === 'Degraded' ? Math.min(this.degradedSince, at) : Infinity;
+    if (!previous || !next) {
+      // Nobody can know how the syncs of an Application that is gone ended.
+      this.createdAt = next ? at : Infinity;
+      this.syncs = [];
+      this.states.set(at, { live: this.states.present.live });
+    }
+    if (next && !isSame(sourcesOf(next.spec), this.sources.present)) this.sources.set(at, sourcesOf(next.spec));
+    const request = newRequest(fact);
+    if (request && !request.sync?.dryRun) {
+      const revisions = revisionsOf(next.spec, request.sync);
+      this.syncs.push({ request, id: readOperationId(request), requestedAt: at, revisions });
+    }
+  }
+}

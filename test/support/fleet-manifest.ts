@@ -1,0 +1,115 @@
+import { stringify } from 'yaml';
+import { SKIP_RECONCILE, SYNC_WAVE, type ApplicationSet, type Sourced } from '../../server/argocd/objects';
+import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from '../../server/config/config';
+import type { Fleet } from './world';
+
+export const SET_NAME = 'fleet';
+export const REPOSITORY = 'https://git.example.com/fleet.git';
+export const VALUES_REPOSITORY = 'https://git.example.com/values.git';
+export const CHART_REPOSITORY = 'https://charts.example.com';
+export const CHART = 'app';
+export const VALUES_FILE = 'values.yaml';
+export const TAG = 'v0';
+export const DESTINATION = { server: 'https://kubernetes.default.svc', namespace: 'workloads' };
+
+/** Ways to write down the same waves. All but `matches` and `positions` need the list generator. */
+export const RULE_STYLES = ['matches', 'positions', 'labels', 'selectorText', 'expressions', 'syncWave'] as const;
+
+/** What only the simulated Argo CD is asked for. */
+export interface SimulatedFleet extends Fleet {
+  style?: (typeof RULE_STYLES)[number];
+  /** Settings on each wave's rule, which win over the policy's. The style `syncWave` has no rules to hold them. */
+  settings?: Record<string, unknown>[];
+  /** The Applications have Argo CD's finalizer: deleting one takes time, and takes its resources along. */
+  finalizers?: boolean;
+}
+
+/** `prefix` goes before each Application's name. */
+export function annotationsOf(fleet: SimulatedFleet, prefix = ''): Record<string, string> {
+  if (fleet.managed === false) return {};
+  const policy = fleet.style === 'syncWave' ? { mode: 'auto', ...fleet.policy } : fleet.policy;
+  const texts = fleet.annotations ?? {
+    syncset: fleet.style === 'syncWave' ? undefined : rulesOf(fleet, prefix),
+    policy: policy && stringify(policy),
+  };
+  return {
+    ...(texts.syncset !== undefined && { [SYNCSET_ANNOTATION]: texts.syncset }),
+    ...(texts.policy !== undefined && { [POLICY_ANNOTATION]: texts.policy }),
+  };
+}
+
+function rulesOf({ waves, style = 'matches', settings = [] }: SimulatedFleet, prefix: string): string {
+  const rules = waves.map((names, index) => {
+    const weight = index + 1;
+    const matches = `${prefix}(${names.join('|')})`;
+    const rule = {
+      matches: { matches, weight },
+      positions: { matches },
+      labels: { selector: { matchLabels: { wave: String(weight) } }, weight: weight * 10 },
+      selectorText: { selector: `wave in (${weight})`, weight },
+      expressions: { matchExpressions: [{ key: 'wave', operator: 'In', values: [String(weight)] }], weight },
+    }[style];
+    return { ...rule, ...settings[index] };
+  });
+  return style === 'expressions' ? JSON.stringify(rules.reverse()) : stringify(rules);
+}
+
+/** The sources of one Application. `name` may be a template's placeholder. */
+export function sourcesOfFleet({ sources = 'single', parameter }: Fleet, name: string): Sourced {
+  const parameters = parameter === undefined ? undefined : [{ name: 'parameter', value: parameter }];
+  const chart =
+    sources === 'chartRange'
+      ? { repoURL: CHART_REPOSITORY, chart: CHART, targetRevision: '1.x' }
+      : { repoURL: REPOSITORY, path: name, targetRevision: 'main' };
+  if (sources === 'single') return { source: { ...chart, helm: parameters && { parameters } } };
+  const values =
+    sources === 'tagAndHead'
+      ? { repoURL: REPOSITORY, targetRevision: TAG }
+      : { repoURL: VALUES_REPOSITORY, targetRevision: 'main' };
+  return {
+    sources: [
+      { ...chart, helm: { parameters, valueFiles: [`$values/${VALUES_FILE}`] } },
+      { ...values, ref: 'values' },
+    ],
+  };
+}
+
+/** The ApplicationSet, in the part of the template language that the simulated Argo CD reads. */
+export function manifestOf(fleet: SimulatedFleet, namespace: string, setName = SET_NAME): ApplicationSet {
+  const byDirectory = fleet.generator === 'directories';
+  const byLabel = !['matches', 'positions'].includes(fleet.style ?? 'matches');
+  if (byDirectory && (byLabel || fleet.skipReconcile)) {
+    throw new Error('The directory generator cannot label or annotate single Applications.');
+  }
+  const name = byDirectory ? '{{path.basename}}' : '{{name}}';
+  const elements = fleet.waves.flatMap((names, index) =>
+    names.map((name) => ({
+      name,
+      wave: String(index + 1),
+      skip: String(fleet.skipReconcile?.includes(name) ?? false),
+    })),
+  );
+  const directories = { repoURL: REPOSITORY, revision: 'main', directories: [{ path: '*' }] };
+  const annotations = {
+    ...(fleet.skipReconcile && { [SKIP_RECONCILE]: '{{skip}}' }),
+    ...(fleet.style === 'syncWave' && { [SYNC_WAVE]: '{{wave}}' }),
+  };
+  return {
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'ApplicationSet',
+    metadata: { namespace, name: setName, annotations: annotationsOf(fleet) },
+    spec: {
+      generators: [byDirectory ? { git: directories } : { list: { elements } }],
+      syncPolicy: { preserveResourcesOnDeletion: !fleet.finalizers, applicationsSync: fleet.applicationsSync },
+      template: {
+        metadata: { name, annotations, labels: byLabel ? { wave: '{{wave}}' } : undefined },
+        spec: {
+          project: 'default',
+          ...sourcesOfFleet(fleet, name),
+          destination: DESTINATION,
+          syncPolicy: { retry: { limit: 0 }, ...fleet.syncPolicy },
+        },
+      },
+    },
+  };
+}

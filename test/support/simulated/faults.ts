@@ -1,0 +1,32 @@
+import type { Kind } from '../../../server/cluster/cluster';
+import type { SimulatedArgoCd } from '../../../server/demo/argocd/argocd';
+import type { Pace } from '../../../server/demo/argocd/context';
+import type { Match, Network, NetworkSettings } from './network';
+
+export type Faults = ReturnType<typeof faultsOf>;
+
+/** What can be made to go wrong in the simulated world alone. Times are milliseconds. */
+export function faultsOf(argocd: SimulatedArgoCd, network: Network, isBackendUp: () => boolean) {
+  return {
+    pace: (pace: Partial<Pace>) => void Object.assign(argocd.pace, pace),
+    /** The order in which the set controller writes Applications. */
+    patchOrder: (applications: string[]) => void (argocd.sets.order = applications),
+    generatorError: (message: string | undefined) => argocd.sets.failGenerators(message),
+    /** Argo CD misses the next request on this Application until something else happens to it. */
+    overlook: (application: string) => argocd.overlook(application),
+
+    network: (settings: Partial<NetworkSettings>) => network.configure(settings),
+    /** The backend gets no event until the returned function is called; with `{relist: true}`, only a new list. */
+    holdWatch: (kind: Kind) => network.hold(kind),
+    relist: (kind: Kind) => network.relist(kind),
+    /** The next writes land, and the backend is told that the connection broke. */
+    loseReplies: (count: number, match?: Match) => network.trap('lose', count, match),
+    failRequests: (count: number, match?: Match) => network.trap('fail', count, match),
+    /** The backend dies as it is about to send the next matching write, or as soon as that has landed. */
+    crashBefore: (match?: Match) => network.trap('crashBefore', 1, match),
+    crashAfter: (match?: Match) => network.trap('crashAfter', 1, match),
+    /** Calls off the lost replies, failures and crashes that are still to come. */
+    disarm: () => network.clearTraps(),
+    isBackendUp,
+  };
+}

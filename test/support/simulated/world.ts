@@ -1,0 +1,77 @@
+import { startController, type Controller } from '../../../server/controller/controller';
+import type { Pace } from '../../../server/demo/argocd/context';
+import { MemoryCluster } from '../../../server/demo/memory/cluster';
+import { stoppable } from '../../../server/demo/time';
+import { SET_NAME } from '../fleet-manifest';
+import { faultsOf } from './faults';
+import { Network } from './network';
+import { createStage } from './stage';
+import { worldOn } from './stage-world';
+import { VirtualClock } from './virtual-clock';
+
+export interface SimulatedWorldOptions {
+  pace?: Partial<Pace>;
+  /** Gives the factor, from 0 to 1, by which each delay is shortened. */
+  jitter?: () => number;
+  /** The engine to run, if not the real one. */
+  start?: typeof startController;
+  /** Keeps no log of operations and no trace, which a very large fleet cannot afford. */
+  lean?: boolean;
+}
+
+export type SimulatedWorld = Awaited<ReturnType<typeof createSimulatedWorld>>;
+
+const NAMESPACE = 'argocd';
+const DEFAULT_PATIENCE = 3600;
+
+/** The real controller on the in-memory cluster and the simulated Argo CD, in virtual time. */
+export async function createSimulatedWorld(options: SimulatedWorldOptions = {}) {
+  const { jitter = () => 1, start = startController } = options;
+  const clock = new VirtualClock();
+  const cluster = new MemoryCluster(clock);
+  const network = new Network(cluster, clock, jitter, ({ kind, name, purpose }) =>
+    stage.observe({ type: 'wrote', kind, name, purpose }),
+  );
+  const stage = await createStage({
+    ...options,
+    cluster,
+    clock,
+    namespace: NAMESPACE,
+    horizon: () => network.horizon(),
+  });
+  let backend: { controller: Controller; crash(): void } | undefined;
+
+  function stopBackend() {
+    if (backend) stage.trace.note('the backend crashes');
+    backend?.crash();
+    backend = undefined;
+  }
+
+  const world = worldOn(stage, {
+    backend: 'simulator',
+    stopBackend,
+    async startBackend() {
+      if (backend) return;
+      stage.trace.note('the backend starts');
+      const link = network.connect(stopBackend);
+      const timers = stoppable(clock);
+      const where = { argocdNamespace: NAMESPACE, namespaces: [NAMESPACE] };
+      const controller = start({ cluster: link.cluster, clock: timers, log: stage.trace.logger('backend'), ...where });
+      backend = { controller, crash: () => (link.cut(), timers.stop()) };
+      // A held watch or a failing network may keep it from ever being ready; the scenario finds that out.
+      const limit = clock.now() + 10_000;
+      while (backend && !controller.isReady() && (await clock.step(limit)));
+    },
+    view: async () => backend?.controller.view({ namespace: NAMESPACE, name: SET_NAME }),
+    writes: () => network.writes,
+    wait: (seconds) => clock.advance(seconds * 1000),
+    async until(condition, seconds = DEFAULT_PATIENCE) {
+      const limit = clock.now() + seconds * 1000;
+      do if (await condition()) return true;
+      while (await clock.step(limit));
+      return Boolean(await condition());
+    },
+  });
+  await world.startBackend();
+  return { ...world, stage, faults: faultsOf(stage.argocd, network, () => backend !== undefined) };
+}
