@@ -6,6 +6,9 @@ import { tally } from '../present/tally';
 import { ApplicationList } from './application-list';
 import { Status } from './icon';
 
+/** A wave with more cards takes most of the spare width, where they can stand side by side. */
+const TALL = 4;
+
 export function WaveFlow({ waves, namespace }: { waves: WaveView[]; namespace: string }): React.ReactElement {
   const flow = React.useRef<HTMLOListElement>(null);
   const current = waves.findIndex(({ state }) => state === 'running' || state === 'failed' || state === 'stopped');
@@ -35,7 +38,7 @@ function Wave({ wave, place, namespace }: { wave: WaveView; place: string; names
   );
   const pace = maxParallel < applications.length ? `${count(maxParallel)} at a time` : 'all at once';
   return (
-    <li className="waves-wave" aria-label={`${place}: ${name}`}>
+    <li className={applications.length > TALL ? 'waves-wave waves-wave--wide' : 'waves-wave'} aria-label={`${place}: ${name}`}>
       <div className={`waves-box waves-wave-head waves-tone--${mark.tone}`}>
         <div className="waves-line">
           <span className="waves-label">{place}</span>

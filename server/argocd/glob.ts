@@ -6,14 +6,19 @@ const TOKEN = /\\(.?)|\[(?=(!?))\2(?:(.)-(.)\]|(?!.-)((?:\\.|[^\]\\])+)\])|(.)/g
 /**
  * A glob as Argo CD reads it (gobwas/glob with no separators): `*` and `?` also match "/", and there are
  * `[abc]`, `[a-c]`, `[!a]`, `{a,b}` and backslash escapes. A glob that is not valid matches nothing.
+ * Argo CD is erratic with an empty alternative (`{a,}`) or an open brace; here they mean what they say.
  */
 export function compileGlob(glob: string): (text: string) => boolean {
-  if (glob === '*') return () => true;
   if (!/[*?[{\\]/.test(glob)) return (text) => text === glob;
+  // Argo CD's matcher lets the text on both sides of a lone star overlap: `shop-*-prod` matches `shop-prod`.
+  const [, prefix, suffix = ''] = /^([^*?[{\\]*)\*+([^*?[{\\]*)$/.exec(glob) ?? [];
+  if (prefix !== undefined) return (text) => text.startsWith(prefix) && text.endsWith(suffix);
   const pattern = translate(glob);
   if (pattern === undefined) return () => false;
   const compiled = RE2JS.compile(pattern, RE2JS.DOTALL);
-  return (text) => compiled.testExact(text);
+  // It also lets a lone `?` or `[!a]` match the empty text, such as a namespace that is not set.
+  const matchesEmpty = /^(\?|\[![^\]]+\])$/.test(glob);
+  return (text) => (matchesEmpty && text === '') || compiled.testExact(text);
 }
 
 function translate(glob: string): string | undefined {

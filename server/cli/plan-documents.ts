@@ -1,10 +1,13 @@
+import { getHeapStatistics } from 'node:v8';
 import { Composer, isNode, LineCounter, parseDocument, Parser, type Document } from 'yaml';
 import { excerpt } from '../argocd/excerpt';
 import { explainSyntax } from '../config/syntax';
 import { inputError, type InputFile } from './plan-files';
 
-/** The YAML parser needs some hundred times a document's size in memory. JSON has no such limit. */
-const LARGEST_YAML = 16 * 1024 * 1024;
+/** The YAML parser needs up to a hundred times a document's size in memory, and running out cannot be caught. */
+const LARGEST_YAML = getHeapStatistics().heap_size_limit / 100;
+/** Finding a line in JSON means parsing it again as YAML, which is slow. */
+const LARGEST_LOCATED_JSON = 4 * 1024 * 1024;
 const MOST_ALIASES = 25_000;
 
 /** Every scalar but null stays the text that was written, so that the label value `1.10` is not 1.1. */
@@ -27,7 +30,7 @@ export function documentsIn(file: InputFile): Iterable<InputDocument> {
 
 /** Far quicker than reading it as YAML, and it also takes a series of objects, as `jq` prints them. */
 function asJson({ name, text }: InputFile): InputDocument | undefined {
-  const list = `[${text.replace(JSON_TOKEN, (token) => (token === '}' ? '},' : token.startsWith('"') ? token : `"${token}"`))}]`;
+  const list = `[${text.replace(JSON_TOKEN, rewriteToken)}]`;
   let value: unknown;
   try {
     value = JSON.parse(list);
@@ -36,7 +39,7 @@ function asJson({ name, text }: InputFile): InputDocument | undefined {
     return undefined;
   }
   const where = (path: readonly PropertyKey[]): string => {
-    if (list.length > LARGEST_YAML) return name;
+    if (list.length > LARGEST_LOCATED_JSON) return name;
     const lineCounter = new LineCounter();
     const document = parseDocument(list, { ...AS_TEXT, lineCounter });
     return `${name}:${lineCounter.linePos(offsetOf(document, path)).line}`;
@@ -44,9 +47,16 @@ function asJson({ name, text }: InputFile): InputDocument | undefined {
   return { value, where };
 }
 
+/** Turns a number into its text, and puts a comma between objects. No line moves. */
+function rewriteToken(token: string): string {
+  if (token === '}') return '},';
+  return token.startsWith('"') ? token : `"${token}"`;
+}
+
 function* yamlDocuments({ name, text }: InputFile): Generator<InputDocument> {
   if (text.split(/^---/m).some((document) => document.length > LARGEST_YAML)) {
-    throw inputError(name, 'a document above 16 MiB must be valid JSON. Export it with "kubectl get -o json".');
+    const cause = 'it is not valid JSON, and has a document that is too large to read as YAML.';
+    throw inputError(name, `${cause} Export it with "kubectl get -o json".`);
   }
   const lines = new LineCounter();
   const at = (offset: number): string => `${name}:${lines.linePos(offset).line}`;

@@ -68,7 +68,7 @@ const applicationSet = fields({
   spec: optional(
     fields({
       strategy: optional(fields({ type: text })),
-      // The template is read only to find our annotations in the wrong place. It need not be valid before it is rendered.
+      // Read only to find our annotations in the wrong place. It need not be valid before it is rendered.
       template: fields({ metadata: fields({ annotations: textsBy('') }) })
         .optional()
         .catch(undefined),

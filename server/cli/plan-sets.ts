@@ -89,6 +89,12 @@ function planSet({ set, object, members }: Scope, unowned: readonly string[]): O
     diagnostics.push({ severity: 'warning', code: 'no-owner', message });
   }
   diagnostics.push(...plan.diagnostics);
+  // Beside owned Applications, one without an owner is more likely a stranger from the same namespace than a draft.
+  const assumed = [...members.values()].filter((member) => member.set === undefined).map(({ name }) => name);
+  if (assumed.length > 0 && assumed.length < members.size) {
+    const message = `${listed(assumed)}: no owner reference, so planned with this set here, but not in a cluster.`;
+    diagnostics.push({ severity: 'info', code: 'assumed-member', message });
+  }
   if (config.policy.mode === 'observe') {
     diagnostics.push({ severity: 'info', code: 'observe', message: 'The mode is observe, so nothing will be synced.' });
   }

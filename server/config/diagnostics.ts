@@ -2,7 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import { excerpt } from '../argocd/excerpt';
 import type { Diagnostic, Place } from './config';
 
-const MOST_OF_A_KIND = 20;
+const MOST_OF_A_KIND = 10;
 const LONGEST_QUOTE = 120;
 
 export function diagnosticAt(place: Place, severity: Diagnostic['severity'], code: string, text: string): Diagnostic {

@@ -6,7 +6,9 @@ import { patternForGlob } from './pattern';
 import { explainSyntax } from './syntax';
 
 const MOST_BYTES = 64 * 1024;
-const MOST_VALUES = 50_000;
+const MOST_EXPANDED = 8 * MOST_BYTES;
+/** Counted for each value beside its text, so that empty ones cannot be multiplied for free. */
+const VALUE_SIZE = 8;
 const MOST_DEPTH = 20;
 const PLAIN_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|map|seq)$/;
 
@@ -17,7 +19,7 @@ export interface Written {
   /** Where its key stands, if it is a field. */
   keyPlace?: Place;
   children: ReadonlyMap<PropertyKey, Written>;
-  /** How many values it holds once aliases are expanded. */
+  /** About how many characters it has once aliases are expanded. */
   size: number;
 }
 
@@ -90,7 +92,7 @@ class Reader {
   }
 
   private convert(node: ParsedNode | null, near: Place, depth: number): Written {
-    if (!node) return { value: null, place: near, children: new Map(), size: 1 };
+    if (!node) return { value: null, place: near, children: new Map(), size: VALUE_SIZE };
     const place = this.placeOf(node.range[0]);
     if (depth > MOST_DEPTH) throw tooDeep(place);
     if (isAlias(node)) return this.resolve(node.source, place);
@@ -111,8 +113,9 @@ class Reader {
       children = new Map(items.entries());
       value = items.map((item) => item.value);
     }
-    const size = [...children.values()].reduce((sum, child) => sum + child.size, 1);
-    if (size > MOST_VALUES) throw tooManyValues(place);
+    let size = VALUE_SIZE + (typeof value === 'string' ? value.length : 0);
+    for (const [key, child] of children) size += child.size + (typeof key === 'string' ? key.length : 0);
+    if (size > MOST_EXPANDED) throw tooLarge(place);
     const written = { value, place, children, size };
     if (node.anchor) this.anchors.set(node.anchor, written);
     return written;
@@ -170,6 +173,6 @@ function tooDeep(place: Place): Refusal {
   return new Refusal(place, 'too-complex', `this is nested more than ${MOST_DEPTH} levels deep. Check the brackets.`);
 }
 
-function tooManyValues(place: Place): Refusal {
-  return new Refusal(place, 'too-complex', 'aliases expand this to more than 50,000 values. Use fewer of them.');
+function tooLarge(place: Place): Refusal {
+  return new Refusal(place, 'too-complex', 'aliases expand this to more than 512 KiB. Use fewer of them.');
 }

@@ -2,10 +2,12 @@ import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from './config';
 import type { Diagnostic, ParsedConfig, Policy, Rule } from './config';
 import { describeSome, diagnosticAt } from './diagnostics';
 import { descend, isMapping, readAnnotation, type Written } from './document';
+import { expandedLength } from './pattern';
 import { AFFINITY_WRAPPER, policySchema, ruleSchema, wrapperSchema } from './schema';
 import { validate, type Fault } from './validate';
 
 const MOST_RULES = 500;
+const MOST_PATTERN_TEXT = 100_000;
 const DEFAULT_POLICY = policySchema.parse({});
 
 /** One annotation. With neither a value nor faults, it says nothing. */
@@ -58,6 +60,13 @@ function readList(list: Written): Reading<Rule[]> {
   if (surplus) {
     const text = `there are ${items.length} rules, and the limit is ${MOST_RULES}. Join rules of equal weight.`;
     return refused(diagnosticAt(surplus.place, 'error', 'too-many-rules', text));
+  }
+
+  const patterns = items.map(({ children }) => children.get('matches')?.value);
+  const length = patterns.reduce<number>((sum, each) => sum + (typeof each === 'string' ? expandedLength(each) : 0), 0);
+  if (length > MOST_PATTERN_TEXT) {
+    const text = 'the patterns repeat too much. Write + or * in place of large counts such as {1,1000}.';
+    return refused(diagnosticAt(list.place, 'error', 'too-complex', text));
   }
 
   const rules: Rule[] = [];

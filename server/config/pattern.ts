@@ -4,8 +4,8 @@ import { quoted } from './diagnostics';
 
 export const LONGEST_PATTERN = 1000;
 
-/** Counted repetition multiplies: 1,000 characters can compile to 200,000 steps, each run on every name. */
-const MOST_STEPS = 2500;
+/** Counted repetition multiplies: 1,000 characters can stand for a million, which take seconds to compile. */
+const LONGEST_EXPANSION = 2000;
 
 /** Why a `matches` value is refused, with the fix; undefined if it is sound. */
 export function faultOfPattern(pattern: string): { code: string; text: string } | undefined {
@@ -14,14 +14,39 @@ export function faultOfPattern(pattern: string): { code: string; text: string } 
     return { code: 'pattern-too-long', text };
   }
   if (pattern === '') return { code: 'invalid-pattern', text: 'is empty. Leave it out to take every Application.' };
-  try {
-    if (RE2JS.compile(pattern).programSize() <= MOST_STEPS) return undefined;
+  if (expandedLength(pattern) > LONGEST_EXPANSION) {
     return { code: 'too-complex', text: 'repeats too much. Write + or * in place of large counts such as {1,1000}.' };
+  }
+  try {
+    RE2JS.compile(pattern);
+    return undefined;
   } catch (error) {
     if (!(error instanceof RE2JSException)) throw error;
     const cause = excerpt(error.message.replace(/^error parsing regexp: /, ''), 200);
     return { code: 'invalid-pattern', text: `is not an RE2 pattern: ${cause}. ${fixFor(pattern)}` };
   }
+}
+
+/** The pattern with each escape and each class as one `#`, so that the signs that are left are operators. */
+function skeletonOf(pattern: string): string {
+  return pattern.replace(/\\[pPx]\{[^}]*\}|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|(?!\[:\w+:\])[^\]\\])*\]/g, '#');
+}
+
+/** About how long the pattern would be with its counted repetitions written out. */
+export function expandedLength(pattern: string): number {
+  const groupStarts: number[] = [];
+  let length = 0;
+  let last = 0;
+  for (const [token, least, most] of skeletonOf(pattern.slice(0, LONGEST_PATTERN)).matchAll(/\{(\d+),?(\d*)\}|./gs)) {
+    if (least !== undefined) {
+      length += last * Math.max(0, Math.min(Number(most || least), 1000) - 1);
+      continue;
+    }
+    if (token === '(') groupStarts.push(length);
+    length++;
+    last = token === ')' ? length - (groupStarts.pop() ?? 0) : 1;
+  }
+  return length;
 }
 
 function fixFor(pattern: string): string {
@@ -33,7 +58,7 @@ function fixFor(pattern: string): string {
 
 /** A valid pattern that was probably meant as a glob: `prod-*` takes "prod", "prod-" and "prod--" only. */
 export function looksLikeGlob(pattern: string): boolean {
-  const bare = pattern.replace(/\\[pPx]\{[^}]*\}|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]/g, '#');
+  const bare = skeletonOf(pattern);
   return /[\w-]\*/.test(bare) || /\{(?!\d+,\d*\})[\w-]*,[\w,-]*\}/.test(bare);
 }
 

@@ -2,6 +2,9 @@ import { RE2Set } from 're2js';
 import type { Member } from '../argocd/member';
 import type { Requirement, Rule } from '../config/config';
 
+/** A set tries its patterns in one pass, but with many such as `.*-eu-.*` its automaton outgrows its memory. */
+const PATTERNS_PER_SET = 10;
+
 type Labels = Member['labels'];
 
 /** A member, and the rules that match it, in their order. The first takes it. */
@@ -35,12 +38,21 @@ export function testFor({ operator, values }: Requirement): (value: string | und
   }
 }
 
-/** Gives the indexes of the patterns that match a whole name, in one pass over the name. */
+/** Gives the indexes of the patterns that match a whole name. */
 export function matcherFor(patterns: readonly string[]): (name: string) => number[] {
-  if (patterns.length === 0) return () => [];
-  const set = new RE2Set(RE2Set.ANCHOR_BOTH);
-  for (const pattern of patterns) set.add(pattern);
-  return (name) => set.match(name);
+  const sets: RE2Set[] = [];
+  for (let first = 0; first < patterns.length; first += PATTERNS_PER_SET) {
+    const set = new RE2Set(RE2Set.ANCHOR_BOTH);
+    for (const pattern of patterns.slice(first, first + PATTERNS_PER_SET)) set.add(pattern);
+    sets.push(set);
+  }
+  return (name) => {
+    const found: number[] = [];
+    sets.forEach((set, number) => {
+      for (const index of set.match(name)) found.push(number * PATTERNS_PER_SET + index);
+    });
+    return found;
+  };
 }
 
 export function matchRules(rules: readonly Rule[], members: readonly Member[]): Match[] {

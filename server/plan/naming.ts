@@ -4,7 +4,7 @@ import type { Placement } from './plan';
 
 const MOST_NAMED = 5;
 
-/** One diagnostic about any number of members, or none if there are none. It names the first few and counts the rest. */
+/** One diagnostic about these members, if there are any. It names the first few and counts the rest. */
 export function about(
   placements: readonly Pick<Placement, 'member'>[],
   severity: Diagnostic['severity'],

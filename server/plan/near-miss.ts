@@ -66,7 +66,8 @@ function missedLabel({ key, operator, values }: Requirement, members: readonly M
   const present = new Set(members.flatMap(({ labels }) => labelOf(labels, key) ?? []));
   if (present.size === 0) {
     const meant = nearest(key, new Set(members.flatMap(({ labels }) => Object.keys(labels))));
-    return `has the label ${key}. ${meant === undefined ? "Set it in the template's labels." : `Did you mean ${meant}?`}`;
+    const fix = meant === undefined ? "Set it in the template's labels." : `Did you mean ${meant}?`;
+    return `has the label ${key}. ${fix}`;
   }
   const cause = `meets ${quoted(`${key} ${operator} ${values.join(', ')}`.trim())}.`;
   const meant = operator === 'In' ? nearest(values[0] ?? '', present) : undefined;

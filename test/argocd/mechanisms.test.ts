@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { register } from '../scenarios/scenario';
 import { everywhere, follow, install, pushUnrelated, THREE_WAVES, TWO_WAVES } from '../scenarios/steps';
-import { type Argocd, startArgocd } from '../support/real/argocd';
+import { ARGO, type Argocd, startArgocd } from '../support/real/argocd';
 import { configMap } from '../support/real/chart';
 import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
 
@@ -77,12 +77,15 @@ const requests = [
           ),
         });
       }
-      const since = await follow(world);
-      await world.apply({ waves: TWO_WAVES }, ({ spec }) => {
-        spec.template.spec.source.helm = { valuesObject: { limits: { cpu: null } } };
-      });
+      const since = await install(world, { waves: TWO_WAVES, applicationsSync: 'create-only' }, {});
+      expect(await dataOf(world, 'prod-limits')).toEqual({ keys: '[cpu memory]' });
+
+      // The ApplicationSet controller drops nulls as it renders a template, so one can only be put on the Application.
+      await argocd.controlPlane.must('PATCH', `${ARGO}/applications/${world.prefix}prod`, [
+        { op: 'add', path: '/spec/source/helm', value: { valuesObject: { limits: { cpu: null } } } },
+      ]);
       await since.ends('Succeeded');
-      expect((await world.application('prod')).spec.source.helm).toEqual({ valuesObject: { limits: { cpu: null } } });
+      expect(since.synced()).toEqual(['prod']);
       expect(await dataOf(world, 'prod-limits')).toEqual({ keys: '[memory]' });
     },
   },

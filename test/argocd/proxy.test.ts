@@ -48,7 +48,7 @@ test('the backend refuses a direct request, for want of the secret alone', async
     send(`http://127.0.0.1:${argocd.backend.port}${path}`, 'GET', undefined, { ...headers, ...extra });
   for (const extra of [{}, { 'Waves-Proxy-Secret': 'wrong' }]) {
     const { status, text } = await ask(extra);
-    expect([status, JSON.parse(text).code]).toEqual([401, 'ProxySecretRefused']);
+    expect([status, JSON.parse(text).code]).toEqual([401, 'proxy-secret-refused']);
   }
   expect((await ask({ 'Waves-Proxy-Secret': argocd.backend.secret })).status).toBe(200);
 });

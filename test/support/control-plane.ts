@@ -82,8 +82,12 @@ export async function startControlPlane({ crds = true } = {}) {
   async function installCrds(definitions) {
     for (const crd of definitions) await must('POST', '/apis/apiextensions.k8s.io/v1/customresourcedefinitions', crd);
     for (const { spec } of definitions) {
-      const path = `/apis/${spec.group}/${spec.versions[0].name}/${spec.names.plural}`;
-      await eventually(`${path} to be served`, () => must('GET', path), 60);
+      const { plural } = spec.names;
+      const root = `/apis/${spec.group}/${spec.versions[0].name}`;
+      await eventually(`${plural} to be served`, () => must('GET', `${root}/${plural}`), 60);
+      // Discovery, which the backend asks at its start, learns of a CRD in its own time.
+      const isListed = async () => (await must('GET', root)).resources.some(({ name }) => name === plural);
+      await eventually(`${plural} to be discovered`, isListed, 60);
     }
   }
 

@@ -1,0 +1,225 @@
+import { SyncRefused } from '../../../server/demo/argocd/argocd';
+import type { Content } from '../../../server/demo/content';
+import { REPOSITORY, type SimulatedFleet } from '../../support/fleet-manifest';
+import type { Match } from '../../support/simulated/network';
+import type { SimulatedWorld } from '../../support/simulated/world';
+import type { Action, DrawnHistory } from './draw';
+
+/** Not in order, so that the order of the names is not that of the waves. */
+const NAMES = ['m', 'c', 'x', 'a', 'r', 'f', 'z', 'k', 'b', 'u', 'h', 'p'].map((letter) => `app-${letter}`);
+
+/** Does what a history's steps say to a world. */
+export class Player {
+  private fleet: SimulatedFleet;
+  private readonly commits: string[] = [];
+  /** Ends each trouble that lasts a while, by its name. */
+  private readonly troubles = new Map<string, () => unknown>();
+  private versions = 0;
+
+  constructor(
+    private readonly world: SimulatedWorld,
+    private readonly history: DrawnHistory,
+  ) {
+    const { sizes, style, sources, defaults, settings, onNewChange, prune, retries, finalizers } = history.fleet;
+    const names = [...NAMES];
+    this.fleet = {
+      waves: sizes.map((size) => names.splice(0, size)),
+      ...(style === 'directories' ? { generator: style } : { style }),
+      sources,
+      parameter: 'p0',
+      settings,
+      finalizers,
+      policy: { ...defaults, onNewChange, timeout: history.healthy ? '1h' : '3m', ...(prune === 'policy' && { prune: true }) },
+      syncPolicy: { retry: { limit: retries }, ...(prune === 'application' && { automated: { enabled: false, prune: true } }) },
+    };
+  }
+
+  async install() {
+    const { world, fleet } = this;
+    const content = { version: 'v0' };
+    await world.publishChart('1.0.0', content);
+    await this.push(fleet.generator ? fleet.waves.flat() : NAMES, content);
+    if (this.history.fleet.adopted) {
+      await world.apply({ ...fleet, managed: false });
+      await world.wait(15);
+      for (const name of this.members()) await world.syncByHand(name);
+      await world.wait(10);
+    }
+    await world.apply(fleet);
+    if (this.history.fleet.adopted) await world.wait(20);
+  }
+
+  members(): string[] {
+    const listed = this.fleet.waves.flat();
+    return this.fleet.generator ? listed.filter((name) => this.directoriesAt(0).has(name)) : listed;
+  }
+
+  /** A good commit that changes every member. */
+  async mend() {
+    await this.release(this.members(), {});
+  }
+
+  async endTroubles() {
+    this.world.faults.disarm();
+    for (const name of [...this.troubles.keys()]) await this.end(name);
+    await this.world.startBackend();
+  }
+
+  async play(action: Action) {
+    this.world.stage.trace.note(`STEP ${JSON.stringify(action)}`);
+    await (this.change(action) ?? this.interfere(action) ?? this.breakDown(action));
+    if (!('polled' in action)) return;
+    const { argocd } = this.world.stage;
+    if (action.polled === 'all') argocd.sets.refreshAll();
+    for (const name of this.pick(action.polled)) void argocd.refresh(name, 'level' in action ? action.level : 3);
+  }
+
+  /** Changes to Git and to the set. */
+  private change(action: Action): Promise<unknown> | undefined {
+    const { world } = this;
+    switch (action.do) {
+      case 'commit':
+        return this.release(this.pick(action.to), action.content);
+      case 'commitUnrelated':
+        return this.push([], null);
+      case 'commitValue':
+        return world.commitValue(`v${++this.versions}`);
+      case 'revert': {
+        const old = this.directoriesAt(action.back + 1);
+        const directories = Object.fromEntries(NAMES.map((name) => [name, old.get(name) ?? null]));
+        return world.commit(directories).then((commit) => this.commits.unshift(commit));
+      }
+      case 'reset':
+        this.commits.unshift(this.commitAt(action.back + 1));
+        return world.reset(this.commits[0]);
+      case 'editTemplate':
+        world.faults.patchOrder(this.pick(action.first));
+        return this.edit({ parameter: action.parameter });
+      case 'addMember':
+        return this.addMember(action.wave % this.fleet.waves.length);
+      case 'removeMember':
+        return this.removeMember(this.pick([action.member])[0]);
+    }
+  }
+
+  /** What people do beside the backend. */
+  private interfere(action: Action): Promise<unknown> | undefined {
+    const { world } = this;
+    const [member] = 'member' in action ? this.pick([action.member]) : [];
+    switch (action.do) {
+      case 'deleteApplication':
+        return world.deleteApplication(member);
+      case 'syncByHand':
+        return this.syncByHand(member, action.back);
+      case 'drift':
+        return world.drift(member, 'drifted');
+      case 'degrade':
+        return world.setHealth(member, 'Degraded');
+      case 'closeWindow': {
+        const { manualSync } = action;
+        this.endLater('window', action.seconds, () => world.setWindows([]));
+        return world.setWindows([{ kind: 'deny', schedule: '* * * * *', duration: '1h', applications: this.pick(action.to), manualSync }]);
+      }
+      case 'pause':
+        this.endLater('pause', action.seconds, () => world.pause(false));
+        return world.pause(true);
+      case 'unmanage':
+        this.endLater('unmanaged', action.seconds, () => this.edit({ managed: true }));
+        return this.edit({ managed: false });
+    }
+  }
+
+  /** What goes wrong with Argo CD, the network and the backend. */
+  private async breakDown(action: Action) {
+    const { faults } = this.world;
+    switch (action.do) {
+      case 'failGenerator':
+        this.endLater('generator', action.seconds, () => faults.generatorError(undefined));
+        return faults.generatorError('the repository does not answer');
+      case 'overlook':
+        return faults.overlook(this.pick([action.member])[0]);
+      case 'holdWatch': {
+        await this.end(action.kind);
+        const release = faults.holdWatch(action.kind);
+        return this.endLater(action.kind, action.seconds, () => release(action));
+      }
+      case 'loseReplies':
+        return faults.loseReplies(action.count, matching(action.write));
+      case 'failRequests':
+        return faults.failRequests(action.count);
+      case 'crash':
+        if (action.when === 'now') return this.world.stopBackend();
+        return (action.when === 'after' ? faults.crashAfter : faults.crashBefore)(matching(action.write));
+    }
+  }
+
+  private async release(names: string[], traits: Partial<Content>) {
+    const content = { version: `v${++this.versions}`, ...traits };
+    if (this.fleet.sources === 'chartRange') await this.world.publishChart(`1.${this.versions}.0`, content);
+    await this.push(names, content);
+  }
+
+  private async push(names: string[], content: Content | null) {
+    this.commits.unshift(await this.world.commit(Object.fromEntries(names.map((name) => [name, content]))));
+  }
+
+  private edit(changes: Partial<SimulatedFleet>) {
+    this.fleet = { ...this.fleet, ...changes };
+    return this.world.apply(this.fleet);
+  }
+
+  private async addMember(wave: number) {
+    const { waves, generator } = this.fleet;
+    const name = NAMES.find((candidate) => !waves.flat().includes(candidate));
+    if (!name) return;
+    await this.edit({ waves: waves.with(wave, [...waves[wave], name]) });
+    if (generator) await this.push([name], { version: 'v0' });
+  }
+
+  private async removeMember(name: string) {
+    const { waves, generator } = this.fleet;
+    if (generator && this.members().length > 1) await this.push([name], null);
+    else if (!generator && waves.find((names) => names.includes(name)).length > 1) {
+      await this.edit({ waves: waves.map((names) => names.filter((other) => other !== name)) });
+    }
+  }
+
+  /** Nobody here ends a person's operation, so people do not start one that would never end. */
+  private async syncByHand(name: string, back: number) {
+    const { sources } = this.fleet;
+    const version = sources === 'chartRange' ? '1.0.0' : this.commitAt(back);
+    const content = sources === 'chartRange' ? undefined : this.directoriesAt(back).get(name);
+    if (content?.hook === 'hangs') return;
+    await this.world.syncByHand(name, version).catch((error) => {
+      if (!(error instanceof SyncRefused)) throw error;
+    });
+  }
+
+  private pick(places: 'all' | number[]): string[] {
+    const members = this.members();
+    return places === 'all' ? members : places.map((place) => members[place % members.length]);
+  }
+
+  private commitAt(back: number) {
+    return this.commits[back % this.commits.length];
+  }
+
+  private directoriesAt(back: number) {
+    return this.world.stage.git.tree(REPOSITORY, this.commitAt(back)).directories;
+  }
+
+  private endLater(trouble: string, seconds: number, end: () => unknown) {
+    this.troubles.set(trouble, end);
+    this.world.stage.clock.after(seconds * 1000, () => this.troubles.get(trouble) === end && this.end(trouble));
+  }
+
+  private async end(trouble: string) {
+    const end = this.troubles.get(trouble);
+    this.troubles.delete(trouble);
+    await end?.();
+  }
+}
+
+function matching(write: string): Match {
+  return ({ kind, purpose }) => write === 'any' || write === kind || write === purpose;
+}

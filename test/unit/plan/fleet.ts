@@ -1,0 +1,28 @@
+import { trimApplication } from '../../../server/argocd/member';
+import { parseConfig } from '../../../server/config/parse';
+import { planWaves } from '../../../server/plan/plan-waves';
+
+export function member(name, { labels, syncWave, ...spec } = {}) {
+  const annotations = syncWave === undefined ? {} : { 'argocd.argoproj.io/sync-wave': syncWave };
+  return trimApplication({ metadata: { name, labels, annotations }, spec });
+}
+
+/** Members are names or made by `member`. */
+export function plan(members, syncset, policy) {
+  const { config, diagnostics } = parseConfig({ syncset, policy });
+  expect(diagnostics).toEqual([]);
+  return planWaves(
+    config,
+    members.map((each) => (typeof each === 'string' ? member(each) : each)),
+  );
+}
+
+export const namesIn = (placements) => placements.map((placement) => placement.member.name);
+
+/** `['0: a b', '2: c']` */
+export const wavesOf = ({ waves }) =>
+  waves.map(({ weight, placements }) => [`${weight}:`, ...namesIn(placements)].join(' '));
+
+export const codesOf = ({ diagnostics }) => diagnostics.map(({ code }) => code);
+
+export const messageOf = ({ diagnostics }, code) => diagnostics.find((each) => each.code === code)?.message;
