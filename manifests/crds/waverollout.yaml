@@ -38,6 +38,7 @@ spec:
                   properties:
                     code: { type: string }
                     message: { type: string }
+                    about: { type: string }
             status:
               type: object
               required: [phase, reason, message, startedAt]
@@ -47,7 +48,9 @@ spec:
                   type: string
                 reason: { type: string, description: A stable code for what it waits for or how it ended. }
                 message: { type: string, description: The same in a sentence. }
+                about: { type: string, description: The Application that the sentence tells of. }
                 startedAt: { type: string, format: date-time }
+                frozenAt: { type: string, format: date-time }
                 endedAt: { type: string, format: date-time }
                 pins:
                   description: The first ten pins. The plan has them all.
@@ -59,6 +62,14 @@ spec:
                       chart: { type: string }
                       targetRevision: { type: string }
                       revision: { type: string }
+                waves:
+                  description: The first 200 waves. The plan has them all.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name: { type: string }
+                      weight: { type: integer }
                 counts:
                   type: object
                   properties:
@@ -67,6 +78,7 @@ spec:
                     passed: { type: integer }
                     failed: { type: integer }
                     synced: { type: integer }
+                    setAside: { type: integer }
                     leftOut: { type: integer }
                 wavesPassed: { type: integer }
                 waveEnds:
@@ -113,3 +125,53 @@ spec:
                         properties:
                           uid: { type: string }
                           outcome: { type: string }
+                request:
+                  description: What a person asked of this rollout.
+                  type: object
+                  required: [action, by]
+                  properties:
+                    action: { type: string }
+                    by: { type: string }
+                    after: { type: string }
+                    samePins: { type: boolean }
+                    all: { type: boolean }
+                    skip: { type: array, items: { type: string } }
+                    pin:
+                      type: object
+                      required: [key, revision, headOnly]
+                      properties:
+                        key: { type: string }
+                        revision: { type: string }
+                        headOnly: { type: boolean }
+                next:
+                  description: The rollout that a person has asked to follow this one.
+                  type: object
+                  required: [action, by]
+                  properties:
+                    action: { type: string }
+                    by: { type: string }
+                    after: { type: string }
+                    samePins: { type: boolean }
+                    all: { type: boolean }
+                    skip: { type: array, items: { type: string } }
+                    pin:
+                      type: object
+                      required: [key, revision, headOnly]
+                      properties:
+                        key: { type: string }
+                        revision: { type: string }
+                        headOnly: { type: boolean }
+                actions:
+                  description: The newest actions that people took on it, oldest first.
+                  type: array
+                  items:
+                    type: object
+                    required: [action, by, at]
+                    properties:
+                      action: { type: string }
+                      by: { type: string }
+                      at: { type: string, format: date-time }
+                      comment: { type: string }
+                      application: { type: string }
+                      wave: { type: integer }
+                      rollout: { type: string }

@@ -25,6 +25,10 @@ spec:
                 paused:
                   description: While true, no rollout opens and no sync starts. Syncs under way run on.
                   type: boolean
+                held:
+                  description: The names of Applications that are set aside until they are taken off this list.
+                  type: array
+                  items: { type: string }
             status:
               type: object
               properties:
@@ -35,3 +39,17 @@ spec:
                   description: When the set was found to be gone.
                   type: string
                   format: date-time
+                actions:
+                  description: The newest pauses, resumptions, holds and releases, oldest first.
+                  type: array
+                  items:
+                    type: object
+                    required: [action, by, at]
+                    properties:
+                      action: { type: string }
+                      by: { type: string }
+                      at: { type: string, format: date-time }
+                      comment: { type: string }
+                      application: { type: string }
+                      wave: { type: integer }
+                      rollout: { type: string }

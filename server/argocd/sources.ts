@@ -53,7 +53,7 @@ export function streamOf({ repoURL = '', chart, targetRevision, tagPrefix }: Sou
 const COMMIT = /^[0-9a-f]{7,64}$/;
 
 /** Argo CD leaves an abbreviated SHA short in some places and expands it in others. */
-function isSameRevision(a: string, b: string | undefined): boolean {
+export function isSameRevision(a: string, b: string | undefined): boolean {
   if (a === b) return true;
   if (b === undefined || Math.max(a.length, b.length) < 40) return false;
   return (a.startsWith(b) || b.startsWith(a)) && COMMIT.test(a) && COMMIT.test(b);

@@ -30,6 +30,7 @@ export interface WaveOptions {
   waitFor?: WaitFor;
   /** Milliseconds. */
   timeout?: number;
+  approval?: boolean;
 }
 
 export const OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist', 'Gt', 'Lt'] as const;
@@ -53,7 +54,7 @@ export interface Rule extends WaveOptions {
 }
 
 export interface Policy extends WaveOptions {
-  mode: 'auto' | 'observe';
+  mode: 'auto' | 'manual' | 'observe';
   unmatched?: number | 'never';
   /** Unset leaves it to each Application's `automated.prune`. */
   prune?: boolean;

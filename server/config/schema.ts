@@ -10,6 +10,7 @@ const waveOptions = {
   maxParallel: amount.optional(),
   waitFor: oneOf(['applied', 'synced', 'healthy']).optional(),
   timeout: duration.optional(),
+  approval: flag.optional(),
 };
 
 export const ruleSchema = mapping(
@@ -36,7 +37,7 @@ export const wrapperSchema = mapping(
 
 export const policySchema: z.ZodType<Policy> = mapping(
   {
-    mode: oneOf(['auto', 'observe']).default('auto'),
+    mode: oneOf(['auto', 'manual', 'observe']).default('auto'),
     unmatched: scalar('an integer weight or never', (text) =>
       text === 'never' ? text : parseInteger(text),
     ).optional(),

@@ -1,11 +1,15 @@
+import type { Member } from '../argocd/member';
 import { trimProject } from '../argocd/set';
 import type { Cluster, Ref } from '../cluster/cluster';
+import { CommandRefused } from '../rollout/refusal';
 import type { Clock } from '../runtime/clock';
 import type { Logger } from '../runtime/logger';
+import type { CommandResult } from '../view/commands';
+import type { HistoryView } from '../view/history';
 import type { SetView } from '../view/view';
 import { Inventory } from './inventory';
 import { Mirror } from './mirror';
-import { ScopeWorker, type Surroundings } from './scope-worker';
+import { ScopeWorker, type Order, type Surroundings } from './scope-worker';
 
 export interface ControllerOptions {
   cluster: Cluster;
@@ -22,6 +26,10 @@ export interface Controller {
   isReady(): boolean;
   /** Undefined if there is no such set. */
   view(set: Ref): SetView | undefined;
+  history(set: Ref): HistoryView | undefined;
+  members(set: Ref): Member[];
+  /** Rejects with `CommandRefused`, or with what `authorize` threw, if nothing was changed. */
+  command(set: Ref, order: Order): Promise<CommandResult>;
   /** The name of the set that generated an Application. */
   ownerOf(application: Ref): string | undefined;
   /** Sends nothing more, and resolves once the requests under way have ended. */
@@ -86,6 +94,13 @@ export function startController({ cluster, clock, log, argocdNamespace, namespac
   return {
     isReady: () => watchingSince !== undefined,
     view: (set) => workers.get(keyOf(set))?.view(),
+    history: (set) => workers.get(keyOf(set))?.history(),
+    members: ({ namespace, name }) => [...(inventories.get(namespace)?.holdingsOf(name).members.values() ?? [])],
+    async command(set, order) {
+      const worker = workers.get(keyOf(set));
+      if (!worker) throw new CommandRefused('not-applicable', `There is no ApplicationSet ${keyOf(set)}.`);
+      return worker.command(order);
+    },
     ownerOf: ({ namespace, name }) => inventories.get(namespace)?.applications.cache.get(name)?.set,
     async stop() {
       watchingSince = undefined;

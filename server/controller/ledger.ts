@@ -79,7 +79,7 @@ export class Ledger {
     for (const stored of this.newestFirst().reverse()) await this.erase(stored);
   }
 
-  private newestFirst(): StoredRollout[] {
+  newestFirst(): StoredRollout[] {
     const { rollouts } = this.inventory.holdingsOf(this.scope);
     return [...rollouts.values()].sort((a, b) => b.object.spec.number - a.object.spec.number);
   }

@@ -1,4 +1,5 @@
 import { isOutdated, RESOURCES } from '../cluster/cluster';
+import { logged, type Decision } from '../steering/decision';
 import type { Scope } from '../store/trim';
 import type { Inventory } from './inventory';
 import type { Ledger } from './ledger';
@@ -13,6 +14,22 @@ export async function ensureScope({ scopes, namespace }: Inventory, name: string
     await scopes.create({ apiVersion, kind: 'WaveScope', metadata: { name, namespace }, spec: { paused: false } });
   } catch (error) {
     if (!isOutdated(error) || !(await scopes.read(name))) throw error;
+  }
+}
+
+/** False if the scope had changed meanwhile, in which case nothing was written. */
+export async function amendScope({ scopes }: Inventory, name: string, change: Decision['scope']): Promise<boolean> {
+  if (!change) return true;
+  const scope = scopes.cache.get(name);
+  if (!scope) return false;
+  const { deed, ...spec } = change;
+  const status = deed && { actions: logged(scope.deeds, deed) };
+  try {
+    await scopes.patch(name, { metadata: { resourceVersion: scope.resourceVersion }, spec, ...(status && { status }) });
+    return true;
+  } catch (error) {
+    if (isOutdated(error)) return false;
+    throw error;
   }
 }
 

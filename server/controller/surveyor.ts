@@ -25,6 +25,7 @@ export class Surveyor {
     const { inventory, scope } = this;
     const set = inventory.sets.cache.get(scope);
     const { members, shape } = inventory.holdingsOf(scope);
+    const { paused = false, held = new Set<string>() } = inventory.scopes.cache.get(scope) ?? {};
     const parsed = this.parse(set);
     if (this.planning?.parsed !== parsed || this.planning.shape !== shape) {
       this.planning = { parsed, shape, plan: parsed.config && planWaves(parsed.config, [...members.values()]) };
@@ -34,7 +35,8 @@ export class Surveyor {
       scope,
       now,
       watchingSince,
-      paused: inventory.scopes.cache.get(scope)?.paused ?? false,
+      paused,
+      held,
       set,
       parsed,
       members,

@@ -15,6 +15,7 @@ export interface WaveSettings {
   waitFor: WaitFor;
   /** Milliseconds. */
   timeout: number;
+  approval: boolean;
 }
 
 export interface Wave extends WaveSettings {

@@ -11,6 +11,7 @@ const SPELLINGS: Record<string, (rule: Rule) => string | undefined> = {
   maxParallel: ({ maxParallel: amount }) => amount && ('count' in amount ? `${amount.count}` : `${amount.percent}%`),
   waitFor: ({ waitFor }) => waitFor,
   timeout: ({ timeout }) => (timeout === undefined ? undefined : formatDuration(timeout)),
+  approval: ({ approval }) => approval?.toString(),
 };
 
 /** The settings of the wave of this weight and size: from its rules, else the policy, else the defaults. */
@@ -24,6 +25,7 @@ export function settingsOf(weight: number, size: number, rules: readonly Rule[],
     maxParallel: countOf(given('maxParallel') ?? policy.maxParallel ?? { percent: 100 }, size),
     waitFor: given('waitFor') ?? policy.waitFor ?? 'healthy',
     timeout: given('timeout') ?? policy.timeout ?? DEFAULT_TIMEOUT,
+    approval: given('approval') ?? policy.approval ?? false,
   };
 }
 

@@ -22,11 +22,11 @@ export type Stand =
   | { is: 'overtaken' };
 
 export function assess(agenda: Agenda, situation: Situation, seat: Seat): Stand {
-  const { member, progress, pins } = seat;
+  const { member, progress, frozen } = seat;
   const { name, operation } = member;
   const byWindow = (): Stand | undefined => heldByWindow(agenda, situation, seat);
   if (operation && isRunning(operation)) return whileRunning(agenda, seat, operation, byWindow);
-  if (progress.diverged) return { is: 'held', reason: reason('SyncedByOthers', name, pins.join(', ')) };
+  if (progress.diverged) return { is: 'held', reason: reason('SyncedByOthers', name) };
   if (progress.state === 'passed' || (progress.applied && seat.wave.waitFor === 'applied')) return { is: 'passed' };
 
   const finding = examine(agenda, seat);
@@ -36,13 +36,15 @@ export function assess(agenda: Agenda, situation: Situation, seat: Seat): Stand 
     // A dry run obeys sync windows too.
     return byWindow() ?? { is: 'working', reason: reason('Probing', name), move: finding.needs };
   }
-  if (finding.is === 'same' && !progress.mustSync) return byHealth(seat);
+  const isOwedSync = progress.mustSync || (frozen.forced && !progress.applied);
+  if (finding.is === 'same' && !isOwedSync) return byHealth(seat);
   return progress.applied ? afterSync(seat, finding, byWindow) : beforeSync(seat, finding, byWindow);
 }
 
 type Difference = Exclude<Finding, { is: 'unknown' | 'overtaken' }>;
 
-function beforeSync({ member, frozen }: Seat, finding: Difference, byWindow: () => Stand | undefined): Stand {
+function beforeSync(seat: Seat, finding: Difference, byWindow: () => Stand | undefined): Stand {
+  const { member, frozen, progress, wave } = seat;
   const { name } = member;
   if (finding.is === 'unrenderable') return { is: 'failed', reason: reason('ComparisonFailed', name, finding.cause) };
   if (finding.is === 'empty') return { is: 'failed', reason: reason('EmptyRender', name) };
@@ -51,8 +53,10 @@ function beforeSync({ member, frozen }: Seat, finding: Difference, byWindow: () 
     return { is: 'failed', reason: reason('SyncFailed', name, cause) };
   }
   if (member.skipReconcile) return { is: 'working', reason: awaitingComparison(member) };
-  if (!member.autoSync)
+  if (!member.autoSync) {
+    if (wave.approval && !progress.approved) return { is: 'held', reason: reason('AwaitingApproval', wave.name) };
     return byWindow() ?? { is: 'ready', prune: frozen.prune && (finding.is === 'same' || finding.mayPrune) };
+  }
   const { error } = member.comparison;
   const wait = error ? reason('ComparisonFailed', name, error.message) : reason('AutoSync', name);
   return byWindow() ?? { is: 'working', reason: wait, move: 'recheck' };

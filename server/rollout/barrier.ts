@@ -28,7 +28,7 @@ export function reviewBarriers(agenda: Agenda, members: ReadonlyMap<string, Memb
 }
 
 /** Whether Argo CD has compared the member, at our request, since its latest operation. */
-export function isFresh({ scratch }: Agenda, member: Member): boolean {
+export function isFresh({ scratch }: Pick<Agenda, 'scratch'>, member: Member): boolean {
   const barrier = scratch.barriers.get(member.uid);
   return barrier !== undefined && barrier.answered && barrier.key === keyOf(member);
 }

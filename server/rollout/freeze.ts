@@ -3,9 +3,10 @@ import { markOf } from '../argocd/operation';
 import { areSameRevisions } from '../argocd/sources';
 import type { Policy } from '../config/config';
 import type { Placement, Plan } from '../plan/plan';
+import { legacyOf } from './legacy';
 import { remember } from './memory';
 import { pinsOf, UNTOUCHED, type FrozenMember, type FrozenPlan, type FrozenRollout, type Pin } from './record';
-import type { Progress } from './record';
+import type { Progress, Request } from './record';
 import { prunes, type Situation } from './situation';
 
 /**
@@ -17,8 +18,10 @@ export function freeze(
   { plan, policy }: { plan: Plan; policy: Policy },
   settled: ReadonlyMap<string, Member>,
   pins: Pin[],
+  request: Request | undefined,
 ): { plan: FrozenPlan; progress: Progress[] } {
   const memoryOf = remember(basis);
+  const legacyFor = legacyOf(basis, request);
   const pinIndex = new Map(pins.map(({ key }, index) => [key, index]));
   const members: FrozenMember[] = [];
   const progress: Progress[] = [];
@@ -27,35 +30,43 @@ export function freeze(
     const member = settled.get(uid);
     if (!member) return;
     const { released, unproved, mustSync } = memoryOf(member);
+    const ownPins = member.streams.map(({ key }) => pinIndex.get(key) ?? -1);
+    const revisions = ownPins.map((index) => pins[index]?.revision ?? '');
+    const { skipped, approved, forced, changed } = legacyFor(member, revisions);
     members.push({
       uid,
       name: member.name,
       set: member.set ?? '',
+      project: member.project,
       wave,
       placedBy,
       spec: member.spec,
       sources: member.sources,
-      pins: member.streams.map(({ key }) => pinIndex.get(key) ?? -1),
+      pins: ownPins,
       prune: prunes(member, policy),
       leftovers: (live.get(uid) ?? member).comparison.leftovers.count,
       operation: markOf(member.operation),
       deployed: member.deployed,
       released,
       unproved,
+      ...(forced && { forced }),
+      ...(changed && { changed }),
     });
-    progress.push(mustSync ? { ...UNTOUCHED, mustSync } : UNTOUCHED);
+    progress.push({ ...UNTOUCHED, state: skipped && wave !== undefined ? 'skipped' : 'pending', mustSync, approved });
   };
   plan.waves.forEach(({ placements }, wave) => placements.forEach((placement) => add(placement, wave)));
   plan.leftOut.forEach((placement) => add(placement));
 
-  const waves = plan.waves.map(({ name, weight, maxParallel, waitFor, timeout }) => ({
+  const waves = plan.waves.map(({ name, weight, maxParallel, waitFor, timeout, approval }) => ({
     name,
     weight,
     maxParallel,
     waitFor,
     timeout,
+    approval,
   }));
-  return { plan: { onNewChange: policy.onNewChange, pins, waves, members }, progress };
+  const onNewChange = policy.mode === 'manual' || request?.pin ? 'ignore' : policy.onNewChange;
+  return { plan: { onNewChange, pins, waves, members }, progress };
 }
 
 /** Whether the plan would offer its members only what they were offered last time. */

@@ -1,7 +1,14 @@
 import type { Deployed, Member } from '../argocd/member';
 import { isRunning, isSameOperation, type Operation } from '../argocd/operation';
 import { areSameRevisions } from '../argocd/sources';
-import { pinsOf, type FrozenMember, type FrozenRollout, type Progress, type Released } from './record';
+import {
+  pinsOf,
+  type FrozenMember,
+  type FrozenRollout,
+  type MemberState,
+  type Progress,
+  type Released,
+} from './record';
 
 /**
  * What outlasts a rollout. Each frozen plan takes over the marks of the one before, so a member's memory is its entry in
@@ -9,7 +16,7 @@ import { pinsOf, type FrozenMember, type FrozenRollout, type Progress, type Rele
  */
 export interface Memory {
   /** What the newest rollout froze for it. Absent for a new member. */
-  offered?: { revisions: string[]; spec: string; leftovers: number; passed: boolean };
+  offered?: { revisions: string[]; spec: string; leftovers: number; state: MemberState };
   released?: Released;
   unproved?: FrozenMember['unproved'];
   mustSync: boolean;
@@ -66,7 +73,7 @@ function recall(member: Member, entry: Entry, basis: FrozenRollout): Memory {
   // A dry run erases the result of the sync before it, so the record has to answer then.
   const owed = progress.mustSync || (progress.synced && !progress.applied);
   return {
-    offered: { revisions, spec: frozen.spec, leftovers: frozen.leftovers, passed: progress.state === 'passed' },
+    offered: { revisions, spec: frozen.spec, leftovers: frozen.leftovers, state: progress.state },
     released,
     unproved: markAfter(entry, basis) ?? (strayed || movedOn ? 'untested' : undefined),
     mustSync: owesSync(sync, owed || (strayed && !sync.whole)),

@@ -13,18 +13,20 @@ import { membersByWave, prunes, type Situation } from './situation';
 /** One answer is enough to open a rollout, so only a few members are asked at a time. */
 const ASKED_AT_ONCE = 3;
 
-/** A rollout that was cut short still owes its waves, so the next one opens even with the same pins. */
-export function isUnfinished({ phase }: Rollout): boolean {
-  return phase === 'Superseded' || phase === 'Aborted';
+/** A rollout that was cut short still owes its waves, unless a person aborted it. The next opens even at its pins. */
+export function isUnfinished({ phase, reason: { code } }: Rollout): boolean {
+  return phase === 'Superseded' || (phase === 'Aborted' && code !== 'AbortedBy');
 }
 
 /** Why a rollout should open now, if one should. */
 export function notice(agenda: Agenda, situation: Situation, plan: Plan, policy: Policy): Reason | undefined {
-  const { latest, basis, members } = situation;
-  const placed = membersByWave(plan, members).flat();
-  if (placed.length === 0 || (latest?.obstacle && stillStands(latest.obstacle, members))) return undefined;
-  if (!basis) return reason('Adopted');
-  if (isUnfinished(basis)) return reason('Unfinished', basis.name);
+  const { latest, basis, members, held } = situation;
+  const placed = membersByWave(plan, members)
+    .flat()
+    .filter(({ name }) => !held.has(name));
+  if (placed.length === 0 || (latest?.obstacle && stillStands(latest.obstacle, situation))) return undefined;
+  if (!basis && policy.mode === 'auto') return reason('Adopted');
+  if (basis && isUnfinished(basis)) return reason('Unfinished', basis.name);
 
   const memoryOf = remember(basis);
   const witnessFor = witnesses(placed);
@@ -35,15 +37,18 @@ export function notice(agenda: Agenda, situation: Situation, plan: Plan, policy:
   const toAsk = new Map<string, Member>();
   for (const member of placed) {
     const memory = memoryOf(member);
-    if (!memory.offered) return reason('NewApplication', member.name);
-    if (!needsAttention(member, memory, policy)) continue;
+    // In manual mode a person is asked, and only for a member that has something to get.
+    const isNeedy = needsAttention(member, memory, policy);
+    if (!memory.offered && (isNeedy || policy.mode === 'auto')) return reason('NewApplication', member.name);
+    if (!memory.offered || !isNeedy) continue;
+    if (memory.offered.state === 'held') return reason('Returned', member.name);
     if (memory.offered.spec !== member.spec) return reason('NewSpec', member.name);
 
     // A failed comparison may not say which revision it was of, so a member with the same streams says it instead.
     const speaker = member.comparison.error ? (witnessFor(member) ?? member) : member;
     // We cannot order two SHAs. A member that passed was seen at the pins, so any other revision is a newer one;
     // the others may merely not have been compared since.
-    const isUpToDate = isFresh(agenda, speaker) || (memory.offered.passed && !member.comparison.error);
+    const isUpToDate = isFresh(agenda, speaker) || (memory.offered.state === 'passed' && !member.comparison.error);
     if (isUpToDate && hasNewTarget(speaker)) return reason('NewRevision', member.name);
     if (member.comparison.error || hasNewTarget(member)) toAsk.set(speaker.uid, speaker);
   }

@@ -1,6 +1,7 @@
 import { fingerprint } from '../argocd/fingerprint';
 import type { Member } from '../argocd/member';
 import type { Obstacle } from './record';
+import type { Situation } from './situation';
 
 const MOST_COMPARISONS = 10;
 
@@ -25,10 +26,10 @@ export function obstacleOf(asked: readonly Member[], members: ReadonlyMap<string
   return { specs: readingOf(members), comparisons };
 }
 
-export function stillStands({ specs, comparisons }: Obstacle, members: ReadonlyMap<string, Member>): boolean {
+export function stillStands({ specs, comparisons }: Obstacle, { members, held }: Situation): boolean {
   const isUnchanged = ({ uid, outcome }: Obstacle['comparisons'][number]): boolean => {
     const member = members.get(uid);
-    return member !== undefined && outcomeOf(member) === outcome;
+    return member !== undefined && !held.has(member.name) && outcomeOf(member) === outcome;
   };
   return comparisons.every(isUnchanged) && readingOf(members) === specs;
 }

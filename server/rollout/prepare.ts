@@ -1,10 +1,12 @@
+import type { Member } from '../argocd/member';
+import { isSameRevision } from '../argocd/sources';
 import type { Agenda } from './agenda';
 import { freeze, repeats } from './freeze';
 import { isUnfinished } from './notice';
 import { obstacleOf, outcomeOf } from './obstacle';
 import { takePins } from './pin';
 import { reason } from './reasons';
-import { ended, type Rollout } from './record';
+import { ended, messageOn, type FrozenRollout, type Pin, type Request, type Rollout } from './record';
 import { settle, unsettle } from './settle';
 import { membersByWave, type Mandate, type Situation } from './situation';
 
@@ -17,6 +19,8 @@ export function prepare(
 ): Rollout {
   const { now, members, basis } = situation;
   const { set, plan } = mandate;
+  const { request, next } = rollout;
+  if (next) return ended(rollout, 'Superseded', reason('Requested', next.by, next.action), now);
   if (situation.paused) {
     unsettle(agenda);
     return { ...rollout, phase: 'Paused', reason: reason('Paused', situation.scope) };
@@ -30,24 +34,43 @@ export function prepare(
 
   const placed = membersByWave(plan, members);
   if (placed.every((wave) => wave.length === 0)) return ended(rollout, 'Aborted', reason('NoApplications'), now);
+  const { pins } = agenda.scratch;
+  for (const pin of requestedPins(request, basis, placed.flat())) pins.set(pin.key, pin);
+  // A member is often set aside because it does not answer, so none of those is asked.
+  const isAsked = ({ name, uid }: Member): boolean => !situation.held.has(name) && !request?.skip?.includes(uid);
   const pinning = takePins(
     agenda,
-    plan.waves.map(({ timeout }, wave) => ({ timeout, members: placed[wave] ?? [] })),
+    plan.waves.map(({ timeout }, wave) => ({ timeout, members: (placed[wave] ?? []).filter(isAsked) })),
   );
   if (pinning.is === 'waiting') return { ...rollout, phase: 'Preparing', reason: pinning.reason };
   if (pinning.is === 'failed') {
     return {
       ...ended(rollout, 'Failed', pinning.reason, now),
       obstacle: obstacleOf(pinning.culprits, members),
-      messages: [{ application: pinning.culprits[0].name, ...pinning.reason }],
+      messages: [messageOn(pinning.culprits[0].name, pinning.reason)],
     };
   }
 
-  const frozen = freeze(situation, mandate, settled, [...agenda.scratch.pins.values()]);
-  if (basis && !isUnfinished(basis) && repeats(frozen.plan, basis)) {
+  if (request?.pin?.headOnly && !isSameRevision(request.pin.revision, pins.get(request.pin.key)?.revision)) {
+    return ended(rollout, 'Failed', reason('NotTheHead', request.pin.revision), now);
+  }
+
+  const frozen = freeze(situation, mandate, settled, [...pins.values()], request);
+  const mayRepeat = request !== undefined || rollout.trigger.code === 'Returned';
+  if (basis && !mayRepeat && !isUnfinished(basis) && repeats(frozen.plan, basis)) {
     agenda.scratch.dismissed = new Map(placed.flat().map((member) => [member.uid, outcomeOf(member)]));
     return ended(rollout, 'Superseded', reason('NothingNew'), now);
   }
   agenda.scratch.dismissed.clear();
-  return { ...rollout, ...frozen, phase: 'Running' };
+  return { ...rollout, ...frozen, phase: 'Running', frozenAt: now };
+}
+
+/** The pins that a request fixes without asking Argo CD. */
+function requestedPins(request: Request | undefined, basis: FrozenRollout | undefined, members: Member[]): Pin[] {
+  if (!request) return [];
+  const streams = new Map(members.flatMap((member) => member.streams.map((stream) => [stream.key, stream])));
+  if (request.samePins) return (basis?.plan.pins ?? []).filter(({ key }) => streams.has(key));
+  const { pin } = request;
+  const stream = pin && !pin.headOnly && streams.get(pin.key);
+  return stream ? [{ ...stream, revision: pin.revision }] : [];
 }

@@ -6,7 +6,9 @@ const SENTENCES = {
   InvalidConfiguration: (cause: string) => `Nothing starts until the configuration is mended: ${cause}`,
   Observing: () => 'The policy says mode: observe, so the plan is shown and nothing is written.',
   RollingSync: () => 'The set has strategy.type: RollingSync, so Argo CD orders it and the plan is only shown.',
-  Paused: (scope: string) => `Nothing starts while spec.paused is true on the WaveScope ${scope}.`,
+  Paused: (scope: string) => `The set is paused. Nothing starts while spec.paused is true on the WaveScope ${scope}.`,
+  AwaitingStart: () => 'A change is waiting. The policy says mode: manual, so only a start rolls it out.',
+  Manual: () => 'No change is waiting. The policy says mode: manual, so only a start opens a rollout.',
   NoApplications: () => 'No Application is in any wave.',
   Starting: () => 'The backend is about to take up the set.',
   BackendError: (cause: string) => `The backend cannot go on with this set, and keeps trying: ${cause}`,
@@ -17,6 +19,8 @@ const SENTENCES = {
   NewSpec: (name: string) => `The spec of ${name} has changed.`,
   NewRevision: (name: string) => `${name} has a new target revision.`,
   Unfinished: (rollout: string) => `${rollout} was cut short.`,
+  Returned: (name: string) => `${name} was released from its hold.`,
+  Requested: (by: string, action: string) => `${by} asked for a ${action}.`,
 
   // While it is prepared.
   Settling: (set: string) => `Waiting for the ApplicationSet controller to finish a pass over ${set}.`,
@@ -25,8 +29,13 @@ const SENTENCES = {
 
   // Why a member waits.
   EarlierWave: (wave: string) => `Waiting for ${wave} to pass.`,
+  AwaitingApproval: (wave: string) => `Waiting for a person to approve ${wave}.`,
+  NothingProved: (name: string, wave: string) =>
+    `${name} is held, and nothing else in ${wave} has proved the change. Release it, or skip it to go on without proof.`,
   UnprovedFirst: (names: string) => `Waiting for ${names} to pass first, having had a change that is not yet proved.`,
   NoSlot: (name: string, limit: number) => `${name} is waiting for a slot: its wave syncs ${limit} at a time.`,
+  SlotTaken: (name: string) =>
+    `${name} is set aside, but its sync still runs and takes a slot. Wait for it, or terminate it on its own page.`,
   Comparing: (name: string) => `Waiting for Argo CD to compare ${name}.`,
   SkipReconcile: (name: string) =>
     `Waiting for ${name}, which Argo CD ignores while it has the skip-reconcile annotation.`,
@@ -39,8 +48,8 @@ const SENTENCES = {
   AutoSync: (name: string) => `Waiting for Argo CD's auto-sync to sync ${name}.`,
   EarlierOperation: (name: string) => `Waiting for an earlier operation on ${name} to end.`,
   OtherOperation: (name: string, by: string) => `Waiting for an operation on ${name}, started by ${by}, to end.`,
-  SyncedByOthers: (name: string, pins: string) =>
-    `Someone else synced ${name} to other revisions, and it is left as it is. To go on, sync it at ${pins}.`,
+  SyncedByOthers: (name: string) =>
+    `Someone else synced ${name} to other revisions. Skip it to leave it so, or retry to bring it to the pinned ones.`,
   SyncWindow: (name: string, window: string) => `${name} is waiting for ${window}.`,
   PruneConfirmation: (name: string, detail: string) => `${name} is waiting for a person: ${detail}`,
   WriteFailed: (name: string, cause: string) => `A request about ${name} failed and will be sent again: ${cause}`,
@@ -62,6 +71,9 @@ const SENTENCES = {
     `Every wave has succeeded: ${passed} passed, ${synced} synced${remarks}.`,
   SpecChanged: (name: string) => `The spec of ${name} changed before it had passed.`,
   NewerCommit: (name: string) => `A newer change reaches ${name}, so the waves start again with it.`,
+  AbortedBy: (by: string) => `${by} aborted the rollout.`,
+  NotTheHead: (revision: string) =>
+    `${revision} is no longer the target, and to start at another revision takes the override permission.`,
   NothingToSync: () => 'A newer commit leaves nothing to sync.',
   NothingNew: () => 'The revisions, specs and Applications are those that were already rolled out.',
 
@@ -71,6 +83,8 @@ const SENTENCES = {
     `${name} is OutOfSync in ${what}. It is synced when a rollout brings it a revision or spec that it was not yet offered.`,
   NotReached: (name: string) => `The rollout ended before ${name} had passed.`,
   Deleted: (name: string) => `${name} was deleted, and the rollout does without it.`,
+  Held: (name: string) => `${name} is held, and is not synced until it is released.`,
+  Skipped: (name: string) => `${name} was skipped: it gets no sync at these revisions, and nothing waits for it.`,
   NextRollout: (name: string) => `${name} is waiting for the next rollout.`,
   LeftOut: (name: string) => `${name} is in no wave, so it is never synced.`,
 } as const;
@@ -78,12 +92,49 @@ const SENTENCES = {
 export type ReasonCode = keyof typeof SENTENCES;
 export const REASON_CODES = Object.keys(SENTENCES) as ReasonCode[];
 
+/** These sentences tell of no Application, so anyone who sees the set may read them. */
+const IMPERSONAL: ReadonlySet<ReasonCode> = new Set([
+  'Unmanaged',
+  'SetDeleted',
+  'Observing',
+  'RollingSync',
+  'Paused',
+  'AwaitingStart',
+  'Manual',
+  'NoApplications',
+  'Starting',
+  'Adopted',
+  'Unfinished',
+  'Requested',
+  'Settling',
+  'EarlierWave',
+  'AwaitingApproval',
+  'Succeeded',
+  'AbortedBy',
+  'NothingToSync',
+  'NothingNew',
+]);
+
+/** These may tell of any Application. Each of the rest tells only of those that its first detail names. */
+const SWEEPING: ReadonlySet<ReasonCode> = new Set([
+  'InvalidConfiguration',
+  'BackendError',
+  'GeneratorError',
+  'WriteFailed',
+  'Stopping',
+  'NotTheHead',
+]);
+
 export interface Reason {
   code: ReasonCode;
   message: string;
+  /** The Application that the sentence tells of. Anything but one name means several. */
+  about?: string;
 }
 
 export function reason<C extends ReasonCode>(code: C, ...details: Parameters<(typeof SENTENCES)[C]>): Reason {
   const sentence = SENTENCES[code] as (...values: typeof details) => string;
-  return { code, message: sentence(...details) };
+  const message = sentence(...details);
+  if (IMPERSONAL.has(code)) return { code, message };
+  return { code, message, about: SWEEPING.has(code) ? '*' : String(details[0]) };
 }

@@ -2,6 +2,7 @@ import type { Deployed } from '../argocd/member';
 import type { Stream } from '../argocd/sources';
 import type { Policy } from '../config/config';
 import type { WaveSettings } from '../plan/plan';
+import type { DeedView } from '../view/history';
 import type { Reason } from './reasons';
 
 export type OpenPhase = 'Preparing' | 'Running' | 'Waiting' | 'Paused';
@@ -27,12 +28,13 @@ export interface FrozenMember {
   uid: string;
   name: string;
   set: string;
+  project: string;
   /** An index into the plan's waves. Absent if the member is left out. */
   wave?: number;
   placedBy: string;
   spec: string;
   sources: string;
-  /** Per source, an index into the plan's pins; -1 for a stream that only left-out members follow. */
+  /** Per source, an index into the plan's pins; -1 for a stream that only left-out or set-aside members follow. */
   pins: number[];
   prune: boolean;
   leftovers: number;
@@ -42,17 +44,22 @@ export interface FrozenMember {
   released?: Released;
   /** It has received something that its wave has not yet succeeded with; 'failed' if it also failed with it. */
   unproved?: 'untested' | 'failed';
+  /** Someone has asked for it to be synced even if nothing differs. */
+  forced?: true;
+  /** An earlier rollout at these pins changed it, so its pass proves the change although nothing differs now. */
+  changed?: true;
 }
 
 /** Written once, when the rollout is frozen. The members are in wave order, then by name. */
 export interface FrozenPlan {
-  onNewChange: Policy['onNewChange'];
+  /** `ignore` where a person chooses the revisions: then no commit supersedes the rollout. */
+  onNewChange: Policy['onNewChange'] | 'ignore';
   pins: Pin[];
   waves: WaveSettings[];
   members: FrozenMember[];
 }
 
-export type MemberState = 'pending' | 'syncing' | 'applied' | 'passed' | 'failed' | 'dropped';
+export type MemberState = 'pending' | 'syncing' | 'applied' | 'passed' | 'failed' | 'dropped' | 'held' | 'skipped';
 
 /** The part of a member's record that changes. */
 export interface Progress {
@@ -69,6 +76,8 @@ export interface Progress {
   readonly pruned: boolean;
   /** Someone else synced it to something other than the pins. */
   readonly diverged: boolean;
+  /** A person has approved its wave, at its pins and spec. */
+  readonly approved: boolean;
   /** Its timeout's stopwatch: see `stopwatch.ts`. */
   readonly stopwatch: number;
 }
@@ -83,14 +92,41 @@ export interface Claim {
   replaces: string;
 }
 
-export interface Message extends Reason {
+export interface Message extends Omit<Reason, 'about'> {
   application: string;
+}
+
+export function messageOn(application: string, { code, message }: Reason): Message {
+  return { application, code, message };
+}
+
+export function reasonIn({ code, message, application }: Message): Reason {
+  return { code, message, about: application };
 }
 
 /** What stopped a rollout from being frozen. No other opens while all of it still holds. */
 export interface Obstacle {
   specs: string;
   comparisons: { uid: string; outcome: string }[];
+}
+
+/** An action that someone took. */
+export type Deed = DeedView;
+
+/** A rollout that a person asked for. */
+export interface Request {
+  action: 'start' | 'retry' | 'skip';
+  by: string;
+  /** The latest rollout at the time. */
+  after?: string;
+  /** It takes the pins of the newest frozen rollout. */
+  samePins?: boolean;
+  /** Unchanged members are synced too. */
+  all?: boolean;
+  /** The pin of the stream with this key. With `headOnly`, the rollout fails unless that is the stream's head. */
+  pin?: { key: string; revision: string; headOnly: boolean };
+  /** The UIDs of members to set aside. */
+  skip?: string[];
 }
 
 /** One rollout. Times are milliseconds since the epoch, on our own clock. */
@@ -103,6 +139,7 @@ export interface Rollout {
   phase: Phase;
   reason: Reason;
   startedAt: number;
+  frozenAt?: number;
   endedAt?: number;
   obstacle?: Obstacle;
   plan?: FrozenPlan;
@@ -114,6 +151,11 @@ export interface Rollout {
   progress: readonly Progress[];
   claims: Claim[];
   messages: Message[];
+  request?: Request;
+  /** The rollout that is to follow this one, which ends as soon as it can. */
+  next?: Request;
+  /** Oldest first. */
+  deeds: Deed[];
 }
 
 export type FrozenRollout = Rollout & { plan: FrozenPlan };
@@ -126,6 +168,10 @@ export function hasEnded({ phase }: { phase: Phase }): boolean {
   return phase === 'Succeeded' || phase === 'Failed' || phase === 'Aborted' || phase === 'Superseded';
 }
 
+export function isSetAside({ state }: Progress): boolean {
+  return state === 'held' || state === 'skipped';
+}
+
 export const UNTOUCHED: Progress = {
   state: 'pending',
   synced: false,
@@ -134,6 +180,7 @@ export const UNTOUCHED: Progress = {
   applied: false,
   pruned: false,
   diverged: false,
+  approved: false,
   stopwatch: 0,
 };
 
@@ -144,5 +191,5 @@ export function pinsOf(plan: FrozenPlan, member: FrozenMember): string[] {
 
 /** A claim that is still open when a rollout ends may yet be sent, so its member stays marked as synced. */
 export function ended<R extends Rollout>(rollout: R, phase: EndPhase, reason: Reason, now: number): R {
-  return { ...rollout, phase, reason, endedAt: now, claims: [] };
+  return { ...rollout, phase, reason, endedAt: now, claims: [], next: phase === 'Aborted' ? undefined : rollout.next };
 }

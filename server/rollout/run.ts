@@ -1,10 +1,11 @@
 import { listed } from '../argocd/excerpt';
 import { isRunning } from '../argocd/operation';
 import type { Agenda } from './agenda';
+import { applyHolds, awaitProof, findUnpinnedReturn, takeBackClaims } from './aside';
 import { isSeenAtPins } from './evidence';
 import { lookAhead } from './moves';
 import { reason, type Reason } from './reasons';
-import { ended, type EndPhase, type FrozenRollout, type OpenPhase } from './record';
+import { ended, isSetAside, reasonIn, type EndPhase, type FrozenRollout, type OpenPhase } from './record';
 import { findRelapses } from './relapse';
 import { seatsByWave, type Note, type Seat } from './seat';
 import type { Situation } from './situation';
@@ -24,6 +25,11 @@ export interface Report {
   newerChange: boolean;
 }
 
+interface Status {
+  phase: OpenPhase;
+  reason: Reason;
+}
+
 interface Ending {
   phase: EndPhase;
   reason: Reason;
@@ -33,24 +39,29 @@ interface Ending {
 export function run(agenda: Agenda, situation: Situation, before: FrozenRollout): { rollout: FrozenRollout } & Report {
   const timeouts = new Timeouts(agenda, before.startedAt, situation.watchingSince);
   const bench: Bench = { agenda, situation, timeouts, rolloutName: before.name };
-  const waves = seatsByWave(before, situation.members);
-  const seats = waves.flat();
-  const { wave, stands, relapse } = passWaves(bench, before, waves);
+  const everyone = seatsByWave(before, situation.members);
+  const seats = everyone.flat();
+  applyHolds(everyone.slice(before.wave).flat(), situation.held);
+  const aside = everyone.map((wave) => wave.filter(({ progress }) => isSetAside(progress)));
+  const waves = everyone.map((wave) => wave.filter(({ progress }) => !isSetAside(progress)));
+  takeBackClaims(agenda, aside.flat());
+  const { wave, stands, relapse, proofless } = passWaves(bench, before, waves, aside);
 
-  const ending = findEnding(bench, enterProgress(before, seats, wave, situation.now), seats, stands);
+  const returned = findUnpinnedReturn(aside.slice(wave).flat(), situation.held);
+  const ending = findEnding(bench, enterProgress(before, seats, wave, situation.now), waves.flat(), stands, returned);
   const pause = situation.paused ? reason('Paused', situation.scope) : undefined;
   const gate = pause ?? ending?.reason ?? relapse;
-  driveWave(bench, stands, gate);
+  driveWave(bench, stands, aside[wave] ?? [], gate);
   if (!gate) for (const later of waves.slice(wave + 1)) for (const seat of later) lookAhead(agenda, seat);
 
   const rollout = enterProgress(before, seats, wave, situation.now);
   const notes = new Map(seats.flatMap(({ member, note }) => (note ? [[member.uid, note] as const] : [])));
-  const report: Report = { notes, newerChange: findNewerChange(agenda, seats) !== undefined };
+  const report: Report = { notes, newerChange: findNewerChange(agenda, waves.flat()) !== undefined };
   const awaited = ending ? [...stands.keys()].filter((seat) => isWorthAwaiting(bench, seat)) : [];
   if (ending && awaited.length === 0)
     return { ...report, rollout: ended(rollout, ending.phase, ending.reason, situation.now) };
 
-  let status: { phase: OpenPhase; reason: Reason };
+  let status: Status;
   if (pause) {
     status = { phase: 'Paused', reason: pause };
   } else if (ending) {
@@ -61,7 +72,7 @@ export function run(agenda: Agenda, situation: Situation, before: FrozenRollout)
       reason: reason('Stopping', ending.reason.message, listed(awaited.map(({ member }) => member.name))),
     };
   } else {
-    status = relapse ? { phase: 'Running', reason: relapse } : blockerOf(waves[wave] ?? [], before);
+    status = relapse ? { phase: 'Running', reason: relapse } : (proofless ?? blockerOf(waves[wave] ?? [], before));
   }
   return { ...report, rollout: { ...rollout, ...status } };
 }
@@ -71,7 +82,8 @@ function passWaves(
   bench: Bench,
   rollout: FrozenRollout,
   waves: readonly Seat[][],
-): { wave: number; stands: Stands; relapse?: Reason } {
+  aside: readonly Seat[][],
+): { wave: number; stands: Stands; relapse?: Reason; proofless?: Status } {
   const [earlier] = findRelapses(bench, waves.slice(0, rollout.wave).flat());
   const relapse = earlier?.note?.reason;
   const hasFailed = earlier !== undefined || rollout.messages.length > 0;
@@ -81,6 +93,9 @@ function passWaves(
     const relapses = findRelapses(bench, seats);
     const isOpen = stands.size > 0 || relapses.length > 0 || seats.some(({ failure }) => failure);
     if (hasFailed || isOpen) return { wave, stands, relapse };
+    const gatesOthers = waves.some((later, index) => index > wave && later.length > 0);
+    const proofless = gatesOthers ? awaitProof(bench, seats, aside[wave] ?? []) : undefined;
+    if (proofless) return { wave, stands, proofless };
   }
   return { wave: waves.length, stands: new Map() };
 }
@@ -90,14 +105,19 @@ function findEnding(
   rollout: FrozenRollout,
   seats: Seat[],
   stands: Stands,
+  returned: Reason | undefined,
 ): Ending | undefined {
   const [failure] = rollout.messages;
-  if (failure) return { phase: 'Failed', reason: { code: failure.code, message: failure.message } };
+  if (failure) return { phase: 'Failed', reason: reasonIn(failure) };
   if (rollout.wave === rollout.plan.waves.length) return { phase: 'Succeeded', reason: summaryOf(rollout) };
 
   const [overtaken] = [...stands].find(([, stand]) => stand.is === 'overtaken') ?? [];
-  const mayGiveWay = !situation.paused && (rollout.phase === 'Waiting' || rollout.plan.onNewChange === 'restart');
+  const { next, phase, plan } = rollout;
+  const mayGiveWay =
+    !situation.paused && plan.onNewChange !== 'ignore' && (phase === 'Waiting' || plan.onNewChange === 'restart');
   const cause =
+    (next && reason('Requested', next.by, next.action)) ??
+    returned ??
     supersededBySpec(seats) ??
     (overtaken && reason('NewerCommit', overtaken.member.name)) ??
     (mayGiveWay ? supersededByCommit(agenda, seats) : undefined);
@@ -113,7 +133,7 @@ function isWorthAwaiting({ agenda, situation }: Bench, seat: Seat): boolean {
 }
 
 /** The one wait that speaks for the wave. It is Waiting only if nothing in it can move without a person or a window. */
-function blockerOf(seats: readonly Seat[], before: FrozenRollout): { phase: OpenPhase; reason: Reason } {
+function blockerOf(seats: readonly Seat[], before: FrozenRollout): Status {
   const firstThat = (is: Note['is']): Reason | undefined => seats.find(({ note }) => note?.is === is)?.note?.reason;
   const working = firstThat('working');
   const held = firstThat('held');

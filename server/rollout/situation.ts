@@ -13,6 +13,8 @@ export interface Situation {
   /** Since when the cluster has been watched without a gap. */
   watchingSince: number;
   paused: boolean;
+  /** The names of the Applications that are held. */
+  held: ReadonlySet<string>;
   set?: AppSet;
   parsed: ParsedConfig;
   /** By UID, without those that are being deleted. */

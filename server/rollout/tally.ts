@@ -1,9 +1,9 @@
 import { reason, type Reason } from './reasons';
-import type { FrozenRollout, Progress } from './record';
+import { isSetAside, messageOn, type FrozenRollout, type MemberState, type Progress } from './record';
 import type { Seat } from './seat';
 
 const MOST_MESSAGES = 20;
-const MOST_WAVE_ENDS = 200;
+export const MOST_WAVE_ENDS = 200;
 
 /** The record, with what a step has written in its seats. A member of a wave that has no seat has been deleted. */
 export function enterProgress(
@@ -18,7 +18,7 @@ export function enterProgress(
     const staysAsItIs = isFinal || rollout.plan.members[index]?.wave === undefined;
     return seated.get(index) ?? (staysAsItIs ? before : { ...before, state: 'dropped', stopwatch: 0 });
   });
-  const failures = seats.flatMap(({ member, failure }) => (failure ? [{ application: member.name, ...failure }] : []));
+  const failures = seats.flatMap(({ member, failure }) => (failure ? [messageOn(member.name, failure)] : []));
   return {
     ...rollout,
     wave,
@@ -29,7 +29,7 @@ export function enterProgress(
   };
 }
 
-export type Counts = Record<'waves' | 'members' | 'passed' | 'failed' | 'synced' | 'leftOut', number>;
+export type Counts = Record<'waves' | 'members' | 'passed' | 'failed' | 'synced' | 'setAside' | 'leftOut', number>;
 
 export function countsOf({ plan, progress }: FrozenRollout): Counts {
   const leftOut = plan.members.filter(({ wave }) => wave === undefined).length;
@@ -39,15 +39,19 @@ export function countsOf({ plan, progress }: FrozenRollout): Counts {
     passed: progress.filter(({ state }) => state === 'passed').length,
     failed: progress.filter(({ state }) => state === 'failed').length,
     synced: progress.filter(({ synced }) => synced).length,
+    setAside: progress.filter(isSetAside).length,
     leftOut,
   };
 }
 
 export function summaryOf(rollout: FrozenRollout): Reason {
-  const { members, passed, synced, leftOut } = countsOf(rollout);
-  const remarks = [
-    members > passed ? `; ${members - passed} deleted meanwhile` : '',
-    leftOut > 0 ? `; ${leftOut} left out` : '',
-  ];
+  const { passed, synced, leftOut } = countsOf(rollout);
+  const inState = (wanted: MemberState): number => rollout.progress.filter(({ state }) => state === wanted).length;
+  const remarks = Object.entries({
+    held: inState('held'),
+    skipped: inState('skipped'),
+    'deleted meanwhile': inState('dropped'),
+    'left out': leftOut,
+  }).map(([what, count]) => (count > 0 ? `; ${count} ${what}` : ''));
   return reason('Succeeded', passed, synced, remarks.join(''));
 }

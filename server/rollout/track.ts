@@ -3,6 +3,7 @@ import { isRunning, isSameOperation, type Operation } from '../argocd/operation'
 import { areSameRevisions } from '../argocd/sources';
 import { owesSync } from './memory';
 import { reason } from './reasons';
+import { isSetAside } from './record';
 import { fail, update, type Seat } from './seat';
 
 /**
@@ -10,16 +11,12 @@ import { fail, update, type Seat } from './seat';
  * it does not matter how much happened between two looks.
  */
 export function track(seat: Seat): void {
-  const { member, frozen, claim } = seat;
+  const { member, frozen } = seat;
   const { operation } = member;
   if (seat.progress.state === 'failed' || (seat.progress.state === 'passed' && member.autoSync)) return;
 
-  if (claim) {
-    // Our sync can land only on the claimed version, and wipes the operation before it when it does.
-    if (!isNewerVersion(member.resourceVersion, claim.resourceVersion)) return;
-    seat.claim = undefined;
-    if (isSameOperation(claim.replaces, operation)) update(seat, { state: 'pending', synced: false });
-  }
+  trackClaim(seat);
+  if (seat.claim) return;
 
   if (!operation || operation.dryRun) {
     if (!isOurs(seat, operation)) trackErased(seat);
@@ -28,6 +25,15 @@ export function track(seat: Seat): void {
   } else {
     trackSync(seat, operation);
   }
+}
+
+/** Our sync can land only on the claimed version, and wipes the operation before it when it does. */
+export function trackClaim(seat: Seat): void {
+  const { member, claim, progress } = seat;
+  if (!claim || !isNewerVersion(member.resourceVersion, claim.resourceVersion)) return;
+  seat.claim = undefined;
+  if (!isSameOperation(claim.replaces, member.operation)) return;
+  update(seat, { state: isSetAside(progress) ? progress.state : 'pending', synced: false });
 }
 
 /** A writer that does not clear the last result inherits our id with it, so the revisions must be ours too. */

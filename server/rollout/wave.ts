@@ -55,18 +55,29 @@ function standOf(agenda: Agenda, situation: Situation, seat: Seat): Stand | unde
   return assess(agenda, situation, seat);
 }
 
-/** Moves the wave's members on. With a `gate`, only those that are already under way; when paused, none. */
-export function driveWave(bench: Bench, stands: Stands, gate: Reason | undefined): void {
+/**
+ * Moves the wave's members on. With a `gate`, only those that are already under way; when paused, none. Of those that
+ * are set `aside`, only a sync that still runs matters.
+ */
+export function driveWave(bench: Bench, stands: Stands, aside: readonly Seat[], gate: Reason | undefined): void {
   const seats = [...stands.keys()];
   const first = seats.reduce((lowest, seat) => Math.min(lowest, rank(seat)), Infinity);
   const leaders = seats.filter((seat) => rank(seat) === first).map(({ member }) => member.name);
   const behindLeaders = reason('UnprovedFirst', listed(leaders));
-  let taken = seats.filter(holdsSlot).length;
+  const squatters = aside.filter(holdsSlot);
+  const approval = [...stands.values()].find(
+    (stand) => stand.is === 'held' && stand.reason.code === 'AwaitingApproval',
+  );
+  let taken = seats.filter(holdsSlot).length + squatters.length;
   let claims = seats.filter((seat) => seat.claim).length;
 
-  for (const [seat, stand] of stands) {
+  for (const [seat, ownStand] of stands) {
     const { name } = seat.member;
-    const wait = gate ?? (rank(seat) > first ? behindLeaders : undefined);
+    // Once one member is known to need the approval, the whole wave waits for it.
+    const stand = approval && ownStand.is !== 'held' && !isUnderWay(seat) ? approval : ownStand;
+    const hold =
+      bench.situation.held.has(name) && (seat.claim || stand.is === 'ready') ? reason('Held', name) : undefined;
+    const wait = gate ?? hold ?? (rank(seat) > first ? behindLeaders : undefined);
     if (seat.claim) {
       resolveClaim(bench, seat, stand, wait);
     } else if (stand.is === 'held') {
@@ -87,9 +98,16 @@ export function driveWave(bench: Bench, stands: Stands, gate: Reason | undefined
       claim(bench.agenda, seat, stand.prune, bench.rolloutName);
       work(bench, seat, reason('Syncing', name, ''));
     } else {
-      rest(bench, seat, { is: 'queued', reason: reason('NoSlot', name, seat.wave.maxParallel) });
+      rest(bench, seat, withoutSlot(seat, squatters));
     }
   }
+}
+
+function withoutSlot({ member, wave }: Seat, squatters: readonly Seat[]): Note {
+  const squatter = squatters[wave.maxParallel - 1];
+  return squatter
+    ? { is: 'held', reason: reason('SlotTaken', squatter.member.name) }
+    : { is: 'queued', reason: reason('NoSlot', member.name, wave.maxParallel) };
 }
 
 /**
@@ -111,7 +129,7 @@ function rank({ frozen: { unproved } }: Seat): number {
 
 function holdsSlot(seat: Seat): boolean {
   const { operation } = seat.member;
-  return isUnderWay(seat) || (isRunning(operation) && operation?.id?.purpose === 'sync');
+  return isUnderWay(seat) || seat.claim !== undefined || (isRunning(operation) && operation?.id?.purpose === 'sync');
 }
 
 function work({ agenda, timeouts }: Bench, seat: Seat, wait: Reason): void {

@@ -1,6 +1,7 @@
 import type { KubeObject } from '../argocd/objects';
 import type { Reason } from '../rollout/reasons';
-import type { Claim, Message, Obstacle, Phase, Pin } from '../rollout/record';
+import type { Claim, Deed, Message, Obstacle, Phase, Pin, Request } from '../rollout/record';
+import type { Counts } from '../rollout/tally';
 
 /** The stored objects. Every later release must open what is written in this shape: see docs/stored-format.md. */
 
@@ -9,11 +10,12 @@ export const SCOPE_LABEL = 'argocd-waves.io/scope';
 export const ROLLOUT_LABEL = 'argocd-waves.io/rollout-uid';
 
 export interface WaveScope extends KubeObject {
-  spec?: { paused?: boolean };
+  spec?: { paused?: boolean; held?: string[] };
   status?: {
     latestRollout?: string;
     /** When its last set was found to be gone. */
     orphanedAt?: string;
+    actions?: Deed[];
   };
 }
 
@@ -23,20 +25,26 @@ export interface WaveRollout extends KubeObject {
     phase: Phase;
     reason: Reason['code'];
     message: string;
+    about?: string;
     startedAt: string;
+    frozenAt?: string;
     endedAt?: string;
     obstacle?: Obstacle;
     /** Finds the frozen plan's chunks. */
     plan?: { digest: string; chunks: number };
-    /** For people: the first few pins, and counts. The backend reads the plan and `members` instead. */
+    /** For people: the first few pins and waves, and counts. The backend reads the plan and `members` instead. */
     pins?: Omit<Pin, 'key'>[];
-    counts?: { waves: number; members: number; passed: number; failed: number; synced: number; leftOut: number };
+    waves?: { name: string; weight: number }[];
+    counts?: Counts;
     wavesPassed?: number;
     waveEnds?: string[];
     /** Each member's progress, packed. */
     members?: string;
     claims?: Claim[];
     messages?: Message[];
+    request?: Request;
+    next?: Request;
+    actions?: Deed[];
   };
 }
 

@@ -2,8 +2,17 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { MemberState, Progress } from '../rollout/record';
 
 /** The positions in these two lists are the stored format. Add at the end only. */
-const STATES: readonly MemberState[] = ['pending', 'syncing', 'applied', 'passed', 'failed', 'dropped'];
-const FLAGS = ['synced', 'touched', 'mustSync', 'applied', 'pruned', 'diverged'] as const;
+const STATES: readonly MemberState[] = [
+  'pending',
+  'syncing',
+  'applied',
+  'passed',
+  'failed',
+  'dropped',
+  'held',
+  'skipped',
+];
+const FLAGS = ['synced', 'touched', 'mustSync', 'applied', 'pruned', 'diverged', 'approved'] as const;
 
 /** Three columns, which compress better than rows: a byte of state, a byte of flags, four bytes of stopwatch. */
 const BYTES_PER_MEMBER = 6;
@@ -36,6 +45,7 @@ export function unpackProgress(packed: string): Progress[] {
       applied: has('applied'),
       pruned: has('pruned'),
       diverged: has('diverged'),
+      approved: has('approved'),
       stopwatch: bytes.readInt32BE(2 * count + 4 * index),
     };
   });

@@ -2,7 +2,7 @@ import { excerpt } from '../argocd/excerpt';
 import { shortName } from '../argocd/identity';
 import { RESOURCES } from '../cluster/cluster';
 import { isFrozen, type FrozenPlan, type Rollout } from '../rollout/record';
-import { countsOf } from '../rollout/tally';
+import { countsOf, MOST_WAVE_ENDS } from '../rollout/tally';
 import { FORMAT, SCOPE_LABEL, type WaveRollout } from './objects';
 import type { PlanPointer } from './plan-chunks';
 import { packProgress, unpackProgress } from './progress';
@@ -37,10 +37,15 @@ export function encodeStatus(rollout: Rollout, plan?: PlanPointer): WaveRollout[
     phase: rollout.phase,
     reason: rollout.reason.code,
     message: excerpt(rollout.reason.message, LONGEST_MESSAGE),
+    about: rollout.reason.about,
     startedAt: timestamp(rollout.startedAt),
+    frozenAt: rollout.frozenAt === undefined ? undefined : timestamp(rollout.frozenAt),
     endedAt: rollout.endedAt === undefined ? undefined : timestamp(rollout.endedAt),
     obstacle: rollout.obstacle,
     messages: rollout.messages.map((entry) => ({ ...entry, message: excerpt(entry.message, LONGEST_MESSAGE) })),
+    request: rollout.request,
+    next: rollout.next,
+    actions: rollout.deeds,
   };
   if (!isFrozen(rollout)) return status;
   return {
@@ -49,6 +54,7 @@ export function encodeStatus(rollout: Rollout, plan?: PlanPointer): WaveRollout[
     pins: rollout.plan.pins
       .slice(0, MOST_PINS)
       .map(({ repoURL, chart, targetRevision, revision }) => ({ repoURL, chart, targetRevision, revision })),
+    waves: rollout.plan.waves.slice(0, MOST_WAVE_ENDS).map(({ name, weight }) => ({ name, weight })),
     counts: countsOf(rollout),
     wavesPassed: rollout.wave,
     waveEnds: rollout.waveEnds.map(timestamp),
@@ -66,8 +72,9 @@ export function decodeRollout({ metadata, spec, status }: WaveRollout, plan: Fro
     number: spec.number,
     trigger: spec.trigger,
     phase: status.phase,
-    reason: { code: status.reason, message: status.message },
+    reason: { code: status.reason, message: status.message, about: status.about },
     startedAt: Date.parse(status.startedAt),
+    frozenAt: status.frozenAt === undefined ? undefined : Date.parse(status.frozenAt),
     endedAt: status.endedAt === undefined ? undefined : Date.parse(status.endedAt),
     obstacle: status.obstacle,
     plan,
@@ -76,5 +83,8 @@ export function decodeRollout({ metadata, spec, status }: WaveRollout, plan: Fro
     progress,
     claims: status.claims ?? [],
     messages: status.messages ?? [],
+    request: status.request,
+    next: status.next,
+    deeds: status.actions ?? [],
   };
 }

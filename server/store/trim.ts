@@ -1,15 +1,19 @@
 import { identityOf, type Identity } from '../argocd/identity';
+import type { Deed } from '../rollout/record';
 import type { WaveRollout, WaveScope } from './objects';
 
 export interface Scope extends Identity {
   paused: boolean;
+  held: ReadonlySet<string>;
+  deeds: Deed[];
   latestRollout?: string;
   orphanedAt?: string;
 }
 
 export function trimScope(scope: WaveScope): Scope {
-  const { latestRollout, orphanedAt } = scope.status ?? {};
-  return { ...identityOf(scope), paused: scope.spec?.paused === true, latestRollout, orphanedAt };
+  const { paused = false, held = [] } = scope.spec ?? {};
+  const { latestRollout, orphanedAt, actions = [] } = scope.status ?? {};
+  return { ...identityOf(scope), paused, held: new Set(held), deeds: actions, latestRollout, orphanedAt };
 }
 
 export interface StoredRollout extends Identity {

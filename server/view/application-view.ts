@@ -1,9 +1,12 @@
 import type { Member } from '../argocd/member';
-import type { Memory } from '../rollout/memory';
+import type { Stream } from '../argocd/sources';
+import { remember, type Memory } from '../rollout/memory';
 import { reason, type Reason } from '../rollout/reasons';
-import { hasEnded, pinsOf, type FrozenMember, type FrozenRollout, type Progress } from '../rollout/record';
+import { hasEnded, pinsOf, reasonIn, type FrozenMember, type FrozenRollout, type Progress } from '../rollout/record';
 import type { Note } from '../rollout/seat';
-import type { ApplicationView } from './view';
+import type { Situation } from '../rollout/situation';
+import { memberOffers } from './offers';
+import type { ApplicationView, StreamView } from './view';
 
 /** A member's part in a rollout. */
 export interface Part {
@@ -13,57 +16,101 @@ export interface Part {
   note?: Note;
 }
 
-/** An Application that has no part in the rollout shown. */
-export function bystanderView(member: Member, placedBy: string, memory: Memory, why?: Reason): ApplicationView {
-  return {
-    ...liveState(member),
-    name: member.name,
-    state: 'idle',
-    reason: why ?? remarkOn(member),
-    synced: false,
-    unproved: memory.unproved !== undefined,
-    placedBy,
-    from: member.deployed?.revisions ?? [],
-    to: [],
-  };
+/** Makes the views of one set's Applications, and gathers the streams that they point to. */
+export class ApplicationViews {
+  readonly streams: StreamView[] = [];
+  private readonly streamIndexes = new Map<string, number>();
+  private readonly memoryOf: (member: Member) => Memory;
+  private readonly offersFor: ReturnType<typeof memberOffers>;
+
+  constructor(private readonly situation: Situation) {
+    this.memoryOf = remember(situation.basis);
+    this.offersFor = memberOffers(situation);
+  }
+
+  /** An Application that has no part in the rollout shown. */
+  bystander(member: Member, placedBy: string, why?: Reason): ApplicationView {
+    const { name, project } = member;
+    const held = this.situation.held.has(name);
+    return {
+      ...this.liveState(member),
+      name,
+      project,
+      state: held ? 'held' : 'idle',
+      reason: held ? reason('Held', name) : (why ?? remarkOn(member)),
+      held,
+      synced: false,
+      placedBy,
+      streams: member.streams.map((stream) => this.indexOf(stream)),
+      from: member.deployed?.revisions ?? [],
+      to: [],
+      offers: this.offersFor(name, undefined),
+    };
+  }
+
+  participant(part: Part): ApplicationView {
+    const { rollout, frozen, progress } = part;
+    const { name, uid } = frozen;
+    const member = this.situation.members.get(uid);
+    const held = this.situation.held.has(name);
+    const pins = frozen.pins.flatMap((index) => rollout.plan.pins[index] ?? []);
+    const isPinned = pins.length === frozen.pins.length;
+    return {
+      ...this.liveState(member),
+      name,
+      project: member?.project ?? frozen.project,
+      state: stateOf(part, held),
+      reason: reasonOf(part, member, held),
+      held,
+      synced: progress.synced,
+      placedBy: frozen.placedBy,
+      streams: (isPinned ? pins : (member?.streams ?? [])).map((stream) => this.indexOf(stream)),
+      from: frozen.deployed?.revisions ?? [],
+      to: isPinned ? pinsOf(rollout.plan, frozen) : [],
+      offers: member ? this.offersFor(name, progress) : [],
+    };
+  }
+
+  /** `member` is absent once the Application is deleted. */
+  private liveState(member?: Member): Pick<ApplicationView, 'sync' | 'health' | 'cluster' | 'autoSync' | 'unproved'> {
+    if (!member) return { sync: 'Unknown', health: 'Missing', cluster: '', autoSync: false, unproved: false };
+    const { comparison, health, destination, autoSync } = member;
+    const unproved = this.memoryOf(member).unproved !== undefined;
+    return {
+      sync: comparison.status,
+      health,
+      cluster: destination.name || destination.server || '',
+      autoSync,
+      unproved,
+    };
+  }
+
+  private indexOf({ key, repoURL, chart, targetRevision }: Stream): number {
+    const index = this.streamIndexes.get(key) ?? this.streams.push({ repoURL, chart, targetRevision }) - 1;
+    this.streamIndexes.set(key, index);
+    return index;
+  }
 }
 
-/** `member` and `memory` are absent once the Application is deleted. */
-export function participantView(part: Part, member: Member | undefined, memory: Memory | undefined): ApplicationView {
-  const { rollout, frozen, progress } = part;
-  return {
-    ...liveState(member),
-    name: frozen.name,
-    state: stateOf(part),
-    reason: reasonOf(part, member),
-    synced: progress.synced,
-    unproved: memory?.unproved !== undefined,
-    placedBy: frozen.placedBy,
-    from: frozen.deployed?.revisions ?? [],
-    to: pinsOf(rollout.plan, frozen),
-  };
-}
-
-function liveState(member: Member | undefined): Pick<ApplicationView, 'sync' | 'health' | 'cluster'> {
-  if (!member) return { sync: 'Unknown', health: 'Missing', cluster: '' };
-  const { comparison, health, destination } = member;
-  return { sync: comparison.status, health, cluster: destination.name || destination.server || '' };
-}
-
-function stateOf({ rollout, progress: { state }, note }: Part): ApplicationView['state'] {
-  if (note?.is === 'held') return 'held';
+function stateOf({ rollout, progress: { state }, note }: Part, held: boolean): ApplicationView['state'] {
+  if (state === 'held') return held ? state : 'pending';
+  if (state === 'skipped') return state;
+  if (note?.is === 'held') return 'waiting';
   if (state === 'passed' || state === 'failed' || state === 'dropped') return state;
   if (hasEnded(rollout)) return 'pending';
   if (state === 'syncing') return 'syncing';
   return state === 'applied' || note?.is === 'working' ? 'verifying' : 'pending';
 }
 
-function reasonOf({ rollout, frozen, progress, note }: Part, member: Member | undefined): Reason | undefined {
+function reasonOf(part: Part, member: Member | undefined, held: boolean): Reason | undefined {
+  const { rollout, frozen, progress, note } = part;
   const { name } = frozen;
   if (progress.state === 'dropped') return reason('Deleted', name);
+  if (progress.state === 'held') return reason(held ? 'Held' : 'NextRollout', name);
+  if (progress.state === 'skipped') return reason('Skipped', name);
   if (progress.state === 'failed') {
     const stored = rollout.messages.find(({ application }) => application === name);
-    if (stored) return { code: stored.code, message: stored.message };
+    if (stored) return reasonIn(stored);
     return member?.operation?.phase === 'Failed'
       ? reason('SyncFailed', name, member.operation.message)
       : reason('AlsoFailed', name);

@@ -1,73 +1,135 @@
-/** The one shape that the API serves and the tab draws. This file imports nothing, so the browser can use it. */
+import * as z from 'zod';
+import { actionName } from './commands';
 
-/** A stable code, and a sentence that names what is waited for or what went wrong. */
-export interface ReasonView {
-  code: string;
-  message: string;
-}
+/** The one shape that the API serves and the tab draws. The tab imports only the types, so zod stays out of it. */
 
-export type RolloutPhase =
-  'Preparing' | 'Running' | 'Waiting' | 'Paused' | 'Succeeded' | 'Failed' | 'Aborted' | 'Superseded';
+export const reasonView = z
+  .object({
+    code: z.string().describe('Stable. docs/reasons.md lists them all.'),
+    message: z.string(),
+    about: z
+      .string()
+      .optional()
+      .describe('The Application that the sentence tells of. Anything else here means that it may tell of several.'),
+  })
+  .describe('What is waited for, or what went wrong.');
 
-export interface ApplicationView {
-  name: string;
-  /**
-   * Its part in the rollout shown. `pending`: its turn has not come, or never came. `held`: it waits for a sync window
-   * or a person. `verifying`: it is being examined or awaited. `idle`: it has no part in one.
-   */
-  state: 'idle' | 'pending' | 'held' | 'syncing' | 'verifying' | 'passed' | 'failed' | 'dropped';
-  /** Why it waits or failed, or a remark on a member that is otherwise fine. */
-  reason?: ReasonView;
-  /** Whether the rollout sent it a sync. */
-  synced: boolean;
-  unproved: boolean;
-  placedBy: string;
-  /** Argo CD's own present verdicts. */
-  sync: 'Synced' | 'OutOfSync' | 'Unknown';
-  health: 'Healthy' | 'Suspended' | 'Progressing' | 'Missing' | 'Degraded' | 'Unknown';
-  /** The destination's name, or else its server. */
-  cluster: string;
-  /** One revision per source: what it had before the rollout, and its pins. */
-  from: string[];
-  to: string[];
-}
+export const timestamp = z.iso.datetime();
 
-export interface WaveView {
-  name: string;
-  weight: number;
-  state: 'idle' | 'pending' | 'running' | 'stopped' | 'passed' | 'failed';
-  maxParallel: number;
-  waitFor: 'applied' | 'synced' | 'healthy';
-  applications: ApplicationView[];
-}
+export const rolloutPhase = z.enum([
+  'Preparing',
+  'Running',
+  'Waiting',
+  'Paused',
+  'Succeeded',
+  'Failed',
+  'Aborted',
+  'Superseded',
+]);
 
-export interface RolloutView {
-  name: string;
-  number: number;
-  phase: RolloutPhase;
-  reason: ReasonView;
-  trigger: ReasonView;
-  /** RFC 3339. */
-  startedAt: string;
-  endedAt?: string;
-  pins: { repoURL: string; chart?: string; targetRevision: string; revision: string }[];
-}
+export const streamView = z.object({ repoURL: z.string(), chart: z.string().optional(), targetRevision: z.string() });
 
-export interface SetView {
-  namespace: string;
-  name: string;
-  managed: boolean;
-  paused: boolean;
-  /** The latest rollout's phase, unless something else decides what happens to the set. */
-  phase: RolloutPhase | 'Unmanaged' | 'Invalid' | 'Observing' | 'Idle';
-  reason: ReasonView;
-  rollout?: RolloutView;
-  /** A newer change is waiting for the open rollout to end. */
-  newerChange: boolean;
-  /** An open rollout's frozen waves; otherwise today's plan, with the outcome of the latest rollout. */
-  waves: WaveView[];
-  leftOut: ApplicationView[];
-  /** Generated after the open rollout was frozen. The next one takes them. */
-  newcomers: ApplicationView[];
-  diagnostics: { severity: 'error' | 'warning' | 'info'; code: string; message: string }[];
-}
+export const applicationView = z.object({
+  name: z.string(),
+  project: z.string(),
+  state: z
+    .enum(['idle', 'pending', 'waiting', 'syncing', 'verifying', 'passed', 'failed', 'held', 'skipped', 'dropped'])
+    .describe(
+      'Its part in the rollout shown. idle: none. pending: its turn has not come, or never came. waiting: for a sync ' +
+        'window or a person. verifying: it is being examined or awaited. held, skipped: set aside. dropped: deleted.',
+    ),
+  reason: reasonView.optional().describe('Why it waits or failed, or a remark on one that is otherwise fine.'),
+  held: z.boolean().describe('A hold is on it. That sets it aside unless the rollout has synced it already.'),
+  synced: z.boolean().describe('The rollout sent it a sync.'),
+  unproved: z.boolean(),
+  autoSync: z.boolean(),
+  placedBy: z.string(),
+  sync: z.enum(['Synced', 'OutOfSync', 'Unknown']).describe("Argo CD's present verdict."),
+  health: z.enum(['Healthy', 'Suspended', 'Progressing', 'Missing', 'Degraded', 'Unknown']),
+  cluster: z.string().describe("The destination's name, or else its server."),
+  streams: z.array(z.int()).describe("Per source, an index into the set's streams."),
+  from: z.array(z.string()).describe('Per source, the revision that it had before the rollout. Empty if none.'),
+  to: z.array(z.string()).describe('Per source, its pin. Empty if it has no part in a rollout.'),
+  offers: z.array(actionName).describe('Which of skip, hold and release apply to it now.'),
+});
+
+export const waveSettingsView = z.object({
+  name: z.string(),
+  weight: z.int().describe('Tells the waves of a set apart.'),
+  maxParallel: z.int(),
+  waitFor: z.enum(['applied', 'synced', 'healthy']),
+});
+
+export const waveView = waveSettingsView.extend({
+  state: z.enum(['idle', 'pending', 'waiting', 'running', 'stopped', 'passed', 'failed']),
+  approval: z
+    .enum(['none', 'required', 'awaited', 'given'])
+    .describe('The gate before it. required: it will be asked for, unless the wave has nothing to sync.'),
+  approvedBy: z.string().optional(),
+  applications: z.array(applicationView),
+  hidden: z.int().describe('How many more it has, which the caller may not get.'),
+});
+
+export const rolloutView = z.object({
+  name: z.string(),
+  number: z.int(),
+  phase: rolloutPhase,
+  reason: reasonView,
+  trigger: reasonView,
+  startedAt: timestamp,
+  endedAt: timestamp.optional(),
+  pins: z.array(streamView.extend({ revision: z.string() })),
+  counts: z
+    .object({ members: z.int(), passed: z.int(), failed: z.int(), synced: z.int(), setAside: z.int() })
+    .optional()
+    .describe('Of all members in its waves, hidden ones too. Absent until it is frozen.'),
+});
+
+export const diagnosticView = z.object({
+  severity: z.enum(['error', 'warning', 'info']),
+  code: z.string(),
+  message: z.string(),
+  annotation: z.string().optional(),
+  line: z.int().optional(),
+  column: z.int().optional(),
+});
+
+export const setView = z.object({
+  namespace: z.string(),
+  name: z.string(),
+  managed: z.boolean(),
+  paused: z.boolean(),
+  phase: z
+    .enum([...rolloutPhase.options, 'Unmanaged', 'Invalid', 'Observing', 'Idle'])
+    .describe("The latest rollout's phase, unless something else decides what happens to the set."),
+  reason: reasonView,
+  rollout: rolloutView.optional().describe('The latest one.'),
+  newerChange: z.boolean().describe('A change waits for the open rollout to end, or for a start.'),
+  offers: z.array(actionName).describe('Which of start, approve, pause, resume, abort and retry apply now.'),
+  resolution: z
+    .object({ action: actionName, application: z.string().optional(), wave: z.int().optional() })
+    .optional()
+    .describe('The action that ends the present wait, if it takes a person.'),
+  denied: z
+    .partialRecord(z.enum([...actionName.options, 'override']), z.string())
+    .describe('Why the caller may not take an action. override: start at a revision that is not the target.'),
+  streams: z.array(streamView),
+  waves: z.array(waveView).describe("An open rollout's frozen waves; else today's plan, with the latest outcome."),
+  leftOut: z.array(applicationView),
+  newcomers: z.array(applicationView).describe('Generated after the open rollout was frozen. The next takes them.'),
+  hidden: z.int().describe('How many Applications of the set the caller may not get, in waves or not.'),
+  diagnostics: z.array(diagnosticView),
+  annotations: z
+    .object({ syncset: z.string().optional(), policy: z.string().optional() })
+    .optional()
+    .describe('Their text. Absent if any Application is hidden.'),
+});
+
+export type ReasonView = z.infer<typeof reasonView>;
+export type RolloutPhase = z.infer<typeof rolloutPhase>;
+export type StreamView = z.infer<typeof streamView>;
+export type ApplicationView = z.infer<typeof applicationView>;
+export type WaveView = z.infer<typeof waveView>;
+export type RolloutView = z.infer<typeof rolloutView>;
+export type DiagnosticView = z.infer<typeof diagnosticView>;
+export type SetView = z.infer<typeof setView>;

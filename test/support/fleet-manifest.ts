@@ -17,9 +17,8 @@ export const RULE_STYLES = ['matches', 'positions', 'labels', 'selectorText', 'e
 
 /** What only the simulated Argo CD is asked for. */
 export interface SimulatedFleet extends Fleet {
+  /** The style `syncWave` has no rules to hold `settings`. */
   style?: (typeof RULE_STYLES)[number];
-  /** Settings on each wave's rule, which win over the policy's. The style `syncWave` has no rules to hold them. */
-  settings?: Record<string, unknown>[];
   /** The Applications have Argo CD's finalizer: deleting one takes time, and takes its resources along. */
   finalizers?: boolean;
 }

@@ -1,6 +1,8 @@
 import type { Application, ApplicationSet, ApplicationSpec, Health, SyncWindow } from '../../server/argocd/objects';
 import type { Content } from '../../server/demo/content';
 import type { WaveRollout } from '../../server/store/objects';
+import type { Command, CommandResult } from '../../server/view/commands';
+import type { HistoryView } from '../../server/view/history';
 import type { SetView } from '../../server/view/view';
 
 /**
@@ -12,6 +14,8 @@ export interface Fleet {
   waves: string[][];
   /** Fields of the policy annotation: `maxParallel`, `waitFor`, `timeout`, `prune`, `mode`, `onNewChange`. */
   policy?: Record<string, unknown>;
+  /** Settings on each wave's rule, which win over the policy's. */
+  settings?: Record<string, unknown>[];
   /** False leaves both annotations off. */
   managed?: boolean;
   /**
@@ -87,6 +91,8 @@ export interface World {
   setWindows(windows: SyncWindow[]): Promise<void>;
   /** Sets the WaveScope's `spec.paused`. */
   pause(paused: boolean): Promise<void>;
+  /** An administrator's command. It rejects with an error that has the refusal's `code`. */
+  act(command: Command): Promise<CommandResult>;
   /** Deletes an Application and leaves its resources. The set generates it again if it still lists it. */
   deleteApplication(application: string): Promise<void>;
   /** A person's sync, written as Argo CD's API writes it, at the head unless a revision is given. Does not wait. */
@@ -120,6 +126,7 @@ export interface World {
   rollouts(): Promise<WaveRollout[]>;
   /** The set's view, with short names. Undefined while the backend is down or does not know the set. */
   view(): Promise<SetView | undefined>;
+  history(): Promise<HistoryView | undefined>;
 
   /** Stops everything of this scenario. Fails if the checker found a guarantee broken. */
   close(): Promise<void>;

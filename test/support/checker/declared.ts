@@ -8,6 +8,7 @@ export interface DeclaredWave {
   maxParallel: number;
   timeout: number;
   prune: boolean;
+  approval: boolean;
 }
 
 const waveIndexes = new WeakMap<SimulatedFleet, Map<string, number>>();
@@ -34,6 +35,7 @@ export function declaredWave(fleet: SimulatedFleet, index: number): DeclaredWave
     maxParallel: limit.endsWith('%') ? share : Number(limit),
     timeout: milliseconds(String(settings.timeout ?? '30m')),
     prune: Boolean(settings.prune ?? fleet.syncPolicy?.automated?.prune),
+    approval: settings.approval === true,
   };
 }
 

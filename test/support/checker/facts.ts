@@ -3,6 +3,7 @@ import type { Purpose } from '../../../server/argocd/operation-id';
 import type { Kind } from '../../../server/cluster/cluster';
 import type { Truth } from '../../../server/demo/argocd/context';
 import type { PlanChunk, WaveRollout, WaveScope } from '../../../server/store/objects';
+import type { Command } from '../../../server/view/commands';
 import type { SetView } from '../../../server/view/view';
 import type { SimulatedFleet } from '../fleet-manifest';
 
@@ -12,6 +13,8 @@ export type Fact =
   | { type: 'head'; repoURL: string; ref: string; commit: string }
   | { type: 'fleet'; fleet: SimulatedFleet }
   | { type: 'paused'; paused: boolean }
+  /** A command may take effect from when it is asked, and must have once it is acknowledged. */
+  | { type: 'asked' | 'acknowledged'; command: Command; changed?: boolean }
   | { type: 'windows'; windows: SyncWindow[] }
   | { type: 'wrote'; kind: Kind; name: string; purpose?: Purpose }
   | { type: 'rollout'; object: WaveRollout }

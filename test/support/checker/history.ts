@@ -8,6 +8,7 @@ import { unpackProgress } from '../../../server/store/progress';
 import type { SimulatedFleet } from '../fleet-manifest';
 import { newRequest, type Moment, type TimedFact } from './facts';
 import { MemberHistory, type Sync } from './member-history';
+import { People } from './people';
 import { Timeline } from './timeline';
 
 /** One rollout. Its times are the checker's own; `plan` and `progress` are claims, to be held against the truth. */
@@ -33,6 +34,7 @@ export class History {
   readonly windows = new Timeline<SyncWindow[]>([]);
   /** By UID. */
   readonly rollouts = new Map<string, RolloutHistory>();
+  readonly people = new People(this.rollouts);
   readonly chunks = new Map<string, PlanChunk>();
   /** The members whose latest sync of ours has not succeeded and left them Healthy yet. */
   readonly unsettled = new Set<MemberHistory>();
@@ -89,8 +91,18 @@ export class History {
     if (fact.type === 'head') this.head(fact.repoURL, fact.ref).set(fact.at, fact.commit);
     else if (fact.type === 'fleet') this.fleet.set(fact.at, fact.fleet);
     else if (fact.type === 'paused') this.paused.set(fact.at, fact.paused);
+    else if ('command' in fact) this.recordCommand(fact);
     else if (fact.type === 'windows') this.windows.set(fact.at, fact.windows);
     else if (fact.type !== 'wrote' && 'name' in fact) this.recordMember(this.member(fact.name), fact);
+  }
+
+  private recordCommand(fact: TimedFact & { type: 'asked' | 'acknowledged' }) {
+    const { action } = fact.command;
+    this.people.record(fact);
+    if (fact.type === 'asked' && action === 'resume') this.paused.set(fact.at, false);
+    if (fact.type === 'acknowledged' && (action === 'pause' || (action === 'abort' && fact.changed))) {
+      this.paused.set(fact.at, true);
+    }
   }
 
   private recordMember(member: MemberHistory, fact: TimedFact) {

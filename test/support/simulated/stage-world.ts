@@ -2,6 +2,8 @@ import type { ApplicationSet } from '../../../server/argocd/objects';
 import { isOutdated, RESOURCES } from '../../../server/cluster/cluster';
 import { DEFAULT_BRANCH } from '../../../server/demo/git';
 import { mergePatchBetween } from '../../../server/demo/memory/json';
+import type { Command, CommandResult } from '../../../server/view/commands';
+import type { HistoryView } from '../../../server/view/history';
 import type { SetView } from '../../../server/view/view';
 import { CHART, CHART_REPOSITORY, DESTINATION, manifestOf, REPOSITORY, SET_NAME } from '../fleet-manifest';
 import { VALUES_FILE, VALUES_REPOSITORY, type SimulatedFleet } from '../fleet-manifest';
@@ -14,6 +16,8 @@ export interface Driver {
   startBackend(): Promise<void>;
   stopBackend(): unknown;
   view(): Promise<SetView | undefined>;
+  history(): Promise<HistoryView | undefined>;
+  act(command: Command): Promise<CommandResult>;
   /** The backend's log, if it is not in the trace. */
   log?(): string;
   writes(): number;
@@ -92,6 +96,12 @@ export function worldOn(stage: Stage, driver: Driver): World & { apply(fleet: Si
         return cluster.patch('WaveScope', ref(SET_NAME), { spec: { paused } });
       });
     },
+    async act(command) {
+      stage.observe({ type: 'asked', command });
+      const result = await driver.act(command);
+      stage.observe({ type: 'acknowledged', command, changed: result.changed });
+      return result;
+    },
     deleteApplication: (name) => cluster.delete('Application', ref(name)),
     syncByHand: (name, revision) => argocd.syncByHand(name, revision),
     drift: async (name, version) => workloads.drift(name, version),
@@ -119,6 +129,7 @@ export function worldOn(stage: Stage, driver: Driver): World & { apply(fleet: Si
       return items.sort((a, b) => a.spec.number - b.spec.number);
     },
     view,
+    history: driver.history,
 
     async close() {
       await driver.stopBackend();

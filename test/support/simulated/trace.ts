@@ -67,6 +67,9 @@ function describe(fact: Fact): string | undefined {
       return `the fleet is ${JSON.stringify(fact.fleet).slice(0, 500)}`;
     case 'paused':
       return fact.paused ? 'paused' : 'resumed';
+    case 'asked':
+    case 'acknowledged':
+      return `${fact.type}: ${JSON.stringify(fact.command)}`;
     case 'windows':
       return `the windows are ${JSON.stringify(fact.windows)}`;
     case 'rollout': {

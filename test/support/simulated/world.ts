@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { startController, type Controller } from '../../../server/controller/controller';
 import type { Pace } from '../../../server/demo/argocd/context';
 import { MemoryCluster } from '../../../server/demo/memory/cluster';
@@ -15,6 +16,8 @@ export interface SimulatedWorldOptions {
   jitter?: () => number;
   /** The engine to run, if not the real one. */
   start?: typeof startController;
+  /** Whether the person who acts has the override permission, as by default. */
+  mayOverride?: boolean;
   /** Keeps no log of operations and no trace, which a very large fleet cannot afford. */
   lean?: boolean;
 }
@@ -63,6 +66,19 @@ export async function createSimulatedWorld(options: SimulatedWorldOptions = {}) 
       while (backend && !controller.isReady() && (await clock.step(limit)));
     },
     view: async () => backend?.controller.view({ namespace: NAMESPACE, name: SET_NAME }),
+    history: async () => backend?.controller.history({ namespace: NAMESPACE, name: SET_NAME }),
+    /** Lets time pass until the answer comes, or the backend crashes. */
+    async act(command) {
+      const asked = backend;
+      const order = { command, by: 'admin', authorize: () => ({ mayOverride: options.mayOverride ?? true }) };
+      let isAnswered = false;
+      const answer = asked?.controller.command({ namespace: NAMESPACE, name: SET_NAME }, order);
+      answer?.catch(() => undefined).finally(() => (isAnswered = true));
+      const limit = clock.now() + 60_000;
+      while (asked && backend === asked && !(await isSo(() => isAnswered)) && (await clock.step(limit)));
+      if (!isAnswered) throw new Error('The backend did not answer.');
+      return answer;
+    },
     writes: () => network.writes,
     wait: (seconds) => clock.advance(seconds * 1000),
     async until(condition, seconds = DEFAULT_PATIENCE) {
@@ -73,5 +89,12 @@ export async function createSimulatedWorld(options: SimulatedWorldOptions = {}) 
     },
   });
   await world.startBackend();
-  return { ...world, stage, faults: faultsOf(stage.argocd, network, () => backend !== undefined) };
+  const isReady = () => backend?.controller.isReady() ?? false;
+  return { ...world, stage, isReady, faults: faultsOf(stage.argocd, network, () => backend !== undefined) };
+}
+
+/** Asks once all promise jobs have run out. */
+async function isSo(condition: () => boolean) {
+  await nextTurn();
+  return condition();
 }

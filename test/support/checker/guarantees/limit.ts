@@ -12,6 +12,7 @@ export const limit: Guarantee = {
         if (other.wasDeletedSince(rollout.created.at)) return false;
         const sync = other.syncs.findLast((each) => each.id);
         if (!sync.outcome) return true;
+        if (history.people.mayHaveSkipped(other.name, rollout)) return false;
         const hasFailed = sync.outcome === 'failed' || at - sync.requestedAt > timeout;
         return sync.id.rollout === id.rollout && !hasFailed && !other.hasComeGood(sync, waitFor);
       });

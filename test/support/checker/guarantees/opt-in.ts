@@ -8,6 +8,12 @@ export const optIn: Guarantee = {
   onSync: (sent, history) => operated(sent, sent.horizon.read, history),
   onDryRun: (sent, history) => operated(sent, sent.horizon.watched, history),
 
+  *onRecord({ object: { metadata, status }, created }, before, history) {
+    const isManual = history.fleet.during(created.horizon.watched).every((fleet) => fleet?.policy?.mode === 'manual');
+    const isAsked = status.request && history.people.asked.some(({ action }) => action === status.request.action);
+    if (!before && isManual && !isAsked) yield `${metadata.name} was opened in manual mode, and nobody had asked for it.`;
+  },
+
   *onFact(fact, history) {
     if (fact.type !== 'wrote' || (fact.kind !== 'Application' && fact.kind !== 'ApplicationSet')) return;
     const set = fact.kind === 'Application' ? setOf(fact.name, history) : fact.name;

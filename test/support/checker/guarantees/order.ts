@@ -4,9 +4,10 @@ import { declaredWaveOf, waveIndexOf } from '../declared';
 import type { Moment } from '../facts';
 import { underEveryFleet, type Guarantee, type Sent } from '../guarantee';
 import type { History } from '../history';
-import { hasProvedChange, isAwaited } from '../proof';
+import type { MemberHistory } from '../member-history';
+import { hasProvedChange, isAwaited, isMember } from '../proof';
 
-/** No member gets a change before every earlier wave has passed on it, nor while one of those is Degraded. */
+/** No member gets a change before every earlier wave has passed on it, or unapproved, or while one is Degraded. */
 export const order: Guarantee = {
   *onSync(sent, history) {
     const { member, rollout, revisions, horizon } = sent;
@@ -15,9 +16,13 @@ export const order: Guarantee = {
       return skipped && `${member.name} was synced at ${revisions} before ${skipped} had passed on that change.`;
     });
     yield* underEveryFleet(rollout, (fleet) => {
+      const isAllowed = !declaredWaveOf(fleet, member.name).approval || history.people.mayHaveApproved(member.name, rollout);
+      return isAllowed ? undefined : `${member.name} was synced at ${revisions}, which nobody had approved for it.`;
+    });
+    yield* underEveryFleet(rollout, (fleet) => {
       const relapsed = [...history.degraded].find((other) => {
         const wave = waveIndexOf(fleet, other.name);
-        const isEarlier = wave >= 0 && wave < waveIndexOf(fleet, member.name) && isAwaited(other, rollout, fleet);
+        const isEarlier = wave >= 0 && wave < waveIndexOf(fleet, member.name) && isAwaited(other, rollout, fleet, history);
         return (
           isEarlier && other.degradedSince < horizon.watched && declaredWaveOf(fleet, other.name).waitFor === 'healthy'
         );
@@ -37,10 +42,23 @@ function firstUnproved(sent: Sent, fleet: SimulatedFleet, history: History): str
   const proved = provedWaves.get(created) ?? new Map<string, number>();
   provedWaves.set(created, proved);
   for (let wave = proved.get(change) ?? 0; wave < waveIndexOf(fleet, sent.member.name); proved.set(change, ++wave)) {
-    const unproved = fleet.waves[wave]
-      .map((name) => history.member(name))
-      .find((other) => isAwaited(other, sent.rollout, fleet) && !hasProvedChange(other, sent, fleet, history));
+    const members = fleet.waves[wave].map((name) => history.member(name));
+    const awaited = members.filter((other) => isAwaited(other, sent.rollout, fleet, history));
+    const unproved =
+      awaited.length > 0
+        ? awaited.find((other) => !hasProvedChange(other, sent, fleet, history))
+        : heldWithoutProof(members, sent, fleet, history);
     if (unproved) return unproved.name;
   }
   return undefined;
+}
+
+/** A wave that is wholly held lets nothing by, unless the change is not for it or a person has skipped a member. */
+function heldWithoutProof(wave: MemberHistory[], sent: Sent, fleet: SimulatedFleet, history: History) {
+  const isSettled = (member: MemberHistory) =>
+    history.people.mayHaveSkipped(member.name, sent.rollout) ||
+    hasProvedChange(member, sent, fleet, history, { ...declaredWaveOf(fleet, member.name), waitFor: 'synced' }) ||
+    hasProvedChange(member, sent, fleet, history);
+  const hasLostOne = wave.some((member) => member.wasDeletedSince(sent.rollout.created.at));
+  return hasLostOne || wave.some(isSettled) ? undefined : wave.find((member) => isMember(member, sent.rollout, fleet));
 }

@@ -3,14 +3,21 @@ import { isSame } from '../../../../server/demo/memory/json';
 import { readOperationId } from '../../../../server/argocd/operation-id';
 import type { Guarantee, Sent } from '../guarantee';
 
-/** Every wave gets the revisions that were the heads when the rollout began, whatever is pushed meanwhile. */
+/** Every wave gets the revisions that were the heads when the rollout began, or that a person chose, whatever is pushed meanwhile. */
 export const pin: Guarantee = {
   onSync: isPinned,
   onDryRun: isPinned,
 
   *onRecord({ object, plan, created, frozenAt }, before, history) {
     if (!plan || before?.plan) return;
-    for (const { repoURL, targetRevision, revision } of plan.pins) {
+    const { asked } = history.people;
+    const basis = [...history.rollouts.values()].findLast((other) => other.plan);
+    const isRepeat = object.status.request?.samePins && asked.some(({ action }) => action === 'retry' || action === 'skip');
+    for (const { key, repoURL, targetRevision, revision } of plan.pins) {
+      const earlier = isRepeat && basis.plan.pins.find((pin) => pin.key === key);
+      if (earlier && earlier.revision !== revision) yield `${object.metadata.name} does not keep the pin ${earlier.revision}.`;
+      if (earlier) continue;
+      if (object.status.request?.pin && asked.some((command) => command.action === 'start' && command.revision === revision)) continue;
       if (history.head(repoURL, targetRevision).during(created.at, frozenAt).includes(revision)) continue;
       yield `${object.metadata.name} pins ${revision}, which was not the head of ${targetRevision} while it was prepared.`;
     }

@@ -1,0 +1,31 @@
+import { shortName } from '../argocd/identity';
+import { reason, type Reason } from './reasons';
+import type { Request, Rollout } from './record';
+import type { Situation } from './situation';
+
+/** Leaves room in an object's name for the rollout's number and a chunk's suffix. */
+const LONGEST_PREFIX = 200;
+
+/** The scope's next rollout. The name follows from the number, so two backends that open it create one object. */
+export function opened({ scope, latest, now }: Situation, trigger: Reason): Rollout {
+  const number = (latest?.number ?? 0) + 1;
+  return {
+    name: `${shortName(scope, LONGEST_PREFIX)}-${number}`,
+    uid: '',
+    number,
+    trigger,
+    phase: 'Preparing',
+    reason: reason('Settling', scope),
+    startedAt: now,
+    wave: 0,
+    waveEnds: [],
+    progress: [],
+    claims: [],
+    messages: [],
+    deeds: [],
+  };
+}
+
+export function requested(situation: Situation, request: Request): Rollout {
+  return { ...opened(situation, reason('Requested', request.by, request.action)), request };
+}

@@ -1,0 +1,72 @@
+import type { Deed, Request, Rollout } from '../rollout/record';
+import { CommandRefused } from '../rollout/refusal';
+import type { Scratch } from '../rollout/scratch';
+import type { Situation } from '../rollout/situation';
+import type { Command } from '../view/commands';
+import { unchanged, type Decision } from './decision';
+import { abort, approve, nextName, retry, skip } from './rollout-commands';
+import { hold, release, setPaused } from './scope-commands';
+import { start } from './start';
+
+export interface Actor {
+  by: string;
+  mayOverride: boolean;
+}
+
+/** What a person's command changes. Throws `CommandRefused` if it cannot be carried out. */
+export function decide(situation: Situation, scratch: Scratch, command: Command, { by, mayOverride }: Actor): Decision {
+  const { latest, now } = situation;
+  const repeated = answerToRepeat(situation, command);
+  if (repeated) return repeated;
+  const deed: Deed = {
+    action: command.action,
+    by,
+    at: new Date(now).toISOString(),
+    comment: command.comment?.trim() || undefined,
+    application: 'application' in command ? command.application : undefined,
+    wave: 'wave' in command ? command.wave : undefined,
+    rollout: latest?.name,
+  };
+  if (command.rollout !== undefined) named(situation, command.rollout);
+
+  switch (command.action) {
+    case 'start':
+      return start(situation, scratch, command, { deed, mayOverride });
+    case 'pause':
+    case 'resume':
+      return setPaused(situation, command.action === 'pause', deed);
+    case 'hold':
+      return hold(situation, command.application, deed);
+    case 'release':
+      return release(situation, command.application, deed);
+    case 'approve':
+      return approve(named(situation, command.rollout), command.wave, deed);
+    case 'abort':
+      return abort(situation, named(situation, command.rollout), deed);
+    case 'retry':
+      return retry(situation, named(situation, command.rollout), deed);
+    case 'skip':
+      return skip(situation, named(situation, command.rollout), command.application, deed);
+  }
+}
+
+function named({ latest, scope }: Situation, name: string): Rollout {
+  if (latest?.name === name) return latest;
+  const present = latest ? `That is now ${latest.name}.` : `${scope} has had none.`;
+  throw new CommandRefused('stale-rollout', `${name} is not the latest rollout. ${present} Look again before you act.`);
+}
+
+/** A command that opened a rollout makes itself stale. Sent again after a lost reply, it gets the same answer. */
+function answerToRepeat(situation: Situation, command: Command): Decision | undefined {
+  const { latest, members } = situation;
+  const isRepeatOf = (request: Request | undefined): boolean => {
+    if (request?.action !== command.action || command.rollout === undefined || request.after !== command.rollout) {
+      return false;
+    }
+    if (command.action === 'skip') return members.get(request.skip?.at(-1) ?? '')?.name === command.application;
+    if (command.action !== 'start') return true;
+    return request.pin?.revision === command.revision && Boolean(request.all) === Boolean(command.all);
+  };
+  if (isRepeatOf(latest?.next)) return unchanged(nextName(situation));
+  return latest?.name !== command.rollout && isRepeatOf(latest?.request) ? unchanged(latest?.name) : undefined;
+}

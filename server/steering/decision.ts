@@ -1,0 +1,36 @@
+import type { Deed, Rollout } from '../rollout/record';
+import { CommandRefused } from '../rollout/refusal';
+import type { CommandResult } from '../view/commands';
+
+/** With a rollout's other parts, or a scope's holds, an object stays well under 256 KiB. */
+const MOST_DEED_BYTES = 48 * 1024;
+
+/** What a command writes: first the scope, then the rollout. Each write is guarded by the version decided on. */
+export interface Decision {
+  result: CommandResult;
+  /** `deed` goes into the scope's log. */
+  scope?: { paused?: boolean; held?: string[]; deed?: Deed };
+  rollout?: Rollout;
+  /** Pins that were taken before the command may be older than what it means. */
+  pinAfresh?: boolean;
+}
+
+export function unchanged(rollout: string | undefined): Decision {
+  return { result: { changed: false, rollout } };
+}
+
+/** Stores a rollout with the deed in its log. */
+export function amended(rollout: Rollout, deed: Deed, resulting = rollout.name): Decision {
+  return { result: { changed: true, rollout: resulting }, rollout: { ...rollout, deeds: logged(rollout.deeds, deed) } };
+}
+
+/** The log with one more deed. The oldest make room. */
+export function logged(deeds: readonly Deed[], deed: Deed): Deed[] {
+  const all = [...deeds, deed];
+  while (all.length > 1 && new TextEncoder().encode(JSON.stringify(all)).length > MOST_DEED_BYTES) all.shift();
+  return all;
+}
+
+export function refuseIf(objection: string | undefined): void {
+  if (objection !== undefined) throw new CommandRefused('not-applicable', objection);
+}

@@ -1,0 +1,62 @@
+import { hasEnded, isFrozen, isSetAside, type FrozenRollout, type Progress, type Rollout } from '../rollout/record';
+import { mandateOf, type Situation } from '../rollout/situation';
+import { isCounting } from '../rollout/stopwatch';
+
+/** Why an action does not apply now, if it does not. Commands are refused, and buttons offered, by these alone. */
+
+export function objectionToSteering(situation: Situation): string | undefined {
+  const mandate = mandateOf(situation);
+  return mandate.is === 'withdrawn' ? mandate.reason.message : undefined;
+}
+
+export function objectionToOpening(situation: Situation): string | undefined {
+  const mandate = mandateOf(situation);
+  if (mandate.is === 'withdrawn') return mandate.reason.message;
+  if (mandate.is === 'invalid') return 'No rollout opens until the configuration is mended.';
+  if (mandate.plan.waves.every(({ placements }) => placements.length === 0)) return 'No Application is in any wave.';
+  if (situation.paused) return 'The set is paused. Resume it first.';
+  const next = situation.latest?.next;
+  return next && `${next.by} has already asked for a ${next.action}, which opens the next rollout.`;
+}
+
+export function objectionToRetry(situation: Situation, rollout: Rollout): string | undefined {
+  if (rollout.phase === 'Succeeded') return `${rollout.name} has succeeded. Start a new rollout instead.`;
+  const isStuck = rollout.progress.some(
+    (member) => member.state === 'failed' || (member.diverged && !isSetAside(member)),
+  );
+  if (!hasEnded(rollout) && !isStuck) return `${rollout.name} is still open, and nothing in it has failed.`;
+  return objectionToOpening(situation);
+}
+
+/** `progress` is the member's in that rollout, if it is in one of its waves. */
+export function objectionToSkip(rollout: Rollout, name: string, progress: Progress | undefined): string | undefined {
+  if (hasEnded(rollout) && rollout.phase !== 'Failed') return `${rollout.name} has ended. Hold ${name} instead.`;
+  if (!isFrozen(rollout)) {
+    const isCulprit = rollout.messages.some(({ application }) => application === name);
+    return isCulprit ? undefined : `${rollout.name} has no waves yet. Hold ${name} instead.`;
+  }
+  if (!progress || progress.state === 'dropped') return `${name} is in no wave of ${rollout.name}.`;
+  if (progress.state === 'skipped') return `${name} is skipped already.`;
+  const holdsUp = progress.diverged || isCounting(progress.stopwatch);
+  return progress.state === 'passed' && !holdsUp ? `${name} has passed already.` : undefined;
+}
+
+/** A failure cannot be taken back, so only a new rollout can go on without the member. */
+export function skipOpensRollout(rollout: Rollout, progress: Progress | undefined): boolean {
+  return hasEnded(rollout) || progress?.state === 'failed';
+}
+
+export function isApproved({ plan, progress }: FrozenRollout, wave: number): boolean {
+  const members = progress.filter((_, index) => plan.members[index]?.wave === wave);
+  return members.length > 0 && members.every(({ approved, state }) => approved || state === 'dropped');
+}
+
+export function objectionToApproval(rollout: FrozenRollout, wave: number): string | undefined {
+  const { name, approval } = rollout.plan.waves[wave] ?? {};
+  if (name === undefined) return `${rollout.name} has no wave of that weight.`;
+  if (!approval) return `${name} needs no approval.`;
+  if (hasEnded(rollout)) return `${rollout.name} has ended.`;
+  if (rollout.next || rollout.messages.length > 0) return `${rollout.name} is about to end.`;
+  if (wave < rollout.wave) return `${name} had nothing to sync, and has passed.`;
+  return wave > rollout.wave ? `${name} can be approved once the waves before it have passed.` : undefined;
+}

@@ -1,0 +1,60 @@
+import type { Member } from '../argocd/member';
+import { isSameRevision, streamOf, type Stream } from '../argocd/sources';
+import type { Request } from '../rollout/record';
+import { CommandRefused } from '../rollout/refusal';
+import type { Command } from '../view/commands';
+
+type Start = Extract<Command, { action: 'start' }>;
+
+/**
+ * Finds the one stream that a start's revision is for. A member's status may be old, so without `mayOverride` the
+ * rollout must still prove that the revision is the head.
+ */
+export function requestedPin(members: readonly Member[], command: Start, mayOverride: boolean): Request['pin'] {
+  const { revision, stream: wanted } = command;
+  if (revision === undefined) {
+    if (wanted) throw new CommandRefused('not-applicable', 'A stream was given, but no revision for it.');
+    return undefined;
+  }
+
+  const candidates = new Set<string>();
+  const seenAsHead = new Set<string>();
+  for (const { streams, comparison } of members) {
+    streams.forEach((stream, source) => {
+      if (!takes(stream, revision) || !isMeant(stream, wanted)) return;
+      candidates.add(stream.key);
+      if (isSameRevision(revision, comparison.revisions[source])) seenAsHead.add(stream.key);
+    });
+  }
+  const [key, ...others] = seenAsHead.size > 0 ? seenAsHead : candidates;
+  if (key === undefined) {
+    const hint = 'Git takes a full commit SHA, a chart an exact version, and an OCI repository a digest.';
+    throw new CommandRefused(
+      'not-applicable',
+      `No ${wanted ? 'such ' : ''}source of the set can take ${revision}. ${hint}`,
+    );
+  }
+  if (others.length > 0) {
+    const hint = 'Say which, by its repoURL, chart or targetRevision.';
+    throw new CommandRefused('not-applicable', `${revision} could be for any of ${others.length + 1} streams. ${hint}`);
+  }
+  if (!mayOverride && !seenAsHead.has(key)) {
+    const hint = 'If it was only just pushed, refresh an Application and ask again.';
+    throw new CommandRefused(
+      'override-needed',
+      `${revision} is not the present target, so it needs override on every Application. ${hint}`,
+    );
+  }
+  return { key, revision, headOnly: !mayOverride };
+}
+
+/** Argo CD resolves anything else, such as a tag, and its result would then never equal the pin. */
+function takes({ repoURL, chart }: Stream, revision: string): boolean {
+  if (repoURL.startsWith('oci://')) return revision.startsWith('sha256:');
+  return chart === undefined ? /^[0-9a-f]+$/.test(revision) : revision.includes('.');
+}
+
+function isMeant({ repoURL, chart, targetRevision }: Stream, wanted: Start['stream']): boolean {
+  const own = { repoURL, chart, targetRevision };
+  return streamOf({ ...own, ...wanted }).key === streamOf(own).key;
+}

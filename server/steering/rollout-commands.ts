@@ -1,0 +1,68 @@
+import { opened, requested } from '../rollout/open';
+import { reason } from '../rollout/reasons';
+import { ended, hasEnded, isFrozen, type Deed, type Request, type Rollout } from '../rollout/record';
+import { CommandRefused } from '../rollout/refusal';
+import type { Situation } from '../rollout/situation';
+import { amended, refuseIf, unchanged, type Decision } from './decision';
+import { isApproved, objectionToApproval, objectionToOpening, objectionToRetry } from './objections';
+import { objectionToSkip, skipOpensRollout } from './objections';
+import { uidOf } from './scope-commands';
+
+export function approve(rollout: Rollout, weight: number, deed: Deed): Decision {
+  if (!isFrozen(rollout)) throw new CommandRefused('not-applicable', `${rollout.name} has no waves to approve.`);
+  const { waves, members } = rollout.plan;
+  const wave = waves.findIndex((other) => other.weight === weight);
+  if (isApproved(rollout, wave)) return unchanged(rollout.name);
+  refuseIf(objectionToApproval(rollout, wave));
+  const progress = rollout.progress.map((own, index) =>
+    members[index]?.wave === wave ? { ...own, approved: true } : own,
+  );
+  return amended({ ...rollout, progress }, deed);
+}
+
+/** The scope is paused too: the next commit might be unrelated, and would carry the aborted change on. */
+export function abort({ now, paused }: Situation, rollout: Rollout, deed: Deed): Decision {
+  if (rollout.reason.code === 'AbortedBy') return unchanged(rollout.name);
+  refuseIf(hasEnded(rollout) ? `${rollout.name} has ended already.` : undefined);
+  const aborted = ended(rollout, 'Aborted', reason('AbortedBy', deed.by), now);
+  return { ...amended(aborted, deed), scope: paused ? undefined : { paused: true } };
+}
+
+export function retry(situation: Situation, rollout: Rollout, deed: Deed): Decision {
+  refuseIf(objectionToRetry(situation, rollout));
+  return ask(situation, { ...again(rollout), action: 'retry', by: deed.by }, deed);
+}
+
+export function skip(situation: Situation, rollout: Rollout, name: string, deed: Deed): Decision {
+  const uid = uidOf(situation, name);
+  const index = rollout.plan?.members.findIndex((member) => member.uid === uid && member.wave !== undefined) ?? -1;
+  const own = rollout.progress[index];
+  if (own?.state === 'skipped') return unchanged(rollout.name);
+  refuseIf(objectionToSkip(rollout, name, own));
+  if (own && !skipOpensRollout(rollout, own)) {
+    return amended(
+      { ...rollout, progress: rollout.progress.with(index, { ...own, state: 'skipped', stopwatch: 0 }) },
+      deed,
+    );
+  }
+  refuseIf(objectionToOpening(situation));
+  const request = again(rollout);
+  return ask(situation, { ...request, action: 'skip', by: deed.by, skip: [...(request.skip ?? []), uid] }, deed);
+}
+
+/** The terms of a rollout that tries this one again. One that was never frozen has only those that it was asked for. */
+function again({ plan, request, name }: Rollout): Omit<Request, 'action' | 'by'> {
+  if (!plan) return { ...request, after: name };
+  return { after: name, samePins: true, pin: request?.pin && { ...request.pin, headOnly: false } };
+}
+
+/** Opens the rollout, or has the open one make way for it. */
+export function ask(situation: Situation, request: Request, deed: Deed): Decision {
+  const { latest } = situation;
+  if (!latest || hasEnded(latest)) return amended(requested(situation, request), deed);
+  return amended({ ...latest, next: request }, deed, nextName(situation));
+}
+
+export function nextName(situation: Situation): string {
+  return opened(situation, reason('Starting')).name;
+}

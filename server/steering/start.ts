@@ -1,0 +1,78 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Member } from '../argocd/member';
+import { isSameRevision } from '../argocd/sources';
+import { isFresh } from '../rollout/barrier';
+import { hasEnded, isFrozen, pinsOf, type Deed, type FrozenRollout, type Request } from '../rollout/record';
+import type { Scratch } from '../rollout/scratch';
+import { membersByWave, type Situation } from '../rollout/situation';
+import type { Command } from '../view/commands';
+import { amended, refuseIf, unchanged, type Decision } from './decision';
+import { objectionToOpening } from './objections';
+import { requestedPin } from './revision';
+import { ask, nextName } from './rollout-commands';
+
+export interface Starter {
+  deed: Deed;
+  mayOverride: boolean;
+}
+
+/** Starting the same change twice gives the same rollout. */
+export function start(
+  situation: Situation,
+  scratch: Scratch,
+  command: Extract<Command, { action: 'start' }>,
+  { deed, mayOverride }: Starter,
+): Decision {
+  const { latest, plan, members } = situation;
+  refuseIf(objectionToOpening({ ...situation, latest: undefined }));
+  const placed = plan ? membersByWave(plan, members).flat() : [];
+  const pin = requestedPin(placed, command, mayOverride);
+  const request: Request = { action: 'start', by: deed.by, after: latest?.name, all: command.all, pin };
+
+  if (latest?.next && isSameStart(latest.next, request)) return unchanged(nextName(situation));
+  refuseIf(objectionToOpening(situation));
+  if (isFrozen(latest)) {
+    const rollsItOut = stands(latest, request) && isSameChange(latest, request, placed, situation, scratch);
+    if (rollsItOut) return unchanged(latest.name);
+  } else if (latest && !hasEnded(latest)) {
+    // It has no pins yet, so it can still become what is asked.
+    if (!latest.request) return { ...amended({ ...latest, request }, deed), pinAfresh: true };
+    if (isSameStart(latest.request, request)) return { ...unchanged(latest.name), pinAfresh: true };
+  }
+  return ask(situation, request, deed);
+}
+
+function isSameStart(a: Request, b: Request): boolean {
+  const terms = ({ action, all = false, pin }: Request): unknown => [action, all, pin?.key, pin?.revision];
+  return isDeepStrictEqual(terms(a), terms(b));
+}
+
+/** A rollout that has run its course still answers for a named revision. A start without one means "now". */
+function stands({ phase, request: own }: FrozenRollout, { all, pin }: Request): boolean {
+  if (all && !own?.all) return false;
+  return !hasEnded({ phase }) || (pin !== undefined && (phase === 'Succeeded' || phase === 'Failed'));
+}
+
+/** Whether a new rollout would have the same members, specs and pins, as far as Argo CD has told us. */
+function isSameChange(
+  { plan, progress }: FrozenRollout,
+  { pin }: Request,
+  placed: readonly Member[],
+  { held }: Situation,
+  scratch: Scratch,
+): boolean {
+  const indexes = new Map(plan.members.map(({ uid }, index) => [uid, index]));
+  return placed.every((member) => {
+    if (held.has(member.name)) return true;
+    const index = indexes.get(member.uid) ?? -1;
+    const frozen = plan.members[index];
+    if (frozen?.spec !== member.spec || frozen.wave === undefined) return false;
+    // Any other member may simply not have been compared since before the pins.
+    const showsHeads =
+      !member.comparison.error && (progress[index]?.state === 'passed' || isFresh({ scratch }, member));
+    return pinsOf(plan, frozen).every((pinned, source) => {
+      if (pin && member.streams[source]?.key === pin.key) return isSameRevision(pinned, pin.revision);
+      return !showsHeads || isSameRevision(pinned, member.comparison.revisions[source]);
+    });
+  });
+}

@@ -1,0 +1,35 @@
+import { reasonIn, type Deed } from '../rollout/record';
+import type { Counts } from '../rollout/tally';
+import type { WaveRollout } from '../store/objects';
+import type { HistoryView, PastRolloutView } from './history';
+
+/** From the stored objects alone, without their plans. */
+export function historyOf(newestFirst: readonly WaveRollout[], scopeDeeds: readonly Deed[]): HistoryView {
+  const deeds = [...scopeDeeds, ...newestFirst.toReversed().flatMap(({ status }) => status.actions ?? [])];
+  return {
+    rollouts: newestFirst.map(pastRolloutView),
+    deeds: deeds.sort((a, b) => Date.parse(a.at) - Date.parse(b.at)).reverse(),
+  };
+}
+
+function pastRolloutView({ metadata, spec, status }: WaveRollout): PastRolloutView {
+  const { phase, reason: code, message, about, startedAt, frozenAt, endedAt, counts } = status;
+  return {
+    name: metadata.name,
+    number: spec.number,
+    phase,
+    reason: { code, message, about },
+    trigger: spec.trigger,
+    startedAt,
+    frozenAt,
+    endedAt,
+    pins: status.pins ?? [],
+    counts: counts && countsView(counts),
+    waves: (status.waves ?? []).map((wave, index) => ({ ...wave, endedAt: status.waveEnds?.[index] })),
+    failures: (status.messages ?? []).map(reasonIn),
+  };
+}
+
+export function countsView({ members, passed, failed, synced, setAside }: Counts): PastRolloutView['counts'] {
+  return { members, passed, failed, synced, setAside };
+}

@@ -1,0 +1,54 @@
+import { hasEnded, isFrozen, type Progress } from '../rollout/record';
+import type { Situation } from '../rollout/situation';
+import { isApproved, objectionToApproval, objectionToOpening, objectionToRetry } from '../steering/objections';
+import { objectionToSkip, objectionToSteering, skipOpensRollout } from '../steering/objections';
+import type { ActionName } from './commands';
+import type { SetView } from './view';
+
+function offered(actions: Partial<Record<ActionName, boolean>>): ActionName[] {
+  return (Object.keys(actions) as ActionName[]).filter((action) => actions[action]);
+}
+
+export function setOffers(situation: Situation): ActionName[] {
+  const { latest, paused } = situation;
+  return offered({
+    start: !objectionToOpening(situation),
+    approve: isFrozen(latest) && !objectionToApproval(latest, latest.wave) && !isApproved(latest, latest.wave),
+    pause: !paused && !objectionToSteering(situation),
+    resume: paused,
+    abort: latest !== undefined && !hasEnded(latest),
+    retry: latest !== undefined && !objectionToRetry(situation, latest),
+  });
+}
+
+/** Returns the function that gives a member's offers. `progress` is its part in the latest rollout's waves. */
+export function memberOffers(situation: Situation): (name: string, progress: Progress | undefined) => ActionName[] {
+  const { latest, held } = situation;
+  const maySteer = !objectionToSteering(situation);
+  const mayOpen = !objectionToOpening(situation);
+  return (name, progress) =>
+    offered({
+      skip:
+        latest !== undefined &&
+        !objectionToSkip(latest, name, progress) &&
+        (mayOpen || !skipOpensRollout(latest, progress)),
+      hold: maySteer && !held.has(name),
+      release: held.has(name),
+    });
+}
+
+/** The one action that ends the wait that the set's reason names. Where there are two, the one that changes less. */
+export function resolutionOf(
+  { latest }: Situation,
+  { phase, reason, offers }: Pick<SetView, 'phase' | 'reason' | 'offers'>,
+): SetView['resolution'] {
+  if (offers.includes('resume')) return { action: 'resume' };
+  if (reason.code === 'AwaitingStart') return { action: 'start' };
+  if (reason.code === 'AwaitingApproval' && offers.includes('approve')) {
+    return { action: 'approve', wave: latest?.plan?.waves[latest.wave]?.weight };
+  }
+  if (reason.code === 'SyncedByOthers') return { action: 'skip', application: reason.about };
+  if (reason.code === 'NothingProved') return { action: 'release', application: reason.about };
+  const hasStopped = phase === 'Failed' || reason.code === 'AbortedBy';
+  return hasStopped && offers.includes('retry') ? { action: 'retry' } : undefined;
+}

@@ -1,0 +1,75 @@
+import { isSame } from '../../../server/demo/memory/json';
+import type { Command } from '../../../server/view/commands';
+import type { TimedFact } from './facts';
+import type { RolloutHistory } from './history';
+import { Timeline } from './timeline';
+
+/** What people have asked for, as they saw it themselves. A command without an answer may have taken effect. */
+export class People {
+  readonly asked: Command[] = [];
+  private readonly acknowledged: { command: Command; at: number }[] = [];
+  private readonly holds = new Map<string, Timeline<'no' | 'maybe' | 'yes'>>();
+
+  constructor(private readonly rollouts: Map<string, RolloutHistory>) {}
+
+  record({ type, command, at }: TimedFact & { type: 'asked' | 'acknowledged' }) {
+    if (type === 'asked') this.asked.push(command);
+    else this.acknowledged.push({ command, at });
+    if (command.action !== 'hold' && command.action !== 'release') return;
+    const hold = this.holdOn(command.application);
+    const wanted = command.action === 'hold' ? 'yes' : 'no';
+    hold.set(at, type === 'acknowledged' || hold.present === wanted ? wanted : 'maybe');
+  }
+
+  mayHaveHeld(name: string, rollout: RolloutHistory): boolean {
+    return this.holds.has(name) && this.holdOn(name).during(rollout.created.horizon.read).some((held) => held !== 'no');
+  }
+
+  hasHeldSince(name: string, time: number): boolean {
+    return this.holds.has(name) && this.holdOn(name).during(time).every((held) => held === 'yes');
+  }
+
+  /** A skip holds in the rollout that it names or opens, and in later ones at the same pins and spec. */
+  mayHaveSkipped(name: string, rollout: RolloutHistory): boolean {
+    const skips = this.asked.filter((command) => command.action === 'skip' && command.application === name);
+    if (skips.length === 0) return false;
+    return this.sameOffers(name, rollout).some((other) => {
+      const { metadata, status } = other.object;
+      const wasOpenedWithout = status.request?.skip?.includes(offerOf(other, name).uid);
+      return wasOpenedWithout || skips.some((skip) => skip.rollout === metadata.name);
+    });
+  }
+
+  hadSkippedBy(name: string, { object }: RolloutHistory, time: number): boolean {
+    return this.acknowledged.some(
+      ({ command, at }) =>
+        at < time && command.action === 'skip' && command.application === name && command.rollout === object.metadata.name,
+    );
+  }
+
+  /** An approval covers its wave's members at their pins and specs. */
+  mayHaveApproved(name: string, rollout: RolloutHistory): boolean {
+    return this.sameOffers(name, rollout).some(({ object, plan }) => {
+      const { weight } = plan.waves[plan.members.find((member) => member.name === name).wave] ?? {};
+      return this.asked.some(
+        (command) => command.action === 'approve' && command.rollout === object.metadata.name && command.wave === weight,
+      );
+    });
+  }
+
+  private sameOffers(name: string, rollout: RolloutHistory): RolloutHistory[] {
+    const offer = offerOf(rollout, name);
+    const others = [...this.rollouts.values()].filter(({ object }) => object.spec.number < rollout.object.spec.number);
+    return offer ? [rollout, ...others.filter((other) => isSame(offerOf(other, name), offer))] : [];
+  }
+
+  private holdOn(name: string) {
+    if (!this.holds.has(name)) this.holds.set(name, new Timeline('no'));
+    return this.holds.get(name);
+  }
+}
+
+function offerOf({ plan }: RolloutHistory, name: string) {
+  const member = plan?.members.find((other) => other.name === name);
+  return member && { uid: member.uid, spec: member.spec, pins: member.pins.map((pin) => plan.pins[pin]?.revision ?? '') };
+}
