@@ -10,9 +10,14 @@ rules:
   - apiGroups: [argoproj.io]
     resources: [applications, applicationsets]
     verbs: [get, list, watch, patch]
-  # For sync windows. Used only in Argo CD's own namespace.
+  # For sync windows and project roles. Used only in Argo CD's own namespace.
   - apiGroups: [argoproj.io]
     resources: [appprojects]
+    verbs: [list, watch]
+  # Argo CD's RBAC policy, and no other ConfigMap. Used only in Argo CD's own namespace.
+  - apiGroups: ['']
+    resources: [configmaps]
+    resourceNames: [argocd-rbac-cm]
     verbs: [list, watch]
   - apiGroups: [argocd-waves.io]
     resources: [wavescopes]

@@ -1,22 +1,37 @@
 import { createHash } from 'node:crypto';
-import express, { type ErrorRequestHandler, type Express, type Request, type Response } from 'express';
-import type { Cluster } from '../cluster/cluster';
-import type { Controller } from '../controller/controller';
+import express, { type ErrorRequestHandler, type Express } from 'express';
+import type { Request, RequestHandler, Response } from 'express';
+import { USER_ID_HEADER } from '../access/caller';
+import { previewFor } from '../access/preview';
+import { redactHistory, redactView } from '../access/redact';
+import type { Standing } from '../access/standing';
+import type { Ref } from '../cluster/cluster';
 import { messageOf, type Logger } from '../runtime/logger';
-import { requireTieToSet } from './access';
-import { checkedApplication, requireProxySecret } from './caller';
+import { command } from '../view/commands';
+import { draft } from '../view/preview';
+import { act } from './act';
+import { admit, type Sources } from './admission';
+import { MOST_COMMAND_BYTES, MOST_DRAFT_BYTES, readBody } from './body';
+import { requireProxySecret } from './caller';
 import { Refusal, type RefusalBody } from './refusal';
 
-export interface ApiOptions {
-  controller: Controller;
-  cluster: Cluster;
+export interface ApiOptions extends Sources {
   /** Asked at each request, so that the secret can be rotated. */
   proxySecret: () => string;
   log: Logger;
 }
 
+/** A request about a set, from a caller who has been admitted to it. */
+interface Visit {
+  request: Request;
+  response: Response;
+  set: Ref;
+  standing: Standing;
+}
+
 /** What argocd-server's proxy reaches under `/extensions/waves`. */
-export function createApi({ controller, cluster, proxySecret, log }: ApiOptions): Express {
+export function createApi(options: ApiOptions): Express {
+  const { controller, proxySecret, log } = options;
   const api = express().disable('x-powered-by').disable('etag');
 
   api.use((request, response, next) => {
@@ -25,23 +40,34 @@ export function createApi({ controller, cluster, proxySecret, log }: ApiOptions)
     next();
   });
 
-  api
-    .route('/api/v1/sets/:namespace/:name')
-    .get(async (request, response) => {
-      const set = { namespace: request.params.namespace, name: request.params.name };
-      const application = checkedApplication(request);
-      if (!controller.isReady()) {
-        throw new Refusal('not-ready', 'The backend is starting, or has lost its connection to the Kubernetes API.');
-      }
-      await requireTieToSet({ controller, cluster }, application, set);
-      const view = controller.view(set);
-      if (!view) throw new Refusal('set-not-found', `The backend sees no ApplicationSet ${set.namespace}/${set.name}.`);
-      sendUnlessKnown(request, response, JSON.stringify(view));
-    })
-    .all((_request, response) => {
-      response.set('Allow', 'GET, HEAD');
-      throw new Refusal('method-not-allowed', 'A set can only be read.');
-    });
+  const route = (method: 'get' | 'post', path: string, answer: (visit: Visit) => void | Promise<void>): void => {
+    const handler: RequestHandler = async (request, response) => {
+      const set = { namespace: String(request.params.namespace), name: String(request.params.name) };
+      const standing = await admit(options, request, set).catch((error: unknown) => {
+        logDenial(log, request, error);
+        throw error;
+      });
+      await answer({ request, response, set, standing });
+    };
+    const handlers = api.route(`/api/v1/sets/:namespace/:name${path}`);
+    handlers[method](handler).all(allowOnly(method === 'get' ? 'GET, HEAD' : 'POST'));
+  };
+
+  route('get', '', ({ request, response, standing }) => sendUnlessKnown(request, response, redactView(standing)));
+
+  route('get', '/history', ({ request, response, set, standing }) => {
+    const history = controller.history(set) ?? { rollouts: [], deeds: [] };
+    sendUnlessKnown(request, response, redactHistory(standing, history));
+  });
+
+  route('post', '/preview', async ({ request, response, set, standing }) => {
+    const annotations = await readBody(request, response, draft, MOST_DRAFT_BYTES);
+    response.json(previewFor(standing, controller.members(set), annotations));
+  });
+
+  route('post', '/actions', async ({ request, response, set }) => {
+    response.json(await act(options, request, set, await readBody(request, response, command, MOST_COMMAND_BYTES)));
+  });
 
   api.use(() => {
     throw new Refusal('route-not-found', 'There is no such route. A set is at /api/v1/sets/{namespace}/{name}.');
@@ -50,8 +76,24 @@ export function createApi({ controller, cluster, proxySecret, log }: ApiOptions)
   return api;
 }
 
+function allowOnly(methods: string): RequestHandler {
+  return (_request, response) => {
+    response.set('Allow', methods);
+    throw new Refusal('method-not-allowed', `This route takes only ${methods}.`);
+  };
+}
+
+/** A tab repeats a refused read for as long as it is open, so that is no cause for a warning. */
+function logDenial(log: Logger, request: Request, error: unknown): void {
+  if (!(error instanceof Refusal) || error.status >= 404) return;
+  const { method, path } = request;
+  const fields = { method, path, user: request.get(USER_ID_HEADER), code: error.code, reason: error.message };
+  log[method === 'POST' ? 'warn' : 'info'](fields, 'Denied a request');
+}
+
 /** Express's own check yields to `Cache-Control: no-cache`, which `fetch` adds to every conditional request. */
-function sendUnlessKnown(request: Request, response: Response, json: string): void {
+function sendUnlessKnown(request: Request, response: Response, body: object): void {
+  const json = JSON.stringify(body);
   const etag = `"${createHash('sha256').update(json).digest('base64url')}"`;
   response.set('ETag', etag);
   // A proxy that compresses the answer marks its tag as weak.
@@ -67,8 +109,9 @@ function answerFailure(log: Logger): ErrorRequestHandler {
       return;
     }
     const { status, code, message, cause } = asRefusal(error);
-    if (cause === undefined) log.debug({ path: request.path, code }, 'Refused a request');
-    else log.error({ path: request.path, code, error: messageOf(cause) }, 'Could not answer a request');
+    const fields = { method: request.method, path: request.path, code };
+    if (cause === undefined) log.debug(fields, 'Refused a request');
+    else log.error({ ...fields, error: messageOf(cause) }, 'Could not answer a request');
     response.status(status).json({ code, message } satisfies RefusalBody);
   };
 }

@@ -1,5 +1,7 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
+import { identify, type Caller } from '../access/caller';
+import type { Policy } from '../access/policy';
 import type { Ref } from '../cluster/cluster';
 import { Refusal } from './refusal';
 
@@ -16,6 +18,16 @@ export function requireProxySecret(request: IncomingMessage, secret: string): vo
   if (!given || !timingSafeEqual(digest(given), digest(secret))) {
     throw new Refusal('proxy-secret-refused', `The ${SECRET_HEADER} header is missing, repeated or wrong.`);
   }
+}
+
+/** Who argocd-server says is asking. */
+export function callerOf(request: IncomingMessage, policy: Policy): Caller {
+  // Argo CD sends UTF-8, which Node reads as Latin-1.
+  const valuesOf = (name: string): string[] =>
+    (request.headersDistinct[name.toLowerCase()] ?? []).map((value) => Buffer.from(value, 'latin1').toString());
+  const caller = identify(valuesOf, policy);
+  if ('refused' in caller) throw new Refusal('identity-refused', caller.refused);
+  return caller;
 }
 
 /** The one Application that Argo CD has checked that the caller may read. */

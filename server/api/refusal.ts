@@ -1,22 +1,32 @@
-/** The body of every answer that is not a view. This file imports nothing, so the browser can use it. */
+/** The body of every 4xx and 5xx answer. This file imports nothing, so the browser can use it. */
 export interface RefusalBody {
   code: RefusalCode;
   message: string;
 }
 
-const STATUS = {
+export const REFUSAL_STATUS = {
   'bad-request': 400,
   'proxy-secret-refused': 401,
+  'identity-refused': 401,
   'application-refused': 403,
+  'permission-denied': 403,
+  'override-needed': 403,
   'set-not-found': 404,
+  'application-not-found': 404,
   'route-not-found': 404,
   'method-not-allowed': 405,
+  'stale-rollout': 409,
+  'not-applicable': 409,
+  'body-too-large': 413,
+  'json-required': 415,
   'internal-error': 500,
   'not-ready': 503,
+  'policy-unreadable': 503,
   'cluster-unavailable': 503,
+  'outcome-unknown': 503,
 } as const;
 
-export type RefusalCode = keyof typeof STATUS;
+export type RefusalCode = keyof typeof REFUSAL_STATUS;
 
 /** A failure whose message is fit for the caller to read. */
 export class Refusal extends Error {
@@ -29,6 +39,6 @@ export class Refusal extends Error {
   ) {
     super(message, options);
     this.name = 'Refusal';
-    this.status = STATUS[code];
+    this.status = REFUSAL_STATUS[code];
   }
 }

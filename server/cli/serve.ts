@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { version } from '../../package.json';
 import { createApi } from '../api/api';
+import { watchPolicy } from '../api/policy-watch';
 import { startController } from '../controller/controller';
 import { systemClock } from '../runtime/clock';
 import { createLogger } from '../runtime/logger';
@@ -37,8 +38,10 @@ async function serve(flags: ServeFlags): Promise<void> {
 
   const { cluster, reach, proxySecret, api, metrics, ports } = footing;
   const controller = startController({ cluster, clock: systemClock, log, ...reach });
-  api.serve(createApi({ controller, cluster, proxySecret, log }));
-  metrics.serve(probes(() => controller.isReady()));
+  const { argocdNamespace } = reach;
+  const policy = watchPolicy({ cluster, argocdNamespace, log });
+  api.serve(createApi({ controller, cluster, policy, argocdNamespace, proxySecret, log }));
+  metrics.serve(probes(() => controller.isReady() && policy.isReady()));
   log.info({ version, server: cluster.server, ...reach, ...ports }, 'Serving');
 
   log.info({ signal: await stopSignal }, 'Stopping');
@@ -49,6 +52,7 @@ async function serve(flags: ServeFlags): Promise<void> {
     nextStopSignal(),
   ]);
   if (typeof outcome === 'string') log.warn({}, 'Giving up on the requests under way');
+  policy.stop();
   void metrics.close();
   await cluster.close();
   log.info({}, 'Stopped');

@@ -1,6 +1,10 @@
 import type { Application, ApplicationSet, AppProject, KubeObject } from '../argocd/objects';
 import type { PlanChunk, WaveRollout, WaveScope } from '../store/objects';
 
+export interface ConfigMap extends KubeObject {
+  data?: Record<string, string>;
+}
+
 export interface Objects {
   Application: Application;
   ApplicationSet: ApplicationSet;
@@ -8,6 +12,7 @@ export interface Objects {
   WaveScope: WaveScope;
   WaveRollout: WaveRollout;
   ControllerRevision: PlanChunk;
+  ConfigMap: ConfigMap;
 }
 
 export type Kind = keyof Objects;
@@ -19,6 +24,7 @@ export const RESOURCES: Record<Kind, { apiVersion: string; plural: string }> = {
   WaveScope: { apiVersion: 'argocd-waves.io/v1alpha1', plural: 'wavescopes' },
   WaveRollout: { apiVersion: 'argocd-waves.io/v1alpha1', plural: 'waverollouts' },
   ControllerRevision: { apiVersion: 'apps/v1', plural: 'controllerrevisions' },
+  ConfigMap: { apiVersion: 'v1', plural: 'configmaps' },
 };
 
 export interface Ref {
@@ -54,8 +60,14 @@ export interface Cluster {
   get<K extends Kind>(kind: K, ref: Ref): Promise<Objects[K] | undefined>;
   /** Reads the present collection, never a cached one. */
   list<K extends Kind, T>(kind: K, namespace: string, trim: (object: Objects[K]) => T): Promise<Listing<T>>;
-  /** Runs until the returned function is called, whatever happens to the connection. */
-  watch<K extends Kind, T>(kind: K, namespace: string, trim: (object: Objects[K]) => T, to: Watcher<T>): () => void;
+  /** Runs until the returned function is called, whatever happens to the connection. `only` narrows it to one name. */
+  watch<K extends Kind, T>(
+    kind: K,
+    namespace: string,
+    trim: (object: Objects[K]) => T,
+    to: Watcher<T>,
+    only?: string,
+  ): () => void;
   /** Fails with 409 if the name is taken. */
   create<K extends Kind>(kind: K, object: Objects[K]): Promise<Objects[K]>;
   /** Fails with 409 unless `metadata.resourceVersion` is the present one. */

@@ -1,5 +1,6 @@
 import { readlinkSync } from 'node:fs';
 import { install, TWO_WAVES } from '../scenarios/steps';
+import { AS_ADMIN } from '../support/backend-process';
 import { type Argocd, NAMESPACE, send, startArgocd } from '../support/real/argocd';
 import { requirePrivateNetwork } from '../support/real/private-network';
 import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
@@ -45,7 +46,7 @@ test('the proxy refuses a request without a login', async () => {
 
 test('the backend refuses a direct request, for want of the secret alone', async () => {
   const ask = (extra: object) =>
-    send(`http://127.0.0.1:${argocd.backend.port}${path}`, 'GET', undefined, { ...headers, ...extra });
+    send(`http://127.0.0.1:${argocd.backend.port}${path}`, 'GET', undefined, { ...headers, ...AS_ADMIN, ...extra });
   for (const extra of [{}, { 'Waves-Proxy-Secret': 'wrong' }]) {
     const { status, text } = await ask(extra);
     expect([status, JSON.parse(text).code]).toEqual([401, 'proxy-secret-refused']);

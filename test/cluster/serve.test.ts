@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { request } from 'undici';
-import { spawnServe, startBackendProcess } from '../support/backend-process';
+import { AS_ADMIN, spawnServe, startBackendProcess } from '../support/backend-process';
 import { startControlPlane } from '../support/control-plane';
 import { eventually } from '../support/eventually';
 import { writeKubeconfig } from '../support/kubeconfig';
@@ -133,9 +133,12 @@ describe('serve refuses to start', () => {
     );
   });
 
-  test("when it may not read Argo CD's namespace, where it asks for AppProjects alone", async () => {
+  test("when it may not read Argo CD's namespace, where it asks for AppProjects and the RBAC policy alone", async () => {
     expect(await refusalOf({ WAVES_ARGOCD_NAMESPACE: 'elsewhere', WAVES_NAMESPACES: 'gitops' })).toEqual(
-      refused(4, /namespace elsewhere, the backend may not: list, watch appprojects.argoproj.io. Apply/),
+      refused(
+        4,
+        /namespace elsewhere, the backend may not: list, watch appprojects.argoproj.io; list, watch configmaps\/argocd-rbac-cm. Apply/,
+      ),
     );
   });
 
@@ -158,13 +161,13 @@ describe('serve refuses to start', () => {
     expect(refusal).toEqual(
       refused(2, /--log-level/, /starts with "\$"/, /unbound.* get, list, watch, patch applications/, /is taken/),
     );
-    expect(refusal.causes[2]).not.toMatch('appprojects');
+    expect(refusal.causes[2]).not.toMatch(/appprojects|configmaps/);
   });
 });
 
 describe('a running backend', () => {
   async function getSet(backend, namespace, secret = backend.secret) {
-    const headers = { 'Waves-Proxy-Secret': secret, 'Argocd-Application-Name': `${namespace}:member` };
+    const headers = { ...AS_ADMIN, 'Waves-Proxy-Secret': secret, 'Argocd-Application-Name': `${namespace}:member` };
     const { statusCode, body } = await request(`${backend.url}/api/v1/sets/${namespace}/shop`, {
       headers,
       reset: true,

@@ -8,6 +8,9 @@ import { freePort } from './ports';
 
 const PROGRAM = join(__dirname, '../../dist/argocd-waves.cjs');
 
+/** What argocd-server adds to a request of its built-in administrator. */
+export const AS_ADMIN = { 'Argocd-User-Id': 'admin', 'Argocd-Username': 'admin' };
+
 export interface BackendOptions {
   /** From `prepareNamespace`. Its context's namespace is taken for Argo CD's. */
   kubeconfig: string;

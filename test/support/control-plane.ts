@@ -120,7 +120,8 @@ export async function startControlPlane({ crds = true } = {}) {
 
   /**
    * Creates the namespace with manifests/rbac/ applied to it, and returns a kubeconfig for that ServiceAccount.
-   * With `home`, the Role is bound to the ServiceAccount of that prepared namespace instead.
+   * With `home`, the Role is bound to the ServiceAccount of that prepared namespace instead. Without, the namespace
+   * stands for Argo CD's, and gets an empty argocd-rbac-cm, under which `admin` may do everything.
    */
   async function prepareNamespace(namespace: string, { home = namespace } = {}) {
     await createNamespace(namespace);
@@ -130,6 +131,8 @@ export async function startControlPlane({ crds = true } = {}) {
       const root = object.apiVersion === 'v1' ? '/api/v1' : `/apis/${object.apiVersion}`;
       await must('POST', `${root}/namespaces/${namespace}/${object.kind.toLowerCase()}s`, object);
     }
+    const metadata = { name: 'argocd-rbac-cm', labels: { 'app.kubernetes.io/part-of': 'argocd' } };
+    if (home === namespace) await must('POST', `/api/v1/namespaces/${namespace}/configmaps`, { metadata });
     await untilAccess(home, { namespace, group: 'argoproj.io', resource: 'applications', verb: 'get' });
     return kubeconfig({ token: await backendToken(home), namespace: home });
   }

@@ -60,9 +60,15 @@ export class KubernetesCluster implements Cluster {
     return list(this.transport, { kind, namespace, trim });
   }
 
-  watch<K extends Kind, T>(kind: K, namespace: string, trim: (object: Objects[K]) => T, to: Watcher<T>): () => void {
+  watch<K extends Kind, T>(
+    kind: K,
+    namespace: string,
+    trim: (object: Objects[K]) => T,
+    to: Watcher<T>,
+    only?: string,
+  ): () => void {
     const { transport, timing, log } = this;
-    const watch = new Watch({ kind, namespace, trim }, to, { transport, timing, log });
+    const watch = new Watch({ kind, namespace, trim, only }, to, { transport, timing, log });
     const stop = (): void => {
       watch.stop();
       this.watches.delete(stop);

@@ -1,6 +1,6 @@
 import { messageOf } from '../../runtime/logger';
 import { ClusterError, RESOURCES, type Kind, type Listing, type Objects } from '../cluster';
-import { collectionPath } from './paths';
+import { collectionPath, selecting } from './paths';
 import { hasStatus } from './status';
 import type { Transport } from './transport';
 
@@ -13,6 +13,8 @@ export interface Collection<K extends Kind, T> {
   kind: K;
   namespace: string;
   trim: (object: Objects[K]) => T;
+  /** Narrows it to the object of this name. */
+  only?: string;
 }
 
 interface Page<K extends Kind> {
@@ -49,11 +51,11 @@ async function readPages<K extends Kind, T>(
   collection: Collection<K, T>,
   signal?: AbortSignal,
 ): Promise<Listing<T>> {
-  const { kind, namespace } = collection;
+  const { kind, namespace, only } = collection;
   const { apiVersion, plural } = RESOURCES[kind];
   const call = { what: `list ${plural} in ${namespace}`, path: collectionPath(kind, namespace), signal };
   const items: T[] = [];
-  let query: Record<string, string> = { limit: String(PAGE_SIZE) };
+  let query: Record<string, string> = { limit: String(PAGE_SIZE), ...selecting(only) };
   for (;;) {
     const page = await transport.json<Page<K>>({ ...call, method: 'GET', query });
     if (!Array.isArray(page.items) || !page.metadata?.resourceVersion) {

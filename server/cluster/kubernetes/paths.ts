@@ -2,7 +2,8 @@ import { ClusterError, RESOURCES, type Kind, type Ref } from '../cluster';
 
 export function collectionPath(kind: Kind, namespace: string): string {
   const { apiVersion, plural } = RESOURCES[kind];
-  return `/apis/${apiVersion}/namespaces/${segment(namespace)}/${plural}`;
+  const root = apiVersion.includes('/') ? 'apis' : 'api';
+  return `/${root}/${apiVersion}/namespaces/${segment(namespace)}/${plural}`;
 }
 
 export function objectPath(kind: Kind, { namespace, name }: Ref): string {
@@ -15,6 +16,11 @@ export function labelSelector({ key, value }: { key: string; value: string }): s
     throw new ClusterError(`${JSON.stringify(`${key}=${value}`)} is not a Kubernetes label.`, 400);
   }
   return `${key}=${value}`;
+}
+
+/** A Role with `resourceNames` permits a list or a watch only if it selects that name. */
+export function selecting(name: string | undefined): Record<string, string> {
+  return name === undefined ? {} : { fieldSelector: `metadata.name=${name}` };
 }
 
 /** Escaping is not enough: the server decodes a path before it splits it, and takes no name for the whole collection. */

@@ -1,3 +1,4 @@
+import { POLICY_CONFIG_MAP } from '../../access/policy';
 import { messageOf } from '../../runtime/logger';
 import { RESOURCES, type Kind } from '../cluster';
 import type { KubernetesCluster } from './connect';
@@ -12,9 +13,14 @@ export const PERMISSIONS: Record<Kind, string[]> = {
   WaveScope: ['get', 'list', 'watch', 'create', 'patch', 'delete'],
   WaveRollout: ['get', 'list', 'watch', 'create', 'update', 'delete'],
   ControllerRevision: ['get', 'create', 'deletecollection'],
+  ConfigMap: ['list', 'watch'],
 };
 
+/** The kinds of which it may read one object alone. */
+export const SOLE_NAMES: Partial<Record<Kind, string>> = { ConfigMap: POLICY_CONFIG_MAP };
+
 const KINDS = Object.keys(PERMISSIONS) as Kind[];
+const ARGOCD_SETTINGS: Kind[] = ['AppProject', 'ConfigMap'];
 
 const CRD_FIXES = {
   'argoproj.io/v1alpha1': 'Install Argo CD, with its ApplicationSet controller, in this cluster.',
@@ -36,7 +42,7 @@ export async function unmetRequirements(cluster: KubernetesCluster, reach: Reach
     }
     for (const namespace of new Set([reach.argocdNamespace, ...reach.namespaces])) {
       const kinds = KINDS.filter((kind) =>
-        kind === 'AppProject' ? namespace === reach.argocdNamespace : reach.namespaces.includes(namespace),
+        ARGOCD_SETTINGS.includes(kind) ? namespace === reach.argocdNamespace : reach.namespaces.includes(namespace),
       );
       const denied = (await Promise.all(kinds.map((kind) => deniedOn(cluster.transport, kind, namespace)))).flat();
       if (denied.length === 0) continue;
@@ -67,19 +73,19 @@ async function missingCrds(transport: Transport, apiVersion: string): Promise<st
 
 /** One access review per verb. A rules review would be one request, but it is blind to webhook authorizers. */
 async function deniedOn(transport: Transport, kind: Kind, namespace: string): Promise<string[]> {
+  const name = SOLE_NAMES[kind];
+  const target = { namespace, group: groupOf(kind), resource: RESOURCES[kind].plural, name };
   const reviews = PERMISSIONS[kind].map(async (verb) => {
     const review = await transport.json<{ status?: { allowed?: boolean } }>({
       what: 'review our own permissions',
       method: 'POST',
       path: '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
-      body: {
-        spec: { resourceAttributes: { namespace, verb, group: groupOf(kind), resource: RESOURCES[kind].plural } },
-      },
+      body: { spec: { resourceAttributes: { ...target, verb } } },
     });
     return review.status?.allowed ? [] : [verb];
   });
   const verbs = (await Promise.all(reviews)).flat();
-  return verbs.length > 0 ? [`${verbs.join(', ')} ${resourceName(kind)}`] : [];
+  return verbs.length > 0 ? [`${verbs.join(', ')} ${resourceName(kind)}${name ? `/${name}` : ''}`] : [];
 }
 
 function describeFailure(server: string, error: unknown): string {
@@ -91,9 +97,9 @@ function describeFailure(server: string, error: unknown): string {
 }
 
 function groupOf(kind: Kind): string {
-  return RESOURCES[kind].apiVersion.replace(/\/.*/, '');
+  return RESOURCES[kind].apiVersion.replace(/\/?[^/]*$/, '');
 }
 
 function resourceName(kind: Kind): string {
-  return `${RESOURCES[kind].plural}.${groupOf(kind)}`;
+  return [RESOURCES[kind].plural, groupOf(kind)].filter(Boolean).join('.');
 }

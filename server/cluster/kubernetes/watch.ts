@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf, type Logger } from '../../runtime/logger';
 import { ClusterError, RESOURCES, type Kind, type Objects, type Watcher } from '../cluster';
 import { list, trimmed, type Collection } from './list';
-import { collectionPath } from './paths';
+import { collectionPath, selecting } from './paths';
 import { StatusError } from './status';
 import { objectIn, type Stream, type Transport } from './transport';
 
@@ -67,9 +67,9 @@ export class Watch<K extends Kind, T> {
   /** Resolves when the server ends the stream in the ordinary way. */
   private follow(resourceVersion: string): Promise<void> {
     const { transport, timing } = this.context;
-    const { kind, namespace } = this.collection;
+    const { kind, namespace, only } = this.collection;
     const timeoutSeconds = String(timing.watchSeconds);
-    const query = { watch: 'true', allowWatchBookmarks: 'true', resourceVersion, timeoutSeconds };
+    const query = { watch: 'true', allowWatchBookmarks: 'true', resourceVersion, timeoutSeconds, ...selecting(only) };
     const path = collectionPath(kind, namespace);
 
     return transport.stream({ what: this.what, method: 'GET', path, query, signal: this.stopping.signal }, (stream) => {

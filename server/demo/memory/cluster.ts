@@ -32,12 +32,19 @@ export class MemoryCluster implements Cluster {
     return later(() => this.listing(kind, namespace, trim));
   }
 
-  watch<K extends Kind, T>(kind: K, namespace: string, trim: (object: Objects[K]) => T, to: Watcher<T>): () => void {
+  watch<K extends Kind, T>(
+    kind: K,
+    namespace: string,
+    trim: (object: Objects[K]) => T,
+    to: Watcher<T>,
+    only?: string,
+  ): () => void {
     const { watchers } = this.collection(kind, namespace);
     const watcher = (event: 'changed' | 'deleted', object: Stored): void => {
+      if (only !== undefined && object.metadata.name !== only) return;
       void later(() => watchers.has(watcher) && to[event](trim(object as Objects[K])));
     };
-    const listing = this.listing(kind, namespace, trim);
+    const listing = this.listing(kind, namespace, trim, only);
     watchers.add(watcher);
     void later(() => watchers.has(watcher) && to.listed(listing));
     return () => void watchers.delete(watcher);
@@ -100,9 +107,15 @@ export class MemoryCluster implements Cluster {
     return collection;
   }
 
-  private listing<K extends Kind, T>(kind: K, namespace: string, trim: (object: Objects[K]) => T): Listing<T> {
+  private listing<K extends Kind, T>(
+    kind: K,
+    namespace: string,
+    trim: (object: Objects[K]) => T,
+    only?: string,
+  ): Listing<T> {
     const { objects } = this.collection(kind, namespace);
-    const items = [...objects.keys()].sort().map((name) => trim(objects.get(name) as Objects[K]));
+    const names = [...objects.keys()].filter((name) => only === undefined || name === only);
+    const items = names.sort().map((name) => trim(objects.get(name) as Objects[K]));
     return { items, resourceVersion: String(this.version) };
   }
 

@@ -44,10 +44,12 @@ export function applicationSet(fleet: Fleet, places: Places) {
   };
 }
 
-function annotations({ waves, policy, managed, annotations: given }: Fleet, prefix: string) {
+function annotations({ waves, policy, settings, managed, annotations: given }: Fleet, prefix: string) {
   if (managed === false) return {};
   const texts = given ?? {
-    syncset: JSON.stringify(waves.map((members) => ({ matches: `${prefix}(${members.join('|')})` }))),
+    syncset: JSON.stringify(
+      waves.map((members, index) => ({ matches: `${prefix}(${members.join('|')})`, ...settings?.[index] })),
+    ),
     policy: policy && JSON.stringify(policy),
   };
   return { 'argocd-waves.io/syncset': texts.syncset, 'argocd-waves.io/policy': texts.policy };

@@ -6,6 +6,7 @@ import { type Child, startChild } from '../child';
 import { type ControlPlane, startControlPlane } from '../control-plane';
 import { freePort } from '../ports';
 import { findProgram, findPrograms } from '../programs';
+import { accountsOf, FIRST_POLICY } from './accounts';
 import { FORGETFUL_CRD } from './chart';
 import { requirePrivateNetwork } from './private-network';
 
@@ -34,14 +35,23 @@ export async function startArgocd() {
       secret: randomUUID() as string,
     };
     await controlPlane.installCrds([FORGETFUL_CRD]);
-    await createSettings(controlPlane, backend);
+    const signingKey = randomUUID();
+    await createSettings(controlPlane, backend, signingKey);
     const url = await startProcesses(controlPlane, programs, children);
-    const login = await logIn(controlPlane, url, children.get('argocd-server'));
+    const server = children.get('argocd-server');
+    const login = await logIn(controlPlane, url, server);
+    const isAccepted = async (token: string) => {
+      const { text } = await send(`${url}/api/v1/session/userinfo`, 'GET', undefined, {
+        cookie: `argocd.token=${token}`,
+      });
+      return JSON.parse(text).loggedIn === true;
+    };
     return {
       controlPlane,
       programs,
       url,
       ...login,
+      ...accountsOf({ controlPlane, configMaps: `${CORE}/configmaps`, server, signingKey, isAccepted }),
       /** What `startBackendProcess` needs for the proxy to reach it. */
       backend,
       /** A request to argocd-server as the logged-in `admin`. Any status is returned. */
@@ -80,7 +90,11 @@ function findEverything() {
   return { argocd, redis, git, helm };
 }
 
-async function createSettings(controlPlane: ControlPlane, backend: { port: number; secret: string }) {
+async function createSettings(
+  controlPlane: ControlPlane,
+  backend: { port: number; secret: string },
+  signingKey: string,
+) {
   const metadata = (name: string) => ({ name, labels: { 'app.kubernetes.io/part-of': 'argocd' } });
   const service = {
     url: `http://127.0.0.1:${backend.port}`,
@@ -96,13 +110,10 @@ async function createSettings(controlPlane: ControlPlane, backend: { port: numbe
       ]),
     },
   });
-  await controlPlane.must('POST', `${CORE}/configmaps`, {
-    metadata: metadata('argocd-rbac-cm'),
-    data: { 'policy.csv': 'p, role:admin, extensions, invoke, waves, allow' },
-  });
+  await controlPlane.must('PATCH', `${CORE}/configmaps/argocd-rbac-cm`, { data: FIRST_POLICY });
   await controlPlane.must('POST', `${CORE}/secrets`, {
     metadata: metadata('argocd-secret'),
-    stringData: { 'waves.proxySecret': backend.secret, 'server.secretkey': randomUUID() },
+    stringData: { 'waves.proxySecret': backend.secret, 'server.secretkey': signingKey },
   });
 }
 

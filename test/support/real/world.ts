@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { REFRESH, SKIP_RECONCILE } from '../../../server/argocd/objects';
+import { backendClient } from '../backend-client';
 import { type BackendProcess, startBackendProcess } from '../backend-process';
 import { eventually } from '../eventually';
 import type { Fleet, World } from '../world';
@@ -21,8 +22,11 @@ export interface ArgocdWorld extends World {
   apply(fleet: Fleet, edit?: (set) => void): Promise<void>;
   /** Adds or replaces single files. */
   commitFiles(files: Record<string, string>): Promise<string>;
-  /** Asks for the set's view through Argo CD's proxy, as a reader of that Application. */
-  askProxy(application: string, headers?: object): ReturnType<Argocd['call']>;
+  /**
+   * Asks through Argo CD's proxy on behalf of that Application: for the set's view, or at a `route` under the set. With
+   * a `body` it is a POST. The user is `admin`, unless the headers have another `cookie`.
+   */
+  askProxy(application: string, headers?: object, route?: string, body?: object): ReturnType<Argocd['call']>;
 }
 
 let worlds = 0;
@@ -50,13 +54,17 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
   const operations = await watchOperations(watches, kubelet.running);
   const writesBefore = controlPlane.writes(NAMESPACE);
   let backend: BackendProcess | undefined;
-  let lastRefusal = '';
   let unrelatedCommits = 0;
 
   const short = (value) => value && JSON.parse(JSON.stringify(value).replaceAll(prefix, ''));
   const pathOf = (application: string) => `${ARGO}/applications/${prefix}${application}`;
   const list = async (path: string) => short((await must('GET', path)).items);
   const applications = () => list(`${ARGO}/applications`);
+
+  const client = backendClient(
+    (application, route, body) => world.askProxy(application, {}, route, body),
+    async () => (await applications()).map(({ metadata }) => metadata.name),
+  );
 
   async function find(path: string) {
     const { status, body } = await request('GET', path);
@@ -92,7 +100,7 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
         return `${dryRun ? 'dry run' : 'sync'} of ${application} at ${revisions}${ours ? '' : ', not ours'}`;
       }),
       ...(await world.rollouts()).map(({ metadata, status }) => `${metadata.name}: ${status.phase}: ${status.message}`),
-      `proxy's last refusal: ${lastRefusal || 'none'}`,
+      `proxy's last refusal: ${client.lastRefusal() || 'none'}`,
       ...failures,
       ...argocd.deaths(),
       `backend: ${backend?.log().slice(-2500) ?? 'stopped'}`,
@@ -191,21 +199,21 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
     application: async (application) => short(await find(pathOf(application))),
     applicationSet: async () => short(await find(`${ARGO}/applicationsets/${setName}`)),
     rollouts: async () => (await list(`${WAVES}/waverollouts`)).sort((a, b) => a.spec.number - b.spec.number),
-    askProxy: (application, headers) =>
-      argocd.call('GET', `/extensions/waves/api/v1/sets/${NAMESPACE}/${setName}`, {
+    askProxy: (application, headers, route = '', body) =>
+      argocd.call(body ? 'POST' : 'GET', `/extensions/waves/api/v1/sets/${NAMESPACE}/${setName}${route}`, {
+        body,
         headers: {
           'Argocd-Application-Name': `${NAMESPACE}:${prefix}${application}`,
           'Argocd-Project-Name': setName,
           ...headers,
         },
       }),
-    async view() {
-      // The proxy or the backend may not know of a new Application yet.
-      for (const { metadata } of await applications()) {
-        const { status, text } = await world.askProxy(metadata.name);
-        if (status === 200) return short(JSON.parse(text));
-        lastRefusal = `${status} ${text}`;
-      }
+    view: async () => short(await client.view()),
+    history: async () => short(await client.history()),
+    async act(command) {
+      const named = { ...command };
+      for (const field of ['rollout', 'application']) if (named[field]) named[field] = prefix + named[field];
+      return short(await client.act(named));
     },
 
     async close() {

@@ -5,8 +5,8 @@ import { REFRESH, SET_REFRESH, type KubeObject } from '../../../server/argocd/ob
 import { connect } from '../../../server/cluster/kubernetes/connect';
 import { follow } from '../../../server/demo/argocd/requests';
 import { systemClock } from '../../../server/runtime/clock';
-import type { SetView } from '../../../server/view/view';
-import { startBackendProcess, type BackendProcess } from '../backend-process';
+import { backendClient, type Ask } from '../backend-client';
+import { AS_ADMIN, startBackendProcess, type BackendProcess } from '../backend-process';
 import type { ControlPlane } from '../control-plane';
 import { SET_NAME } from '../fleet-manifest';
 import type { World } from '../world';
@@ -41,19 +41,21 @@ export async function createClusterWorld(controlPlane: ControlPlane): Promise<Wo
     }),
   );
 
-  async function view(): Promise<SetView | undefined> {
-    const [member] = stage.argocd.applicationNames();
-    if (!backend || !member) return undefined;
-    const { statusCode, body } = await request(`${backend.url}/api/v1/sets/${namespace}/${SET_NAME}`, {
-      headers: { 'Waves-Proxy-Secret': backend.secret, 'Argocd-Application-Name': `${namespace}:${member}` },
+  const ask: Ask = async (application, route, body) => {
+    const response = await request(`${backend.url}/api/v1/sets/${namespace}/${SET_NAME}${route}`, {
+      method: body ? 'POST' : 'GET',
+      headers: {
+        ...AS_ADMIN,
+        'Waves-Proxy-Secret': backend.secret,
+        'Argocd-Application-Name': `${namespace}:${application}`,
+        'Content-Type': 'application/json',
+      },
+      body: body && JSON.stringify(body),
       reset: true,
     });
-    const text = await body.text();
-    if (statusCode === 200) return JSON.parse(text);
-    // It has yet to hear of the set or of this member, or its watches are down.
-    if ([403, 404, 503].includes(statusCode)) return undefined;
-    throw new Error(`The backend answered ${statusCode}: ${text}`);
-  }
+    return { status: response.statusCode, text: await response.body.text() };
+  };
+  const { view, history, act } = backendClient(ask, () => (backend ? stage.argocd.applicationNames().slice(0, 1) : []));
 
   const world = worldOn(stage, {
     backend: 'cluster',
@@ -66,6 +68,8 @@ export async function createClusterWorld(controlPlane: ControlPlane): Promise<Wo
       await stopping?.kill();
     },
     view,
+    history,
+    act,
     log: () => backend?.log() ?? '',
     writes: () => controlPlane.writes(namespace),
     wait: (seconds) => delay(seconds * 1000),

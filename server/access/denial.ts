@@ -1,0 +1,66 @@
+import { actionName, type ActionName } from '../view/commands';
+import type { SetView } from '../view/view';
+import { POLICY_CONFIG_MAP } from './policy';
+import type { Rights } from './rights';
+import { exists, type Named, type Standing } from './standing';
+import type { Verb } from './subject';
+
+/** `override` is a start at a revision that is not the target. `wave` is the weight of the wave to approve. */
+export interface Intent {
+  action: ActionName | 'override';
+  wave?: number;
+}
+
+/** Argo CD's own sync reads the Application first. */
+const TO_SYNC: Verb[] = ['get', 'sync'];
+
+/** Why the caller may not take an action, or undefined if they may. It names no Application that is hidden. */
+export function denialOf(standing: Standing, intent: Intent): string | undefined {
+  const { members, rights } = standing;
+  if (members.length === 0) return 'Actions need the sync permission on Applications of the set, and it has none.';
+  const lack = intent.action === 'pause' ? lackOnAll(standing) : lackOnAny(standing, intent);
+  return lack && withRemarkOnGroups(lack, rights);
+}
+
+/** Every action that the caller may not take, whether or not it applies now. */
+export function denials(standing: Standing): SetView['denied'] {
+  const { resolution, waves } = standing.view;
+  const wave = resolution?.wave ?? waves.find(({ approval }) => approval === 'awaited')?.weight;
+  const denied: SetView['denied'] = {};
+  for (const action of [...actionName.options, 'override'] as const) {
+    const denial = denialOf(standing, { action, wave });
+    if (denial) denied[action] = denial;
+  }
+  return denied;
+}
+
+/** Someone whose rights come through a group can do in Argo CD what they are refused here, and must be told why. */
+export function withRemarkOnGroups(denial: string, { ignoresGroups }: Rights): string {
+  if (!ignoresGroups) return denial;
+  return `${denial} Permissions given through groups do not count until an administrator adds iss to scopes in ${POLICY_CONFIG_MAP}.`;
+}
+
+function lackOnAll(standing: Standing): string | undefined {
+  const maySync = (member: Named): boolean => TO_SYNC.every((verb) => standing.may(verb, member));
+  if (standing.members.some(maySync)) return undefined;
+  return 'You need the sync permission, with get, on at least one Application of the set.';
+}
+
+function lackOnAny(standing: Standing, { action, wave }: Intent): string | undefined {
+  const approved = action === 'approve' ? standing.view.waves.find(({ weight }) => weight === wave) : undefined;
+  const inWave = approved?.applications.filter(exists) ?? [];
+  // A wave that is empty or unknown must not be open to everyone.
+  const [members, where] = inWave.length > 0 ? [inWave, 'wave'] : [standing.members, 'set'];
+  const verbs: Verb[] = action === 'override' ? [...TO_SYNC, 'override'] : TO_SYNC;
+  for (const verb of verbs) {
+    const lacking = members.filter((member) => !standing.may(verb, member));
+    const [first] = lacking;
+    if (!first) continue;
+    const needed = verb === 'get' ? 'get and sync permissions' : `${verb} permission`;
+    // Get comes first, so the Applications on which a later verb is lacking are all visible.
+    const others = lacking.length > 1 ? ` and ${lacking.length - 1} more` : '';
+    const which = verb === 'get' ? `get on ${lacking.length} of them` : `it on ${first.name}${others}`;
+    return `You need the ${needed} on every Application of the ${where}, and lack ${which}.`;
+  }
+  return undefined;
+}

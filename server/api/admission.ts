@@ -1,0 +1,88 @@
+import type { IncomingMessage } from 'node:http';
+import type { Caller } from '../access/caller';
+import { withRemarkOnGroups } from '../access/denial';
+import { rightsOf, type Rights } from '../access/rights';
+import { Standing } from '../access/standing';
+import type { Application } from '../argocd/objects';
+import { ClusterError, type Cluster, type Ref } from '../cluster/cluster';
+import type { Controller } from '../controller/controller';
+import { callerOf, checkedApplication } from './caller';
+import type { PolicyWatch } from './policy-watch';
+import { Refusal } from './refusal';
+
+export interface Sources {
+  controller: Pick<Controller, 'isReady' | 'view' | 'members' | 'history' | 'command'>;
+  cluster: Pick<Cluster, 'get'>;
+  policy: Pick<PolicyWatch, 'current'>;
+  argocdNamespace: string;
+}
+
+/** Who is asking, and what the policy of this moment allows them. */
+export function authenticate(sources: Sources, request: IncomingMessage): { caller: Caller; rights: Rights } {
+  const { argocdNamespace } = sources;
+  const policy = sources.policy.current();
+  if ('unreadable' in policy) {
+    throw new Refusal('policy-unreadable', `Argo CD's RBAC policy cannot be read. ${policy.unreadable}`);
+  }
+  if ((request.headers['argocd-namespace'] ?? argocdNamespace) !== argocdNamespace) {
+    throw new Refusal(
+      'policy-unreadable',
+      `The backend reads the RBAC policy in the namespace ${argocdNamespace}, and this Argo CD is in another. Correct --argocd-namespace.`,
+    );
+  }
+  const caller = callerOf(request, policy);
+  return { caller, rights: rightsOf(policy, caller) };
+}
+
+/**
+ * Admits a caller who may get an Application of the set, or a parent that the request names. Anyone else is refused in
+ * words that do not depend on the set, or on whether there is one.
+ */
+export async function admit(sources: Sources, request: IncomingMessage, set: Ref): Promise<Standing> {
+  const { controller, cluster } = sources;
+  const named = checkedApplication(request);
+  if (!controller.isReady()) {
+    throw new Refusal('not-ready', 'The backend is starting, or has lost its connection to the Kubernetes API.');
+  }
+  const { rights } = authenticate(sources, request);
+  const view = controller.view(set);
+  const standing = view && new Standing(rights, view, controller.members(set));
+  if (standing?.seesAny) return standing;
+
+  requireParent(rights, named, await readApplication(cluster, named), set);
+  if (!standing) throw new Refusal('set-not-found', `The backend sees no ApplicationSet ${set.namespace}/${set.name}.`);
+  return standing;
+}
+
+function requireParent(rights: Rights, named: Ref, application: Application | undefined, set: Ref): void {
+  const name = `${named.namespace}/${named.name}`;
+  // Argo CD's proxy has checked this too, but as if the Application were in Argo CD's own namespace.
+  if (application && !rights.may('get', { ...named, project: application.spec?.project || 'default' })) {
+    const denial = `You need the get permission on an Application of the set or on its parent, and lack it on ${name}.`;
+    throw new Refusal('permission-denied', withRemarkOnGroups(denial, rights));
+  }
+  if (!listsSet(application, set)) {
+    throw new Refusal(
+      'application-refused',
+      `The Application ${name} is neither a member nor a parent of that ApplicationSet in the namespaces that the backend serves.`,
+    );
+  }
+}
+
+async function readApplication(cluster: Sources['cluster'], application: Ref): Promise<Application | undefined> {
+  try {
+    return await cluster.get('Application', application);
+  } catch (error) {
+    if (!(error instanceof ClusterError)) throw error;
+    // Our Role does not cover that namespace. The caller may know another Application that it does.
+    if (error.status === 403) return undefined;
+    throw new Refusal('cluster-unavailable', 'The backend could not read from the Kubernetes API.', { cause: error });
+  }
+}
+
+function listsSet(application: Application | undefined, set: Ref): boolean {
+  return (application?.status?.resources ?? []).some(
+    ({ group, kind, namespace, name }) =>
+      group === 'argoproj.io' && kind === 'ApplicationSet' && namespace === set.namespace && name === set.name,
+  );
+}

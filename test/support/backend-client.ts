@@ -1,0 +1,53 @@
+import type { Command, CommandResult } from '../../server/view/commands';
+import type { HistoryView } from '../../server/view/history';
+import type { SetView } from '../../server/view/view';
+import { eventually } from './eventually';
+
+export interface Answer {
+  status: number;
+  text: string;
+}
+
+/** Sends a request to a route under one set, on behalf of one Application. */
+export type Ask = (application: string, route: string, body?: object) => Promise<Answer>;
+
+/** The API's routes as a `World` offers them. `witnesses` are the Applications to name, and none while it is down. */
+export function backendClient(ask: Ask, witnesses: () => string[] | Promise<string[]>) {
+  let lastRefusal = '';
+
+  /** Undefined if the request got to the set through no Application. */
+  async function send(route: string, body?: object): Promise<Answer | undefined> {
+    for (const application of await witnesses()) {
+      const answer = await ask(application, route, body);
+      if (!isTurnedAway(answer)) return answer;
+      lastRefusal = `${answer.status} ${answer.text}`;
+    }
+  }
+
+  const read = (route: string) => send(route).then((answer) => answer && bodyOf(answer));
+
+  return {
+    view: (): Promise<SetView | undefined> => read(''),
+    history: (): Promise<HistoryView | undefined> => read('/history'),
+    async act(command: Command): Promise<CommandResult> {
+      const answer = await eventually('a command to get to the set', () => send('/actions', command)).catch((error) => {
+        throw new Error(`${error.message} Last refusal: ${lastRefusal || 'none'}`);
+      });
+      return bodyOf(answer);
+    },
+    lastRefusal: () => lastRefusal,
+  };
+}
+
+/** The proxy, which answers in plain text, or the backend has yet to hear of an object, or a watch is down. */
+function isTurnedAway({ status, text }: Answer): boolean {
+  if (status === 200) return false;
+  if (!text.startsWith('{')) return true;
+  return ['application-refused', 'set-not-found', 'not-ready', 'policy-unreadable'].includes(JSON.parse(text).code);
+}
+
+function bodyOf({ status, text }: Answer) {
+  const body = JSON.parse(text);
+  if (status !== 200) throw Object.assign(new Error(body.message), { code: body.code, status });
+  return body;
+}
