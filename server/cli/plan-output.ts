@@ -54,10 +54,10 @@ function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-function headingOf({ name, weight, maxParallel, waitFor, timeout, placements }: Wave): string {
+function headingOf({ name, weight, maxParallel, waitFor, timeout, approval, placements }: Wave): string {
   if (placements.length === 0) return `${name} (weight ${weight}): empty`;
   const atOnce = maxParallel >= placements.length ? 'all at once' : `${maxParallel} at a time`;
-  return `${name} (weight ${weight}): ${atOnce}, until ${waitFor}, timeout ${formatDuration(timeout)}`;
+  return `${name} (weight ${weight}): ${approval ? 'after approval, ' : ''}${atOnce}, until ${waitFor}, timeout ${formatDuration(timeout)}`;
 }
 
 function rowsOf(placements: readonly Placement[]): string[] {

@@ -90,7 +90,7 @@ export const pattern = scalar('one pattern, such as .*-dev or a|b (in quotes if 
 
 /** Fields that the configuration will have one day. Until then they are refused, for none may be ignored. */
 const NOT_SUPPORTED = new Set(
-  `after approval bake before clusters defer dependsOn group maxFailures maxTargets
+  `after bake before clusters defer dependsOn group maxFailures maxTargets
    notify onFailure selfHeal spreadBy`.split(/\s+/),
 );
 

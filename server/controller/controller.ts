@@ -30,8 +30,6 @@ export interface Controller {
   members(set: Ref): Member[];
   /** Rejects with `CommandRefused`, or with what `authorize` threw, if nothing was changed. */
   command(set: Ref, order: Order): Promise<CommandResult>;
-  /** The name of the set that generated an Application. */
-  ownerOf(application: Ref): string | undefined;
   /** Sends nothing more, and resolves once the requests under way have ended. */
   stop(): Promise<void>;
 }
@@ -101,7 +99,6 @@ export function startController({ cluster, clock, log, argocdNamespace, namespac
       if (!worker) throw new CommandRefused('not-applicable', `There is no ApplicationSet ${keyOf(set)}.`);
       return worker.command(order);
     },
-    ownerOf: ({ namespace, name }) => inventories.get(namespace)?.applications.cache.get(name)?.set,
     async stop() {
       watchingSince = undefined;
       for (const stopWatch of stopWatches) stopWatch();

@@ -3,7 +3,7 @@ import { CommandRefused } from '../rollout/refusal';
 import type { CommandResult } from '../view/commands';
 
 /** With a rollout's other parts, or a scope's holds, an object stays well under 256 KiB. */
-const MOST_DEED_BYTES = 48 * 1024;
+const MOST_DEED_BYTES = 20 * 1024;
 
 /** What a command writes: first the scope, then the rollout. Each write is guarded by the version decided on. */
 export interface Decision {

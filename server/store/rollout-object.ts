@@ -13,6 +13,12 @@ const LONGEST_LABEL = 63;
 
 const timestamp = (time: number): string => new Date(time).toISOString();
 
+/** The limit is on bytes, and a character can take three. */
+function clipped(message: string): string {
+  const whole = excerpt(message, LONGEST_MESSAGE);
+  return Buffer.byteLength(whole) > 1.2 * LONGEST_MESSAGE ? excerpt(message, LONGEST_MESSAGE / 3) : whole;
+}
+
 export function newRolloutObject(
   rollout: Rollout,
   scope: { namespace: string; name: string; uid: string },
@@ -36,13 +42,13 @@ export function encodeStatus(rollout: Rollout, plan?: PlanPointer): WaveRollout[
   const status: WaveRollout['status'] = {
     phase: rollout.phase,
     reason: rollout.reason.code,
-    message: excerpt(rollout.reason.message, LONGEST_MESSAGE),
+    message: clipped(rollout.reason.message),
     about: rollout.reason.about,
     startedAt: timestamp(rollout.startedAt),
     frozenAt: rollout.frozenAt === undefined ? undefined : timestamp(rollout.frozenAt),
     endedAt: rollout.endedAt === undefined ? undefined : timestamp(rollout.endedAt),
     obstacle: rollout.obstacle,
-    messages: rollout.messages.map((entry) => ({ ...entry, message: excerpt(entry.message, LONGEST_MESSAGE) })),
+    messages: rollout.messages.map((entry) => ({ ...entry, message: clipped(entry.message) })),
     request: rollout.request,
     next: rollout.next,
     actions: rollout.deeds,

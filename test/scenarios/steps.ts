@@ -1,5 +1,6 @@
 import type { Content } from '../../server/demo/content';
 import { hasEnded } from '../../server/rollout/record';
+import type { Command } from '../../server/view/commands';
 import type { ApplicationView } from '../../server/view/view';
 import type { Fleet, Live, SeenOperation, World } from '../support/world';
 
@@ -160,4 +161,31 @@ export async function pushAndHoldAt(world: World, application: string, changes: 
   const commit = await push(world, changes);
   await untilRuns(world, application, { version: changes[application].version });
   return commit;
+}
+
+/** Like `install`, for a fleet whose first rollout would wait for a person. */
+export async function installThen(world: World, fleet: Fleet): Promise<Since & { r1: string }> {
+  const since = await install(world, { waves: fleet.waves });
+  const before = JSON.stringify((await world.view()).annotations);
+  await world.apply(fleet);
+  await world.until('the backend has the new annotations', async () => {
+    const view = await world.view();
+    return view && JSON.stringify(view.annotations) !== before;
+  });
+  return since;
+}
+
+export async function actOnLatest(world: World, command: Record<string, unknown>) {
+  const rollout = (await world.rollouts()).at(-1).metadata.name;
+  return world.act({ ...command, rollout } as Command);
+}
+
+/** Waits until the view asks a person for this action, and returns what it asks. */
+export async function untilResolvedBy(world: World, action: string) {
+  let resolution;
+  await world.until(`the view asks for ${action}`, async () => {
+    resolution = (await world.view())?.resolution;
+    return resolution?.action === action;
+  });
+  return resolution;
 }

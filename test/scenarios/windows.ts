@@ -90,7 +90,7 @@ export const windows = [
     const { reason } = await world.view();
     expect(reason.message).toContain('dev-eu');
     expect(reason.message).toMatch(/window/);
-    expect((await shown(world, 'dev-eu')).state).toBe('held');
+    expect((await shown(world, 'dev-eu')).state).toBe('waiting');
     expect(since.synced()).toEqual(['dev-us']);
 
     await world.setWindows([]);

@@ -9,6 +9,8 @@ import type { Context } from './context';
 import { runOperation, type Subject } from './operation';
 import { insist, requestOperation, revisionsOf, sourcesOf } from './requests';
 
+const CACHE_LOOK = 50;
+
 /** 1 compares at the last revisions, 2 at the head through the ref cache, 3 at the real head. */
 export type Level = 1 | 2 | 3;
 
@@ -150,6 +152,8 @@ export class ApplicationWorker implements Subject {
     } else if (metadata.deletionTimestamp) {
       const { workloads } = this.context;
       workloads.change(metadata.name, [], workloads.real(metadata.name).resources);
+      // Argo CD lets the Application go only once its own cache shows none of the resources.
+      while (workloads.cached(metadata.name).resources.length > 0) await sleep(this.clock, CACHE_LOOK);
       await this.write({ metadata: { finalizers: null } });
     }
     this.busy = false;

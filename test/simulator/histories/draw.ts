@@ -56,6 +56,16 @@ const harmless = [
   often(3, action('crash', { when: oneOf('now', 'after', 'before'), write })),
 ] as const;
 
+/** A person's commands. None of them can make a healthy fleet fail. */
+const commands = [
+  often(5, action('approve')),
+  often(3, action('start', { all: fc.boolean(), back: oneOf(undefined, 0, 1, 2) })),
+  often(2, action('retry')),
+  often(3, action('skip', { member: index })),
+  often(4, action('hold', { member: index, seconds })),
+  often(2, action('halt', { by: oneOf('pause', 'abort'), seconds })),
+] as const;
+
 const harmful = [
   often(10, action('commit', { to: some, content: oneOf(...BAD), polled })),
   often(4, action('syncByHand', { member: index, back: oneOf(0, 1, 2) })),
@@ -66,12 +76,19 @@ const harmful = [
 /** Seconds until the next step. Most steps land in the middle of a rollout. */
 const pause = fc.oneof(
   often(1, fc.constant(0)),
-  often(6, fc.integer({ min: 1, max: 60 }).map((twentieths) => twentieths / 20)),
+  often(
+    6,
+    fc.integer({ min: 1, max: 60 }).map((twentieths) => twentieths / 20),
+  ),
   often(2, oneOf(8, 30, 200)),
 );
 
 const waveSettings = fc.record(
-  { maxParallel: oneOf<number | string>(1, 2, '50%'), waitFor: oneOf('healthy', 'healthy', 'synced', 'applied') },
+  {
+    maxParallel: oneOf<number | string>(1, 2, '50%'),
+    waitFor: oneOf('healthy', 'healthy', 'synced', 'applied'),
+    approval: oneOf(false, true),
+  },
   { requiredKeys: [], noNullPrototype: true },
 );
 
@@ -82,6 +99,7 @@ const fleet = fc.record(
     sources: oneOf('single', 'single', 'tagAndHead', 'valuesRef', 'chartRange'),
     defaults: waveSettings,
     settings: fc.array(waveSettings, { maxLength: 3 }),
+    mode: oneOf('auto', 'auto', 'auto', 'manual'),
     onNewChange: oneOf('finish', 'restart'),
     prune: oneOf('no', 'policy', 'application'),
     retries: oneOf(0, 1),
@@ -113,8 +131,8 @@ function history<A>(healthy: boolean, actions: fc.Arbitrary<A>) {
   return fc.record({ healthy: fc.constant(healthy), fleet, tempo, steps }, { noNullPrototype: true });
 }
 
-export const healthyHistories = history(true, fc.oneof(...harmless));
-export const troubledHistories = history(false, fc.oneof(...harmless, ...harmful));
+export const healthyHistories = history(true, fc.oneof(...harmless, ...commands));
+export const troubledHistories = history(false, fc.oneof(...harmless, ...commands, ...harmful));
 
 export type DrawnHistory = typeof troubledHistories extends fc.Arbitrary<infer T> ? T : never;
 export type Action = DrawnHistory['steps'][number][0];

@@ -4,6 +4,7 @@ import { REPOSITORY, type SimulatedFleet } from '../../support/fleet-manifest';
 import type { Match } from '../../support/simulated/network';
 import type { SimulatedWorld } from '../../support/simulated/world';
 import type { Action, DrawnHistory } from './draw';
+import { Person } from './person';
 
 /** Not in order, so that the order of the names is not that of the waves. */
 const NAMES = ['m', 'c', 'x', 'a', 'r', 'f', 'z', 'k', 'b', 'u', 'h', 'p'].map((letter) => `app-${letter}`);
@@ -15,13 +16,15 @@ export class Player {
   /** Ends each trouble that lasts a while, by its name. */
   private readonly troubles = new Map<string, () => unknown>();
   private versions = 0;
+  readonly person: Person;
 
   constructor(
     private readonly world: SimulatedWorld,
     private readonly history: DrawnHistory,
   ) {
-    const { sizes, style, sources, defaults, settings, onNewChange, prune, retries, finalizers } = history.fleet;
+    const { sizes, style, sources, defaults, settings, mode, onNewChange, prune, retries, finalizers } = history.fleet;
     const names = [...NAMES];
+    this.person = new Person(world);
     this.fleet = {
       waves: sizes.map((size) => names.splice(0, size)),
       ...(style === 'directories' ? { generator: style } : { style }),
@@ -29,8 +32,17 @@ export class Player {
       parameter: 'p0',
       settings,
       finalizers,
-      policy: { ...defaults, onNewChange, timeout: history.healthy ? '1h' : '3m', ...(prune === 'policy' && { prune: true }) },
-      syncPolicy: { retry: { limit: retries }, ...(prune === 'application' && { automated: { enabled: false, prune: true } }) },
+      policy: {
+        ...defaults,
+        mode,
+        onNewChange,
+        timeout: history.healthy ? '1h' : '3m',
+        ...(prune === 'policy' && { prune: true }),
+      },
+      syncPolicy: {
+        retry: { limit: retries },
+        ...(prune === 'application' && { automated: { enabled: false, prune: true } }),
+      },
     };
   }
 
@@ -63,11 +75,14 @@ export class Player {
     this.world.faults.disarm();
     for (const name of [...this.troubles.keys()]) await this.end(name);
     await this.world.startBackend();
+    await this.world.until('the backend to be ready', () => this.world.isReady());
+    await this.person.undo(Infinity);
   }
 
   async play(action: Action) {
+    await this.person.undo(this.world.now());
     this.world.stage.trace.note(`STEP ${JSON.stringify(action)}`);
-    await (this.change(action) ?? this.interfere(action) ?? this.breakDown(action));
+    await (this.change(action) ?? this.interfere(action) ?? this.command(action) ?? this.breakDown(action));
     if (!('polled' in action)) return;
     const { argocd } = this.world.stage;
     if (action.polled === 'all') argocd.sets.refreshAll();
@@ -118,7 +133,9 @@ export class Player {
       case 'closeWindow': {
         const { manualSync } = action;
         this.endLater('window', action.seconds, () => world.setWindows([]));
-        return world.setWindows([{ kind: 'deny', schedule: '* * * * *', duration: '1h', applications: this.pick(action.to), manualSync }]);
+        return world.setWindows([
+          { kind: 'deny', schedule: '* * * * *', duration: '1h', applications: this.pick(action.to), manualSync },
+        ]);
       }
       case 'pause':
         this.endLater('pause', action.seconds, () => world.pause(false));
@@ -126,6 +143,29 @@ export class Player {
       case 'unmanage':
         this.endLater('unmanaged', action.seconds, () => this.edit({ managed: true }));
         return this.edit({ managed: false });
+    }
+  }
+
+  /** What people ask of the backend. */
+  private command(action: Action): Promise<unknown> | undefined {
+    const { person } = this;
+    switch (action.do) {
+      case 'approve':
+        return person.approve();
+      case 'start': {
+        const revision = this.fleet.sources === 'chartRange' ? '1.0.0' : this.commitAt(action.back);
+        const stream = { repoURL: REPOSITORY, targetRevision: 'main' };
+        const pin = action.back !== undefined && { revision, ...(this.fleet.sources !== 'chartRange' && { stream }) };
+        return person.start({ all: action.all, ...pin });
+      }
+      case 'retry':
+        return person.retry();
+      case 'skip':
+        return person.skip(this.pick([action.member])[0]);
+      case 'hold':
+        return person.hold(this.pick([action.member])[0], action.seconds);
+      case 'halt':
+        return person.halt(action.by, action.seconds);
     }
   }
 

@@ -11,7 +11,7 @@ const SETTLING = 300;
 
 /**
  * Plays a history under the checker's eyes, ends its troubles, and expects the fleet to become current and the backend
- * to go quiet. Only a troubled history gets the help of a good commit. Returns the states that the history reached.
+ * to go quiet. Only a troubled history gets the help of a good commit; a person does only what is left to people. Returns the states that the history reached.
  */
 export async function runHistory(history: DrawnHistory, start?: SimulatedWorldOptions['start']): Promise<Set<string>> {
   const { seed, latency, applicationLag, otherLag, ...pace } = history.tempo;
@@ -35,7 +35,10 @@ export async function runHistory(history: DrawnHistory, start?: SimulatedWorldOp
   // Looking at every instant would take most of the run.
   const isCurrent = async () => (await outdated(world, player.members())).length === 0;
   const isAtRest = async () => (await world.rollouts()).every(({ status }) => status.endedAt) && (await isCurrent());
-  for (let round = 0; round < 10 && (round === 0 || !(await isAtRest())); round++) await world.wait(SETTLING);
+  for (let round = 0; round < 20 && (round === 0 || !(await isAtRest())); round++) {
+    await world.wait(SETTLING);
+    if (await player.person.attend()) await world.wait(SETTLING);
+  }
   await world.until(`${await outdated(world, player.members())} to be current, and the rollouts to end`, isAtRest, 0);
   await world.wait(SETTLING);
 
@@ -78,7 +81,11 @@ async function outdated(world: SimulatedWorld, members: string[]): Promise<strin
     const heads = sources.map(({ repoURL, targetRevision }) => git.refs(repoURL).get(targetRevision));
     const rendering = render(git, name, sources, heads);
     const live = argocd.workloads.real(name);
-    return 'error' in rendering || live.health !== 'Healthy' || rendering.resources.some((resource) => differs(resource, live.resources));
+    return (
+      'error' in rendering ||
+      live.health !== 'Healthy' ||
+      rendering.resources.some((resource) => differs(resource, live.resources))
+    );
   });
 }
 

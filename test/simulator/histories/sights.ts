@@ -9,7 +9,13 @@ export function watchForSights({ stage: { cluster, namespace }, faults }: Simula
     if (!rollout) return;
     const { phase, reason, claims = [] } = rollout.status;
     sights.add(`phase ${phase}`).add(`reason ${reason}`).add(`trigger ${rollout.spec.trigger.code}`);
+    for (const { action } of rollout.status.actions ?? []) sights.add(`action ${action}`);
+    if (rollout.status.next) sights.add('a request that supersedes');
+    if (rollout.status.counts?.setAside) sights.add('a member set aside');
     if (claims.length > 0 && !faults.isBackendUp()) sights.add('a crash between a claim and its sync');
+  });
+  follow(cluster, 'WaveScope', namespace, (_name, _previous, scope) => {
+    for (const { action } of scope?.status?.actions ?? []) sights.add(`action ${action}`);
   });
   follow(cluster, 'Application', namespace, (_name, previous, next) => {
     const purpose = readOperationId(next?.operation ?? {})?.purpose;

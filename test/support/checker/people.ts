@@ -22,11 +22,21 @@ export class People {
   }
 
   mayHaveHeld(name: string, rollout: RolloutHistory): boolean {
-    return this.holds.has(name) && this.holdOn(name).during(rollout.created.horizon.read).some((held) => held !== 'no');
+    return (
+      this.holds.has(name) &&
+      this.holdOn(name)
+        .during(rollout.created.horizon.read)
+        .some((held) => held !== 'no')
+    );
   }
 
   hasHeldSince(name: string, time: number): boolean {
-    return this.holds.has(name) && this.holdOn(name).during(time).every((held) => held === 'yes');
+    return (
+      this.holds.has(name) &&
+      this.holdOn(name)
+        .during(time)
+        .every((held) => held === 'yes')
+    );
   }
 
   /** A skip holds in the rollout that it names or opens, and in later ones at the same pins and spec. */
@@ -43,7 +53,10 @@ export class People {
   hadSkippedBy(name: string, { object }: RolloutHistory, time: number): boolean {
     return this.acknowledged.some(
       ({ command, at }) =>
-        at < time && command.action === 'skip' && command.application === name && command.rollout === object.metadata.name,
+        at < time &&
+        command.action === 'skip' &&
+        command.application === name &&
+        command.rollout === object.metadata.name,
     );
   }
 
@@ -52,7 +65,8 @@ export class People {
     return this.sameOffers(name, rollout).some(({ object, plan }) => {
       const { weight } = plan.waves[plan.members.find((member) => member.name === name).wave] ?? {};
       return this.asked.some(
-        (command) => command.action === 'approve' && command.rollout === object.metadata.name && command.wave === weight,
+        (command) =>
+          command.action === 'approve' && command.rollout === object.metadata.name && command.wave === weight,
       );
     });
   }
@@ -71,5 +85,7 @@ export class People {
 
 function offerOf({ plan }: RolloutHistory, name: string) {
   const member = plan?.members.find((other) => other.name === name);
-  return member && { uid: member.uid, spec: member.spec, pins: member.pins.map((pin) => plan.pins[pin]?.revision ?? '') };
+  return (
+    member && { uid: member.uid, spec: member.spec, pins: member.pins.map((pin) => plan.pins[pin]?.revision ?? '') }
+  );
 }

@@ -26,15 +26,17 @@ export function isMember(member: MemberHistory, rollout: RolloutHistory, fleet: 
 }
 
 /** Whether `other` has proved its own share of the change that a sync brings: the same revisions and template. */
-export function hasProvedChange(other: MemberHistory, sent: Sent, fleet: SimulatedFleet, { git }: History, wave = declaredWaveOf(fleet, other.name)): boolean {
+export function hasProvedChange(
+  other: MemberHistory,
+  sent: Sent,
+  fleet: SimulatedFleet,
+  { git }: History,
+  wave = declaredWaveOf(fleet, other.name),
+): boolean {
   const templated = sourcesOf(sent.request.sync).map((source) => ({ ...source, path: source.path && other.name }));
   const neverUpdated = fleet.applicationsSync === 'create-only';
   const candidates: Source[][] = neverUpdated ? other.sources.during(sent.rollout.created.at) : [templated];
   return candidates.some((sources) =>
-    other.hasProved(
-      render(git, other.name, sources, sent.revisions),
-      wave,
-      startOf(sent.rollout),
-    ),
+    other.hasProved(render(git, other.name, sources, sent.revisions), wave, startOf(sent.rollout)),
   );
 }

@@ -203,7 +203,7 @@ describe('what is refused', () => {
   );
 
   test.each([
-    ['mode: manual', 'mode must be auto or observe, not "manual"'],
+    ['mode: by hand', 'mode must be auto, manual or observe, not "by hand"'],
     ['unmatched: last', 'an integer weight or never'],
     ['prune: yes', 'true or false'],
     ['onNewChange: restrat', 'Did you mean restart?'],
@@ -215,11 +215,11 @@ describe('what is refused', () => {
   });
 
   test.each([
-    ...['clusters', 'maxTargets', 'spreadBy', 'maxFailures', 'approval', 'before', 'after', 'bake'].map((field) => [
+    ...['clusters', 'maxTargets', 'spreadBy', 'maxFailures', 'before', 'after', 'bake'].map((field) => [
       'syncset',
       field,
     ]),
-    ...['selfHeal', 'onFailure', 'defer', 'group', 'dependsOn', 'notify', 'approval'].map((field) => ['policy', field]),
+    ...['selfHeal', 'onFailure', 'defer', 'group', 'dependsOn', 'notify'].map((field) => ['policy', field]),
   ])('in the %s, the unsupported field %s', (annotation, field) => {
     expect(errorOf({ [annotation]: `${field}: 1` })).toMatchObject({
       code: 'unknown-field',

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { deflateRawSync } from 'node:zlib';
 import { fingerprint } from '../../../server/argocd/fingerprint';
 import { UNTOUCHED } from '../../../server/rollout/record';
+import { logged } from '../../../server/steering/decision';
 import { decodePlan, encodePlan } from '../../../server/store/plan-chunks';
 import { packProgress, unpackProgress } from '../../../server/store/progress';
 import { decodeRollout, encodeStatus, newRolloutObject } from '../../../server/store/rollout-object';
@@ -16,6 +17,10 @@ const size = (object) => Buffer.byteLength(JSON.stringify(object));
 function worstRollout(count) {
   const long = '語'.repeat(2000);
   const reason = { code: 'SyncFailed', message: long };
+  const name = 'a'.repeat(253);
+  const pin = { key: 'k'.repeat(500), revision: hex(0, 64), headOnly: true };
+  const request = { action: 'skip', by: name, after: name, pin, skip: many(20, (i) => hex(i, 36)) };
+  const deed = { action: 'skip', by: name, at: '2026-01-01T00:00:00Z', comment: '\0'.repeat(500), application: name };
   return {
     name: `${'s'.repeat(200)}-1`,
     uid: 'uid',
@@ -29,7 +34,7 @@ function worstRollout(count) {
     plan: {
       onNewChange: 'finish',
       pins: many(count, (i) => ({ key: `k${i}`, repoURL: hex(i, 60), targetRevision: 'HEAD', revision: hex(-i, 40) })),
-      waves: many(count, (i) => ({ name: `wave ${i}`, weight: i, maxParallel: 1, waitFor: 'healthy', timeout: 1 })),
+      waves: many(count, (i) => ({ name: '語'.repeat(63), weight: i, maxParallel: 1, waitFor: 'healthy', timeout: 1 })),
       members: many(count, (i) => ({
         uid: hex(`u${i}`, 36),
         name: hex(`n${i}`, 63),
@@ -40,8 +45,8 @@ function worstRollout(count) {
     },
     progress: many(count, (i) => {
       const bytes = noise(i);
-      const state = ['pending', 'syncing', 'applied', 'passed', 'failed', 'dropped'][bytes[0] % 6];
-      const flags = ['synced', 'touched', 'mustSync', 'applied', 'pruned', 'diverged'].map((flag, bit) => [
+      const state = ['pending', 'syncing', 'applied', 'passed', 'failed', 'dropped', 'held', 'skipped'][bytes[0] % 8];
+      const flags = ['synced', 'touched', 'mustSync', 'applied', 'pruned', 'diverged', 'approved'].map((flag, bit) => [
         flag,
         bytes[1 + bit] > 127,
       ]);
@@ -54,6 +59,10 @@ function worstRollout(count) {
       replaces: `${hex(member, 16)}@2026-01-01T00:00:00Z`,
     })),
     messages: many(20, (i) => ({ application: 'a'.repeat(250) + i, ...reason })),
+    frozenAt: 1_500,
+    request,
+    next: request,
+    deeds: many(50, () => deed).reduce((log, next) => logged(log, next), []),
   };
 }
 
@@ -81,10 +90,10 @@ test('no object of a 20,000-member rollout passes 256 KiB, and it opens whole', 
 });
 
 test('the packed progress has the documented layout', () => {
-  const bytes = Buffer.from([3, 1, 0b001001, 0b100110, 0, 0, 1, 2, 255, 255, 255, 254]);
+  const bytes = Buffer.from([3, 7, 0b1001001, 0b100110, 0, 0, 1, 2, 255, 255, 255, 254]);
   const progress = [
-    { ...UNTOUCHED, state: 'passed', synced: true, applied: true, stopwatch: 258 },
-    { ...UNTOUCHED, state: 'syncing', touched: true, mustSync: true, diverged: true, stopwatch: -2 },
+    { ...UNTOUCHED, state: 'passed', synced: true, applied: true, approved: true, stopwatch: 258 },
+    { ...UNTOUCHED, state: 'skipped', touched: true, mustSync: true, diverged: true, stopwatch: -2 },
   ];
   expect(unpackProgress(deflateRawSync(bytes).toString('base64'))).toEqual(progress);
   expect(unpackProgress(packProgress(progress))).toEqual(progress);

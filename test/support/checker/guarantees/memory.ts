@@ -15,7 +15,8 @@ export const memory: Guarantee = {
       for (const other of history.unsettled) {
         const earlier = other.syncs.findLast((sync) => sync.id && sync.id.rollout !== id.rollout && sync.resources);
         const wave = waveIndexOf(fleet, other.name);
-        if (!earlier || other === member || wave < 0 || wave > ownWave || !isAwaited(other, rollout, fleet, history)) continue;
+        if (!earlier || other === member || wave < 0 || wave > ownWave || !isAwaited(other, rollout, fleet, history))
+          continue;
         if (other.hasComeGood(earlier, declaredWaveOf(fleet, other.name).waitFor)) continue;
         if (hasProvedChange(other, sent, fleet, history) || (wave === ownWave && isUnproved(sent, history))) continue;
         return `${member.name} was synced, though ${other.name} has not passed since it was given ${earlier.revisions}.`;

@@ -10,7 +10,8 @@ export const noSilence: Guarantee = {
     yield* explains(metadata.name, { code: status.reason, message: status.message });
     if (status.phase !== 'Running' && status.phase !== 'Waiting') return;
     const words = new Set(status.message?.split(/[^\w-]+/));
-    const namesWave = status.reason === 'AwaitingApproval' && status.message.includes(plan.waves[status.wavesPassed].name);
+    const namesWave =
+      status.reason === 'AwaitingApproval' && status.message.includes(plan.waves[status.wavesPassed].name);
     if (plan && !namesWave && !plan.members.some(({ name }) => words.has(name))) {
       yield `${metadata.name} is ${status.phase}, and names no Application that it waits for: ${status.message}`;
     }

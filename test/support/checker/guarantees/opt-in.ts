@@ -11,7 +11,8 @@ export const optIn: Guarantee = {
   *onRecord({ object: { metadata, status }, created }, before, history) {
     const isManual = history.fleet.during(created.horizon.watched).every((fleet) => fleet?.policy?.mode === 'manual');
     const isAsked = status.request && history.people.asked.some(({ action }) => action === status.request.action);
-    if (!before && isManual && !isAsked) yield `${metadata.name} was opened in manual mode, and nobody had asked for it.`;
+    if (!before && isManual && !isAsked)
+      yield `${metadata.name} was opened in manual mode, and nobody had asked for it.`;
   },
 
   *onFact(fact, history) {

@@ -16,13 +16,15 @@ export const order: Guarantee = {
       return skipped && `${member.name} was synced at ${revisions} before ${skipped} had passed on that change.`;
     });
     yield* underEveryFleet(rollout, (fleet) => {
-      const isAllowed = !declaredWaveOf(fleet, member.name).approval || history.people.mayHaveApproved(member.name, rollout);
+      const isAllowed =
+        !declaredWaveOf(fleet, member.name).approval || history.people.mayHaveApproved(member.name, rollout);
       return isAllowed ? undefined : `${member.name} was synced at ${revisions}, which nobody had approved for it.`;
     });
     yield* underEveryFleet(rollout, (fleet) => {
       const relapsed = [...history.degraded].find((other) => {
         const wave = waveIndexOf(fleet, other.name);
-        const isEarlier = wave >= 0 && wave < waveIndexOf(fleet, member.name) && isAwaited(other, rollout, fleet, history);
+        const isEarlier =
+          wave >= 0 && wave < waveIndexOf(fleet, member.name) && isAwaited(other, rollout, fleet, history);
         return (
           isEarlier && other.degradedSince < horizon.watched && declaredWaveOf(fleet, other.name).waitFor === 'healthy'
         );

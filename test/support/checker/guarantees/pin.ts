@@ -12,12 +12,18 @@ export const pin: Guarantee = {
     if (!plan || before?.plan) return;
     const { asked } = history.people;
     const basis = [...history.rollouts.values()].findLast((other) => other.plan);
-    const isRepeat = object.status.request?.samePins && asked.some(({ action }) => action === 'retry' || action === 'skip');
+    const isRepeat =
+      object.status.request?.samePins && asked.some(({ action }) => action === 'retry' || action === 'skip');
     for (const { key, repoURL, targetRevision, revision } of plan.pins) {
       const earlier = isRepeat && basis.plan.pins.find((pin) => pin.key === key);
-      if (earlier && earlier.revision !== revision) yield `${object.metadata.name} does not keep the pin ${earlier.revision}.`;
+      if (earlier && earlier.revision !== revision)
+        yield `${object.metadata.name} does not keep the pin ${earlier.revision}.`;
       if (earlier) continue;
-      if (object.status.request?.pin && asked.some((command) => command.action === 'start' && command.revision === revision)) continue;
+      if (
+        object.status.request?.pin &&
+        asked.some((command) => command.action === 'start' && command.revision === revision)
+      )
+        continue;
       if (history.head(repoURL, targetRevision).during(created.at, frozenAt).includes(revision)) continue;
       yield `${object.metadata.name} pins ${revision}, which was not the head of ${targetRevision} while it was prepared.`;
     }

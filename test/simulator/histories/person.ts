@@ -1,0 +1,86 @@
+import { ClusterError } from '../../../server/cluster/cluster';
+import { CommandRefused } from '../../../server/rollout/refusal';
+import type { Command } from '../../../server/view/commands';
+import type { SimulatedWorld } from '../../support/simulated/world';
+
+/** Gives commands at any moment, whether they apply or not, and takes holds and pauses back in the end. */
+export class Person {
+  private undoings: { at: number; command: Command }[] = [];
+  /** They have kept a change from a member, or chosen an old one, and nothing mends that by itself. */
+  private owesStart = false;
+
+  constructor(private readonly world: SimulatedWorld) {}
+
+  async approve() {
+    const { rollout, waves } = (await this.world.view()) ?? {};
+    const wave = waves?.find(({ approval, state }) => approval !== 'none' && state !== 'passed');
+    if (rollout && wave) await this.ask({ action: 'approve', rollout: rollout.name, wave: wave.weight });
+  }
+
+  async start(terms: Omit<Extract<Command, { action: 'start' }>, 'action'>) {
+    this.owesStart ||= terms.revision !== undefined;
+    await this.ask({ action: 'start', ...terms });
+  }
+
+  async retry() {
+    await this.ask({ action: 'retry', rollout: await this.latest() });
+  }
+
+  async skip(application: string) {
+    this.owesStart = true;
+    await this.ask({ action: 'skip', rollout: await this.latest(), application });
+  }
+
+  async hold(application: string, seconds: number) {
+    this.undoLater({ action: 'release', application }, seconds);
+    await this.ask({ action: 'hold', application });
+  }
+
+  async halt(action: 'pause' | 'abort', seconds: number) {
+    this.owesStart ||= action === 'abort';
+    this.undoLater({ action: 'resume' }, seconds);
+    await this.ask({ action, rollout: await this.latest() });
+  }
+
+  /** Takes back what is due by `time`. What gets no answer is tried again the next time. */
+  async undo(time: number) {
+    for (const undoing of this.undoings.filter(({ at }) => at <= time)) {
+      if (await this.ask(undoing.command)) this.undoings = this.undoings.filter((other) => other !== undoing);
+    }
+  }
+
+  /** Does what the view asks of a person. False if it asks nothing. */
+  async attend(): Promise<boolean> {
+    await this.undo(Infinity);
+    const { reason, newerChange, rollout, resolution } = await this.world.view();
+    const isOpen = rollout && !rollout.endedAt;
+    if (resolution?.action === 'approve')
+      await this.world.act({ action: 'approve', rollout: rollout.name, wave: resolution.wave });
+    else if (reason.code === 'SyncedByOthers') await this.world.act({ action: 'retry', rollout: rollout.name });
+    else if (reason.code === 'SlotTaken' || (!isOpen && (newerChange || this.owesStart))) {
+      this.owesStart = false;
+      await this.world.act({ action: 'start' });
+    } else return false;
+    return true;
+  }
+
+  private undoLater(command: Command, seconds: number) {
+    this.undoings.push({ at: this.world.now() + seconds * 1000, command });
+  }
+
+  private async latest() {
+    return (await this.world.view())?.rollout?.name ?? 'none';
+  }
+
+  /** Whether an answer came, be it a refusal. */
+  private async ask(command: Command): Promise<boolean> {
+    try {
+      await this.world.act(command);
+      return true;
+    } catch (error) {
+      if (error instanceof CommandRefused) return true;
+      if (error instanceof ClusterError || /did not answer|watch of the cluster/.test(error.message)) return false;
+      throw error;
+    }
+  }
+}
