@@ -110,16 +110,20 @@ export class ScopeWorker {
       inventory.scopes.read(name),
       latest && inventory.rollouts.read(latest.name),
     ]);
-    await this.load().catch((error: unknown) => {
-      // The emergency stop must work even if a record cannot be opened.
-      if (command.action !== 'pause') throw error;
-    });
+    const meant = await this.load().then(
+      () => command,
+      (error: unknown) => {
+        // The emergency stop must work even if the rollout that it names cannot be opened.
+        if (command.action !== 'pause') throw error;
+        return { ...command, rollout: undefined };
+      },
+    );
     if (!this.isWatching()) throw new Error('a watch of the cluster is down');
 
     const situation = this.survey();
     const view = viewOf(situation, this.report);
     if (!view) throw new CommandRefused('not-applicable', 'The ApplicationSet was deleted.');
-    const { result, scope, rollout, pinAfresh } = decide(situation, this.scratch, command, { by, ...authorize(view) });
+    const { result, scope, rollout, pinAfresh } = decide(situation, this.scratch, meant, { by, ...authorize(view) });
     if (result.changed && !inventory.scopes.cache.get(name)) {
       await ensureScope(inventory, name);
       return undefined;

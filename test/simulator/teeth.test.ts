@@ -105,15 +105,11 @@ test.each(Object.keys(MAIMINGS))(
     const start = await engineWithout(MAIMINGS[mechanism]);
     const breach = new RegExp(`^${MAIMINGS[mechanism].breaks} is broken`, 'm');
     let caught;
-    let n = 0;
     for (const history of fc.sample(troubledHistories, { numRuns: MOST_HISTORIES, seed: 1 })) {
-      n++;
       const failure = await runHistory(history, start).catch((error) => error);
       if (failure instanceof Error && breach.test(failure.message)) caught = history;
-      if (caught) process.stderr.write([...new Set(failure.message.match(/^.* is broken/gm))].join() + '\n');
       if (caught) break;
     }
-    process.stderr.write(`${mechanism} ${n}\n`);
     expect(caught).toBeDefined();
     await runHistory(caught);
   },

@@ -51,6 +51,7 @@ export class Person {
 
   /** Does what the view asks of a person. False if it asks nothing. */
   async attend(): Promise<boolean> {
+    await this.world.startBackend();
     await this.undo(Infinity);
     const { reason, newerChange, rollout, resolution } = await this.world.view();
     const isOpen = rollout && !rollout.endedAt;

@@ -77,6 +77,8 @@ async function outdated(world: SimulatedWorld, members: string[]): Promise<strin
   const { git, argocd } = world.stage;
   const applications = await Promise.all(members.map((name) => world.application(name)));
   return members.filter((name, index) => {
+    // Argo CD deletes an Application only once its operation has ended, and a hook that hangs takes a person.
+    if (applications[index]?.metadata.deletionTimestamp && applications[index].operation) return false;
     const sources = sourcesOf(applications[index]?.spec);
     const heads = sources.map(({ repoURL, targetRevision }) => git.refs(repoURL).get(targetRevision));
     const rendering = render(git, name, sources, heads);

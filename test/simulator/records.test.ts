@@ -1,0 +1,94 @@
+import {
+  everywhere,
+  follow,
+  install,
+  linger,
+  push,
+  pushAndHoldAt,
+  restartBackend,
+  TWO_WAVES,
+} from '../scenarios/steps';
+import { createSimulatedWorld, type SimulatedWorld } from '../support/simulated/world';
+
+const DAY = 24 * 3600;
+const ref = (name: string) => ({ namespace: 'argocd', name });
+
+let world: SimulatedWorld;
+beforeEach(async () => void (world = await createSimulatedWorld()));
+afterEach(() => world.close());
+
+async function stored(kind) {
+  return (await world.stage.cluster.list(kind, 'argocd', (object) => object)).items;
+}
+
+async function numbers() {
+  return (await world.rollouts()).map(({ spec }) => spec.number);
+}
+
+test('the newest 20 rollouts are kept, with their plans and no others', async () => {
+  const since = await install(world, { waves: TWO_WAVES });
+  for (let count = 0; count < 23; count++) {
+    await world.act({ action: 'start' });
+    await linger(world);
+  }
+  expect(await since.phases()).toEqual(Array(20).fill('Succeeded'));
+  expect(await numbers()).toEqual(Array.from({ length: 20 }, (_, index) => index + 5));
+  expect(await stored('ControllerRevision')).toHaveLength(20);
+  expect((await world.history()).rollouts.map(({ number }) => number)).toEqual((await numbers()).reverse());
+});
+
+test('the newest frozen rollout is kept however old it is, because it remembers what is unproved', async () => {
+  await install(world, { waves: TWO_WAVES });
+  await push(world, { dev: { version: 'v2', flaw: 'unrenderable' } });
+  for (let count = 0; count < 22; count++) {
+    await linger(world);
+    await world.act({ action: 'start' });
+  }
+  await linger(world);
+  expect(await numbers()).toHaveLength(21);
+  expect((await numbers())[0]).toBe(1);
+});
+
+test('a scope outlives its set by a day, holds and all', async () => {
+  await install(world, { waves: TWO_WAVES });
+  await world.act({ action: 'hold', application: 'prod' });
+  await world.stage.cluster.delete('ApplicationSet', ref('fleet'));
+  await world.wait(DAY - 60);
+  await restartBackend(world);
+  expect(await stored('WaveScope')).toMatchObject([{ spec: { held: ['prod'] } }]);
+  expect(await numbers()).toEqual([1]);
+  await world.wait(120);
+  for (const kind of ['WaveScope', 'WaveRollout', 'ControllerRevision']) expect(await stored(kind)).toEqual([]);
+});
+
+test('a rollout whose plan is lost stops the set and says so, and the set can still be paused', async () => {
+  const since = await install(world, { waves: TWO_WAVES });
+  await pushAndHoldAt(world, 'dev', everywhere(TWO_WAVES, { version: 'v2' }));
+  await world.stopBackend();
+  const chunk = (await stored('ControllerRevision')).find(({ metadata }) => metadata.name.startsWith('fleet-2-'));
+  await world.stage.cluster.delete('ControllerRevision', chunk.metadata);
+  await world.startBackend();
+  await world.release('dev');
+  await linger(world);
+  expect((await world.view()).reason).toMatchObject({
+    code: 'BackendError',
+    message: expect.stringContaining(`${chunk.metadata.name} is missing`),
+  });
+  expect(since.synced()).toEqual(['dev']);
+  await expect(world.act({ action: 'start' })).rejects.toThrow('cannot be opened');
+  expect(await world.act({ action: 'pause', rollout: 'fleet-2' })).toMatchObject({ changed: true });
+
+  await world.stage.cluster.create('ControllerRevision', { ...chunk, metadata: ref(chunk.metadata.name) });
+  await world.act({ action: 'resume' });
+  await since.ends('Succeeded');
+});
+
+test('a rollout in a newer format is left as it is', async () => {
+  await install(world, { waves: TWO_WAVES });
+  await world.stage.cluster.patch('WaveRollout', ref('fleet-1'), { spec: { format: 2 } });
+  const since = await follow(world);
+  await push(world, everywhere(TWO_WAVES, { version: 'v2' }));
+  await linger(world);
+  expect((await world.view()).reason.message).toContain('needs a newer argocd-waves');
+  expect(since.operations()).toEqual([]);
+});
