@@ -14,11 +14,29 @@ export interface Intent {
 /** Argo CD's own sync reads the Application first. */
 const TO_SYNC: Verb[] = ['get', 'sync'];
 
+/** What the caller lacks for an action, if anything. */
+type Rule = (standing: Standing, wave?: number) => string | undefined;
+
+const syncOnSet: Rule = (standing) => lackOnAny(standing, TO_SYNC);
+
+const RULES: Record<Intent['action'], Rule> = {
+  start: syncOnSet,
+  approve: (standing, wave) => lackOnAny(standing, TO_SYNC, wave),
+  pause: lackOnAll,
+  resume: syncOnSet,
+  abort: syncOnSet,
+  retry: syncOnSet,
+  skip: syncOnSet,
+  hold: syncOnSet,
+  release: syncOnSet,
+  override: (standing) => lackOnAny(standing, [...TO_SYNC, 'override']),
+};
+
 /** Why the caller may not take an action, or undefined if they may. It names no Application that is hidden. */
-export function denialOf(standing: Standing, intent: Intent): string | undefined {
+export function denialOf(standing: Standing, { action, wave }: Intent): string | undefined {
   const { members, rights } = standing;
   if (members.length === 0) return 'Actions need the sync permission on Applications of the set, and it has none.';
-  const lack = intent.action === 'pause' ? lackOnAll(standing) : lackOnAny(standing, intent);
+  const lack = RULES[action](standing, wave);
   return lack && withRemarkOnGroups(lack, rights);
 }
 
@@ -26,9 +44,12 @@ export function denialOf(standing: Standing, intent: Intent): string | undefined
 export function denials(standing: Standing): SetView['denied'] {
   const { resolution, waves } = standing.view;
   const wave = resolution?.wave ?? waves.find(({ approval }) => approval === 'awaited')?.weight;
+  const byRule = new Map<Rule, string | undefined>();
   const denied: SetView['denied'] = {};
   for (const action of [...actionName.options, 'override'] as const) {
-    const denial = denialOf(standing, { action, wave });
+    const rule = RULES[action];
+    if (!byRule.has(rule)) byRule.set(rule, denialOf(standing, { action, wave }));
+    const denial = byRule.get(rule);
     if (denial) denied[action] = denial;
   }
   return denied;
@@ -46,12 +67,10 @@ function lackOnAll(standing: Standing): string | undefined {
   return 'You need the sync permission, with get, on at least one Application of the set.';
 }
 
-function lackOnAny(standing: Standing, { action, wave }: Intent): string | undefined {
-  const approved = action === 'approve' ? standing.view.waves.find(({ weight }) => weight === wave) : undefined;
-  const inWave = approved?.applications.filter(exists) ?? [];
+function lackOnAny(standing: Standing, verbs: Verb[], wave?: number): string | undefined {
+  const inWave = standing.view.waves.find(({ weight }) => weight === wave)?.applications.filter(exists) ?? [];
   // A wave that is empty or unknown must not be open to everyone.
   const [members, where] = inWave.length > 0 ? [inWave, 'wave'] : [standing.members, 'set'];
-  const verbs: Verb[] = action === 'override' ? [...TO_SYNC, 'override'] : TO_SYNC;
   for (const verb of verbs) {
     const lacking = members.filter((member) => !standing.may(verb, member));
     const [first] = lacking;

@@ -34,8 +34,9 @@ function regexMatcher(pattern: string): Matcher | undefined {
 /** Some of the text that every match of a regular expression contains. */
 function literalsOf(pattern: string): string[] {
   if (pattern.includes('|')) return [];
-  const [simplePart = ''] = pattern.split(/.?[[({\\]/su, 1);
-  return simplePart.split(/.[*?]|[^\w/-]/su);
+  const [simplePart = ''] = pattern.split(/[[({\\]/, 1);
+  // What comes after the simple part, such as {0}, may make its last character optional.
+  return `${simplePart}?`.split(/.[*+?]|[^\w/-]/su);
 }
 
 /** Most patterns are about other Applications, and a search for their longest literal shows that far sooner. */

@@ -1,3 +1,4 @@
+import { streamOf } from '../argocd/sources';
 import type { DeedView, HistoryView, PastRolloutView } from '../view/history';
 import type { ApplicationView, DiagnosticView, ReasonView, RolloutView } from '../view/view';
 import type { SetView, StreamView, WaveView } from '../view/view';
@@ -9,6 +10,8 @@ import { applicationsOf, type Standing } from './standing';
  * that is added to the view does not compile until someone has decided who may see it.
  */
 type EveryField<T> = T & Record<keyof T, unknown>;
+
+type PinFilter = (pin: StreamView) => boolean;
 
 const WITHHELD_REASON = 'The details are withheld, because they may tell of an Application that you may not get.';
 const WITHHELD_DIAGNOSTIC = 'The details are shown only to those who may get every Application of the set.';
@@ -28,7 +31,7 @@ export function redactView(standing: Standing): EveryField<SetView> {
     paused: view.paused,
     phase: view.phase,
     reason: redactReason(standing, view.reason),
-    rollout: rollout && redactRollout(standing, rollout, streams),
+    rollout: rollout && redactRollout(standing, rollout, pinFilter(standing, streams)),
     newerChange: view.newerChange,
     offers: view.offers,
     resolution: resolution && {
@@ -48,10 +51,10 @@ export function redactView(standing: Standing): EveryField<SetView> {
 }
 
 export function redactHistory(standing: Standing, { rollouts, deeds }: HistoryView): EveryField<HistoryView> {
-  const streams = visibleStreams(standing);
+  const isVisiblePin = pinFilter(standing, visibleStreams(standing));
   return {
     rollouts: rollouts.map((rollout): EveryField<PastRolloutView> => ({
-      ...redactRollout(standing, rollout, streams),
+      ...redactRollout(standing, rollout, isVisiblePin),
       frozenAt: rollout.frozenAt,
       waves: rollout.waves.map(({ name, weight, endedAt }) => ({ name, weight, endedAt })),
       failures: rollout.failures.map((failure) => redactReason(standing, failure)),
@@ -74,6 +77,14 @@ function visibleStreams(standing: Standing): Map<number, StreamView> {
   const { view, seesAll } = standing;
   const used = new Set(applicationsOf(view).flatMap((each) => (standing.sees(each) ? each.streams : [])));
   return new Map([...view.streams.entries()].filter(([index]) => seesAll || used.has(index)));
+}
+
+/** A pin may spell its URL in another way than its stream does. Streams that differ only in `tagPrefix` look alike. */
+function pinFilter({ view, seesAll }: Standing, visible: ReadonlyMap<number, StreamView>): PinFilter {
+  const keyOf = (stream: StreamView): string => streamOf(stream).key;
+  const keys = new Set([...visible.values()].map(keyOf));
+  for (const [index, stream] of view.streams.entries()) if (!visible.has(index)) keys.delete(keyOf(stream));
+  return (pin) => seesAll || keys.has(keyOf(pin));
 }
 
 function copyStream({ repoURL, chart, targetRevision }: StreamView): EveryField<StreamView> {
@@ -121,15 +132,7 @@ function redactApplication(
   };
 }
 
-function redactRollout(
-  standing: Standing,
-  rollout: RolloutView,
-  streams: ReadonlyMap<number, StreamView>,
-): EveryField<RolloutView> {
-  const keyOf = ({ repoURL, chart, targetRevision }: StreamView): string =>
-    JSON.stringify([repoURL, chart ?? '', targetRevision]);
-  const visible = new Set([...streams.values()].map(keyOf));
-  const pins = rollout.pins.filter((pin) => standing.seesAll || visible.has(keyOf(pin)));
+function redactRollout(standing: Standing, rollout: RolloutView, isVisiblePin: PinFilter): EveryField<RolloutView> {
   const { counts } = rollout;
   return {
     name: rollout.name,
@@ -139,7 +142,7 @@ function redactRollout(
     trigger: redactReason(standing, rollout.trigger),
     startedAt: rollout.startedAt,
     endedAt: rollout.endedAt,
-    pins: pins.map((pin) => ({ ...copyStream(pin), revision: pin.revision })),
+    pins: rollout.pins.filter(isVisiblePin).map((pin) => ({ ...copyStream(pin), revision: pin.revision })),
     counts: counts && {
       members: counts.members,
       passed: counts.passed,

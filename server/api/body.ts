@@ -1,4 +1,4 @@
-import express, { type Request, type Response } from 'express';
+import express, { type Request, type RequestHandler, type Response } from 'express';
 import type * as z from 'zod';
 import { excerpt } from '../argocd/excerpt';
 import { Refusal } from './refusal';
@@ -19,8 +19,8 @@ export async function readBody<T>(
   if (!/^application\/json\s*(;|$)/i.test(request.get('Content-Type') ?? '')) {
     throw new Refusal('json-required', 'The Content-Type must be application/json.');
   }
-  const parse = express.json({ limit, inflate: false, strict: false });
-  const failure = await new Promise<unknown>((resolve) => parse(request, response, resolve));
+  const parse: RequestHandler = express.json({ limit, inflate: false, strict: false });
+  const failure = await new Promise<unknown>((resolve) => void parse(request, response, resolve));
   if (failure) throw refusalFor(failure, limit);
 
   const { data, error } = schema.safeParse(request.body);

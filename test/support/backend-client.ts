@@ -1,6 +1,7 @@
-import type { Command, CommandResult } from '../../server/view/commands';
-import type { HistoryView } from '../../server/view/history';
-import type { SetView } from '../../server/view/view';
+import type { ZodType } from 'zod';
+import { commandResult, type Command, type CommandResult } from '../../server/view/commands';
+import { historyView } from '../../server/view/history';
+import { setView } from '../../server/view/view';
 import { eventually } from './eventually';
 
 export interface Answer {
@@ -24,16 +25,16 @@ export function backendClient(ask: Ask, witnesses: () => string[] | Promise<stri
     }
   }
 
-  const read = (route: string) => send(route).then((answer) => answer && bodyOf(answer));
+  const read = <T>(route: string, schema: ZodType<T>) => send(route).then((answer) => answer && bodyOf(answer, schema));
 
   return {
-    view: (): Promise<SetView | undefined> => read(''),
-    history: (): Promise<HistoryView | undefined> => read('/history'),
+    view: () => read('', setView),
+    history: () => read('/history', historyView),
     async act(command: Command): Promise<CommandResult> {
       const answer = await eventually('a command to get to the set', () => send('/actions', command)).catch((error) => {
         throw new Error(`${error.message} Last refusal: ${lastRefusal || 'none'}`);
       });
-      return bodyOf(answer);
+      return bodyOf(answer, commandResult);
     },
     lastRefusal: () => lastRefusal,
   };
@@ -46,8 +47,10 @@ function isTurnedAway({ status, text }: Answer): boolean {
   return ['application-refused', 'set-not-found', 'not-ready', 'policy-unreadable'].includes(JSON.parse(text).code);
 }
 
-function bodyOf({ status, text }: Answer) {
+/** Fails unless the answer has the shape that the OpenAPI file promises, and no other field. */
+export function bodyOf<T>({ status, text }: Answer, schema: ZodType<T>): T {
   const body = JSON.parse(text);
   if (status !== 200) throw Object.assign(new Error(body.message), { code: body.code, status });
+  expect(schema.parse(body)).toEqual(body);
   return body;
 }

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
 import { join } from 'node:path';
-import { request } from 'undici';
 import { type Child, startChild } from '../child';
 import { type ControlPlane, startControlPlane } from '../control-plane';
 import { freePort } from '../ports';
@@ -71,14 +72,12 @@ export async function startArgocd() {
   }
 }
 
+/** Sends the headers as they are given, which `fetch` and undici do not for `Connection`. */
 export async function send(url: string, method = 'GET', body?: object, headers = {}) {
-  const response = await request(url, {
-    method,
-    headers: { 'content-type': 'application/json', ...headers },
-    body: body && JSON.stringify(body),
-    reset: true,
-  });
-  return { status: response.statusCode, headers: response.headers, text: await response.body.text() };
+  const sent = request(url, { method, headers: { 'content-type': 'application/json', ...headers }, agent: false });
+  const [response] = await once(sent.end(body && JSON.stringify(body)), 'response');
+  const text: string = (await response.setEncoding('utf8').toArray()).join('');
+  return { status: response.statusCode as number, headers: response.headers, text };
 }
 
 function findEverything() {

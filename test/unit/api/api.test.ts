@@ -1,58 +1,17 @@
-import { once } from 'node:events';
-import { request } from 'node:http';
-import { createApi } from '../../../server/api/api';
 import { ClusterError } from '../../../server/cluster/cluster';
+import { as, ask, MEMBER, refusal, SECRET, serveApi, setPolicy, SHOP, state } from './served-api';
 
-const SECRET = 'correct horse battery staple';
-const SHOP = '/api/v1/sets/argocd/shop';
-const MEMBER = { 'Waves-Proxy-Secret': SECRET, 'Argocd-Application-Name': 'argocd:shop-dev' };
 const SHOP_RESOURCE = { group: 'argoproj.io', kind: 'ApplicationSet', namespace: 'argocd', name: 'shop' };
+const ROUTES = [
+  ['GET', ''],
+  ['GET', '/history'],
+  ['POST', '/preview'],
+  ['POST', '/actions'],
+];
 
-let server, state;
+const naming = (application) => ({ ...MEMBER, 'Argocd-Application-Name': application });
 
-beforeEach(async () => {
-  state = {
-    secret: () => SECRET,
-    ready: true,
-    views: { 'argocd/shop': { name: 'shop', phase: 'Running' }, 'argocd/bank': { name: 'bank' } },
-    owners: { 'argocd/shop-dev': 'shop', 'argocd/bank-dev': 'bank', 'team/shop-dev': 'shop' },
-    applications: {},
-    reads: [],
-    errors: [],
-  };
-  const key = ({ namespace, name }) => `${namespace}/${name}`;
-  const api = createApi({
-    controller: {
-      isReady: () => state.ready,
-      view: (set) => state.views[key(set)],
-      ownerOf: (application) => state.owners[key(application)],
-    },
-    cluster: {
-      async get(kind, ref) {
-        state.reads.push(`${kind} ${key(ref)}`);
-        if (state.clusterFailure) throw state.clusterFailure;
-        return state.applications[key(ref)];
-      },
-    },
-    proxySecret: () => state.secret(),
-    log: { debug() {}, error: (fields) => state.errors.push(fields.error) },
-  });
-  server = api.listen(0, '127.0.0.1');
-  await once(server, 'listening');
-});
-
-afterEach(() => server.close());
-
-/** Unlike `fetch`, this can repeat a header. */
-async function ask(path, headers = MEMBER, method = 'GET') {
-  const sent = request({ host: '127.0.0.1', port: server.address().port, path, method, headers, agent: false }).end();
-  const [response] = await once(sent, 'response');
-  const text = (await response.toArray()).join('');
-  return { status: response.statusCode, headers: response.headers, body: text && JSON.parse(text) };
-}
-
-const as = (application) => ({ ...MEMBER, 'Argocd-Application-Name': application });
-const refusal = (status, code) => ({ status, headers: expect.anything(), body: { code, message: expect.any(String) } });
+serveApi();
 
 describe('a view', () => {
   test('is served to a member without a request to the cluster', async () => {
@@ -74,12 +33,60 @@ describe('a view', () => {
 
   test('is not confirmed to a stranger who knows its tag', async () => {
     const { etag } = (await ask(SHOP)).headers;
-    expect((await ask(SHOP, { ...as('argocd:bank-dev'), 'If-None-Match': etag })).status).toBe(403);
+    expect((await ask(SHOP, { ...as('stranger'), 'If-None-Match': etag })).status).toBe(403);
+  });
+
+  test('keeps its tag while only a hidden Application changes', async () => {
+    const tags = async () => [(await ask(SHOP, as('developer'))).headers.etag, (await ask(SHOP)).headers.etag];
+    const [developers, admins] = await tags();
+    state.views['argocd/shop'].waves[1].applications[0].to = ['abc'];
+    expect(await tags()).toEqual([developers, expect.not.stringContaining(admins)]);
   });
 
   test('is withheld while the controller is not ready', async () => {
     state.ready = false;
     expect(await ask(SHOP)).toEqual(refusal(503, 'not-ready'));
+  });
+});
+
+test('the history is redacted, and is not sent again until it changes', async () => {
+  const deed = { action: 'hold', by: 'bob', at: '2030-01-01T00:00:00Z' };
+  state.history = { rollouts: [], deeds: [{ ...deed, application: 'shop-prod', comment: 'It is broken.' }] };
+  expect((await ask(`${SHOP}/history`)).body).toEqual(state.history);
+  const { body, headers } = await ask(`${SHOP}/history`, as('developer'));
+  expect(body).toEqual({ rollouts: [], deeds: [deed] });
+  expect((await ask(`${SHOP}/history`, { ...as('developer'), 'If-None-Match': headers.etag })).status).toBe(304);
+});
+
+describe('the caller', () => {
+  test.each(ROUTES)('must be named, and under a readable policy: %s %s', async (method, route) => {
+    expect(await ask(SHOP + route, as([]), method)).toEqual(refusal(401, 'identity-refused'));
+    expect(await ask(SHOP + route, as(['admin', 'admin']), method)).toEqual(refusal(401, 'identity-refused'));
+    await setPolicy({ 'policy.csv': 'p, admin' });
+    expect(await ask(SHOP + route, MEMBER, method)).toEqual(refusal(503, 'policy-unreadable'));
+  });
+
+  test('is read as UTF-8', async () => {
+    await setPolicy({ 'policy.csv': 'g, Zoë, role:readonly' });
+    expect((await ask(SHOP, as(Buffer.from('Zoë').toString('latin1')))).status).toBe(200);
+  });
+
+  test('has their groups only with iss in scopes, and is told so', async () => {
+    state.applications['argocd/shop-dev'] = { spec: { project: 'shop' } };
+    const headers = { ...as('stranger'), 'Argocd-User-Groups': 'devs,argocd' };
+    await setPolicy({ 'policy.csv': 'g, devs, role:readonly' });
+    expect((await ask(SHOP, headers)).body).toEqual({
+      code: 'permission-denied',
+      message: expect.stringContaining('adds iss'),
+    });
+    expect(state.log).toContainEqual(expect.objectContaining({ message: 'Denied a request', user: 'stranger' }));
+    await setPolicy({ 'policy.csv': 'g, devs, role:readonly', scopes: '[groups, iss]' });
+    expect((await ask(SHOP, headers)).status).toBe(200);
+  });
+
+  test("is not judged by another Argo CD's policy", async () => {
+    expect((await ask(SHOP, { ...MEMBER, 'Argocd-Namespace': 'argocd' })).status).toBe(200);
+    expect(await ask(SHOP, { ...MEMBER, 'Argocd-Namespace': 'other' })).toEqual(refusal(503, 'policy-unreadable'));
   });
 });
 
@@ -123,36 +130,50 @@ describe('the Application that Argo CD checked', () => {
     ['repeated', ['argocd:shop-dev', 'argocd:shop-dev']],
     ['followed by a member', ['argocd:bank-dev', 'argocd:shop-dev']],
   ])('%s: is refused before the cluster is asked', async (_what, value) => {
-    expect(await ask(SHOP, as(value))).toEqual(refusal(403, 'application-refused'));
+    expect(await ask(SHOP, naming(value))).toEqual(refusal(403, 'application-refused'));
     expect(state.reads).toEqual([]);
   });
 
   test.each([
-    ['a member of another set', 'argocd:bank-dev'],
-    ['a member of a namesake in another namespace', 'team:shop-dev'],
-    ['unknown', 'argocd:nobody'],
-  ])('%s: is refused in the same words whether or not the set exists', async (_what, application) => {
-    const existing = await ask(SHOP, as(application));
-    expect(existing).toEqual(refusal(403, 'application-refused'));
-    const { status, body } = await ask('/api/v1/sets/argocd/absent', as(application));
-    expect({ status, body }).toEqual({ status: 403, body: existing.body });
+    ['a member that they may not get', 'argocd:shop-dev', 'permission-denied'],
+    ['a parent that they may not get', 'argocd:root', 'permission-denied'],
+    ['a namesake of their parent in another namespace', 'team:own', 'permission-denied'],
+    ['their own, which has nothing to do with the set', 'argocd:own', 'application-refused'],
+    ['unknown', 'argocd:nobody', 'application-refused'],
+  ])('%s: a stranger is refused in the same words whether or not the set exists', async (_what, name, code) => {
+    await setPolicy({ 'policy.csv': 'p, stranger, applications, get, default/own, allow' });
+    const parent = { status: { resources: [SHOP_RESOURCE] } };
+    state.applications = { 'argocd/shop-dev': {}, 'argocd/root': parent, 'team/own': parent, 'argocd/own': {} };
+    const headers = { ...as('stranger'), 'Argocd-Application-Name': name };
+    const answers = async () =>
+      (await Promise.all(ROUTES.map(([method, route]) => ask(SHOP + route, headers, method)))).map(({ body }) => body);
+    const existing = await answers();
+    expect(existing).toMatchObject(ROUTES.map(() => ({ code })));
+    state.views = {};
+    expect(await answers()).toEqual(existing);
   });
 
-  test('may be a parent, in any namespace, whose resources list the set', async () => {
-    state.applications['platform/root'] = { status: { resources: [{ kind: 'ConfigMap' }, SHOP_RESOURCE] } };
-    expect(await ask(SHOP, as('platform:root'))).toMatchObject({ status: 200, body: { name: 'shop' } });
-    delete state.views['argocd/shop'];
-    expect(await ask(SHOP, as('platform:root'))).toEqual(refusal(404, 'set-not-found'));
-  });
+  describe('for a caller who may get no member', () => {
+    const viaRoot = { ...as('owner'), 'Argocd-Application-Name': 'platform:root' };
+    beforeEach(() => setPolicy({ 'policy.csv': 'p, owner, applications, get, default/platform/root, allow' }));
 
-  test.each(Object.keys(SHOP_RESOURCE))('is no parent if the %s of its resource differs', async (field) => {
-    state.applications['argocd/root'] = { status: { resources: [{ ...SHOP_RESOURCE, [field]: 'other' }] } };
-    expect((await ask(SHOP, as('argocd:root'))).status).toBe(403);
-  });
+    test('may be a parent, in any namespace, whose resources list the set', async () => {
+      state.applications['platform/root'] = { status: { resources: [{ kind: 'ConfigMap' }, SHOP_RESOURCE] } };
+      const { body } = await ask(SHOP, viaRoot);
+      expect(body).toMatchObject({ name: 'shop', hidden: 2, waves: [{ applications: [] }, { applications: [] }] });
+      delete state.views['argocd/shop'];
+      expect(await ask(SHOP, viaRoot)).toEqual(refusal(404, 'set-not-found'));
+    });
 
-  test('is refused if the backend may not read it', async () => {
-    state.clusterFailure = new ClusterError('forbidden', 403);
-    expect(await ask(SHOP, as('elsewhere:root'))).toEqual(refusal(403, 'application-refused'));
+    test.each(Object.keys(SHOP_RESOURCE))('is no parent if the %s of its resource differs', async (field) => {
+      state.applications['platform/root'] = { status: { resources: [{ ...SHOP_RESOURCE, [field]: 'other' }] } };
+      expect(await ask(SHOP, viaRoot)).toEqual(refusal(403, 'application-refused'));
+    });
+
+    test('is refused if the backend may not read it', async () => {
+      state.clusterFailure = new ClusterError('forbidden', 403);
+      expect(await ask(SHOP, viaRoot)).toEqual(refusal(403, 'application-refused'));
+    });
   });
 });
 
@@ -162,16 +183,17 @@ describe('a failure', () => {
     [new TypeError('a bug at 10.1.2.3'), 500, 'internal-error'],
   ])('has its cause in the log, not in the answer: %s', async (failure, status, code) => {
     state.clusterFailure = failure;
-    const answer = await ask(SHOP, as('argocd:root'));
+    const answer = await ask(SHOP, as('stranger'));
     expect(answer).toEqual(refusal(status, code));
     expect(answer.body.message).not.toContain('10.1.2.3');
-    expect(state.errors).toEqual([failure.message]);
+    expect(state.log).toContainEqual(expect.objectContaining({ level: 'error', error: failure.message }));
   });
 
   test.each([
     ['GET', '/api/v1/sets', 404, 'route-not-found'],
     ['GET', '/api/v1/sets/argocd/%E0%A4%A', 400, 'bad-request'],
     ['POST', SHOP, 405, 'method-not-allowed'],
+    ['GET', `${SHOP}/actions`, 405, 'method-not-allowed'],
     ['OPTIONS', SHOP, 405, 'method-not-allowed'],
   ])('%s %s is JSON with status %i', async (method, path, status, code) => {
     expect(await ask(path, MEMBER, method)).toEqual(refusal(status, code));

@@ -1,0 +1,77 @@
+import { denialOf, denials } from '../../../server/access/denial';
+import { Standing } from '../../../server/access/standing';
+import { actionName } from '../../../server/view/commands';
+import { policyOf, rightsUnder } from '../../support/policies';
+import { application, standingWith, view, wave } from './views';
+
+const EVERYTHING = [...actionName.options, 'override'];
+const SHOP = view({
+  waves: [
+    wave(1, [application('dev')]),
+    wave(2, [application('prod-eu'), application('prod-us'), application('old', { state: 'dropped' })], {
+      approval: 'awaited',
+    }),
+    wave(3, []),
+  ],
+  leftOut: [application('lab')],
+  newcomers: [application('new')],
+});
+const MEMBERS = ['dev', 'prod-eu', 'prod-us', 'lab', 'new'];
+
+const allowed = (standing: Standing) => EVERYTHING.filter((action) => !(action in denials(standing)));
+
+test.each([
+  [['get, *'], []],
+  [['sync, *', 'override, *'], []],
+  [['get, shop/dev', 'sync, shop/lab'], []],
+  [['get, *', 'override, *'], []],
+  [['*, shop/dev'], ['pause']],
+  [['*, shop/prod-eu'], ['pause']],
+  [['*, shop/prod-*'], ['approve', 'pause']],
+  [['get, *', 'sync, *', 'override, shop/dev'], actionName.options],
+  [MEMBERS.map((name) => `*, shop/${name}`), EVERYTHING],
+])('%j allows %j', (grants, actions) => {
+  expect(allowed(standingWith(grants, SHOP))).toEqual(actions);
+});
+
+test.each(MEMBERS)('without sync on %s, the whole set cannot be steered', (spared) => {
+  const grants = MEMBERS.filter((name) => name !== spared).map((name) => `sync, shop/${name}`);
+  expect(denialOf(standingWith(['get, *', ...grants], SHOP), { action: 'resume' })).toBe(
+    `You need the sync permission on every Application of the set, and lack it on ${spared}.`,
+  );
+});
+
+test('a member that the view does not list counts, as when the configuration is invalid', () => {
+  const generated = [application('dev'), application('prod')];
+  expect(allowed(standingWith(['*, shop/dev'], view(), generated))).toEqual(['pause']);
+  expect(allowed(standingWith(['*, *'], view(), generated))).toEqual(EVERYTHING);
+});
+
+test('a set without members allows nothing', () => {
+  expect(allowed(standingWith(['*, *'], view()))).toEqual([]);
+});
+
+test.each([3, 4, undefined])('wave %s, which has no members, takes sync on the whole set', (weight) => {
+  const intent = { action: 'approve', wave: weight } as const;
+  expect(denialOf(standingWith(['*, shop/prod-*'], SHOP), intent)).toMatch('every Application of the set');
+  expect(denialOf(standingWith(['*, *'], SHOP), intent)).toBeUndefined();
+});
+
+test('the view speaks of the wave that its resolution names', () => {
+  const resolved = { ...SHOP, resolution: { action: 'approve', wave: 1 } } as const;
+  expect(allowed(standingWith(['*, shop/dev'], resolved))).toEqual(['approve', 'pause']);
+});
+
+test('a denial names the permission, and counts the Applications that are hidden', () => {
+  expect(denials(standingWith(['get, shop/prod-*'], SHOP))).toMatchObject({
+    approve: 'You need the sync permission on every Application of the wave, and lack it on prod-eu and 1 more.',
+    abort: 'You need the get and sync permissions on every Application of the set, and lack get on 3 of them.',
+    pause: 'You need the sync permission, with get, on at least one Application of the set.',
+  });
+  expect(denials(standingWith(['get, *', 'sync, *'], SHOP)).override).toMatch('the override permission');
+});
+
+test('a denial says so when groups were ignored', () => {
+  const rights = rightsUnder(policyOf({ 'policy.csv': 'g, devs, role:admin' }), 'ann', ['devs']);
+  expect(denialOf(new Standing(rights, SHOP, []), { action: 'pause' })).toMatch(/groups do not count until .* iss/);
+});

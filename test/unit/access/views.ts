@@ -1,0 +1,60 @@
+import { Standing } from '../../../server/access/standing';
+import type { ApplicationView, SetView, WaveView } from '../../../server/view/view';
+import { policyOf, rightsUnder } from '../../support/policies';
+
+export function application(name: string, more: Partial<ApplicationView> = {}): ApplicationView {
+  return {
+    name,
+    project: 'shop',
+    state: 'pending',
+    held: false,
+    synced: false,
+    unproved: false,
+    autoSync: false,
+    placedBy: 'rule 1',
+    sync: 'Synced',
+    health: 'Healthy',
+    cluster: 'in-cluster',
+    streams: [],
+    from: [],
+    to: [],
+    offers: [],
+    ...more,
+  };
+}
+
+export function wave(weight: number, applications: ApplicationView[], more: Partial<WaveView> = {}): WaveView {
+  const settings = { name: `wave ${weight}`, weight, maxParallel: 1, waitFor: 'healthy' } as const;
+  return { ...settings, state: 'pending', approval: 'none', applications, hidden: 0, ...more };
+}
+
+export function view(more: Partial<SetView> = {}): SetView {
+  return {
+    namespace: 'argocd',
+    name: 'shop',
+    managed: true,
+    paused: false,
+    phase: 'Running',
+    reason: { code: 'Starting', message: 'About to start.' },
+    newerChange: false,
+    offers: [],
+    denied: {},
+    streams: [],
+    waves: [],
+    leftOut: [],
+    newcomers: [],
+    hidden: 0,
+    diagnostics: [],
+    ...more,
+  };
+}
+
+/** For a caller who is allowed each `action, object`, and whose groups are believed. */
+export function standingWith(allowed: string[], whole: SetView, generated = []): Standing {
+  const text = allowed.map((grant) => `p, ann, applications, ${grant}, allow`).join('\n');
+  return new Standing(
+    rightsUnder(policyOf({ 'policy.csv': text, scopes: '[iss]' }), 'ann', ['argocd']),
+    whole,
+    generated,
+  );
+}

@@ -1,0 +1,52 @@
+import { previewView } from '../../../server/view/preview';
+import { as, post, refusal, serveApi, state } from './served-api';
+
+serveApi();
+
+async function preview(draft: object, user = 'reader') {
+  const { status, body } = await post('/preview', draft, as(user));
+  expect(status).toBe(200);
+  expect(previewView.parse(body)).toEqual(body);
+  expect(state.commands).toEqual([]);
+  return body;
+}
+
+test('a reader sees the waves that a draft would make', async () => {
+  const syncset = '- {name: live, matches: .*-prod, approval: true}';
+  expect(await preview({ syncset, policy: 'unmatched: never' })).toMatchObject({
+    managed: true,
+    waves: [{ name: 'live', approval: true, applications: [{ name: 'shop-prod', placedBy: 'rule 1 (live)' }] }],
+    leftOut: [{ name: 'shop-dev' }],
+    hidden: 0,
+  });
+});
+
+test('a bad draft is answered with the place of each fault', async () => {
+  expect(await preview({ policy: 'mode: auto\nmaxParalel: 2' })).toMatchObject({
+    managed: true,
+    waves: [],
+    diagnostics: [{ severity: 'error', annotation: 'argocd-waves.io/policy', line: 2, column: 1 }],
+  });
+});
+
+test('a blank draft leaves the set unmanaged', async () => {
+  expect(await preview({})).toEqual({ managed: false, waves: [], leftOut: [], hidden: 0, diagnostics: [] });
+});
+
+test.each(['- matches: .*-p.*', '- matches: shop-prdo', '- {matches: .*, maxParallel: 100%}'])(
+  'the answer to %j does not depend on a hidden Application',
+  async (syncset) => {
+    const withHidden = await preview({ syncset }, 'developer');
+    state.members.pop();
+    expect(withHidden).toEqual({ ...(await preview({ syncset }, 'developer')), hidden: 1 });
+  },
+);
+
+test('an annotation over its limit gets a diagnostic, and a body over its own is refused', async () => {
+  expect((await preview({ syncset: '#'.repeat(70_000) })).diagnostics).toMatchObject([{ severity: 'error' }]);
+  expect(await post('/preview', { syncset: '#'.repeat(530_000) })).toEqual(refusal(413, 'body-too-large', '512 KiB'));
+});
+
+test('a draft that is not text is refused', async () => {
+  expect(await post('/preview', { syncset: [] })).toEqual(refusal(400, 'bad-request', 'syncset: '));
+});
