@@ -9,7 +9,9 @@ import type { HistoryView } from '../view/history';
 import type { SetView } from '../view/view';
 import { Inventory } from './inventory';
 import { Mirror } from './mirror';
-import { ScopeWorker, type Order, type Surroundings } from './scope-worker';
+import type { Order } from './order';
+import { ScopeState, type Surroundings } from './scope-state';
+import { ScopeWorker } from './scope-worker';
 
 export interface ControllerOptions {
   cluster: Cluster;
@@ -50,7 +52,8 @@ export function startController({ cluster, clock, log, argocdNamespace, namespac
 
   const wake = (inventory: Inventory, scope: string): void => {
     const key = keyOf({ namespace: inventory.namespace, name: scope });
-    const worker = workers.get(key) ?? new ScopeWorker(surroundings, inventory, scope, () => retire(key));
+    const worker =
+      workers.get(key) ?? new ScopeWorker(new ScopeState(surroundings, inventory, scope), clock, () => retire(key));
     workers.set(key, worker);
     worker.loop.wake();
   };

@@ -47,9 +47,11 @@ function carryOn(agenda: Agenda, situation: Situation, open: Rollout): Pick<Step
 
 function maybeOpen(agenda: Agenda, situation: Situation): Pick<Step, 'rollout' | 'report'> {
   const mandate = mandateOf(situation);
-  if (mandate.is !== 'given' || situation.paused) return {};
-  const { latest } = situation;
+  if (mandate.is !== 'given') return {};
+  const { latest, paused } = situation;
+  // Even during a pause, so that what was asked for can be seen and aborted.
   if (latest?.next) return { rollout: requested(situation, latest.next) };
+  if (paused) return {};
   const trigger = notice(agenda, situation, mandate.plan, mandate.policy);
   if (!trigger) return {};
   if (mandate.policy.mode === 'manual') return { report: { notes: new Map(), newerChange: true } };

@@ -117,6 +117,18 @@ describe('a command', () => {
     expect(since.synced()).toEqual(['dev', 'prod']);
   });
 
+  test('to start, overtaken by a pause, can still be aborted before it syncs', async () => {
+    const since = await install(world, { waves: TWO_WAVES });
+    await pushAndHoldAt(world, 'dev', everywhere(TWO_WAVES, { version: 'v2', hook: 'passes' }));
+    await world.act({ action: 'start', all: true });
+    await world.act({ action: 'pause' });
+    await world.release('dev');
+    await since.reaches('Paused', 2);
+    await actOnLatest(world, { action: 'abort' });
+    expect(await since.phases()).toEqual(['Superseded', 'Aborted']);
+    expect(since.synced()).toEqual(['dev']);
+  });
+
   test('whose reply is lost can be sent again, and is recorded once', async () => {
     const since = await installThen(world, { waves: TWO_WAVES, settings: [{}, { approval: true }] });
     await push(world, at('v2'));

@@ -1,0 +1,49 @@
+import { hasEnded } from '../rollout/record';
+import { CommandRefused } from '../rollout/refusal';
+import { decide } from '../steering/decide';
+import type { Command, CommandResult } from '../view/commands';
+import { viewOf } from '../view/set-view';
+import type { SetView } from '../view/view';
+import { amendScope, ensureScope } from './scope-object';
+import type { ScopeState } from './scope-state';
+
+export interface Order {
+  command: Command;
+  by: string;
+  /** Asked just before the decision, with the whole view of that moment. It throws to refuse. */
+  authorize: (view: SetView) => { mayOverride: boolean };
+}
+
+/** Decides a command on fresh objects and stores the outcome. Undefined if it must be decided again. */
+export async function tryOrder(
+  state: ScopeState,
+  { command, by, authorize }: Order,
+): Promise<CommandResult | undefined> {
+  const { inventory, name } = state;
+  const [latest] = state.ledger.newestFirst();
+  await Promise.all([state.readTerms(), latest && inventory.rollouts.read(latest.name)]);
+  const meant = await state.load().then(
+    () => command,
+    (error: unknown) => {
+      // The emergency stop must work even if the rollout that it names cannot be opened.
+      if (command.action !== 'pause') throw error;
+      return { ...command, rollout: undefined };
+    },
+  );
+  if (!state.isWatching()) throw new Error('a watch of the cluster is down');
+
+  const situation = state.survey();
+  const view = viewOf(situation, state.report);
+  if (!view) throw new CommandRefused('not-applicable', 'The ApplicationSet was deleted.');
+  const { result, scope, rollout, pinAfresh } = decide(situation, state.scratch, meant, { by, ...authorize(view) });
+  if (result.changed && !inventory.scopes.cache.get(name)) {
+    await ensureScope(inventory, name);
+    return undefined;
+  }
+  if (!(await amendScope(inventory, name, scope))) return undefined;
+  if (rollout && !(await state.save(rollout))) return undefined;
+  if (pinAfresh) state.forget();
+  // What the last step reported is about another rollout, or about one that was still open.
+  if (rollout && (rollout.uid === '' || hasEnded(rollout))) state.report = undefined;
+  return result;
+}
