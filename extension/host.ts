@@ -3,7 +3,7 @@ import type { ComponentType } from 'react';
 
 /** The parts of an Application or an ApplicationSet that the tab reads. */
 export interface HostObject {
-  metadata: { name: string; namespace?: string };
+  metadata: { name: string; namespace?: string; ownerReferences?: { kind: string; name: string }[] | null };
   spec?: { project?: string; destination?: object };
   status?: { resources?: { name?: string }[] | null };
 }
@@ -15,6 +15,14 @@ export interface TabProps {
   application?: HostObject;
 }
 
+export interface FlyoutProps {
+  application: HostObject;
+}
+
+export interface StatusItemProps extends FlyoutProps {
+  openFlyout: () => void;
+}
+
 export interface ExtensionsApi {
   registerResourceExtension(
     component: ComponentType<TabProps>,
@@ -22,6 +30,12 @@ export interface ExtensionsApi {
     kind: string,
     title: string,
     options?: { icon: string },
+  ): void;
+  registerStatusPanelExtension(
+    component: ComponentType<StatusItemProps>,
+    title: string,
+    id: string,
+    flyout: ComponentType<FlyoutProps>,
   ): void;
 }
 

@@ -1,8 +1,9 @@
 import type { ExtensionsApi } from './host';
+import { WavesFlyout, WavesStatus } from './status-panel';
 import { WavesTab } from './waves-tab';
 
 declare const window: { extensionsAPI: ExtensionsApi };
 
-window.extensionsAPI.registerResourceExtension(WavesTab, 'argoproj.io', 'ApplicationSet', 'WAVES', {
-  icon: 'fa-water',
-});
+const { extensionsAPI } = window;
+extensionsAPI.registerResourceExtension(WavesTab, 'argoproj.io', 'ApplicationSet', 'WAVES', { icon: 'fa-water' });
+extensionsAPI.registerStatusPanelExtension(WavesStatus, 'Waves', 'waves', WavesFlyout);

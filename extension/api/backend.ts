@@ -1,17 +1,26 @@
-/** The call to our backend, through Argo CD's proxy. */
+/** One call to our backend, through Argo CD's proxy. */
 import type { RefusalBody, RefusalCode } from '../../server/api/refusal';
-import type { SetView } from '../../server/view/view';
 import { hostUrl } from '../host';
-import { unexpected, type Answer, type Get } from './http';
+import { unexpected, type Answer, type Send } from './http';
 import type { Target, Witness } from './target';
 import { Trouble, type TroubleKind } from './trouble';
 
-export interface Reading {
-  view: SetView;
+export interface Reading<Value> {
+  value: Value;
   etag?: string;
 }
 
-const BACKEND_REFUSALS: Partial<Record<RefusalCode, TroubleKind>> = {
+export interface Call<Value> {
+  /** What follows the set's own path. */
+  path: string[];
+  /** A field that every proper answer has, and a gateway's own JSON has not. */
+  expects: keyof Value & string;
+  body?: object;
+  known?: Reading<Value>;
+}
+
+/** The advice for these says more than the backend's sentence does. */
+const EXPLAINED: Partial<Record<RefusalCode, TroubleKind>> = {
   'proxy-secret-refused': 'wrong-secret',
   'application-refused': 'not-served',
   'set-not-found': 'set-not-found',
@@ -19,30 +28,50 @@ const BACKEND_REFUSALS: Partial<Record<RefusalCode, TroubleKind>> = {
   'cluster-unavailable': 'not-ready',
 };
 
-/** Returns `known` itself if the view has not changed. */
-export async function readView(get: Get, set: Target, witness: Witness, known?: Reading): Promise<Reading> {
-  const answer = await get(hostUrl(['extensions', 'waves', 'api', 'v1', 'sets', set.namespace, set.name]), {
+const QUOTED: Partial<Record<RefusalCode, TroubleKind>> = {
+  'identity-refused': 'identity-refused',
+  'policy-unreadable': 'policy-unreadable',
+  'permission-denied': 'permission-denied',
+  'outcome-unknown': 'outcome-unknown',
+};
+
+/** Returns `known` itself if that has not changed. */
+export async function callBackend<Value>(
+  send: Send,
+  set: Target,
+  witness: Witness,
+  { path, expects, body, known }: Call<Value>,
+): Promise<Reading<Value>> {
+  const headers = {
     'Argocd-Application-Name': `${witness.namespace}:${witness.name}`,
     'Argocd-Project-Name': witness.project,
     ...(known?.etag && { 'If-None-Match': known.etag }),
-  });
+  };
+  const url = hostUrl(['extensions', 'waves', 'api', 'v1', 'sets', set.namespace, set.name, ...path]);
+  const answer = await send(url, headers, body);
   if (answer.status === 304 && known) return known;
-  if (answer.status === 200 && answer.json && 'waves' in answer.json) {
-    return { view: answer.json as SetView, etag: answer.etag };
+  if (answer.status === 200 && answer.json && expects in answer.json) {
+    return { value: answer.json as Value, etag: answer.etag };
   }
-  const kind = answer.json ? backendTrouble(answer.json) : proxyTrouble(answer);
-  throw kind ? new Trouble(kind) : unexpected(answer);
+  throw backendTrouble(answer) ?? proxyTrouble(answer) ?? unexpected(answer);
 }
 
-function backendTrouble({ code }: Partial<RefusalBody>): TroubleKind | undefined {
-  return code && BACKEND_REFUSALS[code];
+function backendTrouble({ status, json }: Answer): Trouble | undefined {
+  const { code, message } = (json ?? {}) as Partial<RefusalBody>;
+  if (typeof code !== 'string' || typeof message !== 'string') return undefined;
+  const explained = EXPLAINED[code];
+  if (explained) return new Trouble(explained);
+  const quoted = QUOTED[code] ?? (status >= 400 && status < 500 ? 'refused' : undefined);
+  return quoted && new Trouble(quoted, message);
 }
 
 /** argocd-server refuses in plain text, and uses one status for several causes. */
-function proxyTrouble({ status, text }: Answer): TroubleKind | undefined {
-  if (status === 401) return text.startsWith('Unauthorized extension request') ? 'application-refused' : 'signed-out';
-  if (status === 404) return text.startsWith('Extension not found') ? 'not-configured' : 'proxy-off';
-  if (status === 400 && text.startsWith('Auth cookie not found')) return 'signed-out';
-  if (status === 400 && text.startsWith('invalid extension')) return 'not-configured';
-  return status >= 502 && status <= 504 ? 'backend-down' : undefined;
+function proxyTrouble({ status, text }: Answer): Trouble | undefined {
+  if (status === 401) {
+    return new Trouble(text.startsWith('Unauthorized extension request') ? 'application-refused' : 'signed-out');
+  }
+  if (status === 404) return new Trouble(text.startsWith('Extension not found') ? 'not-configured' : 'proxy-off');
+  if (status === 400 && text.startsWith('Auth cookie not found')) return new Trouble('signed-out');
+  if (status === 400 && text.startsWith('invalid extension')) return new Trouble('not-configured');
+  return status >= 502 && status <= 504 ? new Trouble('backend-down') : undefined;
 }

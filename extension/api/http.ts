@@ -11,19 +11,22 @@ export interface Answer {
   json?: object;
 }
 
-export type Get = (url: string, headers?: Record<string, string>) => Promise<Answer>;
+/** A GET, or with a body a POST of JSON. */
+export type Send = (url: string, headers?: Record<string, string>, body?: object) => Promise<Answer>;
 
 /** Requests that end when `signal` does, and never hang. */
-export function getUntil(signal: AbortSignal): Get {
-  return async (url, headers) => {
+export function sendUntil(signal?: AbortSignal): Send {
+  return async (url, headers, body) => {
     const request = new AbortController();
     const abort = (): void => request.abort();
     const timer = setTimeout(abort, TIMEOUT);
-    signal.addEventListener('abort', abort);
+    signal?.addEventListener('abort', abort);
     try {
-      signal.throwIfAborted();
+      signal?.throwIfAborted();
       const response = await fetch(url, {
-        headers: { Accept: 'application/json', ...headers },
+        method: body ? 'POST' : 'GET',
+        headers: { Accept: 'application/json', ...(body && { 'Content-Type': 'application/json' }), ...headers },
+        body: body && JSON.stringify(body),
         cache: 'no-store',
         signal: request.signal,
       });
@@ -33,7 +36,7 @@ export function getUntil(signal: AbortSignal): Get {
       throw new Trouble(request.signal.aborted ? 'slow' : 'unreachable');
     } finally {
       clearTimeout(timer);
-      signal.removeEventListener('abort', abort);
+      signal?.removeEventListener('abort', abort);
     }
   };
 }

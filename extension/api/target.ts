@@ -11,7 +11,8 @@ export interface Witness {
 export interface Target {
   namespace: string;
   name: string;
-  parent?: Witness;
+  /** The Application whose page the user is on: the set's parent, or one of its members. */
+  onPage?: Witness;
   generated: string[];
 }
 
@@ -20,9 +21,16 @@ export function targetOf({ resource, application }: TabProps): Target {
     namespace: resource.metadata.namespace ?? '',
     name: resource.metadata.name,
     // Argo CD's API leaves `kind` out at times, but only an Application has a destination.
-    parent: application?.spec?.destination && witnessOf(application),
+    onPage: application?.spec?.destination && witnessOf(application),
     generated: generatedBy(resource),
   };
+}
+
+/** The set that generated an Application, if one did. */
+export function ownerOf(application: HostObject): Target | undefined {
+  const { namespace = '', ownerReferences } = application.metadata;
+  const owner = ownerReferences?.find(({ kind }) => kind === 'ApplicationSet');
+  return owner && { namespace, name: owner.name, onPage: witnessOf(application), generated: [] };
 }
 
 export function witnessOf({ metadata, spec }: HostObject): Witness {
@@ -31,4 +39,9 @@ export function witnessOf({ metadata, spec }: HostObject): Witness {
 
 export function generatedBy(set: HostObject): string[] {
   return (set.status?.resources ?? []).flatMap(({ name }) => name ?? []);
+}
+
+/** The host may hand over another set without remounting. As a key, this keeps one set's state from the next. */
+export function keyOf({ namespace, name }: Target): string {
+  return `${namespace}/${name}`;
 }

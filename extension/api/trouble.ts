@@ -8,6 +8,12 @@ export type TroubleKind =
   | 'proxy-off'
   | 'not-configured'
   | 'wrong-secret'
+  | 'too-old'
+  | 'identity-refused'
+  | 'policy-unreadable'
+  | 'permission-denied'
+  | 'refused'
+  | 'outcome-unknown'
   | 'backend-down'
   | 'not-ready'
   | 'set-not-found'
@@ -15,7 +21,7 @@ export type TroubleKind =
   | 'slow'
   | 'unexpected';
 
-/** Why there is no fresh view. */
+/** Why a request came to nothing. */
 export class Trouble extends Error {
   constructor(
     readonly kind: TroubleKind,
@@ -26,12 +32,16 @@ export class Trouble extends Error {
   }
 }
 
+export function troubleOf(error: unknown): Trouble {
+  return error instanceof Trouble ? error : new Trouble('unexpected', String(error));
+}
+
 /** Whether the last view is still worth showing. It is not once the set, or the right to see it, has gone. */
 export function isOutage({ kind }: Trouble): boolean {
   return ['backend-down', 'not-ready', 'unreachable', 'slow', 'unexpected'].includes(kind);
 }
 
 /** Whether naming another Application might help. */
-export function isAboutWitness(error: unknown): error is Trouble {
-  return error instanceof Trouble && (error.kind === 'application-refused' || error.kind === 'not-served');
+export function isAboutWitness({ kind }: Trouble): boolean {
+  return kind === 'application-refused' || kind === 'not-served';
 }

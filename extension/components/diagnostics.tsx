@@ -1,14 +1,13 @@
 import * as React from 'react';
-import type { SetView } from '../../server/view/view';
+import type { DiagnosticView } from '../../server/view/view';
 import { count } from '../present/format';
+import { Button } from './button';
 import { Notice } from './notice';
-
-type Diagnostic = SetView['diagnostics'][number];
 
 const AT_FIRST = 3;
 
 /** In the order in which they are shown. */
-const LOOKS = {
+export const LOOKS = {
   autoSync: { tone: 'failure', shape: 'alert', title: 'Auto-sync ignores the waves', loud: true },
   error: { tone: 'failure', shape: 'cross', title: 'Error', loud: true },
   warning: { tone: 'warning', shape: 'alert', title: 'Warning' },
@@ -17,7 +16,7 @@ const LOOKS = {
 
 const ORDER = Object.keys(LOOKS);
 
-export function Diagnostics({ diagnostics }: { diagnostics: Diagnostic[] }): React.ReactElement {
+export function Diagnostics({ diagnostics }: { diagnostics: DiagnosticView[] }): React.ReactElement {
   const [showsAll, setShowsAll] = React.useState(false);
   const sorted = [...diagnostics].sort((a, b) => ORDER.indexOf(kindOf(a)) - ORDER.indexOf(kindOf(b)));
   const shown = showsAll ? sorted : sorted.slice(0, AT_FIRST);
@@ -29,14 +28,12 @@ export function Diagnostics({ diagnostics }: { diagnostics: Diagnostic[] }): Rea
         </Notice>
       ))}
       {shown.length < sorted.length && (
-        <button type="button" className="waves-button" onClick={() => setShowsAll(true)}>
-          Show all {count(sorted.length)} diagnostics
-        </button>
+        <Button onClick={() => setShowsAll(true)}>Show all {count(sorted.length)} diagnostics</Button>
       )}
     </>
   );
 }
 
-function kindOf({ code, severity }: Diagnostic): keyof typeof LOOKS {
+function kindOf({ code, severity }: DiagnosticView): keyof typeof LOOKS {
   return code === 'auto-sync' ? 'autoSync' : severity;
 }

@@ -1,6 +1,7 @@
 import * as React from 'react';
-import type { Shape, Tone } from '../present/marks';
-import { Icon } from './icon';
+import type { Tone } from '../present/marks';
+import type { Shape } from '../present/shapes';
+import { Icon, Status } from './icon';
 
 interface NoticeProps {
   tone: Tone;
@@ -23,7 +24,15 @@ export function Notice({ tone, shape, title, loud, children }: NoticeProps): Rea
   );
 }
 
-/** A paragraph in which text between backticks is code. */
+export function Loading({ what }: { what: string }): React.ReactElement {
+  return (
+    <div className="waves-box waves-empty" role="status">
+      <Status mark={{ label: `Loading ${what}`, tone: 'running', shape: 'spinner' }} />
+    </div>
+  );
+}
+
+/** A paragraph of our own words, in which text between backticks is code. */
 export function Prose({ text }: { text: string }): React.ReactElement {
   return <p>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</p>;
 }

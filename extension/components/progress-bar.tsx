@@ -3,13 +3,16 @@ import type { WaveView } from '../../server/view/view';
 import { APPLICATION_STATES, markOf } from '../present/marks';
 import { takesPart, tally } from '../present/tally';
 
-/** A segment per wave. It only pictures the counts that are given in words nearby. */
-export const ProgressBar = React.memo(function ProgressBar({ waves }: { waves: WaveView[] }) {
+const MOST_SEGMENTS = 12;
+
+/** A segment per wave, or one for all if they are many. It only pictures counts that are given in words nearby. */
+export function ProgressBar({ waves }: { waves: WaveView[] }): React.ReactElement {
+  const parts = waves.map(({ applications }) => applications.filter(takesPart));
   return (
-    <div className="waves-bar" aria-hidden="true">
-      {waves.map(({ weight, applications }) => (
-        <div key={weight}>
-          {tally(applications.filter(takesPart))
+    <div className="waves-bar" aria-hidden>
+      {(parts.length > MOST_SEGMENTS ? [parts.flat()] : parts).map((applications, index) => (
+        <div key={index}>
+          {tally(applications)
             .sort(([a], [b]) => position(a) - position(b))
             .map(([state, amount]) => (
               <span
@@ -22,7 +25,7 @@ export const ProgressBar = React.memo(function ProgressBar({ waves }: { waves: W
       ))}
     </div>
   );
-});
+}
 
 /** What is done fills the bar from the left. */
 function position(state: string): number {

@@ -1,91 +1,122 @@
 import * as React from 'react';
-import type { RolloutView, SetView, WaveView } from '../../server/view/view';
-import { count, duration, repositoryName, shortRevision } from '../present/format';
-import { markOf, PHASES } from '../present/marks';
-import { takesPart } from '../present/tally';
+import type { RolloutView, SetView } from '../../server/view/view';
+import { count, duration, moment, plural, streamName } from '../present/format';
+import { labelOf, setIntents, type Intent } from '../present/intent';
+import { mark, markOf, PHASES } from '../present/marks';
+import { Button } from './button';
 import { Status } from './icon';
 import { ProgressBar } from './progress-bar';
+import { Revision } from './revision';
+import { Since } from './since';
 
-const MOST_PINS = 3;
+const MOST_PINS = 2;
 
-/** Answers "what is happening?" */
-export function TopLine({ view, now }: { view: SetView; now: number }): React.ReactElement {
-  const { rollout, waves } = view;
+interface TopLineProps {
+  view: SetView;
+  /** The time of a stale view, at which its clock stands still. */
+  confirmedAt?: number;
+  onIntent: (intent: Intent) => void;
+}
+
+/** Answers "what is happening, and does it need me?" */
+export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.ReactElement {
+  const { rollout, waves, denied } = view;
+  const phase = markOf(PHASES, view.phase);
+  const { main, others } = setIntents(view);
   // Otherwise the latest rollout is not what the phase speaks of.
-  const isAboutRollout = rollout && (view.phase === rollout.phase || view.phase === 'Paused');
+  const isAboutRollout = rollout && (view.phase === rollout.phase || !rollout.endedAt);
+  const earlier = rollout && `Rollout ${rollout.number}: ${markOf(PHASES, rollout.phase).label}`;
+  const button = (intent: Intent): React.ReactElement => (
+    <Button
+      key={intent.action}
+      look={intent === main ? 'main' : 'plain'}
+      denied={denied[intent.action]}
+      onClick={() => onIntent(intent)}
+    >
+      {labelOf(intent, view)}
+    </Button>
+  );
   return (
-    <section className="waves-box waves-top" aria-label="Summary">
+    <section className={`waves-box waves-top waves-tone--${phase.tone}`} aria-label="Summary">
       <dl className="waves-facts">
         <Fact
           label={isAboutRollout ? `Rollout ${rollout.number}` : 'Status'}
-          note={isAboutRollout && rollout.trigger.message}
+          note={isAboutRollout ? rollout.trigger.message : earlier}
         >
-          <Status mark={markOf(PHASES, view.phase)} />
+          <Status mark={phase} />
         </Fact>
-        {rollout && !isAboutRollout && (
-          <Fact label={`Rollout ${rollout.number}`}>
-            <Status mark={markOf(PHASES, rollout.phase)} />
-          </Fact>
-        )}
-        {rollout && <Pins pins={rollout.pins} />}
-        {rollout && <Progress waves={waves} />}
-        {rollout && <Elapsed rollout={rollout} now={now} />}
+        {rollout && <Change pins={rollout.pins} />}
+        {rollout && <Progress counts={rollout.counts} waves={waves} />}
+        {rollout && <Elapsed rollout={rollout} confirmedAt={confirmedAt} />}
       </dl>
-      {rollout && <ProgressBar waves={waves} />}
-      <div className="waves-reason" role="status">
-        <p>{view.reason.message}</p>
-        {view.paused && <Status mark={{ label: 'Paused: no sync starts', tone: 'suspended', shape: 'pause' }} />}
-        {view.newerChange && <Status mark={{ label: 'A newer change is waiting', tone: 'warning', shape: 'clock' }} />}
+      {rollout && waves.length > 0 && <ProgressBar waves={waves} />}
+      <div className={main ? 'waves-blocker waves-blocker--calling' : 'waves-blocker'}>
+        <div role="status">
+          <p>{view.reason.message}</p>
+          {view.paused && view.phase !== 'Paused' && <Status mark={mark('The set is paused', 'suspended', 'pause')} />}
+          {view.newerChange && main?.action !== 'start' && (
+            <Status mark={mark('A newer change is waiting', 'warning', 'up')} />
+          )}
+          {main && denied[main.action] && <Status mark={mark(denied[main.action] ?? '', 'neutral', 'locked')} />}
+        </div>
+        <div className="waves-buttons">{(main ? [main, ...others] : others).map(button)}</div>
       </div>
     </section>
   );
 }
 
-function Fact(props: { label: string; note?: string | false; children: React.ReactNode }): React.ReactElement {
+function Fact(props: { label: string; note?: React.ReactNode; children: React.ReactNode }): React.ReactElement {
   return (
     <div>
-      <dt>{props.label}</dt>
+      <dt className="waves-label">{props.label}</dt>
       <dd className="waves-figure">{props.children}</dd>
       {props.note && <dd className="waves-muted">{props.note}</dd>}
     </div>
   );
 }
 
-function Pins({ pins }: { pins: RolloutView['pins'] }): React.ReactElement | null {
-  if (pins.length === 0) return null;
+function Change({ pins }: { pins: RolloutView['pins'] }): React.ReactElement {
   const shown = pins.slice(0, MOST_PINS);
-  const streams = shown.map((pin) => `${pin.chart ?? repositoryName(pin.repoURL)} @ ${pin.targetRevision || 'HEAD'}`);
   const rest = pins.length > shown.length ? ` and ${count(pins.length - shown.length)} more` : '';
   return (
-    <Fact label="Pinned at" note={streams.join(', ') + rest}>
-      {shown.map(({ repoURL, revision }, index) => (
-        <span key={index} className="waves-revision" title={`${repoURL} at ${revision}`}>
-          {shortRevision(revision)}
-        </span>
-      ))}
+    <Fact label="Change" note={shown.map(streamName).join(', ') + rest || 'No revision is pinned'}>
+      {shown.length === 0
+        ? '–'
+        : shown.map((pin, index) => <Revision key={index} revision={pin.revision} stream={pin} />)}
     </Fact>
   );
 }
 
-function Progress({ waves }: { waves: WaveView[] }): React.ReactElement | null {
-  const members = waves.flatMap(({ applications }) => applications.filter(takesPart));
-  if (members.length === 0) return null;
-  const passed = members.filter(({ state }) => state === 'passed').length;
-  const wavesPassed = waves.filter(({ state }) => state === 'passed').length;
+function Progress({ counts, waves }: Pick<RolloutView, 'counts'> & Pick<SetView, 'waves'>): React.ReactElement {
+  if (!counts) {
+    return (
+      <Fact label="Passed" note="No wave has begun">
+        –
+      </Fact>
+    );
+  }
+  const remarks = [
+    `${waves.filter(({ state }) => state === 'passed').length} of ${plural(waves.length, 'wave')}`,
+    counts.failed > 0 && `${count(counts.failed)} failed`,
+    counts.setAside > 0 && `${count(counts.setAside)} set aside`,
+  ];
   return (
-    <Fact label="Passed" note={`${wavesPassed} of ${waves.length} ${waves.length === 1 ? 'wave' : 'waves'}`}>
-      {count(passed)} of {count(members.length)}
+    <Fact label="Passed" note={remarks.filter(Boolean).join(', ')}>
+      {count(counts.passed)} of {count(counts.members)}
     </Fact>
   );
 }
 
-function Elapsed({ rollout, now }: { rollout: RolloutView; now: number }): React.ReactElement {
-  const start = Date.parse(rollout.startedAt);
-  if (!rollout.endedAt) return <Fact label="Elapsed">{duration(now - start)}</Fact>;
-  const end = Date.parse(rollout.endedAt);
+function Elapsed({ rollout, confirmedAt }: { rollout: RolloutView; confirmedAt?: number }): React.ReactElement {
+  const { startedAt, endedAt } = rollout;
+  const start = Date.parse(startedAt);
+  const end = endedAt ? Date.parse(endedAt) : confirmedAt;
   return (
-    <Fact label="Took" note={`ended ${duration(now - end)} ago`}>
-      {duration(end - start)}
+    <Fact
+      label={endedAt ? 'Took' : 'Elapsed'}
+      note={endedAt ? `Ended ${moment(endedAt)}` : `Since ${moment(startedAt)}`}
+    >
+      {end === undefined ? <Since time={start} /> : duration(end - start)}
     </Fact>
   );
 }

@@ -1,20 +1,21 @@
 import * as React from 'react';
 import type { Trouble } from '../api/trouble';
 import { ADVICE } from '../present/advice';
-import { duration } from '../present/format';
 import { Notice, Prose } from './notice';
+import { Since } from './since';
 
-/** `staleFor` is the age of the view that is still shown below it, if there is one. */
-export function TroubleNotice({ trouble, staleFor }: { trouble: Trouble; staleFor?: number }): React.ReactElement {
+/** `confirmedAt` is the time of what is still shown below it, if anything is. */
+export function TroubleNotice(props: { trouble: Trouble; confirmedAt?: number }): React.ReactElement {
+  const { trouble, confirmedAt } = props;
   const { title, fix, example, passing } = ADVICE[trouble.kind];
   return (
     <Notice tone={passing ? 'warning' : 'failure'} shape={passing ? 'clock' : 'alert'} title={title} loud>
+      {trouble.detail && <p>{trouble.detail}</p>}
       <Prose text={fix} />
       {example && <pre>{example}</pre>}
-      {trouble.detail && <pre>{trouble.detail}</pre>}
-      {staleFor !== undefined && (
+      {confirmedAt !== undefined && (
         <p aria-live="off">
-          <strong>What is shown below is stale.</strong> It was last confirmed {duration(staleFor)} ago.
+          <strong>What is shown below is stale.</strong> It was last confirmed <Since time={confirmedAt} /> ago.
         </p>
       )}
     </Notice>

@@ -58,6 +58,32 @@ export const ADVICE: Record<TroubleKind, Advice> = {
     title: 'The Waves backend refuses Argo CD’s secret',
     fix: 'The `Waves-Proxy-Secret` header in `extension.config.waves` of `argocd-cm` must equal the backend’s `--proxy-secret-file`. Check that the key it names is in `argocd-secret`, and restart argocd-server after changing that key.',
   },
+  'too-old': {
+    title: 'This Argo CD is too old for Waves',
+    fix: 'Upgrade it to 3.2 or later. Before that, its proxy does not tell the backend who you are, so your permissions cannot be applied.',
+  },
+  'identity-refused': {
+    title: 'The Waves backend cannot tell who you are',
+    fix: 'argocd-server must send `Argocd-User-Id` and `Argocd-Username`, once each. Check that it does not run with `--disable-auth`, and that nothing between it and the backend changes headers.',
+  },
+  'policy-unreadable': {
+    title: 'The Waves backend cannot read Argo CD’s RBAC policy',
+    fix: 'It refuses everyone until it can. Check that `argocd-rbac-cm` is in its `--argocd-namespace`, that its Role lets it read that ConfigMap, and that the policy is valid.',
+  },
+  'permission-denied': {
+    title: 'Argo CD’s RBAC policy does not allow this',
+    fix: 'Ask an administrator. If your permissions come from a group, the backend counts them only when `argocd-rbac-cm` has:',
+    example: "scopes: '[groups, iss]'",
+  },
+  'outcome-unknown': {
+    title: 'The Waves backend cannot tell whether the action was recorded',
+    fix: 'If it was, the history has it. Sending it again does no harm.',
+    passing: true,
+  },
+  refused: {
+    title: 'The Waves backend refused the request',
+    fix: 'Nothing was changed.',
+  },
   'backend-down': {
     title: 'The Waves backend does not answer',
     fix: 'Check that `argocd-waves serve` is running, and that argocd-server can reach the `url` in `extension.config.waves` of `argocd-cm`. No wave advances while the backend is down.',

@@ -1,9 +1,11 @@
+import type { StreamView, WaveView } from '../../server/view/view';
+
 /** Shortens a commit or a digest, and leaves a tag or a chart version as it is. */
 export function shortRevision(revision: string): string {
   return /^(?:sha256:)?[0-9a-f]{7}(?=[0-9a-f]{33}$|[0-9a-f]{57}$)/.exec(revision)?.[0] ?? revision;
 }
 
-export function repositoryName(url: string): string {
+function repositoryName(url: string): string {
   return (
     url
       .replace(/(\.git)?\/?$/, '')
@@ -29,4 +31,22 @@ export function duration(milliseconds: number): string {
 
 export function count(amount: number): string {
   return amount.toLocaleString('en-US');
+}
+
+export function plural(amount: number, noun: string): string {
+  return `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+/** In the reader's time zone. */
+export function moment(timestamp: string): string {
+  const parts = { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', second: '2-digit' } as const;
+  return new Date(timestamp).toLocaleString('en-US', { ...parts, hourCycle: 'h23' });
+}
+
+export function streamName({ repoURL, chart, targetRevision }: StreamView): string {
+  return `${chart ?? repositoryName(repoURL)} @ ${targetRevision || 'HEAD'}`;
+}
+
+export function pace({ maxParallel, waitFor }: Pick<WaveView, 'maxParallel' | 'waitFor'>, size: number): string {
+  return `${maxParallel < size ? `${count(maxParallel)} at a time` : 'All at once'}, until ${waitFor}`;
 }

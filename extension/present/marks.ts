@@ -1,9 +1,8 @@
 /** How each state looks. A colour never stands alone: it comes with a shape and a word. */
 import type { ApplicationView, SetView, WaveView } from '../../server/view/view';
+import type { Shape } from './shapes';
 
 export type Tone = 'success' | 'running' | 'warning' | 'failure' | 'suspended' | 'neutral';
-export type Shape =
-  'tick' | 'cross' | 'spinner' | 'ring' | 'pause' | 'clock' | 'dash' | 'alert' | 'info' | 'eye' | 'skip';
 
 export interface Mark {
   label: string;
@@ -11,7 +10,7 @@ export interface Mark {
   shape: Shape;
 }
 
-const mark = (label: string, tone: Tone, shape: Shape): Mark => ({ label, tone, shape });
+export const mark = (label: string, tone: Tone, shape: Shape): Mark => ({ label, tone, shape });
 
 export const PHASES: Record<SetView['phase'], Mark> = {
   Preparing: mark('Preparing', 'running', 'spinner'),
@@ -20,10 +19,10 @@ export const PHASES: Record<SetView['phase'], Mark> = {
   Paused: mark('Paused', 'suspended', 'pause'),
   Succeeded: mark('Succeeded', 'success', 'tick'),
   Failed: mark('Failed', 'failure', 'cross'),
-  Aborted: mark('Aborted', 'failure', 'dash'),
+  Aborted: mark('Aborted', 'failure', 'stop'),
   Superseded: mark('Superseded', 'neutral', 'skip'),
   Unmanaged: mark('Not managed', 'neutral', 'dash'),
-  Invalid: mark('Invalid configuration', 'failure', 'alert'),
+  Invalid: mark('Invalid rules', 'failure', 'alert'),
   Observing: mark('Observing', 'neutral', 'eye'),
   Idle: mark('Idle', 'neutral', 'ring'),
 };
@@ -31,37 +30,47 @@ export const PHASES: Record<SetView['phase'], Mark> = {
 export const WAVE_STATES: Record<WaveView['state'], Mark> = {
   idle: mark('Idle', 'neutral', 'ring'),
   pending: mark('Pending', 'neutral', 'ring'),
+  waiting: mark('Waiting', 'warning', 'clock'),
   running: mark('Running', 'running', 'spinner'),
   stopped: mark('Stopped', 'suspended', 'pause'),
   passed: mark('Passed', 'success', 'tick'),
   failed: mark('Failed', 'failure', 'cross'),
 };
 
+export const GATES: Record<WaveView['approval'], Mark> = {
+  none: mark('No approval needed', 'neutral', 'onward'),
+  required: mark('Needs approval', 'neutral', 'locked'),
+  awaited: mark('Waiting for approval', 'warning', 'locked'),
+  given: mark('Approved', 'success', 'unlocked'),
+};
+
 /** In the order in which they need attention. */
 export const APPLICATION_STATES: Record<ApplicationView['state'], Mark> = {
   failed: mark('Failed', 'failure', 'cross'),
-  held: mark('Held', 'warning', 'clock'),
+  waiting: mark('Waiting', 'warning', 'clock'),
   syncing: mark('Syncing', 'running', 'spinner'),
   verifying: mark('Verifying', 'running', 'eye'),
+  held: mark('Held', 'suspended', 'pause'),
+  skipped: mark('Skipped', 'neutral', 'skip'),
   pending: mark('Pending', 'neutral', 'ring'),
   idle: mark('Idle', 'neutral', 'ring'),
   passed: mark('Passed', 'success', 'tick'),
   dropped: mark('Dropped', 'neutral', 'dash'),
 };
 
-export const SYNC_TONES: Record<ApplicationView['sync'], Tone> = {
-  Synced: 'success',
-  OutOfSync: 'warning',
-  Unknown: 'neutral',
+export const SYNC_STATES: Record<ApplicationView['sync'], Mark> = {
+  Synced: mark('Synced', 'success', 'tick'),
+  OutOfSync: mark('OutOfSync', 'warning', 'up'),
+  Unknown: mark('Unknown', 'neutral', 'question'),
 };
 
-export const HEALTH_TONES: Record<ApplicationView['health'], Tone> = {
-  Healthy: 'success',
-  Suspended: 'suspended',
-  Progressing: 'running',
-  Missing: 'warning',
-  Degraded: 'failure',
-  Unknown: 'neutral',
+export const HEALTH_STATES: Record<ApplicationView['health'], Mark> = {
+  Healthy: mark('Healthy', 'success', 'heart'),
+  Suspended: mark('Suspended', 'suspended', 'pause'),
+  Progressing: mark('Progressing', 'running', 'spinner'),
+  Missing: mark('Missing', 'warning', 'ghost'),
+  Degraded: mark('Degraded', 'failure', 'brokenHeart'),
+  Unknown: mark('Unknown', 'neutral', 'question'),
 };
 
 /** The backend may be newer than the tab. A state that the tab does not know keeps its own name. */

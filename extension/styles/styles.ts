@@ -1,6 +1,9 @@
 import { BASE } from './base';
+import { CONTROLS } from './controls';
 import { FLOW } from './flow';
+import { HISTORY } from './history';
+import { RULES } from './rules';
 import { SUMMARY } from './summary';
 
 /** Every selector is under `.waves-tab`, and every global name starts with `waves-`, so nothing reaches the host. */
-export const STYLES = BASE + SUMMARY + FLOW;
+export const STYLES = BASE + CONTROLS + SUMMARY + FLOW + HISTORY + RULES;

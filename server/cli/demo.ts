@@ -1,4 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import { SIZES } from '../demo/fleet';
 import { DEFAULT_PORT, DemoError, startDemo } from '../demo/host/demo';
 import { systemClock } from '../runtime/clock';
 import { createLogger } from '../runtime/logger';
@@ -9,17 +10,25 @@ export function addDemoCommand(program: Command): void {
     .command('demo')
     .description('show the Waves tab over a simulated fleet, with no cluster')
     .option('--port <port>', `loopback port (default: ${DEFAULT_PORT}, or a free one if that is taken)`, parsePort)
+    .option('--applications <count>', 'size of the fleet', parseSize, SIZES.usual)
     .action(runDemo);
 }
 
-async function runDemo({ port }: { port?: number }): Promise<void> {
+async function runDemo(options: { port?: number; applications: number }): Promise<void> {
   try {
     // In the built program, `__dirname` is dist/, wherever it is started from.
-    const demo = await startDemo({ port, builtFiles: __dirname, clock: systemClock, log: createLogger('error') });
+    const demo = await startDemo({ ...options, builtFiles: __dirname, clock: systemClock, log: createLogger('error') });
     process.stdout.write(`Open ${demo.url} to see the demo. Ctrl+C stops it.\n`);
   } catch (error) {
     throw error instanceof DemoError ? new CommandError(error.message, EXIT.failed) : error;
   }
+}
+
+function parseSize(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) < SIZES.least || Number(text) > SIZES.most) {
+    throw new InvalidArgumentError(`The fleet has from ${SIZES.least} to ${SIZES.most} Applications.`);
+  }
+  return Number(text);
 }
 
 function parsePort(text: string): number {

@@ -1,4 +1,4 @@
-import { VIEWS } from './views';
+import { HISTORY, PREVIEWS, VIEWS } from './views';
 
 export const applicationSet = (generated, name = 'shop') => ({
   metadata: { name, namespace: 'argocd' },
@@ -12,6 +12,11 @@ export const answer = (status, body = '', etag?) => ({
   text: async () => (typeof body === 'string' ? body : JSON.stringify(body)),
 });
 
+export const refusal = (status, code, message = 'No.') => answer(status, { code, message });
+
+/** No answer comes until the request is given up. */
+export const hang = ({ signal }) => new Promise((_resolve, reject) => signal.addEventListener('abort', reject));
+
 export const UNAUTHORIZED = answer(401, 'Unauthorized extension request\n');
 
 /** Replaces `fetch` with the answers of an argocd-server at `/cd/`. A test changes the returned state as it goes. */
@@ -21,21 +26,36 @@ export function fakeArgocdServer() {
     generated: ['shop-canary', 'shop-dev', 'shop-prod'],
     mayRead: () => true,
     mayInvoke: true,
+    version: 'v3.5.1+abc',
     view: VIEWS.running,
+    history: HISTORY,
+    preview: PREVIEWS.sound,
     /** Answers in place of the backend, if it returns anything. */
     intercept: () => undefined,
     requests: [],
     proxied: [],
+    posted: () => server.proxied.filter(({ method }) => method === 'POST').map(({ body }) => body),
   };
 
-  globalThis.fetch = async (href, { headers, signal }) => {
+  globalThis.fetch = async (href, { method, headers, body, signal }) => {
     const { pathname, searchParams: query } = new URL(href);
     server.requests.push(pathname);
     if (pathname.startsWith('/cd/extensions/waves/api/v1/sets/argocd/')) {
-      const call = { pathname, headers, signal, witness: headers['Argocd-Application-Name'] };
+      const call = {
+        method,
+        pathname,
+        headers,
+        signal,
+        witness: headers['Argocd-Application-Name'],
+        body: body && JSON.parse(body),
+      };
       server.proxied.push(call);
       if (!server.mayInvoke) return UNAUTHORIZED;
       const etag = `"${server.view.phase}"`;
+      const other = { history: server.history, preview: server.preview, actions: { changed: true } }[
+        pathname.split('/').at(-1)
+      ];
+      if (other) return server.intercept(call) ?? answer(200, other);
       return (
         server.intercept(call) ?? (headers['If-None-Match'] === etag ? answer(304) : answer(200, server.view, etag))
       );
@@ -50,6 +70,7 @@ export function fakeArgocdServer() {
         }));
       return answer(200, { items: items.length > 0 ? items : null });
     }
+    if (pathname === '/cd/api/version') return answer(200, { Version: server.version });
     if (pathname === '/cd/api/v1/applicationsets/shop') return answer(200, applicationSet(server.generated));
     if (pathname === '/cd/api/v1/account/can-i/extensions/invoke/waves') {
       return answer(200, { value: server.mayInvoke ? 'yes' : 'no' });

@@ -1,35 +1,14 @@
 import * as React from 'react';
-import { act, fireEvent, render, screen } from '@testing-library/react';
+import { fireEvent, screen } from '@testing-library/react';
 import { WavesTab } from '../../extension/waves-tab';
-import { answer, applicationSet, fakeArgocdServer, UNAUTHORIZED } from './argocd-server';
-import { NOW, VIEWS } from './views';
+import { answer, applicationSet, hang, refusal, UNAUTHORIZED } from './argocd-server';
+import { alert, open, pass, server } from './mounting';
+import { VIEWS } from './views';
 
 const PARENT = { metadata: { name: 'root', namespace: 'platform' }, spec: { project: 'infra', destination: {} } };
 
-let server;
-
-beforeEach(() => {
-  jest.useFakeTimers({ now: NOW });
-  server = fakeArgocdServer();
-});
-
-afterEach(() => {
-  jest.useRealTimers();
-  jest.restoreAllMocks();
-});
-
-const pass = (milliseconds) => act(() => jest.advanceTimersByTimeAsync(milliseconds));
 const shown = () => screen.queryByRole('region', { name: 'Summary' })?.textContent;
-const alert = () => screen.queryByRole('alert')?.textContent;
 const witnesses = () => server.proxied.map(({ witness }) => witness);
-const refusal = (status, code) => answer(status, { code, message: 'No.' });
-const hang = ({ signal }) => new Promise((_resolve, reject) => signal.addEventListener('abort', reject));
-
-async function open(set = applicationSet(server.generated), application = set) {
-  const tab = render(<WavesTab resource={set} application={application} />);
-  await pass(0);
-  return tab;
-}
 
 function setHidden(hidden) {
   jest.spyOn(document, 'hidden', 'get').mockReturnValue(hidden);
@@ -44,7 +23,7 @@ describe('the Application named to the proxy', () => {
       'Argocd-Application-Name': 'argocd:shop-canary',
       'Argocd-Project-Name': 'shop-canary-team',
     });
-    expect(screen.getByText('shop-dev').href).toBe('http://localhost/cd/applications/argocd/shop-dev');
+    expect(screen.getByText('shop-dev-eu').href).toBe('http://localhost/cd/applications/argocd/shop-dev-eu');
   });
 
   test('is the parent on a node inside one, even if the set has no Applications', async () => {
@@ -194,6 +173,15 @@ describe('each fault of the set-up has its own message and fix, and clears by it
     ['anonymous', always(answer(400, 'Auth cookie not found\n')), /not logged in/],
     ['session ended', always(answer(401, 'Invalid token\n')), /not logged in/],
     ['wrong secret', always(refusal(401, 'proxy-secret-refused')), /refuses Argo CD’s secret.*--proxy-secret-file/],
+    ['Argo CD 3.1', { version: 'v3.1.9+abc', ...always(refusal(401, 'identity-refused')) }, /too old.*v3\.1\.9.*3\.2/],
+    ['Argo CD 2.14', { version: 'v2.14.0', ...always(refusal(401, 'identity-refused')) }, /too old.*v2\.14\.0/],
+    [
+      'no identity on 3.10',
+      { version: 'v3.10.0', ...always(refusal(401, 'identity-refused')) },
+      /who you are.*--disable-auth/,
+    ],
+    ['policy unreadable', always(refusal(503, 'policy-unreadable', 'Line 3.')), /RBAC policy.*Line 3.*argocd-rbac-cm/],
+    ['groups not believed', always(refusal(403, 'permission-denied', 'You need get.')), /You need get.*groups, iss/],
     ['backend down', always(answer(502)), /does not answer.*argocd-waves serve/],
     ['backend not ready', always(refusal(503, 'not-ready')), /not ready/],
     ['namespace not served', always(refusal(403, 'application-refused')), /does not serve.*--namespaces/],

@@ -1,45 +1,73 @@
-/** A view for each state that the tab can be in. */
+/** A view for each state that the tab can be in, a history and a preview. */
 
-export const R1 = '1111111aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa';
-export const R2 = '2222222bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb';
+export const R1 = '3f9c2a17d04b6e58a1c7f2093b5d8e46c0a1b2c3';
+export const R2 = '8b41e07c95d2f3a6b0e1c4d7a8f9025361b7c4d5';
 export const NOW = Date.parse('2030-01-01T12:01:05Z');
+export const DENIAL = 'You need the sync permission on every Application of the wave.';
 
-export const reason = (message) => ({ code: 'example', message });
+const STREAM = { repoURL: 'https://github.com/example/shop.git', targetRevision: 'main' };
+const SYNCSET = '- name: dev\n  matches: shop-dev\n- name: prod\n  approval: true\n';
+const at = (second) => new Date(Date.parse('2030-01-01T12:00:00Z') + second * 1000).toISOString();
+
+export const reason = (message) => ({ code: 'Example', message });
+
+const LOOKS = {
+  passed: { sync: 'Synced', offers: ['hold'] },
+  syncing: { health: 'Progressing', unproved: true, reason: reason('Waiting for the sync: waiting for a hook.') },
+  verifying: { sync: 'Synced', health: 'Progressing', unproved: true, reason: reason('Waiting to be Healthy.') },
+  failed: { sync: 'Synced', health: 'Degraded', unproved: true, reason: reason('The smoke test failed.') },
+  pending: { reason: reason('Waiting for an earlier wave to pass.') },
+  held: { held: true, offers: ['skip', 'release'], reason: reason('It is held until it is released.') },
+  skipped: { offers: ['hold'], reason: reason('It was skipped, and nothing waits for it.') },
+  dropped: { sync: 'Unknown', health: 'Missing', offers: [], reason: reason('It was deleted.') },
+  idle: { sync: 'Synced', to: [], offers: ['hold'] },
+};
 
 export const application = (name, state, rest = {}) => ({
   name,
+  project: 'retail',
   state,
+  held: false,
   synced: ['syncing', 'verifying', 'passed', 'failed'].includes(state),
   unproved: false,
+  autoSync: false,
   placedBy: 'rule 1',
-  sync: state === 'passed' ? 'Synced' : 'OutOfSync',
+  sync: 'OutOfSync',
   health: 'Healthy',
   cluster: 'eu-1',
+  streams: [0],
   from: [R1],
-  to: state === 'idle' ? [] : [R2],
+  to: [R2],
+  offers: ['skip', 'hold'],
+  ...LOOKS[state],
   ...rest,
 });
 
 const wavesOf = (...waves) =>
-  waves.map(([name, state, applications], index) => ({
+  waves.map(([name, state, applications, rest], index) => ({
     name,
-    weight: index + 1,
+    weight: 10 * (index + 1),
     state,
-    maxParallel: 2,
+    approval: 'none',
+    maxParallel: Math.max(2, Math.floor(applications.length / 4)),
     waitFor: 'healthy',
     applications,
+    hidden: 0,
+    ...rest,
   }));
 
-const threeWaves = (state, canary) =>
-  wavesOf(
-    ['dev', 'passed', [application('shop-dev', 'passed', { cluster: 'https://kubernetes.default.svc' })]],
-    ['canary', state, [canary]],
-    ['prod', 'pending', ['eu', 'us', 'ap'].map((region) => application(`shop-prod-${region}`, 'pending'))],
-  );
+const dev = ['eu', 'us'].map((region) =>
+  application(`shop-dev-${region}`, 'passed', { cluster: 'https://kubernetes.default.svc' }),
+);
+const prod = (state, rest?) => ['eu', 'us', 'ap'].map((region) => application(`shop-prod-${region}`, state, rest));
+const canary = (state, rest?) => application('shop-canary', state, rest);
+
+const threeWaves = (state, member, last = ['pending', prod('pending'), { approval: 'required' }]) =>
+  wavesOf(['dev', 'passed', dev], ['canary', state, [member]], ['prod', ...last]);
 
 const plan = wavesOf(
   ['dev', 'idle', [application('shop-dev', 'idle')]],
-  ['prod', 'idle', [application('shop-prod', 'idle')]],
+  ['prod', 'idle', [application('shop-prod', 'idle')], { approval: 'required' }],
 );
 
 const withoutRollout = (phase, message, rest = {}) => ({
@@ -50,113 +78,193 @@ const withoutRollout = (phase, message, rest = {}) => ({
   phase,
   reason: reason(message),
   newerChange: false,
+  offers: [],
+  denied: {},
+  streams: [STREAM],
   waves: [],
   leftOut: [],
   newcomers: [],
+  hidden: 0,
   diagnostics: [],
+  annotations: { syncset: SYNCSET },
   ...rest,
 });
 
-const open = (phase, message, rest = {}, rollout = {}) =>
+function countsOf(waves) {
+  const all = waves.flatMap(({ applications }) => applications);
+  const those = (...states) => all.filter(({ state }) => states.includes(state)).length;
+  return {
+    members: all.length - those('dropped') + waves.reduce((sum, { hidden }) => sum + hidden, 0),
+    passed: those('passed'),
+    failed: those('failed'),
+    synced: all.filter(({ synced }) => synced).length,
+    setAside: those('held', 'skipped'),
+  };
+}
+
+const open = (phase, message, { waves = threeWaves('running', canary('syncing')), ...rest } = {}, rollout = {}) =>
   withoutRollout(phase, message, {
     rollout: {
       name: 'shop-7',
       number: 7,
       phase,
       reason: reason(message),
-      trigger: reason('shop-dev has a new revision.'),
-      startedAt: '2030-01-01T12:00:00Z',
-      pins: [{ repoURL: 'https://git.example.com/shop.git', targetRevision: 'main', revision: R2 }],
+      trigger: reason('shop-dev-eu has a new target revision.'),
+      startedAt: at(0),
+      pins: [{ ...STREAM, revision: R2 }],
+      counts: countsOf(waves),
       ...rollout,
     },
-    waves: threeWaves('running', application('shop-canary', 'syncing', { unproved: true, health: 'Progressing' })),
+    offers: ['start', 'pause', 'abort'],
+    waves,
     ...rest,
   });
 
-const ended = (phase, message, waves) => open(phase, message, { waves }, { endedAt: '2030-01-01T12:00:42Z' });
+const ended = (phase, message, waves, rest = {}) =>
+  open(phase, message, { waves, offers: ['start', 'pause'], ...rest }, { endedAt: at(42) });
+
+const RETRYABLE = { offers: ['start', 'pause', 'retry'], resolution: { action: 'retry' } };
+const RESUMABLE = { paused: true, offers: ['resume'], resolution: { action: 'resume' } };
+
+const awaitingApproval = open('Waiting', 'Waiting for a person to approve prod.', {
+  offers: ['start', 'approve', 'pause', 'abort'],
+  resolution: { action: 'approve', wave: 30 },
+  waves: threeWaves('passed', canary('passed'), [
+    'waiting',
+    prod('waiting', { reason: reason('Waiting for a person to approve prod.') }),
+    { approval: 'awaited' },
+  ]),
+});
+
+/** A rollout that is at the wave `present`, the last of whose Applications has failed. */
+function fleet(sizes, present, names = sizes.map((_, index) => `ring-${index + 1}`)) {
+  const stateOf = (wave, index, size) => {
+    if (wave !== present) return wave < present ? 'passed' : 'pending';
+    if (index === size - 1) return 'failed';
+    return ['passed', 'passed', 'verifying', 'syncing'][Math.floor((index / size) * 6)] ?? 'pending';
+  };
+  const waves = sizes.map((size, wave) => [
+    names[wave],
+    wave === present ? 'failed' : stateOf(wave),
+    Array.from({ length: size }, (_, index) =>
+      application(`shop-${names[wave]}-${index}`, stateOf(wave, index, size), { cluster: `edge-${index % 40}` }),
+    ),
+    wave === present && { approval: 'given', approvedBy: 'release-engineer' },
+  ]);
+  return open('Running', 'The smoke test failed. Nothing more starts.', { waves: wavesOf(...waves) });
+}
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const marked = (what) => `${MARKUP}${what}`;
+const LONG = 'payments-reconciliation-gateway-production-europe-west-4-blue-';
+const CHART = { repoURL: 'https://charts.example.com', chart: 'shop', targetRevision: '1.*' };
+const VALUES = { repoURL: 'git@git.example.com:values.git', targetRevision: '' };
 
 export const VIEWS = {
-  unmanaged: withoutRollout('Unmanaged', 'The set has no waves annotation.', { managed: false }),
+  unmanaged: withoutRollout('Unmanaged', 'The set has no waves annotation.', { managed: false, annotations: {} }),
   invalid: withoutRollout('Invalid', 'The annotations have an error, so nothing starts.', {
     diagnostics: [{ severity: 'error', code: 'unknown-field', message: 'Line 2: unknown field "wieght".' }],
   }),
   observing: withoutRollout('Observing', 'The mode is observe, so nothing is synced.', { waves: plan }),
-  idle: withoutRollout('Idle', 'Every Application is current.', { waves: plan }),
-  preparing: open('Preparing', 'Waiting for the set to settle.', { waves: plan }, { pins: [] }),
-  running: open('Running', 'Wave canary is syncing shop-canary.'),
+  idle: withoutRollout('Idle', 'No change is waiting.', { waves: plan, offers: ['start', 'pause'] }),
+  awaitingStart: withoutRollout('Waiting', 'A change is waiting, and only a start rolls it out.', {
+    waves: plan,
+    newerChange: true,
+    offers: ['start', 'pause'],
+    resolution: { action: 'start' },
+  }),
+  preparing: open('Preparing', 'Waiting for the set to settle.', { waves: plan }, { pins: [], counts: undefined }),
+  running: open('Running', 'Waiting for the sync of shop-canary.'),
+  awaitingApproval,
+  readOnly: {
+    ...awaitingApproval,
+    denied: Object.fromEntries('start approve pause abort skip hold override'.split(' ').map((key) => [key, DENIAL])),
+  },
   waiting: open('Waiting', 'shop-canary waits for a sync window.', {
     newerChange: true,
-    waves: threeWaves('running', application('shop-canary', 'held', { reason: reason('Denied until 18:00.') })),
+    waves: threeWaves('waiting', canary('waiting', { reason: reason('Denied until 18:00.') })),
     newcomers: [application('shop-prod-sa', 'idle')],
     leftOut: [application('shop-sandbox', 'idle', { placedBy: 'unmatched: never' })],
   }),
-  paused: open('Paused', 'The scope is paused.', {
-    paused: true,
-    waves: threeWaves('stopped', application('shop-canary', 'pending')),
+  held: open('Waiting', 'shop-canary is held, and nothing else in canary has proved the change.', {
+    resolution: { action: 'release', application: 'shop-canary' },
+    waves: threeWaves('waiting', canary('held')),
+  }),
+  paused: open('Paused', 'The set is paused.', {
+    ...RESUMABLE,
+    offers: ['resume', 'abort'],
+    waves: threeWaves('stopped', canary('pending')),
   }),
   succeeded: ended(
     'Succeeded',
-    'Every wave has passed.',
+    'Every wave has succeeded.',
     wavesOf(
       ['dev', 'passed', [application('shop-dev', 'passed'), application('shop-old', 'dropped')]],
-      ['prod', 'passed', [application('shop-prod', 'passed', { synced: false })]],
+      [
+        'prod',
+        'passed',
+        [application('shop-prod', 'passed', { synced: false }), application('shop-prod-ap', 'skipped')],
+        { approval: 'given', approvedBy: 'release-engineer' },
+      ],
     ),
   ),
-  failed: ended(
-    'Failed',
-    'shop-canary failed in wave canary.',
-    threeWaves(
-      'failed',
-      application('shop-canary', 'failed', { health: 'Degraded', reason: reason('The smoke test failed.') }),
-    ),
-  ),
+  failed: ended('Failed', 'The sync of shop-canary failed.', threeWaves('failed', canary('failed')), RETRYABLE),
   aborted: ended(
     'Aborted',
-    'The annotations were removed.',
-    threeWaves('stopped', application('shop-canary', 'pending')),
+    'release-engineer aborted the rollout.',
+    threeWaves('stopped', canary('pending')),
+    RESUMABLE,
   ),
-  superseded: ended(
-    'Superseded',
-    'A spec has changed.',
-    threeWaves('stopped', application('shop-canary', 'verifying')),
-  ),
-  autoSync: open('Running', 'Wave canary is syncing.', {
+  superseded: ended('Superseded', 'A spec has changed.', threeWaves('stopped', canary('verifying'))),
+  autoSync: open('Running', 'Waiting for the sync of shop-canary.', {
+    waves: threeWaves('running', canary('verifying', { autoSync: true })),
     diagnostics: [
       ...[1, 2, 3].map((n) => ({ severity: 'warning', code: 'example', message: `Rule ${n} matches nothing.` })),
-      { severity: 'warning', code: 'auto-sync', message: 'shop-prod-eu has auto-sync. Set automated.enabled: false.' },
+      { severity: 'warning', code: 'auto-sync', message: 'shop-canary has auto-sync. Set automated.enabled: false.' },
     ],
+  }),
+  partlyHidden: open('Running', 'Waiting for the sync of shop-canary.', {
+    hidden: 3,
+    annotations: undefined,
+    waves: threeWaves('running', canary('syncing'), ['pending', [], { hidden: 3 }]),
   }),
   multiSource: open(
     'Running',
-    'Wave canary is syncing.',
-    { waves: threeWaves('running', application('shop-canary', 'syncing', { from: ['1.4.0'], to: ['1.4.0', R2] })) },
+    'Waiting for the sync of shop-canary.',
+    {
+      streams: [CHART, VALUES],
+      waves: wavesOf([
+        'canary',
+        'running',
+        [canary('syncing', { streams: [0, 1], from: ['1.4.0'], to: ['1.4.0', R2] })],
+      ]),
+    },
     {
       pins: [
-        { repoURL: 'https://charts.example.com', chart: 'shop', targetRevision: '1.*', revision: '1.4.0' },
-        { repoURL: 'git@git.example.com:values.git', targetRevision: '', revision: R2 },
+        { ...CHART, revision: '1.4.0' },
+        { ...VALUES, revision: R2 },
       ],
     },
   ),
-  big: open('Running', 'Wave prod is syncing.', {
-    waves: wavesOf([
-      'prod',
-      'running',
-      Array.from({ length: 5000 }, (_, index) =>
-        application(
-          `shop-${index}`,
-          { 4000: 'syncing', 4999: 'failed' }[index] ?? (index < 4000 ? 'passed' : 'pending'),
-        ),
-      ),
-    ]),
-  }),
+  sixty: fleet([2, 10, 30, 18], 2, ['dev', 'staging', 'prod-eu', 'prod-us']),
+  fiveThousand: fleet([100, 400, 1500, 1500, 1500], 2, ['dev', 'staging', 'prod-eu', 'prod-us', 'prod-ap']),
+  fiftyWaves: fleet(Array(50).fill(100), 22),
+  longNames: ended(
+    'Failed',
+    `The sync of ${LONG}1 failed: ${'one or more objects failed to apply, reason: admission webhook denied. '.repeat(6)}`,
+    wavesOf(
+      [LONG, 'failed', [application(`${LONG}1`, 'failed', { cluster: `https://${LONG}.example.com:6443` })]],
+      ['wide', 'pending', Array.from({ length: 8 }, (_, index) => application(`${LONG}0${index}`, 'pending'))],
+      ['empty', 'pending', []],
+    ),
+    { ...RETRYABLE, resolution: { action: 'skip', application: `${LONG}1` } },
+  ),
   markup: open(
     'Running',
     marked('reason'),
     {
       diagnostics: [{ severity: 'error', code: 'example', message: marked('diagnostic') }],
+      streams: [{ repoURL: 'javascript:alert(1)//github.com/a/b', targetRevision: 'main' }],
       waves: wavesOf([
         marked('wave'),
         'failed',
@@ -168,6 +276,7 @@ export const VIEWS = {
             to: [marked('revision')],
           }),
         ],
+        { approval: 'given', approvedBy: marked('approver') },
       ]),
     },
     {
@@ -175,4 +284,74 @@ export const VIEWS = {
       pins: [{ repoURL: 'javascript:alert(1)', targetRevision: marked('branch'), revision: marked('pin') }],
     },
   ),
+};
+
+const past = (view, number, start, ends, rest = {}) => ({
+  ...view.rollout,
+  name: `shop-${number}`,
+  number,
+  startedAt: at(start),
+  frozenAt: at(start + 2),
+  waves: view.waves.map(({ name, weight }, index) => ({
+    name,
+    weight,
+    endedAt: ends[index] && at(start + ends[index]),
+  })),
+  failures: [],
+  ...rest,
+});
+
+export const HISTORY = {
+  rollouts: [
+    past(VIEWS.running, 7, 0, [20]),
+    past(VIEWS.failed, 6, -600, [20], { endedAt: at(-558), failures: [reason('The smoke test failed.')] }),
+    past(VIEWS.running, 5, -7200, [40, 100, 400], {
+      phase: 'Succeeded',
+      reason: reason('Every wave has succeeded.'),
+      endedAt: at(-6800),
+    }),
+  ],
+  deeds: [
+    { action: 'retry', by: 'on-call', at: at(0), rollout: 'shop-6', comment: 'The test database was down' },
+    { action: 'hold', by: 'on-call', at: at(-500), rollout: 'shop-6' },
+    { action: 'approve', by: 'release-engineer', at: at(-6980), rollout: 'shop-5', wave: 30 },
+  ],
+};
+
+const previewed = (name, weight, ...names) => ({
+  name,
+  weight,
+  maxParallel: 2,
+  waitFor: 'healthy',
+  approval: name === 'prod',
+  applications: names.map((name) => ({ name, placedBy: 'rule 1' })),
+});
+
+export const PREVIEWS = {
+  sound: {
+    managed: true,
+    waves: [
+      previewed('dev', 10, 'shop-dev-eu', 'shop-dev-us', 'shop-canary'),
+      previewed('prod', 30, 'shop-prod-eu', 'shop-prod-us'),
+    ],
+    leftOut: [{ name: 'shop-prod-ap', placedBy: 'unmatched: never' }],
+    hidden: 0,
+    diagnostics: [],
+  },
+  faulty: {
+    managed: true,
+    waves: [],
+    leftOut: [],
+    hidden: 0,
+    diagnostics: [
+      {
+        severity: 'error',
+        code: 'unknown-field',
+        message: 'argocd-waves.io/syncset, line 2, column 3: Unknown field "match". Did you mean matches?',
+        annotation: 'argocd-waves.io/syncset',
+        line: 2,
+        column: 3,
+      },
+    ],
+  },
 };

@@ -2,7 +2,7 @@ import { Router } from 'express';
 import type { Application, ApplicationSet } from '../../argocd/objects';
 import type { Cluster, Ref } from '../../cluster/cluster';
 
-/** The routes of Argo CD's own API that the tab calls, for one namespace and a user who may do anything. */
+/** The routes of Argo CD's own API that the tab calls, for one namespace and a user who may read everything. */
 export function argoApi(cluster: Cluster, namespace: string): Router {
   return Router()
     .get('/applications', async ({ query }, response) => {
@@ -10,6 +10,11 @@ export function argoApi(cluster: Cluster, namespace: string): Router {
         .filter(({ metadata }) => query.name === undefined || query.name === metadata.name)
         .map(({ metadata, spec }) => ({ metadata: { namespace, name: metadata.name }, spec }));
       response.json({ items });
+    })
+    .get('/applications/:name', async ({ params }, response, next) => {
+      const application = await cluster.get('Application', { namespace, name: params.name });
+      if (application) response.json(application);
+      else next();
     })
     .get('/applicationsets/:name', async ({ params }, response, next) => {
       const set = await readSet(cluster, { namespace, name: params.name });

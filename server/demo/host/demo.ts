@@ -5,11 +5,13 @@ import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { createApi } from '../../api/api';
+import { watchPolicy } from '../../api/policy-watch';
 import { startController } from '../../controller/controller';
 import type { Clock } from '../../runtime/clock';
 import { messageOf, type Logger } from '../../runtime/logger';
 import { startDemoFleet } from '../fleet';
 import { createHost } from './host';
+import { RBAC } from './users';
 
 export const DEFAULT_PORT = 8484;
 const LOOPBACK = '127.0.0.1';
@@ -17,6 +19,8 @@ const LOOPBACK = '127.0.0.1';
 export interface DemoOptions {
   /** Without one: the default port, or a free one if that is taken. */
   port?: number;
+  /** How many the fleet has. */
+  applications?: number;
   /** The folder that webpack has written. */
   builtFiles: string;
   clock: Clock;
@@ -32,7 +36,7 @@ export interface Demo {
 export class DemoError extends Error {}
 
 /** Runs the real controller and API over the simulated fleet, behind a stand-in for argocd-server. */
-export async function startDemo({ port, builtFiles, clock, log }: DemoOptions): Promise<Demo> {
+export async function startDemo({ port, applications, builtFiles, clock, log }: DemoOptions): Promise<Demo> {
   const scripts = {
     page: await readBuilt(join(builtFiles, 'demo', 'page.js')),
     extension: await readBuilt(join(builtFiles, 'extension', 'extension-waves.js')),
@@ -44,23 +48,22 @@ export async function startDemo({ port, builtFiles, clock, log }: DemoOptions): 
   });
   const backend = await listen(0);
 
-  const fleet = await startDemoFleet({ clock, log });
+  const fleet = await startDemoFleet({ applications, clock, log });
   const { cluster, set } = fleet;
-  const controller = startController({
-    cluster,
-    clock,
-    log,
-    argocdNamespace: set.namespace,
-    namespaces: [set.namespace],
-  });
+  const argocdNamespace = set.namespace;
+  const metadata = { namespace: argocdNamespace, name: 'argocd-rbac-cm' };
+  await cluster.create('ConfigMap', { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: RBAC });
+  const policy = watchPolicy({ cluster, argocdNamespace, log });
+  const controller = startController({ cluster, clock, log, argocdNamespace, namespaces: [set.namespace] });
   const secret = randomBytes(32).toString('hex');
-  backend.on('request', createApi({ controller, cluster, proxySecret: () => secret, log }));
+  backend.on('request', createApi({ controller, cluster, policy, argocdNamespace, proxySecret: () => secret, log }));
   front.on('request', createHost({ fleet, scripts, backend: { url: urlOf(backend), secret }, log }));
 
   return {
     url: urlOf(front),
     async stop() {
       await Promise.all([close(front), close(backend), controller.stop()]);
+      policy.stop();
       fleet.stop();
     },
   };

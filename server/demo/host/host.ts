@@ -1,12 +1,12 @@
 import express, { type ErrorRequestHandler, type Express, type RequestHandler } from 'express';
-import type { Cluster, Ref } from '../../cluster/cluster';
 import { messageOf, type Logger } from '../../runtime/logger';
+import type { DemoFleet } from '../fleet';
 import { argoApi, readSet } from './argo-api';
 import { PAGE_HTML } from './page-html';
 import { proxyTo, type Backend } from './proxy';
 
 export interface HostOptions {
-  fleet: { cluster: Cluster; set: Ref; pushCommit(): string; pushBadCommit(): string };
+  fleet: DemoFleet;
   scripts: { page: string; extension: string };
   backend: Backend;
   log: Logger;
@@ -28,6 +28,7 @@ export function createHost({ fleet, scripts, backend, log }: HostOptions): Expre
     .get('/extensions.js', (_request, response) => response.type('js').send(scripts.extension))
     .get('/demo/set', async (_request, response) => response.json(await readSet(fleet.cluster, fleet.set)))
     .post('/demo/commit', (_request, response) => response.json({ revision: fleet.pushCommit() }))
+    .post('/demo/flaky-commit', (_request, response) => response.json({ revision: fleet.pushFlakyCommit() }))
     .post('/demo/bad-commit', (_request, response) => response.json({ revision: fleet.pushBadCommit() }))
     .use('/api/v1', argoApi(fleet.cluster, fleet.set.namespace))
     .use('/extensions/waves', proxyTo(backend))

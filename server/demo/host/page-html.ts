@@ -1,25 +1,27 @@
 const STYLES = `
 body { margin: 0; font: 15px/1.5 Heebo, system-ui, sans-serif; }
-.theme-light { --page: #eff3f5; --text: #363c4a; --muted: #586874; --line: #ccd6dd; --accent: #006f8a; }
-.theme-dark { --page: #28292a; --text: #fff; --muted: #b4c2cc; --line: #495763; --accent: #1fbdd0; color-scheme: dark; }
+.theme-light { --page: #eff3f5; --panel: #fff; --text: #363c4a; --muted: #586874; --line: #ccd6dd; --accent: #006f8a; }
+.theme-dark { --page: #28292a; --panel: #303237; --text: #fff; --muted: #b4c2cc; --line: #495763; --accent: #1fbdd0; color-scheme: dark; }
 .demo { min-height: 100vh; background: var(--page); color: var(--text); }
 .demo-bar { display: flex; flex-wrap: wrap; gap: 12px 32px; align-items: center; padding: 14px 30px; background: #0f2733; color: #fff; }
 .demo-about { flex: 1 1 320px; }
 .demo-about h1 { margin: 0; font-size: 18px; font-weight: 500; }
 .demo-about p { margin: 0; font-size: 13px; color: #b4c2cc; }
 .demo-buttons { display: flex; flex-wrap: wrap; gap: 8px; }
-.demo-buttons button { padding: 8px 18px; border: 1px solid transparent; border-radius: 24px; font: inherit; font-size: 13px; font-weight: 500; color: #0f2733; cursor: pointer; }
-.demo-buttons button:hover { filter: brightness(1.1); }
-.demo-buttons button:focus-visible { outline: 2px solid #fff; outline-offset: 2px; }
-.demo-buttons .demo-good { background: #18be94; }
-.demo-buttons .demo-bad { background: #ee8a91; }
-.demo-buttons .demo-theme { background: none; border-color: #8fa4b1; color: #fff; }
-.demo main { max-width: 1400px; margin: 0 auto; padding: 18px 30px 30px; }
-.demo-set { margin: 0; font-size: 22px; font-weight: 400; }
-.demo-set small { margin-left: 8px; font-size: 13px; color: var(--muted); }
-.demo-tabs { display: flex; gap: 24px; justify-content: space-between; align-items: baseline; margin-bottom: 18px; border-bottom: 1px solid var(--line); font-size: 13px; color: var(--muted); }
-.demo-tab { padding: 10px 18px; border-bottom: 3px solid var(--accent); color: var(--accent); font-weight: 500; text-transform: uppercase; }
-.demo-back { color: var(--accent); }
+.demo-buttons > * { padding: 8px 16px; border: 1px solid #8fa4b1; border-radius: 24px; background: #0f2733; font: inherit; font-size: 13px; font-weight: 500; color: #fff; cursor: pointer; }
+.demo-buttons > :hover { filter: brightness(1.1); }
+.demo-buttons > :focus-visible { outline: 2px solid #fff; outline-offset: 2px; }
+.demo-buttons [class$=commit] { border-color: transparent; background: #18be94; color: #0f2733; }
+.demo-buttons .demo-flaky-commit { background: #f4c030; }
+.demo-buttons .demo-bad-commit { background: #ee8a91; }
+.demo main { max-width: 1280px; margin: 0 auto; padding: 18px 30px 30px; }
+.demo-heading { display: flex; gap: 24px; justify-content: space-between; align-items: baseline; margin-bottom: 14px; }
+.demo-heading h2 { margin: 0; font-size: 22px; font-weight: 400; }
+.demo-heading small, .demo-heading span { margin-left: 8px; font-size: 13px; color: var(--muted); }
+.demo-status-panel { display: flex; margin-bottom: 20px; padding: 12px 0; background: var(--panel); }
+.demo-status-panel > * { margin: 0; padding: 0 20px; }
+.demo-status-panel > p { max-width: 260px; border-right: 1px solid var(--line); font-size: 13px; color: var(--muted); }
+.demo-status-panel > p a { color: var(--accent); }
 `;
 
 /** As in Argo CD, the extensions are a deferred script that runs after the page's own. */

@@ -1,41 +1,57 @@
 /** The demo's page, which runs in the browser. It gives an extension what the Argo CD UI gives it. */
 import * as React from 'react';
 import { createRoot } from 'react-dom/client';
-import type { ExtensionsApi, HostObject, TabProps } from '../../../extension/host';
-
-interface Tab {
-  title: string;
-  Component: React.ComponentType<TabProps>;
-}
+import type { ExtensionsApi, FlyoutProps, HostObject, StatusItemProps, TabProps } from '../../../extension/host';
+import { USER_COOKIE, userOf, USERS } from './users';
 
 const STOPPED = 'The demo does not answer. Is it still running?';
+const HINT = 'Push a commit, and approve prod when its turn comes.';
 
-const tabs: Tab[] = [];
+const PUSHES = [
+  { kind: 'commit', label: 'Push a commit', outlook: 'It will wait for your approval before prod.' },
+  { kind: 'flaky-commit', label: 'Push a flaky commit', outlook: 'It will fail in staging, and pass on a retry.' },
+  { kind: 'bad-commit', label: 'Push a bad commit', outlook: 'It will fail in dev until a good commit follows.' },
+];
+
+const registered: {
+  Tab?: React.ComponentType<TabProps>;
+  StatusItem?: React.ComponentType<StatusItemProps>;
+  Flyout?: React.ComponentType<FlyoutProps>;
+} = {};
 const extensionsAPI: ExtensionsApi = {
-  registerResourceExtension: (Component, _group, _kind, title) => tabs.push({ title, Component }),
+  registerResourceExtension: (Tab) => Object.assign(registered, { Tab }),
+  registerStatusPanelExtension: (StatusItem, _title, _id, Flyout) => Object.assign(registered, { StatusItem, Flyout }),
 };
 Object.assign(window, { React, extensionsAPI });
 
 // Deferred scripts, and so the extension, have all run by then.
 document.addEventListener('DOMContentLoaded', () => {
   const container = document.getElementById('app');
-  if (container) createRoot(container).render(<Page tab={tabs[0]} />);
+  if (container) createRoot(container).render(<Page application={location.pathname.split('/')[3]} />);
 });
 
-function Page({ tab }: { tab?: Tab }): React.ReactElement {
+/** The set's page, or that of one of its Applications. */
+function Page({ application }: { application?: string }): React.ReactElement {
   const [dark, setDark] = React.useState(() => matchMedia('(prefers-color-scheme: dark)').matches);
-  const [set, setSet] = React.useState<HostObject>();
-  const [news, setNews] = React.useState('');
+  const [object, setObject] = React.useState<HostObject>();
+  const [news, setNews] = React.useState(HINT);
+  const { Tab } = registered;
 
   React.useEffect(() => {
-    ask<HostObject>('GET', 'demo/set').then(setSet, () => setNews(STOPPED));
-  }, []);
+    const path = application ? `api/v1/applications/${application}` : 'demo/set';
+    ask<HostObject>('GET', path).then(setObject, () =>
+      setNews(application ? 'There is no such Application.' : STOPPED),
+    );
+  }, [application]);
 
-  const push = (path: string, what: string) => (): void => {
-    ask<{ revision: string }>('POST', path).then(
-      ({ revision }) => setNews(`Pushed ${what} ${revision.slice(0, 7)}.`),
+  const push = (kind: string, outlook: string): void => {
+    ask<{ revision: string }>('POST', `demo/${kind}`).then(
+      ({ revision }) => setNews(`Pushed ${revision.slice(0, 7)}. ${outlook}`),
       () => setNews(STOPPED),
     );
+  };
+  const become = (user: string): void => {
+    document.cookie = `${USER_COOKIE}=${user}; path=/; SameSite=Strict`;
   };
 
   return (
@@ -46,37 +62,55 @@ function Page({ tab }: { tab?: Tab }): React.ReactElement {
           <p>This fleet is simulated, as are Argo CD and Git. The controller, its API and the tab are real.</p>
         </div>
         <div className="demo-buttons">
-          <button className="demo-good" onClick={push('demo/commit', 'commit')}>
-            Push a commit
-          </button>
-          <button className="demo-bad" onClick={push('demo/bad-commit', 'bad commit')}>
-            Push a bad commit
-          </button>
-          <button className="demo-theme" onClick={() => setDark(!dark)}>
-            {dark ? 'Light theme' : 'Dark theme'}
-          </button>
+          {PUSHES.map(({ kind, label, outlook }) => (
+            <button key={kind} className={`demo-${kind}`} onClick={() => push(kind, outlook)}>
+              {label}
+            </button>
+          ))}
+          <select
+            aria-label="User"
+            defaultValue={userOf(document.cookie)}
+            onChange={({ target }) => become(target.value)}
+          >
+            {USERS.map((user) => (
+              <option key={user}>{user}</option>
+            ))}
+          </select>
+          <button onClick={() => setDark(!dark)}>{dark ? 'Light theme' : 'Dark theme'}</button>
         </div>
       </header>
       <main>
-        <h2 className="demo-set">
-          {set?.metadata.name} <small>ApplicationSet</small>
-        </h2>
-        <div className="demo-tabs">
-          <span className="demo-tab">{tab?.title ?? 'The extension did not load'}</span>
+        <div className="demo-heading">
+          <h2>
+            {object?.metadata.name} <small>{application ? 'Application' : 'ApplicationSet'}</small>
+          </h2>
           <span role="status">{news}</span>
         </div>
-        {location.pathname === '/' ? (
-          tab && set && <tab.Component resource={set} application={set} />
-        ) : (
-          <p>
-            In Argo CD, that link opens the Application’s own page, which the demo does not have.{' '}
-            <a className="demo-back" href="./">
-              Back to the waves
-            </a>
-          </p>
-        )}
+        {object &&
+          (application ? (
+            <ApplicationPage application={object} />
+          ) : (
+            Tab && <Tab resource={object} application={object} />
+          ))}
       </main>
     </div>
+  );
+}
+
+function ApplicationPage({ application }: FlyoutProps): React.ReactElement {
+  const [isOpen, setOpen] = React.useState(false);
+  const { StatusItem, Flyout } = registered;
+  return (
+    <>
+      <div className="demo-status-panel">
+        <p>
+          In Argo CD, an Application’s health and sync status stand here, beside this item.{' '}
+          <a href="./">Back to the ApplicationSet</a>
+        </p>
+        {StatusItem && <StatusItem application={application} openFlyout={() => setOpen(!isOpen)} />}
+      </div>
+      {isOpen && Flyout && <Flyout application={application} />}
+    </>
   );
 }
 

@@ -1,16 +1,19 @@
 import { request as send } from 'node:http';
 import type { RequestHandler } from 'express';
 import { SECRET_HEADER } from '../../api/caller';
+import { userOf } from './users';
 
 export interface Backend {
   url: string;
   secret: string;
 }
 
-/** Like Argo CD's proxy, it keeps the caller's cookies from the backend and adds the secret. */
+/** Like Argo CD's proxy, it keeps the caller's cookies from the backend, and adds the secret and who the caller is. */
 export function proxyTo({ url, secret }: Backend): RequestHandler {
   return (request, response) => {
-    const headers = { ...request.headers, [SECRET_HEADER.toLowerCase()]: secret };
+    const user = userOf(request.headers.cookie);
+    const identity = { 'argocd-user-id': user, 'argocd-username': user, 'argocd-user-groups': 'argocd' };
+    const headers = { ...request.headers, ...identity, [SECRET_HEADER.toLowerCase()]: secret };
     delete headers.cookie;
     delete headers.authorization;
     const forwarded = send(url, { method: request.method, path: request.url, headers }, (answer) => {

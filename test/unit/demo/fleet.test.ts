@@ -1,43 +1,67 @@
 import { startController } from '../../../server/controller/controller';
-import { startDemoFleet } from '../../../server/demo/fleet';
+import { SIZES, startDemoFleet } from '../../../server/demo/fleet';
 import { createLogger } from '../../../server/runtime/logger';
 import { VirtualClock } from '../../support/simulated/virtual-clock';
 
-test('the demo fleet starts current, rolls out at a watchable pace, stops at a bad commit and is mended by a good one', async () => {
+async function start(applications?: number) {
   const clock = new VirtualClock();
   const log = createLogger('silent');
-  const starting = startDemoFleet({ clock, log });
+  const starting = startDemoFleet({ applications, clock, log });
   await clock.advance(1000);
   const fleet = await starting;
-  const { namespace } = fleet.set;
+  const { cluster, set } = fleet;
   const controller = startController({
-    cluster: fleet.cluster,
+    cluster,
     clock,
     log,
-    argocdNamespace: namespace,
-    namespaces: [namespace],
+    argocdNamespace: set.namespace,
+    namespaces: [set.namespace],
   });
+
   const outcome = async () => {
     await clock.advance(60_000);
-    const { rollout, waves } = controller.view(fleet.set);
-    const seconds = (Date.parse(rollout.endedAt) - Date.parse(rollout.startedAt)) / 1000;
+    const { rollout, waves } = controller.view(set);
     const synced = waves.map(({ applications }) => applications.filter(({ synced }) => synced).length);
-    return { phase: rollout.phase, synced, seconds };
+    return { phase: rollout.phase, synced, sizes: waves.map(({ applications }) => applications.length) };
   };
+  /** Presses the top line's main button. */
+  const resolve = async () => {
+    const { resolution, rollout } = controller.view(set);
+    const done = controller.command(set, {
+      command: { ...resolution, rollout: rollout.name },
+      by: 'release-engineer',
+      authorize: () => ({ mayOverride: false }),
+    });
+    await clock.advance(1000);
+    await done;
+    return resolution.action;
+  };
+  return { fleet, outcome, resolve };
+}
 
+test('the fleet starts current, and each kind of commit goes as the page says it will', async () => {
+  const { fleet, outcome, resolve } = await start();
   expect(await outcome()).toMatchObject({ phase: 'Succeeded', synced: [0, 0, 0] });
 
-  fleet.pushCommit();
-  const good = await outcome();
-  expect(good).toMatchObject({ phase: 'Succeeded', synced: [2, 2, 6] });
-  expect(good.seconds).toBeGreaterThanOrEqual(15);
-  expect(good.seconds).toBeLessThanOrEqual(25);
-
   fleet.pushBadCommit();
-  const bad = await outcome();
-  expect(bad).toMatchObject({ phase: 'Failed', synced: [2, 0, 0] });
-  expect(bad.seconds).toBeLessThanOrEqual(6);
+  expect(await outcome()).toMatchObject({ phase: 'Failed', synced: [2, 0, 0] });
+  expect(await resolve()).toBe('retry');
+  expect(await outcome()).toMatchObject({ phase: 'Failed', synced: [2, 0, 0] });
 
   fleet.pushCommit();
+  expect(await outcome()).toMatchObject({ phase: 'Waiting', synced: [2, 2, 0] });
+  expect(await resolve()).toBe('approve');
   expect(await outcome()).toMatchObject({ phase: 'Succeeded', synced: [2, 2, 6] });
+
+  fleet.pushFlakyCommit();
+  expect(await outcome()).toMatchObject({ phase: 'Failed', synced: [2, 2, 0] });
+  expect(await resolve()).toBe('retry');
+  expect(await outcome()).toMatchObject({ phase: 'Waiting', synced: [0, 1, 0] });
+});
+
+test.each([
+  [SIZES.least, [1, 1, 1]],
+  [60, [12, 12, 36]],
+])('a fleet of %i fills all three waves', async (size, sizes) => {
+  expect(await (await start(size)).outcome()).toMatchObject({ phase: 'Succeeded', sizes });
 });

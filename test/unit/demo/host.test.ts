@@ -9,7 +9,7 @@ import { buildWeb } from '../../support/build-web';
 
 const SPEED = 8;
 const VIEW = '/extensions/waves/api/v1/sets/argocd/shop';
-const WITNESS = { 'Argocd-Application-Name': 'argocd:shop-dev-eu' };
+const WITNESS = { 'Argocd-Application-Name': 'argocd:shop-dev-eu-west' };
 
 let builtFiles, demo, errors;
 
@@ -24,8 +24,8 @@ function start(options = {}) {
 }
 
 /** Unlike `fetch`, this can set Host and Origin. */
-async function ask(path, headers = {}, method = 'GET') {
-  const [response] = await once(request(demo.url, { path, method, headers, agent: false }).end(), 'response');
+async function ask(path, headers = {}, method = 'GET', body = undefined) {
+  const [response] = await once(request(demo.url, { path, method, headers, agent: false }).end(body), 'response');
   const text = Buffer.concat(await response.toArray()).toString();
   return { status: response.statusCode, headers: response.headers, text, json: () => JSON.parse(text) };
 }
@@ -40,8 +40,15 @@ async function viewOnce(holds) {
   }
 }
 
-async function rollOut(path) {
-  const { revision } = (await ask(path, { Origin: new URL(demo.url).origin }, 'POST')).json();
+const push = async (path) => (await ask(path, { Origin: new URL(demo.url).origin }, 'POST')).json().revision;
+
+async function approve(headers = {}) {
+  const { rollout, resolution } = await viewOnce(({ phase }) => phase === 'Waiting');
+  const body = JSON.stringify({ ...resolution, rollout: rollout.name });
+  return ask(`${VIEW}/actions`, { ...WITNESS, 'Content-Type': 'application/json', ...headers }, 'POST', body);
+}
+
+async function outcomeOf(revision) {
   const view = await viewOnce(({ rollout }) => rollout?.endedAt && rollout.pins[0]?.revision === revision);
   return { revision, view };
 }
@@ -67,14 +74,18 @@ describe('a running demo', () => {
     expect(errors).toEqual([]);
   });
 
-  test('rolls a commit out to every wave, then stops a bad one with the last wave untouched', async () => {
-    const good = await rollOut('/demo/commit');
+  test('rolls a commit out to every wave once the release engineer approves, then stops a bad one with the last wave untouched', async () => {
+    const revision = await push('/demo/commit');
+    // As in Argo CD, the proxy says who the caller is, whatever the caller says.
+    expect((await approve({ Cookie: 'a=b; waves-demo-user=viewer', 'Argocd-User-Id': 'admin' })).status).toBe(403);
+    expect((await approve()).status).toBe(200);
+    const good = await outcomeOf(revision);
     expect(good.view.phase).toBe('Succeeded');
     expect(good.view.waves.map((wave) => distinct(wave, (a) => `${a.state} ${a.synced} ${a.sync} ${a.to}`))).toEqual(
       Array(3).fill([`passed true Synced ${good.revision}`]),
     );
 
-    const bad = await rollOut('/demo/bad-commit');
+    const bad = await outcomeOf(await push('/demo/bad-commit'));
     expect(bad.view.phase).toBe('Failed');
     expect(bad.view.waves.map(({ state }) => state)).toEqual(['failed', 'pending', 'pending']);
     expect(distinct(bad.view.waves[2], (a) => `${a.state} ${a.synced} ${a.sync} ${a.from}`)).toEqual([
@@ -99,6 +110,10 @@ describe('a running demo', () => {
     expect((await ask(`/api/v1/applications?name=${name}&appNamespace=argocd`)).json().items).toMatchObject([
       { metadata: { namespace: 'argocd', name }, spec: { project: 'default' } },
     ]);
+    expect((await ask(`/api/v1/applications/${name}`)).json().metadata.ownerReferences).toMatchObject([
+      { name: 'shop' },
+    ]);
+    expect((await ask('/api/v1/applications/absent')).status).toBe(404);
   });
 
   test('proxies with its own secret, and passes on 304 and refusals', async () => {

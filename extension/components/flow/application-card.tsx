@@ -1,0 +1,41 @@
+import * as React from 'react';
+import type { ApplicationView } from '../../../server/view/view';
+import { hostUrl } from '../../host';
+import { APPLICATION_STATES, markOf } from '../../present/marks';
+import { remarksOn } from '../../present/remarks';
+import { IconButton } from '../button';
+import { Status } from '../icon';
+import { ApplicationFacts } from './application-facts';
+import { FleetContext } from './fleet-context';
+
+export function ApplicationCard({ application }: { application: ApplicationView }): React.ReactElement {
+  const { namespace, own, inspect } = React.useContext(FleetContext);
+  const { name, state, reason } = application;
+  const mark = markOf(APPLICATION_STATES, state);
+  return (
+    <li
+      className={`waves-box waves-card waves-tone--${mark.tone}`}
+      aria-label={name}
+      aria-current={name === own || undefined}
+    >
+      <div className="waves-line">
+        <a href={hostUrl(['applications', namespace, name])}>{name}</a>
+        <IconButton shape="more" label={`Details and actions of ${name}`} onClick={() => inspect?.(name)} />
+      </div>
+      <div className="waves-card-state">
+        <Status mark={mark} />
+        {remarksOn(application).map(({ word, meaning }) => (
+          <span key={word} className="waves-badge" title={meaning}>
+            {word}
+          </span>
+        ))}
+      </div>
+      <ApplicationFacts application={application} />
+      {reason && (
+        <div className="waves-why" title={reason.message}>
+          <p>{reason.message}</p>
+        </div>
+      )}
+    </li>
+  );
+}

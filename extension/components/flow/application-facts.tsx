@@ -1,0 +1,49 @@
+import * as React from 'react';
+import type { ApplicationView } from '../../../server/view/view';
+import { clusterName, streamName } from '../../present/format';
+import { HEALTH_STATES, markOf, SYNC_STATES } from '../../present/marks';
+import { Status } from '../icon';
+import { Revision } from '../revision';
+import { FleetContext } from './fleet-context';
+
+/** What a card and the details have in common. `full` adds what a card has no room for. */
+export function ApplicationFacts(props: { application: ApplicationView; full?: boolean }): React.ReactElement {
+  const { application, full } = props;
+  const { project, health, sync, cluster, from, to, placedBy } = application;
+  const { streams } = React.useContext(FleetContext);
+  const revisions = to.length > 0 ? to : from;
+  return (
+    <dl className="waves-pairs">
+      <dt>Status</dt>
+      <dd className="waves-verdicts">
+        <Status mark={markOf(HEALTH_STATES, health)} title="Health in Argo CD" />
+        <Status mark={markOf(SYNC_STATES, sync)} title="Sync status in Argo CD" />
+      </dd>
+      {full && <Pair term="Project" text={project} />}
+      <Pair term="Cluster" text={clusterName(cluster)} />
+      {revisions.length > 0 && <dt>Revision</dt>}
+      {revisions.map((revision, source) => {
+        const stream = streams[application.streams[source] ?? -1];
+        const previous = from[source];
+        return (
+          <dd key={source}>
+            {previous !== revision && <>{previous ? <Revision revision={previous} stream={stream} /> : 'none'} → </>}
+            <Revision revision={revision} stream={stream} />
+            {full && stream && <span className="waves-muted"> {streamName(stream)}</span>}
+          </dd>
+        );
+      })}
+      <Pair term="Placed by" text={placedBy} />
+    </dl>
+  );
+}
+
+function Pair({ term, text }: { term: string; text: string }): React.ReactElement | null {
+  if (!text) return null;
+  return (
+    <>
+      <dt>{term}</dt>
+      <dd title={text}>{text}</dd>
+    </>
+  );
+}

@@ -1,0 +1,75 @@
+import * as React from 'react';
+import type { ApplicationView } from '../../../server/view/view';
+import { count } from '../../present/format';
+import { APPLICATION_STATES, markOf } from '../../present/marks';
+import { inOrderToShow } from '../../present/tally';
+import { IconButton } from '../button';
+import { Icon } from '../icon';
+import { moveFocus } from '../roving';
+import { FleetContext } from './fleet-context';
+
+const PAGE = 60;
+/** Up to this many have room for their names. */
+const MOST_NAMED = 16;
+
+/** A cell per Application, a page at a time, so that the size of the document does not depend on that of the fleet. */
+export function ApplicationGrid({ applications }: { applications: ApplicationView[] }): React.ReactElement {
+  const { own, inspect } = React.useContext(FleetContext);
+  const [turnedTo, setPage] = React.useState(0);
+  const [focused, setFocused] = React.useState<string>();
+  const lastPage = Math.ceil(applications.length / PAGE) - 1;
+  const page = Math.min(turnedTo, lastPage);
+  const first = page * PAGE;
+  const shown = inOrderToShow(applications, PAGE).slice(first, first + PAGE);
+  const tabStop = shown.find(({ name }) => name === focused) ?? shown[0];
+  const isNamed = applications.length <= MOST_NAMED;
+  return (
+    <div className="waves-box waves-grid">
+      <div
+        className={isNamed ? 'waves-rows' : 'waves-cells'}
+        role="group"
+        aria-label="Applications"
+        onKeyDown={moveFocus}
+      >
+        {shown.map((application) => {
+          const { name, state } = application;
+          const { label, shape, tone } = markOf(APPLICATION_STATES, state);
+          return (
+            <button
+              key={name}
+              type="button"
+              className={`waves-tone--${tone}`}
+              title={`${name}: ${label}`}
+              aria-label={`${name}: ${label}`}
+              aria-current={name === own || undefined}
+              tabIndex={application === tabStop ? 0 : -1}
+              onFocus={() => setFocused(name)}
+              onClick={() => inspect?.(name)}
+            >
+              <Icon shape={shape} tone={tone} />
+              {isNamed && (
+                <span className="waves-clip">
+                  <bdi>{name}</bdi>
+                </span>
+              )}
+            </button>
+          );
+        })}
+      </div>
+      {lastPage > 0 && (
+        <div className="waves-pager">
+          <IconButton shape="back" label="Previous Applications" spent={page === 0} onClick={() => setPage(page - 1)} />
+          <span className="waves-muted">
+            {count(first + 1)}–{count(first + shown.length)} of {count(applications.length)}
+          </span>
+          <IconButton
+            shape="onward"
+            label="Next Applications"
+            spent={page === lastPage}
+            onClick={() => setPage(page + 1)}
+          />
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,41 @@
+import * as React from 'react';
+import type { ApplicationView } from '../../../server/view/view';
+import { matching, type Filter } from '../../present/filter';
+import { count } from '../../present/format';
+import { APPLICATION_STATES, markOf } from '../../present/marks';
+import { tally, type State } from '../../present/tally';
+import { Icon, Status } from '../icon';
+
+interface FilterBarProps {
+  applications: ApplicationView[];
+  filter: Filter;
+  onChange: (filter: Filter) => void;
+}
+
+export function FilterBar({ applications, filter, onChange }: FilterBarProps): React.ReactElement {
+  const counts = new Map(tally(matching(applications, { text: filter.text })));
+  // The chosen state stays when its last Application has moved on, or it could not be turned off.
+  if (filter.state && !counts.has(filter.state)) counts.set(filter.state, 0);
+  const toggle = (state: State): void => onChange({ ...filter, state: state === filter.state ? undefined : state });
+  return (
+    <div className="waves-filters">
+      <div className="waves-search">
+        <Icon shape="search" />
+        <input
+          type="search"
+          aria-label="Search by name or cluster"
+          placeholder="Search by name or cluster"
+          value={filter.text}
+          onChange={({ target }) => onChange({ ...filter, text: target.value })}
+        />
+      </div>
+      <div className="waves-chips" role="group" aria-label="Filter by state">
+        {[...counts].map(([state, amount]) => (
+          <button key={state} type="button" aria-pressed={state === filter.state} onClick={() => toggle(state)}>
+            <Status mark={markOf(APPLICATION_STATES, state)} /> <strong>{count(amount)}</strong>
+          </button>
+        ))}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,13 @@
+import { createContext } from 'react';
+import type { StreamView } from '../../../server/view/view';
+
+/** What every card and cell needs to know, however deep it lies. */
+export interface Fleet {
+  namespace: string;
+  streams: StreamView[];
+  /** The Application on whose page the waves are shown. */
+  own?: string;
+  inspect?: (application: string) => void;
+}
+
+export const FleetContext = createContext<Fleet>({ namespace: '', streams: [] });

@@ -1,0 +1,69 @@
+import * as React from 'react';
+import type { ApplicationView, SetView } from '../../../server/view/view';
+import { isActive, matching, NO_FILTER, type Filter } from '../../present/filter';
+import { plural } from '../../present/format';
+import { everyApplication } from '../../present/tally';
+import { Button } from '../button';
+import { Diagnostics } from '../diagnostics';
+import { Notice } from '../notice';
+import { ApplicationGroup } from './application-group';
+import { FilterBar } from './filter-bar';
+import { WaveFlow } from './wave-flow';
+
+/** This many can be taken in without a search. */
+const FEW = 6;
+
+interface OverviewProps {
+  view: SetView;
+  filter: Filter;
+  onFilter: (filter: Filter) => void;
+  onEditRules: () => void;
+}
+
+/** The waves, and the Applications that are in none. */
+export function Overview({ view, filter, onFilter, onEditRules }: OverviewProps): React.ReactElement {
+  const all = everyApplication(view);
+  const isFiltered = isActive(filter);
+  const waves = view.waves
+    .map((wave, index) => ({ wave, index, matches: matching(wave.applications, filter) }))
+    .filter(({ matches }) => !isFiltered || matches.length > 0);
+  const [newcomers, leftOut] = [matching(view.newcomers, filter), matching(view.leftOut, filter)];
+  const isEmpty = waves.length + newcomers.length + leftOut.length === 0;
+  return (
+    <>
+      <Diagnostics diagnostics={view.diagnostics} />
+      {view.hidden > 0 && (
+        <Notice tone="neutral" shape="locked" title="Not all is shown">
+          <p>The set has {plural(view.hidden, 'more Application')} that you may not see.</p>
+        </Notice>
+      )}
+      {(all.length > FEW || isFiltered) && <FilterBar applications={all} filter={filter} onChange={onFilter} />}
+      {waves.length > 0 && <WaveFlow waves={waves} total={view.waves.length} />}
+      <Apart title="Newcomers" about="Generated after this rollout began. The next one takes them." of={newcomers} />
+      <Apart title="Left out" about="No wave takes them, so they are not synced." of={leftOut} />
+      {isEmpty && (
+        <div className="waves-box waves-empty">
+          <p>{isFiltered ? 'No Application matches.' : 'There are no waves to show.'}</p>
+          {isFiltered ? (
+            <Button onClick={() => onFilter(NO_FILTER)}>Clear the filter</Button>
+          ) : (
+            <Button onClick={onEditRules}>Open the rule editor</Button>
+          )}
+        </div>
+      )}
+    </>
+  );
+}
+
+function Apart(props: { title: string; about: string; of: ApplicationView[] }): React.ReactElement | null {
+  if (props.of.length === 0) return null;
+  return (
+    <section className="waves-column" aria-label={props.title}>
+      <div>
+        <h2>{props.title}</h2>
+        <p className="waves-muted">{props.about}</p>
+      </div>
+      <ApplicationGroup applications={props.of} />
+    </section>
+  );
+}

@@ -1,0 +1,49 @@
+import * as React from 'react';
+import type { ApplicationView, WaveView } from '../../../server/view/view';
+import { count, pace } from '../../present/format';
+import { APPLICATION_STATES, GATES, markOf, WAVE_STATES } from '../../present/marks';
+import { tally } from '../../present/tally';
+import { Icon, Status } from '../icon';
+import { ApplicationGroup } from './application-group';
+
+/** A wave with its place among all, and those of its Applications that the filter lets through. */
+export interface PlacedWave {
+  wave: WaveView;
+  index: number;
+  matches: ApplicationView[];
+}
+
+export function Wave({ placed, total }: { placed: PlacedWave; total: number }): React.ReactElement {
+  const { wave, index, matches } = placed;
+  const { name, applications, hidden, approval, approvedBy } = wave;
+  const place = `Wave ${index + 1} of ${total}`;
+  const mark = markOf(WAVE_STATES, wave.state);
+  const gate = markOf(GATES, approval);
+  const gateLabel = approvedBy ? `${gate.label} by ${approvedBy}` : gate.label;
+  const counts = tally(applications).map(
+    ([state, amount]) => `${count(amount)}\u00a0${markOf(APPLICATION_STATES, state).label.toLowerCase()}`,
+  );
+  const summary = [...counts, ...(hidden > 0 ? [`${count(hidden)}\u00a0hidden`] : [])].join(', ') || 'No Applications';
+  return (
+    <li className="waves-wave" aria-label={`${place}: ${name}`}>
+      <div className={`waves-gate waves-gate--${approval}`} title={gateLabel}>
+        <Icon shape={gate.shape} tone={gate.tone} />
+      </div>
+      <div className={`waves-box waves-wave-head waves-tone--${mark.tone}`}>
+        <div className="waves-line">
+          <span className="waves-label">{place}</span>
+          <Status mark={mark} />
+        </div>
+        <h2 className="waves-clip" title={`${name} (weight ${wave.weight})`}>
+          {name}
+        </h2>
+        <p>{summary}</p>
+        <p className="waves-muted">{pace(wave, applications.length + hidden)}</p>
+        <p className={approval === 'awaited' ? 'waves-awaited' : 'waves-muted'}>{gateLabel}</p>
+      </div>
+      <div className="waves-column">
+        <ApplicationGroup applications={matches} />
+      </div>
+    </li>
+  );
+}

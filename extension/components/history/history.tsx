@@ -1,0 +1,37 @@
+import * as React from 'react';
+import type { HistoryView } from '../../../server/view/history';
+import { Button } from '../button';
+import { Deeds } from './deeds';
+import { PastRollout } from './past-rollout';
+
+const AT_FIRST = 5;
+
+export function History({ history }: { history: HistoryView }): React.ReactElement {
+  const { rollouts, deeds } = history;
+  const [open, setOpen] = React.useState(rollouts[0]?.name);
+  const [showsAll, setShowsAll] = React.useState(false);
+  const shown = rollouts.filter(({ name }, index) => showsAll || index < AT_FIRST || name === open);
+  return (
+    <>
+      {rollouts.length === 0 ? (
+        <p className="waves-box waves-empty">This set has had no rollout.</p>
+      ) : (
+        <ol className="waves-column" aria-label="Rollouts">
+          {shown.map((rollout) => (
+            <PastRollout
+              key={rollout.name}
+              rollout={rollout}
+              deeds={deeds}
+              isOpen={rollout.name === open}
+              onToggle={() => setOpen(rollout.name === open ? undefined : rollout.name)}
+            />
+          ))}
+        </ol>
+      )}
+      {shown.length < rollouts.length && (
+        <Button onClick={() => setShowsAll(true)}>Show all {rollouts.length} rollouts</Button>
+      )}
+      <Deeds history={history} />
+    </>
+  );
+}

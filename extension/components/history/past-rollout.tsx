@@ -1,0 +1,64 @@
+import * as React from 'react';
+import type { DeedView, PastRolloutView } from '../../../server/view/history';
+import { count, duration, moment, shortRevision, streamName } from '../../present/format';
+import { markOf, PHASES } from '../../present/marks';
+import { Icon, Status } from '../icon';
+import { Revision } from '../revision';
+import { Since } from '../since';
+import { Timeline } from './timeline';
+
+const MOST_PINS = 10;
+
+interface PastRolloutProps {
+  rollout: PastRolloutView;
+  deeds: DeedView[];
+  isOpen: boolean;
+  onToggle: () => void;
+}
+
+export function PastRollout({ rollout, deeds, isOpen, onToggle }: PastRolloutProps): React.ReactElement {
+  const { number, phase, pins, counts, startedAt, endedAt } = rollout;
+  const mark = markOf(PHASES, phase);
+  const start = Date.parse(startedAt);
+  return (
+    <li className={`waves-box waves-past waves-tone--${mark.tone}`}>
+      <button type="button" aria-expanded={isOpen} onClick={onToggle}>
+        <Icon shape="onward" />
+        <strong>Rollout {number}</strong> <Status mark={mark} />{' '}
+        <span className="waves-revision waves-clip">
+          {pins.map(({ revision }) => shortRevision(revision)).join(' ')}
+        </span>{' '}
+        <span>{counts && `${count(counts.synced)} of ${count(counts.members)} synced`}</span>{' '}
+        <span className="waves-muted">{moment(startedAt)}</span>{' '}
+        <span>{endedAt ? duration(Date.parse(endedAt) - start) : <Since time={start} />}</span>
+      </button>
+      {isOpen && <Story rollout={rollout} deeds={deeds} />}
+    </li>
+  );
+}
+
+function Story({ rollout, deeds }: Pick<PastRolloutProps, 'rollout' | 'deeds'>): React.ReactElement {
+  const { trigger, reason, pins, failures, endedAt } = rollout;
+  return (
+    <div className="waves-story">
+      <dl className="waves-pairs">
+        <dt>Why it began</dt>
+        <dd>{trigger.message}</dd>
+        {pins.length > 0 && <dt>Change</dt>}
+        {pins.slice(0, MOST_PINS).map((pin, index) => (
+          <dd key={index}>
+            <Revision revision={pin.revision} stream={pin} /> <span className="waves-muted">{streamName(pin)}</span>
+          </dd>
+        ))}
+        {pins.length > MOST_PINS && <dd>and {count(pins.length - MOST_PINS)} more</dd>}
+        <dt>{endedAt ? 'How it ended' : 'Now'}</dt>
+        <dd>{reason.message}</dd>
+        {failures.length > 0 && <dt>Failures</dt>}
+        {failures.map(({ message }, index) => (
+          <dd key={index}>{message}</dd>
+        ))}
+      </dl>
+      <Timeline rollout={rollout} deeds={deeds} />
+    </div>
+  );
+}

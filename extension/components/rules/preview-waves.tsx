@@ -1,0 +1,72 @@
+import * as React from 'react';
+import type { PreviewView } from '../../../server/view/preview';
+import type { SetView } from '../../../server/view/view';
+import { count, pace, plural } from '../../present/format';
+import { GATES } from '../../present/marks';
+import { movesOf } from '../../present/moves';
+import { Status } from '../icon';
+
+/** Of all waves together, and of one. */
+const MOST_NAMES = 300;
+const MOST_NAMES_OF_A_WAVE = 12;
+
+type Placements = PreviewView['leftOut'];
+
+export function PreviewWaves({ preview, view }: { preview: PreviewView; view: SetView }): React.ReactElement {
+  const { waves, leftOut, hidden } = preview;
+  const moves = React.useMemo(() => movesOf(view, preview), [view, preview]);
+  const room = Math.min(MOST_NAMES_OF_A_WAVE, Math.ceil(MOST_NAMES / (waves.length + 1)));
+  if (preview.diagnostics.some(({ severity }) => severity === 'error')) {
+    return <p className="waves-box waves-empty">These rules would start nothing until the error is mended.</p>;
+  }
+  if (!preview.managed) {
+    return <p className="waves-box waves-empty">With neither a rule nor a policy, the set is not managed.</p>;
+  }
+  return (
+    <>
+      <ol className="waves-column" aria-label="Previewed waves">
+        {waves.map((wave, index) => (
+          <li key={wave.weight} className="waves-box waves-previewed" aria-label={`Wave ${index + 1}: ${wave.name}`}>
+            <div className="waves-line">
+              <strong>
+                <span className="waves-number">{index + 1}</span> {wave.name}
+              </strong>
+              {wave.approval && <Status mark={GATES.required} />}
+            </div>
+            <p className="waves-muted">
+              {plural(wave.applications.length, 'Application')}. {pace(wave, wave.applications.length)}.
+            </p>
+            <Names placements={wave.applications} moves={moves} room={room} />
+          </li>
+        ))}
+      </ol>
+      {leftOut.length > 0 && (
+        <div className="waves-box waves-previewed" role="group" aria-label="Left out">
+          <strong>Left out</strong>
+          <p className="waves-muted">{plural(leftOut.length, 'Application')}. Never synced.</p>
+          <Names placements={leftOut} moves={moves} room={room} />
+        </div>
+      )}
+      {moves.size > 0 && <p className="waves-muted">{plural(moves.size, 'Application')} would move.</p>}
+      {hidden > 0 && (
+        <p className="waves-muted">This leaves out {plural(hidden, 'Application')} that you may not see.</p>
+      )}
+    </>
+  );
+}
+
+/** Those that would move come first. */
+function Names(props: { placements: Placements; moves: Map<string, string>; room: number }): React.ReactElement {
+  const { placements, moves, room } = props;
+  const sorted = [...placements].sort((a, b) => Number(moves.has(b.name)) - Number(moves.has(a.name)));
+  return (
+    <ul className="waves-names">
+      {sorted.slice(0, room).map(({ name, placedBy }) => (
+        <li key={name} className={moves.has(name) ? 'waves-names-moved' : undefined} title={`Placed by ${placedBy}`}>
+          {moves.has(name) ? `${name} (${moves.get(name) ?? ''})` : name}
+        </li>
+      ))}
+      {sorted.length > room && <li className="waves-names-rest">and {count(sorted.length - room)} more</li>}
+    </ul>
+  );
+}

@@ -1,0 +1,73 @@
+import * as React from 'react';
+import type { Draft } from '../../../server/view/preview';
+import type { SetView } from '../../../server/view/view';
+import type { Preview } from '../../hooks/use-preview';
+import { annotationName, annotationYaml, FIELDS } from '../../present/annotation';
+import { Diagnostics } from '../diagnostics';
+import { Loading, Notice, Prose } from '../notice';
+import { TroubleNotice } from '../trouble-notice';
+import { AnnotationField } from './annotation-field';
+import { CopyAnnotation } from './copy-annotation';
+import { FieldGuide } from './field-guide';
+import { PreviewWaves } from './preview-waves';
+
+const LEAST_ROWS = { syncset: 10, policy: 3 };
+
+interface RuleEditorProps {
+  view: SetView;
+  draft: Draft;
+  preview: Preview;
+  onChange: (draft: Draft) => void;
+  onReset?: () => void;
+}
+
+export function RuleEditor({ view, draft, preview, onChange, onReset }: RuleEditorProps): React.ReactElement {
+  const diagnostics = preview.value?.diagnostics ?? [];
+  const hasErrors = diagnostics.some(({ severity }) => severity === 'error');
+  return (
+    <>
+      {!view.managed && (
+        <Notice tone="running" shape="info" title="Sync this set in waves">
+          <Prose text="Edit the draft until the preview is right, then commit it. With `mode: observe` nothing is synced. Before you take that out, set `automated.enabled: false` in the template, as auto-sync ignores any order." />
+        </Notice>
+      )}
+      {view.managed && !view.annotations && (
+        <Notice tone="neutral" shape="locked" title="The set’s own rules are not shown">
+          <p>They may name Applications that you may not see. This draft is an example.</p>
+        </Notice>
+      )}
+      <div className="waves-editor">
+        <section className="waves-column" aria-label="Draft">
+          <div className="waves-line">
+            <h2>Draft</h2>
+            <span className="waves-muted">Nothing here is saved: Git stays the source</span>
+          </div>
+          <div className="waves-box waves-draft">
+            {FIELDS.map((field) => (
+              <AnnotationField
+                key={field}
+                annotation={annotationName(field)}
+                text={draft[field] ?? ''}
+                leastRows={LEAST_ROWS[field]}
+                diagnostics={diagnostics.filter(({ annotation }) => annotation === annotationName(field))}
+                onChange={(text) => onChange({ ...draft, [field]: text })}
+              />
+            ))}
+            <CopyAnnotation yaml={annotationYaml(draft)} hasErrors={hasErrors} onReset={onReset} />
+            <FieldGuide />
+          </div>
+        </section>
+        <section className="waves-column" aria-label="Preview" aria-busy={preview.outdated}>
+          <div className="waves-line">
+            <h2>Preview</h2>
+            <span className="waves-muted">{preview.outdated ? 'Updating…' : 'On the present Applications'}</span>
+          </div>
+          {preview.trouble && <TroubleNotice trouble={preview.trouble} />}
+          {!preview.trouble && !preview.value && <Loading what="the preview" />}
+          <Diagnostics diagnostics={diagnostics.filter(({ annotation }) => !annotation)} />
+          {preview.value && <PreviewWaves preview={preview.value} view={view} />}
+        </section>
+      </div>
+    </>
+  );
+}

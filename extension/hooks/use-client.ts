@@ -1,0 +1,12 @@
+import { useEffect, useRef, useState } from 'react';
+import { createClient, type Client } from '../api/client';
+import type { Target } from '../api/target';
+
+/** One client for as long as the component is mounted, although the host makes new props at each of its renders. */
+export function useClient(target: Target): Client {
+  const latest = useRef(target);
+  useEffect(() => {
+    latest.current = target;
+  });
+  return useState(() => createClient(() => latest.current))[0];
+}

@@ -1,0 +1,39 @@
+import { useEffect, useRef, useState } from 'react';
+import type { Command } from '../../server/view/commands';
+import type { Client } from '../api/client';
+import { troubleOf, type Trouble } from '../api/trouble';
+
+export interface Attempt {
+  sending?: boolean;
+  /** It was so already. */
+  needless?: boolean;
+  trouble?: Trouble;
+}
+
+/** Sends one command at a time. */
+export function useCommand(client: Client, onDone: () => void): [Attempt, (command: Command) => void] {
+  const [attempt, setAttempt] = useState<Attempt>({});
+  const isMounted = useRef(true);
+  useEffect(() => {
+    isMounted.current = true;
+    return () => {
+      isMounted.current = false;
+    };
+  }, []);
+
+  function send(command: Command): void {
+    if (attempt.sending) return;
+    setAttempt({ sending: true });
+    client.act(command).then(
+      ({ changed }) => {
+        if (!isMounted.current) return;
+        if (changed) onDone();
+        else setAttempt({ needless: true });
+      },
+      (error: unknown) => {
+        if (isMounted.current) setAttempt({ trouble: troubleOf(error) });
+      },
+    );
+  }
+  return [attempt, send];
+}

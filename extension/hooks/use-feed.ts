@@ -1,0 +1,16 @@
+import { useCallback, useEffect, useRef, useState } from 'react';
+import type { Read } from '../api/client';
+import { follow, type Feed, type Following, type Pace } from '../api/feed';
+
+const CLOSELY: Pace = { usual: 1000, inTrouble: 3000 };
+
+/** Follows a value for as long as the component is mounted. */
+export function useFeed<Value>(read: Read<Value>, pace = CLOSELY): [feed: Feed<Value>, refresh: () => void] {
+  const [feed, setFeed] = useState<Feed<Value>>({});
+  const following = useRef<Following | null>(null);
+  useEffect(() => {
+    following.current = follow(read, pace, setFeed);
+    return following.current.stop;
+  }, [read, pace]);
+  return [feed, useCallback(() => following.current?.refresh(), [])];
+}

@@ -1,0 +1,22 @@
+import type { ActionName } from '../../server/view/commands';
+import type { DeedView, PastRolloutView } from '../../server/view/history';
+
+const DONE: Partial<Record<ActionName, string>> = {
+  start: 'started a rollout',
+  approve: 'approved',
+  pause: 'paused the set',
+  resume: 'resumed the set',
+  abort: 'aborted the rollout',
+  retry: 'retried the rollout',
+  skip: 'skipped',
+  hold: 'held',
+  release: 'released',
+};
+
+/** What follows the name of who did it. `rollout` is the one that it bore on, if that is still kept. */
+export function deedPhrase({ action, application, wave }: DeedView, rollout?: PastRolloutView): string {
+  const done = DONE[action] ?? action;
+  if (action === 'approve') return `${done} ${rollout?.waves.find(({ weight }) => weight === wave)?.name ?? 'a wave'}`;
+  if (['skip', 'hold', 'release'].includes(action)) return `${done} ${application ?? 'an Application'}`;
+  return done;
+}

@@ -1,0 +1,24 @@
+import type { ApplicationView } from '../../server/view/view';
+import { clusterName } from './format';
+import type { State } from './tally';
+
+export interface Filter {
+  /** Words, each of which must be part of the name or of the cluster. */
+  text: string;
+  state?: State;
+}
+
+export const NO_FILTER: Filter = { text: '' };
+
+export function isActive({ text, state }: Filter): boolean {
+  return text.trim() !== '' || state !== undefined;
+}
+
+export function matching(applications: ApplicationView[], filter: Filter): ApplicationView[] {
+  if (!isActive(filter)) return applications;
+  const words = filter.text.toLowerCase().split(/\s+/);
+  return applications.filter(({ name, cluster, state }) => {
+    const text = `${name} ${clusterName(cluster)}`.toLowerCase();
+    return (filter.state ?? state) === state && words.every((word) => text.includes(word));
+  });
+}

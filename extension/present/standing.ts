@@ -1,0 +1,51 @@
+import type { SetView } from '../../server/view/view';
+import type { Feed } from '../api/feed';
+import { ADVICE } from './advice';
+import { APPLICATION_STATES, mark, markOf, PHASES, WAVE_STATES, type Mark } from './marks';
+
+/** Where one Application stands, in the little room that its status panel has. */
+export interface Standing {
+  mark: Mark;
+  summary: string;
+  detail: string;
+}
+
+const UNAVAILABLE = { mark: mark('Unavailable', 'neutral', 'question'), summary: 'See why' };
+
+export const UNDRAWABLE: Standing = { ...UNAVAILABLE, detail: 'The backend’s answer could not be drawn.' };
+
+export function standingIn({ value, trouble }: Feed<SetView>, name: string): Standing {
+  const detail = trouble && `${ADVICE[trouble.kind].title}.`;
+  if (!value) {
+    return detail
+      ? { ...UNAVAILABLE, detail }
+      : { mark: mark('Loading', 'neutral', 'spinner'), summary: '', detail: '' };
+  }
+  const standing = standingOf(value, name);
+  return detail ? { ...standing, mark: mark('Stale', 'neutral', 'clock'), detail } : standing;
+}
+
+function standingOf(view: SetView, name: string): Standing {
+  const index = view.waves.findIndex(({ applications }) => applications.some((each) => each.name === name));
+  const wave = view.waves[index];
+  const application = wave?.applications.find((each) => each.name === name);
+  const phase = markOf(PHASES, view.phase);
+  if (!wave || !application) {
+    const leftOut = view.leftOut.find((each) => each.name === name);
+    const apart = leftOut ?? view.newcomers.find((each) => each.name === name);
+    const detail = (apart?.reason ?? view.reason).message;
+    if (!apart) return { mark: phase, summary: `ApplicationSet ${view.name}`, detail };
+    return { mark: mark(leftOut ? 'Left out' : 'Newcomer', 'neutral', 'dash'), summary: 'In no wave', detail };
+  }
+
+  const place = `Wave ${index + 1} of ${view.waves.length}`;
+  const detail = (application.reason ?? view.reason).message;
+  if (application.state === 'idle') return { mark: phase, summary: `${place}: ${wave.name}`, detail };
+  if (wave.approval === 'awaited' && ['pending', 'waiting'].includes(application.state)) {
+    return { mark: WAVE_STATES.waiting, summary: `${place}: waiting for approval`, detail };
+  }
+  const own = markOf(APPLICATION_STATES, application.state);
+  const isHeldUp = application.state === 'pending' && (view.paused || view.rollout?.endedAt !== undefined);
+  const words = isHeldUp ? (view.paused ? 'paused' : 'not reached') : own.label.toLowerCase();
+  return { mark: own, summary: `${place}: ${words}`, detail };
+}

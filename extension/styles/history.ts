@@ -1,0 +1,30 @@
+/** Earlier rollouts, their timelines, and who did what. */
+export const HISTORY = `
+.waves-tab .waves-past { border-left: 4px solid var(--waves-tone); font-size: 13px; }
+.waves-tab .waves-past > button {
+  display: grid; grid-template-columns: 12px 1fr 1.1fr 1fr 1.6fr 1.1fr 64px; gap: 10px; align-items: center; width: 100%; padding: 11px 20px 11px 14px;
+}
+.waves-tab .waves-past > button > :last-child { text-align: right; }
+.waves-tab .waves-past > button > .waves-icon { color: var(--waves-muted); font-size: 12px; }
+.waves-tab .waves-past > [aria-expanded=true] > .waves-icon { transform: rotate(90deg); }
+.waves-tab .waves-past > button strong { font-size: 14px; }
+.waves-tab .waves-past > button:hover strong { color: var(--waves-link); }
+.waves-tab .waves-story { display: grid; gap: 12px; padding: 12px 20px 16px 36px; border-top: 1px solid var(--waves-line); }
+
+.waves-tab .waves-timeline { width: 100%; table-layout: fixed; border-collapse: collapse; }
+.waves-tab .waves-timeline thead { color: var(--waves-muted); font-size: 12px; }
+.waves-tab .waves-timeline tr > :first-child { width: 98px; padding-right: 8px; }
+.waves-tab .waves-timeline tr > :last-child { width: 240px; padding-left: 20px; }
+.waves-tab .waves-lane {
+  position: relative; height: 26px; margin-right: 3px; border-right: 1px solid var(--waves-line);
+  background: linear-gradient(90deg, var(--waves-line) 1px, transparent 1px) 0 0 / 25% 100%;
+}
+.waves-tab .waves-lane span { position: absolute; top: 6px; min-width: 3px; height: 14px; border-radius: 3px; background: var(--waves-tone); }
+.waves-tab .waves-lane .waves-lane-wait {
+  border-radius: 3px 0 0 3px; background: repeating-linear-gradient(135deg, #f4c030 0 4px, color-mix(in srgb, #f4c030 40%, var(--waves-surface)) 4px 8px);
+}
+
+.waves-tab .waves-deeds li { display: grid; grid-template-columns: 110px minmax(0, 1fr) auto; gap: 16px; align-items: baseline; padding: 9px 20px; font-size: 13px; }
+.waves-tab .waves-deeds li + li { border-top: 1px solid var(--waves-line); }
+.waves-tab .waves-deeds q { margin-left: 6px; color: var(--waves-muted); }
+`;
