@@ -138,3 +138,8 @@ export function reason<C extends ReasonCode>(code: C, ...details: Parameters<(ty
   if (IMPERSONAL.has(code)) return { code, message };
   return { code, message, about: SWEEPING.has(code) ? '*' : String(details[0]) };
 }
+
+/** Whether a stored reason without `about` can be trusted to tell of no Application. */
+export function isImpersonal(code: string): boolean {
+  return IMPERSONAL.has(code as ReasonCode);
+}
