@@ -213,4 +213,15 @@ export const betweenRollouts = [
     await linger(world);
     expect(since.synced()).not.toContain('prod');
   }),
+
+  scenario('a member that failed and is generated again takes over its debt, and goes first', async (world) => {
+    const waves = [['east', 'west'], ['prod']];
+    const since = await install(world, { waves });
+    await push(world, everywhere(waves, { version: 'v2', hook: 'fails' }));
+    await since.ends('Failed');
+    await world.deleteApplication('east');
+    await since.ends('Failed', 2);
+    expect(since.synced().filter((name) => name === 'east')).toHaveLength(2);
+    expect(since.synced()).not.toContain('prod');
+  }),
 ];

@@ -26,12 +26,12 @@ export const memory: Guarantee = {
   },
 };
 
-/** Whether the member was synced, or claimed for a sync, since its wave last succeeded with it. */
+/** Whether an Application of this name was synced, or claimed for a sync, since its wave last succeeded with it. */
 function isUnproved({ member, id }: Sent, { rollouts }: History): boolean {
   let provedAt = -Infinity;
   let isClaimed = false;
   for (const [uid, { plan, progress, object, created }] of rollouts) {
-    const index = plan?.members.findIndex((frozen) => frozen.uid === id.member) ?? -1;
+    const index = plan?.members.findIndex((frozen) => frozen.name === member.name) ?? -1;
     if (index < 0 || uid === id.rollout) continue;
     const hasSucceeded = progress[index].state === 'passed' && plan.members[index].wave < object.status.wavesPassed;
     isClaimed = !hasSucceeded && (isClaimed || progress[index].synced);
