@@ -13,12 +13,17 @@ import { act } from './act';
 import { admit, type Sources } from './admission';
 import { MOST_COMMAND_BYTES, MOST_DRAFT_BYTES, readBody } from './body';
 import { requireProxySecret } from './caller';
+import { preferLeader, requireLeader, type Leadership } from './forward';
 import { Refusal, type RefusalBody } from './refusal';
+
+const SET_PATH = '/api/v1/sets/:namespace/:name';
 
 export interface ApiOptions extends Sources {
   /** Asked at each request, so that the secret can be rotated. */
   proxySecret: () => string;
   log: Logger;
+  /** Without it there is one replica. */
+  leadership?: Leadership;
 }
 
 /** A request about a set, from a caller who has been admitted to it. */
@@ -31,7 +36,7 @@ interface Visit {
 
 /** What argocd-server's proxy reaches under `/extensions/waves`. */
 export function createApi(options: ApiOptions): Express {
-  const { controller, proxySecret, log } = options;
+  const { controller, proxySecret, log, leadership } = options;
   const api = express().disable('x-powered-by').disable('etag');
 
   api.use((request, response, next) => {
@@ -39,6 +44,11 @@ export function createApi(options: ApiOptions): Express {
     requireProxySecret(request, proxySecret());
     next();
   });
+
+  if (leadership) {
+    api.get(SET_PATH, preferLeader(leadership));
+    api.post(`${SET_PATH}/actions`, requireLeader(leadership));
+  }
 
   const route = (method: 'get' | 'post', path: string, answer: (visit: Visit) => void | Promise<void>): void => {
     const handler: RequestHandler = async (request, response) => {
@@ -49,7 +59,7 @@ export function createApi(options: ApiOptions): Express {
       });
       await answer({ request, response, set, standing });
     };
-    const handlers = api.route(`/api/v1/sets/:namespace/:name${path}`);
+    const handlers = api.route(SET_PATH + path);
     handlers[method](handler).all(allowOnly(method === 'get' ? 'GET, HEAD' : 'POST'));
   };
 

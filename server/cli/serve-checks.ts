@@ -1,5 +1,8 @@
+import { hostname } from 'node:os';
 import { connect, type KubernetesCluster } from '../cluster/kubernetes/connect';
 import { unmetRequirements, type Reach } from '../cluster/kubernetes/requirements';
+import type { OnAnswer } from '../cluster/kubernetes/transport';
+import type { Candidate } from '../leadership/lease';
 import { systemClock } from '../runtime/clock';
 import { messageOf, type Logger } from '../runtime/logger';
 import { CommandError, EXIT } from './command-error';
@@ -10,6 +13,9 @@ import { nameOf, readSettings, type ServeFlags } from './serve-settings';
 /** All that the backend needs in order to run. */
 export interface Footing {
   cluster: KubernetesCluster;
+  /** Connections of its own, so that no backlog of other requests can cost us the Lease. */
+  leaseCluster: KubernetesCluster;
+  candidate: Candidate;
   reach: Reach;
   proxySecret: () => string;
   api: Listener;
@@ -19,10 +25,11 @@ export interface Footing {
 }
 
 /** Checks everything before it refuses, so that one attempt shows all that there is to mend. */
-export async function checkAndAcquire(flags: ServeFlags, log: Logger): Promise<Footing> {
+export async function checkAndAcquire(flags: ServeFlags, log: Logger, onAnswer: OnAnswer): Promise<Footing> {
   const wrongSettings: string[] = [];
-  const cluster = await attempt(wrongSettings, () => connect({ log }));
-  const { reach, address, port, metricsPort, proxySecretFile, problems } = readSettings(flags, cluster?.namespace);
+  const cluster = await attempt(wrongSettings, () => connect({ log, onAnswer }));
+  const settings = readSettings(flags, cluster?.namespace);
+  const { reach, address, port, metricsPort, proxySecretFile, advertisedHost, leaseDuration, problems } = settings;
   wrongSettings.push(...problems);
   const proxySecret = await attempt(wrongSettings, () =>
     proxySecretFile ? followSecretFile(proxySecretFile, systemClock, log) : undefined,
@@ -39,8 +46,30 @@ export async function checkAndAcquire(flags: ServeFlags, log: Logger): Promise<F
   const unmet = cluster && reach ? await unmetRequirements(cluster, reach) : [];
 
   const causes = [...wrongSettings, ...unmet, ...wrongPorts];
-  if (causes.length === 0 && cluster && reach && proxySecret && api && metrics) {
-    return { cluster, reach, proxySecret, api, metrics, ports: { address, port, metricsPort } };
+  if (
+    causes.length === 0 &&
+    cluster &&
+    reach &&
+    proxySecret &&
+    api &&
+    metrics &&
+    advertisedHost &&
+    port &&
+    leaseDuration
+  ) {
+    const host = `${advertisedHost}:${port}`;
+    const candidate = { identity: `${hostname()}_${host}`, url: `http://${host}`, duration: leaseDuration };
+    const leaseCluster = connect({ log, onAnswer, timing: { deadline: leaseDuration / 3 } });
+    return {
+      cluster,
+      leaseCluster,
+      candidate,
+      reach,
+      proxySecret,
+      api,
+      metrics,
+      ports: { address, port, metricsPort },
+    };
   }
   for (const acquired of [cluster, api, metrics]) void acquired?.close();
   const exitCode = wrongSettings.length > 0 ? EXIT.usage : unmet.length > 0 ? EXIT.refused : EXIT.failed;

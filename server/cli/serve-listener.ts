@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener, type ServerResponse } from 'node:http';
 import { messageOf } from '../runtime/logger';
+import type { Scrape } from '../telemetry/metrics';
 
 /** Longer than Argo CD's proxy keeps an idle connection, so that we never close one just as it sends a request. */
 const KEEP_IDLE = 120_000;
@@ -37,14 +38,24 @@ export async function listen(address: string, port: number, setting: string): Pr
 }
 
 /** Liveness ignores the cluster: a restart would not bring the API server back, only list everything again. */
-export function probes(isReady: () => boolean): RequestListener {
+export function probes(isReady: () => boolean, scrape?: () => Promise<Scrape>): RequestListener {
   return (request, response) => {
     const [path] = (request.url ?? '').split('?');
     if (path === '/healthz') answer(response, 200, 'ok');
+    else if (path === '/metrics' && scrape) void answerScrape(response, scrape);
     else if (path !== '/readyz') answer(response, 404, 'not found');
     else if (isReady()) answer(response, 200, 'ok');
     else answer(response, 503, 'not ready');
   };
+}
+
+async function answerScrape(response: ServerResponse, scrape: () => Promise<Scrape>): Promise<void> {
+  try {
+    const { contentType, text } = await scrape();
+    response.writeHead(200, { 'Content-Type': contentType, 'Cache-Control': 'no-store' }).end(text);
+  } catch (error) {
+    answer(response, 500, messageOf(error));
+  }
 }
 
 function answer(response: ServerResponse, status: number, text: string): void {

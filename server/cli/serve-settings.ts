@@ -1,5 +1,7 @@
+import { isIPv6 } from 'node:net';
 import { Option } from 'commander';
 import type { Reach } from '../cluster/kubernetes/requirements';
+import { parseDuration } from '../config/duration';
 import type { Logger } from '../runtime/logger';
 
 const FLAGS = {
@@ -22,7 +24,17 @@ const FLAGS = {
   metricsPort: {
     flag: '--metrics-port <port>',
     variable: 'WAVES_METRICS_PORT',
-    help: 'the port of /healthz and /readyz (default: 8091)',
+    help: 'the port of /metrics, /healthz and /readyz (default: 8091)',
+  },
+  advertiseAddress: {
+    flag: '--advertise-address <address>',
+    variable: 'WAVES_ADVERTISE_ADDRESS',
+    help: "where other replicas reach this one, such as the pod's IP (default: --address, unless that is a wildcard)",
+  },
+  leaseDuration: {
+    flag: '--lease-duration <duration>',
+    variable: 'WAVES_LEASE_DURATION',
+    help: 'how long a silent leader keeps its place (default: 15s)',
   },
   proxySecretFile: {
     flag: '--proxy-secret-file <file>',
@@ -49,6 +61,10 @@ export interface ServeSettings {
   port?: number;
   metricsPort?: number;
   proxySecretFile?: string;
+  /** As it stands in a URL. */
+  advertisedHost?: string;
+  /** Milliseconds. */
+  leaseDuration?: number;
   problems: string[];
 }
 
@@ -85,8 +101,31 @@ export function readSettings(flags: ServeFlags, ownNamespace?: string): ServeSet
   if (!logLevelOf(flags)) {
     problems.push(`${nameOf('logLevel')} is ${JSON.stringify(flags.logLevel)}. Give one of ${LOG_LEVELS.join(', ')}.`);
   }
-  const address = given(flags.address)?.replace(/^\[(.+)\]$/, '$1') ?? '127.0.0.1';
-  return { reach, address, port, metricsPort, proxySecretFile, problems };
+  const address = unbracketed(flags.address) ?? '127.0.0.1';
+  const advertisedHost = readAdvertisedHost(unbracketed(flags.advertiseAddress) ?? address, problems);
+  const leaseDuration = readLeaseDuration(given(flags.leaseDuration) ?? '15s', problems);
+  return { reach, address, port, metricsPort, proxySecretFile, advertisedHost, leaseDuration, problems };
+}
+
+function unbracketed(address: string | undefined): string | undefined {
+  return given(address)?.replace(/^\[(.+)\]$/, '$1');
+}
+
+function readAdvertisedHost(address: string, problems: string[]): string | undefined {
+  const isWildcard = /^[0.:]+$/.test(address);
+  if (!isWildcard && isIPv6(address)) return `[${address}]`;
+  if (!isWildcard && /^[\w.-]+$/.test(address)) return address;
+  problems.push(
+    `Other replicas cannot reach this one at ${JSON.stringify(address)}. Set ${nameOf('advertiseAddress')} to the pod's IP, without a port.`,
+  );
+  return undefined;
+}
+
+function readLeaseDuration(text: string, problems: string[]): number | undefined {
+  const duration = parseDuration(text);
+  if (duration !== undefined && duration >= 1000 && duration <= 600_000) return duration;
+  problems.push(`${nameOf('leaseDuration')} is ${JSON.stringify(text)}. Give a duration from 1s to 10m, such as 15s.`);
+  return undefined;
 }
 
 /** A template that has no value for a variable leaves it blank. */

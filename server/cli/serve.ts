@@ -1,13 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { version } from '../../package.json';
-import { createApi } from '../api/api';
-import { watchPolicy } from '../api/policy-watch';
-import { startController } from '../controller/controller';
-import { systemClock } from '../runtime/clock';
 import { createLogger } from '../runtime/logger';
+import { Metrics } from '../telemetry/metrics';
 import { checkAndAcquire } from './serve-checks';
 import { probes } from './serve-listener';
+import { startReplica } from './serve-replica';
 import { logLevelOf, serveOptions, type ServeFlags } from './serve-settings';
 
 /** Well within the 30 seconds that Kubernetes gives a pod. Cutting a request short is as safe as a crash. */
@@ -31,30 +29,29 @@ export function addServeCommand(program: Command): void {
 
 async function serve(flags: ServeFlags): Promise<void> {
   const log = createLogger(logLevelOf(flags));
+  const metrics = new Metrics();
   // Listen from the start: the first process of a container ignores a signal for which it has no handler.
   const stopSignal = nextStopSignal();
-  const footing = await Promise.race([checkAndAcquire(flags, log), stopSignal]);
+  const acquiring = checkAndAcquire(flags, log, (method, status) => metrics.countKubernetesRequest(method, status));
+  const footing = await Promise.race([acquiring, stopSignal]);
   if (typeof footing === 'string') return;
 
-  const { cluster, reach, proxySecret, api, metrics, ports } = footing;
-  const controller = startController({ cluster, clock: systemClock, log, ...reach });
-  const { argocdNamespace } = reach;
-  const policy = watchPolicy({ cluster, argocdNamespace, log });
-  api.serve(createApi({ controller, cluster, policy, argocdNamespace, proxySecret, log }));
-  metrics.serve(probes(() => controller.isReady() && policy.isReady()));
+  const { cluster, leaseCluster, reach, api, ports } = footing;
+  const { controller, elector, policy } = startReplica(footing, metrics, log);
   log.info({ version, server: cluster.server, ...reach, ...ports }, 'Serving');
 
   log.info({ signal: await stopSignal }, 'Stopping');
-  metrics.serve(probes(() => false));
+  footing.metrics.serve(probes(() => false));
+  // The Lease need not wait for requests under way: they are as harmless as those of a leader that was frozen.
   const outcome = await Promise.race([
-    Promise.all([controller.stop(), api.close()]),
+    Promise.all([controller.stop(), elector.resign(), api.close()]),
     delay(LONGEST_STOP, 'cut short', { ref: false }),
     nextStopSignal(),
   ]);
   if (typeof outcome === 'string') log.warn({}, 'Giving up on the requests under way');
   policy.stop();
-  void metrics.close();
-  await cluster.close();
+  void footing.metrics.close();
+  await Promise.all([cluster.close(), leaseCluster.close()]);
   log.info({}, 'Stopped');
 }
 

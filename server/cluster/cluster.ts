@@ -5,6 +5,27 @@ export interface ConfigMap extends KubeObject {
   data?: Record<string, string>;
 }
 
+export interface Lease extends KubeObject {
+  spec?: {
+    holderIdentity?: string;
+    leaseDurationSeconds?: number;
+    leaseTransitions?: number;
+    acquireTime?: string;
+    renewTime?: string;
+  };
+}
+
+export interface KubeEvent extends KubeObject {
+  involvedObject: Ref & { apiVersion: string; kind: string; uid: string };
+  type: 'Normal' | 'Warning';
+  reason: string;
+  message: string;
+  source: { component: string };
+  firstTimestamp: string;
+  lastTimestamp: string;
+  count: number;
+}
+
 export interface Objects {
   Application: Application;
   ApplicationSet: ApplicationSet;
@@ -13,6 +34,8 @@ export interface Objects {
   WaveRollout: WaveRollout;
   ControllerRevision: PlanChunk;
   ConfigMap: ConfigMap;
+  Lease: Lease;
+  Event: KubeEvent;
 }
 
 export type Kind = keyof Objects;
@@ -25,6 +48,8 @@ export const RESOURCES: Record<Kind, { apiVersion: string; plural: string }> = {
   WaveRollout: { apiVersion: 'argocd-waves.io/v1alpha1', plural: 'waverollouts' },
   ControllerRevision: { apiVersion: 'apps/v1', plural: 'controllerrevisions' },
   ConfigMap: { apiVersion: 'v1', plural: 'configmaps' },
+  Lease: { apiVersion: 'coordination.k8s.io/v1', plural: 'leases' },
+  Event: { apiVersion: 'v1', plural: 'events' },
 };
 
 export interface Ref {

@@ -6,12 +6,14 @@ import type { Clock } from '../runtime/clock';
 import type { Logger } from '../runtime/logger';
 import type { CommandResult } from '../view/commands';
 import type { HistoryView } from '../view/history';
+import type { SetStanding } from '../view/standing';
 import type { SetView } from '../view/view';
 import { Inventory } from './inventory';
 import { Mirror } from './mirror';
 import type { Order } from './order';
 import { ScopeState, type Surroundings } from './scope-state';
 import { ScopeWorker } from './scope-worker';
+import { Tenure } from './tenure';
 
 export interface ControllerOptions {
   cluster: Cluster;
@@ -21,11 +23,20 @@ export interface ControllerOptions {
   argocdNamespace: string;
   /** Where the sets and their Applications are. */
   namespaces: string[];
+  /** The present term of our Lease, if we hold it. Without this there is one replica, which always leads. */
+  leaseTerm?: () => number | undefined;
+  onMilestone?: Surroundings['onMilestone'];
 }
 
 export interface Controller {
   /** Whether every watch has listed and is up. Nothing is decided otherwise. */
   isReady(): boolean;
+  /** Whether this replica decides. */
+  isLeading(): boolean;
+  /** To be called when `leaseTerm` has a new term. */
+  onElected(): void;
+  /** Every managed set. */
+  standings(): SetStanding[];
   /** Undefined if there is no such set. */
   view(set: Ref): SetView | undefined;
   history(set: Ref): HistoryView | undefined;
@@ -36,24 +47,37 @@ export interface Controller {
   stop(): Promise<void>;
 }
 
-export function startController({ cluster, clock, log, argocdNamespace, namespaces }: ControllerOptions): Controller {
+export function startController(options: ControllerOptions): Controller {
+  const { cluster, clock, log, argocdNamespace, namespaces, leaseTerm, onMilestone = () => undefined } = options;
   const workers = new Map<string, ScopeWorker>();
   let watchingSince: number | undefined;
   const wakeAll = (): void => workers.forEach(({ loop }) => loop.wake());
 
   const projects = new Mirror(cluster, 'AppProject', argocdNamespace, trimProject, wakeAll);
+  const relist = async (): Promise<void> => {
+    await Promise.all([projects.list(), ...[...inventories.values()].map((inventory) => inventory.relist())]);
+  };
+  const tenure = new Tenure({ clock, log, leaseTerm, relist, onBegun: wakeAll });
+  const isReady = (): boolean => watchingSince !== undefined;
   const surroundings: Surroundings = {
     cluster,
     clock,
     log,
     projects: projects.cache,
-    watchingSince: () => watchingSince,
+    authority() {
+      const current = tenure.current();
+      if (!current || watchingSince === undefined) return undefined;
+      return { term: current.term, since: Math.max(current.at, watchingSince) };
+    },
+    isFollowing: () => tenure.isFollowing(),
+    onMilestone,
   };
 
   const wake = (inventory: Inventory, scope: string): void => {
     const key = keyOf({ namespace: inventory.namespace, name: scope });
     const worker =
-      workers.get(key) ?? new ScopeWorker(new ScopeState(surroundings, inventory, scope), clock, () => retire(key));
+      workers.get(key) ??
+      new ScopeWorker(new ScopeState(surroundings, inventory, scope), clock, isReady, () => retire(key));
     workers.set(key, worker);
     worker.loop.wake();
   };
@@ -93,7 +117,10 @@ export function startController({ cluster, clock, log, argocdNamespace, namespac
   );
 
   return {
-    isReady: () => watchingSince !== undefined,
+    isReady,
+    isLeading: () => surroundings.authority() !== undefined,
+    onElected: () => tenure.loop.wake(),
+    standings: () => [...workers.values()].flatMap((worker) => worker.standing() ?? []),
     view: (set) => workers.get(keyOf(set))?.view(),
     history: (set) => workers.get(keyOf(set))?.history(),
     members: ({ namespace, name }) => [...(inventories.get(namespace)?.holdingsOf(name).members.values() ?? [])],
@@ -105,6 +132,7 @@ export function startController({ cluster, clock, log, argocdNamespace, namespac
     async stop() {
       watchingSince = undefined;
       for (const stopWatch of stopWatches) stopWatch();
+      void tenure.loop.stop();
       await Promise.all([...workers.values()].map(({ loop }) => loop.stop()));
     },
   };

@@ -42,6 +42,12 @@ export class Inventory {
     });
   }
 
+  /** The Applications come last, so that they are at least as new as what any record says of them. */
+  async relist(): Promise<void> {
+    await Promise.all([this.sets.list(), this.scopes.list(), this.rollouts.list()]);
+    await this.applications.list();
+  }
+
   holdingsOf(scope: string): Readonly<Holdings> {
     return this.holdings.get(scope) ?? NOTHING;
   }

@@ -39,12 +39,15 @@ export class Ledger {
     return { latest: this.latest?.rollout, basis: isFrozen(basis) ? basis : undefined };
   }
 
-  /** True if the latest rollout is not as we last left it: someone else wrote it, or a reply was lost. */
-  async load(): Promise<boolean> {
+  /**
+   * True if the latest rollout is not as we last left it: someone else wrote it, or a reply was lost. `toDecide` is
+   * false for a replica that only shows the record.
+   */
+  async load(toDecide: boolean): Promise<boolean> {
     const all = this.newestFirst();
     const newestFrozen = all.find(({ object }) => object.status.plan);
-    const latest = all[0] && (await this.open(all[0]));
-    this.basis = newestFrozen === all[0] ? latest : newestFrozen && (await this.open(newestFrozen));
+    const latest = all[0] && (await this.open(all[0], toDecide));
+    this.basis = newestFrozen === all[0] ? latest : newestFrozen && (await this.open(newestFrozen, toDecide));
     const isNews = latest !== this.latest;
     this.latest = latest;
     return isNews;
@@ -109,7 +112,7 @@ export class Ledger {
     return pointer;
   }
 
-  private async open(stored: StoredRollout): Promise<Opened> {
+  private async open(stored: StoredRollout, toDecide: boolean): Promise<Opened> {
     const known = [this.latest, this.basis].find((opened) => opened?.stored.uid === stored.uid);
     if (known?.stored.resourceVersion === stored.resourceVersion) return known;
 
@@ -121,7 +124,7 @@ export class Ledger {
       known?.stored.object.status.plan?.digest === status.plan?.digest ? known?.rollout.plan : undefined;
     const chunks = status.plan && !knownPlan ? await this.readChunks(stored, status.plan) : undefined;
     // Whoever wrote this version may have seen more of the Applications than our watch has delivered.
-    if (status.plan && !hasEnded(status)) await this.inventory.applications.list();
+    if (toDecide && status.plan && !hasEnded(status)) await this.inventory.applications.list();
     try {
       return { stored, rollout: decodeRollout(stored.object, chunks ? decodePlan(chunks) : knownPlan) };
     } catch (error) {

@@ -2,8 +2,10 @@ import { hasEnded } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
 import { decide } from '../steering/decide';
 import type { Command, CommandResult } from '../view/commands';
+import { milestoneOf } from '../view/milestones';
 import { viewOf } from '../view/set-view';
 import type { SetView } from '../view/view';
+import { carryOut } from './effects';
 import { amendScope, ensureScope } from './scope-object';
 import type { ScopeState } from './scope-state';
 
@@ -30,18 +32,27 @@ export async function tryOrder(
       return { ...command, rollout: undefined };
     },
   );
-  if (!state.isWatching()) throw new Error('a watch of the cluster is down');
+  if (!state.mayDecide()) throw new Error('a watch of the cluster is down, or this replica no longer leads');
 
   const situation = state.survey();
   const view = viewOf(situation, state.report);
   if (!view) throw new CommandRefused('not-applicable', 'The ApplicationSet was deleted.');
-  const { result, scope, rollout, pinAfresh } = decide(situation, state.scratch, meant, { by, ...authorize(view) });
+  const {
+    result,
+    scope,
+    rollout,
+    actions = [],
+    pinAfresh,
+  } = decide(situation, state.scratch, meant, { by, ...authorize(view) });
   if (result.changed && !inventory.scopes.cache.get(name)) {
     await ensureScope(inventory, name);
     return undefined;
   }
   if (!(await amendScope(inventory, name, scope))) return undefined;
   if (rollout && !(await state.save(rollout))) return undefined;
+  const deed = scope?.deed ?? rollout?.deeds.at(-1);
+  if (deed) state.tell(milestoneOf(deed));
+  state.journal.receipts(await carryOut(inventory, actions, () => state.mayDecide()));
   if (pinAfresh) state.forget();
   // What the last step reported is about another rollout, or about one that was still open.
   if (rollout && (rollout.uid === '' || hasEnded(rollout))) state.report = undefined;

@@ -1,3 +1,4 @@
+import type { Identity } from '../argocd/identity';
 import type { Project } from '../argocd/set';
 import type { Cluster } from '../cluster/cluster';
 import type { Receipt } from '../rollout/actions';
@@ -7,6 +8,7 @@ import { emptyScratch } from '../rollout/scratch';
 import type { Situation } from '../rollout/situation';
 import type { Clock } from '../runtime/clock';
 import type { Logger } from '../runtime/logger';
+import { milestonesBetween, type Milestone } from '../view/milestones';
 import type { Cache } from './cache';
 import type { Inventory } from './inventory';
 import { Journal } from './journal';
@@ -18,8 +20,13 @@ export interface Surroundings {
   clock: Clock;
   log: Logger;
   projects: Cache<Project>;
-  /** Since when every watch has been up; undefined while one is not, or once the controller is stopping. */
-  watchingSince: () => number | undefined;
+  /**
+   * Present while this replica may decide: it leads, its caches are current, and it is not stopping. `since` is when it
+   * began to watch without a gap.
+   */
+  authority: () => { term: number; since: number } | undefined;
+  isFollowing: () => boolean;
+  onMilestone: (set: Identity, milestone: Milestone) => void;
 }
 
 /** All that this backend knows of one scope. Its passes and its commands take turns to work on it. */
@@ -30,6 +37,7 @@ export class ScopeState {
   receipts: Receipt[] = [];
   report?: Report;
   private readonly surveyor: Surveyor;
+  private term?: number;
 
   constructor(
     private readonly surroundings: Surroundings,
@@ -42,13 +50,14 @@ export class ScopeState {
     this.journal = new Journal(log, { namespace: inventory.namespace, scope: name });
   }
 
-  isWatching(): boolean {
-    return this.surroundings.watchingSince() !== undefined;
+  /** Whether this replica may decide, in the same term in which it last loaded the records. */
+  mayDecide(): boolean {
+    return this.term !== undefined && this.surroundings.authority()?.term === this.term;
   }
 
   survey(): Situation {
     const now = this.surroundings.clock.now();
-    return this.surveyor.survey(this.ledger.records, now, this.surroundings.watchingSince() ?? now);
+    return this.surveyor.survey(this.ledger.records, now, this.surroundings.authority()?.since ?? now);
   }
 
   /** Reads what people have said of whether we may write, however far the watches lag. */
@@ -57,20 +66,43 @@ export class ScopeState {
   }
 
   async load(): Promise<void> {
+    const { authority, isFollowing } = this.surroundings;
+    const term = authority()?.term ?? (isFollowing() ? undefined : this.term);
+    const isSameTerm = term !== undefined && term === this.term;
+    this.term = term;
+    if (!isSameTerm) {
+      this.forget();
+      this.report = undefined;
+    }
+    const before = this.ledger.records.latest;
+    if (!(await this.ledger.load(!isFollowing()))) return;
     // What we have seen may be about other pins than those that were stored.
-    if (await this.ledger.load()) this.forget();
+    this.forget();
+    // Within one term, news of a rollout that we knew is a write of our own whose reply was lost.
+    const { latest } = this.ledger.records;
+    if (isSameTerm && before && latest) this.announce(before, latest);
   }
 
   /** False if the stored rollout had changed meanwhile, in which case nothing was written. */
   async save(rollout: Rollout): Promise<boolean> {
     const before = this.ledger.records.latest;
     const isSaved = await this.ledger.save(rollout);
-    if (isSaved) this.journal.rollout(before, rollout);
+    if (isSaved) this.announce(before, rollout);
     return isSaved;
   }
 
   forget(): void {
     this.scratch = emptyScratch();
     this.receipts = [];
+  }
+
+  tell(milestone: Milestone): void {
+    const set = this.inventory.sets.cache.get(this.name);
+    if (set) this.surroundings.onMilestone(set, milestone);
+  }
+
+  private announce(before: Rollout | undefined, after: Rollout): void {
+    this.journal.rollout(before, after);
+    for (const milestone of milestonesBetween(before, after)) this.tell(milestone);
   }
 }

@@ -9,6 +9,7 @@ import type { CommandResult } from '../view/commands';
 import type { HistoryView } from '../view/history';
 import { historyOf } from '../view/history-view';
 import { viewOf } from '../view/set-view';
+import { briefOf, type SetStanding } from '../view/standing';
 import type { SetView } from '../view/view';
 import { carryOut } from './effects';
 import { Loop } from './loop';
@@ -24,10 +25,12 @@ export class ScopeWorker {
   readonly loop: Loop;
   private readonly turn = pLimit(1);
   private trouble?: string;
+  private brief?: SetStanding;
 
   constructor(
     private readonly state: ScopeState,
     private readonly clock: Clock,
+    private readonly isWatching: () => boolean,
     private readonly onGone: () => void,
   ) {
     const pass = async (): Promise<number> => {
@@ -42,7 +45,14 @@ export class ScopeWorker {
   }
 
   view(): SetView | undefined {
-    return viewOf(this.state.survey(), this.state.report, this.trouble);
+    const { state } = this;
+    return viewOf(state.survey(), state.mayDecide() ? state.report : undefined, this.trouble);
+  }
+
+  /** Undefined unless the set is managed. */
+  standing(): SetStanding | undefined {
+    const findings = { report: this.state.report, isTroubled: this.trouble !== undefined };
+    return (this.brief = briefOf(this.state.survey(), findings, this.brief));
   }
 
   history(): HistoryView {
@@ -66,12 +76,15 @@ export class ScopeWorker {
 
   private async pass(): Promise<number> {
     const { state } = this;
-    if (!state.isWatching()) return Infinity;
-    if (mandateOf(state.survey()).is === 'given') await ensureScope(state.inventory, state.name);
+    if (!this.isWatching()) return Infinity;
     await state.load();
-    if (!state.isWatching()) return Infinity;
+    if (!state.mayDecide()) return this.retireIfGone();
 
     const situation = state.survey();
+    if (mandateOf(situation).is === 'given' && !state.inventory.scopes.cache.get(state.name)) {
+      await ensureScope(state.inventory, state.name);
+      return situation.now;
+    }
     state.journal.diagnostics(situation);
     const { rollout, actions, wakeAt, scratch, report } = step(situation, state.scratch, state.receipts);
     state.scratch = scratch;
@@ -92,8 +105,11 @@ export class ScopeWorker {
     // A pause, a hold or the end of our mandate must stop a sync at once.
     if (actions.some(({ type }) => type === 'operate' || type === 'terminate')) await state.readTerms();
     const decidedOn = termsOf(situation.set, situation);
+    // A person who waits, perhaps to pause, goes first. The next step asks again for what is left.
     const stillWanted = (): boolean =>
-      state.isWatching() && termsOf(inventory.sets.cache.get(name), inventory.scopes.cache.get(name)) === decidedOn;
+      state.mayDecide() &&
+      this.turn.pendingCount === 0 &&
+      termsOf(inventory.sets.cache.get(name), inventory.scopes.cache.get(name)) === decidedOn;
     return carryOut(inventory, actions, stillWanted);
   }
 
@@ -102,8 +118,12 @@ export class ScopeWorker {
     const { inventory, ledger, name } = this.state;
     await ledger.trim();
     const scope = inventory.scopes.cache.get(name);
-    if (scope) return tendScope(inventory, ledger, scope, this.clock.now());
-    if (!inventory.sets.cache.get(name)) this.onGone();
+    return scope ? tendScope(inventory, ledger, scope, this.clock.now()) : this.retireIfGone();
+  }
+
+  private retireIfGone(): number {
+    const { inventory, name } = this.state;
+    if (!inventory.scopes.cache.get(name) && !inventory.sets.cache.get(name)) this.onGone();
     return Infinity;
   }
 }

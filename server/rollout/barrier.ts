@@ -1,5 +1,6 @@
 import type { Member } from '../argocd/member';
 import { isRunning, markOf } from '../argocd/operation';
+import type { Action } from './actions';
 import type { Agenda } from './agenda';
 import { reason, type Reason } from './reasons';
 
@@ -59,10 +60,14 @@ export function resetNudges({ scratch }: Agenda, member: Member): void {
   scratch.timers.delete(`nudge ${member.uid}`);
 }
 
-/** Gives the Application a new version. Any value but `hard` asks for a normal refresh, and `hard` is not ours. */
 export function touch(agenda: Agenda, member: Member): void {
-  if (member.refresh === 'hard') return;
-  agenda.add({ type: 'refresh', member, value: member.refresh === 'normal' ? 'again' : 'normal' });
+  for (const action of touching(member)) agenda.add(action);
+}
+
+/** Gives the Application a new version. Any value but `hard` asks for a normal refresh, and `hard` is not ours. */
+export function touching(member: Member): Action[] {
+  if (member.refresh === 'hard') return [];
+  return [{ type: 'refresh', member, value: member.refresh === 'normal' ? 'again' : 'normal' }];
 }
 
 export function awaitingComparison({ name, skipReconcile }: Member): Reason {

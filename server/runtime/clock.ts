@@ -17,6 +17,9 @@ export const systemClock: Clock = {
   },
 };
 
+/** Never set back or forward, so an interval that it measures has really passed. */
+export const steadyClock: Clock = { ...systemClock, now: () => performance.timeOrigin + performance.now() };
+
 export function sleep(clock: Clock, delay: number): Promise<void> {
   return new Promise((resolve) => clock.after(delay, resolve));
 }

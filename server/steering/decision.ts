@@ -1,3 +1,4 @@
+import type { Action } from '../rollout/actions';
 import type { Deed, Rollout } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
 import type { CommandResult } from '../view/commands';
@@ -11,6 +12,8 @@ export interface Decision {
   /** `deed` goes into the scope's log. */
   scope?: { paused?: boolean; held?: string[]; deed?: Deed };
   rollout?: Rollout;
+  /** Carried out once that is stored, as far as they can be. */
+  actions?: Action[];
   /** Pins that were taken before the command may be older than what it means. */
   pinAfresh?: boolean;
 }

@@ -1,3 +1,4 @@
+import { touching } from '../rollout/barrier';
 import { opened, requested } from '../rollout/open';
 import { reason } from '../rollout/reasons';
 import { ended, hasEnded, isFrozen, type Deed, type Request, type Rollout } from '../rollout/record';
@@ -21,11 +22,16 @@ export function approve(rollout: Rollout, weight: number, deed: Deed): Decision 
 }
 
 /** The scope is paused too: the next commit might be unrelated, and would carry the aborted change on. */
-export function abort({ now, paused }: Situation, rollout: Rollout, deed: Deed): Decision {
+export function abort({ now, paused, members }: Situation, rollout: Rollout, deed: Deed): Decision {
   if (rollout.reason.code === 'AbortedBy') return unchanged(rollout.name);
   refuseIf(hasEnded(rollout) ? `${rollout.name} has ended already.` : undefined);
   const aborted = ended(rollout, 'Aborted', reason('AbortedBy', deed.by), now);
-  return { ...amended(aborted, deed), scope: paused ? undefined : { paused: true } };
+  // A claimed sync may yet be on its way, from a replica that is frozen. It cannot land on a newer version.
+  const actions = rollout.claims.flatMap(({ member: index, resourceVersion }) => {
+    const member = members.get(rollout.plan?.members[index]?.uid ?? '');
+    return member?.resourceVersion === resourceVersion ? touching(member) : [];
+  });
+  return { ...amended(aborted, deed), scope: paused ? undefined : { paused: true }, actions };
 }
 
 export function retry(situation: Situation, rollout: Rollout, deed: Deed): Decision {

@@ -104,6 +104,7 @@ function withApproval(wave: WaveView, rollout: FrozenRollout): WaveView {
     const approvedBy = rollout.deeds.findLast((deed) => deed.wave === wave.weight)?.by;
     return { ...wave, approval: 'given', approvedBy };
   }
+  // A replica that does not lead has no notes, and the members then carry the rollout's own reason.
   const isAwaited = wave.applications.some((application) => application.reason?.code === 'AwaitingApproval');
   return isAwaited ? { ...wave, approval: 'awaited' } : wave;
 }

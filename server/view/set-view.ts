@@ -2,11 +2,12 @@ import { rollingSyncDiagnostic } from '../plan/order-warnings';
 import { reason } from '../rollout/reasons';
 import { hasEnded, isFrozen, type Rollout } from '../rollout/record';
 import type { Report } from '../rollout/run';
-import { mandateOf, type Situation } from '../rollout/situation';
+import type { Situation } from '../rollout/situation';
 import { countsOf } from '../rollout/tally';
 import { countsView } from './history-view';
 import { frozenLayout, plannedLayout } from './layout';
 import { resolutionOf, setOffers } from './offers';
+import { isAwaitingStart, standingOf } from './standing';
 import type { RolloutView, SetView } from './view';
 
 /** The whole view, for a caller who may see and do everything. `trouble` is why the backend's last pass failed. */
@@ -14,7 +15,7 @@ export function viewOf(situation: Situation, report: Report | undefined, trouble
   const { set, parsed, plan, latest, paused } = situation;
   if (!set) return undefined;
   const running = isFrozen(latest) && !hasEnded(latest) ? latest : undefined;
-  const awaitsStart = report?.newerChange === true && (!latest || hasEnded(latest));
+  const awaitsStart = isAwaitingStart(situation, report);
   const standing = standingOf(situation, awaitsStart);
   const offers = setOffers(situation);
   const notices = parsed.managed && set.rollingSync ? [rollingSyncDiagnostic()] : [];
@@ -44,22 +45,6 @@ export function viewOf(situation: Situation, report: Report | undefined, trouble
     })),
     annotations: { syncset: set.syncset, policy: set.policy },
   };
-}
-
-function standingOf(situation: Situation, awaitsStart: boolean): Pick<SetView, 'phase' | 'reason'> {
-  const { latest, parsed, paused, scope } = situation;
-  const mandate = mandateOf(situation);
-  if (mandate.is === 'withdrawn') {
-    const isObserved = parsed.managed && mandate.reason.code !== 'SetDeleted';
-    return { phase: isObserved ? 'Observing' : 'Unmanaged', reason: mandate.reason };
-  }
-  if (latest && !hasEnded(latest)) return latest;
-  if (mandate.is === 'invalid') return { phase: 'Invalid', reason: mandate.reason };
-  if (paused) return { phase: 'Paused', reason: reason('Paused', scope) };
-  if (awaitsStart && latest?.phase !== 'Failed') return { phase: 'Waiting', reason: reason('AwaitingStart') };
-  const isEmpty = mandate.plan.waves.every(({ placements }) => placements.length === 0);
-  const idle = mandate.policy.mode === 'manual' ? 'Manual' : 'Starting';
-  return latest ?? { phase: 'Idle', reason: reason(isEmpty ? 'NoApplications' : idle) };
 }
 
 function rolloutView(rollout: Rollout): RolloutView {

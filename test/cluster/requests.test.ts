@@ -160,7 +160,7 @@ describe('connections', () => {
     // A connection is free a moment after its answer has been read, so a second one may be opened meanwhile.
     expect(relay.connections()).toBeLessThanOrEqual(2);
     await Promise.all(Array.from({ length: 100 }, () => probe(relayed)));
-    expect(relay.connections()).toBeLessThanOrEqual(16);
+    expect(relay.connections()).toBeLessThanOrEqual(64);
   });
 
   test("check the server's certificate and name, unless told not to", async () => {

@@ -5,7 +5,7 @@ import { findTarget, type Target } from './kubeconfig';
 import { list } from './list';
 import { collectionPath, labelSelector, objectPath } from './paths';
 import { hasStatus } from './status';
-import { Transport, type Call } from './transport';
+import { Transport, type Call, type OnAnswer } from './transport';
 import { Watch, type WatchTiming } from './watch';
 
 export interface Timing extends WatchTiming {
@@ -27,11 +27,17 @@ export interface ConnectOptions {
   kubeconfig?: string;
   log?: Logger;
   timing?: Partial<Timing>;
+  onAnswer?: OnAnswer;
 }
 
 /** Sends nothing yet. Throws a ClusterError if no cluster is configured. */
-export function connect({ kubeconfig, log = createLogger(), timing }: ConnectOptions = {}): KubernetesCluster {
-  return new KubernetesCluster(findTarget(kubeconfig), { ...TIMING, ...timing }, log);
+export function connect({
+  kubeconfig,
+  log = createLogger(),
+  timing,
+  onAnswer,
+}: ConnectOptions = {}): KubernetesCluster {
+  return new KubernetesCluster(findTarget(kubeconfig), { ...TIMING, ...timing }, log, onAnswer);
 }
 
 export class KubernetesCluster implements Cluster {
@@ -46,10 +52,11 @@ export class KubernetesCluster implements Cluster {
     target: Target,
     private readonly timing: Timing,
     private readonly log: Logger,
+    onAnswer?: OnAnswer,
   ) {
     this.server = new URL(target.cluster.server).origin;
     this.namespace = target.namespace;
-    this.transport = new Transport(target, timing.deadline);
+    this.transport = new Transport(target, timing.deadline, onAnswer);
   }
 
   async get<K extends Kind>(kind: K, ref: Ref): Promise<Objects[K] | undefined> {

@@ -77,7 +77,8 @@ function withTokenFiles(users: User[], file: string): User[] {
 function currentTarget(config: KubeConfig, origin: string): Target {
   const context = config.getContextObject(config.currentContext);
   if (!context) {
-    throw new ClusterError(`${origin} has no current context. Choose one with "kubectl config use-context".`);
+    const lack = config.currentContext ? `context ${JSON.stringify(config.currentContext)}` : 'current context';
+    throw new ClusterError(`${origin} has no ${lack}. Choose one with "kubectl config use-context".`);
   }
   const cluster = config.getCluster(context.cluster);
   // The client ignores the cluster's CA when there is no user.

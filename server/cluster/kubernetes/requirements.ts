@@ -1,4 +1,5 @@
 import { POLICY_CONFIG_MAP } from '../../access/policy';
+import { LEASE_NAME } from '../../leadership/lease';
 import { messageOf } from '../../runtime/logger';
 import { RESOURCES, type Kind } from '../cluster';
 import type { KubernetesCluster } from './connect';
@@ -14,13 +15,19 @@ export const PERMISSIONS: Record<Kind, string[]> = {
   WaveRollout: ['get', 'list', 'watch', 'create', 'update', 'delete'],
   ControllerRevision: ['get', 'create', 'deletecollection'],
   ConfigMap: ['list', 'watch'],
+  Lease: ['get', 'list', 'watch', 'create', 'update'],
+  Event: ['create'],
 };
 
-/** The kinds of which it may read one object alone. */
-export const SOLE_NAMES: Partial<Record<Kind, string>> = { ConfigMap: POLICY_CONFIG_MAP };
+const SOLE_NAMES: Partial<Record<Kind, string>> = { ConfigMap: POLICY_CONFIG_MAP, Lease: LEASE_NAME };
+
+/** The one object that a permission is confined to, if it is. RBAC cannot confine a create. */
+export function soleName(kind: Kind, verb: string): string | undefined {
+  return verb === 'create' ? undefined : SOLE_NAMES[kind];
+}
 
 const KINDS = Object.keys(PERMISSIONS) as Kind[];
-const ARGOCD_SETTINGS: Kind[] = ['AppProject', 'ConfigMap'];
+const ARGOCD_SETTINGS: Kind[] = ['AppProject', 'ConfigMap', 'Lease'];
 
 const CRD_FIXES = {
   'argoproj.io/v1alpha1': 'Install Argo CD, with its ApplicationSet controller, in this cluster.',
@@ -74,13 +81,13 @@ async function missingCrds(transport: Transport, apiVersion: string): Promise<st
 /** One access review per verb. A rules review would be one request, but it is blind to webhook authorizers. */
 async function deniedOn(transport: Transport, kind: Kind, namespace: string): Promise<string[]> {
   const name = SOLE_NAMES[kind];
-  const target = { namespace, group: groupOf(kind), resource: RESOURCES[kind].plural, name };
+  const target = { namespace, group: groupOf(kind), resource: RESOURCES[kind].plural };
   const reviews = PERMISSIONS[kind].map(async (verb) => {
     const review = await transport.json<{ status?: { allowed?: boolean } }>({
       what: 'review our own permissions',
       method: 'POST',
       path: '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
-      body: { spec: { resourceAttributes: { ...target, verb } } },
+      body: { spec: { resourceAttributes: { ...target, verb, name: soleName(kind, verb) } } },
     });
     return review.status?.allowed ? [] : [verb];
   });

@@ -9,7 +9,8 @@ import type { Target } from './kubeconfig';
 import { Pool } from './pool';
 import { hasStatus, StatusError, statusOf } from './status';
 
-const CONNECTIONS = 16;
+/** A scope sends ten requests at once, so several whose requests hang still leave room for the others. */
+const CONNECTIONS = 64;
 const THROTTLED_TRIES = 8;
 const DEFAULT_RETRY_AFTER = 1000;
 
@@ -23,6 +24,9 @@ export interface Call {
   contentType?: string;
   signal?: AbortSignal;
 }
+
+/** Hears of each request. Without a status, no answer came. */
+export type OnAnswer = (method: Call['method'], status: number | undefined) => void;
 
 /** An answer that goes on arriving. */
 export interface Stream {
@@ -49,6 +53,7 @@ export class Transport {
   constructor(
     private readonly target: Target,
     private readonly deadline: number,
+    private readonly onAnswer: OnAnswer = () => undefined,
   ) {
     this.credentials = new Credentials(target);
     this.requests = new Pool({ proxyUrl: target.cluster.proxyUrl, connections: CONNECTIONS });
@@ -98,6 +103,7 @@ export class Transport {
     const cancellers = [this.closing.signal, ...(call.signal ? [call.signal] : [])];
     let dispatcher: Dispatcher | undefined;
     let timer: NodeJS.Timeout | undefined;
+    let isAnswered = false as boolean;
 
     const expectWithin = (milliseconds: number, cause: string): void => {
       clearTimeout(timer);
@@ -110,12 +116,15 @@ export class Transport {
     };
     const send: Exchange['send'] = async () => {
       signal.throwIfAborted();
+      isAnswered = false;
       const { headers, tls } = await this.credentials.current().catch((error: unknown) => {
         throw new Error(`could not get credentials: ${messageOf(error).trim()}`);
       });
       signal.throwIfAborted();
       dispatcher = pool.dispatcherFor(tls);
       const answer = await dispatcher.request({ ...this.requestFor(call, headers), signal });
+      isAnswered = true;
+      this.onAnswer(call.method, answer.statusCode);
       if (answer.statusCode < 300) return answer.body;
       if (answer.statusCode === 401) this.credentials.forget();
       const status = statusOf(answer.statusCode, await answer.body.text(), answer.headers['retry-after']);
@@ -130,6 +139,7 @@ export class Transport {
     try {
       return await Promise.race([run({ send, expectWithin, signal }), aborted]);
     } catch (error) {
+      if (!isAnswered) this.onAnswer(call.method, undefined);
       throw error instanceof ClusterError ? error : new ClusterError(`Could not ${call.what}: ${causeOf(error)}`);
     } finally {
       clearTimeout(timer);

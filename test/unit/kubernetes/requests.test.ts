@@ -182,9 +182,9 @@ describe('connections', () => {
   test('a write that misses its deadline in the queue is never sent afterwards', async () => {
     await reconnect({ timing: { deadline: 2000 } });
     server.script(silence);
-    const reads = Array.from({ length: 16 }, () => cluster.get('Application', ref));
+    const reads = Array.from({ length: 64 }, () => cluster.get('Application', ref));
     const results = Promise.allSettled([...reads, cluster.patch('Application', ref, {})]);
-    await eventually('the reads to take every connection', () => server.received.length === 16);
+    await eventually('the reads to take every connection', () => server.received.length === 64);
     // Block the thread, so that all deadlines pass before any connection comes free.
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2000);
     expect((await results).at(-1).reason.message).toMatch('no answer came');

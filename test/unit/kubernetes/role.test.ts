@@ -1,5 +1,5 @@
 import { RESOURCES } from '../../../server/cluster/cluster';
-import { PERMISSIONS, SOLE_NAMES } from '../../../server/cluster/kubernetes/requirements';
+import { PERMISSIONS, soleName } from '../../../server/cluster/kubernetes/requirements';
 import { shippedManifests } from '../../support/manifests';
 
 test('the shipped Role grants exactly what serve checks for', () => {
@@ -12,7 +12,7 @@ test('the shipped Role grants exactly what serve checks for', () => {
   const checked = Object.entries(PERMISSIONS).flatMap(([kind, verbs]) => {
     const { plural, apiVersion } = RESOURCES[kind];
     const group = apiVersion.split('/').at(-2) ?? '';
-    return verbs.map((verb) => `${verb} ${plural}.${group} ${SOLE_NAMES[kind] ?? 'any'}`);
+    return verbs.map((verb) => `${verb} ${plural}.${group} ${soleName(kind, verb) ?? 'any'}`);
   });
   expect(granted.sort()).toEqual(checked.sort());
 });

@@ -1,0 +1,103 @@
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import type { Ref } from '../cluster/cluster';
+import type { Milestone } from '../view/milestones';
+import type { SetStanding } from '../view/standing';
+
+const OUTCOMES = ['Succeeded', 'Failed', 'Aborted', 'Superseded'];
+const WAVE_SECONDS = [5, 15, 60, 180, 600, 1800, 3600, 4 * 3600, 24 * 3600];
+
+/** Prometheus puts the pod's own `namespace` on every series. */
+const SET_LABELS = ['set_namespace', 'set'] as const;
+
+/** What is read at each scrape. */
+export interface Readings {
+  isReady: boolean;
+  isLeading: boolean;
+  /** Empty unless this replica leads. */
+  sets: SetStanding[];
+}
+
+export interface Scrape {
+  contentType: string;
+  text: string;
+}
+
+/** docs/operations.md lists these. */
+export class Metrics {
+  private readonly registry = new Registry();
+  private readonly registers = [this.registry];
+
+  private readonly ready = this.gauge('argocd_waves_ready', '1 while every watch is up.');
+  private readonly leader = this.gauge('argocd_waves_leader', '1 while this replica leads.');
+  private readonly since = this.gauge(
+    'argocd_waves_set_since_timestamp_seconds',
+    'The state of each managed set, and when its present wave or state began.',
+    [...SET_LABELS, 'phase', 'reason'],
+  );
+  private readonly terms = this.counter('argocd_waves_leader_terms_total', 'Times that this replica began to lead.');
+  private readonly rollouts = this.counter('argocd_waves_rollouts_total', 'Rollouts that have ended.', [
+    ...SET_LABELS,
+    'outcome',
+  ]);
+  private readonly kubernetesRequests = this.counter(
+    'argocd_waves_kubernetes_requests_total',
+    'Requests to the Kubernetes API. The code is none if no answer came.',
+    ['method', 'code'],
+  );
+  private readonly httpRequests = this.counter('argocd_waves_http_requests_total', "Requests to the backend's API.", [
+    'method',
+    'code',
+  ]);
+  private readonly waves = new Histogram({
+    name: 'argocd_waves_wave_duration_seconds',
+    help: 'From the end of the wave before until a wave has passed, with its waits.',
+    labelNames: [...SET_LABELS, 'wave'],
+    buckets: WAVE_SECONDS,
+    registers: this.registers,
+  });
+
+  constructor() {
+    collectDefaultMetrics({ register: this.registry });
+  }
+
+  countTerm(): void {
+    this.terms.inc();
+  }
+
+  countKubernetesRequest(method: string, status: number | undefined): void {
+    this.kubernetesRequests.inc({ method, code: status ?? 'none' });
+  }
+
+  countHttpRequest(method: string, status: number): void {
+    this.httpRequests.inc({ method, code: status });
+  }
+
+  countMilestone(set: Ref, { outcome, wave }: Milestone): void {
+    if (outcome) this.rollouts.inc({ ...labelsOf(set), outcome });
+    if (wave) this.waves.observe({ ...labelsOf(set), wave: wave.name }, wave.seconds);
+  }
+
+  async scrape({ isReady, isLeading, sets }: Readings): Promise<Scrape> {
+    this.ready.set(Number(isReady));
+    this.leader.set(Number(isLeading));
+    this.since.reset();
+    for (const set of sets) {
+      this.since.set({ ...labelsOf(set), phase: set.phase, reason: set.code }, set.since / 1000);
+      // Prometheus sees no increase in a series that begins at 1.
+      for (const outcome of OUTCOMES) this.rollouts.inc({ ...labelsOf(set), outcome }, 0);
+    }
+    return { contentType: this.registry.contentType, text: await this.registry.metrics() };
+  }
+
+  private gauge(name: string, help: string, labelNames: string[] = []): Gauge {
+    return new Gauge({ name, help, labelNames, registers: this.registers });
+  }
+
+  private counter(name: string, help: string, labelNames: string[] = []): Counter {
+    return new Counter({ name, help, labelNames, registers: this.registers });
+  }
+}
+
+function labelsOf({ namespace, name }: Ref): Record<(typeof SET_LABELS)[number], string> {
+  return { set_namespace: namespace, set: name };
+}

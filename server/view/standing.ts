@@ -1,0 +1,52 @@
+import { reason } from '../rollout/reasons';
+import { hasEnded } from '../rollout/record';
+import type { Report } from '../rollout/run';
+import { mandateOf, type Situation } from '../rollout/situation';
+import { waveStart } from './milestones';
+import type { SetView } from './view';
+
+/** A set in brief. `since` is in milliseconds since the epoch. */
+export interface SetStanding {
+  namespace: string;
+  name: string;
+  phase: SetView['phase'];
+  code: string;
+  since: number;
+}
+
+export function isAwaitingStart({ latest }: Situation, report: Report | undefined): boolean {
+  return report?.newerChange === true && (!latest || hasEnded(latest));
+}
+
+export function standingOf(situation: Situation, awaitsStart: boolean): Pick<SetView, 'phase' | 'reason'> {
+  const { latest, parsed, paused, scope } = situation;
+  const mandate = mandateOf(situation);
+  if (mandate.is === 'withdrawn') {
+    const isObserved = parsed.managed && mandate.reason.code !== 'SetDeleted';
+    return { phase: isObserved ? 'Observing' : 'Unmanaged', reason: mandate.reason };
+  }
+  if (latest && !hasEnded(latest)) return latest;
+  if (mandate.is === 'invalid') return { phase: 'Invalid', reason: mandate.reason };
+  if (paused) return { phase: 'Paused', reason: reason('Paused', scope) };
+  if (awaitsStart && latest?.phase !== 'Failed') return { phase: 'Waiting', reason: reason('AwaitingStart') };
+  const isEmpty = mandate.plan.waves.every(({ placements }) => placements.length === 0);
+  const idle = mandate.policy.mode === 'manual' ? 'Manual' : 'Starting';
+  return latest ?? { phase: 'Idle', reason: reason(isEmpty ? 'NoApplications' : idle) };
+}
+
+/** A rollout's times are stored. Any other state counts from when it was first seen, which `earlier` remembers. */
+export function briefOf(
+  situation: Situation,
+  { report, isTroubled }: { report?: Report; isTroubled: boolean },
+  earlier: SetStanding | undefined,
+): SetStanding | undefined {
+  const { set, parsed, latest, now } = situation;
+  if (!set || !parsed.managed) return undefined;
+  const { namespace, name } = set;
+  const standing = standingOf(situation, isAwaitingStart(situation, report));
+  const { phase } = standing;
+  const code = isTroubled ? 'BackendError' : standing.reason.code;
+  if (standing === latest && !isTroubled)
+    return { namespace, name, phase, code, since: latest.endedAt ?? waveStart(latest, latest.wave) };
+  return earlier?.phase === phase && earlier.code === code ? earlier : { namespace, name, phase, code, since: now };
+}
