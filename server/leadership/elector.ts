@@ -7,8 +7,9 @@ import { claimed, LEASE_NAME, leaderUrlIn, released, type Candidate } from './le
 
 /** Shares of the Lease's duration. A leader stops well before anyone else may take over, in case clocks run apart. */
 const RENEW_AFTER = 1 / 5;
-const RETRY_AFTER = 1 / 20;
 const VALID_FOR = 2 / 3;
+
+const RETRY_AFTER = 250;
 
 export interface ElectorOptions {
   cluster: Pick<Cluster, 'get' | 'watch' | 'create' | 'replace'>;
@@ -32,6 +33,7 @@ export class Elector {
   private renewedAt = -Infinity;
   private terms = 0;
   private hasToldOfLoss = true;
+  private lastFailure?: string;
 
   constructor(private readonly options: ElectorOptions) {
     const { clock, log } = options;
@@ -101,9 +103,10 @@ export class Elector {
     try {
       if (isFit() && (await this.write())) return clock.now();
     } catch (error) {
-      log.warn({}, messageOf(error));
+      if (messageOf(error) !== this.lastFailure) log.warn({}, messageOf(error));
+      this.lastFailure = messageOf(error);
     }
-    return clock.now() + RETRY_AFTER * candidate.duration;
+    return clock.now() + RETRY_AFTER;
   }
 
   private async write(): Promise<boolean> {
@@ -116,6 +119,7 @@ export class Elector {
       const isUnbroken = this.term() !== undefined;
       this.observe(written);
       this.renewedAt = sentAt;
+      this.lastFailure = undefined;
       if (isUnbroken) return true;
     } catch (error) {
       if (!isOutdated(error)) throw error;

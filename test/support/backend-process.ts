@@ -51,6 +51,7 @@ export async function startBackendProcess({ kubeconfig, port, secret = randomUUI
   }
   return {
     url: `http://127.0.0.1:${port}`,
+    pid: child.pid,
     port,
     metricsPort,
     secret,

@@ -167,7 +167,7 @@ export async function startControlPlane({ crds = true } = {}) {
     untilAccess,
     kubeconfig,
     adminKubeconfig: (namespace = 'default') => kubeconfig({ namespace }),
-    /** How many writes the backend's ServiceAccount has sent to the namespace, refused ones included. */
+    /** How many writes the backend's ServiceAccount has sent to the namespace, refused ones included. Leases and Events do not count. */
     writes: (namespace: string) => countWrites(join(folder, 'audit.log'), namespace),
     startApiServer,
     stopApiServer,
@@ -192,7 +192,7 @@ function countWrites(auditLog: string, namespace: string): number {
   return wholeLines
     .map((line) => JSON.parse(line))
     .filter(({ user, objectRef }) => user.username.endsWith(`:${ACCOUNT}`) && objectRef?.namespace === namespace)
-    .length;
+    .filter(({ objectRef }) => !['leases', 'events'].includes(objectRef.resource)).length;
 }
 
 function writeApiServerFiles(folder: string, adminToken: string) {

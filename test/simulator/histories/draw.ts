@@ -53,6 +53,7 @@ const harmless = [
   often(2, action('holdWatch', { kind, relist: fc.boolean(), seconds })),
   often(2, action('loseReplies', { write, count: fc.integer({ min: 1, max: 3 }) })),
   often(1, action('failRequests', { count: fc.integer({ min: 1, max: 6 }) })),
+  often(2, action('rival', { seconds })),
   often(3, action('crash', { when: oneOf('now', 'after', 'before'), write })),
 ] as const;
 

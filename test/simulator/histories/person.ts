@@ -80,7 +80,11 @@ export class Person {
       return true;
     } catch (error) {
       if (error instanceof CommandRefused) return true;
-      if (error instanceof ClusterError || /did not answer|watch of the cluster/.test(error.message)) return false;
+      if (
+        error instanceof ClusterError ||
+        /did not answer|watch of the cluster|others keep writing/.test(error.message)
+      )
+        return false;
       throw error;
     }
   }

@@ -187,6 +187,9 @@ export class Player {
         return faults.loseReplies(action.count, matching(action.write));
       case 'failRequests':
         return faults.failRequests(action.count);
+      case 'rival':
+        await this.end('rival');
+        return this.endLater('rival', action.seconds, this.world.startRival());
       case 'crash':
         if (action.when === 'now') return this.world.stopBackend();
         return (action.when === 'after' ? faults.crashAfter : faults.crashBefore)(matching(action.write));

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { request } from 'undici';
 import { REFRESH, SET_REFRESH, type KubeObject } from '../../../server/argocd/objects';
@@ -6,10 +6,10 @@ import { connect } from '../../../server/cluster/kubernetes/connect';
 import { follow } from '../../../server/demo/argocd/requests';
 import { systemClock } from '../../../server/runtime/clock';
 import { backendClient, type Ask } from '../backend-client';
-import { AS_ADMIN, startBackendProcess, type BackendProcess } from '../backend-process';
+import { AS_ADMIN } from '../backend-process';
 import type { ControlPlane } from '../control-plane';
 import { SET_NAME } from '../fleet-manifest';
-import type { World } from '../world';
+import { createReplica } from '../replica';
 import { createStage } from './stage';
 import { worldOn } from './stage-world';
 
@@ -18,14 +18,23 @@ const GRACE = 3000;
 const DEFAULT_PATIENCE = 60;
 const PACE = { apply: 100, workload: 400, hook: 200, cacheLag: 50, compare: 40 };
 
+interface ClusterWorldOptions {
+  /** One per replica. By default there is one, which reaches the API server directly. */
+  kubeconfigs?: (namespace: string) => Promise<string[]>;
+  args?: string[];
+}
+
 /** The backend's own process on a real API server, with the simulated Argo CD, in a namespace of their own. */
-export async function createClusterWorld(controlPlane: ControlPlane): Promise<World> {
+export async function createClusterWorld(controlPlane: ControlPlane, { kubeconfigs, args }: ClusterWorldOptions = {}) {
   const namespace = `world-${randomBytes(4).toString('hex')}`;
   const kubeconfig = await controlPlane.prepareNamespace(namespace);
   const cluster = connect({ kubeconfig: controlPlane.adminKubeconfig(namespace) });
   const horizon = () => ({ read: Date.now() - GRACE, watched: Date.now() - GRACE });
   const stage = await createStage({ cluster, clock: systemClock, namespace, horizon, pace: PACE });
-  let backend: BackendProcess | undefined;
+  const secret = randomUUID();
+  const files = (await kubeconfigs?.(namespace)) ?? [kubeconfig];
+  const replicas = await Promise.all(files.map((file) => createReplica({ kubeconfig: file, secret, args })));
+  let requests = 0;
 
   // Nothing else here asks for a refresh by annotation, so each one that appears is a write of the backend's.
   const watches = (
@@ -41,36 +50,39 @@ export async function createClusterWorld(controlPlane: ControlPlane): Promise<Wo
     }),
   );
 
-  const ask: Ask = async (application, route, body) => {
-    const response = await request(`${backend.url}/api/v1/sets/${namespace}/${SET_NAME}${route}`, {
+  /** Takes the replicas in turn, as a Service would. */
+  const askNext: Ask = async (application, route, body) => {
+    const up = replicas.filter((replica) => replica.isUp());
+    const response = await request(`${up[requests++ % up.length].url}/api/v1/sets/${namespace}/${SET_NAME}${route}`, {
       method: body ? 'POST' : 'GET',
       headers: {
         ...AS_ADMIN,
-        'Waves-Proxy-Secret': backend.secret,
+        'Waves-Proxy-Secret': secret,
         'Argocd-Application-Name': `${namespace}:${application}`,
         'Content-Type': 'application/json',
       },
       body: body && JSON.stringify(body),
       reset: true,
+      headersTimeout: 20_000,
     });
     return { status: response.statusCode, text: await response.body.text() };
   };
-  const { view, history, act } = backendClient(ask, () => (backend ? stage.argocd.applicationNames().slice(0, 1) : []));
+  // Argo CD's proxy answers 502 for a backend that has died.
+  const ask: Ask = (...parts) => askNext(...parts).catch((error) => ({ status: 502, text: String(error) }));
+  const { view, history, act } = backendClient(ask, () => stage.argocd.applicationNames().slice(0, 1));
 
   const world = worldOn(stage, {
     backend: 'cluster',
     async startBackend() {
-      backend ??= await startBackendProcess({ kubeconfig });
+      for (const replica of replicas) await replica.start();
     },
     async stopBackend() {
-      const stopping = backend;
-      backend = undefined;
-      await stopping?.kill();
+      await Promise.all(replicas.map((replica) => replica.stop('SIGKILL')));
     },
     view,
     history,
     act,
-    log: () => backend?.log() ?? '',
+    log: () => replicas.map((replica) => replica.log().slice(-1500)).join('\n'),
     writes: () => controlPlane.writes(namespace),
     wait: (seconds) => delay(seconds * 1000),
     async until(condition, seconds = DEFAULT_PATIENCE) {
@@ -90,5 +102,5 @@ export async function createClusterWorld(controlPlane: ControlPlane): Promise<Wo
     await world.close();
     throw error;
   }
-  return world;
+  return { ...world, namespace, secret, replicas };
 }

@@ -25,6 +25,7 @@ export interface SimulatedWorldOptions {
 export type SimulatedWorld = Awaited<ReturnType<typeof createSimulatedWorld>>;
 
 const NAMESPACE = 'argocd';
+const WHERE = { argocdNamespace: NAMESPACE, namespaces: [NAMESPACE] };
 const DEFAULT_PATIENCE = 3600;
 
 /** The real controller on the in-memory cluster and the simulated Argo CD, in virtual time. */
@@ -58,8 +59,7 @@ export async function createSimulatedWorld(options: SimulatedWorldOptions = {}) 
       stage.trace.note('the backend starts');
       const link = network.connect(stopBackend);
       const timers = stoppable(clock);
-      const where = { argocdNamespace: NAMESPACE, namespaces: [NAMESPACE] };
-      const controller = start({ cluster: link.cluster, clock: timers, log: stage.trace.logger('backend'), ...where });
+      const controller = start({ cluster: link.cluster, clock: timers, log: stage.trace.logger('backend'), ...WHERE });
       backend = { controller, crash: () => (link.cut(), timers.stop()) };
       // A held watch or a failing network may keep it from ever being ready; the scenario finds that out.
       const limit = clock.now() + 10_000;
@@ -89,8 +89,16 @@ export async function createSimulatedWorld(options: SimulatedWorldOptions = {}) 
     },
   });
   await world.startBackend();
+  /** A second backend that also takes itself for the leader. Returns the function that kills it. */
+  function startRival() {
+    const timers = stoppable(clock);
+    const crash = () => (link.cut(), timers.stop());
+    const link = network.connect(crash);
+    start({ cluster: link.cluster, clock: timers, log: stage.trace.logger('backend'), ...WHERE });
+    return crash;
+  }
   const isReady = () => backend?.controller.isReady() ?? false;
-  return { ...world, stage, isReady, faults: faultsOf(stage.argocd, network, () => backend !== undefined) };
+  return { ...world, stage, isReady, startRival, faults: faultsOf(stage.argocd, network, () => backend !== undefined) };
 }
 
 /** Asks once all promise jobs have run out. */

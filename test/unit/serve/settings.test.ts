@@ -13,6 +13,8 @@ test('the defaults are loopback and the namespace argocd, also for blank values'
       port: 8090,
       metricsPort: 8091,
       proxySecretFile: 'secret',
+      advertisedHost: '127.0.0.1',
+      leaseDuration: 15_000,
       problems: [],
     });
     expect(logLevelOf(flags)).toBe('info');
@@ -29,11 +31,17 @@ test.each([
 
 test('an IPv6 address may have brackets, and a log level capitals', () => {
   expect(read({ address: '[::1]' }).address).toBe('::1');
+  expect(read({ address: '::', advertiseAddress: 'fd00::1' }).advertisedHost).toBe('[fd00::1]');
   expect(logLevelOf({ logLevel: 'DEBUG' })).toBe('debug');
 });
 
 test.each([
   [{ namespaces: '*' }, /--namespaces \(WAVES_NAMESPACES\) has "\*", but wildcards are not supported/],
+  [{ address: '0.0.0.0' }, /cannot reach this one at "0.0.0.0". Set --advertise-address/],
+  [{ address: '::' }, /cannot reach this one at "::"/],
+  [{ advertiseAddress: 'pod:8090' }, /without a port/],
+  [{ leaseDuration: '15' }, /--lease-duration .* such as 15s/],
+  [{ leaseDuration: '100ms' }, /from 1s to 10m/],
   [{ namespaces: 'a,team-*' }, /"team-\*", but wildcards/],
   [{ namespaces: '/^team-.+$/' }, /wildcards/],
   [{ namespaces: 'a b' }, /"a b", which is not a namespace's name/],
