@@ -11,7 +11,11 @@ export function shippedManifests(folder: 'crds' | 'rbac') {
 
 /** Argo CD's own CRDs when ARGOCD_CRDS names a folder. Otherwise ones that accept anything, with the same subresources. */
 export function argocdCrds() {
-  const open = [openCrd('Application'), openCrd('ApplicationSet', { status: {} }), openCrd('AppProject')];
+  const open = [
+    openCrd('Application'),
+    openCrd('ApplicationSet', { subresources: { status: {} } }),
+    openCrd('AppProject'),
+  ];
   const folder = process.env.ARGOCD_CRDS;
   if (!folder) return open;
   const real = readManifests(folder);
@@ -30,18 +34,19 @@ function readManifests(folder: string) {
     .filter(Boolean);
 }
 
-function openCrd(kind: string, subresources = {}) {
+/** A CRD that accepts any field. */
+export function openCrd(kind: string, { group = 'argoproj.io', version = 'v1alpha1', subresources = {} } = {}) {
   const plural = `${kind.toLowerCase()}s`;
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.argoproj.io` },
+    metadata: { name: `${plural}.${group}` },
     spec: {
-      group: 'argoproj.io',
+      group,
       scope: 'Namespaced',
       names: { kind, plural },
-      versions: [{ name: 'v1alpha1', served: true, storage: true, schema, subresources }],
+      versions: [{ name: version, served: true, storage: true, schema, subresources }],
     },
   };
 }

@@ -1,0 +1,83 @@
+# Examples: set the thresholds by how long your own waves take.
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: argocd-waves
+  labels:
+    app.kubernetes.io/name: argocd-waves
+spec:
+  groups:
+    - name: argocd-waves.backend
+      rules:
+        - alert: WavesNoLeader
+          expr: max by (namespace) (argocd_waves_leader) == 0 or absent(argocd_waves_leader)
+          for: 5m
+          labels: { severity: critical }
+          annotations:
+            summary: No replica of argocd-waves leads, so no managed set is being synced.
+        - alert: WavesReplicaNotReady
+          expr: max by (namespace, pod) (argocd_waves_ready) == 0
+          for: 10m
+          labels: { severity: warning }
+          annotations:
+            summary: '{{ $labels.pod }} is not ready. Its log has the cause.'
+        - alert: WavesLeaderFlapping
+          expr: sum by (namespace) (increase(argocd_waves_leader_terms_total[30m])) > 5
+          labels: { severity: warning }
+          annotations:
+            summary: The Lease of argocd-waves was taken more than five times in half an hour.
+        # 404 and 409 are ordinary answers.
+        - alert: WavesKubernetesErrors
+          expr: |
+            sum by (namespace) (rate(argocd_waves_kubernetes_requests_total{code=~"none|401|403|429|5.."}[5m]))
+              / sum by (namespace) (rate(argocd_waves_kubernetes_requests_total[5m])) > 0.1
+          for: 15m
+          labels: { severity: warning }
+          annotations:
+            summary: Over a tenth of the requests from argocd-waves to the Kubernetes API fail.
+        - alert: WavesApiErrors
+          expr: |
+            sum by (namespace) (rate(argocd_waves_http_requests_total{code=~"5.."}[5m]))
+              / sum by (namespace) (rate(argocd_waves_http_requests_total[5m])) > 0.1
+          for: 15m
+          labels: { severity: warning }
+          annotations:
+            summary: Over a tenth of the requests to argocd-waves fail.
+    # These drop the labels `reason` and `pod`, whose every change would otherwise start the alert anew.
+    - name: argocd-waves.sets
+      rules:
+        - alert: WavesRolloutFailed
+          expr: max by (namespace, set_namespace, set) (argocd_waves_set_since_timestamp_seconds{phase="Failed"})
+          labels: { severity: warning }
+          annotations:
+            summary: The latest rollout of {{ $labels.set_namespace }}/{{ $labels.set }} failed.
+        - alert: WavesWaveSlow
+          expr: |
+            time() - max by (namespace, set_namespace, set) (
+              argocd_waves_set_since_timestamp_seconds{phase=~"Preparing|Running"}
+            ) > 2 * 3600
+          # A wave that waited long for its approval is old when it starts to run.
+          for: 30m
+          labels: { severity: warning }
+          annotations:
+            summary: A rollout of {{ $labels.set_namespace }}/{{ $labels.set }} has not advanced a wave in two hours.
+        - alert: WavesSetWaiting
+          expr: |
+            time() - max by (namespace, set_namespace, set) (
+              argocd_waves_set_since_timestamp_seconds{phase=~"Waiting|Paused"}
+            ) > 24 * 3600
+          labels: { severity: info }
+          annotations:
+            summary: '{{ $labels.set_namespace }}/{{ $labels.set }} waits or is paused, and has not advanced in a day.'
+        - alert: WavesSetInvalid
+          expr: max by (namespace, set_namespace, set) (argocd_waves_set_since_timestamp_seconds{phase="Invalid"})
+          for: 15m
+          labels: { severity: warning }
+          annotations:
+            summary: The configuration of {{ $labels.set_namespace }}/{{ $labels.set }} is invalid, so nothing starts.
+        - alert: WavesSetBackendError
+          expr: max by (namespace, set_namespace, set) (argocd_waves_set_since_timestamp_seconds{reason="BackendError"})
+          for: 10m
+          labels: { severity: warning }
+          annotations:
+            summary: The records of {{ $labels.set_namespace }}/{{ $labels.set }} cannot be read or written.

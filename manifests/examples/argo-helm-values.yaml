@@ -1,0 +1,42 @@
+# Values for the argo-cd chart. Helm replaces lists: if you already set one of the three under `server`, add to yours.
+configs:
+  params:
+    server.enable.proxy.extension: 'true'
+  cm:
+    extension.config.waves: |
+      services:
+        - url: http://argocd-waves:8090
+          headers:
+            - name: Waves-Proxy-Secret
+              value: $argocd-waves:proxy-secret
+  rbac:
+    policy.waves.csv: |
+      p, role:readonly, extensions, invoke, waves, allow
+    # For groups to count, add `iss` to your scopes. Read "Groups" in docs/install.md first.
+    # scopes: '[groups, iss]'
+server:
+  initContainers:
+    - name: argocd-waves
+      image: argocd-waves:0.1.0 # Put your image here.
+      command: [cp, /app/extension/extension-waves.js, /extension/]
+      resources:
+        requests: { cpu: 10m, memory: 16Mi }
+        limits: { cpu: 100m, memory: 64Mi }
+      securityContext:
+        runAsNonRoot: true
+        allowPrivilegeEscalation: false
+        readOnlyRootFilesystem: true
+        capabilities:
+          drop: [ALL]
+        seccompProfile:
+          type: RuntimeDefault
+      volumeMounts:
+        - name: argocd-waves
+          mountPath: /extension
+  volumeMounts:
+    - name: argocd-waves
+      mountPath: /tmp/extensions/waves
+      readOnly: true
+  volumes:
+    - name: argocd-waves
+      emptyDir: {}

@@ -1,0 +1,152 @@
+// In this tier because it needs promtool. It needs no cluster.
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import { shippedYaml } from '../support/install';
+import { findProgram } from '../support/programs';
+
+const { spec } = shippedYaml('components/monitoring/prometheus-rule.yaml');
+const ALERTS: string[] = spec.groups.flatMap(({ rules }) => rules.map(({ alert }) => alert));
+
+const replica = (metric, pod, labels = '') => `argocd_waves_${metric}{namespace="argocd",pod="${pod}",${labels}}`;
+const requests = (to, code) => replica(`${to}_requests_total`, 'a', `method="GET",code="${code}"`);
+const shop = (phase, reason, pod = 'a') =>
+  replica('set_since_timestamp_seconds', pod, `set_namespace="team-a",set="shop",phase="${phase}",reason="${reason}"`);
+
+/** Series are in promtool's notation, with a sample a minute from time 0: `5+2x10` starts at 5 and adds 2 ten times. */
+const always = (value) => `${value}+0x1500`;
+const perMinute = (count) => `0+${count}x1500`;
+const HEALTHY = {
+  [replica('leader', 'a')]: always(1),
+  [replica('leader', 'b')]: always(0),
+  [replica('ready', 'a')]: always(1),
+  [replica('ready', 'b')]: always(1),
+  [replica('leader_terms_total', 'a')]: always(1),
+  [requests('kubernetes', 200)]: perMinute(100),
+  [requests('http', 200)]: perMinute(100),
+};
+
+const BACKEND = 'namespace="argocd"';
+const SHOP = 'namespace="argocd",set_namespace="team-a",set="shop"';
+const firing = (alert, labels) => [`{alertname="${alert}",${labels}}`];
+
+/** What differs from a healthy backend, and every alert that fires at certain minutes. */
+const CASES: [string, Record<string, string>, Record<number, string[]>][] = [
+  ['a set that succeeded long ago', { [shop('Succeeded', 'Succeeded')]: always(0) }, { 1490: [] }],
+  [
+    'a change of leader',
+    { [replica('leader', 'a')]: '1 0+0x30', [replica('leader', 'b')]: '0 0 1+0x30' },
+    { 2: [], 20: [] },
+  ],
+  ['no leader', { [replica('leader', 'a')]: always(0) }, { 4: [], 6: firing('WavesNoLeader', BACKEND) }],
+  [
+    'no replica',
+    { [replica('leader', 'a')]: '1 stale', [replica('leader', 'b')]: '0 stale' },
+    { 4: [], 7: firing('WavesNoLeader', '') },
+  ],
+  [
+    'a replica that is not ready',
+    { [replica('ready', 'b')]: always(0) },
+    { 9: [], 11: firing('WavesReplicaNotReady', `${BACKEND},pod="b"`) },
+  ],
+  [
+    'replicas that take turns to lead',
+    { [replica('leader_terms_total', 'a')]: perMinute(0.5), [replica('leader_terms_total', 'b')]: perMinute(0.5) },
+    { 3: [], 7: firing('WavesLeaderFlapping', BACKEND) },
+  ],
+  ...['none', 403, 429, 503].map((code) => [
+    `Kubernetes answering ${code}`,
+    { [requests('kubernetes', code)]: perMinute(20) },
+    { 14: [], 17: firing('WavesKubernetesErrors', BACKEND) },
+  ]),
+  [
+    'ordinary refusals, and a few errors',
+    {
+      [requests('kubernetes', 404)]: perMinute(100),
+      [requests('kubernetes', 409)]: perMinute(100),
+      [requests('kubernetes', 500)]: perMinute(5),
+      [requests('http', 403)]: perMinute(100),
+      [requests('http', 500)]: perMinute(5),
+    },
+    { 30: [] },
+  ],
+  ['a failing API', { [requests('http', 503)]: perMinute(20) }, { 14: [], 17: firing('WavesApiErrors', BACKEND) }],
+  [
+    'a failed rollout, until the next one',
+    { [shop('Failed', 'SyncFailed')]: '0+0x9 stale', [shop('Running', 'Syncing')]: '_x10 600+0x10' },
+    { 1: firing('WavesRolloutFailed', SHOP), 11: [] },
+  ],
+  [
+    'a slow wave whose reason and leader change',
+    { [shop('Running', 'Syncing')]: '0+0x139 stale', [shop('Running', 'NotHealthy', 'b')]: '_x140 0+0x30' },
+    { 149: [], 152: firing('WavesWaveSlow', SHOP) },
+  ],
+  [
+    'a wave that is approved after five hours',
+    { [shop('Waiting', 'AwaitingApproval')]: '0+0x299 stale', [shop('Running', 'Syncing')]: '_x300 0+0x30' },
+    { 299: [], 320: [] },
+  ],
+  ...[shop('Waiting', 'AwaitingApproval'), shop('Paused', 'Paused')].map((series) => [
+    `a day of ${series}`,
+    { [series]: always(0) },
+    { 1439: [], 1442: firing('WavesSetWaiting', SHOP) },
+  ]),
+  [
+    'an invalid set',
+    { [shop('Invalid', 'InvalidConfiguration')]: always(0) },
+    { 14: [], 16: firing('WavesSetInvalid', SHOP) },
+  ],
+  [
+    'records that cannot be written',
+    { [shop('Running', 'BackendError')]: always(0) },
+    { 9: [], 11: firing('WavesSetBackendError', SHOP) },
+  ],
+];
+
+let folder;
+
+function promtool(...args) {
+  const program = findProgram('promtool', { hint: 'It comes with Prometheus. Put it on PATH.' });
+  const { status, stdout, stderr } = spawnSync(program, args, { cwd: folder, encoding: 'utf8' });
+  return status === 0 ? 'passed' : `failed: ${stdout}${stderr}`;
+}
+
+function evaluate(series, expected) {
+  const test = {
+    interval: '1m',
+    input_series: Object.entries({ ...HEALTHY, ...series }).map(([name, values]) => ({ series: name, values })),
+    promql_expr_test: Object.entries<string[]>(expected).map(([minute, alerts]) => ({
+      expr: 'count without (alertstate, severity) (ALERTS{alertstate="firing"})',
+      eval_time: `${minute}m`,
+      exp_samples: alerts.map((labels) => ({ labels, value: 1 })),
+    })),
+  };
+  writeFileSync(join(folder, 'test.yaml'), stringify({ rule_files: ['rules.yaml'], tests: [test] }));
+  return promtool('test', 'rules', 'test.yaml');
+}
+
+beforeAll(() => {
+  folder = mkdtempSync(join(tmpdir(), 'waves-alerts-'));
+  writeFileSync(join(folder, 'rules.yaml'), stringify(spec));
+});
+afterAll(() => rmSync(folder, { recursive: true }));
+
+test('promtool accepts the rules', () => {
+  expect(promtool('check', 'rules', 'rules.yaml')).toBe('passed');
+});
+
+test.each(CASES)('what fires for %s', (_, series, expected) => {
+  expect(evaluate(series, expected)).toBe('passed');
+});
+
+test('promtool notices an alert that a case does not expect', () => {
+  expect(evaluate({ [replica('leader', 'a')]: always(0) }, { 6: [] })).toMatch(/^failed: .*WavesNoLeader/s);
+});
+
+test('every alert fires in some case, and is in the manual', () => {
+  const namesIn = (text) => new Set(text.match(/(?<=["`])Waves[A-Z]\w+/g));
+  expect(namesIn(JSON.stringify(CASES))).toEqual(new Set(ALERTS));
+  expect(namesIn(readFileSync(join(__dirname, '../../docs/install.md'), 'utf8'))).toEqual(new Set(ALERTS));
+});

@@ -1,0 +1,128 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Command } from 'commander';
+import { version } from '../../../package.json';
+import { readSettings, serveOptions } from '../../../server/cli/serve-settings';
+import { Metrics } from '../../../server/telemetry/metrics';
+import { shippedYaml } from '../../support/install';
+
+const { selector, template } = shippedYaml('backend/deployment.yaml').spec;
+const [container] = template.spec.containers;
+const wiring = shippedYaml('components/argocd/argocd-server.yaml').spec.template.spec;
+const wiredData = (name) => shippedYaml(`components/argocd/${name}.yaml`).data;
+const portNamed = (wanted) => container.ports.find(({ name }) => name === wanted).containerPort;
+
+describe('the Deployment', () => {
+  const { env: namespaces } = shippedYaml('components/other-namespaces/deployment.yaml').spec.template.spec
+    .containers[0];
+
+  test('sets only variables that serve knows', () => {
+    const names = [...container.env, ...namespaces].map(({ name }) => name);
+    expect(serveOptions().map(({ envVar }) => envVar)).toEqual(expect.arrayContaining(names));
+  });
+
+  test("gives serve all that it needs, and declares the ports that it opens on the pod's address", () => {
+    const variables = container.env.map(({ name, value, valueFrom }) => [
+      name,
+      value ?? { 'status.podIP': '192.0.2.7' }[valueFrom.fieldRef.fieldPath],
+    ]);
+    const command = new Command();
+    for (const option of serveOptions()) command.addOption(option);
+    const environment = jest.replaceProperty(process, 'env', Object.fromEntries(variables));
+    command.parse([], { from: 'user' });
+    environment.restore();
+    expect(readSettings(command.opts(), 'gitops')).toMatchObject({
+      problems: [],
+      reach: { argocdNamespace: 'gitops', namespaces: ['gitops'] },
+      address: '0.0.0.0',
+      advertisedHost: '192.0.2.7',
+      port: portNamed('api'),
+      metricsPort: portNamed('metrics'),
+    });
+  });
+
+  test('leaves user and group to the platform', () => {
+    expect(JSON.stringify([template.spec, wiring])).not.toMatch(/runAsUser|runAsGroup|fsGroup/);
+  });
+
+  test("names the image of this version, as argocd-server's init container does", () => {
+    expect([container.image, wiring.initContainers[0].image]).toEqual(Array(2).fill(`argocd-waves:${version}`));
+  });
+
+  test('is what the Service, the NetworkPolicy and the PodDisruptionBudget select', () => {
+    expect(shippedYaml('backend/service.yaml').spec.selector).toEqual(template.metadata.labels);
+    expect(shippedYaml('backend/network-policy.yaml').spec.podSelector).toEqual(selector);
+    expect(shippedYaml('backend/pod-disruption-budget.yaml').spec.selector).toEqual(selector);
+  });
+});
+
+test("the NetworkPolicy opens the API to Argo CD's server and the replicas alone", () => {
+  const { ingress } = shippedYaml('backend/network-policy.yaml').spec;
+  const values = [template.metadata.labels['app.kubernetes.io/name'], 'argocd-server', 'openshift-gitops-server'];
+  expect(ingress.map(({ ports }) => ports)).toEqual([[{ port: portNamed('api') }], [{ port: portNamed('metrics') }]]);
+  expect(ingress[0].from).toEqual([
+    { podSelector: { matchExpressions: [{ key: 'app.kubernetes.io/name', operator: 'In', values }] } },
+  ]);
+});
+
+test("the ClusterRole for other namespaces is the Role without what only Argo CD's namespace needs", () => {
+  const isForHome = ({ resources }) => ['appprojects', 'configmaps', 'leases'].includes(resources.join());
+  expect(shippedYaml('components/other-namespaces/cluster-role.yaml').rules).toEqual(
+    shippedYaml('rbac/role.yaml').rules.filter((rule) => !isForHome(rule)),
+  );
+});
+
+test('the init container copies the built tab from the image into the volume that argocd-server reads', () => {
+  const read = (file) => readFileSync(join(__dirname, '../../..', file), 'utf8');
+  const [, installed] = /^COPY --from=build \S+\/dist\/ (\S+)$/m.exec(read('Dockerfile'));
+  const [, built] = /'(extension\/extension.*\.js)'/.exec(read('webpack.config.js'));
+  const [{ command, volumeMounts }] = wiring.initContainers;
+  expect(command).toEqual(['cp', installed + built, `${volumeMounts[0].mountPath}/`]);
+  expect(wiring.containers[0].volumeMounts).toMatchObject([
+    { name: volumeMounts[0].name, mountPath: expect.stringMatching('^/tmp/extensions/.') },
+  ]);
+});
+
+describe('the examples wire Argo CD as the component does', () => {
+  const { initContainers, volumes, containers } = wiring;
+  const server = { initContainers, volumes, volumeMounts: containers[0].volumeMounts };
+
+  test('for the chart', () => {
+    expect(shippedYaml('examples/argo-helm-values.yaml')).toEqual({
+      configs: {
+        params: wiredData('argocd-cmd-params-cm'),
+        cm: wiredData('argocd-cm'),
+        rbac: wiredData('argocd-rbac-cm'),
+      },
+      server,
+    });
+  });
+
+  test("for the operator, without a field that would replace the user's policy", () => {
+    expect(shippedYaml('examples/openshift-gitops.yaml').spec).toEqual({
+      extraConfig: wiredData('argocd-cm'),
+      server: { ...server, env: [{ name: 'ARGOCD_SERVER_ENABLE_PROXY_EXTENSION', value: 'true' }] },
+    });
+  });
+});
+
+test('the alerts name only metrics that the backend exports, and labels that those have', async () => {
+  const metrics = new Metrics();
+  metrics.countKubernetesRequest('GET', 200);
+  metrics.countHttpRequest('GET', 200);
+  const sets = [{ namespace: 'argocd', name: 'shop', phase: 'Running' as const, code: 'Syncing', since: 0 }];
+  const { text } = await metrics.scrape({ isReady: true, isLeading: true, sets });
+
+  const { groups } = shippedYaml('components/monitoring/prometheus-rule.yaml').spec;
+  for (const { expr } of groups.flatMap(({ rules }) => rules)) {
+    const [metric, ...others] = new Set(expr.match(/argocd_\w+/g));
+    expect(others).toEqual([]);
+    const sample = text.split('\n').find((line) => line.split(/[{ ]/)[0] === metric) ?? '';
+    expect(sample).toContain(metric);
+
+    const labelsIn = (selectors) => selectors.match(/\w+(?==~?")/g) ?? [];
+    const grouped = /by \((.*?)\)/.exec(expr)[1].split(', ');
+    // Prometheus adds the first two.
+    expect(['namespace', 'pod', ...labelsIn(sample)]).toEqual(expect.arrayContaining([...labelsIn(expr), ...grouped]));
+  }
+});
