@@ -1,0 +1,75 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_call:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        # The oldest that is supported, and the image's.
+        node: [20, 24]
+    container:
+      # .ci/run installs Debian packages as root, and runs Argo CD in a network namespace of its own.
+      image: node:${{ matrix.node }}-bookworm
+      options: --init --cap-add SYS_ADMIN --cap-add NET_ADMIN
+    env:
+      ARGOCD_VERSION: v3.5.1
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - name: Download Argo CD's release binary and CRDs
+        run: |
+          mkdir -p "$RUNNER_TEMP/argocd/crds"
+          cd "$RUNNER_TEMP/argocd"
+          download() { curl --fail --silent --show-error --location --retry 3 --remote-name "$@"; }
+
+          release="https://github.com/argoproj/argo-cd/releases/download/$ARGOCD_VERSION"
+          download "$release/argocd-linux-amd64"
+          download "$release/cli_checksums.txt"
+          grep ' argocd-linux-amd64$' cli_checksums.txt | sha256sum --check --strict
+          install argocd-linux-amd64 argocd
+
+          crds="https://raw.githubusercontent.com/argoproj/argo-cd/$ARGOCD_VERSION/manifests/crds"
+          for kind in application applicationset appproject; do
+            download --output-dir crds "$crds/$kind-crd.yaml"
+          done
+
+          echo "ARGOCD_BIN=$PWD/argocd" >> "$GITHUB_ENV"
+          echo "ARGOCD_CRDS=$PWD/crds" >> "$GITHUB_ENV"
+      - run: .ci/run
+
+  image:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: docker build --tag argocd-waves .
+      - name: Run it as the backend and as the init container, under a user that it does not know
+        run: |
+          confined=(--rm --read-only --cap-drop ALL --network none --user 54321)
+          docker run "${confined[@]}" argocd-waves serve --help
+
+          install -d -m 777 "$RUNNER_TEMP/extension"
+          docker run "${confined[@]}" --volume "$RUNNER_TEMP/extension:/extension" --entrypoint cp \
+            argocd-waves /app/extension/extension-waves.js /extension/
+          grep --quiet registerResourceExtension "$RUNNER_TEMP/extension/extension-waves.js"
