@@ -1,4 +1,5 @@
 import { streamOf } from '../argocd/sources';
+import { isImpersonal } from '../rollout/reasons';
 import type { DeedView, HistoryView, PastRolloutView } from '../view/history';
 import type { ApplicationView, DiagnosticView, ReasonView, RolloutView } from '../view/view';
 import type { SetView, StreamView, WaveView } from '../view/view';
@@ -92,9 +93,9 @@ function copyStream({ repoURL, chart, targetRevision }: StreamView): EveryField<
 }
 
 function redactReason(standing: Standing, { code, message, about }: ReasonView): ReasonView {
-  if (about === undefined || standing.mayHearOf(about))
-    return { code, message, about } satisfies EveryField<ReasonView>;
-  return { code, message: WITHHELD_REASON };
+  // A stored reason may have lost its `about`, as under a CRD that lacks the field.
+  const isFit = about === undefined ? isImpersonal(code) || standing.seesAll : standing.mayHearOf(about);
+  return isFit ? ({ code, message, about } satisfies EveryField<ReasonView>) : { code, message: WITHHELD_REASON };
 }
 
 function nameIfVisible(standing: Standing, name: string | undefined): string | undefined {

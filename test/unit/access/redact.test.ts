@@ -171,6 +171,12 @@ describe('a reason', () => {
     expect(shownTo(['get, shop/dev'], reason)).toEqual(reason);
   });
 
+  test('that should say which Application it tells of, and does not, may tell of any', () => {
+    const reason = { ...about('prod'), about: undefined };
+    expect(shownTo(['get, shop/dev'], reason)).toEqual(WITHHELD);
+    expect(shownTo(['get, */*'], reason)).toEqual(reason);
+  });
+
   test('of a set without members is shown only to a caller who may get any Application', () => {
     const empty = view({ reason: about('*') });
     expect(redactView(standingWith(['get, platform/*'], empty)).reason).toEqual(WITHHELD);
