@@ -39,6 +39,7 @@ export async function startKubelet(
   const configMaps = `/api/v1/namespaces/${namespace}/configmaps`;
   const known = new Map<string, { object; health: Health; starting: boolean; timer?: NodeJS.Timeout }>();
   const held = new Set<string>();
+  const heldJobs = new Map<string, () => unknown>();
   const seenJobs = new Set<string>();
   const failedOnce = new Set<string>();
   let writes = Promise.resolve();
@@ -86,7 +87,11 @@ export async function startKubelet(
     const run = `${metadata.name} ${spec.template.spec.containers[0].image}`;
     const fails = fate === 'fails' || (fate === 'failsOnce' && !failedOnce.has(run));
     if (fate === 'failsOnce') failedOnce.add(run);
-    patch(`${jobs}/${metadata.name}/status`, { status: jobStatus(fails) });
+    const finish = () => patch(`${jobs}/${metadata.name}/status`, { status: jobStatus(fails) });
+    // Argo CD starts a PostSync hook early if its cache still has the old, Healthy Deployment.
+    const deployment = metadata.name.replace(/-hook$/, '');
+    if (held.has(deployment)) heldJobs.set(deployment, finish);
+    else finish();
   }
 
   function collect(collection: string, { name, resourceVersion, finalizers }): void {
@@ -109,6 +114,8 @@ export async function startKubelet(
     hold: (name: string) => void held.add(name),
     release(name: string) {
       if (held.delete(name)) finishStarting(name);
+      heldJobs.get(name)?.();
+      heldJobs.delete(name);
     },
     running: (): SeenOperation['running'] =>
       Object.fromEntries([...known].map(([name, { object, health }]) => [name, { ...readDeployment(object), health }])),
