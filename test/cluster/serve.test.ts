@@ -133,11 +133,11 @@ describe('serve refuses to start', () => {
     );
   });
 
-  test("when it may not read Argo CD's namespace, where it asks for AppProjects and the RBAC policy alone", async () => {
+  test("when it may not read Argo CD's namespace, where it asks for AppProjects, the RBAC policy and the Lease alone", async () => {
     expect(await refusalOf({ WAVES_ARGOCD_NAMESPACE: 'elsewhere', WAVES_NAMESPACES: 'gitops' })).toEqual(
       refused(
         4,
-        /namespace elsewhere, the backend may not: list, watch appprojects.argoproj.io; list, watch configmaps\/argocd-rbac-cm. Apply/,
+        /namespace elsewhere, the backend may not: list, watch appprojects.argoproj.io; list, watch configmaps\/argocd-rbac-cm; get, list, watch, create, update leases.coordination.k8s.io\/argocd-waves. Apply/,
       ),
     );
   });
