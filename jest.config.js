@@ -26,6 +26,7 @@ module.exports = {
     project('unit'),
     project('ui', { testEnvironment: 'jsdom' }),
     project('simulator'),
+    project('browser'),
     project('cluster'),
     project('argocd'),
   ],

@@ -29,8 +29,10 @@ export function duration(milliseconds: number): string {
   return `${Math.floor(hours / 24)}d ${hours % 24}h`;
 }
 
+const NUMBERS = new Intl.NumberFormat('en-US');
+
 export function count(amount: number): string {
-  return amount.toLocaleString('en-US');
+  return NUMBERS.format(amount);
 }
 
 export function plural(amount: number, noun: string): string {

@@ -33,6 +33,7 @@ export const FLOW = `
 .waves-tab .waves-awaited { font-size: 12px; font-weight: 500; }
 
 .waves-tab .waves-cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(240px, 100%), 1fr)); gap: 8px; }
+.waves-tab .waves-wave .waves-cards { grid-template-columns: repeat(auto-fit, minmax(min(240px, 100%), 1fr)); }
 .waves-tab .waves-card { container-type: inline-size; position: relative; padding: 6px 10px 9px; border-left: 4px solid var(--waves-tone); font-size: 12px; }
 .waves-tab .waves-card > .waves-line { align-items: flex-start; margin-right: -6px; }
 .waves-tab .waves-card > .waves-line a { padding: 2px 0; font-size: 14px; font-weight: 500; }

@@ -1,0 +1,201 @@
+import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { act, launchChromium, openPage, photograph, summaryOf, untilSummary, violations } from '../support/browser';
+import { ARGO, type Argocd, NAMESPACE, startArgocd } from '../support/real/argocd';
+import { chartFiles } from '../support/real/chart';
+import { createGitRepository } from '../support/real/repositories';
+import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
+
+/** argocd-server reads extensions from nowhere else. */
+const EXTENSIONS = '/tmp/extensions';
+const BUNDLE = join(__dirname, '..', '..', 'dist', 'extension', 'extension-waves.js');
+
+const WAVES = [['shop-dev'], ['shop-staging-eu', 'shop-staging-us'], ['shop-prod-eu', 'shop-prod-us']];
+const SYNCSET = `- name: dev
+  matches: shop-dev
+- name: staging
+  matches: shop-staging-.*
+- name: prod
+  matches: shop-prod-.*
+  approval: true
+  maxParallel: 1
+`;
+const POLICY = `p, role:readonly, extensions, invoke, waves, allow
+p, role:releaser, applications, sync, */*, allow
+g, role:releaser, role:readonly
+g, release-engineer, role:releaser
+g, viewer, role:readonly
+p, outsider, applications, get, */*, allow
+p, outsider, applicationsets, get, */*, allow
+p, outsider, projects, get, *, allow`;
+const SET_NODE = `node=argoproj.io/ApplicationSet/${NAMESPACE}/shop/0&tab=extension-0`;
+const SET_TAB = `applicationsets/${NAMESPACE}/shop?${SET_NODE}`;
+
+let argocd: Argocd, world: ArgocdWorld, browser, installed, repository, set;
+const tokens = {};
+
+const release = (version) =>
+  repository.commit(
+    Object.fromEntries(
+      WAVES.flat().flatMap((name) =>
+        Object.entries(chartFiles({ version })).map(([path, text]) => [`${name}/${path}`, text]),
+      ),
+    ),
+  );
+
+const untilPhase = (phase) =>
+  world.until(phase, async () => (await world.rollouts()).at(-1)?.status.phase === phase, 120);
+
+async function prodVersions() {
+  const path = `/apis/apps/v1/namespaces/${world.prefix}workloads/deployments`;
+  const { items } = await argocd.controlPlane.must('GET', path);
+  return items
+    .filter(({ metadata }) => metadata.name.startsWith('shop-prod'))
+    .map(({ spec }) => spec.template.spec.containers[0].image.split(':')[1]);
+}
+
+/** The page gets nothing but this Argo CD, as the network namespace has only loopback. */
+async function visit(user, path, { theme = 'light', width = 1440, height = 900 } = {}) {
+  const { page } = await openPage(browser, { viewport: { width, height } });
+  await page.context().addCookies([{ name: 'argocd.token', value: tokens[user], url: argocd.url }]);
+  await page.addInitScript(
+    (theme) => localStorage.setItem('view_preferences', JSON.stringify({ version: 5, theme })),
+    theme,
+  );
+  await page.goto(`${argocd.url}/${path}`);
+  return page;
+}
+
+async function expectAccessible(page, name) {
+  await photograph(page, `argocd-${name}`);
+  expect(await violations(page, '.waves-tab')).toEqual([]);
+}
+
+beforeAll(async () => {
+  browser = await launchChromium();
+  mkdirSync(EXTENSIONS, { recursive: true });
+  installed = mkdtempSync(join(EXTENSIONS, 'waves-test-'));
+  copyFileSync(BUNDLE, join(installed, 'extension-waves.js'));
+
+  argocd = await startArgocd();
+  const { must, folder } = argocd.controlPlane;
+  const kinds = ['Namespace', 'ConfigMap', 'Deployment', 'ApplicationSet'];
+  await must('PATCH', `/api/v1/namespaces/${NAMESPACE}/configmaps/argocd-cm`, {
+    data: { 'resource.inclusions': JSON.stringify([{ apiGroups: ['*'], kinds, clusters: ['*'] }]) },
+  });
+  await argocd.setPolicy({ 'policy.csv': POLICY, scopes: '[groups, iss]' });
+  for (const user of ['release-engineer', 'viewer', 'outsider']) tokens[user] = await argocd.addUser(user);
+  world = await createArgocdWorld(argocd);
+
+  // The names are not the world's prefixed ones, because the README's picture is taken here.
+  repository = await createGitRepository(argocd.programs.git, join(folder, 'shop'));
+  await release('v1');
+  await world.apply(
+    { waves: WAVES, annotations: { syncset: SYNCSET.replace('approval: true', 'approval: false') } },
+    (made) => {
+      set = made;
+      set.metadata.name = 'shop';
+      set.spec.template.metadata.name = '{{ .name }}';
+      Object.assign(set.spec.template.spec.source, { repoURL: repository.url, targetRevision: 'main' });
+    },
+  );
+  await untilPhase('Succeeded');
+
+  set.metadata.annotations = { 'argocd-waves.io/syncset': SYNCSET };
+  await must('PATCH', `${ARGO}/applicationsets/shop`, { metadata: set.metadata });
+  await release('v2');
+  for (const name of WAVES.flat()) await argocd.call('GET', `/api/v1/applications/${name}?refresh=normal`);
+  await untilPhase('Waiting');
+}, 400_000);
+
+afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
+
+afterAll(async () => {
+  if (installed) rmSync(installed, { recursive: true });
+  try {
+    await browser?.close();
+    await world?.close();
+  } finally {
+    await argocd?.stop();
+  }
+});
+
+// One rollout waits at its gate through all of these, until the last approves it.
+
+test('a read-only user sees the gate on the set’s page, and cannot open it', async () => {
+  const page = await visit('viewer', SET_TAB, { theme: 'dark', width: 1024 });
+  await untilSummary(page, /Waiting.*approve prod.*sync permission/);
+  await summaryOf(page).getByRole('button', { name: 'Approve prod', disabled: true }).press('Enter');
+  expect(await page.getByRole('dialog').count()).toBe(0);
+  await expectAccessible(page, 'viewer-dark-1024');
+  expect(await prodVersions()).toEqual(['v1', 'v1']);
+});
+
+test('a user who may not invoke the extension is told the line that is missing', async () => {
+  const page = await visit('outsider', SET_TAB);
+  await page.getByRole('alert').getByText('extensions, invoke, waves, allow').waitFor();
+  await expectAccessible(page, 'no-invoke');
+});
+
+test('a generated Application’s status panel has its wave, and opens the same view', async () => {
+  const page = await visit('viewer', `applications/${NAMESPACE}/shop-prod-eu`, { width: 1700 });
+  const item = page.getByRole('button', { name: 'Wave 3 of 3: waiting for approval' });
+  await item.waitFor();
+  await expectAccessible(page, 'status-panel');
+  await item.click();
+  await untilSummary(page, /Waiting.*approve prod/);
+  await page.locator('.waves-tab [aria-current]').getByRole('link', { name: 'shop-prod-eu' }).waitFor();
+  await expectAccessible(page, 'flyout');
+});
+
+test('the set’s node in a parent Application has the tab, which asks in the parent’s name', async () => {
+  await repository.commit({ 'platform/shop.json': JSON.stringify(set) });
+  await argocd.controlPlane.must('POST', `${ARGO}/applications`, {
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'Application',
+    metadata: { name: 'platform', annotations: { 'argocd.argoproj.io/refresh': 'hard' } },
+    spec: {
+      project: set.spec.template.spec.project,
+      source: { repoURL: repository.url, path: 'platform', targetRevision: 'main' },
+      destination: { server: 'https://kubernetes.default.svc', namespace: NAMESPACE },
+    },
+  });
+  await world.until('the parent shows the set', async () =>
+    (await argocd.call('GET', '/api/v1/applications/platform/resource-tree')).text.includes('ApplicationSet'),
+  );
+  const page = await visit('viewer', `applications/${NAMESPACE}/platform?${SET_NODE}`);
+  const request = await page.waitForRequest(/extensions\/waves/);
+  expect(request.headers()['argocd-application-name']).toBe(`${NAMESPACE}:platform`);
+  await untilSummary(page, /Waiting.*approve prod/);
+  await expectAccessible(page, 'parent');
+});
+
+test('the rule editor previews through the proxy', async () => {
+  const page = await visit('viewer', SET_TAB, { theme: 'dark' });
+  await page.getByRole('tab', { name: 'Rules' }).click();
+  const rules = page.getByLabel('argocd-waves.io/syncset');
+  await rules.clear();
+  await rules.pressSequentially('- {name: eu/first, matches: .*-eu}\n- name: rest');
+  await page.getByRole('listitem', { name: 'Wave 1: eu/first' }).getByText('2 Applications').waitFor();
+  await page.getByRole('listitem', { name: 'Wave 2: rest' }).getByText('3 Applications').waitFor();
+  await expectAccessible(page, 'editor-dark');
+});
+
+test('a user with sync approves the wave from the tab, and prod gets the change', async () => {
+  const page = await visit('release-engineer', SET_TAB, { height: 930 });
+  await untilSummary(page, /Waiting.*approve prod/);
+  await expectAccessible(page, 'approval');
+
+  await summaryOf(page).getByRole('button', { name: 'Approve prod' }).click();
+  await expectAccessible(page, 'approval-dialog');
+  await page.keyboard.press('Escape');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  expect(await prodVersions()).toEqual(['v1', 'v1']);
+
+  await act(page, 'Approve prod', 'Staging looks fine');
+  await untilSummary(page, /Succeeded.*5 of 5/);
+  expect(await prodVersions()).toEqual(['v2', 'v2']);
+  await page.getByRole('tab', { name: 'History' }).click();
+  await page.getByText('release-engineer approved prod Staging looks fine').waitFor();
+  await expectAccessible(page, 'history');
+});
