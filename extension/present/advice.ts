@@ -11,10 +11,10 @@ export interface Advice {
 
 const EXTENSION_CONFIG = `extension.config.waves: |
   services:
-    - url: http://<the backend's Service>:<port>
+    - url: http://argocd-waves:8090
       headers:
         - name: Waves-Proxy-Secret
-          value: $extension.waves.secret`;
+          value: $argocd-waves:proxy-secret`;
 
 export const ADVICE: Record<TroubleKind, Advice> = {
   'no-applications': {
@@ -56,7 +56,7 @@ export const ADVICE: Record<TroubleKind, Advice> = {
   },
   'wrong-secret': {
     title: 'The Waves backend refuses Argo CD’s secret',
-    fix: 'The `Waves-Proxy-Secret` header in `extension.config.waves` of `argocd-cm` must equal the backend’s `--proxy-secret-file`. Check that the key it names is in `argocd-secret`, and restart argocd-server after changing that key.',
+    fix: 'The `Waves-Proxy-Secret` header in `extension.config.waves` of `argocd-cm` must equal the backend’s `--proxy-secret-file`. Check that the Secret it names has that key and the label `app.kubernetes.io/part-of=argocd`, and restart argocd-server after changing it.',
   },
   'too-old': {
     title: 'This Argo CD is too old for Waves',

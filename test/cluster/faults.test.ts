@@ -9,9 +9,9 @@ import { createPair, type Pair } from '../support/replica-pair';
 const NAMES = Array.from({ length: 200 }, (_, index) => `app-${100 + index}`);
 const WAVES = [NAMES.slice(0, 10), NAMES.slice(10, 60), NAMES.slice(60)];
 const LEASE_SECONDS = 3;
-const PATIENCE = 900;
+const PATIENCE = 400;
 
-jest.setTimeout(2 * PATIENCE * 1000);
+jest.setTimeout(3 * PATIENCE * 1000);
 
 let plane: ControlPlane;
 let pair: Pair;
@@ -26,7 +26,7 @@ const untilSynced = (count: number) => eventually(`${count} syncs`, () => syncCo
 /** Approves each wave when it asks, until an answer comes. A wave that asked again would wait for ever. */
 async function approveEachOnce(afterAnswer: () => unknown) {
   const { world } = pair;
-  for (const wave of [2, 3]) {
+  for (const wave of [20, 30]) {
     const asking = async () => {
       const view = await world.view();
       return view?.resolution?.wave === wave && view.rollout.name;
@@ -46,7 +46,12 @@ async function rollOutThrough(
   await world.commit(everywhere(WAVES, { version: 'v1' }));
   // The rollout cannot end before the faults have.
   await world.hold(NAMES.at(-1));
-  await world.apply({ waves: WAVES, policy: { maxParallel }, settings: [{}, { approval: true }, { approval: true }] });
+  await world.apply({
+    waves: WAVES,
+    style: 'labels',
+    policy: { maxParallel },
+    settings: [{}, { approval: true }, { approval: true }],
+  });
   await Promise.all([disturb().then(() => world.release(NAMES.at(-1))), approveEachOnce(afterAnswer)]);
   await untilSynced(NAMES.length);
 
@@ -56,8 +61,8 @@ async function rollOutThrough(
   expect(since.synced().sort()).toEqual(NAMES);
   expect(await versions(world, WAVES)).toEqual(NAMES.map(() => 'v1'));
   expect(actions.map(({ action, wave }) => [action, wave])).toEqual([
-    ['approve', 2],
-    ['approve', 3],
+    ['approve', 20],
+    ['approve', 30],
   ]);
 }
 

@@ -129,7 +129,10 @@ describe('serve refuses to start', () => {
     const update = { namespace: 'narrow', group: 'argocd-waves.io', resource: 'waverollouts', verb: 'update' };
     await plane.untilAccess('narrow', update, false);
     expect(await refusalOf({ KUBECONFIG: narrowed })).toEqual(
-      refused(4, /narrow.* may not: update waverollouts.argocd-waves.io; deletecollection controllerrevisions.apps; update leases.coordination.k8s.io\/argocd-waves. /),
+      refused(
+        4,
+        /narrow.* may not: update waverollouts.argocd-waves.io; deletecollection controllerrevisions.apps; update leases.coordination.k8s.io\/argocd-waves. /,
+      ),
     );
   });
 
