@@ -135,7 +135,15 @@ spec:
                     after: { type: string }
                     samePins: { type: boolean }
                     all: { type: boolean }
-                    skip: { type: array, items: { type: string } }
+                    skip:
+                      type: array
+                      items:
+                        type: object
+                        required: [uid, spec, revisions]
+                        properties:
+                          uid: { type: string }
+                          spec: { type: string }
+                          revisions: { type: array, items: { type: string } }
                     pin:
                       type: object
                       required: [key, revision, headOnly]
@@ -153,7 +161,15 @@ spec:
                     after: { type: string }
                     samePins: { type: boolean }
                     all: { type: boolean }
-                    skip: { type: array, items: { type: string } }
+                    skip:
+                      type: array
+                      items:
+                        type: object
+                        required: [uid, spec, revisions]
+                        properties:
+                          uid: { type: string }
+                          spec: { type: string }
+                          revisions: { type: array, items: { type: string } }
                     pin:
                       type: object
                       required: [key, revision, headOnly]

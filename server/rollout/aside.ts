@@ -1,9 +1,11 @@
+import type { Member } from '../argocd/member';
 import { isSameOperation } from '../argocd/operation';
 import { SOON, type Agenda } from './agenda';
 import { awaitingComparison, touch } from './barrier';
 import { examine, type Finding } from './evidence';
 import { lookAhead } from './moves';
 import { reason, type Reason } from './reasons';
+import { isHeldAhead, type FrozenRollout } from './record';
 import { update, type Seat } from './seat';
 import { trackClaim } from './track';
 import type { Bench } from './wave';
@@ -26,6 +28,15 @@ export function findUnpinnedReturn(aside: readonly Seat[], held: ReadonlySet<str
   return seat && reason('Returned', seat.member.name);
 }
 
+/**
+ * Deleting a held member must not lift the wait for its proof, since the set may be about to generate it again. A new
+ * rollout finds out. Until then the record keeps it as held.
+ */
+export function findLostHold(rollout: FrozenRollout, members: ReadonlyMap<string, Member>): Reason | undefined {
+  const lost = rollout.plan.members.find(({ uid }, index) => !members.has(uid) && isHeldAhead(rollout, index));
+  return lost && reason('HeldAndDeleted', lost.name);
+}
+
 /** A member may be skipped between its claim and its sync. */
 export function takeBackClaims(agenda: Agenda, aside: readonly Seat[]): void {
   for (const seat of aside) {
@@ -43,9 +54,8 @@ export function awaitProof(
   passed: readonly Seat[],
   aside: readonly Seat[],
 ): { phase: 'Running' | 'Waiting'; reason: Reason } | undefined {
-  const proves = ({ progress, frozen }: Seat): boolean =>
-    progress.applied || Boolean(frozen.unproved ?? frozen.changed);
-  if (passed.some(proves) || aside.some(({ progress }) => progress.state === 'skipped')) return undefined;
+  if (passed.some(({ progress }) => progress.differed) || aside.some(({ progress }) => progress.state === 'skipped'))
+    return undefined;
 
   let unknown: Seat | undefined;
   for (const seat of aside) {

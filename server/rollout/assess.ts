@@ -1,7 +1,7 @@
 import { isRunning, isSameOperation, type Operation } from '../argocd/operation';
 import type { Agenda } from './agenda';
 import { awaitingComparison, resetNudges } from './barrier';
-import { examine, isChangedByNewerCommit, type Finding } from './evidence';
+import { examineAndNote, isChangedByNewerCommit, type Finding } from './evidence';
 import { reason, type Reason } from './reasons';
 import type { Seat } from './seat';
 import type { Situation } from './situation';
@@ -29,7 +29,7 @@ export function assess(agenda: Agenda, situation: Situation, seat: Seat): Stand 
   if (progress.diverged) return { is: 'held', reason: reason('SyncedByOthers', name) };
   if (progress.state === 'passed' || (progress.applied && seat.wave.waitFor === 'applied')) return { is: 'passed' };
 
-  const finding = examine(agenda, seat);
+  const finding = examineAndNote(agenda, seat);
   if (finding.is === 'overtaken') return finding;
   if (finding.is === 'unknown') {
     if (finding.needs === 'barrier') return { is: 'working', reason: awaitingComparison(member), move: 'barrier' };

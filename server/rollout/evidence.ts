@@ -3,7 +3,7 @@ import { isSameOperation, markOf, type Operation } from '../argocd/operation';
 import { areSameRevisions } from '../argocd/sources';
 import type { Agenda } from './agenda';
 import { isFresh } from './barrier';
-import type { Seat } from './seat';
+import { update, type Seat } from './seat';
 import { isAtPins, isOurs } from './track';
 
 /** How a member's live resources stand to the pins. `same` also vouches that the health in its status is theirs. */
@@ -41,6 +41,14 @@ export function examine(agenda: Agenda, seat: Seat): Finding {
   if (!fresh && !isSelfEvident(agenda, seat, verdict)) return NEEDS_BARRIER;
   agenda.scratch.verdicts.set(member.uid, { mark: markOf(member.operation), verdict });
   return verdict;
+}
+
+/** Like `examine`, and notes in the record that the member differs, which a sync will leave no trace of. */
+export function examineAndNote(agenda: Agenda, seat: Seat): Finding {
+  const finding = examine(agenda, seat);
+  const { applied, differed } = seat.progress;
+  if (finding.is === 'differs' && !applied && !differed) update(seat, { differed: true });
+  return finding;
 }
 
 /** What status last said at the pins, if no operation has come since. */

@@ -21,7 +21,7 @@ export function freeze(
   request: Request | undefined,
 ): { plan: FrozenPlan; progress: Progress[] } {
   const memoryOf = remember(basis);
-  const legacyFor = legacyOf(basis, request);
+  const legacyFor = legacyOf(basis, request, { pins, members: settled });
   const pinIndex = new Map(pins.map(({ key }, index) => [key, index]));
   const members: FrozenMember[] = [];
   const progress: Progress[] = [];
@@ -32,7 +32,7 @@ export function freeze(
     const { released, unproved, mustSync } = memoryOf(member);
     const ownPins = member.streams.map(({ key }) => pinIndex.get(key) ?? -1);
     const revisions = ownPins.map((index) => pins[index]?.revision ?? '');
-    const { skipped, approved, forced, changed } = legacyFor(member, revisions);
+    const { skipped, approved, forced, differed } = legacyFor(member, revisions);
     members.push({
       uid,
       name: member.name,
@@ -50,9 +50,14 @@ export function freeze(
       released,
       unproved,
       ...(forced && { forced }),
-      ...(changed && { changed }),
     });
-    progress.push({ ...UNTOUCHED, state: skipped && wave !== undefined ? 'skipped' : 'pending', mustSync, approved });
+    progress.push({
+      ...UNTOUCHED,
+      state: skipped && wave !== undefined ? 'skipped' : 'pending',
+      mustSync,
+      approved,
+      differed,
+    });
   };
   plan.waves.forEach(({ placements }, wave) => placements.forEach((placement) => add(placement, wave)));
   plan.leftOut.forEach((placement) => add(placement));

@@ -1,22 +1,21 @@
 import type { Member } from '../argocd/member';
 import { areSameRevisions } from '../argocd/sources';
-import { pinsOf, type FrozenRollout, type Request } from './record';
+import { isUnfinished } from './notice';
+import { pinsOf, type FrozenRollout, type Pin, type Request, type Skip } from './record';
 
-/** What people have decided about a member that a new rollout must honour. */
+/** What a new rollout takes over for a member, from its request and from the rollout before. */
 export interface Legacy {
   approved: boolean;
   skipped: boolean;
   forced: boolean;
-  changed: boolean;
+  differed: boolean;
 }
 
-/**
- * Returns the function that gives a member's legacy at its new pins. What was decided in the rollout before holds only
- * at the same pins and spec. A start undoes its skips.
- */
+/** Returns the function that gives a member's legacy at its new pins. A start undoes the skips before it. */
 export function legacyOf(
   basis: FrozenRollout | undefined,
   request: Request | undefined,
+  change: { pins: readonly Pin[]; members: ReadonlyMap<string, Member> },
 ): (member: Member, pins: string[]) => Legacy {
   const entries = new Map(
     basis?.plan.members.map((frozen, index) => [
@@ -24,16 +23,35 @@ export function legacyOf(
       { frozen, progress: basis.progress[index], pins: pinsOf(basis.plan, frozen) },
     ]),
   );
-  return ({ uid, spec, autoSync }, pins) => {
-    const entry = entries.get(uid);
-    const { frozen, progress } = entry?.frozen.spec === spec && areSameRevisions(pins, entry.pins) ? entry : {};
-    const isStillForced = request?.samePins === true && frozen?.forced === true && !progress?.applied;
-    const isRetried = request?.action === 'retry' && progress?.state === 'failed';
+  const isSameChange = basis !== undefined && carries(basis, change);
+  const owesSyncs = request?.samePins === true || (basis !== undefined && isUnfinished(basis));
+  return (member, pins) => {
+    const entry = entries.get(member.uid);
+    // What was decided about a member holds only at the same pins and spec.
+    const same = entry?.frozen.spec === member.spec && areSameRevisions(pins, entry.pins) ? entry.progress : undefined;
+    const isStillForced = owesSyncs && entry?.frozen.forced === true && !entry.progress?.applied;
+    const isRetried = request?.action === 'retry' && same?.state === 'failed';
     return {
-      approved: progress?.approved === true,
-      skipped: request?.skip?.includes(uid) === true || (progress?.state === 'skipped' && request?.action !== 'start'),
-      forced: !autoSync && (request?.all === true || isStillForced || isRetried),
-      changed: frozen?.changed === true || frozen?.unproved !== undefined || progress?.applied === true,
+      approved: same?.approved === true,
+      skipped: isSkippedBy(request, member, pins) || (same?.state === 'skipped' && request?.action !== 'start'),
+      forced: !member.autoSync && (request?.all === true || isStillForced || isRetried),
+      differed: isSameChange && same?.differed === true,
     };
   };
+}
+
+/** Whether a request's skip still covers the member. `pins` has an empty one for each stream that has none yet. */
+export function isSkippedBy(request: Request | undefined, member: Member, pins: readonly string[]): boolean {
+  const covers = ({ uid, spec, revisions }: Skip): boolean =>
+    uid === member.uid && spec === member.spec && pins.every((pin) => pin === '' || revisions.includes(pin));
+  return request?.skip?.some(covers) === true;
+}
+
+/** Having differed proves a change for others too, so all of that change must be the same, not one member's share. */
+function carries({ plan }: FrozenRollout, { pins, members }: Parameters<typeof legacyOf>[2]): boolean {
+  const before = new Map(plan.pins.map(({ key, revision }) => [key, revision]));
+  return (
+    pins.every(({ key, revision }) => (before.get(key) ?? revision) === revision) &&
+    plan.members.every(({ uid, spec }) => (members.get(uid)?.spec ?? spec) === spec)
+  );
 }

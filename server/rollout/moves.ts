@@ -3,7 +3,7 @@ import type { Purpose } from '../argocd/operation-id';
 import type { Agenda } from './agenda';
 import type { Move } from './assess';
 import { isFresh, nudgeIfStuck, requestBarrier } from './barrier';
-import { examine, isComparedAtPins } from './evidence';
+import { examineAndNote, isComparedAtPins } from './evidence';
 import { isUnderWay, update, type Seat } from './seat';
 import { isOurs } from './track';
 
@@ -42,7 +42,7 @@ export function make(agenda: Agenda, seat: Seat, move: Move, rolloutName: string
 /** Has Argo CD compare a member before its turn, while the head is most likely still at the pins. */
 export function lookAhead(agenda: Agenda, seat: Seat): void {
   if (isRunning(seat.member.operation)) return;
-  const finding = examine(agenda, seat);
+  const finding = examineAndNote(agenda, seat);
   const needsBarrier = isComparedAtPins(seat) ? finding.is === 'unknown' : !isFresh(agenda, seat.member);
   if (needsBarrier && seat.member.refresh === undefined) requestBarrier(agenda, seat.member, 'queued');
 }

@@ -46,6 +46,7 @@ export function notice(agenda: Agenda, situation: Situation, plan: Plan, policy:
 
     // A failed comparison may not say which revision it was of, so a member with the same streams says it instead.
     const speaker = member.comparison.error ? (witnessFor(member) ?? member) : member;
+    if (memory.offered.state === 'skipped' && speaker.comparison.error) continue;
     // We cannot order two SHAs. A member that passed was seen at the pins, so any other revision is a newer one;
     // the others may merely not have been compared since.
     const isUpToDate = isFresh(agenda, speaker) || (memory.offered.state === 'passed' && !member.comparison.error);

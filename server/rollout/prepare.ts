@@ -1,10 +1,12 @@
 import type { Member } from '../argocd/member';
 import { isSameRevision } from '../argocd/sources';
+import type { Plan } from '../plan/plan';
 import type { Agenda } from './agenda';
 import { freeze, repeats } from './freeze';
+import { isSkippedBy } from './legacy';
 import { isUnfinished } from './notice';
 import { obstacleOf, outcomeOf } from './obstacle';
-import { takePins } from './pin';
+import { takePins, type Pinning } from './pin';
 import { reason } from './reasons';
 import { ended, messageOn, type FrozenRollout, type Pin, type Request, type Rollout } from './record';
 import { settle, unsettle } from './settle';
@@ -36,12 +38,10 @@ export function prepare(
   if (placed.every((wave) => wave.length === 0)) return ended(rollout, 'Aborted', reason('NoApplications'), now);
   const { pins } = agenda.scratch;
   for (const pin of requestedPins(request, basis, placed.flat())) pins.set(pin.key, pin);
-  // A member is often set aside because it does not answer, so none of those is asked.
-  const isAsked = ({ name, uid }: Member): boolean => !situation.held.has(name) && !request?.skip?.includes(uid);
-  const pinning = takePins(
-    agenda,
-    plan.waves.map(({ timeout }, wave) => ({ timeout, members: (placed[wave] ?? []).filter(isAsked) })),
-  );
+  const ask = (): Pinning => takePins(agenda, askedForPins(situation, plan, request, pins));
+  // A pin can show that a skip no longer covers its member, whose other streams then need pins too.
+  const first = ask();
+  const pinning = first.is === 'done' ? ask() : first;
   if (pinning.is === 'waiting') return { ...rollout, phase: 'Preparing', reason: pinning.reason };
   if (pinning.is === 'failed') {
     return {
@@ -63,6 +63,34 @@ export function prepare(
   }
   agenda.scratch.dismissed.clear();
   return { ...rollout, ...frozen, phase: 'Running', frozenAt: now };
+}
+
+/** A member is often set aside because it cannot be compared. So it is not asked, or only if no other can be. */
+function askedForPins(
+  { members, held, basis }: Situation,
+  plan: Plan,
+  request: Request | undefined,
+  pins: ReadonlyMap<string, Pin>,
+): { timeout: number; members: Member[] }[] {
+  const isSetAside = (member: Member): boolean =>
+    held.has(member.name) ||
+    isSkippedBy(
+      request,
+      member,
+      member.streams.map(({ key }) => pins.get(key)?.revision ?? ''),
+    );
+  const skippedBefore = new Set(
+    basis?.plan.members.filter((_, index) => basis.progress[index]?.state === 'skipped').map(({ uid }) => uid),
+  );
+  const placed = membersByWave(plan, members);
+  return [false, true].flatMap((wasSkipped) =>
+    plan.waves.map(({ timeout }, wave) => ({
+      timeout,
+      members: (placed[wave] ?? []).filter(
+        (member) => skippedBefore.has(member.uid) === wasSkipped && !isSetAside(member),
+      ),
+    })),
+  );
 }
 
 /** The pins that a request fixes without asking Argo CD. */

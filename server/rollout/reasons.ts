@@ -46,6 +46,8 @@ const SENTENCES = {
   NotHealthy: (name: string, health: string) => `Waiting for ${name} to be Healthy; it is ${health}.`,
   Degraded: (name: string) => `${name} passed and then turned Degraded. Waiting for it to be Healthy again.`,
   AutoSync: (name: string) => `Waiting for Argo CD's auto-sync to sync ${name}.`,
+  Overtaken: (name: string) =>
+    `${name} is auto-synced, and Argo CD no longer shows it at the pinned revisions. Skip it, or start a new rollout.`,
   EarlierOperation: (name: string) => `Waiting for an earlier operation on ${name} to end.`,
   OtherOperation: (name: string, by: string) => `Waiting for an operation on ${name}, started by ${by}, to end.`,
   SyncedByOthers: (name: string) =>
@@ -74,6 +76,7 @@ const SENTENCES = {
   AbortedBy: (by: string) => `${by} aborted the rollout.`,
   NotTheHead: (revision: string) =>
     `${revision} is no longer the target, and to start at another revision takes the override permission.`,
+  HeldAndDeleted: (name: string) => `${name} was deleted while it was held, so the waves start again.`,
   NothingToSync: () => 'A newer commit leaves nothing to sync.',
   NothingNew: () => 'The revisions, specs and Applications are those that were already rolled out.',
 

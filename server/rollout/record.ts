@@ -46,8 +46,6 @@ export interface FrozenMember {
   unproved?: 'untested' | 'failed';
   /** Someone has asked for it to be synced even if nothing differs. */
   forced?: true;
-  /** An earlier rollout at these pins changed it, so its pass proves the change although nothing differs now. */
-  changed?: true;
 }
 
 /** Written once, when the rollout is frozen. The members are in wave order, then by name. */
@@ -78,6 +76,8 @@ export interface Progress {
   readonly diverged: boolean;
   /** A person has approved its wave, at its pins and spec. */
   readonly approved: boolean;
+  /** It was seen to differ from the pins before its sync, so its pass says something of the change. */
+  readonly differed: boolean;
   /** Its timeout's stopwatch: see `stopwatch.ts`. */
   readonly stopwatch: number;
 }
@@ -125,8 +125,14 @@ export interface Request {
   all?: boolean;
   /** The pin of the stream with this key. With `headOnly`, the rollout fails unless that is the stream's head. */
   pin?: { key: string; revision: string; headOnly: boolean };
-  /** The UIDs of members to set aside. */
-  skip?: string[];
+  skip?: Skip[];
+}
+
+/** A member to set aside, unless its spec or pins turn out to be others than the person saw. */
+export interface Skip {
+  uid: string;
+  spec: string;
+  revisions: string[];
 }
 
 /** One rollout. Times are milliseconds since the epoch, on our own clock. */
@@ -172,6 +178,12 @@ export function isSetAside({ state }: Progress): boolean {
   return state === 'held' || state === 'skipped';
 }
 
+/** Whether this member is held in a wave that has yet to pass, and that others come after. */
+export function isHeldAhead({ plan, progress, wave: present }: FrozenRollout, member: number): boolean {
+  const wave = plan.members[member]?.wave ?? -1;
+  return progress[member]?.state === 'held' && wave >= present && wave < plan.waves.length - 1;
+}
+
 export const UNTOUCHED: Progress = {
   state: 'pending',
   synced: false,
@@ -181,6 +193,7 @@ export const UNTOUCHED: Progress = {
   pruned: false,
   diverged: false,
   approved: false,
+  differed: false,
   stopwatch: 0,
 };
 

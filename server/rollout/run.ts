@@ -1,7 +1,7 @@
 import { listed } from '../argocd/excerpt';
 import { isRunning } from '../argocd/operation';
 import type { Agenda } from './agenda';
-import { applyHolds, awaitProof, findUnpinnedReturn, takeBackClaims } from './aside';
+import { applyHolds, awaitProof, findLostHold, findUnpinnedReturn, takeBackClaims } from './aside';
 import { isSeenAtPins } from './evidence';
 import { lookAhead } from './moves';
 import { reason, type Reason } from './reasons';
@@ -38,17 +38,24 @@ interface Ending {
 /** One step of a frozen rollout: judge, then decide whether to go on, then act. */
 export function run(agenda: Agenda, situation: Situation, before: FrozenRollout): { rollout: FrozenRollout } & Report {
   const timeouts = new Timeouts(agenda, before.startedAt, situation.watchingSince);
-  const bench: Bench = { agenda, situation, timeouts, rolloutName: before.name };
+  const bench: Bench = {
+    agenda,
+    situation,
+    timeouts,
+    rolloutName: before.name,
+    givesWay: before.plan.onNewChange !== 'ignore',
+  };
   const everyone = seatsByWave(before, situation.members);
   const seats = everyone.flat();
   applyHolds(everyone.slice(before.wave).flat(), situation.held);
   const aside = everyone.map((wave) => wave.filter(({ progress }) => isSetAside(progress)));
   const waves = everyone.map((wave) => wave.filter(({ progress }) => !isSetAside(progress)));
   takeBackClaims(agenda, aside.flat());
-  const { wave, stands, relapse, proofless } = passWaves(bench, before, waves, aside);
+  const lostHold = findLostHold(before, situation.members);
+  const { wave, stands, relapse, proofless } = passWaves(bench, before, { waves, aside }, lostHold !== undefined);
 
-  const returned = findUnpinnedReturn(aside.slice(wave).flat(), situation.held);
-  const ending = findEnding(bench, enterProgress(before, seats, wave, situation.now), waves.flat(), stands, returned);
+  const upset = lostHold ?? findUnpinnedReturn(aside.slice(wave).flat(), situation.held);
+  const ending = findEnding(bench, enterProgress(before, seats, wave, situation.now), waves.flat(), stands, upset);
   const pause = situation.paused ? reason('Paused', situation.scope) : undefined;
   const gate = pause ?? ending?.reason ?? relapse;
   driveWave(bench, stands, aside[wave] ?? [], gate);
@@ -57,7 +64,7 @@ export function run(agenda: Agenda, situation: Situation, before: FrozenRollout)
   const rollout = enterProgress(before, seats, wave, situation.now);
   const notes = new Map(seats.flatMap(({ member, note }) => (note ? [[member.uid, note] as const] : [])));
   const report: Report = { notes, newerChange: findNewerChange(agenda, waves.flat()) !== undefined };
-  const awaited = ending ? [...stands.keys()].filter((seat) => isWorthAwaiting(bench, seat)) : [];
+  const awaited = ending ? [...stands.keys(), ...aside.flat()].filter((seat) => isWorthAwaiting(bench, seat)) : [];
   if (ending && awaited.length === 0)
     return { ...report, rollout: ended(rollout, ending.phase, ending.reason, situation.now) };
 
@@ -81,8 +88,8 @@ export function run(agenda: Agenda, situation: Situation, before: FrozenRollout)
 function passWaves(
   bench: Bench,
   rollout: FrozenRollout,
-  waves: readonly Seat[][],
-  aside: readonly Seat[][],
+  { waves, aside }: Record<'waves' | 'aside', readonly Seat[][]>,
+  isHalted: boolean,
 ): { wave: number; stands: Stands; relapse?: Reason; proofless?: Status } {
   const [earlier] = findRelapses(bench, waves.slice(0, rollout.wave).flat());
   const relapse = earlier?.note?.reason;
@@ -92,7 +99,7 @@ function passWaves(
     const stands = judgeWave(bench, seats);
     const relapses = findRelapses(bench, seats);
     const isOpen = stands.size > 0 || relapses.length > 0 || seats.some(({ failure }) => failure);
-    if (hasFailed || isOpen) return { wave, stands, relapse };
+    if (hasFailed || isHalted || isOpen) return { wave, stands, relapse };
     const gatesOthers = waves.some((later, index) => index > wave && later.length > 0);
     const proofless = gatesOthers ? awaitProof(bench, seats, aside[wave] ?? []) : undefined;
     if (proofless) return { wave, stands, proofless };
@@ -101,11 +108,11 @@ function passWaves(
 }
 
 function findEnding(
-  { agenda, situation }: Bench,
+  { agenda, situation, givesWay }: Bench,
   rollout: FrozenRollout,
   seats: Seat[],
   stands: Stands,
-  returned: Reason | undefined,
+  upset: Reason | undefined,
 ): Ending | undefined {
   const [failure] = rollout.messages;
   if (failure) return { phase: 'Failed', reason: reasonIn(failure) };
@@ -113,11 +120,10 @@ function findEnding(
 
   const [overtaken] = [...stands].find(([, stand]) => stand.is === 'overtaken') ?? [];
   const { next, phase, plan } = rollout;
-  const mayGiveWay =
-    !situation.paused && plan.onNewChange !== 'ignore' && (phase === 'Waiting' || plan.onNewChange === 'restart');
+  const mayGiveWay = !situation.paused && givesWay && (phase === 'Waiting' || plan.onNewChange === 'restart');
   const cause =
     (next && reason('Requested', next.by, next.action)) ??
-    returned ??
+    upset ??
     supersededBySpec(seats) ??
     (overtaken && reason('NewerCommit', overtaken.member.name)) ??
     (mayGiveWay ? supersededByCommit(agenda, seats) : undefined);
@@ -126,10 +132,13 @@ function findEnding(
 
 function isWorthAwaiting({ agenda, situation }: Bench, seat: Seat): boolean {
   const { member, claim, progress, note } = seat;
+  const hasTime = (): boolean => !agenda.hasCome(agenda.since(`last look ${member.uid}`) + LAST_LOOK);
+  // It may have been skipped because nothing can be written to it, and then its claim cannot be taken back either.
+  if (isSetAside(progress)) return claim !== undefined && hasTime();
   if (claim || (isRunning(member.operation) && isOurs(seat, member.operation) && progress.state === 'syncing'))
     return true;
   const isUnseen = progress.state === 'applied' && note?.is === 'working' && !isSeenAtPins(agenda, seat);
-  return isUnseen && !situation.paused && !agenda.hasCome(agenda.since(`last look ${member.uid}`) + LAST_LOOK);
+  return isUnseen && !situation.paused && hasTime();
 }
 
 /** The one wait that speaks for the wave. It is Waiting only if nothing in it can move without a person or a window. */

@@ -7,6 +7,7 @@ import { prepare } from './prepare';
 import { ended, hasEnded, isFrozen, type Rollout } from './record';
 import { run, type Report } from './run';
 import { carryOver, type Scratch } from './scratch';
+import { unsettle } from './settle';
 import { mandateOf, type Situation } from './situation';
 
 export interface Step {
@@ -35,7 +36,11 @@ export function step(situation: Situation, scratch: Scratch, receipts: readonly 
 function carryOn(agenda: Agenda, situation: Situation, open: Rollout): Pick<Step, 'rollout' | 'report'> {
   const mandate = mandateOf(situation);
   let rollout = open;
-  if (mandate.is === 'withdrawn' || (mandate.is === 'invalid' && !isFrozen(open))) {
+  if (mandate.is === 'invalid' && !isFrozen(open) && open.request && !open.next) {
+    // Any other rollout would open again by itself once the configuration is mended.
+    unsettle(agenda);
+    rollout = { ...open, phase: 'Preparing', reason: mandate.reason };
+  } else if (mandate.is === 'withdrawn' || (mandate.is === 'invalid' && !isFrozen(open))) {
     rollout = ended(open, 'Aborted', mandate.reason, situation.now);
   } else if (mandate.is === 'given' && !isFrozen(open)) {
     rollout = prepare(agenda, situation, mandate, open);

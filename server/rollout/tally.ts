@@ -1,5 +1,5 @@
 import { reason, type Reason } from './reasons';
-import { isSetAside, messageOn, type FrozenRollout, type MemberState, type Progress } from './record';
+import { isHeldAhead, isSetAside, messageOn, type FrozenRollout, type MemberState, type Progress } from './record';
 import type { Seat } from './seat';
 
 const MOST_MESSAGES = 20;
@@ -15,7 +15,7 @@ export function enterProgress(
   const seated = new Map(seats.map((seat) => [seat.index, seat.progress]));
   const progress = rollout.progress.map((before, index): Progress => {
     const isFinal = before.state === 'passed' || before.state === 'failed' || before.state === 'dropped';
-    const staysAsItIs = isFinal || rollout.plan.members[index]?.wave === undefined;
+    const staysAsItIs = isFinal || isHeldAhead(rollout, index) || rollout.plan.members[index]?.wave === undefined;
     return seated.get(index) ?? (staysAsItIs ? before : { ...before, state: 'dropped', stopwatch: 0 });
   });
   const failures = seats.flatMap(({ member, failure }) => (failure ? [messageOn(member.name, failure)] : []));

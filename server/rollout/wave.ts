@@ -19,17 +19,20 @@ export interface Bench {
   situation: Situation;
   timeouts: Timeouts;
   rolloutName: string;
+  /** Whether a commit may supersede the rollout. */
+  givesWay: boolean;
 }
 
 /** The members of the present wave that have yet to pass or fail. */
 export type Stands = Map<Seat, Exclude<Stand, { is: 'passed' | 'failed' }>>;
 
 /** Records who has passed or failed. It starts nothing, so that one failure is known before any claim is made. */
-export function judgeWave({ agenda, situation, timeouts }: Bench, seats: readonly Seat[]): Stands {
+export function judgeWave(bench: Bench, seats: readonly Seat[]): Stands {
+  const { timeouts } = bench;
   const stands: Stands = new Map();
   for (const seat of seats) {
     track(seat);
-    const stand = standOf(agenda, situation, seat);
+    const stand = standOf(bench, seat);
     if (!stand) continue;
     if (stand.is === 'failed') {
       fail(seat, stand.reason);
@@ -45,14 +48,15 @@ export function judgeWave({ agenda, situation, timeouts }: Bench, seats: readonl
   return stands;
 }
 
-function standOf(agenda: Agenda, situation: Situation, seat: Seat): Stand | undefined {
+function standOf({ agenda, situation, givesWay }: Bench, seat: Seat): Stand | undefined {
   const { progress, member } = seat;
   if (progress.state === 'failed') return undefined;
   if (progress.state === 'passed' && (member.autoSync || hasNewSpec(seat))) return undefined;
   // Nothing that Argo CD now reports is about the frozen spec. Only a running sync still matters.
   if (hasNewSpec(seat) && !isRunning(member.operation))
     return { is: 'working', reason: reason('SpecChanged', member.name) };
-  return assess(agenda, situation, seat);
+  const stand = assess(agenda, situation, seat);
+  return stand.is === 'overtaken' && !givesWay ? { is: 'held', reason: reason('Overtaken', member.name) } : stand;
 }
 
 /**

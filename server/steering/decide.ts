@@ -63,7 +63,7 @@ function answerToRepeat(situation: Situation, command: Command): Decision | unde
     if (request?.action !== command.action || command.rollout === undefined || request.after !== command.rollout) {
       return false;
     }
-    if (command.action === 'skip') return members.get(request.skip?.at(-1) ?? '')?.name === command.application;
+    if (command.action === 'skip') return members.get(request.skip?.at(-1)?.uid ?? '')?.name === command.application;
     if (command.action !== 'start') return true;
     return request.pin?.revision === command.revision && Boolean(request.all) === Boolean(command.all);
   };

@@ -1,13 +1,16 @@
+import type { Member } from '../argocd/member';
 import { touching } from '../rollout/barrier';
 import { opened, requested } from '../rollout/open';
 import { reason } from '../rollout/reasons';
-import { ended, hasEnded, isFrozen, type Deed, type Request, type Rollout } from '../rollout/record';
+import { ended, hasEnded, isFrozen, pinsOf, type Deed, type Request, type Rollout, type Skip } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
 import type { Situation } from '../rollout/situation';
 import { amended, refuseIf, unchanged, type Decision } from './decision';
 import { isApproved, objectionToApproval, objectionToOpening, objectionToRetry } from './objections';
 import { objectionToSkip, skipOpensRollout } from './objections';
-import { uidOf } from './scope-commands';
+import { memberNamed } from './scope-commands';
+
+const MOST_REVISIONS = 10;
 
 export function approve(rollout: Rollout, weight: number, deed: Deed): Decision {
   if (!isFrozen(rollout)) throw new CommandRefused('not-applicable', `${rollout.name} has no waves to approve.`);
@@ -40,8 +43,8 @@ export function retry(situation: Situation, rollout: Rollout, deed: Deed): Decis
 }
 
 export function skip(situation: Situation, rollout: Rollout, name: string, deed: Deed): Decision {
-  const uid = uidOf(situation, name);
-  const index = rollout.plan?.members.findIndex((member) => member.uid === uid && member.wave !== undefined) ?? -1;
+  const member = memberNamed(situation, name);
+  const index = rollout.plan?.members.findIndex(({ uid, wave }) => uid === member.uid && wave !== undefined) ?? -1;
   const own = rollout.progress[index];
   if (own?.state === 'skipped') return unchanged(rollout.name);
   refuseIf(objectionToSkip(rollout, name, own));
@@ -53,7 +56,23 @@ export function skip(situation: Situation, rollout: Rollout, name: string, deed:
   }
   refuseIf(objectionToOpening(situation));
   const request = again(rollout);
-  return ask(situation, { ...request, action: 'skip', by: deed.by, skip: [...(request.skip ?? []), uid] }, deed);
+  const others = request.skip?.filter(({ uid }) => uid !== member.uid) ?? [];
+  return ask(
+    situation,
+    { ...request, action: 'skip', by: deed.by, skip: [...others, skipOf(situation, rollout, member)] },
+    deed,
+  );
+}
+
+/** A rollout that failed before it had pins was about one of the revisions that Argo CD shows for those streams. */
+function skipOf({ members }: Situation, { plan }: Rollout, { uid, spec, streams }: Member): Skip {
+  const frozen = plan?.members.find((member) => member.uid === uid);
+  if (plan && frozen) return { uid, spec: frozen.spec, revisions: pinsOf(plan, frozen) };
+  const keys = new Set(streams.map(({ key }) => key));
+  const shown = [...members.values()].flatMap((other) =>
+    other.comparison.revisions.filter((_, source) => keys.has(other.streams[source]?.key ?? '')),
+  );
+  return { uid, spec, revisions: [...new Set(shown)].slice(0, MOST_REVISIONS) };
 }
 
 /** The terms of a rollout that tries this one again. One that was never frozen has only those that it was asked for. */

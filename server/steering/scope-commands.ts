@@ -1,3 +1,4 @@
+import type { Member } from '../argocd/member';
 import type { Deed } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
 import type { Situation } from '../rollout/situation';
@@ -18,7 +19,7 @@ export function setPaused(situation: Situation, paused: boolean, deed: Deed): De
 export function hold(situation: Situation, name: string, deed: Deed): Decision {
   const { held } = situation;
   if (held.has(name)) return unchanged(deed.rollout);
-  uidOf(situation, name);
+  memberNamed(situation, name);
   refuseIf(objectionToSteering(situation));
   refuseIf(
     held.size < MOST_HELD ? undefined : `At most ${MOST_HELD} Applications can be held. Leave them out by a rule.`,
@@ -29,7 +30,7 @@ export function hold(situation: Situation, name: string, deed: Deed): Decision {
 /** A hold outlasts its Application too, so the name need not be a member's. */
 export function release(situation: Situation, name: string, deed: Deed): Decision {
   if (!situation.held.has(name)) {
-    uidOf(situation, name);
+    memberNamed(situation, name);
     return unchanged(deed.rollout);
   }
   const held = [...situation.held].filter((other) => other !== name);
@@ -37,7 +38,7 @@ export function release(situation: Situation, name: string, deed: Deed): Decisio
 }
 
 /** Refuses a name that is not a member's. */
-export function uidOf({ members, scope }: Situation, name: string): string {
-  for (const member of members.values()) if (member.name === name) return member.uid;
+export function memberNamed({ members, scope }: Situation, name: string): Member {
+  for (const member of members.values()) if (member.name === name) return member;
   throw new CommandRefused('application-not-found', `${scope} has no Application ${name}.`);
 }

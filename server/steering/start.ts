@@ -32,7 +32,7 @@ export function start(
   if (latest?.next && isSameStart(latest.next, request)) return unchanged(nextName(situation));
   refuseIf(objectionToOpening(situation));
   if (isFrozen(latest)) {
-    const rollsItOut = stands(latest, request) && isSameChange(latest, request, placed, situation, scratch);
+    const rollsItOut = stands(latest, request, placed) && isSameChange(latest, request, placed, situation, scratch);
     if (rollsItOut) return unchanged(latest.name);
   } else if (latest && !hasEnded(latest)) {
     // It has no pins yet, so it can still become what is asked.
@@ -48,7 +48,10 @@ function isSameStart(a: Request, b: Request): boolean {
 }
 
 /** A rollout that has run its course still answers for a named revision. A start without one means "now". */
-function stands({ phase, request: own }: FrozenRollout, { all, pin }: Request): boolean {
+function stands({ phase, request: own }: FrozenRollout, { all, pin }: Request, placed: readonly Member[]): boolean {
+  const chosen = own?.pin?.revision;
+  const isHead = ({ comparison }: Member): boolean => comparison.revisions.some((shown) => shown === chosen);
+  if (!pin && chosen !== undefined && !placed.some(isHead)) return false;
   if (all && !own?.all) return false;
   return !hasEnded({ phase }) || (pin !== undefined && (phase === 'Succeeded' || phase === 'Failed'));
 }
@@ -66,7 +69,7 @@ function isSameChange(
     if (held.has(member.name)) return true;
     const index = indexes.get(member.uid) ?? -1;
     const frozen = plan.members[index];
-    if (frozen?.spec !== member.spec || frozen.wave === undefined) return false;
+    if (frozen?.spec !== member.spec || frozen.wave === undefined || progress[index]?.state === 'held') return false;
     // Any other member may simply not have been compared since before the pins.
     const showsHeads =
       !member.comparison.error && (progress[index]?.state === 'passed' || isFresh({ scratch }, member));

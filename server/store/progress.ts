@@ -12,7 +12,7 @@ const STATES: readonly MemberState[] = [
   'held',
   'skipped',
 ];
-const FLAGS = ['synced', 'touched', 'mustSync', 'applied', 'pruned', 'diverged', 'approved'] as const;
+const FLAGS = ['synced', 'touched', 'mustSync', 'applied', 'pruned', 'diverged', 'approved', 'differed'] as const;
 
 /** Three columns, which compress better than rows: a byte of state, a byte of flags, four bytes of stopwatch. */
 const BYTES_PER_MEMBER = 6;
@@ -46,6 +46,7 @@ export function unpackProgress(packed: string): Progress[] {
       pruned: has('pruned'),
       diverged: has('diverged'),
       approved: has('approved'),
+      differed: has('differed'),
       stopwatch: bytes.readInt32BE(2 * count + 4 * index),
     };
   });

@@ -47,7 +47,8 @@ export function resolutionOf(
   if (reason.code === 'AwaitingApproval' && offers.includes('approve')) {
     return { action: 'approve', wave: latest?.plan?.waves[latest.wave]?.weight };
   }
-  if (reason.code === 'SyncedByOthers') return { action: 'skip', application: reason.about };
+  if (reason.code === 'SyncedByOthers' || reason.code === 'Overtaken')
+    return { action: 'skip', application: reason.about };
   if (reason.code === 'NothingProved') return { action: 'release', application: reason.about };
   const hasStopped = phase === 'Failed' || reason.code === 'AbortedBy';
   return hasStopped && offers.includes('retry') ? { action: 'retry' } : undefined;

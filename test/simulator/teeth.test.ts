@@ -4,7 +4,8 @@ import * as refusal from '../../server/rollout/refusal';
 import { troubledHistories } from './histories/draw';
 import { runHistory } from './histories/run';
 
-/** The checker must fail an engine that has one of its mechanisms taken out. */
+/** The checker must fail an engine that has one of its mechanisms taken out. Only a history with the step
+ * that a case `needs` can show it, so the others are not played. */
 
 const MOST_HISTORIES = 1000;
 
@@ -15,6 +16,7 @@ const blindTo =
 const MAIMINGS = {
   settling: {
     module: 'rollout/settle',
+    needs: 'editTemplate',
     breaks: 'Order',
     maim: () => ({ settle: (_agenda, _set, members) => members }),
   },
@@ -28,6 +30,7 @@ const MAIMINGS = {
   'the unproved mark': {
     module: 'rollout/memory',
     breaks: 'Memory',
+    needs: 'commit',
     maim: ({ remember }) => ({
       remember: (basis) => (member) => ({ ...remember(basis)(member), unproved: undefined }),
     }),
@@ -35,15 +38,18 @@ const MAIMINGS = {
   'the evidence rule': {
     module: 'rollout/evidence',
     breaks: 'Evidence',
-    maim: ({ examine }) => ({
-      examine: (agenda, seat) => (seat.member.comparison.status === 'Synced' ? { is: 'same' } : examine(agenda, seat)),
+    maim: ({ examineAndNote }) => ({
+      examineAndNote: (agenda, seat) =>
+        seat.member.comparison.status === 'Synced' ? { is: 'same' } : examineAndNote(agenda, seat),
     }),
   },
   approval: {
     module: 'rollout/legacy',
     breaks: 'Order',
     maim: ({ legacyOf }) => ({
-      legacyOf: (basis, request) => (member, pins) => ({ ...legacyOf(basis, request)(member, pins), approved: true }),
+      legacyOf:
+        (...args) =>
+        (member, pins) => ({ ...legacyOf(...args)(member, pins), approved: true }),
     }),
   },
   maxParallel: {
@@ -51,8 +57,13 @@ const MAIMINGS = {
     breaks: 'Limit',
     maim: ({ settingsOf }) => ({ settingsOf: (...args) => ({ ...settingsOf(...args), maxParallel: 1000 }) }),
   },
-  'the pause': { module: 'rollout/step', breaks: 'Stop', maim: blindTo({ paused: false }) },
-  'sync windows': { module: 'rollout/step', breaks: 'Respect', maim: blindTo({ closedWindow: () => undefined }) },
+  'the pause': { module: 'rollout/step', breaks: 'Stop', needs: 'pause', maim: blindTo({ paused: false }) },
+  'sync windows': {
+    module: 'rollout/step',
+    breaks: 'Respect',
+    needs: 'closeWindow',
+    maim: blindTo({ closedWindow: () => undefined }),
+  },
   'the memory of a sync': {
     module: 'rollout/assess',
     breaks: 'Once',
@@ -104,8 +115,10 @@ test.each(Object.keys(MAIMINGS))(
   async (mechanism) => {
     const start = await engineWithout(MAIMINGS[mechanism]);
     const breach = new RegExp(`^${MAIMINGS[mechanism].breaks} is broken`, 'm');
+    const { needs } = MAIMINGS[mechanism];
     let caught;
     for (const history of fc.sample(troubledHistories, { numRuns: MOST_HISTORIES, seed: 1 })) {
+      if (needs && !history.steps.some(([action]) => action.do === needs)) continue;
       const failure = await runHistory(history, start).catch((error) => error);
       if (failure instanceof Error && breach.test(failure.message)) caught = history;
       if (caught) break;

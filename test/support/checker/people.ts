@@ -45,7 +45,7 @@ export class People {
     if (skips.length === 0) return false;
     return this.sameOffers(name, rollout).some((other) => {
       const { metadata, status } = other.object;
-      const wasOpenedWithout = status.request?.skip?.includes(offerOf(other, name).uid);
+      const wasOpenedWithout = status.request?.skip?.some(({ uid }) => uid === offerOf(other, name).uid);
       return wasOpenedWithout || skips.some((skip) => skip.rollout === metadata.name);
     });
   }

@@ -19,7 +19,13 @@ function worstRollout(count) {
   const reason = { code: 'SyncFailed', message: long };
   const name = 'a'.repeat(253);
   const pin = { key: 'k'.repeat(500), revision: hex(0, 64), headOnly: true };
-  const request = { action: 'skip', by: name, after: name, pin, skip: many(20, (i) => hex(i, 36)) };
+  const request = {
+    action: 'skip',
+    by: name,
+    after: name,
+    pin,
+    skip: many(5, (i) => ({ uid: hex(i, 36), spec: hex(i, 16), revisions: many(10, (j) => hex(j, 40)) })),
+  };
   const deed = { action: 'skip', by: name, at: '2026-01-01T00:00:00Z', comment: '\0'.repeat(500), application: name };
   return {
     name: `${'s'.repeat(200)}-1`,
@@ -46,12 +52,11 @@ function worstRollout(count) {
     progress: many(count, (i) => {
       const bytes = noise(i);
       const state = ['pending', 'syncing', 'applied', 'passed', 'failed', 'dropped', 'held', 'skipped'][bytes[0] % 8];
-      const flags = ['synced', 'touched', 'mustSync', 'applied', 'pruned', 'diverged', 'approved'].map((flag, bit) => [
-        flag,
-        bytes[1 + bit] > 127,
-      ]);
+      const flags = ['synced', 'touched', 'mustSync', 'applied', 'pruned', 'diverged', 'approved', 'differed'].map(
+        (flag, bit) => [flag, bytes[1 + bit] > 127],
+      );
       // Any second of half a year, running or stopped.
-      return { state, ...Object.fromEntries(flags), stopwatch: bytes.readInt32BE(8) >> 7 };
+      return { state, ...Object.fromEntries(flags), stopwatch: bytes.readInt32BE(12) >> 7 };
     }),
     claims: many(100, (member) => ({
       member,
@@ -90,9 +95,9 @@ test('no object of a 20,000-member rollout passes 256 KiB, and it opens whole', 
 });
 
 test('the packed progress has the documented layout', () => {
-  const bytes = Buffer.from([3, 7, 0b1001001, 0b100110, 0, 0, 1, 2, 255, 255, 255, 254]);
+  const bytes = Buffer.from([3, 7, 0b11001001, 0b100110, 0, 0, 1, 2, 255, 255, 255, 254]);
   const progress = [
-    { ...UNTOUCHED, state: 'passed', synced: true, applied: true, approved: true, stopwatch: 258 },
+    { ...UNTOUCHED, state: 'passed', synced: true, applied: true, approved: true, differed: true, stopwatch: 258 },
     { ...UNTOUCHED, state: 'skipped', touched: true, mustSync: true, diverged: true, stopwatch: -2 },
   ];
   expect(unpackProgress(deflateRawSync(bytes).toString('base64'))).toEqual(progress);
