@@ -96,9 +96,8 @@ const events = [
     title: "Argo CD lists our Events among the set's own",
     async run(world: ArgocdWorld) {
       await install(world, { waves: TWO_WAVES });
-      const { name } = (await world.applicationSet()).metadata;
       await world.until('Argo CD lists the last Event', async () => {
-        const { text } = await argocd.call('GET', `/api/v1/applicationsets/${name}/events`);
+        const { text } = await argocd.call('GET', `/api/v1/applicationsets/${world.prefix}fleet/events`);
         return ['RolloutOpened', 'WavePassed', 'RolloutSucceeded'].every((reason) => text.includes(`"${reason}"`));
       });
     },
