@@ -8,7 +8,7 @@ import type { Situation } from './situation';
 import { isOurs } from './track';
 
 /** What would move a waiting member on. */
-export type Move = 'barrier' | 'probe' | 'render' | 'recheck' | 'nudge' | 'terminate';
+export type Move = 'barrier' | 'probe' | 'render' | 'recheck' | 'health' | 'nudge' | 'terminate';
 
 /** Where a member of the present wave stands. */
 export type Stand =
@@ -81,7 +81,7 @@ function byHealth(seat: Seat): Stand {
   const { name, health } = seat.member;
   if (seat.wave.waitFor !== 'healthy' || health === 'Healthy') return { is: 'passed' };
   if (isDegradedAndReplaced(seat)) return { is: 'failed', reason: reason('DegradedAndReplaced', name) };
-  return { is: 'working', reason: reason('NotHealthy', name, health) };
+  return { is: 'working', reason: reason('NotHealthy', name, health), move: 'health' };
 }
 
 export function isDegradedAndReplaced(seat: Seat): boolean {

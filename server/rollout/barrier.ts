@@ -10,6 +10,7 @@ import { reason, type Reason } from './reasons';
  */
 
 const NUDGE_AFTER = 10_000;
+const HEALTH_LOOK_AFTER = 2_000;
 
 /** A barrier speaks only for the time since the operation that it followed. */
 function keyOf({ operation }: Member): string {
@@ -53,6 +54,15 @@ export function requestBarrier(agenda: Agenda, member: Member, urgency: 'now' | 
  */
 export function nudgeIfStuck(agenda: Agenda, member: Member, state: string, delay = NUDGE_AFTER): void {
   if (!member.skipReconcile && agenda.isDue(`nudge ${member.uid}`, state, delay)) touch(agenda, member);
+}
+
+/**
+ * For a member whose health is awaited. While its head does not render, Argo CD throws away the comparisons that it
+ * makes by itself, and with them every change of health. It keeps one that was asked for.
+ */
+export function followHealth(agenda: Agenda, member: Member): void {
+  if (!member.comparison.error || !agenda.isDue(`health ${member.uid}`, '', HEALTH_LOOK_AFTER)) return;
+  requestBarrier(agenda, member, 'now');
 }
 
 /** The next nudge comes promptly, however long the last wait was. */

@@ -2,7 +2,7 @@ import { isRunning, markOf } from '../argocd/operation';
 import type { Purpose } from '../argocd/operation-id';
 import type { Agenda } from './agenda';
 import type { Move } from './assess';
-import { isFresh, nudgeIfStuck, requestBarrier } from './barrier';
+import { followHealth, isFresh, nudgeIfStuck, requestBarrier } from './barrier';
 import { examineAndNote, isComparedAtPins } from './evidence';
 import { isUnderWay, update, type Seat } from './seat';
 import { isOurs } from './track';
@@ -28,6 +28,9 @@ export function make(agenda: Agenda, seat: Seat, move: Move, rolloutName: string
         return requestBarrier(agenda, member, 'now');
       }
       return make(agenda, seat, 'probe', rolloutName);
+    case 'health':
+      followHealth(agenda, member);
+      return true;
     case 'nudge': {
       const blocked = member.operation?.heldBy === 'window';
       nudgeIfStuck(agenda, member, markOf(member.operation), blocked ? WINDOW_NUDGE_AFTER : undefined);

@@ -8,6 +8,7 @@ import {
   shown,
   THREE_WAVES,
   TWO_WAVES,
+  untilOperationEnds,
   untilShown,
   versions,
 } from './steps';
@@ -60,6 +61,28 @@ export const falseSuccess = [
     expect(since.sent().slice(0, 3)).toEqual(THREE_WAVES.map(([application]) => [application, r2]));
     expect((await since.ends('Failed', 2)).message).toContain('does not render');
     expect(await versions(world, THREE_WAVES)).toEqual(['v2', 'v2', 'v2']);
+  }),
+
+  scenario('case 9: while a newer commit does not render, a change of health is still found', async (world) => {
+    const since = await install(world, { waves: TWO_WAVES });
+    await pushAndHoldAt(world, 'dev', everywhere(TWO_WAVES, { version: 'v2' }));
+    await untilOperationEnds(world, 'dev');
+    await push(world, { dev: { version: 'v3', flaw: 'unrenderable' } });
+    await world.wait(5);
+    await world.release('dev');
+    await since.ends('Succeeded');
+    expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v2']);
+  }),
+
+  scenario('case 9: while a newer commit does not render, the end of a relapse is still found', async (world) => {
+    const since = await install(world, { waves: THREE_WAVES });
+    await pushAndHoldAt(world, 'stage', everywhere(THREE_WAVES, { version: 'v2' }));
+    await world.setHealth('dev', 'Degraded');
+    await world.until('dev holds the rollout', async () => (await shown(world, 'dev'))?.reason?.code === 'Degraded');
+    await push(world, { dev: { version: 'v3', flaw: 'unrenderable' } });
+    await world.setHealth('dev', 'Healthy');
+    await world.release('stage');
+    await since.ends('Succeeded');
   }),
 
   scenario('case 10: a failed PostSync hook fails a member that is Synced and Healthy', async (world) => {
