@@ -1,4 +1,4 @@
-import { actOnLatest, everywhere, install, installThen, linger, push, pushAndHoldAt } from '../scenarios/steps';
+import { actOnLatest, everywhere, install, installThen, linger, push } from '../scenarios/steps';
 import { pushUnrelated, restartBackend, TWO_WAVES, untilResolvedBy, untilShown, versions } from '../scenarios/steps';
 import { createSimulatedWorld, type SimulatedWorld } from '../support/simulated/world';
 
