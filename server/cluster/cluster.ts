@@ -1,3 +1,4 @@
+import type { Secret } from '../argocd/clusters';
 import type { Application, ApplicationSet, AppProject, KubeObject } from '../argocd/objects';
 import type { PlanChunk, WaveRollout, WaveScope } from '../store/objects';
 
@@ -36,6 +37,8 @@ export interface Objects {
   ConfigMap: ConfigMap;
   Lease: Lease;
   Event: KubeEvent;
+  /** Only those of Argo CD's clusters are listed or watched. */
+  Secret: Secret;
 }
 
 export type Kind = keyof Objects;
@@ -50,6 +53,7 @@ export const RESOURCES: Record<Kind, { apiVersion: string; plural: string }> = {
   ConfigMap: { apiVersion: 'v1', plural: 'configmaps' },
   Lease: { apiVersion: 'coordination.k8s.io/v1', plural: 'leases' },
   Event: { apiVersion: 'v1', plural: 'events' },
+  Secret: { apiVersion: 'v1', plural: 'secrets' },
 };
 
 export interface Ref {

@@ -24,6 +24,20 @@ export interface Place {
 
 export type Amount = { count: number } | { percent: number };
 
+/** Durations are in milliseconds. */
+interface CheckTerms {
+  /** One of the names in the backend's configuration. */
+  endpoint: string;
+  interval: number;
+  /** The longest that it may go without an answer that passes or fails. */
+  timeout: number;
+  /** How many failed answers it may carry. */
+  failureLimit: number;
+}
+
+export type Check = CheckTerms &
+  ({ kind: 'webhook' } | { kind: 'prometheus'; query: string; min?: number; max?: number });
+
 /** What a rule may say about its wave, and the policy about every wave. */
 export interface WaveOptions {
   maxParallel?: Amount;
@@ -31,6 +45,11 @@ export interface WaveOptions {
   /** Milliseconds. */
   timeout?: number;
   approval?: boolean;
+  maxFailures?: Amount;
+  /** Milliseconds. */
+  bake?: number;
+  before?: Check[];
+  after?: Check[];
 }
 
 export const OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist', 'Gt', 'Lt'] as const;
@@ -42,7 +61,13 @@ export interface Requirement {
   values: string[];
 }
 
-export interface Rule extends WaveOptions {
+/** Conditions on an Application's labels, and on those of its destination cluster. All must hold. */
+export interface Selection {
+  requirements: Requirement[];
+  clusters?: Requirement[];
+}
+
+export interface Rule extends WaveOptions, Selection {
   /** Its position in the list, from 1. */
   position: number;
   place: Place;
@@ -50,7 +75,9 @@ export interface Rule extends WaveOptions {
   name?: string;
   /** A valid RE2 pattern. */
   matches?: string;
-  requirements: Requirement[];
+  maxTargets?: Amount;
+  /** A label key. */
+  spreadBy?: string;
 }
 
 export interface Policy extends WaveOptions {
@@ -58,7 +85,13 @@ export interface Policy extends WaveOptions {
   unmatched?: number | 'never';
   /** Unset leaves it to each Application's `automated.prune`. */
   prune?: boolean;
+  /** Unset leaves it to each Application's `automated.selfHeal`. */
+  selfHeal?: boolean;
+  onFailure: 'stop' | 'rollback';
   onNewChange: 'finish' | 'restart';
+  defer?: Selection;
+  /** Names of endpoints. */
+  notify?: string[];
 }
 
 export interface Config {

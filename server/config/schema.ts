@@ -42,6 +42,7 @@ export const policySchema: z.ZodType<Policy> = mapping(
       text === 'never' ? text : parseInteger(text),
     ).optional(),
     prune: flag.optional(),
+    onFailure: oneOf(['stop', 'rollback']).default('stop'),
     onNewChange: oneOf(['finish', 'restart']).default('finish'),
     ...waveOptions,
   },

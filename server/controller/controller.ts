@@ -1,6 +1,8 @@
 import type { Member } from '../argocd/member';
 import { trimProject } from '../argocd/set';
 import type { Cluster, Ref } from '../cluster/cluster';
+import type { Endpoints } from '../endpoints/endpoints';
+import type { Setting } from '../plan/plan';
 import { CommandRefused } from '../rollout/refusal';
 import type { Clock } from '../runtime/clock';
 import type { Logger } from '../runtime/logger';
@@ -26,6 +28,9 @@ export interface ControllerOptions {
   /** The present term of our Lease, if we hold it. Without this there is one replica, which always leads. */
   leaseTerm?: () => number | undefined;
   onMilestone?: Surroundings['onMilestone'];
+  /** Whether to watch Argo CD's cluster Secrets. */
+  readsClusters?: boolean;
+  endpoints?: Endpoints;
 }
 
 export interface Controller {
@@ -41,6 +46,8 @@ export interface Controller {
   view(set: Ref): SetView | undefined;
   history(set: Ref): HistoryView | undefined;
   members(set: Ref): Member[];
+  /** What plans are made with here. */
+  setting(): Setting;
   /** Rejects with `CommandRefused`, or with what `authorize` threw, if nothing was changed. */
   command(set: Ref, order: Order): Promise<CommandResult>;
   /** Sends nothing more, and resolves once the requests under way have ended. */

@@ -26,6 +26,10 @@ export function settingsOf(weight: number, size: number, rules: readonly Rule[],
     waitFor: given('waitFor') ?? policy.waitFor ?? 'healthy',
     timeout: given('timeout') ?? policy.timeout ?? DEFAULT_TIMEOUT,
     approval: given('approval') ?? policy.approval ?? false,
+    maxFailures: 0,
+    bake: 0,
+    before: [],
+    after: [],
   };
 }
 

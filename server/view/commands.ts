@@ -4,7 +4,18 @@ import * as z from 'zod';
 
 export const LONGEST_COMMENT = 500;
 
-export const actionName = z.enum(['start', 'approve', 'pause', 'resume', 'abort', 'retry', 'skip', 'hold', 'release']);
+export const actionName = z.enum([
+  'start',
+  'approve',
+  'pause',
+  'resume',
+  'abort',
+  'retry',
+  'skip',
+  'hold',
+  'release',
+  'rollback',
+]);
 
 const objectName = z.string().regex(/^[a-z0-9][a-z0-9.-]{0,252}$/, 'it must be the name of a Kubernetes object');
 const rollout = objectName.describe('The rollout that is meant. The request is refused unless that is the latest.');
@@ -35,7 +46,7 @@ export const command = z.discriminatedUnion('action', [
   }),
   z.strictObject({ action: z.literal('approve'), rollout, comment, wave: z.int().describe('Its weight.') }),
   z.strictObject({ action: z.enum(['pause', 'resume']), rollout: rollout.optional(), comment }),
-  z.strictObject({ action: z.enum(['abort', 'retry']), rollout, comment }),
+  z.strictObject({ action: z.enum(['abort', 'retry', 'rollback']), rollout, comment }),
   z.strictObject({ action: z.literal('skip'), rollout, comment, application: objectName }),
   z.strictObject({
     action: z.enum(['hold', 'release']),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { diagnosticView, waveSettingsView } from './view';
+import { checkView, diagnosticView, waveSettingsView } from './view';
 
 export const draft = z
   .strictObject({ syncset: z.string().optional(), policy: z.string().optional() })
@@ -10,7 +10,9 @@ const placement = z.object({ name: z.string(), placedBy: z.string() });
 export const previewView = z
   .object({
     managed: z.boolean(),
-    waves: z.array(waveSettingsView.extend({ approval: z.boolean(), applications: z.array(placement) })),
+    waves: z.array(
+      waveSettingsView.extend({ approval: z.boolean(), checks: z.array(checkView), applications: z.array(placement) }),
+    ),
     leftOut: z.array(placement),
     hidden: z.int().describe('How many Applications the caller may not get. The preview is made without them.'),
     diagnostics: z.array(diagnosticView),

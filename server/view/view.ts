@@ -21,10 +21,12 @@ export const rolloutPhase = z.enum([
   'Running',
   'Waiting',
   'Paused',
+  'RollingBack',
   'Succeeded',
   'Failed',
   'Aborted',
   'Superseded',
+  'RolledBack',
 ]);
 
 export const streamView = z.object({ repoURL: z.string(), chart: z.string().optional(), targetRevision: z.string() });
@@ -33,10 +35,24 @@ export const applicationView = z.object({
   name: z.string(),
   project: z.string(),
   state: z
-    .enum(['idle', 'pending', 'waiting', 'syncing', 'verifying', 'passed', 'failed', 'held', 'skipped', 'dropped'])
+    .enum([
+      'idle',
+      'pending',
+      'waiting',
+      'syncing',
+      'verifying',
+      'passed',
+      'failed',
+      'held',
+      'skipped',
+      'deferred',
+      'left',
+      'dropped',
+    ])
     .describe(
       'Its part in the rollout shown. idle: none. pending: its turn has not come, or never came. waiting: for a sync ' +
-        'window or a person. verifying: it is being examined or awaited. held, skipped: set aside. dropped: deleted.',
+        'window or a person. verifying: it is being examined or awaited. held, skipped, deferred: set aside. ' +
+        'left: a rollback cannot take it back. dropped: deleted.',
     ),
   reason: reasonView.optional().describe('Why it waits or failed, or a remark on one that is otherwise fine.'),
   held: z.boolean().describe('A hold is on it. That sets it aside unless the rollout has synced it already.'),
@@ -50,7 +66,31 @@ export const applicationView = z.object({
   streams: z.array(z.int()).describe("Per source, an index into the set's streams."),
   from: z.array(z.string()).describe('Per source, the revision that it had before the rollout. Empty if none.'),
   to: z.array(z.string()).describe('Per source, its pin. Empty if it has no part in a rollout.'),
+  undo: z
+    .enum(['yes', 'cannot'])
+    .optional()
+    .describe('Present if a rollback now would have to take it back. cannot: it would be left and reported.'),
   offers: z.array(actionName).describe('Which of skip, hold and release apply to it now.'),
+});
+
+export const checkView = z.object({
+  when: z.enum(['before', 'after']),
+  kind: z.enum(['webhook', 'prometheus']),
+  endpoint: z.string(),
+  query: z.string().optional().describe('As it was written. Absent if any Application is hidden.'),
+  min: z.number().optional(),
+  max: z.number().optional(),
+  failureLimit: z.int(),
+  state: z.enum(['idle', 'asking', 'passed', 'failed']).describe('idle: the rollout shown has not asked it.'),
+  failures: z.int().describe('How many of its answers have failed.'),
+  last: z
+    .object({
+      at: timestamp,
+      outcome: z.enum(['pass', 'fail', 'pending', 'error']),
+      text: z.string().optional().describe('Absent if any Application is hidden.'),
+    })
+    .optional()
+    .describe('Its last answer.'),
 });
 
 export const waveSettingsView = z.object({
@@ -58,6 +98,8 @@ export const waveSettingsView = z.object({
   weight: z.int().describe('Tells the waves of a set apart.'),
   maxParallel: z.int(),
   waitFor: z.enum(['applied', 'synced', 'healthy']),
+  maxFailures: z.int(),
+  bakeSeconds: z.number(),
 });
 
 export const waveView = waveSettingsView.extend({
@@ -66,6 +108,8 @@ export const waveView = waveSettingsView.extend({
     .enum(['none', 'required', 'awaited', 'given'])
     .describe('The gate before it. required: it will be asked for, unless the wave has nothing to sync.'),
   approvedBy: z.string().optional(),
+  bakeEndsAt: timestamp.optional().describe('Present while it bakes.'),
+  checks: z.array(checkView).describe('Those before it, then those after it.'),
   applications: z.array(applicationView),
   hidden: z.int().describe('How many more it has, which the caller may not get.'),
 });
@@ -76,6 +120,7 @@ export const rolloutView = z.object({
   phase: rolloutPhase,
   reason: reasonView,
   trigger: reasonView,
+  undoes: z.string().optional().describe('Present on a rollback: the rollout that it takes back.'),
   startedAt: timestamp,
   endedAt: timestamp.optional(),
   pins: z.array(streamView.extend({ revision: z.string() })),
@@ -105,7 +150,7 @@ export const setView = z.object({
   reason: reasonView,
   rollout: rolloutView.optional().describe('The latest one.'),
   newerChange: z.boolean().describe('A change waits for the open rollout to end, or for a start.'),
-  offers: z.array(actionName).describe('Which of start, approve, pause, resume, abort and retry apply now.'),
+  offers: z.array(actionName).describe('Which of start, approve, pause, resume, abort, retry and rollback apply now.'),
   resolution: z
     .object({ action: actionName, application: z.string().optional(), wave: z.int().optional() })
     .optional()
@@ -114,7 +159,9 @@ export const setView = z.object({
     .partialRecord(z.enum([...actionName.options, 'override']), z.string())
     .describe('Why the caller may not take an action. override: start at a revision that is not the target.'),
   streams: z.array(streamView),
-  waves: z.array(waveView).describe("An open rollout's frozen waves; else today's plan, with the latest outcome."),
+  waves: z
+    .array(waveView)
+    .describe("An open rollout's frozen waves, reversed in a rollback; else today's plan, with the latest outcome."),
   leftOut: z.array(applicationView),
   newcomers: z.array(applicationView).describe('Generated after the open rollout was frozen. The next takes them.'),
   hidden: z.int().describe('How many Applications of the set the caller may not get, in waves or not.'),
@@ -129,6 +176,7 @@ export type ReasonView = z.infer<typeof reasonView>;
 export type RolloutPhase = z.infer<typeof rolloutPhase>;
 export type StreamView = z.infer<typeof streamView>;
 export type ApplicationView = z.infer<typeof applicationView>;
+export type CheckView = z.infer<typeof checkView>;
 export type WaveView = z.infer<typeof waveView>;
 export type RolloutView = z.infer<typeof rolloutView>;
 export type DiagnosticView = z.infer<typeof diagnosticView>;
