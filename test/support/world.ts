@@ -3,19 +3,54 @@ import type { Content } from '../../server/demo/content';
 import type { WaveRollout } from '../../server/store/objects';
 import type { Command, CommandResult } from '../../server/view/commands';
 import type { HistoryView } from '../../server/view/history';
+import type { Notification } from '../../server/view/notifications';
 import type { SetView } from '../../server/view/view';
+
+export type Labels = Record<string, string>;
+
+/** A label must have this value, or must not. One that is absent has no value. */
+export type Conditions = Record<string, string | { not: string }>;
+
+/** A rule as data. Its weight is its position, from 1. One with no matcher takes everything that is left. */
+export interface FleetRule {
+  applications?: string[];
+  /** On the Application's labels. */
+  labels?: Conditions;
+  /** On the labels of its cluster. */
+  clusters?: Conditions;
+  maxTargets?: number | `${number}%`;
+  spreadBy?: string;
+}
+
+/** The cluster that one Application has to itself. */
+export interface FleetCluster {
+  /** What its Secret is created with. After that only `labelCluster` changes them. */
+  labels: Labels;
+  /** How the destination refers to it. The default is `name`. */
+  by?: 'name' | 'server' | 'serverWithSlash';
+  /** The Application's, unless it is given. Another name is another cluster, and so another destination. */
+  name?: string;
+}
 
 /**
  * One ApplicationSet. Each Application has a directory of its own name in the repository, which holds a Helm chart.
  * Scenarios use short names such as `a`. A back end may prefix the objects' names, but speaks short names here.
  */
 export interface Fleet {
-  /** The Applications, wave by wave. One `matches` rule per wave is made from this, and the checker trusts it. */
+  /**
+   * The Applications, wave by wave. One `matches` rule per wave is made from this, and the checker trusts it.
+   * With `rules` it says only which Applications there are.
+   */
   waves: string[][];
-  /** Fields of the policy annotation: `maxParallel`, `waitFor`, `timeout`, `prune`, `mode`, `onNewChange`. */
+  rules?: FleetRule[];
+  /** Fields of the policy annotation, as they are written there. A `defer` selector has `matchLabels` alone. */
   policy?: Record<string, unknown>;
-  /** Settings on each wave's rule, which win over the policy's. */
+  /** Settings on each wave's rule, or on each of `rules`, which win over the policy's. */
   settings?: Record<string, unknown>[];
+  /** By Application. One that is not here deploys to the cluster of Argo CD itself, which has no Secret. */
+  clusters?: Record<string, FleetCluster>;
+  /** By Application. These and `clusters` need the list generator. */
+  labels?: Record<string, Labels>;
   /** False leaves both annotations off. */
   managed?: boolean;
   /**
@@ -53,6 +88,47 @@ export interface SeenOperation {
   running: Record<string, Pick<Live, 'version' | 'parameter' | 'value' | 'health'>>;
 }
 
+/** The names in the backend's configuration. Any of them serves webhooks, Prometheus queries and notifications. */
+export const ENDPOINTS = ['board', 'qa', 'metrics', 'chat'] as const;
+
+export type EndpointName = (typeof ENDPOINTS)[number];
+
+/** How an endpoint answers. Until a scenario says otherwise, that is 200 at once, and the value 0. */
+export interface Reply {
+  /** 0 breaks the connection. */
+  status?: number;
+  /** The one sample that a query gets. Null is no data. */
+  value?: number | null;
+  /** Seconds. */
+  delay?: number;
+}
+
+/** A request that reached an endpoint. Times are the backend's, and names are short. */
+export interface Call {
+  endpoint: EndpointName;
+  kind: 'webhook' | 'prometheus' | 'notification';
+  askedAt: number;
+  /** Unset while the answer is on its way. */
+  answeredAt?: number;
+  reply: Reply;
+  /** Of a check, once it is answered. Outside the simulator a query's is unknown, as the endpoint has no thresholds. */
+  outcome?: 'pass' | 'fail' | 'pending' | 'error';
+  /** The rollout's name. This and the next four are missing from a query, outside the simulator. */
+  rollout?: string;
+  when?: 'before' | 'after';
+  /** Its weight. */
+  wave?: number;
+  applications?: string[];
+  idempotencyKey?: string;
+  query?: string;
+  notification?: Notification;
+}
+
+/** What the checker is told of clusters and endpoints. A call is told when it arrives, and again when it is answered. */
+export type FleetFact =
+  /** All the labels that the cluster of this name has from now on. */
+  { type: 'cluster'; name: string; labels: Labels } | { type: 'called' | 'answered'; call: Call };
+
 /** What really runs for an Application. */
 export interface Live {
   version?: string;
@@ -89,6 +165,10 @@ export interface World {
   apply(fleet: Fleet): Promise<void>;
   /** Replaces the project's sync windows. Their `applications` are short names or `*`. */
   setWindows(windows: SyncWindow[]): Promise<void>;
+  /** Sets labels on the Secret of the cluster of this name. Null removes one. */
+  labelCluster(cluster: string, labels: Record<string, string | null>): Promise<void>;
+  /** Says how an endpoint answers from now on. */
+  answer(endpoint: EndpointName, reply: Reply | ((call: Omit<Call, 'reply'>) => Reply)): void;
   /** Sets the WaveScope's `spec.paused`. */
   pause(paused: boolean): Promise<void>;
   /** An administrator's command. It rejects with an error that has the refusal's `code`. */
@@ -117,6 +197,8 @@ export interface World {
   now(): number;
 
   operations(): SeenOperation[];
+  /** In the order of their arrival. */
+  calls(endpoint: EndpointName): Call[];
   /** How many writes the backend has made so far, to any object. */
   writes(): Promise<number>;
   live(application: string): Promise<Live>;
