@@ -29,6 +29,7 @@ const RULES: Record<Intent['action'], Rule> = {
   skip: syncOnSet,
   hold: syncOnSet,
   release: syncOnSet,
+  rollback: syncOnSet,
   override: (standing) => lackOnAny(standing, [...TO_SYNC, 'override']),
 };
 

@@ -1,7 +1,7 @@
 import { streamOf } from '../argocd/sources';
 import { isImpersonal } from '../rollout/reasons';
 import type { DeedView, HistoryView, PastRolloutView } from '../view/history';
-import type { ApplicationView, DiagnosticView, ReasonView, RolloutView } from '../view/view';
+import type { ApplicationView, CheckView, DiagnosticView, ReasonView, RolloutView } from '../view/view';
 import type { SetView, StreamView, WaveView } from '../view/view';
 import { denials } from './denial';
 import { applicationsOf, type Standing } from './standing';
@@ -42,7 +42,7 @@ export function redactView(standing: Standing): EveryField<SetView> {
     },
     denied: denials(standing),
     streams: [...streams.values()].map(copyStream),
-    waves: view.waves.map((wave) => redactWave(wave, visible(wave.applications))),
+    waves: view.waves.map((wave) => redactWave(standing, wave, visible(wave.applications))),
     leftOut: visible(view.leftOut),
     newcomers: visible(view.newcomers),
     hidden,
@@ -102,10 +102,34 @@ function nameIfVisible(standing: Standing, name: string | undefined): string | u
   return name !== undefined && standing.mayHearOf(name) ? name : undefined;
 }
 
-function redactWave(wave: WaveView, applications: ApplicationView[]): EveryField<WaveView> {
-  const { name, weight, maxParallel, waitFor, state, approval, approvedBy } = wave;
-  const hidden = wave.applications.length - applications.length;
-  return { name, weight, maxParallel, waitFor, state, approval, approvedBy, applications, hidden };
+function redactWave(standing: Standing, wave: WaveView, applications: ApplicationView[]): EveryField<WaveView> {
+  return {
+    name: wave.name,
+    weight: wave.weight,
+    maxParallel: wave.maxParallel,
+    waitFor: wave.waitFor,
+    maxFailures: wave.maxFailures,
+    bakeSeconds: wave.bakeSeconds,
+    state: wave.state,
+    approval: wave.approval,
+    approvedBy: wave.approvedBy,
+    bakeEndsAt: wave.bakeEndsAt,
+    checks: wave.checks.map((check) => redactCheck(standing, check)),
+    applications,
+    hidden: wave.applications.length - applications.length,
+  };
+}
+
+/** A query and an answer are free text, and may name any Application or its cluster. */
+function redactCheck({ seesAll }: Standing, check: CheckView): EveryField<CheckView> {
+  const { when, kind, endpoint, min, max, failureLimit, state, failures } = check;
+  const query = seesAll ? check.query : undefined;
+  const last: EveryField<NonNullable<CheckView['last']>> | undefined = check.last && {
+    at: check.last.at,
+    outcome: check.last.outcome,
+    text: seesAll ? check.last.text : undefined,
+  };
+  return { when, kind, endpoint, query, min, max, failureLimit, state, failures, last };
 }
 
 function redactApplication(
@@ -129,6 +153,7 @@ function redactApplication(
     streams: application.streams.flatMap((index) => streamIndices.get(index) ?? []),
     from: application.from,
     to: application.to,
+    undo: application.undo,
     offers: application.offers,
   };
 }
@@ -141,6 +166,7 @@ function redactRollout(standing: Standing, rollout: RolloutView, isVisiblePin: P
     phase: rollout.phase,
     reason: redactReason(standing, rollout.reason),
     trigger: redactReason(standing, rollout.trigger),
+    undoes: rollout.undoes,
     startedAt: rollout.startedAt,
     endedAt: rollout.endedAt,
     pins: rollout.pins.filter(isVisiblePin).map((pin) => ({ ...copyStream(pin), revision: pin.revision })),

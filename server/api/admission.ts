@@ -11,7 +11,7 @@ import type { PolicyWatch } from './policy-watch';
 import { Refusal } from './refusal';
 
 export interface Sources {
-  controller: Pick<Controller, 'isReady' | 'view' | 'members' | 'history' | 'command'>;
+  controller: Pick<Controller, 'isReady' | 'view' | 'members' | 'history' | 'setting' | 'command'>;
   cluster: Pick<Cluster, 'get'>;
   policy: Pick<PolicyWatch, 'current'>;
   argocdNamespace: string;

@@ -3,7 +3,8 @@ import { version } from '../../package.json';
 import { command, commandResult } from '../view/commands';
 import { deedView, historyView, pastRolloutView } from '../view/history';
 import { draft, previewView } from '../view/preview';
-import { applicationView, diagnosticView, reasonView, rolloutView, setView, streamView, waveView } from '../view/view';
+import { applicationView, checkView, diagnosticView, reasonView } from '../view/view';
+import { rolloutView, setView, streamView, waveView } from '../view/view';
 import { MOST_COMMAND_BYTES, MOST_DRAFT_BYTES } from './body';
 import { APPLICATION_HEADER } from './caller';
 import { REFUSAL_STATUS, type RefusalCode } from './refusal';
@@ -15,6 +16,7 @@ const CODES = Object.keys(REFUSAL_STATUS) as RefusalCode[];
 const SCHEMAS = {
   SetView: setView,
   WaveView: waveView,
+  CheckView: checkView,
   ApplicationView: applicationView,
   RolloutView: rolloutView,
   StreamView: streamView,

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { redactHistory, redactView } from '../../../server/access/redact';
 import { applicationsOf } from '../../../server/access/standing';
 import { historyView, type HistoryView } from '../../../server/view/history';
-import { setView, type ReasonView, type RolloutView } from '../../../server/view/view';
+import { setView, type CheckView, type ReasonView, type RolloutView } from '../../../server/view/view';
 import { application, standingWith, view, wave } from './views';
 
 const AT = '2030-01-01T00:00:00.000Z';
@@ -18,6 +18,19 @@ const rollout = (more: Partial<RolloutView>): RolloutView => {
   const reason = { code: 'Adopted', message: 'First.' };
   return { name: 'shop-1', number: 1, phase: 'Running', reason, trigger: reason, startedAt: AT, pins: [], ...more };
 };
+
+const check = (text: string): CheckView => ({
+  when: 'after',
+  kind: 'prometheus',
+  endpoint: 'main',
+  query: `errors{app=~"${text}"}`,
+  min: 0,
+  max: 0.01,
+  failureLimit: 2,
+  state: 'asking',
+  failures: 1,
+  last: { at: AT, outcome: 'fail', text: `0.5 for ${text}` },
+});
 
 /** All that belongs to Application number n holds the mark `zz<n>z`: its name, cluster, stream and revisions. */
 const drawnSets = fc
@@ -47,16 +60,19 @@ const drawnSets = fc
         const state = dropped ? 'dropped' : 'failed';
         const used = sharesStream ? [own.length, index] : [index];
         const facts = { project, cluster: mark, streams: used, from: [mark], to: [mark], reason: reasonOf(tellsOf) };
-        return place === where ? [application(name, { ...facts, state })] : [];
+        return place === where ? [application(name, { ...facts, state, undo: 'yes' })] : [];
       });
     const pins = streams.map((stream) => ({ ...stream, revision: `at-${stream.targetRevision}` }));
     const [{ name: first, tellsOf }] = all;
     const whole = view({
       reason: reasonOf(tellsOf + 1),
-      rollout: rollout({ pins, reason: reasonOf(tellsOf + 2), trigger: reasonOf(tellsOf + 3) }),
+      rollout: rollout({ pins, undoes: 'shop-0', reason: reasonOf(tellsOf + 2), trigger: reasonOf(tellsOf + 3) }),
       resolution: { action: 'skip', application: first },
       streams,
-      waves: [wave(1, at(1)), wave(2, at(2), { approval: 'awaited' })],
+      waves: [
+        wave(1, at(1), { maxFailures: 1, bakeSeconds: 60, bakeEndsAt: AT, checks: [check(everyName)] }),
+        wave(2, at(2), { approval: 'awaited' }),
+      ],
       leftOut: at('leftOut'),
       newcomers: at('newcomers'),
       diagnostics: [
@@ -66,7 +82,7 @@ const drawnSets = fc
     });
     const history: HistoryView = {
       rollouts: reasons.map((reason) => ({
-        ...rollout({ pins, reason, trigger: reason }),
+        ...rollout({ pins, undoes: 'shop-0', reason, trigger: reason }),
         waves: [],
         failures: reasons,
       })),
@@ -182,6 +198,13 @@ describe('a reason', () => {
     expect(redactView(standingWith(['get, platform/*'], empty)).reason).toEqual(WITHHELD);
     expect(redactView(standingWith(['get, */*'], empty)).reason).toEqual(about('*'));
   });
+});
+
+test('a check keeps its threshold and its outcome, and loses its text even if the hidden one is in another wave', () => {
+  const waves = [wave(1, [application('dev')], { checks: [check('dev')] }), wave(2, [application('prod')])];
+  expect(redactView(standingWith(['get, shop/dev'], view({ waves }))).waves[0].checks).toEqual([
+    { ...check('dev'), query: undefined, last: { at: AT, outcome: 'fail' } },
+  ]);
 });
 
 test('a name that has moved to a hidden project is not told of', () => {

@@ -24,8 +24,15 @@ export function application(name: string, more: Partial<ApplicationView> = {}): 
 }
 
 export function wave(weight: number, applications: ApplicationView[], more: Partial<WaveView> = {}): WaveView {
-  const settings = { name: `wave ${weight}`, weight, maxParallel: 1, waitFor: 'healthy' } as const;
-  return { ...settings, state: 'pending', approval: 'none', applications, hidden: 0, ...more };
+  const settings = {
+    name: `wave ${weight}`,
+    weight,
+    maxParallel: 1,
+    waitFor: 'healthy',
+    maxFailures: 0,
+    bakeSeconds: 0,
+  } as const;
+  return { ...settings, state: 'pending', approval: 'none', checks: [], applications, hidden: 0, ...more };
 }
 
 export function view(more: Partial<SetView> = {}): SetView {

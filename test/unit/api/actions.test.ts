@@ -25,6 +25,8 @@ test.each([
   ['developer', approve(9), false],
   ['developer', { action: 'resume' }, false],
   ['developer', { action: 'hold', application: 'shop-dev' }, false],
+  ['developer', { action: 'rollback', rollout: 'shop-1' }, false],
+  ['releaser', { action: 'rollback', rollout: 'shop-1' }, true],
   ['releaser', { action: 'start' }, true],
 ])('%s may %j: %s', async (user, command, isAllowed) => {
   const answer = await act(command, as(user));
@@ -90,6 +92,7 @@ test.each([
   ['an unknown field', { ...PAUSE, by: 'bob' }, {}, 400, 'bad-request', '"by"'],
   ['a long unknown field', { ...PAUSE, ['x'.repeat(9000)]: 1 }, {}, 400, 'bad-request', /^.{1,300}$/],
   ['no rollout', { action: 'abort' }, {}, 400, 'bad-request', 'rollout: '],
+  ['a rollback of no rollout', { action: 'rollback' }, {}, 400, 'bad-request', 'rollout: '],
   ['a long comment', { ...PAUSE, comment: 'x'.repeat(501) }, {}, 400, 'bad-request', 'comment: .*500'],
   ['a branch', { action: 'start', revision: 'main' }, {}, 400, 'bad-request', 'revision: .*full commit SHA'],
 ])('%s is refused with its cause, and changes nothing', async (_what, body, headers, status, code, cause) => {

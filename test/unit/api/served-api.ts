@@ -45,8 +45,12 @@ async function start() {
     ready: true,
     views: { 'argocd/shop': view({ waves: names.map((name, index) => wave(index + 1, [application(name)])) }) },
     members: names.map((name) =>
-      trimApplication({ metadata: { namespace: 'argocd', name }, spec: { project: 'shop' } }),
+      trimApplication({
+        metadata: { namespace: 'argocd', name },
+        spec: { project: 'shop', destination: { name: `${name}-cluster` } },
+      }),
     ),
+    setting: {},
     applications: {},
     reads: [],
     commands: [],
@@ -64,6 +68,7 @@ async function start() {
       view: (set) => state.views[key(set)],
       history: () => state.history,
       members: () => state.members,
+      setting: () => state.setting,
       async command(set, { command, by, authorize }) {
         await state.beforeTurn?.();
         const { mayOverride } = authorize(state.views[key(set)]);
