@@ -1,6 +1,7 @@
 import { stringify } from 'yaml';
 import { SKIP_RECONCILE, SYNC_WAVE, type ApplicationSet, type Sourced } from '../../server/argocd/objects';
 import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from '../../server/config/config';
+import { hasOwnTemplates, IN_CLUSTER, ownGenerator, writtenRules } from './fleet-clusters';
 import type { Fleet } from './world';
 
 export const SET_NAME = 'fleet';
@@ -10,7 +11,7 @@ export const CHART_REPOSITORY = 'https://charts.example.com';
 export const CHART = 'app';
 export const VALUES_FILE = 'values.yaml';
 export const TAG = 'v0';
-export const DESTINATION = { server: 'https://kubernetes.default.svc', namespace: 'workloads' };
+export const DESTINATION = { server: IN_CLUSTER, namespace: 'workloads' };
 
 /** Ways to write down the same waves. All but `matches` and `positions` need the list generator. */
 export const RULE_STYLES = ['matches', 'positions', 'labels', 'selectorText', 'expressions', 'syncWave'] as const;
@@ -37,7 +38,9 @@ export function annotationsOf(fleet: SimulatedFleet, prefix = ''): Record<string
   };
 }
 
-function rulesOf({ waves, style = 'matches', settings = [] }: SimulatedFleet, prefix: string): string {
+function rulesOf(fleet: SimulatedFleet, prefix: string): string {
+  if (fleet.rules) return stringify(writtenRules(fleet, prefix));
+  const { waves, style = 'matches', settings = [] } = fleet;
   const rules = waves.map((names, index) => {
     const weight = index + 1;
     const matches = `${prefix}(${names.join('|')})`;
@@ -93,19 +96,21 @@ export function manifestOf(fleet: SimulatedFleet, namespace: string, setName = S
     ...(fleet.skipReconcile && { [SKIP_RECONCILE]: '{{skip}}' }),
     ...(fleet.style === 'syncWave' && { [SYNC_WAVE]: '{{wave}}' }),
   };
+  const isOwn = hasOwnTemplates(fleet);
+  const shared = byDirectory ? { git: directories } : { list: { elements } };
   return {
     apiVersion: 'argoproj.io/v1alpha1',
     kind: 'ApplicationSet',
     metadata: { namespace, name: setName, annotations: annotationsOf(fleet) },
     spec: {
-      generators: [byDirectory ? { git: directories } : { list: { elements } }],
+      generators: isOwn ? elements.map((element) => ownGenerator(fleet, element, 'default')) : [shared],
       syncPolicy: { preserveResourcesOnDeletion: !fleet.finalizers, applicationsSync: fleet.applicationsSync },
       template: {
         metadata: { name, annotations, labels: byLabel ? { wave: '{{wave}}' } : undefined },
         spec: {
           project: 'default',
           ...sourcesOfFleet(fleet, name),
-          destination: DESTINATION,
+          destination: isOwn ? { namespace: DESTINATION.namespace } : DESTINATION,
           syncPolicy: { retry: { limit: 0 }, ...fleet.syncPolicy },
         },
       },

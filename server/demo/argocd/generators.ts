@@ -1,10 +1,11 @@
 import type { Application, ApplicationSet } from '../../argocd/objects';
 import { RESOURCES } from '../../cluster/cluster';
+import { applyPatch } from '../memory/json';
 import type { RepoServer } from './repo-server';
 import { globs } from './sync-windows';
 
 interface Generator {
-  list?: { elements?: Record<string, string>[] };
+  list?: { elements?: Record<string, string>[]; template?: Record<string, unknown> };
   git?: { repoURL: string; revision: string; directories?: { path: string }[] };
 }
 
@@ -22,10 +23,10 @@ export function generate(set: ApplicationSet, repoServer: RepoServer, cache: 'us
   const { name, namespace, uid = '' } = set.metadata;
   const ownerReferences = [{ apiVersion: set.apiVersion, kind: set.kind, name, uid, controller: true }];
   const finalizers = policyOf(set).preserveResourcesOnDeletion ? undefined : ['resources-finalizer.argocd.argoproj.io'];
-  const template = JSON.stringify(set.spec?.template ?? {});
-  return ((set.spec?.generators ?? []) as Generator[])
-    .flatMap((generator) => parametersOf(generator, repoServer, cache))
-    .map((parameters) => {
+  return ((set.spec?.generators ?? []) as Generator[]).flatMap((generator) => {
+    // What a generator's own template says wins over the set's.
+    const template = JSON.stringify(applyPatch(set.spec?.template ?? {}, generator.list?.template ?? {}));
+    return parametersOf(generator, repoServer, cache).map((parameters) => {
       const { metadata, spec } = JSON.parse(fill(template, parameters)) as Application;
       const own = { namespace, ownerReferences, finalizers: metadata.finalizers ?? finalizers };
       return {
@@ -35,6 +36,7 @@ export function generate(set: ApplicationSet, repoServer: RepoServer, cache: 'us
         spec,
       };
     });
+  });
 }
 
 function parametersOf(

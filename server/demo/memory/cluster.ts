@@ -1,3 +1,4 @@
+import { CLUSTER_SECRET } from '../../argocd/clusters';
 import type { KubeObject, Metadata } from '../../argocd/objects';
 import { ClusterError, refOf } from '../../cluster/cluster';
 import type { Cluster, Kind, Listing, Objects, Patch, Ref, Watcher } from '../../cluster/cluster';
@@ -114,7 +115,9 @@ export class MemoryCluster implements Cluster {
     only?: string,
   ): Listing<T> {
     const { objects } = this.collection(kind, namespace);
-    const names = [...objects.keys()].filter((name) => only === undefined || name === only);
+    const names = [...objects.keys()].filter(
+      (name) => (only === undefined || name === only) && isSelected(kind, objects.get(name)),
+    );
     const items = names.sort().map((name) => trim(objects.get(name) as Objects[K]));
     return { items, resourceVersion: String(this.version) };
   }
@@ -157,11 +160,19 @@ export class MemoryCluster implements Cluster {
     const metadata = { ...tidy(object.metadata), resourceVersion: String(++this.version) };
     const stored = frozen({ ...object, metadata }) as Stored;
     const { objects, watchers } = this.collection(kind, metadata.namespace ?? '');
+    const wasSelected = isSelected(kind, objects.get(metadata.name));
     if (event === 'deleted') objects.delete(metadata.name);
     else objects.set(metadata.name, stored);
-    for (const watcher of watchers) watcher(event, stored);
+    // To a watch, an object that stops matching its selector is deleted.
+    if (isSelected(kind, stored)) for (const watcher of watchers) watcher(event, stored);
+    else if (wasSelected) for (const watcher of watchers) watcher('deleted', stored);
     return stored as Objects[K];
   }
+}
+
+/** Whether lists and watches show it. */
+function isSelected(kind: Kind, object: Stored | undefined): boolean {
+  return kind !== 'Secret' || object?.metadata.labels?.[CLUSTER_SECRET.key] === CLUSTER_SECRET.value;
 }
 
 /** The API server keeps no empty list or mapping in `metadata`. */

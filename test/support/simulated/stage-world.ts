@@ -1,13 +1,15 @@
 import type { ApplicationSet } from '../../../server/argocd/objects';
 import { isOutdated, RESOURCES } from '../../../server/cluster/cluster';
+import { clusterSecret, clusterSecretRef } from '../../../server/demo/cluster-secret';
 import { DEFAULT_BRANCH } from '../../../server/demo/git';
 import { mergePatchBetween } from '../../../server/demo/memory/json';
 import type { Command, CommandResult } from '../../../server/view/commands';
 import type { HistoryView } from '../../../server/view/history';
 import type { SetView } from '../../../server/view/view';
+import { clustersOfFleet, SIMULATED_CLUSTERS } from '../fleet-clusters';
 import { CHART, CHART_REPOSITORY, DESTINATION, manifestOf, REPOSITORY, SET_NAME } from '../fleet-manifest';
 import { VALUES_FILE, VALUES_REPOSITORY, type SimulatedFleet } from '../fleet-manifest';
-import type { World } from '../world';
+import type { Labels, World } from '../world';
 import type { Stage } from './stage';
 
 /** What differs between the worlds: how the backend runs, and how time passes. */
@@ -32,7 +34,13 @@ export function worldOn(stage: Stage, driver: Driver): World & { apply(fleet: Si
   const { workloads } = argocd;
   const ref = (name: string) => ({ namespace, name });
   const report = () => `\n\nWhat led up to it:\n${trace}\n${driver.log?.().slice(-3000) ?? ''}`;
+  const clusterLabels = new Map<string, Labels>();
   let applied: ApplicationSet | undefined;
+
+  function noteCluster(name: string, labels: Labels) {
+    clusterLabels.set(name, labels);
+    stage.observe({ type: 'cluster', name, labels });
+  }
 
   async function view() {
     const view = await driver.view();
@@ -74,6 +82,14 @@ export function worldOn(stage: Stage, driver: Driver): World & { apply(fleet: Si
     async apply(fleet) {
       const set = manifestOf(fleet, namespace);
       if (fleet.namespaceMissing && !applied) workloads.missingNamespaces.add(DESTINATION.namespace);
+      for (const { name, labels } of clustersOfFleet(fleet)) {
+        if (clusterLabels.has(name)) continue;
+        noteCluster(name, labels);
+        await cluster.create(
+          'Secret',
+          clusterSecret(namespace, { name, server: SIMULATED_CLUSTERS.server(name), labels }),
+        );
+      }
       stage.observe({ type: 'fleet', fleet });
       if (applied) await cluster.patch('ApplicationSet', ref(SET_NAME), mergePatchBetween(applied, set));
       else await cluster.create('ApplicationSet', set);
@@ -83,6 +99,12 @@ export function worldOn(stage: Stage, driver: Driver): World & { apply(fleet: Si
       stage.observe({ type: 'windows', windows });
       await cluster.patch('AppProject', ref('default'), { spec: { syncWindows: windows } });
     },
+    async labelCluster(name, labels) {
+      const entries = Object.entries({ ...clusterLabels.get(name), ...labels });
+      noteCluster(name, Object.fromEntries(entries.filter(([, value]) => value !== null)));
+      await cluster.patch('Secret', clusterSecretRef(namespace, name), { metadata: { labels } });
+    },
+    answer: stage.callLog.answer,
     async pause(paused) {
       stage.observe({ type: 'paused', paused });
       const scope = {
@@ -120,6 +142,7 @@ export function worldOn(stage: Stage, driver: Driver): World & { apply(fleet: Si
     now: () => stage.clock.now(),
 
     operations: () => [...stage.operations],
+    calls: stage.callLog.calls,
     writes: async () => driver.writes(),
     live: async (name) => stage.live(name),
     application: (name) => cluster.get('Application', ref(name)),

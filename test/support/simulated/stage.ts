@@ -6,6 +6,7 @@ import { follow, revisionsOf } from '../../../server/demo/argocd/requests';
 import { deploymentOf } from '../../../server/demo/argocd/workloads';
 import { SimulatedGit } from '../../../server/demo/git';
 import type { Clock } from '../../../server/runtime/clock';
+import { createCallLog } from '../call-log';
 import { Checker } from '../checker/checker';
 import { newRequest, type Fact, type Horizon } from '../checker/facts';
 import { REPOSITORY, TAG, VALUES_FILE, VALUES_REPOSITORY } from '../fleet-manifest';
@@ -33,6 +34,7 @@ export async function createStage({ cluster, clock, namespace, horizon, pace, ji
   const git = new SimulatedGit((repoURL, ref, commit) => observe({ type: 'head', repoURL, ref, commit }));
   const checker = new Checker(git, (violation) => trace.note(`BROKEN ${violation.guarantee}: ${violation.message}`));
   const operations: SeenOperation[] = [];
+  const callLog = createCallLog(clock, observe);
   const everRan = new Set<string>();
   const argocd = new SimulatedArgoCd({
     cluster,
@@ -106,5 +108,5 @@ export async function createStage({ cluster, clock, namespace, horizon, pace, ji
     for (const part of [argocd, ...watches]) part.stop();
   }
 
-  return { cluster, clock, namespace, git, argocd, checker, trace, operations, observe, live, stop };
+  return { cluster, clock, namespace, git, argocd, checker, trace, operations, callLog, observe, live, stop };
 }

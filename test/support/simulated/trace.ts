@@ -70,6 +70,12 @@ function describe(fact: Fact): string | undefined {
     case 'asked':
     case 'acknowledged':
       return `${fact.type}: ${JSON.stringify(fact.command)}`;
+    case 'cluster':
+      return `the cluster ${fact.name} has the labels ${JSON.stringify(fact.labels)}`;
+    case 'called':
+      return `${fact.call.endpoint} gets ${fact.call.notification?.text ?? `a ${fact.call.kind} request`}`;
+    case 'answered':
+      return fact.call.outcome && `${fact.call.endpoint} answers: ${fact.call.outcome}`;
     case 'windows':
       return `the windows are ${JSON.stringify(fact.windows)}`;
     case 'rollout': {

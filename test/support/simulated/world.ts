@@ -3,7 +3,10 @@ import { startController, type Controller } from '../../../server/controller/con
 import type { Pace } from '../../../server/demo/argocd/context';
 import { MemoryCluster } from '../../../server/demo/memory/cluster';
 import { stoppable } from '../../../server/demo/time';
+import type { Cluster } from '../../../server/cluster/cluster';
+import type { Clock } from '../../../server/runtime/clock';
 import { SET_NAME } from '../fleet-manifest';
+import { simulatedEndpoints } from './endpoints';
 import { faultsOf } from './faults';
 import { Network } from './network';
 import { createStage } from './stage';
@@ -18,6 +21,8 @@ export interface SimulatedWorldOptions {
   start?: typeof startController;
   /** Whether the person who acts has the override permission, as by default. */
   mayOverride?: boolean;
+  /** False is an install without the permission to read cluster Secrets. */
+  readsClusters?: boolean;
   /** Keeps no log of operations and no trace, which a very large fleet cannot afford. */
   lean?: boolean;
 }
@@ -30,7 +35,7 @@ const DEFAULT_PATIENCE = 3600;
 
 /** The real controller on the in-memory cluster and the simulated Argo CD, in virtual time. */
 export async function createSimulatedWorld(options: SimulatedWorldOptions = {}) {
-  const { jitter = () => 1, start = startController } = options;
+  const { jitter = () => 1, start = startController, readsClusters = true } = options;
   const clock = new VirtualClock();
   const cluster = new MemoryCluster(clock);
   const network = new Network(cluster, clock, jitter, ({ kind, name, purpose }) =>
@@ -44,6 +49,18 @@ export async function createSimulatedWorld(options: SimulatedWorldOptions = {}) 
     horizon: () => network.horizon(),
   });
   let backend: { controller: Controller; crash(): void } | undefined;
+
+  function startOn(link: Cluster, timers: Clock) {
+    const endpoints = simulatedEndpoints(stage.callLog, clock, timers);
+    return start({
+      cluster: link,
+      clock: timers,
+      log: stage.trace.logger('backend'),
+      readsClusters,
+      endpoints,
+      ...WHERE,
+    });
+  }
 
   function stopBackend() {
     if (backend) stage.trace.note('the backend crashes');
@@ -59,7 +76,7 @@ export async function createSimulatedWorld(options: SimulatedWorldOptions = {}) 
       stage.trace.note('the backend starts');
       const link = network.connect(stopBackend);
       const timers = stoppable(clock);
-      const controller = start({ cluster: link.cluster, clock: timers, log: stage.trace.logger('backend'), ...WHERE });
+      const controller = startOn(link.cluster, timers);
       backend = { controller, crash: () => (link.cut(), timers.stop()) };
       // A held watch or a failing network may keep it from ever being ready; the scenario finds that out.
       const limit = clock.now() + 10_000;
@@ -94,7 +111,7 @@ export async function createSimulatedWorld(options: SimulatedWorldOptions = {}) 
     const timers = stoppable(clock);
     const crash = () => (link.cut(), timers.stop());
     const link = network.connect(crash);
-    start({ cluster: link.cluster, clock: timers, log: stage.trace.logger('backend'), ...WHERE });
+    startOn(link.cluster, timers);
     return crash;
   }
   const isReady = () => backend?.controller.isReady() ?? false;
