@@ -1,4 +1,4 @@
-import { identityOf, type Identity } from './identity';
+import { byName, identityOf, type Identity } from './identity';
 import type { Destination, KubeObject } from './objects';
 
 export const CLUSTER_SECRET = { key: 'argocd.argoproj.io/secret-type', value: 'cluster' };
@@ -21,7 +21,7 @@ export interface ClusterSecret extends Identity {
   cluster: KnownCluster;
 }
 
-/** Finds a destination's cluster as Argo CD does. Undefined if Argo CD does not know it either. */
+/** Finds a destination's cluster as Argo CD does. Undefined if Argo CD does not know it either, or refuses the destination. */
 export type Clusters = (destination: Destination) => KnownCluster | undefined;
 
 export function trimClusterSecret(secret: Secret): ClusterSecret {
@@ -32,13 +32,28 @@ export function trimClusterSecret(secret: Secret): ClusterSecret {
   return { ...identityOf(secret), cluster };
 }
 
+/** The order of `known` does not matter. */
 export function clustersOf(known: readonly KnownCluster[]): Clusters {
-  const byServer = new Map([IN_CLUSTER, ...known].map((cluster) => [cluster.server, cluster]));
-  const byName = new Map(known.map((cluster) => [cluster.name, cluster]));
-  return ({ server, name = '' }) => {
-    if (server) return byServer.get(withoutSlash(server));
-    return byName.get(name) ?? (name === IN_CLUSTER.name ? byServer.get(IN_CLUSTER.server) : undefined);
+  const servers = new Map<string, KnownCluster>();
+  const serversByName = new Map<string, string[]>();
+  // Of several Secrets for one server Argo CD takes any. Every replica must take the same one.
+  for (const cluster of known.toSorted((a, b) => byName(a, b) || byName(labelsAsName(a), labelsAsName(b)))) {
+    const server = withoutSlash(cluster.server);
+    if (server && !servers.has(server)) servers.set(server, cluster);
+    serversByName.set(cluster.name, [server, ...(serversByName.get(cluster.name)?.slice(0, 1) ?? [])]);
+  }
+  if (!servers.has(IN_CLUSTER.server)) servers.set(IN_CLUSTER.server, IN_CLUSTER);
+  if (!serversByName.has(IN_CLUSTER.name)) serversByName.set(IN_CLUSTER.name, [IN_CLUSTER.server]);
+
+  return ({ server, name }) => {
+    if (!name) return servers.get(withoutSlash(server ?? ''));
+    const [only = '', other] = serversByName.get(name) ?? [];
+    return server || other !== undefined ? undefined : servers.get(only);
   };
+}
+
+function labelsAsName({ labels }: KnownCluster): { name: string } {
+  return { name: JSON.stringify(Object.entries(labels).sort()) };
 }
 
 function withoutSlash(server: string): string {

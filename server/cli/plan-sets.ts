@@ -7,7 +7,7 @@ import { describeSome, nearest, quoted } from '../config/diagnostics';
 import { parseConfig } from '../config/parse';
 import { rollingSyncDiagnostic } from '../plan/order-warnings';
 import type { Plan } from '../plan/plan';
-import { planWaves } from '../plan/plan-waves';
+import { emptyPlan, planWaves } from '../plan/plan-waves';
 import { inputError } from './plan-files';
 import type { InputObject } from './plan-objects';
 
@@ -71,7 +71,7 @@ function givenTwice({ where }: InputObject, kind: string, name: string): Error {
 function planSet({ set, object, members }: Scope, unowned: readonly string[]): Omit<SetPlan, 'name'> {
   const { managed, config, diagnostics: errors } = parseConfig(set);
   const diagnostics = [...errors, ...strayAnnotations(object)];
-  const empty = { managed, waves: [], leftOut: [], diagnostics };
+  const empty = { ...emptyPlan(diagnostics), managed };
   if (!config) return empty;
 
   const plan = planWaves(config, [...members.values()]);

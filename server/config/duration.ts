@@ -41,6 +41,7 @@ function parseWith(units: ReadonlyMap<string, number>, text: string): number | u
 
 /** `90m` for 5,400,000: the largest unit that gives a whole number. */
 export function formatDuration(milliseconds: number): string {
+  if (milliseconds === 0) return '0s';
   const [unit, size] = [...UNITS_WITH_DAYS].findLast(([, each]) => milliseconds % each === 0) ?? ['ms', 1];
   return `${milliseconds / size}${unit}`;
 }

@@ -33,9 +33,11 @@ function faultOfValues({ operator, values }: Requirement): string | undefined {
   return invalid && `holds ${quoted(invalid)}, which no label can have. Write several values as [a, b].`;
 }
 
+export const labelKey = scalar(A_KEY, (text) => (isLabelKey(text) ? text : undefined));
+
 const expression = mapping(
   {
-    key: scalar(A_KEY, (text) => (isLabelKey(text) ? text : undefined)),
+    key: labelKey,
     operator: oneOf(OPERATORS),
     values: listOf(
       scalar(A_VALUE, (text) => text),
@@ -114,3 +116,7 @@ const selectorFields = mapping(
 ).transform((fields) => [...(fields.matchLabels ?? []), ...(fields.matchExpressions ?? [])]);
 
 export const selector = z.union([selectorText, selectorFields], expecting(A_SELECTOR));
+
+export const clusters = mapping({ selector }, 'a mapping such as {selector: env=prod}').transform(
+  (fields) => fields.selector,
+);

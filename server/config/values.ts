@@ -10,8 +10,13 @@ import { faultOfPattern, LONGEST_PATTERN } from './pattern';
 export function mustBe(expected: string, found: unknown): string {
   if (found === undefined) return `is missing. Give it ${expected}.`;
   if (found === null) return `has no value. Give it ${expected}.`;
-  const shown = typeof found === 'string' ? quoted(found) : `a ${isMapping(found) ? 'mapping' : 'list'}`;
-  return `must be ${expected}, not ${shown}.`;
+  return `must be ${expected}, not ${shown(found)}.`;
+}
+
+function shown(found: unknown): string {
+  if (typeof found !== 'string') return isMapping(found) ? 'a mapping' : 'a list';
+  // A URL may hold a token.
+  return found.includes('://') ? 'a URL' : quoted(found);
 }
 
 export function expecting(expected: string): { error: (issue: { input?: unknown }) => string } {
@@ -55,23 +60,32 @@ export function parseInteger(text: string): number | undefined {
   return Number.isSafeInteger(value) ? value + 0 : undefined; // The addition turns -0 into 0.
 }
 
-function parseAmount(text: string): Amount | undefined {
+function parseAmount(text: string, least: number): Amount | undefined {
   const percentage = text.trim().endsWith('%');
-  const value = parseInteger(percentage ? text.trim().slice(0, -1) : text) ?? 0;
-  if (value < 1) return undefined;
+  const value = parseInteger(percentage ? text.trim().slice(0, -1) : text) ?? -1;
+  if (value < least) return undefined;
   if (!percentage) return { count: value };
   return value <= 100 ? { percent: value } : undefined;
 }
 
 export const integer = scalar('an integer such as 2 or -1', parseInteger);
 
-export const amount = scalar('a count from 1, or a whole percentage from 1% to 100%', parseAmount);
+export const amount = scalar('a count from 1, or a whole percentage from 1% to 100%', (text) => parseAmount(text, 1));
+
+export const amountOrZero = scalar('a count from 0, or a whole percentage from 0% to 100%', (text) =>
+  parseAmount(text, 0),
+);
 
 export const flag = scalar('true or false', (text) => (/^(true|false)$/i.test(text) ? /^t/i.test(text) : undefined));
 
 export const duration = scalar('a duration above zero, such as 90s, 1h30m or 2d', (text) => {
   const milliseconds = parseDuration(text.trim()) ?? 0;
   return milliseconds > 0 ? Math.ceil(milliseconds) : undefined;
+});
+
+export const durationOrZero = scalar('a duration such as 0s, 10m or 2d', (text) => {
+  const milliseconds = parseDuration(text.trim()) ?? -1;
+  return milliseconds >= 0 ? Math.ceil(milliseconds) + 0 : undefined;
 });
 
 export const waveName = scalar('one line of 1 to 63 characters', (text) =>
@@ -89,17 +103,30 @@ export const pattern = scalar('one pattern, such as .*-dev or a|b (in quotes if 
   .meta({ description: 'an RE2 pattern for the whole name', maxLength: LONGEST_PATTERN });
 
 /** Fields that the configuration will have one day. Until then they are refused, for none may be ignored. */
-const NOT_SUPPORTED = new Set(
-  `after bake before clusters defer dependsOn group maxFailures maxTargets
-   notify onFailure selfHeal spreadBy`.split(/\s+/),
-);
+const NOT_SUPPORTED = new Set(['dependsOn', 'group']);
 
 /** Where a field belongs, for one that turns up elsewhere. */
 const HOMES: [fields: string[], home: string][] = [
-  [['matchLabels'], 'under "selector" in a rule'],
+  [['matchLabels', 'matchExpressions'], 'under "selector"'],
   [['key', 'operator', 'values'], 'in an item of "matchExpressions"'],
-  [['matches', 'selector', 'preference', 'weight', 'name'], 'directly in a rule of argocd-waves.io/syncset'],
-  [['mode', 'unmatched', 'prune', 'onNewChange'], 'in the annotation argocd-waves.io/policy'],
+  [
+    ['matches', 'preference', 'weight', 'name', 'maxTargets', 'spreadBy'],
+    'directly in a rule of argocd-waves.io/syncset',
+  ],
+  [['selector', 'clusters'], 'directly in a rule of argocd-waves.io/syncset, or under "defer" in the policy'],
+  [
+    ['maxParallel', 'waitFor', 'approval', 'maxFailures', 'bake', 'before', 'after'],
+    'directly in a rule or in the policy',
+  ],
+  [
+    ['mode', 'unmatched', 'prune', 'selfHeal', 'onFailure', 'onNewChange', 'defer', 'notify'],
+    'in the annotation argocd-waves.io/policy',
+  ],
+  [
+    ['webhook', 'prometheus', 'query', 'min', 'max', 'interval', 'failureLimit'],
+    'in a check under "before" or "after"',
+  ],
+  [['url', 'headers'], "in the backend's configuration, where the operator names endpoints"],
   [['preferredDuringSchedulingIgnoredDuringExecution'], 'alone at the top of argocd-waves.io/syncset'],
 ];
 

@@ -1,13 +1,14 @@
 import { RE2Set } from 're2js';
+import type { Clusters } from '../argocd/clusters';
 import type { Member } from '../argocd/member';
-import type { Requirement, Rule } from '../config/config';
+import type { Requirement, Rule, Selection } from '../config/config';
 
 /** A set tries its patterns in one pass, but with many such as `.*-eu-.*` its automaton outgrows its memory. */
 const PATTERNS_PER_SET = 10;
 
 type Labels = Member['labels'];
 
-/** A member, and the rules that match it, in their order. The first takes it. */
+/** A member, and the rules that match it, in their order. The first takes it, unless its cap leaves it. */
 export interface Match {
   member: Member;
   rules: Rule[];
@@ -38,6 +39,25 @@ export function testFor({ operator, values }: Requirement): (value: string | und
   }
 }
 
+function testForAll(requirements: readonly Requirement[]): (labels: Labels) => boolean {
+  const tests = requirements.map((requirement) => ({ key: requirement.key, test: testFor(requirement) }));
+  return (labels) => tests.every(({ key, test }) => test(labelOf(labels, key)));
+}
+
+/** A cluster that is not known has no labels to judge, so it meets no selector: not even NotIn, or an empty one. */
+function testForSelection(selection: Selection): (labels: Labels, clusterLabels: Labels | undefined) => boolean {
+  const fits = testForAll(selection.requirements);
+  if (!selection.clusters) return fits;
+  const clusterFits = testForAll(selection.clusters);
+  return (labels, clusterLabels) => clusterLabels !== undefined && fits(labels) && clusterFits(clusterLabels);
+}
+
+/** Without `clusters` no cluster is known. `planWaves` gives an error for a configuration that needs them. */
+export function selects(selection: Selection, clusters: Clusters | undefined): (member: Member) => boolean {
+  const test = testForSelection(selection);
+  return ({ labels, destination }) => test(labels, clusters?.(destination)?.labels);
+}
+
 /** Gives the indexes of the patterns that match a whole name. */
 export function matcherFor(patterns: readonly string[]): (name: string) => number[] {
   const sets: RE2Set[] = [];
@@ -55,23 +75,19 @@ export function matcherFor(patterns: readonly string[]): (name: string) => numbe
   };
 }
 
-export function matchRules(rules: readonly Rule[], members: readonly Member[]): Match[] {
-  const tested = rules.map((rule) => ({
-    rule,
-    tests: rule.requirements.map((requirement) => ({ key: requirement.key, test: testFor(requirement) })),
-  }));
+export function matchRules(rules: readonly Rule[], members: readonly Member[], clusters?: Clusters): Match[] {
+  const tested = rules.map((rule) => ({ rule, test: testForSelection(rule) }));
   const byName = tested.filter(({ rule }) => rule.matches !== undefined);
   const anyName = tested.filter(({ rule }) => rule.matches === undefined);
   const matchName = matcherFor(byName.map(({ rule }) => rule.matches ?? ''));
-  return members.map((member) => ({
-    member,
-    rules: matchName(member.name)
+  return members.map((member) => {
+    const clusterLabels = clusters?.(member.destination)?.labels;
+    const matching = matchName(member.name)
       .flatMap((index) => byName[index] ?? [])
       .concat(anyName)
-      .filter(({ tests }) => tests.every(({ key, test }) => test(labelOf(member.labels, key))))
-      .map(({ rule }) => rule)
-      .sort((a, b) => a.position - b.position),
-  }));
+      .filter(({ test }) => test(member.labels, clusterLabels));
+    return { member, rules: matching.map(({ rule }) => rule).sort((a, b) => a.position - b.position) };
+  });
 }
 
 /** `rule 2 (prod)` */

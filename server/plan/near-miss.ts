@@ -1,14 +1,18 @@
 import { distance } from 'fastest-levenshtein';
+import type { Clusters } from '../argocd/clusters';
 import type { Member } from '../argocd/member';
 import type { Requirement, Rule } from '../config/config';
 import { closest, nearest, quoted, slipsIn } from '../config/diagnostics';
-import { labelOf, matcherFor, testFor } from './matching';
+import { labelOf, matcherFor, selects, testFor } from './matching';
 
 /** Edit distances are slow, and a sample of a large fleet shows a misspelling as well. */
 const MOST_SLIDING_COMPARISONS = 500;
 
+type Labelled = Pick<Member, 'labels'>;
+
 /** Why a rule may have matched nothing, as a sentence. */
-export function nearMiss({ matches, requirements }: Rule, members: readonly Member[]): string {
+export function nearMiss(rule: Rule, members: readonly Member[], clusters: Clusters | undefined): string {
+  const { matches, requirements } = rule;
   const fits = matcherFor([matches ?? '.*']);
   const named = members.filter(({ name }) => fits(name).length > 0);
   if (matches !== undefined && named.length === 0) {
@@ -17,12 +21,23 @@ export function nearMiss({ matches, requirements }: Rule, members: readonly Memb
       members.map(({ name }) => name),
     );
   }
-  const subject = matches === undefined ? 'No Application' : 'No Application with a matching name';
+  const selected = named.filter(selects({ requirements }, clusters));
+  if (selected.length === 0) {
+    const subject = matches === undefined ? 'No Application' : 'No Application with a matching name';
+    return `${subject} ${missedSelector(requirements, named, "Set it in the template's labels.")}`;
+  }
+  const whose = selected.length === members.length ? 'an Application' : 'an otherwise matching Application';
+  const destinations = new Set(selected.flatMap(({ destination }) => clusters?.(destination) ?? []));
+  if (destinations.size === 0) return `No destination of ${whose} is a cluster that Argo CD knows.`;
+  return `No cluster of ${whose} ${missedSelector(rule.clusters ?? [], [...destinations], "Set it on the cluster's Secret.")}`;
+}
+
+function missedSelector(requirements: readonly Requirement[], objects: readonly Labelled[], howToSet: string): string {
   const unmet = requirements.find((requirement) => {
     const test = testFor(requirement);
-    return !named.some(({ labels }) => test(labelOf(labels, requirement.key)));
+    return !objects.some(({ labels }) => test(labelOf(labels, requirement.key)));
   });
-  return unmet ? `${subject} ${missedLabel(unmet, named)}` : `${subject} meets all of its selector at once.`;
+  return unmet ? missedLabel(unmet, objects, howToSet) : 'meets all of its selector at once.';
 }
 
 function missedName(pattern: string, names: readonly string[]): string {
@@ -62,11 +77,11 @@ function editsToHold(piece: string, name: string): number {
   return Math.min(...starts.map((start) => distance(piece, name.slice(start, start + piece.length))));
 }
 
-function missedLabel({ key, operator, values }: Requirement, members: readonly Member[]): string {
-  const present = new Set(members.flatMap(({ labels }) => labelOf(labels, key) ?? []));
+function missedLabel({ key, operator, values }: Requirement, objects: readonly Labelled[], howToSet: string): string {
+  const present = new Set(objects.flatMap(({ labels }) => labelOf(labels, key) ?? []));
   if (present.size === 0) {
-    const meant = nearest(key, new Set(members.flatMap(({ labels }) => Object.keys(labels))));
-    const fix = meant === undefined ? "Set it in the template's labels." : `Did you mean ${meant}?`;
+    const meant = nearest(key, new Set(objects.flatMap(({ labels }) => Object.keys(labels))));
+    const fix = meant === undefined ? howToSet : `Did you mean ${meant}?`;
     return `has the label ${key}. ${fix}`;
   }
   const cause = `meets ${quoted(`${key} ${operator} ${values.join(', ')}`.trim())}.`;
