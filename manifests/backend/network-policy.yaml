@@ -1,4 +1,4 @@
-# Egress is left open, because the API server's address differs from cluster to cluster.
+# Egress is left open, because the addresses of the API server and of your endpoints differ from cluster to cluster.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { connect, type KubernetesCluster } from '../cluster/kubernetes/connect';
 import { unmetRequirements, type Reach } from '../cluster/kubernetes/requirements';
 import type { OnAnswer } from '../cluster/kubernetes/transport';
+import { readEndpointsFile, type EndpointsFile } from '../endpoints/settings-file';
 import type { Candidate } from '../leadership/lease';
 import { systemClock } from '../runtime/clock';
 import { messageOf, type Logger } from '../runtime/logger';
@@ -18,6 +19,7 @@ export interface Footing {
   candidate: Candidate;
   reach: Reach;
   proxySecret: () => string;
+  endpointsFile: EndpointsFile;
   api: Listener;
   metrics: Listener;
   /** For the log. */
@@ -34,6 +36,8 @@ export async function checkAndAcquire(flags: ServeFlags, log: Logger, onAnswer: 
   const proxySecret = await attempt(wrongSettings, () =>
     proxySecretFile ? followSecretFile(proxySecretFile, systemClock, log) : undefined,
   );
+  const endpointsFile = readEndpointsFile(settings.endpointsFile);
+  wrongSettings.push(...endpointsFile.problems);
 
   const wrongPorts: string[] = [];
   const take = (setting: 'port' | 'metricsPort', number?: number): Promise<Listener | undefined> =>
@@ -66,6 +70,7 @@ export async function checkAndAcquire(flags: ServeFlags, log: Logger, onAnswer: 
       candidate,
       reach,
       proxySecret,
+      endpointsFile,
       api,
       metrics,
       ports: { address, port, metricsPort },

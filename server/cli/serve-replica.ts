@@ -1,6 +1,7 @@
 import { createApi } from '../api/api';
 import { watchPolicy, type PolicyWatch } from '../api/policy-watch';
 import { startController, type Controller } from '../controller/controller';
+import { HttpEndpoints } from '../endpoints/http-endpoints';
 import { Elector } from '../leadership/elector';
 import { steadyClock, systemClock as clock } from '../runtime/clock';
 import type { Logger } from '../runtime/logger';
@@ -13,12 +14,15 @@ export interface Replica {
   controller: Controller;
   elector: Elector;
   policy: PolicyWatch;
+  endpoints: HttpEndpoints;
 }
 
 /** Puts the parts of one replica together, and has its two ports answer. */
 export function startReplica(footing: Footing, metrics: Metrics, log: Logger): Replica {
   const { cluster, leaseCluster, candidate, reach, proxySecret } = footing;
   const { argocdNamespace } = reach;
+  const endpoints = new HttpEndpoints(footing.endpointsFile, { log, counts: metrics });
+  metrics.expectEndpoints(endpoints.names);
 
   const elector = new Elector({
     cluster: leaseCluster,
@@ -37,6 +41,7 @@ export function startReplica(footing: Footing, metrics: Metrics, log: Logger): R
     clock,
     log,
     ...reach,
+    endpoints,
     leaseTerm: () => elector.term(),
     onMilestone(set, milestone) {
       metrics.countMilestone(set, milestone);
@@ -60,5 +65,5 @@ export function startReplica(footing: Footing, metrics: Metrics, log: Logger): R
       return metrics.scrape({ isReady: isReady(), isLeading, sets: isLeading ? controller.standings() : [] });
     }),
   );
-  return { controller, elector, policy };
+  return { controller, elector, policy, endpoints };
 }

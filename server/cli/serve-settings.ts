@@ -41,6 +41,17 @@ const FLAGS = {
     variable: 'WAVES_PROXY_SECRET_FILE',
     help: 'holds the secret that argocd-server sends as Waves-Proxy-Secret (required)',
   },
+  config: {
+    flag: '--config <file>',
+    variable: 'WAVES_CONFIG',
+    help: 'names the endpoints of checks and notifications; a change to it needs a restart (default: no endpoints)',
+  },
+  // Commander would take a plain switch for on whenever its variable is set, even to "false".
+  clusterSecrets: {
+    flag: '--cluster-secrets [boolean]',
+    variable: 'WAVES_CLUSTER_SECRETS',
+    help: "read the labels of Argo CD's cluster Secrets, for selectors on clusters (default: false)",
+  },
   logLevel: {
     flag: '--log-level <level>',
     variable: 'WAVES_LOG_LEVEL',
@@ -52,7 +63,9 @@ const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 const NAMESPACE = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 
 type Setting = keyof typeof FLAGS;
-export type ServeFlags = Partial<Record<Setting, string>>;
+export type ServeFlags = Partial<
+  Record<Exclude<Setting, 'clusterSecrets'>, string> & { clusterSecrets: string | true }
+>;
 
 /** A setting that is undefined was wrong, and has a sentence in `problems`. The others can still be checked. */
 export interface ServeSettings {
@@ -61,6 +74,7 @@ export interface ServeSettings {
   port?: number;
   metricsPort?: number;
   proxySecretFile?: string;
+  endpointsFile?: string;
   /** As it stands in a URL. */
   advertisedHost?: string;
   /** Milliseconds. */
@@ -104,7 +118,8 @@ export function readSettings(flags: ServeFlags, ownNamespace?: string): ServeSet
   const address = unbracketed(flags.address) ?? '127.0.0.1';
   const advertisedHost = readAdvertisedHost(unbracketed(flags.advertiseAddress) ?? address, problems);
   const leaseDuration = readLeaseDuration(given(flags.leaseDuration) ?? '15s', problems);
-  return { reach, address, port, metricsPort, proxySecretFile, advertisedHost, leaseDuration, problems };
+  const endpointsFile = given(flags.config);
+  return { reach, address, port, metricsPort, proxySecretFile, endpointsFile, advertisedHost, leaseDuration, problems };
 }
 
 function unbracketed(address: string | undefined): string | undefined {
@@ -141,7 +156,18 @@ function readReach(flags: ServeFlags, ownNamespace: string | undefined, problems
     ...listed.flatMap((name) => namespaceProblem('namespaces', name)),
   ];
   problems.push(...wrong);
-  return wrong.length > 0 ? undefined : { argocdNamespace, namespaces: listed.length > 0 ? listed : [argocdNamespace] };
+  const namespaces = listed.length > 0 ? listed : [argocdNamespace];
+  const readsClusters = readClusterSecrets(flags, problems);
+  return wrong.length > 0 ? undefined : { argocdNamespace, namespaces, readsClusters };
+}
+
+function readClusterSecrets({ clusterSecrets = '' }: ServeFlags, problems: string[]): boolean {
+  const word = given(String(clusterSecrets))?.toLowerCase() ?? 'false';
+  if (['true', '1'].includes(word)) return true;
+  if (!['false', '0'].includes(word)) {
+    problems.push(`${nameOf('clusterSecrets')} is ${JSON.stringify(clusterSecrets)}. Give true or false.`);
+  }
+  return false;
 }
 
 function namespaceProblem(setting: Setting, name: string): string[] {

@@ -37,8 +37,8 @@ async function serve(flags: ServeFlags): Promise<void> {
   if (typeof footing === 'string') return;
 
   const { cluster, leaseCluster, reach, api, ports } = footing;
-  const { controller, elector, policy } = startReplica(footing, metrics, log);
-  log.info({ version, server: cluster.server, ...reach, ...ports }, 'Serving');
+  const { controller, elector, policy, endpoints } = startReplica(footing, metrics, log);
+  log.info({ version, server: cluster.server, ...reach, ...ports, endpoints: [...endpoints.names] }, 'Serving');
 
   log.info({ signal: await stopSignal }, 'Stopping');
   footing.metrics.serve(probes(() => false));
@@ -51,7 +51,7 @@ async function serve(flags: ServeFlags): Promise<void> {
   if (typeof outcome === 'string') log.warn({}, 'Giving up on the requests under way');
   policy.stop();
   void footing.metrics.close();
-  await Promise.all([cluster.close(), leaseCluster.close()]);
+  await Promise.all([cluster.close(), leaseCluster.close(), endpoints.close()]);
   log.info({}, 'Stopped');
 }
 

@@ -1,9 +1,12 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Ref } from '../cluster/cluster';
+import { DELIVERIES, type Delivery } from '../endpoints/outbox';
+import type { Answer } from '../rollout/inquiry';
 import type { Milestone } from '../view/milestones';
 import type { SetStanding } from '../view/standing';
 
-const OUTCOMES = ['Succeeded', 'Failed', 'Aborted', 'Superseded'];
+const OUTCOMES = ['Succeeded', 'Failed', 'Aborted', 'Superseded', 'RolledBack'];
+const ANSWERS: Answer['outcome'][] = ['pass', 'fail', 'pending', 'error'];
 const WAVE_SECONDS = [5, 15, 60, 180, 600, 1800, 3600, 4 * 3600, 24 * 3600];
 
 /** Prometheus puts the pod's own `namespace` on every series. */
@@ -48,6 +51,15 @@ export class Metrics {
     'method',
     'code',
   ]);
+  private readonly checkAnswers = this.counter('argocd_waves_check_answers_total', 'Times that a check was asked.', [
+    'endpoint',
+    'outcome',
+  ]);
+  private readonly notifications = this.counter(
+    'argocd_waves_notifications_total',
+    'Notifications, by what became of them in the end.',
+    ['endpoint', 'outcome'],
+  );
   private readonly waves = new Histogram({
     name: 'argocd_waves_wave_duration_seconds',
     help: 'From the end of the wave before until a wave has passed, with its waits.',
@@ -70,6 +82,22 @@ export class Metrics {
 
   countHttpRequest(method: string, status: number): void {
     this.httpRequests.inc({ method, code: status });
+  }
+
+  /** Prometheus sees no increase in a series that begins at 1. */
+  expectEndpoints(names: Iterable<string>): void {
+    for (const endpoint of names) {
+      for (const outcome of ANSWERS) this.checkAnswers.inc({ endpoint, outcome }, 0);
+      for (const outcome of DELIVERIES) this.notifications.inc({ endpoint, outcome }, 0);
+    }
+  }
+
+  countCheckAnswer(endpoint: string, outcome: Answer['outcome']): void {
+    this.checkAnswers.inc({ endpoint, outcome });
+  }
+
+  countNotification(endpoint: string, outcome: Delivery): void {
+    this.notifications.inc({ endpoint, outcome });
   }
 
   countMilestone(set: Ref, { outcome, wave }: Milestone): void {

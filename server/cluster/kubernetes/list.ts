@@ -1,7 +1,7 @@
 import { messageOf } from '../../runtime/logger';
 import { ClusterError, RESOURCES, type Kind, type Listing, type Objects } from '../cluster';
 import { collectionPath, selecting } from './paths';
-import { hasStatus } from './status';
+import { hasStatus, isConfidential } from './status';
 import type { Transport } from './transport';
 
 /** Applications are large. Bigger pages are no faster, but hold more memory and stall the event loop for longer. */
@@ -42,7 +42,8 @@ export function trimmed<K extends Kind, T>({ kind, namespace, trim }: Collection
   try {
     return trim(object);
   } catch (error) {
-    throw new ClusterError(`Could not take in ${kind} ${namespace}/${object.metadata.name}: ${messageOf(error)}`);
+    const cause = isConfidential(kind) ? 'it is malformed' : messageOf(error);
+    throw new ClusterError(`Could not take in ${kind} ${namespace}/${object.metadata.name}: ${cause}`);
   }
 }
 
@@ -53,9 +54,9 @@ async function readPages<K extends Kind, T>(
 ): Promise<Listing<T>> {
   const { kind, namespace, only } = collection;
   const { apiVersion, plural } = RESOURCES[kind];
-  const call = { what: `list ${plural} in ${namespace}`, path: collectionPath(kind, namespace), signal };
+  const call = { what: `list ${plural} in ${namespace}`, path: collectionPath(kind, namespace), kind, signal };
   const items: T[] = [];
-  let query: Record<string, string> = { limit: String(PAGE_SIZE), ...selecting(only) };
+  let query: Record<string, string> = { limit: String(PAGE_SIZE), ...selecting(kind, only) };
   for (;;) {
     const page = await transport.json<Page<K>>({ ...call, method: 'GET', query });
     if (!Array.isArray(page.items) || !page.metadata?.resourceVersion) {

@@ -1,3 +1,4 @@
+import { CLUSTER_SECRET } from '../../argocd/clusters';
 import { ClusterError, RESOURCES, type Kind, type Ref } from '../cluster';
 
 export function collectionPath(kind: Kind, namespace: string): string {
@@ -18,9 +19,15 @@ export function labelSelector({ key, value }: { key: string; value: string }): s
   return `${key}=${value}`;
 }
 
-/** A Role with `resourceNames` permits a list or a watch only if it selects that name. */
-export function selecting(name: string | undefined): Record<string, string> {
-  return name === undefined ? {} : { fieldSelector: `metadata.name=${name}` };
+/**
+ * A Role with `resourceNames` permits a list or a watch only if it selects that name. No Role can keep us to the
+ * Secrets of clusters, so this does.
+ */
+export function selecting(kind: Kind, name: string | undefined): Record<string, string> {
+  return {
+    ...(name !== undefined && { fieldSelector: `metadata.name=${name}` }),
+    ...(kind === 'Secret' && { labelSelector: labelSelector(CLUSTER_SECRET) }),
+  };
 }
 
 /** Escaping is not enough: the server decodes a path before it splits it, and takes no name for the whole collection. */

@@ -7,7 +7,7 @@ import { hasStatus } from './status';
 import type { Transport } from './transport';
 
 /** What the backend must be allowed to do: the same as manifests/rbac/role.yaml. */
-export const PERMISSIONS: Record<Kind, string[]> = {
+export const PERMISSIONS: Record<Exclude<Kind, 'Secret'>, string[]> = {
   Application: ['get', 'list', 'watch', 'patch'],
   ApplicationSet: ['get', 'list', 'watch', 'patch'],
   AppProject: ['list', 'watch'],
@@ -19,6 +19,9 @@ export const PERMISSIONS: Record<Kind, string[]> = {
   Event: ['create'],
 };
 
+/** The same as manifests/components/cluster-secrets/role.yaml. */
+export const SECRET_PERMISSIONS = ['list', 'watch'];
+
 const SOLE_NAMES: Partial<Record<Kind, string>> = { ConfigMap: POLICY_CONFIG_MAP, Lease: LEASE_NAME };
 
 /** The one object that a permission is confined to, if it is. RBAC cannot confine a create. */
@@ -26,7 +29,7 @@ export function soleName(kind: Kind, verb: string): string | undefined {
   return verb === 'create' ? undefined : SOLE_NAMES[kind];
 }
 
-const KINDS = Object.keys(PERMISSIONS) as Kind[];
+const KINDS = Object.keys(PERMISSIONS) as (keyof typeof PERMISSIONS)[];
 const ARGOCD_SETTINGS: Kind[] = ['AppProject', 'ConfigMap', 'Lease'];
 
 const CRD_FIXES = {
@@ -37,6 +40,8 @@ const CRD_FIXES = {
 export interface Reach {
   argocdNamespace: string;
   namespaces: string[];
+  /** Whether to watch Argo CD's cluster Secrets. */
+  readsClusters?: boolean;
 }
 
 /** Whatever the cluster lacks for the backend to work: a cause and its fix each. */
@@ -51,17 +56,29 @@ export async function unmetRequirements(cluster: KubernetesCluster, reach: Reach
       const kinds = KINDS.filter((kind) =>
         ARGOCD_SETTINGS.includes(kind) ? namespace === reach.argocdNamespace : reach.namespaces.includes(namespace),
       );
-      const denied = (await Promise.all(kinds.map((kind) => deniedOn(cluster.transport, kind, namespace)))).flat();
+      const denied = (
+        await Promise.all(kinds.map((kind) => deniedOn(cluster.transport, kind, PERMISSIONS[kind], namespace)))
+      ).flat();
       if (denied.length === 0) continue;
       unmet.push(
         `In the namespace ${namespace}, the backend may not: ${denied.join('; ')}. ` +
           "Apply manifests/rbac/role.yaml there and bind it to the backend's account, or correct the namespace.",
       );
     }
+    if (reach.readsClusters) unmet.push(...(await unmetForClusters(cluster.transport, reach.argocdNamespace)));
   } catch (error) {
     unmet.push(describeFailure(cluster.server, error));
   }
   return unmet;
+}
+
+async function unmetForClusters(transport: Transport, namespace: string): Promise<string[]> {
+  const denied = await deniedOn(transport, 'Secret', SECRET_PERMISSIONS, namespace);
+  return denied.map(
+    (what) =>
+      `In the namespace ${namespace}, the backend may not ${what}, which --cluster-secrets (WAVES_CLUSTER_SECRETS) needs. ` +
+      'Install the component manifests/components/cluster-secrets, or turn the setting off.',
+  );
 }
 
 /** Asks discovery, which every account may read, so that the Role needs no access to CRDs. */
@@ -79,10 +96,10 @@ async function missingCrds(transport: Transport, apiVersion: string): Promise<st
 }
 
 /** One access review per verb. A rules review would be one request, but it is blind to webhook authorizers. */
-async function deniedOn(transport: Transport, kind: Kind, namespace: string): Promise<string[]> {
+async function deniedOn(transport: Transport, kind: Kind, needed: string[], namespace: string): Promise<string[]> {
   const name = SOLE_NAMES[kind];
   const target = { namespace, group: groupOf(kind), resource: RESOURCES[kind].plural };
-  const reviews = PERMISSIONS[kind].map(async (verb) => {
+  const reviews = needed.map(async (verb) => {
     const review = await transport.json<{ status?: { allowed?: boolean } }>({
       what: 'review our own permissions',
       method: 'POST',

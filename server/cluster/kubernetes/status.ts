@@ -1,6 +1,7 @@
-import { ClusterError } from '../cluster';
+import { ClusterError, type Kind } from '../cluster';
 
 const LONGEST_QUOTE = 300;
+export const VERSION_TOO_LARGE = 'Too large resource version';
 
 /** The body of the API server's refusals, and of a watch's ERROR event. */
 export interface Status {
@@ -18,11 +19,9 @@ export class StatusError extends ClusterError {
   /** How many milliseconds the server asks us to stay away. */
   readonly retryAfter?: number;
 
-  constructor(what: string, status: Status) {
-    super(
-      `Could not ${what}: ${status.message ?? 'no reason was given'} (HTTP ${status.code ?? 500})`,
-      status.code ?? 500,
-    );
+  constructor(what: string, status: Status, kind?: Kind) {
+    const message = isConfidential(kind) ? withoutQuotes(status) : status.message;
+    super(`Could not ${what}: ${message ?? 'no reason was given'} (HTTP ${status.code ?? 500})`, status.code ?? 500);
     this.reason = status.reason;
     const seconds = status.details?.retryAfterSeconds;
     this.retryAfter = seconds === undefined ? undefined : seconds * 1000;
@@ -40,6 +39,16 @@ export function statusOf(code: number, body: string, retryAfter: unknown): Statu
 
 export function hasStatus(error: unknown, status: number): error is StatusError {
   return error instanceof StatusError && error.status === status;
+}
+
+/** No message may quote any part of such an object. */
+export function isConfidential(kind: Kind | undefined): boolean {
+  return kind === 'Secret';
+}
+
+/** The server's message on an object that it cannot decode may quote the object. Its one word for the cause does not. */
+function withoutQuotes({ message, reason }: Status): string | undefined {
+  return message?.includes(VERSION_TOO_LARGE) ? VERSION_TOO_LARGE : reason;
 }
 
 function parseStatus(body: string): Status | undefined {

@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Dispatcher } from 'undici';
 import { version } from '../../../package.json';
 import { messageOf } from '../../runtime/logger';
-import { ClusterError } from '../cluster';
+import { ClusterError, type Kind } from '../cluster';
 import { Credentials } from './credentials';
 import type { Target } from './kubeconfig';
 import { Pool } from './pool';
@@ -22,6 +22,8 @@ export interface Call {
   query?: Record<string, string>;
   body?: unknown;
   contentType?: string;
+  /** What the answer holds, if it is a collection. */
+  kind?: Kind;
   signal?: AbortSignal;
 }
 
@@ -128,7 +130,7 @@ export class Transport {
       if (answer.statusCode < 300) return answer.body;
       if (answer.statusCode === 401) this.credentials.forget();
       const status = statusOf(answer.statusCode, await answer.body.text(), answer.headers['retry-after']);
-      throw new StatusError(call.what, status);
+      throw new StatusError(call.what, status, call.kind);
     };
 
     for (const canceller of cancellers) {

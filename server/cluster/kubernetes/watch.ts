@@ -3,7 +3,7 @@ import { messageOf, type Logger } from '../../runtime/logger';
 import { ClusterError, RESOURCES, type Kind, type Objects, type Watcher } from '../cluster';
 import { list, trimmed, type Collection } from './list';
 import { collectionPath, selecting } from './paths';
-import { StatusError } from './status';
+import { StatusError, VERSION_TOO_LARGE } from './status';
 import { objectIn, type Stream, type Transport } from './transport';
 
 /** In milliseconds, but for `watchSeconds`. */
@@ -69,10 +69,17 @@ export class Watch<K extends Kind, T> {
     const { transport, timing } = this.context;
     const { kind, namespace, only } = this.collection;
     const timeoutSeconds = String(timing.watchSeconds);
-    const query = { watch: 'true', allowWatchBookmarks: 'true', resourceVersion, timeoutSeconds, ...selecting(only) };
+    const query = {
+      watch: 'true',
+      allowWatchBookmarks: 'true',
+      resourceVersion,
+      timeoutSeconds,
+      ...selecting(kind, only),
+    };
     const path = collectionPath(kind, namespace);
+    const { signal } = this.stopping;
 
-    return transport.stream({ what: this.what, method: 'GET', path, query, signal: this.stopping.signal }, (stream) => {
+    return transport.stream({ what: this.what, method: 'GET', path, query, kind, signal }, (stream) => {
       let timer: NodeJS.Timeout | undefined;
       const settled = new Promise<'settled'>((resolve) => (timer = setTimeout(resolve, timing.settle, 'settled')));
       const reading = this.read(stream).finally(() => clearTimeout(timer));
@@ -105,7 +112,7 @@ export class Watch<K extends Kind, T> {
 
   private take(line: string): void {
     const { type, object } = (objectIn(line) ?? {}) as { type?: string; object?: Partial<Objects[K]> | null };
-    if (type === 'ERROR') throw new StatusError(this.what, object ?? {});
+    if (type === 'ERROR') throw new StatusError(this.what, object ?? {}, this.collection.kind);
     const version = object?.metadata?.resourceVersion;
     if (!version || !['ADDED', 'MODIFIED', 'DELETED', 'BOOKMARK'].includes(type ?? '')) {
       throw new MissedEvent(`Could not ${this.what}: the server sent a line that is not an event`);
@@ -161,6 +168,6 @@ class MissedEvent extends ClusterError {}
 
 /** 410: the server has forgotten our version. "Too large": it has never reached it, as when its storage was replaced. */
 function needsList(error: unknown): boolean {
-  if (error instanceof StatusError) return error.status === 410 || error.message.includes('Too large resource version');
+  if (error instanceof StatusError) return error.status === 410 || error.message.includes(VERSION_TOO_LARGE);
   return error instanceof MissedEvent;
 }
