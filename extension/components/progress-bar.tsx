@@ -1,12 +1,12 @@
 import * as React from 'react';
 import type { WaveView } from '../../server/view/view';
-import { APPLICATION_STATES, markOf } from '../present/marks';
+import { applicationMark } from '../present/marks';
 import { takesPart, tally } from '../present/tally';
 
 const MOST_SEGMENTS = 12;
 
 /** A segment per wave, or one for all if they are many. It only pictures counts that are given in words nearby. */
-export function ProgressBar({ waves }: { waves: WaveView[] }): React.ReactElement {
+export function ProgressBar({ waves, inRollback }: { waves: WaveView[]; inRollback: boolean }): React.ReactElement {
   const parts = waves.map(({ applications }) => applications.filter(takesPart));
   return (
     <div className="waves-bar" aria-hidden>
@@ -17,7 +17,7 @@ export function ProgressBar({ waves }: { waves: WaveView[] }): React.ReactElemen
             .map(([state, amount]) => (
               <span
                 key={state}
-                className={`waves-tone--${markOf(APPLICATION_STATES, state).tone}`}
+                className={`waves-tone--${applicationMark(state, inRollback).tone}`}
                 style={{ flexGrow: amount }}
               />
             ))}

@@ -3,6 +3,7 @@ import type { RolloutView, SetView } from '../../server/view/view';
 import { count, duration, moment, plural, streamName } from '../present/format';
 import { labelOf, setIntents, type Intent } from '../present/intent';
 import { mark, markOf, PHASES } from '../present/marks';
+import { isRollback, landingsOf, outrunsPause, titleOf, undoneTitle } from '../present/rollback';
 import { Button } from './button';
 import { Status } from './icon';
 import { ProgressBar } from './progress-bar';
@@ -22,10 +23,12 @@ interface TopLineProps {
 export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.ReactElement {
   const { rollout, waves, denied } = view;
   const phase = markOf(PHASES, view.phase);
+  const inRollback = isRollback(view);
+  const pause = outrunsPause(view) ? 'The set is paused, which does not stop this rollback' : 'The set is paused';
   const { main, others } = setIntents(view);
   // Otherwise the latest rollout is not what the phase speaks of.
   const isAboutRollout = rollout && (view.phase === rollout.phase || !rollout.endedAt);
-  const earlier = rollout && `Rollout ${rollout.number}: ${markOf(PHASES, rollout.phase).label}`;
+  const earlier = rollout && `${titleOf(rollout)}: ${markOf(PHASES, rollout.phase).label}`;
   const button = (intent: Intent): React.ReactElement => (
     <Button
       key={intent.action}
@@ -40,20 +43,20 @@ export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.Re
     <section className={`waves-box waves-top waves-tone--${phase.tone}`} aria-label="Summary">
       <dl className="waves-facts">
         <Fact
-          label={isAboutRollout ? `Rollout ${rollout.number}` : 'Status'}
+          label={isAboutRollout ? titleOf(rollout) : 'Status'}
           note={isAboutRollout ? rollout.trigger.message : earlier}
         >
           <Status mark={phase} />
         </Fact>
-        {rollout && <Change pins={rollout.pins} />}
-        {rollout && <Progress counts={rollout.counts} waves={waves} />}
+        {rollout && (rollout.undoes ? <WayBack view={view} undoes={rollout.undoes} /> : <Change pins={rollout.pins} />)}
+        {rollout && <Progress label={inRollback ? 'Rolled back' : 'Passed'} counts={rollout.counts} waves={waves} />}
         {rollout && <Elapsed rollout={rollout} confirmedAt={confirmedAt} />}
       </dl>
-      {rollout && waves.length > 0 && <ProgressBar waves={waves} />}
+      {rollout && waves.length > 0 && <ProgressBar waves={waves} inRollback={inRollback} />}
       <div className={main ? 'waves-blocker waves-blocker--calling' : 'waves-blocker'}>
         <div role="status">
           <p>{view.reason.message}</p>
-          {view.paused && view.phase !== 'Paused' && <Status mark={mark('The set is paused', 'suspended', 'pause')} />}
+          {view.paused && view.phase !== 'Paused' && <Status mark={mark(pause, 'suspended', 'pause')} />}
           {view.newerChange && main?.action !== 'start' && (
             <Status mark={mark('A newer change is waiting', 'warning', 'up')} />
           )}
@@ -87,10 +90,27 @@ function Change({ pins }: { pins: RolloutView['pins'] }): React.ReactElement {
   );
 }
 
-function Progress({ counts, waves }: Pick<RolloutView, 'counts'> & Pick<SetView, 'waves'>): React.ReactElement {
+function WayBack({ view, undoes }: { view: SetView; undoes: string }): React.ReactElement {
+  const landings = landingsOf(view);
+  const rest = landings.length > MOST_PINS ? `And ${count(landings.length - MOST_PINS)} more. ` : '';
+  return (
+    <Fact label="Back to" note={`${rest}Undoes ${undoneTitle(undoes)}`}>
+      {landings.length === 0
+        ? '–'
+        : landings.slice(0, MOST_PINS).map((landing) => <Revision key={landing.revision} {...landing} />)}
+    </Fact>
+  );
+}
+
+function Progress(props: {
+  label: string;
+  counts: RolloutView['counts'];
+  waves: SetView['waves'];
+}): React.ReactElement {
+  const { label, counts, waves } = props;
   if (!counts) {
     return (
-      <Fact label="Passed" note="No wave has begun">
+      <Fact label={label} note="No wave has begun">
         –
       </Fact>
     );
@@ -101,7 +121,7 @@ function Progress({ counts, waves }: Pick<RolloutView, 'counts'> & Pick<SetView,
     counts.setAside > 0 && `${count(counts.setAside)} set aside`,
   ];
   return (
-    <Fact label="Passed" note={remarks.filter(Boolean).join(', ')}>
+    <Fact label={label} note={remarks.filter(Boolean).join(', ')}>
       {count(counts.passed)} of {count(counts.members)}
     </Fact>
   );

@@ -13,6 +13,7 @@ import { useClient } from '../hooks/use-client';
 import { useFeed } from '../hooks/use-feed';
 import { NO_FILTER } from '../present/filter';
 import type { Intent } from '../present/intent';
+import { isRollback } from '../present/rollback';
 import { everyApplication } from '../present/tally';
 import { ActionPanel } from './action-panel';
 import { HistoryPanel } from './history-panel';
@@ -41,7 +42,9 @@ export function LiveSet({ target, own }: { target: Target; own?: string }): Reac
     refresh();
   };
   return (
-    <FleetContext.Provider value={{ namespace: view.namespace, streams: view.streams, own, inspect }}>
+    <FleetContext.Provider
+      value={{ namespace: view.namespace, streams: view.streams, inRollback: isRollback(view), own, inspect }}
+    >
       {trouble && <TroubleNotice trouble={trouble} confirmedAt={confirmedAt} />}
       <div className={trouble ? 'waves-stack waves-stale' : 'waves-stack'}>
         <TopLine view={view} confirmedAt={confirmedAt} onIntent={ask} />

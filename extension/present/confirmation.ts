@@ -2,6 +2,8 @@
 import type { ApplicationView, SetView } from '../../server/view/view';
 import { plural, shortRevision } from './format';
 import type { Intent } from './intent';
+import { isRollback } from './rollback';
+import { describeInRollback, describeRollback } from './rollback-confirmation';
 import type { State } from './tally';
 
 export interface Confirmation {
@@ -22,7 +24,7 @@ export interface Touched {
 }
 
 export function confirmationOf(intent: Intent, view: SetView): Confirmation {
-  const confirmation = describe(intent, view);
+  const confirmation = (isRollback(view) && describeInRollback(intent, view)) || describe(intent, view);
   const touched = confirmation.touched.filter(({ applications, hidden }) => applications.length > 0 || hidden);
   return { ...confirmation, touched };
 }
@@ -46,12 +48,14 @@ function describe({ action, application = '', wave: weight }: Intent, view: SetV
         title: `Start a rollout of ${view.name}?`,
         effect: `It takes the present heads through ${plural(waves.length, 'wave')}, and syncs each Application that differs.`,
         caution: isOpen ? `This supersedes ${number}, unless that carries the same change.` : undefined,
-        touched: [{ heading: 'In its waves', applications: members.filter(({ held }) => !held) }],
+        touched: [
+          { heading: 'In its waves', applications: members.filter(({ held, state }) => !held && state !== 'deferred') },
+        ],
         destructive: isOpen,
       };
     case 'approve': {
       const { name = '', applications = [], hidden } = waves.find((wave) => wave.weight === weight) ?? {};
-      const covered = applications.filter(({ state }) => !['held', 'skipped', 'dropped'].includes(state));
+      const covered = applications.filter(({ state }) => !['held', 'deferred', 'skipped', 'dropped'].includes(state));
       return {
         title: `Approve ${name}?`,
         effect: `This lets ${number} sync the wave to ${pins}. The approval covers no other change.`,
@@ -77,7 +81,9 @@ function describe({ action, application = '', wave: weight }: Intent, view: SetV
       return {
         title: `Abort ${number}?`,
         effect: 'The rollout ends for good, and the set is paused until someone resumes it.',
-        caution: 'Nothing is rolled back.',
+        caution: view.offers.includes('rollback')
+          ? 'Nothing is rolled back. You can still roll back afterwards.'
+          : 'Nothing is rolled back.',
         touched: [
           { heading: `Already given ${pins}`, applications: members.filter(hasBeenSynced) },
           underWay,
@@ -115,6 +121,8 @@ function describe({ action, application = '', wave: weight }: Intent, view: SetV
         caution: whilePaused,
         touched: [],
       };
+    case 'rollback':
+      return describeRollback(view);
   }
 }
 

@@ -1,6 +1,7 @@
 /** From a button to the command that it sends. */
 import type { ActionName, Command } from '../../server/view/commands';
 import type { SetView } from '../../server/view/view';
+import { isRollback } from './rollback';
 
 /** An action that someone has asked for and not yet confirmed. */
 export interface Intent {
@@ -34,17 +35,29 @@ const VERBS: Record<ActionName, string> = {
   skip: 'Skip',
   hold: 'Hold',
   release: 'Release',
+  rollback: 'Roll back',
 };
 
-const IN_ORDER: ActionName[] = ['approve', 'resume', 'retry', 'pause', 'abort', 'start'];
+const IN_ORDER: ActionName[] = ['approve', 'resume', 'retry', 'pause', 'abort', 'rollback', 'start'];
 
-export const verbOf = (action: ActionName): string => VERBS[action];
+export function verbOf(action: ActionName, view: SetView): string {
+  return goesOnWithRollback(action, view) ? 'Continue rollback' : VERBS[action];
+}
+
+/** After a rollback, a retry and another rollback are one thing: they take back what is still to undo. */
+export function goesOnWithRollback(action: ActionName, view: SetView): boolean {
+  return isRollback(view) && (action === 'retry' || action === 'rollback');
+}
 
 /** A newer backend may offer more than this tab can send. */
 export const isKnown = (action: string): boolean => action in VERBS;
 
 /** The buttons of the top line: the one that ends the wait, and the others that apply. */
-export function setIntents({ offers, resolution, waves }: SetView): { main?: Intent; others: Intent[] } {
+export function setIntents(view: SetView): { main?: Intent; others: Intent[] } {
+  const { resolution, waves } = view;
+  const twin = resolution?.action === 'rollback' ? 'retry' : 'rollback';
+  const hasTwins = isRollback(view) && view.offers.includes('retry') && view.offers.includes('rollback');
+  const offers = view.offers.filter((action) => !hasTwins || action !== twin);
   const wave = waves.find(({ approval }) => approval === 'awaited')?.weight;
   const complete = (intent: Intent): Intent => (intent.action === 'approve' ? { wave, ...intent } : intent);
   const others = IN_ORDER.filter((action) => offers.includes(action) && action !== resolution?.action);
@@ -54,10 +67,11 @@ export function setIntents({ offers, resolution, waves }: SetView): { main?: Int
   };
 }
 
-export function labelOf({ action, application, wave }: Intent, { waves, resolution }: SetView): string {
+export function labelOf({ action, application, wave }: Intent, view: SetView): string {
+  const { waves, resolution } = view;
   if (action === 'start') return resolution?.action === action ? 'Start rollout' : 'New rollout';
   const object = action === 'approve' ? waves.find(({ weight }) => weight === wave)?.name : application;
-  return object ? `${verbOf(action)} ${object}` : verbOf(action);
+  return object ? `${verbOf(action, view)} ${object}` : verbOf(action, view);
 }
 
 /** `seen` is the view that the user confirmed, so that the backend can refuse a click on what is past. */
@@ -79,6 +93,7 @@ export function commandOf({ action, application = '', wave = 0 }: Intent, seen: 
       return { action, ...common };
     case 'abort':
     case 'retry':
+    case 'rollback':
       return { action, ...named };
     case 'skip':
       return { action, ...named, application };

@@ -1,5 +1,5 @@
 /** How each state looks. A colour never stands alone: it comes with a shape and a word. */
-import type { ApplicationView, SetView, WaveView } from '../../server/view/view';
+import type { ApplicationView, CheckView, SetView, WaveView } from '../../server/view/view';
 import type { Shape } from './shapes';
 
 export type Tone = 'success' | 'running' | 'warning' | 'failure' | 'suspended' | 'neutral';
@@ -17,10 +17,12 @@ export const PHASES: Record<SetView['phase'], Mark> = {
   Running: mark('Running', 'running', 'spinner'),
   Waiting: mark('Waiting', 'warning', 'clock'),
   Paused: mark('Paused', 'suspended', 'pause'),
+  RollingBack: mark('Rolling back', 'running', 'undo'),
   Succeeded: mark('Succeeded', 'success', 'tick'),
   Failed: mark('Failed', 'failure', 'cross'),
   Aborted: mark('Aborted', 'failure', 'stop'),
   Superseded: mark('Superseded', 'neutral', 'skip'),
+  RolledBack: mark('Rolled back', 'suspended', 'undo'),
   Unmanaged: mark('Not managed', 'neutral', 'dash'),
   Invalid: mark('Invalid rules', 'failure', 'alert'),
   Observing: mark('Observing', 'neutral', 'eye'),
@@ -44,13 +46,31 @@ export const GATES: Record<WaveView['approval'], Mark> = {
   given: mark('Approved', 'success', 'unlocked'),
 };
 
+export const CHECK_STATES: Record<CheckView['state'], Mark> = {
+  idle: mark('Not asked', 'neutral', 'ring'),
+  asking: mark('Asking', 'running', 'spinner'),
+  passed: mark('Passed', 'success', 'tick'),
+  failed: mark('Failed', 'failure', 'cross'),
+};
+
+export const ANSWERS: Record<NonNullable<CheckView['last']>['outcome'], Mark> = {
+  pass: mark('Pass', 'success', 'tick'),
+  fail: mark('Fail', 'failure', 'cross'),
+  pending: mark('Not yet', 'running', 'clock'),
+  error: mark('Error', 'warning', 'alert'),
+};
+
+export const BAKING = mark('Baking', 'running', 'hourglass');
+
 /** In the order in which they need attention. */
 export const APPLICATION_STATES: Record<ApplicationView['state'], Mark> = {
   failed: mark('Failed', 'failure', 'cross'),
+  left: mark('Not rolled back', 'warning', 'alert'),
   waiting: mark('Waiting', 'warning', 'clock'),
   syncing: mark('Syncing', 'running', 'spinner'),
   verifying: mark('Verifying', 'running', 'eye'),
   held: mark('Held', 'suspended', 'pause'),
+  deferred: mark('Deferred', 'suspended', 'later'),
   skipped: mark('Skipped', 'neutral', 'skip'),
   pending: mark('Pending', 'neutral', 'ring'),
   idle: mark('Idle', 'neutral', 'ring'),
@@ -76,4 +96,20 @@ export const HEALTH_STATES: Record<ApplicationView['health'], Mark> = {
 /** The backend may be newer than the tab. A state that the tab does not know keeps its own name. */
 export function markOf<State extends string>(marks: Record<State, Mark>, state: State): Mark {
   return state in marks ? marks[state] : mark(state, 'neutral', 'info');
+}
+
+/** What passes in a rollback must not look like a change that has gone out. */
+export function applicationMark(state: ApplicationView['state'], inRollback = false): Mark {
+  return inRollback && state === 'passed' ? PHASES.RolledBack : markOf(APPLICATION_STATES, state);
+}
+
+/** A running wave says which of its gates it is at. */
+export function waveMark({ state, bakeEndsAt, checks }: WaveView, inRollback = false): Mark {
+  if (inRollback && state === 'passed') return PHASES.RolledBack;
+  if (inRollback && state === 'running') return PHASES.RollingBack;
+  if (state === 'running' && bakeEndsAt) return BAKING;
+  if (state === 'running' && checks.some((check) => check.state === 'asking')) {
+    return mark('Checking', 'running', 'spinner');
+  }
+  return markOf(WAVE_STATES, state);
 }

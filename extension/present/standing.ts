@@ -1,7 +1,8 @@
 import type { SetView } from '../../server/view/view';
 import type { Feed } from '../api/feed';
 import { ADVICE } from './advice';
-import { APPLICATION_STATES, mark, markOf, PHASES, WAVE_STATES, type Mark } from './marks';
+import { applicationMark, mark, markOf, PHASES, WAVE_STATES, waveMark, type Mark } from './marks';
+import { isReversed, isRollback, outrunsPause, placeOf } from './rollback';
 
 /** Where one Application stands, in the little room that its status panel has. */
 export interface Standing {
@@ -38,14 +39,19 @@ function standingOf(view: SetView, name: string): Standing {
     return { mark: mark(leftOut ? 'Left out' : 'Newcomer', 'neutral', 'dash'), summary: 'In no wave', detail };
   }
 
-  const place = `Wave ${index + 1} of ${view.waves.length}`;
+  const place = isReversed(view) ? `Rollback, ${placeOf(view, index).toLowerCase()}` : placeOf(view, index);
   const detail = (application.reason ?? view.reason).message;
   if (application.state === 'idle') return { mark: phase, summary: `${place}: ${wave.name}`, detail };
   if (wave.approval === 'awaited' && ['pending', 'waiting'].includes(application.state)) {
     return { mark: WAVE_STATES.waiting, summary: `${place}: waiting for approval`, detail };
   }
-  const own = markOf(APPLICATION_STATES, application.state);
-  const isHeldUp = application.state === 'pending' && (view.paused || view.rollout?.endedAt !== undefined);
-  const words = isHeldUp ? (view.paused ? 'paused' : 'not reached') : own.label.toLowerCase();
+  const own = applicationMark(application.state, isRollback(view));
+  const isAtGate = wave.bakeEndsAt !== undefined || wave.checks.some(({ state }) => state === 'asking');
+  if (wave.state === 'running' && isAtGate && ['pending', 'verifying', 'passed'].includes(application.state)) {
+    return { mark: own, summary: `${place}: ${waveMark(wave).label.toLowerCase()}`, detail };
+  }
+  const isStopped = view.paused && !outrunsPause(view);
+  const isHeldUp = application.state === 'pending' && (isStopped || view.rollout?.endedAt !== undefined);
+  const words = isHeldUp ? (isStopped ? 'paused' : 'not reached') : own.label.toLowerCase();
   return { mark: own, summary: `${place}: ${words}`, detail };
 }

@@ -30,19 +30,19 @@ export function timelineOf(
   const ending = markOf(PHASES, rollout.phase);
   const notReached = rollout.endedAt ? mark('Not reached', 'neutral', 'ring') : WAVE_STATES.pending;
 
-  const lane = (name: string, from: number, endedAt?: string): Lane & { span: Span } => ({
+  const lane = (name: string, done: Mark, from: number, endedAt?: string): Lane & { span: Span } => ({
     name,
-    mark: endedAt ? WAVE_STATES.passed : ending,
+    mark: endedAt ? done : ending,
     span: { from, to: endedAt ? since(endedAt) : length },
   });
 
   const waves = rollout.waves.map(({ name, weight, endedAt }, index): Lane => {
     const begunAt = index === 0 ? rollout.frozenAt : rollout.waves[index - 1]?.endedAt;
     if (!begunAt) return { name, mark: notReached };
-    const begun = lane(name, since(begunAt), endedAt);
+    const begun = lane(name, rollout.undoes ? PHASES.RolledBack : WAVE_STATES.passed, since(begunAt), endedAt);
     const approval = deeds.find((deed) => deed.rollout === rollout.name && deed.wave === weight);
     const approvedAt = approval ? Math.min(since(approval.at), begun.span.to) : 0;
     return approvedAt > begun.span.from ? { ...begun, wait: { from: begun.span.from, to: approvedAt } } : begun;
   });
-  return { lanes: [lane('Preparing', 0, rollout.frozenAt), ...waves], length };
+  return { lanes: [lane('Preparing', WAVE_STATES.passed, 0, rollout.frozenAt), ...waves], length };
 }

@@ -63,7 +63,7 @@ export const BASE = `
 .waves-tab .waves-icon path { fill: none; stroke: var(--waves-tone); stroke-width: 2; stroke-linecap: round; stroke-linejoin: round; }
 .waves-tab .waves-icon .waves-icon-body { fill: var(--waves-tone); stroke: none; }
 .waves-tab .waves-icon-body + path { stroke: var(--waves-surface); stroke-width: 1.7; }
-.waves-tab :is(.waves-icon--eye, .waves-icon--locked, .waves-icon--unlocked) .waves-icon-body + path { stroke-width: 1.4; }
+.waves-tab :is(.waves-icon--eye, .waves-icon--hourglass, .waves-icon--locked, .waves-icon--unlocked) .waves-icon-body + path { stroke-width: 1.4; }
 .waves-tab .waves-icon--more path { stroke-width: 3; }
 @keyframes waves-spin { to { transform: rotate(1turn); } }
 @media (prefers-reduced-motion: no-preference) {

@@ -17,8 +17,10 @@ export const RULES = `
 .waves-tab .waves-by-hand { padding: 8px 10px; border-radius: 4px; background: var(--waves-inset); font: 12.5px/1.5 var(--waves-mono); resize: vertical; }
 .waves-tab .waves-guide { font-size: 12px; }
 .waves-tab .waves-guide summary { display: list-item; color: var(--waves-link); font-size: 13px; }
-.waves-tab .waves-guide dl { gap: 6px 10px; margin-top: 8px; }
+.waves-tab .waves-guide .waves-subhead { margin-top: 12px; }
+.waves-tab .waves-guide .waves-pairs { grid-template-columns: minmax(0, 1fr) minmax(0, 1fr); gap: 6px 10px; margin-top: 4px; }
 .waves-tab .waves-previewed { padding: 10px 14px 12px; }
 .waves-tab .waves-previewed .waves-status { flex: none; font-size: 12px; }
+.waves-tab .waves-previewed .waves-pairs { gap: 1px 10px; margin-top: 2px; font-size: 12px; }
 .waves-tab .waves-number { display: inline-block; min-width: 20px; margin-right: 4px; padding: 0 4px; border-radius: 10px; background: #006f8a; color: #fff; font-size: 12px; line-height: 20px; text-align: center; }
 `;

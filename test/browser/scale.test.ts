@@ -57,15 +57,18 @@ async function load() {
   return { elapsed, computed, nodes };
 }
 
-test.each(['fiveThousand', 'fiftyWaves'])('%s is drawn within a second, in under 3,000 nodes', async (name) => {
-  host.state.view = VIEWS[name];
-  expect(VIEWS[name].rollout.counts.members).toBe(5000);
-  for (let run = 0; run < 3; run++) {
-    const { elapsed, computed, nodes } = await load();
-    process.stdout.write(`${name}: ${elapsed} ms after its data, ${computed} ms of processor time, ${nodes} nodes\n`);
-    // Elapsed time also measures what else the machine does. The page's whole processor time, start-up included, does not.
-    expect(computed).toBeGreaterThan(0);
-    expect(computed).toBeLessThan(1000);
-    expect(nodes).toBeLessThan(3000);
-  }
-});
+test.each(['fiveThousand', 'fiftyWaves', 'fiveThousandGated', 'fiveThousandGoingBack'])(
+  '%s is drawn within a second, in under 3,000 nodes',
+  async (name) => {
+    host.state.view = VIEWS[name];
+    expect(VIEWS[name].rollout.counts.members).toBe(5000);
+    for (let run = 0; run < 3; run++) {
+      const { elapsed, computed, nodes } = await load();
+      process.stdout.write(`${name}: ${elapsed} ms after its data, ${computed} ms of processor time, ${nodes} nodes\n`);
+      // Elapsed time also measures what else the machine does. The page's whole processor time, start-up included, does not.
+      expect(computed).toBeGreaterThan(0);
+      expect(computed).toBeLessThan(1000);
+      expect(nodes).toBeLessThan(3000);
+    }
+  },
+);

@@ -43,14 +43,14 @@ const html = (theme: string) => `<!doctype html>
 /** An Argo CD under the base path `/cd/` whose backend answers with fixtures. A test changes `state` as it goes. */
 export async function startStandIn(react: 16 | 19, mode = 'development') {
   const script = hostScript(react, mode);
-  const state = { view: VIEWS.running, preview: PREVIEWS.sound, refusal: undefined, commands: [] };
+  const state = { view: VIEWS.running, history: HISTORY, preview: PREVIEWS.sound, refusal: undefined, commands: [] };
   const set = express
     .Router()
     .use((_request, response, next) =>
       state.refusal ? response.status(state.refusal[0]).send(state.refusal[1]) : next(),
     )
     .get('/', (_request, response) => response.json(state.view))
-    .get('/history', (_request, response) => response.json(HISTORY))
+    .get('/history', (_request, response) => response.json(state.history))
     .post('/preview', (_request, response) => response.json(state.preview))
     .post('/actions', express.json(), ({ body }, response) => {
       state.commands.push(body);

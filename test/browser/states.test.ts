@@ -1,5 +1,5 @@
 import { launchChromium, openPage, photograph, summaryOf, violations } from '../support/browser';
-import { NOW, PREVIEWS, VIEWS } from '../ui/views';
+import { HISTORY, NOW, PREVIEWS, ROLLBACK_HISTORY, VIEWS } from '../ui/views';
 import { startStandIn } from './stand-in';
 
 let browser;
@@ -39,7 +39,11 @@ describe.each([
   });
 
   async function show(view, rest = {}) {
-    Object.assign(host.state, { view, preview: PREVIEWS.sound, refusal: undefined, commands: [] }, rest);
+    Object.assign(
+      host.state,
+      { view, history: HISTORY, preview: PREVIEWS.sound, refusal: undefined, commands: [] },
+      rest,
+    );
     await page.goto(host.url(theme));
     await (host.state.refusal ? page.getByRole('alert') : summaryOf(page)).waitFor();
   }
@@ -93,6 +97,9 @@ describe.each([
     ['approve', VIEWS.awaitingApproval, 'Approve prod'],
     ['abort', VIEWS.fiveThousand, 'Abort'],
     ['start', VIEWS.multiSource, 'New rollout'],
+    ['rollback', VIEWS.withinBudget, 'Roll back'],
+    ['continue', VIEWS.rollbackFailed, 'Continue rollback'],
+    ['resume', VIEWS.rolledBack, 'Resume'],
     ['details', VIEWS.failed, 'Details and actions of shop-canary'],
   ])('so is the dialog %s', async (name, view, opener) => {
     await show(view);
@@ -106,6 +113,12 @@ describe.each([
     await page.getByRole('tab', { name: 'History' }).click();
     await page.getByRole('button', { name: 'Rollout 5' }).click();
     await expectSound('history');
+  });
+
+  test('so is a history with rollbacks', async () => {
+    await show(VIEWS.rolledBack, { history: ROLLBACK_HISTORY });
+    await page.getByRole('tab', { name: 'History' }).click();
+    await expectSound('history-rollback');
   });
 
   test.each(Object.keys(PREVIEWS))('so is the editor with a %s draft', async (name) => {
@@ -137,9 +150,9 @@ describe.each([
     expect(errors).toEqual([]);
   });
 
-  test('Enter twice does not abort', async () => {
-    await show(VIEWS.running);
-    await button('Abort').press('Enter');
+  test.each(['Abort', 'Roll back'])('Enter twice on %s does nothing', async (name) => {
+    await show(VIEWS.baking);
+    await button(name).press('Enter');
     expect(await focused()).toBe('Cancel');
     await press('Enter');
     await page.getByRole('dialog').waitFor({ state: 'detached' });

@@ -17,6 +17,9 @@ test.each([
   ['paused', ['Resume', 'Abort']],
   ['held', ['Release shop-canary', 'Pause', 'Abort', 'New rollout']],
   ['awaitingStart', ['Start rollout', 'Pause']],
+  ['baking', ['Pause', 'Abort', 'Roll back', 'New rollout']],
+  ['rollingBack', ['Pause', 'Abort']],
+  ['rollbackFailed', ['Continue rollback', 'Resume']],
   ['observing', []],
 ])('%s: the button that ends the wait comes first, then the others that apply', async (state, labels) => {
   await show(VIEWS[state]);
@@ -30,6 +33,8 @@ test.each([
   ['paused', ['Resume'], 'Resume', { action: 'resume', rollout }],
   ['running', ['Abort'], 'Abort', { action: 'abort', rollout }],
   ['failed', ['Retry'], 'Retry', { action: 'retry', rollout }],
+  ['baking', ['Roll back'], 'Roll back', { action: 'rollback', rollout }],
+  ['rollbackFailed', ['Continue rollback'], 'Continue rollback', { action: 'retry', rollout: 'shop-8' }],
   ['running', ['New rollout'], 'Start', { action: 'start', rollout }],
   ['awaitingStart', ['Start rollout'], 'Start', { action: 'start' }],
   ['failed', [/of shop-canary/, 'Skip'], 'Skip', { action: 'skip', rollout, application: 'shop-canary' }],

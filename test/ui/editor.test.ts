@@ -27,6 +27,15 @@ test('it starts from the set’s own rules, and marks who would move', async () 
   );
 });
 
+test('the preview has each wave’s gates and budget, and why an Application is left out', async () => {
+  await edit();
+  expect(screen.getByLabelText('Wave 2: prod').textContent).toMatch(
+    /1 failure allowed.Beforewebhook change-boardAfterbake for 10m, Prometheus main \(at most 0.01\)/,
+  );
+  expect(screen.getByLabelText('Wave 1: dev').textContent).not.toMatch(/allowed|Before|After/);
+  expect(preview()).toContain('Why: unmatched: never (1).');
+});
+
 test('it says so when the set’s own rules are withheld', async () => {
   await edit(VIEWS.partlyHidden);
   expect(screen.getByRole('note').textContent).toContain('own rules are not shown');

@@ -183,7 +183,7 @@ test('an error in the annotations is an alert', async () => {
 test('markup from the cluster is shown as text, and cannot steer a link', async () => {
   await show(VIEWS.markup);
   expect(document.querySelector('img')).toBeNull();
-  for (const what of 'reason diagnostic wave /../name? failure cluster rule revision trigger branch pin approver'.split(
+  for (const what of 'reason diagnostic wave /../name? failure cluster rule revision trigger branch pin approver endpoint query answer'.split(
     ' ',
   )) {
     expect(document.body.textContent).toContain(`<img src=x onerror=alert(1)>${what}`);

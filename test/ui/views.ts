@@ -19,6 +19,8 @@ const LOOKS = {
   pending: { reason: reason('Waiting for an earlier wave to pass.') },
   held: { held: true, offers: ['skip', 'release'], reason: reason('It is held until it is released.') },
   skipped: { offers: ['hold'], reason: reason('It was skipped, and nothing waits for it.') },
+  deferred: { offers: ['hold'], reason: reason('It is deferred while its cluster is drained.') },
+  left: { offers: ['hold'], to: [], reason: reason('It had no release before this one.') },
   dropped: { sync: 'Unknown', health: 'Missing', offers: [], reason: reason('It was deleted.') },
   idle: { sync: 'Synced', to: [], offers: ['hold'] },
 };
@@ -51,6 +53,9 @@ const wavesOf = (...waves) =>
     approval: 'none',
     maxParallel: Math.max(2, Math.floor(applications.length / 4)),
     waitFor: 'healthy',
+    maxFailures: 0,
+    bakeSeconds: 0,
+    checks: [],
     applications,
     hidden: 0,
     ...rest,
@@ -98,7 +103,7 @@ function countsOf(waves) {
     passed: those('passed'),
     failed: those('failed'),
     synced: all.filter(({ synced }) => synced).length,
-    setAside: those('held', 'skipped'),
+    setAside: those('held', 'skipped', 'deferred'),
   };
 }
 
@@ -137,7 +142,7 @@ const awaitingApproval = open('Waiting', 'Waiting for a person to approve prod.'
 });
 
 /** A rollout that is at the wave `present`, the last of whose Applications has failed. */
-function fleet(sizes, present, names = sizes.map((_, index) => `ring-${index + 1}`)) {
+function fleet(sizes, present, names = sizes.map((_, index) => `ring-${index + 1}`), gates = {}) {
   const stateOf = (wave, index, size) => {
     if (wave !== present) return wave < present ? 'passed' : 'pending';
     if (index === size - 1) return 'failed';
@@ -149,10 +154,115 @@ function fleet(sizes, present, names = sizes.map((_, index) => `ring-${index + 1
     Array.from({ length: size }, (_, index) =>
       application(`shop-${names[wave]}-${index}`, stateOf(wave, index, size), { cluster: `edge-${index % 40}` }),
     ),
-    wave === present && { approval: 'given', approvedBy: 'release-engineer' },
+    { ...gates, ...(wave === present && { approval: 'given', approvedBy: 'release-engineer' }) },
   ]);
   return open('Running', 'The smoke test failed. Nothing more starts.', { waves: wavesOf(...waves) });
 }
+
+const answered = (second, outcome, text) => ({ at: at(second), outcome, text });
+const check = (rest) => ({ when: 'after', failureLimit: 0, state: 'idle', failures: 0, ...rest });
+const webhook = (rest?) => check({ when: 'before', kind: 'webhook', endpoint: 'change-board', ...rest });
+export const QUERY = 'sum by (cluster) (rate(errors_total{cluster=~"${clusters}"}[5m]))';
+const metric = (rest?) =>
+  check({ kind: 'prometheus', endpoint: 'main', query: QUERY, max: 0.01, failureLimit: 2, ...rest });
+const PERMITTED = webhook({ state: 'passed', last: answered(10, 'pass', 'HTTP 200') });
+const SAMPLED = metric({ state: 'asking', failures: 1, last: answered(60, 'pass', '0.002: {cluster="eu-1"}') });
+const BREACHED = metric({ state: 'failed', failures: 3, last: answered(40, 'fail', '0.083 is above 0.01') });
+
+/** The canary has every kind of gate, and prod has some still to come. */
+const gated = (state, member, checks, rest = {}) =>
+  wavesOf(
+    ['dev', 'passed', dev],
+    [
+      'canary',
+      state,
+      [member],
+      { approval: 'given', approvedBy: 'release-engineer', bakeSeconds: 600, checks, ...rest },
+    ],
+    ['prod', 'pending', prod('pending'), { maxFailures: 1, bakeSeconds: 90, checks: [metric()] }],
+  );
+
+const BAKE = { bakeEndsAt: at(335) };
+const UNDOES = { name: 'shop-8', number: 8, undoes: 'shop-7', trigger: reason('on-call asked for a rollback.') };
+
+const changed = (view, change) => ({
+  ...view,
+  waves: view.waves.map((wave) => ({
+    ...wave,
+    applications: wave.applications.map((each) => ({ ...each, ...change(each) })),
+  })),
+});
+
+/** A rollback would take back whatever was synced, but for `shop-dev-us`, which is new. */
+const undoable = (view) =>
+  changed({ ...view, offers: [...view.offers, 'rollback'] }, ({ name, synced }) => ({
+    undo: synced ? (name === 'shop-dev-us' ? 'cannot' : 'yes') : undefined,
+  }));
+
+const back = (name, state, rest?) =>
+  application(name, state, { from: [R2], ...(state !== 'left' && { to: [R1] }), sync: 'OutOfSync', ...rest });
+
+const rollingBack = open(
+  'RollingBack',
+  'Waiting for the sync of shop-canary.',
+  {
+    paused: true,
+    offers: ['pause', 'abort'],
+    waves: wavesOf(
+      ['prod', 'passed', [back('shop-prod-eu', 'passed'), back('shop-prod-sa', 'left')]],
+      ['canary', 'running', [back('shop-canary', 'syncing')]],
+      ['dev', 'pending', [back('shop-dev-eu', 'pending'), back('shop-dev-us', 'pending')]],
+    ),
+  },
+  UNDOES,
+);
+
+/** Once a rollback has ended, the waves are today's again, in their own order. */
+const afterRollback = (phase, message, first, second, rest) =>
+  open(
+    'Paused',
+    message,
+    {
+      ...RESUMABLE,
+      waves: wavesOf(
+        ['dev', ...first],
+        ['canary', ...second],
+        ['prod', 'idle', prod('idle', { sync: 'OutOfSync' }), { approval: 'required' }],
+      ),
+      ...rest,
+    },
+    { ...UNDOES, phase, endedAt: at(42) },
+  );
+
+/** The rollback of a large fleet, at its second step. */
+function fleetGoingBack(sizes) {
+  const view = fleet(sizes, 1, ['prod-eu', 'staging', 'dev']);
+  return changed(
+    {
+      ...rollingBack,
+      rollout: { ...rollingBack.rollout, counts: view.rollout.counts },
+      waves: view.waves.map((wave) => ({
+        ...wave,
+        state: wave.state === 'failed' ? 'running' : wave.state,
+        approval: 'none',
+        approvedBy: undefined,
+      })),
+    },
+    ({ name, state }) => back(name, state === 'failed' ? 'left' : state),
+  );
+}
+
+/** Every wave has checks, some members are deferred, and a cap has left some Applications out. */
+function gatedFleet(sizes, perSide, leftOut) {
+  const checks = [...Array(perSide).fill(PERMITTED), ...Array(perSide).fill(SAMPLED)];
+  const view = fleet(sizes, 2, undefined, { checks, bakeSeconds: 600, maxFailures: 2 });
+  return {
+    ...changed(view, ({ name }) => name.endsWith('-3') && application(name, 'deferred')),
+    leftOut: Array.from({ length: leftOut }, (_, index) => application(`shop-edge-${index}`, 'idle', CAPPED)),
+  };
+}
+
+const CAPPED = { placedBy: 'over maxTargets of rule 2 (canary)' };
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const marked = (what) => `${MARKUP}${what}`;
@@ -246,6 +356,77 @@ export const VIEWS = {
       ],
     },
   ),
+  checking: open('Running', 'Waiting for change-board to pass canary.', {
+    waves: gated('running', canary('pending'), [
+      webhook({ state: 'asking', last: answered(62, 'pending', 'HTTP 202') }),
+      metric(),
+    ]),
+  }),
+  baking: undoable(
+    open('Running', 'canary is baking.', { waves: gated('running', canary('passed'), [PERMITTED, SAMPLED], BAKE) }),
+  ),
+  checkUnreachable: open('Running', 'Waiting for main to pass canary.', {
+    waves: gated('running', canary('passed'), [
+      PERMITTED,
+      metric({ state: 'asking', min: 0, last: answered(60, 'error', 'The connection was refused') }),
+    ]),
+  }),
+  checkFailed: undoable(
+    ended(
+      'Failed',
+      'main failed canary: 0.083 is above 0.01',
+      gated('failed', canary('passed'), [PERMITTED, BREACHED]),
+      RETRYABLE,
+    ),
+  ),
+  checkWithheld: open('Running', 'canary is baking.', {
+    hidden: 1,
+    annotations: undefined,
+    waves: wavesOf([
+      'canary',
+      'running',
+      [canary('passed')],
+      {
+        ...BAKE,
+        bakeSeconds: 600,
+        maxFailures: 2,
+        hidden: 1,
+        checks: [{ ...SAMPLED, query: undefined, last: answered(60, 'pass') }],
+      },
+    ]),
+  }),
+  withinBudget: undoable(
+    open('Running', 'Waiting for the sync of shop-prod-us.', {
+      waves: threeWaves('passed', canary('passed'), [
+        'running',
+        [
+          application('shop-prod-eu', 'failed'),
+          application('shop-prod-us', 'syncing'),
+          application('shop-prod-ap', 'deferred'),
+        ],
+        { maxFailures: 2 },
+      ]),
+      leftOut: [application('shop-edge-1', 'idle', CAPPED), application('shop-edge-2', 'idle', CAPPED)],
+    }),
+  ),
+  rollingBack,
+  rolledBack: afterRollback(
+    'RolledBack',
+    'The set is paused.',
+    ['passed', [back('shop-dev-eu', 'passed'), back('shop-dev-us', 'left', { undo: 'cannot' })]],
+    ['passed', [back('shop-canary', 'passed')]],
+  ),
+  rollbackFailed: afterRollback(
+    'Failed',
+    'The sync of shop-canary failed.',
+    ['pending', [back('shop-dev-eu', 'pending', { undo: 'yes' })]],
+    ['failed', [back('shop-canary', 'failed', { undo: 'yes' })]],
+    { phase: 'Failed', offers: ['resume', 'retry', 'rollback'], resolution: { action: 'retry' } },
+  ),
+  sixtyGated: gatedFleet([2, 10, 30, 10], 1, 8),
+  sixtyGoingBack: fleetGoingBack([30, 20, 10]),
+  fiveThousandGated: gatedFleet([100, 400, 1500, 1500, 1500], 10, 200),
+  fiveThousandGoingBack: fleetGoingBack([3000, 1500, 500]),
   sixty: fleet([2, 10, 30, 18], 2, ['dev', 'staging', 'prod-eu', 'prod-us']),
   fiveThousand: fleet([100, 400, 1500, 1500, 1500], 2, ['dev', 'staging', 'prod-eu', 'prod-us', 'prod-ap']),
   fiftyWaves: fleet(Array(50).fill(100), 22),
@@ -253,7 +434,14 @@ export const VIEWS = {
     'Failed',
     `The sync of ${LONG}1 failed: ${'one or more objects failed to apply, reason: admission webhook denied. '.repeat(6)}`,
     wavesOf(
-      [LONG, 'failed', [application(`${LONG}1`, 'failed', { cluster: `https://${LONG}.example.com:6443` })]],
+      [
+        LONG,
+        'failed',
+        [application(`${LONG}1`, 'failed', { cluster: `https://${LONG}.example.com:6443` })],
+        {
+          checks: [{ ...BREACHED, endpoint: LONG, query: LONG.repeat(30), last: answered(1, 'fail', LONG.repeat(4)) }],
+        },
+      ],
       ['wide', 'pending', Array.from({ length: 8 }, (_, index) => application(`${LONG}0${index}`, 'pending'))],
       ['empty', 'pending', []],
     ),
@@ -276,7 +464,17 @@ export const VIEWS = {
             to: [marked('revision')],
           }),
         ],
-        { approval: 'given', approvedBy: marked('approver') },
+        {
+          approval: 'given',
+          approvedBy: marked('approver'),
+          checks: [
+            metric({
+              endpoint: marked('endpoint'),
+              query: marked('query'),
+              last: answered(1, 'fail', marked('answer')),
+            }),
+          ],
+        },
       ]),
     },
     {
@@ -318,12 +516,31 @@ export const HISTORY = {
   ],
 };
 
+export const ROLLBACK_HISTORY = {
+  rollouts: [
+    past(rollingBack, 9, 0, [10, 20, 30], {
+      phase: 'RolledBack',
+      reason: reason('Every wave is back.'),
+      endedAt: at(30),
+    }),
+    past(rollingBack, 8, -100, [10], { phase: 'Failed', reason: reason('The sync failed.'), endedAt: at(-70) }),
+    past(VIEWS.checkFailed, 7, -600, [20], { endedAt: at(-200) }),
+  ],
+  deeds: [
+    { action: 'retry', by: 'on-call', at: at(0), rollout: 'shop-8' },
+    { action: 'rollback', by: 'on-call', at: at(-100), rollout: 'shop-7', comment: 'Checkout is down' },
+  ],
+};
+
 const previewed = (name, weight, ...names) => ({
   name,
   weight,
   maxParallel: 2,
   waitFor: 'healthy',
   approval: name === 'prod',
+  ...(name === 'prod'
+    ? { maxFailures: 1, bakeSeconds: 600, checks: [webhook(), metric()] }
+    : { maxFailures: 0, bakeSeconds: 0, checks: [] }),
   applications: names.map((name) => ({ name, placedBy: 'rule 1' })),
 });
 

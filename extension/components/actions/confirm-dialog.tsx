@@ -64,7 +64,9 @@ export function ConfirmDialog({ intent, seen, attempt, onConfirm, onClose }: Con
           {attempt.trouble && <Failure trouble={attempt.trouble} />}
         </div>
         <div className="waves-dialog-foot">
-          <Button look={destructive ? 'danger' : 'main'}>{attempt.sending ? 'Sending…' : verbOf(intent.action)}</Button>
+          <Button look={destructive ? 'danger' : 'main'}>
+            {attempt.sending ? 'Sending…' : verbOf(intent.action, seen)}
+          </Button>
           <Button first={destructive} onClick={onClose}>
             {attempt.sending || attempt.needless ? 'Close' : 'Cancel'}
           </Button>

@@ -1,7 +1,7 @@
 import * as React from 'react';
 import type { ApplicationView } from '../../../server/view/view';
 import { hostUrl } from '../../host';
-import { APPLICATION_STATES, markOf } from '../../present/marks';
+import { applicationMark } from '../../present/marks';
 import { remarksOn } from '../../present/remarks';
 import { IconButton } from '../button';
 import { Status } from '../icon';
@@ -9,9 +9,9 @@ import { ApplicationFacts } from './application-facts';
 import { FleetContext } from './fleet-context';
 
 export function ApplicationCard({ application }: { application: ApplicationView }): React.ReactElement {
-  const { namespace, own, inspect } = React.useContext(FleetContext);
+  const { namespace, inRollback, own, inspect } = React.useContext(FleetContext);
   const { name, state, reason } = application;
-  const mark = markOf(APPLICATION_STATES, state);
+  const mark = applicationMark(state, inRollback);
   return (
     <li
       className={`waves-box waves-card waves-tone--${mark.tone}`}

@@ -2,8 +2,9 @@ import * as React from 'react';
 import type { ApplicationView, SetView } from '../../../server/view/view';
 import { hostUrl } from '../../host';
 import { isKnown, verbOf, type Intent } from '../../present/intent';
-import { APPLICATION_STATES, markOf } from '../../present/marks';
+import { applicationMark } from '../../present/marks';
 import { remarksOn } from '../../present/remarks';
+import { isRollback, placeOf } from '../../present/rollback';
 import { Button } from '../button';
 import { Dialog } from '../dialog';
 import { Status } from '../icon';
@@ -18,7 +19,7 @@ interface DetailsProps {
 
 export function ApplicationDetails({ application, view, onIntent, onClose }: DetailsProps): React.ReactElement {
   const { name, state, reason, offers } = application;
-  const mark = markOf(APPLICATION_STATES, state);
+  const mark = applicationMark(state, isRollback(view));
   const wave = view.waves.find(({ applications }) => applications.includes(application));
   return (
     <Dialog title={name} onClose={onClose}>
@@ -28,7 +29,7 @@ export function ApplicationDetails({ application, view, onIntent, onClose }: Det
             <Status mark={mark} />
           </span>
           <span className="waves-muted">
-            {wave ? `Wave ${view.waves.indexOf(wave) + 1} of ${view.waves.length}: ${wave.name}` : 'In no wave'}
+            {wave ? `${placeOf(view, view.waves.indexOf(wave))}: ${wave.name}` : 'In no wave'}
           </span>
         </div>
         {reason && <p className="waves-why">{reason.message}</p>}
@@ -42,7 +43,7 @@ export function ApplicationDetails({ application, view, onIntent, onClose }: Det
       <div className="waves-dialog-foot">
         {offers.filter(isKnown).map((action) => (
           <Button key={action} denied={view.denied[action]} onClick={() => onIntent({ action, application: name })}>
-            {verbOf(action)}
+            {verbOf(action, view)}
           </Button>
         ))}
         <a href={hostUrl(['applications', view.namespace, name])}>Open its page</a>

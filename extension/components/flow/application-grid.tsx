@@ -1,7 +1,7 @@
 import * as React from 'react';
 import type { ApplicationView } from '../../../server/view/view';
 import { count } from '../../present/format';
-import { APPLICATION_STATES, markOf } from '../../present/marks';
+import { applicationMark } from '../../present/marks';
 import { inOrderToShow } from '../../present/tally';
 import { IconButton } from '../button';
 import { Icon } from '../icon';
@@ -14,7 +14,7 @@ const MOST_NAMED = 16;
 
 /** A cell per Application, a page at a time, so that the size of the document does not depend on that of the fleet. */
 export function ApplicationGrid({ applications }: { applications: ApplicationView[] }): React.ReactElement {
-  const { own, inspect } = React.useContext(FleetContext);
+  const { inRollback, own, inspect } = React.useContext(FleetContext);
   const [turnedTo, setPage] = React.useState(0);
   const [focused, setFocused] = React.useState<string>();
   const lastPage = Math.ceil(applications.length / PAGE) - 1;
@@ -33,7 +33,7 @@ export function ApplicationGrid({ applications }: { applications: ApplicationVie
       >
         {shown.map((application) => {
           const { name, state } = application;
-          const { label, shape, tone } = markOf(APPLICATION_STATES, state);
+          const { label, shape, tone } = applicationMark(state, inRollback);
           return (
             <button
               key={name}

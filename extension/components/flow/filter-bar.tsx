@@ -2,9 +2,10 @@ import * as React from 'react';
 import type { ApplicationView } from '../../../server/view/view';
 import { matching, type Filter } from '../../present/filter';
 import { count } from '../../present/format';
-import { APPLICATION_STATES, markOf } from '../../present/marks';
+import { applicationMark } from '../../present/marks';
 import { tally, type State } from '../../present/tally';
 import { Icon, Status } from '../icon';
+import { FleetContext } from './fleet-context';
 
 interface FilterBarProps {
   applications: ApplicationView[];
@@ -13,6 +14,7 @@ interface FilterBarProps {
 }
 
 export function FilterBar({ applications, filter, onChange }: FilterBarProps): React.ReactElement {
+  const { inRollback } = React.useContext(FleetContext);
   const counts = new Map(tally(matching(applications, { text: filter.text })));
   // The chosen state stays when its last Application has moved on, or it could not be turned off.
   if (filter.state && !counts.has(filter.state)) counts.set(filter.state, 0);
@@ -32,7 +34,7 @@ export function FilterBar({ applications, filter, onChange }: FilterBarProps): R
       <div className="waves-chips" role="group" aria-label="Filter by state">
         {[...counts].map(([state, amount]) => (
           <button key={state} type="button" aria-pressed={state === filter.state} onClick={() => toggle(state)}>
-            <Status mark={markOf(APPLICATION_STATES, state)} /> <strong>{count(amount)}</strong>
+            <Status mark={applicationMark(state, inRollback)} /> <strong>{count(amount)}</strong>
           </button>
         ))}
       </div>

@@ -5,6 +5,8 @@ import type { StreamView } from '../../../server/view/view';
 export interface Fleet {
   namespace: string;
   streams: StreamView[];
+  /** The states are those of a rollback. */
+  inRollback?: boolean;
   /** The Application on whose page the waves are shown. */
   own?: string;
   inspect?: (application: string) => void;

@@ -2,6 +2,8 @@ import * as React from 'react';
 import type { ApplicationView, SetView } from '../../../server/view/view';
 import { isActive, matching, NO_FILTER, type Filter } from '../../present/filter';
 import { plural } from '../../present/format';
+import { causesOf } from '../../present/left-out';
+import { isReversed, placeOf } from '../../present/rollback';
 import { everyApplication } from '../../present/tally';
 import { Button } from '../button';
 import { Diagnostics } from '../diagnostics';
@@ -25,7 +27,7 @@ export function Overview({ view, filter, onFilter, onEditRules }: OverviewProps)
   const all = everyApplication(view);
   const isFiltered = isActive(filter);
   const waves = view.waves
-    .map((wave, index) => ({ wave, index, matches: matching(wave.applications, filter) }))
+    .map((wave, index) => ({ wave, index, place: placeOf(view, index), matches: matching(wave.applications, filter) }))
     .filter(({ matches }) => !isFiltered || matches.length > 0);
   const [newcomers, leftOut] = [matching(view.newcomers, filter), matching(view.leftOut, filter)];
   const isEmpty = waves.length + newcomers.length + leftOut.length === 0;
@@ -37,10 +39,15 @@ export function Overview({ view, filter, onFilter, onEditRules }: OverviewProps)
           <p>The set has {plural(view.hidden, 'more Application')} that you may not see.</p>
         </Notice>
       )}
+      {isReversed(view) && (
+        <Notice tone="suspended" shape="undo" title="This is a rollback">
+          <p>It takes the waves in reverse order, with no approval, check or bake, and ends with the set paused.</p>
+        </Notice>
+      )}
       {(all.length > FEW || isFiltered) && <FilterBar applications={all} filter={filter} onChange={onFilter} />}
-      {waves.length > 0 && <WaveFlow waves={waves} total={view.waves.length} />}
+      {waves.length > 0 && <WaveFlow waves={waves} reversed={isReversed(view)} />}
       <Apart title="Newcomers" about="Generated after this rollout began. The next one takes them." of={newcomers} />
-      <Apart title="Left out" about="No wave takes them, so they are not synced." of={leftOut} />
+      <Apart title="Left out" about={`No wave takes them, so they are not synced. ${causesOf(leftOut)}`} of={leftOut} />
       {isEmpty && (
         <div className="waves-box waves-empty">
           <p>{isFiltered ? 'No Application matches.' : 'There are no waves to show.'}</p>

@@ -7,7 +7,7 @@ import { Wave, type PlacedWave } from './wave';
 import { WaveIndex } from './wave-index';
 
 /** As many waves as fit, from left to right. The window follows the rollout until the user chooses a wave. */
-export function WaveFlow({ waves, total }: { waves: PlacedWave[]; total: number }): React.ReactElement {
+export function WaveFlow({ waves, reversed }: { waves: PlacedWave[]; reversed: boolean }): React.ReactElement {
   const { own } = React.useContext(FleetContext);
   const element = React.useRef<HTMLDivElement>(null);
   const room = wavesThatFit(useWidth(element));
@@ -28,7 +28,7 @@ export function WaveFlow({ waves, total }: { waves: PlacedWave[]; total: number 
       )}
       <ol className="waves-flow" aria-label="Waves">
         {shown.map((placed) => (
-          <Wave key={placed.wave.weight} placed={placed} total={total} />
+          <Wave key={placed.wave.weight} placed={placed} reversed={reversed} />
         ))}
       </ol>
     </div>

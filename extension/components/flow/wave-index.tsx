@@ -1,8 +1,9 @@
 import * as React from 'react';
 import { count } from '../../present/format';
-import { markOf, WAVE_STATES } from '../../present/marks';
+import { waveMark } from '../../present/marks';
 import { Icon } from '../icon';
 import { moveFocus } from '../roving';
+import { FleetContext } from './fleet-context';
 import type { PlacedWave } from './wave';
 
 /** Beyond this many, a number has to do for the name. */
@@ -16,13 +17,14 @@ interface WaveIndexProps {
 
 /** Every wave at a glance, for when they do not all fit side by side. */
 export function WaveIndex({ waves, shown, onChoose }: WaveIndexProps): React.ReactElement {
+  const { inRollback } = React.useContext(FleetContext);
   return (
     <div className="waves-index" role="group" aria-label="Go to a wave" onKeyDown={moveFocus}>
       {waves.map((placed) => {
-        const { name, weight, state } = placed.wave;
-        const { label, shape, tone } = markOf(WAVE_STATES, state);
+        const { name, weight } = placed.wave;
+        const { label, shape, tone } = waveMark(placed.wave, inRollback);
         const number = count(placed.index + 1);
-        const title = `Wave ${number}: ${name}, ${label.toLowerCase()}`;
+        const title = `${placed.place.replace(/ of .*/, '')}: ${name}, ${label.toLowerCase()}`;
         return (
           <button
             key={weight}

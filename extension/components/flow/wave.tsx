@@ -1,27 +1,33 @@
 import * as React from 'react';
 import type { ApplicationView, WaveView } from '../../../server/view/view';
 import { count, pace } from '../../present/format';
-import { APPLICATION_STATES, GATES, markOf, WAVE_STATES } from '../../present/marks';
+import { budgetOf } from '../../present/gates';
+import { applicationMark, GATES, markOf, waveMark } from '../../present/marks';
 import { tally } from '../../present/tally';
 import { Icon, Status } from '../icon';
 import { ApplicationGroup } from './application-group';
+import { FleetContext } from './fleet-context';
+import { WaveGates } from './wave-gates';
 
 /** A wave with its place among all, and those of its Applications that the filter lets through. */
 export interface PlacedWave {
   wave: WaveView;
   index: number;
+  place: string;
   matches: ApplicationView[];
 }
 
-export function Wave({ placed, total }: { placed: PlacedWave; total: number }): React.ReactElement {
-  const { wave, index, matches } = placed;
+/** `reversed`: it is a step of a rollback, which has no gates. */
+export function Wave({ placed, reversed }: { placed: PlacedWave; reversed: boolean }): React.ReactElement {
+  const { inRollback } = React.useContext(FleetContext);
+  const { wave, place, matches } = placed;
   const { name, applications, hidden, approval, approvedBy } = wave;
-  const place = `Wave ${index + 1} of ${total}`;
-  const mark = markOf(WAVE_STATES, wave.state);
+  const mark = waveMark(wave, inRollback);
+  const budget = budgetOf(wave);
   const gate = markOf(GATES, approval);
   const gateLabel = approvedBy ? `${gate.label} by ${approvedBy}` : gate.label;
   const counts = tally(applications).map(
-    ([state, amount]) => `${count(amount)}\u00a0${markOf(APPLICATION_STATES, state).label.toLowerCase()}`,
+    ([state, amount]) => `${count(amount)}\u00a0${applicationMark(state, inRollback).label.toLowerCase()}`,
   );
   const summary = [...counts, ...(hidden > 0 ? [`${count(hidden)}\u00a0hidden`] : [])].join(', ') || 'No Applications';
   return (
@@ -39,9 +45,11 @@ export function Wave({ placed, total }: { placed: PlacedWave; total: number }): 
         </h2>
         <p>{summary}</p>
         <p className="waves-muted">{pace(wave, applications.length + hidden)}</p>
-        <p className={approval === 'awaited' ? 'waves-awaited' : 'waves-muted'}>{gateLabel}</p>
+        {budget && <p className="waves-muted">{budget}</p>}
+        {!reversed && <p className={approval === 'awaited' ? 'waves-awaited' : 'waves-muted'}>{gateLabel}</p>}
       </div>
       <div className="waves-column">
+        <WaveGates wave={wave} />
         <ApplicationGroup applications={matches} />
       </div>
     </li>

@@ -2,6 +2,7 @@ import * as React from 'react';
 import type { HistoryView } from '../../../server/view/history';
 import { deedPhrase } from '../../present/deeds';
 import { count, moment } from '../../present/format';
+import { titleOf } from '../../present/rollback';
 import { Button } from '../button';
 
 const AT_FIRST = 10;
@@ -24,7 +25,7 @@ export function Deeds({ history: { deeds, rollouts } }: { history: HistoryView }
                 <span>
                   <strong>{deed.by}</strong> {deedPhrase(deed, rollout)} {deed.comment && <q>{deed.comment}</q>}
                 </span>{' '}
-                <span className="waves-muted">{rollout && `Rollout ${rollout.number}`}</span>
+                <span className="waves-muted">{rollout && titleOf(rollout)}</span>
               </li>
             );
           })}

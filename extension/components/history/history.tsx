@@ -21,6 +21,7 @@ export function History({ history }: { history: HistoryView }): React.ReactEleme
             <PastRollout
               key={rollout.name}
               rollout={rollout}
+              undoneBy={rollouts.find(({ undoes }) => undoes === rollout.name)}
               deeds={deeds}
               isOpen={rollout.name === open}
               onToggle={() => setOpen(rollout.name === open ? undefined : rollout.name)}

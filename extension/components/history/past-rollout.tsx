@@ -2,6 +2,7 @@ import * as React from 'react';
 import type { DeedView, PastRolloutView } from '../../../server/view/history';
 import { count, duration, moment, shortRevision, streamName } from '../../present/format';
 import { markOf, PHASES } from '../../present/marks';
+import { titleOf, undoneTitle } from '../../present/rollback';
 import { Icon, Status } from '../icon';
 import { Revision } from '../revision';
 import { Since } from '../since';
@@ -11,33 +12,39 @@ const MOST_PINS = 10;
 
 interface PastRolloutProps {
   rollout: PastRolloutView;
+  /** The latest rollback that was opened for it. */
+  undoneBy?: PastRolloutView;
   deeds: DeedView[];
   isOpen: boolean;
   onToggle: () => void;
 }
 
-export function PastRollout({ rollout, deeds, isOpen, onToggle }: PastRolloutProps): React.ReactElement {
-  const { number, phase, pins, counts, startedAt, endedAt } = rollout;
+export function PastRollout({ rollout, undoneBy, deeds, isOpen, onToggle }: PastRolloutProps): React.ReactElement {
+  const { undoes, phase, pins, counts, startedAt, endedAt } = rollout;
   const mark = markOf(PHASES, phase);
   const start = Date.parse(startedAt);
   return (
     <li className={`waves-box waves-past waves-tone--${mark.tone}`}>
       <button type="button" aria-expanded={isOpen} onClick={onToggle}>
         <Icon shape="onward" />
-        <strong>Rollout {number}</strong> <Status mark={mark} />{' '}
+        <strong>{titleOf(rollout)}</strong> <Status mark={mark} />{' '}
         <span className="waves-revision waves-clip">
-          {pins.map(({ revision }) => shortRevision(revision)).join(' ')}
+          {undoes ? `Undoes ${undoneTitle(undoes)}` : pins.map(({ revision }) => shortRevision(revision)).join(' ')}
         </span>{' '}
         <span>{counts && `${count(counts.synced)} of ${count(counts.members)} synced`}</span>{' '}
         <span className="waves-muted">{moment(startedAt)}</span>{' '}
         <span>{endedAt ? duration(Date.parse(endedAt) - start) : <Since time={start} />}</span>
       </button>
-      {isOpen && <Story rollout={rollout} deeds={deeds} />}
+      {isOpen && <Story rollout={rollout} undoneBy={undoneBy} deeds={deeds} />}
     </li>
   );
 }
 
-function Story({ rollout, deeds }: Pick<PastRolloutProps, 'rollout' | 'deeds'>): React.ReactElement {
+function Story({
+  rollout,
+  undoneBy,
+  deeds,
+}: Pick<PastRolloutProps, 'rollout' | 'undoneBy' | 'deeds'>): React.ReactElement {
   const { trigger, reason, pins, failures, endedAt } = rollout;
   return (
     <div className="waves-story">
@@ -53,6 +60,12 @@ function Story({ rollout, deeds }: Pick<PastRolloutProps, 'rollout' | 'deeds'>):
         {pins.length > MOST_PINS && <dd>and {count(pins.length - MOST_PINS)} more</dd>}
         <dt>{endedAt ? 'How it ended' : 'Now'}</dt>
         <dd>{reason.message}</dd>
+        {undoneBy && <dt>Afterwards</dt>}
+        {undoneBy && (
+          <dd>
+            {titleOf(undoneBy)}: {markOf(PHASES, undoneBy.phase).label}
+          </dd>
+        )}
         {failures.length > 0 && <dt>Failures</dt>}
         {failures.map(({ message }, index) => (
           <dd key={index}>{message}</dd>

@@ -2,6 +2,7 @@ import * as React from 'react';
 import type { DeedView, PastRolloutView } from '../../../server/view/history';
 import { useNow } from '../../hooks/use-now';
 import { duration } from '../../present/format';
+import { titleOf } from '../../present/rollback';
 import { timelineOf, type Span } from '../../present/timeline';
 import { Icon } from '../icon';
 
@@ -11,7 +12,7 @@ export function Timeline({ rollout, deeds }: { rollout: PastRolloutView; deeds: 
   const share = (time: number): string => `${(100 * time) / (length || 1)}%`;
   const place = ({ from, to }: Span): React.CSSProperties => ({ left: share(from), width: share(to - from) });
   return (
-    <table className="waves-timeline" aria-label={`Timeline of rollout ${rollout.number}`}>
+    <table className="waves-timeline" aria-label={`Timeline of ${titleOf(rollout).toLowerCase()}`}>
       <thead>
         <tr>
           <th scope="col">Wave</th>

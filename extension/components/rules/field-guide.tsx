@@ -1,24 +1,23 @@
 import * as React from 'react';
-
-const FIELDS: [example: string, meaning: string][] = [
-  ['matches: .*-dev', 'Rule: a pattern for the whole name.'],
-  ['selector: env=prod', 'Rule: a label selector.'],
-  ['weight: 2', 'Rule: the lowest goes first.'],
-  ['name: canary', 'Rule: what its wave is called.'],
-  ['approval: true', 'Either: a person lets the wave start.'],
-  ['maxParallel: 25%', 'Either: how many sync at a time.'],
-  ['waitFor: healthy', 'Either: or synced, or applied.'],
-  ['timeout: 30m', 'Either: for each Application.'],
-  ['mode: auto', 'Policy: or manual, or observe.'],
-  ['unmatched: never', 'Policy: or a weight, for what no rule takes.'],
-];
+import { FIELD_GUIDE } from '../../present/field-guide';
 
 export function FieldGuide(): React.ReactElement {
   return (
     <details className="waves-guide">
       <summary>Common fields</summary>
+      <Fields title="In a rule" fields={FIELD_GUIDE.rule} />
+      <Fields title="In a rule for its wave, or in the policy for every wave" fields={FIELD_GUIDE.either} />
+      <Fields title="In the policy" fields={FIELD_GUIDE.policy} />
+    </details>
+  );
+}
+
+function Fields({ title, fields }: { title: string; fields: [string, string][] }): React.ReactElement {
+  return (
+    <>
+      <p className="waves-subhead">{title}</p>
       <dl className="waves-pairs">
-        {FIELDS.map(([example, meaning]) => (
+        {fields.map(([example, meaning]) => (
           <React.Fragment key={example}>
             <dt>
               <code>{example}</code>
@@ -27,6 +26,6 @@ export function FieldGuide(): React.ReactElement {
           </React.Fragment>
         ))}
       </dl>
-    </details>
+    </>
   );
 }

@@ -2,6 +2,8 @@ import * as React from 'react';
 import type { PreviewView } from '../../../server/view/preview';
 import type { SetView } from '../../../server/view/view';
 import { count, pace, plural } from '../../present/format';
+import { gateLines } from '../../present/gates';
+import { causesOf } from '../../present/left-out';
 import { GATES } from '../../present/marks';
 import { movesOf } from '../../present/moves';
 import { Status } from '../icon';
@@ -35,7 +37,9 @@ export function PreviewWaves({ preview, view }: { preview: PreviewView; view: Se
             </div>
             <p className="waves-muted">
               {plural(wave.applications.length, 'Application')}. {pace(wave, wave.applications.length)}.
+              {wave.maxFailures > 0 && ` ${plural(wave.maxFailures, 'failure')} allowed.`}
             </p>
+            <Gates lines={gateLines(wave)} />
             <Names placements={wave.applications} moves={moves} room={room} />
           </li>
         ))}
@@ -43,7 +47,9 @@ export function PreviewWaves({ preview, view }: { preview: PreviewView; view: Se
       {leftOut.length > 0 && (
         <div className="waves-box waves-previewed" role="group" aria-label="Left out">
           <strong>Left out</strong>
-          <p className="waves-muted">{plural(leftOut.length, 'Application')}. Never synced.</p>
+          <p className="waves-muted">
+            {plural(leftOut.length, 'Application')}, not synced. {causesOf(leftOut)}
+          </p>
           <Names placements={leftOut} moves={moves} room={room} />
         </div>
       )}
@@ -52,6 +58,20 @@ export function PreviewWaves({ preview, view }: { preview: PreviewView; view: Se
         <p className="waves-muted">This leaves out {plural(hidden, 'Application')} that you may not see.</p>
       )}
     </>
+  );
+}
+
+function Gates({ lines }: { lines: [string, string][] }): React.ReactElement | null {
+  if (lines.length === 0) return null;
+  return (
+    <dl className="waves-pairs">
+      {lines.map(([when, text]) => (
+        <React.Fragment key={when}>
+          <dt>{when}</dt>
+          <dd>{text}</dd>
+        </React.Fragment>
+      ))}
+    </dl>
   );
 }
 

@@ -1,0 +1,45 @@
+import * as React from 'react';
+import type { CheckView } from '../../../server/view/view';
+import { moment } from '../../present/format';
+import { allowance, kindOf, thresholdOf } from '../../present/gates';
+import { ANSWERS, CHECK_STATES, markOf } from '../../present/marks';
+import { Status } from '../icon';
+import { Since } from '../since';
+
+/** A check, with its last answer under what it takes to pass. */
+export function Check({ check }: { check: CheckView }): React.ReactElement {
+  const { endpoint, query, state, last, failures, failureLimit } = check;
+  const answer = last && markOf(ANSWERS, last.outcome);
+  return (
+    <li aria-label={`${kindOf(check)} ${endpoint}`}>
+      <div className="waves-line">
+        <span className="waves-clip" title={endpoint}>
+          <strong>{endpoint}</strong> <span className="waves-muted">{kindOf(check)}</span>
+        </span>
+        <Status mark={markOf(CHECK_STATES, state)} />
+      </div>
+      {query && <code title={query}>{query}</code>}
+      <dl className="waves-pairs">
+        <dt>Needs</dt>
+        <dd>{thresholdOf(check)}</dd>
+        {last && answer && (
+          <>
+            <dt>Answer</dt>
+            <dd>
+              <Status mark={answer} />{' '}
+              <time className="waves-muted" dateTime={last.at} title={moment(last.at)}>
+                <Since time={Date.parse(last.at)} /> ago
+              </time>
+            </dd>
+          </>
+        )}
+      </dl>
+      {last?.text && answer && (
+        <div className={`waves-why waves-tone--${answer.tone}`} title={last.text}>
+          <p>{last.text}</p>
+        </div>
+      )}
+      {(failureLimit > 0 || failures > 0) && <p className="waves-muted">{allowance(failures, failureLimit)}</p>}
+    </li>
+  );
+}
