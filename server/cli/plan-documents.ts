@@ -1,6 +1,14 @@
 import { getHeapStatistics } from 'node:v8';
-import { Composer, isNode, LineCounter, parseDocument, Parser, type Document } from 'yaml';
-import { excerpt } from '../argocd/excerpt';
+import {
+  Composer,
+  isNode,
+  LineCounter,
+  parseDocument,
+  Parser,
+  type Document,
+  type ErrorCode,
+  type YAMLError,
+} from 'yaml';
 import { explainSyntax } from '../config/syntax';
 import { inputError, type InputFile } from './plan-files';
 
@@ -15,6 +23,17 @@ const AS_TEXT = { schema: 'failsafe', customTags: ['null' as const], merge: true
 
 /** A string, a number, or the gap between two objects that follow each other. */
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*|\}(?=\s*\{)/g;
+
+/** The parser's message for any other code may repeat the input, which can be a Secret's. */
+const FIXED_MESSAGES = new Set<ErrorCode>([
+  'BAD_INDENT',
+  'BLOCK_AS_IMPLICIT_KEY',
+  'BLOCK_IN_FLOW',
+  'DUPLICATE_KEY',
+  'MISSING_CHAR',
+  'MULTILINE_IMPLICIT_KEY',
+  'TAB_AS_INDENT',
+]);
 
 export interface InputDocument {
   value: unknown;
@@ -63,22 +82,29 @@ function* yamlDocuments({ name, text }: InputFile): Generator<InputDocument> {
   for (const document of new Composer(AS_TEXT).compose(new Parser(lines.addNewLine).parse(text), true)) {
     const [error] = document.errors;
     if (error) {
-      const { line } = lines.linePos(error.pos[0]);
-      const cause = explainSyntax(error, text.slice(lines.lineStarts[line - 1], lines.lineStarts[line]));
+      const { line, col } = lines.linePos(error.pos[0]);
+      const cause = explainSyntax(
+        withoutInput(error, col),
+        text.slice(lines.lineStarts[line - 1], lines.lineStarts[line]),
+      );
       throw inputError(`${name}:${line}`, `this is not valid YAML or JSON: ${cause}`);
     }
     let value: unknown;
     try {
       value = document.toJS({ maxAliasCount: MOST_ALIASES });
     } catch (cause) {
-      const message = excerpt((cause as Error).message, 200);
-      throw inputError(
-        at(document.range[0]),
-        `the aliases of the document that starts here cannot be used: ${message}.`,
-      );
+      const isUnresolved = (cause as Error).message.startsWith('Unresolved alias');
+      const fault = isUnresolved
+        ? 'one has no anchor before it. Put text that starts with "*" in quotes'
+        : 'they expand too far, or "<<" merges what is no mapping';
+      throw inputError(at(document.range[0]), `the aliases of the document that starts here cannot be used: ${fault}.`);
     }
     yield { value, where: (path) => at(offsetOf(document, path)) };
   }
+}
+
+function withoutInput({ code, message }: YAMLError, column: number): Pick<YAMLError, 'code' | 'message'> {
+  return { code, message: FIXED_MESSAGES.has(code) ? message : `Unexpected text at column ${column}` };
 }
 
 /** Where the value at a path starts, or the last one on the way that exists. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { ClusterSecret } from '../argocd/clusters';
 import type { Application, ApplicationSet } from '../argocd/objects';
 import { nearest, quoted } from '../config/diagnostics';
 import { isMapping } from '../config/document';
@@ -6,6 +7,7 @@ import { nameOf } from '../config/validate';
 import { expecting, mustBe, scalar } from '../config/values';
 import type { InputDocument } from './plan-documents';
 import { inputError } from './plan-files';
+import { readClusterSecret } from './plan-secrets';
 
 // The trim functions trust the API server to have checked an object. Files have had no such check, so these
 // schemas pass on only what a plan depends on, and only in the right shape.
@@ -52,6 +54,7 @@ const application = fields({
     fields({
       source: optional(source),
       sources: optional(list(source)),
+      destination: optional(fields({ server: text, name: text })),
       sourceHydrator: optional(
         fields({
           drySource: optional(fields({ repoURL: text })),
@@ -79,9 +82,11 @@ const applicationSet = fields({
 const KINDS = ['Application', 'ApplicationSet'];
 const DEEPEST_LIST = 8;
 
-export type InputObject = { where: () => string } & ({ application: Application } | { set: ApplicationSet });
+export type InputObject = { where: () => string } & (
+  { application: Application } | { set: ApplicationSet } | { secret: ClusterSecret }
+);
 
-/** The Applications and ApplicationSets in a document, with lists unpacked and other kinds passed over. */
+/** The Applications, ApplicationSets and cluster Secrets in a document, with lists unpacked and other kinds passed over. */
 export function* objectsIn(
   document: InputDocument,
   value = document.value,
@@ -94,8 +99,8 @@ export function* objectsIn(
     for (const [index, item] of value.entries()) yield* objectsIn(document, item, [...path, index]);
     return;
   }
-  if (!isMapping(value))
-    throw inputError(where(), `a document or item ${mustBe('a Kubernetes object', textOf(value))}`);
+  // The text is not repeated: it may be a key or a token that has slipped out of its Secret.
+  if (!isMapping(value)) throw inputError(where(), 'a document or item must be a Kubernetes object, not plain text.');
 
   const { kind, apiVersion, items = null } = value;
   if ('items' in value && (kind === undefined || textOf(kind).endsWith('List'))) {
@@ -103,6 +108,9 @@ export function* objectsIn(
   } else if (typeof kind !== 'string' || kind === '') {
     // A Helm values file has no kind either, and is none of our business.
     if ('metadata' in value) throw inputError(where(), `kind ${mustBe('a kind such as Application', kind)}`);
+  } else if (kind === 'Secret' && (apiVersion ?? 'v1') === 'v1') {
+    const secret = readClusterSecret(value, (field, text) => inputError(document.where([...path, ...field]), text));
+    if (secret) yield { where, secret };
   } else if (typeof apiVersion !== 'string' || nearest(apiVersion.split('/')[0] ?? '', ['argoproj.io'], 2)) {
     const check = <Value>(schema: z.ZodType<Value>): Value & { apiVersion: string; kind: string } => {
       const result = schema.safeParse(value);

@@ -1,6 +1,8 @@
+import type { Check, Policy, Rule } from '../config/config';
 import { escaped } from '../config/diagnostics';
 import { formatDuration } from '../config/duration';
 import type { Placement, Wave } from '../plan/plan';
+import { spellAmount } from '../plan/settings';
 import type { SetPlan } from './plan-sets';
 
 /** Characters that move the cursor, start an escape sequence or reorder a line. */
@@ -32,10 +34,16 @@ export function plansAsText(plans: readonly SetPlan[]): string {
 }
 
 function linesOf(plan: SetPlan): string[] {
-  const { name, waves, leftOut, diagnostics } = plan;
+  const { name, config, waves, leftOut, diagnostics } = plan;
   return [
     `${name}: ${summaryOf(plan)}`,
-    ...waves.flatMap((wave) => ['', `  ${headingOf(wave)}`, ...rowsOf(wave.placements)]),
+    ...(config ? policyLines(config.policy) : []),
+    ...waves.flatMap((wave) => [
+      '',
+      `  ${headingOf(wave)}`,
+      ...termsOf(wave, config?.rules ?? []),
+      ...rowsOf(wave.placements),
+    ]),
     ...(leftOut.length > 0 ? ['', '  left out', ...rowsOf(leftOut)] : []),
     ...(diagnostics.length > 0 ? [''] : []),
     ...diagnostics.map(({ severity, code, message }) => `  ${severity} [${code}] ${message}`),
@@ -54,10 +62,51 @@ function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-function headingOf({ name, weight, maxParallel, waitFor, timeout, approval, placements }: Wave): string {
+function policyLines({ onFailure, selfHeal, notify = [] }: Policy): string[] {
+  return [
+    ...(onFailure === 'rollback' ? ['  on failure: roll back'] : []),
+    ...(selfHeal === undefined ? [] : [`  self-heal: ${selfHeal ? 'on' : 'off'}`]),
+    ...(notify.length > 0 ? [`  notify: ${notify.join(', ')}`] : []),
+  ];
+}
+
+function headingOf(wave: Wave): string {
+  const { name, weight, maxParallel, waitFor, timeout, approval, maxFailures, bake, placements } = wave;
   if (placements.length === 0) return `${name} (weight ${weight}): empty`;
-  const atOnce = maxParallel >= placements.length ? 'all at once' : `${maxParallel} at a time`;
-  return `${name} (weight ${weight}): ${approval ? 'after approval, ' : ''}${atOnce}, until ${waitFor}, timeout ${formatDuration(timeout)}`;
+  const settings = [
+    ...(approval ? ['after approval'] : []),
+    maxParallel >= placements.length ? 'all at once' : `${maxParallel} at a time`,
+    `until ${waitFor}`,
+    `timeout ${formatDuration(timeout)}`,
+    ...(maxFailures > 0 ? [`${maxFailures} may fail`] : []),
+    ...(bake > 0 ? [`bake ${formatDuration(bake)}`] : []),
+  ];
+  return `${name} (weight ${weight}): ${settings.join(', ')}`;
+}
+
+/** A line for each cap and each check. */
+function termsOf({ weight, before, after }: Wave, rules: readonly Rule[]): string[] {
+  const caps = rules
+    .filter((rule) => rule.weight === weight && rule.maxTargets)
+    .map(({ position, maxTargets, spreadBy }) => {
+      const spread = spreadBy === undefined ? '' : `, spread by ${spreadBy}`;
+      return `cap: rule ${position} takes ${spellAmount(maxTargets) ?? ''}${spread}`;
+    });
+  return [
+    ...caps,
+    ...before.map((check) => `before: ${spellCheck(check)}`),
+    ...after.map((check) => `after: ${spellCheck(check)}`),
+  ].map((line) => `    ${line}`);
+}
+
+function spellCheck(check: Check): string {
+  const { kind, endpoint, interval, timeout, failureLimit } = check;
+  const terms = [`${kind} ${endpoint}`, `every ${formatDuration(interval)}`, `timeout ${formatDuration(timeout)}`];
+  if (failureLimit > 0) terms.push(`${counted(failureLimit, 'answer')} may fail`);
+  if (check.kind === 'webhook') return terms.join(', ');
+  if (check.min !== undefined) terms.push(`min ${check.min}`);
+  if (check.max !== undefined) terms.push(`max ${check.max}`);
+  return `${terms.join(', ')}: ${check.query.replace(/\s*\n\s*/g, ' ')}`;
 }
 
 function rowsOf(placements: readonly Placement[]): string[] {

@@ -1,10 +1,13 @@
+import { clustersOf, type Clusters, type ClusterSecret } from '../argocd/clusters';
 import { listed } from '../argocd/excerpt';
 import { trimApplication, type Member } from '../argocd/member';
 import type { ApplicationSet } from '../argocd/objects';
 import { trimApplicationSet, type AppSet } from '../argocd/set';
-import { POLICY_ANNOTATION, SYNCSET_ANNOTATION, type Diagnostic } from '../config/config';
+import { POLICY_ANNOTATION, SYNCSET_ANNOTATION, type Config, type Diagnostic } from '../config/config';
 import { describeSome, nearest, quoted } from '../config/diagnostics';
 import { parseConfig } from '../config/parse';
+import { selects } from '../plan/matching';
+import { about } from '../plan/naming';
 import { rollingSyncDiagnostic } from '../plan/order-warnings';
 import type { Plan } from '../plan/plan';
 import { emptyPlan, planWaves } from '../plan/plan-waves';
@@ -17,6 +20,8 @@ export interface SetPlan extends Plan {
   /** `namespace/name` if another set has the same name. */
   name: string;
   managed: boolean;
+  /** Absent unless there is a plan to show. */
+  config?: Config;
 }
 
 interface Scope {
@@ -50,13 +55,28 @@ export function planSets(objects: readonly InputObject[]): SetPlan[] {
     else scope?.members.set(member.name, member);
   }
 
+  const clusters = clustersIn(objects);
   return scopes.map((scope) => {
     const { name, namespace } = scope.set;
     return {
       name: scopesNamed(scopes, name, '').length > 1 ? `${namespace}/${name}` : name,
-      ...planSet(scope, unowned),
+      ...planSet(scope, unowned, clusters),
     };
   });
+}
+
+/** Undefined if there is no cluster Secret: it is far more likely that they were forgotten than that none exists. */
+function clustersIn(objects: readonly InputObject[]): Clusters | undefined {
+  const secrets: ClusterSecret[] = [];
+  const names = new Set<string>();
+  for (const found of objects) {
+    if (!('secret' in found)) continue;
+    const { name, namespace } = found.secret;
+    if (name && names.has(`${namespace}/${name}`)) throw givenTwice(found, 'Secret', name);
+    names.add(`${namespace}/${name}`);
+    secrets.push(found.secret);
+  }
+  return secrets.length > 0 ? clustersOf(secrets.map(({ cluster }) => cluster)) : undefined;
 }
 
 /** A manifest often leaves its namespace to `kubectl -n`, so none is taken to be any. */
@@ -68,13 +88,17 @@ function givenTwice({ where }: InputObject, kind: string, name: string): Error {
   return inputError(where(), `the ${kind} ${quoted(name)} is given a second time. Leave one of them out.`);
 }
 
-function planSet({ set, object, members }: Scope, unowned: readonly string[]): Omit<SetPlan, 'name'> {
+function planSet(
+  { set, object, members }: Scope,
+  unowned: readonly string[],
+  clusters: Clusters | undefined,
+): Omit<SetPlan, 'name'> {
   const { managed, config, diagnostics: errors } = parseConfig(set);
   const diagnostics = [...errors, ...strayAnnotations(object)];
   const empty = { ...emptyPlan(diagnostics), managed };
   if (!config) return empty;
 
-  const plan = planWaves(config, [...members.values()]);
+  const plan = planWaves(config, [...members.values()], { clusters });
   if (set.rollingSync) diagnostics.push(rollingSyncDiagnostic());
   if (members.size === 0) {
     const message =
@@ -95,11 +119,18 @@ function planSet({ set, object, members }: Scope, unowned: readonly string[]): O
     const message = `${listed(assumed)}: no owner reference, so planned with this set here, but not in a cluster.`;
     diagnostics.push({ severity: 'info', code: 'assumed-member', message });
   }
+  if (config.policy.defer) {
+    const isDeferred = selects(config.policy.defer, clusters);
+    const deferred = plan.waves.flatMap(({ placements }) => placements.filter(({ member }) => isDeferred(member)));
+    diagnostics.push(
+      ...about(deferred, 'info', 'deferred', (names) => `${names}: set aside for as long as defer matches.`),
+    );
+  }
   if (config.policy.mode === 'observe') {
     diagnostics.push({ severity: 'info', code: 'observe', message: 'The mode is observe, so nothing will be synced.' });
   }
   // A plan with an error starts nothing, so it has no waves to show.
-  return diagnostics.some(({ severity }) => severity === 'error') ? empty : { ...plan, managed, diagnostics };
+  return diagnostics.some(({ severity }) => severity === 'error') ? empty : { ...plan, managed, config, diagnostics };
 }
 
 /** Annotations that were meant for us, but have no effect as they are spelt or where they stand. */

@@ -11,7 +11,10 @@ export function addPlanCommand(program: Command): void {
   program
     .command('plan')
     .description('show which Application goes in which wave, from files and with no cluster')
-    .argument('<file...>', 'ApplicationSets and their Applications, as YAML or JSON; - for standard input')
+    .argument(
+      '<file...>',
+      'ApplicationSets, their Applications and cluster Secrets, as YAML or JSON; - for standard input',
+    )
     .addOption(new Option('-o, --output <format>', 'how to print the plan').choices(['text', 'json']).default('text'))
     .action(async (paths: string[], { output }: { output: 'text' | 'json' }) => {
       const plans = await planFiles(paths);

@@ -6,6 +6,8 @@ import { duration, listOf, mapping, mustBe, parseInteger, refuse, scalar } from 
 
 export const ENDPOINT_NAME = /^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$/;
 
+/** A URL may hold a token, and a message goes to logs and Events, so text with one of these is not repeated. */
+const URL_SIGN = /[/:@?]/;
 const MOST_ITEMS = 10;
 const SHORTEST_INTERVAL = 1000;
 const DEFAULTS = {
@@ -20,8 +22,7 @@ const A_QUERY = 'a PromQL expression (in single quotes if it starts with "{")';
 const endpoint = scalar(A_NAME, (text) => text)
   .transform((text, context) => {
     if (ENDPOINT_NAME.test(text)) return text;
-    if (!/[/:@?]/.test(text)) return refuse(context, mustBe(A_NAME, text));
-    // A URL may hold a token, and a message goes to logs and Events.
+    if (!URL_SIGN.test(text)) return refuse(context, mustBe(A_NAME, text));
     const fix = "The operator names endpoints in the backend's configuration (--config): write one of those names.";
     return refuse(context, `must be a name, not a URL. ${fix}`, 'endpoint-url');
   })

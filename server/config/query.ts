@@ -13,7 +13,7 @@ export const LONGEST_QUERY = 2000;
 /** One of PromQL's three kinds of string, a comment, the text between them, or a quote that is never closed. */
 const PIECE = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|#.*|[^"'`#]+|["'`]/g;
 /** The backslashes before a `$`, and what follows it with braces or without. */
-const REFERENCE = /(\\*)\$(?:\{([^}"]*)(\}?)|(\w+))/g;
+const REFERENCE = /(?<!\\)(\\*)\$(?:\{([^}"]*)(\}?)|(\w+))/g;
 
 const written = (name: string): string => `\${${name}}`;
 const isAmong = (names: readonly string[], name: string): boolean => names.includes(name);

@@ -12,7 +12,7 @@ const FIXES: [sign: RegExp, fix: string][] = [
 ];
 
 /** The cause of a syntax error and its likely fix, given the line that it is on. */
-export function explainSyntax({ code, message }: YAMLError, line: string): string {
+export function explainSyntax({ code, message }: Pick<YAMLError, 'code' | 'message'>, line: string): string {
   const fix =
     code === 'BAD_DQ_ESCAPE'
       ? 'Double the backslash, or use single quotes.'

@@ -24,7 +24,9 @@ export function expecting(expected: string): { error: (issue: { input?: unknown 
 }
 
 export function refuse(context: z.RefinementCtx, message: string, code?: string, path: PropertyKey[] = []): never {
-  context.addIssue({ code: 'custom', message, params: { code }, path });
+  // Beside a misspelt field, "it is missing" would only mislead.
+  const isSequel = context.issues.some((issue) => issue.code === 'unrecognized_keys');
+  if (!isSequel) context.addIssue({ code: 'custom', message, params: { code }, path });
   return z.NEVER;
 }
 

@@ -1,8 +1,8 @@
 import type { Clusters } from '../argocd/clusters';
 import type { Diagnostic, Rule } from '../config/config';
 import { describeSome, diagnosticAt, nearest } from '../config/diagnostics';
-import { reachOf, spreadValueOf } from './caps';
-import { nameOfRule, type Match } from './matching';
+import { reachOf, spreadLabelsOf } from './caps';
+import { labelOf, nameOfRule, type Match } from './matching';
 import { about } from './naming';
 import type { Placement, Wave } from './plan';
 
@@ -50,9 +50,10 @@ function fallsAhead(reaches: readonly Match[]): Diagnostic[] {
 function missingSpreadLabels(reaches: readonly Match[], clusters: Clusters | undefined): Diagnostic[] {
   const isLabelled = new Map<Rule, boolean>();
   for (const { member, rules } of reaches) {
+    const labels = spreadLabelsOf(member, clusters);
     for (const rule of rules) {
       if (rule.spreadBy === undefined || isLabelled.get(rule)) continue;
-      isLabelled.set(rule, spreadValueOf(member, rule.spreadBy, clusters) !== undefined);
+      isLabelled.set(rule, labelOf(labels, rule.spreadBy) !== undefined);
     }
   }
   const unspread = [...isLabelled].flatMap(([rule, labelled]) => (labelled ? [] : [rule]));
@@ -60,7 +61,7 @@ function missingSpreadLabels(reaches: readonly Match[], clusters: Clusters | und
     const { spreadBy: key = '' } = rule;
     const keys = reaches
       .filter(({ rules }) => rules.includes(rule))
-      .flatMap(({ member }) => Object.keys({ ...member.labels, ...clusters?.(member.destination)?.labels }));
+      .flatMap(({ member }) => Object.keys(spreadLabelsOf(member, clusters)));
     const meant = nearest(key, new Set(keys));
     const cause = clusters ? 'nor does the cluster of any' : 'and cluster Secrets are not read';
     const fix = meant === undefined ? "Set it in the template's labels." : `Did you mean ${meant}?`;

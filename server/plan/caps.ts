@@ -11,6 +11,7 @@ const CHANGING: Prospect = { is: 'changing' };
 
 interface Candidate {
   member: Member;
+  labels: Member['labels'];
   prospect: Prospect;
   takenBy?: Rule;
 }
@@ -31,18 +32,20 @@ export function reachOf({ rules }: Match): Rule[] {
   return last < 0 ? rules : rules.slice(0, last + 1);
 }
 
-/** What `spreadBy` goes by: the Application's label, else its cluster's. */
-export function spreadValueOf(member: Member, key: string, clusters: Clusters | undefined): string | undefined {
-  return labelOf(member.labels, key) ?? labelOf(clusters?.(member.destination)?.labels ?? {}, key);
+/** What `spreadBy` goes by: the Application's labels, over those of its cluster. */
+export function spreadLabelsOf({ labels, destination }: Member, clusters: Clusters | undefined): Member['labels'] {
+  return { ...clusters?.(destination)?.labels, ...labels };
 }
 
 /** Goes through the rules in order, and lets each take its share of what is left. `matches` are by name. */
 export function fillCaps(rules: readonly Rule[], matches: readonly Match[], setting: Setting): Filling {
+  const { clusters, prospectOf } = setting;
   const candidates: Candidate[] = [];
   const pools = new Map<Rule, Candidate[]>(rules.map((rule) => [rule, []]));
   for (const match of matches) {
     if (!isCapped(match.rules[0])) continue;
-    const candidate = { member: match.member, prospect: setting.prospectOf?.(match.member) ?? CHANGING };
+    const { member } = match;
+    const candidate = { member, labels: spreadLabelsOf(member, clusters), prospect: prospectOf?.(member) ?? CHANGING };
     candidates.push(candidate);
     for (const rule of reachOf(match)) pools.get(rule)?.push(candidate);
   }
@@ -50,7 +53,7 @@ export function fillCaps(rules: readonly Rule[], matches: readonly Match[], sett
   const undecided = new Set<Candidate>();
   for (const [rule, pool] of pools) {
     const left = pool.filter(({ takenBy }) => !takenBy);
-    const share = rule.maxTargets ? shareOf(rule, rule.maxTargets, left, setting.clusters) : { taken: left };
+    const share = rule.maxTargets ? shareOf(rule, rule.maxTargets, left) : { taken: left };
     for (const candidate of share.taken) candidate.takenBy = rule;
     for (const candidate of share.undecided ?? []) undecided.add(candidate);
   }
@@ -64,14 +67,13 @@ function shareOf(
   { weight, spreadBy }: Rule,
   cap: Amount,
   left: readonly Candidate[],
-  clusters: Clusters | undefined,
 ): { taken: Candidate[]; undecided?: Candidate[] } {
   const allowed = left.filter(({ prospect: { floor = weight } }) => floor <= weight);
   const classes = grouped(allowed, ({ prospect }) => prospect.is);
   const thatAre = (is: Prospect['is']): Candidate[] => classes.get(is) ?? [];
   const changing = KNOWN_TO_CHANGE.reduce((sum, is) => sum + thatAre(is).length, 0);
   const places = countOf(cap, changing, 1);
-  const valueOf = ({ member }: Candidate): string | undefined => spreadBy && spreadValueOf(member, spreadBy, clusters);
+  const valueOf = ({ labels }: Candidate): string | undefined => spreadBy && labelOf(labels, spreadBy);
 
   let taken: Candidate[] = [];
   for (const is of FILLING_ORDER) {

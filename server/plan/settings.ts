@@ -18,7 +18,7 @@ const SPELLINGS: Record<string, (rule: Rule) => string | undefined> = {
   after: ({ after }) => after && JSON.stringify(after),
 };
 
-function spellAmount(amount: Amount | undefined): string | undefined {
+export function spellAmount(amount: Amount | undefined): string | undefined {
   return amount && ('count' in amount ? `${amount.count}` : `${amount.percent}%`);
 }
 

@@ -34,7 +34,7 @@ describe('which sets are managed', () => {
     (annotations) => {
       const { managed, config } = parseConfig(annotations);
       expect(managed).toBe(true);
-      expect(config.policy).toEqual({ mode: 'auto', onNewChange: 'finish' });
+      expect(config.policy).toEqual({ mode: 'auto', onFailure: 'stop', onNewChange: 'finish' });
     },
   );
 
@@ -97,13 +97,14 @@ describe('what people type', () => {
     ]);
   });
 
-  test('every field of the policy', () => {
+  test('the fields of a policy', () => {
     const policy =
       'mode: observe\nunmatched: "9"\nprune: "False"\nonNewChange: restart\nmaxParallel: 2\nwaitFor: synced\ntimeout: 1s';
     expect(parseConfig({ policy }).config.policy).toEqual({
       mode: 'observe',
       unmatched: 9,
       prune: false,
+      onFailure: 'stop',
       onNewChange: 'restart',
       maxParallel: { count: 2 },
       waitFor: 'synced',
@@ -214,21 +215,17 @@ describe('what is refused', () => {
     expect(errorOf({ policy }).message).toContain(words);
   });
 
-  test.each([
-    ...['clusters', 'maxTargets', 'spreadBy', 'maxFailures', 'before', 'after', 'bake'].map((field) => [
-      'syncset',
-      field,
-    ]),
-    ...['selfHeal', 'onFailure', 'defer', 'group', 'dependsOn', 'notify'].map((field) => ['policy', field]),
-  ])('in the %s, the unsupported field %s', (annotation, field) => {
-    expect(errorOf({ [annotation]: `${field}: 1` })).toMatchObject({
+  test.each(['group', 'dependsOn'])('the unsupported field %s', (field) => {
+    expect(errorOf({ policy: `${field}: a` })).toMatchObject({
       code: 'unknown-field',
       message: expect.stringContaining(`"${field}". This version does not support it`),
     });
   });
 
   test('any text gives a configuration or an error with a place, and never an exception', () => {
-    const words = 'matches selector matchLabels matchExpressions key operator values weight In a 1 << constructor';
+    const words =
+      'matches selector matchLabels matchExpressions key operator values weight In a 1 << constructor ' +
+      'clusters maxTargets spreadBy bake after webhook prometheus query max ${set}';
     const token = fc.constantFrom(...words.split(' '), ': ', '- ', '\n', '  ', '&a ', '*a', ...'[]{},"\'!?|#%');
     const property = fc.property(fc.array(token, { maxLength: 25 }), (tokens) => {
       const { managed, config, diagnostics } = parseConfig({ syncset: tokens.join('') });

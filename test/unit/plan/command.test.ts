@@ -168,7 +168,7 @@ describe('forms of input', () => {
       ['kind:\u00a0List\nitems: []', /:1: .* no-break space/],
       ['{\n"kind": "List",\n"items": [', /:3: this is not valid YAML or JSON/],
       [Buffer.from('a: 1\nb: caf\xe9', 'latin1'), /:2: this is not UTF-8 or UTF-16 text/],
-      ['a: 1\n---\nhello', /:3: a document or item must be a Kubernetes object, not "hello"/],
+      ['a: 1\n---\nhello', /:3: a document or item must be a Kubernetes object, not plain text/],
       ['metadata: {name: a}', /:1: kind is missing/],
       [HEAD.replace('Application', 'application'), /no kind "application". Did you mean Application\?/],
       [HEAD.replace('Application', 'Ａｐｐｌｉｃａｔｉｏｎ'), /Did you mean Application\?/],
@@ -239,7 +239,7 @@ describe('sets and their members', () => {
     const plans = await planOf(
       yaml(set({ syncset: '[]', spec: { strategy: { type: 'RollingSync' } } }), ...APPLICATIONS),
     );
-    expect(plans).toEqual([{ name: 'shop', managed: false, waves: [], leftOut: [], diagnostics: [] }]);
+    expect(plans).toMatchObject([{ name: 'shop', managed: false, waves: [], leftOut: [], diagnostics: [] }]);
     expect(plansAsText(plans)).toMatch(/^shop: not managed/);
   });
 

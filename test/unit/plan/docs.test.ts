@@ -4,7 +4,9 @@ import { documentsIn } from '../../../server/cli/plan-documents';
 import { objectsIn } from '../../../server/cli/plan-objects';
 import { plansAsJson, plansAsText } from '../../../server/cli/plan-output';
 import { planSets } from '../../../server/cli/plan-sets';
+import { checkSchema } from '../../../server/config/check';
 import { parseConfig } from '../../../server/config/parse';
+import { QUERY_VARIABLES } from '../../../server/config/query';
 import { policySchema, ruleSchema } from '../../../server/config/schema';
 
 const ROOT = join(__dirname, '../../..');
@@ -29,10 +31,19 @@ test('the example of the command gives the output that is shown', () => {
   expect(JSON.parse(plansAsJson(plans))).toEqual(JSON.parse(blocksIn(cli, 'json')[0]));
 });
 
-test('every field has a row', () => {
+test('the example with cluster Secrets gives the output that is shown', () => {
+  expect(plansAsText(planOf(blocksIn(cli, 'yaml')[1]))).toBe(blocksIn(cli, 'text')[1]);
+});
+
+test('every field has a heading, and no heading names another', () => {
   const fields = Object.keys({ ...ruleSchema.in.shape, ...policySchema.shape });
-  expect(fields).toContain('onNewChange');
-  expect(fields.filter((field) => !configuration.includes(`| \`${field}\``))).toEqual([]);
+  const headings = configuration.match(/^### `.*/gm).flatMap((heading) => heading.match(/\w+/g));
+  expect(headings.sort()).toEqual(fields.sort());
+});
+
+test('every field of a check has a row, and every variable is named', () => {
+  expect(Object.keys(checkSchema.in.shape).filter((field) => !configuration.includes(`| \`${field}\``))).toEqual([]);
+  expect(QUERY_VARIABLES.filter((name) => !configuration.includes(`\`\${${name}}\``))).toEqual([]);
 });
 
 test('the table of diagnostics has the codes of the source, and no others', () => {
@@ -48,6 +59,6 @@ test('the table of diagnostics has the codes of the source, and no others', () =
   );
   const raised = new Set([...codes].map(([, code]) => code));
   expect(raised.size).toBeGreaterThan(20);
-  expect(documented).toEqual(expect.arrayContaining([...raised]));
+  expect(documented).toEqual(expect.arrayContaining([...raised, 'invalid-check', 'invalid-query', 'endpoint-url']));
   expect(documented.filter((code) => !source.includes(`'${code}'`))).toEqual([]);
 });

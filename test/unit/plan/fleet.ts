@@ -1,19 +1,32 @@
+import { clustersOf } from '../../../server/argocd/clusters';
 import { trimApplication } from '../../../server/argocd/member';
 import { parseConfig } from '../../../server/config/parse';
 import { planWaves } from '../../../server/plan/plan-waves';
 
 export function member(name, { labels, syncWave, ...spec } = {}) {
   const annotations = syncWave === undefined ? {} : { 'argocd.argoproj.io/sync-wave': syncWave };
-  return trimApplication({ metadata: { name, labels, annotations }, spec });
+  return trimApplication({ metadata: { name, uid: `uid-${name}`, labels, annotations }, spec });
+}
+
+/** One Application per cluster, both of one name. `names` lists the clusters that have each value of the label. */
+export function fleetOf(label, names) {
+  const known = Object.entries(names).flatMap(([value, list]) =>
+    list.split(' ').map((name) => ({ name, server: `https://${name}`, labels: { [label]: value } })),
+  );
+  return {
+    members: known.map(({ name, server }) => member(name, { destination: { server } })),
+    clusters: clustersOf(known),
+  };
 }
 
 /** Members are names or made by `member`. */
-export function plan(members, syncset, policy) {
+export function plan(members, syncset, policy, setting) {
   const { config, diagnostics } = parseConfig({ syncset, policy });
   expect(diagnostics).toEqual([]);
   return planWaves(
     config,
     members.map((each) => (typeof each === 'string' ? member(each) : each)),
+    setting,
   );
 }
 
