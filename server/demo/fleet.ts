@@ -5,6 +5,7 @@ import { sleep, type Clock } from '../runtime/clock';
 import type { Logger } from '../runtime/logger';
 import { SimulatedArgoCd } from './argocd/argocd';
 import type { Pace } from './argocd/context';
+import { clusterSecret, clusterSecretRef } from './cluster-secret';
 import type { Content } from './content';
 import { DEFAULT_BRANCH, SimulatedGit } from './git';
 import { MemoryCluster } from './memory/cluster';
@@ -12,6 +13,10 @@ import { MemoryCluster } from './memory/cluster';
 export interface DemoFleet {
   cluster: Cluster;
   set: Ref;
+  /** The names of its clusters, such as `prod-eu-west`. Each has one Application, and the labels `env` and `region`. */
+  clusters: string[];
+  /** Sets labels on a cluster's Secret. Null removes one. */
+  labelCluster(name: string, labels: Record<string, string | null>): Promise<void>;
   /** Each returns its commit. Argo CD hears of it at once, as by a webhook. */
   pushCommit(): string;
   /** A release whose smoke test fails once, on one Application in staging. */
@@ -88,6 +93,11 @@ export async function startDemoFleet({ applications = SIZES.usual, clock, log }:
     metadata: { ...SET, name: 'default' },
     spec: {},
   });
+  for (const { env, region } of elements) {
+    const name = `${env}-${region}`;
+    const known = { name, server: `https://${name}.example.invalid`, labels: { env, region } };
+    await cluster.create('Secret', clusterSecret(SET.namespace, known));
+  }
   await cluster.create('ApplicationSet', applicationSet(elements));
   await untilAll('OutOfSync', 'Missing');
   await Promise.all(names.map((name) => argocd.syncByHand(name)));
@@ -97,6 +107,10 @@ export async function startDemoFleet({ applications = SIZES.usual, clock, log }:
   return {
     cluster,
     set: SET,
+    clusters: elements.map(({ env, region }) => `${env}-${region}`),
+    async labelCluster(name, labels) {
+      await cluster.patch('Secret', clusterSecretRef(SET.namespace, name), { metadata: { labels } });
+    },
     pushCommit: () => push(() => 'passes'),
     pushFlakyCommit: () => push((name) => (name === flaky ? 'failsOnce' : 'passes')),
     pushBadCommit: () => push(() => 'fails'),

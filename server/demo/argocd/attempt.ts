@@ -1,4 +1,4 @@
-import type { OperationRequest, OperationState } from '../../argocd/objects';
+import type { OperationRequest, OperationState, ResourceName } from '../../argocd/objects';
 import { sleep } from '../../runtime/clock';
 import type { Content } from '../content';
 import { differs, leftovers, type Resource } from '../render';
@@ -35,7 +35,12 @@ export async function attempt(subject: Subject, request: OperationRequest): Prom
   const { name, uid = '' } = metadata;
   const sourced = sourcesOf(sync).length > 0 ? sync : spec;
   const asked = revisionsOf(sourced, sync);
-  const resultAt = (revisions: string[]): SyncResult => ({ revision: '', ...pinned(sourced, revisions) });
+  // Beside a list of sources, Argo CD still writes an empty single one.
+  const resultAt = (revisions: string[]): SyncResult => ({
+    revision: '',
+    source: { repoURL: '' },
+    ...pinned(sourced, revisions),
+  });
 
   if (!(await beginPass(subject, request, resultAt(asked)))) return { ...TERMINATED, syncResult: resultAt(asked) };
   const target = context.repoServer.target(name, sourcesOf(sourced), asked, 'bypass');
@@ -51,9 +56,9 @@ export async function attempt(subject: Subject, request: OperationRequest): Prom
 
   const onlyOutOfSync = sync.syncOptions?.includes('ApplyOutOfSyncOnly=true');
   const tasks = target.resources.filter(
-    (resource) => isSelected(sync, resource) && (!onlyOutOfSync || differs(resource, live)),
+    (resource) => isSelected(sync, nameOf(resource, spec)) && (!onlyOutOfSync || differs(resource, live)),
   );
-  const stale = leftovers(target.resources, live).filter((resource) => isSelected(sync, resource));
+  const stale = leftovers(target.resources, live).filter((resource) => isSelected(sync, nameOf(resource, spec)));
   const refusal = refusalOf(subject, sync);
   const resources = [
     ...stale.map((resource) => ({ ...nameOf(resource, spec), ...pruneResult(sync) })),
@@ -153,9 +158,15 @@ async function postSync(
       };
 }
 
-function isSelected({ resources }: Sync, { kind, name }: Resource): boolean {
-  const selection = (resources ?? []) as Result[];
-  return selection.length === 0 || selection.some((selected) => selected.kind === kind && selected.name === name);
+/** An entry of a partial sync may leave out the namespace, but not the group. */
+function isSelected({ resources }: Sync, { group, kind, namespace, name }: ResourceName): boolean {
+  const selection = (resources ?? []) as ResourceName[];
+  const names = (entry: ResourceName): boolean =>
+    (entry.group ?? '') === group &&
+    entry.kind === kind &&
+    entry.name === name &&
+    (!entry.namespace || entry.namespace === namespace);
+  return selection.length === 0 || selection.some(names);
 }
 
 /** Why the API server refuses a resource. A dry run is made on the client's side, and does not find out. */

@@ -1,3 +1,4 @@
+import { clustersOf, trimClusterSecret } from '../../../server/argocd/clusters';
 import { startController } from '../../../server/controller/controller';
 import { SIZES, startDemoFleet } from '../../../server/demo/fleet';
 import { createLogger } from '../../../server/runtime/logger';
@@ -57,6 +58,20 @@ test('the fleet starts current, and each kind of commit goes as the page says it
   expect(await outcome()).toMatchObject({ phase: 'Failed', synced: [2, 2, 0] });
   expect(await resolve()).toBe('retry');
   expect(await outcome()).toMatchObject({ phase: 'Waiting', synced: [0, 1, 0] });
+});
+
+test('each Application has a cluster of its own, whose labels can be changed', async () => {
+  const { fleet } = await start(SIZES.least);
+  await fleet.labelCluster('prod-eu-west', { drained: 'true', region: null });
+  const secrets = await fleet.cluster.list('Secret', fleet.set.namespace, trimClusterSecret);
+  const find = clustersOf(secrets.items.map(({ cluster }) => cluster));
+  const found = await fleet.cluster.list('Application', fleet.set.namespace, ({ spec }) => find(spec.destination));
+  expect(found.items.map(({ name }) => name)).toEqual(fleet.clusters.toSorted());
+  expect(found.items.map(({ labels }) => labels)).toEqual([
+    { env: 'dev', region: 'eu-west' },
+    { env: 'prod', drained: 'true' },
+    { env: 'staging', region: 'eu-west' },
+  ]);
 });
 
 test.each([

@@ -1,3 +1,4 @@
+import { CLUSTER_SECRET } from '../../../server/argocd/clusters';
 import { MemoryCluster } from '../../../server/demo/memory/cluster';
 import { VirtualClock } from '../../support/simulated/virtual-clock';
 
@@ -86,4 +87,23 @@ test('a finalizer keeps a deleted object until it is removed', async () => {
   expect((await cluster.get('Application', ref)).metadata.deletionTimestamp).toBe('2026-03-02T10:00:00Z');
   await cluster.patch('Application', ref, { metadata: { finalizers: null } });
   expect(await cluster.get('Application', ref)).toBeUndefined();
+});
+
+test('lists and watches show only the Secrets of clusters', async () => {
+  const labelled = (value) => ({ labels: { [CLUSTER_SECRET.key]: value } });
+  const nameOf = ({ metadata }) => metadata.name;
+  const seen = [];
+  await create('Secret', {}, { name: 'repository', ...labelled('repository') });
+  await create('Secret', {}, labelled('cluster'));
+  cluster.watch('Secret', 'argocd', nameOf, {
+    listed: ({ items }) => seen.push(`listed ${items}`),
+    changed: (name) => seen.push(`changed ${name}`),
+    deleted: (name) => seen.push(`deleted ${name}`),
+  });
+  await create('Secret', {}, { name: 'password' });
+  await cluster.patch('Secret', ref, { metadata: labelled(null) });
+  await cluster.patch('Secret', { ...ref, name: 'repository' }, { metadata: labelled('cluster') });
+  await clock.advance(0);
+  expect(seen).toEqual(['listed a', 'deleted a', 'changed repository']);
+  expect((await cluster.list('Secret', 'argocd', nameOf)).items).toEqual(['repository']);
 });

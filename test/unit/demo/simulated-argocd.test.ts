@@ -89,6 +89,29 @@ describe('a sync', () => {
     expect((await status()).operationState).toMatchObject({ phase: 'Failed', message: 'Operation terminated' });
   });
 
+  test('with sources of its own deploys and records those, and is then compared with the spec', async () => {
+    const { spec } = await world.application('a');
+    const source = { ...spec.source, helm: { parameters: [{ name: 'parameter', value: 'p0' }] } };
+    await operate({ revision: r1, source });
+    await world.wait(5);
+    expect((await world.live('a')).parameter).toBe('p0');
+    expect(await status()).toMatchObject({
+      history: [{ source: spec.source }, { source, revision: r1 }],
+      sync: { status: 'OutOfSync', comparedTo: { source: spec.source } },
+    });
+  });
+
+  test.each([
+    [{ group: 'apps', kind: 'Deployment', name: 'a' }, '2'],
+    [{ kind: 'Deployment', name: 'a' }, '1'],
+    [{ group: 'apps', kind: 'Deployment', namespace: 'other', name: 'a' }, '1'],
+  ])('of %j alone leaves version %s, runs no hook and adds no history', async (resource, version) => {
+    const revision = await world.commit({ a: { version: '2', hook: 'fails' } });
+    expect((await operate({ revision, prune: true, resources: [resource] })).phase).toBe('Succeeded');
+    expect(await world.live('a')).toMatchObject({ version, extra: true });
+    expect((await status()).history).toHaveLength(1);
+  });
+
   test('is held by a window if it is automated, and resumes only at a later event', async () => {
     await world.setWindows([
       { kind: 'deny', schedule: '* * * * *', duration: '1h', applications: ['*'], manualSync: true },
