@@ -122,10 +122,12 @@ export async function startControlPlane({ crds = true } = {}) {
    * Creates the namespace with manifests/rbac/ applied to it, and returns a kubeconfig for that ServiceAccount.
    * With `home`, the Role is bound to the ServiceAccount of that prepared namespace instead. Without, the namespace
    * stands for Argo CD's, and gets an empty argocd-rbac-cm, under which `admin` may do everything.
+   * `readsClusters` adds the Role of the cluster-secrets component.
    */
-  async function prepareNamespace(namespace: string, { home = namespace } = {}) {
+  async function prepareNamespace(namespace: string, { home = namespace, readsClusters = false } = {}) {
     await createNamespace(namespace);
-    for (const object of shippedManifests('rbac')) {
+    const component = readsClusters ? shippedManifests('components/cluster-secrets') : [];
+    for (const object of [...shippedManifests('rbac'), ...component.filter(({ kind }) => kind?.startsWith('Role'))]) {
       if (home !== namespace && object.kind === 'ServiceAccount') continue;
       if (home !== namespace && object.kind === 'RoleBinding') object.subjects[0].namespace = home;
       const root = object.apiVersion === 'v1' ? '/api/v1' : `/apis/${object.apiVersion}`;
@@ -134,6 +136,7 @@ export async function startControlPlane({ crds = true } = {}) {
     const metadata = { name: 'argocd-rbac-cm', labels: { 'app.kubernetes.io/part-of': 'argocd' } };
     if (home === namespace) await must('POST', `/api/v1/namespaces/${namespace}/configmaps`, { metadata });
     await untilAccess(home, { namespace, group: 'argoproj.io', resource: 'applications', verb: 'get' });
+    if (readsClusters) await untilAccess(home, { namespace, resource: 'secrets', verb: 'watch' });
     return kubeconfig({ token: await backendToken(home), namespace: home });
   }
 
@@ -156,6 +159,7 @@ export async function startControlPlane({ crds = true } = {}) {
     url,
     port,
     caFile,
+    adminToken,
     /** Scratch space, removed by `stop`. */
     folder,
     request,

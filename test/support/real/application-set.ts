@@ -1,3 +1,4 @@
+import { hasOwnTemplates, IN_CLUSTER, ownGenerator, writtenRules, type ClusterNaming } from '../fleet-clusters';
 import type { Fleet } from '../world';
 
 export const VALUES_TAG = 'fixed';
@@ -8,6 +9,7 @@ export interface Places {
   repository: string;
   values: string;
   charts: string;
+  clusters: ClusterNaming;
 }
 
 /** The ApplicationSet `<prefix>fleet`, in the project of the same name. It deploys to `<prefix>workloads`. */
@@ -16,23 +18,26 @@ export function applicationSet(fleet: Fleet, places: Places) {
   const fromGit = fleet.generator === 'directories';
   const name = fromGit ? '.path.basename' : '.name';
   const skipped = (fleet.skipReconcile ?? []).map((application) => JSON.stringify(application)).join(' ');
+  const isOwn = hasOwnTemplates(fleet);
+  const elements = fleet.waves.flat().map((application) => ({ name: application }));
+  const shared = fromGit
+    ? { git: { repoURL: places.repository, revision: 'main', directories: [{ path: '*' }] } }
+    : { list: { elements } };
   return {
     apiVersion: 'argoproj.io/v1alpha1',
     kind: 'ApplicationSet',
     metadata: { name: `${prefix}fleet`, annotations: annotations(fleet, prefix) },
     spec: {
       goTemplate: true,
-      generators: [
-        fromGit
-          ? { git: { repoURL: places.repository, revision: 'main', directories: [{ path: '*' }] } }
-          : { list: { elements: fleet.waves.flat().map((application) => ({ name: application })) } },
-      ],
+      generators: isOwn
+        ? elements.map((element) => ownGenerator(fleet, element, `${prefix}fleet`, places.clusters))
+        : [shared],
       syncPolicy: { preserveResourcesOnDeletion: true, applicationsSync: fleet.applicationsSync },
       template: {
         metadata: { name: `${prefix}{{ ${name} }}` },
         spec: {
           project: `${prefix}fleet`,
-          destination: { server: 'https://kubernetes.default.svc', namespace: `${prefix}workloads` },
+          destination: { server: isOwn ? undefined : IN_CLUSTER, namespace: `${prefix}workloads` },
           ...sources(fleet, places, `{{ ${name} }}`),
           syncPolicy: { retry: { limit: 0 }, ...fleet.syncPolicy },
         },
@@ -44,11 +49,14 @@ export function applicationSet(fleet: Fleet, places: Places) {
   };
 }
 
-function annotations({ waves, policy, settings, managed, annotations: given }: Fleet, prefix: string) {
+function annotations(fleet: Fleet, prefix: string) {
+  const { waves, rules, policy, settings, managed, annotations: given } = fleet;
   if (managed === false) return {};
   const texts = given ?? {
     syncset: JSON.stringify(
-      waves.map((members, index) => ({ matches: `${prefix}(${members.join('|')})`, ...settings?.[index] })),
+      rules
+        ? writtenRules(fleet, prefix)
+        : waves.map((members, index) => ({ matches: `${prefix}(${members.join('|')})`, ...settings?.[index] })),
     ),
     policy: policy && JSON.stringify(policy),
   };

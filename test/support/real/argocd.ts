@@ -31,7 +31,7 @@ export async function startArgocd() {
 
   try {
     const backend = {
-      kubeconfig: await controlPlane.prepareNamespace(NAMESPACE),
+      kubeconfig: await controlPlane.prepareNamespace(NAMESPACE, { readsClusters: true }),
       port: await freePort(),
       secret: randomUUID() as string,
     };

@@ -29,7 +29,7 @@ export async function watchOperations(watches: Watches, running: () => SeenOpera
     seen,
     /** What can be told of the guarantees from the requests alone. */
     violations(): string[] {
-      const syncs = seen.filter(({ ours, dryRun }) => ours && !dryRun);
+      const syncs = seen.filter(({ request }) => readOperationId(request)?.purpose === 'sync');
       const turns = syncs.map(({ request }) => readOperationId(request)).map((id) => `${id.rollout} ${id.member}`);
       const repeated = syncs.filter((_, index) => turns.indexOf(turns[index]) < index);
       return [...overwritten, ...repeated.map(({ application }) => `${application} was synced twice in one rollout.`)];

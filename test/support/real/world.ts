@@ -1,13 +1,17 @@
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { REFRESH, SKIP_RECONCILE } from '../../../server/argocd/objects';
+import { systemClock } from '../../../server/runtime/clock';
 import { backendClient } from '../backend-client';
 import { type BackendProcess, startBackendProcess } from '../backend-process';
+import { createCallLog } from '../call-log';
+import { serveEndpoints } from '../endpoint-server';
 import { eventually } from '../eventually';
 import type { Fleet, World } from '../world';
 import { applicationSet, VALUES_TAG } from './application-set';
 import { ARGO, type Argocd, NAMESPACE } from './argocd';
 import { chartFiles, IMAGE } from './chart';
+import { createClusters } from './clusters';
 import { readDeployment, startKubelet } from './kubelet';
 import { watchOperations } from './operations';
 import { createGitRepository, serveChartRepository } from './repositories';
@@ -49,6 +53,9 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
   await values.tag(VALUES_TAG);
   await must('POST', `${ARGO}/appprojects`, project(setName));
 
+  const clusters = createClusters(controlPlane, prefix);
+  const callLog = createCallLog(systemClock);
+  const endpoints = await serveEndpoints(callLog, folder, prefix);
   const watches = createWatches(controlPlane, fail);
   const kubelet = await startKubelet(controlPlane, watches, workloads, fail);
   const operations = await watchOperations(watches, kubelet.running);
@@ -132,7 +139,9 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
 
     async apply(fleet, edit) {
       if (!fleet.namespaceMissing) await controlPlane.createNamespace(workloads);
-      const set = applicationSet(fleet, { prefix, repository: repository.url, values: values.url, charts: charts.url });
+      await clusters.add(fleet);
+      const urls = { repository: repository.url, values: values.url, charts: charts.url };
+      const set = applicationSet(fleet, { prefix, ...urls, clusters: clusters.naming });
       edit?.(set);
       const path = `${ARGO}/applicationsets/${setName}`;
       if (!(await find(path))) return void (await must('POST', `${ARGO}/applicationsets`, set));
@@ -153,6 +162,8 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
       }));
       await must('PATCH', `${ARGO}/appprojects/${setName}`, { spec: { syncWindows } });
     },
+    labelCluster: clusters.label,
+    answer: callLog.answer,
     pause: (paused) => must('PATCH', `${WAVES}/wavescopes/${setName}`, { spec: { paused } }),
     deleteApplication: (application) => must('DELETE', pathOf(application)),
     async syncByHand(application, revision) {
@@ -174,7 +185,10 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
       backend = undefined;
     },
     async startBackend() {
-      backend = await startBackendProcess(argocd.backend);
+      backend = await startBackendProcess({
+        ...argocd.backend,
+        args: ['--cluster-secrets', `--config=${endpoints.config}`],
+      });
     },
 
     async until(what, condition, seconds = 60) {
@@ -188,6 +202,7 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
     now: Date.now,
 
     operations: () => short(operations.seen),
+    calls: callLog.calls,
     writes: async () => controlPlane.writes(NAMESPACE) - writesBefore,
     async live(application) {
       const deployment = await find(`${kubelet.deployments}/${prefix}${application}`);
@@ -221,7 +236,9 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
       await watches.close();
       await kubelet.stop();
       charts.close();
+      await endpoints.stop();
       await removeEverything(argocd, setName);
+      await clusters.remove();
       const problems = [...operations.violations(), ...failures, ...argocd.deaths()];
       if (problems.length > 0) throw new Error(problems.join('\n'));
     },

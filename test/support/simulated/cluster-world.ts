@@ -8,6 +8,7 @@ import { systemClock } from '../../../server/runtime/clock';
 import { backendClient, type Ask } from '../backend-client';
 import { AS_ADMIN } from '../backend-process';
 import type { ControlPlane } from '../control-plane';
+import { serveEndpoints } from '../endpoint-server';
 import { SET_NAME } from '../fleet-manifest';
 import { createReplica } from '../replica';
 import { createStage } from './stage';
@@ -25,13 +26,18 @@ interface ClusterWorldOptions {
 }
 
 /** The backend's own process on a real API server, with the simulated Argo CD, in a namespace of their own. */
-export async function createClusterWorld(controlPlane: ControlPlane, { kubeconfigs, args }: ClusterWorldOptions = {}) {
+export async function createClusterWorld(
+  controlPlane: ControlPlane,
+  { kubeconfigs, args: more = [] }: ClusterWorldOptions = {},
+) {
   const namespace = `world-${randomBytes(4).toString('hex')}`;
-  const kubeconfig = await controlPlane.prepareNamespace(namespace);
+  const kubeconfig = await controlPlane.prepareNamespace(namespace, { readsClusters: true });
   const cluster = connect({ kubeconfig: controlPlane.adminKubeconfig(namespace) });
   const horizon = () => ({ read: Date.now() - GRACE, watched: Date.now() - GRACE });
   const stage = await createStage({ cluster, clock: systemClock, namespace, horizon, pace: PACE });
   const secret = randomUUID();
+  const endpoints = await serveEndpoints(stage.callLog, controlPlane.folder);
+  const args = ['--cluster-secrets', `--config=${endpoints.config}`, ...more];
   const files = (await kubeconfigs?.(namespace)) ?? [kubeconfig];
   const replicas = await Promise.all(files.map((file) => createReplica({ kubeconfig: file, secret, args })));
   let requests = 0;
@@ -93,7 +99,7 @@ export async function createClusterWorld(controlPlane: ControlPlane, { kubeconfi
     },
     async disconnect() {
       for (const watch of watches) watch.stop();
-      await cluster.close();
+      await Promise.all([cluster.close(), endpoints.stop()]);
     },
   });
   try {
