@@ -4,8 +4,9 @@ import { count, duration, plural } from './format';
 
 const URGENCY: CheckView['state'][] = ['failed', 'asking', 'idle', 'passed'];
 
-/** For a wave's members and for a check's answers alike. */
-export function allowance(failures: number, limit: number): string {
+/** For a wave's members and for a check's answers alike. `failures` is undefined where there is no count to give. */
+export function allowance(failures: number | undefined, limit: number): string {
+  if (failures === undefined) return `${plural(limit, 'failure')} allowed`;
   if (failures > limit) return `${plural(failures, 'failure')}, ${limit > 0 ? `only ${count(limit)}` : 'none'} allowed`;
   return `${count(failures)} of ${plural(limit, 'failure')} allowed`;
 }
@@ -13,7 +14,7 @@ export function allowance(failures: number, limit: number): string {
 /** Undefined for a wave that may carry no failure. The failures of hidden Applications cannot be counted. */
 export function budgetOf({ maxFailures, applications, hidden, state }: WaveView): string | undefined {
   if (maxFailures === 0) return undefined;
-  if (hidden > 0 || state === 'idle' || state === 'pending') return `${plural(maxFailures, 'failure')} allowed`;
+  if (hidden > 0 || state === 'idle' || state === 'pending') return allowance(undefined, maxFailures);
   return allowance(applications.filter((application) => application.state === 'failed').length, maxFailures);
 }
 

@@ -6,7 +6,9 @@ const MOST_CAUSES = 3;
 export function causesOf(leftOut: { placedBy: string }[]): string {
   const counts = new Map<string, number>();
   for (const { placedBy } of leftOut) counts.set(placedBy, (counts.get(placedBy) ?? 0) + 1);
-  const causes = [...counts].sort(([, a], [, b]) => b - a).map(([cause, amount]) => `${cause} (${count(amount)})`);
-  const rest = causes.length > MOST_CAUSES ? ['others'] : [];
-  return `Why: ${[...causes.slice(0, MOST_CAUSES), ...rest].join('; ')}.`;
+  const causes = [...counts]
+    .sort(([, a], [, b]) => b - a)
+    .map(([cause, amount]) => `“${cause}”${counts.size > 1 ? ` for ${count(amount)}` : ''}`);
+  const rest = causes.length > MOST_CAUSES ? ['and others'] : [];
+  return `The cause is ${[...causes.slice(0, MOST_CAUSES), ...rest].join(', ')}.`;
 }

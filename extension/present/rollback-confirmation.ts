@@ -12,7 +12,7 @@ export function describeRollback(view: SetView): Confirmation {
   const ends = rollout && !rollout.endedAt ? `This ends rollout ${rollout.number}. ` : '';
   return {
     title: `Roll back ${name}?`,
-    effect: `${ends}Each Application below goes back to the revisions and sources that were last released there, in reverse wave order, with no approval, check or bake. A sync that Waves still runs on one of them is terminated.`,
+    effect: `${ends}Each Application below goes back to the revisions and sources that were released there before this change, in reverse wave order, with no approval, check or bake. A sync that Waves still runs on one of them is terminated.`,
     caution: 'The set is then paused until someone resumes it. Git is not changed.',
     touched: toUndo(view, 'Taken back'),
     destructive: true,

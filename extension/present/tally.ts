@@ -13,10 +13,15 @@ export function tally(applications: ApplicationView[]): [State, number][] {
   return [...counts].sort(([a], [b]) => rankOf(a) - rankOf(b));
 }
 
+/** A failure, or an Application that a rollback leaves with the change. */
+export function needsTelling(state: State): boolean {
+  return state === 'failed' || state === 'left';
+}
+
 /** Failures come first. If all fit, the others stay where they are, so that nothing jumps as it progresses. */
 export function inOrderToShow(applications: ApplicationView[], room: number): ApplicationView[] {
   const rank = ({ state }: ApplicationView): number =>
-    applications.length > room ? rankOf(state) : Number(state !== 'failed');
+    applications.length > room ? rankOf(state) : Number(!needsTelling(state));
   return [...applications].sort((a, b) => rank(a) - rank(b));
 }
 

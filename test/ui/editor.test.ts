@@ -33,7 +33,7 @@ test('the preview has each wave’s gates and budget, and why an Application is 
     /1 failure allowed.Beforewebhook change-boardAfterbake for 10m, Prometheus main \(at most 0.01\)/,
   );
   expect(screen.getByLabelText('Wave 1: dev').textContent).not.toMatch(/allowed|Before|After/);
-  expect(preview()).toContain('Why: unmatched: never (1).');
+  expect(preview()).toContain('The cause is “unmatched: never”.');
 });
 
 test('it says so when the set’s own rules are withheld', async () => {

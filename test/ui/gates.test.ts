@@ -1,5 +1,6 @@
 import { screen, within } from '@testing-library/react';
 import { allowance, bakeLeft, bakeLength, thresholdOf } from '../../extension/present/gates';
+import { causesOf } from '../../extension/present/left-out';
 import { click, pass, show } from './mounting';
 import { NOW, QUERY, VIEWS } from './views';
 
@@ -20,7 +21,7 @@ test('a wave’s gates stand in the order in which they come, and a wave without
 
 test.each([
   ['checking', 'webhook change-board', /AskingNeedsHTTP 2xx, not 202AnswerNot yet 3s agoHTTP 202$/],
-  ['checking', 'Prometheus main', /Not asked.*NeedsAt most 0.010 of 2 failures allowed$/],
+  ['checking', 'Prometheus main', /Not asked.*NeedsAt most 0.012 failures allowed$/],
   ['baking', 'Prometheus main', /Asking.*NeedsAt most 0.01AnswerPass 5s ago0.002.*1 of 2 failures allowed$/],
   ['checkUnreachable', 'Prometheus main', /Asking.*Needs0 to 0.01AnswerError 5s agoThe connection was refused/],
   ['checkFailed', 'Prometheus main', /Failed.*AnswerFail 25s ago0.083 is above 0.013 failures, only 2 allowed$/],
@@ -78,8 +79,23 @@ test('a deferred Application says so, and a cap says how many it left out', asyn
   await show(VIEWS.withinBudget);
   expect(screen.getByLabelText('shop-prod-ap').textContent).toMatch(/Deferred.*cluster is drained/);
   expect(screen.getByRole('region', { name: 'Left out' }).textContent).toContain(
-    'Why: over maxTargets of rule 2 (canary) (2).',
+    'The cause is “over maxTargets of rule 2 (canary)”.',
   );
+});
+
+test('several causes of being left out are counted, the most frequent first', () => {
+  expect(causesOf([...'abbccccddd'].map((placedBy) => ({ placedBy })))).toBe(
+    'The cause is “c” for 4, “d” for 3, “b” for 2, and others.',
+  );
+});
+
+test.each([
+  ['baking', 'running'],
+  ['checkFailed', 'failure'],
+  ['awaitingApproval', 'success'],
+])('%s: the bar of a wave whose members have all passed has the tone of the wave', async (state, tone) => {
+  await show(VIEWS[state]);
+  expect(document.querySelector('.waves-bar div:nth-child(2) span').className).toBe(`waves-tone--${tone}`);
 });
 
 test('the words for limits', () => {

@@ -50,7 +50,7 @@ describe('an open rollback', () => {
       'Step 2 of 3: canary',
       'Step 3 of 3: dev',
     ]);
-    expect(waves()[0].textContent).toMatch(/1\snot rolled back, 1\srolled back/);
+    expect(waves()[0].textContent).toMatch(/1\snot\srolled\sback, 1\srolled\sback/);
     expect(screen.getByLabelText('Waves').textContent).not.toMatch(/approval|Passed/);
     expect(screen.getByLabelText('shop-canary').textContent).toContain('8b41e07 → 3f9c2a1');
   });

@@ -1,6 +1,6 @@
 import * as React from 'react';
 import type { ApplicationView } from '../../../server/view/view';
-import { inOrderToShow } from '../../present/tally';
+import { inOrderToShow, needsTelling } from '../../present/tally';
 import { ApplicationCard } from './application-card';
 import { ApplicationGrid } from './application-grid';
 
@@ -12,7 +12,7 @@ export function ApplicationGroup({ applications }: { applications: ApplicationVi
   const areFew = applications.length <= MOST_CARDS;
   const cards = areFew
     ? inOrderToShow(applications, MOST_CARDS)
-    : applications.filter(({ state }) => state === 'failed').slice(0, MOST_FAILURES_SPELT_OUT);
+    : applications.filter(({ state }) => needsTelling(state)).slice(0, MOST_FAILURES_SPELT_OUT);
   return (
     <>
       {cards.length > 0 && (

@@ -10,6 +10,7 @@ import { Since } from '../since';
 export function Check({ check }: { check: CheckView }): React.ReactElement {
   const { endpoint, query, state, last, failures, failureLimit } = check;
   const answer = last && markOf(ANSWERS, last.outcome);
+  const isTrouble = last?.outcome === 'fail' || last?.outcome === 'error';
   return (
     <li aria-label={`${kindOf(check)} ${endpoint}`}>
       <div className="waves-line">
@@ -18,7 +19,13 @@ export function Check({ check }: { check: CheckView }): React.ReactElement {
         </span>
         <Status mark={markOf(CHECK_STATES, state)} />
       </div>
-      {query && <code title={query}>{query}</code>}
+      {query && (
+        <details>
+          <summary>
+            <code>{query}</code>
+          </summary>
+        </details>
+      )}
       <dl className="waves-pairs">
         <dt>Needs</dt>
         <dd>{thresholdOf(check)}</dd>
@@ -31,15 +38,14 @@ export function Check({ check }: { check: CheckView }): React.ReactElement {
                 <Since time={Date.parse(last.at)} /> ago
               </time>
             </dd>
+            {last.text && !isTrouble && <dd>{last.text}</dd>}
           </>
         )}
       </dl>
-      {last?.text && answer && (
-        <div className={`waves-why waves-tone--${answer.tone}`} title={last.text}>
-          <p>{last.text}</p>
-        </div>
+      {last?.text && answer && isTrouble && <p className={`waves-why waves-tone--${answer.tone}`}>{last.text}</p>}
+      {(failureLimit > 0 || failures > 0) && (
+        <p className="waves-muted">{allowance(state === 'idle' ? undefined : failures, failureLimit)}</p>
       )}
-      {(failureLimit > 0 || failures > 0) && <p className="waves-muted">{allowance(failures, failureLimit)}</p>}
     </li>
   );
 }

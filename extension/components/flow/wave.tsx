@@ -26,8 +26,8 @@ export function Wave({ placed, reversed }: { placed: PlacedWave; reversed: boole
   const budget = budgetOf(wave);
   const gate = markOf(GATES, approval);
   const gateLabel = approvedBy ? `${gate.label} by ${approvedBy}` : gate.label;
-  const counts = tally(applications).map(
-    ([state, amount]) => `${count(amount)}\u00a0${applicationMark(state, inRollback).label.toLowerCase()}`,
+  const counts = tally(applications).map(([state, amount]) =>
+    `${count(amount)} ${applicationMark(state, inRollback).label.toLowerCase()}`.replaceAll(' ', '\u00a0'),
   );
   const summary = [...counts, ...(hidden > 0 ? [`${count(hidden)}\u00a0hidden`] : [])].join(', ') || 'No Applications';
   return (
