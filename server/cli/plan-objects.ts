@@ -108,7 +108,7 @@ export function* objectsIn(
   } else if (typeof kind !== 'string' || kind === '') {
     // A Helm values file has no kind either, and is none of our business.
     if ('metadata' in value) throw inputError(where(), `kind ${mustBe('a kind such as Application', kind)}`);
-  } else if (kind === 'Secret' && (apiVersion ?? 'v1') === 'v1') {
+  } else if ((apiVersion ?? 'v1') === 'v1' && nearest(kind.normalize('NFKC'), ['Secret'], 2)) {
     const secret = readClusterSecret(value, (field, text) => inputError(document.where([...path, ...field]), text));
     if (secret) yield { where, secret };
   } else if (typeof apiVersion !== 'string' || nearest(apiVersion.split('/')[0] ?? '', ['argoproj.io'], 2)) {

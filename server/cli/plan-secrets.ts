@@ -22,6 +22,7 @@ export function readClusterSecret(secret: Record<string, unknown>, errorAt: Comp
     typeof each === 'string' && OBJECT_NAME.test(each) ? each : undefined,
   );
   const complain: Complain = (path, text) => errorAt(path, `Secret${name && ` "${name}"`}: ${nameOf(path)} ${text}`);
+  if (secret.kind !== 'Secret') throw complain(['kind'], 'is misspelt. Write "Secret".');
   const labels = textsAt(['metadata', 'labels'], metadata.labels, Object.keys(metadata.labels), complain);
   const data = textsAt(['data'], secret.data, FIELDS, complain);
   const stringData = textsAt(['stringData'], secret.stringData, FIELDS, complain);

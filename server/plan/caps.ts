@@ -1,4 +1,5 @@
 import type { Clusters } from '../argocd/clusters';
+import { byName } from '../argocd/identity';
 import type { Member } from '../argocd/member';
 import type { Amount, Rule } from '../config/config';
 import { labelOf, type Match } from './matching';
@@ -13,6 +14,7 @@ interface Candidate {
   member: Member;
   labels: Member['labels'];
   prospect: Prospect;
+  reach: Rule[];
   takenBy?: Rule;
 }
 
@@ -40,18 +42,16 @@ export function spreadLabelsOf({ labels, destination }: Member, clusters: Cluste
 /** Goes through the rules in order, and lets each take its share of what is left. `matches` are by name. */
 export function fillCaps(rules: readonly Rule[], matches: readonly Match[], setting: Setting): Filling {
   const { clusters, prospectOf } = setting;
-  const candidates: Candidate[] = [];
-  const pools = new Map<Rule, Candidate[]>(rules.map((rule) => [rule, []]));
-  for (const match of matches) {
-    if (!isCapped(match.rules[0])) continue;
-    const { member } = match;
-    const candidate = { member, labels: spreadLabelsOf(member, clusters), prospect: prospectOf?.(member) ?? CHANGING };
-    candidates.push(candidate);
-    for (const rule of reachOf(match)) pools.get(rule)?.push(candidate);
-  }
+  const candidates = matches
+    .filter((match) => isCapped(match.rules[0]))
+    .map((match): Candidate => {
+      const { member } = match;
+      const prospect = prospectOf?.(member) ?? CHANGING;
+      return { member, labels: spreadLabelsOf(member, clusters), prospect, reach: reachOf(match) };
+    });
 
   const undecided = new Set<Candidate>();
-  for (const [rule, pool] of pools) {
+  for (const [rule, pool] of poolsOf(rules, candidates)) {
     const left = pool.filter(({ takenBy }) => !takenBy);
     const share = rule.maxTargets ? shareOf(rule, rule.maxTargets, left) : { taken: left };
     for (const candidate of share.taken) candidate.takenBy = rule;
@@ -61,6 +61,24 @@ export function fillCaps(rules: readonly Rule[], matches: readonly Match[], sett
     takers: new Map(candidates.map(({ member, takenBy }) => [member, takenBy])),
     undecided: candidates.filter((candidate) => undecided.has(candidate)).map(({ member }) => member),
   };
+}
+
+/** The candidates that could come to each rule, by the value that it spreads by and then by name. */
+function poolsOf(rules: readonly Rule[], candidates: readonly Candidate[]): Map<Rule, Candidate[]> {
+  const pools = new Map<Rule, Candidate[]>(rules.map((rule) => [rule, []]));
+  // One sort serves all the rules that spread by one label.
+  for (const key of new Set(rules.map(({ spreadBy }) => spreadBy))) {
+    // No label value starts with "~", so those without the label come last.
+    const sortable = candidates.map((candidate) => ({ candidate, name: valueOf(candidate, key) ?? '~' }));
+    for (const { candidate } of sortable.sort(byName)) {
+      for (const rule of candidate.reach) if (rule.spreadBy === key) pools.get(rule)?.push(candidate);
+    }
+  }
+  return pools;
+}
+
+function valueOf({ labels }: Candidate, spreadBy: string | undefined): string | undefined {
+  return spreadBy && labelOf(labels, spreadBy);
 }
 
 function shareOf(
@@ -73,35 +91,31 @@ function shareOf(
   const thatAre = (is: Prospect['is']): Candidate[] => classes.get(is) ?? [];
   const changing = KNOWN_TO_CHANGE.reduce((sum, is) => sum + thatAre(is).length, 0);
   const places = countOf(cap, changing, 1);
-  const valueOf = ({ labels }: Candidate): string | undefined => spreadBy && labelOf(labels, spreadBy);
 
   let taken: Candidate[] = [];
   for (const is of FILLING_ORDER) {
     if (taken.length === places) break;
-    taken = taken.concat(inTurn(thatAre(is), places - taken.length, taken, valueOf));
+    taken = taken.concat(inTurn(thatAre(is), places - taken.length, taken, spreadBy));
   }
   const isUndecided = changing === 0 && thatAre('doubtful').length > places;
   return { taken: taken.concat(thatAre('unchanged')), undecided: isUndecided ? thatAre('doubtful') : [] };
 }
 
-/** Gives each spare place to the value that has the fewest so far, and of those to the first. */
+/** Gives each spare place to the value that has the fewest so far, and of those to the first. `waiting` is by value. */
 function inTurn(
   waiting: readonly Candidate[],
   spare: number,
   taken: readonly Candidate[],
-  valueOf: (candidate: Candidate) => string | undefined,
+  spreadBy: string | undefined,
 ): readonly Candidate[] {
   if (waiting.length <= spare) return waiting;
-  const takenByValue = grouped(taken, valueOf);
-  const queues = grouped(waiting, valueOf);
+  const takenByValue = grouped(taken, (candidate) => valueOf(candidate, spreadBy));
   const rounds: Candidate[][] = [];
-  // Sorting puts undefined, which stands for those without the label, last.
-  for (const value of [...queues.keys()].sort()) {
-    const start = takenByValue.get(value)?.length ?? 0;
-    queues
-      .get(value)
-      ?.slice(0, spare)
-      .forEach((candidate, index) => (rounds[start + index] ??= []).push(candidate));
+  let run: { value?: string; round: number } | undefined;
+  for (const candidate of waiting) {
+    const value = valueOf(candidate, spreadBy);
+    if (!run || run.value !== value) run = { value, round: takenByValue.get(value)?.length ?? 0 };
+    if (run.round < taken.length + spare) (rounds[run.round++] ??= []).push(candidate);
   }
   return rounds.flat().slice(0, spare);
 }

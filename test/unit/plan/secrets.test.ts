@@ -70,6 +70,7 @@ test.each([
   [{ ...WEST, data: { name: base64('west') } }, /data.server is missing/],
   [{ ...EAST, stringData: { server: { [TOKEN]: TOKEN } } }, /stringData.server must be text/],
   [secret(`one ${TOKEN}`, { env: [TOKEN] }, {}), /Secret: metadata.labels.env must be text/],
+  [{ ...EAST, kind: 'secret' }, /^input:2: Secret "one": kind is misspelt/],
   [yaml(EAST, EAST), /the Secret "one" is given a second time/],
   [`${TOKEN}\n`, /not plain text/],
   [`config: *${TOKEN}\n`, /one has no anchor before it/],
