@@ -44,7 +44,9 @@ spec:
               required: [phase, reason, message, startedAt]
               properties:
                 phase:
-                  description: Preparing, Running, Waiting or Paused; then Succeeded, Failed, Aborted or Superseded.
+                  description: >-
+                    Preparing, Running, Waiting, Paused or RollingBack; then Succeeded, Failed, Aborted, Superseded or
+                    RolledBack.
                   type: string
                 reason: { type: string, description: A stable code for what it waits for or how it ended. }
                 message: { type: string, description: The same in a sentence. }
@@ -94,6 +96,39 @@ spec:
                       application: { type: string }
                       code: { type: string }
                       message: { type: string }
+                failure:
+                  description: Why it fails.
+                  type: object
+                  required: [code, message]
+                  properties:
+                    code: { type: string }
+                    message: { type: string }
+                    about: { type: string }
+                undoes: { type: string, description: The rollout that this rollback takes back. }
+                bakingSince:
+                  description: When the present wave's bake and after checks began.
+                  type: string
+                  format: date-time
+                checks:
+                  description: How the newest 40 checks stand.
+                  type: array
+                  items:
+                    type: object
+                    required: [wave, when, index, state, failures]
+                    properties:
+                      wave: { type: integer }
+                      when: { type: string }
+                      index: { type: integer }
+                      state: { type: string }
+                      failures: { type: integer }
+                      since: { type: string, format: date-time }
+                      last:
+                        type: object
+                        required: [askedAt, outcome, text]
+                        properties:
+                          askedAt: { type: string, format: date-time }
+                          outcome: { type: string }
+                          text: { type: string }
                 plan:
                   description: Finds the ControllerRevisions that hold the frozen plan.
                   type: object
@@ -126,7 +161,7 @@ spec:
                           uid: { type: string }
                           outcome: { type: string }
                 request:
-                  description: What a person asked of this rollout.
+                  description: What a person, or onFailure, asked of this rollout.
                   type: object
                   required: [action, by]
                   properties:
@@ -135,6 +170,8 @@ spec:
                     after: { type: string }
                     samePins: { type: boolean }
                     all: { type: boolean }
+                    undo: { type: boolean }
+                    despitePause: { type: boolean }
                     skip:
                       type: array
                       items:
@@ -152,7 +189,7 @@ spec:
                         revision: { type: string }
                         headOnly: { type: boolean }
                 next:
-                  description: The rollout that a person has asked to follow this one.
+                  description: The rollout that is to follow this one.
                   type: object
                   required: [action, by]
                   properties:
@@ -161,6 +198,8 @@ spec:
                     after: { type: string }
                     samePins: { type: boolean }
                     all: { type: boolean }
+                    undo: { type: boolean }
+                    despitePause: { type: boolean }
                     skip:
                       type: array
                       items:

@@ -22,6 +22,7 @@ export interface Member extends Identity {
   refresh?: string;
   autoSync: boolean;
   prune: boolean;
+  selfHeal: boolean;
   allowEmpty: boolean;
   /** One per source, in order. */
   streams: Stream[];
@@ -32,6 +33,8 @@ export interface Member extends Identity {
   health: Health;
   operation?: Operation;
   deployed?: Deployed;
+  /** What `status.history` still holds, which is all that a rollback can go back to. */
+  history: PastSync[];
 }
 
 /** Argo CD's last comparison of the live resources with the head of each stream. */
@@ -55,11 +58,17 @@ export interface Deployed {
   sources: string;
 }
 
+export interface PastSync extends Omit<Deployed, 'id'> {
+  streams: Stream[];
+}
+
 export function trimApplication(application: Application): Member {
   const { metadata, spec = {}, status } = application;
   const automated = spec.syncPolicy?.automated;
   const autoSync = Boolean(automated) && automated?.enabled !== false;
   const sources = sourcesOfSpec(spec);
+  const history = historyOf(application);
+  const last = history.at(-1);
   return {
     ...identityOf(application),
     set: metadata.ownerReferences?.find(({ kind }) => kind === 'ApplicationSet')?.name,
@@ -72,6 +81,7 @@ export function trimApplication(application: Application): Member {
     refresh: metadata.annotations?.[REFRESH],
     autoSync,
     prune: automated?.prune === true,
+    selfHeal: automated?.selfHeal === true,
     allowEmpty: automated?.allowEmpty === true,
     streams: sources.map(streamOf),
     spec: specFingerprint(spec, autoSync),
@@ -79,7 +89,8 @@ export function trimApplication(application: Application): Member {
     comparison: comparisonOf(application),
     health: status?.health?.status ?? 'Unknown',
     operation: latestOperation(application),
-    deployed: deployedOf(application),
+    deployed: last && { id: status?.history?.at(-1)?.id ?? 0, revisions: last.revisions, sources: last.sources },
+    history,
   };
 }
 
@@ -113,12 +124,19 @@ function comparisonOf({ spec = {}, status = {} }: Application): Comparison {
   };
 }
 
-function deployedOf({ status }: Application): Deployed | undefined {
-  const entry = status?.history?.at(-1);
-  if (!entry) return undefined;
-  return {
-    id: entry.id ?? 0,
-    revisions: revisionsIn(entry, Boolean(entry.sources?.length)),
-    sources: sourcesFingerprint(sourcesIn(entry)),
-  };
+/** Most entries have the sources of the one before, and then share what is kept of them. */
+function historyOf({ status }: Application): PastSync[] {
+  let shared: { text: string; sources: string; streams: Stream[] } | undefined;
+  return (status?.history ?? []).map((entry) => {
+    const own = sourcesIn(entry);
+    const text = JSON.stringify(own);
+    if (shared?.text !== text) shared = { text, sources: sourcesFingerprint(own), streams: own.map(streamOf) };
+    const { sources, streams } = shared;
+    return { revisions: revisionsIn(entry, Boolean(entry.sources?.length)), sources, streams };
+  });
+}
+
+/** Equal for two members that deploy to the same place. It is stored. */
+export function destinationOf({ destination: { server = '', name = '', namespace = '' } }: Member): string {
+  return JSON.stringify([server, name, namespace]);
 }

@@ -3,9 +3,10 @@ import type { OperationRequest } from './objects';
 export const OPERATION_ID = 'argocd-waves.io/id';
 
 /**
- * `sync` deploys. The other two are dry runs at the pins: `probe` lists what differs, `render` lists everything.
+ * `sync` deploys, and `heal` repairs drift. The other two are dry runs at the pins: `probe` lists what differs, `render`
+ * lists everything.
  */
-const PURPOSES = ['sync', 'probe', 'render'] as const;
+const PURPOSES = ['sync', 'heal', 'probe', 'render'] as const;
 export type Purpose = (typeof PURPOSES)[number];
 
 /** Names one of our operations in its `info`. `rollout` and `member` are UIDs. */

@@ -19,6 +19,10 @@ export class Cache<T extends Identity> {
     return this.items.get(name);
   }
 
+  all(): T[] {
+    return [...this.items.values()];
+  }
+
   put(item: T): void {
     const known = this.items.get(item.name);
     // An object that the last list lacked, in a version from before that list, has been deleted since.

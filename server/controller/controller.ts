@@ -10,6 +10,7 @@ import type { CommandResult } from '../view/commands';
 import type { HistoryView } from '../view/history';
 import type { SetStanding } from '../view/standing';
 import type { SetView } from '../view/view';
+import { ClusterBook } from './cluster-book';
 import { Inventory } from './inventory';
 import { Mirror } from './mirror';
 import type { Order } from './order';
@@ -61,8 +62,15 @@ export function startController(options: ControllerOptions): Controller {
   const wakeAll = (): void => workers.forEach(({ loop }) => loop.wake());
 
   const projects = new Mirror(cluster, 'AppProject', argocdNamespace, trimProject, wakeAll);
+  const book = options.readsClusters ? new ClusterBook(cluster, argocdNamespace, wakeAll) : undefined;
+  const endpointNames = options.endpoints?.names ?? new Set<string>();
+  const setting = (): Setting => ({ clusters: book?.clusters, endpoints: endpointNames });
   const relist = async (): Promise<void> => {
-    await Promise.all([projects.list(), ...[...inventories.values()].map((inventory) => inventory.relist())]);
+    await Promise.all([
+      projects.list(),
+      book?.mirror.list(),
+      ...[...inventories.values()].map((inventory) => inventory.relist()),
+    ]);
   };
   const tenure = new Tenure({ clock, log, leaseTerm, relist, onBegun: wakeAll });
   const isReady = (): boolean => watchingSince !== undefined;
@@ -71,6 +79,8 @@ export function startController(options: ControllerOptions): Controller {
     clock,
     log,
     projects: projects.cache,
+    setting,
+    endpoints: options.endpoints,
     authority() {
       const current = tenure.current();
       if (!current || watchingSince === undefined) return undefined;
@@ -101,6 +111,7 @@ export function startController(options: ControllerOptions): Controller {
 
   const mirrors = [
     projects,
+    ...(book ? [book.mirror] : []),
     ...[...inventories.values()].flatMap(({ sets, applications, scopes, rollouts }) => [
       sets,
       applications,
@@ -131,6 +142,7 @@ export function startController(options: ControllerOptions): Controller {
     view: (set) => workers.get(keyOf(set))?.view(),
     history: (set) => workers.get(keyOf(set))?.history(),
     members: ({ namespace, name }) => [...(inventories.get(namespace)?.holdingsOf(name).members.values() ?? [])],
+    setting,
     async command(set, order) {
       const worker = workers.get(keyOf(set));
       if (!worker) throw new CommandRefused('not-applicable', `There is no ApplicationSet ${keyOf(set)}.`);

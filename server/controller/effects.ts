@@ -80,7 +80,7 @@ async function operate(
   if (application?.metadata.resourceVersion !== resourceVersion || !stillWanted()) return false;
   await applications.patch(name, [
     { op: 'replace', path: '/metadata/resourceVersion', value: resourceVersion },
-    { op: 'add', path: '/operation', value: operationRequest(application.spec ?? {}, action) },
+    { op: 'add', path: '/operation', value: operationRequest(application.spec ?? {}, action, application.status) },
     { op: 'add', path: '/status/operationState', value: null },
   ]);
   return true;

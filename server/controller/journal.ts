@@ -43,7 +43,7 @@ export class Journal {
       if (receipt.result === 'failed') this.log.warn(fields, receipt.cause);
       else if (result === 'outdated') this.log.debug(fields, 'Not written: decided on an outdated version');
       else if (action.type === 'operate') this.log.info({ ...fields, revisions: action.pins }, action.description);
-      else if (action.type === 'terminate') this.log.info(fields, 'Ended an operation that had outlasted its timeout');
+      else if (action.type === 'terminate') this.log.info(fields, 'Ended an earlier operation of ours');
     }
   }
 

@@ -1,15 +1,19 @@
 import type { Identity } from '../argocd/identity';
 import type { Project } from '../argocd/set';
 import type { Cluster } from '../cluster/cluster';
+import type { Endpoints } from '../endpoints/endpoints';
+import type { Setting } from '../plan/plan';
 import type { Receipt } from '../rollout/actions';
-import type { Rollout } from '../rollout/record';
+import { hasEnded, type Rollout } from '../rollout/record';
 import type { Report } from '../rollout/run';
 import { emptyScratch } from '../rollout/scratch';
 import type { Situation } from '../rollout/situation';
 import type { Clock } from '../runtime/clock';
 import type { Logger } from '../runtime/logger';
 import { milestonesBetween, type Milestone } from '../view/milestones';
+import { notificationsBetween } from '../view/notifications';
 import type { Cache } from './cache';
+import { Inquirer } from './inquirer';
 import type { Inventory } from './inventory';
 import { Journal } from './journal';
 import { Ledger } from './ledger';
@@ -20,6 +24,8 @@ export interface Surroundings {
   clock: Clock;
   log: Logger;
   projects: Cache<Project>;
+  setting: () => Setting;
+  endpoints?: Endpoints;
   /**
    * Present while this replica may decide: it leads, its caches are current, and it is not stopping. `since` is when it
    * began to watch without a gap.
@@ -33,6 +39,7 @@ export interface Surroundings {
 export class ScopeState {
   readonly ledger: Ledger;
   readonly journal: Journal;
+  readonly inquirer: Inquirer;
   scratch = emptyScratch();
   receipts: Receipt[] = [];
   report?: Report;
@@ -44,7 +51,8 @@ export class ScopeState {
     readonly inventory: Inventory,
     readonly name: string,
   ) {
-    const { cluster, log, projects } = surroundings;
+    const { cluster, clock, log, projects, endpoints } = surroundings;
+    this.inquirer = new Inquirer(endpoints, clock);
     this.ledger = new Ledger(cluster, inventory, name);
     this.surveyor = new Surveyor(inventory, projects, name);
     this.journal = new Journal(log, { namespace: inventory.namespace, scope: name });
@@ -56,8 +64,11 @@ export class ScopeState {
   }
 
   survey(): Situation {
-    const now = this.surroundings.clock.now();
-    return this.surveyor.survey(this.ledger.records, now, this.surroundings.authority()?.since ?? now);
+    const { clock, authority, setting } = this.surroundings;
+    const now = clock.now();
+    const watchingSince = authority()?.since ?? now;
+    const { asked } = this.inquirer;
+    return this.surveyor.survey({ ...this.ledger.records, now, watchingSince, setting: setting(), asked });
   }
 
   /** Reads what people have said of whether we may write, however far the watches lag. */
@@ -88,12 +99,14 @@ export class ScopeState {
     const before = this.ledger.records.latest;
     const isSaved = await this.ledger.save(rollout);
     if (isSaved) this.announce(before, rollout);
+    if (isSaved && hasEnded(rollout)) this.inquirer.forget();
     return isSaved;
   }
 
   forget(): void {
     this.scratch = emptyScratch();
     this.receipts = [];
+    this.inquirer.forget();
   }
 
   tell(milestone: Milestone): void {
@@ -104,5 +117,12 @@ export class ScopeState {
   private announce(before: Rollout | undefined, after: Rollout): void {
     this.journal.rollout(before, after);
     for (const milestone of milestonesBetween(before, after)) this.tell(milestone);
+    const notifications = notificationsBetween(before, after, { namespace: this.inventory.namespace, name: this.name });
+    if (notifications.length === 0) return;
+    const { endpoints } = this.surroundings;
+    const { notify = [] } = this.survey().parsed.config?.policy ?? after.plan ?? {};
+    for (const name of notify.filter((other) => endpoints?.names.has(other))) {
+      for (const notification of notifications) endpoints?.tell(name, notification);
+    }
   }
 }

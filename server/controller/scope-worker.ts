@@ -14,7 +14,7 @@ import type { SetView } from '../view/view';
 import { carryOut } from './effects';
 import { Loop } from './loop';
 import { tryOrder, type Order } from './order';
-import { ensureScope, tendScope } from './scope-object';
+import { amendScope, ensureScope, tendScope } from './scope-object';
 import type { ScopeState } from './scope-state';
 
 /** Only another writer can make a command's write outdated, so this is seldom reached. */
@@ -86,11 +86,21 @@ export class ScopeWorker {
       return situation.now;
     }
     state.journal.diagnostics(situation);
-    const { rollout, actions, wakeAt, scratch, report } = step(situation, state.scratch, state.receipts);
+    const { rollout, actions, inquiries, pause, wakeAt, scratch, report } = step(
+      situation,
+      state.scratch,
+      state.receipts,
+    );
     state.scratch = scratch;
     state.receipts = [];
     if (rollout && !(await state.save(rollout))) return situation.now;
+    if (pause) {
+      await ensureScope(state.inventory, state.name);
+      if (!(await amendScope(state.inventory, state.name, { paused: true }))) await state.readTerms();
+      return situation.now;
+    }
     state.report = report;
+    if (inquiries && state.mayDecide()) state.inquirer.ask(inquiries, () => this.loop.wake());
     if (actions.length > 0) {
       state.receipts = await this.act(situation, actions);
       state.journal.receipts(state.receipts);

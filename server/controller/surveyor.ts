@@ -1,3 +1,4 @@
+import type { Clusters } from '../argocd/clusters';
 import type { Member } from '../argocd/member';
 import type { AppSet, Project } from '../argocd/set';
 import { evaluateWindows } from '../argocd/windows';
@@ -8,12 +9,13 @@ import { planWaves } from '../plan/plan-waves';
 import type { Situation } from '../rollout/situation';
 import type { Cache } from './cache';
 import type { Inventory } from './inventory';
-import type { Records } from './ledger';
+
+type Given = Pick<Situation, 'latest' | 'basis' | 'now' | 'watchingSince' | 'setting' | 'asked'>;
 
 /** Puts one scope's situation together from the caches. It parses and plans again only when their inputs change. */
 export class Surveyor {
   private parsing?: { syncset?: string; policy?: string; parsed: ParsedConfig };
-  private planning?: { parsed: ParsedConfig; shape: object; plan?: Plan };
+  private planning?: { parsed: ParsedConfig; shape: object; clusters?: Clusters; plan?: Plan };
 
   constructor(
     private readonly inventory: Inventory,
@@ -21,20 +23,21 @@ export class Surveyor {
     private readonly scope: string,
   ) {}
 
-  survey(records: Records, now: number, watchingSince: number): Situation {
+  survey(given: Given): Situation {
+    const { now, setting } = given;
+    const { clusters } = setting;
     const { inventory, scope } = this;
     const set = inventory.sets.cache.get(scope);
     const { members, shape } = inventory.holdingsOf(scope);
     const { paused = false, held = new Set<string>() } = inventory.scopes.cache.get(scope) ?? {};
     const parsed = this.parse(set);
-    if (this.planning?.parsed !== parsed || this.planning.shape !== shape) {
-      this.planning = { parsed, shape, plan: parsed.config && planWaves(parsed.config, [...members.values()]) };
+    if (this.planning?.parsed !== parsed || this.planning.shape !== shape || this.planning.clusters !== clusters) {
+      const plan = parsed.config && planWaves(parsed.config, [...members.values()], setting);
+      this.planning = { parsed, shape, clusters, plan };
     }
     return {
-      ...records,
+      ...given,
       scope,
-      now,
-      watchingSince,
       paused,
       held,
       set,

@@ -1,5 +1,5 @@
 import type { Member } from '../argocd/member';
-import type { OperationId } from '../argocd/operation-id';
+import type { Order } from '../argocd/operation-request';
 import type { AppSet } from '../argocd/set';
 
 /** What a step asks the controller to do. Each write is guarded by the version of the object that it carries. */
@@ -11,14 +11,9 @@ export type Action =
   | OperateAction
   | { type: 'terminate'; member: Member };
 
-export interface OperateAction {
+export interface OperateAction extends Order {
   type: 'operate';
   member: Member;
-  id: OperationId;
-  pins: string[];
-  prune: boolean;
-  /** For people who look at the operation in Argo CD. */
-  description: string;
 }
 
 /** What came of an action. `outdated`: its object had changed, so nothing was written. */

@@ -1,6 +1,7 @@
 import { excerpt } from '../argocd/excerpt';
 import type { Identity } from '../argocd/identity';
 import { subjectOf, type Action } from './actions';
+import type { Inquiry } from './inquiry';
 import { reason, type Reason } from './reasons';
 import type { Scratch } from './scratch';
 
@@ -16,6 +17,8 @@ export const SOON = 5_000;
 /** Collects what one step wants done and when it wants to look again. It lives no longer than the step. */
 export class Agenda {
   readonly actions: Action[] = [];
+  /** Questions to checks, by key. */
+  readonly inquiries = new Map<string, Inquiry>();
   wakeAt = Infinity;
   private room = EXAMINATIONS;
 

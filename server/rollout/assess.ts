@@ -91,6 +91,11 @@ export function isDegradedAndReplaced(seat: Seat): boolean {
 function whileRunning(agenda: Agenda, seat: Seat, operation: Operation, byWindow: () => Stand | undefined): Stand {
   const { member, frozen, progress } = seat;
   const { name } = member;
+  const isEarlier = operation.id !== undefined && isSameOperation(frozen.operation, operation);
+  if (seat.undoing && isEarlier && operation.phase === 'Running' && !operation.dryRun) {
+    // Whatever it waits for, it would go on to deploy what is being taken back.
+    return { is: 'working', reason: reason('EarlierOperation', name), move: 'terminate' };
+  }
   if (operation.heldBy === 'confirmation') {
     return { is: 'held', reason: reason('PruneConfirmation', name, operation.message) };
   }
@@ -109,7 +114,7 @@ function whileRunning(agenda: Agenda, seat: Seat, operation: Operation, byWindow
   if (progress.state === 'syncing' || member.autoSync) {
     return { is: 'working', reason: reason('Syncing', name, operation.message), move: ours ? move : undefined };
   }
-  if (operation.id && isSameOperation(frozen.operation, operation)) {
+  if (isEarlier) {
     // Ours from an earlier rollout. It may be a migration, so it is ended only if it had already outlasted its timeout.
     const mayEnd = frozen.unproved === 'failed' && operation.phase === 'Running' && !operation.dryRun;
     return { is: 'working', reason: reason('EarlierOperation', name), move: mayEnd ? 'terminate' : move };

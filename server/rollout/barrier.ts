@@ -29,10 +29,10 @@ export function reviewBarriers(agenda: Agenda, members: ReadonlyMap<string, Memb
   }
 }
 
-/** Whether Argo CD has compared the member, at our request, since its latest operation. */
-export function isFresh({ scratch }: Pick<Agenda, 'scratch'>, member: Member): boolean {
+/** Whether Argo CD has compared the member, at our request, since its latest operation and since `since`. */
+export function isFresh({ scratch }: Pick<Agenda, 'scratch'>, member: Member, since = -Infinity): boolean {
   const barrier = scratch.barriers.get(member.uid);
-  return barrier !== undefined && barrier.answered && barrier.key === keyOf(member);
+  return barrier !== undefined && barrier.answered && barrier.key === keyOf(member) && barrier.sentAt >= since;
 }
 
 /** Works towards `isFresh`. False if the member has to queue behind other examinations. */

@@ -23,7 +23,9 @@ export type Finding =
 const SAME: Verdict = { is: 'same' };
 const NEEDS_BARRIER: Finding = { is: 'unknown', needs: 'barrier' };
 
-export function isComparedAtPins({ member: { comparison }, pins }: Seat): boolean {
+export function isComparedAtPins({ member, frozen, pins, undoing }: Seat): boolean {
+  const { comparison } = member;
+  if (undoing && member.sources !== frozen.sources) return false;
   return comparison.current && areSameRevisions(comparison.revisions, pins);
 }
 
@@ -125,6 +127,6 @@ function fromProbe(seat: Seat, probe: Operation): Finding {
 /** Whether the head of its streams, which is not the pins, would change a member that is at the pins. */
 export function isChangedByNewerCommit(seat: Seat): boolean {
   const { current, error, differing, leftovers } = seat.member.comparison;
-  if (!current || error || isComparedAtPins(seat)) return false;
+  if (seat.undoing || !current || error || isComparedAtPins(seat)) return false;
   return differing.count > 0 || (seat.frozen.prune && leftovers.count > seat.frozen.leftovers);
 }

@@ -1,25 +1,27 @@
-import type { Member } from '../argocd/member';
+import { destinationOf, type Member } from '../argocd/member';
 import { markOf } from '../argocd/operation';
 import { areSameRevisions } from '../argocd/sources';
 import type { Policy } from '../config/config';
-import type { Placement, Plan } from '../plan/plan';
+import type { Placement, Plan, WaveSettings } from '../plan/plan';
 import { legacyOf } from './legacy';
-import { remember } from './memory';
-import { pinsOf, UNTOUCHED, type FrozenMember, type FrozenPlan, type FrozenRollout, type Pin } from './record';
-import type { Progress, Request } from './record';
-import { prunes, type Situation } from './situation';
+import { remember, type Memory } from './memory';
+import { offerTo, pinsOf, UNTOUCHED, type FrozenMember, type FrozenPlan, type FrozenRollout, type Pin } from './record';
+import type { MemberState, Progress, Request } from './record';
+import { deferralOf, prunes, type Situation } from './situation';
 
 /**
  * Records the waves, their members and the pins. `settled` has the members as they were before the pins were taken,
  * so that a person's sync in between counts as made during the rollout and is not undone.
  */
 export function freeze(
-  { basis, members: live }: Situation,
+  situation: Situation,
   { plan, policy }: { plan: Plan; policy: Policy },
   settled: ReadonlyMap<string, Member>,
   pins: Pin[],
   request: Request | undefined,
 ): { plan: FrozenPlan; progress: Progress[] } {
+  const { basis, held, members: live } = situation;
+  const isDeferred = deferralOf(situation);
   const memoryOf = remember(basis);
   const legacyFor = legacyOf(basis, request, { pins, members: settled });
   const pinIndex = new Map(pins.map(({ key }, index) => [key, index]));
@@ -29,57 +31,70 @@ export function freeze(
   const add = ({ member: { uid }, placedBy }: Placement, wave?: number): void => {
     const member = settled.get(uid);
     if (!member) return;
-    const { released, unproved, mustSync } = memoryOf(member);
+    const memory = memoryOf(member);
     const ownPins = member.streams.map(({ key }) => pinIndex.get(key) ?? -1);
     const revisions = ownPins.map((index) => pins[index]?.revision ?? '');
-    const { skipped, approved, forced, differed } = legacyFor(member, revisions);
+    const { skipped, approved, forced, differed } = legacyFor(member, revisions, plan.waves[wave ?? -1]?.weight);
     members.push({
-      uid,
-      name: member.name,
-      set: member.set ?? '',
-      project: member.project,
+      ...asFound(member, memory),
       wave,
       placedBy,
-      spec: member.spec,
-      sources: member.sources,
       pins: ownPins,
       prune: prunes(member, policy),
       leftovers: (live.get(uid) ?? member).comparison.leftovers.count,
-      operation: markOf(member.operation),
-      deployed: member.deployed,
-      released,
-      unproved,
       ...(forced && { forced }),
     });
-    progress.push({
-      ...UNTOUCHED,
-      state: skipped && wave !== undefined ? 'skipped' : 'pending',
-      mustSync,
-      approved,
-      differed,
-    });
+    let state: MemberState = 'pending';
+    if (wave !== undefined && skipped) state = 'skipped';
+    // A cap may have left it out only because it is away, so its return must be noticed.
+    else if (plan.candidates.has(uid) && isDeferred(member)) state = 'deferred';
+    else if (plan.candidates.has(uid) && held.has(member.name)) state = 'held';
+    progress.push({ ...UNTOUCHED, state, mustSync: memory.mustSync, approved, differed });
   };
   plan.waves.forEach(({ placements }, wave) => placements.forEach((placement) => add(placement, wave)));
   plan.leftOut.forEach((placement) => add(placement));
 
-  const waves = plan.waves.map(({ name, weight, maxParallel, waitFor, timeout, approval }) => ({
-    name,
-    weight,
-    maxParallel,
-    waitFor,
-    timeout,
-    approval,
-  }));
   const onNewChange = policy.mode === 'manual' || request?.pin ? 'ignore' : policy.onNewChange;
-  return { plan: { onNewChange, pins, waves, members }, progress };
+  const { onFailure, defer, notify } = policy;
+  return {
+    plan: { onNewChange, onFailure, defer, notify, pins, waves: plan.waves.map(settingsIn), members },
+    progress,
+  };
+}
+
+function settingsIn(wave: WaveSettings): WaveSettings {
+  const { name, weight, maxParallel, waitFor, timeout, approval, maxFailures, bake, before, after } = wave;
+  return { name, weight, maxParallel, waitFor, timeout, approval, maxFailures, bake, before, after };
+}
+
+/** The part of a member's entry that does not depend on the plan. It carries the memory on. */
+export function asFound(
+  member: Member,
+  { released, unproved, undo }: Memory,
+): Omit<FrozenMember, 'placedBy' | 'pins' | 'prune' | 'leftovers'> {
+  const { uid, name, set = '', project, spec, sources, operation, deployed } = member;
+  return {
+    uid,
+    name,
+    set,
+    project,
+    spec,
+    sources,
+    destination: destinationOf(member),
+    operation: markOf(operation),
+    deployed,
+    released,
+    unproved,
+    ...(unproved && undo && !undo.takenOver && { ours: true }),
+  };
 }
 
 /** Whether the plan would offer its members only what they were offered last time. */
 export function repeats(plan: FrozenPlan, basis: FrozenRollout): boolean {
-  const offered = new Map(basis.plan.members.map((member) => [member.uid, member]));
+  const offered = new Map(basis.plan.members.map((member) => [member.uid, offerTo(basis.plan, member)]));
   return plan.members.every((member) => {
     if (member.wave === undefined) return true;
     const before = offered.get(member.uid);
-    return before?.spec === member.spec && areSameRevisions(pinsOf(plan, member), pinsOf(basis.plan, before));
+    return before?.spec === member.spec && areSameRevisions(pinsOf(plan, member), before.revisions);
   });
 }

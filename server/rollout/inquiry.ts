@@ -20,3 +20,9 @@ export interface Answer {
   /** For people: one line, with no URL or header of the endpoint. */
   text: string;
 }
+
+/** A question that was sent. It has no `answer` while it is under way. */
+export interface Asked {
+  askedAt: number;
+  answer?: Answer;
+}

@@ -1,7 +1,7 @@
 import type { Member } from '../argocd/member';
 import { areSameRevisions } from '../argocd/sources';
 import { isUnfinished } from './notice';
-import { pinsOf, type FrozenRollout, type Pin, type Request, type Skip } from './record';
+import { isRollback, pinsOf, type FrozenRollout, type Pin, type Request, type Skip } from './record';
 
 /** What a new rollout takes over for a member, from its request and from the rollout before. */
 export interface Legacy {
@@ -13,10 +13,11 @@ export interface Legacy {
 
 /** Returns the function that gives a member's legacy at its new pins. A start undoes the skips before it. */
 export function legacyOf(
-  basis: FrozenRollout | undefined,
+  before: FrozenRollout | undefined,
   request: Request | undefined,
   change: { pins: readonly Pin[]; members: ReadonlyMap<string, Member> },
-): (member: Member, pins: string[]) => Legacy {
+): (member: Member, pins: string[], weight?: number) => Legacy {
+  const basis = isRollback(before) ? undefined : before;
   const entries = new Map(
     basis?.plan.members.map((frozen, index) => [
       frozen.uid,
@@ -25,14 +26,14 @@ export function legacyOf(
   );
   const isSameChange = basis !== undefined && carries(basis, change);
   const owesSyncs = request?.samePins === true || (basis !== undefined && isUnfinished(basis));
-  return (member, pins) => {
+  return (member, pins, weight) => {
     const entry = entries.get(member.uid);
     // What was decided about a member holds only at the same pins and spec.
     const same = entry?.frozen.spec === member.spec && areSameRevisions(pins, entry.pins) ? entry.progress : undefined;
     const isStillForced = owesSyncs && entry?.frozen.forced === true && !entry.progress?.applied;
     const isRetried = request?.action === 'retry' && same?.state === 'failed';
     return {
-      approved: same?.approved === true,
+      approved: same?.approved === true && basis?.plan.waves[entry?.frozen.wave ?? -1]?.weight === weight,
       skipped: isSkippedBy(request, member, pins) || (same?.state === 'skipped' && request?.action !== 'start'),
       forced: !member.autoSync && (request?.all === true || isStillForced || isRetried),
       differed: isSameChange && same?.differed === true,

@@ -1,7 +1,8 @@
-import type { Deployed, Member } from '../argocd/member';
+import { destinationOf, type Deployed, type Member } from '../argocd/member';
 import { isRunning, isSameOperation, type Operation } from '../argocd/operation';
 import { areSameRevisions } from '../argocd/sources';
 import {
+  offerTo,
   pinsOf,
   type FrozenMember,
   type FrozenRollout,
@@ -20,6 +21,10 @@ export interface Memory {
   released?: Released;
   unproved?: FrozenMember['unproved'];
   mustSync: boolean;
+  /** The weight of its wave in the newest rollout; Infinity if it was left out. */
+  weight?: number;
+  /** Present if a rollback of the newest rollout has a sync of ours to take back here. */
+  undo?: { to?: Released; takenOver: boolean };
 }
 
 interface Entry {
@@ -44,12 +49,13 @@ export function remember(basis: FrozenRollout | undefined): (member: Member) => 
   };
 }
 
-function adopt({ deployed, operation }: Member): Memory {
+function adopt(member: Member): Memory {
+  const { deployed, operation } = member;
   const sync = lastSync(operation);
   const entry = deployed && entryOf(deployed);
   const mustSync = sync?.phase === 'Failed';
   return {
-    released: entry && { ...entry, entry },
+    released: entry && { ...entry, entry, destination: destinationOf(member) },
     unproved: mustSync || isRunning(sync) ? 'untested' : undefined,
     mustSync,
   };
@@ -59,9 +65,14 @@ function recall(member: Member, entry: Entry, basis: FrozenRollout): Memory {
   const { frozen, progress } = entry;
   const revisions = pinsOf(basis.plan, frozen);
   const pinned = { revisions, sources: frozen.sources };
-  const released: Released | undefined = wasProved(entry, basis)
-    ? { ...pinned, spec: frozen.spec, entry: progress.applied ? pinned : frozen.deployed && entryOf(frozen.deployed) }
-    : frozen.released;
+  const isRollback = basis.plan.undoes !== undefined;
+  const isProved = wasProved(entry, basis);
+  const { spec, destination, leftovers } = frozen;
+  const released: Released | undefined =
+    isProved && !isRollback
+      ? { ...pinned, spec, destination, entry: progress.applied ? pinned : frozen.deployed && entryOf(frozen.deployed) }
+      : frozen.released;
+  const hasOurs = (progress.synced || frozen.ours) && !(isRollback && isProved);
 
   const sync = lastSync(member.operation);
   const isNewSync = sync !== undefined && !isSameOperation(frozen.operation, sync);
@@ -73,11 +84,26 @@ function recall(member: Member, entry: Entry, basis: FrozenRollout): Memory {
   // A dry run erases the result of the sync before it, so the record has to answer then.
   const owed = progress.mustSync || (progress.synced && !progress.applied);
   return {
-    offered: { revisions, spec: frozen.spec, leftovers: frozen.leftovers, state: progress.state },
+    offered: { ...offerTo(basis.plan, frozen), leftovers, state: isRollback ? 'pending' : progress.state },
     released,
     unproved: markAfter(entry, basis) ?? (strayed || movedOn ? 'untested' : undefined),
     mustSync: owesSync(sync, owed || (strayed && !sync.whole)),
+    weight: basis.plan.waves[frozen.wave ?? -1]?.weight ?? Infinity,
+    undo: hasOurs ? { to: frozen.released, takenOver: isTakenOver(member, frozen, revisions) } : undefined,
   };
+}
+
+/** Whether someone has synced it, since it was frozen, to neither the pins nor the release before them. */
+function isTakenOver({ operation, deployed }: Member, frozen: FrozenMember, pins: string[]): boolean {
+  const isForeign = (past: Omit<Deployed, 'id'>): boolean =>
+    !isSame(past, { revisions: pins, sources: frozen.sources }) && !isReleased(past, frozen.released);
+  const sync = lastSync(operation);
+  if (sync && !isSameOperation(frozen.operation, sync)) {
+    // Until a sync has succeeded, only what it asked for says where it goes.
+    if (isForeign(sync) && (sync.phase === 'Succeeded' || isForeign({ ...sync, revisions: sync.requested })))
+      return true;
+  }
+  return deployed !== undefined && deployed.id > (frozen.deployed?.id ?? -1) && isForeign(deployed);
 }
 
 /** Whether a member needs a sync even if nothing differs, given its last one and what was known before that. */
@@ -105,6 +131,11 @@ function entryOf({ revisions, sources }: Deployed): Omit<Deployed, 'id'> {
   return { revisions, sources };
 }
 
-function isReleased({ revisions, sources }: Omit<Deployed, 'id'>, released: Released | undefined): boolean {
-  return released !== undefined && sources === released.sources && areSameRevisions(revisions, released.revisions);
+/** A member that passed without a sync has the same content at its released revisions and at its entry's. */
+function isReleased(past: Omit<Deployed, 'id'>, released: Released | undefined): boolean {
+  return isSame(past, released) || isSame(past, released?.entry);
+}
+
+function isSame(past: Omit<Deployed, 'id'>, other: Omit<Deployed, 'id'> | undefined): boolean {
+  return past.sources === other?.sources && areSameRevisions(past.revisions, other.revisions);
 }

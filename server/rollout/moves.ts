@@ -66,6 +66,7 @@ function operate(agenda: Agenda, seat: Seat, purpose: Purpose, prune: boolean, r
   // Dry runs are numbered so that each has a mark of its own, even within one second.
   const earlier = purpose !== 'sync' && isOurs(seat, member.operation) ? (member.operation?.id?.attempt ?? 0) : 0;
   const id = { rollout, member: member.uid, purpose, attempt: earlier + 1 };
-  const description = `${purpose === 'sync' ? 'Sync' : 'Dry run'} for ${wave.name} of the rollout ${rolloutName}`;
-  agenda.add({ type: 'operate', member, id, pins, prune, description });
+  const description = `${purpose === 'sync' ? 'Sync' : 'Dry run'} for ${wave.name} of the ${seat.undoing ? 'rollback' : 'rollout'} ${rolloutName}`;
+  const pastSources = seat.undoing ? seat.frozen.sources : undefined;
+  agenda.add({ type: 'operate', member, id, pins, pastSources, prune, description });
 }

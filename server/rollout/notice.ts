@@ -7,26 +7,28 @@ import { isFresh, requestBarrier } from './barrier';
 import { remember, type Memory } from './memory';
 import { outcomeOf, stillStands } from './obstacle';
 import { reason, type Reason } from './reasons';
-import type { Rollout } from './record';
-import { membersByWave, prunes, type Situation } from './situation';
+import { isAway, isRollback, type Rollout } from './record';
+import { deferralOf, placeable, prunes, type Situation } from './situation';
 
 /** One answer is enough to open a rollout, so only a few members are asked at a time. */
 const ASKED_AT_ONCE = 3;
 
 /** A rollout that was cut short still owes its waves, unless a person aborted it. The next opens even at its pins. */
-export function isUnfinished({ phase, reason: { code } }: Rollout): boolean {
-  return phase === 'Superseded' || (phase === 'Aborted' && code !== 'AbortedBy');
+export function isUnfinished(rollout: Rollout): boolean {
+  const { phase, reason } = rollout;
+  return !isRollback(rollout) && (phase === 'Superseded' || (phase === 'Aborted' && reason.code !== 'AbortedBy'));
 }
 
 /** Why a rollout should open now, if one should. */
 export function notice(agenda: Agenda, situation: Situation, plan: Plan, policy: Policy): Reason | undefined {
   const { latest, basis, members, held } = situation;
-  const placed = membersByWave(plan, members)
+  const isDeferred = deferralOf(situation);
+  const placed = placeable(plan, members)
     .flat()
-    .filter(({ name }) => !held.has(name));
+    .filter((member) => !held.has(member.name) && !isDeferred(member));
   if (placed.length === 0 || (latest?.obstacle && stillStands(latest.obstacle, situation))) return undefined;
   if (!basis && policy.mode === 'auto') return reason('Adopted');
-  if (basis && isUnfinished(basis)) return reason('Unfinished', basis.name);
+  if (basis && isUnfinished(basis) && !isRollback(latest)) return reason('Unfinished', basis.name);
 
   const memoryOf = remember(basis);
   const witnessFor = witnesses(placed);
@@ -41,7 +43,7 @@ export function notice(agenda: Agenda, situation: Situation, plan: Plan, policy:
     const isNeedy = needsAttention(member, memory, policy);
     if (!memory.offered && (isNeedy || policy.mode === 'auto')) return reason('NewApplication', member.name);
     if (!memory.offered || !isNeedy) continue;
-    if (memory.offered.state === 'held') return reason('Returned', member.name);
+    if (isAway(memory.offered.state)) return reason('Returned', member.name);
     if (memory.offered.spec !== member.spec) return reason('NewSpec', member.name);
 
     // A failed comparison may not say which revision it was of, so a member with the same streams says it instead.

@@ -1,9 +1,14 @@
 import { fingerprint } from '../argocd/fingerprint';
 import type { Member } from '../argocd/member';
+import type { Reason } from './reasons';
 import type { Obstacle } from './record';
-import type { Situation } from './situation';
+import { deferralOf, type Situation } from './situation';
 
 const MOST_COMPARISONS = 10;
+
+/** Why a rollout cannot be frozen yet. `held` waits for a person or a sync window. */
+export type HoldUp =
+  { is: 'waiting' | 'held'; reason: Reason } | { is: 'failed'; reason: Reason; culprits: [Member, ...Member[]] };
 
 /** A digest of who the members are, and of all that places them or bears on their syncs. */
 export function readingOf(members: ReadonlyMap<string, Member>): string {
@@ -26,10 +31,12 @@ export function obstacleOf(asked: readonly Member[], members: ReadonlyMap<string
   return { specs: readingOf(members), comparisons };
 }
 
-export function stillStands({ specs, comparisons }: Obstacle, { members, held }: Situation): boolean {
+export function stillStands({ specs, comparisons }: Obstacle, situation: Situation): boolean {
+  const { members, held } = situation;
+  const isDeferred = deferralOf(situation);
   const isUnchanged = ({ uid, outcome }: Obstacle['comparisons'][number]): boolean => {
     const member = members.get(uid);
-    return member !== undefined && !held.has(member.name) && outcomeOf(member) === outcome;
+    return member !== undefined && !held.has(member.name) && !isDeferred(member) && outcomeOf(member) === outcome;
   };
   return comparisons.every(isUnchanged) && readingOf(members) === specs;
 }

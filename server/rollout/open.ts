@@ -22,10 +22,12 @@ export function opened({ scope, latest, now }: Situation, trigger: Reason): Roll
     progress: [],
     claims: [],
     messages: [],
+    checks: [],
     deeds: [],
   };
 }
 
 export function requested(situation: Situation, request: Request): Rollout {
-  return { ...opened(situation, reason('Requested', request.by, request.action)), request };
+  const rollout = { ...opened(situation, reason('Requested', request.by, request.action)), request };
+  return request.undo ? { ...rollout, phase: 'RollingBack', reason: reason('Undoing') } : rollout;
 }

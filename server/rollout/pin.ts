@@ -4,14 +4,12 @@ import type { Stream } from '../argocd/sources';
 import { formatDuration } from '../config/duration';
 import { SOON, type Agenda } from './agenda';
 import { awaitingComparison, isFresh, requestBarrier } from './barrier';
+import type { HoldUp } from './obstacle';
 import { reason, type Reason } from './reasons';
 
 const MOST_ASKED = 10;
 
-export type Pinning =
-  | { is: 'done' }
-  | { is: 'waiting'; reason: Reason }
-  | { is: 'failed'; reason: Reason; culprits: [Member, ...Member[]] };
+export type Pinning = { is: 'done' } | HoldUp;
 
 interface Followers {
   stream: Stream;

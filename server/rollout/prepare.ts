@@ -2,15 +2,16 @@ import type { Member } from '../argocd/member';
 import { isSameRevision } from '../argocd/sources';
 import type { Plan } from '../plan/plan';
 import type { Agenda } from './agenda';
+import { placeCandidates } from './candidates';
 import { freeze, repeats } from './freeze';
 import { isSkippedBy } from './legacy';
 import { isUnfinished } from './notice';
-import { obstacleOf, outcomeOf } from './obstacle';
+import { obstacleOf, outcomeOf, type HoldUp } from './obstacle';
 import { takePins, type Pinning } from './pin';
 import { reason } from './reasons';
 import { ended, messageOn, type FrozenRollout, type Pin, type Request, type Rollout } from './record';
 import { settle, unsettle } from './settle';
-import { membersByWave, type Mandate, type Situation } from './situation';
+import { deferralOf, placeable, type Mandate, type Situation } from './situation';
 
 /** Takes an open rollout from Preparing to its frozen plan. */
 export function prepare(
@@ -34,7 +35,7 @@ export function prepare(
     return { ...rollout, phase: 'Preparing', reason: agenda.explain(set, wait) };
   }
 
-  const placed = membersByWave(plan, members);
+  const placed = placeable(plan, members);
   if (placed.every((wave) => wave.length === 0)) return ended(rollout, 'Aborted', reason('NoApplications'), now);
   const { pins } = agenda.scratch;
   for (const pin of requestedPins(request, basis, placed.flat())) pins.set(pin.key, pin);
@@ -42,20 +43,18 @@ export function prepare(
   // A pin can show that a skip no longer covers its member, whose other streams then need pins too.
   const first = ask();
   const pinning = first.is === 'done' ? ask() : first;
-  if (pinning.is === 'waiting') return { ...rollout, phase: 'Preparing', reason: pinning.reason };
-  if (pinning.is === 'failed') {
-    return {
-      ...ended(rollout, 'Failed', pinning.reason, now),
-      obstacle: obstacleOf(pinning.culprits, members),
-      messages: [messageOn(pinning.culprits[0].name, pinning.reason)],
-    };
-  }
+  if (pinning.is !== 'done') return heldUp(situation, rollout, pinning);
 
   if (request?.pin?.headOnly && !isSameRevision(request.pin.revision, pins.get(request.pin.key)?.revision)) {
     return ended(rollout, 'Failed', reason('NotTheHead', request.pin.revision), now);
   }
 
-  const frozen = freeze(situation, mandate, settled, [...pins.values()], request);
+  const freezeAs = (layout: Plan): ReturnType<typeof freeze> =>
+    freeze(situation, { ...mandate, plan: layout }, settled, [...pins.values()], request);
+  const placing = placeCandidates(agenda, situation, plan, (draft) => ({ ...rollout, ...freezeAs(draft) }));
+  if (placing.is !== 'done') return heldUp(situation, rollout, placing);
+
+  const frozen = freezeAs(placing.plan);
   const mayRepeat = request !== undefined || rollout.trigger.code === 'Returned';
   if (basis && !mayRepeat && !isUnfinished(basis) && repeats(frozen.plan, basis)) {
     agenda.scratch.dismissed = new Map(placed.flat().map((member) => [member.uid, outcomeOf(member)]));
@@ -65,15 +64,28 @@ export function prepare(
   return { ...rollout, ...frozen, phase: 'Running', frozenAt: now };
 }
 
+function heldUp({ members, now }: Situation, rollout: Rollout, holdUp: HoldUp): Rollout {
+  if (holdUp.is !== 'failed')
+    return { ...rollout, phase: holdUp.is === 'held' ? 'Waiting' : 'Preparing', reason: holdUp.reason };
+  return {
+    ...ended(rollout, 'Failed', holdUp.reason, now),
+    obstacle: obstacleOf(holdUp.culprits, members),
+    messages: [messageOn(holdUp.culprits[0].name, holdUp.reason)],
+  };
+}
+
 /** A member is often set aside because it cannot be compared. So it is not asked, or only if no other can be. */
 function askedForPins(
-  { members, held, basis }: Situation,
+  situation: Situation,
   plan: Plan,
   request: Request | undefined,
   pins: ReadonlyMap<string, Pin>,
 ): { timeout: number; members: Member[] }[] {
+  const { members, held, basis } = situation;
+  const isDeferred = deferralOf(situation);
   const isSetAside = (member: Member): boolean =>
     held.has(member.name) ||
+    isDeferred(member) ||
     isSkippedBy(
       request,
       member,
@@ -82,7 +94,7 @@ function askedForPins(
   const skippedBefore = new Set(
     basis?.plan.members.filter((_, index) => basis.progress[index]?.state === 'skipped').map(({ uid }) => uid),
   );
-  const placed = membersByWave(plan, members);
+  const placed = placeable(plan, members);
   return [false, true].flatMap((wasSkipped) =>
     plan.waves.map(({ timeout }, wave) => ({
       timeout,

@@ -1,3 +1,5 @@
+const WAYS_TO_PROOF = { held: 'Release it', deferred: 'Wait for it to return', failed: 'Push a fix, retry' };
+
 /** Every sentence that the engine says, by its stable code. docs/reasons.md explains each. */
 const SENTENCES = {
   // Why a set has no rollout.
@@ -19,23 +21,30 @@ const SENTENCES = {
   NewSpec: (name: string) => `The spec of ${name} has changed.`,
   NewRevision: (name: string) => `${name} has a new target revision.`,
   Unfinished: (rollout: string) => `${rollout} was cut short.`,
-  Returned: (name: string) => `${name} was released from its hold.`,
+  Returned: (name: string) => `${name} is no longer held or deferred.`,
   Requested: (by: string, action: string) => `${by} asked for a ${action}.`,
 
   // While it is prepared.
   Settling: (set: string) => `Waiting for the ApplicationSet controller to finish a pass over ${set}.`,
   GeneratorError: (set: string, cause: string) => `Waiting until ${set} generates its Applications again: ${cause}`,
   Pinning: (names: string) => `Waiting for Argo CD to compare ${names}, which fixes the revisions to roll out.`,
+  Undoing: () => 'The rollback is about to begin.',
+
+  // Why a wave waits.
+  Checking: (endpoint: string, when: string, wave: string) =>
+    `Waiting for the check ${endpoint}, ${when} ${wave}, to pass.`,
+  Baking: (wave: string, until: string) => `Waiting for ${wave} to stay healthy until ${until}.`,
 
   // Why a member waits.
   EarlierWave: (wave: string) => `Waiting for ${wave} to pass.`,
   AwaitingApproval: (wave: string) => `Waiting for a person to approve ${wave}.`,
-  NothingProved: (name: string, wave: string) =>
-    `${name} is held, and nothing else in ${wave} has proved the change. Release it, or skip it to go on without proof.`,
+  NothingProved: (name: string, wave: string, state: keyof typeof WAYS_TO_PROOF) =>
+    `${name} ${state === 'failed' ? 'has' : 'is'} ${state}, and nothing else in ${wave} has proved the change. ` +
+    `${WAYS_TO_PROOF[state]}, or skip it to go on without proof.`,
   UnprovedFirst: (names: string) => `Waiting for ${names} to pass first, having had a change that is not yet proved.`,
   NoSlot: (name: string, limit: number) => `${name} is waiting for a slot: its wave syncs ${limit} at a time.`,
   SlotTaken: (name: string) =>
-    `${name} is set aside, but its sync still runs and takes a slot. Wait for it, or terminate it on its own page.`,
+    `${name} has failed or is set aside, but its sync still runs and takes a slot. Wait for it, or terminate it on its own page.`,
   Comparing: (name: string) => `Waiting for Argo CD to compare ${name}.`,
   SkipReconcile: (name: string) =>
     `Waiting for ${name}, which Argo CD ignores while it has the skip-reconcile annotation.`,
@@ -66,17 +75,29 @@ const SENTENCES = {
     `${name} renders nothing at the pinned revisions, and is not pruned to nothing without automated.allowEmpty.`,
   TimedOut: (name: string, timeout: string, wait: string) => `${name} did not pass within ${timeout}. ${wait}`,
   DegradedAndReplaced: (name: string) => `${name} is Degraded, and a newer commit changes it.`,
+  DegradedInBake: (name: string, wave: string) => `${name} turned Degraded during the bake of ${wave}.`,
   AlsoFailed: (name: string) => `${name} failed too. Only the first causes are kept; its own page shows its state.`,
 
   // How a rollout ended.
   Succeeded: (passed: number, synced: number, remarks: string) =>
     `Every wave has succeeded: ${passed} passed, ${synced} synced${remarks}.`,
+  TooManyFailures: (name: string, wave: string, limit: number, cause: string) =>
+    `With ${name}, ${wave} has more failures than the ${limit} that it may carry. ${cause}`,
+  CheckFailed: (endpoint: string, when: string, wave: string, answer: string) =>
+    `The check ${endpoint}, ${when} ${wave}, failed: ${answer}`,
+  CheckTimedOut: (endpoint: string, when: string, wave: string, timeout: string, answer: string) =>
+    `The check ${endpoint}, ${when} ${wave}, neither passed nor failed within ${timeout}: ${answer}`,
+  RolledBack: (rollout: string, passed: number, remarks: string) =>
+    `${rollout} is rolled back: ${passed} taken back${remarks}. Revert the change before you resume the set.`,
+  RollbackFailed: (name: string, wave: string, cause: string) =>
+    `The rollback stopped at ${name}, in ${wave}. ${cause}`,
+  NothingToUndo: () => 'No rollout that could be rolled back is on record.',
   SpecChanged: (name: string) => `The spec of ${name} changed before it had passed.`,
   NewerCommit: (name: string) => `A newer change reaches ${name}, so the waves start again with it.`,
   AbortedBy: (by: string) => `${by} aborted the rollout.`,
   NotTheHead: (revision: string) =>
     `${revision} is no longer the target, and to start at another revision takes the override permission.`,
-  HeldAndDeleted: (name: string) => `${name} was deleted while it was held, so the waves start again.`,
+  HeldAndDeleted: (name: string) => `${name} was deleted while it was held or deferred, so the waves start again.`,
   NothingToSync: () => 'A newer commit leaves nothing to sync.',
   NothingNew: () => 'The revisions, specs and Applications are those that were already rolled out.',
 
@@ -84,12 +105,22 @@ const SENTENCES = {
   NeedsPrune: (name: string, resources: string) => `${name} needs prune. Live, but no longer rendered: ${resources}.`,
   Differs: (name: string, what: string) =>
     `${name} is OutOfSync in ${what}. It is synced when a rollout brings it a revision or spec that it was not yet offered.`,
+  Drifted: (name: string, what: string) => `${name} has drifted in ${what}, which selfHeal repairs.`,
   NotReached: (name: string) => `The rollout ended before ${name} had passed.`,
   Deleted: (name: string) => `${name} was deleted, and the rollout does without it.`,
   Held: (name: string) => `${name} is held, and is not synced until it is released.`,
+  Deferred: (name: string) => `${name} matches the policy's defer, and is not synced until it no longer does.`,
   Skipped: (name: string) => `${name} was skipped: it gets no sync at these revisions, and nothing waits for it.`,
   NextRollout: (name: string) => `${name} is waiting for the next rollout.`,
   LeftOut: (name: string) => `${name} is in no wave, so it is never synced.`,
+  OverCap: (name: string) => `${name} was left by maxTargets, and no later rule takes it.`,
+
+  // Why a rollback leaves an Application as it is.
+  NeverReleased: (name: string) => `${name} is left as it is: it had no earlier release to go back to.`,
+  NotInHistory: (name: string) => `${name} is left as it is: its history no longer has the release to go back to.`,
+  DestinationChanged: (name: string) => `${name} is left as it is: its destination has changed since its last release.`,
+  AutoSynced: (name: string) => `${name} is left as it is: auto-sync would bring the change back.`,
+  TakenOver: (name: string) => `${name} is left as it is: someone else has synced it to other revisions.`,
 } as const;
 
 export type ReasonCode = keyof typeof SENTENCES;
@@ -110,9 +141,14 @@ const IMPERSONAL: ReadonlySet<ReasonCode> = new Set([
   'Unfinished',
   'Requested',
   'Settling',
+  'Undoing',
+  'Checking',
+  'Baking',
   'EarlierWave',
   'AwaitingApproval',
   'Succeeded',
+  'RolledBack',
+  'NothingToUndo',
   'AbortedBy',
   'NothingToSync',
   'NothingNew',
@@ -126,6 +162,8 @@ const SWEEPING: ReadonlySet<ReasonCode> = new Set([
   'WriteFailed',
   'Stopping',
   'NotTheHead',
+  'CheckFailed',
+  'CheckTimedOut',
 ]);
 
 export interface Reason {

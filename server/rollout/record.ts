@@ -1,12 +1,13 @@
 import type { Deployed } from '../argocd/member';
 import type { Stream } from '../argocd/sources';
-import type { Policy } from '../config/config';
+import type { Policy, Selection } from '../config/config';
 import type { WaveSettings } from '../plan/plan';
 import type { DeedView } from '../view/history';
+import type { Answer } from './inquiry';
 import type { Reason } from './reasons';
 
-export type OpenPhase = 'Preparing' | 'Running' | 'Waiting' | 'Paused';
-export type EndPhase = 'Succeeded' | 'Failed' | 'Aborted' | 'Superseded';
+export type OpenPhase = 'Preparing' | 'Running' | 'Waiting' | 'Paused' | 'RollingBack';
+export type EndPhase = 'Succeeded' | 'Failed' | 'Aborted' | 'Superseded' | 'RolledBack';
 export type Phase = OpenPhase | EndPhase;
 
 export interface Pin extends Stream {
@@ -21,7 +22,11 @@ export interface Released {
   spec?: string;
   /** Finds the entry of `status.history` that deployed it. */
   entry?: Omit<Deployed, 'id'>;
+  destination?: string;
 }
+
+/** Why a rollback cannot take a member back. */
+export type LeftCause = 'NeverReleased' | 'NotInHistory' | 'DestinationChanged' | 'AutoSynced' | 'TakenOver';
 
 /** A member as the rollout found it. */
 export interface FrozenMember {
@@ -33,7 +38,9 @@ export interface FrozenMember {
   wave?: number;
   placedBy: string;
   spec: string;
+  /** In a rollback, those of the history entry that it goes back to. */
   sources: string;
+  destination?: string;
   /** Per source, an index into the plan's pins; -1 for a stream that only left-out or set-aside members follow. */
   pins: number[];
   prune: boolean;
@@ -46,18 +53,33 @@ export interface FrozenMember {
   unproved?: 'untested' | 'failed';
   /** Someone has asked for it to be synced even if nothing differs. */
   forced?: true;
+  /** What is unproved on it came from a sync of ours, so a rollback takes it back. */
+  ours?: true;
+  /** Only in a rollback: what the undone rollout offered it, which must not look like news afterwards. */
+  offered?: { revisions: string[]; spec: string };
+  left?: LeftCause;
 }
 
 /** Written once, when the rollout is frozen. The members are in wave order, then by name. */
 export interface FrozenPlan {
   /** `ignore` where a person chooses the revisions: then no commit supersedes the rollout. */
   onNewChange: Policy['onNewChange'] | 'ignore';
+  onFailure?: Policy['onFailure'];
+  /** These two count only while the annotations are invalid. */
+  defer?: Selection;
+  notify?: string[];
+  /** Only in a rollback: the rollout that it takes back. Its waves are that one's, reversed. */
+  undoes?: string;
   pins: Pin[];
   waves: WaveSettings[];
   members: FrozenMember[];
 }
 
-export type MemberState = 'pending' | 'syncing' | 'applied' | 'passed' | 'failed' | 'dropped' | 'held' | 'skipped';
+/** These get no operation and gate nothing. A rollback has `left` what it cannot take back, and `unaffected` the rest. */
+const SET_ASIDE = ['held', 'skipped', 'deferred', 'left', 'unaffected'] as const;
+
+export type MemberState =
+  'pending' | 'syncing' | 'applied' | 'passed' | 'failed' | 'dropped' | (typeof SET_ASIDE)[number];
 
 /** The part of a member's record that changes. */
 export interface Progress {
@@ -110,12 +132,25 @@ export interface Obstacle {
   comparisons: { uid: string; outcome: string }[];
 }
 
+/** How one check of one wave stands. */
+export interface CheckRecord {
+  /** Indexes into the plan's waves, and into that wave's `before` or `after`. */
+  wave: number;
+  when: 'before' | 'after';
+  index: number;
+  state: 'asking' | 'passed' | 'failed';
+  failures: number;
+  /** Since when it has been asked without an answer that passes or fails. */
+  since?: number;
+  last?: Answer & { askedAt: number };
+}
+
 /** An action that someone took. */
 export type Deed = DeedView;
 
-/** A rollout that a person asked for. */
+/** A rollout that a person, or `onFailure`, asked for. */
 export interface Request {
-  action: 'start' | 'retry' | 'skip';
+  action: 'start' | 'retry' | 'skip' | 'rollback';
   by: string;
   /** The latest rollout at the time. */
   after?: string;
@@ -126,6 +161,10 @@ export interface Request {
   /** The pin of the stream with this key. With `headOnly`, the rollout fails unless that is the stream's head. */
   pin?: { key: string; revision: string; headOnly: boolean };
   skip?: Skip[];
+  /** It is a rollback of the newest frozen rollout, or goes on with that if it is one itself. */
+  undo?: true;
+  /** The scope was already paused, and that pause does not stop it. */
+  despitePause?: true;
 }
 
 /** A member to set aside, unless its spec or pins turn out to be others than the person saw. */
@@ -156,7 +195,14 @@ export interface Rollout {
   /** One per member of the plan. */
   progress: readonly Progress[];
   claims: Claim[];
+  /** Why members failed, whether or not their waves can carry them. */
   messages: Message[];
+  /** Why the rollout is to end as Failed. */
+  failure?: Reason;
+  /** When the present wave's bake and `after` checks began. */
+  bakingSince?: number;
+  /** Oldest first. */
+  checks: CheckRecord[];
   request?: Request;
   /** The rollout that is to follow this one, which ends as soon as it can. */
   next?: Request;
@@ -171,17 +217,26 @@ export function isFrozen(rollout: Rollout | undefined): rollout is FrozenRollout
 }
 
 export function hasEnded({ phase }: { phase: Phase }): boolean {
-  return phase === 'Succeeded' || phase === 'Failed' || phase === 'Aborted' || phase === 'Superseded';
+  return ['Succeeded', 'Failed', 'Aborted', 'Superseded', 'RolledBack'].includes(phase);
 }
 
 export function isSetAside({ state }: Progress): boolean {
-  return state === 'held' || state === 'skipped';
+  return (SET_ASIDE as readonly MemberState[]).includes(state);
 }
 
-/** Whether this member is held in a wave that has yet to pass, and that others come after. */
+/** Set aside, but only until it returns. */
+export function isAway(state: MemberState | undefined): boolean {
+  return state === 'held' || state === 'deferred';
+}
+
+export function isRollback(rollout: Rollout | undefined): boolean {
+  return rollout?.request?.undo === true;
+}
+
+/** Whether this member is held or deferred in a wave that has yet to pass, and that others come after. */
 export function isHeldAhead({ plan, progress, wave: present }: FrozenRollout, member: number): boolean {
   const wave = plan.members[member]?.wave ?? -1;
-  return progress[member]?.state === 'held' && wave >= present && wave < plan.waves.length - 1;
+  return isAway(progress[member]?.state) && wave >= present && wave < plan.waves.length - 1;
 }
 
 export const UNTOUCHED: Progress = {
@@ -200,6 +255,10 @@ export const UNTOUCHED: Progress = {
 /** The revision that each of a member's sources is pinned to. */
 export function pinsOf(plan: FrozenPlan, member: FrozenMember): string[] {
   return member.pins.map((index) => plan.pins[index]?.revision ?? '');
+}
+
+export function offerTo(plan: FrozenPlan, member: FrozenMember): { revisions: string[]; spec: string } {
+  return member.offered ?? { revisions: pinsOf(plan, member), spec: member.spec };
 }
 
 /** A claim that is still open when a rollout ends may yet be sent, so its member stays marked as synced. */

@@ -1,19 +1,21 @@
 import { listed } from '../argocd/excerpt';
 import { isRunning } from '../argocd/operation';
+import { advance, type Front } from './advance';
 import type { Agenda } from './agenda';
-import { applyHolds, awaitProof, findLostHold, findUnpinnedReturn, takeBackClaims } from './aside';
+import { findLostHold, findStrandedReturn, setAside, takeBackClaims } from './aside';
 import { isSeenAtPins } from './evidence';
+import { Gates } from './gates';
 import { lookAhead } from './moves';
 import { reason, type Reason } from './reasons';
-import { ended, isSetAside, reasonIn, type EndPhase, type FrozenRollout, type OpenPhase } from './record';
-import { findRelapses } from './relapse';
+import { ended, isRollback, isSetAside, type EndPhase, type FrozenRollout, type OpenPhase } from './record';
+import { rollsOf } from './roll';
 import { seatsByWave, type Note, type Seat } from './seat';
-import type { Situation } from './situation';
-import { findNewerChange, supersededByCommit, supersededBySpec } from './supersede';
+import { deferralOf, type Situation } from './situation';
+import { findNewerChange, supersededAfterFailure, supersededByCommit, supersededBySpec } from './supersede';
 import { enterProgress, summaryOf } from './tally';
 import { Timeouts } from './timeouts';
 import { isOurs } from './track';
-import { driveWave, judgeWave, type Bench, type Stands } from './wave';
+import { checkBefore, driveWave, type Bench } from './wave';
 
 /** How long an ending rollout waits for Argo CD to see a sync, so that the next one does not read the state before it. */
 const LAST_LOOK = 10_000;
@@ -37,36 +39,50 @@ interface Ending {
 
 /** One step of a frozen rollout: judge, then decide whether to go on, then act. */
 export function run(agenda: Agenda, situation: Situation, before: FrozenRollout): { rollout: FrozenRollout } & Report {
-  const timeouts = new Timeouts(agenda, before.startedAt, situation.watchingSince);
+  const { now, members } = situation;
+  const gates = new Gates(before);
   const bench: Bench = {
     agenda,
     situation,
-    timeouts,
+    timeouts: new Timeouts(agenda, before.startedAt, situation.watchingSince),
+    gates,
+    isDeferred: deferralOf(situation),
     rolloutName: before.name,
     givesWay: before.plan.onNewChange !== 'ignore',
   };
-  const everyone = seatsByWave(before, situation.members);
-  const seats = everyone.flat();
-  applyHolds(everyone.slice(before.wave).flat(), situation.held);
-  const aside = everyone.map((wave) => wave.filter(({ progress }) => isSetAside(progress)));
-  const waves = everyone.map((wave) => wave.filter(({ progress }) => !isSetAside(progress)));
-  takeBackClaims(agenda, aside.flat());
-  const lostHold = findLostHold(before, situation.members);
-  const { wave, stands, relapse, proofless } = passWaves(bench, before, { waves, aside }, lostHold !== undefined);
+  const everyone = seatsByWave(before, members);
+  setAside(bench, everyone.slice(before.wave).flat());
+  const rolls = rollsOf(before, everyone, members);
+  const seats = rolls.flatMap((roll) => roll.seats);
+  const aside = rolls.flatMap((roll) => roll.aside);
+  takeBackClaims(agenda, aside);
+  const lostHold = isRollback(before) ? undefined : findLostHold(before, members);
+  const front = advance(bench, before, rolls, lostHold !== undefined);
+  const { wave, stands, doubt } = front;
+  const [present, ...later] = rolls.slice(wave);
 
-  const upset = lostHold ?? findUnpinnedReturn(aside.slice(wave).flat(), situation.held);
-  const ending = findEnding(bench, enterProgress(before, seats, wave, situation.now), waves.flat(), stands, upset);
+  const upset =
+    lostHold ??
+    findStrandedReturn(
+      bench,
+      rolls.slice(wave).flatMap((roll) => roll.aside),
+    );
+  const ending = findEnding(bench, enterProgress(before, { rolls, gates }, wave, now), seats, front, upset);
+  if (ending) agenda.inquiries.clear();
   const pause = situation.paused ? reason('Paused', situation.scope) : undefined;
-  const gate = pause ?? ending?.reason ?? relapse;
-  driveWave(bench, stands, aside[wave] ?? [], gate);
-  if (!gate) for (const later of waves.slice(wave + 1)) for (const seat of later) lookAhead(agenda, seat);
+  const gate = pause ?? ending?.reason ?? doubt?.reason;
+  const checking = present && !gate ? checkBefore(bench, present, stands) : undefined;
+  if (present) driveWave(bench, present, stands, gate ?? checking);
+  if (!gate) for (const roll of later) for (const seat of roll.seats) lookAhead(agenda, seat);
 
-  const rollout = enterProgress(before, seats, wave, situation.now);
+  const rollout = enterProgress(before, { rolls, gates }, wave, now);
   const notes = new Map(seats.flatMap(({ member, note }) => (note ? [[member.uid, note] as const] : [])));
-  const report: Report = { notes, newerChange: findNewerChange(agenda, waves.flat()) !== undefined };
-  const awaited = ending ? [...stands.keys(), ...aside.flat()].filter((seat) => isWorthAwaiting(bench, seat)) : [];
-  if (ending && awaited.length === 0)
-    return { ...report, rollout: ended(rollout, ending.phase, ending.reason, situation.now) };
+  const report: Report = { notes, newerChange: !isRollback(before) && findNewerChange(agenda, seats) !== undefined };
+  // A rollback does not wait for the syncs that it takes back.
+  const isAwaited = (seat: Seat): boolean =>
+    isWorthAwaiting(bench, seat) && (seat.claim !== undefined || !before.next?.undo || isRollback(before));
+  const awaited = ending ? [...stands.keys(), ...aside].filter(isAwaited) : [];
+  if (ending && awaited.length === 0) return { ...report, rollout: ended(rollout, ending.phase, ending.reason, now) };
 
   let status: Status;
   if (pause) {
@@ -78,55 +94,40 @@ export function run(agenda: Agenda, situation: Situation, before: FrozenRollout)
       phase,
       reason: reason('Stopping', ending.reason.message, listed(awaited.map(({ member }) => member.name))),
     };
+  } else if (checking) {
+    status = { phase: 'Running', reason: checking };
   } else {
-    status = relapse ? { phase: 'Running', reason: relapse } : (proofless ?? blockerOf(waves[wave] ?? [], before));
+    status = doubt ?? front.wait ?? blockerOf(present?.seats ?? [], before);
   }
-  return { ...report, rollout: { ...rollout, ...status } };
-}
-
-/** Goes through as many waves as have passed, and stops at the first that has not. */
-function passWaves(
-  bench: Bench,
-  rollout: FrozenRollout,
-  { waves, aside }: Record<'waves' | 'aside', readonly Seat[][]>,
-  isHalted: boolean,
-): { wave: number; stands: Stands; relapse?: Reason; proofless?: Status } {
-  const [earlier] = findRelapses(bench, waves.slice(0, rollout.wave).flat());
-  const relapse = earlier?.note?.reason;
-  const hasFailed = earlier !== undefined || rollout.messages.length > 0;
-  for (let wave = rollout.wave; wave < waves.length; wave++) {
-    const seats = waves[wave] ?? [];
-    const stands = judgeWave(bench, seats);
-    const relapses = findRelapses(bench, seats);
-    const isOpen = stands.size > 0 || relapses.length > 0 || seats.some(({ failure }) => failure);
-    if (hasFailed || isHalted || isOpen) return { wave, stands, relapse };
-    const gatesOthers = waves.some((later, index) => index > wave && later.length > 0);
-    const proofless = gatesOthers ? awaitProof(bench, seats, aside[wave] ?? []) : undefined;
-    if (proofless) return { wave, stands, proofless };
-  }
-  return { wave: waves.length, stands: new Map() };
+  const phase = status.phase === 'Running' && isRollback(before) ? 'RollingBack' : status.phase;
+  return { ...report, rollout: { ...rollout, phase, reason: status.reason } };
 }
 
 function findEnding(
   { agenda, situation, givesWay }: Bench,
   rollout: FrozenRollout,
   seats: Seat[],
-  stands: Stands,
+  { stands, doubt, wait }: Front,
   upset: Reason | undefined,
 ): Ending | undefined {
-  const [failure] = rollout.messages;
-  if (failure) return { phase: 'Failed', reason: reasonIn(failure) };
-  if (rollout.wave === rollout.plan.waves.length) return { phase: 'Succeeded', reason: summaryOf(rollout) };
+  const { failure, next, phase, plan } = rollout;
+  if (failure) return { phase: 'Failed', reason: failure };
+  if (rollout.wave === plan.waves.length) {
+    return { phase: isRollback(rollout) ? 'RolledBack' : 'Succeeded', reason: summaryOf(rollout) };
+  }
+  if (next) return { phase: 'Superseded', reason: reason('Requested', next.by, next.action) };
+  if (isRollback(rollout)) return undefined;
 
   const [overtaken] = [...stands].find(([, stand]) => stand.is === 'overtaken') ?? [];
-  const { next, phase, plan } = rollout;
+  const failed = (doubt ?? wait)?.failed;
   const mayGiveWay = !situation.paused && givesWay && (phase === 'Waiting' || plan.onNewChange === 'restart');
   const cause =
-    (next && reason('Requested', next.by, next.action)) ??
     upset ??
     supersededBySpec(seats) ??
     (overtaken && reason('NewerCommit', overtaken.member.name)) ??
-    (mayGiveWay ? supersededByCommit(agenda, seats) : undefined);
+    (mayGiveWay
+      ? (supersededByCommit(agenda, seats) ?? (failed && supersededAfterFailure(agenda, failed)))
+      : undefined);
   return cause && { phase: 'Superseded', reason: cause };
 }
 

@@ -8,6 +8,8 @@ export interface Seat {
   readonly index: number;
   /** The rollout's UID. */
   readonly rollout: string;
+  /** Whether that is a rollback. */
+  readonly undoing: boolean;
   readonly wave: WaveSettings;
   readonly frozen: FrozenMember;
   readonly pins: string[];
@@ -29,6 +31,7 @@ export interface Note {
 /** The seats of each wave. Members that are gone, left out or dropped have none. */
 export function seatsByWave(rollout: FrozenRollout, members: ReadonlyMap<string, Member>): Seat[][] {
   const { plan } = rollout;
+  const undoing = plan.undoes !== undefined;
   const claims = new Map(rollout.claims.map((claim) => [claim.member, claim]));
   const seats = plan.waves.map((): Seat[] => []);
   plan.members.forEach((frozen, index) => {
@@ -38,7 +41,17 @@ export function seatsByWave(rollout: FrozenRollout, members: ReadonlyMap<string,
     if (!member || !wave || progress.state === 'dropped') return;
     const pins = pinsOf(plan, frozen);
     const claim = claims.get(index);
-    seats[frozen.wave ?? 0]?.push({ index, rollout: rollout.uid, wave, frozen, pins, member, progress, claim });
+    seats[frozen.wave ?? 0]?.push({
+      index,
+      rollout: rollout.uid,
+      undoing,
+      wave,
+      frozen,
+      pins,
+      member,
+      progress,
+      claim,
+    });
   });
   return seats;
 }

@@ -1,19 +1,26 @@
 import type { Action, Receipt } from './actions';
 import { Agenda } from './agenda';
 import { reviewBarriers } from './barrier';
+import { heal } from './heal';
+import type { Inquiry } from './inquiry';
 import { notice } from './notice';
 import { opened, requested } from './open';
 import { prepare } from './prepare';
-import { ended, hasEnded, isFrozen, type Rollout } from './record';
+import { ended, hasEnded, isFrozen, isRollback, type Rollout } from './record';
+import { freezeRollback, withRollbackOnFailure } from './rollback';
 import { run, type Report } from './run';
 import { carryOver, type Scratch } from './scratch';
 import { unsettle } from './settle';
-import { mandateOf, type Situation } from './situation';
+import { isStopped, mandateOf, type Situation } from './situation';
 
 export interface Step {
   /** The record to store before any action is carried out. Absent if no rollout is open, or to be opened. */
   rollout?: Rollout;
   actions: Action[];
+  /** Questions to checks, by key. Their answers come back in a later situation. */
+  inquiries?: ReadonlyMap<string, Inquiry>;
+  /** The scope is to be paused. */
+  pause?: boolean;
   /** When to step again even if nothing happens; Infinity for never. */
   wakeAt: number;
   scratch: Scratch;
@@ -28,15 +35,35 @@ export function step(situation: Situation, scratch: Scratch, receipts: readonly 
   reviewBarriers(agenda, members);
 
   const { rollout, report } = open ? carryOn(agenda, situation, open) : maybeOpen(agenda, situation);
-  const isTurningPoint = rollout !== undefined && (!open || hasEnded(rollout));
-  if (isTurningPoint) return { rollout, actions: [], wakeAt: now, scratch: agenda.scratch };
-  return { rollout, report, actions: agenda.actions, wakeAt: agenda.wakeAt, scratch: agenda.scratch };
+  if (rollout && (!open || hasEnded(rollout))) {
+    return { ...turn(situation, rollout), actions: [], wakeAt: now, scratch: agenda.scratch };
+  }
+  if (!rollout?.failure) heal(agenda, situation);
+  const { actions, inquiries, wakeAt } = agenda;
+  return { rollout, report, actions, inquiries, wakeAt, scratch: agenda.scratch };
+}
+
+/**
+ * A rollout opens or ends. A rollback ends only once the scope is paused, since the next commit would bring the change
+ * back. It is not paused any sooner, so that the emergency stop works on a rollback too.
+ */
+function turn(situation: Situation, rollout: Rollout): Pick<Step, 'rollout' | 'pause'> {
+  const { latest, paused } = situation;
+  if (!isRollback(rollout)) return { rollout: withRollbackOnFailure(situation, rollout) };
+  if (!latest || !hasEnded(rollout) || rollout.next || paused) return { rollout };
+  return { rollout: { ...rollout, phase: latest.phase, reason: latest.reason, endedAt: undefined }, pause: true };
 }
 
 function carryOn(agenda: Agenda, situation: Situation, open: Rollout): Pick<Step, 'rollout' | 'report'> {
   const mandate = mandateOf(situation);
   let rollout = open;
-  if (mandate.is === 'invalid' && !isFrozen(open) && open.request && !open.next) {
+  // Once the earlier pause is lifted, any other is a later one.
+  if (open.request?.despitePause && !situation.paused) {
+    rollout = { ...open, request: { ...open.request, despitePause: undefined } };
+  }
+  if (isRollback(open) && mandate.is !== 'withdrawn') {
+    if (!isFrozen(open)) rollout = freezeRollback(situation, rollout);
+  } else if (mandate.is === 'invalid' && !isFrozen(open) && open.request && !open.next) {
     // Any other rollout would open again by itself once the configuration is mended.
     unsettle(agenda);
     rollout = { ...open, phase: 'Preparing', reason: mandate.reason };
@@ -46,7 +73,8 @@ function carryOn(agenda: Agenda, situation: Situation, open: Rollout): Pick<Step
     rollout = prepare(agenda, situation, mandate, open);
   }
   if (hasEnded(rollout) || !isFrozen(rollout)) return { rollout };
-  const { rollout: next, ...report } = run(agenda, situation, rollout);
+  const paused = isRollback(rollout) ? isStopped(situation) : situation.paused;
+  const { rollout: next, ...report } = run(agenda, { ...situation, paused }, rollout);
   return { rollout: next, report };
 }
 

@@ -4,9 +4,11 @@ import { isFresh, requestBarrier } from './barrier';
 import { isChangedByNewerCommit, isComparedAtPins, isSeenAtPins, rememberedVerdict } from './evidence';
 import { reason, type Reason } from './reasons';
 import { isUnderWay, type Seat } from './seat';
+import { wayBack } from './way-back';
 
-export function hasNewSpec({ member, frozen }: Seat): boolean {
-  return member.spec !== frozen.spec;
+/** A rollback brings its own sources, so only a change that keeps it from the member counts. */
+export function hasNewSpec({ member, frozen, undoing }: Seat): boolean {
+  return undoing ? typeof wayBack(member, frozen.released) === 'string' : member.spec !== frozen.spec;
 }
 
 /** A member that has not passed can no longer be synced to, or seen at, its frozen spec. */
@@ -31,6 +33,15 @@ export function supersededByCommit(agenda: Agenda, seats: readonly Seat[]): Reas
   // A member that passed on its sync alone may still show its status from before that sync.
   if (hasNewSpec(changed) || isFresh(agenda, changed.member)) return reason('NewerCommit', changed.member.name);
   requestBarrier(agenda, changed.member, 'now');
+  return undefined;
+}
+
+/** A wave whose only changing members have failed is as stuck as a failed rollout, so any commit tries again. */
+export function supersededAfterFailure(agenda: Agenda, failed: Seat): Reason | undefined {
+  const { member } = failed;
+  if (!member.comparison.current || member.comparison.error || isComparedAtPins(failed)) return undefined;
+  if (isFresh(agenda, member)) return reason('NewerCommit', member.name);
+  requestBarrier(agenda, member, 'now');
   return undefined;
 }
 

@@ -4,7 +4,7 @@ import { reason, type Reason } from './reasons';
 import { fail, update, type Seat } from './seat';
 import { runsOutAt, started, stopped } from './stopwatch';
 
-/** After a gap in our watching, a member gets this long to show that it did well meanwhile. */
+/** After a gap in our watching, a member or a check gets this long to show that it did well meanwhile. */
 const GRACE_AFTER_GAP = 30_000;
 
 /** The members' stopwatches during one step. */
@@ -32,9 +32,12 @@ export class Timeouts {
     fail(seat, reason('TimedOut', seat.member.name, formatDuration(seat.wave.timeout), message));
   }
 
+  withGrace(deadline: number, timeout: number): number {
+    return Math.max(deadline, this.watchingSince + Math.min(timeout, GRACE_AFTER_GAP));
+  }
+
   private deadline({ progress, wave: { timeout } }: Seat): number {
-    const earliest = this.watchingSince + Math.min(timeout, GRACE_AFTER_GAP);
-    return Math.max(earliest, this.startedAt + runsOutAt(progress.stopwatch, timeout));
+    return this.withGrace(this.startedAt + runsOutAt(progress.stopwatch, timeout), timeout);
   }
 
   private set(seat: Seat, stopwatch: number): void {

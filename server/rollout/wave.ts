@@ -1,10 +1,13 @@
 import { listed } from '../argocd/excerpt';
+import type { Member } from '../argocd/member';
 import { isRunning } from '../argocd/operation';
 import type { Agenda } from './agenda';
 import { assess, type Stand } from './assess';
 import { touch } from './barrier';
+import type { Gates } from './gates';
 import { claim, lookAhead, make } from './moves';
 import { reason, type Reason } from './reasons';
+import type { Roll } from './roll';
 import { fail, isUnderWay, update, type Note, type Seat } from './seat';
 import type { Situation } from './situation';
 import { hasNewSpec } from './supersede';
@@ -18,6 +21,8 @@ export interface Bench {
   agenda: Agenda;
   situation: Situation;
   timeouts: Timeouts;
+  gates: Gates;
+  isDeferred: (member: Member) => boolean;
   rolloutName: string;
   /** Whether a commit may supersede the rollout. */
   givesWay: boolean;
@@ -59,19 +64,30 @@ function standOf({ agenda, situation, givesWay }: Bench, seat: Seat): Stand | un
   return stand.is === 'overtaken' && !givesWay ? { is: 'held', reason: reason('Overtaken', member.name) } : stand;
 }
 
+/** The `before` checks are asked once nothing else keeps a member from its sync. Returns what is waited for. */
+export function checkBefore(bench: Bench, roll: Roll, stands: Stands): Reason | undefined {
+  const isDue = [...stands.values()].some(({ is }) => is === 'ready') && !findApproval(stands);
+  return isDue ? bench.gates.ask(bench, roll, 'before', [...stands.keys()]) : undefined;
+}
+
+function findApproval(stands: Stands): Extract<Stand, { is: 'held' }> | undefined {
+  for (const stand of stands.values())
+    if (stand.is === 'held' && stand.reason.code === 'AwaitingApproval') return stand;
+  return undefined;
+}
+
 /**
  * Moves the wave's members on. With a `gate`, only those that are already under way; when paused, none. Of those that
- * are set `aside`, only a sync that still runs matters.
+ * have failed or are set aside, only a sync that still runs matters.
  */
-export function driveWave(bench: Bench, stands: Stands, aside: readonly Seat[], gate: Reason | undefined): void {
+export function driveWave(bench: Bench, roll: Roll, stands: Stands, gate: Reason | undefined): void {
   const seats = [...stands.keys()];
   const first = seats.reduce((lowest, seat) => Math.min(lowest, rank(seat)), Infinity);
   const leaders = seats.filter((seat) => rank(seat) === first).map(({ member }) => member.name);
   const behindLeaders = reason('UnprovedFirst', listed(leaders));
-  const squatters = aside.filter(holdsSlot);
-  const approval = [...stands.values()].find(
-    (stand) => stand.is === 'held' && stand.reason.code === 'AwaitingApproval',
-  );
+  const failed = roll.seats.filter(({ progress }) => progress.state === 'failed');
+  const squatters = [...roll.aside, ...failed].filter(holdsSlot);
+  const approval = findApproval(stands);
   let taken = seats.filter(holdsSlot).length + squatters.length;
   let claims = seats.filter((seat) => seat.claim).length;
 
@@ -126,8 +142,8 @@ function resolveClaim(bench: Bench, seat: Seat, stand: Stand, wait: Reason | und
 }
 
 /** A change that is not proved reaches no further member until those that have it pass, the one that failed first. */
-function rank({ frozen: { unproved } }: Seat): number {
-  if (unproved === 'failed') return 0;
+function rank({ frozen: { unproved }, undoing }: Seat): number {
+  if (undoing || unproved === 'failed') return 0;
   return unproved ? 1 : 2;
 }
 

@@ -4,7 +4,7 @@ import type { Scratch } from '../rollout/scratch';
 import type { Situation } from '../rollout/situation';
 import type { Command } from '../view/commands';
 import { unchanged, type Decision } from './decision';
-import { abort, approve, nextName, retry, skip } from './rollout-commands';
+import { abort, approve, nextName, retry, rollback, skip } from './rollout-commands';
 import { hold, release, setPaused } from './scope-commands';
 import { start } from './start';
 
@@ -45,6 +45,8 @@ export function decide(situation: Situation, scratch: Scratch, command: Command,
       return abort(situation, named(situation, command.rollout), deed);
     case 'retry':
       return retry(situation, named(situation, command.rollout), deed);
+    case 'rollback':
+      return rollback(situation, named(situation, command.rollout), deed);
     case 'skip':
       return skip(situation, named(situation, command.rollout), command.application, deed);
   }

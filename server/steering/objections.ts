@@ -1,4 +1,13 @@
-import { hasEnded, isFrozen, isSetAside, type FrozenRollout, type Progress, type Rollout } from '../rollout/record';
+import {
+  hasEnded,
+  isFrozen,
+  isRollback,
+  isSetAside,
+  type FrozenRollout,
+  type Progress,
+  type Rollout,
+} from '../rollout/record';
+import { hasSomethingToUndo } from '../rollout/rollback';
 import { mandateOf, type Situation } from '../rollout/situation';
 import { isCounting } from '../rollout/stopwatch';
 
@@ -9,13 +18,18 @@ export function objectionToSteering(situation: Situation): string | undefined {
   return mandate.is === 'withdrawn' ? mandate.reason.message : undefined;
 }
 
-export function objectionToOpening(situation: Situation): string | undefined {
+/** A pause from before a rollback does not stop it. */
+export function objectionToOpening(situation: Situation, undo = false): string | undefined {
   const mandate = mandateOf(situation);
   if (mandate.is === 'withdrawn') return mandate.reason.message;
   if (mandate.is === 'invalid') return 'No rollout opens until the configuration is mended.';
   if (mandate.plan.waves.every(({ placements }) => placements.length === 0)) return 'No Application is in any wave.';
-  if (situation.paused) return 'The set is paused. Resume it first.';
-  const next = situation.latest?.next;
+  const { latest, paused } = situation;
+  if (!undo && latest && isRollback(latest) && !hasEnded(latest)) {
+    return `${latest.name} is rolling back. Let it end, or abort it.`;
+  }
+  if (!undo && paused) return 'The set is paused. Resume it first.';
+  const next = latest?.next;
   return next && `${next.by} has already asked for a ${next.action}, which opens the next rollout.`;
 }
 
@@ -25,7 +39,20 @@ export function objectionToRetry(situation: Situation, rollout: Rollout): string
     (member) => member.state === 'failed' || (member.diverged && !isSetAside(member)),
   );
   if (!hasEnded(rollout) && !isStuck) return `${rollout.name} is still open, and nothing in it has failed.`;
-  return objectionToOpening(situation);
+  return isRollback(rollout) ? objectionToUndoing(situation) : objectionToOpening(situation);
+}
+
+export function objectionToRollback(situation: Situation, rollout: Rollout): string | undefined {
+  if (isRollback(rollout) && !hasEnded(rollout)) return `${rollout.name} is rolling back already.`;
+  return objectionToUndoing(situation);
+}
+
+function objectionToUndoing(situation: Situation): string | undefined {
+  const { basis, members } = situation;
+  const objection = objectionToOpening(situation, true);
+  if (objection !== undefined || hasSomethingToUndo(basis, members)) return objection;
+  if (!basis) return 'No rollout has synced anything yet.';
+  return isRollback(basis) ? `${basis.name} has taken everything back.` : `${basis.name} has synced nothing.`;
 }
 
 /** `progress` is the member's in that rollout, if it is in one of its waves. */
@@ -36,6 +63,7 @@ export function objectionToSkip(rollout: Rollout, name: string, progress: Progre
     return isCulprit ? undefined : `${rollout.name} has no waves yet. Hold ${name} instead.`;
   }
   if (!progress || progress.state === 'dropped') return `${name} is in no wave of ${rollout.name}.`;
+  if (progress.state === 'left' || progress.state === 'unaffected') return `${rollout.name} leaves ${name} as it is.`;
   if (progress.state === 'skipped') return `${name} is skipped already.`;
   const holdsUp = progress.diverged || isCounting(progress.stopwatch);
   return progress.state === 'passed' && !holdsUp ? `${name} has passed already.` : undefined;
@@ -56,7 +84,7 @@ export function objectionToApproval(rollout: FrozenRollout, wave: number): strin
   if (name === undefined) return `${rollout.name} has no wave of that weight.`;
   if (!approval) return `${name} needs no approval.`;
   if (hasEnded(rollout)) return `${rollout.name} has ended.`;
-  if (rollout.next || rollout.messages.length > 0) return `${rollout.name} is about to end.`;
+  if (rollout.next ?? rollout.failure) return `${rollout.name} is about to end.`;
   if (wave < rollout.wave) return `${name} had nothing to sync, and has passed.`;
   return wave > rollout.wave ? `${name} can be approved once the waves before it have passed.` : undefined;
 }

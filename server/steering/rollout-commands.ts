@@ -2,12 +2,23 @@ import type { Member } from '../argocd/member';
 import { touching } from '../rollout/barrier';
 import { opened, requested } from '../rollout/open';
 import { reason } from '../rollout/reasons';
-import { ended, hasEnded, isFrozen, pinsOf, type Deed, type Request, type Rollout, type Skip } from '../rollout/record';
+import {
+  ended,
+  hasEnded,
+  isFrozen,
+  isRollback,
+  pinsOf,
+  type Deed,
+  type Request,
+  type Rollout,
+  type Skip,
+} from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
+import { rollbackRequest } from '../rollout/rollback';
 import type { Situation } from '../rollout/situation';
 import { amended, refuseIf, unchanged, type Decision } from './decision';
 import { isApproved, objectionToApproval, objectionToOpening, objectionToRetry } from './objections';
-import { objectionToSkip, skipOpensRollout } from './objections';
+import { objectionToRollback, objectionToSkip, skipOpensRollout } from './objections';
 import { memberNamed } from './scope-commands';
 
 const MOST_REVISIONS = 10;
@@ -39,7 +50,12 @@ export function abort({ now, paused, members }: Situation, rollout: Rollout, dee
 
 export function retry(situation: Situation, rollout: Rollout, deed: Deed): Decision {
   refuseIf(objectionToRetry(situation, rollout));
-  return ask(situation, { ...again(rollout), action: 'retry', by: deed.by }, deed);
+  return ask(situation, { ...again(situation, rollout), action: 'retry', by: deed.by }, deed);
+}
+
+export function rollback(situation: Situation, rollout: Rollout, deed: Deed): Decision {
+  refuseIf(objectionToRollback(situation, rollout));
+  return ask(situation, { ...rollbackRequest(situation), action: 'rollback', by: deed.by }, deed);
 }
 
 export function skip(situation: Situation, rollout: Rollout, name: string, deed: Deed): Decision {
@@ -54,8 +70,8 @@ export function skip(situation: Situation, rollout: Rollout, name: string, deed:
       deed,
     );
   }
-  refuseIf(objectionToOpening(situation));
-  const request = again(rollout);
+  refuseIf(objectionToOpening(situation, isRollback(rollout)));
+  const request = again(situation, rollout);
   const others = request.skip?.filter(({ uid }) => uid !== member.uid) ?? [];
   return ask(
     situation,
@@ -76,7 +92,9 @@ function skipOf({ members }: Situation, { plan }: Rollout, { uid, spec, streams 
 }
 
 /** The terms of a rollout that tries this one again. One that was never frozen has only those that it was asked for. */
-function again({ plan, request, name }: Rollout): Omit<Request, 'action' | 'by'> {
+function again(situation: Situation, rollout: Rollout): Omit<Request, 'action' | 'by'> {
+  const { plan, request, name } = rollout;
+  if (isRollback(rollout)) return rollbackRequest(situation);
   if (!plan) return { ...request, after: name };
   return { after: name, samePins: true, pin: request?.pin && { ...request.pin, headOnly: false } };
 }

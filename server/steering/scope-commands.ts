@@ -1,8 +1,8 @@
 import type { Member } from '../argocd/member';
-import type { Deed } from '../rollout/record';
+import type { Deed, Request } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
-import type { Situation } from '../rollout/situation';
-import { refuseIf, unchanged, type Decision } from './decision';
+import { isStopped, type Situation } from '../rollout/situation';
+import { amended, refuseIf, unchanged, type Decision } from './decision';
 import { objectionToSteering } from './objections';
 
 /** Pause and hold outlast rollouts, so they are written to the scope. */
@@ -11,6 +11,12 @@ import { objectionToSteering } from './objections';
 export const MOST_HELD = 500;
 
 export function setPaused(situation: Situation, paused: boolean, deed: Deed): Decision {
+  const { latest } = situation;
+  if (paused && latest && situation.paused && !isStopped(situation)) {
+    // The scope says so already, and a rollback is going on regardless.
+    const obeying = (request?: Request): Request | undefined => request && { ...request, despitePause: undefined };
+    return amended({ ...latest, request: obeying(latest.request), next: obeying(latest.next) }, deed);
+  }
   if (situation.paused === paused) return unchanged(deed.rollout);
   if (paused) refuseIf(objectionToSteering(situation));
   return { result: { changed: true, rollout: deed.rollout }, scope: { paused, deed } };

@@ -2,9 +2,18 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Member } from '../argocd/member';
 import { isSameRevision } from '../argocd/sources';
 import { isFresh } from '../rollout/barrier';
-import { hasEnded, isFrozen, pinsOf, type Deed, type FrozenRollout, type Request } from '../rollout/record';
+import {
+  hasEnded,
+  isAway,
+  isFrozen,
+  isRollback,
+  pinsOf,
+  type Deed,
+  type FrozenRollout,
+  type Request,
+} from '../rollout/record';
 import type { Scratch } from '../rollout/scratch';
-import { membersByWave, type Situation } from '../rollout/situation';
+import { deferralOf, placeable, type Situation } from '../rollout/situation';
 import type { Command } from '../view/commands';
 import { amended, refuseIf, unchanged, type Decision } from './decision';
 import { objectionToOpening } from './objections';
@@ -25,14 +34,17 @@ export function start(
 ): Decision {
   const { latest, plan, members } = situation;
   refuseIf(objectionToOpening({ ...situation, latest: undefined }));
-  const placed = plan ? membersByWave(plan, members).flat() : [];
+  const placed = plan ? placeable(plan, members).flat() : [];
   const pin = requestedPin(placed, command, mayOverride);
   const request: Request = { action: 'start', by: deed.by, after: latest?.name, all: command.all, pin };
 
   if (latest?.next && isSameStart(latest.next, request)) return unchanged(nextName(situation));
   refuseIf(objectionToOpening(situation));
   if (isFrozen(latest)) {
-    const rollsItOut = stands(latest, request, placed) && isSameChange(latest, request, placed, situation, scratch);
+    const rollsItOut =
+      !isRollback(latest) &&
+      stands(latest, request, placed) &&
+      isSameChange(latest, request, placed, situation, scratch);
     if (rollsItOut) return unchanged(latest.name);
   } else if (latest && !hasEnded(latest)) {
     // It has no pins yet, so it can still become what is asked.
@@ -61,15 +73,17 @@ function isSameChange(
   { plan, progress }: FrozenRollout,
   { pin }: Request,
   placed: readonly Member[],
-  { held }: Situation,
+  situation: Situation,
   scratch: Scratch,
 ): boolean {
   const indexes = new Map(plan.members.map(({ uid }, index) => [uid, index]));
+  const isDeferred = deferralOf(situation);
   return placed.every((member) => {
-    if (held.has(member.name)) return true;
+    if (situation.held.has(member.name) || isDeferred(member)) return true;
     const index = indexes.get(member.uid) ?? -1;
     const frozen = plan.members[index];
-    if (frozen?.spec !== member.spec || frozen.wave === undefined || progress[index]?.state === 'held') return false;
+    if (frozen?.spec !== member.spec || isAway(progress[index]?.state)) return false;
+    if (frozen.wave === undefined && !situation.plan?.candidates.has(member.uid)) return false;
     // Any other member may simply not have been compared since before the pins.
     const showsHeads =
       !member.comparison.error && (progress[index]?.state === 'passed' || isFresh({ scratch }, member));

@@ -1,6 +1,7 @@
 import type { KubeObject } from '../argocd/objects';
+import type { Answer } from '../rollout/inquiry';
 import type { Reason } from '../rollout/reasons';
-import type { Claim, Deed, Message, Obstacle, Phase, Pin, Request } from '../rollout/record';
+import type { CheckRecord, Claim, Deed, Message, Obstacle, Phase, Pin, Request } from '../rollout/record';
 import type { Counts } from '../rollout/tally';
 
 /** The stored objects. Every later release must open what is written in this shape: see docs/stored-format.md. */
@@ -42,10 +43,19 @@ export interface WaveRollout extends KubeObject {
     members?: string;
     claims?: Claim[];
     messages?: Message[];
+    failure?: Reason;
+    bakingSince?: string;
+    checks?: StoredCheck[];
+    undoes?: string;
     request?: Request;
     next?: Request;
     actions?: Deed[];
   };
+}
+
+export interface StoredCheck extends Omit<CheckRecord, 'since' | 'last'> {
+  since?: string;
+  last?: Answer & { askedAt: string };
 }
 
 /** A ControllerRevision that holds one piece of a frozen plan. */

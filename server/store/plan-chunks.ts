@@ -6,6 +6,9 @@ import { ROLLOUT_LABEL, type PlanChunk, type WaveRollout } from './objects';
 
 const CHUNK_LENGTH = 192 * 1024;
 
+/** What a stored wave means by not having them. */
+const OPTIONAL_SETTINGS = { maxFailures: 0, bake: 0, before: [], after: [] };
+
 export type PlanPointer = NonNullable<WaveRollout['status']['plan']>;
 
 /** Named after their content, so creating one twice is harmless and two plans for one rollout never mix. */
@@ -36,5 +39,6 @@ export function encodePlan(plan: FrozenPlan, rollout: WaveRollout): { pointer: P
 /** `chunks` in the order of `chunkNames`. The gzip checksum catches a damaged one. */
 export function decodePlan(chunks: readonly PlanChunk[]): FrozenPlan {
   const text = chunks.map(({ data }) => data.part).join('');
-  return JSON.parse(gunzipSync(Buffer.from(text, 'base64')).toString()) as FrozenPlan;
+  const plan = JSON.parse(gunzipSync(Buffer.from(text, 'base64')).toString()) as FrozenPlan;
+  return { ...plan, waves: plan.waves.map((wave) => ({ ...OPTIONAL_SETTINGS, ...wave })) };
 }

@@ -11,6 +11,9 @@ const STATES: readonly MemberState[] = [
   'dropped',
   'held',
   'skipped',
+  'deferred',
+  'left',
+  'unaffected',
 ];
 const FLAGS = ['synced', 'touched', 'mustSync', 'applied', 'pruned', 'diverged', 'approved', 'differed'] as const;
 

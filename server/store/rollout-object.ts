@@ -9,14 +9,17 @@ import { packProgress, unpackProgress } from './progress';
 
 const MOST_PINS = 10;
 const LONGEST_MESSAGE = 1200;
+const LONGEST_ANSWER = 210;
 const LONGEST_LABEL = 63;
 
 const timestamp = (time: number): string => new Date(time).toISOString();
+const timestampIf = (time: number | undefined): string | undefined => (time === undefined ? time : timestamp(time));
+const timeIf = (text: string | undefined): number | undefined => (text === undefined ? text : Date.parse(text));
 
 /** The limit is on bytes, and a character can take three. */
-function clipped(message: string): string {
-  const whole = excerpt(message, LONGEST_MESSAGE);
-  return Buffer.byteLength(whole) > 1.2 * LONGEST_MESSAGE ? excerpt(message, LONGEST_MESSAGE / 3) : whole;
+function clipped(message: string, length = LONGEST_MESSAGE): string {
+  const whole = excerpt(message, length);
+  return Buffer.byteLength(JSON.stringify(whole)) > 1.2 * length ? excerpt(message, length / 3) : whole;
 }
 
 export function newRolloutObject(
@@ -45,8 +48,8 @@ export function encodeStatus(rollout: Rollout, plan?: PlanPointer): WaveRollout[
     message: clipped(rollout.reason.message),
     about: rollout.reason.about,
     startedAt: timestamp(rollout.startedAt),
-    frozenAt: rollout.frozenAt === undefined ? undefined : timestamp(rollout.frozenAt),
-    endedAt: rollout.endedAt === undefined ? undefined : timestamp(rollout.endedAt),
+    frozenAt: timestampIf(rollout.frozenAt),
+    endedAt: timestampIf(rollout.endedAt),
     obstacle: rollout.obstacle,
     messages: rollout.messages.map((entry) => ({ ...entry, message: clipped(entry.message) })),
     request: rollout.request,
@@ -66,6 +69,17 @@ export function encodeStatus(rollout: Rollout, plan?: PlanPointer): WaveRollout[
     waveEnds: rollout.waveEnds.map(timestamp),
     members: packProgress(rollout.progress),
     claims: rollout.claims,
+    undoes: rollout.plan.undoes,
+    failure: rollout.failure && { ...rollout.failure, message: clipped(rollout.failure.message) },
+    bakingSince: timestampIf(rollout.bakingSince),
+    checks:
+      rollout.checks.length === 0
+        ? undefined
+        : rollout.checks.map(({ since, last, ...check }) => ({
+            ...check,
+            since: timestampIf(since),
+            last: last && { ...last, text: clipped(last.text, LONGEST_ANSWER), askedAt: timestamp(last.askedAt) },
+          })),
   };
 }
 
@@ -80,8 +94,8 @@ export function decodeRollout({ metadata, spec, status }: WaveRollout, plan: Fro
     phase: status.phase,
     reason: { code: status.reason, message: status.message, about: status.about },
     startedAt: Date.parse(status.startedAt),
-    frozenAt: status.frozenAt === undefined ? undefined : Date.parse(status.frozenAt),
-    endedAt: status.endedAt === undefined ? undefined : Date.parse(status.endedAt),
+    frozenAt: timeIf(status.frozenAt),
+    endedAt: timeIf(status.endedAt),
     obstacle: status.obstacle,
     plan,
     wave: status.wavesPassed ?? 0,
@@ -89,6 +103,13 @@ export function decodeRollout({ metadata, spec, status }: WaveRollout, plan: Fro
     progress,
     claims: status.claims ?? [],
     messages: status.messages ?? [],
+    failure: status.failure,
+    bakingSince: timeIf(status.bakingSince),
+    checks: (status.checks ?? []).map(({ since, last, ...check }) => ({
+      ...check,
+      since: timeIf(since),
+      last: last && { ...last, askedAt: Date.parse(last.askedAt) },
+    })),
     request: status.request,
     next: status.next,
     deeds: status.actions ?? [],

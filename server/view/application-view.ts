@@ -1,10 +1,21 @@
 import type { Member } from '../argocd/member';
 import type { Stream } from '../argocd/sources';
+import { healableIn } from '../rollout/heal';
 import { remember, type Memory } from '../rollout/memory';
 import { reason, type Reason } from '../rollout/reasons';
-import { hasEnded, pinsOf, reasonIn, type FrozenMember, type FrozenRollout, type Progress } from '../rollout/record';
+import {
+  hasEnded,
+  isAway,
+  pinsOf,
+  reasonIn,
+  type FrozenMember,
+  type FrozenRollout,
+  type Progress,
+} from '../rollout/record';
+import { undoingOf } from '../rollout/rollback';
 import type { Note } from '../rollout/seat';
-import type { Situation } from '../rollout/situation';
+import { deferralOf, type Situation } from '../rollout/situation';
+import { wayBack } from '../rollout/way-back';
 import { memberOffers } from './offers';
 import type { ApplicationView, StreamView } from './view';
 
@@ -16,29 +27,36 @@ export interface Part {
   note?: Note;
 }
 
+const ABSENCES = { held: 'Held', deferred: 'Deferred' } as const;
+type Absence = keyof typeof ABSENCES | undefined;
+
 /** Makes the views of one set's Applications, and gathers the streams that they point to. */
 export class ApplicationViews {
   readonly streams: StreamView[] = [];
   private readonly streamIndexes = new Map<string, number>();
   private readonly memoryOf: (member: Member) => Memory;
   private readonly offersFor: ReturnType<typeof memberOffers>;
+  private readonly isDeferred: (member: Member) => boolean;
+  private readonly isHealable: (member: Member) => boolean;
 
   constructor(private readonly situation: Situation) {
     this.memoryOf = remember(situation.basis);
     this.offersFor = memberOffers(situation);
+    this.isDeferred = deferralOf(situation);
+    this.isHealable = healableIn(situation);
   }
 
   /** An Application that has no part in the rollout shown. */
   bystander(member: Member, placedBy: string, why?: Reason): ApplicationView {
     const { name, project } = member;
-    const held = this.situation.held.has(name);
+    const absence = this.absenceOf(member);
     return {
       ...this.liveState(member),
       name,
       project,
-      state: held ? 'held' : 'idle',
-      reason: held ? reason('Held', name) : (why ?? remarkOn(member)),
-      held,
+      state: absence ?? 'idle',
+      reason: absence ? reason(ABSENCES[absence], name) : (why ?? this.remarkOn(member)),
+      held: this.situation.held.has(name),
       synced: false,
       placedBy,
       streams: member.streams.map((stream) => this.indexOf(stream)),
@@ -52,15 +70,17 @@ export class ApplicationViews {
     const { rollout, frozen, progress } = part;
     const { name, uid } = frozen;
     const member = this.situation.members.get(uid);
+    if (member && progress.state === 'unaffected') return this.bystander(member, frozen.placedBy);
     const held = this.situation.held.has(name);
+    const absence = member ? this.absenceOf(member) : held ? 'held' : undefined;
     const pins = frozen.pins.flatMap((index) => rollout.plan.pins[index] ?? []);
     const isPinned = pins.length === frozen.pins.length;
     return {
       ...this.liveState(member),
       name,
       project: member?.project ?? frozen.project,
-      state: stateOf(part, held),
-      reason: reasonOf(part, member, held),
+      state: stateOf(part, absence),
+      reason: reasonOf(part, member, absence) ?? (member && this.remarkOn(member)),
       held,
       synced: progress.synced,
       placedBy: frozen.placedBy,
@@ -72,17 +92,36 @@ export class ApplicationViews {
   }
 
   /** `member` is absent once the Application is deleted. */
-  private liveState(member?: Member): Pick<ApplicationView, 'sync' | 'health' | 'cluster' | 'autoSync' | 'unproved'> {
+  private liveState(
+    member?: Member,
+  ): Pick<ApplicationView, 'sync' | 'health' | 'cluster' | 'autoSync' | 'unproved' | 'undo'> {
     if (!member) return { sync: 'Unknown', health: 'Missing', cluster: '', autoSync: false, unproved: false };
     const { comparison, health, destination, autoSync } = member;
-    const unproved = this.memoryOf(member).unproved !== undefined;
+    const memory = this.memoryOf(member);
+    const undoing = undoingOf(member, memory);
     return {
       sync: comparison.status,
       health,
       cluster: destination.name || destination.server || '',
       autoSync,
-      unproved,
+      unproved: memory.unproved !== undefined,
+      undo: undoing && (typeof undoing === 'string' ? 'cannot' : 'yes'),
     };
+  }
+
+  private absenceOf(member: Member): Absence {
+    if (this.situation.held.has(member.name)) return 'held';
+    return this.isDeferred(member) ? 'deferred' : undefined;
+  }
+
+  /** What is worth saying of an Application that nothing is waiting for. */
+  private remarkOn(member: Member): Reason | undefined {
+    const { name, comparison } = member;
+    const { error, status, differing, leftovers } = comparison;
+    if (error) return reason('ComparisonFailed', name, error.message);
+    if (status !== 'OutOfSync') return undefined;
+    if (differing.count === 0 && leftovers.count > 0) return reason('NeedsPrune', name, leftovers.names);
+    return reason(this.isHealable(member) ? 'Drifted' : 'Differs', name, differing.names || 'its namespace');
   }
 
   private indexOf({ key, repoURL, chart, targetRevision }: Stream): number {
@@ -92,9 +131,9 @@ export class ApplicationViews {
   }
 }
 
-function stateOf({ rollout, progress: { state }, note }: Part, held: boolean): ApplicationView['state'] {
-  if (state === 'held') return held ? state : 'pending';
-  if (state === 'skipped') return state;
+function stateOf({ rollout, progress: { state }, note }: Part, absence: Absence): ApplicationView['state'] {
+  if (isAway(state)) return absence ?? 'pending';
+  if (state === 'skipped' || state === 'left') return state;
   if (note?.is === 'held') return 'waiting';
   if (state === 'passed' || state === 'failed' || state === 'dropped') return state;
   if (hasEnded(rollout)) return 'pending';
@@ -102,11 +141,15 @@ function stateOf({ rollout, progress: { state }, note }: Part, held: boolean): A
   return state === 'applied' || note?.is === 'working' ? 'verifying' : 'pending';
 }
 
-function reasonOf(part: Part, member: Member | undefined, held: boolean): Reason | undefined {
+function reasonOf(part: Part, member: Member | undefined, absence: Absence): Reason | undefined {
   const { rollout, frozen, progress, note } = part;
   const { name } = frozen;
   if (progress.state === 'dropped') return reason('Deleted', name);
-  if (progress.state === 'held') return reason(held ? 'Held' : 'NextRollout', name);
+  if (isAway(progress.state)) return reason(absence ? ABSENCES[absence] : 'NextRollout', name);
+  if (progress.state === 'left') {
+    const cause = frozen.left ?? (member && wayBack(member, frozen.released));
+    return reason(typeof cause === 'string' ? cause : 'NotReached', name);
+  }
   if (progress.state === 'skipped') return reason('Skipped', name);
   if (progress.state === 'failed') {
     const stored = rollout.messages.find(({ application }) => application === name);
@@ -116,17 +159,8 @@ function reasonOf(part: Part, member: Member | undefined, held: boolean): Reason
       : reason('AlsoFailed', name);
   }
   if (note) return note.reason;
-  if (progress.state === 'passed') return member && remarkOn(member);
+  if (progress.state === 'passed') return undefined;
   if (hasEnded(rollout)) return reason('NotReached', name);
   const present = rollout.plan.waves[rollout.wave];
   return present && frozen.wave !== rollout.wave ? reason('EarlierWave', present.name) : rollout.reason;
-}
-
-/** What is worth saying of an Application that nothing is waiting for. */
-function remarkOn({ name, comparison }: Member): Reason | undefined {
-  const { error, status, differing, leftovers } = comparison;
-  if (error) return reason('ComparisonFailed', name, error.message);
-  if (status !== 'OutOfSync') return undefined;
-  if (differing.count === 0 && leftovers.count > 0) return reason('NeedsPrune', name, leftovers.names);
-  return reason('Differs', name, differing.names || 'its namespace');
 }

@@ -20,6 +20,7 @@ function pastRolloutView({ metadata, spec, status }: WaveRollout): PastRolloutVi
     phase,
     reason: { code, message, about },
     trigger: spec.trigger,
+    undoes: status.undoes,
     startedAt,
     frozenAt,
     endedAt,

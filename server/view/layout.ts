@@ -1,12 +1,14 @@
+import { fingerprint } from '../argocd/fingerprint';
 import { byName } from '../argocd/identity';
 import type { Member } from '../argocd/member';
-import type { Placement, WaveSettings } from '../plan/plan';
-import { reason } from '../rollout/reasons';
-import { hasEnded, isFrozen, reasonIn, UNTOUCHED, type FrozenRollout } from '../rollout/record';
+import type { Placement, Plan, WaveSettings } from '../plan/plan';
+import { reason, type Reason } from '../rollout/reasons';
+import { hasEnded, isFrozen, isRollback, reasonIn, UNTOUCHED, type FrozenRollout } from '../rollout/record';
 import type { Report } from '../rollout/run';
 import { mandateOf, type Situation } from '../rollout/situation';
 import { isApproved } from '../steering/objections';
 import { ApplicationViews, type Part } from './application-view';
+import { gatesOf, idleChecks } from './check-view';
 import type { ApplicationView, SetView, WaveView } from './view';
 
 export type Layout = Pick<SetView, 'waves' | 'leftOut' | 'newcomers' | 'streams'>;
@@ -28,10 +30,13 @@ export function frozenLayout(situation: Situation, rollout: FrozenRollout, repor
   const applications = rollout.plan.waves.map((): ApplicationView[] => []);
   const leftOut: ApplicationView[] = [];
   for (const part of parts.values()) {
-    const { uid, name, wave, placedBy } = part.frozen;
+    const { uid, wave, placedBy } = part.frozen;
     const member = members.get(uid);
-    if (wave !== undefined) applications[wave]?.push(views.participant(part));
-    else if (member) leftOut.push(views.bystander(member, placedBy, reason('LeftOut', name)));
+    if (wave === undefined) {
+      if (member) leftOut.push(views.bystander(member, placedBy, whyLeftOut(plan, member)));
+    } else if (member || part.progress.state !== 'unaffected') {
+      applications[wave]?.push(views.participant(part));
+    }
   }
 
   const newcomers: ApplicationView[] = [];
@@ -44,22 +49,25 @@ export function frozenLayout(situation: Situation, rollout: FrozenRollout, repor
   }
   for (const placement of plan?.leftOut ?? []) addIfNew(placement, leftOut, 'LeftOut');
 
-  const present = rollout.phase === 'Running' ? 'running' : 'waiting';
+  const present = rollout.phase === 'Running' || rollout.phase === 'RollingBack' ? 'running' : 'waiting';
   const waves = rollout.plan.waves.map((settings, index) => {
     const state = index < rollout.wave ? 'passed' : index === rollout.wave ? present : 'pending';
-    return withApproval(waveView(settings, applications[index] ?? [], state), rollout);
+    const own = applications[index] ?? [];
+    const isSpared = isRollback(rollout) && own.every((application) => application.state === 'idle');
+    return withGates(waveView(settings, own, isSpared ? 'idle' : state), settings, rollout);
   });
   return { waves, leftOut: leftOut.sort(byName), newcomers, streams: views.streams };
 }
 
 /** Today's plan, with what the latest rollout did to each member, unless another is being prepared. */
 export function plannedLayout(situation: Situation, awaitsStart: boolean): Layout {
-  const { plan, members, latest } = situation;
+  const { members, latest } = situation;
   const views = new ApplicationViews(situation);
   // While a change waits for a start, the last success says nothing of it.
   const isOutdated = mandateOf(situation).is === 'withdrawn' || (awaitsStart && latest?.phase === 'Succeeded');
   const shown = isOutdated ? undefined : latest;
   const parts = isFrozen(shown) ? partsOf(shown) : new Map<string, Part>();
+  const plan = situation.plan && isFrozen(shown) ? asCapped(situation.plan, shown, parts) : situation.plan;
   const isPreparing = shown !== undefined && !hasEnded(shown);
 
   const viewOfPlaced = (member: Member, placedBy: string): ApplicationView => {
@@ -75,31 +83,77 @@ export function plannedLayout(situation: Situation, awaitsStart: boolean): Layou
   const waves = (plan?.waves ?? []).map((wave) => {
     const applications = wave.placements.map((placement) => viewOfPlaced(live(placement), placement.placedBy));
     const view = waveView(wave, applications, isPreparing ? 'pending' : stateAfterwards(applications));
-    return isFrozen(shown) ? withApproval(view, shown) : view;
+    return isFrozen(shown) ? withGates(view, wave, shown) : view;
   });
   const leftOut = (plan?.leftOut ?? []).map((placement) =>
-    views.bystander(live(placement), placement.placedBy, reason('LeftOut', placement.member.name)),
+    views.bystander(live(placement), placement.placedBy, whyLeftOut(plan, placement.member)),
   );
   return { waves, leftOut, newcomers: [], streams: views.streams };
 }
 
+/** Today's plan counts every candidate as changing. The latest rollout knew better, so its caps are shown. */
+function asCapped(plan: Plan, rollout: FrozenRollout, parts: ReadonlyMap<string, Part>): Plan {
+  if (plan.candidates.size === 0) return plan;
+  const homes = new Map<number | undefined, Placement[]>([[undefined, []]]);
+  for (const { weight } of plan.waves) homes.set(weight, []);
+  for (const { weight, placements } of [...plan.waves, { weight: undefined, placements: plan.leftOut }]) {
+    for (const placement of placements) {
+      const { member } = placement;
+      const frozen = plan.candidates.has(member.uid) ? parts.get(member.uid)?.frozen : undefined;
+      const home = frozen && homes.get(rollout.plan.waves[frozen.wave ?? -1]?.weight);
+      if (home) home.push({ member, placedBy: frozen.placedBy });
+      else homes.get(weight)?.push(placement);
+    }
+  }
+  const at = (weight?: number): Placement[] => homes.get(weight)?.sort((a, b) => byName(a.member, b.member)) ?? [];
+  const waves = plan.waves.map((wave) => {
+    const { maxParallel, maxFailures } = rollout.plan.waves.find(({ weight }) => weight === wave.weight) ?? wave;
+    const placements = at(wave.weight);
+    // A percentage is a share of the wave as it is shown.
+    return { ...wave, ...(placements.length !== wave.placements.length && { maxParallel, maxFailures }), placements };
+  });
+  return { ...plan, waves, leftOut: at() };
+}
+
+function whyLeftOut(plan: Plan | undefined, { uid, name }: Member): Reason {
+  return reason(plan?.candidates.has(uid) ? 'OverCap' : 'LeftOut', name);
+}
+
 function stateAfterwards(applications: readonly ApplicationView[]): WaveView['state'] {
-  const involved = applications.filter(({ state }) => state !== 'idle' && state !== 'held' && state !== 'skipped');
+  const involved = applications.filter(({ state }) => !['idle', 'held', 'skipped', 'deferred', 'left'].includes(state));
   if (involved.length === 0) return 'idle';
-  if (involved.every(({ state }) => state === 'passed')) return 'passed';
+  if (involved.every(({ state }) => state === 'passed' || state === 'failed')) return 'passed';
   return involved.some(({ state, synced }) => state === 'passed' || synced) ? 'stopped' : 'pending';
 }
 
 function waveView(settings: WaveSettings, applications: ApplicationView[], state: WaveView['state']): WaveView {
-  const { name, weight, maxParallel, waitFor } = settings;
-  const hasFailed = applications.some((application) => application.state === 'failed');
-  const approval = settings.approval ? 'required' : 'none';
-  return { name, weight, maxParallel, waitFor, state: hasFailed ? 'failed' : state, approval, applications, hidden: 0 };
+  const { name, weight, maxParallel, waitFor, maxFailures, bake } = settings;
+  const failures = applications.filter((application) => application.state === 'failed').length;
+  return {
+    name,
+    weight,
+    maxParallel,
+    waitFor,
+    maxFailures,
+    bakeSeconds: bake / 1000,
+    state: failures > maxFailures ? 'failed' : state,
+    approval: settings.approval ? 'required' : 'none',
+    checks: idleChecks(settings),
+    applications,
+    hidden: 0,
+  };
 }
 
-function withApproval(wave: WaveView, rollout: FrozenRollout): WaveView {
+/** Answers are shown only beside the checks that they were given to, which may have been edited since. */
+function withGates(view: WaveView, settings: WaveSettings, rollout: FrozenRollout): WaveView {
+  const index = rollout.plan.waves.findIndex(({ weight }) => weight === view.weight);
+  const frozen = rollout.plan.waves[index];
+  const isSame = fingerprint([frozen?.before, frozen?.after]) === fingerprint([settings.before, settings.after]);
+  const wave = isSame ? { ...view, ...gatesOf(rollout, index) } : view;
+  if (rollout.checks.some((check) => check.wave === index && check.state === 'failed')) wave.state = 'failed';
+  // Its members have passed, but it never did.
+  else if (hasEnded(rollout) && index >= rollout.wave && wave.state === 'passed') wave.state = 'stopped';
   if (wave.approval === 'none') return wave;
-  const index = rollout.plan.waves.findIndex(({ weight }) => weight === wave.weight);
   if (isApproved(rollout, index)) {
     const approvedBy = rollout.deeds.findLast((deed) => deed.wave === wave.weight)?.by;
     return { ...wave, approval: 'given', approvedBy };

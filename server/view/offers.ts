@@ -1,7 +1,7 @@
-import { hasEnded, isFrozen, type Progress } from '../rollout/record';
-import type { Situation } from '../rollout/situation';
+import { hasEnded, isFrozen, isRollback, type Progress } from '../rollout/record';
+import { isStopped, type Situation } from '../rollout/situation';
 import { isApproved, objectionToApproval, objectionToOpening, objectionToRetry } from '../steering/objections';
-import { objectionToSkip, objectionToSteering, skipOpensRollout } from '../steering/objections';
+import { objectionToRollback, objectionToSkip, objectionToSteering, skipOpensRollout } from '../steering/objections';
 import type { ActionName } from './commands';
 import type { SetView } from './view';
 
@@ -10,7 +10,8 @@ function offered(actions: Partial<Record<ActionName, boolean>>): ActionName[] {
 }
 
 export function setOffers(situation: Situation): ActionName[] {
-  const { latest, paused } = situation;
+  const { latest } = situation;
+  const paused = isStopped(situation);
   return offered({
     start: !objectionToOpening(situation),
     approve: isFrozen(latest) && !objectionToApproval(latest, latest.wave) && !isApproved(latest, latest.wave),
@@ -18,6 +19,7 @@ export function setOffers(situation: Situation): ActionName[] {
     resume: paused,
     abort: latest !== undefined && !hasEnded(latest),
     retry: latest !== undefined && !objectionToRetry(situation, latest),
+    rollback: latest !== undefined && !objectionToRollback(situation, latest),
   });
 }
 
@@ -25,7 +27,7 @@ export function setOffers(situation: Situation): ActionName[] {
 export function memberOffers(situation: Situation): (name: string, progress: Progress | undefined) => ActionName[] {
   const { latest, held } = situation;
   const maySteer = !objectionToSteering(situation);
-  const mayOpen = !objectionToOpening(situation);
+  const mayOpen = !objectionToOpening(situation, isRollback(latest));
   return (name, progress) =>
     offered({
       skip:
@@ -39,9 +41,10 @@ export function memberOffers(situation: Situation): (name: string, progress: Pro
 
 /** The one action that ends the wait that the set's reason names. Where there are two, the one that changes less. */
 export function resolutionOf(
-  { latest }: Situation,
+  { latest, held }: Situation,
   { phase, reason, offers }: Pick<SetView, 'phase' | 'reason' | 'offers'>,
 ): SetView['resolution'] {
+  if (phase === 'Failed' && isRollback(latest) && offers.includes('retry')) return { action: 'retry' };
   if (offers.includes('resume')) return { action: 'resume' };
   if (reason.code === 'AwaitingStart') return { action: 'start' };
   if (reason.code === 'AwaitingApproval' && offers.includes('approve')) {
@@ -49,7 +52,10 @@ export function resolutionOf(
   }
   if (reason.code === 'SyncedByOthers' || reason.code === 'Overtaken')
     return { action: 'skip', application: reason.about };
-  if (reason.code === 'NothingProved') return { action: 'release', application: reason.about };
+  if (reason.code === 'NothingProved') {
+    if (held.has(reason.about ?? '')) return { action: 'release', application: reason.about };
+    return offers.includes('retry') ? { action: 'retry' } : { action: 'skip', application: reason.about };
+  }
   const hasStopped = phase === 'Failed' || reason.code === 'AbortedBy';
   return hasStopped && offers.includes('retry') ? { action: 'retry' } : undefined;
 }

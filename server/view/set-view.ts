@@ -55,6 +55,7 @@ function rolloutView(rollout: Rollout): RolloutView {
     phase,
     reason,
     trigger,
+    undoes: plan?.undoes,
     startedAt: new Date(startedAt).toISOString(),
     endedAt: endedAt === undefined ? undefined : new Date(endedAt).toISOString(),
     pins: (plan?.pins ?? []).map(({ repoURL, chart, targetRevision, revision }) => ({

@@ -1,5 +1,5 @@
 import { reason } from '../rollout/reasons';
-import { hasEnded } from '../rollout/record';
+import { hasEnded, isRollback } from '../rollout/record';
 import type { Report } from '../rollout/run';
 import { mandateOf, type Situation } from '../rollout/situation';
 import { waveStart } from './milestones';
@@ -27,6 +27,8 @@ export function standingOf(situation: Situation, awaitsStart: boolean): Pick<Set
   }
   if (latest && !hasEnded(latest)) return latest;
   if (mandate.is === 'invalid') return { phase: 'Invalid', reason: mandate.reason };
+  // A rollback always ends in a pause, so how it ended says more.
+  if (paused && latest && isRollback(latest) && latest.phase !== 'Aborted') return latest;
   if (paused) return { phase: 'Paused', reason: reason('Paused', scope) };
   if (awaitsStart && latest?.phase !== 'Failed') return { phase: 'Waiting', reason: reason('AwaitingStart') };
   const isEmpty = mandate.plan.waves.every(({ placements }) => placements.length === 0);

@@ -1,0 +1,101 @@
+import type { Member } from '../argocd/member';
+import { formatDuration } from '../config/duration';
+import type { Plan, Prospect } from '../plan/plan';
+import { planWaves } from '../plan/plan-waves';
+import type { Agenda } from './agenda';
+import { assess } from './assess';
+import { remember } from './memory';
+import { make } from './moves';
+import type { HoldUp } from './obstacle';
+import { reason, type Reason } from './reasons';
+import { isSetAside, type FrozenRollout } from './record';
+import { seatsByWave, update, type Seat } from './seat';
+import { placeable, type Situation } from './situation';
+import { track } from './track';
+
+/** A candidate that takes longer to answer is passed over, if the cap has another that is known to change. */
+const PATIENCE = 15_000;
+
+/** `askedAt` is absent while it queues behind other examinations. */
+type Doubt = { is: 'held'; reason: Reason } | { is: 'waiting'; reason: Reason; askedAt?: number };
+
+/**
+ * A canary that does not change proves nothing. So the candidates of capped rules are examined at the pins, and the
+ * plan is made again with what was found. `draftOf` freezes a plan without storing it.
+ */
+export function placeCandidates(
+  agenda: Agenda,
+  situation: Situation,
+  plan: Plan,
+  draftOf: (plan: Plan) => FrozenRollout,
+): { is: 'done'; plan: Plan } | HoldUp {
+  const { parsed, members, setting } = situation;
+  const isCandidate = ({ member }: { member: Member }): boolean => plan.candidates.has(member.uid);
+  const wave = plan.waves.find(({ placements }) => placements.some(isCandidate));
+  if (!wave || !parsed.config) return { is: 'done', plan };
+
+  const placements = [...plan.waves.flatMap((each) => each.placements), ...plan.leftOut].filter(isCandidate);
+  const draft = draftOf({ ...plan, waves: [{ ...wave, waitFor: 'synced', placements }], leftOut: [] });
+  const findings = new Map<string, Prospect['is'] | Doubt>();
+  for (const seat of seatsByWave(draft, members).flat()) {
+    findings.set(seat.member.uid, examineCandidate(agenda, situation, seat, draft.name));
+  }
+  const isAwaited = (finding: Prospect['is'] | Doubt): finding is Doubt =>
+    typeof finding !== 'string' &&
+    finding.is === 'waiting' &&
+    (finding.askedAt === undefined || !agenda.hasCome(finding.askedAt + PATIENCE));
+  const awaited = [...findings.values()].find(isAwaited);
+  if (awaited) return awaited;
+
+  const floorOf = floorsIn(situation, plan);
+  const prospectOf = (member: Member): Prospect => {
+    const finding = findings.get(member.uid);
+    return { is: typeof finding === 'string' ? finding : 'doubtful', floor: floorOf(member) };
+  };
+  const placed = planWaves(parsed.config, [...members.values()], { ...setting, prospectOf });
+  for (const member of placed.undecided) {
+    const doubt = findings.get(member.uid);
+    if (typeof doubt !== 'object') continue;
+    if (doubt.is === 'held' || !agenda.hasCome((doubt.askedAt ?? agenda.now) + wave.timeout)) return doubt;
+    const failure = reason('TimedOut', member.name, formatDuration(wave.timeout), doubt.reason.message);
+    return { is: 'failed', reason: failure, culprits: [member] };
+  }
+  return { is: 'done', plan: placed };
+}
+
+/** One that is known to need a sync gets no dry run, which would erase the failed sync that says so. */
+function examineCandidate(agenda: Agenda, situation: Situation, seat: Seat, rollout: string): Prospect['is'] | Doubt {
+  const { member, frozen } = seat;
+  if (isSetAside(seat.progress)) return 'setAside';
+  if (frozen.unproved) return frozen.unproved === 'failed' ? 'failed' : 'unproved';
+  update(seat, { differed: false });
+  track(seat);
+  if (seat.progress.touched || seat.progress.mustSync || frozen.forced) return 'changing';
+
+  const stand = assess(agenda, situation, seat);
+  if (stand.is === 'passed') return 'unchanged';
+  if (seat.progress.differed || (stand.is !== 'held' && stand.is !== 'working')) return 'changing';
+  const isAsked = !stand.move || make(agenda, seat, stand.move, rollout);
+  const topic = `candidate ${member.uid}`;
+  if (stand.is === 'held') {
+    agenda.scratch.timers.delete(topic);
+    return { is: 'held', reason: stand.reason };
+  }
+  const askedAt = isAsked || agenda.scratch.timers.has(topic) ? agenda.since(topic) : undefined;
+  return { is: 'waiting', reason: agenda.explain(member, stand.reason), askedAt };
+}
+
+/**
+ * A new canary would carry a change past whatever stopped it last time. So while a member is unproved, or a gate of the
+ * last rollout was never cleared, each of the others stays in the wave that it had, or goes later.
+ */
+function floorsIn({ basis, members }: Situation, plan: Plan): (member: Member) => number | undefined {
+  const memoryOf = remember(basis);
+  const isAnchored =
+    basis?.plan.waves.slice(basis.wave).some(({ approval, before }) => approval || before.length > 0) === true ||
+    placeable(plan, members).some((wave) => wave.some((member) => memoryOf(member).unproved));
+  return (member) => {
+    const { unproved, weight } = memoryOf(member);
+    return isAnchored && !unproved ? weight : undefined;
+  };
+}

@@ -1,0 +1,65 @@
+import { isSameOperation } from '../argocd/operation';
+import { SOON, type Agenda } from './agenda';
+import { isPinned } from './aside';
+import { awaitingComparison } from './barrier';
+import { examine, type Finding } from './evidence';
+import { lookAhead } from './moves';
+import { reason, type Reason } from './reasons';
+import type { Roll } from './roll';
+import type { Seat } from './seat';
+import type { Bench } from './wave';
+
+export interface Proofless {
+  phase: 'Running' | 'Waiting';
+  reason: Reason;
+  /** The member that was to prove the change, if it has failed. */
+  failed?: Seat;
+}
+
+/**
+ * A wave whose changing members are all held, deferred or failed has proved nothing, however well the others have
+ * passed. A skip is a person's word that the later waves may go on regardless.
+ */
+export function awaitProof(
+  { agenda, situation }: Bench,
+  { settings, seats, aside, gone }: Roll,
+): Proofless | undefined {
+  const isProved = [...seats, ...gone].some(({ progress }) => progress.state === 'passed' && progress.differed);
+  if (isProved || aside.some(({ progress }) => progress.state === 'skipped')) return undefined;
+
+  const proofless = ({ frozen, progress: { state } }: Pick<Seat, 'frozen' | 'progress'>): Proofless => ({
+    phase: 'Waiting',
+    reason: reason(
+      'NothingProved',
+      frozen.name,
+      settings.name,
+      state === 'held' || state === 'deferred' ? state : 'failed',
+    ),
+  });
+  // One that failed on its health alone, with nothing to get, was never going to prove anything.
+  const failed = seats.find((seat) => seat.progress.state === 'failed' && examineAbsent(agenda, seat).is !== 'same');
+  if (failed) return { ...proofless(failed), failed };
+  const lost = gone.find(({ progress }) => progress.state === 'failed');
+  if (lost) return proofless(lost);
+
+  let unknown: Seat | undefined;
+  for (const seat of aside) {
+    const finding = examineAbsent(agenda, seat);
+    if (finding.is === 'same') continue;
+    if (finding.is !== 'unknown' || finding.needs !== 'barrier') return proofless(seat);
+    if (!situation.paused) lookAhead(agenda, seat);
+    unknown ??= seat;
+  }
+  if (!unknown) return undefined;
+  const isOverdue = agenda.hasCome(agenda.since(`held ${unknown.member.uid}`) + SOON);
+  return isOverdue ? proofless(unknown) : { phase: 'Running', reason: awaitingComparison(unknown.member) };
+}
+
+/** Whether the rollout would leave the member as it is. No dry run is made to find out. */
+function examineAbsent(agenda: Agenda, seat: Seat): Finding | { is: 'changing' } {
+  const { member, frozen, progress } = seat;
+  const { operation } = member;
+  const wasSynced = operation !== undefined && !operation.dryRun && !isSameOperation(frozen.operation, operation);
+  const isOwed = progress.synced || progress.touched || progress.mustSync || frozen.unproved !== undefined;
+  return wasSynced || isOwed || !isPinned(seat) ? { is: 'changing' } : examine(agenda, seat);
+}

@@ -1,0 +1,103 @@
+import type { Member, PastSync } from '../argocd/member';
+import type { WaveSettings } from '../plan/plan';
+import { asFound } from './freeze';
+import { remember, type Memory } from './memory';
+import { reason } from './reasons';
+import { ended, isFrozen, offerTo, UNTOUCHED, type FrozenMember, type FrozenRollout, type LeftCause } from './record';
+import type { Pin, Progress, Request, Rollout } from './record';
+import type { Situation } from './situation';
+import { wayBack } from './way-back';
+
+/** What a rollback would do to a member: take it to a history entry, or leave it. Undefined if it has no part. */
+export function undoingOf(member: Member, { undo }: Memory): PastSync | LeftCause | undefined {
+  return undo && (undo.takenOver ? 'TakenOver' : wayBack(member, undo.to));
+}
+
+export function hasSomethingToUndo(basis: FrozenRollout | undefined, members: ReadonlyMap<string, Member>): boolean {
+  const memoryOf = remember(basis);
+  for (const member of members.values()) if (memoryOf(member).undo) return true;
+  return false;
+}
+
+export function rollbackRequest({ latest, paused }: Situation): Omit<Request, 'action' | 'by'> {
+  return { after: latest?.name, undo: true, ...(paused && { despitePause: true }) };
+}
+
+/** Under `onFailure: rollback` the write that ends a rollout also asks for its rollback, so a crash cannot lose it. */
+export function withRollbackOnFailure(situation: Situation, rollout: Rollout): Rollout {
+  if (!isFrozen(rollout) || rollout.phase !== 'Failed' || rollout.plan.onFailure !== 'rollback') return rollout;
+  if (rollout.next || !hasSomethingToUndo(rollout, situation.members)) return rollout;
+  return { ...rollout, next: { ...rollbackRequest(situation), action: 'rollback', by: 'The policy' } };
+}
+
+/**
+ * A rollback asks Argo CD for nothing first: its pins are in each member's history. Its plan has every member of the
+ * undone one, because it becomes the scope's memory.
+ */
+export function freezeRollback({ basis, members: live, now }: Situation, rollout: Rollout): Rollout {
+  if (!basis) return ended(rollout, 'Failed', reason('NothingToUndo'), now);
+  const { undoes = basis.name, defer, notify } = basis.plan;
+  const isResumed = undoes !== basis.name;
+  const waves = (isResumed ? basis.plan.waves : basis.plan.waves.toReversed()).map(withoutGates);
+  const memoryOf = remember(basis);
+  const pins = new Map<string, { index: number; pin: Pin }>();
+  const indexOf = (pin: Pin): number => {
+    const key = `${pin.key} ${pin.revision}`;
+    if (!pins.has(key)) pins.set(key, { index: pins.size, pin });
+    return pins.get(key)?.index ?? -1;
+  };
+
+  const entries = basis.plan.members.map((before, index): [FrozenMember, Progress] => {
+    const earlier = basis.progress[index] ?? UNTOUCHED;
+    const member = live.get(before.uid);
+    const wave = isResumed || before.wave === undefined ? before.wave : waves.length - 1 - before.wave;
+    const kept = { wave, pins: before.pins.map(() => -1), offered: offerTo(basis.plan, before) };
+    // A namesake may yet take over its debts.
+    if (!member) {
+      const unproved = before.unproved ?? (earlier.synced || earlier.touched ? 'untested' : undefined);
+      return [
+        { ...before, ...kept, unproved },
+        { ...UNTOUCHED, state: 'unaffected' },
+      ];
+    }
+
+    const memory = memoryOf(member);
+    const { placedBy, prune, leftovers } = before;
+    const frozen = { ...asFound(member, memory), ...kept, placedBy, prune, leftovers };
+    const progress = { ...UNTOUCHED, mustSync: memory.mustSync };
+    const way = undoingOf(member, memory);
+    if (way === undefined) return [frozen, { ...progress, state: 'unaffected' }];
+    // One that has since been left out goes first, as the furthest from the start.
+    const seated = { ...frozen, wave: wave ?? 0 };
+    if (typeof way === 'string')
+      return [
+        { ...seated, left: way },
+        { ...progress, state: 'left' },
+      ];
+
+    const { action, skip = [] } = rollout.request ?? {};
+    const staysSkipped = isResumed && earlier.state === 'skipped' && action !== 'rollback';
+    const isSkipped = staysSkipped || skip.some(({ uid }) => uid === member.uid);
+    const target = {
+      sources: way.sources,
+      pins: way.streams.map((stream, source) => indexOf({ ...stream, revision: way.revisions[source] ?? '' })),
+      released: memory.undo?.to,
+      unproved: memory.unproved ?? 'untested',
+      ours: true,
+    } as const;
+    return [
+      { ...seated, ...target },
+      { ...progress, state: isSkipped ? 'skipped' : 'pending' },
+    ];
+  });
+  entries.sort(([a], [b]) => (a.wave ?? waves.length) - (b.wave ?? waves.length));
+
+  const members = entries.map(([frozen]) => frozen);
+  const plan = { undoes, defer, notify, pins: [...pins.values()].map(({ pin }) => pin), waves, members };
+  const progress = entries.map(([, own]) => own);
+  return { ...rollout, plan: { ...plan, onNewChange: 'ignore' }, progress, frozenAt: now };
+}
+
+function withoutGates(wave: WaveSettings): WaveSettings {
+  return { ...wave, approval: false, bake: 0, before: [], after: [] };
+}
