@@ -2,8 +2,10 @@ import { readOperationId } from '../../../server/argocd/operation-id';
 import { revisionsOf } from '../../../server/demo/argocd/requests';
 import type { SimulatedGit } from '../../../server/demo/git';
 import { newRequest, type TimedFact } from './facts';
-import type { Guarantee } from './guarantee';
+import type { Guarantee, Sent } from './guarantee';
+import { caps } from './guarantees/caps';
 import { evidence } from './guarantees/evidence';
+import { gates } from './guarantees/gates';
 import { limit } from './guarantees/limit';
 import { memory } from './guarantees/memory';
 import { noSilence } from './guarantees/no-silence';
@@ -12,16 +14,19 @@ import { optIn } from './guarantees/opt-in';
 import { order } from './guarantees/order';
 import { pin } from './guarantees/pin';
 import { respect } from './guarantees/respect';
+import { rollback } from './guarantees/rollback';
+import { selfHeal } from './guarantees/self-heal';
 import { stop } from './guarantees/stop';
 import { storage } from './guarantees/storage';
 import { History } from './history';
+import { seatOf } from './records';
 
 export interface Violation {
   guarantee: string;
   message: string;
 }
 
-/** Judges each fact as it happens, against the ten guarantees and the rules for what is stored. */
+/** Judges each fact as it happens, against the ten guarantees and the rules for caps, gates, rollbacks, repairs and what is stored. */
 export class Checker {
   readonly violations: Violation[] = [];
   readonly history: History;
@@ -37,6 +42,10 @@ export class Checker {
     Respect: respect,
     'Opt-in': optIn,
     'No silence': noSilence,
+    Caps: caps,
+    Gates: gates,
+    Rollback: rollback,
+    'Self-heal': selfHeal,
     Storage: storage,
   });
 
@@ -48,7 +57,7 @@ export class Checker {
   }
 
   /**
-   * A real API server orders the events of one kind only. So an operation waits here for its rollout's plan, with all
+   * A real API server orders the events of one kind only. So a sync waits here for the record of its claim, with all
    * that came after it, and a record for its chunks.
    */
   observe(fact: TimedFact) {
@@ -66,13 +75,15 @@ export class Checker {
     const [fact] = this.waiting;
     if (!fact) return [];
     if (fact.type === 'rollout') return [`${fact.object.metadata.name} names a plan that was never stored.`];
-    return [`An operation on ${'name' in fact && fact.name} names a rollout that was never frozen.`];
+    return [`An operation on ${'name' in fact && fact.name} names a rollout that never claimed it.`];
   }
 
   private isReady(fact: TimedFact): boolean {
     if (fact.type === 'rollout') return this.history.hasChunksOf(fact.object);
     const id = readOperationId(newRequest(fact) ?? {});
-    return !id || this.history.rollouts.get(id.rollout)?.plan !== undefined;
+    if (!id || id.purpose === 'heal' || fact.type !== 'application') return true;
+    const rollout = this.history.rollouts.get(id.rollout);
+    return rollout !== undefined && (id.purpose !== 'sync' || seatOf(rollout, fact.name)?.synced === true);
   }
 
   private judge(fact: TimedFact) {
@@ -81,7 +92,7 @@ export class Checker {
     const request = newRequest(fact);
     const id = request && readOperationId(request);
     if (id && fact.type === 'application') {
-      const revisions = revisionsOf(fact.next.spec, request.sync);
+      const revisions = revisionsOf(request.sync, request.sync);
       const rollout = history.rollouts.get(id.rollout);
       const sent = {
         ...fact,
@@ -92,13 +103,13 @@ export class Checker {
         revisions,
         rollout,
       };
-      this.ask((guarantee) => guarantee[request.sync?.dryRun ? 'onDryRun' : 'onSync']?.(sent, history));
+      this.ask((guarantee) => guarantee[occasionOf(sent)]?.(sent, history));
     }
     if (fact.type === 'rollout') {
       const { uid } = fact.object.metadata;
       const rollout = history.advanced(fact);
       this.ask((guarantee) => guarantee.onRecord?.(rollout, history.rollouts.get(uid), history));
-      history.rollouts.set(uid, rollout);
+      history.keep(rollout);
     }
     history.record(fact);
   }
@@ -112,4 +123,10 @@ export class Checker {
       }
     }
   }
+}
+
+function occasionOf({ request, id, rollout }: Sent) {
+  if (request.sync?.dryRun) return 'onDryRun';
+  if (id.purpose === 'heal') return 'onHeal';
+  return rollout.undone ? 'onUndo' : 'onSync';
 }

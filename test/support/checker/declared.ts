@@ -1,46 +1,56 @@
+import type { Application } from '../../../server/argocd/objects';
 import { milliseconds } from '../../../server/demo/time';
 import type { SimulatedFleet } from '../fleet-manifest';
 
+export interface DeclaredCheck {
+  webhook?: string;
+  prometheus?: string;
+  query?: string;
+  min?: number;
+  max?: number;
+  failureLimit?: number;
+}
+
 /** What a Fleet asks for, read without the backend's parser or planner. */
 export interface DeclaredWave {
+  index: number;
   names: string[];
   waitFor: string;
   maxParallel: number;
+  maxFailures: number;
   timeout: number;
   prune: boolean;
   approval: boolean;
+  bake: number;
+  before: DeclaredCheck[];
+  after: DeclaredCheck[];
 }
 
-const waveIndexes = new WeakMap<SimulatedFleet, Map<string, number>>();
-
-/** -1 for an Application that the fleet does not list. No rule takes it, so it goes before all others. */
-export function waveIndexOf(fleet: SimulatedFleet, name: string): number {
-  if (!waveIndexes.has(fleet)) {
-    waveIndexes.set(fleet, new Map(fleet.waves.flatMap((names, index) => names.map((each) => [each, index] as const))));
-  }
-  return waveIndexes.get(fleet).get(name) ?? -1;
-}
-
-export function declaredWave(fleet: SimulatedFleet, index: number): DeclaredWave {
-  const names = fleet.waves[index] ?? [];
+export function declaredWave(fleet: SimulatedFleet, index: number, names: string[]): DeclaredWave {
   const own = fleet.style === 'syncWave' ? undefined : fleet.settings?.[index];
   const settings = { ...fleet.policy, ...own };
   // Of annotations given as text the checker knows only the order, and what `policy` repeats.
   const isUnknown = /waitFor/.test(Object.values(fleet.annotations ?? {}).join());
-  const limit = String(settings.maxParallel ?? '100%');
-  const share = Math.max(1, Math.floor((names.length * parseInt(limit)) / 100));
+  const bake = milliseconds(String(settings.bake ?? '0s'));
   return {
+    index,
     names,
-    waitFor: String(settings.waitFor ?? (isUnknown ? 'applied' : 'healthy')),
-    maxParallel: limit.endsWith('%') ? share : Number(limit),
+    waitFor: bake > 0 ? 'healthy' : String(settings.waitFor ?? (isUnknown ? 'applied' : 'healthy')),
+    maxParallel: Math.max(1, countOf(settings.maxParallel ?? '100%', names.length)),
+    maxFailures: countOf(settings.maxFailures ?? 0, names.length),
     timeout: milliseconds(String(settings.timeout ?? '30m')),
     prune: Boolean(settings.prune ?? fleet.syncPolicy?.automated?.prune),
     approval: settings.approval === true,
+    bake,
+    before: [settings.before ?? []].flat(),
+    after: [settings.after ?? []].flat(),
   };
 }
 
-export function declaredWaveOf(fleet: SimulatedFleet, name: string): DeclaredWave {
-  return declaredWave(fleet, waveIndexOf(fleet, name));
+/** A count, or a percentage of `whole` rounded down. */
+export function countOf(amount: unknown, whole: number): number {
+  const number = parseInt(String(amount));
+  return String(amount).endsWith('%') ? Math.floor((whole * number) / 100) : number;
 }
 
 /** Whether the backend may write to the set and its Applications. */
@@ -50,4 +60,8 @@ export function isOptedIn(fleet: SimulatedFleet | undefined): boolean {
     !fleet.annotations ||
     Object.values(fleet.annotations).some((text) => !/^\s*(\{\s*\}|\[\s*\])?\s*$/.test(text ?? ''))
   );
+}
+
+export function wantsSelfHeal(fleet: SimulatedFleet | undefined, { spec }: Application): boolean {
+  return (fleet?.policy?.selfHeal ?? spec.syncPolicy?.automated?.selfHeal) === true;
 }

@@ -6,10 +6,12 @@ import type { PlanChunk, WaveRollout, WaveScope } from '../../../server/store/ob
 import type { Command } from '../../../server/view/commands';
 import type { SetView } from '../../../server/view/view';
 import type { SimulatedFleet } from '../fleet-manifest';
+import type { FleetFact } from '../world';
 
 /** Everything that the checker is told. */
 export type Fact =
   | Truth
+  | FleetFact
   | { type: 'head'; repoURL: string; ref: string; commit: string }
   | { type: 'fleet'; fleet: SimulatedFleet }
   | { type: 'paused'; paused: boolean }

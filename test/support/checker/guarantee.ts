@@ -1,8 +1,8 @@
 import type { Application, OperationRequest } from '../../../server/argocd/objects';
 import type { OperationId } from '../../../server/argocd/operation-id';
-import type { SimulatedFleet } from '../fleet-manifest';
 import type { Moment, TimedFact } from './facts';
 import type { History, RolloutHistory } from './history';
+import type { Layout } from './layout';
 import type { MemberHistory } from './member-history';
 
 /** One of our operations, at the moment that it is written to its Application. */
@@ -13,12 +13,17 @@ export interface Sent extends Moment {
   request: OperationRequest;
   id: OperationId;
   revisions: string[];
+  /** Not to be relied on for a repair, and not yet frozen for some dry runs. */
   rollout: RolloutHistory;
 }
 
 /** Each method yields a sentence for every breach. `history` does not hold the thing being judged yet. */
 export interface Guarantee {
   onSync?(sent: Sent, history: History): Iterable<string>;
+  /** A rollback's sync. */
+  onUndo?(sent: Sent, history: History): Iterable<string>;
+  /** A repair of drift. */
+  onHeal?(sent: Sent, history: History): Iterable<string>;
   onDryRun?(sent: Sent, history: History): Iterable<string>;
   onRecord?(rollout: RolloutHistory, before: RolloutHistory | undefined, history: History): Iterable<string>;
   onFact?(fact: TimedFact, history: History): Iterable<string>;
@@ -26,9 +31,9 @@ export interface Guarantee {
 
 /** Yields what is wrong under the newest fleet, unless the rollout may have been frozen with one that allows it. */
 export function* underEveryFleet(
-  { fleets }: RolloutHistory,
-  breach: (fleet: SimulatedFleet) => string | undefined,
+  { layouts }: RolloutHistory,
+  breach: (layout: Layout) => string | undefined,
 ): Iterable<string> {
-  const breaches = fleets.map(breach);
+  const breaches = layouts.map(breach);
   if (breaches.length > 0 && breaches.every(Boolean)) yield breaches.at(-1);
 }

@@ -6,9 +6,13 @@ import type { PlanChunk, WaveRollout } from '../../../server/store/objects';
 import { chunkNames, decodePlan } from '../../../server/store/plan-chunks';
 import { unpackProgress } from '../../../server/store/progress';
 import type { SimulatedFleet } from '../fleet-manifest';
+import type { Call } from '../world';
 import { newRequest, type Moment, type TimedFact } from './facts';
-import { MemberHistory, type Sync } from './member-history';
+import { Layout } from './layout';
+import { isDeployment, MemberHistory, type Sync } from './member-history';
 import { People } from './people';
+import { advances } from './records';
+import { Selections } from './selections';
 import { Timeline } from './timeline';
 
 /** One rollout. Its times are the checker's own; `plan` and `progress` are claims, to be held against the truth. */
@@ -18,11 +22,17 @@ export interface RolloutHistory {
   frozenAt?: number;
   plan?: FrozenPlan;
   progress: Progress[];
-  /** When its record first had a failed member. */
-  failedAt?: number;
+  /** Each member's index in the plan, by its name. */
+  places: Map<string, number>;
+  /** Since when its record has had each member as failed, by name. */
+  failures: Map<string, number>;
+  /** When its record first had each wave as passed. */
+  waveEnds: number[];
   endedAt?: number;
-  /** Each version of the fleet that it may have been frozen with. A guarantee is broken only if it is under all. */
-  fleets: SimulatedFleet[];
+  /** Of a rollback, the rollout that it takes back. It has that one's layouts. */
+  undone?: RolloutHistory;
+  /** One for each version of the fleet that it may have been frozen with. A guarantee is broken only if it is under all. */
+  layouts: Layout[];
   /** Our syncs, by the member's name. */
   syncs: Map<string, Sync>;
 }
@@ -30,7 +40,15 @@ export interface RolloutHistory {
 /** What has happened before the fact that is being judged. */
 export class History {
   readonly fleet = new Timeline<SimulatedFleet | undefined>(undefined);
+  /** Whether the scope must be paused, by all that has happened. */
   readonly paused = new Timeline(false);
+  /** Whether the WaveScope says so. */
+  readonly storedPause = new Timeline(false);
+  /** When someone last tried to lift a pause. */
+  resumedAt = -Infinity;
+  readonly selections: Selections = new Selections(this);
+  /** The answers that checks have got. */
+  readonly answers: Call[] = [];
   readonly windows = new Timeline<SyncWindow[]>([]);
   /** By UID. */
   readonly rollouts = new Map<string, RolloutHistory>();
@@ -67,7 +85,11 @@ export class History {
       object,
       created: fact,
       progress: [],
-      fleets: [],
+      places: new Map(),
+      failures: new Map(),
+      waveEnds: [],
+      undone: status.request?.undo ? advances(this).at(-1) : undefined,
+      layouts: [],
       syncs: new Map(),
     };
     const rollout: RolloutHistory = {
@@ -75,31 +97,59 @@ export class History {
       object,
       progress: status.members ? unpackProgress(status.members) : [],
     };
-    if (rollout.progress.some(({ state }) => state === 'failed')) rollout.failedAt ??= at;
     if (status.endedAt) rollout.endedAt ??= at;
-    if (!status.plan || rollout.plan) return rollout;
+    if (status.plan && !rollout.plan) Object.assign(rollout, this.frozen(rollout, at));
+    rollout.waveEnds = Array.from({ length: status.wavesPassed ?? 0 }, (_, wave) => before.waveEnds[wave] ?? at);
+    rollout.failures = new Map();
+    for (const [place, { state }] of rollout.progress.entries()) {
+      const { name } = rollout.plan.members[place];
+      if (state === 'failed') rollout.failures.set(name, before.failures.get(name) ?? at);
+    }
+    return rollout;
+  }
+
+  private frozen({ object: { metadata, status }, created, undone }: RolloutHistory, at: number) {
     const plan = decodePlan(chunkNames(metadata.name, status.plan).map((name) => this.chunks.get(name)));
+    const fleets = this.fleet.during(created.horizon.read, at).filter(Boolean);
     return {
-      ...rollout,
       plan,
       frozenAt: at,
-      fleets: this.fleet.during(rollout.created.horizon.read, at).filter(Boolean),
+      places: new Map(plan.members.map(({ name }, place) => [name, place])),
+      layouts: undone?.layouts ?? fleets.map((fleet) => new Layout(fleet, plan)),
     };
+  }
+
+  /** A rollback pauses the scope just before it ends, so a resume at about that time may have come after the pause. */
+  keep(rollout: RolloutHistory) {
+    const { object, undone, endedAt, created, syncs } = rollout;
+    const wasOpen = this.rollouts.get(object.metadata.uid)?.endedAt === undefined;
+    this.rollouts.set(object.metadata.uid, rollout);
+    if (!undone || !wasOpen || endedAt === undefined) return;
+    const lastAct = Math.max(...[created, ...syncs.values()].map(({ horizon }) => horizon.watched));
+    if (this.resumedAt < lastAct) this.paused.set(endedAt, true);
   }
 
   record(fact: TimedFact) {
     if (fact.type === 'head') this.head(fact.repoURL, fact.ref).set(fact.at, fact.commit);
     else if (fact.type === 'fleet') this.fleet.set(fact.at, fact.fleet);
-    else if (fact.type === 'paused') this.paused.set(fact.at, fact.paused);
+    else if (fact.type === 'paused') this.setPause(fact.at, fact.paused);
+    else if (fact.type === 'scope') this.storedPause.set(fact.at, fact.object.spec?.paused === true);
+    else if (fact.type === 'cluster') this.selections.label(fact.name, fact.labels, fact.at);
+    else if (fact.type === 'answered' && fact.call.kind !== 'notification') this.answers.push(fact.call);
     else if ('command' in fact) this.recordCommand(fact);
     else if (fact.type === 'windows') this.windows.set(fact.at, fact.windows);
     else if (fact.type !== 'wrote' && 'name' in fact) this.recordMember(this.member(fact.name), fact);
   }
 
+  private setPause(at: number, paused: boolean) {
+    this.paused.set(at, paused);
+    if (!paused) this.resumedAt = at;
+  }
+
   private recordCommand(fact: TimedFact & { type: 'asked' | 'acknowledged' }) {
     const { action } = fact.command;
     this.people.record(fact);
-    if (fact.type === 'asked' && action === 'resume') this.paused.set(fact.at, false);
+    if (fact.type === 'asked' && action === 'resume') this.setPause(fact.at, false);
     if (fact.type === 'acknowledged' && (action === 'pause' || (action === 'abort' && fact.changed))) {
       this.paused.set(fact.at, true);
     }
@@ -108,7 +158,7 @@ export class History {
   private recordMember(member: MemberHistory, fact: TimedFact) {
     member.record(fact);
     const request = newRequest(fact);
-    if (request && !request.sync?.dryRun)
+    if (request && isDeployment(request))
       this.rollouts.get(readOperationId(request)?.rollout)?.syncs.set(member.name, member.syncs.at(-1));
     const ours = member.syncs.findLast(({ id }) => id);
     if (ours && !member.hasComeGood(ours, 'healthy')) this.unsettled.add(member);

@@ -1,20 +1,24 @@
-import type { Application, OperationRequest, Source } from '../../../server/argocd/objects';
+import type { Application, Destination, OperationRequest, Source } from '../../../server/argocd/objects';
 import { readOperationId, type OperationId } from '../../../server/argocd/operation-id';
 import { revisionsOf, sourcesOf } from '../../../server/demo/argocd/requests';
 import { NOTHING_LIVE, type LiveState } from '../../../server/demo/argocd/workloads';
 import { isSame } from '../../../server/demo/memory/json';
 import { differs, leftovers, type Rendering, type Resource } from '../../../server/demo/render';
+import type { Labels } from '../world';
 import type { DeclaredWave } from './declared';
-import { newRequest, type TimedFact } from './facts';
+import { newRequest, type Horizon, type TimedFact } from './facts';
 import { Timeline } from './timeline';
 
-/** A real sync, ours or someone else's. Dry runs leave no trace here. */
+/** A real sync, ours or someone else's. Dry runs and our repairs of drift leave no trace here. */
 export interface Sync {
   request: OperationRequest;
   /** Present if it is ours. */
   id?: OperationId;
   requestedAt: number;
+  horizon: Horizon;
   revisions: string[];
+  sources: Source[];
+  destination: Destination;
   /** What it rendered, once it has applied that. */
   resources?: Resource[];
   outcome?: 'succeeded' | 'failed';
@@ -22,6 +26,7 @@ export interface Sync {
 }
 
 interface State {
+  at: number;
   live: LiveState;
   /** The last sync that applied something or ended. A state counts for something only if that sync succeeds. */
   sync?: Sync;
@@ -38,7 +43,8 @@ export class MemberHistory {
   /** The syncs of the present Application. */
   syncs: Sync[] = [];
   readonly sources = new Timeline<Source[]>([]);
-  readonly states = new Timeline<State>({ live: NOTHING_LIVE });
+  readonly labels = new Timeline<Labels>({});
+  readonly states = new Timeline<State>({ at: -Infinity, live: NOTHING_LIVE });
 
   constructor(readonly name: string) {}
 
@@ -47,39 +53,47 @@ export class MemberHistory {
   }
 
   /** Whether at some time since `since` it ran this rendering as `waitFor` asks, with no failed sync standing. */
-  hasProved(rendering: Rendering, { waitFor, prune }: DeclaredWave, since: number): boolean {
+  hasProved(rendering: Rendering, { waitFor, prune }: Pick<DeclaredWave, 'waitFor' | 'prune'>, since: number): boolean {
     if ('error' in rendering) return false;
     const { resources } = rendering;
     const isApplied = (sync: Sync) =>
       sync.outcome === 'succeeded' && sync.endedAt >= since && isSame(sync.resources, resources);
     if (waitFor === 'applied' && this.syncs.some(isApplied)) return true;
-    return this.soundStates(waitFor, since).some(
-      ({ live }) =>
-        !resources.some((resource) => differs(resource, live.resources)) &&
-        !(prune && leftovers(resources, live.resources).length > 0),
-    );
+    return this.soundStates(waitFor, since).some(({ live }) => !isUnlike(resources, live.resources, prune));
+  }
+
+  /** For each state that it had in this time, whether that was unlike the rendering. */
+  differences(rendering: Rendering, prune: boolean, since: number, until = Infinity): boolean[] {
+    if ('error' in rendering) return [true];
+    return this.states.during(since, until).map(({ live }) => isUnlike(rendering.resources, live.resources, prune));
   }
 
   /** Whether what one sync brought has come good since, by that sync or by a later one. */
   hasComeGood(sync: Sync, waitFor: string): boolean {
+    return this.cameGoodAt(sync, waitFor) !== undefined;
+  }
+
+  cameGoodAt(sync: Sync, waitFor: string): number | undefined {
     const later = this.syncs.slice(this.syncs.indexOf(sync));
-    return this.soundStates(waitFor, sync.requestedAt).some((state) => later.includes(state.sync));
+    const state = this.soundStates(waitFor, sync.requestedAt).find((each) => later.includes(each.sync));
+    return state && Math.max(state.at, state.sync.endedAt);
   }
 
   record(fact: TimedFact) {
+    const { at } = fact;
     const { live, sync: begun } = this.states.present;
     const sync = this.syncs.at(-1);
     if (fact.type === 'application') this.recordApplication(fact);
-    else if (fact.type === 'live') this.states.set(fact.at, { live: fact.state, sync: begun });
-    else if (!('request' in fact) || fact.request.sync?.dryRun || !sync) return;
+    else if (fact.type === 'live') this.states.set(at, { at, live: fact.state, sync: begun });
+    else if (!('request' in fact) || !isDeployment(fact.request) || !sync) return;
     else if (fact.type === 'applied') {
       Object.assign(sync, { resources: fact.manifests.resources, revisions: fact.revisions });
       // The change that this sync made was reported just now, and stands or falls with it.
       if (fact.changed) this.states.present.sync = sync;
-      else this.states.set(fact.at, { live, sync });
+      else this.states.set(at, { at, live, sync });
     } else if (fact.type === 'ended') {
-      Object.assign(sync, { outcome: fact.succeeded ? 'succeeded' : 'failed', endedAt: fact.at });
-      this.states.set(fact.at, { live, sync });
+      Object.assign(sync, { outcome: fact.succeeded ? 'succeeded' : 'failed', endedAt: at });
+      this.states.set(at, { at, live, sync });
     }
   }
 
@@ -91,7 +105,7 @@ export class MemberHistory {
   }
 
   private recordApplication(fact: TimedFact & { type: 'application' }) {
-    const { at, previous, next } = fact;
+    const { at, horizon, previous, next } = fact;
     this.application = next;
     if (!next || next.metadata.deletionTimestamp) this.deletedAt = at;
     this.degradedSince = next?.status?.health?.status === 'Degraded' ? Math.min(this.degradedSince, at) : Infinity;
@@ -99,13 +113,31 @@ export class MemberHistory {
       // Nobody can know how the syncs of an Application that is gone ended.
       this.createdAt = next ? at : Infinity;
       this.syncs = [];
-      this.states.set(at, { live: this.states.present.live });
+      this.states.set(at, { at, live: this.states.present.live });
     }
     if (next && !isSame(sourcesOf(next.spec), this.sources.present)) this.sources.set(at, sourcesOf(next.spec));
+    const labels = next?.metadata.labels ?? {};
+    if (next && !isSame(labels, this.labels.present)) this.labels.set(at, labels);
     const request = newRequest(fact);
-    if (request && !request.sync?.dryRun) {
-      const revisions = revisionsOf(next.spec, request.sync);
-      this.syncs.push({ request, id: readOperationId(request), requestedAt: at, revisions });
-    }
+    if (!request || !isDeployment(request)) return;
+    const carried = sourcesOf(request.sync);
+    this.syncs.push({
+      request,
+      id: readOperationId(request),
+      requestedAt: at,
+      horizon,
+      revisions: revisionsOf(carried.length > 0 ? request.sync : next.spec, request.sync),
+      sources: carried.length > 0 ? carried : sourcesOf(next.spec),
+      destination: next.spec.destination,
+    });
   }
+}
+
+export function isDeployment(request: OperationRequest): boolean {
+  return !request.sync?.dryRun && readOperationId(request)?.purpose !== 'heal';
+}
+
+/** Whether applying the rendered resources would change the live ones. */
+function isUnlike(rendered: readonly Resource[], live: readonly Resource[], prune = false): boolean {
+  return rendered.some((resource) => differs(resource, live)) || (prune && leftovers(rendered, live).length > 0);
 }

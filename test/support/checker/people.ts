@@ -2,6 +2,7 @@ import { isSame } from '../../../server/demo/memory/json';
 import type { Command } from '../../../server/view/commands';
 import type { TimedFact } from './facts';
 import type { RolloutHistory } from './history';
+import { seatOf } from './records';
 import { Timeline } from './timeline';
 
 /** What people have asked for, as they saw it themselves. A command without an answer may have taken effect. */
@@ -39,10 +40,16 @@ export class People {
     );
   }
 
-  /** A skip holds in the rollout that it names or opens, and in later ones at the same pins and spec. */
+  /** A skip holds in the rollout that it names or opens, and in later ones at the same pins and spec or with the same to undo. */
   mayHaveSkipped(name: string, rollout: RolloutHistory): boolean {
     const skips = this.asked.filter((command) => command.action === 'skip' && command.application === name);
     if (skips.length === 0) return false;
+    if (rollout.undone) {
+      const attempts = [rollout, ...this.rollouts.values()].filter(
+        ({ undone }) => undone?.created === rollout.undone.created,
+      );
+      return attempts.some(({ object }) => skips.some((skip) => skip.rollout === object.metadata.name));
+    }
     return this.sameOffers(name, rollout).some((other) => {
       const { metadata, status } = other.object;
       const wasOpenedWithout = status.request?.skip?.some(({ uid }) => uid === offerOf(other, name).uid);
@@ -60,15 +67,17 @@ export class People {
     );
   }
 
-  /** An approval covers its wave's members at their pins and specs. */
+  /** An approval covers its wave's members at their pins and specs, for as long as they stay in that wave. */
   mayHaveApproved(name: string, rollout: RolloutHistory): boolean {
-    return this.sameOffers(name, rollout).some(({ object, plan }) => {
-      const { weight } = plan.waves[plan.members.find((member) => member.name === name).wave] ?? {};
-      return this.asked.some(
-        (command) =>
-          command.action === 'approve' && command.rollout === object.metadata.name && command.wave === weight,
+    const { weight } = seatOf(rollout, name) ?? {};
+    return this.sameOffers(name, rollout)
+      .filter((other) => seatOf(other, name).weight === weight)
+      .some(({ object }) =>
+        this.asked.some(
+          (command) =>
+            command.action === 'approve' && command.rollout === object.metadata.name && command.wave === weight,
+        ),
       );
-    });
   }
 
   private sameOffers(name: string, rollout: RolloutHistory): RolloutHistory[] {
@@ -83,9 +92,7 @@ export class People {
   }
 }
 
-function offerOf({ plan }: RolloutHistory, name: string) {
-  const member = plan?.members.find((other) => other.name === name);
-  return (
-    member && { uid: member.uid, spec: member.spec, pins: member.pins.map((pin) => plan.pins[pin]?.revision ?? '') }
-  );
+export function offerOf(rollout: RolloutHistory, name: string) {
+  const seat = !rollout.undone && seatOf(rollout, name);
+  return seat ? { uid: seat.uid, spec: seat.spec, pins: seat.pins } : undefined;
 }

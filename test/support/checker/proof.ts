@@ -1,11 +1,12 @@
 import type { Source } from '../../../server/argocd/objects';
 import { sourcesOf } from '../../../server/demo/argocd/requests';
+import { isSame } from '../../../server/demo/memory/json';
 import { render } from '../../../server/demo/render';
-import type { SimulatedFleet } from '../fleet-manifest';
-import { declaredWaveOf } from './declared';
 import type { Sent } from './guarantee';
 import type { History, RolloutHistory } from './history';
+import type { Layout } from './layout';
 import type { MemberHistory } from './member-history';
+import { advances, mayBeUnproved, offeredTo } from './records';
 
 /** What happened before a rollout was created proves nothing for it, but for what Argo CD's cache still showed. */
 export function startOf({ created }: RolloutHistory): number {
@@ -13,30 +14,56 @@ export function startOf({ created }: RolloutHistory): number {
 }
 
 /** Whether a rollout must wait for this listed member. */
-export function isAwaited(member: MemberHistory, rollout: RolloutHistory, fleet: SimulatedFleet, { people }: History) {
-  const isSetAside = people.mayHaveHeld(member.name, rollout) || people.mayHaveSkipped(member.name, rollout);
-  return !isSetAside && isMember(member, rollout, fleet);
+export function isAwaited(member: MemberHistory, rollout: RolloutHistory, layout: Layout, history: History) {
+  return !mayBeSetAside(member, rollout, layout, history) && isMember(member, rollout, layout);
+}
+
+export function mayBeSetAside({ name }: MemberHistory, rollout: RolloutHistory, layout: Layout, history: History) {
+  const { people, selections } = history;
+  if (people.mayHaveHeld(name, rollout) || people.mayHaveSkipped(name, rollout)) return true;
+  if (!selections.deferrals(name, rollout.created.horizon.watched).includes(true)) return false;
+  // One that had returned by the time of a sync in its wave is awaited again.
+  const times = layout.waveOf(name).names.map((other) => rollout.syncs.get(other)?.horizon.watched ?? -Infinity);
+  return selections.deferrals(name, Math.max(rollout.created.horizon.watched, ...times)).includes(true);
 }
 
 /** The round trip through the set's controller has generated every element of a list; a directory may have come later. */
-export function isMember(member: MemberHistory, rollout: RolloutHistory, fleet: SimulatedFleet): boolean {
+export function isMember(member: MemberHistory, rollout: RolloutHistory, { fleet }: Layout): boolean {
   if (member.wasDeletedSince(rollout.created.at)) return false;
-  if (fleet.generator !== 'directories' || member.createdAt < rollout.created.at) return true;
-  return rollout.plan.members.some(({ name }) => name === member.name);
+  return fleet.generator !== 'directories' || member.createdAt < rollout.created.at || rollout.places.has(member.name);
 }
 
 /** Whether `other` has proved its own share of the change that a sync brings: the same revisions and template. */
 export function hasProvedChange(
   other: MemberHistory,
   sent: Sent,
-  fleet: SimulatedFleet,
+  layout: Layout,
   { git }: History,
-  wave = declaredWaveOf(fleet, other.name),
+  wave = layout.waveOf(other.name),
 ): boolean {
   const templated = sourcesOf(sent.request.sync).map((source) => ({ ...source, path: source.path && other.name }));
-  const neverUpdated = fleet.applicationsSync === 'create-only';
+  const neverUpdated = layout.fleet.applicationsSync === 'create-only';
   const candidates: Source[][] = neverUpdated ? other.sources.during(sent.rollout.created.at) : [templated];
   return candidates.some((sources) =>
     other.hasProved(render(git, other.name, sources, sent.revisions), wave, startOf(sent.rollout)),
   );
+}
+
+/** Whether a backend may have had cause to think that the rollout's change is one for this member. */
+export function mayChange(member: MemberHistory, rollout: RolloutHistory, history: History): boolean {
+  const offered = offeredTo(member, rollout, history);
+  const { all, action } = rollout.object.status.request ?? {};
+  if (!offered || all || action === 'retry' || rollout.syncs.has(member.name)) return true;
+  if (mayBeUnproved(member, rollout, history)) return true;
+  const pinsOf = ({ plan }: RolloutHistory) => plan.pins.map(({ revision }) => revision);
+  const first = advances(history, rollout).find((other) => isSame(pinsOf(other), pinsOf(rollout))) ?? rollout;
+  return member.differences(offered, true, first.created.horizon.watched - first.created.cacheLag).includes(true);
+}
+
+/** Whether the member really differed from the pins all the while that the rollout was prepared. */
+export function surelyChanges(member: MemberHistory, rollout: RolloutHistory, history: History): boolean {
+  const offered = offeredTo(member, rollout, history);
+  if (!offered || 'error' in offered || member.wasDeletedSince(rollout.created.at)) return false;
+  const since = rollout.created.horizon.watched - rollout.created.cacheLag;
+  return !member.differences(offered, false, since, rollout.frozenAt).includes(false);
 }

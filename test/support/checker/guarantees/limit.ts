@@ -1,23 +1,26 @@
-import { declaredWaveOf, waveIndexOf } from '../declared';
-import { underEveryFleet, type Guarantee } from '../guarantee';
+import { underEveryFleet, type Guarantee, type Sent } from '../guarantee';
+import type { History } from '../history';
+import { UNLISTED } from '../layout';
+import { isGivenUp } from '../records';
 
 /** A sync holds its slot until its operation has ended and its member has passed or failed. */
-export const limit: Guarantee = {
-  *onSync({ member, rollout, id, at }, history) {
-    yield* underEveryFleet(rollout, (fleet) => {
-      const { names, maxParallel, waitFor, timeout } = declaredWaveOf(fleet, member.name);
-      if (maxParallel >= names.length) return undefined;
-      const holders = [...history.unsettled].filter((other) => {
-        if (other === member || waveIndexOf(fleet, other.name) !== waveIndexOf(fleet, member.name)) return false;
-        if (other.wasDeletedSince(rollout.created.at)) return false;
-        const sync = other.syncs.findLast((each) => each.id);
-        if (!sync.outcome) return true;
-        if (history.people.mayHaveSkipped(other.name, rollout)) return false;
-        const hasFailed = sync.outcome === 'failed' || at - sync.requestedAt > timeout;
-        return sync.id.rollout === id.rollout && !hasFailed && !other.hasComeGood(sync, waitFor);
-      });
-      if (holders.length < maxParallel) return undefined;
-      return `${member.name} was synced while ${holders.map(({ name }) => name)} held all ${maxParallel} slots.`;
+export const limit: Guarantee = { onSync: hasSlot, onUndo: hasSlot };
+
+function hasSlot({ member, rollout, id, horizon }: Sent, history: History) {
+  return underEveryFleet(rollout, (layout) => {
+    const wave = layout.waveOf(member.name);
+    const { names, maxParallel, waitFor } = wave;
+    if (maxParallel >= names.length || wave.index === UNLISTED) return undefined;
+    const holders = [...history.unsettled].filter((other) => {
+      if (other === member || layout.waveOf(other.name) !== wave) return false;
+      if (other.wasDeletedSince(rollout.created.at)) return false;
+      const sync = other.syncs.findLast((each) => each.id);
+      if (!sync.outcome) return true;
+      if (history.people.mayHaveSkipped(other.name, rollout) || isGivenUp(rollout, other.name)) return false;
+      if (history.selections.deferrals(other.name, horizon.watched).includes(true)) return false;
+      return sync.id.rollout === id.rollout && sync.outcome !== 'failed' && !other.hasComeGood(sync, waitFor);
     });
-  },
-};
+    if (holders.length < maxParallel) return undefined;
+    return `${member.name} was synced while ${holders.map(({ name }) => name)} held all ${maxParallel} slots.`;
+  });
+}

@@ -1,42 +1,69 @@
-import { declaredWaveOf, waveIndexOf } from '../declared';
+import { isSame } from '../../../../server/demo/memory/json';
 import { underEveryFleet, type Guarantee, type Sent } from '../guarantee';
-import type { History } from '../history';
+import type { History, RolloutHistory } from '../history';
+import { LEFT_OUT, UNLISTED, type Layout } from '../layout';
+import type { MemberHistory } from '../member-history';
 import { hasProvedChange, isAwaited } from '../proof';
+import { advances, isGivenUp, mayBeUnproved, offeredTo, seatOf } from '../records';
 
 /**
  * Deployed is not proved. While a member has never come good with what an earlier rollout gave it, no later wave gets
- * anything, and in its own wave only members that are unproved themselves.
+ * anything, and in its own wave only members that are unproved themselves. Nor does a cap take a change round that
+ * member, or round an approval, by choosing another canary.
  */
 export const memory: Guarantee = {
   *onSync(sent, history) {
     const { member, rollout, id } = sent;
-    yield* underEveryFleet(rollout, (fleet) => {
-      const ownWave = waveIndexOf(fleet, member.name);
+    yield* underEveryFleet(rollout, (layout) => {
       for (const other of history.unsettled) {
         const earlier = other.syncs.findLast((sync) => sync.id && sync.id.rollout !== id.rollout && sync.resources);
-        const wave = waveIndexOf(fleet, other.name);
-        if (!earlier || other === member || wave < 0 || wave > ownWave || !isAwaited(other, rollout, fleet, history))
+        if (
+          !earlier ||
+          other === member ||
+          !goesAfter(sent, other, history.rollouts.get(earlier.id.rollout), layout, history)
+        )
           continue;
-        if (other.hasComeGood(earlier, declaredWaveOf(fleet, other.name).waitFor)) continue;
-        if (hasProvedChange(other, sent, fleet, history) || (wave === ownWave && isUnproved(sent, history))) continue;
+        if (!isAwaited(other, rollout, layout, history) || isGivenUp(rollout, other.name)) continue;
+        if (other.hasComeGood(earlier, layout.waveOf(other.name).waitFor)) continue;
+        if (hasProvedChange(other, sent, layout, history)) continue;
         return `${member.name} was synced, though ${other.name} has not passed since it was given ${earlier.revisions}.`;
       }
       return undefined;
     });
+    yield* underEveryFleet(rollout, (layout) => {
+      const last = layout.fleet.rules && advances(history, rollout).at(-1);
+      if (!last || !hasOvertaken(sent, last, history) || layout.waveOf(member.name).approval) return undefined;
+      const { wave, weight } = seatOf(last, member.name);
+      const wasOwed = layout.waves[weight - 1]?.approval && last.waveEnds[wave] === undefined;
+      if (!wasOwed || history.people.mayHaveApproved(member.name, last)) return undefined;
+      return `${member.name} got as a canary what nobody had approved for it in ${last.object.metadata.name}.`;
+    });
   },
 };
 
-/** Whether an Application of this name was synced, or claimed for a sync, since its wave last succeeded with it. */
-function isUnproved({ member, id }: Sent, { rollouts }: History): boolean {
-  let provedAt = -Infinity;
-  let isClaimed = false;
-  for (const [uid, { plan, progress, object, created }] of rollouts) {
-    const index = plan?.members.findIndex((frozen) => frozen.name === member.name) ?? -1;
-    if (index < 0 || uid === id.rollout) continue;
-    const hasSucceeded = progress[index].state === 'passed' && plan.members[index].wave < object.status.wavesPassed;
-    isClaimed = !hasSucceeded && (isClaimed || progress[index].synced);
-    if (hasSucceeded) provedAt = created.horizon.watched;
-  }
-  const hasProvedIt = (sync) => sync.id && rollouts.get(sync.id.rollout).created.horizon.watched <= provedAt;
-  return isClaimed || member.syncs.some((sync) => (sync.endedAt ?? Infinity) >= provedAt && !hasProvedIt(sync));
+/** Whether the member must wait for `other`, which got something from the rollout `giver`. */
+function goesAfter(sent: Sent, other: MemberHistory, giver: RolloutHistory, layout: Layout, history: History) {
+  const { member, rollout } = sent;
+  const [own, its] = [member, other].map(({ name }) => layout.waveOf(name).index);
+  if (its === UNLISTED) return false;
+  if (its < own) return true;
+  if (mayBeUnproved(member, rollout, history)) return false;
+  if (its === own) return true;
+  if (!layout.fleet.rules || giver.undone || !isOfferedTheSame(sent, giver, history)) return false;
+  return weightIn(giver, member.name) > weightIn(giver, other.name);
+}
+
+/** Whether the member is in an earlier wave than in `last`, for the same manifests. */
+function hasOvertaken(sent: Sent, last: RolloutHistory, history: History): boolean {
+  const { name } = sent.member;
+  return isOfferedTheSame(sent, last, history) && weightIn(sent.rollout, name) < weightIn(last, name);
+}
+
+function isOfferedTheSame({ member, rollout, id }: Sent, earlier: RolloutHistory, history: History): boolean {
+  if (seatOf(earlier, member.name)?.uid !== id.member) return false;
+  return isSame(offeredTo(member, earlier, history), offeredTo(member, rollout, history));
+}
+
+function weightIn(rollout: RolloutHistory, name: string): number {
+  return seatOf(rollout, name)?.weight ?? LEFT_OUT;
 }

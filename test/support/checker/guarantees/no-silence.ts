@@ -3,15 +3,17 @@ import type { ReasonView } from '../../../../server/view/view';
 import type { Guarantee } from '../guarantee';
 
 const UNEXPLAINED_STATES = ['idle', 'passed'];
+const OPEN_PHASES = ['Running', 'Waiting', 'RollingBack'];
+/** These waits are a whole wave's. */
+const GATES = ['AwaitingApproval', 'Baking', 'Checking'];
 
 /** Whatever waits has a known reason code, and a sentence that names what it waits for. */
 export const noSilence: Guarantee = {
   *onRecord({ object: { metadata, status }, plan }) {
     yield* explains(metadata.name, { code: status.reason, message: status.message });
-    if (status.phase !== 'Running' && status.phase !== 'Waiting') return;
+    if (!OPEN_PHASES.includes(status.phase)) return;
     const words = new Set(status.message?.split(/[^\w-]+/));
-    const namesWave =
-      status.reason === 'AwaitingApproval' && status.message.includes(plan.waves[status.wavesPassed].name);
+    const namesWave = GATES.includes(status.reason) && status.message.includes(plan.waves[status.wavesPassed].name);
     if (plan && !namesWave && !plan.members.some(({ name }) => words.has(name))) {
       yield `${metadata.name} is ${status.phase}, and names no Application that it waits for: ${status.message}`;
     }

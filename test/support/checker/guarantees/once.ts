@@ -1,15 +1,9 @@
-import type { Guarantee } from '../guarantee';
+import type { Guarantee, Sent } from '../guarantee';
 
 /** At most one sync per member and rollout, and the record loses none. */
 export const once: Guarantee = {
-  *onSync({ member, rollout, id }) {
-    if (member.syncs.some((sync) => sync.id?.rollout === id.rollout)) {
-      yield `${member.name} was synced twice in ${rollout.object.metadata.name}.`;
-    }
-    if (id.member !== member.application?.metadata.uid) {
-      yield `${member.name} was sent the sync of an earlier Application of that name.`;
-    }
-  },
+  onSync: isFirst,
+  onUndo: isFirst,
 
   *onRecord({ object, plan, progress, syncs }, before) {
     if (!object.status.endedAt || before?.endedAt) return;
@@ -19,3 +13,12 @@ export const once: Guarantee = {
     }
   },
 };
+
+function* isFirst({ member, rollout, id }: Sent) {
+  if (member.syncs.some((sync) => sync.id?.rollout === id.rollout)) {
+    yield `${member.name} was synced twice in ${rollout.object.metadata.name}.`;
+  }
+  if (id.member !== member.application?.metadata.uid) {
+    yield `${member.name} was sent the sync of an earlier Application of that name.`;
+  }
+}

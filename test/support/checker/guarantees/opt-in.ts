@@ -6,12 +6,14 @@ import type { History } from '../history';
 /** A set that is not managed, and its Applications, get no write at all. Only the fleet's set ever is managed. */
 export const optIn: Guarantee = {
   onSync: (sent, history) => operated(sent, sent.horizon.read, history),
+  onUndo: (sent, history) => operated(sent, sent.horizon.read, history),
+  onHeal: (sent, history) => operated(sent, sent.horizon.watched, history),
   onDryRun: (sent, history) => operated(sent, sent.horizon.watched, history),
 
-  *onRecord({ object: { metadata, status }, created }, before, history) {
+  *onRecord({ object: { metadata, status }, created, undone }, before, history) {
     const isManual = history.fleet.during(created.horizon.watched).every((fleet) => fleet?.policy?.mode === 'manual');
     const isAsked = status.request && history.people.asked.some(({ action }) => action === status.request.action);
-    if (!before && isManual && !isAsked)
+    if (!before && isManual && !isAsked && !undone)
       yield `${metadata.name} was opened in manual mode, and nobody had asked for it.`;
   },
 

@@ -1,17 +1,25 @@
-import { sourcesOf } from '../../../../server/demo/argocd/requests';
+import { revisionsOf, sourcesOf } from '../../../../server/demo/argocd/requests';
 import { isSame } from '../../../../server/demo/memory/json';
 import { readOperationId } from '../../../../server/argocd/operation-id';
 import type { Guarantee, Sent } from '../guarantee';
+import { isDeployment } from '../member-history';
+import { advances } from '../records';
 
 /** Every wave gets the revisions that were the heads when the rollout began, or that a person chose, whatever is pushed meanwhile. */
 export const pin: Guarantee = {
   onSync: isPinned,
-  onDryRun: isPinned,
 
-  *onRecord({ object, plan, created, frozenAt }, before, history) {
-    if (!plan || before?.plan) return;
+  /** The dry runs that place the candidates of caps come before the plan, whose pins may yet be taken afresh. */
+  *onDryRun(sent) {
+    const { member, rollout, revisions, horizon } = sent;
+    if (rollout.frozenAt < horizon.read && !rollout.undone) yield* isPinned(sent);
+    else if (revisions.length === 0 || revisions.includes('')) yield `The dry run on ${member.name} has no revisions.`;
+  },
+
+  *onRecord({ object, plan, created, frozenAt, undone }, before, history) {
+    if (!plan || before?.plan || undone) return;
     const { asked } = history.people;
-    const basis = [...history.rollouts.values()].findLast((other) => other.plan);
+    const basis = advances(history).at(-1);
     const isRepeat =
       object.status.request?.samePins && asked.some(({ action }) => action === 'retry' || action === 'skip');
     for (const { key, repoURL, targetRevision, revision } of plan.pins) {
@@ -30,9 +38,10 @@ export const pin: Guarantee = {
   },
 
   *onFact(fact, history) {
-    if (fact.type !== 'applied') return;
+    if (fact.type !== 'applied' || !isDeployment(fact.request)) return;
     const rollout = history.rollouts.get(readOperationId(fact.request)?.rollout);
-    const pins = rollout?.plan.pins.map(({ revision }) => revision);
+    const asked = revisionsOf(fact.request.sync, fact.request.sync);
+    const pins = rollout?.undone ? asked : rollout?.plan.pins.map(({ revision }) => revision);
     if (pins && !fact.revisions.every((revision) => pins.includes(revision))) {
       yield `Our sync gave ${fact.name} ${fact.revisions}, but the pins are ${pins}.`;
     }

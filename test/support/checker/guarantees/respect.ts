@@ -8,6 +8,8 @@ import type { History } from '../history';
 /** We leave other actors' operations, deletions and sync windows alone, and prune nothing down to nothing. */
 export const respect: Guarantee = {
   onDryRun: isWelcome,
+  onUndo: isWelcome,
+  onHeal: isWelcome,
 
   *onSync(sent, history) {
     yield* isWelcome(sent, history);

@@ -1,24 +1,81 @@
-import type { Guarantee } from '../guarantee';
+import { underEveryFleet, type Guarantee, type Sent } from '../guarantee';
+import type { History } from '../history';
+import type { Layout } from '../layout';
 
-/** After a failure, a pause or an abort nothing more is synced, nor a member that is set aside, from the time that the backend can know of it. */
+/**
+ * After failures beyond the budget, a pause or an abort nothing more is synced, nor a member that is set aside, from the
+ * time that the backend can know of it.
+ */
 export const stop: Guarantee = {
-  *onSync({ member, rollout, id, horizon }, history) {
-    const synced = `${member.name} was synced`;
-    const { metadata, status } = rollout.object;
-    if (history.paused.during(horizon.read).every(Boolean)) yield `${synced} while the scope was paused.`;
-    if (history.people.hasHeldSince(member.name, horizon.read)) yield `${synced} while it was held.`;
-    if (history.people.hadSkippedBy(member.name, rollout, horizon.read)) yield `${synced} after it was skipped.`;
-    if (rollout.failedAt < horizon.read) yield `${synced} after ${metadata.name} had recorded a failure.`;
-    if (rollout.endedAt < horizon.read) yield `${synced} after ${metadata.name} had ended as ${status.phase}.`;
+  *onSync(sent, history) {
+    yield* isUnpaused(sent, history);
+    yield* mayGoOn(sent, history);
+  },
 
-    for (const other of history.unsettled) {
-      if (history.people.mayHaveSkipped(other.name, rollout)) continue;
-      const ours = other.syncs.findLast((sync) => sync.id?.rollout === id.rollout);
-      // A later sync may erase the failure before a lagging backend sees it, and a deleted member gates nothing.
-      const isStanding = ours === other.syncs.at(-1) && !other.wasDeletedSince(rollout.created.at);
-      if (ours?.outcome === 'failed' && ours.endedAt < horizon.watched && isStanding) {
-        yield `${synced} after the sync of ${other.name} had failed.`;
-      }
+  *onUndo(sent, history) {
+    const { member, rollout, horizon } = sent;
+    const { storedPause } = history;
+    const isNewPause =
+      storedPause.during(rollout.frozenAt, horizon.read).includes(false) && rollout.frozenAt < horizon.read;
+    if (isNewPause && storedPause.during(horizon.read).every(Boolean)) {
+      yield `${member.name} was rolled back after the rollback had been paused.`;
+    }
+    yield* mayGoOn(sent, history);
+  },
+
+  *onHeal(sent, history) {
+    const informed = { ...sent, horizon: { ...sent.horizon, read: sent.horizon.watched } };
+    yield* isUnpaused(informed, history);
+    yield* isNotAside(informed, history);
+  },
+
+  *onFact(fact, history) {
+    if (fact.type !== 'called' || fact.call.kind !== 'webhook') return;
+    if (history.paused.during(fact.horizon.watched).every(Boolean)) {
+      yield `The webhook ${fact.call.endpoint} was asked while the scope was paused.`;
     }
   },
 };
+
+function* isUnpaused({ member, horizon }: Sent, { paused }: History) {
+  if (paused.during(horizon.read).every(Boolean)) yield `${member.name} was synced while the scope was paused.`;
+}
+
+function* isNotAside({ member: { name }, horizon }: Sent, { people, selections }: History) {
+  if (people.hasHeldSince(name, horizon.read)) yield `${name} was synced while it was held.`;
+  if (selections.deferrals(name, horizon.watched).every(Boolean)) yield `${name} was synced while it was deferred.`;
+}
+
+function* mayGoOn(sent: Sent, history: History) {
+  const { member, rollout, horizon } = sent;
+  const synced = `${member.name} was synced`;
+  const { metadata, status } = rollout.object;
+  yield* isNotAside(sent, history);
+  if (history.people.hadSkippedBy(member.name, rollout, horizon.read)) yield `${synced} after it was skipped.`;
+  if (rollout.endedAt < horizon.read) yield `${synced} after ${metadata.name} had ended as ${status.phase}.`;
+
+  const recorded = [...rollout.failures].filter(([, at]) => at < horizon.read).map(([name]) => name);
+  const failed = [...new Set([...recorded, ...failedSyncs(sent, history)])];
+  yield* underEveryFleet(rollout, (layout) => {
+    const tooMany = beyondBudget(failed, layout);
+    return tooMany && `${synced} after ${tooMany} had failed in ${metadata.name}.`;
+  });
+}
+
+function* failedSyncs({ rollout, id, horizon }: Sent, history: History) {
+  for (const other of history.unsettled) {
+    const ours = other.syncs.findLast((sync) => sync.id?.rollout === id.rollout);
+    if (ours?.outcome !== 'failed' || ours.endedAt >= horizon.watched) continue;
+    // A later sync may erase the failure before a lagging backend sees it, and a deleted member gates nothing.
+    if (ours !== other.syncs.at(-1) || other.wasDeletedSince(rollout.created.at)) continue;
+    const mayBeDeferred = history.selections.deferrals(other.name, ours.horizon.watched).includes(true);
+    if (!mayBeDeferred && !history.people.mayHaveSkipped(other.name, rollout)) yield other.name;
+  }
+}
+
+/** The failed members of a wave that has more than it may carry. */
+function beyondBudget(failed: string[], layout: Layout): string[] | undefined {
+  return [...new Set(failed.map((name) => layout.waveOf(name)))]
+    .map((wave) => ({ wave, names: failed.filter((name) => layout.waveOf(name) === wave) }))
+    .find(({ wave, names }) => names.length > wave.maxFailures)?.names;
+}

@@ -1,0 +1,90 @@
+import { countOf } from '../declared';
+import { underEveryFleet, type Guarantee, type Sent } from '../guarantee';
+import type { History, RolloutHistory } from '../history';
+import { LEFT_OUT, UNLISTED, type Layout } from '../layout';
+import { isAwaited, isMember, mayChange, surelyChanges } from '../proof';
+import { advances, mayBeUnproved, seatOf } from '../records';
+
+/**
+ * The plan puts each member where `rules` allow. No cap is exceeded by members that really change, a canary really
+ * changes if any of its candidates does, and one that is left out is not synced.
+ */
+export const caps: Guarantee = {
+  *onRecord(rollout, before, history) {
+    if (!rollout.plan || before?.plan || rollout.undone) return;
+    yield* underEveryFleet(rollout, (layout) => {
+      if (!layout.fleet.rules) return undefined;
+      const members = layout.fleet.waves.flat().filter((name) => isMember(history.member(name), rollout, layout));
+      const misplaced = members.find((name) => !isWellPlaced(name, rollout, layout, history));
+      return misplaced && `${rollout.object.metadata.name} puts ${misplaced} where the rules do not allow.`;
+    });
+  },
+
+  *onSync(sent, history) {
+    yield* underEveryFleet(sent.rollout, (layout) => {
+      if (!layout.fleet.rules) return undefined;
+      const { name } = sent.member;
+      if (layout.waveOf(name).index === LEFT_OUT) return `${name} was synced, though it is left out.`;
+      if (!surelyChanges(sent.member, sent.rollout, history)) return undefined;
+      return excess(sent, layout, history) ?? idleCanary(sent, layout, history);
+    });
+  },
+};
+
+function verdicts(name: string, index: number, rollout: RolloutHistory, { fleet }: Layout, history: History) {
+  const since = Math.max(rollout.created.horizon.watched, history.member(name).createdAt + 1);
+  return history.selections.matches(fleet, fleet.rules[index], name, since, Math.max(since, rollout.frozenAt));
+}
+
+function isWellPlaced(name: string, rollout: RolloutHistory, layout: Layout, history: History): boolean {
+  const { rules, policy } = layout.fleet;
+  const { index: own } = layout.waveOf(name);
+  const may = (wanted: boolean) => (index: number) => verdicts(name, index, rollout, layout, history).includes(wanted);
+  const indexes = [...rules.keys()];
+  if (!rollout.places.has(name)) return false;
+  if (own === UNLISTED) return indexes.every(may(false));
+  const isLetBy = indexes.filter((index) => index < own && rules[index].maxTargets === undefined).every(may(false));
+  if (own === LEFT_OUT) return isLetBy && (policy?.unmatched === 'never' || indexes.some(may(true)));
+  return isLetBy && may(true)(own);
+}
+
+function excess({ member, rollout }: Sent, layout: Layout, history: History): string | undefined {
+  const { index, names } = layout.waveOf(member.name);
+  const { maxTargets } = layout.fleet.rules[index] ?? {};
+  if (maxTargets === undefined) return undefined;
+  const candidates = [...rollout.places.keys()].filter(
+    (name) =>
+      layout.waveOf(name).index >= index &&
+      verdicts(name, index, rollout, layout, history).includes(true) &&
+      mayChange(history.member(name), rollout, history),
+  );
+  const places = Math.max(1, countOf(maxTargets, candidates.length));
+  const changed = names.filter(
+    (name) =>
+      name === member.name || (rollout.syncs.has(name) && surelyChanges(history.member(name), rollout, history)),
+  );
+  return changed.length > places ? `${changed} were all changed by a rule that may take ${places}.` : undefined;
+}
+
+/** A capped rule before the member's, which could have taken it and took nobody that changes. */
+function idleCanary({ member, rollout }: Sent, layout: Layout, history: History): string | undefined {
+  if (!isAwaited(member, rollout, layout, history)) return undefined;
+  const idle = layout
+    .before(member.name)
+    .find(
+      ({ index, names }) =>
+        verdicts(member.name, index, rollout, layout, history).every(Boolean) &&
+        !names.some((name) => mayChange(history.member(name), rollout, history)) &&
+        !mayBeKeptFrom(index, member.name, rollout, layout, history),
+    );
+  return idle && `${member.name} was changed after the canaries [${idle.names}], of which none changes.`;
+}
+
+/** Memory keeps a member in its last wave while any is unproved, or while it lacks that wave's approval. */
+function mayBeKeptFrom(index: number, name: string, rollout: RolloutHistory, layout: Layout, history: History) {
+  const last = advances(history, rollout).at(-1);
+  const lastIndex = ((last && seatOf(last, name)?.weight) ?? LEFT_OUT) - 1;
+  if (!last || lastIndex <= index) return false;
+  if (layout.waves[lastIndex]?.approval && last.waveEnds[seatOf(last, name).wave] === undefined) return true;
+  return [...rollout.places.keys()].some((other) => mayBeUnproved(history.member(other), rollout, history));
+}

@@ -1,0 +1,148 @@
+import { sourcesOf } from '../../../../server/demo/argocd/requests';
+import { isSame } from '../../../../server/demo/memory/json';
+import type { DeclaredWave } from '../declared';
+import { underEveryFleet, type Guarantee, type Sent } from '../guarantee';
+import type { History, RolloutHistory } from '../history';
+import type { Layout } from '../layout';
+import type { MemberHistory, Sync } from '../member-history';
+import { offerOf } from '../people';
+import { mayBeSetAside, startOf } from '../proof';
+import { advances, isGivenUp, lastRelease, offeredTo, seatOf, unprovedSync } from '../records';
+
+/** How many entries Argo CD keeps in `status.history`. */
+const HISTORY_LIMIT = 10;
+
+/**
+ * A rollback has a cause. It takes the members that we synced back to what they really had, in reverse order, and
+ * leaves other people's syncs alone. It pauses the scope, and the same change does not come back by itself.
+ */
+export const rollback: Guarantee = {
+  *onUndo(sent, history) {
+    const { member, rollout, request, revisions } = sent;
+    const { undone } = rollout;
+    const rolledBack = `${member.name} was rolled back`;
+    if (!mayBeOurs(member, undone, history)) yield `${rolledBack}, though we had not synced it.`;
+    if (request.sync.resources?.length || request.retry?.refresh)
+      yield `${rolledBack} with less than a whole, pinned sync.`;
+    const isTarget = (sync: Sync) => isSame([sync.revisions, sync.sources], [revisions, sourcesOf(request.sync)]);
+    const targets = releasedSyncs(member, undone, history).filter(isTarget);
+    if (targets.length === 0) yield `${rolledBack} to ${revisions}, which is not what was released there.`;
+    else if (!targets.some(({ destination }) => isSame(destination, sent.replaced.spec.destination))) {
+      yield `${rolledBack} at another destination.`;
+    }
+    const foreign = undoesOthers(sent, history);
+    if (foreign) yield `${rolledBack} over someone else's sync to ${foreign.revisions}.`;
+    yield* underEveryFleet(rollout, (layout) => {
+      const later = layout.waves.slice(layout.waveOf(member.name).index + 1);
+      const owed = firstOwed(later, rollout, layout, history);
+      return owed && `${rolledBack} before ${owed}, of a later wave, was back.`;
+    });
+  },
+
+  *onRecord(rollout, before, history) {
+    const { name } = rollout.object.metadata;
+    const { request, phase } = rollout.object.status;
+    if (!before && request?.undo && !(rollout.undone && hasCause(rollout, history))) {
+      yield `${name} rolls back, though neither a person nor onFailure called for it.`;
+    }
+    if (phase === 'RolledBack' && !before?.endedAt) {
+      yield* underEveryFleet(rollout, (layout) => {
+        const owed = firstOwed(layout.waves, rollout, layout, history);
+        return owed && `${name} ended as RolledBack, but ${owed} was not back.`;
+      });
+    }
+    if (rollout.plan && !before?.plan && !request && repeatsUndone(rollout, history)) {
+      yield `${name} offers again what was rolled back, and nobody had asked for it.`;
+    }
+  },
+
+  /** Not at the record itself: a real API server may tell of the rollback's end before it tells of the pause. */
+  *onFact(fact, { rollouts, storedPause }) {
+    if (fact.type !== 'view') return;
+    for (const { undone, created, endedAt, object } of rollouts.values()) {
+      if (undone && endedAt < fact.horizon.read && !storedPause.during(created.horizon.watched).includes(true)) {
+        yield `${object.metadata.name} ended, and the scope was not paused.`;
+      }
+    }
+  },
+};
+
+function hasCause({ created, undone, object }: RolloutHistory, { people, fleet, rollouts }: History): boolean {
+  const earlier = [...rollouts.values()].filter((other) => other.object.spec.number >= undone.object.spec.number);
+  const names = earlier.map((other) => other.object.metadata.name);
+  const { action } = object.status.request;
+  if (people.asked.some((command) => command.action === action && names.includes(command.rollout))) return true;
+  const fleets = fleet.during(undone.created.horizon.watched, created.at);
+  const failed = earlier.at(-1);
+  const isWanted = fleets.some((each) => each?.policy?.onFailure === 'rollback');
+  return isWanted && failed.object.status.phase === 'Failed' && !failed.undone;
+}
+
+/** Whether we have claimed it for a sync since it was last released. A claim may have been sent unseen. */
+function mayBeOurs(member: MemberHistory, undone: RolloutHistory, history: History): boolean {
+  const since = lastRelease(member, history, undone)?.object.spec.number ?? 0;
+  return advances(history).some((other) => other.object.spec.number > since && seatOf(other, member.name)?.synced);
+}
+
+/** The successful syncs that brought what was last released there before `undone`, or that we found when we met it. */
+function releasedSyncs(member: MemberHistory, undone: RolloutHistory, history: History): Sync[] {
+  const { name, application, syncs } = member;
+  const release = lastRelease(member, history, undone);
+  const whole = syncs.filter(({ outcome, request }) => outcome === 'succeeded' && !request.sync?.resources?.length);
+  if (!release) {
+    const first = advances(history).find((other) => seatOf(other, name)?.uid === application?.metadata.uid);
+    return whole.filter(({ id, endedAt }) => !id && endedAt <= first?.frozenAt);
+  }
+  const offered = offeredTo(member, release, history);
+  const brought = ({ resources }: Sync) =>
+    'resources' in offered && offered.resources.every((wanted) => resources.some((had) => isSame(had, wanted)));
+  return whole.filter((sync) => sync.endedAt <= undone.frozenAt && brought(sync));
+}
+
+/** Someone else's sync since ours, to revisions that are neither ours nor those that the member goes back to. */
+function undoesOthers({ member, rollout, revisions }: Sent, history: History): Sync | undefined {
+  const last = member.syncs.findLast(({ resources }) => resources);
+  const ours = member.syncs.findLast(({ id }) => id && !history.rollouts.get(id.rollout).undone);
+  const harmless = [revisions, ours?.revisions, seatOf(rollout.undone, member.name)?.pins];
+  const isTheirs = last && !last.id && last.requestedAt > (ours?.requestedAt ?? rollout.undone.frozenAt);
+  return isTheirs && !harmless.some((each) => isSame(each, last.revisions)) ? last : undefined;
+}
+
+/** A member of these waves that a rollback has no excuse to leave, and that does not run what was released. */
+function firstOwed(waves: DeclaredWave[], rollout: RolloutHistory, layout: Layout, history: History) {
+  const { undone } = rollout;
+  const attempts = [rollout, ...history.rollouts.values()].filter((other) => other.undone?.created === undone.created);
+  const since = Math.min(...attempts.map(startOf));
+  for (const { names, waitFor, maxFailures } of waves) {
+    const owed = names.filter((name) => {
+      const member = history.member(name);
+      const given = undone.syncs.get(name) ?? unprovedSync(member, undone, history);
+      if (!given || member.wasDeletedSince(given.requestedAt) || mayBeSetAside(member, rollout, layout, history))
+        return false;
+      const target = releasedSyncs(member, undone, history).at(-1);
+      if (!target || mayBeLeft(member, given, target)) return false;
+      return !member.hasProved({ resources: target.resources }, { waitFor, prune: false }, since);
+    });
+    const unexcused = owed.find((name) => !isGivenUp(rollout, name)) ?? owed[maxFailures];
+    if (unexcused) return unexcused;
+  }
+  return undefined;
+}
+
+function mayBeLeft({ syncs, application }: MemberHistory, given: Sync, target: Sync): boolean {
+  const { destination, syncPolicy } = application.spec;
+  const isAutoSynced = syncPolicy?.automated && syncPolicy.automated.enabled !== false;
+  const isOvertaken = syncs
+    .slice(syncs.indexOf(given))
+    .some(({ id, revisions }) => !id && !isSame(revisions, given.revisions));
+  const isForgotten = syncs.length - syncs.indexOf(target) > HISTORY_LIMIT;
+  return isAutoSynced || isOvertaken || isForgotten || !isSame(destination, target.destination);
+}
+
+function repeatsUndone(rollout: RolloutHistory, { rollouts }: History): boolean {
+  const { undone, object } = [...rollouts.values()].findLast(({ plan }) => plan) ?? {};
+  if (!undone || object.status.phase !== 'RolledBack') return false;
+  const isRepeat = (name: string) => isSame(offerOf(rollout, name), offerOf(undone, name));
+  const wasAside = undone.progress.some(({ state }) => state === 'held' || state === 'deferred');
+  return !wasAside && [...rollout.places.keys()].every(isRepeat);
+}

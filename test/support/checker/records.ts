@@ -1,0 +1,73 @@
+import { sourcesFingerprint } from '../../../server/argocd/sources';
+import { render, type Rendering } from '../../../server/demo/render';
+import type { History, RolloutHistory } from './history';
+import type { MemberHistory } from './member-history';
+
+/** What the records claim of a member. Other guarantees hold each of these claims against the truth. */
+
+export function seatOf({ plan, progress, places }: RolloutHistory, name: string) {
+  const place = places.get(name);
+  if (place === undefined) return undefined;
+  const frozen = plan.members[place];
+  const pins = frozen.pins.map((pin) => plan.pins[pin]?.revision ?? '');
+  return { ...frozen, ...progress[place], pins, weight: plan.waves[frozen.wave]?.weight };
+}
+
+export function isGivenUp(rollout: RolloutHistory, name: string): boolean {
+  return seatOf(rollout, name)?.state === 'failed';
+}
+
+/** What a rollout's pins render for a member. Undefined if it never had the sources that were frozen for it. */
+export function offeredTo(member: MemberHistory, rollout: RolloutHistory, { git }: History): Rendering | undefined {
+  const seat = seatOf(rollout, member.name);
+  const sources = member.sources
+    .during(rollout.created.horizon.watched)
+    .find((had) => sourcesFingerprint(had) === seat?.sources);
+  return sources && render(git, member.name, sources, seat.pins);
+}
+
+/** The frozen rollouts that went forward, oldest first: all, or those before one. */
+export function advances({ rollouts }: History, before?: RolloutHistory): RolloutHistory[] {
+  const limit = before?.object.spec.number ?? Infinity;
+  return [...rollouts.values()].filter(({ plan, undone, object }) => plan && !undone && object.spec.number < limit);
+}
+
+/** When the member's wave succeeded with it passing, if it did. */
+export function provedAt(rollout: RolloutHistory, name: string): number | undefined {
+  const seat = seatOf(rollout, name);
+  return seat?.state === 'passed' ? rollout.waveEnds[seat.wave] : undefined;
+}
+
+/** The newest rollout that released the present Application: of all, or of those before one. */
+export function lastRelease(member: MemberHistory, history: History, before?: RolloutHistory) {
+  return advances(history, before).findLast(
+    (rollout) =>
+      provedAt(rollout, member.name) !== undefined &&
+      seatOf(rollout, member.name).uid === member.application?.metadata.uid,
+  );
+}
+
+/** Whether, before this rollout, an Application of this name was synced or claimed since its wave last succeeded with it. */
+export function mayBeUnproved(member: MemberHistory, rollout: RolloutHistory, { rollouts }: History): boolean {
+  let since = -Infinity;
+  let isClaimed = false;
+  for (const other of rollouts.values()) {
+    const seat = other.object.spec.number < rollout.object.spec.number && seatOf(other, member.name);
+    if (!seat) continue;
+    const hasSucceeded = !other.undone && provedAt(other, member.name) !== undefined;
+    isClaimed = !hasSucceeded && (isClaimed || seat.synced || seat.touched);
+    if (hasSucceeded) since = other.created.horizon.watched;
+  }
+  const isProvedOrOwn = ({ id }) =>
+    id && (id.rollout === rollout.object.metadata.uid || rollouts.get(id.rollout).created.horizon.watched <= since);
+  return isClaimed || member.syncs.some((sync) => (sync.endedAt ?? Infinity) >= since && !isProvedOrOwn(sync));
+}
+
+/** The last that an earlier rollout gave the member, unless that was undone or its wave has succeeded with it since. */
+export function unprovedSync(member: MemberHistory, rollout: RolloutHistory, history: History) {
+  const numberOf = (other: RolloutHistory | undefined) => other?.object.spec.number ?? 0;
+  const senderOf = ({ id }: MemberHistory['syncs'][number]) => history.rollouts.get(id.rollout);
+  const sync = member.syncs.findLast((each) => each.id && numberOf(senderOf(each)) < numberOf(rollout));
+  if (!sync || senderOf(sync).undone) return undefined;
+  return numberOf(senderOf(sync)) > numberOf(lastRelease(member, history, rollout)) ? sync : undefined;
+}

@@ -1,0 +1,44 @@
+import { clusterNameOf } from '../fleet-clusters';
+import type { SimulatedFleet } from '../fleet-manifest';
+import type { Conditions, FleetRule, Labels } from '../world';
+import type { History } from './history';
+import { Timeline } from './timeline';
+
+interface Defer {
+  selector?: { matchLabels: Conditions };
+  clusters?: { selector: { matchLabels: Conditions } };
+}
+
+/** Who is selected by labels. Labels change, so each answer lists every verdict that was right at some time. */
+export class Selections {
+  private readonly clusters = new Map<string, Timeline<Labels>>();
+
+  constructor(private readonly history: Pick<History, 'fleet' | 'member'>) {}
+
+  label(cluster: string, labels: Labels, at: number) {
+    if (this.clusters.has(cluster)) this.clusters.get(cluster).set(at, labels);
+    else this.clusters.set(cluster, new Timeline(labels));
+  }
+
+  matches(fleet: SimulatedFleet, rule: FleetRule, name: string, since: number, until = Infinity): boolean[] {
+    if (rule.applications && !rule.applications.includes(name)) return [false];
+    const ofMember = this.history.member(name).labels.during(since, until);
+    const ofCluster = this.clusters.get(clusterNameOf(fleet, name))?.during(since, until) ?? [{}];
+    return ofMember.flatMap((own) => ofCluster.map((its) => meet(own, rule.labels) && meet(its, rule.clusters)));
+  }
+
+  deferrals(name: string, since: number): boolean[] {
+    return this.history.fleet.during(since).flatMap((fleet) => {
+      const defer: Defer = fleet?.policy?.defer;
+      if (!defer) return false;
+      const rule = { labels: defer.selector?.matchLabels, clusters: defer.clusters?.selector.matchLabels };
+      return this.matches(fleet, rule, name, since);
+    });
+  }
+}
+
+function meet(labels: Labels, conditions: Conditions = {}): boolean {
+  return Object.entries(conditions).every(([key, wanted]) =>
+    typeof wanted === 'object' ? labels[key] !== wanted.not : labels[key] === String(wanted),
+  );
+}
