@@ -72,7 +72,7 @@ export function createApi(options: ApiOptions): Express {
 
   route('post', '/preview', async ({ request, response, set, standing }) => {
     const annotations = await readBody(request, response, draft, MOST_DRAFT_BYTES);
-    response.json(previewFor(standing, controller.members(set), annotations));
+    response.json(previewFor(standing, controller.members(set), annotations, controller.setting()));
   });
 
   route('post', '/actions', async ({ request, response, set }) => {
