@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { SIZES } from '../demo/fleet';
 import { DEFAULT_PORT, DemoError, startDemo } from '../demo/host/demo';
+import { SIZES } from '../demo/host/shop';
 import { systemClock } from '../runtime/clock';
 import { createLogger } from '../runtime/logger';
 import { CommandError, EXIT } from './command-error';

@@ -9,7 +9,8 @@ import { watchPolicy } from '../../api/policy-watch';
 import { startController } from '../../controller/controller';
 import type { Clock } from '../../runtime/clock';
 import { messageOf, type Logger } from '../../runtime/logger';
-import { startDemoFleet } from '../fleet';
+import { SimulatedEndpoints } from './endpoints';
+import { startDemoFleet } from './fleet';
 import { createHost } from './host';
 import { RBAC } from './users';
 
@@ -54,10 +55,20 @@ export async function startDemo({ port, applications, builtFiles, clock, log }: 
   const metadata = { namespace: argocdNamespace, name: 'argocd-rbac-cm' };
   await cluster.create('ConfigMap', { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: RBAC });
   const policy = watchPolicy({ cluster, argocdNamespace, log });
-  const controller = startController({ cluster, clock, log, argocdNamespace, namespaces: [set.namespace] });
+  const endpoints = new SimulatedEndpoints(fleet, clock);
+  const namespaces = [set.namespace];
+  const controller = startController({
+    cluster,
+    clock,
+    log,
+    argocdNamespace,
+    namespaces,
+    readsClusters: true,
+    endpoints,
+  });
   const secret = randomBytes(32).toString('hex');
   backend.on('request', createApi({ controller, cluster, policy, argocdNamespace, proxySecret: () => secret, log }));
-  front.on('request', createHost({ fleet, scripts, backend: { url: urlOf(backend), secret }, log }));
+  front.on('request', createHost({ fleet, endpoints, scripts, backend: { url: urlOf(backend), secret }, log }));
 
   return {
     url: urlOf(front),

@@ -1,12 +1,15 @@
 import express, { type ErrorRequestHandler, type Express, type RequestHandler } from 'express';
 import { messageOf, type Logger } from '../../runtime/logger';
-import type { DemoFleet } from '../fleet';
-import { argoApi, readSet } from './argo-api';
+import { argoApi } from './argo-api';
+import { controlApi } from './control-api';
+import type { SimulatedEndpoints } from './endpoints';
+import type { DemoFleet } from './fleet';
 import { PAGE_HTML } from './page-html';
 import { proxyTo, type Backend } from './proxy';
 
 export interface HostOptions {
   fleet: DemoFleet;
+  endpoints: SimulatedEndpoints;
   scripts: { page: string; extension: string };
   backend: Backend;
   log: Logger;
@@ -19,17 +22,14 @@ const HEADERS = {
 };
 
 /** The demo's stand-in for argocd-server: a page, the little of Argo CD's API that the tab calls, and the proxy. */
-export function createHost({ fleet, scripts, backend, log }: HostOptions): Express {
+export function createHost({ fleet, endpoints, scripts, backend, log }: HostOptions): Express {
   return express()
     .disable('x-powered-by')
     .use(refuseOtherSites)
     .get(['/', '/applications/:namespace/:name'], (_request, response) => response.type('html').send(PAGE_HTML))
     .get('/page.js', (_request, response) => response.type('js').send(scripts.page))
     .get('/extensions.js', (_request, response) => response.type('js').send(scripts.extension))
-    .get('/demo/set', async (_request, response) => response.json(await readSet(fleet.cluster, fleet.set)))
-    .post('/demo/commit', (_request, response) => response.json({ revision: fleet.pushCommit() }))
-    .post('/demo/flaky-commit', (_request, response) => response.json({ revision: fleet.pushFlakyCommit() }))
-    .post('/demo/bad-commit', (_request, response) => response.json({ revision: fleet.pushBadCommit() }))
+    .use('/demo', controlApi(fleet, endpoints))
     .use('/api/v1', argoApi(fleet.cluster, fleet.set.namespace))
     .use('/extensions/waves', proxyTo(backend))
     .use((_request, response) => response.status(404).type('text').send('The demo has no such page.'))

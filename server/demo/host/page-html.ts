@@ -11,12 +11,13 @@ body { margin: 0; font: 15px/1.5 Heebo, system-ui, sans-serif; }
 .demo-buttons > * { padding: 8px 16px; border: 1px solid #8fa4b1; border-radius: 24px; background: #0f2733; font: inherit; font-size: 13px; font-weight: 500; color: #fff; cursor: pointer; }
 .demo-buttons > :hover { filter: brightness(1.1); }
 .demo-buttons > :focus-visible { outline: 2px solid #fff; outline-offset: 2px; }
-.demo-buttons [class$=commit] { border-color: transparent; background: #18be94; color: #0f2733; }
-.demo-buttons .demo-flaky-commit { background: #f4c030; }
-.demo-buttons .demo-bad-commit { background: #ee8a91; }
+.demo-buttons .demo-commit { border-color: transparent; background: #18be94; color: #0f2733; }
+.demo-trouble { display: flex; flex: 1 0 100%; flex-wrap: wrap; gap: 8px 24px; align-items: center; min-width: 0; }
+.demo-trouble button { padding: 3px 12px; border-color: #495763; font-size: 12px; font-weight: 400; color: #dee6eb; }
+.demo-trouble p { flex: 1 1 260px; min-width: 0; height: 18px; margin: 0; overflow: hidden; font-size: 12px; color: #b4c2cc; text-align: right; text-overflow: ellipsis; white-space: nowrap; }
 .demo main { max-width: 1280px; margin: 0 auto; padding: 18px 30px 30px; }
 .demo-heading { display: flex; gap: 24px; justify-content: space-between; align-items: baseline; margin-bottom: 14px; }
-.demo-heading h2 { margin: 0; font-size: 22px; font-weight: 400; }
+.demo-heading h2 { flex: none; margin: 0; font-size: 22px; font-weight: 400; }
 .demo-heading small, .demo-heading span { margin-left: 8px; font-size: 13px; color: var(--muted); }
 .demo-status-panel { display: flex; margin-bottom: 20px; padding: 12px 0; background: var(--panel); }
 .demo-status-panel > * { margin: 0; padding: 0 20px; }

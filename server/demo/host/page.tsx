@@ -2,16 +2,11 @@
 import * as React from 'react';
 import { createRoot } from 'react-dom/client';
 import type { ExtensionsApi, FlyoutProps, HostObject, StatusItemProps, TabProps } from '../../../extension/host';
+import { PushButton, TroubleBar } from './page-controls';
+import { ask, STOPPED } from './page-requests';
 import { USER_COOKIE, userOf, USERS } from './users';
 
-const STOPPED = 'The demo does not answer. Is it still running?';
 const HINT = 'Push a commit, and approve prod when its turn comes.';
-
-const PUSHES = [
-  { kind: 'commit', label: 'Push a commit', outlook: 'It will wait for your approval before prod.' },
-  { kind: 'flaky-commit', label: 'Push a flaky commit', outlook: 'It will fail in staging, and pass on a retry.' },
-  { kind: 'bad-commit', label: 'Push a bad commit', outlook: 'It will fail in dev until a good commit follows.' },
-];
 
 const registered: {
   Tab?: React.ComponentType<TabProps>;
@@ -44,12 +39,6 @@ function Page({ application }: { application?: string }): React.ReactElement {
     );
   }, [application]);
 
-  const push = (kind: string, outlook: string): void => {
-    ask<{ revision: string }>('POST', `demo/${kind}`).then(
-      ({ revision }) => setNews(`Pushed ${revision.slice(0, 7)}. ${outlook}`),
-      () => setNews(STOPPED),
-    );
-  };
   const become = (user: string): void => {
     document.cookie = `${USER_COOKIE}=${user}; path=/; SameSite=Strict`;
   };
@@ -59,14 +48,13 @@ function Page({ application }: { application?: string }): React.ReactElement {
       <header className="demo-bar">
         <div className="demo-about">
           <h1>argocd-waves demo</h1>
-          <p>This fleet is simulated, as are Argo CD and Git. The controller, its API and the tab are real.</p>
+          <p>
+            This fleet is simulated, as are Argo CD, Git, the QA service and Prometheus. The controller, its API and the
+            tab are real.
+          </p>
         </div>
         <div className="demo-buttons">
-          {PUSHES.map(({ kind, label, outlook }) => (
-            <button key={kind} className={`demo-${kind}`} onClick={() => push(kind, outlook)}>
-              {label}
-            </button>
-          ))}
+          <PushButton kind="commit" onNews={setNews} />
           <select
             aria-label="User"
             defaultValue={userOf(document.cookie)}
@@ -78,6 +66,7 @@ function Page({ application }: { application?: string }): React.ReactElement {
           </select>
           <button onClick={() => setDark(!dark)}>{dark ? 'Light theme' : 'Dark theme'}</button>
         </div>
+        <TroubleBar onNews={setNews} />
       </header>
       <main>
         <div className="demo-heading">
@@ -112,10 +101,4 @@ function ApplicationPage({ application }: FlyoutProps): React.ReactElement {
       {isOpen && Flyout && <Flyout application={application} />}
     </>
   );
-}
-
-async function ask<T>(method: 'GET' | 'POST', path: string): Promise<T> {
-  const response = await fetch(path, { method });
-  if (!response.ok) throw new Error(`${path} answered ${response.status}`);
-  return (await response.json()) as T;
 }

@@ -9,7 +9,7 @@ import { buildWeb } from '../../support/build-web';
 
 const SPEED = 8;
 const VIEW = '/extensions/waves/api/v1/sets/argocd/shop';
-const WITNESS = { 'Argocd-Application-Name': 'argocd:shop-dev-eu-west' };
+const WITNESS = { 'Argocd-Application-Name': 'argocd:shop-staging-eu-1' };
 
 let builtFiles, demo, errors;
 
@@ -101,6 +101,17 @@ describe('a running demo', () => {
       readFileSync(join(builtFiles, 'extension/extension-waves.js'), 'utf8'),
     );
     expect((await ask('/applications/%zz/x')).status).toBe(400);
+  });
+
+  test('drains and restores a cluster, causes drift, and gives the last notification', async () => {
+    const post = async (path) => (await ask(path, {}, 'POST')).json();
+    const drainable = { name: 'prod-us-3', drained: true };
+    expect(await post('/demo/drain')).toMatchObject({ drainable });
+    expect((await ask('/demo/state')).json()).toMatchObject({ drainable });
+    expect(await post('/demo/restore')).toMatchObject({ drainable: { drained: false } });
+    await outcomeOf(await push('/demo/bad-commit'));
+    expect((await ask('/demo/state')).json().chat).toMatch(/shop/);
+    expect(await post('/demo/drift')).toEqual({ application: 'shop-staging-us-1' });
   });
 
   test('answers what the tab asks of Argo CD', async () => {

@@ -1,0 +1,24 @@
+import { Router } from 'express';
+import { readSet } from './argo-api';
+import { COMMIT_KINDS, type DemoState } from './controls';
+import type { SimulatedEndpoints } from './endpoints';
+import type { DemoFleet } from './fleet';
+
+/** The routes behind the page's own buttons. */
+export function controlApi(fleet: DemoFleet, endpoints: SimulatedEndpoints): Router {
+  const state = (): DemoState => ({ drainable: fleet.drainable(), chat: endpoints.lastTold?.text });
+  const router = Router()
+    .get('/set', async (_request, response) => response.json(await readSet(fleet.cluster, fleet.set)))
+    .get('/state', (_request, response) => response.json(state()))
+    .post('/drift', (_request, response) => response.json({ application: fleet.drift() }));
+  for (const kind of COMMIT_KINDS) {
+    router.post(`/${kind}`, (_request, response) => response.json({ revision: fleet.push(kind) }));
+  }
+  for (const verb of ['drain', 'restore']) {
+    router.post(`/${verb}`, async (_request, response) => {
+      await fleet.setDrained(verb === 'drain');
+      response.json(state());
+    });
+  }
+  return router;
+}

@@ -1,0 +1,21 @@
+/** What the demo's page and its server say to each other. This file imports nothing, so the page can use it. */
+
+export const COMMITS = {
+  commit: { label: 'Push a commit', outlook: 'It will pass QA, bake on the canaries, and wait for your approval.' },
+  'erring-commit': {
+    label: 'Push a commit that raises errors',
+    outlook: 'It will be Healthy, and fail the canaries’ metric. Roll it back then.',
+  },
+  'flaky-commit': { label: 'Push a flaky commit', outlook: 'It will fail in staging, and pass on a retry.' },
+  'bad-commit': { label: 'Push a bad commit', outlook: 'It will fail in staging until a good commit follows.' },
+};
+
+export type CommitKind = keyof typeof COMMITS;
+export const COMMIT_KINDS = Object.keys(COMMITS) as CommitKind[];
+
+/** What the page shows besides the tab. */
+export interface DemoState {
+  drainable: { name: string; drained: boolean };
+  /** The text of the last notification. */
+  chat?: string;
+}

@@ -1,0 +1,62 @@
+import type { Endpoints } from '../../endpoints/endpoints';
+import type { Reply } from '../../endpoints/exchange';
+import { judgePrometheus } from '../../endpoints/prometheus';
+import { oneLine } from '../../endpoints/quote';
+import { judgeWebhook } from '../../endpoints/webhook';
+import type { Answer, Inquiry } from '../../rollout/inquiry';
+import type { Clock } from '../../runtime/clock';
+import type { Notification } from '../../view/notifications';
+import type { DemoFleet } from './fleet';
+
+const TEST_RUN = 2500;
+
+/** A QA service, a Prometheus and a chat, in this process. Their replies are judged as real ones are. */
+export class SimulatedEndpoints implements Endpoints {
+  readonly names: ReadonlySet<string> = new Set(['qa', 'metrics', 'chat']);
+  lastTold?: Notification;
+  /** When each test run began, by its idempotency key. */
+  private readonly runs = new Map<string, number>();
+
+  constructor(
+    private readonly fleet: Pick<DemoFleet, 'running'>,
+    private readonly clock: Pick<Clock, 'now'>,
+  ) {}
+
+  ask(inquiry: Inquiry): Promise<Answer> {
+    const { check } = inquiry;
+    return Promise.resolve(
+      check.kind === 'webhook' ? judgeWebhook(this.test(inquiry)) : judgePrometheus(this.measure(inquiry), check),
+    );
+  }
+
+  tell(_endpoint: string, notification: Notification): void {
+    this.lastTold = notification;
+  }
+
+  /** The tests take a while, and pass if the Applications are all healthy and of one version. */
+  private test({ idempotencyKey, applications }: Inquiry): Reply {
+    const now = this.clock.now();
+    const begunAt = this.runs.get(idempotencyKey) ?? now;
+    this.runs.set(idempotencyKey, begunAt);
+    if (now - begunAt < TEST_RUN) return reply(202, { message: 'The tests are running' });
+    const tested = applications.map(({ name }) => ({ name, ...this.fleet.running(name) }));
+    const unwell = tested.find(({ isHealthy }) => !isHealthy);
+    if (unwell) return reply(422, { message: `${unwell.name} does not answer` });
+    const versions = [...new Set(tested.map(({ version }) => version))];
+    if (versions.length > 1) return reply(422, { message: `The versions differ: ${versions.join(', ')}` });
+    return reply(200, { message: `The tests pass on ${versions.join()}` });
+  }
+
+  /** It answers the one query that the demo's rules hold. */
+  private measure({ applications }: Inquiry): Reply {
+    const result = applications.map(({ name, cluster }) => ({
+      metric: { cluster },
+      value: [this.clock.now() / 1000, String(this.fleet.running(name).errorRatio)],
+    }));
+    return reply(200, { status: 'success', data: { resultType: 'vector', result } });
+  }
+}
+
+function reply(status: number, body: object): Reply {
+  return { status, body: JSON.stringify(body), quote: oneLine };
+}

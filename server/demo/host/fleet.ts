@@ -1,0 +1,117 @@
+import { RESOURCES, type Cluster, type Ref } from '../../cluster/cluster';
+import { sleep, type Clock } from '../../runtime/clock';
+import type { Logger } from '../../runtime/logger';
+import { SimulatedArgoCd } from '../argocd/argocd';
+import type { Pace } from '../argocd/context';
+import { deploymentOf } from '../argocd/workloads';
+import { clusterSecret, clusterSecretRef } from '../cluster-secret';
+import type { Content } from '../content';
+import { SimulatedGit } from '../git';
+import { MemoryCluster } from '../memory/cluster';
+import type { CommitKind } from './controls';
+import { applicationSet, REPOSITORY, SET, sitesOf, SIZES, type Site } from './shop';
+
+/** What an Application's cluster runs at this moment, whatever Argo CD believes. */
+export interface Running {
+  version?: string;
+  isHealthy: boolean;
+  errorRatio: number;
+}
+
+export interface DemoFleet {
+  cluster: Cluster;
+  set: Ref;
+  /** Returns the commit. Argo CD hears of it at once, as by a webhook. */
+  push(kind: CommitKind): string;
+  /** The one production cluster that can be drained. */
+  drainable(): { name: string; drained: boolean };
+  setDrained(drained: boolean): Promise<void>;
+  /** Edits a live Deployment behind Argo CD's back. Returns the name of its Application. */
+  drift(): string;
+  running(application: string): Running;
+  stop(): void;
+}
+
+interface FleetOptions {
+  applications?: number;
+  clock: Clock;
+  log: Logger;
+}
+
+const AT_ONCE = { queue: 0, compare: 0, apply: 0, workload: 0, hook: 0, cacheLag: 0, setPass: 0, setPatch: 0 };
+const WATCHABLE: Partial<Pace> = { queue: 20, compare: 100, apply: 500, workload: 1500, hook: 500, cacheLag: 100 };
+const ERROR_RATIOS = { usual: 0.002, raised: 0.08 };
+
+/** A managed set on a simulated Argo CD, with all of its Applications current. */
+export async function startDemoFleet({ applications = SIZES.usual, clock, log }: FleetOptions): Promise<DemoFleet> {
+  const sites = sitesOf(applications);
+  const names = sites.map(({ application }) => application);
+  const inStaging = sites.findLast(({ env }) => env === 'staging')?.application ?? '';
+  const drainable = { name: sites.at(-1)?.cluster ?? '', drained: false };
+  const cluster = new MemoryCluster(clock);
+  const git = new SimulatedGit();
+  const argocd = new SimulatedArgoCd({ cluster, namespace: SET.namespace, git, clock, log, pace: AT_ONCE });
+  const releases = new Map<string | undefined, CommitKind>();
+
+  const push = (kind: CommitKind): string => {
+    const version = `1.${releases.size}.0`;
+    releases.set(version, kind);
+    const hookOf = (name: string): Content['hook'] =>
+      kind === 'bad-commit' ? 'fails' : kind === 'flaky-commit' && name === inStaging ? 'failsOnce' : 'passes';
+    const directories = Object.fromEntries(names.map((name) => [name, { version, hook: hookOf(name) }]));
+    const commit = git.commit(REPOSITORY, { directories });
+    for (const name of names) void argocd.refresh(name);
+    return commit;
+  };
+  const running = (application: string): Running => {
+    const live = argocd.workloads.real(application);
+    const version = deploymentOf(live)?.fields.version;
+    const errorRatio = releases.get(version) === 'erring-commit' ? ERROR_RATIOS.raised : ERROR_RATIOS.usual;
+    return { version, isHealthy: live.health === 'Healthy', errorRatio };
+  };
+  const untilAll = async (sync: string, health: string): Promise<void> => {
+    for (;;) {
+      const { items } = await cluster.list('Application', SET.namespace, ({ operation, status }) => {
+        return !operation && status?.sync?.status === sync && status.health?.status === health;
+      });
+      if (items.filter(Boolean).length === names.length) return;
+      await sleep(clock, Math.max(5, names.length / 10));
+    }
+  };
+
+  push('commit');
+  await install(cluster, sites);
+  await untilAll('OutOfSync', 'Missing');
+  await Promise.all(names.map((name) => argocd.syncByHand(name)));
+  await untilAll('Synced', 'Healthy');
+  Object.assign(argocd.pace, WATCHABLE);
+
+  return {
+    cluster,
+    set: SET,
+    push,
+    running,
+    drainable: () => ({ ...drainable }),
+    async setDrained(drained) {
+      const labels = { drained: drained ? 'true' : null };
+      await cluster.patch('Secret', clusterSecretRef(SET.namespace, drainable.name), { metadata: { labels } });
+      drainable.drained = drained;
+    },
+    drift() {
+      argocd.workloads.drift(inStaging, 'edited-by-hand');
+      return inStaging;
+    },
+    stop: () => argocd.stop(),
+  };
+}
+
+async function install(cluster: Cluster, sites: Site[]): Promise<void> {
+  const { apiVersion } = RESOURCES.AppProject;
+  const metadata = { ...SET, name: 'default' };
+  await cluster.create('AppProject', { apiVersion, kind: 'AppProject', metadata, spec: {} });
+  for (const { cluster: name, env, region } of sites) {
+    const known = { name, server: `https://${name}.example.invalid`, labels: { env, region } };
+    await cluster.create('Secret', clusterSecret(SET.namespace, known));
+  }
+  await cluster.create('ApplicationSet', applicationSet(sites));
+}

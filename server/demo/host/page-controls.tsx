@@ -1,0 +1,66 @@
+/** The buttons that do to the simulated fleet what people and Git would. This runs in the browser. */
+import * as React from 'react';
+import { COMMIT_KINDS, COMMITS, type CommitKind, type DemoState } from './controls';
+import { ask, STOPPED } from './page-requests';
+
+const BETWEEN_LOOKS = 1000;
+
+interface Teller {
+  onNews: (news: string) => void;
+}
+
+function tell({ onNews }: Teller, news: Promise<string>): void {
+  news.then(onNews, () => onNews(STOPPED));
+}
+
+export function PushButton({ kind, ...teller }: Teller & { kind: CommitKind }): React.ReactElement {
+  const { label, outlook } = COMMITS[kind];
+  const push = async (): Promise<string> => {
+    const { revision } = await ask<{ revision: string }>('POST', `demo/${kind}`);
+    return `Pushed ${revision.slice(0, 7)}. ${outlook}`;
+  };
+  return (
+    <button className={`demo-${kind}`} onClick={() => tell(teller, push())}>
+      {label}
+    </button>
+  );
+}
+
+export function TroubleBar(teller: Teller): React.ReactElement {
+  const [state, setState] = useDemoState();
+  const { name = 'a cluster', drained = false } = state?.drainable ?? {};
+  const turnCluster = async (): Promise<string> => {
+    setState(await ask<DemoState>('POST', drained ? 'demo/restore' : 'demo/drain'));
+    return drained ? `${name} is back, and gets what it has missed.` : `${name} is drained. Rollouts go round it.`;
+  };
+  const drift = async (): Promise<string> => {
+    const { application } = await ask<{ application: string }>('POST', 'demo/drift');
+    return `Edited ${application} by hand. selfHeal repairs it, unless the set is paused or a change is on its way there.`;
+  };
+  return (
+    <div className="demo-trouble">
+      <div className="demo-buttons" role="group" aria-label="Cause trouble">
+        {COMMIT_KINDS.filter((kind) => kind !== 'commit').map((kind) => (
+          <PushButton key={kind} kind={kind} {...teller} />
+        ))}
+        <button onClick={() => tell(teller, turnCluster())}>
+          {drained ? 'Restore' : 'Drain'} {name}
+        </button>
+        <button onClick={() => tell(teller, drift())}>Cause drift</button>
+      </div>
+      <p title={state?.chat}>{state?.chat && `Simulated chat: ${state.chat}`}</p>
+    </div>
+  );
+}
+
+function useDemoState(): [DemoState | undefined, (state: DemoState) => void] {
+  const [state, setState] = React.useState<DemoState>();
+  React.useEffect(() => {
+    // The tab says so if the demo has stopped.
+    const look = (): void => void ask<DemoState>('GET', 'demo/state').then(setState, () => undefined);
+    const timer = setInterval(look, BETWEEN_LOOKS);
+    look();
+    return () => clearInterval(timer);
+  }, []);
+  return [state, setState];
+}

@@ -1,0 +1,132 @@
+import { startController } from '../../../server/controller/controller';
+import { SimulatedEndpoints } from '../../../server/demo/host/endpoints';
+import { startDemoFleet } from '../../../server/demo/host/fleet';
+import { SIZES } from '../../../server/demo/host/shop';
+import { createLogger } from '../../../server/runtime/logger';
+import { VirtualClock } from '../../support/simulated/virtual-clock';
+
+/** The demo without its servers, on a clock that moves only when told. Its first rollout has adopted the fleet. */
+async function start(applications?: number) {
+  const clock = new VirtualClock();
+  const log = createLogger('silent');
+  const starting = startDemoFleet({ applications, clock, log });
+  await clock.advance(1000);
+  const fleet = await starting;
+  const { cluster, set } = fleet;
+  const endpoints = new SimulatedEndpoints(fleet, clock);
+  const places = { argocdNamespace: set.namespace, namespaces: [set.namespace] };
+  const controller = startController({ cluster, clock, log, ...places, readsClusters: true, endpoints });
+
+  const settle = async (time = 60_000) => {
+    await clock.advance(time);
+    return controller.view(set);
+  };
+  const act = async (command = controller.view(set).resolution) => {
+    const done = controller.command(set, {
+      command: { ...command, rollout: controller.view(set).rollout.name },
+      by: 'release-engineer',
+      authorize: () => ({ mayOverride: false }),
+    });
+    await clock.advance(1000);
+    await done;
+    return settle();
+  };
+  /** By wave, what its clusters really run. */
+  const versions = () =>
+    controller
+      .view(set)
+      .waves.map(({ applications }) =>
+        [...new Set(applications.map(({ name }) => fleet.running(name).version))].join(),
+      );
+  return { fleet, endpoints, settle, act, versions, adopted: await settle() };
+}
+
+test.each([
+  [SIZES.least, [1, 1, 1]],
+  [SIZES.usual, [2, 3, 5]],
+  [60, [12, 3, 45]],
+])('a fleet of %i starts current, and fills all three waves without a warning', async (size, sizes) => {
+  const { adopted } = await start(size);
+  expect(adopted).toMatchObject({ phase: 'Succeeded', rollout: { counts: { synced: 0 } }, diagnostics: [] });
+  expect(adopted.waves.map(({ applications }) => applications.length)).toEqual(sizes);
+});
+
+test('a commit passes QA, bakes on a canary in each region, and asks for approval within half a minute', async () => {
+  const { fleet, endpoints, settle, act, versions } = await start();
+  fleet.push('commit');
+  const { waves, resolution } = await settle(30_000);
+  expect(resolution.action).toBe('approve');
+  expect(versions()).toEqual(['1.1.0', '1.1.0', '1.0.0']);
+  expect(waves[0].checks).toMatchObject([{ state: 'passed', last: { text: expect.stringContaining('1.1.0') } }]);
+  expect(waves[1].checks).toMatchObject([{ state: 'passed', last: { text: expect.stringMatching(/^0.002/) } }]);
+  expect(waves[1].applications.map(({ cluster }) => cluster)).toEqual(['prod-ap-1', 'prod-eu-1', 'prod-us-1']);
+  expect(endpoints.lastTold.event).toBe('waitingForApproval');
+  expect((await act()).phase).toBe('Succeeded');
+  expect(versions()).toEqual(['1.1.0', '1.1.0', '1.1.0']);
+});
+
+test('a commit that raises errors is Healthy and fails the metric, and once rolled back it stays so', async () => {
+  const { fleet, settle, act, versions } = await start();
+  fleet.push('erring-commit');
+  const { reason, waves } = await settle();
+  expect(reason.code).toBe('CheckFailed');
+  expect(waves[1]).toMatchObject({
+    state: 'failed',
+    checks: [{ state: 'failed', failures: 3, last: { text: expect.stringMatching(/^0.08 is above 0.01/) } }],
+    applications: Array(3).fill({ health: 'Healthy', undo: 'yes' }),
+  });
+  expect(versions()).toEqual(['1.1.0', '1.1.0', '1.0.0']);
+
+  expect(await act({ action: 'rollback' })).toMatchObject({ paused: true, rollout: { phase: 'RolledBack' } });
+  await act({ action: 'resume' });
+  expect(versions()).toEqual(['1.0.0', '1.0.0', '1.0.0']);
+  fleet.push('commit');
+  expect((await settle()).resolution.action).toBe('approve');
+});
+
+test('a bad commit fails in staging however often it is tried, and a flaky one only once', async () => {
+  const { fleet, settle, act, versions } = await start();
+  fleet.push('bad-commit');
+  expect((await settle()).resolution.action).toBe('retry');
+  expect((await act()).phase).toBe('Failed');
+  expect(versions()).toEqual(['1.1.0', '1.0.0', '1.0.0']);
+  fleet.push('flaky-commit');
+  expect((await settle()).resolution.action).toBe('retry');
+  expect((await act()).resolution.action).toBe('approve');
+  expect(versions()).toEqual(['1.2.0', '1.2.0', '1.0.0']);
+});
+
+test('a drained cluster is passed by, and catches up when it is restored', async () => {
+  const { fleet, settle, act } = await start();
+  const drained = `shop-${fleet.drainable().name}`;
+  await fleet.setDrained(true);
+  fleet.push('commit');
+  await settle();
+  expect(await act()).toMatchObject({ phase: 'Succeeded', rollout: { counts: { passed: 9, setAside: 1 } } });
+  expect(fleet.running(drained).version).toBe('1.0.0');
+  await fleet.setDrained(false);
+  if ((await settle()).resolution) await act();
+  expect(fleet.running(drained).version).toBe('1.1.0');
+});
+
+test('drift is repaired without a rollout', async () => {
+  const { fleet, settle, adopted } = await start();
+  const edited = fleet.drift();
+  expect(fleet.running(edited).version).toBe('edited-by-hand');
+  expect((await settle(10_000)).rollout.name).toBe(adopted.rollout.name);
+  expect(fleet.running(edited).version).toBe('1.0.0');
+});
+
+test.each([
+  [{ version: '2', isHealthy: true }, 'pass', 'HTTP 200: The tests pass on 2'],
+  [{ version: '1', isHealthy: true }, 'fail', 'HTTP 422: The versions differ: 2, 1'],
+  [{ version: '2', isHealthy: false }, 'fail', 'HTTP 422: b does not answer'],
+])('the QA service takes a while, and judges what runs: %j', async (b, outcome, text) => {
+  const clock = new VirtualClock();
+  const live = { a: { version: '2', isHealthy: true }, b };
+  const endpoints = new SimulatedEndpoints({ running: (name) => live[name] }, clock);
+  const inquiry = { check: { kind: 'webhook' }, idempotencyKey: 'key', applications: [{ name: 'a' }, { name: 'b' }] };
+  expect((await endpoints.ask(inquiry)).outcome).toBe('pending');
+  await clock.advance(3000);
+  expect(await endpoints.ask(inquiry)).toEqual({ outcome, text });
+});
