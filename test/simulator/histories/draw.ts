@@ -13,7 +13,7 @@ const action = <const N, F>(name: N, fields?: { [K in keyof F]: fc.Arbitrary<F[K
 const index = fc.nat(11);
 const some = fc.oneof(fc.constant('all' as const), fc.array(index, { minLength: 1, maxLength: 3 }));
 const seconds = oneOf(1, 5, 40);
-const kind = oneOf('Application', 'ApplicationSet', 'WaveRollout', 'WaveScope', 'AppProject');
+const kind = oneOf('Application', 'ApplicationSet', 'WaveRollout', 'WaveScope', 'AppProject', 'Secret');
 const write = oneOf('any', 'sync', 'probe', 'WaveRollout', 'ControllerRevision');
 
 /** Which Applications Argo CD compares after a push, as a webhook or their own timers would have it. */
@@ -74,6 +74,39 @@ const harmful = [
   often(1, action('degrade', { member: index })),
 ] as const;
 
+/** Replies that put off a check's verdict. */
+const DELAYS = ['late', 'pending', 'error', 'broken', 'slow'] as const;
+const endpoint = oneOf('qa', 'metrics', 'board');
+
+/** The step first lets the open rollout run until it ends or waits. */
+const atRest = fc.boolean();
+
+/** These come only in histories with features. */
+const harmlessToClusters = [
+  often(10, action('commit', { to: some, content: oneOf(...GOOD), polled: oneOf('all'), atRest })),
+  often(5, action('commitUnrelated', { polled: oneOf('all'), atRest })),
+  often(10, action('drain', { member: index, seconds: oneOf(1, 5, 40, 400) })),
+  often(3, action('stickEndpoint', { endpoint, reply: oneOf(...DELAYS), seconds: oneOf(5, 40, 100) })),
+  often(
+    10,
+    action('rollBack', {
+      atRest,
+      resumeAfter: oneOf(400, 40, 5, 1),
+      then: oneOf(undefined, undefined, 'pause', 'skip', 'retry'),
+    }),
+  ),
+  often(4, action('approve', { atRest })),
+] as const;
+
+const harmfulToClusters = [
+  often(14, action('commit', { to: some, content: oneOf(...BAD), polled: oneOf('all'), atRest })),
+  often(3, action('stickEndpoint', { endpoint, reply: oneOf('fail'), seconds })),
+  often(8, action('drift', { member: index, atRest })),
+  often(4, action('degrade', { member: index })),
+  often(3, action('retry', { atRest })),
+  often(3, action('skip', { member: index, atRest })),
+] as const;
+
 /** Seconds until the next step. Most steps land in the middle of a rollout. */
 const pause = fc.oneof(
   often(1, fc.constant(0)),
@@ -127,13 +160,83 @@ const tempo = fc.record(
   { noNullPrototype: true },
 );
 
-function history<A>(healthy: boolean, actions: fc.Arbitrary<A>) {
-  const steps = fc.array(fc.tuple(actions, pause), { minLength: 1, maxLength: 12, size: 'max' });
-  return fc.record({ healthy: fc.constant(healthy), fleet, tempo, steps }, { noNullPrototype: true });
+const gates = fc.record(
+  {
+    maxFailures: oneOf<number | string>(0, 1, 1, '50%'),
+    bake: oneOf('0s', '2s', '10s'),
+    before: oneOf(undefined, 'webhook', 'webhook', 'prometheus'),
+    after: oneOf(undefined, 'webhook', 'prometheus', 'both'),
+    failureLimit: oneOf(0, 1),
+  },
+  { requiredKeys: [], noNullPrototype: true },
+);
+
+/** What a fleet of clusters adds. `features.ts` writes it out. */
+function features(replies: fc.Arbitrary<ReplyKind>) {
+  return fc.record(
+    {
+      rules: oneOf('none', 'none', 'stages', 'canary', 'canary', 'stagedCanary', 'twoCanaries', 'leftOut'),
+      maxTargets: oneOf(1, 1, 2, '50%'),
+      spread: fc.boolean(),
+      defaults: gates,
+      gates: fc.array(gates, { maxLength: 3 }),
+      defer: oneOf('no', 'cluster', 'cluster', 'application'),
+      onFailure: oneOf('stop', 'rollback'),
+      selfHeal: oneOf('no', 'policy', 'application'),
+      notify: fc.boolean(),
+      replies: fc.array(replies, { maxLength: 3 }),
+    },
+    { noNullPrototype: true },
+  );
 }
 
-export const healthyHistories = history(true, fc.oneof(...harmless, ...commands));
-export const troubledHistories = history(false, fc.oneof(...harmless, ...commands, ...harmful));
+function steps(actions: fc.Arbitrary<Action>, maxLength: number) {
+  return fc.array(fc.tuple(actions, pause), { minLength: 1, maxLength, size: 'max' });
+}
 
-export type DrawnHistory = typeof troubledHistories extends fc.Arbitrary<infer T> ? T : never;
-export type Action = DrawnHistory['steps'][number][0];
+/** Half of the histories have no features, so that these do not crowd out what a plain fleet meets. */
+function histories(
+  healthy: boolean,
+  plain: Actions,
+  more: Actions,
+  replies: fc.Arbitrary<ReplyKind>,
+): fc.Arbitrary<DrawnHistory> {
+  const common = { healthy: fc.constant(healthy), fleet, tempo };
+  const options = { noNullPrototype: true };
+  return fc.oneof(
+    fc.record({ ...common, features: fc.constant(undefined), steps: steps(fc.oneof(...plain), 12) }, options),
+    fc.record({ ...common, features: features(replies), steps: steps(fc.oneof(...plain, ...more), 10) }, options),
+  );
+}
+
+export const healthyHistories = histories(true, [...harmless, ...commands], harmlessToClusters, oneOf(...DELAYS));
+export const troubledHistories = histories(
+  false,
+  [...harmless, ...commands, ...harmful],
+  [...harmlessToClusters, ...harmfulToClusters],
+  oneOf('pass', 'pass', ...DELAYS, 'fail'),
+);
+
+type Actions = readonly { weight: number; arbitrary: fc.Arbitrary<Action> }[];
+type Drawn<A> = A extends fc.Arbitrary<infer T> ? T : never;
+
+export type ReplyKind = 'pass' | 'fail' | (typeof DELAYS)[number];
+export type Gates = Drawn<typeof gates>;
+export type Features = Drawn<ReturnType<typeof features>>;
+export type Action = Drawn<
+  [
+    ...typeof harmless,
+    ...typeof commands,
+    ...typeof harmful,
+    ...typeof harmlessToClusters,
+    ...typeof harmfulToClusters,
+  ][number]['arbitrary']
+>;
+
+export interface DrawnHistory {
+  healthy: boolean;
+  fleet: Drawn<typeof fleet>;
+  features?: Features;
+  tempo: Drawn<typeof tempo>;
+  steps: [Action, number][];
+}

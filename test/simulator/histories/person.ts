@@ -42,6 +42,17 @@ export class Person {
     await this.ask({ action, rollout: await this.latest() });
   }
 
+  /** `then` follows a moment later, while the rollback is open or just after it. */
+  async rollBack(resumeAfter: number, then: 'pause' | 'skip' | 'retry' | undefined, application: string) {
+    this.owesStart = true;
+    this.undoLater({ action: 'resume' }, resumeAfter);
+    await this.ask({ action: 'rollback', rollout: await this.latest() });
+    if (then) await this.world.wait(0.3);
+    if (then === 'pause') await this.halt('pause', 5);
+    if (then === 'skip') await this.skip(application);
+    if (then === 'retry') await this.retry();
+  }
+
   /** Takes back what is due by `time`. What gets no answer is tried again the next time. */
   async undo(time: number) {
     for (const undoing of this.undoings.filter(({ at }) => at <= time)) {
@@ -53,16 +64,27 @@ export class Person {
   async attend(): Promise<boolean> {
     await this.world.startBackend();
     await this.undo(Infinity);
-    const { reason, newerChange, rollout, resolution } = await this.world.view();
+    const { reason, newerChange, rollout, resolution, paused } = await this.world.view();
     const isOpen = rollout && !rollout.endedAt;
     if (resolution?.action === 'approve')
       await this.world.act({ action: 'approve', rollout: rollout.name, wave: resolution.wave });
     else if (reason.code === 'SyncedByOthers') await this.world.act({ action: 'retry', rollout: rollout.name });
-    else if (reason.code === 'SlotTaken' || (!isOpen && (newerChange || this.owesStart))) {
+    else if (paused && !isOpen && (await this.hasRolledBack())) {
+      this.owesStart = true;
+      await this.world.act({ action: 'resume' });
+    } else if (
+      reason.code === 'SlotTaken' ||
+      (reason.code === 'NothingProved' && newerChange) ||
+      (!isOpen && (newerChange || this.owesStart))
+    ) {
       this.owesStart = false;
       await this.world.act({ action: 'start' });
     } else return false;
     return true;
+  }
+
+  private async hasRolledBack() {
+    return (await this.world.rollouts()).some(({ status }) => status.request?.undo);
   }
 
   private undoLater(command: Command, seconds: number) {

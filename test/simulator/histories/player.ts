@@ -4,7 +4,9 @@ import { REPOSITORY, type SimulatedFleet } from '../../support/fleet-manifest';
 import type { Match } from '../../support/simulated/network';
 import type { SimulatedWorld } from '../../support/simulated/world';
 import type { Action, DrawnHistory } from './draw';
+import { withClusters, withFeatures } from './features';
 import { Person } from './person';
+import { Services } from './services';
 
 /** Not in order, so that the order of the names is not that of the waves. */
 const NAMES = ['m', 'c', 'x', 'a', 'r', 'f', 'z', 'k', 'b', 'u', 'h', 'p'].map((letter) => `app-${letter}`);
@@ -16,6 +18,7 @@ export class Player {
   /** Ends each trouble that lasts a while, by its name. */
   private readonly troubles = new Map<string, () => unknown>();
   private versions = 0;
+  private readonly services: Services;
   readonly person: Person;
 
   constructor(
@@ -25,7 +28,8 @@ export class Player {
     const { sizes, style, sources, defaults, settings, mode, onNewChange, prune, retries, finalizers } = history.fleet;
     const names = [...NAMES];
     this.person = new Person(world);
-    this.fleet = {
+    this.services = new Services(world, history.features?.replies);
+    const plain: SimulatedFleet = {
       waves: sizes.map((size) => names.splice(0, size)),
       ...(style === 'directories' ? { generator: style } : { style }),
       sources,
@@ -44,6 +48,7 @@ export class Player {
         ...(prune === 'application' && { automated: { enabled: false, prune: true } }),
       },
     };
+    this.fleet = withFeatures(plain, history);
   }
 
   async install() {
@@ -51,14 +56,16 @@ export class Player {
     const content = { version: 'v0' };
     await world.publishChart('1.0.0', content);
     await this.push(fleet.generator ? fleet.waves.flat() : NAMES, content);
-    if (this.history.fleet.adopted) {
+    // A rollback needs something to go back to.
+    const isAdopted = this.history.fleet.adopted || this.history.features?.onFailure === 'rollback';
+    if (isAdopted) {
       await world.apply({ ...fleet, managed: false });
       await world.wait(15);
       for (const name of this.members()) await world.syncByHand(name);
       await world.wait(10);
     }
     await world.apply(fleet);
-    if (this.history.fleet.adopted) await world.wait(20);
+    if (isAdopted) await world.wait(20);
   }
 
   members(): string[] {
@@ -73,6 +80,7 @@ export class Player {
 
   async endTroubles() {
     this.world.faults.disarm();
+    this.services.mend();
     for (const name of [...this.troubles.keys()]) await this.end(name);
     await this.world.startBackend();
     await this.world.until('the backend to be ready', () => this.world.isReady());
@@ -140,6 +148,9 @@ export class Player {
       case 'pause':
         this.endLater('pause', action.seconds, () => world.pause(false));
         return world.pause(true);
+      case 'drain':
+        this.endLater(`drained ${member}`, action.seconds, () => this.drain(member, false));
+        return this.drain(member, true);
       case 'unmanage':
         this.endLater('unmanaged', action.seconds, () => this.edit({ managed: true }));
         return this.edit({ managed: false });
@@ -166,6 +177,8 @@ export class Player {
         return person.hold(this.pick([action.member])[0], action.seconds);
       case 'halt':
         return person.halt(action.by, action.seconds);
+      case 'rollBack':
+        return person.rollBack(action.resumeAfter, action.then, this.members().at(-1));
     }
   }
 
@@ -183,6 +196,8 @@ export class Player {
         const release = faults.holdWatch(action.kind);
         return this.endLater(action.kind, action.seconds, () => release(action));
       }
+      case 'stickEndpoint':
+        return this.endLater(action.endpoint, action.seconds, this.services.stick(action.endpoint, action.reply));
       case 'loseReplies':
         return faults.loseReplies(action.count, matching(action.write));
       case 'failRequests':
@@ -207,8 +222,16 @@ export class Player {
   }
 
   private edit(changes: Partial<SimulatedFleet>) {
-    this.fleet = { ...this.fleet, ...changes };
+    this.fleet = withClusters({ ...this.fleet, ...changes });
     return this.world.apply(this.fleet);
+  }
+
+  private async drain(name: string, isDrained: boolean) {
+    const { defer } = this.history.features;
+    if (defer === 'cluster') await this.world.labelCluster(name, { drained: isDrained ? 'true' : null });
+    if (defer === 'application') {
+      await this.edit({ labels: { ...this.fleet.labels, [name]: { drained: String(isDrained) } } });
+    }
   }
 
   private async addMember(wave: number) {

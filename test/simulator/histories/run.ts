@@ -1,10 +1,12 @@
 import { sourcesOf } from '../../../server/demo/argocd/requests';
 import { differs, render } from '../../../server/demo/render';
+import { LEFT_OUT } from '../../support/checker/layout';
+import { advances } from '../../support/checker/records';
 import { manifestOf } from '../../support/fleet-manifest';
 import { createSimulatedWorld, type SimulatedWorld, type SimulatedWorldOptions } from '../../support/simulated/world';
 import type { DrawnHistory } from './draw';
 import { Player } from './player';
-import { watchForSights } from './sights';
+import { sightsInHindsight, watchForSights } from './sights';
 
 /** Longer than any wait of the engine's but a timeout. */
 const SETTLING = 300;
@@ -17,13 +19,20 @@ export async function runHistory(history: DrawnHistory, start?: SimulatedWorldOp
   const { seed, latency, applicationLag, otherLag, ...pace } = history.tempo;
   const world = await createSimulatedWorld({ pace, jitter: randomNumbers(seed), start });
   const sights = watchForSights(world);
-  const others = { ApplicationSet: otherLag, AppProject: otherLag, WaveRollout: otherLag, WaveScope: otherLag };
+  const others = {
+    ApplicationSet: otherLag,
+    AppProject: otherLag,
+    WaveRollout: otherLag,
+    WaveScope: otherLag,
+    Secret: otherLag,
+  };
   world.faults.network({ latency, watchLag: { Application: applicationLag, ...others } });
   const player = new Player(world, history);
   await addBystander(world);
   await player.install();
 
   for (const [action, seconds] of history.steps) {
+    if ('atRest' in action && action.atRest) await passUntilRest(world);
     await player.play(action);
     await pass(world, seconds);
   }
@@ -41,6 +50,7 @@ export async function runHistory(history: DrawnHistory, start?: SimulatedWorldOp
   }
   await world.until(`${await outdated(world, player.members())} to be current, and the rollouts to end`, isAtRest, 0);
   await world.wait(SETTLING);
+  if (!history.healthy && (history.features?.selfHeal ?? 'no') !== 'no') await expectRepair(world, player.members());
 
   const writes = await world.writes();
   await world.poll();
@@ -50,8 +60,41 @@ export async function runHistory(history: DrawnHistory, start?: SimulatedWorldOp
   if (history.healthy && history.fleet.style !== 'directories') {
     await world.until(`a healthy fleet to have no failure, but: ${failed?.status.message}`, () => !failed, 0);
   }
+  await expectTrueNotifications(world);
   await world.close();
-  return sights;
+  return new Set([...sights, ...sightsInHindsight(world)]);
+}
+
+/** The good commit has released the heads everywhere, so drift must be repaired, and without a rollout. */
+async function expectRepair(world: SimulatedWorld, members: string[]) {
+  const latest = async () => (await world.rollouts()).at(-1).metadata.name;
+  const before = await latest();
+  const name = members.find((member) => !isLeftOut(world, member));
+  await world.drift(name, 'drifted');
+  await world.wait(2 * SETTLING);
+  const isRepaired = async () => (await outdated(world, [name])).length === 0 && (await latest()) === before;
+  await world.until(`the drift of ${name} to be repaired without a rollout`, isRepaired, 0);
+}
+
+const PHASES_TOLD = { failed: 'Failed', rolledBack: 'RolledBack', succeeded: 'Succeeded' };
+
+/** A notification may be lost, but none may tell of an end that did not come. */
+async function expectTrueNotifications(world: SimulatedWorld) {
+  const rollouts = [...world.stage.checker.history.rollouts.values()].map(({ object }) => object);
+  const untrue = world.calls('chat').find(({ notification: { event, rollout } }) => {
+    const told = rollouts.find(({ metadata }) => metadata.name === rollout);
+    return !told || (event in PHASES_TOLD && told.status.phase !== PHASES_TOLD[event]);
+  });
+  await world.until(`true notifications, but one said: ${untrue?.notification.text}`, () => !untrue, 0);
+}
+
+/** Lets up to a minute pass, until the latest rollout has ended or waits. */
+async function passUntilRest(world: SimulatedWorld) {
+  const { rollouts } = world.stage.checker.history;
+  const isMoving = () =>
+    ['Preparing', 'Running', 'RollingBack'].includes([...rollouts.values()].at(-1)?.object.status.phase);
+  await pass(world, 2);
+  for (let turn = 0; turn < 15 && isMoving(); turn++) await pass(world, 4);
 }
 
 /** Lets time pass. A backend that crashes is started again, as its Deployment would do. */
@@ -72,11 +115,17 @@ function addBystander({ stage: { cluster, namespace } }: SimulatedWorld) {
   return cluster.create('ApplicationSet', set);
 }
 
-/** The members that do not run what the heads render, or are not Healthy. */
+/** By the newest plan, which the checker has held against the rules. */
+function isLeftOut({ stage: { checker } }: SimulatedWorld, name: string): boolean {
+  return advances(checker.history).at(-1)?.layouts.at(-1).waveOf(name).index === LEFT_OUT;
+}
+
+/** The members that do not run what the heads render, or are not Healthy, and that no cap leaves out. */
 async function outdated(world: SimulatedWorld, members: string[]): Promise<string[]> {
   const { git, argocd } = world.stage;
   const applications = await Promise.all(members.map((name) => world.application(name)));
   return members.filter((name, index) => {
+    if (isLeftOut(world, name)) return false;
     // Argo CD deletes an Application only once its operation has ended, and a hook that hangs takes a person.
     if (applications[index]?.metadata.deletionTimestamp && applications[index].operation) return false;
     const sources = sourcesOf(applications[index]?.spec);
