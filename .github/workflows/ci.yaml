@@ -23,7 +23,7 @@ jobs:
         # The oldest that is supported, and the image's.
         node: [20, 24]
     container:
-      # .ci/run installs Debian packages as root, and runs Argo CD in a network namespace of its own.
+      # .ci/run fetches Debian's Chromium and Prometheus as root, and runs Argo CD in a network namespace of its own.
       image: node:${{ matrix.node }}-bookworm
       options: --init --cap-add SYS_ADMIN --cap-add NET_ADMIN
     env:

@@ -1,4 +1,5 @@
-import { isAlias, isMap, isScalar, LineCounter, parseDocument, visit, type Document, type ErrorCode } from 'yaml';
+import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import type { Document, ErrorCode, Node } from 'yaml';
 import { z } from 'zod';
 import { alternatives, nearest } from '../config/diagnostics';
 import { parseDuration } from '../config/duration';
@@ -127,17 +128,23 @@ export function parseSettings(text: string): { endpoints: EndpointSettings[]; fl
 function syntaxFlaw(document: Document.Parsed): { offset: number; cause: string } | undefined {
   const [error] = [...document.errors, ...document.warnings];
   if (error) return { offset: error.pos[0], cause: SYNTAX_FIXES[error.code] ?? ANY_SYNTAX_FIX };
-  let offset: number | undefined;
+  let flaw: { offset: number; cause: string } | undefined;
+  const note = ({ range }: Node, cause = ANY_SYNTAX_FIX): void => {
+    flaw ??= { offset: range?.[0] ?? 0, cause };
+  };
   visit(document, {
     Alias(_, alias) {
-      if (!alias.resolve(document)) offset ??= alias.range?.[0];
+      if (!alias.resolve(document)) note(alias);
     },
     Pair(_, { key, value }) {
-      if (!isScalar(key) || key.source !== '<<') return;
-      if (!isMap(isAlias(value) ? value.resolve(document) : value)) offset ??= key.range?.[0];
+      if (!isScalar(key)) return;
+      // Validation would skip it without a word.
+      if (key.value === '__proto__') note(key, 'Nothing can have this name. Give it another.');
+      const merged = key.source !== '<<' ? [] : isSeq(value) ? value.items : [value];
+      if (!merged.every((node) => isMap(isAlias(node) ? node.resolve(document) : node))) note(key);
     },
   });
-  return offset === undefined ? undefined : { offset, cause: ANY_SYNTAX_FIX };
+  return flaw;
 }
 
 /** Where the key at a path stands, or the last one on the way that exists. */

@@ -14,10 +14,13 @@ const replica = (metric, pod, labels = '') => `argocd_waves_${metric}{namespace=
 const requests = (to, code) => replica(`${to}_requests_total`, 'a', `method="GET",code="${code}"`);
 const shop = (phase, reason, pod = 'a') =>
   replica('set_since_timestamp_seconds', pod, `set_namespace="team-a",set="shop",phase="${phase}",reason="${reason}"`);
+const ended = (outcome) => replica('rollouts_total', 'a', `set_namespace="team-a",set="shop",outcome="${outcome}"`);
+const atQa = (metric, outcome) => replica(`${metric}_total`, 'a', `endpoint="qa",outcome="${outcome}"`);
 
 /** Series are in promtool's notation, with a sample a minute from time 0: `5+2x10` starts at 5 and adds 2 ten times. */
 const always = (value) => `${value}+0x1500`;
 const perMinute = (count) => `0+${count}x1500`;
+const ONCE_AT_TEN = '0+0x9 1+0x100';
 const HEALTHY = {
   [replica('leader', 'a')]: always(1),
   [replica('leader', 'b')]: always(0),
@@ -30,6 +33,7 @@ const HEALTHY = {
 
 const BACKEND = 'namespace="argocd"';
 const SHOP = 'namespace="argocd",set_namespace="team-a",set="shop"';
+const QA = 'namespace="argocd",endpoint="qa"';
 const firing = (alert, labels) => [`{alertname="${alert}",${labels}}`];
 
 /** What differs from a healthy backend, and every alert that fires at certain minutes. */
@@ -75,9 +79,48 @@ const CASES: [string, Record<string, string>, Record<number, string[]>][] = [
   ['a failing API', { [requests('http', 503)]: perMinute(20) }, { 14: [], 17: firing('WavesApiErrors', BACKEND) }],
   [
     'a failed rollout, until the next one',
-    { [shop('Failed', 'SyncFailed')]: '0+0x9 stale', [shop('Running', 'Syncing')]: '_x10 600+0x10' },
+    {
+      [ended('Failed')]: '0 1+0x30',
+      [shop('Failed', 'SyncFailed')]: '0+0x9 stale',
+      [shop('Running', 'Syncing')]: '_x10 600+0x10',
+    },
     { 1: firing('WavesRolloutFailed', SHOP), 11: [] },
   ],
+  [
+    'a rollback',
+    { [ended('RolledBack')]: ONCE_AT_TEN, [shop('Paused', 'Paused')]: '_x10 600+0x100' },
+    { 9: [], 11: firing('WavesRolledBack', SHOP), 75: [] },
+  ],
+  [
+    'a rollback that fails, and so pauses its set',
+    { [ended('Failed')]: ONCE_AT_TEN, [shop('Paused', 'Paused')]: '_x10 600+0x100' },
+    { 9: [], 11: firing('WavesRolloutFailed', SHOP) },
+  ],
+  ['a slow rollback', { [shop('RollingBack', 'Syncing')]: always(0) }, { 149: [], 152: firing('WavesWaveSlow', SHOP) }],
+  [
+    'a bake of five hours, and its last check',
+    { [shop('Running', 'Baking')]: '0+0x299 stale', [shop('Running', 'Checking')]: '_x300 0+0x30' },
+    { 299: [], 320: [] },
+  ],
+  [
+    'checks without an answer',
+    { [atQa('check_answers', 'error')]: perMinute(2), [atQa('check_answers', 'pass')]: always(0) },
+    { 9: [], 12: firing('WavesCheckErrors', QA) },
+  ],
+  [
+    'checks that mostly wait, and notifications that arrive',
+    {
+      [atQa('check_answers', 'error')]: perMinute(1),
+      [atQa('check_answers', 'pending')]: perMinute(2),
+      [atQa('notifications', 'delivered')]: perMinute(1),
+    },
+    { 30: [] },
+  ],
+  ...['failed', 'dropped'].map((outcome) => [
+    `a ${outcome} notification`,
+    { [atQa('notifications', outcome)]: ONCE_AT_TEN },
+    { 9: [], 11: firing('WavesNotificationsLost', QA), 75: [] },
+  ]),
   [
     'a slow wave whose reason and leader change',
     { [shop('Running', 'Syncing')]: '0+0x139 stale', [shop('Running', 'NotHealthy', 'b')]: '_x140 0+0x30' },

@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import { parse } from 'yaml';
 import { startBackendProcess } from '../support/backend-process';
 import { startControlPlane } from '../support/control-plane';
@@ -13,7 +14,7 @@ const MONITORING = { group: 'monitoring.coreos.com', version: 'v1' };
 
 let plane;
 
-const open = () => checkout(plane.folder, plane.adminKubeconfig(), { REPOSITORY, TAG: '0.1.0' });
+const open = () => checkout(plane.folder, plane.adminKubeconfig(), { REPOSITORY, TAG: '0.1.0', QA_TOKEN: 'abc' });
 const overlayPart = (heading) => parse(fromManual(heading, 'yaml'));
 const deployment = (namespace, name) => plane.must('GET', `/apis/apps/v1/namespaces/${namespace}/deployments/${name}`);
 const podOf = async (namespace, name) => (await deployment(namespace, name)).spec.template.spec;
@@ -43,6 +44,19 @@ async function createPod(namespace, name, change = (spec) => void spec) {
   const pod = { metadata: { generateName: `${name}-`, labels: metadata.labels }, spec };
   const { status, body } = await plane.request('POST', `/api/v1/namespaces/${namespace}/pods`, pod);
   return status === 201 ? 'admitted' : body.message;
+}
+
+/** Writes out the projected volume that holds a file, as a kubelet would, and says where that file now is. */
+async function laidOut({ containers, volumes }, file) {
+  const mount = containers[0].volumeMounts.find(({ mountPath }) => mountPath === dirname(file));
+  const folder = mkdtempSync(join(plane.folder, 'volume-'));
+  for (const { configMap, secret } of volumes.find(({ name }) => name === mount.name).projected.sources) {
+    const path = configMap ? `configmaps/${configMap.name}` : `secrets/${secret.name}`;
+    const { data } = await plane.must('GET', `/api/v1/namespaces/argocd/${path}`);
+    for (const [key, value] of Object.entries<string>(data))
+      writeFileSync(join(folder, key), secret ? atob(value) : value);
+  }
+  return join(folder, relative(mount.mountPath, file));
 }
 
 async function argocdIn(namespace) {
@@ -193,6 +207,35 @@ describe('beside an Argo CD that already runs', () => {
     expect((await podOf('argocd', 'argocd-server')).initContainers).toContainEqual(ours);
   });
 
+  test('the backend may read Secrets only with the component for that', async () => {
+    const secrets = (namespace, verb) => ({ namespace, resource: 'secrets', verb });
+    await plane.untilAccess('argocd', secrets('argocd', 'list'), false);
+    user.kustomization('overlay', user.read('overlay/kustomization.yaml'), overlayPart('Cluster Secrets'));
+    await apply(user, '-k overlay');
+    await plane.untilAccess('argocd', secrets('argocd', 'list'));
+    await plane.untilAccess('argocd', secrets('default', 'list'), false);
+    const { env } = (await podOf('argocd', 'argocd-waves')).containers[0];
+    expect(env).toContainEqual({ name: 'WAVES_CLUSTER_SECRETS', value: 'true' });
+  });
+
+  test('the backend starts with the endpoints as they are mounted, and a changed file makes new pods', async () => {
+    await follow(user, 'Endpoints');
+    user.kustomization('overlay', user.read('overlay/kustomization.yaml'), overlayPart('Endpoints'));
+    await apply(user, '-k overlay');
+    expect(await createPod('argocd', 'argocd-waves')).toBe('admitted');
+
+    const pod = await podOf('argocd', 'argocd-waves');
+    const config = await laidOut(pod, pod.containers[0].env.find(({ name }) => name === 'WAVES_CONFIG').value);
+    const kubeconfig = plane.kubeconfig({ token: await plane.backendToken('argocd'), namespace: 'argocd' });
+    const started = await startBackendProcess({ kubeconfig, args: ['--config', config, '--cluster-secrets'] });
+    await started.stop();
+    expect(started.log()).toContain('"endpoints":["main","smoke-tests"]');
+
+    user.write('overlay/endpoints.yaml', { endpoints: {} });
+    await apply(user, '-k overlay');
+    expect((await podOf('argocd', 'argocd-waves')).volumes).not.toEqual(pod.volumes);
+  });
+
   test('with other namespaces, the backend starts under its installed account and opens rollouts in each', async () => {
     await plane.createNamespace('team-a');
     await follow(user, 'Other namespaces');
@@ -233,6 +276,7 @@ describe('beside an Argo CD that already runs', () => {
     expect(left.stdout.match(/^[^./]+/gm).sort()).toEqual([
       'clusterrole',
       'configmap',
+      'configmap',
       'customresourcedefinition',
       'customresourcedefinition',
     ]);
@@ -260,8 +304,17 @@ describe('in the kustomization that holds Argo CD', () => {
 
   test('every component applies server-side, in a namespace of any name', async () => {
     await createRestrictedNamespace('gitops');
-    const components = ['Groups', 'Other namespaces', 'Monitoring'].map(overlayPart);
-    await apply(besideArgocd(argocdStandIn(), ...components, { namespace: 'gitops' }), '-k overlay');
+    const components = ['Groups', 'Other namespaces', 'Cluster Secrets', 'Endpoints', 'Monitoring'].map(overlayPart);
+    const user = besideArgocd(argocdStandIn(), ...components, { namespace: 'gitops' });
+    user.write('overlay/endpoints.yaml', { endpoints: {} });
+    await apply(user, '-k overlay');
+
+    const [{ env, volumeMounts }] = (await podOf('gitops', 'argocd-waves')).containers;
+    expect(env.map(({ name }) => name)).toEqual(
+      expect.arrayContaining(['WAVES_PROXY_SECRET_FILE', 'WAVES_NAMESPACES', 'WAVES_CLUSTER_SECRETS', 'WAVES_CONFIG']),
+    );
+    expect(volumeMounts.map(({ name }) => name).sort()).toEqual(['endpoints', 'proxy-secret']);
+    await plane.untilAccess('gitops', { namespace: 'gitops', resource: 'secrets', verb: 'watch' });
 
     await expectWired('gitops');
     expect((await dataOf('gitops', 'argocd-rbac-cm')).scopes).toBe('[groups, iss]');

@@ -145,6 +145,20 @@ describe('serve refuses to start', () => {
     );
   });
 
+  test('when it is to read cluster Secrets under the base Role, and names the component', async () => {
+    expect(await refusalOf({ WAVES_CLUSTER_SECRETS: 'true' })).toEqual(
+      refused(4, /namespace gitops, the backend may not list, watch secrets.*manifests\/components\/cluster-secrets/),
+    );
+  });
+
+  test('with a mistake in the endpoints file, which it does not quote', async () => {
+    const file = join(plane.folder, 'endpoints.yaml');
+    writeFileSync(file, 'endpoints:\n  chat:\n    url: chat.invalid/hunter2\n');
+    const refusal = await refusalOf({ WAVES_CONFIG: file });
+    expect(refusal).toEqual(refused(2, `${file}, line 3: The url of chat is not usable`));
+    expect(refusal.causes.join()).not.toContain('hunter2');
+  });
+
   test('when its ports are taken', async () => {
     const [api, metrics] = [await takenPort(), await takenPort()];
     expect(await refusalOf({ WAVES_PORT: api.port, WAVES_METRICS_PORT: metrics.port })).toEqual(

@@ -43,20 +43,43 @@ spec:
           labels: { severity: warning }
           annotations:
             summary: Over a tenth of the requests to argocd-waves fail.
+        - alert: WavesCheckErrors
+          expr: |
+            sum by (namespace, endpoint) (rate(argocd_waves_check_answers_total{outcome="error"}[5m]))
+              / sum by (namespace, endpoint) (rate(argocd_waves_check_answers_total[5m])) > 0.5
+          for: 10m
+          labels: { severity: warning }
+          annotations:
+            summary: Most checks at the endpoint {{ $labels.endpoint }} get no usable answer.
+        - alert: WavesNotificationsLost
+          expr: sum by (namespace, endpoint) (increase(argocd_waves_notifications_total{outcome=~"failed|dropped"}[1h])) > 0
+          labels: { severity: warning }
+          annotations:
+            summary: A notification did not reach the endpoint {{ $labels.endpoint }}. The log has the cause.
     # These drop the labels `reason` and `pod`, whose every change would otherwise start the alert anew.
     - name: argocd-waves.sets
       rules:
+        # A rollback pauses its set even if it fails, and then only the counter tells of the failure.
         - alert: WavesRolloutFailed
-          expr: max by (namespace, set_namespace, set) (argocd_waves_set_since_timestamp_seconds{phase="Failed"})
+          expr: |
+            max by (namespace, set_namespace, set) (argocd_waves_set_since_timestamp_seconds{phase="Failed"})
+              or sum by (namespace, set_namespace, set) (increase(argocd_waves_rollouts_total{outcome="Failed"}[1h])) > 0
+              and max by (namespace, set_namespace, set) (argocd_waves_set_since_timestamp_seconds{phase=~"RollingBack|Paused"})
           labels: { severity: warning }
           annotations:
-            summary: The latest rollout of {{ $labels.set_namespace }}/{{ $labels.set }} failed.
+            summary: A rollout or rollback of {{ $labels.set_namespace }}/{{ $labels.set }} failed.
+        - alert: WavesRolledBack
+          expr: sum by (namespace, set_namespace, set) (increase(argocd_waves_rollouts_total{outcome="RolledBack"}[1h])) > 0
+          labels: { severity: warning }
+          annotations:
+            summary: '{{ $labels.set_namespace }}/{{ $labels.set }} was rolled back, which has paused it.'
+        # A bake ends by the clock, however long it is.
         - alert: WavesWaveSlow
           expr: |
             time() - max by (namespace, set_namespace, set) (
-              argocd_waves_set_since_timestamp_seconds{phase=~"Preparing|Running"}
+              argocd_waves_set_since_timestamp_seconds{phase=~"Preparing|Running|RollingBack", reason!="Baking"}
             ) > 2 * 3600
-          # A wave that waited long for its approval is old when it starts to run.
+          # A wave that waited long for its approval, or has baked, is old already.
           for: 30m
           labels: { severity: warning }
           annotations:

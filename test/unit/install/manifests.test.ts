@@ -13,11 +13,12 @@ const wiredData = (name) => shippedYaml(`components/argocd/${name}.yaml`).data;
 const portNamed = (wanted) => container.ports.find(({ name }) => name === wanted).containerPort;
 
 describe('the Deployment', () => {
-  const { env: namespaces } = shippedYaml('components/other-namespaces/deployment.yaml').spec.template.spec
-    .containers[0];
+  const added = ['other-namespaces', 'cluster-secrets', 'endpoints'].flatMap(
+    (component) => shippedYaml(`components/${component}/deployment.yaml`).spec.template.spec.containers[0].env,
+  );
 
   test('sets only variables that serve knows', () => {
-    const names = [...container.env, ...namespaces].map(({ name }) => name);
+    const names = [...container.env, ...added].map(({ name }) => name);
     expect(serveOptions().map(({ envVar }) => envVar)).toEqual(expect.arrayContaining(names));
   });
 
@@ -65,6 +66,10 @@ test("the NetworkPolicy opens the API to Argo CD's server and the replicas alone
   ]);
 });
 
+test('the NetworkPolicy lets the backend reach any endpoint', () => {
+  expect(shippedYaml('backend/network-policy.yaml').spec.policyTypes).toEqual(['Ingress']);
+});
+
 test("the ClusterRole for other namespaces is the Role without what only Argo CD's namespace needs", () => {
   const isForHome = ({ resources }) => ['appprojects', 'configmaps', 'leases'].includes(resources.join());
   expect(shippedYaml('components/other-namespaces/cluster-role.yaml').rules).toEqual(
@@ -110,11 +115,12 @@ test('the alerts name only metrics that the backend exports, and labels that tho
   const metrics = new Metrics();
   metrics.countKubernetesRequest('GET', 200);
   metrics.countHttpRequest('GET', 200);
+  metrics.expectEndpoints(['qa']);
   const sets = [{ namespace: 'argocd', name: 'shop', phase: 'Running' as const, code: 'Syncing', since: 0 }];
   const { text } = await metrics.scrape({ isReady: true, isLeading: true, sets });
 
   const { groups } = shippedYaml('components/monitoring/prometheus-rule.yaml').spec;
-  for (const { expr } of groups.flatMap(({ rules }) => rules)) {
+  for (const expr of groups.flatMap(({ rules }) => rules).flatMap(({ expr }) => expr.split(/^ *(?:or|and) /m))) {
     const [metric, ...others] = new Set(expr.match(/argocd_\w+/g));
     expect(others).toEqual([]);
     const sample = text.split('\n').find((line) => line.split(/[{ ]/)[0] === metric) ?? '';

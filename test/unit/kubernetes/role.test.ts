@@ -1,5 +1,6 @@
 import { RESOURCES } from '../../../server/cluster/cluster';
-import { PERMISSIONS, soleName } from '../../../server/cluster/kubernetes/requirements';
+import { PERMISSIONS, SECRET_PERMISSIONS, soleName } from '../../../server/cluster/kubernetes/requirements';
+import { shippedYaml } from '../../support/install';
 import { shippedManifests } from '../../support/manifests';
 
 test('the shipped Role grants exactly what serve checks for', () => {
@@ -15,4 +16,11 @@ test('the shipped Role grants exactly what serve checks for', () => {
     return verbs.map((verb) => `${verb} ${plural}.${group} ${soleName(kind, verb) ?? 'any'}`);
   });
   expect(granted.sort()).toEqual(checked.sort());
+  expect(granted.join()).not.toMatch(/secrets|\*/);
+});
+
+test('the component for cluster Secrets grants exactly what serve checks for', () => {
+  expect(shippedYaml('components/cluster-secrets/role.yaml').rules).toEqual([
+    { apiGroups: [''], resources: ['secrets'], verbs: SECRET_PERMISSIONS },
+  ]);
 });

@@ -1,14 +1,24 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Command } from 'commander';
 import { logLevelOf, readSettings, serveOptions } from '../../../server/cli/serve-settings';
 
 const read = (flags, ownNamespace?) => readSettings({ proxySecretFile: 'secret', ...flags }, ownNamespace);
 
 test('the defaults are loopback and the namespace argocd, also for blank values', () => {
-  const blank = { argocdNamespace: '', namespaces: ' ', address: '', port: '', metricsPort: '', logLevel: '' };
+  const blank = {
+    argocdNamespace: '',
+    namespaces: ' ',
+    address: '',
+    port: '',
+    metricsPort: '',
+    logLevel: '',
+    config: '',
+    clusterSecrets: '',
+  };
   for (const flags of [{}, blank]) {
     expect(read(flags)).toEqual({
-      reach: { argocdNamespace: 'argocd', namespaces: ['argocd'] },
+      reach: { argocdNamespace: 'argocd', namespaces: ['argocd'], readsClusters: false },
       address: '127.0.0.1',
       port: 8090,
       metricsPort: 8091,
@@ -26,7 +36,28 @@ test.each([
   [{ argocdNamespace: 'gitops' }, 'gitops', ['gitops']],
   [{ namespaces: ' a, b,,a,' }, 'own', ['a', 'b']],
 ])('with %j in the namespace own, Argo CD is in %s and the sets in %j', (flags, argocdNamespace, namespaces) => {
-  expect(read(flags, 'own').reach).toEqual({ argocdNamespace, namespaces });
+  expect(read(flags, 'own').reach).toEqual({ argocdNamespace, namespaces, readsClusters: false });
+});
+
+test.each([
+  [['--cluster-secrets'], 'false', true],
+  [['--cluster-secrets', '--port=9'], undefined, true],
+  [['--cluster-secrets=false'], 'true', false],
+  [[], 'True', true],
+  [[], '1', true],
+  [[], 'false', false],
+  [[], '', false],
+])('with %j and WAVES_CLUSTER_SECRETS=%s, reading Secrets is %s', (args, variable, readsClusters) => {
+  const command = new Command();
+  for (const option of serveOptions()) command.addOption(option);
+  const environment = jest.replaceProperty(
+    process,
+    'env',
+    variable === undefined ? {} : { WAVES_CLUSTER_SECRETS: variable },
+  );
+  command.parse(args, { from: 'user' });
+  environment.restore();
+  expect(read(command.opts())).toMatchObject({ reach: { readsClusters }, problems: [] });
 });
 
 test('an IPv6 address may have brackets, and a log level capitals', () => {
@@ -51,6 +82,7 @@ test.each([
   [{ metricsPort: 'tcp://10.0.0.7:80' }, /WAVES_METRICS_PORT.*enableServiceLinks: false/],
   [{ port: '8091' }, /are both 8091/],
   [{ proxySecretFile: undefined }, /--proxy-secret-file \(WAVES_PROXY_SECRET_FILE\) is not set/],
+  [{ clusterSecrets: 'maybe' }, /WAVES_CLUSTER_SECRETS.* is "maybe". Give true or false/],
   [{ logLevel: 'loud' }, /"loud". Give one of debug, info, warn, error/],
 ])('%j is refused', (flags, problem) => {
   expect(read(flags).problems).toEqual([expect.stringMatching(problem)]);
