@@ -1,5 +1,6 @@
 import * as React from 'react';
 import type { WaveView } from '../../server/view/view';
+import { isAtGate } from '../present/gates';
 import { applicationMark, waveMark, type Tone } from '../present/marks';
 import { takesPart, tally, type State } from '../present/tally';
 
@@ -29,10 +30,8 @@ export function ProgressBar({ waves, inRollback }: { waves: WaveView[]; inRollba
 }
 
 /** Its members may all have passed, and yet it has not. */
-function isHeldAtGate({ state, bakeEndsAt, checks }: WaveView): boolean {
-  const isOpen =
-    bakeEndsAt !== undefined || checks.some((check) => check.state === 'asking' || check.state === 'failed');
-  return isOpen && state !== 'passed';
+function isHeldAtGate(wave: WaveView): boolean {
+  return isAtGate(wave) || wave.checks.some(({ state }) => state === 'failed');
 }
 
 /** What is done fills the bar from the left. */

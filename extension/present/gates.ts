@@ -18,6 +18,11 @@ export function budgetOf({ maxFailures, applications, hidden, state }: WaveView)
   return allowance(applications.filter((application) => application.state === 'failed').length, maxFailures);
 }
 
+/** It runs, and waits for its bake or for a check. */
+export function isAtGate({ state, bakeEndsAt, checks }: WaveView): boolean {
+  return state === 'running' && (bakeEndsAt !== undefined || checks.some((check) => check.state === 'asking'));
+}
+
 /** What an answer must be to pass. */
 export function thresholdOf({ kind, min, max }: CheckView): string {
   if (kind === 'webhook') return 'HTTP 2xx, not 202';

@@ -1,5 +1,6 @@
 /** How each state looks. A colour never stands alone: it comes with a shape and a word. */
 import type { ApplicationView, CheckView, SetView, WaveView } from '../../server/view/view';
+import { isAtGate } from './gates';
 import type { Shape } from './shapes';
 
 export type Tone = 'success' | 'running' | 'warning' | 'failure' | 'suspended' | 'neutral';
@@ -46,7 +47,7 @@ export const GATES: Record<WaveView['approval'], Mark> = {
   given: mark('Approved', 'success', 'unlocked'),
 };
 
-export const CHECK_STATES: Record<CheckView['state'], Mark> = {
+const CHECK_STATES: Record<CheckView['state'], Mark> = {
   idle: mark('Not asked', 'neutral', 'ring'),
   asking: mark('Asking', 'running', 'spinner'),
   passed: mark('Passed', 'success', 'tick'),
@@ -103,13 +104,16 @@ export function applicationMark(state: ApplicationView['state'], inRollback = fa
   return inRollback && state === 'passed' ? PHASES.RolledBack : markOf(APPLICATION_STATES, state);
 }
 
+/** A check that had no verdict when its wave stopped is asked no more. */
+export function checkMark({ state }: CheckView, wave: WaveView): Mark {
+  const isCutShort = state === 'asking' && wave.state !== 'running' && wave.state !== 'waiting';
+  return isCutShort ? mark('No verdict', 'neutral', 'dash') : markOf(CHECK_STATES, state);
+}
+
 /** A running wave says which of its gates it is at. */
-export function waveMark({ state, bakeEndsAt, checks }: WaveView, inRollback = false): Mark {
-  if (inRollback && state === 'passed') return PHASES.RolledBack;
-  if (inRollback && state === 'running') return PHASES.RollingBack;
-  if (state === 'running' && bakeEndsAt) return BAKING;
-  if (state === 'running' && checks.some((check) => check.state === 'asking')) {
-    return mark('Checking', 'running', 'spinner');
-  }
-  return markOf(WAVE_STATES, state);
+export function waveMark(wave: WaveView, inRollback = false): Mark {
+  if (inRollback && wave.state === 'passed') return PHASES.RolledBack;
+  if (inRollback && wave.state === 'running') return PHASES.RollingBack;
+  if (isAtGate(wave)) return wave.bakeEndsAt ? BAKING : mark('Checking', 'running', 'spinner');
+  return markOf(WAVE_STATES, wave.state);
 }

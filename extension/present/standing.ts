@@ -1,6 +1,7 @@
 import type { SetView } from '../../server/view/view';
 import type { Feed } from '../api/feed';
 import { ADVICE } from './advice';
+import { isAtGate } from './gates';
 import { applicationMark, mark, markOf, PHASES, WAVE_STATES, waveMark, type Mark } from './marks';
 import { isReversed, isRollback, outrunsPause, placeOf } from './rollback';
 
@@ -46,8 +47,7 @@ function standingOf(view: SetView, name: string): Standing {
     return { mark: WAVE_STATES.waiting, summary: `${place}: waiting for approval`, detail };
   }
   const own = applicationMark(application.state, isRollback(view));
-  const isAtGate = wave.bakeEndsAt !== undefined || wave.checks.some(({ state }) => state === 'asking');
-  if (wave.state === 'running' && isAtGate && ['pending', 'verifying', 'passed'].includes(application.state)) {
+  if (isAtGate(wave) && ['pending', 'verifying', 'passed'].includes(application.state)) {
     return { mark: own, summary: `${place}: ${waveMark(wave).label.toLowerCase()}`, detail };
   }
   const isStopped = view.paused && !outrunsPause(view);

@@ -8,9 +8,8 @@ export const GATES = `
 .waves-tab .waves-gates .waves-line > :last-child:not(:first-child) { flex: none; }
 .waves-tab .waves-gates .waves-pairs { gap: 1px 10px; align-items: baseline; }
 .waves-tab .waves-gates dd > * { vertical-align: top; white-space: nowrap; }
-.waves-tab .waves-gates summary { display: list-item; overflow: hidden; padding: 0 6px; border-radius: 4px; background: var(--waves-inset); color: var(--waves-muted); line-height: 24px; text-overflow: ellipsis; white-space: nowrap; }
+.waves-tab .waves-gates summary { display: list-item; overflow: hidden; padding: 0 6px; border-radius: 4px; background: var(--waves-inset); font: 11px/24px var(--waves-mono); text-overflow: ellipsis; white-space: nowrap; }
 .waves-tab .waves-gates [open] summary { padding: 3px 6px; line-height: 18px; white-space: pre-wrap; }
-.waves-tab .waves-gates code { padding: 0; font-size: 11px; }
 .waves-tab .waves-gates .waves-link { min-height: 24px; }
 .waves-tab .waves-meter { flex: 1; height: 6px; overflow: hidden; border-radius: 3px; background: var(--waves-line); }
 .waves-tab .waves-meter span { display: block; height: 100%; background: #0dadea; }

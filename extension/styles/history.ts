@@ -2,7 +2,7 @@
 export const HISTORY = `
 .waves-tab .waves-past { border-left: 4px solid var(--waves-tone); font-size: 13px; }
 .waves-tab .waves-past > button {
-  display: grid; grid-template-columns: 12px 1fr 1.1fr 1fr 1.6fr 1.1fr 64px; gap: 10px; align-items: center; width: 100%; padding: 11px 20px 11px 14px;
+  display: grid; grid-template-columns: 12px 1fr 1.1fr 1.3fr 1.5fr 1.1fr 64px; gap: 10px; align-items: center; width: 100%; padding: 11px 20px 11px 14px;
 }
 .waves-tab .waves-past > button > :last-child { text-align: right; }
 .waves-tab .waves-past > button > .waves-icon { color: var(--waves-muted); font-size: 12px; }

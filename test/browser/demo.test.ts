@@ -5,7 +5,7 @@ import { startChild } from '../support/child';
 
 const PROGRAM = join(__dirname, '..', '..', 'dist', 'argocd-waves.cjs');
 const SET = 'extensions/waves/api/v1/sets/argocd/shop';
-const WITNESS = { 'Argocd-Application-Name': 'argocd:shop-dev-eu-west' };
+const WITNESS = { 'Argocd-Application-Name': 'argocd:shop-staging-eu-1' };
 
 let browser, demo, url, page, errors;
 
@@ -32,6 +32,7 @@ afterEach(async () => {
 const click = (name) => page.getByRole('button', { name }).click();
 const open = (name) => page.getByRole('tab', { name }).click();
 const wave = (name) => page.getByRole('listitem', { name: new RegExp(`^Wave \\d.*: ${name}$`) });
+const cardOf = (name) => page.getByRole('listitem', { name, exact: true });
 const viewNow = async () => (await fetch(url + SET, { headers: WITNESS })).json();
 const syncedByWave = async () =>
   (await viewNow()).waves.map(({ applications }) => applications.filter(({ synced }) => synced).length);
@@ -52,10 +53,10 @@ async function expectAccessible(name) {
 test('a flaky commit fails, is retried, waits for approval, is paused and resumed, and ends in the history', async () => {
   await click('Push a flaky commit');
   await untilSummary(page, /Rollout 2Failed/);
-  expect(await wave('staging').getByRole('listitem').first().textContent()).toMatch(
-    /shop-staging-us-east.*Failed.*backoff limit/,
+  expect(await wave('staging').locator('.waves-card').first().textContent()).toMatch(
+    /shop-staging-us-1.*Failed.*backoff limit/,
   );
-  expect(await syncedByWave()).toEqual([2, 2, 0]);
+  expect(await syncedByWave()).toEqual([2, 0, 0]);
   await expectAccessible('failed');
 
   await act(page, 'Retry', 'The smoke test is flaky');
@@ -67,11 +68,11 @@ test('a flaky commit fails, is retried, waits for approval, is paused and resume
   await act(page, 'Approve prod', 'Staging looks fine');
   await wave('prod').getByText('Approved by release-engineer').waitFor();
   await expectAccessible('paused');
-  expect(await syncedByWave()).toEqual([0, 1, 0]);
+  expect(await syncedByWave()).toEqual([1, 3, 0]);
 
   await act(page, 'Resume');
   await untilSummary(page, /Rollout 3Succeeded.*10 of 10/);
-  expect(await syncedByWave()).toEqual([0, 1, 6]);
+  expect(await syncedByWave()).toEqual([1, 3, 5]);
 
   await open('History');
   const deeds = page.getByRole('region', { name: 'Who did what' }).getByRole('listitem');
@@ -86,34 +87,99 @@ test('a flaky commit fails, is retried, waits for approval, is paused and resume
   await expectAccessible('history');
 }, 300_000);
 
+/** A busy machine can miss a state that lasts seconds, so the page itself notes each text that the tab shows. */
+async function noteWhatIsShown() {
+  await page.evaluate(() => {
+    window.shown = [];
+    const tab = document.querySelector('.waves-tab');
+    const note = () => window.shown.push(tab.querySelector('.waves-stack').textContent);
+    new MutationObserver(note).observe(tab, { subtree: true, childList: true, characterData: true });
+  });
+  return (pattern) => page.evaluate((pattern) => window.shown.some((text) => pattern.test(text)), pattern);
+}
+
+test('a commit passes a check and a bake, and goes round a drained cluster, which then catches up', async () => {
+  const wasShown = await noteWhatIsShown();
+  await click('Drain prod-us-3');
+  await page.getByRole('button', { name: 'Restore prod-us-3' }).waitFor();
+  await click(/^Push a commit$/);
+  await untilSummary(page, /1 set aside.*approve prod/);
+  expect(await wasShown(/Bake for 10sBaking\d+s left/)).toBe(true);
+  expect(await wave('staging').getByLabel('webhook qa').textContent()).toMatch(/Passed.*The tests pass on 1.1.0/);
+  expect(await wave('canary').getByLabel('Prometheus metrics').textContent()).toMatch(
+    /Passed.*At most 0.01.*0.002.*0 of 2 failures allowed/,
+  );
+  expect(await cardOf('shop-prod-us-3').textContent()).toContain('Deferred');
+  await page.getByText(/^Simulated chat: .*approv/).waitFor();
+  await expectAccessible('gates');
+
+  await act(page, 'Approve prod');
+  await untilSummary(page, /Rollout 2Succeeded.*9 of 10/);
+  expect(await syncedByWave()).toEqual([2, 3, 4]);
+
+  await click('Restore prod-us-3');
+  await untilSummary(page, /Rollout 3Succeeded.*10 of 10/);
+  expect(await cardOf('shop-prod-us-3').textContent()).toMatch(/Passed.*HealthySynced/);
+}, 300_000);
+
+test('a healthy commit fails the metric, is rolled back in reverse order, and the resume warns', async () => {
+  const wasShown = await noteWhatIsShown();
+  const [released] = (await viewNow()).rollout.pins;
+  await click('Push a commit that raises errors');
+  await untilSummary(page, /Rollout 2Failed/);
+  expect(await wave('canary').getByLabel('Prometheus metrics').textContent()).toMatch(
+    /Failed.*At most 0.01.*0.08 is above 0.01.*3 failures, only 2 allowed/,
+  );
+  await expectAccessible('metric-failed');
+
+  await summaryOf(page).getByRole('button', { name: 'Roll back' }).click();
+  await page.getByRole('dialog').getByText('Taken back: 5 Applications').waitFor();
+  await page.getByRole('dialog').getByRole('button', { name: 'Roll back' }).click();
+  await untilSummary(page, /Rollback 3:? ?Rolled back/);
+  expect(await wasShown(/Rolling back.*This is a rollback.*Step \d of \d\D*canary.*Step \d of \d\D*staging/)).toBe(
+    true,
+  );
+  expect(await cardOf('shop-prod-eu-1').textContent()).toMatch(
+    new RegExp(`Rolled back.*→ ${released.revision.slice(0, 7)}`),
+  );
+  await expectAccessible('rolled-back');
+
+  await summaryOf(page).getByRole('button', { name: 'Resume' }).click();
+  expect(await page.getByRole('dialog').textContent()).toContain('unless it is reverted');
+  await page.keyboard.press('Escape');
+  await open('History');
+  await page.getByRole('button', { name: /^Rollback 3 Rolled back Undoes rollout 2/ }).waitFor();
+  await expectAccessible('rollback-history');
+}, 300_000);
+
 test('a viewer sees the gate, also from an Application’s page, and cannot open it', async () => {
-  await click('Push a commit');
+  await click(/^Push a commit$/);
   await untilSummary(page, 'approve prod');
   await page.getByLabel('User').selectOption('viewer');
   await summaryOf(page).getByRole('button', { name: 'Approve prod', disabled: true }).waitFor();
   expect(await summaryOf(page).getByRole('status').textContent()).toMatch(/sync permission/);
 
-  await page.getByRole('link', { name: 'shop-prod-eu-west' }).click();
+  await page.getByRole('link', { name: 'shop-prod-eu-2' }).click();
   await click('Wave 3 of 3: waiting for approval');
   await summaryOf(page).getByRole('button', { name: 'Approve prod', disabled: true }).waitFor();
   await expectAccessible('application');
-  expect(await syncedByWave()).toEqual([2, 2, 0]);
+  expect(await syncedByWave()).toEqual([2, 3, 0]);
 }, 300_000);
 
 test('an Application is held and released, and a rollout is aborted', async () => {
-  const card = page.getByRole('listitem', { name: 'shop-prod-eu-west', exact: true });
+  const card = cardOf('shop-prod-eu-2');
   const actOnCard = async (verb) => {
     await card.getByRole('button').click();
-    await page.getByRole('dialog', { name: 'shop-prod-eu-west' }).getByRole('button', { name: verb }).click();
+    await page.getByRole('dialog', { name: 'shop-prod-eu-2' }).getByRole('button', { name: verb }).click();
     await page
-      .getByRole('dialog', { name: `${verb} shop-prod-eu-west?` })
+      .getByRole('dialog', { name: `${verb} shop-prod-eu-2?` })
       .getByRole('button', { name: verb })
       .click();
     await page.getByRole('dialog').waitFor({ state: 'detached' });
   };
   await actOnCard('Hold');
   await card.getByText(/^(on hold|Held)$/).waitFor();
-  await click('Push a commit');
+  await click(/^Push a commit$/);
   await untilSummary(page, /1 set aside.*approve prod/);
   await act(page, 'Abort');
   await untilSummary(page, /Paused.*Aborted/);

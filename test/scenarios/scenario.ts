@@ -4,10 +4,16 @@ import type { World } from '../support/world';
 export interface Scenario<W extends World = World> {
   title: string;
   run(world: W): Promise<void>;
+  isSimulatorOnly?: boolean;
 }
 
 export function scenario(title: string, run: Scenario['run']): Scenario {
   return { title, run };
+}
+
+/** A scenario to which a real server would add only time. */
+export function simulatorScenario(title: string, run: Scenario['run']): Scenario {
+  return { title, run, isSimulatorOnly: true };
 }
 
 /** A scenario that injects a fault, which only the simulator can do. */

@@ -2,7 +2,7 @@ import type { Content } from '../../server/demo/content';
 import { hasEnded } from '../../server/rollout/record';
 import type { Command } from '../../server/view/commands';
 import type { ApplicationView } from '../../server/view/view';
-import type { Fleet, Live, SeenOperation, World } from '../support/world';
+import type { EndpointName, Fleet, Labels, Live, SeenOperation, World } from '../support/world';
 
 export const TWO_WAVES = [['dev'], ['prod']];
 export const THREE_WAVES = [['dev'], ['stage'], ['prod']];
@@ -13,6 +13,11 @@ export const SHORT_TIMEOUT = '6s';
 /** The same content for every Application. */
 export function everywhere(waves: string[][], content: Content): Record<string, Content> {
   return Object.fromEntries(waves.flat().map((application) => [application, content]));
+}
+
+/** Applications that each have a cluster of their own name, with these labels. */
+export function onClusters(labels: Record<string, Labels>): Fleet['clusters'] {
+  return Object.fromEntries(Object.entries(labels).map(([name, own]) => [name, { labels: own }]));
 }
 
 /** Commits, and has Argo CD look. */
@@ -60,6 +65,20 @@ export function untilOperationEnds(world: World, application: string): Promise<v
 
 export function untilViewIs(world: World, phase: string): Promise<void> {
   return world.until(`the view says ${phase}`, async () => (await world.view())?.phase === phase);
+}
+
+export function untilReasonIs(world: World, code: string): Promise<void> {
+  return world.until(`the view gives the reason ${code}`, async () => (await world.view())?.reason.code === code);
+}
+
+/** Waits until an endpoint has had this many requests. */
+export function untilCalled(world: World, endpoint: EndpointName, times = 1): Promise<void> {
+  return world.until(`${endpoint} has had ${times} requests`, () => world.calls(endpoint).length >= times);
+}
+
+/** The names in each wave of the view. */
+export async function wavesShown(world: World): Promise<string[][]> {
+  return (await world.view()).waves.map(({ applications }) => applications.map(({ name }) => name));
 }
 
 export async function shown(world: World, application: string): Promise<ApplicationView | undefined> {
@@ -163,9 +182,14 @@ export async function pushAndHoldAt(world: World, application: string, changes: 
   return commit;
 }
 
-/** Like `install`, for a fleet whose first rollout would wait for a person. */
-export async function installThen(world: World, fleet: Fleet): Promise<Since & { r1: string }> {
-  const since = await install(world, { waves: fleet.waves });
+/** Like `install`, for a fleet whose rules or settings would hold up its first rollout. */
+export async function installThen(
+  world: World,
+  fleet: Fleet,
+  contents?: Record<string, Content>,
+): Promise<Since & { r1: string }> {
+  const plain = { rules: undefined, settings: undefined, policy: undefined, annotations: undefined };
+  const since = await install(world, { ...fleet, ...plain }, contents);
   const before = JSON.stringify((await world.view()).annotations);
   await world.apply(fleet);
   await world.until('the backend has the new annotations', async () => {
@@ -178,6 +202,11 @@ export async function installThen(world: World, fleet: Fleet): Promise<Since & {
 export async function actOnLatest(world: World, command: Record<string, unknown>) {
   const rollout = (await world.rollouts()).at(-1).metadata.name;
   return world.act({ ...command, rollout } as Command);
+}
+
+/** Approves the wave that waits, or will. */
+export async function approve(world: World): Promise<void> {
+  await actOnLatest(world, await untilResolvedBy(world, 'approve'));
 }
 
 /** Waits until the view asks a person for this action, and returns what it asks. */

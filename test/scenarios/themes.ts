@@ -1,20 +1,29 @@
 import { approvals } from './approvals';
+import { bake } from './bake';
 import { betweenRollouts } from './between-rollouts';
+import { caps } from './caps';
+import { checks } from './checks';
+import { deferral } from './deferral';
+import { failureBudget } from './failure-budget';
 import { falseSuccess } from './false-success';
 import { loops } from './loops';
+import { notifications } from './notifications';
 import { optIn } from './opt-in';
 import { ordering } from './ordering';
 import { people } from './people';
+import { promotion } from './promotion';
 import { requests } from './requests';
 import { revisions } from './revisions';
+import { rollback } from './rollback';
+import { rollbackTrouble } from './rollback-trouble';
+import { selfHeal } from './self-heal';
 import { setAside } from './set-aside';
 import { staleStatus } from './stale-status';
 import { stuck } from './stuck';
 import { syncPolicy } from './sync-policy';
 import { windows } from './windows';
 
-/** The scenarios that every back end runs. */
-export const THEMES = {
+export const SIMULATOR_THEMES = {
   ordering,
   'stale status': staleStatus,
   revisions,
@@ -29,4 +38,22 @@ export const THEMES = {
   'set aside': setAside,
   'between rollouts': betweenRollouts,
   'opt-in': optIn,
+  'clusters and caps': caps,
+  'failure budget': failureBudget,
+  bake,
+  deferral,
+  checks,
+  rollback,
+  'rollback in trouble': rollbackTrouble,
+  'self-heal': selfHeal,
+  notifications,
+  promotion,
 };
+
+/** The scenarios that every back end runs. */
+export const THEMES = Object.fromEntries(
+  Object.entries(SIMULATOR_THEMES).map(([theme, all]) => [
+    theme,
+    all.filter(({ isSimulatorOnly }) => !isSimulatorOnly),
+  ]),
+);

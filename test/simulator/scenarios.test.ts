@@ -1,6 +1,8 @@
+import { withoutClusterSecrets } from '../scenarios/caps';
 import { faults } from '../scenarios/faults';
 import { register } from '../scenarios/scenario';
-import { THEMES } from '../scenarios/themes';
+import { SIMULATOR_THEMES } from '../scenarios/themes';
 import { createSimulatedWorld } from '../support/simulated/world';
 
-register({ ...THEMES, faults }, () => createSimulatedWorld());
+register({ ...SIMULATOR_THEMES, faults }, () => createSimulatedWorld());
+register({ 'without cluster Secrets': withoutClusterSecrets }, () => createSimulatedWorld({ readsClusters: false }));

@@ -31,6 +31,11 @@ test.each([
   expect(gate(name)).toMatch(text);
 });
 
+test('a check that was still being asked when its rollout ended has no verdict', async () => {
+  await show({ ...VIEWS.aborted, waves: [{ ...VIEWS.baking.waves[1], state: 'stopped', bakeEndsAt: undefined }] });
+  expect(gate('Prometheus main')).toMatch(/^main PrometheusNo verdict.*Pass 5s ago/);
+});
+
 test('a query is shown as it was written', async () => {
   await show(VIEWS.baking);
   expect(gate('Prometheus main')).toContain(QUERY);
@@ -47,12 +52,13 @@ test('a bake counts down, and does not call itself passed when its time is up', 
 });
 
 test.each([
-  [true, 'Bake for 1mPassed'],
-  [false, 'Bake for 1m'],
-])('a passed wave is said to have baked only if it synced something: %s', async (synced, text) => {
+  ['running', true, 'Bake for 1mPassed'],
+  ['running', false, 'Bake for 1m'],
+  ['rolledBack', true, 'Bake for 1m'],
+])('%s: a passed wave, synced %s, reads "%s"', async (state, synced, text) => {
   const [dev] = VIEWS.running.waves;
   const applications = dev.applications.map((each) => ({ ...each, synced }));
-  await show({ ...VIEWS.running, waves: [{ ...dev, bakeSeconds: 60, applications }] });
+  await show({ ...VIEWS[state], waves: [{ ...dev, bakeSeconds: 60, applications }] });
   expect(gate('Bake', 'dev')).toBe(text);
 });
 

@@ -5,11 +5,13 @@ import { duration, moment } from '../../present/format';
 import { bakeLeft, bakeLength } from '../../present/gates';
 import { BAKING, WAVE_STATES } from '../../present/marks';
 import { Status } from '../icon';
+import { FleetContext } from './fleet-context';
 
 export function Bake({ wave }: { wave: WaveView }): React.ReactElement {
   const { bakeSeconds, bakeEndsAt, state, applications } = wave;
-  // A wave that had nothing to sync passes without its bake.
-  const hasBaked = state === 'passed' && applications.some(({ synced }) => synced);
+  const { inRollback } = React.useContext(FleetContext);
+  // A wave passes without its bake in a rollback, and if it had nothing to sync.
+  const hasBaked = !inRollback && state === 'passed' && applications.some(({ synced }) => synced);
   return (
     <li aria-label="Bake">
       <div className="waves-line">

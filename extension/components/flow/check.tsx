@@ -1,13 +1,13 @@
 import * as React from 'react';
-import type { CheckView } from '../../../server/view/view';
+import type { CheckView, WaveView } from '../../../server/view/view';
 import { moment } from '../../present/format';
 import { allowance, kindOf, thresholdOf } from '../../present/gates';
-import { ANSWERS, CHECK_STATES, markOf } from '../../present/marks';
+import { ANSWERS, checkMark, markOf } from '../../present/marks';
 import { Status } from '../icon';
 import { Since } from '../since';
 
 /** A check, with its last answer under what it takes to pass. */
-export function Check({ check }: { check: CheckView }): React.ReactElement {
+export function Check({ check, wave }: { check: CheckView; wave: WaveView }): React.ReactElement {
   const { endpoint, query, state, last, failures, failureLimit } = check;
   const answer = last && markOf(ANSWERS, last.outcome);
   const isTrouble = last?.outcome === 'fail' || last?.outcome === 'error';
@@ -17,13 +17,11 @@ export function Check({ check }: { check: CheckView }): React.ReactElement {
         <span className="waves-clip" title={endpoint}>
           <strong>{endpoint}</strong> <span className="waves-muted">{kindOf(check)}</span>
         </span>
-        <Status mark={markOf(CHECK_STATES, state)} />
+        <Status mark={checkMark(check, wave)} />
       </div>
       {query && (
         <details>
-          <summary>
-            <code>{query}</code>
-          </summary>
+          <summary>{query}</summary>
         </details>
       )}
       <dl className="waves-pairs">

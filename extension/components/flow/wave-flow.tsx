@@ -22,7 +22,7 @@ export function WaveFlow({ waves, reversed }: { waves: PlacedWave[]; reversed: b
     <div ref={element} className="waves-stack">
       {waves.length > room && (
         <div className="waves-line">
-          <WaveIndex waves={waves} shown={shown} onChoose={choose} />
+          <WaveIndex waves={waves} shown={shown} reversed={reversed} onChoose={choose} />
           {chosen >= 0 && <Button onClick={() => choose(undefined)}>Follow the rollout</Button>}
         </div>
       )}

@@ -13,7 +13,9 @@ export function WaveGates({ wave }: { wave: WaveView }): React.ReactElement | nu
   if (checks.length === 0 && bakeSeconds === 0) return null;
   const shown = showsAll ? checks : mostUrgent(checks, AT_FIRST);
   const those = (when: CheckView['when']): React.ReactElement[] =>
-    shown.filter((check) => check.when === when).map((check) => <Check key={checks.indexOf(check)} check={check} />);
+    shown
+      .filter((check) => check.when === when)
+      .map((check) => <Check key={checks.indexOf(check)} check={check} wave={wave} />);
   const bake = bakeSeconds > 0 ? [<Bake key="bake" wave={wave} />] : [];
   return (
     <div className="waves-box waves-gates">

@@ -12,11 +12,12 @@ const MOST_NAMED = 12;
 interface WaveIndexProps {
   waves: PlacedWave[];
   shown: PlacedWave[];
+  reversed: boolean;
   onChoose: (weight: number) => void;
 }
 
 /** Every wave at a glance, for when they do not all fit side by side. */
-export function WaveIndex({ waves, shown, onChoose }: WaveIndexProps): React.ReactElement {
+export function WaveIndex({ waves, shown, reversed, onChoose }: WaveIndexProps): React.ReactElement {
   const { inRollback } = React.useContext(FleetContext);
   return (
     <div className="waves-index" role="group" aria-label="Go to a wave" onKeyDown={moveFocus}>
@@ -24,7 +25,7 @@ export function WaveIndex({ waves, shown, onChoose }: WaveIndexProps): React.Rea
         const { name, weight } = placed.wave;
         const { label, shape, tone } = waveMark(placed.wave, inRollback);
         const number = count(placed.index + 1);
-        const title = `${placed.place.replace(/ of .*/, '')}: ${name}, ${label.toLowerCase()}`;
+        const title = `${reversed ? 'Step' : 'Wave'} ${number}: ${name}, ${label.toLowerCase()}`;
         return (
           <button
             key={weight}

@@ -62,6 +62,7 @@ function addHistory(subject: Subject, { initiatedBy }: OperationRequest, { syncR
   const { history = [], operationState } = subject.application.status ?? {};
   const entry = {
     ...syncResult,
+    revision: syncResult?.revision || undefined,
     resources: undefined,
     id: (history.at(-1)?.id ?? -1) + 1,
     deployStartedAt: operationState?.startedAt,

@@ -74,39 +74,6 @@ const harmful = [
   often(1, action('degrade', { member: index })),
 ] as const;
 
-/** Replies that put off a check's verdict. */
-const DELAYS = ['late', 'pending', 'error', 'broken', 'slow'] as const;
-const endpoint = oneOf('qa', 'metrics', 'board');
-
-/** The step first lets the open rollout run until it ends or waits. */
-const atRest = fc.boolean();
-
-/** These come only in histories with features. */
-const harmlessToClusters = [
-  often(10, action('commit', { to: some, content: oneOf(...GOOD), polled: oneOf('all'), atRest })),
-  often(5, action('commitUnrelated', { polled: oneOf('all'), atRest })),
-  often(10, action('drain', { member: index, seconds: oneOf(1, 5, 40, 400) })),
-  often(3, action('stickEndpoint', { endpoint, reply: oneOf(...DELAYS), seconds: oneOf(5, 40, 100) })),
-  often(
-    10,
-    action('rollBack', {
-      atRest,
-      resumeAfter: oneOf(400, 40, 5, 1),
-      then: oneOf(undefined, undefined, 'pause', 'skip', 'retry'),
-    }),
-  ),
-  often(4, action('approve', { atRest })),
-] as const;
-
-const harmfulToClusters = [
-  often(14, action('commit', { to: some, content: oneOf(...BAD), polled: oneOf('all'), atRest })),
-  often(3, action('stickEndpoint', { endpoint, reply: oneOf('fail'), seconds })),
-  often(8, action('drift', { member: index, atRest })),
-  often(4, action('degrade', { member: index })),
-  often(3, action('retry', { atRest })),
-  often(3, action('skip', { member: index, atRest })),
-] as const;
-
 /** Seconds until the next step. Most steps land in the middle of a rollout. */
 const pause = fc.oneof(
   often(1, fc.constant(0)),
@@ -116,6 +83,60 @@ const pause = fc.oneof(
   ),
   often(2, oneOf(8, 30, 200)),
 );
+
+/** Replies that put off a check's verdict. */
+const DELAYS = ['late', 'pending', 'error', 'broken', 'slow'] as const;
+const endpoint = oneOf('qa', 'metrics', 'board');
+
+/** The step first lets the open rollout run to its end or to a wait, with the approvals and the start that it asks for. */
+const atRest = oneOf(true, true, false);
+
+const push = (contents: Partial<Content>[]) =>
+  action('commit', { to: some, content: oneOf(...contents), polled: oneOf('all'), atRest });
+const pushEverywhere = action('commit', { to: oneOf('all'), content: oneOf(...GOOD), polled: oneOf('all'), atRest });
+const pushUnrelated = action('commitUnrelated', { polled: oneOf('all'), atRest });
+const drain = action('drain', { member: index, seconds: oneOf(1, 5, 40, 400) });
+const stick = (...replies: ReplyKind[]) =>
+  action('stickEndpoint', { endpoint, reply: oneOf(...replies), seconds: oneOf(5, 40, 100) });
+const rollBack = action('rollBack', {
+  atRest,
+  resumeAfter: oneOf(400, 40, 5, 1),
+  next: oneOf(undefined, undefined, 'pause', 'skip', 'retry'),
+});
+const afterFailure = fc.oneof(
+  often(4, pushUnrelated),
+  often(2, rollBack),
+  often(1, action('retry', { atRest })),
+  often(1, action('skip', { member: index, atRest })),
+);
+const driftAtRest = action('drift', { member: index, atRest });
+
+/** Steps that belong together, for histories with features: drawn one by one they would seldom meet. */
+const harmlessEpisodes = [
+  often(3, episode(push(GOOD), pushUnrelated)),
+  often(4, episode(pushEverywhere, drain)),
+  often(2, episode(drain, push(GOOD))),
+  often(1, episode(stick(...DELAYS), push(GOOD))),
+  often(4, episode(pushEverywhere, rollBack)),
+  often(1, episode(pushEverywhere, rollBack, pushUnrelated)),
+];
+
+const harmfulEpisodes = [
+  often(9, episode(push(BAD), afterFailure)),
+  often(
+    3,
+    episode(pushEverywhere, action('commit', { to: fc.tuple(index), content: oneOf(...BAD), polled }), afterFailure),
+  ),
+  often(2, episode(stick('fail'), push(GOOD), afterFailure)),
+  often(2, episode(pushEverywhere, action('degrade', { member: index }))),
+  often(2, episode(pushEverywhere, action('syncByHand', { member: index, back: oneOf(0, 1, 2), atRest }), rollBack)),
+  often(3, episode(driftAtRest)),
+  often(2, episode(push([...GOOD, ...BAD]), driftAtRest)),
+];
+
+function episode(...actions: fc.Arbitrary<Action>[]): fc.Arbitrary<Step[]> {
+  return fc.tuple(...actions.map((each) => fc.tuple(each, pause)));
+}
 
 const waveSettings = fc.record(
   {
@@ -163,9 +184,9 @@ const tempo = fc.record(
 const gates = fc.record(
   {
     maxFailures: oneOf<number | string>(0, 1, 1, '50%'),
-    bake: oneOf('0s', '2s', '10s'),
-    before: oneOf(undefined, 'webhook', 'webhook', 'prometheus'),
-    after: oneOf(undefined, 'webhook', 'prometheus', 'both'),
+    bake: oneOf('0s', '0s', '2s', '10s'),
+    before: oneOf(undefined, undefined, undefined, 'webhook', 'prometheus'),
+    after: oneOf(undefined, undefined, undefined, 'webhook', 'prometheus', 'both'),
     failureLimit: oneOf(0, 1),
   },
   { requiredKeys: [], noNullPrototype: true },
@@ -184,59 +205,60 @@ function features(replies: fc.Arbitrary<ReplyKind>) {
       onFailure: oneOf('stop', 'rollback'),
       selfHeal: oneOf('no', 'policy', 'application'),
       notify: fc.boolean(),
+      /** Makes an adopted fleet more likely. */
+      isInstalled: fc.boolean(),
       replies: fc.array(replies, { maxLength: 3 }),
     },
     { noNullPrototype: true },
   );
 }
 
-function steps(actions: fc.Arbitrary<Action>, maxLength: number) {
-  return fc.array(fc.tuple(actions, pause), { minLength: 1, maxLength, size: 'max' });
-}
-
 /** Half of the histories have no features, so that these do not crowd out what a plain fleet meets. */
 function histories(
   healthy: boolean,
-  plain: Actions,
-  more: Actions,
+  actions: fc.Arbitrary<Action>,
+  episodes: fc.Arbitrary<Step[]>,
   replies: fc.Arbitrary<ReplyKind>,
 ): fc.Arbitrary<DrawnHistory> {
-  const common = { healthy: fc.constant(healthy), fleet, tempo };
-  const options = { noNullPrototype: true };
+  const upTo = <T>(maxLength: number, each: fc.Arbitrary<T>) =>
+    fc.array(each, { minLength: 1, maxLength, size: 'max' });
+  const history = (drawn: fc.Arbitrary<Features | undefined>, steps: fc.Arbitrary<Step[]>) =>
+    fc.record({ healthy: fc.constant(healthy), fleet, features: drawn, tempo, steps }, { noNullPrototype: true });
+  const mixed = upTo(7, fc.oneof(often(3, episode(actions)), often(2, episodes))).map((each) => each.flat());
   return fc.oneof(
-    fc.record({ ...common, features: fc.constant(undefined), steps: steps(fc.oneof(...plain), 12) }, options),
-    fc.record({ ...common, features: features(replies), steps: steps(fc.oneof(...plain, ...more), 10) }, options),
+    history(fc.constant(undefined), upTo(12, fc.tuple(actions, pause))),
+    history(features(replies), mixed),
   );
 }
 
-export const healthyHistories = histories(true, [...harmless, ...commands], harmlessToClusters, oneOf(...DELAYS));
+export const healthyHistories = histories(
+  true,
+  fc.oneof(...harmless, ...commands),
+  fc.oneof(...harmlessEpisodes),
+  oneOf(...DELAYS),
+);
 export const troubledHistories = histories(
   false,
-  [...harmless, ...commands, ...harmful],
-  [...harmlessToClusters, ...harmfulToClusters],
+  fc.oneof(...harmless, ...commands, ...harmful),
+  fc.oneof(...harmlessEpisodes, ...harmfulEpisodes),
   oneOf('pass', 'pass', ...DELAYS, 'fail'),
 );
 
-type Actions = readonly { weight: number; arbitrary: fc.Arbitrary<Action> }[];
 type Drawn<A> = A extends fc.Arbitrary<infer T> ? T : never;
+type PlainAction = [...typeof harmless, ...typeof commands, ...typeof harmful][number]['arbitrary'];
+type Step = [Action, number];
 
+export type Action = Drawn<PlainAction | typeof drain | typeof rollBack | ReturnType<typeof stick>> & {
+  atRest?: boolean;
+};
 export type ReplyKind = 'pass' | 'fail' | (typeof DELAYS)[number];
 export type Gates = Drawn<typeof gates>;
 export type Features = Drawn<ReturnType<typeof features>>;
-export type Action = Drawn<
-  [
-    ...typeof harmless,
-    ...typeof commands,
-    ...typeof harmful,
-    ...typeof harmlessToClusters,
-    ...typeof harmfulToClusters,
-  ][number]['arbitrary']
->;
 
 export interface DrawnHistory {
   healthy: boolean;
   fleet: Drawn<typeof fleet>;
   features?: Features;
   tempo: Drawn<typeof tempo>;
-  steps: [Action, number][];
+  steps: Step[];
 }

@@ -21,6 +21,7 @@ export function withFeatures(fleet: SimulatedFleet, { features, healthy }: Drawn
     policy: {
       ...fleet.policy,
       ...settingsOf(features.defaults),
+      ...(!healthy && { timeout: '1m' }),
       onFailure,
       defer: { cluster: { clusters: DRAINED }, application: DRAINED }[defer],
       selfHeal: selfHeal === 'policy' || undefined,

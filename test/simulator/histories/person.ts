@@ -22,6 +22,15 @@ export class Person {
     await this.ask({ action: 'start', ...terms });
   }
 
+  /** Gives the approval or the start that the view asks for. False if it asks for neither. */
+  async oblige(): Promise<boolean> {
+    const { rollout, resolution, newerChange, paused } = (await this.world.view()) ?? {};
+    if (resolution?.action === 'approve') await this.approve();
+    else if (newerChange && !paused && (!rollout || rollout.endedAt)) await this.start({});
+    else return false;
+    return true;
+  }
+
   async retry() {
     await this.ask({ action: 'retry', rollout: await this.latest() });
   }
@@ -42,15 +51,15 @@ export class Person {
     await this.ask({ action, rollout: await this.latest() });
   }
 
-  /** `then` follows a moment later, while the rollback is open or just after it. */
-  async rollBack(resumeAfter: number, then: 'pause' | 'skip' | 'retry' | undefined, application: string) {
+  /** `next` follows a moment later, while the rollback is open or just after it. */
+  async rollBack(resumeAfter: number, next: 'pause' | 'skip' | 'retry' | undefined, application: string) {
     this.owesStart = true;
     this.undoLater({ action: 'resume' }, resumeAfter);
     await this.ask({ action: 'rollback', rollout: await this.latest() });
-    if (then) await this.world.wait(0.3);
-    if (then === 'pause') await this.halt('pause', 5);
-    if (then === 'skip') await this.skip(application);
-    if (then === 'retry') await this.retry();
+    if (next) await this.world.wait(0.3);
+    if (next === 'pause') await this.halt('pause', 5);
+    if (next === 'skip') await this.skip(application);
+    if (next === 'retry') await this.retry();
   }
 
   /** Takes back what is due by `time`. What gets no answer is tried again the next time. */

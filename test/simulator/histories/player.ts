@@ -56,8 +56,8 @@ export class Player {
     const content = { version: 'v0' };
     await world.publishChart('1.0.0', content);
     await this.push(fleet.generator ? fleet.waves.flat() : NAMES, content);
-    // A rollback needs something to go back to.
-    const isAdopted = this.history.fleet.adopted || this.history.features?.onFailure === 'rollback';
+    // A rollback or a repair needs something to go back to.
+    const isAdopted = this.history.fleet.adopted || this.history.features?.isInstalled;
     if (isAdopted) {
       await world.apply({ ...fleet, managed: false });
       await world.wait(15);
@@ -178,7 +178,7 @@ export class Player {
       case 'halt':
         return person.halt(action.by, action.seconds);
       case 'rollBack':
-        return person.rollBack(action.resumeAfter, action.then, this.members().at(-1));
+        return person.rollBack(action.resumeAfter, action.next, this.members().at(-1));
     }
   }
 

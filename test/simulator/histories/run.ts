@@ -5,6 +5,7 @@ import { advances } from '../../support/checker/records';
 import { manifestOf } from '../../support/fleet-manifest';
 import { createSimulatedWorld, type SimulatedWorld, type SimulatedWorldOptions } from '../../support/simulated/world';
 import type { DrawnHistory } from './draw';
+import type { Person } from './person';
 import { Player } from './player';
 import { sightsInHindsight, watchForSights } from './sights';
 
@@ -32,7 +33,7 @@ export async function runHistory(history: DrawnHistory, start?: SimulatedWorldOp
   await player.install();
 
   for (const [action, seconds] of history.steps) {
-    if ('atRest' in action && action.atRest) await passUntilRest(world);
+    if (action.atRest) await passUntilRest(world, player.person);
     await player.play(action);
     await pass(world, seconds);
   }
@@ -88,13 +89,13 @@ async function expectTrueNotifications(world: SimulatedWorld) {
   await world.until(`true notifications, but one said: ${untrue?.notification.text}`, () => !untrue, 0);
 }
 
-/** Lets up to a minute pass, until the latest rollout has ended or waits. */
-async function passUntilRest(world: SimulatedWorld) {
+/** Lets up to two minutes pass, until the latest rollout has ended or waits. */
+async function passUntilRest(world: SimulatedWorld, person: Person) {
   const { rollouts } = world.stage.checker.history;
   const isMoving = () =>
     ['Preparing', 'Running', 'RollingBack'].includes([...rollouts.values()].at(-1)?.object.status.phase);
   await pass(world, 2);
-  for (let turn = 0; turn < 15 && isMoving(); turn++) await pass(world, 4);
+  for (let turn = 0; turn < 24 && (isMoving() || (await person.oblige())); turn++) await pass(world, 5);
 }
 
 /** Lets time pass. A backend that crashes is started again, as its Deployment would do. */

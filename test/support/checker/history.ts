@@ -124,7 +124,7 @@ export class History {
     const { object, undone, endedAt, created, syncs } = rollout;
     const wasOpen = this.rollouts.get(object.metadata.uid)?.endedAt === undefined;
     this.rollouts.set(object.metadata.uid, rollout);
-    if (!undone || !wasOpen || endedAt === undefined) return;
+    if (!undone || !wasOpen || endedAt === undefined || object.status.next?.undo) return;
     const lastAct = Math.max(...[created, ...syncs.values()].map(({ horizon }) => horizon.watched));
     if (this.resumedAt < lastAct) this.paused.set(endedAt, true);
   }

@@ -80,11 +80,12 @@ function idleCanary({ member, rollout }: Sent, layout: Layout, history: History)
   return idle && `${member.name} was changed after the canaries [${idle.names}], of which none changes.`;
 }
 
-/** Memory keeps a member in its last wave while any is unproved, or while it lacks that wave's approval. */
+/** Memory keeps a member in its last wave while any is unproved, or if the last rollout did not get past a gate. */
 function mayBeKeptFrom(index: number, name: string, rollout: RolloutHistory, layout: Layout, history: History) {
   const last = advances(history, rollout).at(-1);
   const lastIndex = ((last && seatOf(last, name)?.weight) ?? LEFT_OUT) - 1;
   if (!last || lastIndex <= index) return false;
-  if (layout.waves[lastIndex]?.approval && last.waveEnds[seatOf(last, name).wave] === undefined) return true;
+  const unpassed = last.plan.waves.slice(last.waveEnds.length).map(({ weight }) => layout.waves[weight - 1]);
+  if (unpassed.some((wave) => wave?.approval || wave?.before.length > 0)) return true;
   return [...rollout.places.keys()].some((other) => mayBeUnproved(history.member(other), rollout, history));
 }

@@ -11,10 +11,10 @@ const GATES = ['AwaitingApproval', 'Baking', 'Checking'];
 export const noSilence: Guarantee = {
   *onRecord({ object: { metadata, status }, plan }) {
     yield* explains(metadata.name, { code: status.reason, message: status.message });
-    if (!OPEN_PHASES.includes(status.phase)) return;
+    if (!plan || !OPEN_PHASES.includes(status.phase)) return;
     const words = new Set(status.message?.split(/[^\w-]+/));
     const namesWave = GATES.includes(status.reason) && status.message.includes(plan.waves[status.wavesPassed].name);
-    if (plan && !namesWave && !plan.members.some(({ name }) => words.has(name))) {
+    if (!namesWave && !plan.members.some(({ name }) => words.has(name))) {
       yield `${metadata.name} is ${status.phase}, and names no Application that it waits for: ${status.message}`;
     }
   },

@@ -60,7 +60,13 @@ export const rollback: Guarantee = {
   *onFact(fact, { rollouts, storedPause }) {
     if (fact.type !== 'view') return;
     for (const { undone, created, endedAt, object } of rollouts.values()) {
-      if (undone && endedAt < fact.horizon.read && !storedPause.during(created.horizon.watched).includes(true)) {
+      // One that gives way to another rollback leaves the pause to that.
+      if (
+        undone &&
+        !object.status.next?.undo &&
+        endedAt < fact.horizon.read &&
+        !storedPause.during(created.horizon.watched).includes(true)
+      ) {
         yield `${object.metadata.name} ended, and the scope was not paused.`;
       }
     }

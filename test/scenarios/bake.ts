@@ -1,0 +1,129 @@
+import type { World } from '../support/world';
+import { scenario, simulatorScenario } from './scenario';
+import {
+  everywhere,
+  installThen,
+  linger,
+  push,
+  pushUnrelated,
+  TWO_WAVES,
+  untilReasonIs,
+  untilShown,
+  versions,
+} from './steps';
+
+const V2 = everywhere(TWO_WAVES, { version: 'v2' });
+const WIDE = [['dev', 'test'], ['prod']];
+
+/** Waits for the first wave to bake, and returns when that will end. */
+export async function untilBaking(world: World): Promise<number> {
+  let end: string | undefined;
+  await world.until('the first wave bakes', async () => (end = (await world.view())?.waves[0].bakeEndsAt));
+  return Date.parse(end);
+}
+
+export const bake = [
+  scenario('the next wave waits for the bake, whose clock runs on through a restart', async (world) => {
+    const seconds = world.backend === 'simulator' ? 600 : 6;
+    const since = await installThen(world, { waves: TWO_WAVES, settings: [{ bake: `${seconds}s` }] });
+    const pushedAt = world.now();
+    await push(world, V2);
+    const end = await untilBaking(world);
+    expect(end).toBeGreaterThanOrEqual(pushedAt + seconds * 1000);
+    await world.stopBackend();
+    await world.wait(seconds / 3);
+    await world.startBackend();
+
+    const ends = new Set([end]);
+    await world.until('prod is sent a sync', async () => {
+      const shown = (await world.view())?.waves[0].bakeEndsAt;
+      if (shown) ends.add(Date.parse(shown));
+      return since.synced().includes('prod');
+    });
+    expect([...ends]).toEqual([end]);
+    expect(world.now()).toBeGreaterThanOrEqual(end);
+    if (world.backend === 'simulator') expect(world.now()).toBeLessThan(end + 5000);
+    await since.ends('Succeeded');
+  }),
+
+  scenario('a member that degrades in the bake fails the wave at once', async (world) => {
+    const since = await installThen(world, { waves: TWO_WAVES, settings: [{ bake: '2h' }] });
+    await push(world, V2);
+    await untilBaking(world);
+    await world.setHealth('dev', 'Degraded');
+    expect(await since.ends('Failed')).toMatchObject({
+      reason: 'DegradedInBake',
+      message: expect.stringContaining('dev'),
+    });
+    expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v1']);
+  }),
+
+  simulatorScenario('a member that degraded while the backend was down does not pass the bake', async (world) => {
+    const since = await installThen(world, { waves: TWO_WAVES, settings: [{ bake: '10m' }] });
+    await push(world, V2);
+    await untilBaking(world);
+    await world.stopBackend();
+    await world.setHealth('dev', 'Degraded');
+    await world.wait(900);
+    await world.startBackend();
+    await since.ends('Failed');
+    expect(since.synced()).toEqual(['dev']);
+  }),
+
+  simulatorScenario('a member that degrades in the bake counts against maxFailures', async (world) => {
+    const since = await installThen(world, { waves: WIDE, settings: [{ bake: '10m', maxFailures: 1 }] });
+    await push(world, everywhere(WIDE, { version: 'v2' }));
+    const end = await untilBaking(world);
+    await world.setHealth('test', 'Degraded');
+    await untilShown(world, 'test', { state: 'failed' });
+    expect((await since.ends('Succeeded')).message).toContain('1 failed');
+    expect(world.now()).toBeGreaterThanOrEqual(end);
+    expect((await world.live('prod')).version).toBe('v2');
+  }),
+
+  simulatorScenario('a member that is Progressing at the end of the bake holds the next wave', async (world) => {
+    const since = await installThen(world, { waves: TWO_WAVES, settings: [{ bake: '1m' }] });
+    await push(world, V2);
+    await untilBaking(world);
+    await world.setHealth('dev', 'Progressing');
+    await linger(world);
+    expect(since.synced()).toEqual(['dev']);
+    await world.setHealth('dev', 'Healthy');
+    await since.ends('Succeeded');
+  }),
+
+  simulatorScenario('a wave with nothing to prove does not bake', async (world) => {
+    const since = await installThen(world, { waves: TWO_WAVES, settings: [{ bake: '2h' }] });
+    await push(world, { prod: { version: 'v2' } });
+    await since.ends('Succeeded');
+    expect(since.synced()).toEqual(['prod']);
+  }),
+
+  simulatorScenario('a failed bake is done again in full after an unrelated commit', async (world) => {
+    const since = await installThen(world, { waves: TWO_WAVES, settings: [{ bake: '10m' }] });
+    await push(world, V2);
+    await untilBaking(world);
+    await world.setHealth('dev', 'Degraded');
+    await since.ends('Failed');
+    await world.setHealth('dev', 'Healthy');
+    const againAt = world.now();
+    await pushUnrelated(world);
+    await untilReasonIs(world, 'Baking');
+    await world.until('prod is sent a sync', () => since.synced().includes('prod'));
+    expect(world.now()).toBeGreaterThanOrEqual(againAt + 600_000);
+  }),
+
+  simulatorScenario("unrelated commits and a pause do not stop the bake's clock", async (world) => {
+    const since = await installThen(world, { waves: TWO_WAVES, settings: [{ bake: '10m' }] });
+    const r2 = await push(world, V2);
+    await untilBaking(world);
+    await pushUnrelated(world);
+    await world.pause(true);
+    await world.wait(900);
+    expect(since.synced()).toEqual(['dev']);
+    await world.pause(false);
+    await world.wait(30);
+    expect(await since.phases()).toEqual(['Succeeded']);
+    expect(since.sent().at(-1)).toEqual(['prod', r2]);
+  }),
+];
