@@ -91,7 +91,7 @@ export function summaryOf(rollout: FrozenRollout): Reason {
     held: inState('held'),
     skipped: inState('skipped'),
     deferred: inState('deferred'),
-    'could not be': inState('left'),
+    'left with the change': inState('left'),
     'deleted meanwhile': inState('dropped'),
     'left out': undoes === undefined ? leftOut : 0,
   })

@@ -73,14 +73,17 @@ export class ApplicationViews {
     if (member && progress.state === 'unaffected') return this.bystander(member, frozen.placedBy);
     const held = this.situation.held.has(name);
     const absence = member ? this.absenceOf(member) : held ? 'held' : undefined;
+    // Between rollouts, that it is away matters more than that it once passed.
+    const isDeferredSince = absence === 'deferred' && progress.state === 'passed' && hasEnded(rollout);
+    const shown: Part = isDeferredSince ? { ...part, progress: { ...progress, state: 'deferred' } } : part;
     const pins = frozen.pins.flatMap((index) => rollout.plan.pins[index] ?? []);
     const isPinned = pins.length === frozen.pins.length;
     return {
       ...this.liveState(member),
       name,
       project: member?.project ?? frozen.project,
-      state: stateOf(part, absence),
-      reason: reasonOf(part, member, absence) ?? (member && this.remarkOn(member)),
+      state: stateOf(shown, absence),
+      reason: reasonOf(shown, member, absence) ?? (member && this.remarkOn(member)),
       held,
       synced: progress.synced,
       placedBy: frozen.placedBy,
