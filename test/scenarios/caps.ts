@@ -50,6 +50,8 @@ function goesThrough(title: string, fleet: Fleet, waves: string[][]) {
     const since = await installThen(world, fleet);
     await pushAndHoldAt(world, waves[0][0], everywhere(fleet.waves, { version: 'v2' }));
     expect(await wavesShown(world)).toEqual(waves);
+    const saidEmpty = (await world.view()).diagnostics.filter(({ code }) => code === 'empty-wave');
+    expect(saidEmpty).toHaveLength(waves.filter((names) => names.length === 0).length);
     await world.release(waves[0][0]);
     await since.ends('Succeeded');
     await linger(world);
@@ -119,7 +121,7 @@ export const caps = [
     words('a'),
   ),
   goesThrough(
-    'C7: a wave that is left with nothing is shown, and passed',
+    'C7: a wave that is left with nothing says so, and is passed',
     staged(
       labelled('env', { prod: ['prod'], staging: ['staging'] }),
       [{ env: 'staging' }, 1, 1],
@@ -141,14 +143,19 @@ export const caps = [
 
   simulatorScenario('C8: the canary is found by dry runs when the head moves on meanwhile', async (world) => {
     const since = await installThen(world, regional());
-    await world.commit({ b: { version: 'v2' }, h: { version: 'v2' } });
+    const r2 = await world.commit({ b: { version: 'v2' }, h: { version: 'v2' } });
     await world.poll('h');
-    await world.until('the pins are taken', async () => (await world.rollouts()).at(1)?.status.pins?.length);
-    await world.commit({ a: { version: 'v3' } });
+    await world.until('the pins are taken', async () => (await world.rollouts()).at(1)?.status.reason === 'Comparing');
+    // At the head, a looks as if it changed, and b as if it did not.
+    await world.commit({ a: { version: 'v3' }, b: { version: 'v1' } });
     await since.ends('Succeeded');
+    expect(since.operations()).toContainEqual(expect.objectContaining({ application: 'b', dryRun: true }));
+    expect(since.sent()).toEqual(['b', 'h'].map((name) => [name, r2]));
+    expectInOrder(since.syncs(), words('b', 'h'), { version: 'v2' });
+
+    await world.poll();
     await since.ends('Succeeded', 2);
-    expect(since.synced()).toEqual(['b', 'h', 'a']);
-    expectInOrder(since.syncs().slice(0, 2), words('b', 'h'), { version: 'v2' });
+    expect(since.synced().slice(2)).toEqual(['a', 'b']);
   }),
 
   scenario('C9: a cluster is found by name and by server, and in-cluster has no labels', async (world) => {

@@ -1,4 +1,4 @@
-import type { EndpointName, World } from '../support/world';
+import type { EndpointName } from '../support/world';
 import { scenario, simulatorScenario } from './scenario';
 import {
   approve,
@@ -9,21 +9,19 @@ import {
   pushUnrelated,
   restartBackend,
   TWO_WAVES,
-  untilCalled,
+  type Since,
 } from './steps';
 
 const V2 = everywhere(TWO_WAVES, { version: 'v2' });
 
-const told = (world: World, endpoint: EndpointName = 'chat') =>
-  world.calls(endpoint).map(({ notification }) => notification);
-const events = (world: World, endpoint?: EndpointName) => told(world, endpoint).map(({ event }) => event);
+const events = (since: Since, endpoint: EndpointName = 'chat') => since.told(endpoint).map(({ event }) => event);
 
 export const notifications = [
   simulatorScenario('a rollout tells of its start, its wait for approval and its success, once each', async (world) => {
     const policy = { notify: ['chat'] };
     const since = await installThen(world, { waves: TWO_WAVES, policy, settings: [{}, { approval: true }] });
     await push(world, V2);
-    await untilCalled(world, 'chat', 2);
+    await world.until('chat is told twice', () => events(since).length >= 2);
     await pushUnrelated(world);
     await restartBackend(world);
     await linger(world);
@@ -33,7 +31,7 @@ export const notifications = [
     await linger(world);
     const rollout = (await world.rollouts()).at(-1).metadata.name;
     const common = { set: 'fleet', rollout, text: expect.stringContaining('fleet') };
-    expect(told(world)).toMatchObject(
+    expect(since.told('chat')).toMatchObject(
       ['started', 'waitingForApproval', 'succeeded'].map((event) => ({ event, ...common })),
     );
   }),
@@ -43,8 +41,8 @@ export const notifications = [
     await push(world, { ...V2, prod: { version: 'v2', hook: 'fails' } });
     await since.ends('RolledBack', 2);
     await linger(world);
-    expect(events(world).filter((event) => event !== 'started')).toEqual(['failed', 'rolledBack']);
-    expect(told(world).find(({ event }) => event === 'failed').text).toContain('prod');
+    expect(events(since).filter((event) => event !== 'started')).toEqual(['failed', 'rolledBack']);
+    expect(since.told('chat').find(({ event }) => event === 'failed').text).toContain('prod');
   }),
 
   scenario(
@@ -55,9 +53,9 @@ export const notifications = [
       world.answer('qa', { delay: 7200 });
       await push(world, V2);
       await since.ends('Succeeded');
-      await untilCalled(world, 'chat', 2);
-      expect(events(world)).toEqual(['started', 'succeeded']);
-      for (const endpoint of ['board', 'qa'] as const) expect(events(world, endpoint)).toContain('started');
+      await world.until('chat is told twice', () => events(since).length >= 2);
+      expect(events(since)).toEqual(['started', 'succeeded']);
+      for (const endpoint of ['board', 'qa'] as const) expect(events(since, endpoint)).toContain('started');
     },
   ),
 ];

@@ -60,7 +60,7 @@ export const promotion = [
       expect(next.syncs()).toHaveLength(12);
       expect(await next.phases()).toEqual(['Failed', 'RolledBack']);
       expect(await versions(world, WAVES)).toEqual(WAVES.flat().map(() => 'v2'));
-      const events = world.calls('chat').map(({ notification }) => notification.event);
+      const events = since.told('chat').map(({ event }) => event);
       expect([...new Set(events)]).toEqual(['started', 'waitingForApproval', 'succeeded', 'failed', 'rolledBack']);
     },
   ),

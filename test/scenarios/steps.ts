@@ -114,7 +114,8 @@ export type Since = Awaited<ReturnType<typeof follow>>;
 
 export async function follow(world: World) {
   const operationsBefore = world.operations().length;
-  const lastNumber = (await world.rollouts()).at(-1)?.spec.number ?? 0;
+  const earlier = await world.rollouts();
+  const lastNumber = earlier.at(-1)?.spec.number ?? 0;
 
   const operations = () => world.operations().slice(operationsBefore);
   const syncs = () => operations().filter(({ ours, dryRun }) => ours && !dryRun);
@@ -140,6 +141,12 @@ export async function follow(world: World) {
     synced: () => syncs().map(({ application }) => application),
     /** The same, each with the revisions that it was sent. */
     sent: () => syncs().map(({ application, revisions }) => [application, ...revisions]),
+    /** The notifications that an endpoint has had. The end of an earlier rollout may be told late, and is left out. */
+    told: (endpoint: EndpointName) =>
+      world
+        .calls(endpoint)
+        .map(({ notification }) => notification)
+        .filter(({ rollout }) => !earlier.some(({ metadata }) => metadata.name === rollout)),
     phases: async () => (await rollouts()).map(({ status }) => status.phase),
     ends,
     /** Waits for the first rollout, or the nth, to be in this open phase, and returns its status. */
