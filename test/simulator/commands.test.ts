@@ -161,17 +161,17 @@ describe('a command', () => {
       return [view.offers, ...view.waves.map(({ applications }) => applications[0].offers)].map(String);
     };
     await linger(world);
-    expect(await offers()).toEqual(['start,pause', 'hold', 'hold']);
+    expect(await offers()).toEqual(['start,pause,rollback', 'hold', 'hold']);
     await pushAndHoldAt(world, 'dev', { ...at('v2'), prod: { version: 'v2', hook: 'fails' } });
-    expect(await offers()).toEqual(['start,pause,abort', 'skip,hold', 'skip,hold']);
+    expect(await offers()).toEqual(['start,pause,abort,rollback', 'skip,hold', 'skip,hold']);
     await world.release('dev');
     await untilRuns(world, 'prod', { version: 'v2' });
     await since.ends('Failed');
     await linger(world);
-    expect(await offers()).toEqual(['start,pause,retry', 'hold', 'skip,hold']);
+    expect(await offers()).toEqual(['start,pause,retry,rollback', 'hold', 'skip,hold']);
     await world.act({ action: 'pause' });
     await world.act({ action: 'hold', application: 'dev' });
-    expect(await offers()).toEqual(['resume', 'release', 'hold']);
+    expect(await offers()).toEqual(['resume,rollback', 'release', 'hold']);
     expect(historyView.parse(await world.history()).rollouts[0]).toMatchObject({
       phase: 'Failed',
       failures: [{ code: 'SyncFailed', about: 'prod' }],
