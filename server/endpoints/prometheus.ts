@@ -87,7 +87,7 @@ function judgeSamples(samples: Sample[], { min, max }: Bounds, quote: Reply['quo
     return { outcome: 'fail', text: `${shown(worst.value, [min, max])} is ${verdict}${others}${series(worst)}` };
   }
   const undefinedOnes = samples.filter(({ value }) => Number.isNaN(value));
-  if (undefinedOnes[0]) return unusable(`NaN${share(undefinedOnes)}${series(undefinedOnes[0])}`);
+  if (undefinedOnes[0]) return unusable(`Not a number${share(undefinedOnes)}${series(undefinedOnes[0])}`);
   const worst = worstOf(samples);
   const among = samples.length > 1 ? ` (the worst of ${samples.length} series)` : '';
   return { outcome: 'pass', text: `${shown(worst.value, [min, max])}${among}${series(worst)}` };

@@ -1,10 +1,10 @@
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type { Document, ErrorCode, Node } from 'yaml';
 import { z } from 'zod';
+import { ENDPOINT_NAME } from '../config/check';
 import { alternatives, nearest } from '../config/diagnostics';
 import { parseDuration } from '../config/duration';
 
-const NAME = /^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$/;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const OUR_HEADERS =
   /^(accept-encoding|connection|content-(length|type)|expect|idempotency-key|keep-alive|transfer-encoding|upgrade)$/i;
@@ -85,7 +85,7 @@ const schema = fields(
       z
         .string()
         .regex(
-          NAME,
+          ENDPOINT_NAME,
           'The name of an endpoint has at most 63 letters, digits, ".", "_" and "-", and starts with a letter or digit.',
         ),
       endpoint,

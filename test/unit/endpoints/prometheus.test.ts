@@ -25,7 +25,7 @@ test.each([
   [['+Inf'], { max: 1 }, 'fail: Infinity is above 1: {n="0"}'],
   [['-Inf'], { min: 0 }, 'fail: -Infinity is below 0: {n="0"}'],
   [[], { max: 1 }, 'error: No data: the query selects no series'],
-  [[0, 'NaN'], { max: 1 }, 'error: NaN in 1 of 2 series: {n="1"}'],
+  [[0, 'NaN'], { max: 1 }, 'error: Not a number in 1 of 2 series: {n="1"}'],
   [['NaN', 2], { max: 1 }, 'fail: 2 is above 1 (1 of 2 series are out of range): {n="1"}'],
 ])('the values %j within %j give %s', (values, bounds, answer) => {
   expect(judge(vector(...values), bounds)).toBe(answer);
@@ -34,7 +34,7 @@ test.each([
 test('a scalar is judged as one series', () => {
   expect(judge(result('scalar', [1.5, '0.5']))).toBe('pass: 0.5');
   expect(judge(result('scalar', [1.5, '2']))).toBe('fail: 2 is above 1');
-  expect(judge(result('scalar', [1.5, 'NaN']))).toBe('error: NaN');
+  expect(judge(result('scalar', [1.5, 'NaN']))).toBe('error: Not a number');
 });
 
 test('partial data neither passes nor fails, but advice on style is no obstacle', () => {

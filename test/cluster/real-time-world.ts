@@ -1,0 +1,75 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { startController } from '../../server/controller/controller';
+import { MemoryCluster } from '../../server/demo/memory/cluster';
+import type { Endpoints } from '../../server/endpoints/endpoints';
+import { HttpEndpoints } from '../../server/endpoints/http-endpoints';
+import { parseSettings } from '../../server/endpoints/settings';
+import type { Answer } from '../../server/rollout/inquiry';
+import { systemClock as clock } from '../../server/runtime/clock';
+import type { Logger } from '../../server/runtime/logger';
+import { SET_NAME } from '../support/fleet-manifest';
+import { createStage } from '../support/simulated/stage';
+import { worldOn } from '../support/simulated/stage-world';
+import type { EndpointName } from '../support/world';
+
+const SET = { namespace: 'argocd', name: SET_NAME };
+const PACE = { queue: 10, apply: 50, workload: 100, hook: 50, cacheLag: 20, compare: 20 };
+const GRACE = 3000;
+
+export type NamedEndpoints = Partial<Record<EndpointName, { url: string; timeout?: string }>>;
+
+export function httpEndpoints(endpoints: NamedEndpoints, log: Logger): HttpEndpoints {
+  const settings = parseSettings(JSON.stringify({ endpoints }));
+  if (settings.flaws[0]) throw new Error(settings.flaws[0].cause);
+  return new HttpEndpoints({ endpoints: settings.endpoints, folder: __dirname }, { log });
+}
+
+/** The controller and its HTTP endpoints on the real clock. The cluster is in memory, so many can run at once. */
+export async function createRealTimeWorld(named: NamedEndpoints) {
+  const { namespace } = SET;
+  const cluster = new MemoryCluster(clock);
+  const horizon = () => ({ read: Date.now() - GRACE, watched: Date.now() - GRACE });
+  const stage = await createStage({ cluster, clock, namespace, horizon, pace: PACE });
+  const log = stage.trace.logger('backend');
+  const http = httpEndpoints(named, log);
+  const answers: Answer[] = [];
+
+  // The checker holds each sync against the answers that came before it.
+  const endpoints: Endpoints = {
+    names: http.names,
+    tell: (endpoint, notification) => http.tell(endpoint, notification),
+    async ask(inquiry) {
+      const { check, idempotencyKey } = inquiry;
+      const call = { endpoint: check.endpoint as EndpointName, kind: check.kind, idempotencyKey, askedAt: clock.now() };
+      const answer = await http.ask(inquiry);
+      answers.push(answer);
+      const reply = { status: 200, value: Number.parseFloat(answer.text) };
+      stage.observe({ type: 'answered', call: { ...call, reply, outcome: answer.outcome, answeredAt: clock.now() } });
+      return answer;
+    },
+  };
+  const where = { argocdNamespace: namespace, namespaces: [namespace] };
+  const controller = startController({ cluster, clock, log, readsClusters: true, endpoints, ...where });
+  const unavailable = (): never => {
+    throw new Error('This world neither restarts its backend nor counts its writes.');
+  };
+
+  const world = worldOn(stage, {
+    backend: 'cluster',
+    startBackend: unavailable,
+    writes: unavailable,
+    stopBackend: () => controller.stop(),
+    disconnect: () => http.close(),
+    view: async () => controller.view(SET),
+    history: async () => controller.history(SET),
+    act: (command) => controller.command(SET, { command, by: 'admin', authorize: () => ({ mayOverride: true }) }),
+    wait: (seconds) => delay(seconds * 1000),
+    async until(condition, seconds = 60) {
+      for (const limit = Date.now() + seconds * 1000; Date.now() < limit; await delay(50)) {
+        if (await condition()) return true;
+      }
+      return Boolean(await condition());
+    },
+  });
+  return { ...world, answers };
+}
