@@ -105,6 +105,9 @@ spec:
                     message: { type: string }
                     about: { type: string }
                 undoes: { type: string, description: The rollout that this rollback takes back. }
+                askedApproval:
+                  description: The index of the last wave that has waited for its approval.
+                  type: integer
                 bakingSince:
                   description: When the present wave's bake and after checks began.
                   type: string

@@ -199,6 +199,8 @@ export interface Rollout {
   messages: Message[];
   /** Why the rollout is to end as Failed. */
   failure?: Reason;
+  /** The index of the last wave that has waited for its approval. */
+  askedApproval?: number;
   /** When the present wave's bake and `after` checks began. */
   bakingSince?: number;
   /** Oldest first. */

@@ -100,7 +100,8 @@ export function run(agenda: Agenda, situation: Situation, before: FrozenRollout)
     status = doubt ?? front.wait ?? blockerOf(present?.seats ?? [], before);
   }
   const phase = status.phase === 'Running' && isRollback(before) ? 'RollingBack' : status.phase;
-  return { ...report, rollout: { ...rollout, phase, reason: status.reason } };
+  const askedApproval = status.reason.code === 'AwaitingApproval' ? wave : rollout.askedApproval;
+  return { ...report, rollout: { ...rollout, phase, reason: status.reason, askedApproval } };
 }
 
 function findEnding(

@@ -44,6 +44,7 @@ export interface WaveRollout extends KubeObject {
     claims?: Claim[];
     messages?: Message[];
     failure?: Reason;
+    askedApproval?: number;
     bakingSince?: string;
     checks?: StoredCheck[];
     undoes?: string;

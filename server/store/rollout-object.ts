@@ -11,6 +11,8 @@ const MOST_PINS = 10;
 const LONGEST_MESSAGE = 1200;
 const LONGEST_ANSWER = 210;
 const LONGEST_LABEL = 63;
+/** Only the copy for the history is clipped. The plan has the whole name. */
+const LONGEST_WAVE_NAME = 75;
 
 const timestamp = (time: number): string => new Date(time).toISOString();
 const timestampIf = (time: number | undefined): string | undefined => (time === undefined ? time : timestamp(time));
@@ -63,7 +65,9 @@ export function encodeStatus(rollout: Rollout, plan?: PlanPointer): WaveRollout[
     pins: rollout.plan.pins
       .slice(0, MOST_PINS)
       .map(({ repoURL, chart, targetRevision, revision }) => ({ repoURL, chart, targetRevision, revision })),
-    waves: rollout.plan.waves.slice(0, MOST_WAVE_ENDS).map(({ name, weight }) => ({ name, weight })),
+    waves: rollout.plan.waves
+      .slice(0, MOST_WAVE_ENDS)
+      .map(({ name, weight }) => ({ name: clipped(name, LONGEST_WAVE_NAME), weight })),
     counts: countsOf(rollout),
     wavesPassed: rollout.wave,
     waveEnds: rollout.waveEnds.map(timestamp),
@@ -71,6 +75,7 @@ export function encodeStatus(rollout: Rollout, plan?: PlanPointer): WaveRollout[
     claims: rollout.claims,
     undoes: rollout.plan.undoes,
     failure: rollout.failure && { ...rollout.failure, message: clipped(rollout.failure.message) },
+    askedApproval: rollout.askedApproval,
     bakingSince: timestampIf(rollout.bakingSince),
     checks:
       rollout.checks.length === 0
@@ -104,6 +109,7 @@ export function decodeRollout({ metadata, spec, status }: WaveRollout, plan: Fro
     claims: status.claims ?? [],
     messages: status.messages ?? [],
     failure: status.failure,
+    askedApproval: status.askedApproval,
     bakingSince: timeIf(status.bakingSince),
     checks: (status.checks ?? []).map(({ since, last, ...check }) => ({
       ...check,

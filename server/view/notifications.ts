@@ -34,16 +34,12 @@ export function notificationsBetween(
     });
   };
   if (isFrozen(after) && !before?.plan) add('started', `has started ${changeOf(after)}. ${after.trigger.message}`);
-  if (awaitsApproval(after) && !(before?.wave === after.wave && awaitsApproval(before))) {
+  if (after.askedApproval !== before?.askedApproval) {
     add('waitingForApproval', `needs an approval. ${after.reason.message}`);
   }
   const ending = ENDINGS[after.phase];
   if (ending && !(before && hasEnded(before))) add(ending[0], `${ending[1]}. ${after.reason.message}`);
   return notifications;
-}
-
-function awaitsApproval({ reason }: Rollout): boolean {
-  return reason.code === 'AwaitingApproval';
 }
 
 function changeOf({ plan }: FrozenRollout): string {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { deflateRawSync } from 'node:zlib';
 import { fingerprint } from '../../../server/argocd/fingerprint';
+import { MOST_CHECKS } from '../../../server/rollout/gates';
 import { UNTOUCHED } from '../../../server/rollout/record';
 import { logged } from '../../../server/steering/decision';
 import { decodePlan, encodePlan } from '../../../server/store/plan-chunks';
@@ -11,6 +12,7 @@ const LIMIT = 256 * 1024;
 const noise = (seed) => createHash('sha256').update(String(seed)).digest();
 const hex = (seed, length) => noise(seed).toString('hex').slice(0, length);
 const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+const STATES = 'pending syncing applied passed failed dropped held skipped deferred left unaffected'.split(' ');
 const size = (object) => Buffer.byteLength(JSON.stringify(object));
 
 /** As large and as little compressible as a rollout gets: a stream and a wave per member, every list full. */
@@ -24,6 +26,8 @@ function worstRollout(count) {
     by: name,
     after: name,
     pin,
+    undo: true,
+    despitePause: true,
     skip: many(5, (i) => ({ uid: hex(i, 36), spec: hex(i, 16), revisions: many(10, (j) => hex(j, 40)) })),
   };
   const deed = { action: 'skip', by: name, at: '2026-01-01T00:00:00Z', comment: '\0'.repeat(500), application: name };
@@ -39,8 +43,15 @@ function worstRollout(count) {
     waveEnds: many(200, (index) => 2_000 + index),
     plan: {
       onNewChange: 'finish',
+      undoes: name,
       pins: many(count, (i) => ({ key: `k${i}`, repoURL: hex(i, 60), targetRevision: 'HEAD', revision: hex(-i, 40) })),
-      waves: many(count, (i) => ({ name: '語'.repeat(63), weight: i, maxParallel: 1, waitFor: 'healthy', timeout: 1 })),
+      waves: many(count, (i) => ({
+        name: '語'.repeat(i % 9 ? 29 : 63),
+        weight: i,
+        maxParallel: 1,
+        waitFor: 'healthy',
+        timeout: 1,
+      })),
       members: many(count, (i) => ({
         uid: hex(`u${i}`, 36),
         name: hex(`n${i}`, 63),
@@ -51,7 +62,7 @@ function worstRollout(count) {
     },
     progress: many(count, (i) => {
       const bytes = noise(i);
-      const state = ['pending', 'syncing', 'applied', 'passed', 'failed', 'dropped', 'held', 'skipped'][bytes[0] % 8];
+      const state = STATES[bytes[0] % STATES.length];
       const flags = ['synced', 'touched', 'mustSync', 'applied', 'pruned', 'diverged', 'approved', 'differed'].map(
         (flag, bit) => [flag, bytes[1 + bit] > 127],
       );
@@ -64,6 +75,18 @@ function worstRollout(count) {
       replaces: `${hex(member, 16)}@2026-01-01T00:00:00Z`,
     })),
     messages: many(20, (i) => ({ application: 'a'.repeat(250) + i, ...reason })),
+    failure: { ...reason, about: name },
+    askedApproval: 19_000,
+    bakingSince: 1_700,
+    checks: many(MOST_CHECKS, (i) => ({
+      wave: 19_000 + i,
+      when: 'before',
+      index: 9,
+      state: 'asking',
+      failures: 1_000,
+      since: 1_600,
+      last: { outcome: 'pending', text: long, askedAt: 1_650 },
+    })),
     frozenAt: 1_500,
     request,
     next: request,
@@ -90,7 +113,13 @@ test('no object of a 20,000-member rollout passes 256 KiB, and it opens whole', 
 
   const opened = decodeRollout(object, decodePlan(chunks));
   const withoutMessages = (record) =>
-    fingerprint({ ...record, reason: record.reason.code, messages: record.messages.length });
+    fingerprint({
+      ...record,
+      reason: record.reason.code,
+      failure: { ...record.failure, message: '' },
+      messages: record.messages.length,
+      checks: record.checks.map((check) => ({ ...check, last: { ...check.last, text: '' } })),
+    });
   expect(withoutMessages(opened)).toBe(withoutMessages(rollout));
 });
 
@@ -102,6 +131,12 @@ test('the packed progress has the documented layout', () => {
   ];
   expect(unpackProgress(deflateRawSync(bytes).toString('base64'))).toEqual(progress);
   expect(unpackProgress(packProgress(progress))).toEqual(progress);
+});
+
+test('each state has its documented number', () => {
+  const bytes = Buffer.alloc(6 * STATES.length);
+  bytes.set([...STATES.keys()]);
+  expect(unpackProgress(deflateRawSync(bytes).toString('base64')).map(({ state }) => state)).toEqual(STATES);
 });
 
 test('a fingerprint is the SHA-256 of the value in a list, with sorted keys', () => {
