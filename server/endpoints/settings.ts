@@ -100,7 +100,7 @@ export function parseSettings(text: string): { endpoints: EndpointSettings[]; fl
   const lines = new LineCounter();
   // With these types alone, `007` stays as it was written.
   const options = { schema: 'failsafe', customTags: ['null' as const], merge: true, logLevel: 'error' as const };
-  const document = parseDocument(text, { ...options, lineCounter: lines });
+  const document = parseDocument(text.replace(/\r\n?/g, '\n'), { ...options, lineCounter: lines });
   const syntax = syntaxFlaw(document);
   if (syntax) return { endpoints: [], flaws: [{ line: lines.linePos(syntax.offset).line, cause: syntax.cause }] };
 

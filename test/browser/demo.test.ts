@@ -37,17 +37,22 @@ const viewNow = async () => (await fetch(url + SET, { headers: WITNESS })).json(
 const syncedByWave = async () =>
   (await viewNow()).waves.map(({ applications }) => applications.filter(({ synced }) => synced).length);
 
+/** In both themes, the dark one in a narrow window. */
 async function expectAccessible(name) {
-  for (const [theme, other] of [
-    ['light', 'Dark theme'],
-    ['dark', 'Light theme'],
+  for (const [theme, other, nextWidth] of [
+    ['light', 'Dark theme', 700],
+    ['dark', 'Light theme', 1440],
   ]) {
     await page.mouse.move(0, 0);
     await page.locator(`.theme-${theme}`).waitFor();
     await photograph(page, `demo-${name}-${theme}`);
     expect(await violations(page)).toEqual([]);
+    expect(await page.evaluate('document.documentElement.scrollWidth - innerWidth')).toBeLessThanOrEqual(0);
     await click(other);
+    await page.setViewportSize({ width: nextWidth, height: 900 });
   }
+  // The tab lays itself out for the new width.
+  await page.evaluate('new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))');
 }
 
 test('a flaky commit fails, is retried, waits for approval, is paused and resumed, and ends in the history', async () => {
@@ -150,6 +155,41 @@ test('a healthy commit fails the metric, is rolled back in reverse order, and th
   await open('History');
   await page.getByRole('button', { name: /^Rollback 3 Rolled back Undoes rollout 2/ }).waitFor();
   await expectAccessible('rollback-history');
+}, 300_000);
+
+test('a rollback that fails says where, and is continued once that place is mended', async () => {
+  await click('Push a commit that raises errors');
+  await untilSummary(page, /Rollout 2Failed/);
+  await click('Break staging');
+  await page.getByRole('button', { name: 'Mend staging' }).waitFor();
+  await act(page, 'Roll back');
+  await untilSummary(page, /Rollback 3Failed.*The rollback stopped at shop-staging-\S+, in staging/);
+  expect(await cardOf('shop-prod-eu-1').textContent()).toContain('Rolled back');
+  await expectAccessible('rollback-failed');
+
+  await click('Mend staging');
+  await page.getByRole('button', { name: 'Break staging' }).waitFor();
+  await act(page, 'Continue rollback');
+  await untilSummary(page, /Rollback 4Rolled back/);
+  expect(await cardOf('shop-staging-eu-1').textContent()).toContain('Rolled back');
+  await expectAccessible('rollback-continued');
+}, 300_000);
+
+test('drift is shown and repaired, and prod carries the one cluster that a commit fails on', async () => {
+  await expectAccessible('adopted');
+  const wasShown = await noteWhatIsShown();
+  await click('Cause drift');
+  await cardOf('shop-staging-us-1').getByText('drifted', { exact: true }).waitFor();
+  await photograph(page, 'demo-drift');
+  await cardOf('shop-staging-us-1').getByText('Synced', { exact: true }).waitFor();
+  expect(await wasShown(/shop-staging-us-1 has drifted in Deployment/)).toBe(true);
+
+  await click('Push a commit that fails on one cluster');
+  await untilSummary(page, /Rollout 2Waiting.*approve prod/);
+  await act(page, 'Approve prod');
+  await untilSummary(page, /Rollout 2Succeeded.*9 of 10.*1 failed/);
+  expect(await wave('prod').textContent()).toMatch(/Passed.*1 of 1 failure allowed.*shop-prod-us-3Failed/);
+  await expectAccessible('carried');
 }, 300_000);
 
 test('a viewer sees the gate, also from an Application’s page, and cannot open it', async () => {

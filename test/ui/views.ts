@@ -220,7 +220,7 @@ const rollingBack = open(
 /** Once a rollback has ended, the waves are today's again, in their own order. */
 const afterRollback = (phase, message, first, second, rest) =>
   open(
-    'Paused',
+    phase,
     message,
     {
       ...RESUMABLE,
@@ -262,6 +262,7 @@ function gatedFleet(sizes, perSide, leftOut) {
   };
 }
 
+const DRIFT = { code: 'Drifted', message: 'shop-canary has drifted in Deployment/shop, which selfHeal repairs.' };
 const CAPPED = { placedBy: 'over maxTargets of rule 2 (canary)' };
 
 const MARKUP = '<img src=x onerror=alert(1)>';
@@ -409,19 +410,24 @@ export const VIEWS = {
       leftOut: [application('shop-edge-1', 'idle', CAPPED), application('shop-edge-2', 'idle', CAPPED)],
     }),
   ),
+  drifted: ended(
+    'Succeeded',
+    'Every wave has succeeded.',
+    threeWaves('passed', canary('passed', { sync: 'OutOfSync', reason: DRIFT }), ['passed', prod('passed')]),
+  ),
   rollingBack,
   rolledBack: afterRollback(
     'RolledBack',
-    'The set is paused.',
+    'shop-7 is rolled back: 2 taken back, 1 left with the change. Revert the change before you resume the set.',
     ['passed', [back('shop-dev-eu', 'passed'), back('shop-dev-us', 'left', { undo: 'cannot' })]],
     ['passed', [back('shop-canary', 'passed')]],
   ),
   rollbackFailed: afterRollback(
     'Failed',
-    'The sync of shop-canary failed.',
+    'The rollback stopped at shop-canary, in canary. The sync of shop-canary failed.',
     ['pending', [back('shop-dev-eu', 'pending', { undo: 'yes' })]],
     ['failed', [back('shop-canary', 'failed', { undo: 'yes' })]],
-    { phase: 'Failed', offers: ['resume', 'retry', 'rollback'], resolution: { action: 'retry' } },
+    { offers: ['resume', 'retry', 'rollback'], resolution: { action: 'retry' } },
   ),
   sixtyGated: gatedFleet([2, 10, 30, 10], 1, 8),
   sixtyGoingBack: fleetGoingBack([30, 20, 10]),

@@ -6,7 +6,11 @@ import type { DemoFleet } from './fleet';
 
 /** The routes behind the page's own buttons. */
 export function controlApi(fleet: DemoFleet, endpoints: SimulatedEndpoints): Router {
-  const state = (): DemoState => ({ drainable: fleet.drainable(), chat: endpoints.lastTold?.text });
+  const state = (): DemoState => ({
+    drainable: fleet.drainable(),
+    isStagingBroken: fleet.isStagingBroken(),
+    chat: endpoints.lastTold?.text,
+  });
   const router = Router()
     .get('/set', async (_request, response) => response.json(await readSet(fleet.cluster, fleet.set)))
     .get('/state', (_request, response) => response.json(state()))
@@ -17,6 +21,12 @@ export function controlApi(fleet: DemoFleet, endpoints: SimulatedEndpoints): Rou
   for (const verb of ['drain', 'restore']) {
     router.post(`/${verb}`, async (_request, response) => {
       await fleet.setDrained(verb === 'drain');
+      response.json(state());
+    });
+  }
+  for (const verb of ['break', 'mend']) {
+    router.post(`/${verb}`, (_request, response) => {
+      fleet.setStagingBroken(verb === 'break');
       response.json(state());
     });
   }

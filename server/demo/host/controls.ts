@@ -6,6 +6,10 @@ export const COMMITS = {
     label: 'Push a commit that raises errors',
     outlook: 'It will be Healthy, and fail the canaries’ metric. Roll it back then.',
   },
+  'local-commit': {
+    label: 'Push a commit that fails on one cluster',
+    outlook: 'Approve prod, which may carry one failure.',
+  },
   'flaky-commit': { label: 'Push a flaky commit', outlook: 'It will fail in staging, and pass on a retry.' },
   'bad-commit': { label: 'Push a bad commit', outlook: 'It will fail in staging until a good commit follows.' },
 };
@@ -16,6 +20,7 @@ export const COMMIT_KINDS = Object.keys(COMMITS) as CommitKind[];
 /** What the page shows besides the tab. */
 export interface DemoState {
   drainable: { name: string; drained: boolean };
+  isStagingBroken: boolean;
   /** The text of the last notification. */
   chat?: string;
 }

@@ -9,7 +9,7 @@ import type { Content } from '../content';
 import { SimulatedGit } from '../git';
 import { MemoryCluster } from '../memory/cluster';
 import type { CommitKind } from './controls';
-import { applicationSet, REPOSITORY, SET, sitesOf, SIZES, type Site } from './shop';
+import { applicationSet, namespaceOf, REPOSITORY, SET, sitesOf, SIZES, type Site } from './shop';
 
 /** What an Application's cluster runs at this moment, whatever Argo CD believes. */
 export interface Running {
@@ -26,6 +26,9 @@ export interface DemoFleet {
   /** The one production cluster that can be drained. */
   drainable(): { name: string; drained: boolean };
   setDrained(drained: boolean): Promise<void>;
+  /** While it is, every sync there fails, whatever its revision. */
+  isStagingBroken(): boolean;
+  setStagingBroken(broken: boolean): void;
   /** Edits a live Deployment behind Argo CD's back. Returns the name of its Application. */
   drift(): string;
   running(application: string): Running;
@@ -51,13 +54,16 @@ export async function startDemoFleet({ applications = SIZES.usual, clock, log }:
   const cluster = new MemoryCluster(clock);
   const git = new SimulatedGit();
   const argocd = new SimulatedArgoCd({ cluster, namespace: SET.namespace, git, clock, log, pace: AT_ONCE });
+  const { missingNamespaces } = argocd.workloads;
   const releases = new Map<string | undefined, CommitKind>();
 
   const push = (kind: CommitKind): string => {
     const version = `1.${releases.size}.0`;
     releases.set(version, kind);
-    const hookOf = (name: string): Content['hook'] =>
-      kind === 'bad-commit' ? 'fails' : kind === 'flaky-commit' && name === inStaging ? 'failsOnce' : 'passes';
+    const hookOf = (name: string): Content['hook'] => {
+      if (kind === 'bad-commit' || (kind === 'local-commit' && name === names.at(-1))) return 'fails';
+      return kind === 'flaky-commit' && name === inStaging ? 'failsOnce' : 'passes';
+    };
     const directories = Object.fromEntries(names.map((name) => [name, { version, hook: hookOf(name) }]));
     const commit = git.commit(REPOSITORY, { directories });
     for (const name of names) void argocd.refresh(name);
@@ -97,6 +103,8 @@ export async function startDemoFleet({ applications = SIZES.usual, clock, log }:
       await cluster.patch('Secret', clusterSecretRef(SET.namespace, drainable.name), { metadata: { labels } });
       drainable.drained = drained;
     },
+    isStagingBroken: () => missingNamespaces.has(namespaceOf('staging')),
+    setStagingBroken: (broken) => void missingNamespaces[broken ? 'add' : 'delete'](namespaceOf('staging')),
     drift() {
       argocd.workloads.drift(inStaging, 'edited-by-hand');
       return inStaging;

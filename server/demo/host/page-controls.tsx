@@ -33,6 +33,11 @@ export function TroubleBar(teller: Teller): React.ReactElement {
     setState(await ask<DemoState>('POST', drained ? 'demo/restore' : 'demo/drain'));
     return drained ? `${name} is back, and gets what it has missed.` : `${name} is drained. Rollouts go round it.`;
   };
+  const isBroken = state?.isStagingBroken;
+  const turnStaging = async (): Promise<string> => {
+    setState(await ask<DemoState>('POST', isBroken ? 'demo/mend' : 'demo/break'));
+    return isBroken ? 'Syncs in staging work again.' : 'Every sync in staging now fails, also that of a rollback.';
+  };
   const drift = async (): Promise<string> => {
     const { application } = await ask<{ application: string }>('POST', 'demo/drift');
     return `Edited ${application} by hand. selfHeal repairs it, unless the set is paused or a change is on its way there.`;
@@ -46,6 +51,7 @@ export function TroubleBar(teller: Teller): React.ReactElement {
         <button onClick={() => tell(teller, turnCluster())}>
           {drained ? 'Restore' : 'Drain'} {name}
         </button>
+        <button onClick={() => tell(teller, turnStaging())}>{isBroken ? 'Mend' : 'Break'} staging</button>
         <button onClick={() => tell(teller, drift())}>Cause drift</button>
       </div>
       <p title={state?.chat}>{state?.chat && `Simulated chat: ${state.chat}`}</p>

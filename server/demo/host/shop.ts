@@ -8,6 +8,8 @@ export const SET: Ref = { namespace: 'argocd', name: 'shop' };
 export const REPOSITORY = 'https://git.example.com/shop/deploy.git';
 export const SIZES = { least: 3, usual: 10, most: 5000 };
 
+export const namespaceOf = (env: string): string => `shop-${env}`;
+
 const REGIONS = ['eu', 'us', 'ap'];
 
 /** A cluster, with the one Application that it has. */
@@ -67,13 +69,13 @@ export function applicationSet(sites: Site[]): ApplicationSet {
     kind: 'ApplicationSet',
     metadata: { ...SET, annotations: { [SYNCSET_ANNOTATION]: syncset(canaries), [POLICY_ANNOTATION]: POLICY } },
     spec: {
-      generators: [{ list: { elements: sites.map(({ cluster }) => ({ cluster })) } }],
+      generators: [{ list: { elements: sites.map(({ cluster, env }) => ({ cluster, env })) } }],
       template: {
         metadata: { name },
         spec: {
           project: 'default',
           source: { repoURL: REPOSITORY, path: name, targetRevision: DEFAULT_BRANCH },
-          destination: { name: '{{cluster}}', namespace: 'shop' },
+          destination: { name: '{{cluster}}', namespace: namespaceOf('{{env}}') },
           syncPolicy: { retry: { limit: 0 } },
         },
       },

@@ -84,6 +84,28 @@ test('a commit that raises errors is Healthy and fails the metric, and once roll
   expect((await settle()).resolution.action).toBe('approve');
 });
 
+test('a rollback stops at a broken staging, says so, and goes on once that is mended', async () => {
+  const { fleet, settle, act, versions } = await start();
+  fleet.push('erring-commit');
+  await settle();
+  fleet.setStagingBroken(true);
+  expect((await act({ action: 'rollback' })).reason).toMatchObject({
+    code: 'RollbackFailed',
+    message: expect.stringContaining('in staging'),
+  });
+  expect(versions()).toEqual(['1.1.0', '1.0.0', '1.0.0']);
+  fleet.setStagingBroken(false);
+  expect((await act()).phase).toBe('RolledBack');
+  expect(fleet.running('shop-staging-eu-1').version).toBe('1.0.0');
+});
+
+test('prod carries the one cluster that a commit fails on', async () => {
+  const { fleet, settle, act } = await start();
+  fleet.push('local-commit');
+  await settle();
+  expect(await act()).toMatchObject({ phase: 'Succeeded', rollout: { counts: { passed: 9, failed: 1 } } });
+});
+
 test('a bad commit fails in staging however often it is tried, and a flaky one only once', async () => {
   const { fleet, settle, act, versions } = await start();
   fleet.push('bad-commit');

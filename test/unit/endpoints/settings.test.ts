@@ -40,6 +40,10 @@ test('values come from the file itself or from files beside it, as Windows saves
   ]);
 });
 
+test('a line may end in CR alone', () => {
+  expect(read(`# A comment\n${qa(URL_LINE)}`.replaceAll('\n', '\r'))).toMatchObject([{ url: 'https://qa.invalid/' }]);
+});
+
 test('anchors and merges work', () => {
   const text = 'endpoints:\n  a: &a {url: "http://a.invalid", timeout: 3s}\n  b: {<<: *a, url: "http://b.invalid"}';
   expect(read(text)[1]).toMatchObject({ name: 'b', url: 'http://b.invalid/', timeout: 3000 });
