@@ -28,7 +28,10 @@ const SENTENCES = {
   Settling: (set: string) => `Waiting for the ApplicationSet controller to finish a pass over ${set}.`,
   GeneratorError: (set: string, cause: string) => `Waiting until ${set} generates its Applications again: ${cause}`,
   Pinning: (names: string) => `Waiting for Argo CD to compare ${names}, which fixes the revisions to roll out.`,
+
+  // At either end of a rollback.
   Undoing: () => 'The rollback is about to begin.',
+  Pausing: (scope: string) => `Waiting for ${scope} to be paused, which ends the rollback.`,
 
   // Why a wave waits.
   Checking: (endpoint: string, when: string, wave: string) =>
@@ -142,6 +145,7 @@ const IMPERSONAL: ReadonlySet<ReasonCode> = new Set([
   'Requested',
   'Settling',
   'Undoing',
+  'Pausing',
   'Checking',
   'Baking',
   'EarlierWave',

@@ -6,6 +6,7 @@ import type { Inquiry } from './inquiry';
 import { notice } from './notice';
 import { opened, requested } from './open';
 import { prepare } from './prepare';
+import { reason } from './reasons';
 import { ended, hasEnded, isFrozen, isRollback, type Rollout } from './record';
 import { freezeRollback, withRollbackOnFailure } from './rollback';
 import { run, type Report } from './run';
@@ -48,10 +49,11 @@ export function step(situation: Situation, scratch: Scratch, receipts: readonly 
  * back. It is not paused any sooner, so that the emergency stop works on a rollback too.
  */
 function turn(situation: Situation, rollout: Rollout): Pick<Step, 'rollout' | 'pause'> {
-  const { latest, paused } = situation;
+  const { latest, paused, scope } = situation;
   if (!isRollback(rollout)) return { rollout: withRollbackOnFailure(situation, rollout) };
   if (!latest || !hasEnded(rollout) || rollout.next || paused) return { rollout };
-  return { rollout: { ...rollout, phase: latest.phase, reason: latest.reason, endedAt: undefined }, pause: true };
+  const wait = reason('Pausing', scope);
+  return { rollout: { ...rollout, phase: 'RollingBack', reason: wait, endedAt: undefined }, pause: true };
 }
 
 function carryOn(agenda: Agenda, situation: Situation, open: Rollout): Pick<Step, 'rollout' | 'report'> {

@@ -51,6 +51,10 @@ function worstRollout(count) {
         maxParallel: 1,
         waitFor: 'healthy',
         timeout: 1,
+        maxFailures: 1,
+        bake: 1,
+        before: [],
+        after: [],
       })),
       members: many(count, (i) => ({
         uid: hex(`u${i}`, 36),
