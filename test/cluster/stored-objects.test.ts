@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { request } from 'undici';
 import { connect } from '../../server/cluster/kubernetes/connect';
 import { SimulatedArgoCd } from '../../server/demo/argocd/argocd';
@@ -6,22 +9,19 @@ import { SimulatedGit } from '../../server/demo/git';
 import { render } from '../../server/demo/render';
 import { systemClock } from '../../server/runtime/clock';
 import { createLogger } from '../../server/runtime/logger';
+import format1Gates from '../fixtures/format-1-gates.json';
 import format1 from '../fixtures/format-1.json';
 import { backendClient } from '../support/backend-client';
 import { AS_ADMIN, startBackendProcess } from '../support/backend-process';
 import { newRequest } from '../support/checker/facts';
 import { startControlPlane, type ControlPlane } from '../support/control-plane';
+import { serveEndpoints } from '../support/endpoint-server';
 import { eventually } from '../support/eventually';
 import { REPOSITORY } from '../support/fleet-manifest';
 import { restore } from '../support/restore';
 
-/**
- * Never record a fixture again: it is what users have in their clusters. This one has a rollout that succeeded, one that
- * failed, and one in mid-run. There dev has passed, and in the approved last wave east is synced and not yet Healthy,
- * north is held, and west waits for the one slot.
- */
+/** Never record a fixture again: it is what users have in their clusters. */
 
-const namespace = 'argocd';
 const stops = [];
 let plane: ControlPlane;
 beforeAll(async () => void (plane = await startControlPlane()));
@@ -31,7 +31,7 @@ afterAll(async () => {
 });
 
 /** Argo CD as the fixture left it. Returns the syncs that are requested from now on. */
-async function startArgocd(cluster, { commits, objects }) {
+async function startArgocd(cluster, namespace, { commits, objects }) {
   const git = new SimulatedGit();
   git.commit(REPOSITORY);
   for (const directories of commits) git.commit(REPOSITORY, { directories });
@@ -58,20 +58,21 @@ async function startArgocd(cluster, { commits, objects }) {
   return syncs;
 }
 
-test('case 32: the objects of format 1 open whole, and their rollout goes on', async () => {
+/** Restores a fixture in a namespace of its own, and starts Argo CD and the backend on it. */
+async function open(fixture, namespace, args = []) {
   const kubeconfig = await plane.prepareNamespace(namespace);
   const cluster = connect({ kubeconfig: plane.adminKubeconfig(namespace) });
   stops.push(() => cluster.close());
-  await restore(cluster, namespace, format1.objects);
-  const stored = format1.objects.filter(({ kind }) => kind === 'WaveRollout');
+  await restore(cluster, namespace, fixture.objects);
+  const stored = fixture.objects.filter(({ kind }) => kind === 'WaveRollout');
   const read = (name) => cluster.get('WaveRollout', { namespace, name });
   // The CRD drops any field that it does not know.
   for (const { metadata, spec, status } of stored) expect(await read(metadata.name)).toMatchObject({ spec, status });
 
-  const syncs = await startArgocd(cluster, format1);
-  const backend = await startBackendProcess({ kubeconfig });
+  const syncs = await startArgocd(cluster, namespace, fixture);
+  const backend = await startBackendProcess({ kubeconfig, args });
   stops.push(backend.kill);
-  const { view, history, act } = backendClient(
+  const client = backendClient(
     async (application, route, body) => {
       const headers = {
         ...AS_ADMIN,
@@ -86,6 +87,13 @@ test('case 32: the objects of format 1 open whole, and their rollout goes on', a
     () => ['dev'],
   );
 
+  return { ...client, stored, read, syncs };
+}
+
+// A rollout that succeeded, one that failed, and one in mid-run. There dev has passed, and in the approved last wave east
+// is synced and not yet Healthy, north is held, and west waits for the one slot.
+test('case 32: the objects of format 1 open whole, and their rollout goes on', async () => {
+  const { stored, read, syncs, view, history, act } = await open(format1, 'argocd');
   const pin = stored[2].status.pins[0].revision;
   await eventually('the rollout to end', async () => (await read('fleet-3')).status.endedAt, 60);
   expect((await view()).reason.message).toBe('Every wave has succeeded: 3 passed, 3 synced; 1 held.');
@@ -103,4 +111,31 @@ test('case 32: the objects of format 1 open whole, and their rollout goes on', a
   await act({ action: 'release', application: 'north' });
   await eventually('north to follow', async () => (await read('fleet-4')).status.phase === 'Succeeded', 60);
   expect(syncs.slice(1)).toEqual([['north', pin]]);
+});
+
+// A rollout that succeeded, one that failed at east, its rollback, and one in which dev bakes. Its webhook has passed,
+// and west is deferred.
+test('case 32: so do those with a rollback, a bake, a check and a deferral', async () => {
+  const calls = [];
+  const log = { receive: (call) => (calls.push(call), { reply: { status: 200, delay: 0 }, finish() {} }) };
+  const folder = mkdtempSync(join(tmpdir(), 'argocd-waves-endpoints-'));
+  const endpoints = await serveEndpoints(log, folder);
+  stops.push(() => rmSync(folder, { recursive: true }), endpoints.stop);
+  const { stored, read, syncs, view, history, act } = await open(format1Gates, 'gates', [
+    `--config=${endpoints.config}`,
+  ]);
+  const [released, , , pin] = stored.map(({ status }) => status.pins[0].revision);
+
+  await eventually('the rollout to end', async () => (await read('fleet-4')).status.endedAt, 60);
+  expect((await view()).reason.message).toBe('Every wave has succeeded: 2 passed, 2 synced; 1 deferred.');
+  expect(syncs).toEqual([['east', pin]]);
+  await eventually('the notification', () => calls.length > 0);
+  expect(calls).toMatchObject([{ endpoint: 'chat', notification: { event: 'succeeded' } }]);
+  const phases = (await history()).rollouts.map(({ phase }) => phase);
+  expect(phases).toEqual(['Succeeded', 'RolledBack', 'Failed', 'Succeeded']);
+
+  // What was released has come down through all four plans.
+  await act({ action: 'rollback', rollout: 'fleet-4' });
+  await eventually('the rollback to end', async () => (await read('fleet-5')).status.phase === 'RolledBack', 60);
+  expect(syncs.slice(1)).toEqual(['east', 'dev'].map((name) => [name, released]));
 });
