@@ -49,7 +49,7 @@ export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.Re
           <Status mark={phase} />
         </Fact>
         {rollout && (rollout.undoes ? <WayBack view={view} undoes={rollout.undoes} /> : <Change pins={rollout.pins} />)}
-        {rollout && <Progress label={inRollback ? 'Rolled back' : 'Passed'} counts={rollout.counts} waves={waves} />}
+        {rollout && <Progress inRollback={inRollback} counts={rollout.counts} waves={waves} />}
         {rollout && <Elapsed rollout={rollout} confirmedAt={confirmedAt} />}
       </dl>
       {rollout && waves.length > 0 && <ProgressBar waves={waves} inRollback={inRollback} />}
@@ -103,11 +103,14 @@ function WayBack({ view, undoes }: { view: SetView; undoes: string }): React.Rea
 }
 
 function Progress(props: {
-  label: string;
+  inRollback: boolean;
   counts: RolloutView['counts'];
   waves: SetView['waves'];
 }): React.ReactElement {
-  const { label, counts, waves } = props;
+  const { inRollback, counts } = props;
+  const label = inRollback ? 'Rolled back' : 'Passed';
+  // A rollback is complete without the waves that the change never reached.
+  const waves = props.waves.filter(({ state }) => !inRollback || state !== 'idle');
   if (!counts) {
     return (
       <Fact label={label} note="No wave has begun">

@@ -17,6 +17,9 @@ export interface Lane {
   wait?: Span;
 }
 
+/** The history does not tell a wave that was taken back from one that had nothing to undo. */
+const UNDONE: Mark = { ...PHASES.RolledBack, label: 'Done' };
+
 export function timelineOf(
   rollout: PastRolloutView,
   deeds: DeedView[],
@@ -39,7 +42,7 @@ export function timelineOf(
   const waves = rollout.waves.map(({ name, weight, endedAt }, index): Lane => {
     const begunAt = index === 0 ? rollout.frozenAt : rollout.waves[index - 1]?.endedAt;
     if (!begunAt) return { name, mark: notReached };
-    const begun = lane(name, rollout.undoes ? PHASES.RolledBack : WAVE_STATES.passed, since(begunAt), endedAt);
+    const begun = lane(name, rollout.undoes ? UNDONE : WAVE_STATES.passed, since(begunAt), endedAt);
     const approval = deeds.find((deed) => deed.rollout === rollout.name && deed.wave === weight);
     const approvedAt = approval ? Math.min(since(approval.at), begun.span.to) : 0;
     return approvedAt > begun.span.from ? { ...begun, wait: { from: begun.span.from, to: approvedAt } } : begun;

@@ -124,6 +124,8 @@ test('a commit passes a check and a bake, and goes round a drained cluster, whic
 
   await click('Restore prod-us-3');
   await untilSummary(page, /Rollout 3Succeeded.*10 of 10/);
+  await expectAccessible('caught-up');
+  await page.getByPlaceholder('Search by name or cluster').fill('us-3');
   expect(await cardOf('shop-prod-us-3').textContent()).toMatch(/Passed.*HealthySynced/);
 }, 300_000);
 
@@ -147,6 +149,8 @@ test('a healthy commit fails the metric, is rolled back in reverse order, and th
   expect(await cardOf('shop-prod-eu-1').textContent()).toMatch(
     new RegExp(`Rolled back.*→ ${released.revision.slice(0, 7)}`),
   );
+  expect(await summaryOf(page).textContent()).toContain('5 of 52 of 2 waves');
+  expect(await cardOf('shop-prod-eu-1').textContent()).not.toContain('is OutOfSync in');
   await expectAccessible('rolled-back');
 
   await summaryOf(page).getByRole('button', { name: 'Resume' }).click();

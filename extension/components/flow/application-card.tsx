@@ -12,6 +12,8 @@ export function ApplicationCard({ application }: { application: ApplicationView 
   const { namespace, inRollback, own, inspect } = React.useContext(FleetContext);
   const { name, state, reason } = application;
   const mark = applicationMark(state, inRollback);
+  // After a rollback every Application differs from Git, and the top line says why.
+  const isExpected = inRollback && reason?.code === 'Differs';
   return (
     <li
       className={`waves-box waves-card waves-tone--${mark.tone}`}
@@ -31,7 +33,7 @@ export function ApplicationCard({ application }: { application: ApplicationView 
         ))}
       </div>
       <ApplicationFacts application={application} />
-      {reason && (
+      {reason && !isExpected && (
         <div className="waves-why" title={reason.message}>
           <p>{reason.message}</p>
         </div>

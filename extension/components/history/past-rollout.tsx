@@ -51,7 +51,7 @@ function Story({
       <dl className="waves-pairs">
         <dt>Why it began</dt>
         <dd>{trigger.message}</dd>
-        {pins.length > 0 && <dt>Change</dt>}
+        {pins.length > 0 && <dt>{rollout.undoes ? 'Back to' : 'Change'}</dt>}
         {pins.slice(0, MOST_PINS).map((pin, index) => (
           <dd key={index}>
             <Revision revision={pin.revision} stream={pin} /> <span className="waves-muted">{streamName(pin)}</span>

@@ -4,7 +4,7 @@ export const COMMITS = {
   commit: { label: 'Push a commit', outlook: 'It will pass QA, bake on the canaries, and wait for your approval.' },
   'erring-commit': {
     label: 'Push a commit that raises errors',
-    outlook: 'It will be Healthy, and fail the canaries’ metric. Roll it back then.',
+    outlook: 'It will be Healthy, and fail the canaries’ metric. Then roll back, push a good commit, and resume.',
   },
   'local-commit': {
     label: 'Push a commit that fails on one cluster',

@@ -14,7 +14,7 @@ body { margin: 0; font: 15px/1.5 Heebo, system-ui, sans-serif; }
 .demo-buttons .demo-commit { border-color: transparent; background: #18be94; color: #0f2733; }
 .demo-trouble { display: flex; flex: 1 0 100%; flex-wrap: wrap; gap: 8px 24px; align-items: center; min-width: 0; }
 .demo-trouble button { padding: 3px 12px; border-color: #495763; font-size: 12px; font-weight: 400; color: #dee6eb; }
-.demo-trouble p { flex: 1 1 260px; min-width: 0; height: 18px; margin: 0; overflow: hidden; font-size: 12px; color: #b4c2cc; text-align: right; text-overflow: ellipsis; white-space: nowrap; }
+.demo-trouble p { flex: 1 1 520px; min-width: 0; height: 18px; margin: 0; overflow: hidden; font-size: 12px; color: #b4c2cc; text-overflow: ellipsis; white-space: nowrap; }
 .demo main { max-width: 1280px; margin: 0 auto; padding: 18px 30px 30px; }
 .demo-heading { display: flex; gap: 24px; justify-content: space-between; align-items: baseline; margin-bottom: 14px; }
 .demo-heading h2 { flex: none; margin: 0; font-size: 22px; font-weight: 400; }
