@@ -1,6 +1,7 @@
 import type { SimulatedFleet } from '../../support/fleet-manifest';
 import type { EndpointName, FleetCluster, FleetRule, Reply } from '../../support/world';
-import type { DrawnHistory, Features, Gates, ReplyKind } from './draw';
+import type { DrawnHistory, Features, Gates } from './draw';
+import type { ReplyKind } from './steps';
 
 /** Writes a history's drawn features as rules, settings and endpoints' replies. */
 

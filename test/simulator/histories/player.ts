@@ -3,10 +3,11 @@ import type { Content } from '../../../server/demo/content';
 import { REPOSITORY, type SimulatedFleet } from '../../support/fleet-manifest';
 import type { Match } from '../../support/simulated/network';
 import type { SimulatedWorld } from '../../support/simulated/world';
-import type { Action, DrawnHistory } from './draw';
+import type { DrawnHistory } from './draw';
 import { withClusters, withFeatures } from './features';
 import { Person } from './person';
 import { Services } from './services';
+import type { Action } from './steps';
 
 /** Not in order, so that the order of the names is not that of the waves. */
 const NAMES = ['m', 'c', 'x', 'a', 'r', 'f', 'z', 'k', 'b', 'u', 'h', 'p'].map((letter) => `app-${letter}`);
@@ -138,6 +139,9 @@ export class Player {
         return world.drift(member, 'drifted');
       case 'degrade':
         return world.setHealth(member, 'Degraded');
+      case 'stall':
+        this.endLater(`stalled ${member}`, action.seconds, () => world.release(member));
+        return world.hold(member);
       case 'closeWindow': {
         const { manualSync } = action;
         this.endLater('window', action.seconds, () => world.setWindows([]));

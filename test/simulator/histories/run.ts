@@ -34,6 +34,7 @@ export async function runHistory(history: DrawnHistory, start?: SimulatedWorldOp
 
   for (const [action, seconds] of history.steps) {
     if (action.atRest) await passUntilRest(world, player.person);
+    if (action.during) await passUntilReason(world, player.person, action.during);
     await player.play(action);
     await pass(world, seconds);
   }
@@ -96,6 +97,18 @@ async function passUntilRest(world: SimulatedWorld, person: Person) {
     ['Preparing', 'Running', 'RollingBack'].includes([...rollouts.values()].at(-1)?.object.status.phase);
   await pass(world, 2);
   for (let turn = 0; turn < 24 && (isMoving() || (await person.oblige())); turn++) await pass(world, 5);
+}
+
+/** Lets up to half a minute pass, until the latest rollout has this reason. */
+async function passUntilReason(world: SimulatedWorld, person: Person, code: string) {
+  const { rollouts } = world.stage.checker.history;
+  const hasReason = () => [...rollouts.values()].at(-1)?.object.status.reason === code;
+  const { clock } = world.stage;
+  for (let turn = 0; turn < 10 && !hasReason(); turn++) {
+    await person.oblige();
+    const end = clock.now() + 3000;
+    while (!hasReason() && (await clock.step(end)));
+  }
 }
 
 /** Lets time pass. A backend that crashes is started again, as its Deployment would do. */

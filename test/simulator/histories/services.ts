@@ -1,7 +1,7 @@
 import type { SimulatedWorld } from '../../support/simulated/world';
 import type { EndpointName } from '../../support/world';
-import type { ReplyKind } from './draw';
 import { CHECKED, replyOf } from './features';
+import type { ReplyKind } from './steps';
 
 /** The services behind a history's checks. Each goes round the drawn replies and a pass, unless it is stuck on one. */
 export class Services {

@@ -15,6 +15,7 @@ export function watchForSights({ stage: { cluster, namespace, checker }, faults 
     const { phase, reason, claims = [] } = rollout.status;
     sights.add(`phase ${phase}`).add(`reason ${reason}`).add(`trigger ${rollout.spec.trigger.code}`);
     for (const { action } of rollout.status.actions ?? []) sights.add(`action ${action}`);
+    for (const { code } of rollout.status.messages ?? []) sights.add(`failure ${code}`);
     if (rollout.status.request?.undo) sights.add(`a rollback that is ${phase}`);
     const { plan, progress = [] } = checker.history.rollouts.get(rollout.metadata.uid) ?? {};
     for (const [index, { state, synced }] of progress.entries()) {

@@ -38,13 +38,23 @@ export function provedAt(rollout: RolloutHistory, name: string): number | undefi
   return seat?.state === 'passed' ? rollout.waveEnds[seat.wave] : undefined;
 }
 
-/** The newest rollout that released the present Application: of all, or of those before one. */
+/** The newest rollout that released the present Application, and was not undone there: of all, or of those before one. */
 export function lastRelease(member: MemberHistory, history: History, before?: RolloutHistory) {
   return advances(history, before).findLast(
     (rollout) =>
       provedAt(rollout, member.name) !== undefined &&
-      seatOf(rollout, member.name).uid === member.application?.metadata.uid,
+      seatOf(rollout, member.name).uid === member.application?.metadata.uid &&
+      !isRevoked(rollout, member.name, history, before),
   );
+}
+
+/** Whether a rollback has set out to take the member back, whatever came of that. */
+function isRevoked({ created }: RolloutHistory, name: string, { rollouts }: History, before?: RolloutHistory) {
+  return [...rollouts.values()].some((other) => {
+    const isEarlier = other.object.spec.number < (before?.object.spec.number ?? Infinity);
+    const seat = isEarlier && other.undone?.created === created && seatOf(other, name);
+    return seat && seat.pins.some(Boolean);
+  });
 }
 
 /** Whether, before this rollout, an Application of this name was synced or claimed since its wave last succeeded with it. */

@@ -1,5 +1,6 @@
 import { REASON_CODES } from '../../../../server/rollout/reasons';
 import type { ReasonView } from '../../../../server/view/view';
+import { SET_NAME } from '../../fleet-manifest';
 import type { Guarantee } from '../guarantee';
 
 const UNEXPLAINED_STATES = ['idle', 'passed'];
@@ -9,12 +10,13 @@ const GATES = ['AwaitingApproval', 'Baking', 'Checking'];
 
 /** Whatever waits has a known reason code, and a sentence that names what it waits for. */
 export const noSilence: Guarantee = {
-  *onRecord({ object: { metadata, status }, plan }) {
+  *onRecord({ object: { metadata, status }, plan, undone }) {
     yield* explains(metadata.name, { code: status.reason, message: status.message });
     if (!plan || !OPEN_PHASES.includes(status.phase)) return;
     const words = new Set(status.message?.split(/[^\w-]+/));
     const namesWave = GATES.includes(status.reason) && status.message.includes(plan.waves[status.wavesPassed].name);
-    if (!namesWave && !plan.members.some(({ name }) => words.has(name))) {
+    const namesSet = undone && status.reason === 'Pausing' && words.has(SET_NAME);
+    if (!namesWave && !namesSet && !plan.members.some(({ name }) => words.has(name))) {
       yield `${metadata.name} is ${status.phase}, and names no Application that it waits for: ${status.message}`;
     }
   },

@@ -1,0 +1,165 @@
+import fc from 'fast-check';
+import type { Content } from '../../../server/demo/content';
+
+// The first choice of each arbitrary is the plainest, because a failing history is shrunk towards it.
+
+export const oneOf = <const T>(...values: T[]) => fc.constantFrom(...values);
+export const often = <T>(weight: number, arbitrary: fc.Arbitrary<T>) => ({ weight, arbitrary });
+const action = <const N, F>(name: N, fields?: { [K in keyof F]: fc.Arbitrary<F[K]> }) =>
+  fc.record({ do: fc.constant(name), ...fields }, { noNullPrototype: true }) as fc.Arbitrary<{ do: N } & F>;
+
+/** A place in a list of any length, such as the members or the commits so far. */
+const index = fc.nat(11);
+const some = fc.oneof(fc.constant('all' as const), fc.array(index, { minLength: 1, maxLength: 3 }));
+const seconds = oneOf(1, 5, 40);
+const kind = oneOf('Application', 'ApplicationSet', 'WaveRollout', 'WaveScope', 'AppProject', 'Secret');
+const write = oneOf('any', 'sync', 'probe', 'WaveRollout', 'ControllerRevision');
+
+/** Which Applications Argo CD compares after a push, as a webhook or their own timers would have it. */
+const polled = fc.oneof(some, fc.constant([]));
+
+const GOOD: Partial<Content>[] = [{}, { extra: true }, { hook: 'passes' }];
+const BAD: Partial<Content>[] = [
+  { hook: 'fails' },
+  { fate: 'degrades' },
+  { fate: 'hangs' },
+  { hook: 'failsOnce' },
+  { hook: 'hangs' },
+  { hook: 'passes', fate: 'degrades' },
+  { flaw: 'unrenderable' },
+  { flaw: 'empty' },
+  { flaw: 'unappliable' },
+  { flaw: 'mutated' },
+];
+
+/** What may happen to a healthy fleet: none of it may keep the fleet from ending up current. */
+export const harmless = [
+  often(8, action('commit', { to: some, content: oneOf(...GOOD), polled })),
+  often(5, action('commitUnrelated', { polled })),
+  often(1, action('commitValue', { polled })),
+  often(2, action('revert', { back: index, polled })),
+  often(2, action('reset', { back: index, polled })),
+  often(3, action('editTemplate', { parameter: oneOf('p1', 'p2', 'p0'), first: fc.array(index, { maxLength: 3 }) })),
+  often(1, action('addMember', { wave: index })),
+  often(1, action('removeMember', { member: index })),
+  often(1, action('deleteApplication', { member: index })),
+  often(2, action('poll', { polled: some, level: oneOf(3, 2) })),
+  often(1, action('closeWindow', { to: some, manualSync: fc.boolean(), seconds })),
+  often(1, action('pause', { seconds })),
+  often(1, action('unmanage', { seconds })),
+  often(1, action('failGenerator', { seconds })),
+  often(1, action('overlook', { member: index })),
+  often(2, action('holdWatch', { kind, relist: fc.boolean(), seconds })),
+  often(2, action('loseReplies', { write, count: fc.integer({ min: 1, max: 3 }) })),
+  often(1, action('failRequests', { count: fc.integer({ min: 1, max: 6 }) })),
+  often(2, action('rival', { seconds })),
+  often(3, action('crash', { when: oneOf('now', 'after', 'before'), write })),
+] as const;
+
+/** A person's commands. None of them can make a healthy fleet fail. */
+export const commands = [
+  often(5, action('approve')),
+  often(3, action('start', { all: fc.boolean(), back: oneOf(undefined, 0, 1, 2) })),
+  often(2, action('retry')),
+  often(3, action('skip', { member: index })),
+  often(4, action('hold', { member: index, seconds })),
+  often(2, action('halt', { by: oneOf('pause', 'abort'), seconds })),
+] as const;
+
+export const harmful = [
+  often(10, action('commit', { to: some, content: oneOf(...BAD), polled })),
+  often(4, action('syncByHand', { member: index, back: oneOf(0, 1, 2) })),
+  often(1, action('drift', { member: index })),
+  often(1, action('degrade', { member: index })),
+] as const;
+
+/** Seconds until the next step. Most steps land in the middle of a rollout. */
+export const pause = fc.oneof(
+  often(1, fc.constant(0)),
+  often(
+    6,
+    fc.integer({ min: 1, max: 60 }).map((twentieths) => twentieths / 20),
+  ),
+  often(2, oneOf(8, 30, 200)),
+);
+
+/** Replies that put off a check's verdict. */
+export const DELAYS = ['late', 'pending', 'error', 'broken', 'slow'] as const;
+const endpoint = oneOf('qa', 'metrics', 'board');
+
+/** The step first lets the open rollout run to its end or to a wait, with the approvals and the start that it asks for. */
+const atRest = oneOf(true, true, false);
+
+const push = (contents: Partial<Content>[]) =>
+  action('commit', { to: some, content: oneOf(...contents), polled: oneOf('all'), atRest });
+const pushEverywhere = action('commit', { to: oneOf('all'), content: oneOf(...GOOD), polled: oneOf('all'), atRest });
+const pushUnrelated = action('commitUnrelated', { polled: oneOf('all'), atRest });
+const drain = action('drain', { member: index, seconds: oneOf(1, 5, 40, 400) });
+const stick = (...replies: ReplyKind[]) =>
+  action('stickEndpoint', { endpoint, reply: oneOf(...replies), seconds: oneOf(5, 40, 100) });
+const rollBack = action('rollBack', {
+  atRest,
+  resumeAfter: oneOf(400, 40, 5, 1),
+  next: oneOf(undefined, undefined, 'pause', 'skip', 'retry'),
+});
+const afterFailure = fc.oneof(
+  often(4, pushUnrelated),
+  often(2, rollBack),
+  often(1, action('retry', { atRest })),
+  often(1, action('skip', { member: index, atRest })),
+);
+const driftAtRest = action('drift', { member: index, atRest });
+
+/** Steps that belong together, for histories with features: drawn one by one they would seldom meet. */
+export const harmlessEpisodes = [
+  often(3, episode(push(GOOD), pushUnrelated)),
+  often(4, episode(pushEverywhere, drain)),
+  often(2, episode(drain, push(GOOD))),
+  often(1, episode(stick(...DELAYS), push(GOOD))),
+  often(4, episode(pushEverywhere, rollBack)),
+  often(1, episode(pushEverywhere, rollBack, pushUnrelated)),
+];
+
+export const harmfulEpisodes = [
+  often(9, episode(push(BAD), afterFailure)),
+  often(
+    3,
+    episode(pushEverywhere, action('commit', { to: fc.tuple(index), content: oneOf(...BAD), polled }), afterFailure),
+  ),
+  often(2, episode(stick('fail'), push(GOOD), afterFailure)),
+  often(2, episode(pushEverywhere, action('degrade', { member: index }))),
+  often(2, episode(pushEverywhere, action('syncByHand', { member: index, back: oneOf(0, 1, 2), atRest }), rollBack)),
+  often(3, episode(driftAtRest)),
+  often(2, episode(push([...GOOD, ...BAD]), driftAtRest)),
+];
+
+const early = fc.oneof(fc.constant(0), fc.nat(2));
+const spoil = action('commit', { to: fc.tuple(early), content: oneOf(...BAD), polled: oneOf('all') });
+const pushUnseen = action('commit', { to: oneOf('all'), content: oneOf(...GOOD), polled: oneOf([]), atRest });
+const stall = action('stall', { member: early, seconds: oneOf(100, 400), atRest: oneOf(true) });
+const degradeInBake = action('degrade', { member: early, during: oneOf('Baking') });
+const jam = action('stickEndpoint', { endpoint: oneOf('qa'), reply: oneOf(...DELAYS), seconds: oneOf(100, 400) });
+
+/** Episodes that come to something only in a fleet that suits them. `draw.ts` makes it so. */
+export const PLOTS = {
+  oneFails: episode(pushUnseen, spoil, afterFailure),
+  degradesInBake: episode(pushEverywhere, degradeInBake, afterFailure),
+  checkHangs: episode(jam, pushEverywhere, afterFailure),
+  drainedInSync: episode(pushEverywhere, action('drain', { member: early, seconds, during: oneOf('Syncing') })),
+  rollbackStalls: episode(pushEverywhere, stall, rollBack, afterFailure),
+};
+
+export function episode(...actions: fc.Arbitrary<Action>[]): fc.Arbitrary<Step[]> {
+  return fc.tuple(...actions.map((each) => fc.tuple(each, pause)));
+}
+
+export type Drawn<A> = A extends fc.Arbitrary<infer T> ? T : never;
+type PlainAction = [...typeof harmless, ...typeof commands, ...typeof harmful][number]['arbitrary'];
+export type Step = [Action, number];
+
+export type Action = Drawn<PlainAction | typeof drain | typeof stall | typeof rollBack | ReturnType<typeof stick>> & {
+  atRest?: boolean;
+  /** The step first waits for a rollout to have this reason. */
+  during?: string;
+};
+export type ReplyKind = 'pass' | 'fail' | (typeof DELAYS)[number];
