@@ -35,6 +35,7 @@ export function redactView(standing: Standing): EveryField<SetView> {
     rollout: rollout && redactRollout(standing, rollout, pinFilter(standing, streams)),
     newerChange: view.newerChange,
     offers: view.offers,
+    rollbackOf: view.rollbackOf,
     resolution: resolution && {
       action: resolution.action,
       application: nameIfVisible(standing, resolution.application),

@@ -4,6 +4,7 @@ import { identityOf, type Identity } from './identity';
 import { REFRESH, SKIP_RECONCILE, SYNC_WAVE } from './objects';
 import type { Application, ApplicationSpec, Destination, Health, SyncStatus } from './objects';
 import { latestOperation, type Operation } from './operation';
+import { INITIATOR } from './operation-id';
 import { isMultiSource, revisionsIn, sourcesFingerprint, sourcesIn, sourcesOfSpec, streamOf } from './sources';
 import type { Stream } from './sources';
 
@@ -33,6 +34,7 @@ export interface Member extends Identity {
   health: Health;
   operation?: Operation;
   deployed?: Deployed;
+  isDeployedByUs: boolean;
   /** What `status.history` still holds, which is all that a rollback can go back to. */
   history: PastSync[];
 }
@@ -87,9 +89,10 @@ export function trimApplication(application: Application): Member {
     spec: specFingerprint(spec, autoSync),
     sources: sourcesFingerprint(sources),
     comparison: comparisonOf(application),
-    health: status?.health?.status ?? 'Unknown',
+    health: healthOf(application),
     operation: latestOperation(application),
     deployed: last && { id: status?.history?.at(-1)?.id ?? 0, revisions: last.revisions, sources: last.sources },
+    isDeployedByUs: status?.history?.at(-1)?.initiatedBy?.username === INITIATOR,
     history,
   };
 }
@@ -100,6 +103,12 @@ function specFingerprint(spec: ApplicationSpec, autoSync: boolean): string {
   const multiSource = isMultiSource(spec);
   const parts = { project: project || 'default', sources, multiSource, destination, ignoreDifferences, syncPolicy };
   return fingerprint(normalise({ ...parts, autoSync }, 'keep'));
+}
+
+/** When Argo CD cannot reach a cluster it finds no resource that is unhealthy, and says Healthy. */
+function healthOf({ status = {} }: Application): Health {
+  const isBlind = status.conditions?.some(({ message }) => message?.startsWith('Failed to load live state'));
+  return isBlind ? 'Unknown' : (status.health?.status ?? 'Unknown');
 }
 
 function comparisonOf({ spec = {}, status = {} }: Application): Comparison {

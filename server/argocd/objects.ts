@@ -124,7 +124,7 @@ export interface Application extends KubeObject {
     conditions?: { type: string; message?: string }[];
     resources?: (ResourceName & { status?: SyncStatus; requiresPruning?: boolean; hook?: boolean })[];
     operationState?: OperationState;
-    history?: (Sourced & Revised & { id?: number; deployedAt?: string })[];
+    history?: (Sourced & Revised & { id?: number; deployedAt?: string; initiatedBy?: { username?: string } })[];
     reconciledAt?: string;
   };
 }

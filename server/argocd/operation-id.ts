@@ -1,6 +1,8 @@
 import type { OperationRequest } from './objects';
 
 export const OPERATION_ID = 'argocd-waves.io/id';
+/** The user name on our operations. Unlike the id, it is kept in the history. */
+export const INITIATOR = 'argocd-waves';
 
 /**
  * `sync` deploys, and `heal` repairs drift. The other two are dry runs at the pins: `probe` lists what differs, `render`

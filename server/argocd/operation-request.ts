@@ -1,5 +1,5 @@
 import type { Application, ApplicationSpec, OperationRequest, ResourceName, Revised, Sourced } from './objects';
-import { formatOperationId, OPERATION_ID, type OperationId } from './operation-id';
+import { formatOperationId, INITIATOR, OPERATION_ID, type OperationId } from './operation-id';
 import { isMultiSource, sourcesFingerprint, sourcesIn, sourcesOfSpec } from './sources';
 
 const DEFAULT_RETRY = { limit: 5 };
@@ -31,7 +31,7 @@ export function operationRequest(spec: ApplicationSpec, order: Order, status: St
   const target = targetOf(spec, order, status);
   const { syncOptions = [], retry = DEFAULT_RETRY } = spec.syncPolicy ?? {};
   const signature = {
-    initiatedBy: { username: 'argocd-waves', automated: true },
+    initiatedBy: { username: INITIATOR, automated: true },
     info: [
       { name: 'Reason', value: description },
       { name: OPERATION_ID, value: formatOperationId(id) },

@@ -22,14 +22,16 @@ export function setAside(bench: Bench, seats: readonly Seat[]): void {
  * A hold does not excuse a member that the rollout has already synced: it must pass, or be skipped. A deferral does,
  * because a drained cluster can prove nothing either way.
  */
-function stateOf({ situation, isDeferred }: Bench, seat: Seat): MemberState {
+function stateOf({ situation, isDeferred, gates }: Bench, seat: Seat): MemberState {
   const { member, progress } = seat;
   const { state, synced } = progress;
   if (state === 'failed' || (isSetAside(progress) && !isAway(state))) return state;
   if (seat.undoing && state !== 'passed' && hasNewSpec(seat)) return 'left';
   if (isDeferred(member)) return 'deferred';
   if (situation.held.has(member.name) && !synced && (state === 'pending' || isAway(state))) return 'held';
-  return isAway(state) && mayRejoin(seat) ? 'pending' : state;
+  // The `before` checks were asked without it.
+  const isUnchecked = !synced && gates.hasAskedBefore(seat.frozen.wave);
+  return isAway(state) && !isUnchecked && mayRejoin(seat) ? 'pending' : state;
 }
 
 /** A stream that only absent members followed has no pin, and a sync that went wrong meanwhile is not repeated. */

@@ -1,7 +1,10 @@
-import { awaitingComparison, followHealth, isFresh, requestBarrier } from './barrier';
+import { followHealth } from './barrier';
+import { awaitUndoneEdit, confirm, isProver, operatedAt } from './confirm';
+import { isComparedAtPins } from './evidence';
 import { reason, type Reason } from './reasons';
 import type { Roll } from './roll';
 import { fail, update, type Seat } from './seat';
+import { isAtPins } from './track';
 import type { Bench } from './wave';
 
 /** Between its last member's pass and its own, a wave that has something to prove bakes and asks its `after` checks. */
@@ -11,9 +14,17 @@ function watched({ seats }: Roll): Seat[] {
 }
 
 function provers(roll: Roll): Seat[] {
-  return roll.seats.filter(
-    ({ progress, frozen }) => progress.state === 'passed' && (progress.synced || progress.touched || frozen.unproved),
-  );
+  return roll.seats.filter(isProver);
+}
+
+/** A member that auto-sync takes past the pins no longer bakes them, so it has to pass again. */
+export function recallOvertaken({ gates }: Bench, roll: Roll): void {
+  if (gates.bakingSince === undefined) return;
+  for (const seat of provers(roll)) {
+    const { autoSync, deployed } = seat.member;
+    const hasMovedOn = deployed && deployed.id > (seat.frozen.deployed?.id ?? -1) && !isAtPins(seat, deployed);
+    if (autoSync && hasMovedOn && !isComparedAtPins(seat)) update(seat, { state: 'pending', applied: false });
+  }
 }
 
 /** True while the wave bakes. A member that turns Degraded then fails at once. */
@@ -42,28 +53,11 @@ export function bake(bench: Bench, roll: Roll, mayBegin: boolean): Reason | unde
 
   const end = gates.bakingSince + duration;
   const checking = gates.ask(bench, roll, 'after', seats, duration > 0 ? end : 0);
-  if (duration === 0) return checking;
+  if (duration === 0) return seats.flatMap((seat) => awaitUndoneEdit(bench, seat) ?? [])[0] ?? checking;
   if (agenda.hasCome(end)) return watched(roll).flatMap((seat) => confirm(bench, seat, end) ?? [])[0] ?? checking;
-  if (!situation.paused) for (const { member } of watched(roll)) followHealth(agenda, member);
+  for (const seat of watched(roll)) {
+    operatedAt(agenda, seat); // So that a dry run from before the end is known as one.
+    if (!situation.paused) followHealth(agenda, seat.member);
+  }
   return reason('Baking', name, new Date(end).toISOString().replace(/\.\d+/, ''));
-}
-
-/** Silence is not health: Argo CD may have been down, and a pod that keeps crashing shows as Progressing. */
-function confirm({ agenda, situation, timeouts }: Bench, seat: Seat, end: number): Reason | undefined {
-  const { member } = seat;
-  const isSeen = isFresh(agenda, member, end);
-  if (isSeen && member.health === 'Healthy') {
-    if (seat.progress.stopwatch !== 0) update(seat, { stopwatch: 0 });
-    return undefined;
-  }
-  const wait = isSeen ? reason('NotHealthy', member.name, member.health) : awaitingComparison(member);
-  if (situation.paused || !(isSeen || requestBarrier(agenda, member, 'queued'))) {
-    timeouts.stop(seat);
-    return wait;
-  }
-  if (isSeen) followHealth(agenda, member);
-  seat.note = { is: 'working', reason: agenda.explain(member, wait) };
-  timeouts.run(seat);
-  timeouts.enforce(seat, wait);
-  return agenda.explain(member, wait);
 }

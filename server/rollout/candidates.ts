@@ -47,7 +47,7 @@ export function placeCandidates(
   const awaited = [...findings.values()].find(isAwaited);
   if (awaited) return awaited;
 
-  const floorOf = floorsIn(situation, plan);
+  const floorOf = floorsIn(situation, plan, wave.weight);
   const prospectOf = (member: Member): Prospect => {
     const finding = findings.get(member.uid);
     return { is: typeof finding === 'string' ? finding : 'doubtful', floor: floorOf(member) };
@@ -86,16 +86,24 @@ function examineCandidate(agenda: Agenda, situation: Situation, seat: Seat, roll
 }
 
 /**
- * A new canary would carry a change past whatever stopped it last time. So while a member is unproved, or a gate of the
- * last rollout was never cleared, each of the others stays in the wave that it had, or goes later.
+ * A new canary must not carry a change round whatever stopped it. So no member moves ahead of a gate that the last rollout
+ * did not pass, and none moves forward at all while a candidate, or a member that it would overtake, is unproved. What
+ * stands before the first cap stops every candidate alike, and must not keep the cap from finding one that changes.
  */
-function floorsIn({ basis, members }: Situation, plan: Plan): (member: Member) => number | undefined {
+function floorsIn({ basis, members }: Situation, plan: Plan, firstCap: number): (member: Member) => number | undefined {
   const memoryOf = remember(basis);
-  const isAnchored =
-    basis?.plan.waves.slice(basis.wave).some(({ approval, before }) => approval || before.length > 0) === true ||
-    placeable(plan, members).some((wave) => wave.some((member) => memoryOf(member).unproved));
+  const unpassed = basis?.plan.undoes === undefined ? (basis?.plan.waves.slice(basis.wave) ?? []) : [];
+  const gates = unpassed.filter(({ approval, before }) => approval || before.length > 0).map(({ weight }) => weight);
+  const stops = placeable(plan, members)
+    .flat()
+    .flatMap((member) => {
+      const { unproved, weight = firstCap } = memoryOf(member);
+      return unproved ? [plan.candidates.has(member.uid) ? firstCap : weight] : [];
+    });
+  const [firstStop] = stops.filter((weight) => weight >= firstCap).sort((a, b) => a - b);
   return (member) => {
     const { unproved, weight } = memoryOf(member);
-    return isAnchored && !unproved ? weight : undefined;
+    if (unproved || weight === undefined) return undefined;
+    return firstStop !== undefined && firstStop <= weight ? weight : gates.findLast((gate) => gate <= weight);
   };
 }

@@ -43,6 +43,7 @@ export function freeze(
       prune: prunes(member, policy),
       leftovers: (live.get(uid) ?? member).comparison.leftovers.count,
       ...(forced && { forced }),
+      ...(plan.candidates.has(uid) && { candidate: true }),
     });
     let state: MemberState = 'pending';
     if (wave !== undefined && skipped) state = 'skipped';
@@ -85,7 +86,7 @@ export function asFound(
     deployed,
     released,
     unproved,
-    ...(unproved && undo && !undo.takenOver && { ours: true }),
+    ...(unproved && undo?.by === 'ours' && { ours: true }),
   };
 }
 

@@ -29,6 +29,10 @@ export class Gates {
     return this.records.slice(-MOST_CHECKS);
   }
 
+  hasAskedBefore(wave: number | undefined): boolean {
+    return this.records.some((record) => record.wave === wave && record.when === 'before');
+  }
+
   /** Whatever was seen of the wave after its syncs no longer speaks for it. */
   reopen(wave: number): void {
     this.bakingSince = undefined;

@@ -23,8 +23,13 @@ export interface Memory {
   mustSync: boolean;
   /** The weight of its wave in the newest rollout; Infinity if it was left out. */
   weight?: number;
-  /** Present if a rollback of the newest rollout has a sync of ours to take back here. */
-  undo?: { to?: Released; takenOver: boolean };
+  /** Present if it has the change that a rollback would take back. Only a sync of `ours` is undone. */
+  undo?: Undo;
+}
+
+interface Undo {
+  to?: Released;
+  by: 'ours' | 'takenOver' | 'others';
 }
 
 interface Entry {
@@ -68,11 +73,9 @@ function recall(member: Member, entry: Entry, basis: FrozenRollout): Memory {
   const isRollback = basis.plan.undoes !== undefined;
   const isProved = wasProved(entry, basis);
   const { spec, destination, leftovers } = frozen;
-  const released: Released | undefined =
-    isProved && !isRollback
-      ? { ...pinned, spec, destination, entry: progress.applied ? pinned : frozen.deployed && entryOf(frozen.deployed) }
-      : frozen.released;
-  const hasOurs = (progress.synced || frozen.ours) && !(isRollback && isProved);
+  const deployment = progress.applied || frozen.unproved ? pinned : frozen.released?.entry;
+  const released = isProved && !isRollback ? { ...pinned, spec, destination, entry: deployment } : frozen.released;
+  const by = isRollback && isProved ? undefined : changedBy(member, entry, revisions);
 
   const sync = lastSync(member.operation);
   const isNewSync = sync !== undefined && !isSameOperation(frozen.operation, sync);
@@ -89,12 +92,18 @@ function recall(member: Member, entry: Entry, basis: FrozenRollout): Memory {
     unproved: markAfter(entry, basis) ?? (strayed || movedOn ? 'untested' : undefined),
     mustSync: owesSync(sync, owed || (strayed && !sync.whole)),
     weight: basis.plan.waves[frozen.wave ?? -1]?.weight ?? Infinity,
-    undo: hasOurs ? { to: frozen.released, takenOver: isTakenOver(member, frozen, revisions) } : undefined,
+    undo: by && { to: frozen.released, by },
   };
 }
 
-/** Whether someone has synced it, since it was frozen, to neither the pins nor the release before them. */
-function isTakenOver({ operation, deployed }: Member, frozen: FrozenMember, pins: string[]): boolean {
+function changedBy(member: Member, { frozen, progress }: Entry, pins: string[]): Undo['by'] | undefined {
+  if (progress.synced || frozen.ours) return isTakenOver(member, frozen, pins) ? 'takenOver' : 'ours';
+  const isLeft = frozen.left === 'TakenOver' || frozen.left === 'AutoSynced';
+  return isLeft || (progress.touched && progress.applied) ? 'others' : undefined;
+}
+
+/** Whether someone else has synced it, since it was frozen, to neither the pins nor the release before them. */
+function isTakenOver({ operation, deployed, isDeployedByUs }: Member, frozen: FrozenMember, pins: string[]): boolean {
   const isForeign = (past: Omit<Deployed, 'id'>): boolean =>
     !isSame(past, { revisions: pins, sources: frozen.sources }) && !isReleased(past, frozen.released);
   const sync = lastSync(operation);
@@ -103,7 +112,7 @@ function isTakenOver({ operation, deployed }: Member, frozen: FrozenMember, pins
     if (isForeign(sync) && (sync.phase === 'Succeeded' || isForeign({ ...sync, revisions: sync.requested })))
       return true;
   }
-  return deployed !== undefined && deployed.id > (frozen.deployed?.id ?? -1) && isForeign(deployed);
+  return deployed !== undefined && deployed.id > (frozen.deployed?.id ?? -1) && !isDeployedByUs && isForeign(deployed);
 }
 
 /** Whether a member needs a sync even if nothing differs, given its last one and what was known before that. */

@@ -1,7 +1,7 @@
 import type { Member } from '../argocd/member';
 import { isSameRevision } from '../argocd/sources';
 import type { Plan } from '../plan/plan';
-import type { Agenda } from './agenda';
+import { SOON, type Agenda } from './agenda';
 import { placeCandidates } from './candidates';
 import { freeze, repeats } from './freeze';
 import { isSkippedBy } from './legacy';
@@ -52,6 +52,9 @@ export function prepare(
   const freezeAs = (layout: Plan): ReturnType<typeof freeze> =>
     freeze(situation, { ...mandate, plan: layout }, settled, [...pins.values()], request);
   const placing = placeCandidates(agenda, situation, plan, (draft) => ({ ...rollout, ...freezeAs(draft) }));
+  if (placing.is === 'held' && placing.reason.code === 'SyncWindow' && !request?.pin && !request?.samePins) {
+    pinAfresh(agenda);
+  }
   if (placing.is !== 'done') return heldUp(situation, rollout, placing);
 
   const frozen = freezeAs(placing.plan);
@@ -62,6 +65,15 @@ export function prepare(
   }
   agenda.scratch.dismissed.clear();
   return { ...rollout, ...frozen, phase: 'Running', frozenAt: now };
+}
+
+/** A closed window forbids the candidates' dry runs. They need none if the pins are the present heads. */
+function pinAfresh(agenda: Agenda): void {
+  if (!agenda.isDue('pin afresh', '', SOON)) return;
+  const backOff = agenda.scratch.timers.get('pin afresh');
+  unsettle(agenda);
+  if (backOff) agenda.scratch.timers.set('pin afresh', backOff);
+  agenda.hasCome(agenda.now + 1);
 }
 
 function heldUp({ members, now }: Situation, rollout: Rollout, holdUp: HoldUp): Rollout {

@@ -55,6 +55,21 @@ export function awaitProof(
   return isOverdue ? proofless(unknown) : { phase: 'Running', reason: awaitingComparison(unknown.member) };
 }
 
+/**
+ * A wave has lost the canary, or the member, that its gates were to judge. It must not pass for want of anything to
+ * judge: a new rollout finds another canary, or the Application that the set has generated again.
+ */
+export function findLostProof(rolls: readonly Roll[], present: number): Reason | undefined {
+  const isChanging = ({ frozen, progress }: Pick<Seat, 'frozen' | 'progress'>): boolean =>
+    progress.differed || progress.synced || progress.touched || frozen.unproved !== undefined;
+  for (const { settings, seats, gone } of rolls.slice(present, -1)) {
+    const isGated = settings.bake > 0 || settings.after.length > 0;
+    const lost = gone.find((own) => own.frozen.candidate ?? (isGated && isChanging(own)));
+    if (lost && !seats.some(isChanging)) return reason('ProofDeleted', lost.frozen.name);
+  }
+  return undefined;
+}
+
 /** Whether the rollout would leave the member as it is. No dry run is made to find out. */
 function examineAbsent(agenda: Agenda, seat: Seat): Finding | { is: 'changing' } {
   const { member, frozen, progress } = seat;

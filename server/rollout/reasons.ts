@@ -101,6 +101,7 @@ const SENTENCES = {
   NotTheHead: (revision: string) =>
     `${revision} is no longer the target, and to start at another revision takes the override permission.`,
   HeldAndDeleted: (name: string) => `${name} was deleted while it was held or deferred, so the waves start again.`,
+  ProofDeleted: (name: string) => `${name} was deleted before it had proved the change, so the waves start again.`,
   NothingToSync: () => 'A newer commit leaves nothing to sync.',
   NothingNew: () => 'The revisions, specs and Applications are those that were already rolled out.',
 
@@ -123,7 +124,7 @@ const SENTENCES = {
   NotInHistory: (name: string) => `${name} is left as it is: its history no longer has the release to go back to.`,
   DestinationChanged: (name: string) => `${name} is left as it is: its destination has changed since its last release.`,
   AutoSynced: (name: string) => `${name} is left as it is: auto-sync would bring the change back.`,
-  TakenOver: (name: string) => `${name} is left as it is: someone else has synced it to other revisions.`,
+  TakenOver: (name: string) => `${name} is left as it is: someone else has synced it, and that is not undone.`,
 } as const;
 
 export type ReasonCode = keyof typeof SENTENCES;

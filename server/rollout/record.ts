@@ -20,7 +20,7 @@ export interface Released {
   sources: string;
   /** Unknown for a member that we adopted and that has not passed since. */
   spec?: string;
-  /** Finds the entry of `status.history` that deployed it. */
+  /** Finds the entry of `status.history` that last deployed the same content. */
   entry?: Omit<Deployed, 'id'>;
   destination?: string;
 }
@@ -37,6 +37,8 @@ export interface FrozenMember {
   /** An index into the plan's waves. Absent if the member is left out. */
   wave?: number;
   placedBy: string;
+  /** A cap had a say in its place. */
+  candidate?: true;
   spec: string;
   /** In a rollback, those of the history entry that it goes back to. */
   sources: string;
@@ -152,7 +154,7 @@ export type Deed = DeedView;
 export interface Request {
   action: 'start' | 'retry' | 'skip' | 'rollback';
   by: string;
-  /** The latest rollout at the time. */
+  /** The rollout that it was asked of. */
   after?: string;
   /** It takes the pins of the newest frozen rollout. */
   samePins?: boolean;

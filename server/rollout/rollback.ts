@@ -3,20 +3,39 @@ import type { WaveSettings } from '../plan/plan';
 import { asFound } from './freeze';
 import { remember, type Memory } from './memory';
 import { reason } from './reasons';
-import { ended, isFrozen, offerTo, UNTOUCHED, type FrozenMember, type FrozenRollout, type LeftCause } from './record';
+import {
+  ended,
+  isFrozen,
+  isRollback,
+  offerTo,
+  UNTOUCHED,
+  type FrozenMember,
+  type FrozenRollout,
+  type LeftCause,
+} from './record';
 import type { Pin, Progress, Request, Rollout } from './record';
 import type { Situation } from './situation';
 import { wayBack } from './way-back';
 
-/** What a rollback would do to a member: take it to a history entry, or leave it. Undefined if it has no part. */
+/** What a rollback would do to a member: take it back by a sync, or leave it. Undefined if it has no part. */
 export function undoingOf(member: Member, { undo }: Memory): PastSync | LeftCause | undefined {
-  return undo && (undo.takenOver ? 'TakenOver' : wayBack(member, undo.to));
+  if (!undo) return undefined;
+  if (undo.by === 'ours') return wayBack(member, undo.to);
+  return member.autoSync ? 'AutoSynced' : 'TakenOver';
 }
 
 export function hasSomethingToUndo(basis: FrozenRollout | undefined, members: ReadonlyMap<string, Member>): boolean {
   const memoryOf = remember(basis);
-  for (const member of members.values()) if (memoryOf(member).undo) return true;
+  for (const member of members.values()) if ((memoryOf(member).undo?.by ?? 'others') !== 'others') return true;
   return false;
+}
+
+/**
+ * The rollout that a rollback has to name. One that was never frozen has synced nothing, and whoever means to undo
+ * that must not undo the good release before it.
+ */
+export function rollbackTarget({ latest, basis }: Situation): Rollout | undefined {
+  return !isFrozen(latest) && !isRollback(latest) && basis?.phase === 'Succeeded' ? basis : latest;
 }
 
 export function rollbackRequest({ latest, paused }: Situation): Omit<Request, 'action' | 'by'> {
@@ -26,12 +45,15 @@ export function rollbackRequest({ latest, paused }: Situation): Omit<Request, 'a
 /** Under `onFailure: rollback` the write that ends a rollout also asks for its rollback, so a crash cannot lose it. */
 export function withRollbackOnFailure(situation: Situation, rollout: Rollout): Rollout {
   if (!isFrozen(rollout) || rollout.phase !== 'Failed' || rollout.plan.onFailure !== 'rollback') return rollout;
-  if (rollout.next || !hasSomethingToUndo(rollout, situation.members)) return rollout;
+  const memoryOf = remember(rollout);
+  const canGoBack = (member: Member): boolean => typeof undoingOf(member, memoryOf(member)) === 'object';
+  // After a first install there is nothing to go back to, and the pause would only keep the fix out.
+  if (rollout.next || ![...situation.members.values()].some(canGoBack)) return rollout;
   return { ...rollout, next: { ...rollbackRequest(situation), action: 'rollback', by: 'The policy' } };
 }
 
 /**
- * A rollback asks Argo CD for nothing first: its pins are in each member's history. Its plan has every member of the
+ * A rollback asks Argo CD for nothing first: its pins are in the memory. Its plan has every member of the
  * undone one, because it becomes the scope's memory.
  */
 export function freezeRollback({ basis, members: live, now }: Situation, rollout: Rollout): Rollout {
@@ -55,9 +77,10 @@ export function freezeRollback({ basis, members: live, now }: Situation, rollout
     // A namesake may yet take over its debts.
     if (!member) {
       const unproved = before.unproved ?? (earlier.synced || earlier.touched ? 'untested' : undefined);
+      const hadOurs = (earlier.synced || before.ours) && !(isResumed && earlier.state === 'passed');
       return [
         { ...before, ...kept, unproved },
-        { ...UNTOUCHED, state: 'unaffected' },
+        { ...UNTOUCHED, state: hadOurs ? 'dropped' : 'unaffected' },
       ];
     }
 

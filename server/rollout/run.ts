@@ -6,6 +6,7 @@ import { findLostHold, findStrandedReturn, setAside, takeBackClaims } from './as
 import { isSeenAtPins } from './evidence';
 import { Gates } from './gates';
 import { lookAhead } from './moves';
+import { findLostProof } from './proof';
 import { reason, type Reason } from './reasons';
 import { ended, isRollback, isSetAside, type EndPhase, type FrozenRollout, type OpenPhase } from './record';
 import { rollsOf } from './roll';
@@ -56,18 +57,15 @@ export function run(agenda: Agenda, situation: Situation, before: FrozenRollout)
   const seats = rolls.flatMap((roll) => roll.seats);
   const aside = rolls.flatMap((roll) => roll.aside);
   takeBackClaims(agenda, aside);
-  const lostHold = isRollback(before) ? undefined : findLostHold(before, members);
-  const front = advance(bench, before, rolls, lostHold !== undefined);
+  const lost = isRollback(before) ? undefined : (findLostHold(before, members) ?? findLostProof(rolls, before.wave));
+  const front = advance(bench, before, rolls, lost !== undefined);
   const { wave, stands, doubt } = front;
   const [present, ...later] = rolls.slice(wave);
 
-  const upset =
-    lostHold ??
-    findStrandedReturn(
-      bench,
-      rolls.slice(wave).flatMap((roll) => roll.aside),
-    );
-  const ending = findEnding(bench, enterProgress(before, { rolls, gates }, wave, now), seats, front, upset);
+  const away = rolls.slice(wave).flatMap((roll) => roll.aside);
+  const upset = lost ?? findStrandedReturn(bench, away);
+  const fix = isRollback(before) || situation.paused ? undefined : findFix(agenda, before, front, seats);
+  const ending = findEnding(bench, enterProgress(before, { rolls, gates }, wave, now), seats, front, { upset, fix });
   if (ending) agenda.inquiries.clear();
   const pause = situation.paused ? reason('Paused', situation.scope) : undefined;
   const gate = pause ?? ending?.reason ?? doubt?.reason;
@@ -77,10 +75,12 @@ export function run(agenda: Agenda, situation: Situation, before: FrozenRollout)
 
   const rollout = enterProgress(before, { rolls, gates }, wave, now);
   const notes = new Map(seats.flatMap(({ member, note }) => (note ? [[member.uid, note] as const] : [])));
-  const report: Report = { notes, newerChange: !isRollback(before) && findNewerChange(agenda, seats) !== undefined };
+  const newerChange = !isRollback(before) && (fix ?? findNewerChange(agenda, seats)) !== undefined;
+  const report: Report = { notes, newerChange };
   // A rollback does not wait for the syncs that it takes back.
+  const isUndone = before.next ? before.next.undo : ending?.phase === 'Failed' && before.plan.onFailure === 'rollback';
   const isAwaited = (seat: Seat): boolean =>
-    isWorthAwaiting(bench, seat) && (seat.claim !== undefined || !before.next?.undo || isRollback(before));
+    isWorthAwaiting(bench, seat) && (seat.claim !== undefined || !isUndone || isRollback(before));
   const awaited = ending ? [...stands.keys(), ...aside].filter(isAwaited) : [];
   if (ending && awaited.length === 0) return { ...report, rollout: ended(rollout, ending.phase, ending.reason, now) };
 
@@ -104,12 +104,20 @@ export function run(agenda: Agenda, situation: Situation, before: FrozenRollout)
   return { ...report, rollout: { ...rollout, phase, reason: status.reason, askedApproval } };
 }
 
+/** A newer commit, where the rollout is stuck on a member that has failed: for want of its proof, or of its slot. */
+function findFix(agenda: Agenda, { reason }: FrozenRollout, { doubt, wait }: Front, seats: Seat[]): Reason | undefined {
+  const isSquatter = ({ member, progress }: Seat): boolean =>
+    progress.state === 'failed' && member.name === reason.about;
+  const failed = (doubt ?? wait)?.failed ?? (reason.code === 'SlotTaken' ? seats.find(isSquatter) : undefined);
+  return failed && supersededAfterFailure(agenda, failed);
+}
+
 function findEnding(
   { agenda, situation, givesWay }: Bench,
   rollout: FrozenRollout,
   seats: Seat[],
-  { stands, doubt, wait }: Front,
-  upset: Reason | undefined,
+  { stands }: Front,
+  { upset, fix }: { upset?: Reason; fix?: Reason },
 ): Ending | undefined {
   const { failure, next, phase, plan } = rollout;
   if (failure) return { phase: 'Failed', reason: failure };
@@ -120,15 +128,12 @@ function findEnding(
   if (isRollback(rollout)) return undefined;
 
   const [overtaken] = [...stands].find(([, stand]) => stand.is === 'overtaken') ?? [];
-  const failed = (doubt ?? wait)?.failed;
   const mayGiveWay = !situation.paused && givesWay && (phase === 'Waiting' || plan.onNewChange === 'restart');
   const cause =
     upset ??
     supersededBySpec(seats) ??
     (overtaken && reason('NewerCommit', overtaken.member.name)) ??
-    (mayGiveWay
-      ? (supersededByCommit(agenda, seats) ?? (failed && supersededAfterFailure(agenda, failed)))
-      : undefined);
+    (mayGiveWay ? (supersededByCommit(agenda, seats) ?? fix) : undefined);
   return cause && { phase: 'Superseded', reason: cause };
 }
 

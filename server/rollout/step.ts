@@ -82,8 +82,9 @@ function carryOn(agenda: Agenda, situation: Situation, open: Rollout): Pick<Step
 
 function maybeOpen(agenda: Agenda, situation: Situation): Pick<Step, 'rollout' | 'report'> {
   const mandate = mandateOf(situation);
-  if (mandate.is !== 'given') return {};
   const { latest, paused } = situation;
+  if (mandate.is === 'invalid' && latest?.next?.undo) return { rollout: requested(situation, latest.next) };
+  if (mandate.is !== 'given') return {};
   // Even during a pause, so that what was asked for can be seen and aborted.
   if (latest?.next) return { rollout: requested(situation, latest.next) };
   if (paused) return {};

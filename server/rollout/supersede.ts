@@ -4,11 +4,11 @@ import { isFresh, requestBarrier } from './barrier';
 import { isChangedByNewerCommit, isComparedAtPins, isSeenAtPins, rememberedVerdict } from './evidence';
 import { reason, type Reason } from './reasons';
 import { isUnderWay, type Seat } from './seat';
-import { wayBack } from './way-back';
+import { blockedBy } from './way-back';
 
 /** A rollback brings its own sources, so only a change that keeps it from the member counts. */
 export function hasNewSpec({ member, frozen, undoing }: Seat): boolean {
-  return undoing ? typeof wayBack(member, frozen.released) === 'string' : member.spec !== frozen.spec;
+  return undoing ? blockedBy(member, frozen.released, frozen.sources) !== undefined : member.spec !== frozen.spec;
 }
 
 /** A member that has not passed can no longer be synced to, or seen at, its frozen spec. */
@@ -36,7 +36,7 @@ export function supersededByCommit(agenda: Agenda, seats: readonly Seat[]): Reas
   return undefined;
 }
 
-/** A wave whose only changing members have failed is as stuck as a failed rollout, so any commit tries again. */
+/** A rollout that waits on a failed member is as stuck as a failed one, so any commit tries again. */
 export function supersededAfterFailure(agenda: Agenda, failed: Seat): Reason | undefined {
   const { member } = failed;
   if (!member.comparison.current || member.comparison.error || isComparedAtPins(failed)) return undefined;

@@ -1,14 +1,31 @@
 import { destinationOf, type Member, type PastSync } from '../argocd/member';
-import { areSameRevisions } from '../argocd/sources';
+import { areSameRevisions, type Stream } from '../argocd/sources';
 import type { LeftCause, Released } from './record';
 
-/** The history entry that takes a member back to a release, or why nothing does. */
+/**
+ * The sync that takes a member back to a release, or why none does. It is of what the member was seen to run, because
+ * one that passed without a sync may have got there by other ways than its last history entry.
+ */
 export function wayBack(member: Member, released: Released | undefined): PastSync | LeftCause {
-  const entry = released?.entry;
-  if (!entry) return 'NeverReleased';
-  if (released.destination !== undefined && released.destination !== destinationOf(member)) return 'DestinationChanged';
+  if (!released) return 'NeverReleased';
+  const { revisions, sources, destination, entry } = released;
+  if (destination !== undefined && destination !== destinationOf(member)) return 'DestinationChanged';
   if (member.autoSync) return 'AutoSynced';
-  const isEntry = ({ revisions, sources }: PastSync): boolean =>
-    sources === entry.sources && areSameRevisions(revisions, entry.revisions);
+  const streams = streamsIn(member, sources);
+  if (streams?.length === revisions.length) return { revisions, sources, streams };
+  const isEntry = (past: PastSync): boolean =>
+    past.sources === entry?.sources && areSameRevisions(past.revisions, entry.revisions);
   return member.history.findLast(isEntry) ?? 'NotInHistory';
+}
+
+/** We store only the fingerprint of sources. Their text is in the spec or the history, or it is lost. */
+export function streamsIn(member: Member, sources: string): Stream[] | undefined {
+  return [member, ...member.history].find((known) => known.sources === sources)?.streams;
+}
+
+/** Why a rollback that is under way can no longer take the member to `sources`. */
+export function blockedBy(member: Member, released: Released | undefined, sources: string): LeftCause | undefined {
+  const way = wayBack(member, released);
+  if (typeof way === 'string') return way;
+  return streamsIn(member, sources) ? undefined : 'NotInHistory';
 }

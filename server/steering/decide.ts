@@ -1,5 +1,6 @@
 import type { Deed, Request, Rollout } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
+import { rollbackTarget } from '../rollout/rollback';
 import type { Scratch } from '../rollout/scratch';
 import type { Situation } from '../rollout/situation';
 import type { Command } from '../view/commands';
@@ -27,6 +28,8 @@ export function decide(situation: Situation, scratch: Scratch, command: Command,
     wave: 'wave' in command ? command.wave : undefined,
     rollout: latest?.name,
   };
+  const target = command.action === 'rollback' ? rollbackTarget(situation) : undefined;
+  if (target && target.name === command.rollout) return rollback(situation, target, deed);
   if (command.rollout !== undefined) named(situation, command.rollout);
 
   switch (command.action) {

@@ -7,7 +7,7 @@ import {
   type Progress,
   type Rollout,
 } from '../rollout/record';
-import { hasSomethingToUndo } from '../rollout/rollback';
+import { hasSomethingToUndo, rollbackTarget } from '../rollout/rollback';
 import { mandateOf, type Situation } from '../rollout/situation';
 import { isCounting } from '../rollout/stopwatch';
 
@@ -18,12 +18,14 @@ export function objectionToSteering(situation: Situation): string | undefined {
   return mandate.is === 'withdrawn' ? mandate.reason.message : undefined;
 }
 
-/** A pause from before a rollback does not stop it. */
+/** A rollback needs nothing of today's annotations, and a pause from before it does not stop it. */
 export function objectionToOpening(situation: Situation, undo = false): string | undefined {
   const mandate = mandateOf(situation);
   if (mandate.is === 'withdrawn') return mandate.reason.message;
-  if (mandate.is === 'invalid') return 'No rollout opens until the configuration is mended.';
-  if (mandate.plan.waves.every(({ placements }) => placements.length === 0)) return 'No Application is in any wave.';
+  if (!undo) {
+    if (mandate.is === 'invalid') return 'No rollout opens until the configuration is mended.';
+    if (mandate.plan.waves.every(({ placements }) => placements.length === 0)) return 'No Application is in any wave.';
+  }
   const { latest, paused } = situation;
   if (!undo && latest && isRollback(latest) && !hasEnded(latest)) {
     return `${latest.name} is rolling back. Let it end, or abort it.`;
@@ -44,6 +46,10 @@ export function objectionToRetry(situation: Situation, rollout: Rollout): string
 
 export function objectionToRollback(situation: Situation, rollout: Rollout): string | undefined {
   if (isRollback(rollout) && !hasEnded(rollout)) return `${rollout.name} is rolling back already.`;
+  const target = rollbackTarget(situation);
+  if (target && target.name !== rollout.name) {
+    return `${rollout.name} has synced nothing. To take back ${target.name}, which succeeded, name that one.`;
+  }
   return objectionToUndoing(situation);
 }
 

@@ -55,7 +55,7 @@ export function retry(situation: Situation, rollout: Rollout, deed: Deed): Decis
 
 export function rollback(situation: Situation, rollout: Rollout, deed: Deed): Decision {
   refuseIf(objectionToRollback(situation, rollout));
-  return ask(situation, { ...rollbackRequest(situation), action: 'rollback', by: deed.by }, deed);
+  return ask(situation, { ...rollbackRequest(situation), after: rollout.name, action: 'rollback', by: deed.by }, deed);
 }
 
 export function skip(situation: Situation, rollout: Rollout, name: string, deed: Deed): Decision {

@@ -15,7 +15,7 @@ import {
 import { undoingOf } from '../rollout/rollback';
 import type { Note } from '../rollout/seat';
 import { deferralOf, type Situation } from '../rollout/situation';
-import { wayBack } from '../rollout/way-back';
+import { blockedBy } from '../rollout/way-back';
 import { memberOffers } from './offers';
 import type { ApplicationView, StreamView } from './view';
 
@@ -150,8 +150,8 @@ function reasonOf(part: Part, member: Member | undefined, absence: Absence): Rea
   if (progress.state === 'dropped') return reason('Deleted', name);
   if (isAway(progress.state)) return reason(absence ? ABSENCES[absence] : 'NextRollout', name);
   if (progress.state === 'left') {
-    const cause = frozen.left ?? (member && wayBack(member, frozen.released));
-    return reason(typeof cause === 'string' ? cause : 'NotReached', name);
+    const cause = frozen.left ?? (member && blockedBy(member, frozen.released, frozen.sources));
+    return reason(cause ?? 'NotReached', name);
   }
   if (progress.state === 'skipped') return reason('Skipped', name);
   if (progress.state === 'failed') {

@@ -1,4 +1,5 @@
 import { hasEnded, isFrozen, isRollback, type Progress } from '../rollout/record';
+import { rollbackTarget } from '../rollout/rollback';
 import { isStopped, type Situation } from '../rollout/situation';
 import { isApproved, objectionToApproval, objectionToOpening, objectionToRetry } from '../steering/objections';
 import { objectionToRollback, objectionToSkip, objectionToSteering, skipOpensRollout } from '../steering/objections';
@@ -12,6 +13,7 @@ function offered(actions: Partial<Record<ActionName, boolean>>): ActionName[] {
 export function setOffers(situation: Situation): ActionName[] {
   const { latest } = situation;
   const paused = isStopped(situation);
+  const target = rollbackTarget(situation);
   return offered({
     start: !objectionToOpening(situation),
     approve: isFrozen(latest) && !objectionToApproval(latest, latest.wave) && !isApproved(latest, latest.wave),
@@ -19,7 +21,7 @@ export function setOffers(situation: Situation): ActionName[] {
     resume: paused,
     abort: latest !== undefined && !hasEnded(latest),
     retry: latest !== undefined && !objectionToRetry(situation, latest),
-    rollback: latest !== undefined && !objectionToRollback(situation, latest),
+    rollback: target !== undefined && !objectionToRollback(situation, target),
   });
 }
 

@@ -1,6 +1,7 @@
 import { rollingSyncDiagnostic } from '../plan/order-warnings';
 import { reason } from '../rollout/reasons';
 import { hasEnded, isFrozen, type Rollout } from '../rollout/record';
+import { rollbackTarget } from '../rollout/rollback';
 import type { Report } from '../rollout/run';
 import type { Situation } from '../rollout/situation';
 import { countsOf } from '../rollout/tally';
@@ -31,6 +32,7 @@ export function viewOf(situation: Situation, report: Report | undefined, trouble
     rollout: latest && rolloutView(latest),
     newerChange: running ? report?.newerChange === true || layout.newcomers.length > 0 : awaitsStart,
     offers,
+    rollbackOf: offers.includes('rollback') ? rollbackTarget(situation)?.name : undefined,
     resolution: resolutionOf(situation, { phase: standing.phase, reason: standing.reason, offers }),
     denied: {},
     ...layout,

@@ -151,6 +151,10 @@ export const setView = z.object({
   rollout: rolloutView.optional().describe('The latest one.'),
   newerChange: z.boolean().describe('A change waits for the open rollout to end, or for a start.'),
   offers: z.array(actionName).describe('Which of start, approve, pause, resume, abort, retry and rollback apply now.'),
+  rollbackOf: z
+    .string()
+    .optional()
+    .describe('The rollout that a rollback must name: the latest, or the success before one that was never frozen.'),
   resolution: z
     .object({ action: actionName, application: z.string().optional(), wave: z.int().optional() })
     .optional()
