@@ -26,7 +26,7 @@ export function assess(agenda: Agenda, situation: Situation, seat: Seat): Stand 
   const { name, operation } = member;
   const byWindow = (): Stand | undefined => heldByWindow(agenda, situation, seat);
   if (operation && isRunning(operation)) return whileRunning(agenda, seat, operation, byWindow);
-  if (progress.diverged) return { is: 'held', reason: reason('SyncedByOthers', name) };
+  if (progress.diverged) return { is: 'held', reason: reason('SyncedByOthers', name, seat.undoing) };
   if (progress.state === 'passed' || (progress.applied && seat.wave.waitFor === 'applied')) return { is: 'passed' };
 
   const finding = examineAndNote(agenda, seat);

@@ -62,8 +62,9 @@ const SENTENCES = {
     `${name} is auto-synced, and Argo CD no longer shows it at the pinned revisions. Skip it, or start a new rollout.`,
   EarlierOperation: (name: string) => `Waiting for an earlier operation on ${name} to end.`,
   OtherOperation: (name: string, by: string) => `Waiting for an operation on ${name}, started by ${by}, to end.`,
-  SyncedByOthers: (name: string) =>
-    `Someone else synced ${name} to other revisions. Skip it to leave it so, or retry to bring it to the pinned ones.`,
+  SyncedByOthers: (name: string, inRollback: boolean) =>
+    `Someone else synced ${name} to other revisions. Skip it to leave it so, or ` +
+    (inRollback ? 'sync it to the pinned ones by hand.' : 'retry to bring it to the pinned ones.'),
   SyncWindow: (name: string, window: string) => `${name} is waiting for ${window}.`,
   PruneConfirmation: (name: string, detail: string) => `${name} is waiting for a person: ${detail}`,
   WriteFailed: (name: string, cause: string) => `A request about ${name} failed and will be sent again: ${cause}`,

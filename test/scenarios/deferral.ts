@@ -20,7 +20,7 @@ import {
 const WIDE = [['dev', 'test'], ['prod']];
 const V2 = everywhere(WIDE, { version: 'v2' });
 
-function drainable(waves: string[][], policy?: Fleet['policy']): Fleet {
+export function drainable(waves: string[][], policy?: Fleet['policy']): Fleet {
   return {
     waves,
     clusters: onClusters(Object.fromEntries(waves.flat().map((name) => [name, {}]))),
@@ -28,7 +28,7 @@ function drainable(waves: string[][], policy?: Fleet['policy']): Fleet {
   };
 }
 
-async function drain(world: World, cluster: string): Promise<void> {
+export async function drain(world: World, cluster: string): Promise<void> {
   await world.labelCluster(cluster, { drained: 'true' });
   await untilShown(world, cluster, { state: 'deferred' });
 }

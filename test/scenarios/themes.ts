@@ -6,6 +6,7 @@ import { checks } from './checks';
 import { deferral } from './deferral';
 import { failureBudget } from './failure-budget';
 import { falseSuccess } from './false-success';
+import { gateEvasion } from './gate-evasion';
 import { loops } from './loops';
 import { notifications } from './notifications';
 import { optIn } from './opt-in';
@@ -15,6 +16,7 @@ import { promotion } from './promotion';
 import { requests } from './requests';
 import { revisions } from './revisions';
 import { rollback } from './rollback';
+import { rollbackTargets } from './rollback-targets';
 import { rollbackTrouble } from './rollback-trouble';
 import { selfHeal } from './self-heal';
 import { setAside } from './set-aside';
@@ -43,7 +45,9 @@ export const SIMULATOR_THEMES = {
   bake,
   deferral,
   checks,
+  'ways round a gate': gateEvasion,
   rollback,
+  'rollback targets': rollbackTargets,
   'rollback in trouble': rollbackTrouble,
   'self-heal': selfHeal,
   notifications,

@@ -163,3 +163,14 @@ test('an excerpt keeps both ends and splits no character', () => {
   expect(excerpt('start' + '.'.repeat(100) + 'cause', 11)).toBe('start…cause');
   expect(excerpt('😀'.repeat(50), 11)).toBe('😀😀…😀😀');
 });
+
+test.each([
+  ['the cluster does not answer', ['target', 'live'], 'Unknown'],
+  ['only the head does not render', ['target'], 'Healthy'],
+])('health is believed only if the live state was read: %s', (_, states, health) => {
+  const conditions = states.map((state) => ({
+    type: 'ComparisonError',
+    message: `Failed to load ${state} state: why`,
+  }));
+  expect(trim({ status: { health: { status: 'Healthy' }, conditions } }).health).toBe(health);
+});
