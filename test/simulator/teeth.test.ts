@@ -1,22 +1,43 @@
 import fc from 'fast-check';
 import * as cluster from '../../server/cluster/cluster';
 import * as refusal from '../../server/rollout/refusal';
-import { troubledHistories } from './histories/draw';
+import { troubledHistories, type DrawnHistory, type Gates } from './histories/draw';
 import { runHistory } from './histories/run';
+import type { Action } from './histories/steps';
 
-/** The checker must fail an engine that has one of its mechanisms taken out. Only a history with the step
- * that a case `needs` can show it, so the others are not played. */
+/** The checker must fail an engine that has one of its mechanisms taken out. Only a history with what
+ * a case `needs` can show it, so the others are not played. */
 
-const MOST_HISTORIES = 1000;
+const HISTORIES = fc.sample(troubledHistories, { numRuns: 1000, seed: 1 });
 
 const blindTo =
   (facts) =>
   ({ step }) => ({ step: (situation, ...rest) => step({ ...situation, ...facts }, ...rest) });
 
+const withSettings = (settings) => ({
+  module: 'plan/settings',
+  maim: ({ settingsOf }) => ({ settingsOf: (...args) => ({ ...settingsOf(...args), ...settings }) }),
+});
+
+const hasStep =
+  (name: Action['do']) =>
+  ({ steps }: DrawnHistory) =>
+    steps.some(([action]) => action.do === name);
+
+const hasGate =
+  (name: keyof Gates) =>
+  ({ features }: DrawnHistory) =>
+    ![undefined, '0s'].includes(features?.defaults[name]?.toString());
+
+const hasFailingHook = ({ steps }: DrawnHistory) =>
+  steps.some(([action]) => action.do === 'commit' && action.content.hook === 'fails');
+
+const hasCap = ({ features }: DrawnHistory) => !['none', 'stages'].includes(features?.rules ?? 'none');
+
 const MAIMINGS = {
   settling: {
     module: 'rollout/settle',
-    needs: 'editTemplate',
+    needs: hasStep('editTemplate'),
     breaks: 'Order',
     maim: () => ({ settle: (_agenda, _set, members) => members }),
   },
@@ -30,7 +51,7 @@ const MAIMINGS = {
   'the unproved mark': {
     module: 'rollout/memory',
     breaks: 'Memory',
-    needs: 'commit',
+    needs: hasStep('commit'),
     maim: ({ remember }) => ({
       remember: (basis) => (member) => ({ ...remember(basis)(member), unproved: undefined }),
     }),
@@ -52,16 +73,12 @@ const MAIMINGS = {
         (member, pins) => ({ ...legacyOf(...args)(member, pins), approved: true }),
     }),
   },
-  maxParallel: {
-    module: 'plan/settings',
-    breaks: 'Limit',
-    maim: ({ settingsOf }) => ({ settingsOf: (...args) => ({ ...settingsOf(...args), maxParallel: 1000 }) }),
-  },
-  'the pause': { module: 'rollout/step', breaks: 'Stop', needs: 'pause', maim: blindTo({ paused: false }) },
+  maxParallel: { ...withSettings({ maxParallel: 1000 }), breaks: 'Limit' },
+  'the pause': { module: 'rollout/step', breaks: 'Stop', needs: hasStep('pause'), maim: blindTo({ paused: false }) },
   'sync windows': {
     module: 'rollout/step',
     breaks: 'Respect',
-    needs: 'closeWindow',
+    needs: hasStep('closeWindow'),
     maim: blindTo({ closedWindow: () => undefined }),
   },
   'the memory of a sync': {
@@ -86,6 +103,90 @@ const MAIMINGS = {
     module: 'rollout/reasons',
     breaks: 'No silence',
     maim: ({ reason }) => ({ reason: (code, ...details) => ({ ...reason(code, ...details), message: 'Waiting.' }) }),
+  },
+  maxTargets: {
+    module: 'plan/plan-waves',
+    breaks: 'Caps',
+    needs: hasCap,
+    maim: ({ planWaves }) => ({
+      planWaves(config, ...rest) {
+        const rules = config.rules.map((rule) => ({ ...rule, maxTargets: rule.maxTargets && { count: 1000 } }));
+        return planWaves({ ...config, rules }, ...rest);
+      },
+    }),
+  },
+  'a look at the candidates of a cap': {
+    module: 'rollout/candidates',
+    breaks: 'Caps',
+    needs: hasCap,
+    maim: () => ({ placeCandidates: (_agenda, _situation, plan) => ({ is: 'done', plan }) }),
+  },
+  'the memory of who came after the canary': {
+    module: 'plan/plan-waves',
+    breaks: 'Memory',
+    needs: (history: DrawnHistory) => hasCap(history) && hasStep('halt')(history),
+    maim: ({ planWaves }) => ({
+      planWaves(config, members, { prospectOf, ...setting }) {
+        const forgetful = (member) => ({ ...prospectOf(member), floor: undefined });
+        return planWaves(config, members, { ...setting, prospectOf: prospectOf && forgetful });
+      },
+    }),
+  },
+  'the bake': { ...withSettings({ bake: 1 }), breaks: 'Gates', needs: hasGate('bake') },
+  'the before checks': { ...withSettings({ before: [] }), breaks: 'Gates', needs: hasGate('before') },
+  'the after checks': { ...withSettings({ after: [] }), breaks: 'Gates', needs: hasGate('after') },
+  maxFailures: { ...withSettings({ maxFailures: 1000 }), breaks: 'Stop', needs: hasFailingHook },
+  'the need for a wave to prove something': {
+    module: 'rollout/proof',
+    breaks: 'Order',
+    needs: hasGate('maxFailures'),
+    maim: () => ({ awaitProof: () => undefined }),
+  },
+  deferral: {
+    module: 'rollout/situation',
+    breaks: 'Stop',
+    needs: hasStep('drain'),
+    maim: () => ({ deferralOf: () => () => false }),
+  },
+  'the reverse order of a rollback': {
+    module: 'rollout/rollback',
+    breaks: 'Rollback',
+    needs: hasStep('rollBack'),
+    maim: ({ freezeRollback }) => ({
+      freezeRollback(...args) {
+        const { plan, ...rollout } = freezeRollback(...args);
+        const members = plan?.members.map((member) => ({ ...member, wave: member.wave && 0 }));
+        return { ...rollout, plan: plan && { ...plan, members } };
+      },
+    }),
+  },
+  'the release that a rollback goes back to': {
+    module: 'rollout/way-back',
+    breaks: 'Rollback',
+    needs: hasStep('rollBack'),
+    maim: ({ wayBack }) => ({ wayBack: (member, released) => member.history[0] ?? wayBack(member, released) }),
+  },
+  'the pause after a rollback': {
+    module: 'rollout/step',
+    breaks: 'Rollback',
+    needs: hasStep('rollBack'),
+    maim: ({ step }) => ({
+      step(situation, ...rest) {
+        const next = step(situation, ...rest);
+        return next.pause ? step({ ...situation, paused: true }, ...rest) : next;
+      },
+    }),
+  },
+  'the release that a repair keeps to': {
+    module: 'rollout/memory',
+    breaks: 'Self-heal',
+    needs: ({ features }: DrawnHistory) => (features?.selfHeal ?? 'no') !== 'no',
+    maim: ({ remember }) => ({
+      remember: (basis) => (member) => {
+        const { released, ...memory } = remember(basis)(member);
+        return { ...memory, released: released && { ...released, revisions: member.comparison.revisions } };
+      },
+    }),
   },
   'the size limit': {
     module: 'store/rollout-object',
@@ -117,8 +218,8 @@ test.each(Object.keys(MAIMINGS))(
     const breach = new RegExp(`^${MAIMINGS[mechanism].breaks} is broken`, 'm');
     const { needs } = MAIMINGS[mechanism];
     let caught;
-    for (const history of fc.sample(troubledHistories, { numRuns: MOST_HISTORIES, seed: 1 })) {
-      if (needs && !history.steps.some(([action]) => action.do === needs)) continue;
+    for (const history of HISTORIES) {
+      if (needs && !needs(history)) continue;
       const failure = await runHistory(history, start).catch((error) => error);
       if (failure instanceof Error && breach.test(failure.message)) caught = history;
       if (caught) break;

@@ -80,10 +80,18 @@ function features(replies: fc.Arbitrary<ReplyKind>) {
   );
 }
 
+interface Suiting {
+  fleet?: Partial<DrawnHistory['fleet']>;
+  features?: Partial<Features>;
+  /** For every wave. */
+  gates?: Gates;
+}
+
 /** What each plot needs of its fleet, besides a first wave of several members and something to go back to. */
-const SUITING: Record<keyof typeof PLOTS, { gates?: Gates; features?: Partial<Features> }> = {
+const SUITING: Record<keyof typeof PLOTS, Suiting> = {
   oneFails: { gates: { maxFailures: 1 }, features: { maxTargets: 2 } },
   degradesInBake: { gates: { bake: '10s' } },
+  stopsAfterCanary: { fleet: { settings: [{ approval: false }, { approval: true }] }, features: { rules: 'canary' } },
   checkHangs: { gates: { after: 'webhook' } },
   drainedInSync: { features: { defer: 'cluster' } },
   rollbackStalls: { gates: { maxFailures: 0 } },
@@ -91,10 +99,14 @@ const SUITING: Record<keyof typeof PLOTS, { gates?: Gates; features?: Partial<Fe
 
 /** Histories that begin with a plot. */
 function plotted(name: keyof typeof PLOTS, drawn: fc.Arbitrary<DrawnHistory>): fc.Arbitrary<DrawnHistory> {
-  const { gates, features } = SUITING[name];
+  const { fleet, features, gates } = SUITING[name];
   return fc.tuple(PLOTS[name], drawn).map(([plot, history]) => ({
     ...history,
-    fleet: { ...history.fleet, sizes: [Math.max(2, history.fleet.sizes[0]), ...history.fleet.sizes.slice(1, 2), 1] },
+    fleet: {
+      ...history.fleet,
+      ...fleet,
+      sizes: [Math.max(2, history.fleet.sizes[0]), ...history.fleet.sizes.slice(1, 2), 1],
+    },
     features: {
       ...history.features,
       ...features,
@@ -135,14 +147,14 @@ export const healthyHistories = histories(
   fc.oneof(...harmless, ...commands),
   fc.oneof(...harmlessEpisodes),
   oneOf(...DELAYS),
-  ['drainedInSync'],
+  ['drainedInSync', 'stopsAfterCanary'],
 );
 export const troubledHistories = histories(
   false,
   fc.oneof(...harmless, ...commands, ...harmful),
   fc.oneof(...harmlessEpisodes, ...harmfulEpisodes),
   oneOf('pass', 'pass', ...DELAYS, 'fail'),
-  ['oneFails', 'oneFails', 'degradesInBake', 'checkHangs', 'drainedInSync', 'rollbackStalls'],
+  ['oneFails', 'oneFails', 'degradesInBake', 'stopsAfterCanary', 'checkHangs', 'drainedInSync', 'rollbackStalls'],
 );
 
 export type Gates = Drawn<typeof gates>;

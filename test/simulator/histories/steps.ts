@@ -138,12 +138,14 @@ const spoil = action('commit', { to: fc.tuple(early), content: oneOf(...BAD), po
 const pushUnseen = action('commit', { to: oneOf('all'), content: oneOf(...GOOD), polled: oneOf([]), atRest });
 const stall = action('stall', { member: early, seconds: oneOf(100, 400), atRest: oneOf(true) });
 const degradeInBake = action('degrade', { member: early, during: oneOf('Baking') });
+const abortUnapproved = action('halt', { by: oneOf('abort'), seconds: oneOf(0), during: oneOf('AwaitingApproval') });
 const jam = action('stickEndpoint', { endpoint: oneOf('qa'), reply: oneOf(...DELAYS), seconds: oneOf(100, 400) });
 
 /** Episodes that come to something only in a fleet that suits them. `draw.ts` makes it so. */
 export const PLOTS = {
   oneFails: episode(pushUnseen, spoil, afterFailure),
   degradesInBake: episode(pushEverywhere, degradeInBake, afterFailure),
+  stopsAfterCanary: episode(pushEverywhere, abortUnapproved, pushUnrelated),
   checkHangs: episode(jam, pushEverywhere, afterFailure),
   drainedInSync: episode(pushEverywhere, action('drain', { member: early, seconds, during: oneOf('Syncing') })),
   rollbackStalls: episode(pushEverywhere, stall, rollBack, afterFailure),
