@@ -39,6 +39,7 @@ export const SUMMARY = `
 .waves-tab .waves-notice p { white-space: pre-wrap; }
 .waves-tab .waves-notice p + p { margin-top: 6px; }
 .waves-tab .waves-notice[role=note] > div { display: flex; flex-wrap: wrap; gap: 0 10px; }
+.waves-tab .waves-notice[role=note] strong { font-weight: 600; }
 .waves-tab .waves-notice[role=alert] { background: color-mix(in srgb, var(--waves-tone) 12%, var(--waves-surface)); }
 .waves-tab .waves-notice[role=alert] > div > strong { display: block; margin-bottom: 2px; font-size: 16px; line-height: 20px; }
 .waves-tab .waves-notice[role=alert] :is(code, pre) { background: var(--waves-surface); }
