@@ -16,7 +16,7 @@ const SENTENCES = {
   BackendError: (cause: string) => `The backend cannot go on with this set, and keeps trying: ${cause}`,
 
   // What opened a rollout.
-  Adopted: () => 'The set has had no rollout yet.',
+  Adopted: () => 'It is the first rollout of the set.',
   NewApplication: (name: string) => `${name} is new.`,
   NewSpec: (name: string) => `The spec of ${name} has changed.`,
   NewRevision: (name: string) => `${name} has a new target revision.`,

@@ -95,8 +95,10 @@ export function plannedLayout(situation: Situation, awaitsStart: boolean): Layou
 function asCapped(plan: Plan, rollout: FrozenRollout, parts: ReadonlyMap<string, Part>): Plan {
   const wasChanging = ({ frozen, progress }: Part): boolean =>
     progress.differed || progress.synced || progress.touched || frozen.unproved !== undefined;
-  // Where nothing changes, every candidate joins the first rule, which would look as if the cap did not work.
-  if (![...parts.values()].some((part) => plan.candidates.has(part.frozen.uid) && wasChanging(part))) return plan;
+  // Unchanged candidates join the first rule. If nothing changed, or one only caught up, the cap would look broken.
+  const isCatchUp = rollout.trigger.code === 'Returned' && rollout.phase === 'Succeeded';
+  if (isCatchUp || ![...parts.values()].some((part) => plan.candidates.has(part.frozen.uid) && wasChanging(part)))
+    return plan;
   const homes = new Map<number | undefined, Placement[]>([[undefined, []]]);
   for (const { weight } of plan.waves) homes.set(weight, []);
   for (const { weight, placements } of [...plan.waves, { weight: undefined, placements: plan.leftOut }]) {

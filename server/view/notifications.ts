@@ -11,7 +11,7 @@ export interface Notification {
 }
 
 const ENDINGS: Partial<Record<Phase, [Notification['event'], string]>> = {
-  Succeeded: ['succeeded', 'has succeeded'],
+  Succeeded: ['succeeded', 'has ended'],
   Failed: ['failed', 'has failed'],
   RolledBack: ['rolledBack', 'has ended'],
 };
