@@ -109,8 +109,10 @@ function Progress(props: {
 }): React.ReactElement {
   const { inRollback, counts } = props;
   const label = inRollback ? 'Rolled back' : 'Passed';
-  // A rollback is complete without the waves that the change never reached.
-  const waves = props.waves.filter(({ state }) => !inRollback || state !== 'idle');
+  // Nothing is owed to a wave that is empty, or that has nothing to take back.
+  const waves = props.waves.filter(({ state, applications, hidden }) =>
+    inRollback ? state !== 'idle' : applications.length + hidden > 0,
+  );
   if (!counts) {
     return (
       <Fact label={label} note="No wave has begun">

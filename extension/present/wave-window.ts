@@ -9,10 +9,12 @@ export function wavesThatFit(width: number): number {
   return Math.max(1, Math.min(MOST_SIDE_BY_SIDE, Math.floor((width + GATE) / (WAVE + GATE))));
 }
 
-/** The index of the wave at which the rollout stands, or of the first if there is none. */
-export function presentWave(waves: Pick<WaveView, 'state'>[]): number {
+/** The index of the wave at which the rollout stands, else of one that carried a failure, else of the first. */
+export function presentWave(waves: WaveView[]): number {
   const underWay = waves.findIndex(({ state }) => ['waiting', 'running', 'stopped', 'failed'].includes(state));
-  return Math.max(0, underWay >= 0 ? underWay : waves.findIndex(({ state }) => state === 'pending'));
+  const next = waves.findIndex(({ state }) => state === 'pending');
+  const carrying = waves.findIndex(({ applications }) => applications.some(({ state }) => state === 'failed'));
+  return [underWay, next, carrying].find((index) => index >= 0) ?? 0;
 }
 
 /** The first of `room` neighbours among `total`, with `centre` as near to their middle as the ends allow. */

@@ -43,6 +43,7 @@ export const FLOW = `
 .waves-tab .waves-card dd { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .waves-tab .waves-card .waves-why { margin-top: 6px; }
 .waves-tab .waves-card .waves-why p { display: -webkit-box; overflow: hidden; -webkit-box-orient: vertical; -webkit-line-clamp: 4; }
+.waves-tab .waves-card.waves-tone--success .waves-why { background: rgba(244, 192, 48, .14); }
 .waves-tab .waves-card.waves-tone--neutral .waves-why { margin-top: 4px; padding: 0; background: none; color: var(--waves-muted); }
 .waves-tab .waves-card.waves-tone--neutral .waves-why p { -webkit-line-clamp: 2; }
 @container (max-width: 230px) {

@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import { annotationYaml, FIRST_DRAFT } from '../../extension/present/annotation';
 import { commitUrl } from '../../extension/present/commit-link';
 import { duration, shortRevision } from '../../extension/present/format';
-import { wavesThatFit } from '../../extension/present/wave-window';
+import { presentWave, wavesThatFit } from '../../extension/present/wave-window';
 import { parseConfig } from '../../server/config/parse';
 import { historyView } from '../../server/view/history';
 import { previewView } from '../../server/view/preview';
@@ -69,6 +69,12 @@ test.each([
   [1060, 4],
   [4000, 5],
 ])('%i px have room for %i waves', (width, waves) => expect(wavesThatFit(width)).toBe(waves));
+
+test('once every wave has passed, the one in sight is one that carried a failure', () => {
+  const passed = ({ waves }) => waves.map((wave) => ({ ...wave, state: 'passed' }));
+  expect(presentWave(passed(VIEWS.withinBudget))).toBe(2);
+  expect(presentWave(passed(VIEWS.running))).toBe(0);
+});
 
 test.each([
   [R1, '3f9c2a1'],
