@@ -133,6 +133,12 @@ const MAIMINGS = {
     }),
   },
   'the bake': { ...withSettings({ bake: 1 }), breaks: 'Gates', needs: hasGate('bake') },
+  'the last look of a bake': {
+    module: 'rollout/confirm',
+    breaks: 'Gates',
+    needs: ({ steps }: DrawnHistory) => steps.some(([action]) => action.do === 'drift' && action.during),
+    maim: () => ({ confirm: () => undefined }),
+  },
   'the before checks': { ...withSettings({ before: [] }), breaks: 'Gates', needs: hasGate('before') },
   'the after checks': { ...withSettings({ after: [] }), breaks: 'Gates', needs: hasGate('after') },
   maxFailures: { ...withSettings({ maxFailures: 1000 }), breaks: 'Stop', needs: hasFailingHook },

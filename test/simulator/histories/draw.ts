@@ -91,6 +91,7 @@ interface Suiting {
 const SUITING: Record<keyof typeof PLOTS, Suiting> = {
   oneFails: { gates: { maxFailures: 1 }, features: { maxTargets: 2 } },
   degradesInBake: { gates: { bake: '10s' } },
+  driftsInBake: { gates: { bake: '10s' } },
   stopsAfterCanary: { fleet: { settings: [{ approval: false }, { approval: true }] }, features: { rules: 'canary' } },
   checkHangs: { gates: { after: 'webhook' } },
   drainedInSync: { features: { defer: 'cluster' } },
@@ -136,7 +137,7 @@ function histories(
       upTo(most, fc.oneof(often(3, episode(actions)), often(2, episodes))).map((each) => each.flat()),
     );
   return fc.oneof(
-    often(12, history(fc.constant(undefined), upTo(12, fc.tuple(actions, pause)))),
+    often(14, history(fc.constant(undefined), upTo(12, fc.tuple(actions, pause)))),
     often(10, featured(7)),
     ...plots.map((name) => often(1, plotted(name, featured(3)))),
   );
@@ -154,7 +155,16 @@ export const troubledHistories = histories(
   fc.oneof(...harmless, ...commands, ...harmful),
   fc.oneof(...harmlessEpisodes, ...harmfulEpisodes),
   oneOf('pass', 'pass', ...DELAYS, 'fail'),
-  ['oneFails', 'oneFails', 'degradesInBake', 'stopsAfterCanary', 'checkHangs', 'drainedInSync', 'rollbackStalls'],
+  [
+    'oneFails',
+    'oneFails',
+    'degradesInBake',
+    'driftsInBake',
+    'stopsAfterCanary',
+    'checkHangs',
+    'drainedInSync',
+    'rollbackStalls',
+  ],
 );
 
 export type Gates = Drawn<typeof gates>;

@@ -138,6 +138,7 @@ const spoil = action('commit', { to: fc.tuple(early), content: oneOf(...BAD), po
 const pushUnseen = action('commit', { to: oneOf('all'), content: oneOf(...GOOD), polled: oneOf([]), atRest });
 const stall = action('stall', { member: early, seconds: oneOf(100, 400), atRest: oneOf(true) });
 const degradeInBake = action('degrade', { member: early, during: oneOf('Baking') });
+const driftInBake = action('drift', { member: early, during: oneOf('Baking') });
 const abortUnapproved = action('halt', { by: oneOf('abort'), seconds: oneOf(0), during: oneOf('AwaitingApproval') });
 const jam = action('stickEndpoint', { endpoint: oneOf('qa'), reply: oneOf(...DELAYS), seconds: oneOf(100, 400) });
 
@@ -145,6 +146,7 @@ const jam = action('stickEndpoint', { endpoint: oneOf('qa'), reply: oneOf(...DEL
 export const PLOTS = {
   oneFails: episode(pushUnseen, spoil, afterFailure),
   degradesInBake: episode(pushEverywhere, degradeInBake, afterFailure),
+  driftsInBake: episode(pushEverywhere, driftInBake, afterFailure),
   stopsAfterCanary: episode(pushEverywhere, abortUnapproved, pushUnrelated),
   checkHangs: episode(jam, pushEverywhere, afterFailure),
   drainedInSync: episode(pushEverywhere, action('drain', { member: early, seconds, during: oneOf('Syncing') })),

@@ -43,6 +43,7 @@ export class MemberHistory {
   /** The syncs of the present Application. */
   syncs: Sync[] = [];
   readonly sources = new Timeline<Source[]>([]);
+  readonly destinations = new Timeline<Destination | undefined>(undefined);
   readonly labels = new Timeline<Labels>({});
   readonly states = new Timeline<State>({ at: -Infinity, live: NOTHING_LIVE });
 
@@ -116,6 +117,8 @@ export class MemberHistory {
       this.states.set(at, { at, live: this.states.present.live });
     }
     if (next && !isSame(sourcesOf(next.spec), this.sources.present)) this.sources.set(at, sourcesOf(next.spec));
+    if (next && !isSame(next.spec.destination, this.destinations.present))
+      this.destinations.set(at, next.spec.destination);
     const labels = next?.metadata.labels ?? {};
     if (next && !isSame(labels, this.labels.present)) this.labels.set(at, labels);
     const request = newRequest(fact);

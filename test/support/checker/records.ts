@@ -1,3 +1,4 @@
+import type { Source } from '../../../server/argocd/objects';
 import { sourcesFingerprint } from '../../../server/argocd/sources';
 import { render, type Rendering } from '../../../server/demo/render';
 import type { History, RolloutHistory } from './history';
@@ -17,13 +18,16 @@ export function isGivenUp(rollout: RolloutHistory, name: string): boolean {
   return seatOf(rollout, name)?.state === 'failed';
 }
 
-/** What a rollout's pins render for a member. Undefined if it never had the sources that were frozen for it. */
+/** Undefined if the member never had the sources that were frozen for it. */
+export function frozenSources(member: MemberHistory, rollout: RolloutHistory): Source[] | undefined {
+  const { sources } = seatOf(rollout, member.name) ?? {};
+  return member.sources.during(rollout.created.horizon.watched).find((had) => sourcesFingerprint(had) === sources);
+}
+
+/** What a rollout's pins render for a member. */
 export function offeredTo(member: MemberHistory, rollout: RolloutHistory, { git }: History): Rendering | undefined {
-  const seat = seatOf(rollout, member.name);
-  const sources = member.sources
-    .during(rollout.created.horizon.watched)
-    .find((had) => sourcesFingerprint(had) === seat?.sources);
-  return sources && render(git, member.name, sources, seat.pins);
+  const sources = frozenSources(member, rollout);
+  return sources && render(git, member.name, sources, seatOf(rollout, member.name).pins);
 }
 
 /** The frozen rollouts that went forward, oldest first: all, or those before one. */

@@ -80,12 +80,16 @@ function idleCanary({ member, rollout }: Sent, layout: Layout, history: History)
   return idle && `${member.name} was changed after the canaries [${idle.names}], of which none changes.`;
 }
 
-/** Memory keeps a member in its last wave while any is unproved, or if the last rollout did not get past a gate. */
+/** Memory keeps a member behind a gate that the last rollout did not pass, and while any from the first cap on is unproved. */
 function mayBeKeptFrom(index: number, name: string, rollout: RolloutHistory, layout: Layout, history: History) {
   const last = advances(history, rollout).at(-1);
   const lastIndex = ((last && seatOf(last, name)?.weight) ?? LEFT_OUT) - 1;
   if (!last || lastIndex <= index) return false;
   const unpassed = last.plan.waves.slice(last.waveEnds.length).map(({ weight }) => layout.waves[weight - 1]);
-  if (unpassed.some((wave) => wave?.approval || wave?.before.length > 0)) return true;
-  return [...rollout.places.keys()].some((other) => mayBeUnproved(history.member(other), rollout, history));
+  const between = unpassed.filter((wave) => wave?.index > index && wave.index <= lastIndex);
+  if (between.some(({ approval, before }) => approval || before.length > 0)) return true;
+  const firstCap = layout.fleet.rules.findIndex(({ maxTargets }) => maxTargets !== undefined);
+  return [...rollout.places.keys()].some(
+    (other) => layout.waveOf(other).index >= firstCap && mayBeUnproved(history.member(other), rollout, history),
+  );
 }

@@ -41,6 +41,9 @@ function firstOwed(waves: DeclaredWave[], rollout: RolloutHistory, layout: Layou
     const start = wave.bake > 0 || wave.after.length > 0 ? earliestStart(wave, rollout, layout, history) : undefined;
     if (start === undefined) continue;
     if (now < start + wave.bake) return `${wave.names} had baked for ${wave.bake / 1000} s`;
+    const unfit =
+      wave.bake > 0 && wave.names.find((name) => wasUnfit(name, start + wave.bake, rollout, layout, history));
+    if (unfit) return `${unfit} had been Healthy with the change at the end of its bake`;
     const unmet = wave.after.find((check) => {
       const answers = answersTo(check, 'after', wave, rollout, history);
       return !hasPassed(
@@ -65,6 +68,25 @@ function earliestStart(wave: DeclaredWave, rollout: RolloutHistory, layout: Layo
     return seatOf(rollout, name) && unprovedSync(member, rollout, history) ? rollout.created.at : [];
   });
   return times.length > 0 ? Math.max(...times) : undefined;
+}
+
+/** Whether a member that we synced, and nobody else since, has never been Healthy with the change from `end` on. */
+function wasUnfit(name: string, end: number, rollout: RolloutHistory, layout: Layout, history: History): boolean {
+  const member = history.member(name);
+  const sync = rollout.syncs.get(name);
+  if (!sync || sync !== member.syncs.at(-1)) return false;
+  if (!isAwaited(member, rollout, layout, history) || isGivenUp(rollout, name)) return false;
+  // Against another target, status may not tell an edit from the newer change.
+  const hasSameTarget =
+    member.sources.during(sync.requestedAt).length === 1 &&
+    rollout.plan.pins.every(({ repoURL, targetRevision, revision }) => {
+      return history
+        .head(repoURL, targetRevision)
+        .during(sync.requestedAt)
+        .every((head) => head === revision);
+    });
+  const resources = hasSameTarget ? sync.resources : [];
+  return !member.hasProved({ resources }, { waitFor: 'healthy', prune: false }, end - rollout.created.cacheLag);
 }
 
 /** A member that comes back starts the checks afresh, at a time that only the backend knows. */

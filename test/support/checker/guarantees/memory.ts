@@ -2,9 +2,9 @@ import { isSame } from '../../../../server/demo/memory/json';
 import { underEveryFleet, type Guarantee, type Sent } from '../guarantee';
 import type { History, RolloutHistory } from '../history';
 import { LEFT_OUT, UNLISTED, type Layout } from '../layout';
-import type { MemberHistory } from '../member-history';
+import type { MemberHistory, Sync } from '../member-history';
 import { hasProvedChange, isAwaited } from '../proof';
-import { advances, isGivenUp, mayBeUnproved, offeredTo, seatOf } from '../records';
+import { advances, isGivenUp, mayBeUnproved, offeredTo, provedAt, seatOf } from '../records';
 
 /**
  * Deployed is not proved. While a member has never come good with what an earlier rollout gave it, no later wave gets
@@ -24,7 +24,9 @@ export const memory: Guarantee = {
         )
           continue;
         if (!isAwaited(other, rollout, layout, history) || isGivenUp(rollout, other.name)) continue;
-        if (other.hasComeGood(earlier, layout.waveOf(other.name).waitFor)) continue;
+        // A cap may have had it in a wave that asks for less.
+        const layouts = [layout, ...releasesSince(earlier, other, history).flatMap(({ layouts }) => layouts)];
+        if (layouts.some((each) => other.hasComeGood(earlier, each.waveOf(other.name).waitFor))) continue;
         if (hasProvedChange(other, sent, layout, history)) continue;
         return `${member.name} was synced, though ${other.name} has not passed since it was given ${earlier.revisions}.`;
       }
@@ -40,6 +42,10 @@ export const memory: Guarantee = {
     });
   },
 };
+
+function releasesSince(sync: Sync, { name }: MemberHistory, history: History): RolloutHistory[] {
+  return advances(history).filter((rollout) => provedAt(rollout, name) >= sync.requestedAt);
+}
 
 /** Whether the member must wait for `other`, which got something from the rollout `giver`. */
 function goesAfter(sent: Sent, other: MemberHistory, giver: RolloutHistory, layout: Layout, history: History) {

@@ -7,10 +7,12 @@ import type { Layout } from '../layout';
 import type { MemberHistory, Sync } from '../member-history';
 import { offerOf } from '../people';
 import { mayBeSetAside, startOf } from '../proof';
-import { advances, isGivenUp, lastRelease, offeredTo, seatOf, unprovedSync } from '../records';
+import { advances, frozenSources, isGivenUp, lastRelease, offeredTo, seatOf, unprovedSync } from '../records';
 
 /** How many entries Argo CD keeps in `status.history`. */
 const HISTORY_LIMIT = 10;
+
+type Target = Pick<Sync, 'revisions' | 'sources' | 'destination' | 'resources'>;
 
 /**
  * A rollback has a cause. It takes the members that we synced back to what they really had, in reverse order, and
@@ -24,8 +26,9 @@ export const rollback: Guarantee = {
     if (!mayBeOurs(member, undone, history)) yield `${rolledBack}, though we had not synced it.`;
     if (request.sync.resources?.length || request.retry?.refresh)
       yield `${rolledBack} with less than a whole, pinned sync.`;
-    const isTarget = (sync: Sync) => isSame([sync.revisions, sync.sources], [revisions, sourcesOf(request.sync)]);
-    const targets = releasedSyncs(member, undone, history).filter(isTarget);
+    const isTarget = (target: Target) =>
+      isSame([target.revisions, target.sources], [revisions, sourcesOf(request.sync)]);
+    const targets = waysBack(member, undone, history).filter(isTarget);
     if (targets.length === 0) yield `${rolledBack} to ${revisions}, which is not what was released there.`;
     else if (!targets.some(({ destination }) => isSame(destination, sent.replaced.spec.destination))) {
       yield `${rolledBack} at another destination.`;
@@ -90,8 +93,11 @@ function mayBeOurs(member: MemberHistory, undone: RolloutHistory, history: Histo
   return advances(history).some((other) => other.object.spec.number > since && seatOf(other, member.name)?.synced);
 }
 
-/** The successful syncs that brought what was last released there before `undone`, or that we found when we met it. */
-function releasedSyncs(member: MemberHistory, undone: RolloutHistory, history: History): Sync[] {
+/**
+ * What was last released there before `undone`: the successful syncs that brought it, and then its pins, unless those
+ * render nothing. Before any release, the syncs that we found when we met it.
+ */
+function waysBack(member: MemberHistory, undone: RolloutHistory, history: History): Target[] {
   const { name, application, syncs } = member;
   const release = lastRelease(member, history, undone);
   const whole = syncs.filter(({ outcome, request }) => outcome === 'succeeded' && !request.sync?.resources?.length);
@@ -100,9 +106,17 @@ function releasedSyncs(member: MemberHistory, undone: RolloutHistory, history: H
     return whole.filter(({ id, endedAt }) => !id && endedAt <= first?.frozenAt);
   }
   const offered = offeredTo(member, release, history);
-  const brought = ({ resources }: Sync) =>
-    'resources' in offered && offered.resources.every((wanted) => resources.some((had) => isSame(had, wanted)));
-  return whole.filter((sync) => sync.endedAt <= undone.frozenAt && brought(sync));
+  if ('error' in offered) return [];
+  const { resources } = offered;
+  const brought = (sync: Sync) => resources.every((wanted) => sync.resources.some((had) => isSame(had, wanted)));
+  const pinned = {
+    revisions: seatOf(release, name).pins,
+    sources: frozenSources(member, release),
+    destination: member.destinations.during(release.frozenAt)[0],
+    resources,
+  };
+  const past = whole.filter((sync) => sync.endedAt <= undone.frozenAt && brought(sync));
+  return resources.length > 0 ? [...past, pinned] : past;
 }
 
 /** Someone else's sync since ours, to revisions that are neither ours nor those that the member goes back to. */
@@ -125,8 +139,8 @@ function firstOwed(waves: DeclaredWave[], rollout: RolloutHistory, layout: Layou
       const given = undone.syncs.get(name) ?? unprovedSync(member, undone, history);
       if (!given || member.wasDeletedSince(given.requestedAt) || mayBeSetAside(member, rollout, layout, history))
         return false;
-      const target = releasedSyncs(member, undone, history).at(-1);
-      if (!target || mayBeLeft(member, given, target)) return false;
+      const target = waysBack(member, undone, history).at(-1);
+      if (!target || mayBeLeft(member, given, target, since)) return false;
       return !member.hasProved({ resources: target.resources }, { waitFor, prune: false }, since);
     });
     const unexcused = owed.find((name) => !isGivenUp(rollout, name)) ?? owed[maxFailures];
@@ -135,13 +149,16 @@ function firstOwed(waves: DeclaredWave[], rollout: RolloutHistory, layout: Layou
   return undefined;
 }
 
-function mayBeLeft({ syncs, application }: MemberHistory, given: Sync, target: Sync): boolean {
+/** Once the rollback has begun, someone else's sync goes against it even if it brings just what ours did. */
+function mayBeLeft({ syncs, application }: MemberHistory, given: Sync, target: Target, begun: number): boolean {
   const { destination, syncPolicy } = application.spec;
   const isAutoSynced = syncPolicy?.automated && syncPolicy.automated.enabled !== false;
   const isOvertaken = syncs
     .slice(syncs.indexOf(given))
-    .some(({ id, revisions }) => !id && !isSame(revisions, given.revisions));
-  const isForgotten = syncs.length - syncs.indexOf(target) > HISTORY_LIMIT;
+    .some(({ id, revisions, requestedAt }) => !id && (requestedAt > begun || !isSame(revisions, given.revisions)));
+  const listed = syncs.filter(({ outcome }) => outcome === 'succeeded').slice(-HISTORY_LIMIT);
+  const known = [sourcesOf(application.spec), ...listed.map(({ sources }) => sources)];
+  const isForgotten = !known.some((sources) => isSame(sources, target.sources));
   return isAutoSynced || isOvertaken || isForgotten || !isSame(destination, target.destination);
 }
 
