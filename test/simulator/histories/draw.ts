@@ -148,7 +148,7 @@ export const healthyHistories = histories(
   fc.oneof(...harmless, ...commands),
   fc.oneof(...harmlessEpisodes),
   oneOf(...DELAYS),
-  ['drainedInSync', 'stopsAfterCanary'],
+  ['drainedInSync', 'drainedInSync', 'stopsAfterCanary'],
 );
 export const troubledHistories = histories(
   false,

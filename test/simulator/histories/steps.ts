@@ -140,6 +140,7 @@ const stall = action('stall', { member: early, seconds: oneOf(100, 400), atRest:
 const degradeInBake = action('degrade', { member: early, during: oneOf('Baking') });
 const driftInBake = action('drift', { member: early, during: oneOf('Baking') });
 const abortUnapproved = action('halt', { by: oneOf('abort'), seconds: oneOf(0), during: oneOf('AwaitingApproval') });
+const drainInSync = action('drain', { member: early, seconds: oneOf(40, 5, 400), during: oneOf('Syncing') });
 const jam = action('stickEndpoint', { endpoint: oneOf('qa'), reply: oneOf(...DELAYS), seconds: oneOf(100, 400) });
 
 /** Episodes that come to something only in a fleet that suits them. `draw.ts` makes it so. */
@@ -149,7 +150,7 @@ export const PLOTS = {
   driftsInBake: episode(pushEverywhere, driftInBake, afterFailure),
   stopsAfterCanary: episode(pushEverywhere, abortUnapproved, pushUnrelated),
   checkHangs: episode(jam, pushEverywhere, afterFailure),
-  drainedInSync: episode(pushEverywhere, action('drain', { member: early, seconds, during: oneOf('Syncing') })),
+  drainedInSync: episode(pushEverywhere, drainInSync),
   rollbackStalls: episode(pushEverywhere, stall, rollBack, afterFailure),
 };
 

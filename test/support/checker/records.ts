@@ -56,12 +56,16 @@ export function lastRelease(member: MemberHistory, history: History, before?: Ro
 function isRevoked({ created }: RolloutHistory, name: string, { rollouts }: History, before?: RolloutHistory) {
   return [...rollouts.values()].some((other) => {
     const isEarlier = other.object.spec.number < (before?.object.spec.number ?? Infinity);
-    const seat = isEarlier && other.undone?.created === created && seatOf(other, name);
-    return seat && seat.pins.some(Boolean);
+    return isEarlier && other.undone?.created === created && isToGoBack(other, name);
   });
 }
 
-/** Whether, before this rollout, an Application of this name was synced or claimed since its wave last succeeded with it. */
+/** A rollback has pins only for the members that it takes back. */
+function isToGoBack(rollout: RolloutHistory, name: string): boolean {
+  return rollout.undone !== undefined && seatOf(rollout, name)?.pins.some(Boolean) === true;
+}
+
+/** Whether, before this rollout, an Application of this name was synced, claimed or due to go back since its wave last succeeded with it. */
 export function mayBeUnproved(member: MemberHistory, rollout: RolloutHistory, { rollouts }: History): boolean {
   let since = -Infinity;
   let isClaimed = false;
@@ -69,7 +73,7 @@ export function mayBeUnproved(member: MemberHistory, rollout: RolloutHistory, { 
     const seat = other.object.spec.number < rollout.object.spec.number && seatOf(other, member.name);
     if (!seat) continue;
     const hasSucceeded = !other.undone && provedAt(other, member.name) !== undefined;
-    isClaimed = !hasSucceeded && (isClaimed || seat.synced || seat.touched);
+    isClaimed = !hasSucceeded && (isClaimed || seat.synced || seat.touched || isToGoBack(other, member.name));
     if (hasSucceeded) since = other.created.horizon.watched;
   }
   const isProvedOrOwn = ({ id }) =>

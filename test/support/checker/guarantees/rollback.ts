@@ -94,8 +94,8 @@ function mayBeOurs(member: MemberHistory, undone: RolloutHistory, history: Histo
 }
 
 /**
- * What was last released there before `undone`: the successful syncs that brought it, and then its pins, unless those
- * render nothing. Before any release, the syncs that we found when we met it.
+ * What was last released there before `undone`: the successful syncs that brought it, and then its pins.
+ * Before any release, the syncs that we found when we met it.
  */
 function waysBack(member: MemberHistory, undone: RolloutHistory, history: History): Target[] {
   const { name, application, syncs } = member;
@@ -116,7 +116,7 @@ function waysBack(member: MemberHistory, undone: RolloutHistory, history: Histor
     resources,
   };
   const past = whole.filter((sync) => sync.endedAt <= undone.frozenAt && brought(sync));
-  return resources.length > 0 ? [...past, pinned] : past;
+  return [...past, pinned];
 }
 
 /** Someone else's sync since ours, to revisions that are neither ours nor those that the member goes back to. */
@@ -140,7 +140,7 @@ function firstOwed(waves: DeclaredWave[], rollout: RolloutHistory, layout: Layou
       if (!given || member.wasDeletedSince(given.requestedAt) || mayBeSetAside(member, rollout, layout, history))
         return false;
       const target = waysBack(member, undone, history).at(-1);
-      if (!target || mayBeLeft(member, given, target, since)) return false;
+      if (!target || mayBeLeft(member, target) || isOvertaken(member, given, undone, since)) return false;
       return !member.hasProved({ resources: target.resources }, { waitFor, prune: false }, since);
     });
     const unexcused = owed.find((name) => !isGivenUp(rollout, name)) ?? owed[maxFailures];
@@ -149,17 +149,21 @@ function firstOwed(waves: DeclaredWave[], rollout: RolloutHistory, layout: Layou
   return undefined;
 }
 
-/** Once the rollback has begun, someone else's sync goes against it even if it brings just what ours did. */
-function mayBeLeft({ syncs, application }: MemberHistory, given: Sync, target: Target, begun: number): boolean {
+/** Whether someone else has synced it since we did: to something else, or against a rollback that had begun. */
+function isOvertaken({ name, syncs }: MemberHistory, given: Sync, undone: RolloutHistory, begun: number): boolean {
+  const ours = [given.revisions, seatOf(undone, name)?.pins];
+  const isContrary = ({ revisions, requestedAt }: Sync) =>
+    requestedAt > begun || ours.some((each) => !isSame(each, revisions));
+  return syncs.slice(syncs.indexOf(given)).some((sync) => !sync.id && isContrary(sync));
+}
+
+function mayBeLeft({ syncs, application }: MemberHistory, target: Target): boolean {
   const { destination, syncPolicy } = application.spec;
   const isAutoSynced = syncPolicy?.automated && syncPolicy.automated.enabled !== false;
-  const isOvertaken = syncs
-    .slice(syncs.indexOf(given))
-    .some(({ id, revisions, requestedAt }) => !id && (requestedAt > begun || !isSame(revisions, given.revisions)));
   const listed = syncs.filter(({ outcome }) => outcome === 'succeeded').slice(-HISTORY_LIMIT);
   const known = [sourcesOf(application.spec), ...listed.map(({ sources }) => sources)];
   const isForgotten = !known.some((sources) => isSame(sources, target.sources));
-  return isAutoSynced || isOvertaken || isForgotten || !isSame(destination, target.destination);
+  return isAutoSynced || isForgotten || !isSame(destination, target.destination);
 }
 
 function repeatsUndone(rollout: RolloutHistory, { rollouts }: History): boolean {
