@@ -93,8 +93,9 @@ export function commandOf({ action, application = '', wave = 0 }: Intent, seen: 
       return { action, ...common };
     case 'abort':
     case 'retry':
-    case 'rollback':
       return { action, ...named };
+    case 'rollback':
+      return { action, ...named, rollout: seen.rollbackOf ?? named.rollout };
     case 'skip':
       return { action, ...named, application };
     case 'hold':

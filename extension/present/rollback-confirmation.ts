@@ -8,11 +8,15 @@ import { everyApplication } from './tally';
 const RETURNS = 'The next commit carries the rolled-back change through the waves again, unless it is reverted in Git.';
 
 export function describeRollback(view: SetView): Confirmation {
-  const { name, rollout } = view;
+  const { name, rollout, rollbackOf } = view;
   const ends = rollout && !rollout.endedAt ? `This ends rollout ${rollout.number}. ` : '';
+  const isOfEarlier = rollbackOf !== undefined && rollbackOf !== rollout?.name;
+  const earlier = isOfEarlier
+    ? `The latest rollout has synced nothing, so this takes back ${undoneTitle(rollbackOf)}. `
+    : '';
   return {
     title: `Roll back ${name}?`,
-    effect: `${ends}Each Application below goes back to the revisions and sources that were released there before this change, in reverse wave order, with no approval, check or bake. A sync that Waves still runs on one of them is terminated.`,
+    effect: `${ends}${earlier}Each Application below goes back to the revisions and sources that were released there before this change, in reverse wave order, with no approval, check or bake. A sync that Waves still runs on one of them is terminated.`,
     caution: 'The set is then paused until someone resumes it. Git is not changed.',
     touched: toUndo(view, 'Taken back'),
     destructive: true,

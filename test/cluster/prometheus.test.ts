@@ -1,7 +1,6 @@
 // In this tier because it needs prometheus. It needs no cluster.
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import pino from 'pino';
 import { actOnLatest, everywhere, installThen, push, versions } from '../scenarios/steps';
 import { freePort } from '../support/ports';

@@ -1,4 +1,4 @@
-import { screen, within } from '@testing-library/react';
+import { act, screen, within } from '@testing-library/react';
 import { click, server, show } from './mounting';
 import { DENIAL, ROLLBACK_HISTORY, VIEWS } from './views';
 
@@ -25,6 +25,14 @@ describe('before a rollback', () => {
     await show(VIEWS.checkFailed);
     await click('Roll back');
     expect(dialog()).not.toContain('ends rollout');
+  });
+
+  test('after a rollout that synced nothing, it names the one before, to the user and to the backend', async () => {
+    await show({ ...VIEWS.checkFailed, rollbackOf: 'shop-6' });
+    await click('Roll back');
+    expect(dialog()).toContain('takes back rollout 6');
+    await act(async () => within(screen.getByRole('dialog')).getByRole('button', { name: 'Roll back' }).click());
+    expect(server.posted()).toEqual([{ action: 'rollback', rollout: 'shop-6' }]);
   });
 
   test('someone who may not is told why', async () => {
