@@ -13,9 +13,12 @@ import type { Bench } from './wave';
 
 /** The last look at a member before its wave's bake or `after` checks count. */
 
+/** Not a round number, or a timeout could strike during a repeat, and name that in place of the cause. */
+const PROBE_AGAIN_AFTER = 7_000;
+
 interface Doubt {
   reason: Reason;
-  move: Move;
+  move?: Move;
 }
 
 /** It has passed, and with something that the wave has to prove. */
@@ -28,12 +31,12 @@ export function confirm(bench: Bench, seat: Seat, end: number): Reason | undefin
   const { agenda, situation, timeouts, rolloutName } = bench;
   const { member } = seat;
   if (isRunning(member.operation)) return seat.note?.reason ?? awaitingComparison(member);
-  const doubt = doubtOfHealth(agenda, seat, end) ?? doubtOfContent(bench, seat, end);
+  const doubt = doubtOfContent(bench, seat, end) ?? doubtOfHealth(agenda, seat, end);
   if (!doubt) {
     if (seat.progress.stopwatch !== 0) update(seat, { stopwatch: 0 });
     return undefined;
   }
-  if (situation.paused || !make(agenda, seat, doubt.move, rolloutName)) {
+  if (situation.paused || (doubt.move && !make(agenda, seat, doubt.move, rolloutName))) {
     timeouts.stop(seat);
     return doubt.reason;
   }
@@ -50,30 +53,35 @@ function doubtOfHealth(agenda: Agenda, { member }: Seat, end: number): Doubt | u
   return undefined;
 }
 
-/** Health says nothing of the change if someone has put the old version back. */
+/**
+ * Health says nothing of the change if someone has put the old version back. Nor does a barrier reach the cluster: Argo CD
+ * goes on comparing with its cache of one that no longer answers. A dry run does, and at the pins.
+ */
 function doubtOfContent({ agenda, situation }: Bench, seat: Seat, end: number): Doubt | undefined {
   const { member } = seat;
   const { name, comparison, operation } = member;
-  if (!mayBeEdited(seat)) return undefined;
-  const differs = (what: string): Doubt => ({ reason: reason('StillDiffers', name, what), move: 'recheck' });
-  if (isComparedAtPins(seat)) return differs(comparison.differing.names);
+  if (!isProver(seat) || member.autoSync) return undefined;
+  if (isEdited(seat)) return { reason: reason('StillDiffers', name, comparison.differing.names), move: 'recheck' };
 
-  // Only a dry run tells an edit from a newer commit. A closed window forbids it, and is not waited for.
-  if (hasNewSpec(seat) || situation.closedWindow(member)) return undefined;
-  if (!operation?.dryRun || !isOurs(seat, operation) || operatedAt(agenda, seat) < end) {
-    return { reason: reason('Probing', name), move: 'probe' };
-  }
-  if (operation.phase === 'Failed') return differs(`its dry run failed: ${operation.message}`);
-  return operation.applied.count > 0 ? differs(operation.applied.names) : undefined;
+  const isProbed = operation?.dryRun && isOurs(seat, operation) && operatedAt(agenda, seat) >= end;
+  // A closed window forbids a dry run, and is not waited for.
+  const mayProbe = !hasNewSpec(seat) && !situation.closedWindow(member);
+  if (!isProbed) return mayProbe ? { reason: reason('Probing', name), move: 'probe' } : undefined;
+  if (operation.phase === 'Succeeded' && operation.applied.count === 0) return undefined;
+  const wait =
+    operation.phase === 'Failed'
+      ? reason('ProbeFailed', name, operation.message)
+      : reason('StillDiffers', name, operation.applied.names);
+  const isDue = mayProbe && agenda.isDue(`probe again ${member.uid}`, String(end), PROBE_AGAIN_AFTER);
+  return { reason: wait, move: isDue ? 'probe' : undefined };
 }
 
 /** Without a bake, only what status shows by itself counts. The stopwatch is left to a relapse. */
 export function awaitUndoneEdit({ agenda, situation }: Bench, seat: Seat): Reason | undefined {
   const { uid, name, comparison } = seat.member;
   const topic = `edited ${uid}`;
-  const isEdited = mayBeEdited(seat) && isComparedAtPins(seat);
-  if (!isEdited || situation.paused) agenda.scratch.timers.delete(topic);
-  if (!isEdited) return undefined;
+  if (!isEdited(seat) || situation.paused) agenda.scratch.timers.delete(topic);
+  if (!isEdited(seat)) return undefined;
   const wait = reason('StillDiffers', name, comparison.differing.names);
   const { timeout } = seat.wave;
   if (!situation.paused && agenda.hasCome(agenda.since(topic) + timeout)) {
@@ -82,9 +90,10 @@ export function awaitUndoneEdit({ agenda, situation }: Bench, seat: Seat): Reaso
   return wait;
 }
 
-function mayBeEdited(seat: Seat): boolean {
+function isEdited(seat: Seat): boolean {
   const { member, wave } = seat;
-  return isProver(seat) && !member.autoSync && wave.waitFor !== 'applied' && member.comparison.differing.count > 0;
+  const differs = isComparedAtPins(seat) && member.comparison.differing.count > 0;
+  return differs && isProver(seat) && !member.autoSync && wave.waitFor !== 'applied';
 }
 
 /** When its latest operation was first seen. */

@@ -52,6 +52,7 @@ const SENTENCES = {
   SkipReconcile: (name: string) =>
     `Waiting for ${name}, which Argo CD ignores while it has the skip-reconcile annotation.`,
   Probing: (name: string) => `Waiting for a dry run of ${name} at the pinned revisions.`,
+  ProbeFailed: (name: string, cause: string) => `${name} does not pass its bake while a dry run of it fails: ${cause}`,
   Syncing: (name: string, detail: string) => `Waiting for the sync of ${name}${detail ? `: ${detail}` : '.'}`,
   StillDiffers: (name: string, what: string) =>
     `${name} was synced, but still differs from the pinned revisions: ${what}`,
