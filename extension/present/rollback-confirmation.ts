@@ -12,7 +12,7 @@ export function describeRollback(view: SetView): Confirmation {
   const ends = rollout && !rollout.endedAt ? `This ends rollout ${rollout.number}. ` : '';
   const isOfEarlier = rollbackOf !== undefined && rollbackOf !== rollout?.name;
   const earlier = isOfEarlier
-    ? `The latest rollout has synced nothing, so this takes back ${undoneTitle(rollbackOf)}. `
+    ? `The latest rollout has synced nothing, so this takes back ${undoneTitle(rollbackOf)}, which succeeded. `
     : '';
   return {
     title: `Roll back ${name}?`,

@@ -30,7 +30,7 @@ describe('before a rollback', () => {
   test('after a rollout that synced nothing, it names the one before, to the user and to the backend', async () => {
     await show({ ...VIEWS.checkFailed, rollbackOf: 'shop-6' });
     await click('Roll back');
-    expect(dialog()).toContain('takes back rollout 6');
+    expect(dialog()).toContain('takes back rollout 6, which succeeded');
     await act(async () => within(screen.getByRole('dialog')).getByRole('button', { name: 'Roll back' }).click());
     expect(server.posted()).toEqual([{ action: 'rollback', rollout: 'shop-6' }]);
   });
