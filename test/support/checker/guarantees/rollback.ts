@@ -133,6 +133,7 @@ function firstOwed(waves: DeclaredWave[], rollout: RolloutHistory, layout: Layou
   const { undone } = rollout;
   const attempts = [rollout, ...history.rollouts.values()].filter((other) => other.undone?.created === undone.created);
   const since = Math.min(...attempts.map(startOf));
+  const known = Math.min(...attempts.map(({ created }) => created.horizon.watched));
   for (const { names, waitFor, maxFailures } of waves) {
     const owed = names.filter((name) => {
       const member = history.member(name);
@@ -140,7 +141,7 @@ function firstOwed(waves: DeclaredWave[], rollout: RolloutHistory, layout: Layou
       if (!given || member.wasDeletedSince(given.requestedAt) || mayBeSetAside(member, rollout, layout, history))
         return false;
       const target = waysBack(member, undone, history).at(-1);
-      if (!target || mayBeLeft(member, target) || isOvertaken(member, given, undone, since)) return false;
+      if (!target || mayBeLeft(member, target) || isOvertaken(member, given, undone, known)) return false;
       return !member.hasProved({ resources: target.resources }, { waitFor, prune: false }, since);
     });
     const unexcused = owed.find((name) => !isGivenUp(rollout, name)) ?? owed[maxFailures];
@@ -149,11 +150,11 @@ function firstOwed(waves: DeclaredWave[], rollout: RolloutHistory, layout: Layou
   return undefined;
 }
 
-/** Whether someone else has synced it since we did: to something else, or against a rollback that had begun. */
-function isOvertaken({ name, syncs }: MemberHistory, given: Sync, undone: RolloutHistory, begun: number): boolean {
+/** Whether someone else has synced it since we did: to something else, or after the first rollback's last look, `known`. */
+function isOvertaken({ name, syncs }: MemberHistory, given: Sync, undone: RolloutHistory, known: number): boolean {
   const ours = [given.revisions, seatOf(undone, name)?.pins];
   const isContrary = ({ revisions, requestedAt }: Sync) =>
-    requestedAt > begun || ours.some((each) => !isSame(each, revisions));
+    requestedAt >= known || ours.some((each) => !isSame(each, revisions));
   return syncs.slice(syncs.indexOf(given)).some((sync) => !sync.id && isContrary(sync));
 }
 
