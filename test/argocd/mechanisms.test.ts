@@ -1,6 +1,16 @@
 import { stringify } from 'yaml';
 import { register } from '../scenarios/scenario';
-import { everywhere, follow, install, pushUnrelated, THREE_WAVES, TWO_WAVES } from '../scenarios/steps';
+import {
+  everywhere,
+  follow,
+  install,
+  onClusters,
+  pushUnrelated,
+  THREE_WAVES,
+  TWO_WAVES,
+  untilOperationEnds,
+  untilShown,
+} from '../scenarios/steps';
 import { ARGO, type Argocd, startArgocd } from '../support/real/argocd';
 import { configMap } from '../support/real/chart';
 import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
@@ -104,4 +114,42 @@ const events = [
   },
 ];
 
-register({ probes, requests, events }, () => createArgocdWorld(argocd));
+const clusters = [
+  {
+    title: 'a cluster that stops answering fails a probe at once, and a comparison only once its cache is built anew',
+    async run(world: ArgocdWorld) {
+      const { r1 } = await install(world, { waves: [['dev']], clusters: onClusters({ dev: {} }) });
+      const status = async () => (await world.application('dev')).status;
+      world.cutCluster('dev');
+      await world.poll();
+      expect(await status()).toMatchObject({ sync: { status: 'Synced' }, health: { status: 'Healthy' } });
+      expect((await status()).conditions).toBeUndefined();
+
+      const sync = {
+        revision: r1,
+        dryRun: true,
+        syncStrategy: { apply: {} },
+        syncOptions: ['ApplyOutOfSyncOnly=true'],
+      };
+      await argocd.controlPlane.must('PATCH', `${ARGO}/applications/${world.prefix}dev`, {
+        operation: { sync },
+        status: { operationState: null },
+      });
+      await untilOperationEnds(world, 'dev');
+      expect((await status()).operationState).toMatchObject({
+        phase: 'Failed',
+        message: expect.stringContaining('failed to discover server resources'),
+      });
+
+      await argocd.call('POST', `/api/v1/clusters/${world.prefix}dev/invalidate-cache?id.type=name`, { body: {} });
+      await world.until('Argo CD notices', async () => {
+        await world.poll();
+        return (await status()).conditions?.some(({ message }) => message.startsWith('Failed to load live state'));
+      });
+      expect(await status()).toMatchObject({ sync: { status: 'Unknown' }, health: { status: 'Healthy' } });
+      await untilShown(world, 'dev', { health: 'Unknown' });
+    },
+  },
+];
+
+register({ probes, requests, events, clusters }, () => createArgocdWorld(argocd));

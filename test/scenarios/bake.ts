@@ -4,6 +4,7 @@ import {
   everywhere,
   installThen,
   linger,
+  onClusters,
   push,
   pushUnrelated,
   TWO_WAVES,
@@ -56,6 +57,19 @@ export const bake = [
       message: expect.stringContaining('dev'),
     });
     expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v1']);
+  }),
+
+  scenario('a cluster that stops answering does not pass its bake, though Argo CD calls it Healthy', async (world) => {
+    const clusters = onClusters({ dev: {} });
+    const since = await installThen(world, { waves: TWO_WAVES, clusters, settings: [{ bake: '6s', timeout: '15s' }] });
+    await push(world, V2);
+    await untilBaking(world);
+    world.cutCluster('dev');
+    await untilReasonIs(world, 'ProbeFailed');
+    expect((await world.view()).reason.message).toContain('failed to discover server resources');
+    expect((await since.ends('Failed')).message).toContain('dev');
+    expect((await world.application('dev')).status.health.status).toBe('Healthy');
+    expect(since.synced()).toEqual(['dev']);
   }),
 
   simulatorScenario('a member that degraded while the backend was down does not pass the bake', async (world) => {

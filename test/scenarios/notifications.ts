@@ -27,6 +27,7 @@ export const notifications = [
     await linger(world);
     await approve(world);
     await since.ends('Succeeded');
+    await world.until('chat is told of the success', () => events(since).includes('succeeded'));
     await restartBackend(world);
     await linger(world);
     const rollout = (await world.rollouts()).at(-1).metadata.name;

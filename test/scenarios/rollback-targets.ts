@@ -119,7 +119,7 @@ export const rollbackTargets = [
   simulatorScenario('onFailure does not wait for a hanging sync that it is going to take back', async (world) => {
     const since = await installThen(world, { waves: [['east', 'west']], policy: { onFailure: 'rollback' } });
     await push(world, { east: { version: 'v2', hook: 'fails' }, west: { version: 'v2', hook: 'hangs' } });
-    await linger(world);
+    await world.until('it is rolled back', async () => (await since.phases()).includes('RolledBack'), 60);
     expect(await since.phases()).toEqual(['Failed', 'RolledBack']);
   }),
 

@@ -121,6 +121,7 @@ export const selfHeal = [
     const since = await installThen(world, { waves: TWO_WAVES, policy: { ...policy, mode: 'manual' } });
     await world.commit(V2);
     await world.drift('prod', 'edited');
+    await untilRuns(world, 'prod', { version: 'v1' });
     await linger(world);
     expect(since.sent()).toEqual([['prod', since.r1]]);
     expect(await versions(world, TWO_WAVES)).toEqual(['v1', 'v1']);

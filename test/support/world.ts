@@ -167,6 +167,8 @@ export interface World {
   setWindows(windows: SyncWindow[]): Promise<void>;
   /** Sets labels on the Secret of the cluster of this name. Null removes one. */
   labelCluster(cluster: string, labels: Record<string, string | null>): Promise<void>;
+  /** Argo CD can no longer reach the cluster that is named after this Application. Its cache keeps what it had. */
+  cutCluster(application: string): void;
   /** Says how an endpoint answers from now on. */
   answer(endpoint: EndpointName, reply: Reply | ((call: Omit<Call, 'reply'>) => Reply)): void;
   /** Sets the WaveScope's `spec.paused`. */

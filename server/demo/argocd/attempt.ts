@@ -21,6 +21,7 @@ export interface Outcome {
 const RESYNC_PERIOD = 120_000;
 const TERMINATED = { phase: 'Failed', message: 'Operation terminated', terminated: true } as const;
 const TASK_FAILED = 'one or more synchronization tasks completed unsuccessfully';
+const NO_DISCOVERY = 'one or more synchronization tasks are not valid: failed to discover server resources';
 
 export function isTerminating({ application }: Subject): boolean {
   return application.status?.operationState?.phase === 'Terminating';
@@ -52,6 +53,9 @@ export async function attempt(subject: Subject, request: OperationRequest): Prom
       message: `ComparisonError: ${target.error}`,
       syncResult: resultAt(sourced.sources?.length ? [] : asked),
     };
+  }
+  if (context.workloads.unreachable.has(name)) {
+    return { phase: 'Failed', message: NO_DISCOVERY, syncResult: resultAt(target.revisions) };
   }
 
   const onlyOutOfSync = sync.syncOptions?.includes('ApplyOutOfSyncOnly=true');

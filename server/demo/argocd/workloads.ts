@@ -38,6 +38,8 @@ export function deploymentOf({ resources }: LiveState): Resource | undefined {
 export class Workloads {
   /** Nothing can be applied to these until a sync creates them. */
   readonly missingNamespaces = new Set<string>();
+  /** The Applications whose cluster does not answer. Comparisons go on from the cache, and only operations fail. */
+  readonly unreachable = new Set<string>();
   private readonly workloads = new Map<string, Workload>();
 
   constructor(private readonly options: Options) {}
@@ -127,8 +129,9 @@ export class Workloads {
   private become(name: string, state: LiveState): void {
     const workload = this.of(name);
     workload.real = state;
-    workload.inTransit.push(state);
     this.options.onChange(name, state);
+    if (this.unreachable.has(name)) return;
+    workload.inTransit.push(state);
     this.options.clock.after(this.options.delay('cacheLag'), () => {
       // Taking the oldest keeps the order, whatever the jitter.
       workload.cached = workload.inTransit.shift() ?? workload.cached;

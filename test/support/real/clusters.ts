@@ -28,6 +28,7 @@ export function createClusters({ must, port, caFile, adminToken }: ControlPlane,
     },
     label: (cluster: string, labels: Record<string, string | null>) =>
       must('PATCH', pathOf(cluster), { metadata: { labels } }),
+    cut: (cluster: string) => relays.get(cluster).cut(),
     async remove() {
       for (const cluster of relays.keys()) await must('DELETE', pathOf(cluster));
       await Promise.all([...relays.values()].map((relay) => relay.stop()));

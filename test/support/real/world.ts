@@ -163,6 +163,7 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
       await must('PATCH', `${ARGO}/appprojects/${setName}`, { spec: { syncWindows } });
     },
     labelCluster: clusters.label,
+    cutCluster: clusters.cut,
     answer: callLog.answer,
     pause: (paused) => must('PATCH', `${WAVES}/wavescopes/${setName}`, { spec: { paused } }),
     deleteApplication: (application) => must('DELETE', pathOf(application)),

@@ -104,6 +104,7 @@ export function worldOn(stage: Stage, driver: Driver): World & { apply(fleet: Si
       noteCluster(name, Object.fromEntries(entries.filter(([, value]) => value !== null)));
       await cluster.patch('Secret', clusterSecretRef(namespace, name), { metadata: { labels } });
     },
+    cutCluster: (name) => void workloads.unreachable.add(name),
     answer: stage.callLog.answer,
     async pause(paused) {
       stage.observe({ type: 'paused', paused });
