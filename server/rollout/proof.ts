@@ -6,7 +6,7 @@ import { examine, type Finding } from './evidence';
 import { lookAhead } from './moves';
 import { reason, type Reason } from './reasons';
 import type { Roll } from './roll';
-import type { Seat } from './seat';
+import { isChanging, type Seat } from './seat';
 import type { Bench } from './wave';
 
 export interface Proofless {
@@ -60,8 +60,6 @@ export function awaitProof(
  * judge: a new rollout finds another canary, or the Application that the set has generated again.
  */
 export function findLostProof(rolls: readonly Roll[], present: number): Reason | undefined {
-  const isChanging = ({ frozen, progress }: Pick<Seat, 'frozen' | 'progress'>): boolean =>
-    progress.differed || progress.synced || progress.touched || frozen.unproved !== undefined;
   for (const { settings, seats, gone } of rolls.slice(present, -1)) {
     const isGated = settings.bake > 0 || settings.after.length > 0;
     const lost = gone.find((own) => own.frozen.candidate ?? (isGated && isChanging(own)));

@@ -71,3 +71,8 @@ export function fail(seat: Seat, reason: Reason): void {
 export function isUnderWay({ progress }: Seat): boolean {
   return progress.state === 'syncing' || progress.state === 'applied';
 }
+
+/** Whether the rollout is known to have a change for it, to bring or to prove. */
+export function isChanging({ frozen, progress }: Pick<Seat, 'frozen' | 'progress'>): boolean {
+  return progress.differed || progress.synced || progress.touched || frozen.unproved !== undefined;
+}

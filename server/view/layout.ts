@@ -5,6 +5,7 @@ import type { Placement, Plan, WaveSettings } from '../plan/plan';
 import { reason, type Reason } from '../rollout/reasons';
 import { hasEnded, isFrozen, isRollback, reasonIn, UNTOUCHED, type FrozenRollout } from '../rollout/record';
 import type { Report } from '../rollout/run';
+import { isChanging } from '../rollout/seat';
 import { mandateOf, type Situation } from '../rollout/situation';
 import { isApproved } from '../steering/objections';
 import { ApplicationViews, type Part } from './application-view';
@@ -93,11 +94,9 @@ export function plannedLayout(situation: Situation, awaitsStart: boolean): Layou
 
 /** Today's plan counts every candidate as changing. The latest rollout knew better, so its caps are shown. */
 function asCapped(plan: Plan, rollout: FrozenRollout, parts: ReadonlyMap<string, Part>): Plan {
-  const wasChanging = ({ frozen, progress }: Part): boolean =>
-    progress.differed || progress.synced || progress.touched || frozen.unproved !== undefined;
   // Unchanged candidates join the first rule. If nothing changed, or one only caught up, the cap would look broken.
   const isCatchUp = rollout.trigger.code === 'Returned' && rollout.phase === 'Succeeded';
-  if (isCatchUp || ![...parts.values()].some((part) => plan.candidates.has(part.frozen.uid) && wasChanging(part)))
+  if (isCatchUp || ![...parts.values()].some((part) => plan.candidates.has(part.frozen.uid) && isChanging(part)))
     return plan;
   const homes = new Map<number | undefined, Placement[]>([[undefined, []]]);
   for (const { weight } of plan.waves) homes.set(weight, []);
