@@ -87,5 +87,9 @@ export function unprovedSync(member: MemberHistory, rollout: RolloutHistory, his
   const senderOf = ({ id }: MemberHistory['syncs'][number]) => history.rollouts.get(id.rollout);
   const sync = member.syncs.findLast((each) => each.id && numberOf(senderOf(each)) < numberOf(rollout));
   if (!sync || senderOf(sync).undone) return undefined;
+  // A rollback needs no sync where nothing differs from the release.
+  const isBack = (other: RolloutHistory) =>
+    other.undone && numberOf(other) < numberOf(rollout) && provedAt(other, member.name) >= sync.requestedAt;
+  if ([...history.rollouts.values()].some(isBack)) return undefined;
   return numberOf(senderOf(sync)) > numberOf(lastRelease(member, history, rollout)) ? sync : undefined;
 }

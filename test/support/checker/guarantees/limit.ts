@@ -6,7 +6,7 @@ import { isGivenUp } from '../records';
 /** A sync holds its slot until its operation has ended and its member has passed or failed. */
 export const limit: Guarantee = { onSync: hasSlot, onUndo: hasSlot };
 
-function hasSlot({ member, rollout, id, horizon }: Sent, history: History) {
+function hasSlot({ member, rollout, id, horizon, cacheLag }: Sent, history: History) {
   return underEveryFleet(rollout, (layout) => {
     const wave = layout.waveOf(member.name);
     const { names, maxParallel, waitFor } = wave;
@@ -18,7 +18,11 @@ function hasSlot({ member, rollout, id, horizon }: Sent, history: History) {
       if (!sync.outcome) return true;
       if (history.people.mayHaveSkipped(other.name, rollout) || isGivenUp(rollout, other.name)) return false;
       if (history.selections.deferrals(other.name, horizon.watched).includes(true)) return false;
-      return sync.id.rollout === id.rollout && sync.outcome !== 'failed' && !other.hasComeGood(sync, waitFor);
+      if (sync.id.rollout !== id.rollout || sync.outcome === 'failed' || other.hasComeGood(sync, waitFor)) return false;
+      // After a sync that changed nothing, Argo CD's cache may still show the health from just before it.
+      const isStillShown =
+        sync.resources && other.hasProved({ resources: sync.resources }, wave, sync.endedAt - cacheLag);
+      return !isStillShown;
     });
     if (holders.length < maxParallel) return undefined;
     return `${member.name} was synced while ${holders.map(({ name }) => name)} held all ${maxParallel} slots.`;
