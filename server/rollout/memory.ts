@@ -127,7 +127,10 @@ function wasProved({ frozen, progress }: Entry, basis: FrozenRollout): boolean {
 
 function markAfter(entry: Entry, basis: FrozenRollout): Memory['unproved'] {
   const { frozen, progress } = entry;
-  if (wasProved(entry, basis) || !(frozen.unproved || progress.synced || progress.touched)) return undefined;
+  // A change that only added resources is still all there after a rollback that does not prune.
+  const mayRemain = basis.plan.undoes !== undefined && !progress.synced && !frozen.prune;
+  if ((wasProved(entry, basis) && !mayRemain) || !(frozen.unproved || progress.synced || progress.touched))
+    return undefined;
   const failed = progress.state === 'failed' || (frozen.unproved === 'failed' && progress.state !== 'passed');
   return failed ? 'failed' : 'untested';
 }

@@ -11,6 +11,7 @@ import {
   linger,
   push,
   pushAndHoldAt,
+  pushUnrelated,
   shown,
   THREE_WAVES,
   TWO_WAVES,
@@ -115,6 +116,22 @@ export const rollbackTargets = [
     await (await rollBack(world)).ends('RolledBack');
     expect(await versions(world, waves)).toEqual(['v1', 'v1', 'v1']);
   }),
+
+  simulatorScenario(
+    'a resource that a rollback does not prune must be proved before it goes further',
+    async (world) => {
+      const fleet = { waves: TWO_WAVES, policy: { onFailure: 'rollback' }, settings: [{ after: [{ webhook: 'qa' }] }] };
+      const since = await installThen(world, fleet);
+      world.answer('qa', { status: 422 });
+      await push(world, everywhere(TWO_WAVES, { version: 'v1', extra: true }));
+      await since.ends('RolledBack', 2);
+      expect(await world.live('dev')).toMatchObject({ extra: true });
+      await world.act({ action: 'resume' });
+      await pushUnrelated(world);
+      expect((await since.ends('Failed', 3)).reason).toBe('CheckFailed');
+      expect(await world.live('prod')).toMatchObject({ extra: false });
+    },
+  ),
 
   simulatorScenario('onFailure does not wait for a hanging sync that it is going to take back', async (world) => {
     const since = await installThen(world, { waves: [['east', 'west']], policy: { onFailure: 'rollback' } });
