@@ -81,7 +81,9 @@ describe.each([
   test('a read-only user sees the whole set, and why every action is denied', async () => {
     const view = await viewFor('reader');
     expect(view).toMatchObject({ hidden: 0, phase: 'Waiting', resolution: { action: 'approve' } });
-    expect(Object.keys(view.denied)).toHaveLength(10);
+    expect(Object.keys(view.denied)).toEqual(
+      'start approve pause resume abort retry skip hold release rollback override'.split(' '),
+    );
     expect(view.denied.approve).toMatch(
       `sync permission on every Application of the wave, and lack it on ${world.prefix}prod`,
     );
