@@ -74,6 +74,8 @@ export class Person {
     await this.world.startBackend();
     await this.undo(Infinity);
     const { reason, newerChange, rollout, resolution, paused } = await this.world.view();
+    // A backend that has just come up has not read its records yet.
+    if (reason.code === 'Starting') return true;
     const isOpen = rollout && !rollout.endedAt;
     if (resolution?.action === 'approve')
       await this.world.act({ action: 'approve', rollout: rollout.name, wave: resolution.wave });
