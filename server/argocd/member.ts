@@ -5,8 +5,8 @@ import { REFRESH, SKIP_RECONCILE, SYNC_WAVE } from './objects';
 import type { Application, ApplicationSpec, Destination, Health, SyncStatus } from './objects';
 import { latestOperation, type Operation } from './operation';
 import { INITIATOR } from './operation-id';
-import { isMultiSource, revisionsIn, sourcesFingerprint, sourcesIn, sourcesOfSpec, streamOf } from './sources';
-import type { Stream } from './sources';
+import { areSameRevisions, isMultiSource, revisionsIn, sourcesFingerprint, sourcesIn } from './sources';
+import { sourcesOfSpec, streamOf, type Stream } from './sources';
 
 /** All that we keep of an Application. */
 export interface Member extends Identity {
@@ -35,7 +35,7 @@ export interface Member extends Identity {
   operation?: Operation;
   deployed?: Deployed;
   isDeployedByUs: boolean;
-  /** What `status.history` still holds, which is all that a rollback can go back to. */
+  /** What `status.history` still holds. A rollback finds older sources only here. */
   history: PastSync[];
 }
 
@@ -148,4 +148,8 @@ function historyOf({ status }: Application): PastSync[] {
 /** Equal for two members that deploy to the same place. It is stored. */
 export function destinationOf({ destination: { server = '', name = '', namespace = '' } }: Member): string {
   return JSON.stringify([server, name, namespace]);
+}
+
+export function isSameDeployment(one: Omit<Deployed, 'id'>, other: Omit<Deployed, 'id'> | undefined): boolean {
+  return one.sources === other?.sources && areSameRevisions(one.revisions, other.revisions);
 }

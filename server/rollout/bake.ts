@@ -2,6 +2,7 @@ import { followHealth } from './barrier';
 import { awaitUndoneEdit, confirm, isProver, operatedAt } from './confirm';
 import { isComparedAtPins } from './evidence';
 import { reason, type Reason } from './reasons';
+import { deployedSince } from './record';
 import type { Roll } from './roll';
 import { fail, update, type Seat } from './seat';
 import { isAtPins } from './track';
@@ -21,9 +22,10 @@ function provers(roll: Roll): Seat[] {
 export function recallOvertaken({ gates }: Bench, roll: Roll): void {
   if (gates.bakingSince === undefined) return;
   for (const seat of provers(roll)) {
-    const { autoSync, deployed } = seat.member;
-    const hasMovedOn = deployed && deployed.id > (seat.frozen.deployed?.id ?? -1) && !isAtPins(seat, deployed);
-    if (autoSync && hasMovedOn && !isComparedAtPins(seat)) update(seat, { state: 'pending', applied: false });
+    const deployed = deployedSince(seat.frozen, seat.member);
+    const hasMovedOn = deployed && !isAtPins(seat, deployed);
+    if (seat.member.autoSync && hasMovedOn && !isComparedAtPins(seat))
+      update(seat, { state: 'pending', applied: false });
   }
 }
 

@@ -92,7 +92,7 @@ function examineCandidate(agenda: Agenda, situation: Situation, seat: Seat, roll
  */
 function floorsIn({ basis, members }: Situation, plan: Plan, firstCap: number): (member: Member) => number | undefined {
   const memoryOf = remember(basis);
-  const unpassed = basis?.plan.undoes === undefined ? (basis?.plan.waves.slice(basis.wave) ?? []) : [];
+  const unpassed = basis?.plan.waves.slice(basis.wave) ?? [];
   const gates = unpassed.filter(({ approval, before }) => approval || before.length > 0).map(({ weight }) => weight);
   const stops = placeable(plan, members)
     .flat()

@@ -6,10 +6,11 @@ import { awaitingComparison, isFresh } from './barrier';
 import { isComparedAtPins } from './evidence';
 import { make } from './moves';
 import { reason, type Reason } from './reasons';
+import { hasReceived } from './record';
 import { fail, update, type Seat } from './seat';
 import { hasNewSpec } from './supersede';
 import { isOurs } from './track';
-import type { Bench } from './wave';
+import { work, type Bench } from './wave';
 
 /** The last look at a member before its wave's bake or `after` checks count. */
 
@@ -22,8 +23,8 @@ interface Doubt {
 }
 
 /** It has passed, and with something that the wave has to prove. */
-export function isProver({ progress, frozen }: Seat): boolean {
-  return progress.state === 'passed' && (progress.synced || progress.touched || frozen.unproved !== undefined);
+export function isProver(seat: Seat): boolean {
+  return seat.progress.state === 'passed' && hasReceived(seat);
 }
 
 /** Silence is not health: Argo CD may have been down, and a pod that keeps crashing shows as Progressing. */
@@ -40,11 +41,9 @@ export function confirm(bench: Bench, seat: Seat, end: number): Reason | undefin
     timeouts.stop(seat);
     return doubt.reason;
   }
-  const wait = agenda.explain(member, doubt.reason);
-  seat.note = { is: 'working', reason: wait };
-  timeouts.run(seat);
+  work(bench, seat, doubt.reason);
   timeouts.enforce(seat, doubt.reason);
-  return wait;
+  return agenda.explain(member, doubt.reason);
 }
 
 function doubtOfHealth(agenda: Agenda, { member }: Seat, end: number): Doubt | undefined {

@@ -35,6 +35,7 @@ export function freeze(
     const ownPins = member.streams.map(({ key }) => pinIndex.get(key) ?? -1);
     const revisions = ownPins.map((index) => pins[index]?.revision ?? '');
     const { skipped, approved, forced, differed } = legacyFor(member, revisions, plan.waves[wave ?? -1]?.weight);
+    const candidate = plan.candidates.has(uid);
     members.push({
       ...asFound(member, memory),
       wave,
@@ -43,13 +44,13 @@ export function freeze(
       prune: prunes(member, policy),
       leftovers: (live.get(uid) ?? member).comparison.leftovers.count,
       ...(forced && { forced }),
-      ...(plan.candidates.has(uid) && { candidate: true }),
+      ...(candidate && { candidate }),
     });
     let state: MemberState = 'pending';
     if (wave !== undefined && skipped) state = 'skipped';
     // A cap may have left it out only because it is away, so its return must be noticed.
-    else if (plan.candidates.has(uid) && isDeferred(member)) state = 'deferred';
-    else if (plan.candidates.has(uid) && held.has(member.name)) state = 'held';
+    else if (candidate && isDeferred(member)) state = 'deferred';
+    else if (candidate && held.has(member.name)) state = 'held';
     progress.push({ ...UNTOUCHED, state, mustSync: memory.mustSync, approved, differed });
   };
   plan.waves.forEach(({ placements }, wave) => placements.forEach((placement) => add(placement, wave)));

@@ -1,7 +1,8 @@
-import { destinationOf, type Deployed, type Member } from '../argocd/member';
+import { destinationOf, isSameDeployment, type Deployed, type Member } from '../argocd/member';
 import { isRunning, isSameOperation, type Operation } from '../argocd/operation';
-import { areSameRevisions } from '../argocd/sources';
 import {
+  deployedSince,
+  hasReceived,
   offerTo,
   pinsOf,
   type FrozenMember,
@@ -80,9 +81,8 @@ function recall(member: Member, entry: Entry, basis: FrozenRollout): Memory {
   const sync = lastSync(member.operation);
   const isNewSync = sync !== undefined && !isSameOperation(frozen.operation, sync);
   const strayed = isNewSync && !(sync.phase === 'Succeeded' && isReleased(sync, released));
-  const { deployed } = member;
-  const movedOn =
-    deployed !== undefined && deployed.id > (frozen.deployed?.id ?? -1) && !isReleased(deployed, released);
+  const deployed = deployedSince(frozen, member);
+  const movedOn = deployed !== undefined && !isReleased(deployed, released);
 
   // A dry run erases the result of the sync before it, so the record has to answer then.
   const owed = progress.mustSync || (progress.synced && !progress.applied);
@@ -103,16 +103,17 @@ function changedBy(member: Member, { frozen, progress }: Entry, pins: string[]):
 }
 
 /** Whether someone else has synced it, since it was frozen, to neither the pins nor the release before them. */
-function isTakenOver({ operation, deployed, isDeployedByUs }: Member, frozen: FrozenMember, pins: string[]): boolean {
+function isTakenOver(member: Member, frozen: FrozenMember, pins: string[]): boolean {
   const isForeign = (past: Omit<Deployed, 'id'>): boolean =>
-    !isSame(past, { revisions: pins, sources: frozen.sources }) && !isReleased(past, frozen.released);
-  const sync = lastSync(operation);
+    !isSameDeployment(past, { revisions: pins, sources: frozen.sources }) && !isReleased(past, frozen.released);
+  const sync = lastSync(member.operation);
   if (sync && !isSameOperation(frozen.operation, sync)) {
     // Until a sync has succeeded, only what it asked for says where it goes.
     if (isForeign(sync) && (sync.phase === 'Succeeded' || isForeign({ ...sync, revisions: sync.requested })))
       return true;
   }
-  return deployed !== undefined && deployed.id > (frozen.deployed?.id ?? -1) && !isDeployedByUs && isForeign(deployed);
+  const deployed = deployedSince(frozen, member);
+  return deployed !== undefined && !member.isDeployedByUs && isForeign(deployed);
 }
 
 /** Whether a member needs a sync even if nothing differs, given its last one and what was known before that. */
@@ -129,8 +130,7 @@ function markAfter(entry: Entry, basis: FrozenRollout): Memory['unproved'] {
   const { frozen, progress } = entry;
   // A change that only added resources is still all there after a rollback that does not prune.
   const mayRemain = basis.plan.undoes !== undefined && !progress.synced && !frozen.prune;
-  if ((wasProved(entry, basis) && !mayRemain) || !(frozen.unproved || progress.synced || progress.touched))
-    return undefined;
+  if ((wasProved(entry, basis) && !mayRemain) || !hasReceived(entry)) return undefined;
   const failed = progress.state === 'failed' || (frozen.unproved === 'failed' && progress.state !== 'passed');
   return failed ? 'failed' : 'untested';
 }
@@ -145,9 +145,5 @@ function entryOf({ revisions, sources }: Deployed): Omit<Deployed, 'id'> {
 
 /** A member that passed without a sync has the same content at its released revisions and at its entry's. */
 function isReleased(past: Omit<Deployed, 'id'>, released: Released | undefined): boolean {
-  return isSame(past, released) || isSame(past, released?.entry);
-}
-
-function isSame(past: Omit<Deployed, 'id'>, other: Omit<Deployed, 'id'> | undefined): boolean {
-  return past.sources === other?.sources && areSameRevisions(past.revisions, other.revisions);
+  return isSameDeployment(past, released) || isSameDeployment(past, released?.entry);
 }

@@ -5,6 +5,7 @@ import { awaitingComparison } from './barrier';
 import { examine, type Finding } from './evidence';
 import { lookAhead } from './moves';
 import { reason, type Reason } from './reasons';
+import { hasReceived } from './record';
 import type { Roll } from './roll';
 import { isChanging, type Seat } from './seat';
 import type { Bench } from './wave';
@@ -73,6 +74,6 @@ function examineAbsent(agenda: Agenda, seat: Seat): Finding | { is: 'changing' }
   const { member, frozen, progress } = seat;
   const { operation } = member;
   const wasSynced = operation !== undefined && !operation.dryRun && !isSameOperation(frozen.operation, operation);
-  const isOwed = progress.synced || progress.touched || progress.mustSync || frozen.unproved !== undefined;
+  const isOwed = progress.mustSync || hasReceived(seat);
   return wasSynced || isOwed || !isPinned(seat) ? { is: 'changing' } : examine(agenda, seat);
 }

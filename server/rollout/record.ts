@@ -1,4 +1,4 @@
-import type { Deployed } from '../argocd/member';
+import type { Deployed, Member } from '../argocd/member';
 import type { Stream } from '../argocd/sources';
 import type { Policy, Selection } from '../config/config';
 import type { WaveSettings } from '../plan/plan';
@@ -40,7 +40,7 @@ export interface FrozenMember {
   /** A cap had a say in its place. */
   candidate?: true;
   spec: string;
-  /** In a rollback, those of the history entry that it goes back to. */
+  /** In a rollback, those that it goes back to. */
   sources: string;
   destination?: string;
   /** Per source, an index into the plan's pins; -1 for a stream that only left-out or set-aside members follow. */
@@ -255,6 +255,16 @@ export const UNTOUCHED: Progress = {
   differed: false,
   stopwatch: 0,
 };
+
+/** Whether it had something unproved at the freeze, or has been synced since, by anyone. */
+export function hasReceived({ frozen, progress }: { frozen: FrozenMember; progress: Progress }): boolean {
+  return frozen.unproved !== undefined || progress.synced || progress.touched;
+}
+
+/** Its newest history entry, if that was made after the freeze. */
+export function deployedSince(frozen: FrozenMember, { deployed }: Member): Deployed | undefined {
+  return deployed && deployed.id > (frozen.deployed?.id ?? -1) ? deployed : undefined;
+}
 
 /** The revision that each of a member's sources is pinned to. */
 export function pinsOf(plan: FrozenPlan, member: FrozenMember): string[] {

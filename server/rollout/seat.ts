@@ -1,7 +1,8 @@
 import type { Member } from '../argocd/member';
 import type { WaveSettings } from '../plan/plan';
 import type { Reason } from './reasons';
-import { pinsOf, UNTOUCHED, type Claim, type FrozenMember, type FrozenRollout, type Progress } from './record';
+import { hasReceived, pinsOf, UNTOUCHED } from './record';
+import type { Claim, FrozenMember, FrozenRollout, Progress } from './record';
 
 /** One live member of a wave, with all that the record says of it. A step makes its own, and writes in them. */
 export interface Seat {
@@ -73,6 +74,6 @@ export function isUnderWay({ progress }: Seat): boolean {
 }
 
 /** Whether the rollout is known to have a change for it, to bring or to prove. */
-export function isChanging({ frozen, progress }: Pick<Seat, 'frozen' | 'progress'>): boolean {
-  return progress.differed || progress.synced || progress.touched || frozen.unproved !== undefined;
+export function isChanging(seat: Pick<Seat, 'frozen' | 'progress'>): boolean {
+  return seat.progress.differed || hasReceived(seat);
 }

@@ -3,7 +3,7 @@ import { isRunning, isSameOperation, type Operation } from '../argocd/operation'
 import { areSameRevisions } from '../argocd/sources';
 import { owesSync } from './memory';
 import { reason } from './reasons';
-import { isSetAside } from './record';
+import { deployedSince, isSetAside } from './record';
 import { fail, update, type Seat } from './seat';
 
 /**
@@ -89,8 +89,9 @@ function judge(seat: Seat, sync: Operation): void {
 
 /** Someone's dry run has taken the place of whatever ran before it. History still lists the syncs that succeeded. */
 function trackErased(seat: Seat): void {
-  const { deployed, name } = seat.member;
-  if (deployed && deployed.id > (seat.frozen.deployed?.id ?? -1)) {
+  const { name } = seat.member;
+  const deployed = deployedSince(seat.frozen, seat.member);
+  if (deployed) {
     if (!seat.progress.synced) update(seat, { touched: true });
     if (!isAtPins(seat, deployed)) update(seat, { diverged: !seat.member.autoSync, applied: false });
     else if (!seat.progress.applied) markApplied(seat, false);

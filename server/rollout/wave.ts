@@ -152,7 +152,7 @@ function holdsSlot(seat: Seat): boolean {
   return isUnderWay(seat) || seat.claim !== undefined || (isRunning(operation) && operation?.id?.purpose === 'sync');
 }
 
-function work({ agenda, timeouts }: Bench, seat: Seat, wait: Reason): void {
+export function work({ agenda, timeouts }: Bench, seat: Seat, wait: Reason): void {
   timeouts.run(seat);
   seat.note = { is: 'working', reason: agenda.explain(seat.member, wait) };
 }

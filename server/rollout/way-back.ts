@@ -1,5 +1,5 @@
-import { destinationOf, type Member, type PastSync } from '../argocd/member';
-import { areSameRevisions, type Stream } from '../argocd/sources';
+import { destinationOf, isSameDeployment, type Member, type PastSync } from '../argocd/member';
+import type { Stream } from '../argocd/sources';
 import type { LeftCause, Released } from './record';
 
 /**
@@ -13,13 +13,11 @@ export function wayBack(member: Member, released: Released | undefined): PastSyn
   if (member.autoSync) return 'AutoSynced';
   const streams = streamsIn(member, sources);
   if (streams?.length === revisions.length) return { revisions, sources, streams };
-  const isEntry = (past: PastSync): boolean =>
-    past.sources === entry?.sources && areSameRevisions(past.revisions, entry.revisions);
-  return member.history.findLast(isEntry) ?? 'NotInHistory';
+  return member.history.findLast((past) => isSameDeployment(past, entry)) ?? 'NotInHistory';
 }
 
 /** We store only the fingerprint of sources. Their text is in the spec or the history, or it is lost. */
-export function streamsIn(member: Member, sources: string): Stream[] | undefined {
+function streamsIn(member: Member, sources: string): Stream[] | undefined {
   return [member, ...member.history].find((known) => known.sources === sources)?.streams;
 }
 

@@ -22,15 +22,14 @@ export function objectionToSteering(situation: Situation): string | undefined {
 export function objectionToOpening(situation: Situation, undo = false): string | undefined {
   const mandate = mandateOf(situation);
   if (mandate.is === 'withdrawn') return mandate.reason.message;
+  const { latest, paused } = situation;
   if (!undo) {
     if (mandate.is === 'invalid') return 'No rollout opens until the configuration is mended.';
     if (mandate.plan.waves.every(({ placements }) => placements.length === 0)) return 'No Application is in any wave.';
+    if (latest && isRollback(latest) && !hasEnded(latest))
+      return `${latest.name} is rolling back. Let it end, or abort it.`;
+    if (paused) return 'The set is paused. Resume it first.';
   }
-  const { latest, paused } = situation;
-  if (!undo && latest && isRollback(latest) && !hasEnded(latest)) {
-    return `${latest.name} is rolling back. Let it end, or abort it.`;
-  }
-  if (!undo && paused) return 'The set is paused. Resume it first.';
   const next = latest?.next;
   return next && `${next.by} has already asked for a ${next.action}, which opens the next rollout.`;
 }

@@ -1,4 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { startController } from '../../server/controller/controller';
 import { MemoryCluster } from '../../server/demo/memory/cluster';
 import type { Endpoints } from '../../server/endpoints/endpoints';
@@ -8,13 +7,13 @@ import type { Answer } from '../../server/rollout/inquiry';
 import { systemClock as clock } from '../../server/runtime/clock';
 import type { Logger } from '../../server/runtime/logger';
 import { SET_NAME } from '../support/fleet-manifest';
+import { horizon, inRealTime } from '../support/simulated/real-time';
 import { createStage } from '../support/simulated/stage';
 import { worldOn } from '../support/simulated/stage-world';
 import type { EndpointName } from '../support/world';
 
 const SET = { namespace: 'argocd', name: SET_NAME };
 const PACE = { queue: 10, apply: 50, workload: 100, hook: 50, cacheLag: 20, compare: 20 };
-const GRACE = 3000;
 
 export type NamedEndpoints = Partial<Record<EndpointName, { url: string; timeout?: string }>>;
 
@@ -28,7 +27,6 @@ export function httpEndpoints(endpoints: NamedEndpoints, log: Logger): HttpEndpo
 export async function createRealTimeWorld(named: NamedEndpoints) {
   const { namespace } = SET;
   const cluster = new MemoryCluster(clock);
-  const horizon = () => ({ read: Date.now() - GRACE, watched: Date.now() - GRACE });
   const stage = await createStage({ cluster, clock, namespace, horizon, pace: PACE });
   const log = stage.trace.logger('backend');
   const http = httpEndpoints(named, log);
@@ -63,13 +61,7 @@ export async function createRealTimeWorld(named: NamedEndpoints) {
     view: async () => controller.view(SET),
     history: async () => controller.history(SET),
     act: (command) => controller.command(SET, { command, by: 'admin', authorize: () => ({ mayOverride: true }) }),
-    wait: (seconds) => delay(seconds * 1000),
-    async until(condition, seconds = 60) {
-      for (const limit = Date.now() + seconds * 1000; Date.now() < limit; await delay(50)) {
-        if (await condition()) return true;
-      }
-      return Boolean(await condition());
-    },
+    ...inRealTime,
   });
   return { ...world, answers };
 }

@@ -1,5 +1,4 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { setTimeout as delay } from 'node:timers/promises';
 import { request } from 'undici';
 import { REFRESH, SET_REFRESH, type KubeObject } from '../../../server/argocd/objects';
 import { connect } from '../../../server/cluster/kubernetes/connect';
@@ -11,12 +10,10 @@ import type { ControlPlane } from '../control-plane';
 import { serveEndpoints } from '../endpoint-server';
 import { SET_NAME } from '../fleet-manifest';
 import { createReplica } from '../replica';
+import { horizon, inRealTime } from './real-time';
 import { createStage } from './stage';
 import { worldOn } from './stage-world';
 
-/** Real requests have no bound, so the checker allows this long for a decision that is already on its way. */
-const GRACE = 3000;
-const DEFAULT_PATIENCE = 60;
 const PACE = { apply: 100, workload: 400, hook: 200, cacheLag: 50, compare: 40 };
 
 interface ClusterWorldOptions {
@@ -33,7 +30,6 @@ export async function createClusterWorld(
   const namespace = `world-${randomBytes(4).toString('hex')}`;
   const kubeconfig = await controlPlane.prepareNamespace(namespace, { readsClusters: true });
   const cluster = connect({ kubeconfig: controlPlane.adminKubeconfig(namespace) });
-  const horizon = () => ({ read: Date.now() - GRACE, watched: Date.now() - GRACE });
   const stage = await createStage({ cluster, clock: systemClock, namespace, horizon, pace: PACE });
   const secret = randomUUID();
   const endpoints = await serveEndpoints(stage.callLog, controlPlane.folder);
@@ -90,13 +86,7 @@ export async function createClusterWorld(
     act,
     log: () => replicas.map((replica) => replica.log().slice(-1500)).join('\n'),
     writes: () => controlPlane.writes(namespace),
-    wait: (seconds) => delay(seconds * 1000),
-    async until(condition, seconds = DEFAULT_PATIENCE) {
-      for (const limit = Date.now() + seconds * 1000; Date.now() < limit; await delay(50)) {
-        if (await condition()) return true;
-      }
-      return Boolean(await condition());
-    },
+    ...inRealTime,
     async disconnect() {
       for (const watch of watches) watch.stop();
       await Promise.all([cluster.close(), endpoints.stop()]);
