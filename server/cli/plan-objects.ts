@@ -5,8 +5,8 @@ import { nearest, quoted } from '../config/diagnostics';
 import { isMapping } from '../config/document';
 import { nameOf } from '../config/validate';
 import { expecting, mustBe, scalar } from '../config/values';
-import type { InputDocument } from './plan-documents';
-import { inputError } from './plan-files';
+import type { InputDocument } from './input/documents';
+import { inputError } from './input/files';
 import { readClusterSecret } from './plan-secrets';
 
 // The trim functions trust the API server to have checked an object. Files have had no such check, so these

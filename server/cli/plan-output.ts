@@ -1,17 +1,9 @@
 import type { Check, Policy, Rule } from '../config/config';
-import { escaped } from '../config/diagnostics';
 import { formatDuration } from '../config/duration';
 import type { Placement, Wave } from '../plan/plan';
 import { spellAmount } from '../plan/settings';
 import type { SetPlan } from './plan-sets';
-
-/** Characters that move the cursor, start an escape sequence or reorder a line. */
-const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
-
-/** One line that a terminal shows and does not obey. The escapes are also those of JSON. */
-export function printable(line: string): string {
-  return line.replace(UNPRINTABLE, escaped);
-}
+import { printable } from './printable';
 
 function printed(lines: readonly string[]): string {
   return `${lines.map(printable).join('\n')}\n`;

@@ -11,7 +11,7 @@ import { about } from '../plan/naming';
 import { rollingSyncDiagnostic } from '../plan/order-warnings';
 import type { Plan } from '../plan/plan';
 import { emptyPlan, planWaves } from '../plan/plan-waves';
-import { inputError } from './plan-files';
+import { inputError } from './input/files';
 import type { InputObject } from './plan-objects';
 
 const ANNOTATIONS = [SYNCSET_ANNOTATION, POLICY_ANNOTATION];

@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
 import { listed } from '../argocd/excerpt';
 import { CommandError, EXIT } from './command-error';
-import { documentsIn } from './plan-documents';
-import { inputError, readInput } from './plan-files';
+import { documentsIn } from './input/documents';
+import { inputError, readInput } from './input/files';
 import { objectsIn, type InputObject } from './plan-objects';
 import { plansAsJson, plansAsText } from './plan-output';
 import { planSets, type SetPlan } from './plan-sets';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { documentsIn } from '../../../server/cli/plan-documents';
+import { documentsIn } from '../../../server/cli/input/documents';
 import { objectsIn } from '../../../server/cli/plan-objects';
 import { plansAsJson, plansAsText } from '../../../server/cli/plan-output';
 import { planSets } from '../../../server/cli/plan-sets';
@@ -16,7 +16,7 @@ const blocksIn = (page, language) =>
 const planOf = (text) => planSets([...documentsIn({ name: 'example', text })].flatMap((each) => [...objectsIn(each)]));
 
 const configuration = read('docs/configuration.md');
-const cli = read('docs/cli.md');
+const cli = read('docs/plan.md');
 
 test.each(blocksIn(configuration, 'yaml'))('example %# of the configuration page is valid', (text) => {
   const [, annotation] = /^# argocd-waves\.io\/(\w+)\n/.exec(text) ?? [];

@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { documentsIn } from '../../../server/cli/plan-documents';
+import { documentsIn } from '../../../server/cli/input/documents';
 import { objectsIn } from '../../../server/cli/plan-objects';
 import { plansAsJson, plansAsText } from '../../../server/cli/plan-output';
 import { planSets } from '../../../server/cli/plan-sets';

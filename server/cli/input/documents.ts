@@ -9,8 +9,8 @@ import {
   type ErrorCode,
   type YAMLError,
 } from 'yaml';
-import { explainSyntax } from '../config/syntax';
-import { inputError, type InputFile } from './plan-files';
+import { explainSyntax } from '../../config/syntax';
+import { inputError, type InputFile } from './files';
 
 /** The YAML parser needs up to a hundred times a document's size in memory, and running out cannot be caught. */
 const LARGEST_YAML = getHeapStatistics().heap_size_limit / 100;

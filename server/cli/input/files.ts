@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { CommandError, EXIT } from './command-error';
-import { printable } from './plan-output';
+import { CommandError, EXIT } from '../command-error';
+import { printable } from '../printable';
 
 export interface InputFile {
   name: string;
