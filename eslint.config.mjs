@@ -24,7 +24,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['server/{access,argocd,config,plan,rollout,steering,view}/**/*.ts'],
+    files: ['server/{access,argocd,config,convert,plan,rollout,steering,view}/**/*.ts'],
     rules: {
       '@typescript-eslint/no-restricted-imports': [
         'error',

@@ -31,7 +31,7 @@ export function LiveSet({ target, own }: { target: Target; own?: string }): Reac
 
   if (!view) return trouble ? <TroubleNotice trouble={trouble} /> : <Loading what="the waves" />;
 
-  const section = chosenSection ?? (view.managed && !draft ? 'Rollout' : 'Rules');
+  const section = chosenSection ?? ((view.managed || view.conversion) && !draft ? 'Rollout' : 'Rules');
   const application = inspected && everyApplication(view).find(({ name }) => name === inspected);
   const ask = (intent: Intent): void => {
     inspect(undefined);

@@ -15,7 +15,7 @@ interface RulesPanelProps {
 }
 
 export function RulesPanel({ client, view, edited, onEdit }: RulesPanelProps): React.ReactElement {
-  const draft = edited ?? (view.managed ? view.annotations : undefined) ?? FIRST_DRAFT;
+  const draft = edited ?? (view.managed ? view.annotations : view.conversion?.annotations) ?? FIRST_DRAFT;
   const preview = usePreview(client, draft);
   const onReset = edited && ((): void => onEdit(undefined));
   return <RuleEditor view={view} draft={draft} preview={preview} onChange={onEdit} onReset={onReset} />;

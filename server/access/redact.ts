@@ -20,7 +20,7 @@ const WITHHELD_DIAGNOSTIC = 'The details are shown only to those who may get eve
 /** The set's view as this caller may see it. */
 export function redactView(standing: Standing): EveryField<SetView> {
   const { view, hidden } = standing;
-  const { rollout, resolution, annotations } = view;
+  const { rollout, resolution, annotations, conversion } = view;
   const streams = visibleStreams(standing);
   const indices = new Map([...streams.keys()].map((before, after) => [before, after]));
   const visible = (applications: ApplicationView[]): ApplicationView[] =>
@@ -49,6 +49,10 @@ export function redactView(standing: Standing): EveryField<SetView> {
     hidden,
     diagnostics: view.diagnostics.map(hidden === 0 ? copyDiagnostic : withholdDiagnostic),
     annotations: annotations && hidden === 0 ? { syncset: annotations.syncset, policy: annotations.policy } : undefined,
+    conversion: conversion && {
+      annotations: hidden === 0 ? conversion.annotations : undefined,
+      diagnostics: hidden === 0 ? conversion.diagnostics.map(copyDiagnostic) : [],
+    },
   };
 }
 

@@ -1,4 +1,5 @@
 import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from '../config/config';
+import { convertSteps, type Conversion } from '../convert/rolling-sync';
 import { excerpt } from './excerpt';
 import { identityOf, type Identity } from './identity';
 import { SET_REFRESH, type ApplicationSet, type AppProject, type SyncWindow } from './objects';
@@ -10,6 +11,8 @@ export interface AppSet extends Identity {
   syncset?: string;
   policy?: string;
   rollingSync: boolean;
+  /** Its RollingSync steps as annotations, if it has any steps. */
+  conversion?: Conversion;
   /** The refresh annotation is waiting for the ApplicationSet controller. */
   refreshing: boolean;
   /** Why its Applications could not all be generated. */
@@ -26,6 +29,7 @@ export function trimApplicationSet(set: ApplicationSet): AppSet {
     syncset: annotations[SYNCSET_ANNOTATION],
     policy: annotations[POLICY_ANNOTATION],
     rollingSync: set.spec?.strategy?.type === 'RollingSync',
+    conversion: convertSteps(set),
     refreshing: SET_REFRESH in annotations,
     error: failure && excerpt(failure.message || 'no cause was given'),
   };

@@ -1,3 +1,4 @@
+import type { Conversion } from '../convert/rolling-sync';
 import { rollingSyncDiagnostic } from '../plan/order-warnings';
 import { reason } from '../rollout/reasons';
 import { hasEnded, isFrozen, type Rollout } from '../rollout/record';
@@ -46,7 +47,12 @@ export function viewOf(situation: Situation, report: Report | undefined, trouble
       column,
     })),
     annotations: { syncset: set.syncset, policy: set.policy },
+    conversion: parsed.managed ? undefined : set.conversion && conversionView(set.conversion),
   };
+}
+
+function conversionView({ syncset, policy, diagnostics }: Conversion): SetView['conversion'] {
+  return { annotations: { syncset, policy }, diagnostics };
 }
 
 function rolloutView(rollout: Rollout): RolloutView {

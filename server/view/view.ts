@@ -174,6 +174,16 @@ export const setView = z.object({
     .object({ syncset: z.string().optional(), policy: z.string().optional() })
     .optional()
     .describe('Their text. Absent if any Application is hidden.'),
+  conversion: z
+    .object({
+      annotations: z
+        .object({ syncset: z.string(), policy: z.string() })
+        .optional()
+        .describe('What would stand for the steps. Absent if any Application is hidden.'),
+      diagnostics: z.array(diagnosticView).describe('Where those would behave otherwise.'),
+    })
+    .optional()
+    .describe('Present on an unmanaged set with RollingSync steps, which `waves` then shows.'),
 });
 
 export type ReasonView = z.infer<typeof reasonView>;

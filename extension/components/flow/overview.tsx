@@ -8,6 +8,7 @@ import { everyApplication } from '../../present/tally';
 import { Button } from '../button';
 import { Diagnostics } from '../diagnostics';
 import { Notice } from '../notice';
+import { RollingSyncNotice } from '../rules/rolling-sync-notice';
 import { ApplicationGroup } from './application-group';
 import { FilterBar } from './filter-bar';
 import { WaveFlow } from './wave-flow';
@@ -33,6 +34,7 @@ export function Overview({ view, filter, onFilter, onEditRules }: OverviewProps)
   const isEmpty = waves.length + newcomers.length + leftOut.length === 0;
   return (
     <>
+      {view.conversion && <RollingSyncNotice conversion={view.conversion} />}
       <Diagnostics diagnostics={view.diagnostics} />
       {view.hidden > 0 && (
         <Notice tone="neutral" shape="locked" title="Not all is shown">

@@ -10,6 +10,7 @@ import { AnnotationField } from './annotation-field';
 import { CopyAnnotation } from './copy-annotation';
 import { FieldGuide } from './field-guide';
 import { PreviewWaves } from './preview-waves';
+import { RollingSyncNotice } from './rolling-sync-notice';
 
 const LEAST_ROWS = { syncset: 10, policy: 3 };
 
@@ -26,7 +27,8 @@ export function RuleEditor({ view, draft, preview, onChange, onReset }: RuleEdit
   const hasErrors = diagnostics.some(({ severity }) => severity === 'error');
   return (
     <>
-      {!view.managed && (
+      {view.conversion && <RollingSyncNotice conversion={view.conversion} inEditor />}
+      {!view.managed && !view.conversion && (
         <Notice tone="running" shape="info" title="Sync this set in waves">
           <Prose text="Edit the draft until the preview is right, then commit it. With `mode: observe` nothing is synced. Before you take that out, set `automated.enabled: false` in the template, as auto-sync ignores any order." />
         </Notice>

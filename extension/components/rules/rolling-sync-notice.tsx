@@ -1,0 +1,29 @@
+import * as React from 'react';
+import type { SetView } from '../../../server/view/view';
+import { annotationYaml } from '../../present/annotation';
+import { Notice, Prose } from '../notice';
+import { CopyAnnotation } from './copy-annotation';
+
+interface RollingSyncNoticeProps {
+  conversion: NonNullable<SetView['conversion']>;
+  /** The editor has a button of its own, which copies the draft. */
+  inEditor?: boolean;
+}
+
+export function RollingSyncNotice({ conversion, inEditor }: RollingSyncNoticeProps): React.ReactElement {
+  const { annotations, diagnostics } = conversion;
+  return (
+    <Notice tone="running" shape="info" title="RollingSync orders this set">
+      <Prose text="Its steps are shown as waves, and nothing is synced from here. To move over, first commit the annotations, with `automated.enabled: false` wherever the set has `automated`. Once that is live, remove `spec.strategy`. `argocd-waves convert` makes both edits." />
+      {diagnostics.length > 0 && (
+        <ul aria-label="What would change">
+          {diagnostics.map(({ message }, index) => (
+            <li key={index}>{message}</li>
+          ))}
+        </ul>
+      )}
+      {!annotations && <p>The annotations are not shown: they may name Applications that you may not see.</p>}
+      {annotations && !inEditor && <CopyAnnotation yaml={annotationYaml(annotations)} hasErrors={false} />}
+    </Notice>
+  );
+}
