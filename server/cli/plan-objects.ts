@@ -7,6 +7,7 @@ import { nameOf } from '../config/validate';
 import { expecting, mustBe, scalar } from '../config/values';
 import type { InputDocument } from './input/documents';
 import { inputError } from './input/files';
+import { expandLists, Obstacle } from './plan-list';
 import { readClusterSecret } from './plan-secrets';
 
 // The trim functions trust the API server to have checked an object. Files have had no such check, so these
@@ -71,6 +72,7 @@ const applicationSet = fields({
   spec: optional(
     fields({
       strategy: optional(fields({ type: text })),
+      goTemplate: optional(flag),
       // Read only to find our annotations in the wrong place. It need not be valid before it is rendered.
       template: fields({ metadata: fields({ annotations: textsBy('') }) })
         .optional()
@@ -81,9 +83,13 @@ const applicationSet = fields({
 
 const KINDS = ['Application', 'ApplicationSet'];
 const DEEPEST_LIST = 8;
+const OBJECT_NAME = /^[a-z\d](?:[a-z\d.-]*[a-z\d])?$/;
 
-export type InputObject = { where: () => string } & (
-  { application: Application } | { set: ApplicationSet } | { secret: ClusterSecret }
+/** What a set's list generators give, or why that is not known. */
+export type Expansion = { applications: Application[] } | { obstacle: string };
+
+export type InputObject = { file: string; where: () => string } & (
+  { application: Application } | { set: ApplicationSet; expand: () => Expansion } | { secret: ClusterSecret }
 );
 
 /** The Applications, ApplicationSets and cluster Secrets in a document, with lists unpacked and other kinds passed over. */
@@ -92,6 +98,7 @@ export function* objectsIn(
   value = document.value,
   path: PropertyKey[] = [],
 ): Generator<InputObject> {
+  const { file } = document;
   const where = (): string => document.where(path);
   if (value === null) return;
   if (path.length > DEEPEST_LIST) throw inputError(where(), 'lists are nested too deeply.');
@@ -107,10 +114,11 @@ export function* objectsIn(
     yield* objectsIn(document, items, [...path, 'items']);
   } else if (typeof kind !== 'string' || kind === '') {
     // A Helm values file has no kind either, and is none of our business.
-    if ('metadata' in value) throw inputError(where(), `kind ${mustBe('a kind such as Application', kind)}`);
+    const fix = 'The lists of "argocd" have none: export with "kubectl get".';
+    if ('metadata' in value) throw inputError(where(), `kind ${mustBe('a kind such as Application', kind)} ${fix}`);
   } else if ((apiVersion ?? 'v1') === 'v1' && nearest(kind.normalize('NFKC'), ['Secret'], 2)) {
     const secret = readClusterSecret(value, (field, text) => inputError(document.where([...path, ...field]), text));
-    if (secret) yield { where, secret };
+    if (secret) yield { file, where, secret };
   } else if (typeof apiVersion !== 'string' || nearest(apiVersion.split('/')[0] ?? '', ['argoproj.io'], 2)) {
     const check = <Value>(schema: z.ZodType<Value>): Value & { apiVersion: string; kind: string } => {
       const result = schema.safeParse(value);
@@ -123,11 +131,37 @@ export function* objectsIn(
       );
     };
     const meant = nearest(kind.normalize('NFKC'), KINDS, 2);
-    if (kind === 'Application') yield { where, application: check(application) };
-    else if (kind === 'ApplicationSet') yield { where, set: check(applicationSet) };
-    else if (meant || !/^[A-Z][A-Za-z\d]*$/.test(kind)) {
+    if (kind === 'Application') {
+      yield { file, where, application: check(application) };
+    } else if (kind === 'ApplicationSet') {
+      const set = check(applicationSet);
+      const isBare: InputDocument['isBare'] = (field) => document.isBare([...path, 'spec', ...field]);
+      const render = (): unknown[] => expandLists(value.spec, set.spec?.goTemplate ?? false, isBare);
+      yield { file, where, set, expand: () => expansionOf(render) };
+    } else if (meant || !/^[A-Z][A-Za-z\d]*$/.test(kind)) {
       throw inputError(where(), `Argo CD has no kind ${quoted(kind)}. Did you mean ${meant ?? 'Application'}?`);
     }
+  }
+}
+
+function expansionOf(render: () => unknown[]): Expansion {
+  try {
+    const applications = new Map<string, Application>();
+    for (const rendered of render()) {
+      const { data, error } = application.safeParse(rendered);
+      if (!data) {
+        const { path = [], message = '' } = error.issues[0] ?? {};
+        throw new Obstacle(`in its template, ${nameOf(path)} ${message.replace(/\.$/, '')}`);
+      }
+      const { name } = data.metadata;
+      if (!OBJECT_NAME.test(name)) throw new Obstacle(`it gives the name ${quoted(name)}, which Kubernetes refuses`);
+      if (applications.has(name)) throw new Obstacle(`it gives the name ${quoted(name)} twice, which Argo CD refuses`);
+      applications.set(name, { ...data, apiVersion: 'argoproj.io/v1alpha1', kind: 'Application' });
+    }
+    return { applications: [...applications.values()] };
+  } catch (error) {
+    if (error instanceof Obstacle) return { obstacle: error.message };
+    throw error;
   }
 }
 

@@ -1,8 +1,5 @@
 import { clustersOf, type Clusters, type ClusterSecret } from '../argocd/clusters';
-import { listed } from '../argocd/excerpt';
-import { trimApplication, type Member } from '../argocd/member';
 import type { ApplicationSet } from '../argocd/objects';
-import { trimApplicationSet, type AppSet } from '../argocd/set';
 import { POLICY_ANNOTATION, SYNCSET_ANNOTATION, type Config, type Diagnostic } from '../config/config';
 import { describeSome, nearest, quoted } from '../config/diagnostics';
 import { parseConfig } from '../config/parse';
@@ -11,7 +8,7 @@ import { about } from '../plan/naming';
 import { rollingSyncDiagnostic } from '../plan/order-warnings';
 import type { Plan } from '../plan/plan';
 import { emptyPlan, planWaves } from '../plan/plan-waves';
-import { inputError } from './input/files';
+import { givenTwice, setsIn, type GivenSet } from './plan-members';
 import type { InputObject } from './plan-objects';
 
 const ANNOTATIONS = [SYNCSET_ANNOTATION, POLICY_ANNOTATION];
@@ -22,45 +19,24 @@ export interface SetPlan extends Plan {
   managed: boolean;
   /** Absent unless there is a plan to show. */
   config?: Config;
+  /** The sets whose Applications come from their list generators. */
+  expanded: string[];
+  /** Every set has its Applications, given or expanded. */
+  isComplete: boolean;
 }
 
-interface Scope {
-  set: AppSet;
-  object: ApplicationSet;
-  members: Map<string, Member>;
-}
-
-/** Gives each Application to its set, and plans each set, in the order of the input. */
+/** Plans each set, in the order of the input. */
 export function planSets(objects: readonly InputObject[]): SetPlan[] {
-  const scopes: Scope[] = [];
-  for (const found of objects) {
-    if (!('set' in found)) continue;
-    const set = trimApplicationSet(found.set);
-    if (scopesNamed(scopes, set.name, set.namespace).length > 0) throw givenTwice(found, 'ApplicationSet', set.name);
-    scopes.push({ set, object: found.set, members: new Map() });
-  }
-
-  const unowned: string[] = [];
-  for (const found of objects) {
-    if (!('application' in found)) continue;
-    const member = trimApplication(found.application);
-    const hasOwner = Boolean(found.application.metadata.ownerReferences?.length);
-    const [scope, other] = hasOwner ? scopesNamed(scopes, member.set, member.namespace) : scopes;
-    if (other && hasOwner) {
-      const text = `sets in several namespaces could own the Application ${quoted(member.name)}. Give it a namespace.`;
-      throw inputError(found.where(), text);
-    }
-    if (other) unowned.push(member.name);
-    else if (scope?.members.has(member.name)) throw givenTwice(found, 'Application', member.name);
-    else scope?.members.set(member.name, member);
-  }
-
+  const sets = setsIn(objects);
   const clusters = clustersIn(objects);
-  return scopes.map((scope) => {
-    const { name, namespace } = scope.set;
+  return sets.map((given) => {
+    const { name, namespace } = given.set;
+    const isShared = sets.some((other) => other !== given && other.set.name === name);
     return {
-      name: scopesNamed(scopes, name, '').length > 1 ? `${namespace}/${name}` : name,
-      ...planSet(scope, unowned, clusters),
+      name: isShared ? `${namespace}/${name}` : name,
+      expanded: given.isExpanded ? [name] : [],
+      isComplete: given.isExpanded || given.members.length > 0,
+      ...planSet(given, clusters),
     };
   });
 }
@@ -79,46 +55,19 @@ function clustersIn(objects: readonly InputObject[]): Clusters | undefined {
   return secrets.length > 0 ? clustersOf(secrets.map(({ cluster }) => cluster)) : undefined;
 }
 
-/** A manifest often leaves its namespace to `kubectl -n`, so none is taken to be any. */
-function scopesNamed(scopes: readonly Scope[], name: string | undefined, namespace: string): Scope[] {
-  return scopes.filter(({ set }) => set.name === name && (set.namespace === namespace || !set.namespace || !namespace));
-}
-
-function givenTwice({ where }: InputObject, kind: string, name: string): Error {
-  return inputError(where(), `the ${kind} ${quoted(name)} is given a second time. Leave one of them out.`);
-}
-
 function planSet(
-  { set, object, members }: Scope,
-  unowned: readonly string[],
+  { set, object, members, doubts }: GivenSet,
   clusters: Clusters | undefined,
-): Omit<SetPlan, 'name'> {
+): Omit<SetPlan, 'name' | 'expanded' | 'isComplete'> {
   const { managed, config, diagnostics: errors } = parseConfig(set);
   const diagnostics = [...errors, ...strayAnnotations(object)];
   const empty = { ...emptyPlan(diagnostics), managed };
   if (!config) return empty;
 
-  const plan = planWaves(config, [...members.values()], { clusters });
+  // With nobody to place, the Secrets are not missed.
+  const plan = planWaves(config, members, { clusters: members.length > 0 ? clusters : clustersOf([]) });
   if (set.rollingSync) diagnostics.push(rollingSyncDiagnostic());
-  if (members.size === 0) {
-    const message =
-      'No Application of this set was given, so only its annotations were checked. Generators are not run: ' +
-      'add the output of "kubectl get applications -o json".';
-    diagnostics.push({ severity: 'warning', code: 'no-applications', message });
-  }
-  if (unowned.length > 0) {
-    const message =
-      `${listed(unowned)}: in no plan, because there are several sets and no owner reference says which. ` +
-      'Add ownerReferences, or plan one set at a time.';
-    diagnostics.push({ severity: 'warning', code: 'no-owner', message });
-  }
-  diagnostics.push(...plan.diagnostics);
-  // Beside owned Applications, one without an owner is more likely a stranger from the same namespace than a draft.
-  const assumed = [...members.values()].filter((member) => member.set === undefined).map(({ name }) => name);
-  if (assumed.length > 0 && assumed.length < members.size) {
-    const message = `${listed(assumed)}: no owner reference, so planned with this set here, but not in a cluster.`;
-    diagnostics.push({ severity: 'info', code: 'assumed-member', message });
-  }
+  diagnostics.push(...doubts, ...plan.diagnostics);
   if (config.policy.defer) {
     const isDeferred = selects(config.policy.defer, clusters);
     const deferred = plan.waves.flatMap(({ placements }) => placements.filter(({ member }) => isDeferred(member)));

@@ -1,11 +1,33 @@
 import { Option, type Command } from 'commander';
 import { listed } from '../argocd/excerpt';
+import type { Diagnostic } from '../config/config';
 import { CommandError, EXIT } from './command-error';
 import { documentsIn } from './input/documents';
 import { inputError, readInput } from './input/files';
 import { objectsIn, type InputObject } from './plan-objects';
 import { plansAsJson, plansAsText } from './plan-output';
 import { planSets, type SetPlan } from './plan-sets';
+
+const EXAMPLES = `
+Examples:
+  # A set with a list generator needs nothing else
+  argocd-waves plan shop.yaml
+
+  # Any other generator: let Argo CD run it
+  argocd appset generate shop.yaml -o yaml | argocd-waves plan shop.yaml -
+
+  # What is in the cluster now
+  kubectl get applicationsets,applications -n argocd -o yaml | argocd-waves plan -
+
+  # As a pull-request check
+  argocd-waves plan --strict sets/*.yaml
+
+It exits with 1 for an error or, with --strict, a warning.`;
+
+interface PlanFlags {
+  output: 'text' | 'json';
+  strict?: boolean;
+}
 
 export function addPlanCommand(program: Command): void {
   program
@@ -16,14 +38,24 @@ export function addPlanCommand(program: Command): void {
       'ApplicationSets, their Applications and cluster Secrets, as YAML or JSON; - for standard input',
     )
     .addOption(new Option('-o, --output <format>', 'how to print the plan').choices(['text', 'json']).default('text'))
-    .action(async (paths: string[], { output }: { output: 'text' | 'json' }) => {
-      const plans = await planFiles(paths);
-      process.stdout.on('error', ignoreClosedPipe);
-      process.stdout.write(output === 'json' ? plansAsJson(plans) : plansAsText(plans));
-      const invalid = plans.filter(({ diagnostics }) => diagnostics.some(({ severity }) => severity === 'error'));
-      if (invalid.length > 0)
-        throw inputError(listed(invalid.map(({ name }) => name)), 'the configuration has errors.');
-    });
+    .option('--strict', 'fail on warnings too')
+    .addHelpText('after', EXAMPLES)
+    .action(runPlan);
+}
+
+async function runPlan(paths: string[], { output, strict }: PlanFlags): Promise<void> {
+  const plans = await planFiles(paths);
+  const { stdout, env } = process;
+  const hasColour = stdout.isTTY && !env.NO_COLOR && env.TERM !== 'dumb';
+  stdout.on('error', ignoreClosedPipe);
+  stdout.write(output === 'json' ? plansAsJson(plans) : plansAsText(plans, hasColour));
+
+  const failOn = (severity: Diagnostic['severity'], text: string): void => {
+    const faulty = plans.filter(({ diagnostics }) => diagnostics.some((each) => each.severity === severity));
+    if (faulty.length > 0) throw inputError(listed(faulty.map(({ name }) => name)), text);
+  };
+  failOn('error', 'the configuration has errors.');
+  if (strict) failOn('warning', 'there are warnings, and --strict allows none.');
 }
 
 export async function planFiles(paths: readonly string[]): Promise<SetPlan[]> {

@@ -5,6 +5,7 @@ import {
   LineCounter,
   parseDocument,
   Parser,
+  visit,
   type Document,
   type ErrorCode,
   type YAMLError,
@@ -35,21 +36,34 @@ const FIXED_MESSAGES = new Set<ErrorCode>([
   'TAB_AS_INDENT',
 ]);
 
+/** `argocd appset generate --appset-namespace` prints this before its result. */
+const GENERATE_NOTICE = /^ApplicationSet YAML file does not have namespace; using .*/gm;
+/** How the tables of `kubectl get` and `argocd` begin. */
+const TABLE_HEADING = /^NAME(?:SPACE)? {2,}[A-Z]/;
+
 export interface InputDocument {
+  /** The name of its file. */
+  file: string;
   value: unknown;
   /** `file:line` of the value at a path. It may be slow, so it is for errors only. */
   where: (path: readonly PropertyKey[]) => string;
+  /** Whether the scalar at a path has no quotes, so that Kubernetes may take it for a number or a boolean. */
+  isBare: (path: readonly PropertyKey[]) => boolean;
 }
 
 /** The documents of a YAML or JSON file, one at a time. */
-export function documentsIn(file: InputFile): Iterable<InputDocument> {
+export function documentsIn({ name, text }: InputFile): Iterable<InputDocument> {
+  const file = { name, text: text.replace(GENERATE_NOTICE, '') };
+  if (TABLE_HEADING.test(file.text.trimStart())) {
+    throw inputError(name, 'this is a table. Add "-o yaml" to the command that printed it.');
+  }
   const json = /^\s*[{[]/.test(file.text) ? asJson(file) : undefined;
   return json ? [json] : yamlDocuments(file);
 }
 
 /** Far quicker than reading it as YAML, and it also takes a series of objects, as `jq` prints them. */
 function asJson({ name, text }: InputFile): InputDocument | undefined {
-  const list = `[${text.replace(JSON_TOKEN, rewriteToken)}]`;
+  const list = `[${text.replace(JSON_TOKEN, (token) => rewriteToken(token, `"${token}"`))}]`;
   let value: unknown;
   try {
     value = JSON.parse(list);
@@ -63,13 +77,33 @@ function asJson({ name, text }: InputFile): InputDocument | undefined {
     const document = parseDocument(list, { ...AS_TEXT, lineCounter });
     return `${name}:${lineCounter.linePos(offsetOf(document, path)).line}`;
   };
-  return { value, where };
+  const isBare = bareIn(() => JSON.parse(`[${text.replace(JSON_TOKEN, (token) => rewriteToken(token, 'null'))}]`));
+  return { file: name, value, where, isBare };
 }
 
-/** Turns a number into its text, and puts a comma between objects. No line moves. */
-function rewriteToken(token: string): string {
+/** Replaces a number, and puts a comma between objects. No line moves. */
+function rewriteToken(token: string, forNumber: string): string {
   if (token === '}') return '},';
-  return token.startsWith('"') ? token : `"${token}"`;
+  return token.startsWith('"') ? token : forNumber;
+}
+
+/** `read` gives the document with null for each scalar that has no quotes. It is seldom needed, and called once. */
+function bareIn(read: () => unknown): InputDocument['isBare'] {
+  let root: unknown;
+  return (path) => {
+    root ??= read();
+    const step = (outer: unknown, key: PropertyKey): unknown => (outer as Record<PropertyKey, unknown> | null)?.[key];
+    return typeof path.reduce(step, root) !== 'string';
+  };
+}
+
+function withoutBareScalars(document: Document): unknown {
+  visit(document, {
+    Scalar(role, node) {
+      if (role !== 'key' && node.type === 'PLAIN' && node.tag !== 'tag:yaml.org,2002:str') node.value = null;
+    },
+  });
+  return document.toJS({ maxAliasCount: MOST_ALIASES });
 }
 
 function* yamlDocuments({ name, text }: InputFile): Generator<InputDocument> {
@@ -99,7 +133,8 @@ function* yamlDocuments({ name, text }: InputFile): Generator<InputDocument> {
         : 'they expand too far, or "<<" merges what is no mapping';
       throw inputError(at(document.range[0]), `the aliases of the document that starts here cannot be used: ${fault}.`);
     }
-    yield { value, where: (path) => at(offsetOf(document, path)) };
+    const isBare = bareIn(() => withoutBareScalars(document));
+    yield { file: name, value, where: (path) => at(offsetOf(document, path)), isBare };
   }
 }
 

@@ -83,6 +83,37 @@ describe('the program', () => {
     expect(result.diagnostics[0]).toEqual({ severity: 'error', code, message: expect.stringContaining('line 1') });
   });
 
+  test('--strict fails on a warning, and not on an info', () => {
+    const outcome = (args, ...objects) => {
+      const { status, stdout, stderr } = run([...args, '-'], yaml(...objects));
+      return [status, stdout.includes('shop-dev'), stderr];
+    };
+    const stray = application('stray');
+    expect(outcome([], ...SHOP, stray)).toEqual([0, true, '']);
+    expect(outcome(['--strict'], ...SHOP, stray)).toEqual([
+      1,
+      true,
+      'argocd-waves: shop: there are warnings, and --strict allows none.\n',
+    ]);
+    expect(outcome(['--strict'], set({ policy: 'unmatched: never' }), ...APPLICATIONS, stray)).toEqual([0, true, '']);
+  });
+
+  test.each([
+    ['a terminal', true, {}, true],
+    ['a terminal with NO_COLOR', true, { NO_COLOR: '1' }, false],
+    ['a dumb terminal', true, { TERM: 'dumb' }, false],
+    ['a pipe', false, {}, false],
+  ])('colour in %s', (_place, isTerminal, env, hasColour) => {
+    const terminal = ['--import', `data:text/javascript,process.stdout.isTTY = ${isTerminal}`];
+    const args = [...terminal, program, 'plan', save(yaml(...SHOP), 0)];
+    const { stdout } = spawnSync(process.execPath, args, { env, encoding: 'utf8' });
+    expect([stdout.includes('shop-dev'), stdout.includes('\u001b')]).toEqual([true, hasColour]);
+  });
+
+  test('--help has examples', () => {
+    expect(run(['--help'])).toMatchObject({ status: 0, stdout: expect.stringContaining('argocd-waves plan --strict') });
+  });
+
   test('exits with 1 and one line for a file that is missing', () => {
     expect(run(['none.yaml'])).toMatchObject({
       status: 1,
@@ -159,6 +190,18 @@ describe('forms of input', () => {
     expect(codesOf(result)).toEqual(['no-match']);
   });
 
+  // `argocd appset generate` prints a bare list, one object by itself, or null. None has an owner or a namespace.
+  const NOTICE = 'ApplicationSet YAML file does not have namespace; using --appset-namespace="team".\n';
+  test.each([
+    ['a list', stringify(APPLICATIONS), SHOP_WAVES],
+    ['one Application', stringify(APPLICATIONS[1]), ['1: shop-dev', '2:']],
+    ['nothing', 'null\n', ['1:', '2:']],
+    ['a notice before YAML', NOTICE + stringify(APPLICATIONS), SHOP_WAVES],
+    ['a notice before JSON', NOTICE + json(APPLICATIONS), SHOP_WAVES],
+  ])('from "argocd appset generate": %s', async (_form, content, waves) => {
+    expect(wavesOf((await planOf(yaml(set({ namespace: 'team' })), content))[0])).toEqual(waves);
+  });
+
   const bomb = (wrap) =>
     `a0: &a0 {x: 1}\n${Array.from({ length: 40 }, (_none, n) => `a${n + 1}: &a${n + 1} ${wrap(`[*a${n}, *a${n}]`)}`).join('\n')}`;
   test.each(
@@ -169,6 +212,7 @@ describe('forms of input', () => {
       ['{\n"kind": "List",\n"items": [', /:3: this is not valid YAML or JSON/],
       [Buffer.from('a: 1\nb: caf\xe9', 'latin1'), /:2: this is not UTF-8 or UTF-16 text/],
       ['a: 1\n---\nhello', /:3: a document or item must be a Kubernetes object, not plain text/],
+      ['NAME      CLUSTER  NAMESPACE\nshop-dev  eu       shop', /this is a table. Add "-o yaml"/],
       ['metadata: {name: a}', /:1: kind is missing/],
       [HEAD.replace('Application', 'application'), /no kind "application". Did you mean Application\?/],
       [HEAD.replace('Application', 'Ａｐｐｌｉｃａｔｉｏｎ'), /Did you mean Application\?/],
@@ -233,6 +277,11 @@ describe('sets and their members', () => {
     expect(wavesOf(result)).toEqual(['1:', '2:']);
     expect(codesOf(result)).toEqual(['no-applications', 'no-owner']);
     expect(messageOf(result, 'no-owner')).toMatch(/^shop-prod, shop-dev: in no plan/);
+  });
+
+  test('with several sets, an Application without an owner belongs to the only set in its file', async () => {
+    const plans = await planOf(yaml(...SHOP), yaml(set({ name: 'pay' }), [application('pay-dev')]));
+    expect(plans.map(wavesOf)).toEqual([SHOP_WAVES, ['1: pay-dev', '2:']]);
   });
 
   test('N7: a set that is not managed has no plan and no diagnostics', async () => {

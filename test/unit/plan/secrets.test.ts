@@ -1,8 +1,6 @@
 import { stringify } from 'yaml';
-import { documentsIn } from '../../../server/cli/input/documents';
-import { objectsIn } from '../../../server/cli/plan-objects';
 import { plansAsJson, plansAsText } from '../../../server/cli/plan-output';
-import { planSets } from '../../../server/cli/plan-sets';
+import { planTexts } from './files';
 import { codesOf, messageOf, wavesOf } from './fleet';
 
 const TOKEN = 'QZJXKWVQZJXKWV';
@@ -10,7 +8,6 @@ const apiVersion = 'argoproj.io/v1alpha1';
 const base64 = (text) => Buffer.from(text).toString('base64');
 const yaml = (...objects) =>
   objects.map((object) => (typeof object === 'string' ? object : stringify(object))).join('---\n');
-const planOf = (text) => planSets([...documentsIn({ name: 'input', text })].flatMap((each) => [...objectsIn(each)]));
 
 const set = (syncset, policy?) => ({
   apiVersion,
@@ -43,7 +40,7 @@ test.each([
     yaml(SET, ...APPLICATIONS, EAST, { ...WEST, data: { server: `${WEST.data.server.replace(/.{8}/, '$&\n')}\n` } }),
   ],
 ])('C9: clusters come from data and stringData, in %s', (_form, text) => {
-  const plans = planOf(text);
+  const plans = planTexts(text);
   expect(wavesOf(plans[0])).toEqual(['1: b', '2: a']);
   expect(plans[0].diagnostics).toEqual([]);
   expect(JSON.stringify(plans)).not.toMatch(new RegExp(`${TOKEN}|${base64(TOKEN)}`));
@@ -55,12 +52,12 @@ test.each([
   ['one with no labels', [{ ...EAST, metadata: { name: 'one' } }]],
   ['one of another API group', [{ ...EAST, apiVersion: 'example.com/v1' }]],
 ])('with %s for a Secret, a clusters rule is an error', (_case, secrets) => {
-  const [result] = planOf(yaml(SET, ...APPLICATIONS, ...secrets));
+  const [result] = planTexts(yaml(SET, ...APPLICATIONS, ...secrets));
   expect([codesOf(result), result.waves]).toEqual([['clusters-unavailable'], []]);
 });
 
 test('a Secret that was left out of the input shows as an unknown cluster', () => {
-  const [result] = planOf(yaml(SET, ...APPLICATIONS, EAST));
+  const [result] = planTexts(yaml(SET, ...APPLICATIONS, EAST));
   expect(messageOf(result, 'unknown-cluster')).toMatch(/^b: /);
 });
 
@@ -77,8 +74,8 @@ test.each([
   [`config: |${TOKEN}\n`, /^input:1: .*Unexpected text at column 10/],
   [`config: "\\U${TOKEN}"\n`, /Double the backslash/],
 ])('refused, and no value is repeated (%#)', (object, message) => {
-  expect(() => planOf(yaml(object, SET))).toThrow(message);
-  expect(() => planOf(yaml(object, SET))).not.toThrow(TOKEN.slice(0, 4));
+  expect(() => planTexts(yaml(object, SET))).toThrow(message);
+  expect(() => planTexts(yaml(object, SET))).not.toThrow(TOKEN.slice(0, 4));
 });
 
 test('no slip of the hand in a Secret shows its credentials', () => {
@@ -92,7 +89,7 @@ test('no slip of the hand in a Secret shows its credentials', () => {
     for (const slip of ['', ...' \t\n"\'\\*&!|>%@`{}[]:,#', '\n---\n', '\n%', '!a!']) {
       let shown;
       try {
-        const plans = planOf(yaml(`${written.slice(0, at)}${slip}${written.slice(slip ? at : at + 1)}\n`, rest));
+        const plans = planTexts(yaml(`${written.slice(0, at)}${slip}${written.slice(slip ? at : at + 1)}\n`, rest));
         shown = plansAsText(plans) + plansAsJson(plans);
         outcomes.add('planned');
       } catch (error) {
@@ -118,20 +115,24 @@ test('the table shows caps, gates and the policy', () => {
       after: {prometheus: main, query: "sum(\\n  up)", min: 0, max: 0.5}`;
   const policy =
     '{onFailure: rollback, selfHeal: false, notify: [chat, pager], defer: {clusters: {selector: env=dev}}}';
-  expect(plansAsText(planOf(yaml(set(syncset, policy), ...APPLICATIONS, EAST, WEST))).split('\n')).toEqual([
+  expect(plansAsText(planTexts(yaml(set(syncset, policy), ...APPLICATIONS, EAST, WEST))).split('\n')).toEqual([
     'shop: 1 Application in 1 wave, 1 left out',
     '  on failure: roll back',
     '  self-heal: off',
     '  notify: chat, pager',
     '',
-    '  canary (weight 1): after approval, all at once, until healthy, timeout 30m, 1 may fail, bake 10m',
-    '    cap: rule 1 takes 50%, spread by env',
-    '    before: webhook board, every 10s, timeout 30m, 2 answers may fail',
-    '    after: prometheus main, every 30s, timeout 5m, min 0, max 0.5: sum( up)',
-    '    b  rule 1 (canary)',
+    '  WAVE    WEIGHT  SIZE  AT ONCE  UNTIL    TIMEOUT  TERMS',
+    '  canary  1       1     all      healthy  30m      approval',
+    ...[
+      'before: webhook board, every 10s, timeout 30m, 2 answers may fail',
+      '1 may fail',
+      'bake 10m',
+      'after: prometheus main, every 30s, timeout 5m, min 0, max 0.5: sum( up)',
+    ].map((term) => ' '.repeat(51) + term),
     '',
-    '  left out',
-    '    a  over maxTargets of rule 1 (canary)',
+    '  WAVE        APPLICATION  PLACED BY',
+    '  canary      b            rule 1: maxTargets 50%, spreadBy env',
+    '  (left out)  a            over maxTargets of rule 1 (canary)',
     '',
     expect.stringMatching(/^ {2}warning \[left-by-cap\] a: left out/),
     '  info [deferred] b: set aside for as long as defer matches.',
