@@ -6,13 +6,11 @@ import { parseSettings } from '../../server/endpoints/settings';
 import type { Answer } from '../../server/rollout/inquiry';
 import { systemClock as clock } from '../../server/runtime/clock';
 import type { Logger } from '../../server/runtime/logger';
-import { SET_NAME } from '../support/fleet-manifest';
 import { horizon, inRealTime } from '../support/simulated/real-time';
 import { createStage } from '../support/simulated/stage';
 import { worldOn } from '../support/simulated/stage-world';
 import type { EndpointName } from '../support/world';
 
-const SET = { namespace: 'argocd', name: SET_NAME };
 const PACE = { queue: 10, apply: 50, workload: 100, hook: 50, cacheLag: 20, compare: 20 };
 
 export type NamedEndpoints = Partial<Record<EndpointName, { url: string; timeout?: string }>>;
@@ -25,7 +23,7 @@ export function httpEndpoints(endpoints: NamedEndpoints, log: Logger): HttpEndpo
 
 /** The controller and its HTTP endpoints on the real clock. The cluster is in memory, so many can run at once. */
 export async function createRealTimeWorld(named: NamedEndpoints) {
-  const { namespace } = SET;
+  const namespace = 'argocd';
   const cluster = new MemoryCluster(clock);
   const stage = await createStage({ cluster, clock, namespace, horizon, pace: PACE });
   const log = stage.trace.logger('backend');
@@ -58,9 +56,10 @@ export async function createRealTimeWorld(named: NamedEndpoints) {
     writes: unavailable,
     stopBackend: () => controller.stop(),
     disconnect: () => http.close(),
-    view: async () => controller.view(SET),
-    history: async () => controller.history(SET),
-    act: (command) => controller.command(SET, { command, by: 'admin', authorize: () => ({ mayOverride: true }) }),
+    view: async (name) => controller.view({ namespace, name }),
+    history: async (name) => controller.history({ namespace, name }),
+    act: (name, command) =>
+      controller.command({ namespace, name }, { command, by: 'admin', authorize: () => ({ mayOverride: true }) }),
     ...inRealTime,
   });
   return { ...world, answers };

@@ -1,4 +1,5 @@
 import type { Destination } from '../../server/argocd/objects';
+import { weightOf } from './fleet-sets';
 import type { Conditions, Fleet, FleetRule, Labels } from './world';
 
 export const IN_CLUSTER = 'https://kubernetes.default.svc';
@@ -52,14 +53,15 @@ export function ownGenerator(fleet: Fleet, element: { name: string }, project: s
 }
 
 /** `rules` as the annotation has them. `prefix` goes before each Application's name. */
-export function writtenRules({ rules, settings = [] }: Fleet, prefix: string): object[] {
+export function writtenRules(fleet: Fleet, prefix: string): object[] {
+  const { rules, settings = [] } = fleet;
   return rules.map(({ applications, labels, clusters, maxTargets, spreadBy }: FleetRule, index) => ({
     matches: applications && `${prefix}(${applications.join('|')})`,
     selector: labels && selectorOf(labels),
     clusters: clusters && { selector: selectorOf(clusters) },
     maxTargets,
     spreadBy,
-    weight: index + 1,
+    weight: weightOf(fleet, index),
     ...settings[index],
   }));
 }

@@ -2,6 +2,7 @@ import { stringify } from 'yaml';
 import { SKIP_RECONCILE, SYNC_WAVE, type ApplicationSet, type Sourced } from '../../server/argocd/objects';
 import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from '../../server/config/config';
 import { hasOwnTemplates, IN_CLUSTER, ownGenerator, writtenRules } from './fleet-clusters';
+import { groupOf, weightOf } from './fleet-sets';
 import type { Fleet } from './world';
 
 export const SET_NAME = 'fleet';
@@ -13,13 +14,8 @@ export const VALUES_FILE = 'values.yaml';
 export const TAG = 'v0';
 export const DESTINATION = { server: IN_CLUSTER, namespace: 'workloads' };
 
-/** Ways to write down the same waves. All but `matches` and `positions` need the list generator. */
-export const RULE_STYLES = ['matches', 'positions', 'labels', 'selectorText', 'expressions', 'syncWave'] as const;
-
 /** What only the simulated Argo CD is asked for. */
 export interface SimulatedFleet extends Fleet {
-  /** The style `syncWave` has no rules to hold `settings`. */
-  style?: (typeof RULE_STYLES)[number];
   /** The Applications have Argo CD's finalizer: deleting one takes time, and takes its resources along. */
   finalizers?: boolean;
 }
@@ -27,7 +23,7 @@ export interface SimulatedFleet extends Fleet {
 /** `prefix` goes before each Application's name. */
 export function annotationsOf(fleet: SimulatedFleet, prefix = ''): Record<string, string> {
   if (fleet.managed === false) return {};
-  const policy = fleet.style === 'syncWave' ? { mode: 'auto', ...fleet.policy } : fleet.policy;
+  const policy = fleet.style === 'syncWave' && !groupOf(fleet) ? { mode: 'auto', ...fleet.policy } : fleet.policy;
   const texts = fleet.annotations ?? {
     syncset: fleet.style === 'syncWave' ? undefined : rulesOf(fleet, prefix),
     policy: policy && stringify(policy),
@@ -42,7 +38,7 @@ function rulesOf(fleet: SimulatedFleet, prefix: string): string {
   if (fleet.rules) return stringify(writtenRules(fleet, prefix));
   const { waves, style = 'matches', settings = [] } = fleet;
   const rules = waves.map((names, index) => {
-    const weight = index + 1;
+    const weight = weightOf(fleet, index);
     const matches = `${prefix}(${names.join('|')})`;
     const rule = {
       matches: { matches, weight },
@@ -87,7 +83,7 @@ export function manifestOf(fleet: SimulatedFleet, namespace: string, setName = S
   const elements = fleet.waves.flatMap((names, index) =>
     names.map((name) => ({
       name,
-      wave: String(index + 1),
+      wave: String(weightOf(fleet, index)),
       skip: String(fleet.skipReconcile?.includes(name) ?? false),
     })),
   );

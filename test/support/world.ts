@@ -11,7 +11,7 @@ export type Labels = Record<string, string>;
 /** A label must have this value, or must not. One that is absent has no value. */
 export type Conditions = Record<string, string | { not: string }>;
 
-/** A rule as data. Its weight is its position, from 1. One with no matcher takes everything that is left. */
+/** A rule as data. One with no matcher takes everything that is left. */
 export interface FleetRule {
   applications?: string[];
   /** On the Application's labels. */
@@ -21,6 +21,9 @@ export interface FleetRule {
   maxTargets?: number | `${number}%`;
   spreadBy?: string;
 }
+
+/** Ways to write down the same waves. All but `matches` and `positions` need the list generator. */
+export const RULE_STYLES = ['matches', 'positions', 'labels', 'selectorText', 'expressions', 'syncWave'] as const;
 
 /** The cluster that one Application has to itself. */
 export interface FleetCluster {
@@ -43,6 +46,10 @@ export interface Fleet {
    */
   waves: string[][];
   rules?: FleetRule[];
+  /** Of each wave, or of each of `rules`, lowest first. By default it is the position, from 1. */
+  weights?: number[];
+  /** How the waves are written down. Real Argo CD is given only `matches` and `syncWave`, which has no rules to hold `settings`. */
+  style?: (typeof RULE_STYLES)[number];
   /** Fields of the policy annotation, as they are written there. A `defer` selector has `matchLabels` alone. */
   policy?: Record<string, unknown>;
   /** Settings on each wave's rule, or on each of `rules`, which win over the policy's. */
@@ -148,6 +155,12 @@ export interface Live {
 export interface World {
   readonly backend: 'simulator' | 'cluster' | 'argocd';
 
+  /**
+   * The same world, in which "the set" is the one of this name, not `fleet`. Sets share the repository and the project,
+   * so no two may have an Application of one name.
+   */
+  set(name: string): World;
+
   /** Replaces the content of these directories (null removes one) and returns the commit. Tells nobody. */
   commit(changes: Record<string, Content | null>): Promise<string>;
   /** A commit that changes no rendered manifest. */
@@ -163,6 +176,8 @@ export interface World {
 
   /** Creates or edits the set. It does not wait for the Applications. */
   apply(fleet: Fleet): Promise<void>;
+  /** Deletes the set and its Applications, and leaves their resources. */
+  deleteSet(): Promise<void>;
   /** Replaces the project's sync windows. Their `applications` are short names or `*`. */
   setWindows(windows: SyncWindow[]): Promise<void>;
   /** Sets labels on the Secret of the cluster of this name. Null removes one. */
@@ -171,8 +186,8 @@ export interface World {
   cutCluster(application: string): void;
   /** Says how an endpoint answers from now on. */
   answer(endpoint: EndpointName, reply: Reply | ((call: Omit<Call, 'reply'>) => Reply)): void;
-  /** Sets the WaveScope's `spec.paused`. */
-  pause(paused: boolean): Promise<void>;
+  /** Sets `spec.paused` on the set's own WaveScope, or on the one of this name. */
+  pause(paused: boolean, scope?: string): Promise<void>;
   /** An administrator's command. It rejects with an error that has the refusal's `code`. */
   act(command: Command): Promise<CommandResult>;
   /** Deletes an Application and leaves its resources. The set generates it again if it still lists it. */
@@ -206,8 +221,8 @@ export interface World {
   live(application: string): Promise<Live>;
   application(application: string): Promise<Application | undefined>;
   applicationSet(): Promise<ApplicationSet | undefined>;
-  /** Oldest first. */
-  rollouts(): Promise<WaveRollout[]>;
+  /** Oldest first: those of the scope that the set was last applied to be in, or of the one of this name. */
+  rollouts(scope?: string): Promise<WaveRollout[]>;
   /** The set's view, with short names. Undefined while the backend is down or does not know the set. */
   view(): Promise<SetView | undefined>;
   history(): Promise<HistoryView | undefined>;

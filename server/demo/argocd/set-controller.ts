@@ -15,7 +15,8 @@ const ERROR_REQUEUE = 180_000;
 export class SetController {
   /** These Applications are written first, in this order; the others follow by name. */
   order: readonly string[] = [];
-  private generatorError?: string;
+  private generatorError?: { message: string; set?: string };
+  private readonly stalled = new Set<string>();
   private readonly sets: { objects: ReadonlyMap<string, ApplicationSet>; stop(): void };
   private readonly due = new Map<string, 'use' | 'bypass'>();
   private readonly running = new Set<string>();
@@ -34,8 +35,22 @@ export class SetController {
     this.sets.stop();
   }
 
-  isIdle(): boolean {
-    return this.running.size === 0;
+  /** Whether no pass is under way: of this set, or of any. */
+  isIdle(set?: string): boolean {
+    return set === undefined ? this.running.size === 0 : !this.running.has(set);
+  }
+
+  applicationsOf(set: string): string[] {
+    return [...this.applications()].filter(([, application]) => ownerOf(application) === set).map(([name]) => name);
+  }
+
+  /** Begins no pass of this set, as when the queue is long, until the returned function is called. */
+  stall(set: string): () => void {
+    this.stalled.add(set);
+    return () => {
+      this.stalled.delete(set);
+      this.requeue(set);
+    };
   }
 
   /** Has every set's generators look again, as a webhook does. */
@@ -43,9 +58,9 @@ export class SetController {
     for (const name of this.sets.objects.keys()) this.requeue(name, 'bypass');
   }
 
-  /** Makes every generator fail with this message, or work again. */
-  failGenerators(message: string | undefined): void {
-    this.generatorError = message;
+  /** Makes the generators of one set, or of all, fail with this message. Without one, all work again. */
+  failGenerators(message: string | undefined, set?: string): void {
+    this.generatorError = message === undefined ? undefined : { message, set };
     for (const name of this.sets.objects.keys()) this.requeue(name);
   }
 
@@ -61,7 +76,7 @@ export class SetController {
 
   private async work(name: string): Promise<void> {
     this.running.add(name);
-    while (this.due.has(name)) {
+    while (this.due.has(name) && !this.stalled.has(name)) {
       await sleep(this.context.clock, this.context.delay('setPass'));
       const set = this.sets.objects.get(name);
       const cache = isRefreshing(set) ? 'bypass' : (this.due.get(name) ?? 'use');
@@ -76,7 +91,8 @@ export class SetController {
     const { name } = set.metadata;
     let wanted: Application[];
     try {
-      if (this.generatorError) throw new Error(this.generatorError);
+      const failure = this.generatorError;
+      if (failure && (failure.set ?? name) === name) throw new Error(failure.message);
       wanted = generate(set, context.repoServer, cache);
     } catch (error) {
       context.clock.after(ERROR_REQUEUE, () => this.requeue(name));
@@ -126,14 +142,18 @@ export class SetController {
   }
 
   private async report(set: ApplicationSet, error: string | undefined): Promise<void> {
-    const conditions = [
-      {
-        type: 'ErrorOccurred',
-        status: error ? 'True' : 'False',
-        reason: error ? 'ApplicationGenerationFromParamsError' : 'ApplicationSetUpToDate',
-        message: error ?? 'All applications have been generated successfully',
-      },
-    ];
+    const generated = 'All applications have been generated successfully';
+    const conditions = error
+      ? [
+          { type: 'ErrorOccurred', status: 'True', reason: 'ApplicationGenerationFromParamsError', message: error },
+          { type: 'ParametersGenerated', status: 'False', reason: 'ErrorOccurred', message: error },
+          { type: 'ResourcesUpToDate', status: 'False', reason: 'ErrorOccurred', message: error },
+        ]
+      : [
+          { type: 'ErrorOccurred', status: 'False', reason: 'ApplicationSetUpToDate', message: generated },
+          { type: 'ParametersGenerated', status: 'True', reason: 'ParametersGenerated', message: generated },
+          { type: 'ResourcesUpToDate', status: 'True', reason: 'ApplicationSetUpToDate', message: generated },
+        ];
     await insist(this.context, () =>
       this.context.cluster.patch('ApplicationSet', refOf(set), { status: { conditions } }, 'status'),
     );

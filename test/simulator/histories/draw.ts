@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { RULE_STYLES } from '../../support/fleet-manifest';
+import { RULE_STYLES } from '../../support/world';
 import { commands, DELAYS, episode, harmful, harmfulEpisodes, harmless, harmlessEpisodes, PLOTS } from './steps';
 import { often, oneOf, pause, type Action, type Drawn, type ReplyKind, type Step } from './steps';
 

@@ -13,10 +13,11 @@ export type Fact =
   | Truth
   | FleetFact
   | { type: 'head'; repoURL: string; ref: string; commit: string }
-  | { type: 'fleet'; fleet: SimulatedFleet }
-  | { type: 'paused'; paused: boolean }
+  /** Without a fleet, the set is deleted. */
+  | { type: 'fleet'; set: string; fleet?: SimulatedFleet }
+  | { type: 'paused'; scope: string; paused: boolean }
   /** A command may take effect from when it is asked, and must have once it is acknowledged. */
-  | { type: 'asked' | 'acknowledged'; command: Command; changed?: boolean }
+  | { type: 'asked' | 'acknowledged'; set: string; command: Command; changed?: boolean }
   | { type: 'windows'; windows: SyncWindow[] }
   | { type: 'wrote'; kind: Kind; name: string; purpose?: Purpose }
   | { type: 'rollout'; object: WaveRollout }

@@ -1,4 +1,6 @@
+import { SYNC_WAVE } from '../../../server/argocd/objects';
 import { hasOwnTemplates, IN_CLUSTER, ownGenerator, writtenRules, type ClusterNaming } from '../fleet-clusters';
+import { groupOf, weightOf, writtenPolicy } from '../fleet-sets';
 import type { Fleet } from '../world';
 
 export const VALUES_TAG = 'fixed';
@@ -12,21 +14,23 @@ export interface Places {
   clusters: ClusterNaming;
 }
 
-/** The ApplicationSet `<prefix>fleet`, in the project of the same name. It deploys to `<prefix>workloads`. */
-export function applicationSet(fleet: Fleet, places: Places) {
+/** The ApplicationSet `<prefix><setName>`, in the project `<prefix>fleet`. It deploys to `<prefix>workloads`. */
+export function applicationSet(fleet: Fleet, places: Places, setName: string) {
   const { prefix } = places;
   const fromGit = fleet.generator === 'directories';
   const name = fromGit ? '.path.basename' : '.name';
   const skipped = (fleet.skipReconcile ?? []).map((application) => JSON.stringify(application)).join(' ');
   const isOwn = hasOwnTemplates(fleet);
-  const elements = fleet.waves.flat().map((application) => ({ name: application }));
+  const elements = fleet.waves.flatMap((names, index) =>
+    names.map((name) => ({ name, wave: String(weightOf(fleet, index)) })),
+  );
   const shared = fromGit
     ? { git: { repoURL: places.repository, revision: 'main', directories: [{ path: '*' }] } }
     : { list: { elements } };
   return {
     apiVersion: 'argoproj.io/v1alpha1',
     kind: 'ApplicationSet',
-    metadata: { name: `${prefix}fleet`, annotations: annotations(fleet, prefix) },
+    metadata: { name: prefix + setName, annotations: annotations(fleet, prefix) },
     spec: {
       goTemplate: true,
       generators: isOwn
@@ -34,7 +38,10 @@ export function applicationSet(fleet: Fleet, places: Places) {
         : [shared],
       syncPolicy: { preserveResourcesOnDeletion: true, applicationsSync: fleet.applicationsSync },
       template: {
-        metadata: { name: `${prefix}{{ ${name} }}` },
+        metadata: {
+          name: `${prefix}{{ ${name} }}`,
+          annotations: fleet.style === 'syncWave' ? { [SYNC_WAVE]: '{{ .wave }}' } : undefined,
+        },
         spec: {
           project: `${prefix}fleet`,
           destination: { server: isOwn ? undefined : IN_CLUSTER, namespace: `${prefix}workloads` },
@@ -50,13 +57,21 @@ export function applicationSet(fleet: Fleet, places: Places) {
 }
 
 function annotations(fleet: Fleet, prefix: string) {
-  const { waves, rules, policy, settings, managed, annotations: given } = fleet;
+  const { waves, rules, weights, settings, managed, annotations: given } = fleet;
   if (managed === false) return {};
+  const policy = writtenPolicy(fleet, prefix);
+  if (!given && fleet.style === 'syncWave') {
+    return { 'argocd-waves.io/policy': JSON.stringify(groupOf(fleet) ? policy : { mode: 'auto', ...policy }) };
+  }
   const texts = given ?? {
     syncset: JSON.stringify(
       rules
         ? writtenRules(fleet, prefix)
-        : waves.map((members, index) => ({ matches: `${prefix}(${members.join('|')})`, ...settings?.[index] })),
+        : waves.map((members, index) => ({
+            matches: `${prefix}(${members.join('|')})`,
+            weight: weights?.[index],
+            ...settings?.[index],
+          })),
     ),
     policy: policy && JSON.stringify(policy),
   };

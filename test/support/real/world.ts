@@ -2,35 +2,28 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { REFRESH, SKIP_RECONCILE } from '../../../server/argocd/objects';
 import { systemClock } from '../../../server/runtime/clock';
-import { backendClient } from '../backend-client';
 import { type BackendProcess, startBackendProcess } from '../backend-process';
 import { createCallLog } from '../call-log';
 import { serveEndpoints } from '../endpoint-server';
 import { eventually } from '../eventually';
-import type { Fleet, World } from '../world';
-import { applicationSet, VALUES_TAG } from './application-set';
+import { SET_NAME } from '../fleet-manifest';
+import type { World } from '../world';
+import { VALUES_TAG } from './application-set';
 import { ARGO, type Argocd, NAMESPACE } from './argocd';
 import { chartFiles, IMAGE } from './chart';
 import { createClusters } from './clusters';
 import { readDeployment, startKubelet } from './kubelet';
 import { watchOperations } from './operations';
 import { createGitRepository, serveChartRepository } from './repositories';
+import { createSets, type SetPart, WAVES } from './sets';
 import { createWatches } from './watch';
 
-const WAVES = `/apis/argocd-waves.io/v1alpha1/namespaces/${NAMESPACE}`;
-
-export interface ArgocdWorld extends World {
-  /** Starts the real name of each of this world's objects. Its set and its project are `<prefix>fleet`. */
+export interface ArgocdWorld extends Omit<World, keyof SetPart>, SetPart {
+  set(name: string): ArgocdWorld;
+  /** Starts the real name of each of this world's objects. Its first set and its project are `<prefix>fleet`. */
   prefix: string;
-  /** `edit` may change the ApplicationSet before it is sent. */
-  apply(fleet: Fleet, edit?: (set) => void): Promise<void>;
   /** Adds or replaces single files. */
   commitFiles(files: Record<string, string>): Promise<string>;
-  /**
-   * Asks through Argo CD's proxy on behalf of that Application: for the set's view, or at a `route` under the set. With
-   * a `body` it is a POST. The user is `admin`, unless the headers have another `cookie`.
-   */
-  askProxy(application: string, headers?: object, route?: string, body?: object): ReturnType<Argocd['call']>;
 }
 
 let worlds = 0;
@@ -40,8 +33,8 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
   const { controlPlane, programs } = argocd;
   const { must, request } = controlPlane;
   const prefix = `w${++worlds}x-`;
-  const [setName, workloads] = [`${prefix}fleet`, `${prefix}workloads`];
-  const folder = join(controlPlane.folder, setName);
+  const [projectName, workloads] = [`${prefix}fleet`, `${prefix}workloads`];
+  const folder = join(controlPlane.folder, projectName);
   const failures: string[] = [];
   const fail = (error: Error) => void failures.push(error.message);
 
@@ -51,7 +44,7 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
   const commitValue = (value: string) => values.commit({ 'values.yaml': JSON.stringify({ value }) });
   await commitValue('v0');
   await values.tag(VALUES_TAG);
-  await must('POST', `${ARGO}/appprojects`, project(setName));
+  await must('POST', `${ARGO}/appprojects`, project(projectName));
 
   const clusters = createClusters(controlPlane, prefix);
   const callLog = createCallLog(systemClock);
@@ -68,10 +61,17 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
   const list = async (path: string) => short((await must('GET', path)).items);
   const applications = () => list(`${ARGO}/applications`);
 
-  const client = backendClient(
-    (application, route, body) => world.askProxy(application, {}, route, body),
-    async () => (await applications()).map(({ metadata }) => metadata.name),
-  );
+  const places = { prefix, repository: repository.url, values: values.url, charts: charts.url };
+  const sets = createSets({
+    argocd,
+    places: { ...places, clusters: clusters.naming },
+    short,
+    find,
+    async prepare(fleet) {
+      if (!fleet.namespaceMissing) await controlPlane.createNamespace(workloads);
+      await clusters.add(fleet);
+    },
+  });
 
   async function find(path: string) {
     const { status, body } = await request('GET', path);
@@ -102,12 +102,16 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
     return [
       ...members,
       `running: ${JSON.stringify(short(kubelet.running()))}`,
-      `set: ${JSON.stringify((await world.applicationSet())?.status?.conditions?.[0]?.message)}`,
+      ...(await list(`${ARGO}/applicationsets`)).map(
+        ({ metadata, status }) => `set ${metadata.name}: ${JSON.stringify(status?.conditions?.[0]?.message)}`,
+      ),
       ...world.operations().map(({ application, ours, dryRun, revisions }) => {
         return `${dryRun ? 'dry run' : 'sync'} of ${application} at ${revisions}${ours ? '' : ', not ours'}`;
       }),
-      ...(await world.rollouts()).map(({ metadata, status }) => `${metadata.name}: ${status.phase}: ${status.message}`),
-      `proxy's last refusal: ${client.lastRefusal() || 'none'}`,
+      ...(await list(`${WAVES}/waverollouts`)).map(
+        ({ metadata, status }) => `${metadata.name}: ${status.phase}: ${status.message}`,
+      ),
+      `proxy's last refusal: ${sets.lastRefusal() || 'none'}`,
       ...failures,
       ...argocd.deaths(),
       `backend: ${backend?.log().slice(-2500) ?? 'stopped'}`,
@@ -117,6 +121,8 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
   const world: ArgocdWorld = {
     backend: 'argocd',
     prefix,
+    ...sets.partFor(SET_NAME),
+    set: (name) => ({ ...world, ...sets.partFor(name) }),
 
     commit(changes) {
       const files = Object.entries(changes).flatMap(([directory, content]) => [
@@ -137,35 +143,16 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
       await Promise.all((names.length > 0 ? names : asked).map(refresh));
     },
 
-    async apply(fleet, edit) {
-      if (!fleet.namespaceMissing) await controlPlane.createNamespace(workloads);
-      await clusters.add(fleet);
-      const urls = { repository: repository.url, values: values.url, charts: charts.url };
-      const set = applicationSet(fleet, { prefix, ...urls, clusters: clusters.naming });
-      edit?.(set);
-      const path = `${ARGO}/applicationsets/${setName}`;
-      if (!(await find(path))) return void (await must('POST', `${ARGO}/applicationsets`, set));
-      // Like `kubectl apply`, this leaves other people's annotations, such as a request for a refresh.
-      for (;;) {
-        const { metadata } = await must('GET', path);
-        const cleared = { 'argocd-waves.io/syncset': undefined, 'argocd-waves.io/policy': undefined };
-        const annotations = { ...metadata.annotations, ...cleared, ...set.metadata.annotations };
-        const { status, body } = await request('PUT', path, { ...set, metadata: { ...metadata, annotations } });
-        if (status === 200) return;
-        if (status !== 409) throw new Error(`PUT ${path}: ${status} ${body.message}`);
-      }
-    },
     async setWindows(windows) {
       const syncWindows = windows.map((window) => ({
         ...window,
         applications: window.applications?.map((name) => (name === '*' ? name : prefix + name)),
       }));
-      await must('PATCH', `${ARGO}/appprojects/${setName}`, { spec: { syncWindows } });
+      await must('PATCH', `${ARGO}/appprojects/${projectName}`, { spec: { syncWindows } });
     },
     labelCluster: clusters.label,
     cutCluster: clusters.cut,
     answer: callLog.answer,
-    pause: (paused) => must('PATCH', `${WAVES}/wavescopes/${setName}`, { spec: { paused } }),
     deleteApplication: (application) => must('DELETE', pathOf(application)),
     async syncByHand(application, revision) {
       const path = `/api/v1/applications/${prefix}${application}/sync`;
@@ -213,32 +200,13 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
       return { ...readDeployment(deployment), extra, serverSide };
     },
     application: async (application) => short(await find(pathOf(application))),
-    applicationSet: async () => short(await find(`${ARGO}/applicationsets/${setName}`)),
-    rollouts: async () => (await list(`${WAVES}/waverollouts`)).sort((a, b) => a.spec.number - b.spec.number),
-    askProxy: (application, headers, route = '', body) =>
-      argocd.call(body ? 'POST' : 'GET', `/extensions/waves/api/v1/sets/${NAMESPACE}/${setName}${route}`, {
-        body,
-        headers: {
-          'Argocd-Application-Name': `${NAMESPACE}:${prefix}${application}`,
-          'Argocd-Project-Name': setName,
-          ...headers,
-        },
-      }),
-    view: async () => short(await client.view()),
-    history: async () => short(await client.history()),
-    async act(command) {
-      const named = { ...command };
-      for (const field of ['rollout', 'application']) if (named[field]) named[field] = prefix + named[field];
-      return short(await client.act(named));
-    },
-
     async close() {
       await world.stopBackend();
       await watches.close();
       await kubelet.stop();
       charts.close();
       await endpoints.stop();
-      await removeEverything(argocd, setName);
+      await removeEverything(argocd, projectName);
       await clusters.remove();
       const problems = [...operations.violations(), ...failures, ...argocd.deaths()];
       if (problems.length > 0) throw new Error(problems.join('\n'));
@@ -268,7 +236,7 @@ function project(name: string) {
 }
 
 /** No garbage collector runs, and the next world must find the namespace empty. */
-async function removeEverything({ controlPlane: { must } }: Argocd, setName: string) {
+async function removeEverything({ controlPlane: { must } }: Argocd, projectName: string) {
   await must('DELETE', `${ARGO}/applicationsets`);
   // A pass of the set's controller that is under way may create an Application again.
   await eventually('the Applications to stay deleted', async () => {
@@ -276,7 +244,7 @@ async function removeEverything({ controlPlane: { must } }: Argocd, setName: str
     await delay(200);
     return (await must('GET', `${ARGO}/applications`)).items.length === 0;
   });
-  await must('DELETE', `${ARGO}/appprojects/${setName}`);
+  await must('DELETE', `${ARGO}/appprojects/${projectName}`);
   await must('DELETE', `${WAVES}/waverollouts`);
   await must('DELETE', `${WAVES}/wavescopes`);
   await must('DELETE', `/apis/apps/v1/namespaces/${NAMESPACE}/controllerrevisions`);

@@ -8,7 +8,6 @@ import { backendClient, type Ask } from '../backend-client';
 import { AS_ADMIN } from '../backend-process';
 import type { ControlPlane } from '../control-plane';
 import { serveEndpoints } from '../endpoint-server';
-import { SET_NAME } from '../fleet-manifest';
 import { createReplica } from '../replica';
 import { horizon, inRealTime } from './real-time';
 import { createStage } from './stage';
@@ -53,9 +52,9 @@ export async function createClusterWorld(
   );
 
   /** Takes the replicas in turn, as a Service would. */
-  const askNext: Ask = async (application, route, body) => {
+  const askNext = async (set: string, ...[application, route, body]: Parameters<Ask>) => {
     const up = replicas.filter((replica) => replica.isUp());
-    const response = await request(`${up[requests++ % up.length].url}/api/v1/sets/${namespace}/${SET_NAME}${route}`, {
+    const response = await request(`${up[requests++ % up.length].url}/api/v1/sets/${namespace}/${set}${route}`, {
       method: body ? 'POST' : 'GET',
       headers: {
         ...AS_ADMIN,
@@ -70,8 +69,11 @@ export async function createClusterWorld(
     return { status: response.statusCode, text: await response.body.text() };
   };
   // Argo CD's proxy answers 502 for a backend that has died.
-  const ask: Ask = (...parts) => askNext(...parts).catch((error) => ({ status: 502, text: String(error) }));
-  const { view, history, act } = backendClient(ask, () => stage.argocd.applicationNames().slice(0, 1));
+  const clientOf = (set: string) =>
+    backendClient(
+      (...parts) => askNext(set, ...parts).catch((error) => ({ status: 502, text: String(error) })),
+      () => stage.argocd.sets.applicationsOf(set).slice(0, 1),
+    );
 
   const world = worldOn(stage, {
     backend: 'cluster',
@@ -81,9 +83,9 @@ export async function createClusterWorld(
     async stopBackend() {
       await Promise.all(replicas.map((replica) => replica.stop('SIGKILL')));
     },
-    view,
-    history,
-    act,
+    view: (set) => clientOf(set).view(),
+    history: (set) => clientOf(set).history(),
+    act: (set, command) => clientOf(set).act(command),
     log: () => replicas.map((replica) => replica.log().slice(-1500)).join('\n'),
     writes: () => controlPlane.writes(namespace),
     ...inRealTime,

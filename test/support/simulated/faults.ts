@@ -11,7 +11,10 @@ export function faultsOf(argocd: SimulatedArgoCd, network: Network, isBackendUp:
     pace: (pace: Partial<Pace>) => void Object.assign(argocd.pace, pace),
     /** The order in which the set controller writes Applications. */
     patchOrder: (applications: string[]) => void (argocd.sets.order = applications),
-    generatorError: (message: string | undefined) => argocd.sets.failGenerators(message),
+    /** In one set, or in all. */
+    generatorError: (message: string | undefined, set?: string) => argocd.sets.failGenerators(message, set),
+    /** The set's controller begins no pass of this set until the returned function is called. */
+    stallGenerators: (set: string) => argocd.sets.stall(set),
     /** Argo CD misses the next request on this Application until something else happens to it. */
     overlook: (application: string) => argocd.overlook(application),
 

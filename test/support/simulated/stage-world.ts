@@ -9,6 +9,7 @@ import type { SetView } from '../../../server/view/view';
 import { clustersOfFleet, SIMULATED_CLUSTERS } from '../fleet-clusters';
 import { CHART, CHART_REPOSITORY, DESTINATION, manifestOf, REPOSITORY, SET_NAME } from '../fleet-manifest';
 import { VALUES_FILE, VALUES_REPOSITORY, type SimulatedFleet } from '../fleet-manifest';
+import { scopeOf } from '../fleet-sets';
 import type { Labels, World } from '../world';
 import type { Stage } from './stage';
 
@@ -17,9 +18,9 @@ export interface Driver {
   backend: World['backend'];
   startBackend(): Promise<void>;
   stopBackend(): unknown;
-  view(): Promise<SetView | undefined>;
-  history(): Promise<HistoryView | undefined>;
-  act(command: Command): Promise<CommandResult>;
+  view(set: string): Promise<SetView | undefined>;
+  history(set: string): Promise<HistoryView | undefined>;
+  act(set: string, command: Command): Promise<CommandResult>;
   /** The backend's log, if it is not in the trace. */
   log?(): string;
   writes(): number;
@@ -29,13 +30,28 @@ export interface Driver {
   disconnect?(): Promise<void>;
 }
 
-export function worldOn(stage: Stage, driver: Driver): World & { apply(fleet: SimulatedFleet): Promise<void> } {
+export interface StageWorld extends World {
+  set(name: string): StageWorld;
+  apply(fleet: SimulatedFleet): Promise<void>;
+}
+
+/** What was last applied, which all of a world's sets share. */
+interface Applied {
+  clusterLabels: Map<string, Labels>;
+  fleets: Map<string, SimulatedFleet>;
+  manifests: Map<string, ApplicationSet>;
+}
+
+export function worldOn(stage: Stage, driver: Driver): StageWorld {
+  return worldOfSet(stage, driver, SET_NAME, { clusterLabels: new Map(), fleets: new Map(), manifests: new Map() });
+}
+
+function worldOfSet(stage: Stage, driver: Driver, setName: string, shared: Applied): StageWorld {
   const { cluster, namespace, git, argocd, checker, trace } = stage;
   const { workloads } = argocd;
   const ref = (name: string) => ({ namespace, name });
   const report = () => `\n\nWhat led up to it:\n${trace}\n${driver.log?.().slice(-3000) ?? ''}`;
-  const clusterLabels = new Map<string, Labels>();
-  let applied: ApplicationSet | undefined;
+  const { clusterLabels, fleets, manifests } = shared;
 
   function noteCluster(name: string, labels: Labels) {
     clusterLabels.set(name, labels);
@@ -43,7 +59,7 @@ export function worldOn(stage: Stage, driver: Driver): World & { apply(fleet: Si
   }
 
   async function view() {
-    const view = await driver.view();
+    const view = await driver.view(setName);
     if (view) stage.observe({ type: 'view', view });
     return view;
   }
@@ -52,7 +68,7 @@ export function worldOn(stage: Stage, driver: Driver): World & { apply(fleet: Si
     const held = await driver.until(condition, seconds);
     const { phase, reason } = (await view()) ?? {};
     if (held) return;
-    const state = phase ? `The set is ${phase}: ${reason.message}` : 'There is no view of the set.';
+    const state = phase ? `${setName} is ${phase}: ${reason.message}` : `There is no view of ${setName}.`;
     throw new Error([`Waited in vain for ${what}.`, state, ...problems()].join('\n') + report());
   }
 
@@ -63,6 +79,7 @@ export function worldOn(stage: Stage, driver: Driver): World & { apply(fleet: Si
 
   return {
     backend: driver.backend,
+    set: (name) => worldOfSet(stage, driver, name, shared),
 
     commit: async (directories) => git.commit(REPOSITORY, { directories }),
     commitUnrelated: async () => git.commit(REPOSITORY),
@@ -80,7 +97,8 @@ export function worldOn(stage: Stage, driver: Driver): World & { apply(fleet: Si
     },
 
     async apply(fleet) {
-      const set = manifestOf(fleet, namespace);
+      const set = manifestOf(fleet, namespace, setName);
+      const applied = manifests.get(setName);
       if (fleet.namespaceMissing && !applied) workloads.missingNamespaces.add(DESTINATION.namespace);
       for (const { name, labels } of clustersOfFleet(fleet)) {
         if (clusterLabels.has(name)) continue;
@@ -90,10 +108,19 @@ export function worldOn(stage: Stage, driver: Driver): World & { apply(fleet: Si
           clusterSecret(namespace, { name, server: SIMULATED_CLUSTERS.server(name), labels }),
         );
       }
-      stage.observe({ type: 'fleet', fleet });
-      if (applied) await cluster.patch('ApplicationSet', ref(SET_NAME), mergePatchBetween(applied, set));
+      stage.observe({ type: 'fleet', set: setName, fleet });
+      if (applied) await cluster.patch('ApplicationSet', ref(setName), mergePatchBetween(applied, set));
       else await cluster.create('ApplicationSet', set);
-      applied = set;
+      manifests.set(setName, set);
+      fleets.set(setName, fleet);
+    },
+    async deleteSet() {
+      stage.observe({ type: 'fleet', set: setName });
+      manifests.delete(setName);
+      await cluster.delete('ApplicationSet', ref(setName));
+      // No garbage collector runs, and a pass that is under way may yet create an Application.
+      await until("the set's controller to rest", () => argocd.sets.isIdle(setName));
+      for (const name of argocd.sets.applicationsOf(setName)) await cluster.delete('Application', ref(name));
     },
     async setWindows(windows) {
       stage.observe({ type: 'windows', windows });
@@ -106,23 +133,23 @@ export function worldOn(stage: Stage, driver: Driver): World & { apply(fleet: Si
     },
     cutCluster: (name) => void workloads.unreachable.add(name),
     answer: stage.callLog.answer,
-    async pause(paused) {
-      stage.observe({ type: 'paused', paused });
+    async pause(paused, name = setName) {
+      stage.observe({ type: 'paused', scope: name, paused });
       const scope = {
         apiVersion: RESOURCES.WaveScope.apiVersion,
         kind: 'WaveScope',
-        metadata: ref(SET_NAME),
+        metadata: ref(name),
         spec: { paused },
       };
       await cluster.create('WaveScope', scope).catch((error) => {
         if (!isOutdated(error)) throw error;
-        return cluster.patch('WaveScope', ref(SET_NAME), { spec: { paused } });
+        return cluster.patch('WaveScope', ref(name), { spec: { paused } });
       });
     },
     async act(command) {
-      stage.observe({ type: 'asked', command });
-      const result = await driver.act(command);
-      stage.observe({ type: 'acknowledged', command, changed: result.changed });
+      stage.observe({ type: 'asked', set: setName, command });
+      const result = await driver.act(setName, command);
+      stage.observe({ type: 'acknowledged', set: setName, command, changed: result.changed });
       return result;
     },
     deleteApplication: (name) => cluster.delete('Application', ref(name)),
@@ -147,13 +174,13 @@ export function worldOn(stage: Stage, driver: Driver): World & { apply(fleet: Si
     writes: async () => driver.writes(),
     live: async (name) => stage.live(name),
     application: (name) => cluster.get('Application', ref(name)),
-    applicationSet: () => cluster.get('ApplicationSet', ref(SET_NAME)),
-    async rollouts() {
+    applicationSet: () => cluster.get('ApplicationSet', ref(setName)),
+    async rollouts(scope = scopeOf(setName, fleets.get(setName))) {
       const { items } = await cluster.list('WaveRollout', namespace, (rollout) => rollout);
-      return items.sort((a, b) => a.spec.number - b.spec.number);
+      return items.filter(({ spec }) => spec.scope === scope).sort((a, b) => a.spec.number - b.spec.number);
     },
     view,
-    history: driver.history,
+    history: () => driver.history(setName),
 
     async close() {
       await driver.stopBackend();

@@ -64,12 +64,12 @@ function describe(fact: Fact): string | undefined {
     case 'head':
       return `${fact.repoURL} ${fact.ref} is at ${fact.commit}`;
     case 'fleet':
-      return `the fleet is ${JSON.stringify(fact.fleet).slice(0, 500)}`;
+      return `the set ${fact.set} is ${JSON.stringify(fact.fleet)?.slice(0, 500) ?? 'deleted'}`;
     case 'paused':
-      return fact.paused ? 'paused' : 'resumed';
+      return `${fact.scope} is ${fact.paused ? 'paused' : 'resumed'}`;
     case 'asked':
     case 'acknowledged':
-      return `${fact.type}: ${JSON.stringify(fact.command)}`;
+      return `${fact.type} of ${fact.set}: ${JSON.stringify(fact.command)}`;
     case 'cluster':
       return `the cluster ${fact.name} has the labels ${JSON.stringify(fact.labels)}`;
     case 'called':

@@ -5,7 +5,6 @@ import { MemoryCluster } from '../../../server/demo/memory/cluster';
 import { stoppable } from '../../../server/demo/time';
 import type { Cluster } from '../../../server/cluster/cluster';
 import type { Clock } from '../../../server/runtime/clock';
-import { SET_NAME } from '../fleet-manifest';
 import { simulatedEndpoints } from './endpoints';
 import { faultsOf } from './faults';
 import { Network } from './network';
@@ -82,14 +81,14 @@ export async function createSimulatedWorld(options: SimulatedWorldOptions = {}) 
       const limit = clock.now() + 10_000;
       while (backend && !controller.isReady() && (await clock.step(limit)));
     },
-    view: async () => backend?.controller.view({ namespace: NAMESPACE, name: SET_NAME }),
-    history: async () => backend?.controller.history({ namespace: NAMESPACE, name: SET_NAME }),
+    view: async (name) => backend?.controller.view({ namespace: NAMESPACE, name }),
+    history: async (name) => backend?.controller.history({ namespace: NAMESPACE, name }),
     /** Lets time pass until the answer comes, or the backend crashes. */
-    async act(command) {
+    async act(name, command) {
       const asked = backend;
       const order = { command, by: 'admin', authorize: () => ({ mayOverride: options.mayOverride ?? true }) };
       let isAnswered = false;
-      const answer = asked?.controller.command({ namespace: NAMESPACE, name: SET_NAME }, order);
+      const answer = asked?.controller.command({ namespace: NAMESPACE, name }, order);
       answer?.catch(() => undefined).finally(() => (isAnswered = true));
       const limit = clock.now() + 60_000;
       while (asked && backend === asked && !(await isSo(() => isAnswered)) && (await clock.step(limit)));

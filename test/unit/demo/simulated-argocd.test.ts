@@ -224,6 +224,8 @@ describe('the set controller', () => {
     expect(await isRefreshing()).toBe(true);
     expect((await world.applicationSet()).status.conditions).toMatchObject([
       { status: 'True', message: 'no such repository' },
+      { type: 'ParametersGenerated', status: 'False' },
+      { type: 'ResourcesUpToDate', status: 'False' },
     ]);
   });
 });

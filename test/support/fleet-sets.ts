@@ -1,0 +1,28 @@
+import type { Fleet } from './world';
+
+/** Of a fleet's wave, or of one of its `rules`. */
+export function weightOf({ weights }: Fleet, index: number): number {
+  return weights?.[index] ?? index + 1;
+}
+
+export function groupOf(fleet: Fleet | undefined): string | undefined {
+  const group = fleet?.policy?.group as string | { name: string } | undefined;
+  return typeof group === 'object' ? group.name : group;
+}
+
+/** The name of the WaveScope whose rollouts take the set's Applications. */
+export function scopeOf(set: string, fleet: Fleet | undefined): string {
+  return groupOf(fleet) === undefined ? set : `${groupOf(fleet)}.group`;
+}
+
+/** The policy, with `prefix` before the name of its group and of each set that it depends on. */
+export function writtenPolicy(fleet: Fleet, prefix: string): Fleet['policy'] {
+  if (!fleet.policy) return undefined;
+  const { group, dependsOn } = fleet.policy;
+  const name = prefix + groupOf(fleet);
+  return {
+    ...fleet.policy,
+    group: typeof group === 'object' ? { ...group, name } : group && name,
+    dependsOn: dependsOn && [dependsOn].flat().map((set) => prefix + set),
+  };
+}
