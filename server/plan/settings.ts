@@ -3,7 +3,7 @@ import { describeSome, diagnosticAt, quoted } from '../config/diagnostics';
 import { formatDuration } from '../config/duration';
 import type { WaveSettings } from './plan';
 
-const DEFAULT_TIMEOUT = 30 * 60_000;
+export const DEFAULT_TIMEOUT = 30 * 60_000;
 
 /** Each setting that a rule gives to its wave, spelt so that equal values read alike. */
 const SPELLINGS: Record<string, (rule: Rule) => string | undefined> = {
