@@ -18,7 +18,7 @@ const CORE = `/api/v1/namespaces/${NAMESPACE}`;
 export type Argocd = Awaited<ReturnType<typeof startArgocd>>;
 
 /** Real Argo CD as plain processes on a control plane of its own, with the backend set up as a proxy extension. */
-export async function startArgocd() {
+export async function startArgocd({ progressiveSyncs = false } = {}) {
   const programs = findEverything();
   requirePrivateNetwork();
   const controlPlane = await startControlPlane();
@@ -38,7 +38,7 @@ export async function startArgocd() {
     await controlPlane.installCrds([FORGETFUL_CRD]);
     const signingKey = randomUUID();
     await createSettings(controlPlane, backend, signingKey);
-    const url = await startProcesses(controlPlane, programs, children);
+    const url = await startProcesses(controlPlane, programs, children, progressiveSyncs);
     const server = children.get('argocd-server');
     const login = await logIn(controlPlane, url, server);
     const isAccepted = async (token: string) => {
@@ -121,6 +121,7 @@ async function startProcesses(
   controlPlane: ControlPlane,
   programs: ReturnType<typeof findEverything>,
   children: Map<string, Child>,
+  progressiveSyncs: boolean,
 ): Promise<string> {
   const home = join(controlPlane.folder, 'argocd');
   const env = environment(home, controlPlane.adminKubeconfig(NAMESPACE), programs);
@@ -180,6 +181,7 @@ async function startProcesses(
       'probe-addr': await address(),
       'webhook-addr': await address(),
       'argocd-repo-server': repoServer,
+      'enable-progressive-syncs': progressiveSyncs,
     },
     `http://${setMetrics}/metrics`,
   );
