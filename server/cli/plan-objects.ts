@@ -3,12 +3,13 @@ import type { ClusterSecret } from '../argocd/clusters';
 import type { Application, ApplicationSet } from '../argocd/objects';
 import { nearest, quoted } from '../config/diagnostics';
 import { isMapping } from '../config/document';
+import { isLabelKey, isLabelValue } from '../config/selector';
 import { nameOf } from '../config/validate';
-import { expecting, mustBe, scalar } from '../config/values';
+import { expecting, mustBe, refuse, scalar } from '../config/values';
 import type { InputDocument } from './input/documents';
 import { inputError } from './input/files';
 import { expandLists, Obstacle } from './plan-list';
-import { readClusterSecret } from './plan-secrets';
+import { A_LABEL_VALUE, readClusterSecret } from './plan-secrets';
 
 // The trim functions trust the API server to have checked an object. Files have had no such check, so these
 // schemas pass on only what a plan depends on, and only in the right shape.
@@ -37,10 +38,18 @@ const textsBy = (fix: string): z.ZodType<Record<string, string> | undefined> => 
   return optional(z.record(z.string(), value, expecting('a mapping')));
 };
 
+/** No selector could name a label with a stray space or a look-alike letter, so its Application would slip past. */
+const labels = textsBy('A label has one value.').superRefine((written = {}, context) => {
+  for (const [key, value] of Object.entries(written)) {
+    if (!isLabelKey(key)) refuse(context, `has the key ${quoted(key)}, which Kubernetes refuses.`);
+    else if (!isLabelValue(value)) refuse(context, mustBe(A_LABEL_VALUE, value), undefined, [key]);
+  }
+});
+
 const metadata = fields({
   name,
   namespace: text,
-  labels: textsBy('A label has one value.'),
+  labels,
   annotations: textsBy('Kubernetes refuses anything else. Write "|" after the colon and the YAML indented below it.'),
   ownerReferences: optional(
     list(fields({ kind: name, name }).transform((owner) => ({ ...owner, apiVersion: '', uid: '' }))),

@@ -1,7 +1,9 @@
 import { CLUSTER_SECRET, trimClusterSecret, type ClusterSecret } from '../argocd/clusters';
 import { isMapping } from '../config/document';
+import { isLabelKey, isLabelValue } from '../config/selector';
 import { nameOf } from '../config/validate';
 
+export const A_LABEL_VALUE = 'up to 63 letters, digits, "-", "_" and ".", with a letter or a digit at each end';
 const FIELDS = ['name', 'server'];
 const BASE64 = /^(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/;
 const OBJECT_NAME = /^[a-z\d.-]{1,253}$/;
@@ -24,6 +26,10 @@ export function readClusterSecret(secret: Record<string, unknown>, errorAt: Comp
   const complain: Complain = (path, text) => errorAt(path, `Secret${name && ` "${name}"`}: ${nameOf(path)} ${text}`);
   if (secret.kind !== 'Secret') throw complain(['kind'], 'is misspelt. Write "Secret".');
   const labels = textsAt(['metadata', 'labels'], metadata.labels, Object.keys(metadata.labels), complain);
+  for (const [key, value] of Object.entries(labels)) {
+    if (!isLabelKey(key)) throw complain(['metadata', 'labels'], 'has a key that Kubernetes refuses.');
+    if (!isLabelValue(value)) throw complain(['metadata', 'labels', key], `must be ${A_LABEL_VALUE}.`);
+  }
   const data = textsAt(['data'], secret.data, FIELDS, complain);
   const stringData = textsAt(['stringData'], secret.stringData, FIELDS, complain);
   for (const [field, value] of Object.entries(data)) {

@@ -9,14 +9,14 @@ const A_KEY = 'a label key such as env or example.com/tier';
 const A_VALUE = 'one label value (up to 63 letters, digits, "-", "_" and "."; "" for an empty one)';
 const A_SELECTOR = 'a selector such as env=prod or {matchLabels: {env: prod}}';
 
-function isLabelKey(key: string): boolean {
+export function isLabelKey(key: string): boolean {
   const slash = key.indexOf('/');
   if (!NAME.test(key.slice(slash + 1))) return false;
   const domain = key.slice(0, slash).split('.');
   return slash < 0 || (slash <= 253 && domain.every((part) => DOMAIN_PART.test(part)));
 }
 
-function isLabelValue(value: string): boolean {
+export function isLabelValue(value: string): boolean {
   return value === '' || NAME.test(value);
 }
 

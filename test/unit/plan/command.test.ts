@@ -219,6 +219,13 @@ describe('forms of input', () => {
       ['kind: Application', /:1: Application: metadata is missing/],
       [HEAD.replace('name: a', 'namespace: a'), /:4: Application: metadata.name is missing/],
       [`${HEAD}  labels: [env]`, /:5: Application "a": metadata.labels must be a mapping, not a list/],
+      ...['" prod "', 'prod.', 'ｐｒｏｄ', 'pro\u0301d', '"prod\\n"'].map((value) => [
+        `${HEAD}  labels:\n    env: ${value}`,
+        /:6: Application "a": metadata.labels.env must be up to 63 letters/,
+      ]),
+      [`${HEAD}  labels: {"env ": prod}`, /:5: .*labels has the key "env ", which Kubernetes refuses/],
+      ['['.repeat(50_000), /:1: this is not valid YAML or JSON/],
+      [`${'['.repeat(50_000)}${']'.repeat(50_000)}`, /nested too deeply/],
       [`${HEAD}  ownerReferences: {kind: ApplicationSet}`, /:5: .*ownerReferences must be a list/],
       [`${HEAD}spec:\n  sources:\n  - null`, /:7: .*spec.sources\[0\] has no value/],
       [`${HEAD}spec:\n  source: {repoURL: [a]}`, /:6: .*spec.source.repoURL must be text/],

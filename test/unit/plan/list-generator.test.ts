@@ -107,6 +107,7 @@ test.each(
     [`generators: [{${LIST}}], ${template('all')}`, 'the name "shop-all" twice'],
     [`${ONE('{name: EU, env: a}')}, ${PLAIN}`, 'the name "shop-EU", which Kubernetes refuses'],
     [`${ONE('{k: a}')}, ${template('a', ', labels: {a: x, "{{k}}": y}')}`, 'two keys of its template come out as "a"'],
+    [`${ONE('{name: eu, env: "prod "}')}, ${PLAIN}`, 'in its template, metadata.labels.env must be up to 63 letters'],
     [`generators: [{${LIST}}], template: {metadata: {}}`, 'in its template, metadata.name is missing'],
     [`generators: [{${LIST}}], template: &t {a: *t}`, 'nested too deeply'],
   ].map(([spec, cause]) => [cause, spec]),

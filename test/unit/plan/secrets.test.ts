@@ -67,6 +67,8 @@ test.each([
   [{ ...WEST, data: { name: base64('west') } }, /data.server is missing/],
   [{ ...EAST, stringData: { server: { [TOKEN]: TOKEN } } }, /stringData.server must be text/],
   [secret(`one ${TOKEN}`, { env: [TOKEN] }, {}), /Secret: metadata.labels.env must be text/],
+  [secret('one', { env: `prod ${TOKEN}` }, {}), /metadata.labels.env must be up to 63 letters/],
+  [secret('one', { [`env ${TOKEN}`]: 'prod' }, {}), /metadata.labels has a key that Kubernetes refuses/],
   [{ ...EAST, kind: 'secret' }, /^input:2: Secret "one": kind is misspelt/],
   [yaml(EAST, EAST), /the Secret "one" is given a second time/],
   [`${TOKEN}\n`, /not plain text/],
