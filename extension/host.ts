@@ -41,7 +41,11 @@ export interface ExtensionsApi {
 
 /** Argo CD may be served under a path, which only `<base>` tells. */
 export function hostUrl(segments: string[], query: Record<string, string> = {}): string {
-  const url = new URL(segments.map(encodeURIComponent).join('/'), document.baseURI);
-  url.search = new URLSearchParams(query).toString();
-  return url.href;
+  return new URL(pathOf(segments, query), document.baseURI).href;
+}
+
+/** Relative to where Argo CD is served. */
+export function pathOf(segments: string[], query: Record<string, string> = {}): string {
+  const search = new URLSearchParams(query).toString();
+  return segments.map(encodeURIComponent).join('/') + (search && `?${search}`);
 }

@@ -1,6 +1,6 @@
 /** One call to our backend, through Argo CD's proxy. */
 import type { RefusalBody, RefusalCode } from '../../server/api/refusal';
-import { hostUrl } from '../host';
+import { pathOf } from '../host';
 import { unexpected, type Answer, type Send } from './http';
 import type { Target, Witness } from './target';
 import { Trouble, type TroubleKind } from './trouble';
@@ -47,8 +47,8 @@ export async function callBackend<Value>(
     'Argocd-Project-Name': witness.project,
     ...(known?.etag && { 'If-None-Match': known.etag }),
   };
-  const url = hostUrl(['extensions', 'waves', 'api', 'v1', 'sets', set.namespace, set.name, ...path]);
-  const answer = await send(url, headers, body);
+  const route = pathOf(['extensions', 'waves', 'api', 'v1', 'sets', set.namespace, set.name, ...path]);
+  const answer = await send(route, headers, body);
   if (answer.status === 304 && known) return known;
   if (answer.status === 200 && answer.json && expects in answer.json) {
     return { value: answer.json as Value, etag: answer.etag };
@@ -60,9 +60,9 @@ function backendTrouble({ status, json }: Answer): Trouble | undefined {
   const { code, message } = (json ?? {}) as Partial<RefusalBody>;
   if (typeof code !== 'string' || typeof message !== 'string') return undefined;
   const explained = EXPLAINED[code];
-  if (explained) return new Trouble(explained);
+  if (explained) return new Trouble(explained, undefined, code);
   const quoted = QUOTED[code] ?? (status >= 400 && status < 500 ? 'refused' : undefined);
-  return quoted && new Trouble(quoted, message);
+  return quoted && new Trouble(quoted, message, code);
 }
 
 /** argocd-server refuses in plain text, and uses one status for several causes. */

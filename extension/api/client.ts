@@ -1,4 +1,5 @@
-import type { Command, CommandResult } from '../../server/view/commands';
+import type { CommandAnswer } from '../../server/view/answers';
+import type { Command } from '../../server/view/commands';
 import type { HistoryView } from '../../server/view/history';
 import type { Draft, PreviewView } from '../../server/view/preview';
 import type { SetView } from '../../server/view/view';
@@ -18,11 +19,11 @@ export interface Client {
   history: Read<HistoryView>;
   preview: (draft: Draft, signal: AbortSignal) => Promise<PreviewView>;
   /** It takes no signal: closing the tab must not take back what was confirmed. */
-  act: (command: Command) => Promise<CommandResult>;
+  act: (command: Command) => Promise<CommandAnswer>;
 }
 
-/** It names one Application to the proxy until that is refused, and then looks for another. */
-export function createClient(target: () => Target): Client {
+/** It names one Application to the proxy until that is refused, and then looks for another. The command line uses it too, with a `sender` of its own. */
+export function createClient(target: () => Target, sender = sendUntil): Client {
   let accepted: Witness | undefined;
 
   async function* candidates(send: Send): AsyncGenerator<Witness> {
@@ -31,7 +32,7 @@ export function createClient(target: () => Target): Client {
   }
 
   async function ask<Value>(call: Call<Value>, signal?: AbortSignal): Promise<Reading<Value>> {
-    const send = sendUntil(signal);
+    const send = sender(signal);
     let refusal: Trouble | undefined;
     for await (const witness of candidates(send)) {
       try {
@@ -57,7 +58,7 @@ export function createClient(target: () => Target): Client {
     history: reader<HistoryView>({ path: ['history'], expects: 'rollouts' }),
     preview: async (body, signal) =>
       (await ask<PreviewView>({ path: ['preview'], expects: 'waves', body }, signal)).value,
-    act: async (body) => (await ask<CommandResult>({ path: ['actions'], expects: 'changed', body })).value,
+    act: async (body) => (await ask<CommandAnswer>({ path: ['actions'], expects: 'changed', body })).value,
   };
 }
 

@@ -11,19 +11,19 @@ export interface Answer {
   json?: object;
 }
 
-/** A GET, or with a body a POST of JSON. */
-export type Send = (url: string, headers?: Record<string, string>, body?: object) => Promise<Answer>;
+/** A GET, or with a body a POST of JSON. The path is relative to where Argo CD is served. */
+export type Send = (path: string, headers?: Record<string, string>, body?: object) => Promise<Answer>;
 
 /** Requests that end when `signal` does, and never hang. */
 export function sendUntil(signal?: AbortSignal): Send {
-  return async (url, headers, body) => {
+  return async (path, headers, body) => {
     const request = new AbortController();
     const abort = (): void => request.abort();
     const timer = setTimeout(abort, TIMEOUT);
     signal?.addEventListener('abort', abort);
     try {
       signal?.throwIfAborted();
-      const response = await fetch(url, {
+      const response = await fetch(new URL(path, document.baseURI).href, {
         method: body ? 'POST' : 'GET',
         headers: { Accept: 'application/json', ...(body && { 'Content-Type': 'application/json' }), ...headers },
         body: body && JSON.stringify(body),
@@ -31,7 +31,12 @@ export function sendUntil(signal?: AbortSignal): Send {
         signal: request.signal,
       });
       const text = await response.text();
-      return { status: response.status, etag: response.headers.get('ETag') ?? undefined, text, json: parse(text) };
+      return {
+        status: response.status,
+        etag: response.headers.get('ETag') ?? undefined,
+        text,
+        json: parseObject(text),
+      };
     } catch {
       throw new Trouble(request.signal.aborted ? 'slow' : 'unreachable');
     } finally {
@@ -45,7 +50,7 @@ export function unexpected({ status, text }: Answer): Trouble {
   return new Trouble('unexpected', `HTTP ${status} ${text.slice(0, LONGEST_QUOTE)}`.trim());
 }
 
-function parse(text: string): object | undefined {
+export function parseObject(text: string): object | undefined {
   try {
     const value: unknown = JSON.parse(text);
     return typeof value === 'object' && value !== null ? value : undefined;

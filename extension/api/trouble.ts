@@ -27,6 +27,8 @@ export class Trouble extends Error {
     readonly kind: TroubleKind,
     /** What the server said, where that adds to the kind. */
     readonly detail?: string,
+    /** The backend's own, if it was the one to refuse. */
+    readonly code?: string,
   ) {
     super(detail ?? kind);
   }

@@ -53,3 +53,13 @@ spec:
                       application: { type: string }
                       wave: { type: integer }
                       rollout: { type: string }
+                      start:
+                        type: object
+                        required: [rollout]
+                        properties:
+                          key: { type: string }
+                          revision: { type: string }
+                          all: { type: boolean }
+                          override: { type: boolean }
+                          rollout: { type: string }
+                          queued: { type: boolean }

@@ -190,5 +190,6 @@ function redactDeed(standing: Standing, deed: DeedView): EveryField<DeedView> {
   const application = nameIfVisible(standing, deed.application);
   // A comment is free text, and may name any Application.
   const comment = standing.seesAll && application === deed.application ? deed.comment : undefined;
-  return { action, by, at, comment, application, wave, rollout };
+  const start = deed.start && (standing.seesAll ? deed.start : { ...deed.start, key: undefined, revision: undefined });
+  return { action, by, at, comment, application, wave, rollout, start };
 }

@@ -1,12 +1,20 @@
 import type { IncomingMessage } from 'node:http';
 import { denialOf } from '../access/denial';
+import { redactHistory, redactView } from '../access/redact';
 import { Standing } from '../access/standing';
+import type { Member } from '../argocd/member';
 import type { Ref } from '../cluster/cluster';
 import { CommandRefused } from '../rollout/refusal';
 import type { Logger } from '../runtime/logger';
-import type { Command, CommandResult } from '../view/commands';
+import type { Actor } from '../steering/decide';
+import type { Heads } from '../steering/revision';
+import { answerTo, type CommandAnswer } from '../view/answers';
+import { startWithKey } from '../view/asked';
+import type { Command, Start } from '../view/commands';
+import type { HistoryView } from '../view/history';
 import type { SetView } from '../view/view';
 import { authenticate, type Sources } from './admission';
+import { findHeads } from './heads';
 import { Refusal } from './refusal';
 
 /** Carries out the command of an admitted caller, if they may, and logs what came of it. */
@@ -15,26 +23,42 @@ export async function act(
   request: IncomingMessage,
   set: Ref,
   command: Command,
-): Promise<CommandResult> {
+): Promise<CommandAnswer> {
   const { controller, log } = sources;
   const { caller } = authenticate(sources, request);
+  const standingIn = (view: SetView): Standing =>
+    new Standing(authenticate(sources, request).rights, view, controller.members(set));
+  const history = (): HistoryView => controller.history(set) ?? { rollouts: [], deeds: [] };
   let overrideDenial: string | undefined;
+  let heads: Heads | undefined;
 
   // The command may wait for its turn, so it is judged by the policy and the members of the moment when that comes.
-  const authorize = (view: SetView): { mayOverride: boolean } => {
-    const standing = new Standing(authenticate(sources, request).rights, view, controller.members(set));
+  const authorize = (view: SetView): Omit<Actor, 'by'> => {
+    const standing = standingIn(view);
     const denial = denialOf(standing, command);
     if (denial) throw new Refusal('permission-denied', denial);
     if ('application' in command && !standing.mayHearOf(command.application)) throw notFound(command.application);
     overrideDenial = denialOf(standing, { action: 'override' });
-    return { mayOverride: overrideDenial === undefined };
+    return { mayOverride: overrideDenial === undefined, heads, history: history() };
   };
 
   const fields = { namespace: set.namespace, set: set.name, user: caller.id, by: caller.name, command };
   try {
-    const { changed, rollout } = await controller.command(set, { command, by: caller.name, authorize });
-    log.info({ ...fields, changed, rollout }, 'Took an action');
-    return { changed, rollout };
+    if (command.action === 'start' && !startWithKey(history(), command.key)) {
+      const before = controller.view(set);
+      heads = await findHeads(
+        sources.cluster,
+        before ? worthAsking(standingIn(before), command, controller.members(set)) : [],
+      );
+    }
+    const result = await controller.command(set, { command, by: caller.name, authorize });
+    log.info({ ...fields, ...result }, 'Took an action');
+    const view = controller.view(set);
+    if (!view) throw new Error('the ApplicationSet has just been deleted');
+    const standing = standingIn(view);
+    const { rollouts, deeds } = history();
+    const shown = redactHistory(standing, { rollouts, deeds: [] });
+    return answerTo(command, result, { view: redactView(standing), history: { ...shown, deeds } });
   } catch (error) {
     const refusal = refusalFor(error, command, overrideDenial);
     const { status, code, message } = refusal;
@@ -43,6 +67,18 @@ export async function act(
     else log.info(outcome, code === 'outcome-unknown' ? 'Could not finish an action' : 'Refused an action');
     throw refusal;
   }
+}
+
+/** The members that can tell a start the heads. A rollout that opens without a revision finds them by itself. */
+function worthAsking(standing: Standing, command: Start, members: readonly Member[]): Member[] {
+  const { offers, rollout, waves, leftOut } = standing.view;
+  const isOpen = rollout !== undefined && rollout.endedAt === undefined;
+  if (!offers.includes('start') || denialOf(standing, command) || !(isOpen || command.revision)) return [];
+  const placeable = waves
+    .flatMap(({ applications }) => applications)
+    .concat(leftOut.filter(({ reason }) => reason?.code === 'OverCap'));
+  const names = new Set(placeable.filter(({ held, state }) => !held && state !== 'deferred').map(({ name }) => name));
+  return members.filter(({ name }) => names.has(name));
 }
 
 function refusalFor(error: unknown, command: Command, overrideDenial: string | undefined): Refusal {

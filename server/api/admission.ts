@@ -12,7 +12,7 @@ import { Refusal } from './refusal';
 
 export interface Sources {
   controller: Pick<Controller, 'isReady' | 'view' | 'members' | 'history' | 'setting' | 'command'>;
-  cluster: Pick<Cluster, 'get'>;
+  cluster: Pick<Cluster, 'get' | 'patch'>;
   policy: Pick<PolicyWatch, 'current'>;
   argocdNamespace: string;
 }

@@ -67,12 +67,13 @@ export function createApi(options: ApiOptions): Express {
 
   route('get', '/history', ({ request, response, set, standing }) => {
     const history = controller.history(set) ?? { rollouts: [], deeds: [] };
-    sendUnlessKnown(request, response, redactHistory(standing, history));
+    sendUnlessKnown(request, response, { phase: standing.view.phase, ...redactHistory(standing, history) });
   });
 
   route('post', '/preview', async ({ request, response, set, standing }) => {
     const annotations = await readBody(request, response, draft, MOST_DRAFT_BYTES);
-    response.json(previewFor(standing, controller.members(set), annotations, controller.setting()));
+    const preview = previewFor(standing, controller.members(set), annotations, controller.setting());
+    response.json({ phase: standing.view.phase, ...preview });
   });
 
   route('post', '/actions', async ({ request, response, set }) => {
@@ -122,7 +123,9 @@ function answerFailure(log: Logger): ErrorRequestHandler {
     const fields = { method: request.method, path: request.path, code };
     if (cause === undefined) log.debug(fields, 'Refused a request');
     else log.error({ ...fields, error: messageOf(cause) }, 'Could not answer a request');
-    response.status(status).json({ code, message } satisfies RefusalBody);
+    response
+      .status(status)
+      .json({ phase: status < 500 ? 'Refused' : 'Unavailable', code, message } satisfies RefusalBody);
   };
 }
 

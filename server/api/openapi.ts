@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { version } from '../../package.json';
-import { command, commandResult } from '../view/commands';
-import { deedView, historyView, pastRolloutView } from '../view/history';
-import { draft, previewView } from '../view/preview';
+import { commandAnswer, historyAnswer, previewAnswer } from '../view/answers';
+import { command } from '../view/commands';
+import { deedView, pastRolloutView } from '../view/history';
+import { draft } from '../view/preview';
 import { applicationView, checkView, diagnosticView, reasonView } from '../view/view';
 import { rolloutView, setView, streamView, waveView } from '../view/view';
 import { MOST_COMMAND_BYTES, MOST_DRAFT_BYTES } from './body';
@@ -22,14 +23,18 @@ const SCHEMAS = {
   StreamView: streamView,
   ReasonView: reasonView,
   DiagnosticView: diagnosticView,
-  HistoryView: historyView,
+  HistoryView: historyAnswer,
   PastRolloutView: pastRolloutView,
   DeedView: deedView,
   Draft: draft,
-  PreviewView: previewView,
+  PreviewView: previewAnswer,
   Command: command,
-  CommandResult: commandResult,
-  Refusal: z.object({ code: z.enum(CODES), message: z.string().describe('For people. It names the cause.') }),
+  CommandResult: commandAnswer,
+  Refusal: z.object({
+    phase: z.enum(['Refused', 'Unavailable']).describe('Of a 4xx, and of a 5xx.'),
+    code: z.enum(CODES),
+    message: z.string().describe('For people. It names the cause.'),
+  }),
 };
 
 type SchemaName = keyof typeof SCHEMAS;

@@ -1,5 +1,7 @@
 /** The body of every 4xx and 5xx answer. This file imports nothing, so the browser can use it. */
 export interface RefusalBody {
+  /** After a 4xx, the same request would be refused again. After a 5xx it is worth sending again. */
+  phase: 'Refused' | 'Unavailable';
   code: RefusalCode;
   message: string;
 }

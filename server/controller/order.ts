@@ -1,6 +1,6 @@
 import { hasEnded } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
-import { decide } from '../steering/decide';
+import { decide, type Actor } from '../steering/decide';
 import type { Command, CommandResult } from '../view/commands';
 import { milestoneOf } from '../view/milestones';
 import { viewOf } from '../view/set-view';
@@ -13,7 +13,7 @@ export interface Order {
   command: Command;
   by: string;
   /** Asked just before the decision, with the whole view of that moment. It throws to refuse. */
-  authorize: (view: SetView) => { mayOverride: boolean };
+  authorize: (view: SetView) => Omit<Actor, 'by'>;
 }
 
 /** Decides a command on fresh objects and stores the outcome. Undefined if it must be decided again. */

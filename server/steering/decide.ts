@@ -7,17 +7,16 @@ import type { Command } from '../view/commands';
 import { unchanged, type Decision } from './decision';
 import { abort, approve, nextName, retry, rollback, skip } from './rollout-commands';
 import { hold, release, setPaused } from './scope-commands';
-import { start } from './start';
+import { answerToKey, start, type Starter } from './start';
 
-export interface Actor {
+export interface Actor extends Omit<Starter, 'deed'> {
   by: string;
-  mayOverride: boolean;
 }
 
 /** What a person's command changes. Throws `CommandRefused` if it cannot be carried out. */
-export function decide(situation: Situation, scratch: Scratch, command: Command, { by, mayOverride }: Actor): Decision {
+export function decide(situation: Situation, scratch: Scratch, command: Command, { by, ...starter }: Actor): Decision {
   const { latest, now } = situation;
-  const repeated = answerToRepeat(situation, command);
+  const repeated = answerToKey(command, starter.history) ?? answerToRepeat(situation, command);
   if (repeated) return repeated;
   const deed: Deed = {
     action: command.action,
@@ -34,7 +33,7 @@ export function decide(situation: Situation, scratch: Scratch, command: Command,
 
   switch (command.action) {
     case 'start':
-      return start(situation, scratch, command, { deed, mayOverride });
+      return start(situation, scratch, command, { ...starter, deed });
     case 'pause':
     case 'resume':
       return setPaused(situation, command.action === 'pause', deed);
@@ -70,6 +69,8 @@ function answerToRepeat(situation: Situation, command: Command): Decision | unde
     }
     if (command.action === 'skip') return members.get(request.skip?.at(-1)?.uid ?? '')?.name === command.application;
     if (command.action !== 'start') return true;
+    // A key that is not on record makes it another request.
+    if (command.key !== undefined) return false;
     return request.pin?.revision === command.revision && Boolean(request.all) === Boolean(command.all);
   };
   if (isRepeatOf(latest?.next)) return unchanged(nextName(situation));

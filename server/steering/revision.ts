@@ -2,15 +2,19 @@ import type { Member } from '../argocd/member';
 import { isSameRevision, streamOf, type Stream } from '../argocd/sources';
 import type { Request } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
-import type { Command } from '../view/commands';
+import type { Start } from '../view/commands';
 
-type Start = Extract<Command, { action: 'start' }>;
+/** By the key of a stream, its head as Argo CD has found it since the start was asked for. */
+export type Heads = ReadonlyMap<string, string>;
 
-/**
- * Finds the one stream that a start's revision is for. A member's status may be old, so without `mayOverride` the
- * rollout must still prove that the revision is the head.
- */
-export function requestedPin(members: readonly Member[], command: Start, mayOverride: boolean): Request['pin'] {
+type Pin = NonNullable<Request['pin']>;
+
+/** Finds the one stream that a start's revision is for. */
+export function requestedPin(
+  members: readonly Member[],
+  command: Start,
+  heads?: Heads,
+): Omit<Pin, 'headOnly'> | undefined {
   const { revision, stream: wanted } = command;
   if (revision === undefined) {
     if (wanted) throw new CommandRefused('not-applicable', 'A stream was given, but no revision for it.');
@@ -23,7 +27,8 @@ export function requestedPin(members: readonly Member[], command: Start, mayOver
     streams.forEach((stream, source) => {
       if (!takes(stream, revision) || !isMeant(stream, wanted)) return;
       candidates.add(stream.key);
-      if (isSameRevision(revision, comparison.revisions[source])) seenAsHead.add(stream.key);
+      const shown = [comparison.revisions[source], heads?.get(stream.key)];
+      if (shown.some((head) => isSameRevision(revision, head))) seenAsHead.add(stream.key);
     });
   }
   const [key, ...others] = seenAsHead.size > 0 ? seenAsHead : candidates;
@@ -38,14 +43,16 @@ export function requestedPin(members: readonly Member[], command: Start, mayOver
     const hint = 'Say which, by its repoURL, chart or targetRevision.';
     throw new CommandRefused('not-applicable', `${revision} could be for any of ${others.length + 1} streams. ${hint}`);
   }
-  if (!mayOverride && !seenAsHead.has(key)) {
-    const hint = 'If it was only just pushed, refresh an Application and ask again.';
-    throw new CommandRefused(
-      'override-needed',
-      `${revision} is not the present target, so it needs override on every Application. ${hint}`,
-    );
-  }
-  return { key, revision, headOnly: !mayOverride };
+  return { key, revision };
+}
+
+/** For a caller without override. What passes here may be old news, so the rollout must still prove it the head. */
+export function requireHead({ key, revision }: Pin, members: readonly Member[], heads?: Heads): void {
+  const showsIt = ({ streams, comparison }: Member): boolean =>
+    streams.some((stream, source) => stream.key === key && isSameRevision(revision, comparison.revisions[source]));
+  if (heads ? isSameRevision(revision, heads.get(key) ?? revision) : members.some(showsIt)) return;
+  const message = `${revision} is not the present target, so it needs override on every Application.`;
+  throw new CommandRefused('override-needed', message);
 }
 
 /** Argo CD resolves anything else, such as a tag, and its result would then never equal the pin. */

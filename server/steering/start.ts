@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Member } from '../argocd/member';
 import { isSameRevision } from '../argocd/sources';
 import { isFresh } from '../rollout/barrier';
+import { remember } from '../rollout/memory';
 import {
   hasEnded,
   isAway,
@@ -12,46 +13,79 @@ import {
   type FrozenRollout,
   type Request,
 } from '../rollout/record';
+import { CommandRefused } from '../rollout/refusal';
 import type { Scratch } from '../rollout/scratch';
 import { deferralOf, placeable, type Situation } from '../rollout/situation';
-import type { Command } from '../view/commands';
+import { startWithKey } from '../view/asked';
+import type { Command, Start } from '../view/commands';
+import type { HistoryView } from '../view/history';
 import { amended, refuseIf, unchanged, type Decision } from './decision';
 import { objectionToOpening } from './objections';
-import { requestedPin } from './revision';
+import { requestedPin, requireHead, type Heads } from './revision';
 import { ask, nextName } from './rollout-commands';
+
+type StartRecord = NonNullable<Deed['start']>;
 
 export interface Starter {
   deed: Deed;
   mayOverride: boolean;
+  /** Without them, the members' statuses are believed. */
+  heads?: Heads;
+  /** Where earlier keys are found. */
+  history?: HistoryView;
+}
+
+/** A key that is on record has its rollout for good, whatever has become of that and of the set. */
+export function answerToKey(command: Command, history: HistoryView | undefined): Decision | undefined {
+  if (command.action !== 'start' || !history) return undefined;
+  const earlier = startWithKey(history, command.key);
+  if (!earlier) return undefined;
+  if (earlier.revision === command.revision && Boolean(earlier.all) === Boolean(command.all)) {
+    return unchanged(earlier.rollout);
+  }
+  const message = `That key was given to another start, for ${earlier.rollout}. Each request needs a key of its own.`;
+  throw new CommandRefused('not-applicable', message);
 }
 
 /** Starting the same change twice gives the same rollout. */
-export function start(
-  situation: Situation,
-  scratch: Scratch,
-  command: Extract<Command, { action: 'start' }>,
-  { deed, mayOverride }: Starter,
-): Decision {
+export function start(situation: Situation, scratch: Scratch, command: Start, starter: Starter): Decision {
   const { latest, plan, members } = situation;
+  const { mayOverride, heads } = starter;
   refuseIf(objectionToOpening({ ...situation, latest: undefined }));
   const placed = plan ? placeable(plan, members).flat() : [];
-  const pin = requestedPin(placed, command, mayOverride);
-  const request: Request = { action: 'start', by: deed.by, after: latest?.name, all: command.all, pin };
+  const named = requestedPin(placed, command, heads);
+  const pin = named && { ...named, headOnly: !mayOverride };
+  const { key, revision, all } = command;
+  const request: Request = { action: 'start', by: starter.deed.by, after: latest?.name, all, pin };
 
-  if (latest?.next && isSameStart(latest.next, request)) return unchanged(nextName(situation));
+  const deedFor = (rollout: string, facts: Pick<StartRecord, 'queued' | 'override'> = {}): Deed =>
+    (key ?? revision) ? { ...starter.deed, start: { key, revision, all, rollout, ...facts } } : starter.deed;
+  const join = (rollout: string, queued?: true): Decision => {
+    if (key === undefined || !latest) return unchanged(rollout);
+    const deed = deedFor(rollout, { queued });
+    // An ended rollout never changes.
+    return { ...(hasEnded(latest) ? { scope: { deed } } : amended(latest, deed)), ...unchanged(rollout) };
+  };
+
+  if (latest?.next && isSameStart(latest.next, request)) return join(nextName(situation), true);
   refuseIf(objectionToOpening(situation));
-  if (isFrozen(latest)) {
-    const rollsItOut =
-      !isRollback(latest) &&
-      stands(latest, request, placed) &&
-      isSameChange(latest, request, placed, situation, scratch);
-    if (rollsItOut) return unchanged(latest.name);
-  } else if (latest && !hasEnded(latest)) {
+  const rollsItOut =
+    isFrozen(latest) &&
+    !isRollback(latest) &&
+    stands(latest, request, placed, heads) &&
+    isSameChange(latest, request, placed, { situation, scratch, heads });
+  if (rollsItOut) return join(latest.name);
+
+  if (pin?.headOnly) requireHead(pin, placed, heads);
+  const override = (pin && mayOverride && !isSameRevision(pin.revision, heads?.get(pin.key))) || undefined;
+  const isOpen = latest !== undefined && !hasEnded(latest);
+  if (isOpen && !latest.plan) {
     // It has no pins yet, so it can still become what is asked.
-    if (!latest.request) return { ...amended({ ...latest, request }, deed), pinAfresh: true };
-    if (isSameStart(latest.request, request)) return { ...unchanged(latest.name), pinAfresh: true };
+    if (!latest.request)
+      return { ...amended({ ...latest, request }, deedFor(latest.name, { override })), pinAfresh: true };
+    if (isSameStart(latest.request, request)) return { ...join(latest.name), pinAfresh: true };
   }
-  return ask(situation, request, deed);
+  return ask(situation, request, deedFor(nextName(situation), { override, queued: isOpen || undefined }));
 }
 
 function isSameStart(a: Request, b: Request): boolean {
@@ -60,22 +94,30 @@ function isSameStart(a: Request, b: Request): boolean {
 }
 
 /** A rollout that has run its course still answers for a named revision. A start without one means "now". */
-function stands({ phase, request: own }: FrozenRollout, { all, pin }: Request, placed: readonly Member[]): boolean {
+function stands(
+  { phase, request: own }: FrozenRollout,
+  { all, pin }: Request,
+  placed: readonly Member[],
+  heads?: Heads,
+): boolean {
   const chosen = own?.pin?.revision;
   const isHead = ({ comparison }: Member): boolean => comparison.revisions.some((shown) => shown === chosen);
-  if (!pin && chosen !== undefined && !placed.some(isHead)) return false;
+  if (!pin && !heads && chosen !== undefined && !placed.some(isHead)) return false;
   if (all && !own?.all) return false;
   return !hasEnded({ phase }) || (pin !== undefined && (phase === 'Succeeded' || phase === 'Failed'));
 }
 
 /** Whether a new rollout would have the same members, specs and pins, as far as Argo CD has told us. */
 function isSameChange(
-  { plan, progress }: FrozenRollout,
+  rollout: FrozenRollout,
   { pin }: Request,
   placed: readonly Member[],
-  situation: Situation,
-  scratch: Scratch,
+  { situation, scratch, heads }: { situation: Situation; scratch: Scratch; heads?: Heads },
 ): boolean {
+  const { plan, progress } = rollout;
+  if (pin && !plan.pins.some(({ key, revision }) => key === pin.key && isSameRevision(revision, pin.revision)))
+    return false;
+  const memoryOf = remember(rollout);
   const indexes = new Map(plan.members.map(({ uid }, index) => [uid, index]));
   const isDeferred = deferralOf(situation);
   return placed.every((member) => {
@@ -84,11 +126,16 @@ function isSameChange(
     const frozen = plan.members[index];
     if (frozen?.spec !== member.spec || isAway(progress[index]?.state)) return false;
     if (frozen.wave === undefined && !situation.plan?.candidates.has(member.uid)) return false;
+    // A success no longer speaks for a member that someone has synced elsewhere since.
+    if (rollout.phase === 'Succeeded' && progress[index]?.state === 'passed' && memoryOf(member).unproved) return false;
     // Any other member may simply not have been compared since before the pins.
     const showsHeads =
       !member.comparison.error && (progress[index]?.state === 'passed' || isFresh({ scratch }, member));
     return pinsOf(plan, frozen).every((pinned, source) => {
-      if (pin && member.streams[source]?.key === pin.key) return isSameRevision(pinned, pin.revision);
+      const key = member.streams[source]?.key ?? '';
+      if (key === pin?.key) return isSameRevision(pinned, pin.revision);
+      // Without a pin, only members that are set aside follow the stream.
+      if (heads) return pinned === '' || isSameRevision(pinned, heads.get(key));
       return !showsHeads || isSameRevision(pinned, member.comparison.revisions[source]);
     });
   });

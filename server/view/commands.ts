@@ -24,11 +24,18 @@ const comment = z.string().max(LONGEST_COMMENT).optional();
 /** A branch or a range could move between two waves. */
 const FIXED_REVISION = /^([0-9a-f]{40}|(sha256:)?[0-9a-f]{64}|v?\d+\.\d+\.\d+([-+][0-9A-Za-z.+-]{1,100})?)$/;
 
+const KEY = /^[\w.:/@+=-]{1,253}$/;
+
 export const command = z.discriminatedUnion('action', [
   z.strictObject({
     action: z.literal('start'),
     rollout: rollout.optional(),
     comment,
+    key: z
+      .string()
+      .regex(KEY, 'it must have from 1 to 253 letters, digits and the signs . _ : / @ + = -')
+      .optional()
+      .describe('Names the request. Sent again with the same key, it only says how its rollout stands.'),
     all: z.boolean().optional().describe('Sync unchanged Applications too.'),
     revision: z
       .string()
@@ -63,4 +70,5 @@ export const commandResult = z.object({
 
 export type ActionName = z.infer<typeof actionName>;
 export type Command = z.infer<typeof command>;
+export type Start = Extract<Command, { action: 'start' }>;
 export type CommandResult = z.infer<typeof commandResult>;

@@ -11,6 +11,17 @@ export const deedView = z
     application: z.string().optional().describe('Absent if the caller may not get it.'),
     wave: z.int().optional().describe('The weight of the wave that was approved.'),
     rollout: z.string().optional().describe('The latest rollout at the time.'),
+    start: z
+      .object({
+        key: z.string().optional(),
+        revision: z.string().optional(),
+        all: z.boolean().optional(),
+        override: z.boolean().optional().describe('The revision was not known to be the head.'),
+        rollout: z.string().describe('The one that it opened, joined or asked for.'),
+        queued: z.boolean().optional().describe('Another had to end first.'),
+      })
+      .optional()
+      .describe('Of a start with a key or a revision. Those two are absent if any Application is hidden.'),
   })
   .describe('An action that someone took.');
 

@@ -1,6 +1,4 @@
-import { commandResult } from '../../server/view/commands';
-import { historyView } from '../../server/view/history';
-import { previewView } from '../../server/view/preview';
+import { commandAnswer, historyAnswer, previewAnswer } from '../../server/view/answers';
 import { setView } from '../../server/view/view';
 import { everywhere, installThen, push, TWO_WAVES, untilRuns } from '../scenarios/steps';
 import { bodyOf } from '../support/backend-client';
@@ -117,8 +115,8 @@ describe.each([
       await ask('tester', '/actions', approval),
     ];
     expect(bodyOf(answers[0], setView)).toMatchObject({ hidden: 1, waves: [{ hidden: 0 }, { hidden: 1 }] });
-    expect(bodyOf(answers[1], historyView).rollouts).toHaveLength(versions);
-    expect(bodyOf(answers[2], previewView)).toMatchObject({ hidden: 1, waves: [{ applications: [{}] }] });
+    expect(bodyOf(answers[1], historyAnswer).rollouts).toHaveLength(versions);
+    expect(bodyOf(answers[2], previewAnswer)).toMatchObject({ hidden: 1, waves: [{ applications: [{}] }] });
     expect(outcome(answers[3])).toBe('403 permission-denied');
     for (const { text } of answers) expect(text).not.toContain('prod');
   });
@@ -132,7 +130,7 @@ describe.each([
     expect((await world.view()).waves[1].approval).toBe('awaited');
     expect((await world.live('prod')).version).not.toBe(version);
     const answer = await ask(approver, '/actions', approval, { 'Argocd-Username': 'someone else' });
-    expect(bodyOf(answer, commandResult).changed).toBe(true);
+    expect(bodyOf(answer, commandAnswer).changed).toBe(true);
     await untilRuns(world, 'prod', { version });
     expect((await world.history()).deeds[0]).toMatchObject({ action: 'approve', by: approver });
     await world.until('the rollout has succeeded', async () => (await world.view())?.phase === 'Succeeded');

@@ -43,7 +43,7 @@ test('a follower shows what the leader does, passes an action to it, and writes 
   await eventually('both to agree', async () => expect(await ask(follower, '')).toEqual(await ask(leader, '')) ?? true);
 
   const approval = await ask(follower, '/actions', { action: 'approve', rollout: 'fleet-2', wave: 2 });
-  expect(approval).toEqual({ status: 200, body: { changed: true, rollout: 'fleet-2' } });
+  expect(approval).toMatchObject({ status: 200, body: { changed: true, rollout: 'fleet-2' } });
   await since.ends('Succeeded');
   await eventually('its history', async () => (await ask(follower, '/history')).body.deeds.length === 1);
   expect(pair.frontOf(follower).applied.filter(({ path }) => !path.endsWith('reviews'))).toEqual([]);

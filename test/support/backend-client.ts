@@ -1,6 +1,6 @@
 import type { ZodType } from 'zod';
-import { commandResult, type Command, type CommandResult } from '../../server/view/commands';
-import { historyView } from '../../server/view/history';
+import { commandAnswer, historyAnswer } from '../../server/view/answers';
+import type { Command, CommandResult } from '../../server/view/commands';
 import { setView } from '../../server/view/view';
 import { eventually } from './eventually';
 
@@ -29,12 +29,13 @@ export function backendClient(ask: Ask, witnesses: () => string[] | Promise<stri
 
   return {
     view: () => read('', setView),
-    history: () => read('/history', historyView),
+    history: () => read('/history', historyAnswer),
     async act(command: Command): Promise<CommandResult> {
       const answer = await eventually('a command to get to the set', () => send('/actions', command)).catch((error) => {
         throw new Error(`${error.message} Last refusal: ${lastRefusal || 'none'}`);
       });
-      return bodyOf(answer, commandResult);
+      const { changed, rollout } = bodyOf(answer, commandAnswer);
+      return { changed, rollout };
     },
     lastRefusal: () => lastRefusal,
   };

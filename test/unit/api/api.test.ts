@@ -52,9 +52,9 @@ describe('a view', () => {
 test('the history is redacted, and is not sent again until it changes', async () => {
   const deed = { action: 'hold', by: 'bob', at: '2030-01-01T00:00:00Z' };
   state.history = { rollouts: [], deeds: [{ ...deed, application: 'shop-prod', comment: 'It is broken.' }] };
-  expect((await ask(`${SHOP}/history`)).body).toEqual(state.history);
+  expect((await ask(`${SHOP}/history`)).body).toEqual({ phase: 'Running', ...state.history });
   const { body, headers } = await ask(`${SHOP}/history`, as('developer'));
-  expect(body).toEqual({ rollouts: [], deeds: [deed] });
+  expect(body).toEqual({ phase: 'Running', rollouts: [], deeds: [deed] });
   expect((await ask(`${SHOP}/history`, { ...as('developer'), 'If-None-Match': headers.etag })).status).toBe(304);
 });
 
@@ -76,6 +76,7 @@ describe('the caller', () => {
     const headers = { ...as('stranger'), 'Argocd-User-Groups': 'devs,argocd' };
     await setPolicy({ 'policy.csv': 'g, devs, role:readonly' });
     expect((await ask(SHOP, headers)).body).toEqual({
+      phase: 'Refused',
       code: 'permission-denied',
       message: expect.stringContaining('adds iss'),
     });

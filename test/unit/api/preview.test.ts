@@ -1,5 +1,5 @@
 import { clustersOf } from '../../../server/argocd/clusters';
-import { previewView } from '../../../server/view/preview';
+import { previewAnswer } from '../../../server/view/answers';
 import { as, post, refusal, serveApi, state } from './served-api';
 
 const CLUSTERS = clustersOf([
@@ -12,7 +12,7 @@ serveApi();
 async function preview(draft: object, user = 'reader') {
   const { status, body } = await post('/preview', draft, as(user));
   expect(status).toBe(200);
-  expect(previewView.parse(body)).toEqual(body);
+  expect(previewAnswer.parse(body)).toEqual(body);
   expect(state.commands).toEqual([]);
   return body;
 }
@@ -68,7 +68,14 @@ test('a bad draft is answered with the place of each fault', async () => {
 });
 
 test('a blank draft leaves the set unmanaged', async () => {
-  expect(await preview({})).toEqual({ managed: false, waves: [], leftOut: [], hidden: 0, diagnostics: [] });
+  expect(await preview({})).toEqual({
+    phase: 'Running',
+    managed: false,
+    waves: [],
+    leftOut: [],
+    hidden: 0,
+    diagnostics: [],
+  });
 });
 
 test.each([

@@ -112,5 +112,9 @@ export function post(route: string, body: object | string, headers: object = MEM
 }
 
 export function refusal(status: number, code: string, cause: string | RegExp = /./) {
-  return { status, headers: expect.anything(), body: { code, message: expect.stringMatching(cause) } };
+  return {
+    status,
+    headers: expect.anything(),
+    body: { phase: status < 500 ? 'Refused' : 'Unavailable', code, message: expect.stringMatching(cause) },
+  };
 }
