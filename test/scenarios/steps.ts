@@ -112,14 +112,14 @@ export function expectInOrder(syncs: SeenOperation[], waves: string[][], change:
 /** What has happened since `follow` was called. */
 export type Since = Awaited<ReturnType<typeof follow>>;
 
-export async function follow(world: World) {
+export async function follow(world: World, scope?: string) {
   const operationsBefore = world.operations().length;
-  const earlier = await world.rollouts();
+  const earlier = await world.rollouts(scope);
   const lastNumber = earlier.at(-1)?.spec.number ?? 0;
 
   const operations = () => world.operations().slice(operationsBefore);
   const syncs = () => operations().filter(({ ours, dryRun }) => ours && !dryRun);
-  const rollouts = async () => (await world.rollouts()).filter(({ spec }) => spec.number > lastNumber);
+  const rollouts = async () => (await world.rollouts(scope)).filter(({ spec }) => spec.number > lastNumber);
 
   /** Waits for the first rollout, or the nth, to end in this phase, and returns its status. */
   async function ends(phase: string, nth = 1) {

@@ -87,7 +87,7 @@ export function manifestOf(fleet: SimulatedFleet, namespace: string, setName = S
       skip: String(fleet.skipReconcile?.includes(name) ?? false),
     })),
   );
-  const directories = { repoURL: REPOSITORY, revision: 'main', directories: [{ path: '*' }] };
+  const directories = { repoURL: REPOSITORY, revision: 'main', directories: [{ path: fleet.directories ?? '*' }] };
   const annotations = {
     ...(fleet.skipReconcile && { [SKIP_RECONCILE]: '{{skip}}' }),
     ...(fleet.style === 'syncWave' && { [SYNC_WAVE]: '{{wave}}' }),
@@ -100,6 +100,7 @@ export function manifestOf(fleet: SimulatedFleet, namespace: string, setName = S
     metadata: { namespace, name: setName, annotations: annotationsOf(fleet) },
     spec: {
       generators: isOwn ? elements.map((element) => ownGenerator(fleet, element, 'default')) : [shared],
+      strategy: fleet.rollingSync ? { type: 'RollingSync' } : undefined,
       syncPolicy: { preserveResourcesOnDeletion: !fleet.finalizers, applicationsSync: fleet.applicationsSync },
       template: {
         metadata: { name, annotations, labels: byLabel ? { wave: '{{wave}}' } : undefined },

@@ -67,6 +67,8 @@ export interface Fleet {
   annotations?: { syncset?: string; policy?: string };
   /** `directories` generates an Application per directory of the repository. The default is `list`. */
   generator?: 'list' | 'directories';
+  /** The glob that says which directories, if not all. */
+  directories?: string;
   /**
    * `single` (the default) follows the branch. `tagAndHead` has the chart from the branch and a second source, a `ref`
    * with a values file, at a tag that never moves. `valuesRef` is the same with that second source on a branch of the
@@ -80,6 +82,8 @@ export interface Fleet {
   /** The template's. Unless it sets `retry`, a back end gives it `retry: {limit: 0}` so that failures are prompt. */
   syncPolicy?: ApplicationSpec['syncPolicy'];
   applicationsSync?: 'create-only';
+  /** Gives the set `strategy.type: RollingSync`, which the simulated Argo CD does not act on. */
+  rollingSync?: boolean;
   /** Applications that carry the skip-reconcile annotation. */
   skipReconcile?: string[];
 }

@@ -25,7 +25,7 @@ export function applicationSet(fleet: Fleet, places: Places, setName: string) {
     names.map((name) => ({ name, wave: String(weightOf(fleet, index)) })),
   );
   const shared = fromGit
-    ? { git: { repoURL: places.repository, revision: 'main', directories: [{ path: '*' }] } }
+    ? { git: { repoURL: places.repository, revision: 'main', directories: [{ path: fleet.directories ?? '*' }] } }
     : { list: { elements } };
   return {
     apiVersion: 'argoproj.io/v1alpha1',
@@ -36,6 +36,7 @@ export function applicationSet(fleet: Fleet, places: Places, setName: string) {
       generators: isOwn
         ? elements.map((element) => ownGenerator(fleet, element, `${prefix}fleet`, places.clusters))
         : [shared],
+      strategy: fleet.rollingSync ? { type: 'RollingSync' } : undefined,
       syncPolicy: { preserveResourcesOnDeletion: true, applicationsSync: fleet.applicationsSync },
       template: {
         metadata: {
