@@ -64,7 +64,7 @@ function* sightsOfRollback({ object: { status }, layouts, syncs, progress }: Rol
 
 function* sightsOfAdvance(rollout: RolloutHistory, last: RolloutHistory | undefined) {
   const layout = rollout.layouts.at(-1);
-  const { rules } = layout.fleet;
+  const { rules } = layout.shares[0].fleet;
   for (const name of rollout.syncs.keys()) {
     for (const { index, names, bake, after } of layout.before(name)) {
       const isSynced = names.some((other) => rollout.syncs.has(other));

@@ -4,8 +4,10 @@ import type { SimulatedGit } from '../../../server/demo/git';
 import { newRequest, type TimedFact } from './facts';
 import type { Guarantee, Sent } from './guarantee';
 import { caps } from './guarantees/caps';
+import { dependencies } from './guarantees/dependencies';
 import { evidence } from './guarantees/evidence';
 import { gates } from './guarantees/gates';
+import { groups } from './guarantees/groups';
 import { limit } from './guarantees/limit';
 import { memory } from './guarantees/memory';
 import { noSilence } from './guarantees/no-silence';
@@ -26,7 +28,7 @@ export interface Violation {
   message: string;
 }
 
-/** Judges each fact as it happens, against the ten guarantees and the rules for caps, gates, rollbacks, repairs and what is stored. */
+/** Judges each fact as it happens, against the ten guarantees and the rules for groups, dependencies, caps, gates, rollbacks, repairs and what is stored. */
 export class Checker {
   readonly violations: Violation[] = [];
   readonly history: History;
@@ -42,6 +44,8 @@ export class Checker {
     Respect: respect,
     'Opt-in': optIn,
     'No silence': noSilence,
+    Groups: groups,
+    Dependencies: dependencies,
     Caps: caps,
     Gates: gates,
     Rollback: rollback,

@@ -5,20 +5,27 @@ import type { FrozenPlan, Progress } from '../../../server/rollout/record';
 import type { PlanChunk, WaveRollout } from '../../../server/store/objects';
 import { chunkNames, decodePlan } from '../../../server/store/plan-chunks';
 import { unpackProgress } from '../../../server/store/progress';
-import type { SimulatedFleet } from '../fleet-manifest';
 import type { Call } from '../world';
 import { newRequest, type Moment, type TimedFact } from './facts';
-import { Layout } from './layout';
+import { layoutsOf, type Layout } from './layout';
 import { isDeployment, MemberHistory, type Sync } from './member-history';
+import { Pauses } from './pauses';
 import { People } from './people';
-import { advances } from './records';
+import { advancesIn } from './records';
 import { Selections } from './selections';
+import { Sets } from './sets';
 import { Timeline } from './timeline';
 
 /** One rollout. Its times are the checker's own; `plan` and `progress` are claims, to be held against the truth. */
 export interface RolloutHistory {
   object: WaveRollout;
+  scope: string;
+  /** Those of its plan. */
+  sets: string[];
+  /** Its place among all rollouts, of any scope, in the order of their freezing. Infinity until then. */
+  turn: number;
   created: Moment;
+  frozen?: Moment;
   frozenAt?: number;
   plan?: FrozenPlan;
   progress: Progress[];
@@ -31,7 +38,7 @@ export interface RolloutHistory {
   endedAt?: number;
   /** Of a rollback, the rollout that it takes back. It has that one's layouts. */
   undone?: RolloutHistory;
-  /** One for each version of the fleet that it may have been frozen with. A guarantee is broken only if it is under all. */
+  /** One for each version of its sets that it may have been frozen with. A guarantee is broken only if it is under all. */
   layouts: Layout[];
   /** Our syncs, by the member's name. */
   syncs: Map<string, Sync>;
@@ -39,13 +46,8 @@ export interface RolloutHistory {
 
 /** What has happened before the fact that is being judged. */
 export class History {
-  readonly fleet = new Timeline<SimulatedFleet | undefined>(undefined);
-  /** Whether the scope must be paused, by all that has happened. */
-  readonly paused = new Timeline(false);
-  /** Whether the WaveScope says so. */
-  readonly storedPause = new Timeline(false);
-  /** When someone last tried to lift a pause. */
-  resumedAt = -Infinity;
+  readonly sets = new Sets();
+  readonly pauses = new Pauses(this.sets);
   readonly selections: Selections = new Selections(this);
   /** The answers that checks have got. */
   readonly answers: Call[] = [];
@@ -67,6 +69,11 @@ export class History {
     return this.members.get(name);
   }
 
+  /** The set that owns an Application, or did last, or is to generate it. */
+  setOf(name: string): string | undefined {
+    return this.member(name).owner ?? this.sets.listing(name);
+  }
+
   head(repoURL: string, ref: string): Timeline<string> {
     const key = `${repoURL} ${ref}`;
     if (!this.heads.has(key)) this.heads.set(key, new Timeline(''));
@@ -80,15 +87,18 @@ export class History {
   /** What a rollout's history becomes with a new version of its record. */
   advanced(fact: TimedFact & { type: 'rollout' }): RolloutHistory {
     const { object, at } = fact;
-    const { metadata, status } = object;
+    const { metadata, spec, status } = object;
     const before = this.rollouts.get(metadata.uid) ?? {
       object,
+      scope: spec.scope,
+      sets: [],
+      turn: Infinity,
       created: fact,
       progress: [],
       places: new Map(),
       failures: new Map(),
       waveEnds: [],
-      undone: status.request?.undo ? advances(this).at(-1) : undefined,
+      undone: status.request?.undo ? advancesIn(this, spec.scope).at(-1) : undefined,
       layouts: [],
       syncs: new Map(),
     };
@@ -98,7 +108,7 @@ export class History {
       progress: status.members ? unpackProgress(status.members) : [],
     };
     if (status.endedAt) rollout.endedAt ??= at;
-    if (status.plan && !rollout.plan) Object.assign(rollout, this.frozen(rollout, at));
+    if (status.plan && !rollout.plan) Object.assign(rollout, this.frozen(rollout, fact));
     rollout.waveEnds = Array.from({ length: status.wavesPassed ?? 0 }, (_, wave) => before.waveEnds[wave] ?? at);
     rollout.failures = new Map();
     for (const [place, { state }] of rollout.progress.entries()) {
@@ -108,51 +118,39 @@ export class History {
     return rollout;
   }
 
-  private frozen({ object: { metadata, status }, created, undone }: RolloutHistory, at: number) {
+  private frozen({ object: { metadata, status }, scope, created, undone }: RolloutHistory, frozen: Moment) {
     const plan = decodePlan(chunkNames(metadata.name, status.plan).map((name) => this.chunks.get(name)));
-    const fleets = this.fleet.during(created.horizon.read, at).filter(Boolean);
+    const sets = (plan as { sets?: string[] }).sets ?? [scope];
+    const versions = sets.map((set) => [set, this.sets.versions(set, created.horizon.read)] as const);
     return {
       plan,
-      frozenAt: at,
+      sets,
+      turn: [...this.rollouts.values()].filter((other) => other.plan).length,
+      frozen,
+      frozenAt: frozen.at,
       places: new Map(plan.members.map(({ name }, place) => [name, place])),
-      layouts: undone?.layouts ?? fleets.map((fleet) => new Layout(fleet, plan)),
+      layouts: undone?.layouts ?? layoutsOf(versions, plan),
     };
   }
 
-  /** A rollback pauses the scope just before it ends, so a resume at about that time may have come after the pause. */
   keep(rollout: RolloutHistory) {
-    const { object, undone, endedAt, created, syncs } = rollout;
+    const { object, scope, sets, undone, endedAt, created, syncs } = rollout;
     const wasOpen = this.rollouts.get(object.metadata.uid)?.endedAt === undefined;
     this.rollouts.set(object.metadata.uid, rollout);
     if (!undone || !wasOpen || endedAt === undefined || object.status.next?.undo) return;
     const lastAct = Math.max(...[created, ...syncs.values()].map(({ horizon }) => horizon.watched));
-    if (this.resumedAt < lastAct) this.paused.set(endedAt, true);
+    this.pauses.endRollback(scope, sets, lastAct, endedAt);
   }
 
   record(fact: TimedFact) {
+    this.pauses.record(fact);
     if (fact.type === 'head') this.head(fact.repoURL, fact.ref).set(fact.at, fact.commit);
-    else if (fact.type === 'fleet') this.fleet.set(fact.at, fact.fleet);
-    else if (fact.type === 'paused') this.setPause(fact.at, fact.paused);
-    else if (fact.type === 'scope') this.storedPause.set(fact.at, fact.object.spec?.paused === true);
+    else if (fact.type === 'fleet') this.sets.record(fact.set, fact.fleet, fact.at);
     else if (fact.type === 'cluster') this.selections.label(fact.name, fact.labels, fact.at);
     else if (fact.type === 'answered' && fact.call.kind !== 'notification') this.answers.push(fact.call);
-    else if ('command' in fact) this.recordCommand(fact);
+    else if ('command' in fact) this.people.record(fact);
     else if (fact.type === 'windows') this.windows.set(fact.at, fact.windows);
     else if (fact.type !== 'wrote' && 'name' in fact) this.recordMember(this.member(fact.name), fact);
-  }
-
-  private setPause(at: number, paused: boolean) {
-    this.paused.set(at, paused);
-    if (!paused) this.resumedAt = at;
-  }
-
-  private recordCommand(fact: TimedFact & { type: 'asked' | 'acknowledged' }) {
-    const { action } = fact.command;
-    this.people.record(fact);
-    if (fact.type === 'asked' && action === 'resume') this.setPause(fact.at, false);
-    if (fact.type === 'acknowledged' && (action === 'pause' || (action === 'abort' && fact.changed))) {
-      this.paused.set(fact.at, true);
-    }
   }
 
   private recordMember(member: MemberHistory, fact: TimedFact) {

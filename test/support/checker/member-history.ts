@@ -5,7 +5,6 @@ import { NOTHING_LIVE, type LiveState } from '../../../server/demo/argocd/worklo
 import { isSame } from '../../../server/demo/memory/json';
 import { differs, leftovers, type Rendering, type Resource } from '../../../server/demo/render';
 import type { Labels } from '../world';
-import type { DeclaredWave } from './declared';
 import { newRequest, type Horizon, type TimedFact } from './facts';
 import { Timeline } from './timeline';
 
@@ -35,6 +34,8 @@ interface State {
 /** All that really happened under one Application name. */
 export class MemberHistory {
   application?: Application;
+  /** The set that owned the last Application of this name. */
+  owner?: string;
   createdAt = Infinity;
   /** When an Application of this name was last seen to be deleting or gone. */
   deletedAt = -Infinity;
@@ -54,7 +55,7 @@ export class MemberHistory {
   }
 
   /** Whether at some time since `since` it ran this rendering as `waitFor` asks, with no failed sync standing. */
-  hasProved(rendering: Rendering, { waitFor, prune }: Pick<DeclaredWave, 'waitFor' | 'prune'>, since: number): boolean {
+  hasProved(rendering: Rendering, { waitFor, prune }: { waitFor: string; prune: boolean }, since: number): boolean {
     if ('error' in rendering) return false;
     const { resources } = rendering;
     const isApplied = (sync: Sync) =>
@@ -108,6 +109,7 @@ export class MemberHistory {
   private recordApplication(fact: TimedFact & { type: 'application' }) {
     const { at, horizon, previous, next } = fact;
     this.application = next;
+    if (next) this.owner = next.metadata.ownerReferences?.[0]?.name;
     if (!next || next.metadata.deletionTimestamp) this.deletedAt = at;
     this.degradedSince = next?.status?.health?.status === 'Degraded' ? Math.min(this.degradedSince, at) : Infinity;
     if (!previous || !next) {

@@ -82,7 +82,7 @@ export class People {
 
   private sameOffers(name: string, rollout: RolloutHistory): RolloutHistory[] {
     const offer = offerOf(rollout, name);
-    const others = [...this.rollouts.values()].filter(({ object }) => object.spec.number < rollout.object.spec.number);
+    const others = [...this.rollouts.values()].filter(({ turn }) => turn < rollout.turn);
     return offer ? [rollout, ...others.filter((other) => isSame(offerOf(other, name), offer))] : [];
   }
 

@@ -2,11 +2,12 @@ import type { Source } from '../../../server/argocd/objects';
 import { sourcesOf } from '../../../server/demo/argocd/requests';
 import { isSame } from '../../../server/demo/memory/json';
 import { render } from '../../../server/demo/render';
+import { sourcesOfFleet } from '../fleet-manifest';
 import type { Sent } from './guarantee';
 import type { History, RolloutHistory } from './history';
 import type { Layout } from './layout';
 import type { MemberHistory } from './member-history';
-import { advances, mayBeUnproved, offeredTo } from './records';
+import { advancesOf, mayBeUnproved, offeredTo, pinOf } from './records';
 
 /** What happened before a rollout was created proves nothing for it, but for what Argo CD's cache still showed. */
 export function startOf({ created }: RolloutHistory): number {
@@ -28,25 +29,36 @@ export function mayBeSetAside({ name }: MemberHistory, rollout: RolloutHistory, 
 }
 
 /** The round trip through the set's controller has generated every element of a list; a directory may have come later. */
-export function isMember(member: MemberHistory, rollout: RolloutHistory, { fleet }: Layout): boolean {
+export function isMember(member: MemberHistory, rollout: RolloutHistory, layout: Layout): boolean {
+  const { fleet } = layout.shareOf(member.name);
   if (member.wasDeletedSince(rollout.created.at)) return false;
   return fleet.generator !== 'directories' || member.createdAt < rollout.created.at || rollout.places.has(member.name);
 }
 
-/** Whether `other` has proved its own share of the change that a sync brings: the same revisions and template. */
+/**
+ * Whether `other` has proved its own share of the change that a sync brings: the same revisions and template, or, in
+ * another set of the group, that set's template at the same pins.
+ */
 export function hasProvedChange(
   other: MemberHistory,
-  sent: Sent,
+  { member, request, revisions, rollout }: Sent,
   layout: Layout,
-  { git }: History,
-  wave = layout.waveOf(other.name),
+  history: History,
+  terms = layout.termsOf(other.name),
 ): boolean {
-  const templated = sourcesOf(sent.request.sync).map((source) => ({ ...source, path: source.path && other.name }));
-  const neverUpdated = layout.fleet.applicationsSync === 'create-only';
-  const candidates: Source[][] = neverUpdated ? other.sources.during(sent.rollout.created.at) : [templated];
-  return candidates.some((sources) =>
-    other.hasProved(render(git, other.name, sources, sent.revisions), wave, startOf(sent.rollout)),
-  );
+  const share = layout.shareOf(other.name);
+  const isSibling = share === layout.shareOf(member.name);
+  const templated = isSibling
+    ? sourcesOf(request.sync).map((source) => ({ ...source, path: source.path && other.name }))
+    : sourcesOf(sourcesOfFleet(share.fleet, other.name));
+  const neverUpdated = share.fleet.applicationsSync === 'create-only';
+  const candidates: Source[][] = neverUpdated ? other.sources.during(rollout.created.at) : [templated];
+  const pinFor = (source: Source) =>
+    pinOf(rollout, source) ?? history.head(source.repoURL, source.targetRevision).present;
+  return candidates.some((sources) => {
+    const rendering = render(history.git, other.name, sources, isSibling ? revisions : sources.map(pinFor));
+    return other.hasProved(rendering, terms, startOf(rollout));
+  });
 }
 
 /** Whether a backend may have had cause to think that the rollout's change is one for this member. */
@@ -56,7 +68,8 @@ export function mayChange(member: MemberHistory, rollout: RolloutHistory, histor
   if (!offered || all || action === 'retry' || rollout.syncs.has(member.name)) return true;
   if (mayBeUnproved(member, rollout, history)) return true;
   const pinsOf = ({ plan }: RolloutHistory) => plan.pins.map(({ revision }) => revision);
-  const first = advances(history, rollout).find((other) => isSame(pinsOf(other), pinsOf(rollout))) ?? rollout;
+  const earlier = advancesOf(history, history.setOf(member.name), rollout);
+  const first = earlier.find((other) => isSame(pinsOf(other), pinsOf(rollout))) ?? rollout;
   return member.differences(offered, true, first.created.horizon.watched - first.created.cacheLag).includes(true);
 }
 

@@ -14,6 +14,10 @@ export function seatOf({ plan, progress, places }: RolloutHistory, name: string)
   return { ...frozen, ...progress[place], pins, weight: plan.waves[frozen.wave]?.weight };
 }
 
+export function pinOf({ plan }: RolloutHistory, { repoURL, targetRevision }: Source): string | undefined {
+  return plan.pins.find((pin) => pin.repoURL === repoURL && pin.targetRevision === targetRevision)?.revision;
+}
+
 export function isGivenUp(rollout: RolloutHistory, name: string): boolean {
   return seatOf(rollout, name)?.state === 'failed';
 }
@@ -30,10 +34,24 @@ export function offeredTo(member: MemberHistory, rollout: RolloutHistory, { git 
   return sources && render(git, member.name, sources, seatOf(rollout, member.name).pins);
 }
 
-/** The frozen rollouts that went forward, oldest first: all, or those before one. */
-export function advances({ rollouts }: History, before?: RolloutHistory): RolloutHistory[] {
-  const limit = before?.object.spec.number ?? Infinity;
-  return [...rollouts.values()].filter(({ plan, undone, object }) => plan && !undone && object.spec.number < limit);
+/** Oldest first: all, or those before one. */
+export function frozenRollouts({ rollouts }: History, before?: RolloutHistory): RolloutHistory[] {
+  const limit = before?.turn ?? Infinity;
+  return [...rollouts.values()].filter(({ turn }) => turn < limit).sort((a, b) => a.turn - b.turn);
+}
+
+/** The frozen rollouts that went forward. */
+export function advances(history: History, before?: RolloutHistory): RolloutHistory[] {
+  return frozenRollouts(history, before).filter(({ undone }) => !undone);
+}
+
+export function advancesIn(history: History, scope: string, before?: RolloutHistory): RolloutHistory[] {
+  return advances(history, before).filter((rollout) => rollout.scope === scope);
+}
+
+/** Those that had this set, in whichever scope. */
+export function advancesOf(history: History, set: string, before?: RolloutHistory): RolloutHistory[] {
+  return advances(history, before).filter(({ sets }) => sets.includes(set));
 }
 
 /** When the member's wave succeeded with it passing, if it did. */
@@ -55,7 +73,7 @@ export function lastRelease(member: MemberHistory, history: History, before?: Ro
 /** Whether a rollback has set out to take the member back, whatever came of that. */
 function isRevoked({ created }: RolloutHistory, name: string, { rollouts }: History, before?: RolloutHistory) {
   return [...rollouts.values()].some((other) => {
-    const isEarlier = other.object.spec.number < (before?.object.spec.number ?? Infinity);
+    const isEarlier = other.turn < (before?.turn ?? Infinity);
     return isEarlier && other.undone?.created === created && isToGoBack(other, name);
   });
 }
@@ -66,11 +84,12 @@ function isToGoBack(rollout: RolloutHistory, name: string): boolean {
 }
 
 /** Whether, before this rollout, an Application of this name was synced, claimed or due to go back since its wave last succeeded with it. */
-export function mayBeUnproved(member: MemberHistory, rollout: RolloutHistory, { rollouts }: History): boolean {
+export function mayBeUnproved(member: MemberHistory, rollout: RolloutHistory, history: History): boolean {
+  const { rollouts } = history;
   let since = -Infinity;
   let isClaimed = false;
-  for (const other of rollouts.values()) {
-    const seat = other.object.spec.number < rollout.object.spec.number && seatOf(other, member.name);
+  for (const other of frozenRollouts(history, rollout)) {
+    const seat = seatOf(other, member.name);
     if (!seat) continue;
     const hasSucceeded = !other.undone && provedAt(other, member.name) !== undefined;
     isClaimed = !hasSucceeded && (isClaimed || seat.synced || seat.touched || isToGoBack(other, member.name));
@@ -83,13 +102,13 @@ export function mayBeUnproved(member: MemberHistory, rollout: RolloutHistory, { 
 
 /** The last that an earlier rollout gave the member, unless that was undone or its wave has succeeded with it since. */
 export function unprovedSync(member: MemberHistory, rollout: RolloutHistory, history: History) {
-  const numberOf = (other: RolloutHistory | undefined) => other?.object.spec.number ?? 0;
+  const turnOf = (other: RolloutHistory | undefined) => other?.turn ?? -1;
   const senderOf = ({ id }: MemberHistory['syncs'][number]) => history.rollouts.get(id.rollout);
-  const sync = member.syncs.findLast((each) => each.id && numberOf(senderOf(each)) < numberOf(rollout));
+  const sync = member.syncs.findLast((each) => each.id && turnOf(senderOf(each)) < turnOf(rollout));
   if (!sync || senderOf(sync).undone) return undefined;
   // A rollback needs no sync where nothing differs from the release.
   const isBack = (other: RolloutHistory) =>
-    other.undone && numberOf(other) < numberOf(rollout) && provedAt(other, member.name) >= sync.requestedAt;
+    other.undone && turnOf(other) < turnOf(rollout) && provedAt(other, member.name) >= sync.requestedAt;
   if ([...history.rollouts.values()].some(isBack)) return undefined;
-  return numberOf(senderOf(sync)) > numberOf(lastRelease(member, history, rollout)) ? sync : undefined;
+  return turnOf(senderOf(sync)) > turnOf(lastRelease(member, history, rollout)) ? sync : undefined;
 }

@@ -13,7 +13,7 @@ interface Defer {
 export class Selections {
   private readonly clusters = new Map<string, Timeline<Labels>>();
 
-  constructor(private readonly history: Pick<History, 'fleet' | 'member'>) {}
+  constructor(private readonly history: Pick<History, 'sets' | 'member' | 'setOf'>) {}
 
   label(cluster: string, labels: Labels, at: number) {
     if (this.clusters.has(cluster)) this.clusters.get(cluster).set(at, labels);
@@ -28,11 +28,12 @@ export class Selections {
   }
 
   deferrals(name: string, since: number): boolean[] {
-    return this.history.fleet.during(since).flatMap((fleet) => {
-      const defer: Defer = fleet?.policy?.defer;
+    const set = this.history.setOf(name);
+    return this.history.sets.during(since).flatMap((sets) => {
+      const defer: Defer = sets.policyOf(sets.scopeOf(set)).defer;
       if (!defer) return false;
       const rule = { labels: defer.selector?.matchLabels, clusters: defer.clusters?.selector.matchLabels };
-      return this.matches(fleet, rule, name, since);
+      return this.matches(sets.fleets.get(set), rule, name, since);
     });
   }
 }

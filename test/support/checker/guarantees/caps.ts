@@ -3,7 +3,7 @@ import { underEveryFleet, type Guarantee, type Sent } from '../guarantee';
 import type { History, RolloutHistory } from '../history';
 import { LEFT_OUT, UNLISTED, type Layout } from '../layout';
 import { isAwaited, isMember, mayChange, surelyChanges } from '../proof';
-import { advances, mayBeUnproved, seatOf } from '../records';
+import { advancesOf, mayBeUnproved, seatOf } from '../records';
 
 /**
  * The plan puts each member where `rules` allow. No cap is exceeded by members that really change, a canary really
@@ -13,8 +13,8 @@ export const caps: Guarantee = {
   *onRecord(rollout, before, history) {
     if (!rollout.plan || before?.plan || rollout.undone) return;
     yield* underEveryFleet(rollout, (layout) => {
-      if (!layout.fleet.rules) return undefined;
-      const members = layout.fleet.waves.flat().filter((name) => isMember(history.member(name), rollout, layout));
+      const ruled = layout.shares.flatMap(({ fleet }) => (fleet.rules ? fleet.waves.flat() : []));
+      const members = ruled.filter((name) => isMember(history.member(name), rollout, layout));
       const misplaced = members.find((name) => !isWellPlaced(name, rollout, layout, history));
       return misplaced && `${rollout.object.metadata.name} puts ${misplaced} where the rules do not allow.`;
     });
@@ -22,8 +22,8 @@ export const caps: Guarantee = {
 
   *onSync(sent, history) {
     yield* underEveryFleet(sent.rollout, (layout) => {
-      if (!layout.fleet.rules) return undefined;
       const { name } = sent.member;
+      if (!layout.shareOf(name).fleet.rules) return undefined;
       if (layout.waveOf(name).index === LEFT_OUT) return `${name} was synced, though it is left out.`;
       if (!surelyChanges(sent.member, sent.rollout, history)) return undefined;
       return excess(sent, layout, history) ?? idleCanary(sent, layout, history);
@@ -31,14 +31,16 @@ export const caps: Guarantee = {
   },
 };
 
-function verdicts(name: string, index: number, rollout: RolloutHistory, { fleet }: Layout, history: History) {
+function verdicts(name: string, index: number, rollout: RolloutHistory, layout: Layout, history: History) {
+  const { fleet } = layout.shareOf(name);
   const since = Math.max(rollout.created.horizon.watched, history.member(name).createdAt + 1);
   return history.selections.matches(fleet, fleet.rules[index], name, since, Math.max(since, rollout.frozenAt));
 }
 
 function isWellPlaced(name: string, rollout: RolloutHistory, layout: Layout, history: History): boolean {
-  const { rules, policy } = layout.fleet;
-  const { index: own } = layout.waveOf(name);
+  const share = layout.shareOf(name);
+  const { rules, policy } = share.fleet;
+  const own = share.indexOf(name);
   const may = (wanted: boolean) => (index: number) => verdicts(name, index, rollout, layout, history).includes(wanted);
   const indexes = [...rules.keys()];
   if (!rollout.places.has(name)) return false;
@@ -49,17 +51,18 @@ function isWellPlaced(name: string, rollout: RolloutHistory, layout: Layout, his
 }
 
 function excess({ member, rollout }: Sent, layout: Layout, history: History): string | undefined {
-  const { index, names } = layout.waveOf(member.name);
-  const { maxTargets } = layout.fleet.rules[index] ?? {};
+  const share = layout.shareOf(member.name);
+  const index = share.indexOf(member.name);
+  const { maxTargets } = share.fleet.rules[index] ?? {};
   if (maxTargets === undefined) return undefined;
   const candidates = [...rollout.places.keys()].filter(
     (name) =>
-      layout.waveOf(name).index >= index &&
+      share.indexOf(name) >= index &&
       verdicts(name, index, rollout, layout, history).includes(true) &&
       mayChange(history.member(name), rollout, history),
   );
   const places = Math.max(1, countOf(maxTargets, candidates.length));
-  const changed = names.filter(
+  const changed = share.waves[index].names.filter(
     (name) =>
       name === member.name || (rollout.syncs.has(name) && surelyChanges(history.member(name), rollout, history)),
   );
@@ -69,8 +72,9 @@ function excess({ member, rollout }: Sent, layout: Layout, history: History): st
 /** A capped rule before the member's, which could have taken it and took nobody that changes. */
 function idleCanary({ member, rollout }: Sent, layout: Layout, history: History): string | undefined {
   if (!isAwaited(member, rollout, layout, history)) return undefined;
-  const idle = layout
-    .before(member.name)
+  const share = layout.shareOf(member.name);
+  const idle = share.waves
+    .slice(0, Math.max(0, share.indexOf(member.name)))
     .find(
       ({ index, names }) =>
         verdicts(member.name, index, rollout, layout, history).every(Boolean) &&
@@ -82,14 +86,16 @@ function idleCanary({ member, rollout }: Sent, layout: Layout, history: History)
 
 /** Memory keeps a member behind a gate that the last rollout did not pass, and while any from the first cap on is unproved. */
 function mayBeKeptFrom(index: number, name: string, rollout: RolloutHistory, layout: Layout, history: History) {
-  const last = advances(history, rollout).at(-1);
-  const lastIndex = ((last && seatOf(last, name)?.weight) ?? LEFT_OUT) - 1;
-  if (!last || lastIndex <= index) return false;
-  const unpassed = last.plan.waves.slice(last.waveEnds.length).map(({ weight }) => layout.waves[weight - 1]);
-  const between = unpassed.filter((wave) => wave?.index > index && wave.index <= lastIndex);
+  const share = layout.shareOf(name);
+  const last = advancesOf(history, share.set, rollout).at(-1);
+  const [from, to] = [share.waves[index].weight, (last && seatOf(last, name)?.weight) ?? LEFT_OUT];
+  if (!last || to <= from) return false;
+  const unpassed = last.plan.waves.slice(last.waveEnds.length).map(({ weight }) => layout.waveAt(weight));
+  const between = unpassed.filter((wave) => wave?.weight > from && wave.weight <= to);
   if (between.some(({ approval, before }) => approval || before.length > 0)) return true;
-  const firstCap = layout.fleet.rules.findIndex(({ maxTargets }) => maxTargets !== undefined);
+  const firstCap = share.waves[share.fleet.rules.findIndex(({ maxTargets }) => maxTargets !== undefined)]?.weight;
   return [...rollout.places.keys()].some(
-    (other) => layout.waveOf(other).index >= firstCap && mayBeUnproved(history.member(other), rollout, history),
+    (other) =>
+      layout.waveOf(other).weight >= (firstCap ?? UNLISTED) && mayBeUnproved(history.member(other), rollout, history),
   );
 }

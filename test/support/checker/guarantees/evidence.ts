@@ -21,7 +21,7 @@ export const evidence: Guarantee = {
         const wave = layout.waveOf(member.name);
         // What passed may have been deleted by now, and with it the memory of its syncs.
         if (member.application?.metadata.uid !== uid || wave.index === UNLISTED) return undefined;
-        return member.hasProved(rendering, wave, startOf(rollout))
+        return member.hasProved(rendering, layout.termsOf(member.name), startOf(rollout))
           ? undefined
           : `${credited}, but it was never ${wave.waitFor} at ${pins}.`;
       });

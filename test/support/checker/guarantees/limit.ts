@@ -21,7 +21,8 @@ function hasSlot({ member, rollout, id, horizon, cacheLag }: Sent, history: Hist
       if (sync.id.rollout !== id.rollout || sync.outcome === 'failed' || other.hasComeGood(sync, waitFor)) return false;
       // After a sync that changed nothing, Argo CD's cache may still show the health from just before it.
       const isStillShown =
-        sync.resources && other.hasProved({ resources: sync.resources }, wave, sync.endedAt - cacheLag);
+        sync.resources &&
+        other.hasProved({ resources: sync.resources }, layout.termsOf(other.name), sync.endedAt - cacheLag);
       return !isStillShown;
     });
     if (holders.length < maxParallel) return undefined;

@@ -4,7 +4,7 @@ import type { History, RolloutHistory } from '../history';
 import { LEFT_OUT, UNLISTED, type Layout } from '../layout';
 import type { MemberHistory, Sync } from '../member-history';
 import { hasProvedChange, isAwaited } from '../proof';
-import { advances, isGivenUp, mayBeUnproved, offeredTo, provedAt, seatOf } from '../records';
+import { advances, advancesOf, isGivenUp, mayBeUnproved, offeredTo, provedAt, seatOf } from '../records';
 
 /**
  * Deployed is not proved. While a member has never come good with what an earlier rollout gave it, no later wave gets
@@ -33,10 +33,11 @@ export const memory: Guarantee = {
       return undefined;
     });
     yield* underEveryFleet(rollout, (layout) => {
-      const last = layout.fleet.rules && advances(history, rollout).at(-1);
+      const { set, fleet } = layout.shareOf(member.name);
+      const last = fleet.rules && advancesOf(history, set, rollout).at(-1);
       if (!last || !hasOvertaken(sent, last, history) || layout.waveOf(member.name).approval) return undefined;
       const { wave, weight } = seatOf(last, member.name);
-      const wasOwed = layout.waves[weight - 1]?.approval && last.waveEnds[wave] === undefined;
+      const wasOwed = layout.waveAt(weight)?.approval && last.waveEnds[wave] === undefined;
       if (!wasOwed || history.people.mayHaveApproved(member.name, last)) return undefined;
       return `${member.name} got as a canary what nobody had approved for it in ${last.object.metadata.name}.`;
     });
@@ -55,7 +56,7 @@ function goesAfter(sent: Sent, other: MemberHistory, giver: RolloutHistory, layo
   if (its < own) return true;
   if (mayBeUnproved(member, rollout, history)) return false;
   if (its === own) return true;
-  if (!layout.fleet.rules || giver.undone || !isOfferedTheSame(sent, giver, history)) return false;
+  if (!layout.shareOf(member.name).fleet.rules || giver.undone || !isOfferedTheSame(sent, giver, history)) return false;
   return weightIn(giver, member.name) > weightIn(giver, other.name);
 }
 

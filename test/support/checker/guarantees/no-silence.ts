@@ -1,6 +1,5 @@
 import { REASON_CODES } from '../../../../server/rollout/reasons';
 import type { ReasonView } from '../../../../server/view/view';
-import { SET_NAME } from '../../fleet-manifest';
 import type { Guarantee } from '../guarantee';
 
 const UNEXPLAINED_STATES = ['idle', 'passed'];
@@ -10,12 +9,13 @@ const GATES = ['AwaitingApproval', 'Baking', 'Checking'];
 
 /** Whatever waits has a known reason code, and a sentence that names what it waits for. */
 export const noSilence: Guarantee = {
-  *onRecord({ object: { metadata, status }, plan, undone }) {
+  *onRecord({ object: { metadata, status }, scope, sets, plan, undone }) {
     yield* explains(metadata.name, { code: status.reason, message: status.message });
     if (!plan || !OPEN_PHASES.includes(status.phase)) return;
     const words = new Set(status.message?.split(/[^\w-]+/));
     const namesWave = GATES.includes(status.reason) && status.message.includes(plan.waves[status.wavesPassed].name);
-    const namesSet = undone && status.reason === 'Pausing' && words.has(SET_NAME);
+    const namesSet =
+      undone && status.reason === 'Pausing' && [scope.replace(/\.group$/, ''), ...sets].some((set) => words.has(set));
     if (!namesWave && !namesSet && !plan.members.some(({ name }) => words.has(name))) {
       yield `${metadata.name} is ${status.phase}, and names no Application that it waits for: ${status.message}`;
     }

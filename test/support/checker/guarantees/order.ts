@@ -41,7 +41,7 @@ const provedWaves = new WeakMap<Layout, Map<string, number>>();
 
 function firstUnproved(sent: Sent, layout: Layout, history: History): string | undefined {
   const template = sourcesOf(sent.request.sync).map((source) => ({ ...source, path: undefined }));
-  const change = JSON.stringify([sent.revisions, template]);
+  const change = JSON.stringify([sent.revisions, template, layout.shareOf(sent.member.name).set]);
   const proved = provedWaves.get(layout) ?? new Map<string, number>();
   provedWaves.set(layout, proved);
   for (const wave of layout.before(sent.member.name).slice(proved.get(change))) {
@@ -64,7 +64,9 @@ function lacksProof(wave: DeclaredWave, sent: Sent, layout: Layout, history: His
 
   // A wave lets nothing by if none that the change is for has passed, unless a person has skipped a member.
   const changing = lacking.find(
-    (other) => failed.includes(other) || !hasProvedChange(other, sent, layout, history, { ...wave, waitFor: 'synced' }),
+    (other) =>
+      failed.includes(other) ||
+      !hasProvedChange(other, sent, layout, history, { ...layout.termsOf(other.name), waitFor: 'synced' }),
   );
   const isSettled = (other: MemberHistory) =>
     other.wasDeletedSince(rollout.created.at) ||

@@ -3,7 +3,7 @@ import { isSame } from '../../../../server/demo/memory/json';
 import { readOperationId } from '../../../../server/argocd/operation-id';
 import type { Guarantee, Sent } from '../guarantee';
 import { isDeployment } from '../member-history';
-import { advances } from '../records';
+import { advancesIn, pinOf } from '../records';
 
 /** Every wave gets the revisions that were the heads when the rollout began, or that a person chose, whatever is pushed meanwhile. */
 export const pin: Guarantee = {
@@ -16,10 +16,10 @@ export const pin: Guarantee = {
     else if (revisions.length === 0 || revisions.includes('')) yield `The dry run on ${member.name} has no revisions.`;
   },
 
-  *onRecord({ object, plan, created, frozenAt, undone }, before, history) {
+  *onRecord({ object, scope, plan, created, frozenAt, undone }, before, history) {
     if (!plan || before?.plan || undone) return;
     const { asked } = history.people;
-    const basis = advances(history).at(-1);
+    const basis = advancesIn(history, scope).at(-1);
     const isRepeat =
       object.status.request?.samePins && asked.some(({ action }) => action === 'retry' || action === 'skip');
     for (const { key, repoURL, targetRevision, revision } of plan.pins) {
@@ -49,12 +49,7 @@ export const pin: Guarantee = {
 };
 
 function* isPinned({ member, request, revisions, rollout }: Sent) {
-  const pins = sourcesOf(request.sync).map(
-    (source) =>
-      rollout.plan.pins.find(
-        ({ repoURL, targetRevision }) => repoURL === source.repoURL && targetRevision === source.targetRevision,
-      )?.revision,
-  );
+  const pins = sourcesOf(request.sync).map((source) => pinOf(rollout, source));
   if (pins.length === 0) yield `The operation on ${member.name} carries no sources.`;
   else if (!isSame(revisions, pins))
     yield `The operation on ${member.name} asks for [${revisions}], but the pins are [${pins}].`;

@@ -60,15 +60,15 @@ export const rollback: Guarantee = {
   },
 
   /** Not at the record itself: a real API server may tell of the rollback's end before it tells of the pause. */
-  *onFact(fact, { rollouts, storedPause }) {
+  *onFact(fact, { rollouts, pauses }) {
     if (fact.type !== 'view') return;
-    for (const { undone, created, endedAt, object } of rollouts.values()) {
+    for (const { scope, undone, created, endedAt, object } of rollouts.values()) {
       // One that gives way to another rollback leaves the pause to that.
       if (
         undone &&
         !object.status.next?.undo &&
         endedAt < fact.horizon.read &&
-        !storedPause.during(created.horizon.watched).includes(true)
+        !pauses.storedFor(scope).during(created.horizon.watched).includes(true)
       ) {
         yield `${object.metadata.name} ended, and the scope was not paused.`;
       }
@@ -76,21 +76,23 @@ export const rollback: Guarantee = {
   },
 };
 
-function hasCause({ created, undone, object }: RolloutHistory, { people, fleet, rollouts }: History): boolean {
-  const earlier = [...rollouts.values()].filter((other) => other.object.spec.number >= undone.object.spec.number);
+function hasCause({ scope, created, undone, object }: RolloutHistory, { people, sets, rollouts }: History): boolean {
+  const earlier = [...rollouts.values()].filter(
+    (other) => other.scope === scope && other.object.spec.number >= undone.object.spec.number,
+  );
   const names = earlier.map((other) => other.object.metadata.name);
   const { action } = object.status.request;
   if (people.asked.some((command) => command.action === action && names.includes(command.rollout))) return true;
-  const fleets = fleet.during(undone.created.horizon.watched, created.at);
+  const declared = sets.during(undone.created.horizon.watched, created.at);
   const failed = earlier.at(-1);
-  const isWanted = fleets.some((each) => each?.policy?.onFailure === 'rollback');
+  const isWanted = declared.some((each) => each.policyOf(scope).onFailure === 'rollback');
   return isWanted && failed.object.status.phase === 'Failed' && !failed.undone;
 }
 
 /** Whether we have claimed it for a sync since it was last released. A claim may have been sent unseen. */
 function mayBeOurs(member: MemberHistory, undone: RolloutHistory, history: History): boolean {
-  const since = lastRelease(member, history, undone)?.object.spec.number ?? 0;
-  return advances(history).some((other) => other.object.spec.number > since && seatOf(other, member.name)?.synced);
+  const since = lastRelease(member, history, undone)?.turn ?? -1;
+  return advances(history).some((other) => other.turn > since && seatOf(other, member.name)?.synced);
 }
 
 /**
@@ -140,6 +142,7 @@ function firstOwed(waves: DeclaredWave[], rollout: RolloutHistory, layout: Layou
       const given = undone.syncs.get(name) ?? unprovedSync(member, undone, history);
       if (!given || member.wasDeletedSince(given.requestedAt) || mayBeSetAside(member, rollout, layout, history))
         return false;
+      if (history.pauses.seatOf(member.owner).since > undone.frozenAt) return false;
       const target = waysBack(member, undone, history).at(-1);
       if (!target || mayBeLeft(member, target) || isOvertaken(member, given, undone, known)) return false;
       return !member.hasProved({ resources: target.resources }, { waitFor, prune: false }, since);
@@ -168,7 +171,8 @@ function mayBeLeft({ syncs, application }: MemberHistory, target: Target): boole
 }
 
 function repeatsUndone(rollout: RolloutHistory, { rollouts }: History): boolean {
-  const { undone, object } = [...rollouts.values()].findLast(({ plan }) => plan) ?? {};
+  const { undone, object } =
+    [...rollouts.values()].findLast(({ plan, scope }) => plan && scope === rollout.scope) ?? {};
   if (!undone || object.status.phase !== 'RolledBack') return false;
   const isRepeat = (name: string) => isSame(offerOf(rollout, name), offerOf(undone, name));
   const wasAside = undone.progress.some(({ state }) => state === 'held' || state === 'deferred');

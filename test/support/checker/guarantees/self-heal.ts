@@ -10,8 +10,9 @@ import { lastRelease, provedAt, seatOf } from '../records';
 export const selfHeal: Guarantee = {
   *onHeal(sent, history) {
     const { member, replaced, request, revisions, horizon } = sent;
+    const set = history.setOf(member.name);
     const repaired = `${member.name} was repaired`;
-    if (!history.fleet.during(horizon.watched).some((fleet) => wantsSelfHeal(fleet, replaced))) {
+    if (!history.sets.versions(set, horizon.watched).some((fleet) => wantsSelfHeal(fleet, replaced))) {
       yield `${repaired}, though selfHeal is off.`;
     }
     if (!request.sync.resources?.length || request.sync.prune) yield `${repaired} by a sync that is whole, or prunes.`;
@@ -24,7 +25,9 @@ export const selfHeal: Guarantee = {
     const unproved = lastUnlike(sent, history);
     if (unproved) yield `${repaired} over a sync to ${unproved.revisions}.`;
 
-    const open = [...history.rollouts.values()].find(({ frozenAt, endedAt }) => frozenAt < horizon.read && !endedAt);
+    const open = [...history.rollouts.values()].find(
+      ({ sets, frozenAt, endedAt }) => sets.includes(set) && frozenAt < horizon.read && !endedAt,
+    );
     if (open && seatOf(open, member.name)?.wave !== undefined && provedAt(open, member.name) === undefined) {
       yield `${repaired} before its wave had succeeded in ${open.object.metadata.name}.`;
     }

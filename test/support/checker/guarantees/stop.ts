@@ -1,5 +1,5 @@
 import { underEveryFleet, type Guarantee, type Sent } from '../guarantee';
-import type { History } from '../history';
+import type { History, RolloutHistory } from '../history';
 import type { Layout } from '../layout';
 
 /**
@@ -8,13 +8,13 @@ import type { Layout } from '../layout';
  */
 export const stop: Guarantee = {
   *onSync(sent, history) {
-    yield* isUnpaused(sent, history);
+    yield* isUnpaused(sent, sent.rollout, history);
     yield* mayGoOn(sent, history);
   },
 
   *onUndo(sent, history) {
     const { member, rollout, horizon } = sent;
-    const { storedPause } = history;
+    const storedPause = history.pauses.storedFor(rollout.scope);
     const isNewPause =
       storedPause.during(rollout.frozenAt, horizon.read).includes(false) && rollout.frozenAt < horizon.read;
     if (isNewPause && storedPause.during(horizon.read).every(Boolean)) {
@@ -25,20 +25,32 @@ export const stop: Guarantee = {
 
   *onHeal(sent, history) {
     const informed = { ...sent, horizon: { ...sent.horizon, read: sent.horizon.watched } };
-    yield* isUnpaused(informed, history);
+    const set = history.setOf(sent.member.name);
+    const seat = history.pauses.seatOf(set);
+    yield* isUnpaused(
+      informed,
+      { scope: seat.since < sent.horizon.watched ? seat.present : set, sets: [set] },
+      history,
+    );
     yield* isNotAside(informed, history);
   },
 
   *onFact(fact, history) {
     if (fact.type !== 'called' || fact.call.kind !== 'webhook') return;
-    if (history.paused.during(fact.horizon.watched).every(Boolean)) {
+    const { watched } = fact.horizon;
+    const rollout = [...history.rollouts.values()].findLast(({ object }) => object.metadata.name === fact.call.rollout);
+    if (rollout && history.pauses.binds(rollout.scope, rollout.sets, { read: watched, watched })) {
       yield `The webhook ${fact.call.endpoint} was asked while the scope was paused.`;
     }
   },
 };
 
-function* isUnpaused({ member, horizon }: Sent, { paused }: History) {
-  if (paused.during(horizon.read).every(Boolean)) yield `${member.name} was synced while the scope was paused.`;
+function* isUnpaused(
+  { member, horizon }: Sent,
+  { scope, sets }: Pick<RolloutHistory, 'scope' | 'sets'>,
+  { pauses }: History,
+) {
+  if (pauses.binds(scope, sets, horizon)) yield `${member.name} was synced while the scope was paused.`;
 }
 
 function* isNotAside({ member: { name }, horizon }: Sent, { people, selections }: History) {

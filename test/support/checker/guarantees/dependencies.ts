@@ -1,0 +1,130 @@
+import type { Source } from '../../../../server/argocd/objects';
+import { sourcesOf } from '../../../../server/demo/argocd/requests';
+import { isSame } from '../../../../server/demo/memory/json';
+import { render, type Rendering } from '../../../../server/demo/render';
+import { sourcesOfFleet, type SimulatedFleet } from '../../fleet-manifest';
+import { isOptedIn } from '../declared';
+import type { Guarantee } from '../guarantee';
+import type { History, RolloutHistory } from '../history';
+import type { MemberHistory } from '../member-history';
+import { advancesOf, frozenSources, pinOf, seatOf, unprovedSync } from '../records';
+import type { Constellation } from '../sets';
+
+/**
+ * A rollout syncs nothing before the sets that it depends on, and those that they depend on, have had what its pins bring
+ * them, are Healthy with it, and have proved it in their own waves. None is frozen on a cycle.
+ */
+export const dependencies: Guarantee = {
+  *onRecord({ object, scope, plan, frozen, undone }, before, history) {
+    if (!plan || before?.plan || undone) return;
+    const isCyclic = (sets: Constellation) => sets.dependenciesOf(scope).some((set) => sets.scopeOf(set) === scope);
+    if (history.sets.during(frozen.horizon.watched).every(isCyclic)) {
+      yield `${object.metadata.name} was frozen, though ${scope} depends on itself.`;
+    }
+  },
+
+  /** Only the start is gated. */
+  *onSync({ member, rollout, revisions }, history) {
+    if (rollout.syncs.size > 0) return;
+    const known = history.sets.during(rollout.frozen.horizon.watched, rollout.frozenAt);
+    const [first, ...others] = known.map((sets) => sets.dependenciesOf(rollout.scope));
+    for (const set of first.filter((name) => others.every((names) => names.includes(name)))) {
+      const since = changeTime(rollout, history);
+      const faults = history.sets.versions(set, since).map((fleet) => faultIn(set, fleet, rollout, since, history));
+      const fault = faults.length === 0 ? 'it does not exist' : faults.every(Boolean) && faults.at(-1);
+      if (fault) yield `${member.name} was synced at ${revisions} and depends on ${set}, but ${fault}.`;
+    }
+  },
+};
+
+/** When the rollout and all that it brings had come to be. Whatever a dependency had pending by then goes first. */
+function changeTime(rollout: RolloutHistory, history: History): number {
+  const { created, plan, frozenAt } = rollout;
+  const pushes = plan.pins.map(({ repoURL, targetRevision, revision }) =>
+    history.head(repoURL, targetRevision).firstBecame((head) => head === revision, created.at),
+  );
+  const edits = plan.members.map(({ name }) => {
+    const member = history.member(name);
+    const frozen = frozenSources(member, rollout);
+    return member.sources.firstBecame((sources) => isSame(sources, frozen), created.at);
+  });
+  return Math.max(created.at, ...[...pushes, ...edits].filter((time) => time <= frozenAt));
+}
+
+function faultIn(set: string, fleet: SimulatedFleet, rollout: RolloutHistory, since: number, history: History) {
+  for (const name of fleet.waves.flat()) {
+    const member = history.member(name);
+    if (isExcused(member, set, fleet, since, history)) continue;
+    const isAside = mayBeAway(name, rollout, history);
+    const renderings = sharesOf(member, fleet, rollout, since, history);
+    // Drift is no pending change, so what it ran just after its last sync counts too.
+    const from = Math.min(
+      since - rollout.created.cacheLag,
+      member.syncs.findLast(({ endedAt }) => endedAt < since)?.endedAt ?? -Infinity,
+    );
+    const terms = { waitFor: isAside ? 'synced' : 'healthy', prune: false };
+    if (!renderings.some((rendering) => member.hasProved(rendering, terms, from))) {
+      return `${name} has not been Healthy with its share of that`;
+    }
+    if (isAside) continue;
+    if (member.degradedSince < Math.min(since, rollout.frozen.horizon.watched)) return `${name} is Degraded`;
+    const unproved = isOptedIn(fleet) && unprovedSync(member, rollout, history);
+    if (unproved && unproved.requestedAt < rollout.frozen.horizon.watched) {
+      return `the wave of ${name} has not succeeded since it was given ${unproved.revisions}`;
+    }
+  }
+  return undefined;
+}
+
+/** It is gone or going, left out, skipped, or was away all through a rollout of its set that succeeded. */
+function isExcused(member: MemberHistory, set: string, fleet: SimulatedFleet, since: number, history: History) {
+  const { name } = member;
+  if (fleet.generator === 'directories' ? !member.application : member.wasDeletedSince(since)) return true;
+  if (!isOptedIn(fleet)) return false;
+  const all = advancesOf(history, set);
+  const recent = all.slice(
+    Math.max(
+      0,
+      all.findLastIndex(({ frozenAt }) => frozenAt < since),
+    ),
+  );
+  const isUnplaced = fleet.rules !== undefined || fleet.policy?.unmatched === 'never';
+  return recent.some((rollout) => {
+    const seat = seatOf(rollout, name);
+    if (!seat) return false;
+    if (isUnplaced && seat.weight === undefined) return true;
+    if (history.people.mayHaveSkipped(name, rollout)) return true;
+    return rollout.object.status.phase === 'Succeeded' && seat.state !== 'passed' && mayBeAway(name, rollout, history);
+  });
+}
+
+function mayBeAway(name: string, rollout: RolloutHistory, { people, selections }: History): boolean {
+  return (
+    people.mayHaveHeld(name, rollout) || selections.deferrals(name, rollout.created.horizon.watched).includes(true)
+  );
+}
+
+/** What the change may be for a member of a dependency: on a stream that the rollout follows too, just its pin. */
+function sharesOf(
+  member: MemberHistory,
+  fleet: SimulatedFleet,
+  rollout: RolloutHistory,
+  since: number,
+  history: History,
+): Rendering[] {
+  const { pin, samePins } = rollout.object.status.request ?? {};
+  const revisionsFor = (source: Source) => {
+    const pinned = pinOf(rollout, source);
+    const heads = history.head(source.repoURL, source.targetRevision).during(since);
+    // Where a person has chosen an older revision, the dependency is at the head all the same.
+    return pinned && !pin && !samePins ? [pinned] : heads;
+  };
+  const isTemplated = fleet.applicationsSync !== 'create-only';
+  const candidates = isTemplated ? [sourcesOf(sourcesOfFleet(fleet, member.name))] : member.sources.during(since);
+  return candidates.flatMap((sources) => {
+    let choices: string[][] = [[]];
+    for (const source of sources)
+      choices = choices.flatMap((chosen) => revisionsFor(source).map((it) => [...chosen, it]));
+    return choices.map((revisions) => render(history.git, member.name, sources, revisions));
+  });
+}
