@@ -105,7 +105,11 @@ async function createSettings(
       'extension.config.waves': JSON.stringify({ services: [service] }),
       // Watching every other kind would only slow the start.
       'resource.inclusions': JSON.stringify([
-        { apiGroups: ['*'], kinds: ['Namespace', 'ConfigMap', 'Deployment', 'Job', 'Forgetful'], clusters: ['*'] },
+        {
+          apiGroups: ['*'],
+          kinds: ['Namespace', 'ConfigMap', 'Deployment', 'Job', 'Forgetful', 'ApplicationSet'],
+          clusters: ['*'],
+        },
       ]),
     },
   });

@@ -57,13 +57,13 @@ export function configMap(name: string, data: object, annotations?: object) {
   return { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, annotations }, data };
 }
 
-function deployment({ version, fate }: Content) {
-  const labels = { app: NAME };
+export function deployment({ version, fate }: Content, name = NAME) {
+  const labels = { app: name };
   const annotations = { [FATE]: fate ?? 'thrives', parameter: '{{ .Values.parameter }}', value: '{{ .Values.value }}' };
   return {
     apiVersion: 'apps/v1',
     kind: 'Deployment',
-    metadata: { name: NAME },
+    metadata: { name },
     spec: {
       replicas: 1,
       selector: { matchLabels: labels },

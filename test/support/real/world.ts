@@ -22,6 +22,7 @@ export interface ArgocdWorld extends Omit<World, keyof SetPart>, SetPart {
   set(name: string): ArgocdWorld;
   /** Starts the real name of each of this world's objects. Its first set and its project are `<prefix>fleet`. */
   prefix: string;
+  repositoryUrl: string;
   /** Adds or replaces single files. */
   commitFiles(files: Record<string, string>): Promise<string>;
 }
@@ -121,6 +122,7 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
   const world: ArgocdWorld = {
     backend: 'argocd',
     prefix,
+    repositoryUrl: repository.url,
     ...sets.partFor(SET_NAME),
     set: (name) => ({ ...world, ...sets.partFor(name) }),
 
