@@ -1,9 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 import { isMap, parseDocument } from 'yaml';
-import { POLICY_ANNOTATION, SYNCSET_ANNOTATION, type Config, type Diagnostic } from '../config/config';
+import { POLICY_ANNOTATION, SYNCSET_ANNOTATION, type Diagnostic } from '../config/config';
 import { parseConfig } from '../config/parse';
-import { textAt, type Path } from './fields';
-import type { AnnotationTexts, Translation } from './translation';
+import { textAt } from './fields';
+import { refusal, type AnnotationTexts, type Finding, type Translation } from './translation';
 
 export const ANNOTATIONS = ['metadata', 'annotations'];
 export const KEYS = { syncset: SYNCSET_ANNOTATION, policy: POLICY_ANNOTATION };
@@ -33,21 +32,10 @@ export function withoutObserving(policy: string): string {
   return policy.replace(new RegExp(`^${OBSERVE}$\\n?`, 'm'), '');
 }
 
-/** Whether two configurations sync the same Applications in the same order and at the same pace. */
-export function haveSameOrder(a: Config, b: Config): boolean {
-  const orderOf = ({ rules, policy }: Config): unknown => [
-    policy.unmatched,
-    rules.map(({ weight, matches, requirements, clusters, maxTargets, maxParallel, approval }) => {
-      return [weight, matches, requirements, clusters, maxTargets, maxParallel, approval];
-    }),
-  ];
-  return isDeepStrictEqual(orderOf(a), orderOf(b));
-}
-
 /** Points an error in rules that we wrote at what they were made from, since the user has not seen them. */
-export function traced(error: Diagnostic, syncset: string, { rules }: Translation): { path: Path; message: string } {
+export function traced(error: Diagnostic, syncset: string, { rules }: Translation): Finding {
   const lines = syncset.split('\n').slice(0, error.line);
   const rule = rules[lines.filter((line) => line.startsWith('- ')).length - 1] ?? rules[0];
   const cause = error.message.replace(/^[^:]*, line \d+, column \d+: /, '');
-  return { path: rule?.from ?? [], message: `This makes no valid rule: ${cause}` };
+  return refusal(rule?.from ?? [], `This makes no valid rule: ${cause}`);
 }

@@ -34,8 +34,8 @@ export function autoSyncWarnings(set: unknown): Finding[] {
     warn(
       TEMPLATE_PATCH,
       overrides
-        ? 'templatePatch seems to set automated.enabled, and is not edited. Make it false there by hand.'
-        : 'templatePatch may turn auto-sync on, and is not edited. The template\'s automated.enabled: false holds unless the patch overrides it: check with "argocd appset generate".',
+        ? 'templatePatch seems to set automated.enabled. Make it false there by hand.'
+        : 'templatePatch may turn auto-sync on. automated.enabled: false in the template holds unless the patch overrides it: check with "argocd appset generate".',
     );
   }
   const ignored = ['spec', 'ignoreApplicationDifferences'];

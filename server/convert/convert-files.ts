@@ -1,10 +1,11 @@
 import type { Diagnostic } from '../config/config';
 import { quoted } from '../config/diagnostics';
-import { convertSet, type Located, type Outcome } from './convert-set';
+import { convertSet, type Outcome } from './convert-set';
 import { edited } from './edit';
 import { textAt } from './fields';
 import { Manifest, objectsIn } from './manifest';
 import { isProgressiveSync, targetOf } from './progressive-sync';
+import type { Located } from './source';
 import { refusal, type Finding } from './translation';
 
 export interface TextFile {
@@ -58,7 +59,7 @@ export function convertFiles(inputs: readonly TextFile[], prepare: boolean): Con
     const ownSyncs = syncs.filter((sync) => orders(sync, set));
     const outcome = convertSet(set, ownSyncs, prepare);
     const name = nameOf(set) ?? '';
-    for (const { about, finding } of outcome.findings) tell(about, finding, name);
+    for (const { object, finding } of outcome.findings) tell(object, finding, name);
     return { ...outcome, name, set };
   });
 
@@ -74,7 +75,7 @@ export function convertFiles(inputs: readonly TextFile[], prepare: boolean): Con
     };
     const text = editedFor(outcomes);
     if (text === undefined) {
-      const culprit = outcomes.find((outcome) => editedFor([outcome]) === undefined);
+      const culprit = firstToFail(outcomes, (chosen) => editedFor(chosen) === undefined);
       tell(culprit?.set ?? { manifest, path: [0] }, refusal([], ENTANGLED), culprit?.name);
     }
     return { name: file.name, text: text ?? file.text, changed: text !== file.text };
@@ -86,6 +87,17 @@ export function convertFiles(inputs: readonly TextFile[], prepare: boolean): Con
     }),
     diagnostics,
   };
+}
+
+/** By halves, because each try reads the whole file. */
+function firstToFail<Item>(items: readonly Item[], fails: (items: Item[]) => boolean): Item | undefined {
+  let [good, bad] = [0, items.length];
+  while (bad - good > 1) {
+    const middle = Math.floor((good + bad) / 2);
+    if (fails(items.slice(0, middle))) bad = middle;
+    else good = middle;
+  }
+  return items[good];
 }
 
 export function withLastBreak(text: string): string {

@@ -1,7 +1,7 @@
 import { CLUSTER_SECRET } from '../argocd/clusters';
 import { excerpt } from '../argocd/excerpt';
-import { isMapping } from '../config/document';
 import { flagAt, listAt, textAt, valueAt } from './fields';
+import { shapeErrors, stagesShape } from './shape';
 import { refusal, warning, type Finding, type Translation } from './translation';
 
 const STAGES = ['spec', 'stages'];
@@ -34,7 +34,10 @@ export function translateStages(sync: unknown): Translation {
     };
     return { fields, from: [...STAGES, index] };
   });
-  const findings = stages.flatMap((stage, index) => stageWarnings(stage, index));
+  const findings = [
+    ...shapeErrors(stagesShape, sync, STAGES),
+    ...stages.flatMap((stage, index) => stageWarnings(stage, index)),
+  ];
   if (stages.length === 0) findings.push(refusal(STAGES, 'The ProgressiveSync has no stages. Add one, or delete it.'));
   if (rules.some(({ fields }) => fields.clusters)) {
     const text = 'The rules select by the labels of clusters, so the backend must run with --cluster-secrets.';
@@ -45,32 +48,28 @@ export function translateStages(sync: unknown): Translation {
 }
 
 /** Without the test for a cluster Secret: every cluster passed it, and we do not count it among a cluster's labels. */
-function selectorOf(stage: unknown): unknown {
-  const selector = valueAt(stage, SELECTOR);
-  if (!isMapping(selector)) return selector;
+function selectorOf(stage: unknown): { matchLabels?: object; matchExpressions?: unknown[] } | undefined {
   const { key, value } = CLUSTER_SECRET;
-  const { matchLabels, matchExpressions, ...rest } = selector;
-  const isImplied = (expression: unknown): boolean =>
-    textAt(expression, ['key']) === key &&
-    (textAt(expression, ['operator']) === 'Exists' ||
-      (textAt(expression, ['operator']) === 'In' && listAt(expression, ['values']).includes(value)));
-  const kept = Object.entries({
-    matchLabels: isMapping(matchLabels)
-      ? Object.fromEntries(Object.entries(matchLabels).filter((label) => label[0] !== key || label[1] !== value))
-      : matchLabels,
-    matchExpressions: Array.isArray(matchExpressions)
-      ? matchExpressions.filter((each) => !isImplied(each))
-      : matchExpressions,
-    ...rest,
-  }).filter(([, field]) => Object.keys(field ?? {}).length > 0);
-  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+  const isImplied = (expression: unknown): boolean => {
+    const operator = textAt(expression, ['key']) === key ? textAt(expression, ['operator']) : undefined;
+    return operator === 'Exists' || (operator === 'In' && listAt(expression, ['values']).includes(value));
+  };
+  const labels = Object.entries(valueAt(stage, [...SELECTOR, 'matchLabels']) ?? {}).filter(
+    (label) => label[0] !== key || label[1] !== value,
+  );
+  const expressions = listAt(stage, [...SELECTOR, 'matchExpressions']).filter((each) => !isImplied(each));
+  if (labels.length + expressions.length === 0) return undefined;
+  return {
+    matchLabels: labels.length > 0 ? Object.fromEntries(labels) : undefined,
+    matchExpressions: expressions.length > 0 ? expressions : undefined,
+  };
 }
 
 function stageWarnings(stage: unknown, index: number): Finding[] {
   const findings: Finding[] = [];
   const selector = selectorOf(stage);
   const isNegative = (each: unknown): boolean => /^(NotIn|DoesNotExist)$/.test(textAt(each, ['operator']) ?? '');
-  if (!valueAt(selector, ['matchLabels']) && listAt(selector, ['matchExpressions']).every(isNegative)) {
+  if (!selector?.matchLabels && (selector?.matchExpressions ?? []).every(isNegative)) {
     const text =
       `Stage ${index + 1} needs no label, so its rule also takes an Application on a cluster without a Secret, ` +
       'such as in-cluster, which ProgressiveSync never synced. To leave those out, ask for a label.';

@@ -1,6 +1,4 @@
-import type { Config } from '../config/config';
 import { formatDuration, parseGoDuration } from '../config/duration';
-import { DEFAULT_TIMEOUT } from '../plan/settings';
 import { textAt, valueAt } from './fields';
 import { syncPolicyPaths } from './templates';
 import { warning, type Finding } from './translation';
@@ -10,8 +8,7 @@ const BACKOFF = { duration: 5000, factor: 2, maxDuration: 180_000 };
 const MOST_COUNTED = 100_000;
 
 /** A member fails at our `timeout`, even if Argo CD would still try its sync again. */
-export function retryWarnings(set: unknown, { rules, policy }: Config): Finding[] {
-  const timeout = Math.min(...rules.map((rule) => rule.timeout ?? policy.timeout ?? DEFAULT_TIMEOUT));
+export function retryWarnings(set: unknown, timeout: number): Finding[] {
   return syncPolicyPaths(set).flatMap((syncPolicy) => {
     const path = [...syncPolicy, 'retry'];
     const pauses = pausesOf(valueAt(set, path));

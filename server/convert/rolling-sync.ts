@@ -1,12 +1,16 @@
 import type { Diagnostic, Requirement } from '../config/config';
 import { quoted } from '../config/diagnostics';
 import { labelKey, matchExpressions } from '../config/selector';
+import { DEFAULT_TIMEOUT } from '../plan/settings';
+import { autoSyncWarnings } from './auto-sync';
 import { flagAt, listAt, textAt, valueAt, type Path } from './fields';
+import { retryWarnings } from './retries';
+import { shapeErrors, stepsShape } from './shape';
 import { syncPolicyPaths, TEMPLATE_PATCH } from './templates';
 import { annotationTexts, warning, type AnnotationTexts, type Finding, type Translation } from './translation';
 
 export const STRATEGY = ['spec', 'strategy'];
-export const STEPS = [...STRATEGY, 'rollingSync', 'steps'];
+const STEPS = [...STRATEGY, 'rollingSync', 'steps'];
 
 type Expression = Omit<Requirement, 'values'> & Partial<Requirement>;
 type Warn = (code: string, path: Path, message: string) => void;
@@ -21,17 +25,26 @@ export function hasSteps(set: unknown): boolean {
   return textAt(set, [...STRATEGY, 'type']) === 'RollingSync' && listAt(set, STEPS).length > 0;
 }
 
+export function idleStrategyWarnings(set: unknown): Finding[] {
+  if (textAt(set, [...STRATEGY, 'type']) !== 'RollingSync' && valueAt(set, STEPS) === undefined) return [];
+  const text =
+    'Argo CD orders nothing here: that takes strategy.type: RollingSync and a list of at least one step. ' +
+    'The strategy is left as it is.';
+  return [warning('idle-strategy', STRATEGY, text)];
+}
+
 /** Never throws, whatever the set holds. */
 export function convertSteps(set: unknown): Conversion | undefined {
   if (!hasSteps(set)) return undefined;
   const translation = translateSteps(set);
-  const diagnostics = translation.findings.map(({ severity, code, message }) => ({ severity, code, message }));
+  const findings = [...translation.findings, ...autoSyncWarnings(set), ...retryWarnings(set, DEFAULT_TIMEOUT)];
+  const diagnostics = findings.map(({ severity, code, message }) => ({ severity, code, message }));
   return { ...annotationTexts(translation), diagnostics };
 }
 
 /** The rules select what Argo CD really selects, which is not always what a step seems to say. */
 export function translateSteps(set: unknown): Translation {
-  const findings: Finding[] = [];
+  const findings = shapeErrors(stepsShape, set, STEPS);
   const rules = listAt(set, STEPS).flatMap((step, index) => {
     const from = [...STEPS, index];
     const warn: Warn = (code, path, message) => {

@@ -86,6 +86,19 @@ describe('RollingSync', () => {
     expect(convert(input)).toMatchObject({ text: input, codes: ['idle-strategy'] });
   });
 
+  test.each([
+    [{ matchLabels: { env: 'dev' } }, 'steps[0] has the unknown field "matchLabels"'],
+    [{ matchExpressions: expression('env', 'In', 'dev') }, 'steps[0].matchExpressions must be a list'],
+    [{ matchExpressions: [{ key: 'env', operator: 'NotIn', values: 'prod' }] }, 'values must be a list'],
+    [{ maxUpdate: { '{ .Values.share }': null } }, 'maxUpdate must be one value'],
+    [null, 'steps[0] must be a mapping'],
+  ])('the step %j is refused, not read as one that takes everything', (malformed, cause) => {
+    expect(convert(rolling([malformed]))).toMatchObject({
+      text: undefined,
+      diagnostics: [{ severity: 'error', message: expect.stringContaining(cause) }],
+    });
+  });
+
   test('what it did not prune is not pruned afterwards', () => {
     const result = convert(rolling(undefined, { syncPolicy: { automated: { enabled: false, prune: true } } }));
     expect(result).toMatchObject({ policy: 'unmatched: never\nprune: false\n', codes: ['prune-off'] });
@@ -262,6 +275,10 @@ describe('ProgressiveSync', () => {
     ['Add the file that holds it', [progressiveSync()]],
     ['of its namespace', [applicationSet({ metadata: { namespace: 'a' } }), progressiveSync({}, { namespace: 'b' })]],
     ['names no ApplicationSet', [applicationSet(), progressiveSync({ appSetRef: undefined })]],
+    [
+      'unknown field "matchLabel"',
+      [applicationSet(), progressiveSync({ stages: [stage('a', { matchLabel: {} }, 1, 1)] })],
+    ],
     ['has no stages', [applicationSet(), progressiveSync({ stages: [] })]],
     ['maxTargets', [applicationSet(), progressiveSync({ stages: [stage('none', {}, 0, 1)] })]],
     ['Both RollingSync and ProgressiveSync', [rolling(), progressiveSync()]],
@@ -310,6 +327,12 @@ describe('the change-over', () => {
       codes: [],
     });
     expect(convert(first.replace('weight: 2', 'weight: -2')).codes).toEqual(['annotations-kept']);
+  });
+
+  test('own annotations that would prune where the ProgressiveSync did not get a warning', () => {
+    const first = convert(yaml(applicationSet({ syncPolicy }), progressiveSync()), true).text;
+    expect(convert(first).codes).not.toContain('annotations-kept');
+    expect(convert(first.replace('      prune: false\n', '')).codes).toContain('annotations-kept');
   });
 
   test('a policy without rules gets the rules, and keeps what it says', () => {

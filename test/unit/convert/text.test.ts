@@ -192,9 +192,9 @@ describe('anchors', () => {
     ],
     ['an anchor in the strategy', '', '  template: {metadata: {labels: {kind: *kind}}}\n'],
   ])('%s: it is refused, and nothing is printed', (_, annotations, template) => {
-    const { text, diagnostics } = convert(
-      `${HEAD}${annotations}spec:\n${ONE_STEP.replace('RollingSync', '&kind $&')}${template}`,
-    );
+    const other = (name) => yaml(rolling(undefined, { metadata: { name } }));
+    const entangled = `${HEAD}${annotations}spec:\n${ONE_STEP.replace('RollingSync', '&kind $&')}${template}`;
+    const { text, diagnostics } = convert([other('a'), other('b'), entangled, other('c')].join('---\n'));
     expect(text).toBeUndefined();
     expect(diagnostics).toMatchObject([{ severity: 'error', set: 'shop', message: expect.stringContaining('anchor') }]);
   });
