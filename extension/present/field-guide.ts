@@ -26,5 +26,7 @@ export const FIELD_GUIDE: Record<'rule' | 'either' | 'policy', [example: string,
     ['defer: {clusters: {selector: drained}}', 'Set aside what matches, until it no longer does.'],
     ['selfHeal: true', 'Repair drift from what was last released.'],
     ['notify: [chat]', 'Endpoints to tell how a rollout goes.'],
+    ['group: {name: platform, sets: 3}', 'Roll out as one with the other sets of this group.'],
+    ['dependsOn: [database]', 'Sets that must have rolled out first.'],
   ],
 };

@@ -12,11 +12,14 @@ spec:
       storage: true
       additionalPrinterColumns:
         - { name: Paused, type: boolean, jsonPath: .spec.paused }
+        - { name: Group, type: string, jsonPath: .status.group }
         - { name: Latest, type: string, jsonPath: .status.latestRollout }
         - { name: Age, type: date, jsonPath: .metadata.creationTimestamp }
       schema:
         openAPIV3Schema:
-          description: Owns the rollouts of the ApplicationSet of the same name, and outlives that set by a day.
+          description: >-
+            Owns the rollouts of the ApplicationSet of the same name, or as NAME.group those of a group of sets. It
+            outlives its last set by a day.
           type: object
           properties:
             spec:
@@ -39,6 +42,17 @@ spec:
                   description: When the set was found to be gone.
                   type: string
                   format: date-time
+                group:
+                  description: The group whose WaveScope owns this set's rollouts.
+                  type: string
+                inherits:
+                  description: After a move between scopes, the WaveRollout that last had this set's Applications.
+                  type: object
+                  required: [rollout, uid]
+                  properties:
+                    rollout: { type: string }
+                    uid: { type: string }
+                    over: { type: string }
                 actions:
                   description: The newest pauses, resumptions, holds and releases, oldest first.
                   type: array

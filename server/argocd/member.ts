@@ -1,3 +1,4 @@
+import { childrenOf, type Child } from './children';
 import { excerpt, summarise, type Resources } from './excerpt';
 import { fingerprint, normalise } from './fingerprint';
 import { identityOf, type Identity } from './identity';
@@ -37,6 +38,7 @@ export interface Member extends Identity {
   isDeployedByUs: boolean;
   /** What `status.history` still holds. A rollback finds older sources only here. */
   history: PastSync[];
+  children?: Child[];
 }
 
 /** Argo CD's last comparison of the live resources with the head of each stream. */
@@ -94,6 +96,7 @@ export function trimApplication(application: Application): Member {
     deployed: last && { id: status?.history?.at(-1)?.id ?? 0, revisions: last.revisions, sources: last.sources },
     isDeployedByUs: status?.history?.at(-1)?.initiatedBy?.username === INITIATOR,
     history,
+    children: childrenOf(application),
   };
 }
 

@@ -15,6 +15,8 @@ export interface AppSet extends Identity {
   conversion?: Conversion;
   /** The refresh annotation is waiting for the ApplicationSet controller. */
   refreshing: boolean;
+  /** The ApplicationSet controller has reported on it at least once. */
+  reported: boolean;
   /** Why its Applications could not all be generated. */
   error?: string;
 }
@@ -31,6 +33,7 @@ export function trimApplicationSet(set: ApplicationSet): AppSet {
     rollingSync: set.spec?.strategy?.type === 'RollingSync',
     conversion: convertSteps(set),
     refreshing: SET_REFRESH in annotations,
+    reported: Boolean(set.status?.conditions?.length),
     error: failure && excerpt(failure.message || 'no cause was given'),
   };
 }

@@ -11,6 +11,8 @@ export interface Diagnostic {
   annotation?: string;
   line?: number;
   column?: number;
+  /** In a group, the set whose annotations it is about. */
+  set?: string;
   /** The Applications that the message names. */
   applications?: string[];
 }
@@ -92,6 +94,10 @@ export interface Policy extends WaveOptions {
   defer?: Selection;
   /** Names of endpoints. */
   notify?: string[];
+  /** `sets` is how many its first rollout waits for. */
+  group?: { name: string; sets?: number };
+  /** Names of sets. */
+  dependsOn?: string[];
 }
 
 export interface Config {
@@ -104,4 +110,6 @@ export interface ParsedConfig {
   managed: boolean;
   config?: Config;
   diagnostics: Diagnostic[];
+  /** The group that it names, even if something else is wrong, and the policy's fields that it gives itself. */
+  grouping?: { name: string; stated: string[] };
 }

@@ -10,6 +10,11 @@ export function diagnosticAt(place: Place, severity: Diagnostic['severity'], cod
   return { severity, code, message, ...place };
 }
 
+/** In a group, a diagnostic must say whose annotations it is about. */
+export function inSet(set: string, diagnostic: Diagnostic): Diagnostic {
+  return { ...diagnostic, set, message: `In ${set}: ${diagnostic.message}` };
+}
+
 /** Describes the first few findings and counts the rest, so that neither the list nor the work to make it can grow. */
 export function describeSome<Finding>(
   findings: readonly Finding[],

@@ -3,6 +3,7 @@ import type { Diagnostic, ParsedConfig, Policy, Rule } from './config';
 import { describeSome, diagnosticAt } from './diagnostics';
 import { descend, isMapping, readAnnotation, type Written } from './document';
 import { expandedLength } from './pattern';
+import { groupName } from './relations';
 import { AFFINITY_WRAPPER, policySchema, ruleSchema, wrapperSchema } from './schema';
 import { validate, type Fault } from './validate';
 
@@ -11,7 +12,7 @@ const MOST_PATTERN_TEXT = 100_000;
 const DEFAULT_POLICY = policySchema.parse({});
 
 /** One annotation. With neither a value nor faults, it says nothing. */
-interface Reading<Value> {
+interface Reading<Value> extends Pick<ParsedConfig, 'grouping'> {
   value?: Value;
   faults: Fault[];
 }
@@ -19,14 +20,13 @@ interface Reading<Value> {
 /** Never throws. Annotations that cannot be read still mark the set as managed, so that their errors are shown. */
 export function parseConfig(annotations: { syncset?: string; policy?: string }): ParsedConfig {
   const rules = read(SYNCSET_ANNOTATION, annotations.syncset, readRules);
-  const policy = read<Policy>(POLICY_ANNOTATION, annotations.policy, (written) =>
-    validate(policySchema, written, 'the policy'),
-  );
+  const policy = read(POLICY_ANNOTATION, annotations.policy, readPolicy);
+  const grouped = policy.grouping && { grouping: policy.grouping };
   const diagnostics = [rules, policy].flatMap(({ faults }) => describeSome(faults, (describe) => describe()));
-  if (diagnostics.length > 0) return { managed: true, diagnostics };
+  if (diagnostics.length > 0) return { managed: true, diagnostics, ...grouped };
   if (!rules.value && !policy.value) return { managed: false, diagnostics };
   const config = { rules: rules.value ?? [], policy: policy.value ?? { ...DEFAULT_POLICY } };
-  return { managed: true, config, diagnostics };
+  return { managed: true, config, diagnostics, ...grouped };
 }
 
 function read<Value>(
@@ -45,6 +45,16 @@ function refused(error: Diagnostic): Reading<never> {
 
 function isBlank({ value, children }: Written): boolean {
   return typeof value !== 'string' && children.size === 0;
+}
+
+/** A slip in another field must not take the set out of its group, which would then go ahead without it. */
+function readPolicy(root: Written): Reading<Policy> {
+  const reading = validate(policySchema, root, 'the policy');
+  const group = root.children.get('group');
+  const { data: name } = groupName.safeParse((group?.children.get('name') ?? group)?.value);
+  return name === undefined
+    ? reading
+    : { ...reading, grouping: { name, stated: [...root.children.keys()].map(String) } };
 }
 
 function readRules(root: Written): Reading<Rule[]> {

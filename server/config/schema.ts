@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { checks, endpointNames } from './check';
 import type { Policy, Selection } from './config';
+import { dependsOn, group } from './relations';
 import { clusters, labelKey, matchExpressions, selector } from './selector';
 import { amount, amountOrZero, duration, durationOrZero, expecting, flag, integer, mapping, oneOf } from './values';
 import { parseInteger, pattern, refuse, scalar, waveName } from './values';
@@ -66,6 +67,8 @@ export const policySchema: z.ZodType<Policy> = mapping(
     onNewChange: oneOf(['finish', 'restart']).default('finish'),
     defer: defer.optional(),
     notify: endpointNames.optional(),
+    group: group.optional(),
+    dependsOn: dependsOn.optional(),
     ...waveOptions,
   },
   'a mapping such as {unmatched: never}',

@@ -104,9 +104,6 @@ export const pattern = scalar('one pattern, such as .*-dev or a|b (in quotes if 
   })
   .meta({ description: 'an RE2 pattern for the whole name', maxLength: LONGEST_PATTERN });
 
-/** Fields that the configuration will have one day. Until then they are refused, for none may be ignored. */
-const NOT_SUPPORTED = new Set(['dependsOn', 'group']);
-
 /** Where a field belongs, for one that turns up elsewhere. */
 const HOMES: [fields: string[], home: string][] = [
   [['matchLabels', 'matchExpressions'], 'under "selector"'],
@@ -121,9 +118,10 @@ const HOMES: [fields: string[], home: string][] = [
     'directly in a rule or in the policy',
   ],
   [
-    ['mode', 'unmatched', 'prune', 'selfHeal', 'onFailure', 'onNewChange', 'defer', 'notify'],
+    ['mode', 'unmatched', 'prune', 'selfHeal', 'onFailure', 'onNewChange', 'defer', 'notify', 'group', 'dependsOn'],
     'in the annotation argocd-waves.io/policy',
   ],
+  [['sets'], 'under "group" in the policy, as in group: {name: platform, sets: 3}'],
   [
     ['webhook', 'prometheus', 'query', 'min', 'max', 'interval', 'failureLimit'],
     'in a check under "before" or "after"',
@@ -136,7 +134,6 @@ export function unknownField(field: string, known: readonly string[]): string {
   const home = HOMES.find(([fields]) => fields.includes(field))?.[1];
   const meant = nearest(field, known);
   const cause = `unknown field ${quoted(field)}.`;
-  if (NOT_SUPPORTED.has(field)) return `${cause} This version does not support it: remove it.`;
   if (home) return `${cause} It belongs ${home}.`;
   if (meant) return `${cause} Did you mean "${meant}"?`;
   const guess = nearest(field.slice(0, 100), known, Infinity) ?? '';

@@ -18,6 +18,9 @@ import { ScopeState, type Surroundings } from './scope-state';
 import { ScopeWorker } from './scope-worker';
 import { Tenure } from './tenure';
 
+/** Only another writer can make a command's write outdated, so this is seldom reached. */
+const COMMAND_TRIES = 5;
+
 export interface ControllerOptions {
   cluster: Cluster;
   clock: Clock;
@@ -88,16 +91,36 @@ export function startController(options: ControllerOptions): Controller {
     },
     isFollowing: () => tenure.isFollowing(),
     onMilestone,
+    peer({ namespace }, name) {
+      const { state } = workers.get(keyOf({ namespace, name })) ?? {};
+      return state?.isLoaded() ? state : undefined;
+    },
   };
 
   const wake = (inventory: Inventory, scope: string): void => {
     const key = keyOf({ namespace: inventory.namespace, name: scope });
     const worker =
       workers.get(key) ??
-      new ScopeWorker(new ScopeState(surroundings, inventory, scope), clock, isReady, () => retire(key));
+      new ScopeWorker(
+        new ScopeState(surroundings, inventory, scope),
+        clock,
+        isReady,
+        () => retire(key),
+        () => wakeDependants(inventory, scope),
+      );
     workers.set(key, worker);
     worker.loop.wake();
+    wakeDependants(inventory, scope);
   };
+  const wakeDependants = ({ namespace, roster }: Inventory, scope: string): void => {
+    if (!isReady()) return;
+    for (const name of roster.dependantsOf(scope)) {
+      const worker = workers.get(keyOf({ namespace, name }));
+      if (worker?.isPreparing()) worker.loop.wake();
+    }
+  };
+  const workerOf = ({ namespace, name }: Ref): ScopeWorker | undefined =>
+    workers.get(keyOf({ namespace, name: inventories.get(namespace)?.roster.scopeOf(name) ?? name }));
   const retire = (key: string): void => {
     void workers.get(key)?.loop.stop();
     workers.delete(key);
@@ -138,15 +161,19 @@ export function startController(options: ControllerOptions): Controller {
     isReady,
     isLeading: () => surroundings.authority() !== undefined,
     onElected: () => tenure.loop.wake(),
-    standings: () => [...workers.values()].flatMap((worker) => worker.standing() ?? []),
-    view: (set) => workers.get(keyOf(set))?.view(),
-    history: (set) => workers.get(keyOf(set))?.history(),
+    standings: () => [...workers.values()].flatMap((worker) => worker.standings()),
+    view: (set) => workerOf(set)?.view(set.name),
+    history: (set) => workerOf(set)?.history(),
     members: ({ namespace, name }) => [...(inventories.get(namespace)?.holdingsOf(name).members.values() ?? [])],
     setting,
     async command(set, order) {
-      const worker = workers.get(keyOf(set));
-      if (!worker) throw new CommandRefused('not-applicable', `There is no ApplicationSet ${keyOf(set)}.`);
-      return worker.command(order);
+      for (let tries = 0; tries < COMMAND_TRIES; tries++) {
+        const worker = workerOf(set);
+        if (!worker) throw new CommandRefused('not-applicable', `There is no ApplicationSet ${keyOf(set)}.`);
+        const result = await worker.command(set.name, order);
+        if (result) return result;
+      }
+      throw new Error(`others keep writing to the scope of ${set.name}`);
     },
     async stop() {
       watchingSince = undefined;

@@ -51,6 +51,7 @@ async function perform(inventory: Inventory, action: Action, stillWanted: () => 
       return true;
     case 'listMembers':
       await applications.list();
+      await pLimit(REQUESTS_AT_ONCE).map(action.sets, (name) => sets.read(name));
       return true;
     case 'terminate':
       await applications.patch(action.member.name, {

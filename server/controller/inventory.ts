@@ -4,41 +4,49 @@ import { trimApplicationSet, type AppSet } from '../argocd/set';
 import type { Cluster } from '../cluster/cluster';
 import { trimRollout, trimScope, type Scope, type StoredRollout } from '../store/trim';
 import { Mirror } from './mirror';
+import { Roster } from './roster';
 
-/** What belongs to one scope. */
+/** One set's Applications. */
 export interface Holdings {
   /** By UID, without those that are being deleted. */
   members: Map<string, Member>;
   /** Replaced whenever the members change in a way that bears on the plan. */
   shape: object;
-  /** By name. */
-  rollouts: Map<string, StoredRollout>;
 }
 
-const NOTHING: Holdings = { members: new Map(), shape: {}, rollouts: new Map() };
+const NOTHING: Holdings = { members: new Map(), shape: {} };
 
-/** All that is watched in one namespace, sorted by scope. Today a scope is one set, and has its name. */
+/** All that is watched in one namespace, sorted by set and by scope. */
 export class Inventory {
   readonly applications: Mirror<'Application', Member>;
   readonly sets: Mirror<'ApplicationSet', AppSet>;
   readonly scopes: Mirror<'WaveScope', Scope>;
   readonly rollouts: Mirror<'WaveRollout', StoredRollout>;
+  readonly roster = new Roster();
   private readonly holdings = new Map<string, Holdings>();
+  private readonly rolloutsByScope = new Map<string, Map<string, StoredRollout>>();
+  private readonly parents = new Map<string, Member>();
 
   constructor(
     cluster: Cluster,
     readonly namespace: string,
     private readonly onChange: (scope: string) => void,
   ) {
-    const byName = (before?: { name: string }, after = before): void => after && onChange(after.name);
-    this.sets = new Mirror(cluster, 'ApplicationSet', namespace, trimApplicationSet, byName);
-    this.scopes = new Mirror(cluster, 'WaveScope', namespace, trimScope, byName);
-    this.applications = new Mirror(cluster, 'Application', namespace, trimApplication, (before, after) =>
-      this.sortMember(before, after),
-    );
+    const enrol = (before?: { name: string }, after = before): void => {
+      if (!after) return;
+      const { name } = after;
+      const scopes = this.roster.update(name, this.sets.cache.get(name), this.scopes.cache.get(name));
+      for (const scope of new Set(scopes)) onChange(scope);
+    };
+    this.sets = new Mirror(cluster, 'ApplicationSet', namespace, trimApplicationSet, enrol);
+    this.scopes = new Mirror(cluster, 'WaveScope', namespace, trimScope, enrol);
+    this.applications = new Mirror(cluster, 'Application', namespace, trimApplication, (before, after) => {
+      this.sortMember(before, after);
+      this.sortParent(before, after);
+    });
     this.rollouts = new Mirror(cluster, 'WaveRollout', namespace, trimRollout, (before, after) => {
-      if (before) this.change(before.object.spec.scope, ({ rollouts }) => rollouts.delete(before.name));
-      if (after) this.change(after.object.spec.scope, ({ rollouts }) => rollouts.set(after.name, after));
+      if (before) this.changeRollouts(before.object.spec.scope, (rollouts) => rollouts.delete(before.name));
+      if (after) this.changeRollouts(after.object.spec.scope, (rollouts) => rollouts.set(after.name, after));
     });
   }
 
@@ -48,31 +56,68 @@ export class Inventory {
     await this.applications.list();
   }
 
-  holdingsOf(scope: string): Readonly<Holdings> {
-    return this.holdings.get(scope) ?? NOTHING;
+  holdingsOf(set: string): Readonly<Holdings> {
+    return this.holdings.get(set) ?? NOTHING;
+  }
+
+  /** Newest first. */
+  rolloutsOf(scope: string): StoredRollout[] {
+    const rollouts = [...(this.rolloutsByScope.get(scope)?.values() ?? [])];
+    return rollouts.sort((a, b) => b.object.spec.number - a.object.spec.number);
+  }
+
+  /** The scope's WaveScope, and then in a group those of its sets. */
+  scopeObjectsOf(scope: string): Scope[] {
+    const { sets, moves } = this.roster.lineupOf(scope);
+    return [...new Set([scope, ...sets, ...moves.leaving])].flatMap((name) => this.scopes.cache.get(name) ?? []);
+  }
+
+  /** Whether a set that has moved still needs this rollout. */
+  isInherited({ uid }: StoredRollout): boolean {
+    return this.scopes.cache.all().some(({ inherits }) => inherits?.uid === uid);
+  }
+
+  parentOf(set: string): Member | undefined {
+    return this.parents.get(set);
   }
 
   private sortMember(before: Member | undefined, after: Member | undefined): void {
     const staysPut = isDeepStrictEqual(placeOf(before), placeOf(after));
     if (before?.set !== undefined && !staysPut) {
-      this.change(before.set, (holdings) => {
+      this.changeMembers(before.set, (holdings) => {
         holdings.members.delete(before.uid);
         holdings.shape = {};
       });
     }
     if (after?.set !== undefined && !after.deleting) {
-      this.change(after.set, (holdings) => {
+      this.changeMembers(after.set, (holdings) => {
         holdings.members.set(after.uid, after);
         if (!staysPut) holdings.shape = {};
       });
     }
   }
 
-  private change(scope: string, edit: (holdings: Holdings) => unknown): void {
-    const holdings = this.holdings.get(scope) ?? { members: new Map(), shape: {}, rollouts: new Map() };
+  private sortParent(before: Member | undefined, after: Member | undefined): void {
+    if (!before?.children && !after?.children) return;
+    const [were, are] = [before?.children ?? [], after?.children ?? []];
+    for (const { name } of were) if (this.parents.get(name) === before) this.parents.delete(name);
+    for (const { name } of are) if (after && !after.deleting) this.parents.set(name, after);
+    for (const scope of new Set([...were, ...are].map(({ name }) => this.roster.scopeOf(name)))) this.onChange(scope);
+  }
+
+  private changeMembers(set: string, edit: (holdings: Holdings) => unknown): void {
+    const holdings = this.holdings.get(set) ?? { members: new Map(), shape: {} };
     edit(holdings);
-    if (holdings.members.size + holdings.rollouts.size > 0) this.holdings.set(scope, holdings);
-    else this.holdings.delete(scope);
+    if (holdings.members.size > 0) this.holdings.set(set, holdings);
+    else this.holdings.delete(set);
+    this.onChange(this.roster.scopeOf(set));
+  }
+
+  private changeRollouts(scope: string, edit: (rollouts: Map<string, StoredRollout>) => unknown): void {
+    const rollouts = this.rolloutsByScope.get(scope) ?? new Map<string, StoredRollout>();
+    edit(rollouts);
+    if (rollouts.size > 0) this.rolloutsByScope.set(scope, rollouts);
+    else this.rolloutsByScope.delete(scope);
     this.onChange(scope);
   }
 }

@@ -1,9 +1,10 @@
 import pLimit from 'p-limit';
 import { fingerprint } from '../argocd/fingerprint';
 import { ClusterError, isOutdated, type Cluster } from '../cluster/cluster';
+import { setsIn } from '../rollout/inheritance';
 import { hasEnded, isFrozen, type FrozenPlan, type FrozenRollout, type Rollout } from '../rollout/record';
 import { messageOf } from '../runtime/logger';
-import { FORMAT, ROLLOUT_LABEL, type PlanChunk } from '../store/objects';
+import { FORMAT, ROLLOUT_LABEL, type Inheritance, type PlanChunk } from '../store/objects';
 import { chunkNames, decodePlan, encodePlan, type PlanPointer } from '../store/plan-chunks';
 import { decodeRollout, encodeStatus, newRolloutObject } from '../store/rollout-object';
 import type { StoredRollout } from '../store/trim';
@@ -15,6 +16,9 @@ const CHUNKS_AT_ONCE = 4;
 export interface Records {
   latest?: Rollout;
   basis?: FrozenRollout;
+  inherited: ReadonlyMap<string, FrozenRollout>;
+  /** The sets whose inherited rollout has yet to be loaded. */
+  unread: string[];
 }
 
 interface Opened {
@@ -26,6 +30,8 @@ interface Opened {
 export class Ledger {
   private latest?: Opened;
   private basis?: Opened;
+  /** By UID. Undefined for one that no longer exists. */
+  private inherited = new Map<string, Opened | undefined>();
 
   constructor(
     private readonly cluster: Cluster,
@@ -36,7 +42,32 @@ export class Ledger {
   /** As of the last `load` or `save`. */
   get records(): Records {
     const basis = this.basis?.rollout;
-    return { latest: this.latest?.rollout, basis: isFrozen(basis) ? basis : undefined };
+    const inherited = new Map<string, FrozenRollout>();
+    const unread: string[] = [];
+    for (const [set, { uid }] of this.inheritances()) {
+      const rollout = this.inherited.get(uid)?.rollout;
+      if (isFrozen(rollout)) inherited.set(set, rollout);
+      else if (!this.inherited.has(uid)) unread.push(set);
+    }
+    return { latest: this.latest?.rollout, basis: isFrozen(basis) ? basis : undefined, inherited, unread };
+  }
+
+  /** Changes whenever `records` does. */
+  get version(): string {
+    return [this.latest?.stored.resourceVersion, this.basis?.stored.uid, ...this.inherited.keys()].join();
+  }
+
+  /** By set: those that no plan of this scope has taken over yet. */
+  inheritances(): Map<string, Inheritance> {
+    const { roster, scopes } = this.inventory;
+    const { sets, moves } = roster.lineupOf(this.scope);
+    const basis = this.basis?.rollout;
+    const pending = [...sets, ...moves.leaving].flatMap((set) => {
+      const { inherits } = scopes.cache.get(set) ?? {};
+      const isTakenOver = isFrozen(basis) && basis.uid !== inherits?.over && setsIn(basis, this.scope).includes(set);
+      return inherits && !isTakenOver ? [[set, inherits] as const] : [];
+    });
+    return new Map(pending);
   }
 
   /**
@@ -48,9 +79,25 @@ export class Ledger {
     const newestFrozen = all.find(({ object }) => object.status.plan);
     const latest = all[0] && (await this.open(all[0], toDecide));
     this.basis = newestFrozen === all[0] ? latest : newestFrozen && (await this.open(newestFrozen, toDecide));
+    await this.loadInherited();
     const isNews = latest !== this.latest;
     this.latest = latest;
     return isNews;
+  }
+
+  /** Such a rollout has ended, and is read once. The watch may not have brought its last version. */
+  private async loadInherited(): Promise<void> {
+    const { rollouts } = this.inventory;
+    const loaded = new Map<string, Opened | undefined>();
+    for (const { rollout, uid } of this.inheritances().values()) {
+      if (loaded.has(uid)) continue;
+      const isKnown = this.inherited.has(uid);
+      if (!isKnown) await rollouts.read(rollout);
+      const stored = rollouts.cache.get(rollout);
+      if (stored?.uid !== uid) loaded.set(uid, undefined);
+      else loaded.set(uid, this.inherited.get(uid) ?? (await this.open(stored, false)));
+    }
+    this.inherited = loaded;
   }
 
   /** False if the stored rollout had changed meanwhile, in which case nothing was written. */
@@ -72,10 +119,12 @@ export class Ledger {
     }
   }
 
-  /** Keeps the newest rollouts, and the one that is the scope's memory however old it is. */
+  /** Keeps the newest rollouts, and those that are a set's memory however old they are. */
   async trim(): Promise<void> {
     const old = this.newestFirst().slice(KEPT_ROLLOUTS);
-    for (const stored of old) if (stored.uid !== this.basis?.stored.uid) await this.erase(stored);
+    for (const stored of old) {
+      if (stored.uid !== this.basis?.stored.uid && !this.inventory.isInherited(stored)) await this.erase(stored);
+    }
   }
 
   async eraseAll(): Promise<void> {
@@ -83,8 +132,7 @@ export class Ledger {
   }
 
   newestFirst(): StoredRollout[] {
-    const { rollouts } = this.inventory.holdingsOf(this.scope);
-    return [...rollouts.values()].sort((a, b) => b.object.spec.number - a.object.spec.number);
+    return this.inventory.rolloutsOf(this.scope);
   }
 
   private create(rollout: Rollout): Promise<StoredRollout> {

@@ -6,7 +6,7 @@ import { milestoneOf } from '../view/milestones';
 import { viewOf } from '../view/set-view';
 import type { SetView } from '../view/view';
 import { carryOut } from './effects';
-import { amendScope, ensureScope } from './scope-object';
+import { amendScope, ensureScope, missingScopes } from './scope-object';
 import type { ScopeState } from './scope-state';
 
 export interface Order {
@@ -19,6 +19,7 @@ export interface Order {
 /** Decides a command on fresh objects and stores the outcome. Undefined if it must be decided again. */
 export async function tryOrder(
   state: ScopeState,
+  set: string,
   { command, by, authorize }: Order,
 ): Promise<CommandResult | undefined> {
   const { inventory, name } = state;
@@ -34,8 +35,10 @@ export async function tryOrder(
   );
   if (!state.mayDecide()) throw new Error('a watch of the cluster is down, or this replica no longer leads');
 
+  if (inventory.roster.scopeOf(set) !== name) return undefined;
+
   const situation = state.survey();
-  const view = viewOf(situation, state.report);
+  const view = viewOf(situation, set, state.report);
   if (!view) throw new CommandRefused('not-applicable', 'The ApplicationSet was deleted.');
   const {
     result,
@@ -44,7 +47,7 @@ export async function tryOrder(
     actions = [],
     pinAfresh,
   } = decide(situation, state.scratch, meant, { by, ...authorize(view) });
-  if (result.changed && !inventory.scopes.cache.get(name)) {
+  if (result.changed && missingScopes(inventory, name).length > 0) {
     await ensureScope(inventory, name);
     return undefined;
   }

@@ -7,7 +7,7 @@ import type { Receipt } from '../rollout/actions';
 import { hasEnded, type Rollout } from '../rollout/record';
 import type { Report } from '../rollout/run';
 import { emptyScratch } from '../rollout/scratch';
-import type { Situation } from '../rollout/situation';
+import type { Dependency, Situation } from '../rollout/situation';
 import type { Clock } from '../runtime/clock';
 import type { Logger } from '../runtime/logger';
 import { milestonesBetween, type Milestone } from '../view/milestones';
@@ -33,6 +33,8 @@ export interface Surroundings {
   authority: () => { term: number; since: number } | undefined;
   isFollowing: () => boolean;
   onMilestone: (set: Identity, milestone: Milestone) => void;
+  /** Another scope of the namespace, once its records are loaded. */
+  peer: (inventory: Inventory, scope: string) => ScopeState | undefined;
 }
 
 /** All that this backend knows of one scope. Its passes and its commands take turns to work on it. */
@@ -45,6 +47,7 @@ export class ScopeState {
   report?: Report;
   private readonly surveyor: Surveyor;
   private term?: number;
+  private loadedIn?: { term?: number };
 
   constructor(
     private readonly surroundings: Surroundings,
@@ -63,17 +66,53 @@ export class ScopeState {
     return this.term !== undefined && this.surroundings.authority()?.term === this.term;
   }
 
-  survey(): Situation {
+  /** Whether `ledger.records` can be shown, or relied on by a scope that depends on this one. */
+  isLoaded(): boolean {
+    return this.loadedIn !== undefined && this.loadedIn.term === this.surroundings.authority()?.term;
+  }
+
+  /** Changes whenever `isLoaded` or the records do. */
+  version(): string {
+    return JSON.stringify([this.loadedIn, this.isLoaded(), this.ledger.version]);
+  }
+
+  survey(dependencies = this.dependencies()): Situation {
     const { clock, authority, setting } = this.surroundings;
     const now = clock.now();
     const watchingSince = authority()?.since ?? now;
     const { asked } = this.inquirer;
-    return this.surveyor.survey({ ...this.ledger.records, now, watchingSince, setting: setting(), asked });
+    return this.surveyor.survey({
+      ...this.ledger.records,
+      now,
+      watchingSince,
+      setting: setting(),
+      asked,
+      dependencies,
+    });
+  }
+
+  private dependencies(): Dependency[] {
+    const { inventory } = this;
+    const { roster, sets } = inventory;
+    return roster.lineupOf(this.name).links.map(({ from, to }) => ({
+      name: to,
+      namedBy: from,
+      set: sets.cache.get(to),
+      members: inventory.holdingsOf(to).members,
+      situation: this.surroundings.peer(inventory, roster.scopeOf(to))?.survey([]),
+    }));
   }
 
   /** Reads what people have said of whether we may write, however far the watches lag. */
   async readTerms(): Promise<void> {
-    await Promise.all([this.inventory.sets.read(this.name), this.inventory.scopes.read(this.name)]);
+    const { sets, scopes, roster } = this.inventory;
+    const lineup = roster.lineupOf(this.name);
+    const names = lineup.parsed.group === undefined ? [this.name] : lineup.sets;
+    const reads = [
+      ...names.map((name) => sets.read(name)),
+      ...[...new Set([this.name, ...names])].map((name) => scopes.read(name)),
+    ];
+    await Promise.all(reads);
   }
 
   async load(): Promise<void> {
@@ -86,7 +125,12 @@ export class ScopeState {
       this.report = undefined;
     }
     const before = this.ledger.records.latest;
-    if (!(await this.ledger.load(!isFollowing()))) return;
+    const isNews = await this.ledger.load(!isFollowing()).catch((error: unknown) => {
+      this.loadedIn = undefined;
+      throw error;
+    });
+    this.loadedIn = { term };
+    if (!isNews) return;
     // What we have seen may be about other pins than those that were stored.
     this.forget();
     // Within one term, news of a rollout that we knew is a write of our own whose reply was lost.
@@ -110,8 +154,11 @@ export class ScopeState {
   }
 
   tell(milestone: Milestone): void {
-    const set = this.inventory.sets.cache.get(this.name);
-    if (set) this.surroundings.onMilestone(set, milestone);
+    const { sets, roster } = this.inventory;
+    for (const name of milestone.sets ?? roster.lineupOf(this.name).sets) {
+      const set = sets.cache.get(name);
+      if (set) this.surroundings.onMilestone(set, milestone);
+    }
   }
 
   private announce(before: Rollout | undefined, after: Rollout): void {
@@ -120,7 +167,7 @@ export class ScopeState {
     const notifications = notificationsBetween(before, after, { namespace: this.inventory.namespace, name: this.name });
     if (notifications.length === 0) return;
     const { endpoints } = this.surroundings;
-    const { notify = [] } = this.survey().parsed.config?.policy ?? after.plan ?? {};
+    const { notify = [] } = this.inventory.roster.lineupOf(this.name).parsed.config?.policy ?? after.plan ?? {};
     for (const name of notify.filter((other) => endpoints?.names.has(other))) {
       for (const notification of notifications) endpoints?.tell(name, notification);
     }

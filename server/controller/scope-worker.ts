@@ -1,6 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { excerpt } from '../argocd/excerpt';
 import type { Action, Receipt } from '../rollout/actions';
+import { hasEnded, isFrozen } from '../rollout/record';
+import { freeToLeave } from '../rollout/regroup';
 import { mandateOf, type Situation } from '../rollout/situation';
 import { step } from '../rollout/step';
 import type { Clock } from '../runtime/clock';
@@ -9,32 +12,34 @@ import type { CommandResult } from '../view/commands';
 import type { HistoryView } from '../view/history';
 import { historyOf } from '../view/history-view';
 import { viewOf } from '../view/set-view';
-import { briefOf, type SetStanding } from '../view/standing';
+import { briefOf, type Brief, type SetStanding } from '../view/standing';
 import type { SetView } from '../view/view';
 import { carryOut } from './effects';
+import { handOver } from './hand-over';
 import { Loop } from './loop';
 import { tryOrder, type Order } from './order';
-import { amendScope, ensureScope, tendScope } from './scope-object';
+import { amendScope, ensureScope, missingScopes, tendScope } from './scope-object';
 import type { ScopeState } from './scope-state';
+import { termsIn, type Terms } from './surveyor';
 
-/** Only another writer can make a command's write outdated, so this is seldom reached. */
-const COMMAND_TRIES = 5;
-
-/** Drives one scope: step, store the record, carry out the actions, and again. No scope waits for another. */
+/** Drives one scope: step, store the record, carry out the actions, and again. Scopes run side by side. */
 export class ScopeWorker {
   readonly loop: Loop;
   private readonly turn = pLimit(1);
   private trouble?: string;
-  private brief?: SetStanding;
+  private brief?: Brief;
+  private published?: string;
 
   constructor(
-    private readonly state: ScopeState,
+    readonly state: ScopeState,
     private readonly clock: Clock,
     private readonly isWatching: () => boolean,
     private readonly onGone: () => void,
+    /** Its records have changed, which bears on the scopes that depend on it. */
+    private readonly onRecord: () => void,
   ) {
     const pass = async (): Promise<number> => {
-      const next = await this.turn(() => this.pass());
+      const next = await this.turn(() => this.pass()).finally(() => this.publish());
       this.trouble = undefined;
       return next;
     };
@@ -44,15 +49,23 @@ export class ScopeWorker {
     });
   }
 
-  view(): SetView | undefined {
+  view(set: string): SetView | undefined {
     const { state } = this;
-    return viewOf(state.survey(), state.mayDecide() ? state.report : undefined, this.trouble);
+    return viewOf(state.survey(), set, state.mayDecide() ? state.report : undefined, this.trouble);
   }
 
-  /** Undefined unless the set is managed. */
-  standing(): SetStanding | undefined {
+  /** One for each of its sets, if they are managed. */
+  standings(): SetStanding[] {
     const findings = { report: this.state.report, isTroubled: this.trouble !== undefined };
-    return (this.brief = briefOf(this.state.survey(), findings, this.brief));
+    const situation = this.state.survey([]);
+    const brief = (this.brief = briefOf(situation, findings, this.brief));
+    return brief ? situation.sets.map(({ namespace, name }) => ({ namespace, name, ...brief })) : [];
+  }
+
+  /** Only a rollout that is being prepared looks at the sets that it depends on. */
+  isPreparing(): boolean {
+    const { latest } = this.state.ledger.records;
+    return latest !== undefined && !hasEnded(latest) && !isFrozen(latest);
   }
 
   history(): HistoryView {
@@ -61,17 +74,15 @@ export class ScopeWorker {
     return historyOf(rollouts, inventory.scopes.cache.get(name)?.deeds ?? []);
   }
 
-  /** Resolves once the command is stored, so an acknowledged one outlasts a crash. */
-  async command(order: Order): Promise<CommandResult> {
-    try {
-      for (let tries = 0; tries < COMMAND_TRIES; tries++) {
-        const result = await this.turn(() => tryOrder(this.state, order));
-        if (result) return result;
-      }
-      throw new Error(`others keep writing to the scope ${this.state.name}`);
-    } finally {
-      this.loop.wake();
-    }
+  /** Resolves once the command is stored, so an acknowledged one outlasts a crash. Undefined if it is to be tried again. */
+  command(set: string, order: Order): Promise<CommandResult | undefined> {
+    return this.turn(() => tryOrder(this.state, set, order)).finally(() => this.loop.wake());
+  }
+
+  private publish(): void {
+    const version = this.state.version();
+    if (version !== this.published) this.onRecord();
+    this.published = version;
   }
 
   private async pass(): Promise<number> {
@@ -81,10 +92,7 @@ export class ScopeWorker {
     if (!state.mayDecide()) return this.retireIfGone();
 
     const situation = state.survey();
-    if (mandateOf(situation).is === 'given' && !state.inventory.scopes.cache.get(state.name)) {
-      await ensureScope(state.inventory, state.name);
-      return situation.now;
-    }
+    if (await this.arrange(situation)) return situation.now;
     state.journal.diagnostics(situation);
     const { rollout, actions, inquiries, pause, wakeAt, scratch, report } = step(
       situation,
@@ -96,7 +104,7 @@ export class ScopeWorker {
     if (rollout && !(await state.save(rollout))) return situation.now;
     if (pause) {
       await ensureScope(state.inventory, state.name);
-      if (!(await amendScope(state.inventory, state.name, { paused: true }))) await state.readTerms();
+      await amendScope(state.inventory, state.name, { paused: true });
       return situation.now;
     }
     state.report = report;
@@ -109,17 +117,36 @@ export class ScopeWorker {
     return Math.min(wakeAt, await this.tidy());
   }
 
+  /** Creates the WaveScopes that are missing, or hands a set over. True if it wrote. */
+  private async arrange(situation: Situation): Promise<boolean> {
+    const { inventory, ledger, name } = this.state;
+    const { is } = mandateOf(situation);
+    const needsScopes = is === 'given' || (is === 'invalid' && inventory.scopes.cache.get(name) !== undefined);
+    if (needsScopes && missingScopes(inventory, name).length > 0) {
+      await ensureScope(inventory, name);
+      return true;
+    }
+    const [leaver] = freeToLeave(situation);
+    if (leaver === undefined) return false;
+    // A pause by kubectl, on the group, may be newer than the watch.
+    await inventory.scopes.read(name);
+    const present = this.state.survey([]);
+    if (this.state.mayDecide() && freeToLeave(present).includes(leaver))
+      await handOver(inventory, ledger, present, leaver);
+    return true;
+  }
+
   private async act(situation: Situation, actions: readonly Action[]): Promise<Receipt[]> {
     const { state } = this;
     const { inventory, name } = state;
     // A pause, a hold or the end of our mandate must stop a sync at once.
     if (actions.some(({ type }) => type === 'operate' || type === 'terminate')) await state.readTerms();
-    const decidedOn = termsOf(situation.set, situation);
+    const decidedOn = termsOf(situation);
     // A person who waits, perhaps to pause, goes first. The next step asks again for what is left.
     const stillWanted = (): boolean =>
       state.mayDecide() &&
       this.turn.pendingCount === 0 &&
-      termsOf(inventory.sets.cache.get(name), inventory.scopes.cache.get(name)) === decidedOn;
+      isDeepStrictEqual(termsOf(termsIn(inventory, name)), decidedOn);
     return carryOut(inventory, actions, stillWanted);
   }
 
@@ -133,12 +160,19 @@ export class ScopeWorker {
 
   private retireIfGone(): number {
     const { inventory, name } = this.state;
-    if (!inventory.scopes.cache.get(name) && !inventory.sets.cache.get(name)) this.onGone();
+    const { sets, moves } = inventory.roster.lineupOf(name);
+    if (!inventory.scopes.cache.get(name) && sets.length + moves.leaving.length === 0) this.onGone();
     return Infinity;
   }
 }
 
-function termsOf(set: Situation['set'], scope: Pick<Situation, 'paused' | 'held'> | undefined): string {
-  const { paused = false, held = [] } = scope ?? {};
-  return JSON.stringify([set?.uid, set?.deleting, set?.rollingSync, set?.syncset, set?.policy, paused, [...held]]);
+function termsOf({ sets, paused, held }: Terms): unknown {
+  const ofSets = sets.map(({ uid, deleting, rollingSync, syncset, policy }) => [
+    uid,
+    deleting,
+    rollingSync,
+    syncset,
+    policy,
+  ]);
+  return [ofSets, paused, [...held]];
 }

@@ -1,21 +1,19 @@
-import type { Clusters } from '../argocd/clusters';
 import type { Member } from '../argocd/member';
-import type { AppSet, Project } from '../argocd/set';
+import type { Project } from '../argocd/set';
 import { evaluateWindows } from '../argocd/windows';
-import type { ParsedConfig } from '../config/config';
-import { parseConfig } from '../config/parse';
-import type { Plan } from '../plan/plan';
-import { planWaves } from '../plan/plan-waves';
+import type { ScopeConfig } from '../config/scope-config';
+import type { Plan, Setting } from '../plan/plan';
+import { planScope } from '../plan/plan-waves';
 import type { Situation } from '../rollout/situation';
 import type { Cache } from './cache';
-import type { Inventory } from './inventory';
+import type { Holdings, Inventory } from './inventory';
+import type { Records } from './ledger';
 
-type Given = Pick<Situation, 'latest' | 'basis' | 'now' | 'watchingSince' | 'setting' | 'asked'>;
+type Given = Records & Pick<Situation, 'now' | 'watchingSince' | 'setting' | 'asked' | 'dependencies'>;
 
-/** Puts one scope's situation together from the caches. It parses and plans again only when their inputs change. */
+/** Puts one scope's situation together from the caches. It plans again only when the plan's inputs change. */
 export class Surveyor {
-  private parsing?: { syncset?: string; policy?: string; parsed: ParsedConfig };
-  private planning?: { parsed: ParsedConfig; shape: object; clusters?: Clusters; plan?: Plan };
+  private planning?: { inputs: unknown[]; plan?: Plan };
 
   constructor(
     private readonly inventory: Inventory,
@@ -23,37 +21,37 @@ export class Surveyor {
     private readonly scope: string,
   ) {}
 
-  survey(given: Given): Situation {
-    const { now, setting } = given;
-    const { clusters } = setting;
+  survey({ unread, ...given }: Given): Situation {
     const { inventory, scope } = this;
-    const set = inventory.sets.cache.get(scope);
-    const { members, shape } = inventory.holdingsOf(scope);
-    const { paused = false, held = new Set<string>() } = inventory.scopes.cache.get(scope) ?? {};
-    const parsed = this.parse(set);
-    if (this.planning?.parsed !== parsed || this.planning.shape !== shape || this.planning.clusters !== clusters) {
-      const plan = parsed.config && planWaves(parsed.config, [...members.values()], setting);
-      this.planning = { parsed, shape, clusters, plan };
-    }
+    const { sets, parsed, moves } = inventory.roster.lineupOf(scope);
+    const holdings = sets.map((set) => inventory.holdingsOf(set));
+    const members = membersOf(holdings);
     return {
       ...given,
       scope,
-      paused,
-      held,
-      set,
+      ...termsIn(inventory, scope),
       parsed,
+      moves: { ...moves, joining: [...moves.joining, ...unread] },
       members,
-      plan: this.planning.plan,
-      closedWindow: this.windowsAt(now),
+      plan: this.plan(parsed, holdings, members, given.setting),
+      closedWindow: this.windowsAt(given.now),
+      parentOf: (set) => inventory.parentOf(set),
     };
   }
 
-  private parse(set: AppSet | undefined): ParsedConfig {
-    const annotations = { syncset: set?.syncset, policy: set?.policy };
-    if (!this.parsing || this.parsing.syncset !== annotations.syncset || this.parsing.policy !== annotations.policy) {
-      this.parsing = { ...annotations, parsed: parseConfig(annotations) };
+  private plan(
+    parsed: ScopeConfig,
+    holdings: readonly Holdings[],
+    members: Situation['members'],
+    setting: Setting,
+  ): Plan | undefined {
+    const configs = parsed.config?.sets.values() ?? [];
+    const inputs = [parsed.group, setting.clusters, ...configs, ...holdings.map(({ shape }) => shape)];
+    const known = this.planning?.inputs;
+    if (known?.length !== inputs.length || inputs.some((input, index) => input !== known[index])) {
+      this.planning = { inputs, plan: planScope(parsed, [...members.values()], setting) };
     }
-    return this.parsing.parsed;
+    return this.planning?.plan;
   }
 
   private windowsAt(now: number): Situation['closedWindow'] {
@@ -65,4 +63,23 @@ export class Surveyor {
       return judge(member);
     };
   }
+}
+
+/** What people have said of whether we may write. */
+export type Terms = Pick<Situation, 'sets' | 'paused' | 'pausedBy' | 'held'>;
+
+export function termsIn(inventory: Inventory, scope: string): Terms {
+  const objects = inventory.scopeObjectsOf(scope);
+  const pausedBy = objects.find(({ paused }) => paused)?.name;
+  return {
+    sets: inventory.roster.lineupOf(scope).sets.flatMap((set) => inventory.sets.cache.get(set) ?? []),
+    paused: pausedBy !== undefined,
+    pausedBy,
+    held: new Set(objects.flatMap(({ held }) => [...held])),
+  };
+}
+
+function membersOf(holdings: readonly Holdings[]): Situation['members'] {
+  const [only] = holdings;
+  return only && holdings.length === 1 ? only.members : new Map(holdings.flatMap(({ members }) => [...members]));
 }

@@ -1,75 +1,105 @@
 import { byName } from '../argocd/identity';
 import type { Member } from '../argocd/member';
 import type { Config, Diagnostic } from '../config/config';
+import { inSet } from '../config/diagnostics';
+import type { ScopeConfig } from '../config/scope-config';
 import { diagnoseCaps } from './cap-diagnostics';
-import { fillCaps, isCapped } from './caps';
 import { tooManyChecks, unknownEndpoints } from './check-errors';
 import { clustersUnavailable, unknownClusters } from './cluster-diagnostics';
-import { matchRules, nameOfRule } from './matching';
 import { autoSyncWarnings, branchWarnings } from './order-warnings';
+import { placeSet } from './place-set';
 import type { Placement, Plan, Setting } from './plan';
 import { ruleWarnings } from './rule-warnings';
-import { conflictingSettings, overruledWaitFor, settingsOf } from './settings';
-import { diagnoseUnmatched, fallbackFor, type Fallback } from './unmatched';
+import { conflictingSets, conflictingSettings, overruledWaitFor, settingsOf, wishOf, type Wish } from './settings';
+import { diagnoseUnmatched } from './unmatched';
 
 const MOST_MEMBERS = 20_000;
 const SEVERITIES: Diagnostic['severity'][] = ['error', 'warning', 'info'];
+
+/** One set's share of a plan. It has a name if it is one of a group. */
+interface Part {
+  set?: string;
+  config: Config;
+  members: readonly Member[];
+}
+
+/** The plan of a set by itself. */
+export function planWaves(config: Config, members: readonly Member[], setting: Setting = {}): Plan {
+  return planParts([{ config, members }], setting);
+}
+
+/** The plan of a set or a group, if all their annotations can be read. In a group, a member's `set` says whose rules place it. */
+export function planScope(
+  { config, group }: ScopeConfig,
+  members: readonly Member[],
+  setting: Setting = {},
+): Plan | undefined {
+  if (!config) return undefined;
+  const parts = [...config.sets].map(([set, own]): Part => {
+    if (group === undefined) return { config: own, members };
+    return { set, config: own, members: members.filter((member) => member.set === set) };
+  });
+  return planParts(parts, setting);
+}
 
 /**
  * Puts each member in a wave or leaves it out. The order in which members are given does not matter, and no error
  * depends on `prospectOf`: a plan that is valid without it is valid in every rollout.
  */
-export function planWaves(config: Config, members: readonly Member[], setting: Setting = {}): Plan {
-  const { rules, policy } = config;
+function planParts(parts: readonly Part[], setting: Setting): Plan {
   const { clusters, endpoints } = setting;
-  const errors = [...conflictingSettings(rules), ...(endpoints ? unknownEndpoints(config, endpoints) : [])];
-  const obstacles = [...tooManyMembers(members), ...(clusters ? [] : clustersUnavailable(config))];
+  const errors = inEach(parts, ({ config }) => [
+    ...conflictingSettings(config.rules),
+    ...(endpoints ? unknownEndpoints(config, endpoints) : []),
+  ]);
+  const obstacles = [
+    ...tooManyMembers(parts),
+    ...(clusters ? [] : inEach(parts, ({ config }) => clustersUnavailable(config))),
+  ];
   if (obstacles.length > 0) return emptyPlan([...obstacles, ...errors]);
 
-  const sorted = members.toSorted(byName);
-  const matches = matchRules(rules, sorted, clusters);
-  const { takers, undecided } = fillCaps(rules, matches, setting);
-  const byWeight = new Map<number, Placement[]>(rules.map(({ weight }) => [weight, []]));
-  const leftOut: Placement[] = [];
-  const leftByCaps: Placement[] = [];
-  const fallbacks: Fallback[] = [];
-  const place = ({ member, placedBy, weight }: Placement & { weight?: number }): void => {
-    const placements = weight === undefined ? leftOut : (byWeight.get(weight) ?? []);
-    placements.push({ member, placedBy });
-    if (weight !== undefined) byWeight.set(weight, placements);
-  };
-  for (const { member, rules: matching } of matches) {
-    const taker = takers.has(member) ? takers.get(member) : matching[0];
-    const last = matching.at(-1);
-    if (taker) {
-      place({ member, placedBy: nameOfRule(taker), weight: taker.weight });
-    } else if (last) {
-      const left = { member, placedBy: `over maxTargets of ${nameOfRule(last)}` };
-      leftByCaps.push(left);
-      place(left);
-    } else {
-      const fallback = fallbackFor(member, policy);
-      fallbacks.push(fallback);
-      place(fallback);
-    }
-  }
+  const placed = parts.map((part) => {
+    const members = part.members.toSorted(byName);
+    return { ...part, members, ...placeSet(part.config, members, setting) };
+  });
+  const weights = new Set(placed.flatMap(({ byWeight }) => [...byWeight.keys()]));
+  const wishesAt = (weight: number): Wish[] =>
+    placed.flatMap(({ set, config, byWeight }) => (byWeight.has(weight) ? [{ ...wishOf(weight, config), set }] : []));
+  const waves = [...weights]
+    .sort((a, b) => a - b)
+    .map((weight) => {
+      const placements = together(placed.map(({ byWeight }) => byWeight.get(weight) ?? []));
+      return { ...settingsOf(weight, placements.length, wishesAt(weight)), placements };
+    });
+  const leftOut = together(placed.map((part) => part.leftOut));
 
-  const waves = [...byWeight]
-    .sort(([a], [b]) => a - b)
-    .map(([weight, placements]) => ({ ...settingsOf(weight, placements.length, rules, policy), placements }));
-  const capped = matches.filter((match) => isCapped(match.rules[0]));
   const diagnostics = [
     ...errors,
+    ...(parts.length > 1 ? conflictingSets(waves, wishesAt) : []),
     ...tooManyChecks(waves),
     ...autoSyncWarnings(waves, leftOut),
-    ...(clusters ? unknownClusters(config, sorted, clusters) : []),
-    ...ruleWarnings(rules, matches, clusters),
-    ...diagnoseCaps(capped, waves, leftByCaps, clusters),
-    ...diagnoseUnmatched(config, fallbacks, waves),
-    ...overruledWaitFor(waves, config),
+    ...inEach(placed, ({ config, members, matches, capped, leftByCaps, fallbacks }) => [
+      ...(clusters ? unknownClusters(config, members, clusters) : []),
+      ...ruleWarnings(config.rules, matches, clusters),
+      ...diagnoseCaps(capped, waves, leftByCaps, clusters),
+      ...diagnoseUnmatched(config, fallbacks, waves),
+    ]),
+    ...overruledWaitFor(waves, wishesAt),
     ...branchWarnings(waves),
   ].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
-  return { waves, leftOut, candidates: new Set(capped.map(({ member }) => member.uid)), undecided, diagnostics };
+  const candidates = new Set(placed.flatMap(({ capped }) => capped.map(({ member }) => member.uid)));
+  return { waves, leftOut, candidates, undecided: placed.flatMap(({ undecided }) => undecided), diagnostics };
+}
+
+function inEach<Own extends Part>(parts: readonly Own[], diagnose: (part: Own) => Diagnostic[]): Diagnostic[] {
+  return parts.flatMap((part) => {
+    const { set } = part;
+    return set === undefined ? diagnose(part) : diagnose(part).map((diagnostic) => inSet(set, diagnostic));
+  });
+}
+
+function together(lists: readonly Placement[][]): Placement[] {
+  return lists.length > 1 ? lists.flat().sort((a, b) => byName(a.member, b.member)) : (lists[0] ?? []);
 }
 
 /** A plan that places nothing. */
@@ -77,9 +107,10 @@ export function emptyPlan(diagnostics: Diagnostic[]): Plan {
   return { waves: [], leftOut: [], candidates: new Set(), undecided: [], diagnostics };
 }
 
-function tooManyMembers({ length }: readonly Member[]): Diagnostic[] {
-  if (length <= MOST_MEMBERS) return [];
-  const count = length.toLocaleString('en-US');
-  const message = `There are ${count} Applications, and the limit is 20,000. Split the ApplicationSet.`;
+function tooManyMembers(parts: readonly Part[]): Diagnostic[] {
+  const count = parts.reduce((sum, { members }) => sum + members.length, 0);
+  if (count <= MOST_MEMBERS) return [];
+  const whole = parts.length > 1 ? 'group' : 'ApplicationSet';
+  const message = `There are ${count.toLocaleString('en-US')} Applications, and the limit is 20,000. Split the ${whole}.`;
   return [{ severity: 'error', code: 'too-many-applications', message }];
 }

@@ -1,12 +1,20 @@
-import type { Amount, Config, Diagnostic, Policy, Rule } from '../config/config';
+import type { Amount, Config, Diagnostic, Rule, WaveOptions } from '../config/config';
 import { describeSome, diagnosticAt, quoted } from '../config/diagnostics';
 import { formatDuration } from '../config/duration';
 import type { WaveSettings } from './plan';
 
 export const DEFAULT_TIMEOUT = 30 * 60_000;
 
+/** What one set says of one wave. */
+export interface Wish extends WaveOptions {
+  name?: string;
+  set?: string;
+}
+
+type WishesAt = (weight: number) => readonly Wish[];
+
 /** Each setting that a rule gives to its wave, spelt so that equal values read alike. */
-const SPELLINGS: Record<string, (rule: Rule) => string | undefined> = {
+const SPELLINGS: Record<string, (wish: Wish) => string | undefined> = {
   name: ({ name }) => name && quoted(name),
   maxParallel: ({ maxParallel }) => spellAmount(maxParallel),
   waitFor: ({ waitFor }) => waitFor,
@@ -26,23 +34,31 @@ function spellDuration(milliseconds: number | undefined): string | undefined {
   return milliseconds === undefined ? undefined : formatDuration(milliseconds);
 }
 
-/** The settings of the wave of this weight and size: from its rules, else the policy, else the defaults. */
-export function settingsOf(weight: number, size: number, rules: readonly Rule[], policy: Policy): WaveSettings {
-  const own = rules.filter((rule) => rule.weight === weight);
-  const given = <Key extends keyof Rule>(key: Key): Rule[Key] | undefined =>
-    own.find((rule) => rule[key] !== undefined)?.[key];
-  const bake = given('bake') ?? policy.bake ?? 0;
+/** From the set's rules of this weight, else its policy. */
+export function wishOf(weight: number, { rules, policy }: Config): Wish {
+  const wishes: Wish[] = [...rules.filter((rule) => rule.weight === weight), policy];
+  return Object.fromEntries(Object.keys(SPELLINGS).map((key) => [key, firstGiven(wishes, key as keyof Wish)]));
+}
+
+function firstGiven<Key extends keyof Wish>(wishes: readonly Wish[], key: Key): Wish[Key] | undefined {
+  return wishes.find((wish) => wish[key] !== undefined)?.[key];
+}
+
+/** The settings of the wave of this weight and size: what its sets wish for, else the defaults. */
+export function settingsOf(weight: number, size: number, wishes: readonly Wish[]): WaveSettings {
+  const given = <Key extends keyof Wish>(key: Key): Wish[Key] | undefined => firstGiven(wishes, key);
+  const bake = given('bake') ?? 0;
   return {
     name: given('name') ?? `wave ${weight}`,
     weight,
-    maxParallel: countOf(given('maxParallel') ?? policy.maxParallel ?? { percent: 100 }, size, 1),
-    waitFor: bake > 0 ? 'healthy' : (given('waitFor') ?? policy.waitFor ?? 'healthy'),
-    timeout: given('timeout') ?? policy.timeout ?? DEFAULT_TIMEOUT,
-    approval: given('approval') ?? policy.approval ?? false,
-    maxFailures: countOf(given('maxFailures') ?? policy.maxFailures ?? { count: 0 }, size, 0),
+    maxParallel: countOf(given('maxParallel') ?? { percent: 100 }, size, 1),
+    waitFor: bake > 0 ? 'healthy' : (given('waitFor') ?? 'healthy'),
+    timeout: given('timeout') ?? DEFAULT_TIMEOUT,
+    approval: given('approval') ?? false,
+    maxFailures: countOf(given('maxFailures') ?? { count: 0 }, size, 0),
     bake,
-    before: given('before') ?? policy.before ?? [],
-    after: given('after') ?? policy.after ?? [],
+    before: given('before') ?? [],
+    after: given('after') ?? [],
   };
 }
 
@@ -51,11 +67,10 @@ export function countOf(amount: Amount, size: number, least: number): number {
   return 'count' in amount ? amount.count : Math.max(least, Math.floor((amount.percent * size) / 100));
 }
 
-export function overruledWaitFor(waves: readonly WaveSettings[], { rules, policy }: Config): Diagnostic[] {
-  const own = new Map(rules.flatMap(({ weight, waitFor }) => (waitFor ? [[weight, waitFor]] : [])));
+export function overruledWaitFor(waves: readonly WaveSettings[], wishesAt: WishesAt): Diagnostic[] {
   const overruled = waves.flatMap(({ name, weight, bake }) => {
-    const written = own.get(weight) ?? policy.waitFor ?? 'healthy';
-    return bake > 0 && written !== 'healthy' ? [{ name, written }] : [];
+    const written = bake > 0 ? firstGiven(wishesAt(weight), 'waitFor') : undefined;
+    return written !== undefined && written !== 'healthy' ? [{ name, written }] : [];
   });
   return describeSome(overruled, ({ name, written }) => ({
     severity: 'warning',
@@ -77,11 +92,32 @@ export function conflictingSettings(rules: readonly Rule[]): Diagnostic[] {
     });
   });
   return describeSome(conflicts, ({ setting, spell, first, rule }) => {
-    const isList = setting === 'before' || setting === 'after';
-    const values = isList ? 'different checks' : `${spell(first) ?? ''} and ${spell(rule) ?? ''}`;
     const text =
       `rules ${first.position} and ${rule.position} form one wave, of weight ${rule.weight}, but set ${setting} to ` +
-      `${values}. Set it on one of them, or give them different weights.`;
+      `${bothValues(setting, spell(first), spell(rule))}. Set it on one of them, or give them different weights.`;
     return diagnosticAt(rule.place, 'error', 'conflicting-settings', text);
   });
+}
+
+/** Two sets of a group want different things of a wave that they share. */
+export function conflictingSets(waves: readonly WaveSettings[], wishesAt: WishesAt): Diagnostic[] {
+  const conflicts = waves.flatMap(({ weight }) => {
+    const wishes = wishesAt(weight);
+    return Object.entries(SPELLINGS).flatMap(([setting, spell]) => {
+      const [first, ...others] = wishes.filter((wish) => spell(wish) !== undefined);
+      const other = first && others.find((wish) => spell(wish) !== spell(first));
+      return other ? [{ weight, setting, spell, first, other }] : [];
+    });
+  });
+  return describeSome(conflicts, ({ weight, setting, spell, first, other }) => ({
+    severity: 'error',
+    code: 'conflicting-settings',
+    message:
+      `${first.set ?? ''} and ${other.set ?? ''} share the wave of weight ${weight}, but set ${setting} to ` +
+      `${bothValues(setting, spell(first), spell(other))}. Set it in one of them, or give them different weights.`,
+  }));
+}
+
+function bothValues(setting: string, one = '', other = ''): string {
+  return setting === 'before' || setting === 'after' ? 'different checks' : `${one} and ${other}`;
 }

@@ -7,7 +7,8 @@ export type Action =
   /** With a `barrier`, the annotation's removal will count as one. Without, the write only changes the object. */
   | { type: 'refresh'; member: Member; value: string; barrier?: string }
   | { type: 'refreshSet'; set: AppSet; reading: string }
-  | { type: 'listMembers'; set: AppSet }
+  /** Afterwards the sets named in `sets` are read again, so that none is older than what its parent says of it. */
+  | { type: 'listMembers'; set: AppSet; sets: string[]; reading: string }
   | OperateAction
   | { type: 'terminate'; member: Member };
 

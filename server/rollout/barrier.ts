@@ -18,11 +18,11 @@ function keyOf({ operation }: Member): string {
 }
 
 /** Notes the barriers that have been answered, and counts the rest as examinations under way. */
-export function reviewBarriers(agenda: Agenda, members: ReadonlyMap<string, Member>): void {
+export function reviewBarriers(agenda: Agenda, memberOf: (uid: string) => Member | undefined): void {
   const { barriers } = agenda.scratch;
   for (const [uid, barrier] of barriers) {
     if (barrier.answered) continue;
-    const member = members.get(uid);
+    const member = memberOf(uid);
     if (!member) barriers.delete(uid);
     else if (member.refresh === undefined) barriers.set(uid, { ...barrier, answered: true });
     else agenda.countExamination(barrier.sentAt);

@@ -1,10 +1,10 @@
 import type { Member } from '../argocd/member';
 import { formatDuration } from '../config/duration';
 import type { Plan, Prospect } from '../plan/plan';
-import { planWaves } from '../plan/plan-waves';
+import { planScope } from '../plan/plan-waves';
 import type { Agenda } from './agenda';
 import { assess } from './assess';
-import { remember } from './memory';
+import { basesOf, memoryIn } from './inheritance';
 import { make } from './moves';
 import type { HoldUp } from './obstacle';
 import { reason, type Reason } from './reasons';
@@ -32,7 +32,7 @@ export function placeCandidates(
   const { parsed, members, setting } = situation;
   const isCandidate = ({ member }: { member: Member }): boolean => plan.candidates.has(member.uid);
   const wave = plan.waves.find(({ placements }) => placements.some(isCandidate));
-  if (!wave || !parsed.config) return { is: 'done', plan };
+  if (!wave) return { is: 'done', plan };
 
   const placements = [...plan.waves.flatMap((each) => each.placements), ...plan.leftOut].filter(isCandidate);
   const draft = draftOf({ ...plan, waves: [{ ...wave, waitFor: 'synced', placements }], leftOut: [] });
@@ -52,7 +52,7 @@ export function placeCandidates(
     const finding = findings.get(member.uid);
     return { is: typeof finding === 'string' ? finding : 'doubtful', floor: floorOf(member) };
   };
-  const placed = planWaves(parsed.config, [...members.values()], { ...setting, prospectOf });
+  const placed = planScope(parsed, [...members.values()], { ...setting, prospectOf }) ?? plan;
   for (const member of placed.undecided) {
     const doubt = findings.get(member.uid);
     if (typeof doubt !== 'object') continue;
@@ -90,11 +90,14 @@ function examineCandidate(agenda: Agenda, situation: Situation, seat: Seat, roll
  * did not pass, and none moves forward at all while a candidate, or a member that it would overtake, is unproved. What
  * stands before the first cap stops every candidate alike, and must not keep the cap from finding one that changes.
  */
-function floorsIn({ basis, members }: Situation, plan: Plan, firstCap: number): (member: Member) => number | undefined {
-  const memoryOf = remember(basis);
-  const unpassed = basis?.plan.waves.slice(basis.wave) ?? [];
-  const gates = unpassed.filter(({ approval, before }) => approval || before.length > 0).map(({ weight }) => weight);
-  const stops = placeable(plan, members)
+function floorsIn(situation: Situation, plan: Plan, firstCap: number): (member: Member) => number | undefined {
+  const memoryOf = memoryIn(situation);
+  const unpassed = basesOf(situation).flatMap((basis) => basis.plan.waves.slice(basis.wave));
+  const gates = unpassed
+    .filter(({ approval, before }) => approval || before.length > 0)
+    .map(({ weight }) => weight)
+    .sort((a, b) => a - b);
+  const stops = placeable(plan, situation.members)
     .flat()
     .flatMap((member) => {
       const { unproved, weight = firstCap } = memoryOf(member);

@@ -1,11 +1,12 @@
 import { destinationOf, type Member } from '../argocd/member';
 import { markOf } from '../argocd/operation';
 import { areSameRevisions } from '../argocd/sources';
-import type { Policy } from '../config/config';
+import type { ScopePolicy } from '../config/scope-config';
 import type { Placement, Plan, WaveSettings } from '../plan/plan';
+import { basesOf, fromBasis, memoryIn } from './inheritance';
 import { legacyOf } from './legacy';
-import { remember, type Memory } from './memory';
-import { offerTo, pinsOf, UNTOUCHED, type FrozenMember, type FrozenPlan, type FrozenRollout, type Pin } from './record';
+import type { Memory } from './memory';
+import { offerTo, pinsOf, UNTOUCHED, type FrozenMember, type FrozenPlan, type Pin } from './record';
 import type { MemberState, Progress, Request } from './record';
 import { deferralOf, prunes, type Situation } from './situation';
 
@@ -15,15 +16,15 @@ import { deferralOf, prunes, type Situation } from './situation';
  */
 export function freeze(
   situation: Situation,
-  { plan, policy }: { plan: Plan; policy: Policy },
+  { plan, policy }: { plan: Plan; policy: ScopePolicy },
   settled: ReadonlyMap<string, Member>,
   pins: Pin[],
   request: Request | undefined,
 ): { plan: FrozenPlan; progress: Progress[] } {
-  const { basis, held, members: live } = situation;
+  const { held, members: live } = situation;
   const isDeferred = deferralOf(situation);
-  const memoryOf = remember(basis);
-  const legacyFor = legacyOf(basis, request, { pins, members: settled });
+  const memoryOf = memoryIn(situation);
+  const legacyFor = fromBasis(situation, (basis) => legacyOf(basis, request, { pins, members: settled }));
   const pinIndex = new Map(pins.map(({ key }, index) => [key, index]));
   const members: FrozenMember[] = [];
   const progress: Progress[] = [];
@@ -34,14 +35,18 @@ export function freeze(
     const memory = memoryOf(member);
     const ownPins = member.streams.map(({ key }) => pinIndex.get(key) ?? -1);
     const revisions = ownPins.map((index) => pins[index]?.revision ?? '');
-    const { skipped, approved, forced, differed } = legacyFor(member, revisions, plan.waves[wave ?? -1]?.weight);
+    const { skipped, approved, forced, differed } = legacyFor(member.set)(
+      member,
+      revisions,
+      plan.waves[wave ?? -1]?.weight,
+    );
     const candidate = plan.candidates.has(uid);
     members.push({
       ...asFound(member, memory),
       wave,
       placedBy,
       pins: ownPins,
-      prune: prunes(member, policy),
+      prune: prunes(situation, member),
       leftovers: (live.get(uid) ?? member).comparison.leftovers.count,
       ...(forced && { forced }),
       ...(candidate && { candidate }),
@@ -58,8 +63,9 @@ export function freeze(
 
   const onNewChange = policy.mode === 'manual' || request?.pin ? 'ignore' : policy.onNewChange;
   const { onFailure, defer, notify } = policy;
+  const sets = policy.group && situation.sets.map(({ name }) => name);
   return {
-    plan: { onNewChange, onFailure, defer, notify, pins, waves: plan.waves.map(settingsIn), members },
+    plan: { onNewChange, onFailure, defer, notify, sets, pins, waves: plan.waves.map(settingsIn), members },
     progress,
   };
 }
@@ -92,11 +98,15 @@ export function asFound(
 }
 
 /** Whether the plan would offer its members only what they were offered last time. */
-export function repeats(plan: FrozenPlan, basis: FrozenRollout): boolean {
-  const offered = new Map(basis.plan.members.map((member) => [member.uid, offerTo(basis.plan, member)]));
+export function repeats(plan: FrozenPlan, situation: Situation): boolean {
+  if (basesOf(situation).length === 0) return false;
+  const offeredIn = fromBasis(
+    situation,
+    (basis) => new Map(basis?.plan.members.map((member) => [member.uid, offerTo(basis.plan, member)])),
+  );
   return plan.members.every((member) => {
     if (member.wave === undefined) return true;
-    const before = offered.get(member.uid);
+    const before = offeredIn(member.set).get(member.uid);
     return before?.spec === member.spec && areSameRevisions(pinsOf(plan, member), before.revisions);
   });
 }

@@ -109,7 +109,7 @@ function dueAt({ last }: CheckRecord, { kind, interval }: Check, sampleUntil: nu
 }
 
 function subjectOf(
-  { situation: { set, scope, setting }, rolloutName }: Bench,
+  { situation: { sets, scope, setting }, rolloutName }: Bench,
   { settings: { name, weight } }: Roll,
   seats: readonly Seat[],
 ): Omit<Inquiry, 'check' | 'idempotencyKey' | 'when'> {
@@ -119,5 +119,11 @@ function subjectOf(
     namespace: destination.namespace ?? '',
     revisions: pins,
   }));
-  return { namespace: set?.namespace ?? '', set: scope, rollout: rolloutName, wave: { name, weight }, applications };
+  return {
+    namespace: sets[0]?.namespace ?? '',
+    set: scope,
+    rollout: rolloutName,
+    wave: { name, weight },
+    applications,
+  };
 }

@@ -3,9 +3,10 @@ import { isRunning, markOf } from '../argocd/operation';
 import { areSameRevisions } from '../argocd/sources';
 import type { Agenda } from './agenda';
 import { nudgeIfStuck } from './barrier';
-import { remember } from './memory';
+import { basesOf, memoryIn } from './inheritance';
 import { hasEnded, isFrozen, isRollback } from './record';
-import { deferralOf, mandateOf, placeable, type Situation } from './situation';
+import { movingSet } from './regroup';
+import { deferralOf, mandateOf, placeable, policyOf, type Situation } from './situation';
 
 const FIRST_DELAY = 2_000;
 /** Also how long a repair must have lasted for the back-off to start afresh. */
@@ -21,21 +22,22 @@ function isHealing({ operation }: Member): boolean {
  * so that a repair never brings anything new.
  */
 export function healableIn(situation: Situation): (member: Member) => boolean {
-  const { basis, latest, paused, held } = situation;
+  const { latest, paused, held } = situation;
   const mandate = mandateOf(situation);
-  if (mandate.is !== 'given' || paused || !basis || !latest || latest.next) return () => false;
-  const open = hasEnded(latest) ? undefined : latest;
+  if (mandate.is !== 'given' || paused || latest?.next || movingSet(situation) !== undefined) return () => false;
+  const open = latest && !hasEnded(latest) ? latest : undefined;
   if (open && (!isFrozen(open) || isRollback(open))) return () => false;
   const isDeferred = deferralOf(situation);
   const presentWeight = open?.plan.waves[open.wave]?.weight;
-  let memoryOf: ReturnType<typeof remember> | undefined;
+  let memoryOf: ReturnType<typeof memoryIn> | undefined;
 
   return (member) => {
     const { current, error, differing, revisions } = member.comparison;
-    const isOn = (mandate.policy.selfHeal ?? member.selfHeal) && !member.autoSync && !member.skipReconcile;
+    const isOn =
+      (policyOf(situation, member)?.selfHeal ?? member.selfHeal) && !member.autoSync && !member.skipReconcile;
     if (!isOn || !current || error || differing.count === 0 || held.has(member.name) || isDeferred(member))
       return false;
-    memoryOf ??= remember(basis);
+    memoryOf ??= memoryIn(situation);
     // A repair that failed is tried again, though it marks the member as unproved for the next rollout.
     const {
       released,
@@ -49,7 +51,8 @@ export function healableIn(situation: Situation): (member: Member) => boolean {
 
 /** Repairs drift, in each wave no more at a time than a rollout would sync. */
 export function heal(agenda: Agenda, situation: Situation): void {
-  const { basis, members, plan } = situation;
+  const { members, plan } = situation;
+  const basis = situation.basis ?? basesOf(situation)[0];
   if (!basis || !plan) return;
   const isHealable = healableIn(situation);
   const isBusy = (member: Member): boolean => isHealing(member) && isRunning(member.operation);

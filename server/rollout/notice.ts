@@ -1,10 +1,11 @@
 import type { Member } from '../argocd/member';
 import { areSameRevisions } from '../argocd/sources';
-import type { Policy } from '../config/config';
+import type { ScopePolicy } from '../config/scope-config';
 import type { Plan } from '../plan/plan';
 import type { Agenda } from './agenda';
 import { isFresh, requestBarrier } from './barrier';
-import { remember, type Memory } from './memory';
+import { basesOf, memoryIn } from './inheritance';
+import type { Memory } from './memory';
 import { outcomeOf, stillStands } from './obstacle';
 import { reason, type Reason } from './reasons';
 import { isAway, isRollback, type Rollout } from './record';
@@ -20,17 +21,19 @@ export function isUnfinished(rollout: Rollout): boolean {
 }
 
 /** Why a rollout should open now, if one should. */
-export function notice(agenda: Agenda, situation: Situation, plan: Plan, policy: Policy): Reason | undefined {
+export function notice(agenda: Agenda, situation: Situation, plan: Plan, policy: ScopePolicy): Reason | undefined {
   const { latest, basis, members, held } = situation;
   const isDeferred = deferralOf(situation);
   const placed = placeable(plan, members)
     .flat()
     .filter((member) => !held.has(member.name) && !isDeferred(member));
   if (placed.length === 0 || (latest?.obstacle && stillStands(latest.obstacle, situation))) return undefined;
-  if (!basis && policy.mode === 'auto') return reason('Adopted');
-  if (basis && isUnfinished(basis) && !isRollback(latest)) return reason('Unfinished', basis.name);
+  const bases = basesOf(situation);
+  if (bases.length === 0 && policy.mode === 'auto') return reason('Adopted');
+  const unfinished = bases.find((own) => isUnfinished(own) && !(own === basis && isRollback(latest)));
+  if (unfinished) return reason('Unfinished', unfinished.name);
 
-  const memoryOf = remember(basis);
+  const memoryOf = memoryIn(situation);
   const witnessFor = witnesses(placed);
   const hasNewTarget = (member: Member): boolean =>
     !areSameRevisions(member.comparison.revisions, memoryOf(member).offered?.revisions ?? []) &&
@@ -40,7 +43,7 @@ export function notice(agenda: Agenda, situation: Situation, plan: Plan, policy:
   for (const member of placed) {
     const memory = memoryOf(member);
     // In manual mode a person is asked, and only for a member that has something to get.
-    const isNeedy = needsAttention(member, memory, policy);
+    const isNeedy = needsAttention(member, memory, prunes(situation, member));
     if (!memory.offered && (isNeedy || policy.mode === 'auto')) return reason('NewApplication', member.name);
     if (!memory.offered || !isNeedy) continue;
     if (isAway(memory.offered.state)) return reason('Returned', member.name);
@@ -59,12 +62,12 @@ export function notice(agenda: Agenda, situation: Situation, plan: Plan, policy:
   return undefined;
 }
 
-function needsAttention(member: Member, { offered, unproved }: Memory, policy: Policy): boolean {
+function needsAttention(member: Member, { offered, unproved }: Memory, prune: boolean): boolean {
   const { status, error, differing, leftovers } = member.comparison;
   if (error || unproved) return true;
   // Leftovers that nobody will prune are reported by one rollout, not again by one for every later commit.
   const isKnownLeftover = differing.count === 0 && leftovers.count > 0 && leftovers.count === offered?.leftovers;
-  return status === 'OutOfSync' && !(isKnownLeftover && !prunes(member, policy));
+  return status === 'OutOfSync' && !(isKnownLeftover && !prune);
 }
 
 function witnesses(placed: readonly Member[]): (member: Member) => Member | undefined {

@@ -1,11 +1,12 @@
 import { listed } from '../argocd/excerpt';
 import type { Member } from '../argocd/member';
-import type { Stream } from '../argocd/sources';
+import { isSameRevision, type Stream } from '../argocd/sources';
 import { formatDuration } from '../config/duration';
 import { SOON, type Agenda } from './agenda';
 import { awaitingComparison, isFresh, requestBarrier } from './barrier';
 import type { HoldUp } from './obstacle';
 import { reason, type Reason } from './reasons';
+import type { Pin } from './record';
 
 const MOST_ASKED = 10;
 
@@ -58,6 +59,14 @@ export function takePins(agenda: Agenda, waves: readonly { timeout: number; memb
     if (count < Math.min(MOST_ASKED, willing.length)) agenda.hasCome(askedAt + count * SOON);
   }
   return done ? { is: 'done' } : { is: 'waiting', reason: explainWait(agenda, [...awaited]) };
+}
+
+/** Whether an Application follows a pinned stream, and was last compared with another revision of it. */
+export function showsOtherThan(pins: ReadonlyMap<string, Pin>, { streams, comparison }: Member): boolean {
+  return streams.some(({ key }, source) => {
+    const pin = pins.get(key);
+    return pin !== undefined && !isSameRevision(pin.revision, comparison.revisions[source]);
+  });
 }
 
 function explainWait(agenda: Agenda, awaited: readonly Member[]): Reason {

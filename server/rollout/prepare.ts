@@ -2,16 +2,19 @@ import type { Member } from '../argocd/member';
 import { isSameRevision } from '../argocd/sources';
 import type { Plan } from '../plan/plan';
 import { SOON, type Agenda } from './agenda';
+import { examineOthers, findAhead, hasOutrunPins } from './await-others';
 import { placeCandidates } from './candidates';
 import { freeze, repeats } from './freeze';
+import { basesOf, returnedSet } from './inheritance';
 import { isSkippedBy } from './legacy';
 import { isUnfinished } from './notice';
 import { obstacleOf, outcomeOf, type HoldUp } from './obstacle';
 import { takePins, type Pinning } from './pin';
 import { reason } from './reasons';
 import { ended, messageOn, type FrozenRollout, type Pin, type Request, type Rollout } from './record';
+import { awaitSets } from './regroup';
 import { settle, unsettle } from './settle';
-import { deferralOf, placeable, type Mandate, type Situation } from './situation';
+import { deferralOf, pauseOf, placeable, type Mandate, type Situation } from './situation';
 
 /** Takes an open rollout from Preparing to its frozen plan. */
 export function prepare(
@@ -21,16 +24,27 @@ export function prepare(
   rollout: Rollout,
 ): Rollout {
   const { now, members, basis } = situation;
-  const { set, plan } = mandate;
+  const { plan } = mandate;
   const { request, next } = rollout;
   if (next) return ended(rollout, 'Superseded', reason('Requested', next.by, next.action), now);
   if (situation.paused) {
     unsettle(agenda);
-    return { ...rollout, phase: 'Paused', reason: reason('Paused', situation.scope) };
+    return { ...rollout, phase: 'Paused', reason: pauseOf(situation) };
+  }
+  const returned = request?.samePins ? returnedSet(situation) : undefined;
+  if (returned !== undefined) return ended(rollout, 'Superseded', reason('Regrouped', returned), now);
+
+  // Whatever is pinned during a wait would be old by its end.
+  const ahead = awaitSets(agenda, situation) ?? findAhead(situation);
+  if (ahead) {
+    unsettle(agenda);
+    agenda.scratch.repinned = 0;
+    return { ...rollout, phase: 'Waiting', reason: ahead };
   }
 
-  const settled = settle(agenda, set, members);
-  if (!settled) {
+  const settled = settle(agenda, situation.sets, members);
+  if ('awaited' in settled) {
+    const set = settled.awaited;
     const wait = set.error === undefined ? reason('Settling', set.name) : reason('GeneratorError', set.name, set.error);
     return { ...rollout, phase: 'Preparing', reason: agenda.explain(set, wait) };
   }
@@ -50,7 +64,7 @@ export function prepare(
   }
 
   const freezeAs = (layout: Plan): ReturnType<typeof freeze> =>
-    freeze(situation, { ...mandate, plan: layout }, settled, [...pins.values()], request);
+    freeze(situation, { ...mandate, plan: layout }, settled.members, [...pins.values()], request);
   const placing = placeCandidates(agenda, situation, plan, (draft) => ({ ...rollout, ...freezeAs(draft) }));
   if (placing.is === 'held' && placing.reason.code === 'SyncWindow' && !request?.pin && !request?.samePins) {
     pinAfresh(agenda);
@@ -59,9 +73,16 @@ export function prepare(
 
   const frozen = freezeAs(placing.plan);
   const mayRepeat = request !== undefined || rollout.trigger.code === 'Returned';
-  if (basis && !mayRepeat && !isUnfinished(basis) && repeats(frozen.plan, basis)) {
+  if (!mayRepeat && !basesOf(situation).some(isUnfinished) && repeats(frozen.plan, situation)) {
     agenda.scratch.dismissed = new Map(placed.flat().map((member) => [member.uid, outcomeOf(member)]));
     return ended(rollout, 'Superseded', reason('NothingNew'), now);
+  }
+  const unseen = examineOthers(agenda, situation);
+  if (unseen) return { ...rollout, phase: 'Waiting', reason: unseen };
+  if (!request?.pin && !request?.samePins && hasOutrunPins(agenda, situation)) {
+    unsettle(agenda);
+    agenda.hasCome(now + 1);
+    return rollout;
   }
   agenda.scratch.dismissed.clear();
   return { ...rollout, ...frozen, phase: 'Running', frozenAt: now };
@@ -93,7 +114,7 @@ function askedForPins(
   request: Request | undefined,
   pins: ReadonlyMap<string, Pin>,
 ): { timeout: number; members: Member[] }[] {
-  const { members, held, basis } = situation;
+  const { members, held } = situation;
   const isDeferred = deferralOf(situation);
   const isSetAside = (member: Member): boolean =>
     held.has(member.name) ||
@@ -104,7 +125,9 @@ function askedForPins(
       member.streams.map(({ key }) => pins.get(key)?.revision ?? ''),
     );
   const skippedBefore = new Set(
-    basis?.plan.members.filter((_, index) => basis.progress[index]?.state === 'skipped').map(({ uid }) => uid),
+    basesOf(situation).flatMap((basis) =>
+      basis.plan.members.filter((_, index) => basis.progress[index]?.state === 'skipped').map(({ uid }) => uid),
+    ),
   );
   const placed = placeable(plan, members);
   return [false, true].flatMap((wasSkipped) =>

@@ -6,8 +6,12 @@ const SENTENCES = {
   Unmanaged: () => 'The set has neither a syncset nor a policy annotation, so it is not managed.',
   SetDeleted: () => 'The ApplicationSet was deleted.',
   InvalidConfiguration: (cause: string) => `Nothing starts until the configuration is mended: ${cause}`,
-  Observing: () => 'The policy says mode: observe, so the plan is shown and nothing is written.',
-  RollingSync: () => 'The set has strategy.type: RollingSync, so Argo CD orders it and the plan is only shown.',
+  Observing: (set?: string) =>
+    `The policy${set ? ` of ${set}` : ''} says mode: observe, so the plan is shown and nothing is written.`,
+  RollingSync: (set?: string) =>
+    `${set ?? 'The set'} has strategy.type: RollingSync, so Argo CD orders it and the plan is only shown.`,
+  Moved: (rollout: string, phase: string) =>
+    `Nothing is new since ${rollout} (${phase}), from before the set joined or left a group. A start rolls out again.`,
   Paused: (scope: string) => `The set is paused. Nothing starts while spec.paused is true on the WaveScope ${scope}.`,
   AwaitingStart: () => 'A change is waiting. The policy says mode: manual, so only a start rolls it out.',
   Manual: () => 'No change is waiting. The policy says mode: manual, so only a start opens a rollout.',
@@ -28,6 +32,28 @@ const SENTENCES = {
   Settling: (set: string) => `Waiting for the ApplicationSet controller to finish a pass over ${set}.`,
   GeneratorError: (set: string, cause: string) => `Waiting until ${set} generates its Applications again: ${cause}`,
   Pinning: (names: string) => `Waiting for Argo CD to compare ${names}, which fixes the revisions to roll out.`,
+
+  Regrouping: (set: string) =>
+    `Waiting for ${set} to join or leave its group, which it does once its rollout has ended.`,
+  AwaitingSets: (group: string, expected: number, present: number, names: string) =>
+    `Waiting for the group ${group} to have ${expected} sets. It has ${present}: ${names}.`,
+  Gathering: (group: string) => `Waiting until no set has joined or left the group ${group} for ten seconds.`,
+  AwaitingParent: (parent: string, set: string) =>
+    `Waiting for the parent Application ${parent} to bring ${set} up to date.`,
+
+  // Why it waits for a set that it depends on. Whoever reads these may have no right to see that set's Applications.
+  DependencyMissing: (set: string, namedBy: string) =>
+    `Waiting for the ApplicationSet ${set}, which does not exist. ${namedBy} names it in dependsOn.`,
+  DependencyGenerating: (set: string, fails: boolean) =>
+    `Waiting for ${set} to generate its Applications${fails ? ', which fails: see its conditions' : ''}.`,
+  DependencyRollingOut: (set: string, rollout: string) => `Waiting for ${set}, which is rolling out in ${rollout}.`,
+  DependencyPending: (set: string, remark: string) => `Waiting for ${set}, which has a change to roll out.${remark}`,
+  DependencyUnproved: (set: string, remark: string) =>
+    `Waiting for ${set}, which has a change that is not proved.${remark}`,
+  DependencyUnhealthy: (set: string) => `Waiting for every Application of ${set} to be Healthy.`,
+  DependencyUnknown: (set: string) => `Waiting for ${set}, which has an Application that Argo CD cannot compare.`,
+  DependencyChecking: (set: string, fails: boolean) =>
+    `Waiting for a fresh look at ${set}${fails ? ". A request about it fails: see the backend's log" : ''}.`,
 
   // At either end of a rollback.
   Undoing: () => 'The rollback is about to begin.',
@@ -104,6 +130,7 @@ const SENTENCES = {
     `${revision} is no longer the target, and to start at another revision takes the override permission.`,
   HeldAndDeleted: (name: string) => `${name} was deleted while it was held or deferred, so the waves start again.`,
   ProofDeleted: (name: string) => `${name} was deleted before it had proved the change, so the waves start again.`,
+  Regrouped: (set: string) => `${set} has joined or left a group, so its waves start again where it now is.`,
   NothingToSync: () => 'A newer commit leaves nothing to sync.',
   NothingNew: () => 'The revisions, specs and Applications are those that were already rolled out.',
 
@@ -147,6 +174,20 @@ const IMPERSONAL: ReadonlySet<ReasonCode> = new Set([
   'Unfinished',
   'Requested',
   'Settling',
+  'Moved',
+  'Regrouping',
+  'Regrouped',
+  'AwaitingSets',
+  'Gathering',
+  'AwaitingParent',
+  'DependencyMissing',
+  'DependencyGenerating',
+  'DependencyRollingOut',
+  'DependencyPending',
+  'DependencyUnproved',
+  'DependencyUnhealthy',
+  'DependencyUnknown',
+  'DependencyChecking',
   'Undoing',
   'Pausing',
   'Checking',

@@ -72,6 +72,8 @@ export interface FrozenPlan {
   notify?: string[];
   /** Only in a rollback: the rollout that it takes back. Its waves are that one's, reversed. */
   undoes?: string;
+  /** Only in a group: its sets, by name, the empty ones too. */
+  sets?: string[];
   pins: Pin[];
   waves: WaveSettings[];
   members: FrozenMember[];

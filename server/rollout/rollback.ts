@@ -1,6 +1,7 @@
 import type { Member, PastSync } from '../argocd/member';
 import type { WaveSettings } from '../plan/plan';
 import { asFound } from './freeze';
+import { returnedSet } from './inheritance';
 import { remember, type Memory } from './memory';
 import { reason } from './reasons';
 import {
@@ -56,9 +57,12 @@ export function withRollbackOnFailure(situation: Situation, rollout: Rollout): R
  * A rollback asks Argo CD for nothing first: its pins are in the memory. Its plan has every member of the
  * undone one, because it becomes the scope's memory.
  */
-export function freezeRollback({ basis, members: live, now }: Situation, rollout: Rollout): Rollout {
+export function freezeRollback(situation: Situation, rollout: Rollout): Rollout {
+  const { basis, members: live, now } = situation;
   if (!basis) return ended(rollout, 'Failed', reason('NothingToUndo'), now);
-  const { undoes = basis.name, defer, notify } = basis.plan;
+  const returned = returnedSet(situation);
+  if (returned !== undefined) return ended(rollout, 'Aborted', reason('Regrouped', returned), now);
+  const { undoes = basis.name, defer, notify, sets } = basis.plan;
   const isResumed = undoes !== basis.name;
   const waves = (isResumed ? basis.plan.waves : basis.plan.waves.toReversed()).map(withoutGates);
   const memoryOf = remember(basis);
@@ -116,7 +120,7 @@ export function freezeRollback({ basis, members: live, now }: Situation, rollout
   entries.sort(([a], [b]) => (a.wave ?? waves.length) - (b.wave ?? waves.length));
 
   const members = entries.map(([frozen]) => frozen);
-  const plan = { undoes, defer, notify, pins: [...pins.values()].map(({ pin }) => pin), waves, members };
+  const plan = { undoes, defer, notify, sets, pins: [...pins.values()].map(({ pin }) => pin), waves, members };
   const progress = entries.map(([, own]) => own);
   return { ...rollout, plan: { ...plan, onNewChange: 'ignore' }, progress, frozenAt: now };
 }

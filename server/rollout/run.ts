@@ -9,9 +9,10 @@ import { lookAhead } from './moves';
 import { findLostProof } from './proof';
 import { reason, type Reason } from './reasons';
 import { ended, isRollback, isSetAside, type EndPhase, type FrozenRollout, type OpenPhase } from './record';
+import { findLeaver } from './regroup';
 import { rollsOf } from './roll';
 import { seatsByWave, type Note, type Seat } from './seat';
-import { deferralOf, type Situation } from './situation';
+import { deferralOf, pauseOf, type Situation } from './situation';
 import { findNewerChange, supersededAfterFailure, supersededByCommit, supersededBySpec } from './supersede';
 import { enterProgress, summaryOf } from './tally';
 import { Timeouts } from './timeouts';
@@ -63,11 +64,11 @@ export function run(agenda: Agenda, situation: Situation, before: FrozenRollout)
   const [present, ...later] = rolls.slice(wave);
 
   const away = rolls.slice(wave).flatMap((roll) => roll.aside);
-  const upset = lost ?? findStrandedReturn(bench, away);
+  const upset = lost ?? findLeaver(situation, before) ?? findStrandedReturn(bench, away);
   const fix = isRollback(before) || situation.paused ? undefined : findFix(agenda, before, front, seats);
   const ending = findEnding(bench, enterProgress(before, { rolls, gates }, wave, now), seats, front, { upset, fix });
   if (ending) agenda.inquiries.clear();
-  const pause = situation.paused ? reason('Paused', situation.scope) : undefined;
+  const pause = situation.paused ? pauseOf(situation) : undefined;
   const gate = pause ?? ending?.reason ?? doubt?.reason;
   const checking = present && !gate ? checkBefore(bench, present, stands) : undefined;
   if (present) driveWave(bench, present, stands, gate ?? checking);

@@ -20,7 +20,16 @@ export interface Scratch {
   failures: Map<string, { cause: string; at: number; count: number }>;
   /** Comparisons that looked like a change and proved to be none. This alone outlasts a rollout. */
   dismissed: Map<string, string>;
-  settling?: { reading: string; listed: boolean; spoilt: boolean };
+  /** By set: the round trip of its refresh annotation, and the reading taken before it. */
+  trips: Map<string, { reading: string; state: 'sent' | 'back' | 'spoilt' }>;
+  /** The readings whose round trips were followed by a list of the Applications. */
+  listed: Set<string>;
+  /** The UIDs of a group's sets, and since when it has had just those. */
+  gathered?: { sets: string; since: number };
+  /** The pins after which the other sets that a rollout waits for were asked. */
+  examined?: string;
+  /** How often the pins were taken anew because a dependency was seen at other revisions. */
+  repinned?: number;
   /** The members as they were when two readings agreed. */
   settled?: { reading: string; members: ReadonlyMap<string, Member> };
   /** By stream. */
@@ -36,6 +45,8 @@ export function emptyScratch(rollout = ''): Scratch {
     timers: new Map(),
     failures: new Map(),
     dismissed: new Map(),
+    trips: new Map(),
+    listed: new Set(),
     pins: new Map(),
   };
 }
@@ -52,6 +63,8 @@ export function carryOver(last: Scratch, receipts: readonly Receipt[], rollout: 
     timers: new Map(last.timers),
     failures: new Map(last.failures),
     dismissed,
+    trips: new Map(last.trips),
+    listed: new Set(last.listed),
     pins: new Map(last.pins),
   };
   for (const receipt of receipts) enter(scratch, receipt, now);
@@ -70,8 +83,8 @@ function enter(scratch: Scratch, receipt: Receipt, now: number): void {
   if (action.type === 'refresh' && action.barrier !== undefined) {
     scratch.barriers.set(uid, { key: action.barrier, sentAt: now, answered: false });
   } else if (action.type === 'refreshSet') {
-    scratch.settling = { reading: action.reading, listed: false, spoilt: false };
-  } else if (action.type === 'listMembers' && scratch.settling) {
-    scratch.settling = { ...scratch.settling, listed: true };
+    scratch.trips.set(uid, { reading: action.reading, state: 'sent' });
+  } else if (action.type === 'listMembers') {
+    scratch.listed.add(action.reading);
   }
 }

@@ -1,44 +1,71 @@
+import { fingerprint } from '../argocd/fingerprint';
 import type { Member } from '../argocd/member';
 import type { AppSet } from '../argocd/set';
 import type { Agenda } from './agenda';
 import { readingOf } from './obstacle';
 
-/**
- * The ApplicationSet controller writes a new template to one Application after another, and nothing says when it is
- * done. So the specs are read, the set's refresh annotation makes a round trip, and they are read again, until both
- * readings agree. Returns the members as they then were, for as long as their specs stay that way.
- */
+type Members = ReadonlyMap<string, Member>;
+
+/** Returns the members as they were once the sets had settled, for as long as their specs stay that way. */
 export function settle(
   agenda: Agenda,
-  set: AppSet,
-  members: ReadonlyMap<string, Member>,
-): ReadonlyMap<string, Member> | undefined {
+  sets: readonly AppSet[],
+  members: Members,
+): { members: Members } | { awaited: AppSet } {
   const { scratch } = agenda;
-  const reading = `${set.uid} ${set.generation} ${readingOf(members)}`;
-  if (scratch.settled?.reading === reading) return scratch.settled.members;
+  const reading = readingOfSets(sets, members);
+  if (scratch.settled?.reading === reading) return scratch.settled;
   if (scratch.settled) unsettle(agenda);
-  if (set.refreshing) return undefined;
-
-  const { settling } = scratch;
-  if (settling && set.error !== undefined) {
-    // The annotation is also removed by a pass that skipped invalid Applications.
-    scratch.settling = { ...settling, spoilt: true };
-  } else if (!settling || settling.spoilt || settling.reading !== reading) {
-    scratch.settling = undefined;
-    agenda.add({ type: 'refreshSet', set, reading });
-  } else if (!settling.listed) {
-    // The watch of the Applications may lag behind that of the set.
-    agenda.add({ type: 'listMembers', set });
-  } else {
-    scratch.settled = { reading, members: new Map(members) };
-  }
-  return scratch.settled?.members;
+  const awaited = awaitRoundTrips(agenda, sets, reading);
+  if (awaited) return { awaited };
+  scratch.settled = { reading, members: new Map(members) };
+  return scratch.settled;
 }
 
-/** Forgets the reading, and the pins that were taken after it. */
+export function readingOfSets(sets: readonly AppSet[], members: Members): string {
+  return `${fingerprint(sets.map(({ uid, generation }) => [uid, generation]))} ${readingOf(members)}`;
+}
+
+/**
+ * The ApplicationSet controller writes a new template to one Application after another, and nothing says when it is
+ * done. So the specs are read, each set's refresh annotation makes a round trip, and they are read again, until both
+ * readings agree. That also shows that its generators have run. Returns a set that is still awaited, failing ones first.
+ */
+export function awaitRoundTrips(agenda: Agenda, sets: readonly AppSet[], reading: string): AppSet | undefined {
+  const { trips, listed } = agenda.scratch;
+  const isBack = (set: AppSet): boolean => {
+    const trip = trips.get(set.uid);
+    // Once ours has been seen to come back, another scope's may be under way.
+    if (set.refreshing) return trip?.reading === reading && trip.state === 'back';
+    if (trip && set.error !== undefined) {
+      // The annotation is also removed by a pass that skipped invalid Applications.
+      trips.set(set.uid, { ...trip, state: 'spoilt' });
+    } else if (trip?.reading !== reading || trip.state === 'spoilt') {
+      trips.delete(set.uid);
+      listed.delete(reading);
+      agenda.add({ type: 'refreshSet', set, reading });
+    } else {
+      trips.set(set.uid, { reading, state: 'back' });
+      return true;
+    }
+    return false;
+  };
+  const awaited = sets.filter((set) => !isBack(set));
+  if (awaited.length > 0) return awaited.find(({ error }) => error !== undefined) ?? awaited[0];
+
+  const [set] = sets;
+  if (!set || listed.has(reading)) return undefined;
+  // The watch of the Applications may lag behind that of the sets.
+  agenda.add({ type: 'listMembers', set, sets: sets.map(({ name }) => name), reading });
+  return set;
+}
+
+/** Forgets the readings, and the pins that were taken after them. */
 export function unsettle({ scratch }: Agenda): void {
-  scratch.settling = undefined;
   scratch.settled = undefined;
+  scratch.examined = undefined;
+  scratch.trips.clear();
+  scratch.listed.clear();
   scratch.barriers.clear();
   scratch.pins.clear();
   scratch.verdicts.clear();

@@ -1,7 +1,8 @@
 import type { Member } from '../argocd/member';
 import type { AppSet } from '../argocd/set';
 import type { ClosedWindow } from '../argocd/windows';
-import type { ParsedConfig, Policy } from '../config/config';
+import type { Policy } from '../config/config';
+import type { ScopeConfig, ScopePolicy } from '../config/scope-config';
 import { selects } from '../plan/matching';
 import type { Plan, Setting } from '../plan/plan';
 import type { Asked } from './inquiry';
@@ -15,10 +16,14 @@ export interface Situation {
   /** Since when the cluster has been watched without a gap. */
   watchingSince: number;
   paused: boolean;
+  /** The WaveScope that says so: in a group, its own or that of one of its sets. */
+  pausedBy?: string;
   /** The names of the Applications that are held. */
   held: ReadonlySet<string>;
-  set?: AppSet;
-  parsed: ParsedConfig;
+  /** By name. */
+  sets: readonly AppSet[];
+  parsed: ScopeConfig;
+  moves: Moves;
   /** By UID, without those that are being deleted. */
   members: ReadonlyMap<string, Member>;
   /** Today's plan. The members in it may be older than `members`, but not in anything that places them. */
@@ -30,26 +35,69 @@ export interface Situation {
   latest?: Rollout;
   /** The newest rollout that was frozen, which is the scope's memory. It is often `latest` too. */
   basis?: FrozenRollout;
+  /** For each set that has come since: the rollout, of another scope, that is its memory instead. */
+  inherited: ReadonlyMap<string, FrozenRollout>;
+  dependencies: readonly Dependency[];
+  /** The Application that has a set among its resources. */
+  parentOf: (set: string) => Member | undefined;
 }
 
-/** What the set's annotations allow. */
+/** Sets on their way between scopes. The scope that has one hands it over, with its pause, holds and memory. */
+export interface Moves {
+  joining: readonly string[];
+  /** Those that are deleted or no longer managed are not among the scope's `sets`. */
+  leaving: readonly string[];
+  /** The set that the scope is named after, if it is in a group. */
+  elsewhere?: string;
+}
+
+/** A set that the scope depends on, directly or through others. */
+export interface Dependency {
+  name: string;
+  namedBy: string;
+  /** Absent if there is no such set. */
+  set?: AppSet;
+  members: ReadonlyMap<string, Member>;
+  /** That of its scope, without that scope's own dependencies. Absent until its records have been read. */
+  situation?: Situation;
+}
+
+/** What the sets' annotations allow. */
 export type Mandate =
-  | { is: 'given'; set: AppSet; policy: Policy; plan: Plan }
+  | { is: 'given'; policy: ScopePolicy; plan: Plan }
   /** Nothing starts, but a frozen rollout goes on. */
   | { is: 'invalid'; reason: Reason }
-  /** Nothing is written to the set or its Applications. */
+  /** Nothing is written to the sets or their Applications. */
   | { is: 'withdrawn'; reason: Reason };
 
-export function mandateOf({ set, parsed, plan }: Situation): Mandate {
-  if (!set || set.deleting) return { is: 'withdrawn', reason: reason('SetDeleted') };
-  if (!parsed.managed) return { is: 'withdrawn', reason: reason('Unmanaged') };
-  if (set.rollingSync) return { is: 'withdrawn', reason: reason('RollingSync') };
-  if (parsed.config?.policy.mode === 'observe') return { is: 'withdrawn', reason: reason('Observing') };
+export function mandateOf(situation: Situation): Mandate {
+  const { parsed, plan } = situation;
+  const withdrawal = withdrawalOf(situation);
+  if (withdrawal) return { is: 'withdrawn', reason: withdrawal };
   const error = [...parsed.diagnostics, ...(plan?.diagnostics ?? [])].find(({ severity }) => severity === 'error');
   if (error || !parsed.config || !plan) {
     return { is: 'invalid', reason: reason('InvalidConfiguration', error?.message ?? 'it cannot be read') };
   }
-  return { is: 'given', set, policy: parsed.config.policy, plan };
+  return { is: 'given', policy: parsed.config.policy, plan };
+}
+
+function withdrawalOf({ sets, parsed, moves }: Situation): Reason | undefined {
+  if (sets.length === 0 && moves.elsewhere !== undefined) return reason('Regrouped', moves.elsewhere);
+  if (sets.every(({ deleting }) => deleting)) return reason('SetDeleted');
+  if (!parsed.managed) return reason('Unmanaged');
+  const named = (set: string): string | undefined => (parsed.group === undefined ? undefined : set);
+  const rolling = sets.find(({ rollingSync }) => rollingSync);
+  if (rolling) return reason('RollingSync', named(rolling.name));
+  return parsed.observed === undefined ? undefined : reason('Observing', named(parsed.observed));
+}
+
+export function pauseOf({ pausedBy, scope }: Situation): Reason {
+  return reason('Paused', pausedBy ?? scope);
+}
+
+/** The policy of the member's own set. */
+export function policyOf({ parsed }: Situation, { set = '' }: Member): Policy | undefined {
+  return parsed.config?.sets.get(set)?.policy;
 }
 
 /** The present state of each wave's members. */
@@ -84,6 +132,6 @@ export function isStopped({ paused, latest }: Situation): boolean {
 }
 
 /** Auto-sync follows the Application's own setting, whatever our policy says. */
-export function prunes(member: Member, policy: Policy): boolean {
-  return member.autoSync ? member.prune : (policy.prune ?? member.prune);
+export function prunes(situation: Situation, member: Member): boolean {
+  return member.autoSync ? member.prune : (policyOf(situation, member)?.prune ?? member.prune);
 }

@@ -1,5 +1,6 @@
 import type { Action, Receipt } from './actions';
 import { Agenda } from './agenda';
+import { askable } from './await-others';
 import { reviewBarriers } from './barrier';
 import { heal } from './heal';
 import type { Inquiry } from './inquiry';
@@ -8,6 +9,7 @@ import { opened, requested } from './open';
 import { prepare } from './prepare';
 import { reason } from './reasons';
 import { ended, hasEnded, isFrozen, isRollback, type Rollout } from './record';
+import { findLostSet, movingSet } from './regroup';
 import { freezeRollback, withRollbackOnFailure } from './rollback';
 import { run, type Report } from './run';
 import { carryOver, type Scratch } from './scratch';
@@ -30,10 +32,10 @@ export interface Step {
 
 /** Decides what to do next for one scope. `receipts` say what came of the last step's actions. */
 export function step(situation: Situation, scratch: Scratch, receipts: readonly Receipt[]): Step {
-  const { latest, now, members } = situation;
+  const { latest, now } = situation;
   const open = latest && !hasEnded(latest) ? latest : undefined;
   const agenda = new Agenda(carryOver(scratch, receipts, open?.uid ?? '', now), now);
-  reviewBarriers(agenda, members);
+  reviewBarriers(agenda, askable(situation));
 
   const { rollout, report } = open ? carryOn(agenda, situation, open) : maybeOpen(agenda, situation);
   if (rollout && (!open || hasEnded(rollout))) {
@@ -75,6 +77,8 @@ function carryOn(agenda: Agenda, situation: Situation, open: Rollout): Pick<Step
     rollout = prepare(agenda, situation, mandate, open);
   }
   if (hasEnded(rollout) || !isFrozen(rollout)) return { rollout };
+  const lost = isRollback(rollout) ? undefined : findLostSet(situation, rollout);
+  if (lost) return { rollout: ended(rollout, 'Superseded', lost, situation.now) };
   const paused = isRollback(rollout) ? isStopped(situation) : situation.paused;
   const { rollout: next, ...report } = run(agenda, { ...situation, paused }, rollout);
   return { rollout: next, report };
@@ -87,7 +91,7 @@ function maybeOpen(agenda: Agenda, situation: Situation): Pick<Step, 'rollout' |
   if (mandate.is !== 'given') return {};
   // Even during a pause, so that what was asked for can be seen and aborted.
   if (latest?.next) return { rollout: requested(situation, latest.next) };
-  if (paused) return {};
+  if (paused || movingSet(situation) !== undefined) return {};
   const trigger = notice(agenda, situation, mandate.plan, mandate.policy);
   if (!trigger) return {};
   if (mandate.policy.mode === 'manual') return { report: { notes: new Map(), newerChange: true } };

@@ -1,3 +1,4 @@
+import { returnedSet } from '../rollout/inheritance';
 import {
   hasEnded,
   isFrozen,
@@ -40,7 +41,14 @@ export function objectionToRetry(situation: Situation, rollout: Rollout): string
     (member) => member.state === 'failed' || (member.diverged && !isSetAside(member)),
   );
   if (!hasEnded(rollout) && !isStuck) return `${rollout.name} is still open, and nothing in it has failed.`;
-  return isRollback(rollout) ? objectionToUndoing(situation) : objectionToOpening(situation);
+  return isRollback(rollout) ? objectionToUndoing(situation) : objectionToRepeating(situation);
+}
+
+/** To open a rollout with the pins, or the memory, of the one before. */
+export function objectionToRepeating(situation: Situation, undo = false): string | undefined {
+  const returned = returnedSet(situation);
+  if (returned === undefined) return objectionToOpening(situation, undo);
+  return `${returned} has joined or left a group, and was rolled out there since. Start a new rollout instead.`;
 }
 
 export function objectionToRollback(situation: Situation, rollout: Rollout): string | undefined {
@@ -54,7 +62,7 @@ export function objectionToRollback(situation: Situation, rollout: Rollout): str
 
 function objectionToUndoing(situation: Situation): string | undefined {
   const { basis, members } = situation;
-  const objection = objectionToOpening(situation, true);
+  const objection = objectionToRepeating(situation, true);
   if (objection !== undefined || hasSomethingToUndo(basis, members)) return objection;
   if (!basis) return 'No rollout has synced anything yet.';
   return isRollback(basis) ? `${basis.name} has taken everything back.` : `${basis.name} has synced nothing.`;

@@ -17,7 +17,7 @@ import { CommandRefused } from '../rollout/refusal';
 import { rollbackRequest } from '../rollout/rollback';
 import type { Situation } from '../rollout/situation';
 import { amended, refuseIf, unchanged, type Decision } from './decision';
-import { isApproved, objectionToApproval, objectionToOpening, objectionToRetry } from './objections';
+import { isApproved, objectionToApproval, objectionToRepeating, objectionToRetry } from './objections';
 import { objectionToRollback, objectionToSkip, skipOpensRollout } from './objections';
 import { memberNamed } from './scope-commands';
 
@@ -70,7 +70,7 @@ export function skip(situation: Situation, rollout: Rollout, name: string, deed:
       deed,
     );
   }
-  refuseIf(objectionToOpening(situation, isRollback(rollout)));
+  refuseIf(objectionToRepeating(situation, isRollback(rollout)));
   const request = again(situation, rollout);
   const others = request.skip?.filter(({ uid }) => uid !== member.uid) ?? [];
   return ask(

@@ -17,7 +17,18 @@ export interface WaveScope extends KubeObject {
     /** When its last set was found to be gone. */
     orphanedAt?: string;
     actions?: Deed[];
+    /** The group whose scope steers this set. */
+    group?: string;
+    inherits?: Inheritance;
   };
+}
+
+/** After a move: the rollout, of another scope, that holds what is known of the set's Applications. */
+export interface Inheritance {
+  rollout: string;
+  uid: string;
+  /** The UID of the new scope's newest frozen rollout at the time, which is older than that knowledge. */
+  over?: string;
 }
 
 export interface WaveRollout extends KubeObject {

@@ -1,6 +1,6 @@
 import { identityOf, type Identity } from '../argocd/identity';
 import type { Deed } from '../rollout/record';
-import type { WaveRollout, WaveScope } from './objects';
+import type { Inheritance, WaveRollout, WaveScope } from './objects';
 
 export interface Scope extends Identity {
   paused: boolean;
@@ -8,12 +8,23 @@ export interface Scope extends Identity {
   deeds: Deed[];
   latestRollout?: string;
   orphanedAt?: string;
+  group?: string;
+  inherits?: Inheritance;
 }
 
 export function trimScope(scope: WaveScope): Scope {
   const { paused = false, held = [] } = scope.spec ?? {};
-  const { latestRollout, orphanedAt, actions = [] } = scope.status ?? {};
-  return { ...identityOf(scope), paused, held: new Set(held), deeds: actions, latestRollout, orphanedAt };
+  const { latestRollout, orphanedAt, actions = [], group, inherits } = scope.status ?? {};
+  return {
+    ...identityOf(scope),
+    paused,
+    held: new Set(held),
+    deeds: actions,
+    latestRollout,
+    orphanedAt,
+    group,
+    inherits,
+  };
 }
 
 export interface StoredRollout extends Identity {

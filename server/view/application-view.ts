@@ -1,7 +1,8 @@
 import type { Member } from '../argocd/member';
 import type { Stream } from '../argocd/sources';
 import { healableIn } from '../rollout/heal';
-import { remember, type Memory } from '../rollout/memory';
+import { memoryIn } from '../rollout/inheritance';
+import type { Memory } from '../rollout/memory';
 import { reason, type Reason } from '../rollout/reasons';
 import {
   hasEnded,
@@ -40,7 +41,7 @@ export class ApplicationViews {
   private readonly isHealable: (member: Member) => boolean;
 
   constructor(private readonly situation: Situation) {
-    this.memoryOf = remember(situation.basis);
+    this.memoryOf = memoryIn(situation);
     this.offersFor = memberOffers(situation);
     this.isDeferred = deferralOf(situation);
     this.isHealable = healableIn(situation);

@@ -1,5 +1,5 @@
 import type { Reason } from '../rollout/reasons';
-import { hasEnded, type Deed, type EndPhase, type Rollout } from '../rollout/record';
+import { hasEnded, type Deed, type EndPhase, type FrozenPlan, type Rollout } from '../rollout/record';
 
 /**
  * Something that happened to a set and is worth counting or telling. Whoever may read the set reads its Events, so the
@@ -13,6 +13,8 @@ export interface Milestone {
   warning?: boolean;
   outcome?: EndPhase;
   wave?: { name: string; seconds: number };
+  /** In a group, the sets that it concerns, if not all. */
+  sets?: string[];
 }
 
 export function milestonesBetween(previous: Rollout | undefined, after: Rollout): Milestone[] {
@@ -34,6 +36,7 @@ export function milestonesBetween(previous: Rollout | undefined, after: Rollout)
       reason: 'WavePassed',
       message: `${wave.name} of ${name} has passed.`,
       wave,
+      ...(after.plan?.sets && { sets: setsInWave(after.plan, index) }),
     });
   }
   if (phase === 'Waiting' && (before?.phase !== phase || before.reason.code !== reason.code)) {
@@ -60,6 +63,10 @@ export function milestoneOf({ action, by, at }: Deed): Milestone {
 /** When the present wave began. Before the first, when the rollout did. */
 export function waveStart({ waveEnds, frozenAt, startedAt }: Rollout, wave: number): number {
   return waveEnds.slice(0, wave).at(-1) ?? frozenAt ?? startedAt;
+}
+
+function setsInWave({ members }: FrozenPlan, wave: number): string[] {
+  return [...new Set(members.flatMap((member) => (member.wave === wave ? [member.set] : [])))];
 }
 
 function secondsOf(rollout: Rollout, wave: number): number {

@@ -2,7 +2,13 @@ import { hasEnded, isFrozen, isRollback, type Progress } from '../rollout/record
 import { rollbackTarget } from '../rollout/rollback';
 import { isStopped, type Situation } from '../rollout/situation';
 import { isApproved, objectionToApproval, objectionToOpening, objectionToRetry } from '../steering/objections';
-import { objectionToRollback, objectionToSkip, objectionToSteering, skipOpensRollout } from '../steering/objections';
+import {
+  objectionToRepeating,
+  objectionToRollback,
+  objectionToSkip,
+  objectionToSteering,
+  skipOpensRollout,
+} from '../steering/objections';
 import type { ActionName } from './commands';
 import type { SetView } from './view';
 
@@ -29,7 +35,7 @@ export function setOffers(situation: Situation): ActionName[] {
 export function memberOffers(situation: Situation): (name: string, progress: Progress | undefined) => ActionName[] {
   const { latest, held } = situation;
   const maySteer = !objectionToSteering(situation);
-  const mayOpen = !objectionToOpening(situation, isRollback(latest));
+  const mayOpen = !objectionToRepeating(situation, isRollback(latest));
   return (name, progress) =>
     offered({
       skip:

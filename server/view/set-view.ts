@@ -13,8 +13,14 @@ import { isAwaitingStart, standingOf } from './standing';
 import type { RolloutView, SetView } from './view';
 
 /** The whole view, for a caller who may see and do everything. `trouble` is why the backend's last pass failed. */
-export function viewOf(situation: Situation, report: Report | undefined, trouble?: string): SetView | undefined {
-  const { set, parsed, plan, latest, paused } = situation;
+export function viewOf(
+  situation: Situation,
+  name: string,
+  report: Report | undefined,
+  trouble?: string,
+): SetView | undefined {
+  const { sets, parsed, plan, latest, paused } = situation;
+  const set = sets.find((other) => other.name === name);
   if (!set) return undefined;
   const running = isFrozen(latest) && !hasEnded(latest) ? latest : undefined;
   const awaitsStart = isAwaitingStart(situation, report);

@@ -1,14 +1,18 @@
+import { returnedSet } from '../rollout/inheritance';
 import { reason } from '../rollout/reasons';
 import { hasEnded, isRollback } from '../rollout/record';
 import type { Report } from '../rollout/run';
-import { mandateOf, type Situation } from '../rollout/situation';
+import { mandateOf, pauseOf, type Situation } from '../rollout/situation';
 import { waveStart } from './milestones';
 import type { SetView } from './view';
 
-/** A set in brief. `since` is in milliseconds since the epoch. */
-export interface SetStanding {
+export interface SetStanding extends Brief {
   namespace: string;
   name: string;
+}
+
+/** A scope in brief. `since` is in milliseconds since the epoch. */
+export interface Brief {
   phase: SetView['phase'];
   code: string;
   since: number;
@@ -19,7 +23,7 @@ export function isAwaitingStart({ latest }: Situation, report: Report | undefine
 }
 
 export function standingOf(situation: Situation, awaitsStart: boolean): Pick<SetView, 'phase' | 'reason'> {
-  const { latest, parsed, paused, scope } = situation;
+  const { latest, basis, inherited, parsed, paused } = situation;
   const mandate = mandateOf(situation);
   if (mandate.is === 'withdrawn') {
     const isObserved = parsed.managed && mandate.reason.code !== 'SetDeleted';
@@ -29,8 +33,13 @@ export function standingOf(situation: Situation, awaitsStart: boolean): Pick<Set
   if (mandate.is === 'invalid') return { phase: 'Invalid', reason: mandate.reason };
   // A rollback always ends in a pause, so how it ended says more.
   if (paused && latest && isRollback(latest) && latest.phase !== 'Aborted') return latest;
-  if (paused) return { phase: 'Paused', reason: reason('Paused', scope) };
+  if (paused) return { phase: 'Paused', reason: pauseOf(situation) };
   if (awaitsStart && latest?.phase !== 'Failed') return { phase: 'Waiting', reason: reason('AwaitingStart') };
+  // The scope's own last rollout, if it has one, is from before the move.
+  const [former] = inherited.values();
+  if (former && (!latest || (latest.uid === basis?.uid && returnedSet(situation) !== undefined))) {
+    return { phase: 'Idle', reason: reason('Moved', former.name, former.phase) };
+  }
   const isEmpty = mandate.plan.waves.every(({ placements }) => placements.length === 0);
   const idle = mandate.policy.mode === 'manual' ? 'Manual' : 'Starting';
   return latest ?? { phase: 'Idle', reason: reason(isEmpty ? 'NoApplications' : idle) };
@@ -40,15 +49,14 @@ export function standingOf(situation: Situation, awaitsStart: boolean): Pick<Set
 export function briefOf(
   situation: Situation,
   { report, isTroubled }: { report?: Report; isTroubled: boolean },
-  earlier: SetStanding | undefined,
-): SetStanding | undefined {
-  const { set, parsed, latest, now } = situation;
-  if (!set || !parsed.managed) return undefined;
-  const { namespace, name } = set;
+  earlier: Brief | undefined,
+): Brief | undefined {
+  const { parsed, latest, now } = situation;
+  if (!parsed.managed) return undefined;
   const standing = standingOf(situation, isAwaitingStart(situation, report));
   const { phase } = standing;
   const code = isTroubled ? 'BackendError' : standing.reason.code;
   if (standing === latest && !isTroubled)
-    return { namespace, name, phase, code, since: latest.endedAt ?? waveStart(latest, latest.wave) };
-  return earlier?.phase === phase && earlier.code === code ? earlier : { namespace, name, phase, code, since: now };
+    return { phase, code, since: latest.endedAt ?? waveStart(latest, latest.wave) };
+  return earlier?.phase === phase && earlier.code === code ? earlier : { phase, code, since: now };
 }

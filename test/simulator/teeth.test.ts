@@ -39,7 +39,7 @@ const MAIMINGS = {
     module: 'rollout/settle',
     needs: hasStep('editTemplate'),
     breaks: 'Order',
-    maim: () => ({ settle: (_agenda, _set, members) => members }),
+    maim: () => ({ settle: (_agenda, _sets, members) => ({ members }) }),
   },
   pinning: {
     module: 'argocd/operation-request',

@@ -215,13 +215,6 @@ describe('what is refused', () => {
     expect(errorOf({ policy }).message).toContain(words);
   });
 
-  test.each(['group', 'dependsOn'])('the unsupported field %s', (field) => {
-    expect(errorOf({ policy: `${field}: a` })).toMatchObject({
-      code: 'unknown-field',
-      message: expect.stringContaining(`"${field}". This version does not support it`),
-    });
-  });
-
   test('any text gives a configuration or an error with a place, and never an exception', () => {
     const words =
       'matches selector matchLabels matchExpressions key operator values weight In a 1 << constructor ' +

@@ -1,0 +1,75 @@
+import { POLICY_ANNOTATION, type Diagnostic } from './config';
+
+/** How the sets of one namespace are tied to each other. */
+export interface Ties {
+  /** Any name has a scope, whether or not there is such a set. */
+  scopeOf(set: string): string;
+  setsOf(scope: string): readonly string[];
+  dependsOn(set: string): readonly string[];
+}
+
+/** One set names another. */
+export interface Link {
+  from: string;
+  to: string;
+}
+
+/**
+ * The sets that a scope waits for, nearest first, each with the set that names it: those in its `dependsOn`, those that
+ * their scopes wait for, and so on. A set of the scope itself among them means a cycle.
+ */
+export function linksFrom(scope: string, ties: Ties): Link[] {
+  const links = new Map<string, Link>();
+  const scopes = new Set([scope]);
+  for (const reached of scopes) {
+    for (const from of ties.setsOf(reached)) {
+      for (const to of ties.dependsOn(from)) {
+        // A set that names its own group has an error of its own.
+        if (links.has(to) || ties.scopeOf(to) === reached) continue;
+        links.set(to, { from, to });
+        scopes.add(ties.scopeOf(to));
+      }
+    }
+  }
+  return [...links.values()];
+}
+
+/** What is wrong with a scope's `dependsOn`. A missing set is no error: it may be about to be created. */
+export function dependencyErrors(scope: string, ties: Ties): Diagnostic[] {
+  const inward = ties.setsOf(scope).flatMap((from) => {
+    const to = ties.dependsOn(from).find((name) => ties.scopeOf(name) === scope);
+    if (to === undefined) return [];
+    const message =
+      from === to
+        ? `${from} depends on itself. Take it out of dependsOn.`
+        : `${from} depends on ${to}, which is in its own group. Order the two by weights, or take one out of the group.`;
+    return [error('depends-on-own-group', message)];
+  });
+  const cycle = cycleThrough(scope, ties);
+  return cycle.length > 0 ? [...inward, error('dependency-cycle', spelt(cycle))] : inward;
+}
+
+/** The shortest, or none. */
+function cycleThrough(scope: string, ties: Ties): Link[] {
+  const links = linksFrom(scope, ties);
+  const into = (reached: string): Link | undefined => links.find(({ to }) => ties.scopeOf(to) === reached);
+  const cycle: Link[] = [];
+  for (let link = into(scope); link; link = into(ties.scopeOf(link.from))) {
+    cycle.unshift(link);
+    if (ties.scopeOf(link.from) === scope) break;
+  }
+  return cycle;
+}
+
+function spelt(cycle: readonly Link[]): string {
+  const steps = cycle.map(({ to }, index) => {
+    const next = (cycle[index + 1] ?? cycle[0])?.from;
+    return next === to ? to : `${to}, which is in one group with ${next ?? ''}`;
+  });
+  const path = [cycle[0]?.from, ...steps].join(' → ');
+  return `The dependencies form a cycle: ${path}. Each would wait for the next for ever. Remove one from dependsOn.`;
+}
+
+function error(code: string, message: string): Diagnostic {
+  return { severity: 'error', code, message, annotation: POLICY_ANNOTATION };
+}

@@ -1,0 +1,45 @@
+import { scopeName } from '../config/scope-config';
+import { setsIn } from '../rollout/inheritance';
+import type { Situation } from '../rollout/situation';
+import type { Inheritance } from '../store/objects';
+import type { Inventory } from './inventory';
+import type { Ledger } from './ledger';
+import { patchScope } from './scope-object';
+
+/**
+ * Gives a leaving set to the scope that it wants. One guarded write to the set's own WaveScope does it, and carries the
+ * pause, the holds and the memory, so that a crash cannot part them. It may take more than one call.
+ */
+export async function handOver(inventory: Inventory, ledger: Ledger, situation: Situation, set: string): Promise<void> {
+  const { scopes, roster } = inventory;
+  const own = scopes.cache.get(set);
+  const keeper = scopes.cache.get(situation.scope);
+  if (!own) return;
+  // The others must not be resumed by its going.
+  if (own.paused && keeper && !keeper.paused) {
+    await patchScope(inventory, keeper, { spec: { paused: true } });
+    return;
+  }
+
+  const group = roster.wantedBy(set);
+  const memory = memoryOf(set, ledger, situation);
+  const over = inventory.rolloutsOf(scopeName(set, group)).find(({ object }) => object.status.plan)?.uid;
+  const inherits = memory && memory.uid !== over ? { ...memory, over: over ?? null } : null;
+  await patchScope(inventory, own, {
+    spec: { paused: situation.paused, held: [...new Set([...own.held, ...heldIn(inventory, situation, set)])].sort() },
+    status: { group: group ?? null, inherits },
+  });
+}
+
+function memoryOf(set: string, ledger: Ledger, { basis, scope }: Situation): Inheritance | undefined {
+  const own = basis && setsIn(basis, scope).includes(set) ? { rollout: basis.name, uid: basis.uid } : undefined;
+  return ledger.inheritances().get(set) ?? own;
+}
+
+/** A hold outlasts its Application, and so does its set's entry in the record. */
+function heldIn(inventory: Inventory, { held, basis, inherited }: Situation, set: string): string[] {
+  const recorded = (inherited.get(set) ?? basis)?.plan.members.filter((member) => member.set === set) ?? [];
+  return [...inventory.holdingsOf(set).members.values(), ...recorded].flatMap(({ name }) =>
+    held.has(name) ? [name] : [],
+  );
+}

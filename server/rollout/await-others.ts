@@ -1,0 +1,109 @@
+import type { Member } from '../argocd/member';
+import { SOON, type Agenda } from './agenda';
+import { isFresh, requestBarrier } from './barrier';
+import { standingOfDependency } from './dependency';
+import { isAboutToApply, mayLagBehind, parentsIn } from './parent';
+import { showsOtherThan } from './pin';
+import { reason, type Reason } from './reasons';
+import { awaitRoundTrips, readingOfSets } from './settle';
+import type { Situation } from './situation';
+
+/**
+ * A rollout is not frozen while a set that it depends on, or a parent, has something to do first. Argo CD may not have
+ * noticed that yet, so they are asked after the pins are taken: whatever the pinned commits bring them then shows.
+ */
+
+const MOST_WITNESSES = 10;
+/** In a busy repository the head may move every time, and the rollout must not starve. */
+const MOST_REPINS = 3;
+
+/** What is known to be ahead, without asking. */
+export function findAhead(situation: Situation): Reason | undefined {
+  for (const dependency of situation.dependencies) {
+    const { wait } = standingOfDependency(dependency);
+    if (wait) return wait;
+  }
+  const busy = parentsIn(situation).find(isAboutToApply);
+  return busy && reason('AwaitingParent', busy.parent.name, busy.set);
+}
+
+/** Has Argo CD look afresh, and says what is still awaited. What it finds is for `findAhead` to judge. */
+export function examineOthers(agenda: Agenda, situation: Situation): Reason | undefined {
+  const { scratch } = agenda;
+  const { dependencies } = situation;
+  const pins = JSON.stringify([...scratch.pins.values()]);
+  if (scratch.examined !== pins) {
+    scratch.examined = pins;
+    scratch.listed.clear();
+    scratch.trips.clear();
+    for (const uid of scratch.barriers.keys()) if (!situation.members.has(uid)) scratch.barriers.delete(uid);
+  }
+
+  const waits: Reason[] = [];
+  const asked = new Set<Member>();
+  for (const { set, parent } of parentsIn(situation)) {
+    if (asked.has(parent) || isFresh(agenda, parent) || !mayLagBehind(parent, scratch.pins)) continue;
+    asked.add(parent);
+    requestBarrier(agenda, parent, 'now');
+    waits.push(reason('AwaitingParent', parent.name, set));
+  }
+
+  const sets = dependencies.flatMap(({ set }) => set ?? []);
+  const members = new Map(dependencies.flatMap((dependency) => [...dependency.members]));
+  const unsettled = awaitRoundTrips(agenda, sets, readingOfSets(sets, members));
+  if (unsettled && scratch.failures.has(unsettled.uid)) waits.push(reason('DependencyChecking', unsettled.name, true));
+  else if (unsettled) waits.push(reason('DependencyGenerating', unsettled.name, unsettled.error !== undefined));
+
+  for (const dependency of dependencies) {
+    const awaited = awaitComparisons(agenda, dependency.name, standingOfDependency(dependency).watched);
+    const fails = awaited.some(({ uid }) => scratch.failures.has(uid));
+    if (awaited.length > 0) waits.push(reason('DependencyChecking', dependency.name, fails));
+  }
+  return waits[0];
+}
+
+/**
+ * A dependency that was seen at a later commit than the pin may owe its calm to a revert of what the pin brings it. True
+ * if the pins are to be taken anew.
+ */
+export function hasOutrunPins(agenda: Agenda, { dependencies }: Situation): boolean {
+  const { scratch } = agenda;
+  const { pins, repinned = 0 } = scratch;
+  const isPast = (member: Member): boolean =>
+    isFresh(agenda, member) && !member.comparison.error && showsOtherThan(pins, member);
+  if (repinned >= MOST_REPINS || !dependencies.some(({ members }) => [...members.values()].some(isPast))) return false;
+  scratch.repinned = repinned + 1;
+  return true;
+}
+
+/** One answer shows the heads of its streams. Any other member that is Synced at just those need not be asked. */
+function awaitComparisons(agenda: Agenda, set: string, members: readonly Member[]): Member[] {
+  const streamsOf = ({ streams }: Member): string => streams.map(({ key }) => key).join();
+  const targetOf = (member: Member): string => `${streamsOf(member)} ${member.comparison.revisions.join()}`;
+  const fresh = members.filter((member) => isFresh(agenda, member));
+  const answered = new Set(fresh.map(streamsOf));
+  const heads = new Set(fresh.map(targetOf));
+  const awaited = members.filter(
+    (member) => !isFresh(agenda, member) && !(member.comparison.status === 'Synced' && heads.has(targetOf(member))),
+  );
+  if (awaited.length === 0) return awaited;
+
+  const askedAt = agenda.since(`dependency ${set}`);
+  const witnesses = Math.min(MOST_WITNESSES, 1 + Math.floor((agenda.now - askedAt) / SOON));
+  if (witnesses < MOST_WITNESSES) agenda.hasCome(askedAt + witnesses * SOON);
+  const counts = new Map<string, number>();
+  for (const member of awaited.filter(({ skipReconcile }) => !skipReconcile)) {
+    const streams = streamsOf(member);
+    const count = counts.get(streams) ?? 0;
+    counts.set(streams, count + 1);
+    if (answered.has(streams) || count < witnesses) requestBarrier(agenda, member, 'queued');
+  }
+  return awaited;
+}
+
+/** Returns the function that finds any Application on which the scope may have a barrier. */
+export function askable(situation: Situation): (uid: string) => Member | undefined {
+  const parents = new Map(parentsIn(situation).map(({ parent }) => [parent.uid, parent]));
+  const all = [situation.members, parents, ...situation.dependencies.map(({ members }) => members)];
+  return (uid) => all.find((members) => members.has(uid))?.get(uid);
+}

@@ -1,0 +1,121 @@
+import type { Member } from '../argocd/member';
+import { isRunning } from '../argocd/operation';
+import { areSameRevisions } from '../argocd/sources';
+import { basisOf, memoryIn } from './inheritance';
+import { remember, type Memory } from './memory';
+import { reason, type Reason } from './reasons';
+import { hasEnded, isAway, isFrozen, type Rollout } from './record';
+import { movingSet } from './regroup';
+import { deferralOf, mandateOf, placeable, prunes, type Dependency, type Situation } from './situation';
+
+/** How a set that is depended on stands, by what Argo CD last said of it. That may be outdated. */
+export interface DependencyStanding {
+  /** Absent if there is nothing to wait for. */
+  wait?: Reason;
+  /** The Applications that the wait is for. */
+  culprits: Member[];
+  /** The Applications that a fresh comparison could show to be a reason to wait. */
+  watched: Member[];
+}
+
+const FLAWS = ['pending', 'unproved', 'unknown', 'unhealthy'] as const;
+type Flaw = (typeof FLAWS)[number];
+
+export function standingOfDependency(dependency: Dependency): DependencyStanding {
+  const { name, namedBy, set, situation } = dependency;
+  const waiting = (wait: Reason, culprits: Member[] = []): DependencyStanding => ({ wait, culprits, watched: [] });
+  if (!set || set.deleting) return waiting(reason('DependencyMissing', name, namedBy));
+  if (!situation) return waiting(reason('DependencyChecking', name, false));
+  const { latest } = situation;
+  if (latest && owesProof(situation, latest, name)) return waiting(reason('DependencyRollingOut', name, latest.name));
+  const isSteered = mandateOf(situation).is !== 'withdrawn';
+  if (isSteered && movingSet(situation) === name) return waiting(reason('Regrouping', name));
+
+  const { flaws, watched } = isSteered ? judgeSteered(dependency, situation) : judgeUnsteered(dependency);
+  const worst = FLAWS.find((flaw) => flaws.some(([, own]) => own === flaw));
+  if (!worst) return { culprits: [], watched };
+  const culprits = flaws.flatMap(([member, flaw]) => (flaw === worst ? [member] : []));
+  if (worst === 'unknown') return waiting(reason('DependencyUnknown', name), culprits);
+  if (worst === 'unhealthy') return waiting(reason('DependencyUnhealthy', name), culprits);
+  const code = worst === 'pending' ? 'DependencyPending' : 'DependencyUnproved';
+  return waiting(reason(code, name, remarkOn(situation, culprits)), culprits);
+}
+
+/** In a group, the waves after the set's last one are none of the dependant's business. */
+function owesProof({ parsed }: Situation, rollout: Rollout, set: string): boolean {
+  if (hasEnded(rollout)) return false;
+  if (!isFrozen(rollout) || rollout.next || parsed.group === undefined) return true;
+  return rollout.plan.members.some((member) => member.set === set && (member.wave ?? -1) >= rollout.wave);
+}
+
+interface Judgement {
+  flaws: (readonly [Member, Flaw | undefined])[];
+  watched: Member[];
+}
+
+function judgeUnsteered({ members }: Dependency): Judgement {
+  const memoryOf = remember(undefined);
+  const watched = [...members.values()];
+  const flawIn = (member: Member): Flaw | undefined =>
+    flawOf(member, memoryOf(member), member.autoSync && member.prune);
+  return { watched, flaws: watched.map((member) => [member, flawIn(member)]) };
+}
+
+function judgeSteered({ name, members }: Dependency, situation: Situation): Judgement {
+  const { plan, held } = situation;
+  const memoryOf = memoryIn(situation);
+  const isDeferred = deferralOf(situation);
+  const hasSucceeded = basisOf(situation, name)?.phase === 'Succeeded';
+  const placed = plan && mandateOf(situation).is === 'given' ? placeable(plan, members).flat() : [...members.values()];
+  const judgement: Judgement = { flaws: [], watched: [] };
+  for (const member of placed) {
+    const memory = memoryOf(member);
+    const { offered, weight } = memory;
+    const flaw = flawOf(member, memory, prunes(situation, member));
+    const isAbsent = isDeferred(member);
+    if (isAbsent || held.has(member.name)) {
+      // As in a wave, it gates nothing, unless nothing else has been through a rollout with its change.
+      if (hasSucceeded && isAway(offered?.state)) continue;
+      if (flaw === 'pending' || flaw === 'unproved') judgement.flaws.push([member, flaw]);
+    } else {
+      const wasPassedOver = offered?.state === 'skipped' || weight === Infinity;
+      const isAsOffered = member.comparison.error !== undefined || isTarget(member, offered);
+      if (!wasPassedOver || !isAsOffered) judgement.flaws.push([member, flaw]);
+    }
+    // A drained cluster may never answer, and a skipped member may have been skipped for that.
+    if (!isAbsent && offered?.state !== 'skipped') judgement.watched.push(member);
+  }
+  return judgement;
+}
+
+function flawOf(member: Member, { released, unproved }: Memory, prune: boolean): Flaw | undefined {
+  const { comparison, operation, health } = member;
+  const { current, error, status, differing, leftovers } = comparison;
+  if (isRunning(operation) && !operation?.dryRun) return 'pending';
+  if (unproved) return 'unproved';
+  if (error) return 'unknown';
+  if (!current) return 'pending';
+  if (status === 'Unknown') return 'unknown';
+  const isOnlyLeftOver = differing.count === 0 && leftovers.count > 0 && !prune;
+  if (status === 'OutOfSync' && !isOnlyLeftOver && !isTarget(member, released)) return 'pending';
+  return health === 'Healthy' ? undefined : 'unhealthy';
+}
+
+function isTarget(member: Member, past: { revisions: string[]; spec?: string } | undefined): boolean {
+  return past?.spec === member.spec && areSameRevisions(member.comparison.revisions, past.revisions);
+}
+
+/** Why the change is not on its way, if that takes a person. */
+function remarkOn(situation: Situation, culprits: readonly Member[]): string {
+  const { latest, paused, held } = situation;
+  const mandate = mandateOf(situation);
+  if (mandate.is === 'withdrawn') return ' Its syncs are not ours to start.';
+  if (mandate.is === 'invalid') return ' Its configuration is invalid.';
+  if (paused) return ' It is paused.';
+  if (latest?.phase === 'Failed') return ` Its rollout ${latest.name} has failed.`;
+  const isDeferred = deferralOf(situation);
+  if (culprits.every((member) => held.has(member.name) || isDeferred(member))) {
+    return ' Only held or deferred Applications have it: bring them back, or start that set without them.';
+  }
+  return mandate.policy.mode === 'manual' ? ' It waits for a start.' : '';
+}
