@@ -49,6 +49,7 @@ export interface Controller {
   /** Undefined if there is no such set. */
   view(set: Ref): SetView | undefined;
   history(set: Ref): HistoryView | undefined;
+  /** Those of its scope: in a group, of every set. */
   members(set: Ref): Member[];
   /** What plans are made with here. */
   setting(): Setting;
@@ -164,7 +165,7 @@ export function startController(options: ControllerOptions): Controller {
     standings: () => [...workers.values()].flatMap((worker) => worker.standings()),
     view: (set) => workerOf(set)?.view(set.name),
     history: (set) => workerOf(set)?.history(),
-    members: ({ namespace, name }) => [...(inventories.get(namespace)?.holdingsOf(name).members.values() ?? [])],
+    members: ({ namespace, name }) => inventories.get(namespace)?.membersBeside(name) ?? [],
     setting,
     async command(set, order) {
       for (let tries = 0; tries < COMMAND_TRIES; tries++) {

@@ -60,6 +60,12 @@ export class Inventory {
     return this.holdings.get(set) ?? NOTHING;
   }
 
+  /** The members of the set's scope. */
+  membersBeside(set: string): Member[] {
+    const { sets } = this.roster.lineupOf(this.roster.scopeOf(set));
+    return sets.flatMap((name) => [...this.holdingsOf(name).members.values()]);
+  }
+
   /** Newest first. */
   rolloutsOf(scope: string): StoredRollout[] {
     const rollouts = [...(this.rolloutsByScope.get(scope)?.values() ?? [])];

@@ -78,7 +78,8 @@ export class Roster {
       moves: { joining: movers('wanted'), leaving: movers('keeper'), elsewhere },
       links: linksFrom(scope, scopes),
     };
-    lineups.set(scope, lineup);
+    // Anyone can ask about a name that is no set's.
+    if (lineup.sets.length > 0 || this.entries.has(scope)) lineups.set(scope, lineup);
     return lineup;
   }
 
