@@ -11,6 +11,7 @@ import type { InputObject } from './plan-objects';
 export interface GivenSet {
   set: AppSet;
   object: ApplicationSet;
+  where: () => string;
   members: Member[];
   /** None was given, so they come from its list generator. */
   isExpanded: boolean;
@@ -87,7 +88,7 @@ function complete({ set, found, members }: Owner): GivenSet {
     namespace: set.namespace,
     uid: `${set.namespace}/${set.name}/${member.name}`,
   }));
-  return { set, object: found.set, members: placed, isExpanded, doubts };
+  return { set, object: found.set, where: found.where, members: placed, isExpanded, doubts };
 }
 
 function noApplications({ name }: AppSet, obstacle: string): Diagnostic {

@@ -1,9 +1,11 @@
 import { listed } from '../argocd/excerpt';
-import type { Diagnostic, Policy } from '../config/config';
+import type { Diagnostic } from '../config/config';
 import type { Placement } from '../plan/plan';
-import type { SetPlan } from './plan-sets';
+import type { ScopePlan } from './plan-sets';
 import { counted, placementRows, waveRows } from './plan-tables';
 import { printable } from './printable';
+
+const MOST_NAMED = 10;
 
 /** A terminal's codes for bold, red, yellow and faint. */
 const STYLES = { heading: 1, error: 31, warning: 33, info: 2 };
@@ -11,26 +13,30 @@ const STYLES = { heading: 1, error: 31, warning: 33, info: 2 };
 /** Takes text that is already printable. */
 type Paint = (style: keyof typeof STYLES, text: string) => string;
 
-export function plansAsJson(plans: readonly SetPlan[]): string {
+export function plansAsJson(plans: readonly ScopePlan[]): string {
   const namesIn = (placements: readonly Placement[]): string[] => placements.map(({ member }) => member.name);
-  const sets = plans.map(({ name, managed, waves, leftOut, diagnostics }) => ({
+  const scopes = plans.map(({ name, sets, managed, waves, leftOut, diagnostics }) => ({
     name,
+    sets,
     managed,
     waves: waves.map((wave) => ({ weight: wave.weight, name: wave.name, applications: namesIn(wave.placements) })),
     leftOut: namesIn(leftOut),
     diagnostics: diagnostics.map(({ severity, code, message }) => ({ severity, code, message })),
   }));
-  return `${JSON.stringify({ sets }, null, 2).split('\n').map(printable).join('\n')}\n`;
+  return `${JSON.stringify({ sets: scopes }, null, 2).split('\n').map(printable).join('\n')}\n`;
 }
 
-export function plansAsText(plans: readonly SetPlan[], hasColour = false): string {
+export function plansAsText(plans: readonly ScopePlan[], hasColour = false): string {
   const paint: Paint = (style, text) => (hasColour ? `\u001b[${STYLES[style]}m${text}\u001b[0m` : text);
   return plans.map((plan) => textOf(plan, paint)).join('\n');
 }
 
-function textOf(plan: SetPlan, paint: Paint): string {
-  const { name, config, expanded, diagnostics } = plan;
-  const notes = config ? [...expansionNote(expanded), ...policyLines(config.policy)] : [];
+function textOf(plan: ScopePlan, paint: Paint): string {
+  const { name, sets, config, expanded, diagnostics } = plan;
+  const notes = [
+    ...noteOn('sets in this group', sets),
+    ...(config ? [...noteOn('expanded from a list generator', expanded), ...policyLines(config)] : []),
+  ];
   const heading = [paint('heading', printable(`${name}: ${summaryOf(plan)}`)), ...notes.map(printable)];
   const finding = ({ severity, code, message }: Diagnostic): string =>
     `${paint(severity, `${severity} [${code}]`)} ${printable(message)}`;
@@ -57,7 +63,7 @@ function table(rows: readonly string[][], paint: Paint): string[] {
   return [paint('heading', line(heading)), ...body.map(line)];
 }
 
-function summaryOf({ managed, isComplete, waves, leftOut, diagnostics }: SetPlan): string {
+function summaryOf({ managed, isComplete, waves, leftOut, diagnostics }: ScopePlan): string {
   if (!managed) return 'not managed (no rule in argocd-waves.io/syncset and no field in argocd-waves.io/policy)';
   if (diagnostics.some(({ severity }) => severity === 'error')) return 'invalid, so no rollout would start';
   const placed = waves.reduce((sum, { placements }) => sum + placements.length, 0);
@@ -66,14 +72,18 @@ function summaryOf({ managed, isComplete, waves, leftOut, diagnostics }: SetPlan
   return leftOut.length > 0 ? `${summary}, ${leftOut.length} left out` : summary;
 }
 
-function expansionNote(sets: readonly string[]): string[] {
-  return sets.length > 0 ? [`expanded from a list generator: ${listed(sets)}`] : [];
+function noteOn(subject: string, names: readonly string[] = []): string[] {
+  return names.length > 0 ? [`${subject}: ${listed(names, MOST_NAMED)}`] : [];
 }
 
-function policyLines({ onFailure, selfHeal, notify = [] }: Policy): string[] {
+function policyLines({ policy, sets }: NonNullable<ScopePlan['config']>): string[] {
+  const selfHeal = [...sets].flatMap(([name, { policy: own }]) =>
+    own.selfHeal === undefined ? [] : `${own.selfHeal ? 'on' : 'off'}${policy.group ? ` in ${name}` : ''}`,
+  );
   return [
-    ...(onFailure === 'rollback' ? ['on failure: roll back'] : []),
-    ...(selfHeal === undefined ? [] : [`self-heal: ${selfHeal ? 'on' : 'off'}`]),
-    ...(notify.length > 0 ? [`notify: ${notify.join(', ')}`] : []),
+    ...noteOn('depends on', policy.dependsOn),
+    ...(policy.onFailure === 'rollback' ? ['on failure: roll back'] : []),
+    ...noteOn('self-heal', selfHeal),
+    ...noteOn('notify', policy.notify),
   ];
 }

@@ -1,44 +1,98 @@
 import { clustersOf, type Clusters, type ClusterSecret } from '../argocd/clusters';
-import type { ApplicationSet } from '../argocd/objects';
-import { POLICY_ANNOTATION, SYNCSET_ANNOTATION, type Config, type Diagnostic } from '../config/config';
-import { describeSome, nearest, quoted } from '../config/diagnostics';
+import type { Diagnostic } from '../config/config';
+import { inSet, quoted } from '../config/diagnostics';
 import { parseConfig } from '../config/parse';
-import { selects } from '../plan/matching';
-import { about } from '../plan/naming';
+import type { ScopeConfig } from '../config/scope-config';
+import { Scopes, type SeatedSet } from '../config/scopes';
 import { rollingSyncDiagnostic } from '../plan/order-warnings';
 import type { Plan } from '../plan/plan';
-import { emptyPlan, planWaves } from '../plan/plan-waves';
+import { emptyPlan, planScope } from '../plan/plan-waves';
+import { inputError } from './input/files';
 import { givenTwice, setsIn, type GivenSet } from './plan-members';
 import type { InputObject } from './plan-objects';
+import { dependencyRemarks, groupRemarks, policyRemarks, strayAnnotations } from './plan-remarks';
 
-const ANNOTATIONS = [SYNCSET_ANNOTATION, POLICY_ANNOTATION];
-
-export interface SetPlan extends Plan {
-  /** `namespace/name` if another set has the same name. */
+/** The plan of a set by itself, or of a group. */
+export interface ScopePlan extends Plan {
+  /** That of the set or the group, with as much more as keeps it apart from the others. */
   name: string;
+  /** Present for a group. */
+  sets?: string[];
   managed: boolean;
   /** Absent unless there is a plan to show. */
-  config?: Config;
+  config?: ScopeConfig['config'];
   /** The sets whose Applications come from their list generators. */
   expanded: string[];
   /** Every set has its Applications, given or expanded. */
   isComplete: boolean;
 }
 
-/** Plans each set, in the order of the input. */
-export function planSets(objects: readonly InputObject[]): SetPlan[] {
-  const sets = setsIn(objects);
+type Seated = GivenSet & SeatedSet & { namespace: string };
+
+interface Scope {
+  namespace: string;
+  /** That of its WaveScope. */
+  name: string;
+  configured: ScopeConfig;
+  sets: Seated[];
+  /** The names of all sets in its namespace. */
+  neighbours: string[];
+}
+
+/** Plans each scope, in the order in which the input first has a set of it. */
+export function planSets(objects: readonly InputObject[]): ScopePlan[] {
+  const scopes = scopesOf(seat(setsIn(objects)));
   const clusters = clustersIn(objects);
-  return sets.map((given) => {
-    const { name, namespace } = given.set;
-    const isShared = sets.some((other) => other !== given && other.set.name === name);
+  return scopes.map((scope) => {
+    const { sets, configured } = scope;
     return {
-      name: isShared ? `${namespace}/${name}` : name,
-      expanded: given.isExpanded ? [name] : [],
-      isComplete: given.isExpanded || given.members.length > 0,
-      ...planSet(given, clusters),
+      name: titleOf(scope, scopes),
+      ...(configured.group !== undefined && { sets: sets.map(({ name }) => name).sort() }),
+      managed: configured.managed,
+      expanded: sets
+        .filter(({ isExpanded }) => isExpanded)
+        .map(({ name }) => name)
+        .sort(),
+      isComplete: sets.every(({ isExpanded, members }) => isExpanded || members.length > 0),
+      ...planOf(scope, clusters),
     };
   });
+}
+
+/** A set that leaves its namespace to `kubectl -n` is taken to be in that of the others, if they have only one. */
+function seat(sets: readonly GivenSet[]): Seated[] {
+  const [only = '', another] = new Set(sets.map(({ set }) => set.namespace).filter(Boolean));
+  return sets.map((given) => {
+    const { name, namespace } = given.set;
+    const parsed = parseConfig(given.set);
+    if (another && !namespace && (parsed.grouping ?? parsed.config?.policy.dependsOn)) {
+      const text = `the ApplicationSet ${quoted(name)} is tied to others, which are in several namespaces.`;
+      throw inputError(given.where(), `${text} Give it a namespace.`);
+    }
+    return { ...given, name, namespace: another ? namespace : only, parsed, group: parsed.grouping?.name };
+  });
+}
+
+function scopesOf(sets: readonly Seated[]): Scope[] {
+  const byFirstSet = new Map<Seated | undefined, Scope>();
+  for (const namespace of new Set(sets.map((set) => set.namespace))) {
+    const local = sets.filter((set) => set.namespace === namespace);
+    const neighbours = local.map(({ name }) => name);
+    const ties = new Scopes(local);
+    for (const name of ties.names()) {
+      const own = local.filter((set) => ties.scopeOf(set.name) === name);
+      byFirstSet.set(own[0], { namespace, name, configured: ties.configOf(name), sets: own, neighbours });
+    }
+  }
+  return sets.flatMap((set) => byFirstSet.get(set) ?? []);
+}
+
+function titleOf(scope: Scope, scopes: readonly Scope[]): string {
+  const plain = ({ configured, name }: Scope): string => configured.group ?? name;
+  const namesakes = scopes.filter((other) => other !== scope && plain(other) === plain(scope));
+  const isLocal = ({ namespace }: Scope): boolean => namespace === scope.namespace;
+  const title = namesakes.some(isLocal) ? scope.name : plain(scope);
+  return namesakes.every(isLocal) ? title : `${scope.namespace}/${title}`;
 }
 
 /** Undefined if there is no cluster Secret: it is far more likely that they were forgotten than that none exists. */
@@ -55,45 +109,25 @@ function clustersIn(objects: readonly InputObject[]): Clusters | undefined {
   return secrets.length > 0 ? clustersOf(secrets.map(({ cluster }) => cluster)) : undefined;
 }
 
-function planSet(
-  { set, object, members, doubts }: GivenSet,
-  clusters: Clusters | undefined,
-): Omit<SetPlan, 'name' | 'expanded' | 'isComplete'> {
-  const { managed, config, diagnostics: errors } = parseConfig(set);
-  const diagnostics = [...errors, ...strayAnnotations(object)];
-  const empty = { ...emptyPlan(diagnostics), managed };
-  if (!config) return empty;
-
+function planOf({ configured, sets, neighbours }: Scope, clusters?: Clusters): Plan & Pick<ScopePlan, 'config'> {
+  const { config, group } = configured;
+  const inEach = (diagnose: (set: Seated) => Diagnostic[]): Diagnostic[] =>
+    sets.flatMap((set) => diagnose(set).map((found) => (group === undefined ? found : inSet(set.name, found))));
+  const diagnostics = [...configured.diagnostics, ...inEach(({ object }) => strayAnnotations(object))];
+  const members = sets.flatMap((set) => set.members);
   // With nobody to place, the Secrets are not missed.
-  const plan = planWaves(config, members, { clusters: members.length > 0 ? clusters : clustersOf([]) });
-  if (set.rollingSync) diagnostics.push(rollingSyncDiagnostic());
-  diagnostics.push(...doubts, ...plan.diagnostics);
-  if (config.policy.defer) {
-    const isDeferred = selects(config.policy.defer, clusters);
-    const deferred = plan.waves.flatMap(({ placements }) => placements.filter(({ member }) => isDeferred(member)));
-    diagnostics.push(
-      ...about(deferred, 'info', 'deferred', (names) => `${names}: set aside for as long as defer matches.`),
-    );
-  }
-  if (config.policy.mode === 'observe') {
-    diagnostics.push({ severity: 'info', code: 'observe', message: 'The mode is observe, so nothing will be synced.' });
-  }
-  // A plan with an error starts nothing, so it has no waves to show.
-  return diagnostics.some(({ severity }) => severity === 'error') ? empty : { ...plan, managed, config, diagnostics };
-}
+  const plan = planScope(configured, members, { clusters: members.length > 0 ? clusters : clustersOf([]) });
+  if (!config || !plan) return emptyPlan(diagnostics);
 
-/** Annotations that were meant for us, but have no effect as they are spelt or where they stand. */
-function strayAnnotations({ metadata, spec }: ApplicationSet): Diagnostic[] {
-  const misspelt = Object.keys(metadata.annotations ?? {}).flatMap((key) => {
-    const meant = nearest(key, ANNOTATIONS, key.startsWith('argocd-waves.io/') ? Infinity : 3);
-    return meant && meant !== key ? [`The annotation ${quoted(key)} has no effect. Did you mean ${meant}?`] : [];
-  });
-  const misplaced = ANNOTATIONS.filter((key) => key in (spec?.template?.metadata?.annotations ?? {})).map(
-    (key) => `${key} has no effect in the template. Move it to the metadata of the ApplicationSet itself.`,
+  diagnostics.push(
+    ...inEach(({ set }) => (set.rollingSync ? [rollingSyncDiagnostic()] : [])),
+    ...new Set(sets.flatMap(({ doubts }) => doubts)),
+    ...groupRemarks(config.policy, sets),
+    ...plan.diagnostics,
+    ...dependencyRemarks(config.policy, neighbours),
+    ...policyRemarks(config.policy, plan, clusters),
   );
-  return describeSome([...misspelt, ...misplaced], (message) => ({
-    severity: 'warning',
-    code: 'stray-annotation',
-    message,
-  }));
+  // A plan with an error starts nothing, so it has no waves to show.
+  const isValid = diagnostics.every(({ severity }) => severity !== 'error');
+  return isValid ? { ...plan, config, diagnostics } : emptyPlan(diagnostics);
 }

@@ -4,7 +4,7 @@ import { formatDuration } from '../config/duration';
 import { nameOfRule } from '../plan/matching';
 import type { Placement, Wave } from '../plan/plan';
 import { spellAmount } from '../plan/settings';
-import type { SetPlan } from './plan-sets';
+import type { ScopePlan } from './plan-sets';
 
 const LONGEST_MATCHER = 80;
 
@@ -13,7 +13,7 @@ export function counted(count: number, noun: string): string {
 }
 
 /** A heading and a row for each wave, with one more for each of its terms after the first. */
-export function waveRows({ waves, isComplete }: SetPlan): string[][] {
+export function waveRows({ waves, isComplete }: ScopePlan): string[][] {
   const rows = waves.flatMap((wave) => {
     const { name, weight, maxParallel, waitFor, timeout, placements } = wave;
     const cells = [name, String(weight)];
@@ -47,13 +47,21 @@ function spellCheck(check: Check): string {
   return `${terms.join(', ')}: ${check.query.replace(/\s*\n\s*/g, ' ')}`;
 }
 
-/** A heading and a row for each Application. */
-export function placementRows({ waves, leftOut, config }: SetPlan): string[][] {
-  const rules = new Map(config?.rules.map((rule) => [nameOfRule(rule), `rule ${rule.position}: ${spellRule(rule)}`]));
+/** A heading and a row for each Application. Its set is named only in a group. */
+export function placementRows({ waves, leftOut, config, sets }: ScopePlan): string[][] {
+  const rules = new Map<string, string>();
+  for (const [set, own] of config?.sets ?? []) {
+    for (const rule of own.rules) rules.set(`${set} ${nameOfRule(rule)}`, `rule ${rule.position}: ${spellRule(rule)}`);
+  }
   const rowsOf = (wave: string, placements: readonly Placement[]): string[][] =>
-    placements.map(({ member, placedBy }) => [wave, member.name, rules.get(placedBy) ?? placedBy]);
+    placements.map(({ member: { name, set = '' }, placedBy }) => [
+      wave,
+      name,
+      sets ? set : '',
+      rules.get(`${set} ${placedBy}`) ?? placedBy,
+    ]);
   return [
-    ['WAVE', 'APPLICATION', 'PLACED BY'],
+    ['WAVE', 'APPLICATION', 'SET', 'PLACED BY'],
     ...waves.flatMap(({ name, placements }) => rowsOf(name, placements)),
     ...rowsOf('(left out)', leftOut),
   ];

@@ -6,7 +6,7 @@ import { documentsIn } from './input/documents';
 import { inputError, readInput } from './input/files';
 import { objectsIn, type InputObject } from './plan-objects';
 import { plansAsJson, plansAsText } from './plan-output';
-import { planSets, type SetPlan } from './plan-sets';
+import { planSets, type ScopePlan } from './plan-sets';
 
 const EXAMPLES = `
 Examples:
@@ -58,7 +58,7 @@ async function runPlan(paths: string[], { output, strict }: PlanFlags): Promise<
   if (strict) failOn('warning', 'there are warnings, and --strict allows none.');
 }
 
-export async function planFiles(paths: readonly string[]): Promise<SetPlan[]> {
+export async function planFiles(paths: readonly string[]): Promise<ScopePlan[]> {
   if (paths.indexOf('-') !== paths.lastIndexOf('-')) {
     throw new CommandError('standard input can be read only once: give "-" once.', EXIT.usage);
   }

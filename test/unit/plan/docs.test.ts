@@ -28,8 +28,11 @@ test('the example of the command gives the output that is shown', () => {
   expect(JSON.parse(plansAsJson(plans))).toEqual(JSON.parse(blocksIn(cli, 'json')[0]));
 });
 
-test('the example with cluster Secrets gives the output that is shown', () => {
-  expect(plansAsText(planTexts(blocksIn(cli, 'yaml')[1]))).toBe(blocksIn(cli, 'text')[1]);
+test.each([
+  ['a group', 1],
+  ['cluster Secrets', 2],
+])('the example with %s gives the output that is shown', (_subject, index) => {
+  expect(plansAsText(planTexts(blocksIn(cli, 'yaml')[index]))).toBe(blocksIn(cli, 'text')[index]);
 });
 
 test('every field has a heading, and no heading names another', () => {
@@ -47,7 +50,7 @@ test('the table of diagnostics has the codes of the source, and no others', () =
   const files = ['config', 'plan'].flatMap((area) =>
     readdirSync(join(ROOT, 'server', area)).map((file) => `server/${area}/${file}`),
   );
-  const source = [...files, 'server/cli/plan-sets.ts', 'server/cli/plan-members.ts'].map(read).join('\n');
+  const source = [...files, 'server/cli/plan-remarks.ts', 'server/cli/plan-members.ts'].map(read).join('\n');
   const codes = source.matchAll(
     /(?:code: |'(?:error|warning|info)',\s+|(?:Refusal|warning)\(\s*[\w.]+,\s+)'([a-z]+(?:-[a-z]+)+)'/g,
   );
