@@ -28,6 +28,7 @@ module.exports = {
     project('simulator'),
     project('browser'),
     project('cluster'),
+    project('package'),
     project('argocd'),
   ],
 };
