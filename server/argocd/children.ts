@@ -15,5 +15,9 @@ export function childrenOf({ metadata, status }: Application): Child[] | undefin
   const sets = status?.resources?.filter((resource) => isSet(resource) && !resource.requiresPruning) ?? [];
   if (sets.length === 0) return undefined;
   const applied = new Set(status?.operationState?.syncResult?.resources?.filter(isSet).map(({ name }) => name));
-  return sets.map(({ name = '', status: own }) => ({ name, outOfSync: own !== 'Synced', applied: applied.has(name) }));
+  return sets.map(({ name = '', status: own }) => ({
+    name,
+    outOfSync: own === 'OutOfSync',
+    applied: applied.has(name),
+  }));
 }

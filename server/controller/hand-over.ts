@@ -25,10 +25,13 @@ export async function handOver(inventory: Inventory, ledger: Ledger, situation: 
   const memory = memoryOf(set, ledger, situation);
   const over = inventory.rolloutsOf(scopeName(set, group)).find(({ object }) => object.status.plan)?.uid;
   const inherits = memory && memory.uid !== over ? { ...memory, over: over ?? null } : null;
-  await patchScope(inventory, own, {
+  const isWritten = await patchScope(inventory, own, {
     spec: { paused: situation.paused, held: [...new Set([...own.held, ...heldIn(inventory, situation, set)])].sort() },
     status: { group: group ?? null, inherits },
   });
+  if (isWritten && scopes.cache.get(set)?.group !== group) {
+    throw new Error(`the WaveScope ${set} did not keep status.group. Apply the CRDs of this release.`);
+  }
 }
 
 function memoryOf(set: string, ledger: Ledger, { basis, scope }: Situation): Inheritance | undefined {

@@ -5,7 +5,6 @@ import { basisOf, memoryIn } from './inheritance';
 import { remember, type Memory } from './memory';
 import { reason, type Reason } from './reasons';
 import { hasEnded, isAway, isFrozen, type Rollout } from './record';
-import { movingSet } from './regroup';
 import { deferralOf, mandateOf, placeable, prunes, type Dependency, type Situation } from './situation';
 
 /** How a set that is depended on stands, by what Argo CD last said of it. That may be outdated. */
@@ -26,10 +25,10 @@ export function standingOfDependency(dependency: Dependency): DependencyStanding
   const waiting = (wait: Reason, culprits: Member[] = []): DependencyStanding => ({ wait, culprits, watched: [] });
   if (!set || set.deleting) return waiting(reason('DependencyMissing', name, namedBy));
   if (!situation) return waiting(reason('DependencyChecking', name, false));
-  const { latest } = situation;
+  const { latest, moves } = situation;
   if (latest && owesProof(situation, latest, name)) return waiting(reason('DependencyRollingOut', name, latest.name));
   const isSteered = mandateOf(situation).is !== 'withdrawn';
-  if (isSteered && movingSet(situation) === name) return waiting(reason('Regrouping', name));
+  if (isSteered && [...moves.joining, ...moves.leaving].includes(name)) return waiting(reason('Regrouping', name));
 
   const { flaws, watched } = isSteered ? judgeSteered(dependency, situation) : judgeUnsteered(dependency);
   const worst = FLAWS.find((flaw) => flaws.some(([, own]) => own === flaw));
@@ -82,8 +81,10 @@ function judgeSteered({ name, members }: Dependency, situation: Situation): Judg
       const isAsOffered = member.comparison.error !== undefined || isTarget(member, offered);
       if (!wasPassedOver || !isAsOffered) judgement.flaws.push([member, flaw]);
     }
-    // A drained cluster may never answer, and a skipped member may have been skipped for that.
-    if (!isAbsent && offered?.state !== 'skipped') judgement.watched.push(member);
+    // A drained cluster may never answer, and a member may have been set aside because it does not.
+    const isMute = member.skipReconcile || member.comparison.error !== undefined;
+    const isExcused = isMute && (offered?.state === 'skipped' || held.has(member.name));
+    if (!isAbsent && !isExcused) judgement.watched.push(member);
   }
   return judgement;
 }

@@ -37,6 +37,11 @@ export function findLostSet({ sets }: Situation, { plan }: FrozenRollout): Reaso
   return lost === undefined ? undefined : reason('Regrouped', lost);
 }
 
+/** A group whose sets were all deleted, and that is created again while its scope lasts, is installed anew. */
+function isInstall({ basis, members }: Situation): boolean {
+  return !basis?.plan.members.some(({ uid }) => members.has(uid));
+}
+
 /** Why the scope may not have all its sets yet. The first to appear must not go ahead of the rest. */
 export function awaitSets(agenda: Agenda, situation: Situation): Reason | undefined {
   const { sets, basis, parsed } = situation;
@@ -47,7 +52,7 @@ export function awaitSets(agenda: Agenda, situation: Situation): Reason | undefi
 
   const names = sets.map(({ name }) => name);
   if (group.sets !== undefined && names.length >= group.sets) return undefined;
-  if (group.sets !== undefined && !basis) {
+  if (group.sets !== undefined && isInstall(situation)) {
     return reason('AwaitingSets', group.name, group.sets, names.length, listed(names, 10));
   }
   if (basis?.plan.sets?.join() === names.join()) return undefined;
