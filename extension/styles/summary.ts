@@ -37,6 +37,8 @@ export const SUMMARY = `
 .waves-tab .waves-notice > .waves-icon { width: 18px; height: 18px; margin-top: 1px; }
 .waves-tab .waves-notice > div { flex: 1; min-width: 0; }
 .waves-tab .waves-notice p { white-space: pre-wrap; }
+.waves-tab .waves-notice > div > .waves-column { flex-basis: 100%; margin-top: 2px; }
+.waves-tab .waves-bullets > li { margin-left: 18px; list-style: disc; }
 .waves-tab .waves-notice p + p { margin-top: 6px; }
 .waves-tab .waves-notice[role=note] > div { display: flex; flex-wrap: wrap; gap: 0 10px; }
 .waves-tab .waves-notice[role=note] strong { font-weight: 600; }

@@ -123,7 +123,8 @@ export class ApplicationViews {
     const { name, comparison } = member;
     const { error, status, differing, leftovers } = comparison;
     if (error) return reason('ComparisonFailed', name, error.message);
-    if (status !== 'OutOfSync') return undefined;
+    // The remarks tell what our rollouts will do, and RollingSync does otherwise.
+    if (status !== 'OutOfSync' || this.situation.sets.some(({ rollingSync }) => rollingSync)) return undefined;
     if (differing.count === 0 && leftovers.count > 0) return reason('NeedsPrune', name, leftovers.names);
     return reason(this.isHealable(member) ? 'Drifted' : 'Differs', name, differing.names || 'its namespace');
   }

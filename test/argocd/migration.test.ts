@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { register } from '../scenarios/scenario';
-import { everywhere, expectInOrder, follow, linger, push, untilRuns, versions } from '../scenarios/steps';
+import { everywhere, expectInOrder, follow, linger, push, untilRuns, versions, wavesShown } from '../scenarios/steps';
 import { type Argocd, startArgocd } from '../support/real/argocd';
 import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
 
@@ -74,6 +74,8 @@ const changeOver = [
       const original = await installWithRollingSync(world);
       await leaveChangePending(world);
       const since = await follow(world);
+      expect(await wavesShown(world)).toEqual(STEPS);
+      expect(await world.writes()).toBe(0);
 
       const prepared = converted(original, '--prepare');
       await applyAndExpectHeld(world, prepared);

@@ -14,16 +14,18 @@ export function RollingSyncNotice({ conversion, inEditor }: RollingSyncNoticePro
   const { annotations, diagnostics } = conversion;
   return (
     <Notice tone="running" shape="info" title="RollingSync orders this set">
-      <Prose text="Its steps are shown as waves, and nothing is synced from here. To move over, first commit the annotations, with `automated.enabled: false` wherever the set has `automated`. Once that is live, remove `spec.strategy`. `argocd-waves convert` makes both edits." />
-      {diagnostics.length > 0 && (
-        <ul aria-label="What would change">
-          {diagnostics.map(({ message }, index) => (
-            <li key={index}>{message}</li>
-          ))}
-        </ul>
-      )}
-      {!annotations && <p>The annotations are not shown: they may name Applications that you may not see.</p>}
-      {annotations && !inEditor && <CopyAnnotation yaml={annotationYaml(annotations)} hasErrors={false} />}
+      <div className="waves-column">
+        <Prose text="Its steps are shown as waves, and nothing is synced from here. To move over, first commit the annotations, with `automated.enabled: false` wherever the set has `automated`. Once that is live, remove `spec.strategy`. The command `argocd-waves convert` makes both edits." />
+        {diagnostics.length > 0 && (
+          <ul className="waves-bullets" aria-label="What would change">
+            {diagnostics.map(({ message }, index) => (
+              <li key={index}>{message}</li>
+            ))}
+          </ul>
+        )}
+        {!annotations && <p>The annotations are not shown: they may name Applications that you may not see.</p>}
+        {annotations && !inEditor && <CopyAnnotation yaml={annotationYaml(annotations)} hasErrors={false} />}
+      </div>
     </Notice>
   );
 }
