@@ -4,13 +4,24 @@ import { CommandError, EXIT } from './cli/command-error';
 import { addConvertCommand } from './cli/convert';
 import { addDemoCommand } from './cli/demo';
 import { addPlanCommand } from './cli/plan';
+import { addRemoteCommands } from './cli/remote/commands';
+import { shown } from './cli/remote/terminal';
 import { addServeCommand } from './cli/serve';
 
 const program = new Command('argocd-waves').description(description).version(version).exitOverride();
+// A usage error quotes what was typed, which may be a token.
+program.configureOutput({ outputError: (text, write) => write(text.split('\n').map(shown).join('\n')) });
+program.commandsGroup('Commands:');
 addPlanCommand(program);
 addConvertCommand(program);
 addServeCommand(program);
 addDemoCommand(program);
+addRemoteCommands(program);
+
+// `… | head` is no failure, and must not hide a rollout's outcome.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) {

@@ -1,5 +1,7 @@
 import type { DeedView, HistoryView, PastRolloutView } from './history';
 
+const NUMBER = /\d+$/;
+
 /** A rollout that someone has asked for. It does not exist yet while an open one has to end first. */
 export interface Asked {
   rollout: string;
@@ -18,13 +20,15 @@ export function fateOf(
   { rollout, queued }: Asked,
   { rollouts }: HistoryView,
 ): PastRolloutView | 'awaited' | 'forgotten' {
-  const number = numberOf(rollout);
-  const before = rollouts.find((other) => other.number === number - 1);
+  const before = rollouts.find((other) => nameAfter(other) === rollout);
   if (queued && before?.phase === 'Aborted') return before;
   const own = rollouts.find(({ name }) => name === rollout);
-  return own ?? (rollouts.some((other) => other.number >= number) ? 'forgotten' : 'awaited');
+  // A set that has joined or left a group has another scope's rollouts.
+  const isYetToCome = ({ name, number }: PastRolloutView): boolean =>
+    name.replace(NUMBER, '') === rollout.replace(NUMBER, '') && number < Number(NUMBER.exec(rollout)?.[0]);
+  return own ?? (rollouts.every(isYetToCome) ? 'awaited' : 'forgotten');
 }
 
-function numberOf(rollout: string): number {
-  return Number(rollout.slice(rollout.lastIndexOf('-') + 1));
+export function nameAfter({ name, number }: Pick<PastRolloutView, 'name' | 'number'>): string {
+  return name.replace(NUMBER, String(number + 1));
 }

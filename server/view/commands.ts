@@ -22,7 +22,7 @@ const rollout = objectName.describe('The rollout that is meant. The request is r
 const comment = z.string().max(LONGEST_COMMENT).optional();
 
 /** A branch or a range could move between two waves. */
-const FIXED_REVISION = /^([0-9a-f]{40}|(sha256:)?[0-9a-f]{64}|v?\d+\.\d+\.\d+([-+][0-9A-Za-z.+-]{1,100})?)$/;
+export const FIXED_REVISION = /^([0-9a-f]{40}|(sha256:)?[0-9a-f]{64}|v?\d+\.\d+\.\d+([-+][0-9A-Za-z.+-]{1,100})?)$/;
 
 const KEY = /^[\w.:/@+=-]{1,253}$/;
 

@@ -1,0 +1,107 @@
+import { randomUUID } from 'node:crypto';
+import { listed } from '../../argocd/excerpt';
+import { nameAfter, type Asked } from '../../view/asked';
+import type { ActionName, Command, Start } from '../../view/commands';
+import type { HistoryView } from '../../view/history';
+import type { SetView } from '../../view/view';
+import { EXIT } from '../command-error';
+import { Fault } from './fault';
+import { latestIn, type Goal } from './verdict';
+
+/** From what was typed and the view of that moment, to a command or the goal of a wait. */
+
+export interface RequestFlags {
+  rollout?: string;
+  comment?: string;
+  wave?: string;
+  revision?: string;
+  repo?: string;
+  chart?: string;
+  targetRevision?: string;
+  all?: boolean;
+  key?: string;
+}
+
+export function commandFor(action: ActionName, flags: RequestFlags, view: SetView, application = ''): Command {
+  const { rollout, comment } = flags;
+  const meant = (latest = view.rollout?.name): string => {
+    const name = rollout ?? latest;
+    if (name === undefined) throw new Fault('not-applicable', `The set has had no rollout. ${view.reason.message}`);
+    return name;
+  };
+  switch (action) {
+    case 'start':
+      return startFor(flags);
+    // These outlast rollouts, and an emergency stop must not be refused because another has just opened.
+    case 'pause':
+    case 'resume':
+      return { action, rollout, comment };
+    case 'hold':
+    case 'release':
+      return { action, rollout, comment, application };
+    case 'approve':
+      return { action, rollout: meant(), comment, wave: weightOf(flags.wave, view) ?? waveToApprove(view) };
+    case 'abort':
+    case 'retry':
+      return { action, rollout: meant(), comment };
+    case 'rollback':
+      return { action, rollout: meant(view.rollbackOf), comment };
+    case 'skip':
+      return { action, rollout: meant(), comment, application };
+  }
+}
+
+/** There is always a key, so a request whose answer was lost can be sent again. */
+function startFor({ key = randomUUID(), revision, all, comment, repo, chart, targetRevision }: RequestFlags): Start {
+  const stream = (repo ?? chart ?? targetRevision) === undefined ? undefined : { repoURL: repo, chart, targetRevision };
+  return { action: 'start', key, revision, stream, all, comment };
+}
+
+function waveToApprove({ offers, waves, reason }: SetView): number {
+  const present = waves.find(({ state }) => state !== 'passed');
+  if (present && (offers.includes('approve') || present.approval === 'given')) return present.weight;
+  throw new Fault('not-applicable', `No wave is waiting for approval. ${reason.message}`);
+}
+
+/** A wave is meant by its name, or else by its weight. */
+export function weightOf(wave: string | undefined, { waves }: SetView): number | undefined {
+  if (wave === undefined) return undefined;
+  const named = waves.filter(({ name }) => name === wave);
+  const [found, another] = named.length > 0 ? named : waves.filter(({ weight }) => String(weight) === wave);
+  if (found && !another) return found.weight;
+  const all =
+    listed(
+      waves.map(({ name, weight }) => `${name} (${weight})`),
+      20,
+    ) || 'none';
+  const message = `The set has ${another ? 'several waves named' : 'no wave'} ${wave}. Give a name or a weight: ${all}.`;
+  throw new Fault('wave-not-found', message, { exitCode: EXIT.usage });
+}
+
+/** What `wait` is for. */
+export function goalOfWait({ rollout, revision, wave }: RequestFlags, view: SetView, history: HistoryView): Goal {
+  if (rollout === undefined) {
+    const isOutOfReach = view.phase === 'Unmanaged' || view.phase === 'Observing';
+    if (isOutOfReach || (view.phase === 'Idle' && view.reason.code !== 'Starting' && revision === undefined)) {
+      throw new Fault('not-applicable', `There is no rollout to wait for. ${view.reason.message}`);
+    }
+  }
+  return {
+    asked: rollout === undefined ? undefined : askedAs(rollout, view, history),
+    pinning: revision === undefined ? undefined : { revision, since: latestIn(history)?.number ?? 0 },
+    wave: weightOf(wave, view),
+    follows: rollout === undefined && revision === undefined,
+  };
+}
+
+function askedAs(rollout: string, view: SetView, { rollouts, deeds }: HistoryView): Asked {
+  const started = deeds.find(({ start }) => start?.rollout === rollout)?.start;
+  if (started) return started;
+  if (view.rollout?.name === rollout || rollouts.some(({ name }) => name === rollout)) return { rollout };
+  const open = view.rollout?.endedAt === undefined ? view.rollout : undefined;
+  if (open && nameAfter(open) === rollout) return { rollout, queued: true };
+  throw new Fault(
+    'rollout-not-found',
+    `The set has no rollout ${rollout} on record. \`argocd-waves history\` lists them.`,
+  );
+}

@@ -1,0 +1,180 @@
+import { formatDuration } from '../../config/duration';
+import type { Clock } from '../../runtime/clock';
+import type { CommandAnswer } from '../../view/answers';
+import type { ActionName } from '../../view/commands';
+import { CommandError, EXIT } from '../command-error';
+import type { Named } from './connect';
+import { Fault } from './fault';
+import { progressOn, type Progress } from './progress';
+import { commandFor, goalOfWait, weightOf, type RequestFlags } from './requests';
+import { Session, TimedOut } from './session';
+import { resolveSettings } from './settings';
+import type { ConnectionFlags } from './sources';
+import { historyText, statusText } from './status-text';
+import { shown, Terminal, type Environment, type Stream } from './terminal';
+import { judge, type Goal, type Verdict } from './verdict';
+
+const MOST_FAILURES = 5;
+
+export interface Surroundings {
+  env: Environment;
+  stdout: Stream;
+  stderr: Stream;
+  clock: Clock;
+}
+
+export interface Flags extends ConnectionFlags, RequestFlags {
+  output: 'text' | 'json';
+  via?: Named;
+  wait?: boolean;
+  timeout?: number;
+}
+
+export interface Invocation {
+  verb: ActionName | 'status' | 'history' | 'wait';
+  set: Named;
+  application?: string;
+  flags: Flags;
+}
+
+interface Run extends Invocation {
+  session: Session;
+  out: Terminal;
+  progress: Progress;
+  /** How the wait stood when it was last judged. */
+  verdict?: Verdict;
+}
+
+/** With `-o json`, standard output gets one JSON object whatever happens, and progress goes to standard error. */
+export async function runRemote(invocation: Invocation, { env, stdout, stderr, clock }: Surroundings): Promise<void> {
+  const { verb, set, flags } = invocation;
+  const out = new Terminal(stdout, env);
+  const isJson = flags.output === 'json';
+  const waits = verb === 'wait' || flags.wait === true;
+  const progress = progressOn(isJson || !waits ? new Terminal(stderr, env) : out, clock);
+  let run: Run | undefined;
+  try {
+    const onFault = (fault: Fault): void => {
+      const message = `Trying again. ${fault.message}`;
+      if (run) run.verdict = { ...run.verdict, is: 'waiting', message: fault.message };
+      progress.update(waits ? run?.session.seen : undefined, message);
+    };
+    const settings = await resolveSettings(flags, env);
+    const session = new Session({ settings, set, via: flags.via, clock, waits, timeout: flags.timeout, onFault });
+    run = { ...invocation, session, out, progress };
+    await perform(run);
+  } catch (error) {
+    if (error instanceof TimedOut && run) conclude(run, run.verdict ?? { is: 'waiting', message: 'No answer came.' });
+    if (!(error instanceof Fault)) throw error;
+    const { code, message, example, passing, exitCode } = error;
+    if (isJson) {
+      const phase = passing ? 'Unavailable' : 'Refused';
+      out.printJson({ phase, code, message: example ? `${message}\n${example}` : message });
+    }
+    const lines = [message, ...(example?.split('\n') ?? []).map((line) => `  ${line}`)];
+    throw new CommandError(lines.map(shown).join('\n'), exitCode);
+  } finally {
+    run?.session.close();
+  }
+}
+
+async function perform(run: Run): Promise<void> {
+  const { verb, flags, session, out } = run;
+  const isJson = flags.output === 'json';
+  if (verb === 'history') {
+    const history = await session.history();
+    return isJson ? out.printJson(history) : out.print(historyText(history));
+  }
+  const view = await session.view();
+  if (verb === 'status') return isJson ? out.printJson(view) : out.print(statusText(view, flags.all === true));
+  if (verb === 'wait') return waitFor(run, goalOfWait(flags, view, await session.history()));
+
+  // A wave that does not exist must be refused before anything starts. A set that has none is refused by the backend.
+  const wave = flags.wait && view.waves.length > 0 ? weightOf(flags.wave, view) : undefined;
+  const answer = await session.act(commandFor(verb, flags, view, run.application));
+  if (!isJson) out.print([[acknowledgement(verb, answer, run)]]);
+  if (flags.wait && answer.rollout !== undefined) {
+    const undoes = verb === 'rollback' || (verb === 'retry' && view.rollout?.undoes !== undefined);
+    const asked = { rollout: answer.rollout, queued: answer.queued };
+    return waitFor(run, { asked, wave, undoes, follows: flags.revision === undefined });
+  }
+  if (isJson) out.printJson(answer);
+  if (verb === 'start' && ['Failed', 'Aborted', 'Superseded'].includes(answer.phase)) {
+    throw new CommandError(
+      shown(`${answer.rollout ?? ''} has ended as ${answer.phase}. ${answer.message}`),
+      EXIT.failed,
+    );
+  }
+}
+
+function acknowledgement(action: ActionName, { changed, rollout = '', phase }: CommandAnswer, run: Invocation): string {
+  const { set, application = '' } = run;
+  const [done, already] = {
+    start: [`Started ${rollout}.`, `Nothing new was started: ${rollout} has this change, and is ${phase}.`],
+    approve: [`Approved the wave in ${rollout}.`, `The wave in ${rollout} was approved already.`],
+    pause: [`Paused ${set.name}. Syncs under way run on.`, `${set.name} was paused already.`],
+    resume: [`Resumed ${set.name}.`, `${set.name} was not paused.`],
+    abort: [
+      `Aborted ${rollout}, and paused the set. Revert the change before you resume.`,
+      `${rollout} was aborted already.`,
+    ],
+    retry: [`Trying again as ${rollout}.`, `${rollout} is the retry that was asked for.`],
+    skip: [`Skipped ${application} in ${rollout}.`, `${application} was skipped already.`],
+    hold: [`${application} is held until it is released.`, `${application} was held already.`],
+    release: [`Released ${application}.`, `${application} was not held.`],
+    rollback: [
+      `Rolling back as ${rollout}. The set is paused afterwards.`,
+      `${rollout} is the rollback that was asked for.`,
+    ],
+  }[action] as [string, string];
+  return changed ? done : already;
+}
+
+async function waitFor(run: Run, goal: Goal): Promise<void> {
+  const { session, progress } = run;
+  for (;;) {
+    const view = await session.view();
+    const verdict = (run.verdict = judge(goal, view, await session.history()));
+    if (verdict.is !== 'waiting') {
+      // The history was read later, and may be a step ahead of the view. The verdict stands without a better one.
+      await session.glance();
+      return conclude(run, verdict);
+    }
+    // Once the latest rollout has its pins, it is the one that is meant.
+    if (verdict.rollout?.frozenAt) goal.asked ??= { rollout: verdict.rollout.name };
+    progress.update(view, verdict.message);
+    await session.rest();
+  }
+}
+
+/** Throws unless the wait has succeeded. */
+function conclude({ flags, session, out, progress }: Run, { is, message, rollout }: Verdict): void {
+  progress.finish(session.seen);
+  const failures = (rollout?.failures ?? [])
+    .map((failure) => failure.message)
+    .filter((text) => !message.includes(text));
+  if (flags.output === 'json') {
+    // Without a rollout of its own, the set's phase could be an older one's success.
+    const phase = rollout?.phase ?? (is === 'failed' ? 'Failed' : 'Waiting');
+    const outcome = is === 'waiting' ? 'timed-out' : is;
+    out.printJson({
+      phase,
+      outcome,
+      message,
+      rollout: rollout?.name,
+      pins: rollout?.pins,
+      failures: rollout?.failures,
+    });
+  }
+  const details = failures.slice(0, MOST_FAILURES).map((text) => `  - ${text}`);
+  if (is === 'succeeded') {
+    if (flags.output === 'text')
+      out.print([[{ text: 'Done.', colour: 'green' }, ` ${message}`], ...details.map((text) => [text])]);
+    return;
+  }
+  const [lead, exitCode] =
+    is === 'failed'
+      ? [rollout?.endedAt ? `${rollout.name} has ended as ${rollout.phase}.` : 'The rollout cannot go on.', EXIT.failed]
+      : [`Timed out after ${formatDuration(flags.timeout ?? 0)}, which stops no rollout.`, EXIT.timedOut];
+  throw new CommandError([`${lead} ${message}`, ...details].map(shown).join('\n'), exitCode);
+}

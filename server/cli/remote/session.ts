@@ -1,0 +1,109 @@
+import type { Client } from '../../../extension/api/client';
+import type { Clock } from '../../runtime/clock';
+import type { CommandAnswer } from '../../view/answers';
+import type { Command } from '../../view/commands';
+import type { HistoryView } from '../../view/history';
+import type { SetView } from '../../view/view';
+import { connect, type Named } from './connect';
+import { faultOf, type Fault } from './fault';
+import type { Settings } from './settings';
+import { openTransport, type Transport } from './transport';
+
+const POLL_EVERY = 1000;
+
+/** How long a fault is borne. Until the backend has answered once, a mistake is likelier than a restart. */
+const PATIENCE = { atFirst: 30_000, inAction: 30_000, inWait: 10 * 60_000, anyFaultInWait: 15_000 };
+
+export interface SessionOptions {
+  settings: Settings;
+  set: Named;
+  via?: Named;
+  clock: Clock;
+  /** The command waits for a rollout, so it also waits for the backend. */
+  waits: boolean;
+  timeout?: number;
+  onFault: (fault: Fault) => void;
+}
+
+export class TimedOut extends Error {}
+
+/** One command's dealings with one set. Each request is repeated while its fault may pass, until the time is up. */
+export class Session {
+  /** The last that was read. */
+  seen?: SetView;
+  private readonly transport: Transport;
+  private readonly stopped = new AbortController();
+  private readonly cancelTimeout?: () => void;
+  private client?: Client;
+
+  constructor(private readonly options: SessionOptions) {
+    this.transport = openTransport(options.settings);
+    if (options.timeout) this.cancelTimeout = options.clock.after(options.timeout, () => this.close());
+  }
+
+  async view(): Promise<SetView> {
+    return (this.seen = await this.persist((client) => client.view(this.stopped.signal)));
+  }
+
+  /** One try at a newer `seen`. */
+  async glance(): Promise<void> {
+    this.seen = (await this.client?.view(this.stopped.signal).catch(() => undefined)) ?? this.seen;
+  }
+
+  history(): Promise<HistoryView> {
+    return this.persist((client) => client.history(this.stopped.signal));
+  }
+
+  /** The command must be one that is safe to repeat: it names its rollout, has a key, or only sets a state. */
+  act(command: Command): Promise<CommandAnswer> {
+    return this.persist((client) => client.act(command));
+  }
+
+  async rest(): Promise<void> {
+    const { signal } = this.stopped;
+    if (!signal.aborted) {
+      await new Promise<void>((resolve) => {
+        const wake = (): void => {
+          cancel();
+          signal.removeEventListener('abort', wake);
+          resolve();
+        };
+        const cancel = this.options.clock.after(POLL_EVERY, wake);
+        signal.addEventListener('abort', wake);
+      });
+    }
+    if (this.stopped.signal.aborted) throw new TimedOut();
+  }
+
+  close(): void {
+    this.cancelTimeout?.();
+    this.stopped.abort();
+    this.transport.close();
+  }
+
+  private async persist<Value>(ask: (client: Client) => Promise<Value>): Promise<Value> {
+    const { settings, set, via, clock, onFault } = this.options;
+    const since = clock.now();
+    for (;;) {
+      try {
+        this.client ??= await connect(this.transport.send, settings, set, via);
+        return await ask(this.client);
+      } catch (error) {
+        if (this.stopped.signal.aborted) throw new TimedOut();
+        const fault = faultOf(error);
+        if (clock.now() - since >= this.patienceWith(fault)) throw fault;
+        onFault(fault);
+        await this.rest();
+      }
+    }
+  }
+
+  private patienceWith({ passing, code }: Fault): number {
+    const { waits } = this.options;
+    if (!this.seen) return waits && passing && this.client ? PATIENCE.atFirst : 0;
+    if (passing) return waits ? PATIENCE.inWait : PATIENCE.inAction;
+    // While argocd-server restarts, its ingress may answer 404, and its caches may lack the Application.
+    const mayBeRestart = ['proxy-off', 'not-configured', 'application-refused'].includes(code);
+    return waits && mayBeRestart ? PATIENCE.anyFaultInWait : 0;
+  }
+}

@@ -1,0 +1,175 @@
+import { formatDuration } from '../../config/duration';
+import type { HistoryView } from '../../view/history';
+import type { ApplicationView, RolloutView, SetView, WaveView } from '../../view/view';
+import { table, type Colour, type Line, type Span } from './terminal';
+
+const BAR_WIDTH = 20;
+const MOST_LISTED = 20;
+const SET_ASIDE = ['held', 'skipped', 'deferred', 'left', 'dropped'];
+
+const COLOURS: Record<string, Colour | undefined> = Object.fromEntries(
+  Object.entries({
+    green: 'succeeded passed',
+    red: 'failed aborted invalid error',
+    yellow: 'waiting paused stopped rolledback rollingback warning held skipped deferred left',
+    blue: 'preparing running syncing verifying asking',
+  }).flatMap(([colour, words]) => words.split(' ').map((word) => [word, colour as Colour])),
+);
+
+export function coloured(state: string): Span {
+  return { text: state, colour: COLOURS[state.toLowerCase()] };
+}
+
+export function shortRevision(revision: string): string {
+  return revision.replace(/^((?:sha256:)?[0-9a-f]{8})[0-9a-f]{32,}$/, '$1');
+}
+
+export function pinsOf({ pins }: RolloutView): string {
+  return [...new Set(pins.map(({ revision }) => shortRevision(revision)))].join(', ');
+}
+
+export function headline({ namespace, name, phase, paused, rollout }: SetView): Line {
+  const pins = rollout && pinsOf(rollout);
+  return [
+    { text: `${namespace}/${name}`, colour: 'bold' },
+    ': ',
+    coloured(phase),
+    paused && phase !== 'Paused' ? ', paused' : '',
+    rollout
+      ? ` (${rollout.name}${pins ? ` at ${pins}` : ''}${rollout.phase === phase ? '' : `, ${rollout.phase}`})`
+      : '',
+  ];
+}
+
+/** The command that ends the present wait, if that takes a person. */
+export function nextStep({ namespace, name, resolution, rollout }: SetView): string | undefined {
+  if (!resolution) return undefined;
+  const { action, application } = resolution;
+  const isAboutMember = action === 'skip' || action === 'release';
+  return [
+    `To go on: argocd-waves ${action === 'start' ? 'sync' : action} ${namespace}/${name}`,
+    isAboutMember ? ` ${application ?? 'APP'}` : '',
+    rollout && ['approve', 'retry', 'skip'].includes(action) ? ` --rollout ${rollout.name}` : '',
+  ].join('');
+}
+
+function tallyOf({ applications }: WaveView): Record<'passed' | 'failed' | 'working' | 'aside' | 'all', number> {
+  const count = (...states: string[]): number => applications.filter(({ state }) => states.includes(state)).length;
+  const aside = count(...SET_ASIDE);
+  const working = count('syncing', 'verifying');
+  return { passed: count('passed'), failed: count('failed'), working, aside, all: applications.length - aside };
+}
+
+export function waveSummary(wave: WaveView): string {
+  const { passed, failed, aside, all } = tallyOf(wave);
+  return [
+    wave.state === 'idle' ? `${all} Application${all === 1 ? '' : 's'}` : `${passed}/${all} passed`,
+    failed > 0 && `${failed} failed`,
+    aside > 0 && `${aside} set aside`,
+    wave.hidden > 0 && `${wave.hidden} hidden`,
+    wave.approval === 'awaited' && 'awaits approval',
+    wave.approvedBy && `approved by ${wave.approvedBy}`,
+    wave.bakeEndsAt && `bakes until ${wave.bakeEndsAt.slice(11, 19)} UTC`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+/** Each part has a glyph of its own, so the bar reads without colour. It is full only when the wave is. */
+export function bar(wave: WaveView): Line {
+  const { passed, failed, working, all } = tallyOf(wave);
+  const cells = (count: number): number => (count === 0 ? 0 : Math.max(1, Math.floor((count / all) * BAR_WIDTH)));
+  const [bad, busy] = [cells(failed), cells(working)];
+  const good = all === 0 && wave.state === 'passed' ? BAR_WIDTH : Math.min(cells(passed), BAR_WIDTH - bad - busy);
+  return [
+    { text: '█'.repeat(good), colour: 'green' },
+    { text: 'x'.repeat(bad), colour: 'red' },
+    { text: '▒'.repeat(busy), colour: 'blue' },
+    { text: '·'.repeat(BAR_WIDTH - good - bad - busy), colour: 'dim' },
+  ];
+}
+
+export function statusText(view: SetView, everything: boolean): Line[] {
+  const listed = (applications: ApplicationView[]): Line[] => applicationRows(applications, view, everything);
+  const section = (title: Line, lines: Line[]): Line[] => [[], title, ...lines];
+  const others = { 'Left out': view.leftOut, 'Waiting for the next rollout': view.newcomers };
+  const remarks = [
+    view.newerChange && view.reason.code !== 'AwaitingStart' && 'A newer change is waiting.',
+    view.hidden > 0 && `You may not get ${view.hidden} of its Applications, which are not shown.`,
+    nextStep(view),
+  ];
+  const diagnostics = view.diagnostics.filter(({ severity }) => everything || severity !== 'info');
+  return [
+    headline(view),
+    ...[view.reason.message, ...remarks].flatMap((text) => (text ? [['  ', text]] : [])),
+    ...view.waves.flatMap((wave) =>
+      section(
+        ['Wave ', { text: wave.name, colour: 'bold' }, ': ', coloured(wave.state), `, ${waveSummary(wave)}`],
+        [...gateLines(wave), ...listed(wave.applications)],
+      ),
+    ),
+    ...Object.entries(others).flatMap(([title, applications]) =>
+      applications.length > 0 ? section([{ text: title, colour: 'bold' }], listed(applications)) : [],
+    ),
+    ...(diagnostics.length > 0 ? [[]] : []),
+    ...diagnostics.map(({ severity, code, message }) => [coloured(severity), ` [${code}] ${message}`]),
+  ];
+}
+
+function gateLines({ approval, bakeSeconds, checks }: WaveView): Line[] {
+  const gates = [
+    approval === 'required' && 'approval',
+    bakeSeconds > 0 && `bake ${formatDuration(bakeSeconds * 1000)}`,
+  ];
+  return [
+    ...(gates.some(Boolean) ? [[`  gates: ${gates.filter(Boolean).join(', ')}`]] : []),
+    ...checks.map(({ when, kind, endpoint, state, last }) => [
+      `  ${when}: ${kind} ${endpoint}, `,
+      coloured(state),
+      last?.text ? `: ${last.text}` : '',
+    ]),
+  ];
+}
+
+/** Of a large wave, those that need a look come first. */
+function applicationRows(applications: readonly ApplicationView[], view: SetView, everything: boolean): Line[] {
+  const urgency = ({ state }: ApplicationView): number =>
+    state === 'failed' ? 0 : ['passed', 'pending', 'idle'].includes(state) ? 2 : 1;
+  const isCut = !everything && applications.length > MOST_LISTED;
+  const chosen = isCut ? applications.toSorted((a, b) => urgency(a) - urgency(b)).slice(0, MOST_LISTED) : applications;
+  const rows = chosen.map(({ name, state, sync, health, reason, autoSync }): Line => {
+    const isNews = reason && reason.code !== 'EarlierWave' && reason.message !== view.reason.message;
+    return [
+      name,
+      coloured(state),
+      sync,
+      health,
+      [autoSync && 'Auto-synced.', isNews && reason.message].filter(Boolean).join(' '),
+    ];
+  });
+  const rest = isCut ? [[`  and ${applications.length - MOST_LISTED} more, which --all lists`]] : [];
+  return [...table(rows, '  '), ...rest];
+}
+
+export function historyText({ rollouts, deeds }: HistoryView): Line[] {
+  const time = (at: string): string => at.replace(/\.\d+Z$/, 'Z');
+  const heading = (...titles: string[]): Line => titles.map((text) => ({ text, colour: 'bold' }));
+  const rolloutRows = rollouts.map((rollout): Line => {
+    const { name, phase, startedAt, endedAt, reason } = rollout;
+    const seconds = endedAt && Math.round((Date.parse(endedAt) - Date.parse(startedAt)) / 1000);
+    const took =
+      typeof seconds === 'number' ? `${seconds >= 60 ? `${Math.floor(seconds / 60)}m` : ''}${seconds % 60}s` : '-';
+    return [name, coloured(phase), time(startedAt), took, pinsOf(rollout) || '-', reason.message];
+  });
+  const deedRows = deeds.map(({ at, by, action, application, wave, start, rollout, comment }): Line => {
+    const object =
+      application ?? (wave === undefined ? start?.revision && shortRevision(start.revision) : `weight ${wave}`);
+    return [time(at), by, object ? `${action} ${object}` : action, start?.rollout ?? rollout ?? '-', comment ?? ''];
+  });
+  return [
+    ...(rollouts.length > 0
+      ? table([heading('ROLLOUT', 'PHASE', 'STARTED', 'TOOK', 'REVISIONS', 'REASON'), ...rolloutRows])
+      : [['The set has had no rollout.']]),
+    ...(deeds.length > 0 ? [[], ...table([heading('WHEN', 'WHO', 'ACTION', 'ROLLOUT', 'COMMENT'), ...deedRows])] : []),
+  ];
+}

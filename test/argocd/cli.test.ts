@@ -1,0 +1,164 @@
+import { execFile } from 'node:child_process';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { everywhere, install, TWO_WAVES, untilViewIs, versions } from '../scenarios/steps';
+import { startChild } from '../support/child';
+import { eventually } from '../support/eventually';
+import { freePort } from '../support/ports';
+import { type Argocd, NAMESPACE, startArgocd } from '../support/real/argocd';
+import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
+
+const PROGRAM = resolve('dist/argocd-waves.cjs');
+const CORE = `/api/v1/namespaces/${NAMESPACE}`;
+
+let argocd: Argocd;
+let world: ArgocdWorld;
+let set: string, home: string;
+const tokens: Record<string, string> = {};
+
+beforeAll(async () => {
+  argocd = await startArgocd();
+  world = await createArgocdWorld(argocd);
+  set = `${world.prefix}fleet`;
+  home = join(argocd.controlPlane.folder, 'home');
+  mkdirSync(join(home, 'bin'), { recursive: true });
+  symlinkSync(PROGRAM, join(home, 'bin', 'argocd-waves'));
+  await install(world, { waves: TWO_WAVES });
+
+  // `ci` has the lines that the docs give it, and `lean` all but the one that they call optional.
+  const documented = /```csv\n(.*?)```/s.exec(readFileSync('docs/pipelines.md', 'utf8'))[1].replaceAll('shop', set);
+  const lean = documented.replace(/.*applicationsets.*\n/, '').replaceAll(' ci,', ' lean,');
+  const others = 'p, role:readonly, extensions, invoke, waves, allow\np, uninvited, applications, get, */*, allow';
+  for (const user of ['ci', 'lean', 'uninvited', 'stranger']) tokens[user] = await argocd.addUser(user);
+  await argocd.setPolicy({ 'policy.csv': documented + lean + others });
+  await eventually('the backend to have the policy', async () => (await waves(['status', set])).exit === 0);
+});
+afterAll(async () => {
+  try {
+    await world?.close();
+  } finally {
+    await argocd?.stop();
+  }
+});
+
+function run(program: string, args: string[], more: object = {}) {
+  const env = { HOME: home, PATH: `${join(home, 'bin')}:${dirname(process.execPath)}`, ...more };
+  return new Promise<{ exit: unknown; stdout: string; stderr: string }>((done) =>
+    execFile(program, args, { env, timeout: 90_000 }, (error, stdout, stderr) =>
+      done({ exit: error ? error.code : 0, stdout, stderr }),
+    ),
+  );
+}
+
+async function waves(args: string[], token = tokens.ci, server = argocd.url) {
+  const result = await run(PROGRAM, [...args, '--config-dir', home], {
+    ARGOCD_SERVER: server,
+    ARGOCD_AUTH_TOKEN: token,
+  });
+  expect(result.stdout + result.stderr).not.toContain(token);
+  return result;
+}
+
+const refused = (cause: RegExp) => ({ exit: 4, stdout: '', stderr: expect.stringMatching(cause) });
+
+function untilRefused(cause: RegExp) {
+  return eventually(`a refusal for ${cause}`, async () => {
+    const { exit, stderr } = await waves(['status', set]);
+    return exit === 4 && cause.test(stderr);
+  });
+}
+
+test('sync --wait exits 0 for a good commit and 1 for a bad one, neither of which Argo CD has noticed', async () => {
+  const good = await world.commit(everywhere(TWO_WAVES, { version: 'v2' }));
+  const first = await waves(['sync', set, '--revision', good, '--wait', '--key', 'job-1']);
+  expect(first).toMatchObject({ exit: 0, stdout: expect.stringMatching(/Done\. .* 2 synced/), stderr: '' });
+  expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v2']);
+
+  await world.commit({ dev: { version: 'v3', hook: 'fails' }, prod: { version: 'v3' } });
+  const second = await waves(['sync', set, '--wait', '-o', 'json'], tokens.lean);
+  expect([second.exit, JSON.parse(second.stdout)]).toMatchObject([1, { phase: 'Failed', rollout: `${set}-3` }]);
+  expect((await world.live('prod')).version).toBe('v2');
+
+  // The key has come through the real CRD.
+  expect(await waves(['sync', set, '--revision', good, '--wait', '--key', 'job-1'])).toMatchObject({ exit: 0 });
+  expect(await world.rollouts()).toHaveLength(3);
+});
+
+test('sync --wait leaves an open rollout for a newer commit, and outlasts a killed backend', async () => {
+  await world.hold('dev');
+  await world.commit(everywhere(TWO_WAVES, { version: 'v4' }));
+  expect((await waves(['sync', set])).exit).toBe(0);
+  await world.until('dev is synced', async () => (await world.view())?.reason.code === 'NotHealthy');
+  await world.commit({ prod: { version: 'v5' } });
+  const running = waves(['sync', set, '--wait']);
+  await world.until('it is superseded', async () => (await world.rollouts()).at(-2).status.phase === 'Superseded');
+  await untilViewIs(world, 'Running');
+  await world.stopBackend();
+  await untilRefused(/backend does not answer\. Check that `argocd-waves serve` is running/);
+  await world.wait(1);
+  await world.startBackend();
+  await world.release('dev');
+  expect(await running).toMatchObject({ exit: 0, stdout: expect.stringContaining('Trying again') });
+  expect(await versions(world, TWO_WAVES)).toEqual(['v4', 'v5']);
+});
+
+test('it is a plugin of the argocd CLI, whose login it uses, and which passes its exit code on', async () => {
+  const cli = (...args: string[]) => run(argocd.programs.argocd, args);
+  const credentials = ['--username', 'admin', '--password', argocd.password];
+  expect((await cli('login', new URL(argocd.url).host, '--plaintext', ...credentials)).exit).toBe(0);
+  expect(await cli('waves', 'status', set, '--config-dir', home)).toMatchObject({
+    exit: 0,
+    stdout: expect.stringMatching(`^${NAMESPACE}/${set}: `),
+  });
+  expect((await cli('waves', 'status', 'none', '--config-dir', home)).exit).toBe(4);
+  expect((await cli('waves', 'sync', '--help')).stdout).toContain('Examples:');
+});
+
+test('a fault of the token, its permissions or the name is named', async () => {
+  const status = (token: string, name = set, ...more: string[]) => waves(['status', name, ...more], token);
+  expect(await status(argocd.sign({ sub: 'ci:login', exp: 1e9 }))).toEqual(refused(/expired at 2001-09-09/));
+  expect(await status(`${tokens.ci}x`)).toEqual(refused(/does not accept the token from ARGOCD_AUTH_TOKEN/));
+  expect(await status(tokens.uninvited)).toEqual(refused(/\n {2}p, <your role>, extensions, invoke, waves, allow/));
+  expect(await status(tokens.stranger)).toEqual(refused(/neither the ApplicationSet .* nor any Application/));
+  expect(await status(tokens.ci, 'none')).toEqual(refused(/has no ApplicationSet argocd\/none/));
+  expect(await status(tokens.ci, `other/${set}`)).toEqual(refused(/does not serve the namespace other/));
+  expect(await status(tokens.ci, set, '--via', 'none')).toEqual(refused(/--via names argocd\/none/));
+  expect(await status(tokens.lean, set, '--via', `${world.prefix}prod`)).toMatchObject({ exit: 0 });
+  expect(await status(tokens.ci, set, `--auth-tokn=${tokens.ci}`)).toMatchObject({ exit: 2 });
+  expect(await waves(['status', set], tokens.ci, new URL(argocd.url).host)).toEqual(refused(/give --plaintext/));
+});
+
+test('an argocd-server with TLS, a root path and no proxy leads from one fix to the next', async () => {
+  const [port, metrics, unused] = [await freePort(), await freePort(), `127.0.0.1:${await freePort()}`];
+  const flags = { address: '127.0.0.1', port, 'metrics-port': metrics, rootpath: '/cd' };
+  const others = { redis: unused, 'repo-server': unused, 'dex-server': `http://${unused}` };
+  const args = Object.entries({ ...flags, ...others }).map(([flag, value]) => `--${flag}=${value}`);
+  const KUBECONFIG = argocd.controlPlane.adminKubeconfig(NAMESPACE);
+  const env = { HOME: home, KUBECONFIG, ARGOCD_BINARY_NAME: 'argocd-server', ARGOCD_FAKE_IN_CLUSTER: 'true' };
+  const server = startChild(argocd.programs.argocd, args, { cwd: home, env });
+  const status = (...more: string[]) => waves(['status', set, ...more], tokens.ci, `localhost:${port}`);
+  try {
+    await server.until('argocd-server to serve TLS', async () => (await status()).stderr.includes('not trusted'));
+    expect(await status('--plaintext', '--root-path', 'cd')).toEqual(refused(/expects TLS/));
+    const { data } = await argocd.controlPlane.must('GET', `${CORE}/secrets/argocd-secret`);
+    writeFileSync(join(home, 'server.pem'), Buffer.from(data['tls.crt'], 'base64'));
+    const trust = ['--server-crt', join(home, 'server.pem')];
+    expect(await status(...trust)).toEqual(refused(/--root-path/));
+    expect(await status(...trust, '--root-path', 'cd')).toEqual(refused(/server\.enable\.proxy\.extension: "true"/));
+  } finally {
+    await server.stop('SIGKILL');
+  }
+});
+
+test("a fault in the extension's configuration is named", async () => {
+  const configure = (config: string | null) =>
+    argocd.controlPlane.must('PATCH', `${CORE}/configmaps/argocd-cm`, { data: { 'extension.config.waves': config } });
+  const { data } = await argocd.controlPlane.must('GET', `${CORE}/configmaps/argocd-cm`);
+  const config = data['extension.config.waves'];
+  await configure(config.replace('$waves.proxySecret', 'wrong'));
+  await untilRefused(/refuses Argo CD’s secret\. The `Waves-Proxy-Secret` header/);
+  const [service] = JSON.parse(config).services;
+  const elsewhere = ['a', 'b'].map((name) => ({ ...service, cluster: { name } }));
+  await configure(JSON.stringify({ services: elsewhere }));
+  await untilRefused(/does not know where the Waves backend is.*\n {2}extension\.config\.waves/);
+});

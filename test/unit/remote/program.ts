@@ -1,0 +1,41 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Command, CommanderError } from 'commander';
+import { CommandError } from '../../../server/cli/command-error';
+import { addRemoteCommands } from '../../../server/cli/remote/commands';
+import { systemClock } from '../../../server/runtime/clock';
+
+export const jwt = (claims: object) =>
+  [{ alg: 'HS256' }, claims, 'signature']
+    .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
+    .join('.');
+
+export const TOKEN = jwt({ sub: 'admin' });
+
+/** An empty folder for each test file, in place of the machine's own --config-dir. */
+export const EMPTY = mkdtempSync(join(tmpdir(), 'waves-cli-'));
+afterAll(() => rmSync(EMPTY, { recursive: true }));
+
+/** Runs a command in this process, on a clock that is `speed` times as fast. The result can be read while it runs. */
+export function runCommand(args: string[], { env = {}, terminal = {}, speed = 20 } = {}) {
+  const result = { stdout: '', stderr: '', exit: undefined as number | undefined };
+  const stream = (name: string) => ({ write: (text: string) => (result[name] += text), ...terminal });
+  const clock = {
+    now: () => Date.now() * speed,
+    after: (delay: number, callback: () => void) => systemClock.after(delay / speed, callback),
+  };
+  const program = new Command('argocd-waves')
+    .exitOverride()
+    .configureOutput({ writeOut: stream('stdout').write, writeErr: stream('stderr').write });
+  addRemoteCommands(program, { env, stdout: stream('stdout'), stderr: stream('stderr'), clock });
+  const done = program.parseAsync([...args, '--config-dir', EMPTY], { from: 'user' }).then(
+    () => Object.assign(result, { exit: 0 }),
+    (error) => {
+      if (error instanceof CommanderError) return Object.assign(result, { exit: error.exitCode && 2 });
+      if (!(error instanceof CommandError)) throw error;
+      return Object.assign(result, { exit: error.exitCode, stderr: `${result.stderr}${error.message}\n` });
+    },
+  );
+  return Object.assign(done, { soFar: result });
+}
