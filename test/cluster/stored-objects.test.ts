@@ -10,6 +10,7 @@ import { render } from '../../server/demo/render';
 import { systemClock } from '../../server/runtime/clock';
 import { createLogger } from '../../server/runtime/logger';
 import format1Gates from '../fixtures/format-1-gates.json';
+import format1Group from '../fixtures/format-1-group.json';
 import format1 from '../fixtures/format-1.json';
 import { backendClient } from '../support/backend-client';
 import { AS_ADMIN, startBackendProcess } from '../support/backend-process';
@@ -138,4 +139,24 @@ test('case 32: so do those with a rollback, a bake, a check and a deferral', asy
   await act({ action: 'rollback', rollout: 'fleet-4' });
   await eventually('the rollback to end', async () => (await read('fleet-5')).status.phase === 'RolledBack', 60);
   expect(syncs.slice(1)).toEqual(['east', 'dev'].map((name) => [name, released]));
+});
+
+// The group of `fleet` and `other` has succeeded once. In its second rollout north passed and dev was synced. Then it was
+// paused, and `fleet` left it.
+test('case 32: so do those of a group, and of a set that has left it', async () => {
+  const { stored, read, syncs, view, act } = await open(format1Group, 'groups');
+  const [released, pin] = stored.map(({ status }) => status.pins[0].revision);
+  await eventually('the set to be taken up', async () => (await view())?.waves[0].applications[0].unproved);
+  expect(await view()).toMatchObject({ phase: 'Paused' });
+
+  await act({ action: 'resume' });
+  await eventually('its rollout to end', async () => (await read('fleet-1'))?.status.phase === 'Succeeded', 60);
+  expect((await read('fleet-1')).spec.trigger.message).toBe('shop.group-2 was cut short.');
+  expect(syncs).toEqual([['east', pin]]);
+
+  await act({ action: 'rollback', rollout: 'fleet-1' });
+  await eventually('the rollback to end', async () => (await read('fleet-2')).status.phase === 'RolledBack', 60);
+  expect(syncs.slice(1)).toEqual(['east', 'dev'].map((name) => [name, released]));
+  // The group is still paused.
+  expect(await read('shop.group-3')).toBeUndefined();
 });

@@ -92,3 +92,46 @@ test('a rollout in a newer format is left as it is', async () => {
   expect((await world.view()).reason.message).toContain('needs a newer argocd-waves');
   expect(since.operations()).toEqual([]);
 });
+
+describe('a set that has left its group', () => {
+  const GROUP = { group: { name: 'shop', sets: 2 } };
+  const names = async (kind) => (await stored(kind)).map(({ metadata }) => metadata.name).sort();
+
+  beforeEach(async () => {
+    await world.commit(everywhere([['dev', 'prod', 'db']], { version: 'v1' }));
+    await world.set('db').apply({ waves: [['db']], policy: GROUP });
+    await world.apply({ waves: TWO_WAVES, policy: GROUP });
+    await linger(world);
+    await world.apply({ waves: TWO_WAVES });
+    await linger(world);
+    expect((await world.view()).reason).toMatchObject({
+      code: 'Moved',
+      message: expect.stringContaining('shop.group-1'),
+    });
+  });
+
+  test('keeps the rollout that remembers it, until it has frozen one of its own', async () => {
+    const startGroup = async () => {
+      await world.set('db').act({ action: 'start' });
+      await linger(world);
+    };
+    for (let count = 0; count < 22; count++) await startGroup();
+    expect(await names('WaveRollout')).toHaveLength(21);
+    expect(await names('WaveRollout')).toContain('shop.group-1');
+
+    await world.act({ action: 'start' });
+    await linger(world);
+    await startGroup();
+    expect(await names('WaveRollout')).not.toContain('shop.group-1');
+  });
+
+  test("keeps the group's scope beyond its day, and no longer than it needs it", async () => {
+    await world.set('db').deleteSet();
+    await world.wait(2 * DAY);
+    expect(await names('WaveScope')).toEqual(['fleet', 'shop.group']);
+    await world.act({ action: 'start' });
+    await world.wait(2 * 3600);
+    expect(await names('WaveScope')).toEqual(['fleet']);
+    expect(await names('WaveRollout')).toEqual(['fleet-1']);
+  });
+});

@@ -22,7 +22,11 @@ export async function restore(cluster: Cluster, namespace: string, objects) {
   const open = objects.find(({ kind, status }) => kind === 'WaveRollout' && !status.endedAt);
   for (const { kind, metadata, status } of objects) {
     const operation = JSON.stringify(status?.operationState ?? null);
-    if (kind !== 'Application' || !operation.includes(open.metadata.uid)) continue;
+    if (status?.inherits) {
+      const inherits = JSON.parse(renamed(JSON.stringify(status.inherits)));
+      await cluster.patch(kind, { namespace, name: metadata.name }, { status: { inherits } });
+    }
+    if (kind !== 'Application' || !open || !operation.includes(open.metadata.uid)) continue;
     await cluster.patch(
       kind,
       { namespace, name: metadata.name },
