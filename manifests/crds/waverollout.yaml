@@ -105,6 +105,10 @@ spec:
                     message: { type: string }
                     about: { type: string }
                 undoes: { type: string, description: The rollout that this rollback takes back. }
+                sets:
+                  description: The sets of a group's rollout, unless there are more than 100.
+                  type: array
+                  items: { type: string }
                 askedApproval:
                   description: The index of the last wave that has waited for its approval.
                   type: integer

@@ -2,7 +2,7 @@ import { actionName, type ActionName } from '../view/commands';
 import type { SetView } from '../view/view';
 import { POLICY_CONFIG_MAP } from './policy';
 import type { Rights } from './rights';
-import { exists, type Named, type Standing } from './standing';
+import { distinct, exists, type Named, type Standing } from './standing';
 import type { Verb } from './subject';
 
 /** `override` is a start at a revision that is not the target. `wave` is the weight of the wave to approve. */
@@ -36,7 +36,8 @@ const RULES: Record<Intent['action'], Rule> = {
 /** Why the caller may not take an action, or undefined if they may. It names no Application that is hidden. */
 export function denialOf(standing: Standing, { action, wave }: Intent): string | undefined {
   const { members, rights } = standing;
-  if (members.length === 0) return 'Actions need the sync permission on Applications of the set, and it has none.';
+  if (members.length === 0)
+    return `Actions need the sync permission on Applications of the ${wholeOf(standing)}, and it has none.`;
   const lack = RULES[action](standing, wave);
   return lack && withRemarkOnGroups(lack, rights);
 }
@@ -62,16 +63,21 @@ export function withRemarkOnGroups(denial: string, { ignoresGroups }: Rights): s
   return `${denial} Permissions given through groups do not count until an administrator adds iss to scopes in ${POLICY_CONFIG_MAP}.`;
 }
 
+function wholeOf({ view, reached }: Standing): string {
+  return view.group || reached.length > 0 ? 'group' : 'set';
+}
+
 function lackOnAll(standing: Standing): string | undefined {
   const maySync = (member: Named): boolean => TO_SYNC.every((verb) => standing.may(verb, member));
   if (standing.members.some(maySync)) return undefined;
-  return 'You need the sync permission, with get, on at least one Application of the set.';
+  return `You need the sync permission, with get, on at least one Application of the ${wholeOf(standing)}.`;
 }
 
 function lackOnAny(standing: Standing, verbs: Verb[], wave?: number): string | undefined {
   const inWave = standing.view.waves.find(({ weight }) => weight === wave)?.applications.filter(exists) ?? [];
+  const all = standing.reached.length > 0 ? distinct([...standing.members, ...standing.reached]) : standing.members;
   // A wave that is empty or unknown must not be open to everyone.
-  const [members, where] = inWave.length > 0 ? [inWave, 'wave'] : [standing.members, 'set'];
+  const [members, where] = inWave.length > 0 ? [inWave, 'wave'] : [all, wholeOf(standing)];
   for (const verb of verbs) {
     const lacking = members.filter((member) => !standing.may(verb, member));
     const [first] = lacking;

@@ -2,9 +2,9 @@ import { streamOf } from '../argocd/sources';
 import { isImpersonal } from '../rollout/reasons';
 import type { DeedView, HistoryView, PastRolloutView } from '../view/history';
 import type { ApplicationView, CheckView, DiagnosticView, ReasonView, RolloutView } from '../view/view';
-import type { SetView, StreamView, WaveView } from '../view/view';
+import type { DependencyView, GroupView, SetView, StreamView, WaveView } from '../view/view';
 import { denials } from './denial';
-import { applicationsOf, type Standing } from './standing';
+import { applicationsOf, type Hearing, type Standing } from './standing';
 
 /**
  * Nothing here copies an object of the view whole. Each is built with every field named, optional ones too, so a field
@@ -15,12 +15,18 @@ type EveryField<T> = T & Record<keyof T, unknown>;
 type PinFilter = (pin: StreamView) => boolean;
 
 const WITHHELD_REASON = 'The details are withheld, because they may tell of an Application that you may not get.';
-const WITHHELD_DIAGNOSTIC = 'The details are shown only to those who may get every Application of the set.';
+const MOST_AWAITED = 5;
+/** These diagnostics name only sets and groups. */
+const ABOUT_TIES = ['dependency-cycle', 'depends-on-own-group', 'group-name-taken'];
 
 /** The set's view as this caller may see it. */
 export function redactView(standing: Standing): EveryField<SetView> {
   const { view, hidden } = standing;
-  const { rollout, resolution, annotations, conversion } = view;
+  const { group, rollout, resolution, annotations, conversion } = view;
+  const seesOwn = seesOwnText(standing);
+  const ofRollout = rollout ? hearingOf(standing, rollout) : standing;
+  // The set's reason is often its latest rollout's.
+  const hearing = rollout?.reason.code === view.reason.code ? ofRollout : standing;
   const streams = visibleStreams(standing);
   const indices = new Map([...streams.keys()].map((before, after) => [before, after]));
   const visible = (applications: ApplicationView[]): ApplicationView[] =>
@@ -31,8 +37,10 @@ export function redactView(standing: Standing): EveryField<SetView> {
     managed: view.managed,
     paused: view.paused,
     phase: view.phase,
-    reason: redactReason(standing, view.reason),
-    rollout: rollout && redactRollout(standing, rollout, pinFilter(standing, streams)),
+    reason: redactReason(hearing, view.reason),
+    group: group && copyGroup(group),
+    dependencies: view.dependencies.map((dependency) => redactDependency(standing, dependency)),
+    rollout: rollout && redactRollout(ofRollout, rollout, pinFilter(standing, streams)),
     newerChange: view.newerChange,
     offers: view.offers,
     rollbackOf: view.rollbackOf,
@@ -43,39 +51,74 @@ export function redactView(standing: Standing): EveryField<SetView> {
     },
     denied: denials(standing),
     streams: [...streams.values()].map(copyStream),
-    waves: view.waves.map((wave) => redactWave(standing, wave, visible(wave.applications))),
+    waves: view.waves.map((wave) => redactWave(ofRollout, wave, visible(wave.applications))),
     leftOut: visible(view.leftOut),
     newcomers: visible(view.newcomers),
     hidden,
-    diagnostics: view.diagnostics.map(hidden === 0 ? copyDiagnostic : withholdDiagnostic),
-    annotations: annotations && hidden === 0 ? { syncset: annotations.syncset, policy: annotations.policy } : undefined,
+    diagnostics: view.diagnostics.map((diagnostic) => redactDiagnostic(standing, diagnostic)),
+    annotations: annotations && seesOwn ? { syncset: annotations.syncset, policy: annotations.policy } : undefined,
     conversion: conversion && {
-      annotations: hidden === 0 ? conversion.annotations : undefined,
-      diagnostics: hidden === 0 ? conversion.diagnostics.map(copyDiagnostic) : [],
+      annotations: seesOwn ? conversion.annotations : undefined,
+      diagnostics: seesOwn ? conversion.diagnostics.map(copyDiagnostic) : [],
     },
   };
 }
 
 export function redactHistory(standing: Standing, { rollouts, deeds }: HistoryView): EveryField<HistoryView> {
   const isVisiblePin = pinFilter(standing, visibleStreams(standing));
+  const hearings = new Map(rollouts.map((rollout) => [rollout.name, hearingOf(standing, rollout)]));
+  const during = (rollout = ''): Hearing => hearings.get(rollout) ?? standing.hearingOf(undefined);
   return {
     rollouts: rollouts.map((rollout): EveryField<PastRolloutView> => ({
-      ...redactRollout(standing, rollout, isVisiblePin),
+      ...redactRollout(during(rollout.name), rollout, isVisiblePin),
       frozenAt: rollout.frozenAt,
       waves: rollout.waves.map(({ name, weight, endedAt }) => ({ name, weight, endedAt })),
-      failures: rollout.failures.map((failure) => redactReason(standing, failure)),
+      failures: rollout.failures.map((failure) => redactReason(during(rollout.name), failure)),
     })),
-    deeds: deeds.map((deed) => redactDeed(standing, deed)),
+    deeds: deeds.map((deed) => redactDeed(standing, during(deed.rollout), deed)),
   };
 }
 
 export function copyDiagnostic(diagnostic: DiagnosticView): EveryField<DiagnosticView> {
-  const { severity, code, message, annotation, line, column } = diagnostic;
-  return { severity, code, message, annotation, line, column };
+  const { severity, code, message, set, annotation, line, column } = diagnostic;
+  return { severity, code, message, set, annotation, line, column };
 }
 
-function withholdDiagnostic({ severity, code }: DiagnosticView): DiagnosticView {
-  return { severity, code, message: WITHHELD_DIAGNOSTIC };
+/** Whoever is admitted to an empty set outside a group may get its parent, or whatever it is to generate. */
+export function seesOwnText(standing: Standing): boolean {
+  const { view, hidden } = standing;
+  return view.group ? standing.seesAllOf(view.name) : hidden === 0;
+}
+
+function redactDiagnostic(standing: Standing, diagnostic: DiagnosticView): DiagnosticView {
+  const { code, set } = diagnostic;
+  const isFit = set === undefined ? standing.seesAll : standing.seesAllOf(set);
+  if (ABOUT_TIES.includes(code) || (standing.view.group ? isFit : seesOwnText(standing)))
+    return copyDiagnostic(diagnostic);
+  return withholdDiagnostic(diagnostic, standing.view.group ? 'the group' : 'the set');
+}
+
+export function withholdDiagnostic({ severity, code, set }: DiagnosticView, whole: string): DiagnosticView {
+  const message = `The details are shown only to those who may get every Application of ${set ?? whole}.`;
+  return { severity, code, message, set };
+}
+
+export function copyGroup({ name, expected, sets }: GroupView): EveryField<GroupView> {
+  return { name, expected, sets: sets.map(({ name, state, applications }) => ({ name, state, applications })) };
+}
+
+function redactDependency(standing: Standing, dependency: DependencyView): EveryField<DependencyView> {
+  const { name, namedBy, state, reason, awaited } = dependency;
+  const applications = dependency.applications
+    .filter((each) => standing.sees(each))
+    .slice(0, MOST_AWAITED)
+    .map(({ name, project, sync, health }) => ({ name, project, sync, health }));
+  return { name, namedBy, state, reason: reason && redactReason(standing, reason), awaited, applications };
+}
+
+/** Until it is frozen, a rollout has no pins and no checks, and names the Application that it tells of. */
+function hearingOf(standing: Standing, { sets, counts }: RolloutView): Hearing {
+  return counts === undefined ? standing : standing.hearingOf(sets);
 }
 
 /** By their index in the whole view, and in that order. */
@@ -86,28 +129,28 @@ function visibleStreams(standing: Standing): Map<number, StreamView> {
 }
 
 /** A pin may spell its URL in another way than its stream does. Streams that differ only in `tagPrefix` look alike. */
-function pinFilter({ view, seesAll }: Standing, visible: ReadonlyMap<number, StreamView>): PinFilter {
+function pinFilter({ view }: Standing, visible: ReadonlyMap<number, StreamView>): PinFilter {
   const keyOf = (stream: StreamView): string => streamOf(stream).key;
   const keys = new Set([...visible.values()].map(keyOf));
   for (const [index, stream] of view.streams.entries()) if (!visible.has(index)) keys.delete(keyOf(stream));
-  return (pin) => seesAll || keys.has(keyOf(pin));
+  return (pin) => keys.has(keyOf(pin));
 }
 
 function copyStream({ repoURL, chart, targetRevision }: StreamView): EveryField<StreamView> {
   return { repoURL, chart, targetRevision };
 }
 
-function redactReason(standing: Standing, { code, message, about }: ReasonView): ReasonView {
+function redactReason(hearing: Hearing, { code, message, about }: ReasonView): ReasonView {
   // A stored reason may have lost its `about`, as under a CRD that lacks the field.
-  const isFit = about === undefined ? isImpersonal(code) || standing.seesAll : standing.mayHearOf(about);
+  const isFit = about === undefined ? isImpersonal(code) || hearing.seesAll : hearing.mayHearOf(about);
   return isFit ? ({ code, message, about } satisfies EveryField<ReasonView>) : { code, message: WITHHELD_REASON };
 }
 
-function nameIfVisible(standing: Standing, name: string | undefined): string | undefined {
-  return name !== undefined && standing.mayHearOf(name) ? name : undefined;
+function nameIfVisible(hearing: Hearing, name: string | undefined): string | undefined {
+  return name !== undefined && hearing.mayHearOf(name) ? name : undefined;
 }
 
-function redactWave(standing: Standing, wave: WaveView, applications: ApplicationView[]): EveryField<WaveView> {
+function redactWave(hearing: Hearing, wave: WaveView, applications: ApplicationView[]): EveryField<WaveView> {
   return {
     name: wave.name,
     weight: wave.weight,
@@ -119,14 +162,14 @@ function redactWave(standing: Standing, wave: WaveView, applications: Applicatio
     approval: wave.approval,
     approvedBy: wave.approvedBy,
     bakeEndsAt: wave.bakeEndsAt,
-    checks: wave.checks.map((check) => redactCheck(standing, check)),
+    checks: wave.checks.map((check) => redactCheck(hearing, check)),
     applications,
     hidden: wave.applications.length - applications.length,
   };
 }
 
 /** A query and an answer are free text, and may name any Application or its cluster. */
-function redactCheck({ seesAll }: Standing, check: CheckView): EveryField<CheckView> {
+function redactCheck({ seesAll }: Hearing, check: CheckView): EveryField<CheckView> {
   const { when, kind, endpoint, min, max, failureLimit, state, failures } = check;
   const query = seesAll ? check.query : undefined;
   const last: EveryField<NonNullable<CheckView['last']>> | undefined = check.last && {
@@ -144,6 +187,7 @@ function redactApplication(
 ): EveryField<ApplicationView> {
   return {
     name: application.name,
+    set: application.set,
     project: application.project,
     state: application.state,
     reason: application.reason && redactReason(standing, application.reason),
@@ -163,18 +207,21 @@ function redactApplication(
   };
 }
 
-function redactRollout(standing: Standing, rollout: RolloutView, isVisiblePin: PinFilter): EveryField<RolloutView> {
+function redactRollout(hearing: Hearing, rollout: RolloutView, isVisiblePin: PinFilter): EveryField<RolloutView> {
   const { counts } = rollout;
   return {
     name: rollout.name,
     number: rollout.number,
     phase: rollout.phase,
-    reason: redactReason(standing, rollout.reason),
-    trigger: redactReason(standing, rollout.trigger),
+    reason: redactReason(hearing, rollout.reason),
+    trigger: redactReason(hearing, rollout.trigger),
     undoes: rollout.undoes,
+    sets: rollout.sets,
     startedAt: rollout.startedAt,
     endedAt: rollout.endedAt,
-    pins: rollout.pins.filter(isVisiblePin).map((pin) => ({ ...copyStream(pin), revision: pin.revision })),
+    pins: rollout.pins
+      .filter((pin) => hearing.seesAll || isVisiblePin(pin))
+      .map((pin) => ({ ...copyStream(pin), revision: pin.revision })),
     counts: counts && {
       members: counts.members,
       passed: counts.passed,
@@ -185,11 +232,15 @@ function redactRollout(standing: Standing, rollout: RolloutView, isVisiblePin: P
   };
 }
 
-function redactDeed(standing: Standing, deed: DeedView): EveryField<DeedView> {
+function redactDeed({ seesAll }: Standing, hearing: Hearing, deed: DeedView): EveryField<DeedView> {
   const { action, by, at, wave, rollout } = deed;
-  const application = nameIfVisible(standing, deed.application);
+  const application = nameIfVisible(hearing, deed.application);
   // A comment is free text, and may name any Application.
-  const comment = standing.seesAll && application === deed.application ? deed.comment : undefined;
-  const start = deed.start && (standing.seesAll ? deed.start : { ...deed.start, key: undefined, revision: undefined });
+  const comment = hearing.seesAll && application === deed.application ? deed.comment : undefined;
+  const start = deed.start && {
+    ...deed.start,
+    key: seesAll ? deed.start.key : undefined,
+    revision: hearing.seesAll ? deed.start.revision : undefined,
+  };
   return { action, by, at, comment, application, wave, rollout, start };
 }

@@ -1,45 +1,76 @@
 import type { Member } from '../argocd/member';
+import type { Ties } from '../controller/ties';
 import type { ApplicationView, SetView } from '../view/view';
 import type { Rights } from './rights';
 import type { Verb } from './subject';
 
 /** An Application of the set. The project is empty if it has been deleted and its project is not on record. */
-export type Named = Pick<Member, 'name' | 'project'>;
+export type Named = Pick<Member, 'name' | 'project' | 'set'>;
+
+/** Which texts are fit for a caller. */
+export interface Hearing {
+  /** Text that may tell of any Application of the set, or of its group. */
+  readonly seesAll: boolean;
+  /** `about` is an Application's name, present or past. Anything else stands for several Applications. */
+  mayHearOf(about: string): boolean;
+}
 
 const APPLICATION_NAME = /^[a-z0-9][a-z0-9.-]*$/;
 /** A name or a project that only a wildcard matches. */
 const ANY = '*';
 
-/** One caller's rights, applied to one set at one moment. */
-export class Standing {
+/** One caller's rights, applied to one set, with the rest of its group, at one moment. */
+export class Standing implements Hearing {
   /** The Applications that an action can touch. */
   readonly members: readonly Named[];
-  /** How many of the set's Applications, deleted ones in the view too, the caller may not get. */
+  /** Those of other scopes that it can touch too. */
+  readonly reached: readonly Named[];
+  /** How many of the Applications, deleted ones in the view too, the caller may not get. */
   readonly hidden: number;
-  readonly seesAny: boolean;
-  /** Text that may tell of any Application of the set is fit for this caller. */
+  /** They may get a member, the set's parent, or whatever the set is going to generate. */
+  readonly isAdmitted: boolean;
   readonly seesAll: boolean;
   private readonly projects: readonly string[];
   private readonly visibleByName = new Map<string, boolean>();
+  private readonly visibleBySet = new Map<string, boolean>();
 
   /** `view` is the whole one. It lists no Application while the set has no plan, so `generated` is needed too. */
   constructor(
     readonly rights: Rights,
     readonly view: SetView,
     generated: readonly Named[],
+    { sets = [], parents = new Map(), reached = [] }: Partial<Ties> = {},
   ) {
     const shown = applicationsOf(view);
     const all = [...generated, ...shown];
+    const templateOf = (set: string): string => sets.find(({ name }) => name === set)?.project ?? ANY;
     this.members = distinct([...generated, ...shown.filter(exists)]);
+    this.reached = reached;
     const projects = [...new Set(all.map(({ project }) => project))].filter(Boolean);
-    this.projects = projects.length > 0 ? projects : [ANY];
+    // A group's sets come and go, and each may have projects of its own.
+    if (view.group) this.projects = [ANY];
+    else this.projects = projects.length > 0 ? projects : [templateOf(view.name)];
+
     for (const application of all) {
-      const { name } = application;
-      this.visibleByName.set(name, this.visibleByName.get(name) !== false && this.sees(application));
+      const isVisible = this.sees(application);
+      narrow(this.visibleByName, application.name, isVisible);
+      narrow(this.visibleBySet, application.set ?? view.name, isVisible);
     }
     this.hidden = [...this.visibleByName.values()].filter((isVisible) => !isVisible).length;
-    this.seesAny = all.some((application) => this.sees(application));
-    this.seesAll = all.length > 0 ? this.hidden === 0 : this.sees({ name: ANY, project: ANY });
+    const isEmpty = !this.visibleBySet.has(view.name);
+    // An empty set's annotations and errors may tell of the Applications that it is to have.
+    for (const { name } of [view, ...sets]) {
+      if (!this.visibleBySet.has(name))
+        this.visibleBySet.set(name, this.sees({ name: ANY, project: templateOf(name) }));
+    }
+    this.seesAll = [...this.visibleBySet.values()].every(Boolean);
+
+    for (const parent of parents.values()) narrow(this.visibleByName, parent.name, this.sees(parent));
+    const parent = parents.get(view.name);
+    this.isAdmitted =
+      all.some((application) => this.sees(application)) ||
+      (parent !== undefined && this.sees(parent)) ||
+      (isEmpty && this.seesAllOf(view.name));
   }
 
   may(verb: Verb, { name, project }: Named): boolean {
@@ -52,11 +83,22 @@ export class Standing {
     return this.may('get', application);
   }
 
-  /** `about` is an Application's name, present or past. Anything else stands for several Applications. */
+  /** Text that may tell of any Application of that one set is fit for this caller. */
+  seesAllOf(set: string): boolean {
+    return this.visibleBySet.get(set) === true;
+  }
+
   mayHearOf(about: string): boolean {
     const isVisible = this.visibleByName.get(about);
     if (isVisible !== undefined) return isVisible;
     return this.seesAll && (!APPLICATION_NAME.test(about) || this.sees({ name: about, project: '' }));
+  }
+
+  /** For what a group's rollout says. Nothing is known of the projects of a set that has left since. */
+  hearingOf(sets: readonly string[] | undefined): Hearing {
+    const areKnown = sets?.every((set) => this.visibleBySet.has(set)) ?? false;
+    if (!this.view.group || areKnown || this.sees({ name: ANY, project: ANY })) return this;
+    return { seesAll: false, mayHearOf: (about) => APPLICATION_NAME.test(about) && this.mayHearOf(about) };
   }
 }
 
@@ -68,6 +110,10 @@ export function exists({ state }: ApplicationView): boolean {
   return state !== 'dropped';
 }
 
-function distinct(applications: readonly Named[]): Named[] {
+function narrow(verdicts: Map<string, boolean>, key: string, isVisible: boolean): void {
+  verdicts.set(key, isVisible && verdicts.get(key) !== false);
+}
+
+export function distinct(applications: readonly Named[]): Named[] {
   return [...new Map(applications.map((each) => [`${each.project}/${each.name}`, each])).values()];
 }

@@ -27,7 +27,7 @@ export async function act(
   const { controller, log } = sources;
   const { caller } = authenticate(sources, request);
   const standingIn = (view: SetView): Standing =>
-    new Standing(authenticate(sources, request).rights, view, controller.members(set));
+    new Standing(authenticate(sources, request).rights, view, controller.members(set), controller.ties(set));
   const history = (): HistoryView => controller.history(set) ?? { rollouts: [], deeds: [] };
   let overrideDenial: string | undefined;
   let heads: Heads | undefined;

@@ -11,7 +11,7 @@ import type { PolicyWatch } from './policy-watch';
 import { Refusal } from './refusal';
 
 export interface Sources {
-  controller: Pick<Controller, 'isReady' | 'view' | 'members' | 'history' | 'setting' | 'command'>;
+  controller: Pick<Controller, 'isReady' | 'view' | 'members' | 'ties' | 'history' | 'setting' | 'command'>;
   cluster: Pick<Cluster, 'get' | 'patch'>;
   policy: Pick<PolicyWatch, 'current'>;
   argocdNamespace: string;
@@ -35,8 +35,8 @@ export function authenticate(sources: Sources, request: IncomingMessage): { call
 }
 
 /**
- * Admits a caller who may get an Application of the set, or a parent that the request names. Anyone else is refused in
- * words that do not depend on the set, or on whether there is one.
+ * Admits a caller by their standing, or for a parent that the request names, which may be in another namespace. Anyone
+ * else is refused in words that do not depend on the set, or on whether there is one.
  */
 export async function admit(sources: Sources, request: IncomingMessage, set: Ref): Promise<Standing> {
   const { controller, cluster } = sources;
@@ -46,8 +46,8 @@ export async function admit(sources: Sources, request: IncomingMessage, set: Ref
   }
   const { rights } = authenticate(sources, request);
   const view = controller.view(set);
-  const standing = view && new Standing(rights, view, controller.members(set));
-  if (standing?.seesAny) return standing;
+  const standing = view && new Standing(rights, view, controller.members(set), controller.ties(set));
+  if (standing?.isAdmitted) return standing;
 
   requireParent(rights, named, await readApplication(cluster, named), set);
   if (!standing) throw new Refusal('set-not-found', `The backend sees no ApplicationSet ${set.namespace}/${set.name}.`);

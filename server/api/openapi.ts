@@ -4,7 +4,7 @@ import { commandAnswer, historyAnswer, previewAnswer } from '../view/answers';
 import { command } from '../view/commands';
 import { deedView, pastRolloutView } from '../view/history';
 import { draft } from '../view/preview';
-import { applicationView, checkView, diagnosticView, reasonView } from '../view/view';
+import { applicationView, checkView, dependencyView, diagnosticView, groupView, reasonView } from '../view/view';
 import { rolloutView, setView, streamView, waveView } from '../view/view';
 import { MOST_COMMAND_BYTES, MOST_DRAFT_BYTES } from './body';
 import { APPLICATION_HEADER } from './caller';
@@ -16,6 +16,8 @@ const CODES = Object.keys(REFUSAL_STATUS) as RefusalCode[];
 
 const SCHEMAS = {
   SetView: setView,
+  GroupView: groupView,
+  DependencyView: dependencyView,
   WaveView: waveView,
   CheckView: checkView,
   ApplicationView: applicationView,

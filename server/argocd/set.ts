@@ -10,6 +10,8 @@ export interface AppSet extends Identity {
   deleting: boolean;
   syncset?: string;
   policy?: string;
+  /** That of every Application that it generates, if its template leaves no doubt. */
+  project?: string;
   rollingSync: boolean;
   /** Its RollingSync steps as annotations, if it has any steps. */
   conversion?: Conversion;
@@ -21,6 +23,13 @@ export interface AppSet extends Identity {
   error?: string;
 }
 
+function projectOf({ spec }: ApplicationSet): string | undefined {
+  const project = spec?.template?.spec?.project;
+  // A generator's own template goes before the set's.
+  const isOverridden = /"project":"[^"]/.test(JSON.stringify(spec?.generators ?? []));
+  return project && !project.includes('{{') && !isOverridden ? project : undefined;
+}
+
 export function trimApplicationSet(set: ApplicationSet): AppSet {
   const { annotations = {}, generation = 0, deletionTimestamp } = set.metadata;
   const failure = set.status?.conditions?.find(({ type, status }) => type === 'ErrorOccurred' && status === 'True');
@@ -30,6 +39,7 @@ export function trimApplicationSet(set: ApplicationSet): AppSet {
     deleting: Boolean(deletionTimestamp),
     syncset: annotations[SYNCSET_ANNOTATION],
     policy: annotations[POLICY_ANNOTATION],
+    project: projectOf(set),
     rollingSync: set.spec?.strategy?.type === 'RollingSync',
     conversion: convertSteps(set),
     refreshing: SET_REFRESH in annotations,

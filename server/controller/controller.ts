@@ -17,6 +17,7 @@ import type { Order } from './order';
 import { ScopeState, type Surroundings } from './scope-state';
 import { ScopeWorker } from './scope-worker';
 import { Tenure } from './tenure';
+import { NO_TIES, tiesOf, type Ties } from './ties';
 
 /** Only another writer can make a command's write outdated, so this is seldom reached. */
 const COMMAND_TRIES = 5;
@@ -51,6 +52,7 @@ export interface Controller {
   history(set: Ref): HistoryView | undefined;
   /** Those of its scope: in a group, of every set. */
   members(set: Ref): Member[];
+  ties(set: Ref): Ties;
   /** What plans are made with here. */
   setting(): Setting;
   /** Rejects with `CommandRefused`, or with what `authorize` threw, if nothing was changed. */
@@ -166,6 +168,10 @@ export function startController(options: ControllerOptions): Controller {
     view: (set) => workerOf(set)?.view(set.name),
     history: (set) => workerOf(set)?.history(),
     members: ({ namespace, name }) => inventories.get(namespace)?.membersBeside(name) ?? [],
+    ties({ namespace, name }) {
+      const inventory = inventories.get(namespace);
+      return inventory ? tiesOf(inventory, name) : NO_TIES;
+    },
     setting,
     async command(set, order) {
       for (let tries = 0; tries < COMMAND_TRIES; tries++) {

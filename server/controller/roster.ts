@@ -61,6 +61,11 @@ export class Roster {
     return scopeName(set, this.entries.get(set)?.group);
   }
 
+  /** The scope that has the set's pause and memory. */
+  keeperOf(set: string): string {
+    return scopeName(set, this.entries.get(set)?.keeper);
+  }
+
   wantedBy(set: string): string | undefined {
     return this.entries.get(set)?.wanted;
   }

@@ -179,7 +179,6 @@ const IMPERSONAL: ReadonlySet<ReasonCode> = new Set([
   'Regrouped',
   'AwaitingSets',
   'Gathering',
-  'AwaitingParent',
   'DependencyMissing',
   'DependencyGenerating',
   'DependencyRollingOut',

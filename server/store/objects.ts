@@ -59,6 +59,7 @@ export interface WaveRollout extends KubeObject {
     bakingSince?: string;
     checks?: StoredCheck[];
     undoes?: string;
+    sets?: string[];
     request?: Request;
     next?: Request;
     actions?: Deed[];

@@ -8,6 +8,7 @@ import type { PlanPointer } from './plan-chunks';
 import { packProgress, unpackProgress } from './progress';
 
 const MOST_PINS = 10;
+const MOST_LISTED_SETS = 100;
 const LONGEST_MESSAGE = 1200;
 const LONGEST_ANSWER = 210;
 const LONGEST_LABEL = 63;
@@ -74,6 +75,7 @@ export function encodeStatus(rollout: Rollout, plan?: PlanPointer): WaveRollout[
     members: packProgress(rollout.progress),
     claims: rollout.claims,
     undoes: rollout.plan.undoes,
+    sets: listedSets(rollout.plan),
     failure: rollout.failure && { ...rollout.failure, message: clipped(rollout.failure.message) },
     askedApproval: rollout.askedApproval,
     bakingSince: timestampIf(rollout.bakingSince),
@@ -120,4 +122,9 @@ export function decodeRollout({ metadata, spec, status }: WaveRollout, plan: Fro
     next: status.next,
     deeds: status.actions ?? [],
   };
+}
+
+/** The history reads no plan, and must know whose Applications a group's rollout may tell of. Names can be long. */
+export function listedSets({ sets }: FrozenPlan): string[] | undefined {
+  return sets && sets.length <= MOST_LISTED_SETS ? sets : undefined;
 }

@@ -49,11 +49,12 @@ export class ApplicationViews {
 
   /** An Application that has no part in the rollout shown. */
   bystander(member: Member, placedBy: string, why?: Reason): ApplicationView {
-    const { name, project } = member;
+    const { name, set = '', project } = member;
     const absence = this.absenceOf(member);
     return {
       ...this.liveState(member),
       name,
+      set,
       project,
       state: absence ?? 'idle',
       reason: absence ? reason(ABSENCES[absence], name) : (why ?? this.remarkOn(member)),
@@ -82,6 +83,7 @@ export class ApplicationViews {
     return {
       ...this.liveState(member),
       name,
+      set: member?.set ?? frozen.set,
       project: member?.project ?? frozen.project,
       state: stateOf(shown, absence),
       reason: reasonOf(shown, member, absence) ?? (member && this.remarkOn(member)),

@@ -21,6 +21,7 @@ function pastRolloutView({ metadata, spec, status }: WaveRollout): PastRolloutVi
     reason: { code, message, about },
     trigger: spec.trigger,
     undoes: status.undoes,
+    sets: status.sets,
     startedAt,
     frozenAt,
     endedAt,

@@ -1,3 +1,4 @@
+import { inSet } from '../config/diagnostics';
 import type { Conversion } from '../convert/rolling-sync';
 import { rollingSyncDiagnostic } from '../plan/order-warnings';
 import { reason } from '../rollout/reasons';
@@ -6,9 +7,11 @@ import { rollbackTarget } from '../rollout/rollback';
 import type { Report } from '../rollout/run';
 import type { Situation } from '../rollout/situation';
 import { countsOf } from '../rollout/tally';
+import { listedSets } from '../store/rollout-object';
 import { countsView } from './history-view';
 import { frozenLayout, plannedLayout } from './layout';
 import { resolutionOf, setOffers } from './offers';
+import { dependenciesOf, groupOf } from './relations';
 import { isAwaitingStart, standingOf } from './standing';
 import type { RolloutView, SetView } from './view';
 
@@ -26,7 +29,9 @@ export function viewOf(
   const awaitsStart = isAwaitingStart(situation, report);
   const standing = standingOf(situation, awaitsStart);
   const offers = setOffers(situation);
-  const notices = parsed.managed && set.rollingSync ? [rollingSyncDiagnostic()] : [];
+  const notices = (parsed.managed ? sets.filter(({ rollingSync }) => rollingSync) : []).map((each) =>
+    parsed.group === undefined ? rollingSyncDiagnostic() : inSet(each.name, rollingSyncDiagnostic()),
+  );
   const diagnostics = [...notices, ...parsed.diagnostics, ...(plan?.diagnostics ?? [])];
   const layout = running ? frozenLayout(situation, running, report) : plannedLayout(situation, awaitsStart);
   return {
@@ -36,6 +41,8 @@ export function viewOf(
     paused,
     phase: standing.phase,
     reason: trouble === undefined ? standing.reason : reason('BackendError', trouble),
+    group: groupOf(situation),
+    dependencies: dependenciesOf(situation),
     rollout: latest && rolloutView(latest),
     newerChange: running ? report?.newerChange === true || layout.newcomers.length > 0 : awaitsStart,
     offers,
@@ -44,10 +51,11 @@ export function viewOf(
     denied: {},
     ...layout,
     hidden: 0,
-    diagnostics: diagnostics.map(({ severity, code, message, annotation, line, column }) => ({
+    diagnostics: diagnostics.map(({ severity, code, message, set, annotation, line, column }) => ({
       severity,
       code,
       message,
+      set,
       annotation,
       line,
       column,
@@ -70,6 +78,7 @@ function rolloutView(rollout: Rollout): RolloutView {
     reason,
     trigger,
     undoes: plan?.undoes,
+    sets: plan && listedSets(plan),
     startedAt: new Date(startedAt).toISOString(),
     endedAt: endedAt === undefined ? undefined : new Date(endedAt).toISOString(),
     pins: (plan?.pins ?? []).map(({ repoURL, chart, targetRevision, revision }) => ({

@@ -33,6 +33,7 @@ export const streamView = z.object({ repoURL: z.string(), chart: z.string().opti
 
 export const applicationView = z.object({
   name: z.string(),
+  set: z.string().describe('The ApplicationSet that generated it.'),
   project: z.string(),
   state: z
     .enum([
@@ -121,6 +122,7 @@ export const rolloutView = z.object({
   reason: reasonView,
   trigger: reasonView,
   undoes: z.string().optional().describe('Present on a rollback: the rollout that it takes back.'),
+  sets: z.array(z.string()).optional().describe("Of a group's rollout, once it is frozen: its sets, unless over 100."),
   startedAt: timestamp,
   endedAt: timestamp.optional(),
   pins: z.array(streamView.extend({ revision: z.string() })),
@@ -134,9 +136,40 @@ export const diagnosticView = z.object({
   severity: z.enum(['error', 'warning', 'info']),
   code: z.string(),
   message: z.string(),
+  set: z.string().optional().describe('In a group: the set that it is about. Absent if it is about several.'),
   annotation: z.string().optional(),
   line: z.int().optional(),
   column: z.int().optional(),
+});
+
+export const groupView = z.object({
+  name: z.string(),
+  expected: z.int().optional().describe('How many sets its first rollout waits for.'),
+  sets: z.array(
+    z.object({
+      name: z.string(),
+      state: z
+        .enum(['generating', 'failing', 'generated', 'joining', 'leaving'])
+        .describe('generating: its generators have yet to run. failing: they report an error.'),
+      applications: z.int().describe('How many it has in the group, hidden ones too.'),
+    }),
+  ),
+});
+
+export const dependencyView = z.object({
+  name: z.string(),
+  namedBy: z.string().describe('The set whose dependsOn names it: this one, one of its group, or another dependency.'),
+  state: z
+    .enum(['missing', 'waiting', 'ready', 'passed'])
+    .describe(
+      'missing, waiting: a rollout waits for it, or would. ready: nothing is known to wait for. ' +
+        'passed: the open rollout is past its dependencies.',
+    ),
+  reason: reasonView.optional().describe('What is waited for. If it has passed: what the next rollout would wait for.'),
+  awaited: z.int().describe('How many of its Applications the reason is about, hidden ones too.'),
+  applications: z
+    .array(applicationView.pick({ name: true, project: true, sync: true, health: true }))
+    .describe('The first five of those that the caller may get.'),
 });
 
 export const setView = z.object({
@@ -148,6 +181,8 @@ export const setView = z.object({
     .enum([...rolloutPhase.options, 'Unmanaged', 'Invalid', 'Observing', 'Idle'])
     .describe("The latest rollout's phase, unless something else decides what happens to the set."),
   reason: reasonView,
+  group: groupView.optional().describe("Present if the set is in one. The rest of the view is then the group's."),
+  dependencies: z.array(dependencyView).describe('The sets that a rollout waits for, directly or not, nearest first.'),
   rollout: rolloutView.optional().describe('The latest one.'),
   newerChange: z.boolean().describe('A change waits for the open rollout to end, or for a start.'),
   offers: z.array(actionName).describe('Which of start, approve, pause, resume, abort, retry and rollback apply now.'),
@@ -173,7 +208,7 @@ export const setView = z.object({
   annotations: z
     .object({ syncset: z.string().optional(), policy: z.string().optional() })
     .optional()
-    .describe('Their text. Absent if any Application is hidden.'),
+    .describe("Their text. Absent if any of this set's own Applications is hidden."),
   conversion: z
     .object({
       annotations: z
@@ -194,4 +229,6 @@ export type CheckView = z.infer<typeof checkView>;
 export type WaveView = z.infer<typeof waveView>;
 export type RolloutView = z.infer<typeof rolloutView>;
 export type DiagnosticView = z.infer<typeof diagnosticView>;
+export type GroupView = z.infer<typeof groupView>;
+export type DependencyView = z.infer<typeof dependencyView>;
 export type SetView = z.infer<typeof setView>;

@@ -27,6 +27,7 @@ const LOOKS = {
 
 export const application = (name, state, rest = {}) => ({
   name,
+  set: 'shop',
   project: 'retail',
   state,
   held: false,
@@ -82,6 +83,7 @@ const withoutRollout = (phase, message, rest = {}) => ({
   paused: false,
   phase,
   reason: reason(message),
+  dependencies: [],
   newerChange: false,
   offers: [],
   denied: {},

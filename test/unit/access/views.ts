@@ -5,6 +5,7 @@ import { policyOf, rightsUnder } from '../../support/policies';
 export function application(name: string, more: Partial<ApplicationView> = {}): ApplicationView {
   return {
     name,
+    set: 'shop',
     project: 'shop',
     state: 'pending',
     held: false,
@@ -43,6 +44,7 @@ export function view(more: Partial<SetView> = {}): SetView {
     paused: false,
     phase: 'Running',
     reason: { code: 'Starting', message: 'About to start.' },
+    dependencies: [],
     newerChange: false,
     offers: [],
     denied: {},
@@ -57,11 +59,12 @@ export function view(more: Partial<SetView> = {}): SetView {
 }
 
 /** For a caller who is allowed each `action, object`, and whose groups are believed. */
-export function standingWith(allowed: string[], whole: SetView, generated = []): Standing {
+export function standingWith(allowed: string[], whole: SetView, generated = [], ties = {}): Standing {
   const text = allowed.map((grant) => `p, ann, applications, ${grant}, allow`).join('\n');
   return new Standing(
     rightsUnder(policyOf({ 'policy.csv': text, scopes: '[iss]' }), 'ann', ['argocd']),
     whole,
     generated,
+    ties,
   );
 }

@@ -68,6 +68,7 @@ async function start() {
       view: (set) => state.views[key(set)],
       history: () => state.history,
       members: () => state.members,
+      ties: () => ({}),
       setting: () => state.setting,
       async command(set, { command, by, authorize }) {
         await state.beforeTurn?.();

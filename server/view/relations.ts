@@ -1,0 +1,76 @@
+import type { AppSet } from '../argocd/set';
+import { byName } from '../argocd/identity';
+import { standingOfDependency } from '../rollout/dependency';
+import { isAboutToApply, parentsIn } from '../rollout/parent';
+import { reason, type Reason } from '../rollout/reasons';
+import { hasEnded, isFrozen, isRollback } from '../rollout/record';
+import type { Dependency, Situation } from '../rollout/situation';
+import type { DependencyView, GroupView } from './view';
+
+/** How a scope stands with other sets. */
+
+export function groupOf({ parsed, sets, moves, members }: Situation): GroupView | undefined {
+  if (parsed.group === undefined) return undefined;
+  const counts = new Map<string | undefined, number>();
+  for (const { set } of members.values()) counts.set(set, (counts.get(set) ?? 0) + 1);
+  const states = new Map<string, GroupView['sets'][number]['state']>([
+    ...sets.map((set) => [set.name, generationOf(set)] as const),
+    ...moves.joining.map((name) => [name, 'joining'] as const),
+    ...moves.leaving.map((name) => [name, 'leaving'] as const),
+  ]);
+  return {
+    name: parsed.group,
+    expected: parsed.config?.policy.group?.sets,
+    sets: [...states].map(([name, state]) => ({ name, state, applications: counts.get(name) ?? 0 })).sort(byName),
+  };
+}
+
+function generationOf({ reported, error }: AppSet): 'generating' | 'failing' | 'generated' {
+  if (error !== undefined) return 'failing';
+  return reported ? 'generated' : 'generating';
+}
+
+/** Each has every Application that it is awaited for. Redaction picks the few that are shown. */
+export function dependenciesOf(situation: Situation): DependencyView[] {
+  const { latest, dependencies } = situation;
+  const isPast = latest !== undefined && !hasEnded(latest) && (isFrozen(latest) || isRollback(latest));
+  const busyParents = parentsIn(situation).filter(isAboutToApply);
+  return dependencies.map((dependency) => {
+    const { name, namedBy } = dependency;
+    const { wait, culprits } = standingOfDependency(dependency);
+    const parent = busyParents.find(({ set }) => set === name)?.parent;
+    const isMissing = wait?.code === 'DependencyMissing';
+    const why =
+      (isMissing ? undefined : awaitedGenerators(dependency)) ??
+      wait ??
+      (parent && reason('AwaitingParent', parent.name, name)) ??
+      awaitedLook(situation, name);
+    const present = isMissing ? 'missing' : why ? 'waiting' : 'ready';
+    const awaited = why === wait ? culprits : [];
+    return {
+      name,
+      namedBy,
+      state: isPast ? 'passed' : present,
+      reason: why,
+      awaited: awaited.length,
+      applications: awaited
+        .toSorted(byName)
+        .map(({ name, project, comparison, health }) => ({ name, project, sync: comparison.status, health })),
+    };
+  });
+}
+
+/** Without this, a set that has generated nothing yet would look like one that has nothing to roll out. */
+function awaitedGenerators({ name, set }: Dependency): Reason | undefined {
+  if (!set || generationOf(set) === 'generated') return undefined;
+  return reason('DependencyGenerating', name, set.error !== undefined);
+}
+
+/** What Argo CD last said of the set may be outdated, and only the rollout knows that it has asked again. */
+function awaitedLook({ latest }: Situation, set: string): Reason | undefined {
+  if (!latest || hasEnded(latest)) return undefined;
+  const { code, message, about = '' } = latest.reason;
+  if (code === 'AwaitingParent') return reason(code, about, set).message === message ? latest.reason : undefined;
+  if (code !== 'DependencyGenerating' && code !== 'DependencyChecking') return undefined;
+  return [true, false].some((fails) => reason(code, set, fails).message === message) ? latest.reason : undefined;
+}
