@@ -1,7 +1,10 @@
 import { healthyHistories } from './histories/draw';
+import { runHistory } from './histories/run';
 import { testHistories } from './histories/suite';
 
-testHistories('healthy histories keep every guarantee, fail nothing and end up current', healthyHistories, {
+const suite = { histories: healthyHistories, run: runHistory, share: 0.5 };
+
+testHistories('healthy histories keep every guarantee, fail nothing and end up current', suite, {
   once: [
     ...['start', 'approve', 'pause', 'resume', 'abort', 'skip', 'hold', 'release'].map((name) => `action ${name}`),
     ...['NewApplication', 'NewRevision', 'NewSpec', 'Unfinished', 'Returned'].map((code) => `trigger ${code}`),

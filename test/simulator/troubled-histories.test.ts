@@ -1,7 +1,10 @@
 import { troubledHistories } from './histories/draw';
+import { runHistory } from './histories/run';
 import { testHistories } from './histories/suite';
 
-testHistories('troubled histories keep every guarantee, and a good commit mends them', troubledHistories, {
+const suite = { histories: troubledHistories, run: runHistory, share: 0.5 };
+
+testHistories('troubled histories keep every guarantee, and a good commit mends them', suite, {
   once: [
     ...['SyncFailed', 'ComparisonFailed', 'TimedOut', 'SyncedByOthers', 'OtherOperation'].map(
       (code) => `reason ${code}`,

@@ -33,7 +33,7 @@ const fleet = fc.record(
 );
 
 /** The longest that each thing takes, in milliseconds. `seed` draws how long it takes each time. */
-const tempo = fc.record(
+export const tempo = fc.record(
   {
     seed: fc.nat(),
     latency: oneOf(4, 40, 200),

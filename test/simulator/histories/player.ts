@@ -3,7 +3,7 @@ import type { Content } from '../../../server/demo/content';
 import { REPOSITORY, type SimulatedFleet } from '../../support/fleet-manifest';
 import type { Match } from '../../support/simulated/network';
 import type { SimulatedWorld } from '../../support/simulated/world';
-import type { DrawnHistory } from './draw';
+import type { DrawnHistory, Features } from './draw';
 import { withClusters, withFeatures } from './features';
 import { Person } from './person';
 import { Services } from './services';
@@ -12,53 +12,78 @@ import type { Action } from './steps';
 /** Not in order, so that the order of the names is not that of the waves. */
 const NAMES = ['m', 'c', 'x', 'a', 'r', 'f', 'z', 'k', 'b', 'u', 'h', 'p'].map((letter) => `app-${letter}`);
 
-/** Does what a history's steps say to a world. */
+/** What the players of one world share of its repository. */
+export interface Project {
+  /** Every Application that there may come to be. */
+  directories: string[];
+  /** Newest first. */
+  commits: string[];
+  versions: number;
+}
+
+/** The set that a player plays. */
+export interface Part {
+  fleet: SimulatedFleet;
+  /** Those that its Applications take. */
+  names: string[];
+  project: Project;
+  features?: Features;
+}
+
+/** The part in a history of one set. */
+export function soloPart(history: DrawnHistory): Part {
+  const { sizes, style, sources, defaults, settings, mode, onNewChange, prune, retries, finalizers } = history.fleet;
+  const names = [...NAMES];
+  const plain: SimulatedFleet = {
+    waves: sizes.map((size) => names.splice(0, size)),
+    ...(style === 'directories' ? { generator: style } : { style }),
+    sources,
+    parameter: 'p0',
+    settings,
+    finalizers,
+    policy: {
+      ...defaults,
+      mode,
+      onNewChange,
+      timeout: history.healthy ? '1h' : '3m',
+      ...(prune === 'policy' && { prune: true }),
+    },
+    syncPolicy: {
+      retry: { limit: retries },
+      ...(prune === 'application' && { automated: { enabled: false, prune: true } }),
+    },
+  };
+  const project = { directories: NAMES, commits: [], versions: 0 };
+  return { fleet: withFeatures(plain, history), names: NAMES, project, features: history.features };
+}
+
+/** Does what a history's steps say to a world, and to one set in it. */
 export class Player {
-  private fleet: SimulatedFleet;
-  private readonly commits: string[] = [];
+  fleet: SimulatedFleet;
+  /** While its set does not exist, edits wait for it. */
+  isPresent = true;
+  readonly person: Person;
+  private readonly project: Project;
   /** Ends each trouble that lasts a while, by its name. */
   private readonly troubles = new Map<string, () => unknown>();
-  private versions = 0;
   private readonly services: Services;
-  readonly person: Person;
 
   constructor(
-    private readonly world: SimulatedWorld,
-    private readonly history: DrawnHistory,
+    readonly world: SimulatedWorld,
+    private readonly part: Part,
   ) {
-    const { sizes, style, sources, defaults, settings, mode, onNewChange, prune, retries, finalizers } = history.fleet;
-    const names = [...NAMES];
+    this.fleet = part.fleet;
+    this.project = part.project;
     this.person = new Person(world);
-    this.services = new Services(world, history.features?.replies);
-    const plain: SimulatedFleet = {
-      waves: sizes.map((size) => names.splice(0, size)),
-      ...(style === 'directories' ? { generator: style } : { style }),
-      sources,
-      parameter: 'p0',
-      settings,
-      finalizers,
-      policy: {
-        ...defaults,
-        mode,
-        onNewChange,
-        timeout: history.healthy ? '1h' : '3m',
-        ...(prune === 'policy' && { prune: true }),
-      },
-      syncPolicy: {
-        retry: { limit: retries },
-        ...(prune === 'application' && { automated: { enabled: false, prune: true } }),
-      },
-    };
-    this.fleet = withFeatures(plain, history);
+    this.services = new Services(world, part.features?.replies);
   }
 
-  async install() {
+  /** With `isAdopted`, Argo CD has deployed everything before the annotations are added. */
+  async install(isAdopted: boolean) {
     const { world, fleet } = this;
     const content = { version: 'v0' };
     await world.publishChart('1.0.0', content);
-    await this.push(fleet.generator ? fleet.waves.flat() : NAMES, content);
-    // A rollback or a repair needs something to go back to.
-    const isAdopted = this.history.fleet.adopted || this.history.features?.isInstalled;
+    await this.push(fleet.generator ? fleet.waves.flat() : this.project.directories, content);
     if (isAdopted) {
       await world.apply({ ...fleet, managed: false });
       await world.wait(15);
@@ -107,15 +132,15 @@ export class Player {
       case 'commitUnrelated':
         return this.push([], null);
       case 'commitValue':
-        return world.commitValue(`v${++this.versions}`);
+        return world.commitValue(`v${++this.project.versions}`);
       case 'revert': {
         const old = this.directoriesAt(action.back + 1);
-        const directories = Object.fromEntries(NAMES.map((name) => [name, old.get(name) ?? null]));
-        return world.commit(directories).then((commit) => this.commits.unshift(commit));
+        const directories = Object.fromEntries(this.project.directories.map((name) => [name, old.get(name) ?? null]));
+        return world.commit(directories).then((commit) => this.project.commits.unshift(commit));
       }
       case 'reset':
-        this.commits.unshift(this.commitAt(action.back + 1));
-        return world.reset(this.commits[0]);
+        this.project.commits.unshift(this.commitAt(action.back + 1));
+        return world.reset(this.project.commits[0]);
       case 'editTemplate':
         world.faults.patchOrder(this.pick(action.first));
         return this.edit({ parameter: action.parameter });
@@ -215,32 +240,32 @@ export class Player {
     }
   }
 
-  private async release(names: string[], traits: Partial<Content>) {
-    const content = { version: `v${++this.versions}`, ...traits };
-    if (this.fleet.sources === 'chartRange') await this.world.publishChart(`1.${this.versions}.0`, content);
+  async release(names: string[], traits: Partial<Content>, hasChart = this.fleet.sources === 'chartRange') {
+    const content = { version: `v${++this.project.versions}`, ...traits };
+    if (hasChart) await this.world.publishChart(`1.${this.project.versions}.0`, content);
     await this.push(names, content);
   }
 
   private async push(names: string[], content: Content | null) {
-    this.commits.unshift(await this.world.commit(Object.fromEntries(names.map((name) => [name, content]))));
+    this.project.commits.unshift(await this.world.commit(Object.fromEntries(names.map((name) => [name, content]))));
   }
 
-  private edit(changes: Partial<SimulatedFleet>) {
+  async edit(changes: Partial<SimulatedFleet>) {
     this.fleet = withClusters({ ...this.fleet, ...changes });
-    return this.world.apply(this.fleet);
+    if (this.isPresent) await this.world.apply(this.fleet);
   }
 
   private async drain(name: string, isDrained: boolean) {
-    const { defer } = this.history.features;
+    const { defer } = this.part.features;
     if (defer === 'cluster') await this.world.labelCluster(name, { drained: isDrained ? 'true' : null });
     if (defer === 'application') {
       await this.edit({ labels: { ...this.fleet.labels, [name]: { drained: String(isDrained) } } });
     }
   }
 
-  private async addMember(wave: number) {
+  async addMember(wave: number) {
     const { waves, generator } = this.fleet;
-    const name = NAMES.find((candidate) => !waves.flat().includes(candidate));
+    const name = this.part.names.find((candidate) => !waves.flat().includes(candidate));
     if (!name) return;
     await this.edit({ waves: waves.with(wave, [...waves[wave], name]) });
     if (generator) await this.push([name], { version: 'v0' });
@@ -265,20 +290,20 @@ export class Player {
     });
   }
 
-  private pick(places: 'all' | number[]): string[] {
+  pick(places: 'all' | number[]): string[] {
     const members = this.members();
     return places === 'all' ? members : places.map((place) => members[place % members.length]);
   }
 
   private commitAt(back: number) {
-    return this.commits[back % this.commits.length];
+    return this.project.commits[back % this.project.commits.length];
   }
 
   private directoriesAt(back: number) {
     return this.world.stage.git.tree(REPOSITORY, this.commitAt(back)).directories;
   }
 
-  private endLater(trouble: string, seconds: number, end: () => unknown) {
+  endLater(trouble: string, seconds: number, end: () => unknown) {
     this.troubles.set(trouble, end);
     this.world.stage.clock.after(seconds * 1000, () => this.troubles.get(trouble) === end && this.end(trouble));
   }

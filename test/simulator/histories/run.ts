@@ -1,36 +1,28 @@
 import { sourcesOf } from '../../../server/demo/argocd/requests';
 import { differs, render } from '../../../server/demo/render';
 import { LEFT_OUT } from '../../support/checker/layout';
-import { advances } from '../../support/checker/records';
+import { advancesOf } from '../../support/checker/records';
 import { manifestOf } from '../../support/fleet-manifest';
 import { createSimulatedWorld, type SimulatedWorld, type SimulatedWorldOptions } from '../../support/simulated/world';
 import type { DrawnHistory } from './draw';
 import type { Person } from './person';
-import { Player } from './player';
+import { Player, soloPart } from './player';
 import { sightsInHindsight, watchForSights } from './sights';
 
 /** Longer than any wait of the engine's but a timeout. */
-const SETTLING = 300;
+export const SETTLING = 300;
 
 /**
  * Plays a history under the checker's eyes, ends its troubles, and expects the fleet to become current and the backend
  * to go quiet. Only a troubled history gets the help of a good commit; a person does only what is left to people. Returns the states that the history reached.
  */
 export async function runHistory(history: DrawnHistory, start?: SimulatedWorldOptions['start']): Promise<Set<string>> {
-  const { seed, latency, applicationLag, otherLag, ...pace } = history.tempo;
-  const world = await createSimulatedWorld({ pace, jitter: randomNumbers(seed), start });
+  const world = await worldAt(history.tempo, start);
   const sights = watchForSights(world);
-  const others = {
-    ApplicationSet: otherLag,
-    AppProject: otherLag,
-    WaveRollout: otherLag,
-    WaveScope: otherLag,
-    Secret: otherLag,
-  };
-  world.faults.network({ latency, watchLag: { Application: applicationLag, ...others } });
-  const player = new Player(world, history);
+  const player = new Player(world, soloPart(history));
   await addBystander(world);
-  await player.install();
+  // A rollback or a repair needs something to go back to.
+  await player.install(history.fleet.adopted || history.features?.isInstalled);
 
   for (const [action, seconds] of history.steps) {
     if (action.atRest) await passUntilRest(world, player.person);
@@ -65,6 +57,14 @@ export async function runHistory(history: DrawnHistory, start?: SimulatedWorldOp
   await expectTrueNotifications(world);
   await world.close();
   return new Set([...sights, ...sightsInHindsight(world)]);
+}
+
+export async function worldAt(tempo: DrawnHistory['tempo'], start: SimulatedWorldOptions['start']) {
+  const { seed, latency, applicationLag, otherLag, ...pace } = tempo;
+  const world = await createSimulatedWorld({ pace, jitter: randomNumbers(seed), start });
+  const others = ['ApplicationSet', 'AppProject', 'WaveRollout', 'WaveScope', 'Secret'].map((kind) => [kind, otherLag]);
+  world.faults.network({ latency, watchLag: { Application: applicationLag, ...Object.fromEntries(others) } });
+  return world;
 }
 
 /** The good commit has released the heads everywhere, so drift must be repaired, and without a rollout. */
@@ -112,7 +112,7 @@ async function passUntilReason(world: SimulatedWorld, person: Person, code: stri
 }
 
 /** Lets time pass. A backend that crashes is started again, as its Deployment would do. */
-async function pass(world: SimulatedWorld, seconds: number) {
+export async function pass(world: SimulatedWorld, seconds: number) {
   const { clock } = world.stage;
   const end = clock.now() + seconds * 1000;
   while (await clock.step(end)) {
@@ -124,27 +124,38 @@ async function pass(world: SimulatedWorld, seconds: number) {
 }
 
 /** An OutOfSync Application of a set that is not managed, which Opt-in must leave alone. */
-function addBystander({ stage: { cluster, namespace } }: SimulatedWorld) {
+export function addBystander({ stage: { cluster, namespace } }: SimulatedWorld) {
   const set = manifestOf({ waves: [['bystander']], managed: false, sources: 'chartRange' }, namespace, 'other');
   return cluster.create('ApplicationSet', set);
 }
 
 /** By the newest plan, which the checker has held against the rules. */
 function isLeftOut({ stage: { checker } }: SimulatedWorld, name: string): boolean {
-  return advances(checker.history).at(-1)?.layouts.at(-1).waveOf(name).index === LEFT_OUT;
+  return (
+    advancesOf(checker.history, checker.history.setOf(name)).at(-1)?.layouts.at(-1).waveOf(name).index === LEFT_OUT
+  );
+}
+
+export async function atTheHeads({ stage: { git }, application }: SimulatedWorld, name: string) {
+  const sources = sourcesOf((await application(name))?.spec);
+  return render(
+    git,
+    name,
+    sources,
+    sources.map(({ repoURL, targetRevision }) => git.refs(repoURL).get(targetRevision)),
+  );
 }
 
 /** The members that do not run what the heads render, or are not Healthy, and that no cap leaves out. */
-async function outdated(world: SimulatedWorld, members: string[]): Promise<string[]> {
-  const { git, argocd } = world.stage;
+export async function outdated(world: SimulatedWorld, members: string[]): Promise<string[]> {
+  const { argocd } = world.stage;
+  const renderings = await Promise.all(members.map((name) => atTheHeads(world, name)));
   const applications = await Promise.all(members.map((name) => world.application(name)));
   return members.filter((name, index) => {
     if (isLeftOut(world, name)) return false;
     // Argo CD deletes an Application only once its operation has ended, and a hook that hangs takes a person.
     if (applications[index]?.metadata.deletionTimestamp && applications[index].operation) return false;
-    const sources = sourcesOf(applications[index]?.spec);
-    const heads = sources.map(({ repoURL, targetRevision }) => git.refs(repoURL).get(targetRevision));
-    const rendering = render(git, name, sources, heads);
+    const rendering = renderings[index];
     const live = argocd.workloads.real(name);
     return (
       'error' in rendering ||

@@ -5,11 +5,11 @@ import type { Content } from '../../../server/demo/content';
 
 export const oneOf = <const T>(...values: T[]) => fc.constantFrom(...values);
 export const often = <T>(weight: number, arbitrary: fc.Arbitrary<T>) => ({ weight, arbitrary });
-const action = <const N, F>(name: N, fields?: { [K in keyof F]: fc.Arbitrary<F[K]> }) =>
+export const action = <const N, F>(name: N, fields?: { [K in keyof F]: fc.Arbitrary<F[K]> }) =>
   fc.record({ do: fc.constant(name), ...fields }, { noNullPrototype: true }) as fc.Arbitrary<{ do: N } & F>;
 
 /** A place in a list of any length, such as the members or the commits so far. */
-const index = fc.nat(11);
+export const index = fc.nat(11);
 const some = fc.oneof(fc.constant('all' as const), fc.array(index, { minLength: 1, maxLength: 3 }));
 const seconds = oneOf(1, 5, 40);
 const kind = oneOf('Application', 'ApplicationSet', 'WaveRollout', 'WaveScope', 'AppProject', 'Secret');
@@ -18,8 +18,8 @@ const write = oneOf('any', 'sync', 'probe', 'WaveRollout', 'ControllerRevision')
 /** Which Applications Argo CD compares after a push, as a webhook or their own timers would have it. */
 const polled = fc.oneof(some, fc.constant([]));
 
-const GOOD: Partial<Content>[] = [{}, { extra: true }, { hook: 'passes' }];
-const BAD: Partial<Content>[] = [
+export const GOOD: Partial<Content>[] = [{}, { extra: true }, { hook: 'passes' }];
+export const BAD: Partial<Content>[] = [
   { hook: 'fails' },
   { fate: 'degrades' },
   { fate: 'hangs' },

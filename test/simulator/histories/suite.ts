@@ -1,28 +1,32 @@
 import fc from 'fast-check';
-import type { DrawnHistory } from './draw';
-import { runHistory } from './run';
 
 const USUAL = 1000;
-/** Half are healthy and half troubled. */
 const HISTORIES = Number(process.env.WAVES_HISTORIES ?? USUAL);
 const SEED = Number(process.env.WAVES_SEED ?? 1);
 const LIMIT_MS = Math.max(HISTORIES, USUAL) * 2000;
 
 const LEAST = { often: 5, once: 1 };
 
+interface Suite<History> {
+  histories: fc.Arbitrary<History>;
+  run(history: History): Promise<Set<string>>;
+  /** How many it plays for each of `WAVES_HISTORIES`. */
+  share: number;
+}
+
 /** Plays the histories, and then makes sure that enough came upon each of `sights`: one that reaches nothing proves nothing. */
-export function testHistories(
+export function testHistories<History>(
   title: string,
-  histories: fc.Arbitrary<DrawnHistory>,
+  { histories, run, share }: Suite<History>,
   sights: Record<keyof typeof LEAST, string[]>,
 ) {
-  const numRuns = Math.ceil(HISTORIES / 2);
+  const numRuns = Math.ceil(HISTORIES * share);
   test(
     `${numRuns} ${title} (seed ${SEED})`,
     async () => {
       const seen = new Map<string, number>();
       const holds = fc.asyncProperty(histories, async (history) => {
-        for (const sight of await runHistory(history)) seen.set(sight, (seen.get(sight) ?? 0) + 1);
+        for (const sight of await run(history)) seen.set(sight, (seen.get(sight) ?? 0) + 1);
       });
       await fc.assert(holds, { numRuns, seed: SEED, includeErrorInReport: true });
       const scarce = Object.entries(LEAST).flatMap(([kind, least]) =>

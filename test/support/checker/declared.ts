@@ -84,7 +84,7 @@ export function countOf(amount: unknown, whole: number): number {
 
 /** Whether the backend may write to the set and its Applications. */
 export function isOptedIn(fleet: SimulatedFleet | undefined): boolean {
-  if (!fleet || fleet.managed === false || fleet.policy?.mode === 'observe') return false;
+  if (!fleet || fleet.managed === false || fleet.rollingSync || fleet.policy?.mode === 'observe') return false;
   return (
     !fleet.annotations ||
     Object.values(fleet.annotations).some((text) => !/^\s*(\{\s*\}|\[\s*\])?\s*$/.test(text ?? ''))

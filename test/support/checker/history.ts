@@ -120,7 +120,7 @@ export class History {
 
   private frozen({ object: { metadata, status }, scope, created, undone }: RolloutHistory, frozen: Moment) {
     const plan = decodePlan(chunkNames(metadata.name, status.plan).map((name) => this.chunks.get(name)));
-    const sets = (plan as { sets?: string[] }).sets ?? [scope];
+    const sets = plan.sets ?? [scope];
     const versions = sets.map((set) => [set, this.sets.versions(set, created.horizon.read)] as const);
     return {
       plan,

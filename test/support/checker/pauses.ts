@@ -13,6 +13,8 @@ interface Mark {
 
 /** Which scopes must be paused by all that has happened, which ones the WaveScopes say are, and which group has which set. */
 export class Pauses {
+  /** Whether anything has happened that may pause a scope. */
+  hasCause = false;
   /** When someone last tried to lift a pause, by scope. */
   private readonly resumes = new Map<string, number>();
   private readonly marks = new Map<string, Mark>();
@@ -46,6 +48,7 @@ export class Pauses {
   }
 
   record(fact: TimedFact) {
+    this.hasCause ||= mayPause(fact);
     if (fact.type === 'scope') this.recordScope(fact.object, fact);
     else if (fact.type === 'paused' && fact.paused) this.mark(fact.scope, { since: fact.at });
     else if (fact.type === 'paused') {
@@ -89,7 +92,7 @@ export class Pauses {
   }
 
   private recordScope({ metadata: { name }, spec, status }: WaveScope, moment: Moment) {
-    const { group } = (status ?? {}) as { group?: string };
+    const group = status?.group;
     const [from, to] = [this.seatOf(name).present, group === undefined ? name : `${group}.group`];
     if (from !== to) {
       if (from !== name) this.leave(name, from, moment);
@@ -107,8 +110,17 @@ export class Pauses {
 
   /** A pause stays on both sides, unless someone has tried to lift it from one while it may have been on its way there. */
   private leave(set: string, group: string, { horizon }: Moment) {
-    const marks = [group, ...this.seatedIn(group)].flatMap((name) => this.marks.get(name) ?? []);
-    const mark = marks.find(({ since, isOwn, isLoose }) => !isLoose && (isOwn || since < horizon.read));
-    for (const side of mark ? [set, group] : []) if (!(this.resumes.get(side) >= mark.since)) this.mark(side, mark);
+    const pass = (from: string, to: string) => {
+      const mark = this.marks.get(from);
+      const isKnown = mark && !mark.isLoose && (mark.isOwn || mark.since < horizon.read);
+      if (isKnown && !(this.resumes.get(to) >= mark.since)) this.mark(to, mark);
+    };
+    pass(set, group);
+    for (const from of [group, ...this.seatedIn(group)]) pass(from, set);
   }
+}
+
+function mayPause(fact: TimedFact): boolean {
+  if (fact.type === 'asked') return ['pause', 'abort'].includes(fact.command.action);
+  return fact.type === 'paused' || (fact.type === 'rollout' && fact.object.status.request?.undo === true);
 }

@@ -90,7 +90,9 @@ function mayBeKeptFrom(index: number, name: string, rollout: RolloutHistory, lay
   const last = advancesOf(history, share.set, rollout).at(-1);
   const [from, to] = [share.waves[index].weight, (last && seatOf(last, name)?.weight) ?? LEFT_OUT];
   if (!last || to <= from) return false;
-  const unpassed = last.plan.waves.slice(last.waveEnds.length).map(({ weight }) => layout.waveAt(weight));
+  const unpassed = last.plan.waves
+    .slice(last.waveEnds.length)
+    .flatMap(({ weight }) => [layout, ...last.layouts].map((each) => each.waveAt(weight)));
   const between = unpassed.filter((wave) => wave?.weight > from && wave.weight <= to);
   if (between.some(({ approval, before }) => approval || before.length > 0)) return true;
   const firstCap = share.waves[share.fleet.rules.findIndex(({ maxTargets }) => maxTargets !== undefined)]?.weight;

@@ -59,10 +59,11 @@ function* hasItsSets({ object: { metadata }, scope, sets, frozen }: RolloutHisto
 }
 
 function waitOwed(rollout: RolloutHistory, count: number | undefined, history: History): string | undefined {
-  const { scope, sets, frozen } = rollout;
+  const { scope, sets, plan, frozen } = rollout;
   const last = advancesIn(history, scope, rollout).at(-1);
   if (sets.length >= count) return undefined;
-  if (count && !last) return `with ${sets.length} of ${count} sets`;
+  const uids = new Set(plan.members.map(({ uid }) => uid));
+  if (count && !last?.plan.members.some(({ uid }) => uids.has(uid))) return `with ${sets.length} of ${count} sets`;
   const earlier = last?.sets ?? [];
   const movers = [...sets, ...earlier].filter((set) => sets.includes(set) !== earlier.includes(set));
   const [then] = history.sets.during(frozen.at - QUIET);

@@ -6,16 +6,24 @@ const UNEXPLAINED_STATES = ['idle', 'passed'];
 const OPEN_PHASES = ['Running', 'Waiting', 'RollingBack'];
 /** These waits are a whole wave's. */
 const GATES = ['AwaitingApproval', 'Baking', 'Checking'];
+const GROUP_WAITS = ['AwaitingSets', 'Gathering'];
 
 /** Whatever waits has a known reason code, and a sentence that names what it waits for. */
 export const noSilence: Guarantee = {
-  *onRecord({ object: { metadata, status }, scope, sets, plan, undone }) {
+  *onRecord({ object: { metadata, status }, scope, sets, created, plan, undone }, _before, history) {
     yield* explains(metadata.name, { code: status.reason, message: status.message });
-    if (!plan || !OPEN_PHASES.includes(status.phase)) return;
+    if (!OPEN_PHASES.includes(status.phase)) return;
     const words = new Set(status.message?.split(/[^\w-]+/));
+    const group = scope.replace(/\.group$/, '');
+    const awaited = status.reason.startsWith('Dependency')
+      ? history.sets.during(created.horizon.watched).flatMap((each) => each.dependenciesOf(scope))
+      : GROUP_WAITS.includes(status.reason) && [group];
+    if (awaited && !awaited.some((name) => words.has(name))) {
+      yield `${metadata.name} names no set or group that it waits for: ${status.message}`;
+    }
+    if (!plan) return;
     const namesWave = GATES.includes(status.reason) && status.message.includes(plan.waves[status.wavesPassed].name);
-    const namesSet =
-      undone && status.reason === 'Pausing' && [scope.replace(/\.group$/, ''), ...sets].some((set) => words.has(set));
+    const namesSet = undone && status.reason === 'Pausing' && [group, ...sets].some((set) => words.has(set));
     if (!namesWave && !namesSet && !plan.members.some(({ name }) => words.has(name))) {
       yield `${metadata.name} is ${status.phase}, and names no Application that it waits for: ${status.message}`;
     }

@@ -52,7 +52,8 @@ function wasManaged(set: string | undefined, since: number, history: History): b
 }
 
 function isManaged(set: string, sets: Constellation): boolean {
-  return isOptedIn(sets.fleets.get(set)) && sets.policyOf(sets.scopeOf(set)).mode !== 'observe';
+  const mates = sets.setsOf(sets.scopeOf(set));
+  return mates.includes(set) && mates.every((each) => isOptedIn(sets.fleets.get(each)));
 }
 
 /** A set that only observes writes nothing, to its dependencies either. */
