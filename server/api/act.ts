@@ -69,11 +69,12 @@ export async function act(
   }
 }
 
-/** The members that can tell a start the heads. A rollout that opens without a revision finds them by itself. */
+/** The members that can tell a start the heads. A start that can only open a new rollout needs none. */
 function worthAsking(standing: Standing, command: Start, members: readonly Member[]): Member[] {
   const { offers, rollout, waves, leftOut } = standing.view;
   const isOpen = rollout !== undefined && rollout.endedAt === undefined;
-  if (!offers.includes('start') || denialOf(standing, command) || !(isOpen || command.revision)) return [];
+  if (!offers.includes('start') || denialOf(standing, command) || !(isOpen || command.revision || command.key))
+    return [];
   const placeable = waves
     .flatMap(({ applications }) => applications)
     .concat(leftOut.filter(({ reason }) => reason?.code === 'OverCap'));

@@ -72,7 +72,7 @@ export function start(situation: Situation, scratch: Scratch, command: Start, st
   const rollsItOut =
     isFrozen(latest) &&
     !isRollback(latest) &&
-    stands(latest, request, placed, heads) &&
+    stands(latest, command, placed, heads) &&
     isSameChange(latest, request, placed, { situation, scratch, heads });
   if (rollsItOut) return join(latest.name);
 
@@ -93,18 +93,33 @@ function isSameStart(a: Request, b: Request): boolean {
   return isDeepStrictEqual(terms(a), terms(b));
 }
 
-/** A rollout that has run its course still answers for a named revision. A start without one means "now". */
+/**
+ * A rollout that has run its course still answers for a named revision, and for a pipeline that asks again. A person's
+ * start without a revision means "now".
+ */
 function stands(
-  { phase, request: own }: FrozenRollout,
-  { all, pin }: Request,
+  rollout: FrozenRollout,
+  { all, revision, key }: Start,
   placed: readonly Member[],
   heads?: Heads,
 ): boolean {
+  const { phase, request: own } = rollout;
   const chosen = own?.pin?.revision;
   const isHead = ({ comparison }: Member): boolean => comparison.revisions.some((shown) => shown === chosen);
-  if (!pin && !heads && chosen !== undefined && !placed.some(isHead)) return false;
+  if (revision === undefined && !heads && chosen !== undefined && !placed.some(isHead)) return false;
   if (all && !own?.all) return false;
-  return !hasEnded({ phase }) || (pin !== undefined && (phase === 'Succeeded' || phase === 'Failed'));
+  if (!hasEnded(rollout)) return true;
+  if (phase !== 'Succeeded' && phase !== 'Failed') return false;
+  if (revision !== undefined) return true;
+  return key !== undefined && heads !== undefined && !all && (phase === 'Failed' || isStillSound(rollout, placed));
+}
+
+/** Whether all that passed is as it was, so that another rollout would find nothing to do. */
+function isStillSound({ plan, progress }: FrozenRollout, placed: readonly Member[]): boolean {
+  const passed = new Set(plan.members.filter((_, index) => progress[index]?.state === 'passed').map(({ uid }) => uid));
+  return placed.every(
+    ({ uid, comparison, health }) => !passed.has(uid) || (comparison.status === 'Synced' && health === 'Healthy'),
+  );
 }
 
 /** Whether a new rollout would have the same members, specs and pins, as far as Argo CD has told us. */

@@ -68,12 +68,28 @@ export async function readLogins(path: string): Promise<Login[]> {
     const field = error.issues[0]?.path.join('.') || 'its content';
     throw badSetting(`${path}: ${field} is not as the argocd CLI writes it. ${fix}`);
   }
+  const dangling = danglingIn(data);
+  if (dangling) throw badSetting(`${path}: ${dangling} is not defined in it. ${fix}`);
   return (data.contexts ?? []).map(({ name, server: address, user }) => ({
     name,
     isCurrent: name === data['current-context'],
     server: data.servers?.find((other) => other.server === address) ?? { server: address },
     token: data.users?.find((other) => other.name === user)?.['auth-token'] || undefined,
   }));
+}
+
+/** The argocd CLI refuses these too. */
+function danglingIn({
+  'current-context': current,
+  contexts,
+  servers,
+  users,
+}: z.infer<typeof loginFile>): string | undefined {
+  if (!current) return undefined;
+  const context = contexts?.find(({ name }) => name === current);
+  if (!context) return `the current context ${current}`;
+  if (!servers?.some((other) => other.server === context.server)) return `the server ${context.server}`;
+  return users?.some(({ name }) => name === context.user) ? undefined : `the user ${context.user}`;
 }
 
 function valueOf(document: ReturnType<typeof parseDocument>, complaint: () => string): unknown {

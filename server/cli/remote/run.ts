@@ -10,7 +10,7 @@ import { commandFor, goalOfWait, weightOf, type RequestFlags } from './requests'
 import { Session, TimedOut } from './session';
 import { resolveSettings } from './settings';
 import type { ConnectionFlags } from './sources';
-import { historyText, statusText } from './status-text';
+import { historyText, nextStep, statusText } from './status-text';
 import { shown, Terminal, type Environment, type Stream } from './terminal';
 import { judge, type Goal, type Verdict } from './verdict';
 
@@ -176,5 +176,6 @@ function conclude({ flags, session, out, progress }: Run, { is, message, rollout
     is === 'failed'
       ? [rollout?.endedAt ? `${rollout.name} has ended as ${rollout.phase}.` : 'The rollout cannot go on.', EXIT.failed]
       : [`Timed out after ${formatDuration(flags.timeout ?? 0)}, which stops no rollout.`, EXIT.timedOut];
-  throw new CommandError([`${lead} ${message}`, ...details].map(shown).join('\n'), exitCode);
+  const step = session.seen?.rollout?.name === rollout?.name && session.seen && nextStep(session.seen);
+  throw new CommandError([`${lead} ${message}`, ...details, ...(step ? [step] : [])].map(shown).join('\n'), exitCode);
 }

@@ -2,9 +2,11 @@ import { Router } from 'express';
 import type { Application, ApplicationSet } from '../../argocd/objects';
 import type { Cluster, Ref } from '../../cluster/cluster';
 
-/** The routes of Argo CD's own API that the tab calls, for one namespace and a user who may read everything. */
+/** The routes of Argo CD's own API that the tab and the command line call, for one namespace and a user who may read everything. */
 export function argoApi(cluster: Cluster, namespace: string): Router {
   return Router()
+    .get('/session/userinfo', (_request, response) => response.json({ loggedIn: true }))
+    .get('/settings', (_request, response) => response.json({ controllerNamespace: namespace }))
     .get('/applications', async ({ query }, response) => {
       const items = (await listApplications(cluster, namespace))
         .filter(({ metadata }) => query.name === undefined || query.name === metadata.name)

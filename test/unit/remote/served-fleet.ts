@@ -42,7 +42,6 @@ export async function serveFleet() {
   const server = createServer(
     express()
       .get('/api/v1/session/userinfo', (request, response) => response.json({ loggedIn: userOf(request) && true }))
-      .get('/api/v1/settings', (_request, response) => response.json({ controllerNamespace: 'argocd' }))
       .use('/api/v1', argoApi(cluster, 'argocd'))
       .use('/extensions/waves', (request, response, next) => {
         if (!userOf(request)) return response.status(401).type('text').send('Invalid token\n');

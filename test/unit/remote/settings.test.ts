@@ -106,6 +106,14 @@ test.each([
   ["another path than the login's", { server: 'lab.example.com:8080/other' }, {}, LOGGED_IN, /no token for/],
   ["another server than the context's", { argocdContext: 'lab' }, ENV, LOGGED_IN, /lab is for another server/],
   ['an unknown context', { argocdContext: 'lba' }, {}, LOGGED_IN, /no context lba/],
+  [
+    'a dangling context',
+    {},
+    {},
+    { '.argocd/config': LOGIN.replace('context: prod', 'context: old') },
+    /context old is not defined/,
+  ],
+  ['a dangling user', {}, {}, { '.argocd/config': LOGIN.replace('user: prod', 'user: me') }, /user me is not defined/],
   ['core mode', {}, {}, { '.argocd/config': LOGIN.replace('insecure', 'core') }, /core mode/],
   [
     'a broken login',

@@ -1,5 +1,5 @@
 import { everywhere, install, installThen, push, pushAndHoldAt, TWO_WAVES } from '../../scenarios/steps';
-import { untilReasonIs, untilRuns, untilViewIs, versions } from '../../scenarios/steps';
+import { untilReasonIs, untilRuns, untilShown, untilViewIs, versions } from '../../scenarios/steps';
 import { serveFleet, type ServedFleet } from './served-fleet';
 
 const AUTO = { waves: TWO_WAVES };
@@ -24,7 +24,19 @@ describe('sync --wait', () => {
     expect([exit, stderr]).toEqual([0, '']);
     expect(stdout).toMatch(/^Started fleet-2\.\n(\d\d:\d\d:\d\d .*\n)+Done\. .* 2 passed, 1 synced\.\n$/);
     expect(since.synced()).toEqual(['prod']);
-    expect(await world.cli('sync --wait')).toMatchObject({ exit: 0, stdout: expect.stringContaining('0 synced') });
+  });
+
+  test('with nothing to do opens no rollout, but repairs drift and does not pass over ill health', async () => {
+    const since = await install(world, AUTO);
+    expect(await world.cli('sync --wait')).toMatchObject({ exit: 0, stdout: expect.stringMatching(/^Nothing new/) });
+    expect(await since.phases()).toEqual([]);
+    await world.drift('prod', 'edited');
+    await untilShown(world, 'prod', { sync: 'OutOfSync' });
+    expect((await world.cli('sync --wait')).exit).toBe(0);
+    expect(since.synced()).toEqual(['prod']);
+    await world.setHealth('dev', 'Degraded');
+    await untilShown(world, 'dev', { health: 'Degraded' });
+    expect((await world.cli('sync --timeout 10')).exit).toBe(3);
   });
 
   test('exits 1 for a bad commit, after a success, with the cause', async () => {
@@ -88,11 +100,15 @@ describe('sync --wait', () => {
     expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v2']);
   });
 
-  test('at a revision that has failed fails again, with or without waiting', async () => {
+  test('of a commit that has failed fails again, and does not try again', async () => {
     const since = await install(world, AUTO);
     const revision = await push(world, BAD);
     await since.ends('Failed');
-    for (const more of ['', ' --wait']) expect((await world.cli(`sync --revision ${revision}${more}`)).exit).toBe(1);
+    expect((await world.cli(`sync --revision ${revision}`)).exit).toBe(1);
+    expect(await world.cli('sync --wait')).toMatchObject({
+      exit: 1,
+      stderr: expect.stringContaining('To go on: argocd-waves retry argocd/fleet --rollout fleet-2'),
+    });
     expect(await since.phases()).toEqual(['Failed']);
   });
 
