@@ -51,8 +51,8 @@ export function awaitSets(agenda: Agenda, situation: Situation): Reason | undefi
   if (!group) return undefined;
 
   const names = sets.map(({ name }) => name);
-  if (group.sets !== undefined && names.length >= group.sets) return undefined;
-  if (group.sets !== undefined && isInstall(situation)) {
+  if (names.length === group.sets) return undefined;
+  if (group.sets !== undefined && names.length < group.sets && isInstall(situation)) {
     return reason('AwaitingSets', group.name, group.sets, names.length, listed(names, 10));
   }
   if (basis?.plan.sets?.join() === names.join()) return undefined;
