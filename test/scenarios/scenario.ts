@@ -5,6 +5,8 @@ export interface Scenario<W extends World = World> {
   title: string;
   run(world: W): Promise<void>;
   isSimulatorOnly?: boolean;
+  /** In milliseconds, for one that needs more than the usual. */
+  limit?: number;
 }
 
 export function scenario(title: string, run: Scenario['run']): Scenario {
@@ -18,7 +20,7 @@ export function simulatorScenario(title: string, run: Scenario['run']): Scenario
 
 /** A scenario that injects a fault, which only the simulator can do. */
 export function faultScenario(title: string, run: Scenario<SimulatedWorld>['run']): Scenario<SimulatedWorld> {
-  return { title, run };
+  return { title, run, isSimulatorOnly: true };
 }
 
 /** Longer than a few of a world's own waits, whose failures say far more than a test's timeout does. */
@@ -34,6 +36,6 @@ export function register<W extends World>(themes: Record<string, Scenario<W>[]>,
     });
     afterEach(() => world?.close());
 
-    for (const { title, run } of themes[theme]) test(title, () => run(world), LIMIT_MS);
+    for (const { title, run, limit = LIMIT_MS } of themes[theme]) test(title, () => run(world), limit);
   });
 }

@@ -4,9 +4,14 @@ import { betweenRollouts } from './between-rollouts';
 import { caps } from './caps';
 import { checks } from './checks';
 import { deferral } from './deferral';
+import { dependencies } from './dependencies';
+import { dependencyStates } from './dependency-states';
 import { failureBudget } from './failure-budget';
 import { falseSuccess } from './false-success';
 import { gateEvasion } from './gate-evasion';
+import { groupMoves } from './group-moves';
+import { groupSettings } from './group-settings';
+import { completeGroups, groups } from './groups';
 import { loops } from './loops';
 import { notifications } from './notifications';
 import { optIn } from './opt-in';
@@ -52,6 +57,12 @@ export const SIMULATOR_THEMES = {
   'self-heal': selfHeal,
   notifications,
   promotion,
+  groups,
+  'when a group is complete': completeGroups,
+  'settings in a group': groupSettings,
+  'joining and leaving a group': groupMoves,
+  dependencies,
+  'the state of a dependency': dependencyStates,
 };
 
 /** The scenarios that every back end runs. */
