@@ -2,7 +2,17 @@ import type { Fleet } from '../support/world';
 import { faultScenario, scenario, simulatorScenario } from './scenario';
 import { applicationsOf, applyAll, at, DB, DB_THEN_WEB, expectOneByOne, expectOnly, inGroup, installAll } from './sets';
 import { untilAllRun, untilSays, WEB, withPolicy } from './sets';
-import { actOnLatest, follow, linger, push, pushAndHoldAt, restartBackend, untilRuns, versions } from './steps';
+import {
+  actOnLatest,
+  expectInOrder,
+  follow,
+  linger,
+  push,
+  pushAndHoldAt,
+  restartBackend,
+  untilRuns,
+  versions,
+} from './steps';
 
 const after = (dependsOn: string | string[], fleet: Fleet) => withPolicy(fleet, { dependsOn });
 const one = (name: string): Fleet => ({ waves: [[name]] });
@@ -243,5 +253,78 @@ export const dependencies = [
     await actOnLatest(world.set('web'), { action: 'rollback' });
     await since.ends('RolledBack', 2);
     expect(await versions(world, WEB.waves)).toEqual(['v1', 'v1']);
+  }),
+
+  simulatorScenario('two dependants of one set, and one of both, go in order', async (world) => {
+    const sets = {
+      d: after(['b', 'c'], one('app-d')),
+      c: after('a', one('app-c')),
+      b: after('a', one('app-b')),
+      a: one('app-a'),
+    };
+    const since = await installAll(world, sets, 'd');
+    await world.commit(at('v2', applicationsOf(sets)));
+    await world.poll('app-d', 'app-c', 'app-b');
+    await untilAllRun(world, applicationsOf(sets), { version: 'v2' });
+    expectInOrder(since.syncs(), [['app-a'], ['app-b', 'app-c'], ['app-d']], { version: 'v2' });
+  }),
+
+  simulatorScenario('a rollout that waits can be aborted, and then stays so when the other is done', async (world) => {
+    const since = await installAll(world, PAIR, 'web');
+    await pushAndHoldAt(world, 'db-dev', V2);
+    await since.reaches('Waiting');
+    await actOnLatest(world.set('web'), { action: 'abort' });
+    await since.ends('Aborted');
+    await world.release('db-dev');
+    await expectOnly(world, since, DB.waves.flat());
+  }),
+
+  simulatorScenario('a start at a revision waits for the other set, and keeps that revision', async (world) => {
+    const since = await installAll(world, PAIR, 'web');
+    await world.set('web').apply(withPolicy(PAIR.web, { mode: 'manual' }));
+    const revision = await pushAndHoldAt(world, 'db-dev', V2);
+    await push(world, at('v3', WEB_ALONE));
+    await world.set('web').act({ action: 'start', revision });
+    await expectOnly(world, since, ['db-dev']);
+    await restartBackend(world);
+    await world.release('db-dev');
+    await expectOneByOne(world, since, DB_THEN_WEB, { version: 'v2' });
+  }),
+
+  simulatorScenario('a retry waits for a change that the other set has got since', async (world) => {
+    const since = await installAll(world, PAIR, 'web');
+    await push(world, { ...at('v2', WEB_ALONE), 'web-dev': { version: 'v2', hook: 'failsOnce' } });
+    await since.ends('Failed');
+    await world.commit(at('v2', DB.waves.flat()));
+    const retried = await follow(world, 'web');
+    await actOnLatest(world.set('web'), { action: 'retry' });
+    await untilAllRun(world, DB_THEN_WEB, { version: 'v2' });
+    expect(retried.synced()).toEqual(DB_THEN_WEB);
+  }),
+
+  simulatorScenario('a dependency that joins a group in mid-rollout is still waited for', async (world) => {
+    const since = await installAll(world, PAIR, 'web');
+    await pushAndHoldAt(world, 'db-dev', V2);
+    await world.set('db').apply(withPolicy(DB, { group: 'shop' }));
+    await world.release('db-dev');
+    await expectOneByOne(world, since, DB_THEN_WEB, { version: 'v2' });
+  }),
+
+  simulatorScenario('a dependant that waits does not get ahead by joining a group', async (world) => {
+    const since = await installAll(world, PAIR, 'web');
+    await pushAndHoldAt(world, 'db-dev', V2);
+    await since.reaches('Waiting');
+    await world.set('web').apply(withPolicy(PAIR.web, { group: 'shop' }));
+    await expectOnly(world, since, ['db-dev']);
+    await world.release('db-dev');
+    await expectOneByOne(world, since, DB_THEN_WEB, { version: 'v2' });
+  }),
+
+  faultScenario("a watch that lags does not hide the other set's failure", async (world) => {
+    const since = await installAll(world, PAIR, 'web');
+    world.faults.network({ watchLag: { Application: 3000, ApplicationSet: 1000, WaveRollout: 8000 } });
+    await world.commit({ ...V2, 'db-prod': { version: 'v2', hook: 'fails' } });
+    await world.poll('web-dev');
+    await expectOnly(world, since, DB.waves.flat());
   }),
 ];

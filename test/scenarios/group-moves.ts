@@ -13,7 +13,7 @@ import {
   pushUnrelated,
   restartBackend,
 } from './steps';
-import { untilRuns, untilShown, untilViewIs, versions } from './steps';
+import { approve, untilResolvedBy, untilRuns, untilShown, untilViewIs, versions } from './steps';
 
 /** A failed check leaves `web-dev` Synced and Healthy, so nothing but its unproved mark keeps `web-prod` safe. */
 const WEB: Fleet = {
@@ -284,4 +284,51 @@ export const groupMoves = [
     expect(await versions(world, [ALL])).toEqual(['v1', 'v1', 'v2', 'v2', 'v2']);
     expect((await world.set('web').view()).paused).toBe(false);
   }),
+
+  ...['db', 'web'].map((first) =>
+    simulatorScenario(`a group keeps its order while it is renamed, ${first} five seconds ahead`, async (world) => {
+      const since = await installAll(world, SHOP, 'shop.group');
+      const store = inGroup('store', APART);
+      await pushAndHoldAt(world, 'db-dev', at('v2', ALL));
+      await world.set(first).apply(store[first]);
+      await world.wait(5);
+      await applyAll(world, store);
+      await expectOnly(world, since, ['db-dev']);
+      await world.release('db-dev');
+      await expectOnly(world, since, ['db-dev', 'web-dev', 'db-prod', 'web-prod', 'web-spare']);
+    }),
+  ),
+
+  ...MOVES.map((move) =>
+    simulatorScenario(`a set that ${move.title} does not get round an approval`, async (world) => {
+      const web = world.set('web');
+      const gated = (sets?: Sets) =>
+        sets && { ...sets, web: { ...sets.web, settings: [...WEB.settings, { approval: true }] } };
+      await installAll(world, move.from, 'web');
+      await applyAll(world, gated(move.from));
+      await push(world, WEB_V2);
+      await untilResolvedBy(web, 'approve');
+      await make(world, { ...move, from: gated(move.from), to: gated(move.to) });
+      await linger(world);
+      expect(await versions(world, WEB.waves)).toEqual(['v2', 'v1', 'v1']);
+      await approve(web);
+      await untilAllRun(world, WEB.waves.flat(), { version: 'v2' });
+    }),
+  ),
+
+  ...MOVES.map((move) =>
+    simulatorScenario(`a set that ${move.title} does not bring back what was rolled back`, async (world) => {
+      const web = world.set('web');
+      await installAll(world, move.from, 'web');
+      await pushAndHoldAt(world, 'web-dev', WEB_V2);
+      await actOnLatest(web, { action: 'rollback' });
+      await untilRuns(world, 'web-dev', { version: 'v1' });
+      await world.release('web-dev');
+      await untilRolloutsEnd(world, ['web']);
+      const since = await follow(world);
+      await make(world, move);
+      await pushUnrelated(world);
+      await expectOnly(world, since, []);
+    }),
+  ),
 ];

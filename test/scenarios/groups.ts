@@ -285,4 +285,28 @@ export const completeGroups = [
     await expectOnly(world, since, [...ALTERNATING, 'cache']);
     expect(await since.phases()).toEqual(['Succeeded', 'Succeeded']);
   }),
+
+  simulatorScenario('a group that is deleted and created again waits for its sets anew', async (world) => {
+    const since = await installAll(world, SHOP, SCOPE);
+    for (const name of ['db', 'web']) await world.set(name).deleteSet();
+    await world.commit(V2);
+    await world.wait(60);
+    await world.set('web').apply(SHOP.web);
+    await expectOnly(world, since, []);
+    await world.set('db').apply(SHOP.db);
+    await expectOneByOne(world, since, ALTERNATING, { version: 'v2' });
+  }),
+
+  simulatorScenario('a set that is deleted and created again within ten seconds keeps its place', async (world) => {
+    const since = await installAll(world, SHOP, SCOPE);
+    await pushAndHoldAt(world, 'db-dev', V2);
+    await world.set('db').deleteSet();
+    await world.wait(5);
+    await world.set('db').apply(SHOP.db);
+    await linger(world);
+    expect(await versions(world, [ALTERNATING])).toEqual(['v2', 'v1', 'v1', 'v1']);
+    await world.release('db-dev');
+    await untilAllRun(world, ALTERNATING, { version: 'v2' });
+    expect(since.synced().slice(-3)).toEqual(ALTERNATING.slice(1));
+  }),
 ];
