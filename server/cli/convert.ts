@@ -50,7 +50,6 @@ async function convert(paths: string[], { prepare = false, write = false, output
   }
 
   if (write) await rewrite(files.filter(({ changed }) => changed));
-  process.stdout.on('error', ignoreClosedPipe);
   if (output === 'json') process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
   else {
     if (!write) process.stdout.write(joined(files));
@@ -87,9 +86,4 @@ function remarksOn({ files, diagnostics }: Converted, written: boolean): string[
     remarks.push(text.trim() === '' ? `Emptied ${name}: delete it.` : `Changed ${name}.`);
   }
   return remarks;
-}
-
-/** `convert … | head` is no failure. */
-function ignoreClosedPipe(error: NodeJS.ErrnoException): void {
-  if (error.code !== 'EPIPE') throw error;
 }
