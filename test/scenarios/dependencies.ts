@@ -226,14 +226,15 @@ export const dependencies = [
     await expectOneByOne(world, since, ['db-dev', 'cache-all', 'db-prod', ...WEB_ALONE], { version: 'v2' });
   }),
 
-  ...[2, 0.5, 0.1].map((seconds) =>
+  ...[2, 0.5, 0.05].map((seconds) =>
     simulatorScenario(`an unrelated commit every ${seconds} s does not starve the dependant`, async (world) => {
       const since = await installAll(world, PAIR, 'web');
       await push(world, V2);
       const limit = world.now() + 60_000;
       while (world.now() < limit && !since.synced().includes('web-prod')) {
         await world.commitUnrelated();
-        await world.poll();
+        // A poll takes longer than the shortest interval, in which the head moves between any two looks.
+        if (seconds >= 0.5) await world.poll();
         await world.wait(seconds);
       }
       expect(since.synced()).toEqual(DB_THEN_WEB);

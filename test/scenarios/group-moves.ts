@@ -331,4 +331,42 @@ export const groupMoves = [
       await expectOnly(world, since, []);
     }),
   ),
+
+  ...Object.entries({
+    'more rollouts of its old group than are kept': async (world: World) => {
+      for (let round = 1; round <= 22; round++) {
+        await world.commit(at(`v1.${round}`, ['db-dev']));
+        await world.poll('db-dev');
+        await untilAllRun(world, ['db-dev'], { version: `v1.${round}` });
+        await untilRolloutsEnd(world, ['db']);
+      }
+    },
+    'the day for which an empty group lasts': async (world: World) => {
+      await world.set('db').apply(DB);
+      await world.wait(2 * 24 * 3600);
+    },
+    'two more moves': async (world: World) => {
+      for (const group of ['store', 'mall']) {
+        await applyAll(world, inGroup(group, { web: WEB }));
+        await linger(world);
+      }
+    },
+  }).map(([what, happen]) =>
+    simulatorScenario(`the unproved mark of a set that has left outlasts ${what}`, async (world) => {
+      const web = world.set('web');
+      await installAll(world, SHOP, 'web');
+      world.answer('qa', { status: 400 });
+      await push(world, WEB_V2);
+      await untilViewIs(web, 'Failed');
+      await web.apply(WEB);
+      await linger(world);
+      await web.pause(true);
+      await happen(world);
+      await restartBackend(world);
+      await web.act({ action: 'resume' });
+      await pushUnrelated(world);
+      await untilViewIs(web, 'Failed');
+      expect(await versions(world, WEB.waves)).toEqual(['v2', 'v1', 'v1']);
+    }),
+  ),
 ];
