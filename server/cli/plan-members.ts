@@ -94,8 +94,8 @@ function complete({ set, found, members }: Owner): GivenSet {
 function noApplications({ name }: AppSet, obstacle: string): Diagnostic {
   const message =
     `Only the annotations of ${name} were checked. None of its Applications was given, and they cannot be worked ` +
-    `out offline, because ${obstacle}. Add the output of "argocd appset generate FILE -o yaml" or of ` +
-    '"kubectl get applications -o yaml".';
+    `out offline, because ${obstacle}. If that is intended, add the output of ` +
+    '"argocd appset generate FILE -o yaml" or of "kubectl get applications -o yaml".';
   return { severity: 'warning', code: 'no-applications', message };
 }
 
