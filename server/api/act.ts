@@ -2,19 +2,18 @@ import type { IncomingMessage } from 'node:http';
 import { denialOf } from '../access/denial';
 import { redactHistory, redactView } from '../access/redact';
 import { Standing } from '../access/standing';
-import type { Member } from '../argocd/member';
 import type { Ref } from '../cluster/cluster';
 import { CommandRefused } from '../rollout/refusal';
 import type { Logger } from '../runtime/logger';
 import type { Actor } from '../steering/decide';
-import type { Heads } from '../steering/revision';
+import type { Look } from '../steering/start';
 import { answerTo, type CommandAnswer } from '../view/answers';
 import { startWithKey } from '../view/asked';
 import type { Command, Start } from '../view/commands';
 import type { HistoryView } from '../view/history';
 import type { SetView } from '../view/view';
 import { authenticate, type Sources } from './admission';
-import { findHeads } from './heads';
+import { lookAfresh, type Subject } from './look';
 import { Refusal } from './refusal';
 
 /** Carries out the command of an admitted caller, if they may, and logs what came of it. */
@@ -30,7 +29,7 @@ export async function act(
     new Standing(authenticate(sources, request).rights, view, controller.members(set), controller.ties(set));
   const history = (): HistoryView => controller.history(set) ?? { rollouts: [], deeds: [] };
   let overrideDenial: string | undefined;
-  let heads: Heads | undefined;
+  let look: Look = { heads: new Map(), settled: false };
 
   // The command may wait for its turn, so it is judged by the policy and the members of the moment when that comes.
   const authorize = (view: SetView): Omit<Actor, 'by'> => {
@@ -39,16 +38,16 @@ export async function act(
     if (denial) throw new Refusal('permission-denied', denial);
     if ('application' in command && !standing.mayHearOf(command.application)) throw notFound(command.application);
     overrideDenial = denialOf(standing, { action: 'override' });
-    return { mayOverride: overrideDenial === undefined, heads, history: history() };
+    return { mayOverride: overrideDenial === undefined, look, history: history() };
   };
 
   const fields = { namespace: set.namespace, set: set.name, user: caller.id, by: caller.name, command };
   try {
-    if (command.action === 'start' && !startWithKey(history(), command.key)) {
-      const before = controller.view(set);
-      heads = await findHeads(
+    const before = command.action === 'start' && !startWithKey(history(), command.key) && controller.view(set);
+    if (before && isWorthALook(standingIn(before), command)) {
+      look = await lookAfresh(
         sources.cluster,
-        before ? worthAsking(standingIn(before), command, controller.members(set)) : [],
+        subjectOf(before, () => controller.members(set)),
       );
     }
     const result = await controller.command(set, { command, by: caller.name, authorize });
@@ -69,17 +68,20 @@ export async function act(
   }
 }
 
-/** The members that can tell a start the heads. A start that can only open a new rollout needs none. */
-function worthAsking(standing: Standing, command: Start, members: readonly Member[]): Member[] {
-  const { offers, rollout, waves, leftOut } = standing.view;
-  const isOpen = rollout !== undefined && rollout.endedAt === undefined;
-  if (!offers.includes('start') || denialOf(standing, command) || !(isOpen || command.revision || command.key))
-    return [];
+/** A start that is going to be refused, or that can only open a new rollout, needs none. */
+function isWorthALook(standing: Standing, command: Start): boolean {
+  const { offers, rollout } = standing.view;
+  const mayJoin = (rollout !== undefined && rollout.endedAt === undefined) || command.key !== undefined;
+  return (mayJoin || command.revision !== undefined) && offers.includes('start') && !denialOf(standing, command);
+}
+
+function subjectOf({ namespace, name, group, waves, leftOut }: SetView, known: Subject['known']): Subject {
   const placeable = waves
     .flatMap(({ applications }) => applications)
     .concat(leftOut.filter(({ reason }) => reason?.code === 'OverCap'));
-  const names = new Set(placeable.filter(({ held, state }) => !held && state !== 'deferred').map(({ name }) => name));
-  return members.filter(({ name }) => names.has(name));
+  const names = new Set(placeable.filter(({ held, state }) => !held && state !== 'deferred').map((each) => each.name));
+  const sets = group?.sets.filter(({ state }) => state !== 'joining').map((set) => set.name) ?? [name];
+  return { namespace, sets, placed: known().filter((member) => names.has(member.name)), known };
 }
 
 function refusalFor(error: unknown, command: Command, overrideDenial: string | undefined): Refusal {

@@ -12,7 +12,7 @@ import { Refusal } from './refusal';
 
 export interface Sources {
   controller: Pick<Controller, 'isReady' | 'view' | 'members' | 'ties' | 'history' | 'setting' | 'command'>;
-  cluster: Pick<Cluster, 'get' | 'patch'>;
+  cluster: Pick<Cluster, 'get' | 'list' | 'patch'>;
   policy: Pick<PolicyWatch, 'current'>;
   argocdNamespace: string;
 }

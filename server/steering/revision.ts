@@ -4,7 +4,7 @@ import type { Request } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
 import type { Start } from '../view/commands';
 
-/** By the key of a stream, its head as Argo CD has found it since the start was asked for. */
+/** By the key of a stream, its head. One that Argo CD could not tell is missing. */
 export type Heads = ReadonlyMap<string, string>;
 
 type Pin = NonNullable<Request['pin']>;

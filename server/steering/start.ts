@@ -26,11 +26,18 @@ import { ask, nextName } from './rollout-commands';
 
 type StartRecord = NonNullable<Deed['start']>;
 
+/** What Argo CD has found since the start was asked for. */
+export interface Look {
+  heads: Heads;
+  /** The members and their specs are those that the sets generate now. */
+  settled: boolean;
+}
+
 export interface Starter {
   deed: Deed;
   mayOverride: boolean;
-  /** Without them, the members' statuses are believed. */
-  heads?: Heads;
+  /** Without one, the members are believed as they are. */
+  look?: Look;
   /** Where earlier keys are found. */
   history?: HistoryView;
 }
@@ -50,7 +57,7 @@ export function answerToKey(command: Command, history: HistoryView | undefined):
 /** Starting the same change twice gives the same rollout. */
 export function start(situation: Situation, scratch: Scratch, command: Start, starter: Starter): Decision {
   const { latest, plan, members } = situation;
-  const { mayOverride, heads } = starter;
+  const { mayOverride, look: { heads, settled = true } = {} } = starter;
   refuseIf(objectionToOpening({ ...situation, latest: undefined }));
   const placed = plan ? placeable(plan, members).flat() : [];
   const named = requestedPin(placed, command, heads);
@@ -70,6 +77,7 @@ export function start(situation: Situation, scratch: Scratch, command: Start, st
   if (latest?.next && isSameStart(latest.next, request)) return join(nextName(situation), true);
   refuseIf(objectionToOpening(situation));
   const rollsItOut =
+    settled &&
     isFrozen(latest) &&
     !isRollback(latest) &&
     stands(latest, command, placed, heads) &&

@@ -36,7 +36,10 @@ function liveProgress(terminal: Terminal): Progress {
   return {
     update(view, message) {
       const notes = [message, view && nextStep(view)].flatMap((text) => wrapped(text ?? '', terminal.columns - 3));
-      if (!view) return terminal.draw(notes);
+      if (!view) {
+        terminal.draw(notes);
+        return;
+      }
       // If the screen is too low for all of them, the present wave stays on it.
       const room = Math.max(1, terminal.rows - 1 - notes.length);
       const present = view.waves.findIndex(({ state }) => state !== 'passed' && state !== 'idle');

@@ -5,12 +5,13 @@ import type { ActionName } from '../../view/commands';
 import { CommandError, EXIT } from '../command-error';
 import type { Named } from './connect';
 import { Fault } from './fault';
+import { historyText } from './history-text';
 import { progressOn, type Progress } from './progress';
 import { commandFor, goalOfWait, weightOf, type RequestFlags } from './requests';
 import { Session, TimedOut } from './session';
 import { resolveSettings } from './settings';
 import type { ConnectionFlags } from './sources';
-import { historyText, nextStep, statusText } from './status-text';
+import { nextStep, statusText } from './status-text';
 import { shown, Terminal, type Environment, type Stream } from './terminal';
 import { judge, type Goal, type Verdict } from './verdict';
 
@@ -83,12 +84,23 @@ async function perform(run: Run): Promise<void> {
   const isJson = flags.output === 'json';
   if (verb === 'history') {
     const history = await session.history();
-    return isJson ? out.printJson(history) : out.print(historyText(history));
+    if (isJson) out.printJson(history);
+    else out.print(historyText(history));
+  } else if (verb === 'status') {
+    const view = await session.view();
+    if (isJson) out.printJson(view);
+    else out.print(statusText(view, flags.all === true));
+  } else if (verb === 'wait') {
+    await waitFor(run, goalOfWait(flags, await session.view(), await session.history()));
+  } else {
+    await act(run, verb);
   }
-  const view = await session.view();
-  if (verb === 'status') return isJson ? out.printJson(view) : out.print(statusText(view, flags.all === true));
-  if (verb === 'wait') return waitFor(run, goalOfWait(flags, view, await session.history()));
+}
 
+async function act(run: Run, verb: ActionName): Promise<void> {
+  const { flags, session, out } = run;
+  const isJson = flags.output === 'json';
+  const view = await session.view();
   // A wave that does not exist must be refused before anything starts. A set that has none is refused by the backend.
   const wave = flags.wait && view.waves.length > 0 ? weightOf(flags.wave, view) : undefined;
   const answer = await session.act(commandFor(verb, flags, view, run.application));
@@ -138,7 +150,8 @@ async function waitFor(run: Run, goal: Goal): Promise<void> {
     if (verdict.is !== 'waiting') {
       // The history was read later, and may be a step ahead of the view. The verdict stands without a better one.
       await session.glance();
-      return conclude(run, verdict);
+      conclude(run, verdict);
+      return;
     }
     // Once the latest rollout has its pins, it is the one that is meant.
     if (verdict.rollout?.frozenAt) goal.asked ??= { rollout: verdict.rollout.name };

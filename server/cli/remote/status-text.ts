@@ -1,6 +1,5 @@
 import { formatDuration } from '../../config/duration';
-import type { HistoryView } from '../../view/history';
-import type { ApplicationView, RolloutView, SetView, WaveView } from '../../view/view';
+import type { ApplicationView, GroupView, RolloutView, SetView, WaveView } from '../../view/view';
 import { table, type Colour, type Line, type Span } from './terminal';
 
 const BAR_WIDTH = 20;
@@ -9,8 +8,8 @@ const SET_ASIDE = ['held', 'skipped', 'deferred', 'left', 'dropped'];
 
 const COLOURS: Record<string, Colour | undefined> = Object.fromEntries(
   Object.entries({
-    green: 'succeeded passed',
-    red: 'failed aborted invalid error',
+    green: 'succeeded passed ready',
+    red: 'failed aborted invalid error failing missing',
     yellow: 'waiting paused stopped rolledback rollingback warning held skipped deferred left',
     blue: 'preparing running syncing verifying asking',
   }).flatMap(([colour, words]) => words.split(' ').map((word) => [word, colour as Colour])),
@@ -28,11 +27,11 @@ export function pinsOf({ pins }: RolloutView): string {
   return [...new Set(pins.map(({ revision }) => shortRevision(revision)))].join(', ');
 }
 
-export function headline({ namespace, name, phase, paused, rollout }: SetView): Line {
+export function headline({ namespace, name, group, phase, paused, rollout }: SetView): Line {
   const pins = rollout && pinsOf(rollout);
   return [
     { text: `${namespace}/${name}`, colour: 'bold' },
-    ': ',
+    group ? `, in the group ${group.name}: ` : ': ',
     coloured(phase),
     paused && phase !== 'Paused' ? ', paused' : '',
     rollout
@@ -63,7 +62,7 @@ function tallyOf({ applications }: WaveView): Record<'passed' | 'failed' | 'work
 export function waveSummary(wave: WaveView): string {
   const { passed, failed, aside, all } = tallyOf(wave);
   return [
-    wave.state === 'idle' ? `${all} Application${all === 1 ? '' : 's'}` : `${passed}/${all} passed`,
+    wave.state === 'idle' ? counted(all) : `${passed}/${all} passed`,
     failed > 0 && `${failed} failed`,
     aside > 0 && `${aside} set aside`,
     wave.hidden > 0 && `${wave.hidden} hidden`,
@@ -102,6 +101,8 @@ export function statusText(view: SetView, everything: boolean): Line[] {
   return [
     headline(view),
     ...[view.reason.message, ...remarks].flatMap((text) => (text ? [['  ', text]] : [])),
+    ...(view.group ? section(groupTitle(view.group), groupRows(view.group)) : []),
+    ...(view.dependencies.length > 0 ? section([{ text: 'Depends on', colour: 'bold' }], dependencyRows(view)) : []),
     ...view.waves.flatMap((wave) =>
       section(
         ['Wave ', { text: wave.name, colour: 'bold' }, ': ', coloured(wave.state), `, ${waveSummary(wave)}`],
@@ -114,6 +115,34 @@ export function statusText(view: SetView, everything: boolean): Line[] {
     ...(diagnostics.length > 0 ? [[]] : []),
     ...diagnostics.map(({ severity, code, message }) => [coloured(severity), ` [${code}] ${message}`]),
   ];
+}
+
+function groupTitle({ name, sets, expected }: GroupView): Line {
+  return [
+    'Group ',
+    { text: name, colour: 'bold' },
+    expected === undefined ? '' : `: ${sets.length} of ${expected} sets`,
+  ];
+}
+
+function groupRows({ sets }: GroupView): Line[] {
+  return table(
+    sets.map(({ name, state, applications }) => [name, coloured(state), counted(applications)]),
+    '  ',
+  );
+}
+
+function dependencyRows({ name: own, dependencies }: SetView): Line[] {
+  const rows = dependencies.map(({ name, namedBy, state, reason }): Line => [
+    namedBy === own ? name : `${name} (named by ${namedBy})`,
+    coloured(state),
+    (state !== 'passed' && reason?.message) || '',
+  ]);
+  return table(rows, '  ');
+}
+
+function counted(applications: number): string {
+  return `${applications} Application${applications === 1 ? '' : 's'}`;
 }
 
 function gateLines({ approval, bakeSeconds, checks }: WaveView): Line[] {
@@ -137,10 +166,11 @@ function applicationRows(applications: readonly ApplicationView[], view: SetView
     state === 'failed' ? 0 : ['passed', 'pending', 'idle'].includes(state) ? 2 : 1;
   const isCut = !everything && applications.length > MOST_LISTED;
   const chosen = isCut ? applications.toSorted((a, b) => urgency(a) - urgency(b)).slice(0, MOST_LISTED) : applications;
-  const rows = chosen.map(({ name, state, sync, health, reason, autoSync }): Line => {
+  const rows = chosen.map(({ name, set, state, sync, health, reason, autoSync }): Line => {
     const isNews = reason && reason.code !== 'EarlierWave' && reason.message !== view.reason.message;
     return [
       name,
+      ...(view.group ? [set] : []),
       coloured(state),
       sync,
       health,
@@ -149,27 +179,4 @@ function applicationRows(applications: readonly ApplicationView[], view: SetView
   });
   const rest = isCut ? [[`  and ${applications.length - MOST_LISTED} more, which --all lists`]] : [];
   return [...table(rows, '  '), ...rest];
-}
-
-export function historyText({ rollouts, deeds }: HistoryView): Line[] {
-  const time = (at: string): string => at.replace(/\.\d+Z$/, 'Z');
-  const heading = (...titles: string[]): Line => titles.map((text) => ({ text, colour: 'bold' }));
-  const rolloutRows = rollouts.map((rollout): Line => {
-    const { name, phase, startedAt, endedAt, reason } = rollout;
-    const seconds = endedAt && Math.round((Date.parse(endedAt) - Date.parse(startedAt)) / 1000);
-    const took =
-      typeof seconds === 'number' ? `${seconds >= 60 ? `${Math.floor(seconds / 60)}m` : ''}${seconds % 60}s` : '-';
-    return [name, coloured(phase), time(startedAt), took, pinsOf(rollout) || '-', reason.message];
-  });
-  const deedRows = deeds.map(({ at, by, action, application, wave, start, rollout, comment }): Line => {
-    const object =
-      application ?? (wave === undefined ? start?.revision && shortRevision(start.revision) : `weight ${wave}`);
-    return [time(at), by, object ? `${action} ${object}` : action, start?.rollout ?? rollout ?? '-', comment ?? ''];
-  });
-  return [
-    ...(rollouts.length > 0
-      ? table([heading('ROLLOUT', 'PHASE', 'STARTED', 'TOOK', 'REVISIONS', 'REASON'), ...rolloutRows])
-      : [['The set has had no rollout.']]),
-    ...(deeds.length > 0 ? [[], ...table([heading('WHEN', 'WHO', 'ACTION', 'ROLLOUT', 'COMMENT'), ...deedRows])] : []),
-  ];
 }

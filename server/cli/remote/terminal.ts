@@ -61,9 +61,9 @@ export class Terminal {
     );
   }
 
-  /** Shows lines until the next are drawn or printed. The terminal is told not to wrap, so each takes one row. */
+  /** Shows lines until the next are drawn or printed. Wide characters may still overflow, so wrapping is off too. */
   draw(lines: readonly Line[]): void {
-    const frame = lines.slice(0, this.rows);
+    const frame = lines.slice(0, this.rows).map((line) => clipped(line, this.columns));
     this.stream.write(`${this.erase()}\x1b[?7l${this.render(frame)}\x1b[?7h`);
     this.drawn = frame.length;
   }
@@ -82,6 +82,17 @@ export class Terminal {
     };
     return lines.map((line) => `${line.map(paint).join('').trimEnd()}\n`).join('');
   }
+}
+
+function clipped(line: Line, columns: number): Line {
+  let room = columns - 1;
+  return line.map((span) => {
+    const { text, colour } = typeof span === 'string' ? { text: span, colour: undefined } : span;
+    const characters = Array.from(shown(text));
+    const kept = characters.length <= room ? characters : room < 0 ? [] : [...characters.slice(0, room), '…'];
+    room -= characters.length;
+    return { text: kept.join(''), colour };
+  });
 }
 
 /** Pads each cell but the last of its row to the width of its column. */

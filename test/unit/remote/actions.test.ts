@@ -81,6 +81,26 @@ test('a rollback names the success before a rollout that was never frozen', asyn
   expect((await world.cli('wait')).exit).toBe(1);
 });
 
+test("a group's rollout is waited for under its own name, and status shows its sets and dependencies", async () => {
+  const policy = { group: { name: 'shop', sets: 2 }, dependsOn: ['base'] };
+  await world.commit(everywhere([['dev', 'prod', 'db']], { version: 'v1' }));
+  await world.apply({ waves: [['dev']], policy });
+  await world.set('late').apply({ waves: [['prod']], weights: [2], policy: { group: 'shop' } });
+  await world.until('it waits for base', async () => (await world.view())?.reason.message.includes('base'));
+  const running = world.cli('sync --wait -o json');
+  const { stdout } = await world.cli('status');
+  expect(stdout).toMatch(/^argocd\/fleet, in the group shop: Waiting \(shop\.group-1\)/);
+  expect(stdout).toContain(
+    'Group shop: 2 of 2 sets\n  fleet  generated  1 Application\n  late   generated  1 Application\n',
+  );
+  expect(stdout).toMatch(/Depends on\n {2}base {2}missing {2}\S/);
+  expect(stdout).toMatch(/\n {2}prod {2}late {2}pending/);
+  await world.until('it has asked', () => running.soFar.stderr !== '');
+  await world.set('base').apply({ waves: [['db']] });
+  expect(JSON.parse((await running).stdout)).toMatchObject({ outcome: 'succeeded', rollout: 'shop.group-1' });
+  expect((await world.cli('sync --wait')).stdout).toMatch(/^Nothing new was started: shop\.group-1/);
+});
+
 describe('on a terminal', () => {
   const terminal = { isTTY: true, columns: 60, rows: 24 };
   const colours = new RegExp(`${ESC}\\[\\d+m`);
@@ -96,6 +116,7 @@ describe('on a terminal', () => {
     expect(colourless).not.toMatch(colours);
     const [first, ...later] = colourless.split(/\r.\[\dA.\[J/);
     expect(colourless).toContain(`\r${ESC}[${first.split('\n').length - 1}A`);
+    expect(first).toContain('\n  second  ····················  waiting, 0/1 passed, awaits…\n');
     expect(later.at(-1).split('\n').slice(1)).toEqual([
       '  first   ████████████████████  passed, 1/1 passed',
       '  second  ····················  waiting, 0/1 passed, awaits approval',

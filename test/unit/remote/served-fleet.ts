@@ -98,5 +98,5 @@ export async function serveFleet() {
       ...more,
     });
   }
-  return { ...world, url, front, cli };
+  return { ...world, stage, url, front, cli };
 }

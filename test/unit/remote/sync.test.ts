@@ -65,6 +65,14 @@ describe('sync --wait', () => {
     expect(await since.phases()).toEqual(['Superseded', 'Succeeded']);
   });
 
+  test('does not take the last success for an edit of the set that has yet to reach its Applications', async () => {
+    await install(world, AUTO);
+    world.stage.argocd.pace.setPass = 400;
+    await world.apply({ ...AUTO, parameter: 'new' });
+    expect((await world.cli('sync --wait')).exit).toBe(0);
+    expect((await world.live('prod')).parameter).toBe('new');
+  });
+
   test('twice at once, and once more while it runs, is one rollout', async () => {
     const since = await install(world, AUTO);
     await world.hold('dev');

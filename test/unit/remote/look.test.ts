@@ -1,11 +1,12 @@
-import { findHeads } from '../../../server/api/heads';
+import { lookAfresh } from '../../../server/api/look';
 import { trimApplication } from '../../../server/argocd/member';
-import { REFRESH } from '../../../server/argocd/objects';
+import { REFRESH, SET_REFRESH } from '../../../server/argocd/objects';
 import { MemoryCluster } from '../../../server/demo/memory/cluster';
 import { systemClock } from '../../../server/runtime/clock';
 import { eventually } from '../../support/eventually';
 
 const source = { repoURL: 'https://git.example.com/shop.git', path: 'shop' };
+const SET = { namespace: 'argocd', name: 'shop' };
 const destination = { name: 'here' };
 
 /** Two Applications of one stream, which nothing compares but `answer`. */
@@ -14,7 +15,7 @@ async function fleet(annotations = {}) {
   const status = { sync: { status: 'Synced', revision: 'old', comparedTo: { source, destination } } };
   const create = (name: string) =>
     cluster.create('Application', {
-      metadata: { namespace: 'argocd', name, annotations },
+      metadata: { namespace: 'argocd', name, annotations, ownerReferences: [{ kind: 'ApplicationSet', name: 'shop' }] },
       spec: { source, destination },
       status,
     });
@@ -26,7 +27,20 @@ async function fleet(annotations = {}) {
     const patch = { metadata: { annotations: { [REFRESH]: null } }, status: { sync: { revision }, conditions } };
     await cluster.patch('Application', { namespace: 'argocd', name: 'a' }, patch);
   }
-  return { answer, isAsked, heads: async (patience?) => [...(await findHeads(cluster, members, patience)).values()] };
+  await cluster.create('ApplicationSet', { metadata: SET });
+  async function generate(...names: string[]) {
+    await eventually(
+      'a refresh of the set',
+      async () => (await cluster.get('ApplicationSet', SET)).metadata.annotations?.[SET_REFRESH],
+    );
+    for (const name of names) await create(name);
+    await cluster.patch('ApplicationSet', SET, { metadata: { annotations: { [SET_REFRESH]: null } } });
+  }
+  const look = (subject: object, patience?: number) =>
+    lookAfresh(cluster, { namespace: 'argocd', sets: [], placed: [], known: () => members, ...subject }, patience);
+  const heads = async (patience?: number) => [...(await look({ placed: members }, patience)).heads.values()];
+  const settles = async (patience?: number) => (await look({ sets: ['shop'] }, patience)).settled;
+  return { answer, generate, isAsked, heads, settles };
 }
 
 test('a refresh that was already asked for is not believed', async () => {
@@ -48,4 +62,11 @@ test('a comparison that fails gives no head, since its revision may be the old o
   const found = heads();
   await answer('old', [{ type: 'InvalidSpecError', message: 'no such project' }]);
   expect(await found).toEqual([]);
+});
+
+test('a set has settled once it is generated again, unless the controller has yet to hear what came of that', async () => {
+  const { generate, settles } = await fleet();
+  expect((await Promise.all([settles(), generate()]))[0]).toBe(true);
+  expect((await Promise.all([settles(), generate('c')]))[0]).toBe(false);
+  expect(await settles(150)).toBe(false);
 });
