@@ -3,17 +3,14 @@ import type { Diagnostic } from '../config/config';
 import type { Placement } from '../plan/plan';
 import type { ScopePlan } from './plan-sets';
 import { counted, placementRows, waveRows } from './plan-tables';
-import { printable } from './printable';
+import { table, type Colour, type Line } from './remote/terminal';
 
 const MOST_NAMED = 10;
 
-/** A terminal's codes for bold, red, yellow and faint. */
-const STYLES = { heading: 1, error: 31, warning: 33, info: 2 };
+const COLOURS: Record<Diagnostic['severity'], Colour> = { error: 'red', warning: 'yellow', info: 'dim' };
+const INDENT = '  ';
 
-/** Takes text that is already printable. */
-type Paint = (style: keyof typeof STYLES, text: string) => string;
-
-export function plansAsJson(plans: readonly ScopePlan[]): string {
+export function planReport(plans: readonly ScopePlan[]): object {
   const namesIn = (placements: readonly Placement[]): string[] => placements.map(({ member }) => member.name);
   const scopes = plans.map(({ name, sets, managed, waves, leftOut, diagnostics }) => ({
     name,
@@ -23,44 +20,38 @@ export function plansAsJson(plans: readonly ScopePlan[]): string {
     leftOut: namesIn(leftOut),
     diagnostics: diagnostics.map(({ severity, code, message }) => ({ severity, code, message })),
   }));
-  return `${JSON.stringify({ sets: scopes }, null, 2).split('\n').map(printable).join('\n')}\n`;
+  return { sets: scopes };
 }
 
-export function plansAsText(plans: readonly ScopePlan[], hasColour = false): string {
-  const paint: Paint = (style, text) => (hasColour ? `\u001b[${STYLES[style]}m${text}\u001b[0m` : text);
-  return plans.map((plan) => textOf(plan, paint)).join('\n');
+export function planLines(plans: readonly ScopePlan[]): Line[] {
+  const paragraphs = plans.flatMap(paragraphsOf).filter((lines) => lines.length > 0);
+  return paragraphs.flatMap((lines) => [[], ...lines]).slice(1);
 }
 
-function textOf(plan: ScopePlan, paint: Paint): string {
+function paragraphsOf(plan: ScopePlan): Line[][] {
   const { name, sets, config, expanded, diagnostics } = plan;
   const notes = [
     ...noteOn('sets in this group', sets),
     ...(config ? [...noteOn('expanded from a list generator', expanded), ...policyLines(config)] : []),
   ];
-  const heading = [paint('heading', printable(`${name}: ${summaryOf(plan)}`)), ...notes.map(printable)];
-  const finding = ({ severity, code, message }: Diagnostic): string =>
-    `${paint(severity, `${severity} [${code}]`)} ${printable(message)}`;
-  const parts = [heading, table(waveRows(plan), paint), table(placementRows(plan), paint), diagnostics.map(finding)];
-  return `${parts
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n  '))
-    .join('\n\n  ')}\n`;
+  return [
+    [[{ text: `${name}: ${summaryOf(plan)}`, colour: 'bold' }], ...notes.map((note) => [INDENT, note])],
+    drawn(waveRows(plan)),
+    drawn(placementRows(plan)),
+    diagnostics.map(({ severity, code, message }) => [
+      INDENT,
+      { text: `${severity} [${code}]`, colour: COLOURS[severity] },
+      ` ${message}`,
+    ]),
+  ];
 }
 
-/** The first row is the heading. A column that is empty below it is not drawn, and so neither is an empty table. */
-function table(rows: readonly string[][], paint: Paint): string[] {
-  const [heading = [], ...body] = rows.map((row) => row.map(printable));
+/** A column that is empty below its heading is not drawn, and so neither is an empty table. */
+function drawn([heading = [], ...body]: readonly string[][]): Line[] {
   if (body.length === 0) return [];
-  const columns = heading.flatMap((title, index) => {
-    const widest = body.reduce((width, row) => Math.max(width, row[index]?.length ?? 0), 0);
-    return widest > 0 ? [{ index, width: Math.max(widest, title.length) }] : [];
-  });
-  const line = (row: readonly string[]): string =>
-    columns
-      .map(({ index, width }) => (row[index] ?? '').padEnd(width))
-      .join('  ')
-      .trimEnd();
-  return [paint('heading', line(heading)), ...body.map(line)];
+  const isUsed = heading.map((_title, column) => body.some((row) => row[column]));
+  const used = (row: readonly string[]): string[] => row.filter((_cell, column) => isUsed[column]);
+  return table([used(heading).map((text) => ({ text, colour: 'bold' as const })), ...body.map(used)], INDENT);
 }
 
 function summaryOf({ managed, isComplete, waves, leftOut, diagnostics }: ScopePlan): string {

@@ -5,8 +5,9 @@ import { CommandError, EXIT } from './command-error';
 import { documentsIn } from './input/documents';
 import { inputError, readInput } from './input/files';
 import { objectsIn, type InputObject } from './plan-objects';
-import { plansAsJson, plansAsText } from './plan-output';
+import { planLines, planReport } from './plan-output';
 import { planSets, type ScopePlan } from './plan-sets';
+import { Terminal } from './remote/terminal';
 
 const EXAMPLES = `
 Examples:
@@ -45,10 +46,9 @@ export function addPlanCommand(program: Command): void {
 
 async function runPlan(paths: string[], { output, strict }: PlanFlags): Promise<void> {
   const plans = await planFiles(paths);
-  const { stdout, env } = process;
-  const hasColour = stdout.isTTY && !env.NO_COLOR && env.TERM !== 'dumb';
-  stdout.on('error', ignoreClosedPipe);
-  stdout.write(output === 'json' ? plansAsJson(plans) : plansAsText(plans, hasColour));
+  const terminal = new Terminal(process.stdout, process.env);
+  if (output === 'json') terminal.printJson(planReport(plans));
+  else terminal.print(planLines(plans));
 
   const failOn = (severity: Diagnostic['severity'], text: string): void => {
     const faulty = plans.filter(({ diagnostics }) => diagnostics.some((each) => each.severity === severity));
@@ -72,9 +72,4 @@ export async function planFiles(paths: readonly string[]): Promise<ScopePlan[]> 
   const plans = planSets(objects);
   if (plans.length === 0) throw inputError(listed(names), 'no ApplicationSet was found. Add the file that holds it.');
   return plans;
-}
-
-/** `plan … | head` is no failure. */
-function ignoreClosedPipe(error: NodeJS.ErrnoException): void {
-  if (error.code !== 'EPIPE') throw error;
 }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { stringify } from 'yaml';
 import { planFiles } from '../../../server/cli/plan';
-import { plansAsJson, plansAsText } from '../../../server/cli/plan-output';
+import { plansAsJson, plansAsText } from './files';
 import { codesOf, messageOf, wavesOf } from './fleet';
 
 const folder = mkdtempSync(join(tmpdir(), 'waves-plan-'));

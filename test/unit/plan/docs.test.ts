@@ -1,11 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { plansAsJson, plansAsText } from '../../../server/cli/plan-output';
 import { checkSchema } from '../../../server/config/check';
 import { parseConfig } from '../../../server/config/parse';
 import { QUERY_VARIABLES } from '../../../server/config/query';
 import { policySchema, ruleSchema } from '../../../server/config/schema';
-import { planTexts } from './files';
+import { plansAsJson, plansAsText, planTexts } from './files';
 
 const ROOT = join(__dirname, '../../..');
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');

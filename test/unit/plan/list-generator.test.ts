@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { plansAsText } from '../../../server/cli/plan-output';
-import { planTexts } from './files';
+import { plansAsText, planTexts } from './files';
 import { codesOf, messageOf, wavesOf } from './fleet';
 
 const setWith = (spec, syncset = '[{matches: .*-dev}, {selector: env=prod}]') => `

@@ -1,5 +1,4 @@
-import { plansAsJson, plansAsText } from '../../../server/cli/plan-output';
-import { planTexts } from './files';
+import { plansAsJson, plansAsText, planTexts } from './files';
 
 const source = { repoURL: 'https://git.example.com/shop', targetRevision: 'main', chart: 'shop' };
 const spec = { source, sources: [source], destination: { server: 'https://eu' }, syncPolicy: { automated: {} } };

@@ -1,6 +1,5 @@
 import { stringify } from 'yaml';
-import { plansAsJson, plansAsText } from '../../../server/cli/plan-output';
-import { planTexts } from './files';
+import { plansAsJson, plansAsText, planTexts } from './files';
 import { codesOf, messageOf, wavesOf } from './fleet';
 
 const TOKEN = 'QZJXKWVQZJXKWV';

@@ -1,5 +1,4 @@
-import { plansAsJson, plansAsText } from '../../../server/cli/plan-output';
-import { planTexts } from './files';
+import { plansAsJson, plansAsText, planTexts } from './files';
 import { codesOf, messageOf, wavesOf } from './fleet';
 
 /** A set with one Application for each of `syncWaves`, called `NAME-0`, `NAME-1` and so on. */
