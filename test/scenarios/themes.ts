@@ -67,8 +67,7 @@ export const SIMULATOR_THEMES = {
 
 /** The scenarios that every back end runs. */
 export const THEMES = Object.fromEntries(
-  Object.entries(SIMULATOR_THEMES).map(([theme, all]) => [
-    theme,
-    all.filter(({ isSimulatorOnly }) => !isSimulatorOnly),
-  ]),
+  Object.entries(SIMULATOR_THEMES)
+    .map(([theme, all]) => [theme, all.filter(({ isSimulatorOnly }) => !isSimulatorOnly)] as const)
+    .filter(([, shared]) => shared.length > 0),
 );
