@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { everywhere, install, TWO_WAVES, untilViewIs, versions } from '../scenarios/steps';
 import { startChild } from '../support/child';
 import { eventually } from '../support/eventually';
@@ -8,7 +8,6 @@ import { freePort } from '../support/ports';
 import { type Argocd, NAMESPACE, startArgocd } from '../support/real/argocd';
 import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
 
-const PROGRAM = resolve('dist/argocd-waves.cjs');
 const CORE = `/api/v1/namespaces/${NAMESPACE}`;
 
 let argocd: Argocd;
@@ -22,7 +21,7 @@ beforeAll(async () => {
   set = `${world.prefix}fleet`;
   home = join(argocd.controlPlane.folder, 'home');
   mkdirSync(join(home, 'bin'), { recursive: true });
-  symlinkSync(PROGRAM, join(home, 'bin', 'argocd-waves'));
+  writeFileSync(join(home, 'bin', 'argocd-waves'), readFileSync('dist/argocd-waves.cjs'), { mode: 0o755 });
   await install(world, { waves: TWO_WAVES });
 
   // `ci` has the lines that the docs give it, and `lean` all but the one that they call optional.
@@ -31,7 +30,10 @@ beforeAll(async () => {
   const others = 'p, role:readonly, extensions, invoke, waves, allow\np, uninvited, applications, get, */*, allow';
   for (const user of ['ci', 'lean', 'uninvited', 'stranger']) tokens[user] = await argocd.addUser(user);
   await argocd.setPolicy({ 'policy.csv': documented + lean + others });
-  await eventually('the backend to have the policy', async () => (await waves(['status', set])).exit === 0);
+  await eventually('the backend to have the policy', async () => {
+    expect(await waves(['status', set])).toMatchObject({ exit: 0, stderr: '' });
+    return true;
+  });
 });
 afterAll(async () => {
   try {
@@ -51,7 +53,7 @@ function run(program: string, args: string[], more: object = {}) {
 }
 
 async function waves(args: string[], token = tokens.ci, server = argocd.url) {
-  const result = await run(PROGRAM, [...args, '--config-dir', home], {
+  const result = await run('argocd-waves', [...args, '--config-dir', home], {
     ARGOCD_SERVER: server,
     ARGOCD_AUTH_TOKEN: token,
   });
@@ -73,13 +75,16 @@ test('sync --wait exits 0 for a good commit and 1 for a bad one, neither of whic
   const first = await waves(['sync', set, '--revision', good, '--wait', '--key', 'job-1']);
   expect(first).toMatchObject({ exit: 0, stdout: expect.stringMatching(/Done\. .* 2 synced/), stderr: '' });
   expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v2']);
+  const askAgain = () => waves(['sync', set, '--wait', '--key', 'job-2']);
+  expect(await askAgain()).toMatchObject({ exit: 0, stdout: expect.stringMatching(/^Nothing new/) });
 
   await world.commit({ dev: { version: 'v3', hook: 'fails' }, prod: { version: 'v3' } });
   const second = await waves(['sync', set, '--wait', '-o', 'json'], tokens.lean);
   expect([second.exit, JSON.parse(second.stdout)]).toMatchObject([1, { phase: 'Failed', rollout: `${set}-3` }]);
   expect((await world.live('prod')).version).toBe('v2');
 
-  // The key has come through the real CRD.
+  // One key is kept in the rollout and the other in the scope, so both have come through a real CRD.
+  expect(await askAgain()).toMatchObject({ exit: 0 });
   expect(await waves(['sync', set, '--revision', good, '--wait', '--key', 'job-1'])).toMatchObject({ exit: 0 });
   expect(await world.rollouts()).toHaveLength(3);
 });
