@@ -98,5 +98,12 @@ export async function serveFleet() {
       ...more,
     });
   }
-  return { ...world, stage, url, front, cli };
+  /** A start as the API would pass it on, had Argo CD answered as `look` says. */
+  const startAfter = (look: object, command: object) =>
+    backend.controller.command(SET, {
+      command: { action: 'start', ...command },
+      by: 'admin',
+      authorize: () => ({ mayOverride: true, look }),
+    });
+  return { ...world, stage, startAfter, url, front, cli };
 }

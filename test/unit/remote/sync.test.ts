@@ -1,3 +1,4 @@
+import { streamOf } from '../../../server/argocd/sources';
 import { everywhere, install, installThen, push, pushAndHoldAt, TWO_WAVES } from '../../scenarios/steps';
 import { untilReasonIs, untilRuns, untilShown, untilViewIs, versions } from '../../scenarios/steps';
 import { serveFleet, type ServedFleet } from './served-fleet';
@@ -218,4 +219,15 @@ test('wait takes no success for a change that waits for a start, nor for another
     exit: 4,
     stderr: expect.stringContaining('no rollout fleet-9'),
   });
+});
+
+test.each([
+  ['all is as it was', true, true, 'fleet-1'],
+  ['the head is unknown', false, true, 'fleet-2'],
+  ['the set was not generated in time', true, false, 'fleet-2'],
+])('a start takes the last success only on evidence: %s', async (_what, knowsHead, settled, rollout) => {
+  const { r1 } = await install(world, AUTO);
+  const [stream] = (await world.view()).streams;
+  const heads = new Map(knowsHead ? [[streamOf(stream).key, r1]] : []);
+  expect(await world.startAfter({ heads, settled }, { key: 'job' })).toMatchObject({ rollout });
 });
