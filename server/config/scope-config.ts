@@ -18,8 +18,8 @@ export interface ScopeConfig {
   managed: boolean;
   /** Present if the scope is a group. */
   group?: string;
-  /** A set that says `mode: observe`. That holds whatever is wrong with the others. */
-  observed?: string;
+  /** The sets that say `mode: observe`. That holds whatever is wrong with the others. */
+  observed: string[];
   /** Absent unless the annotations of every set can be read. */
   config?: { policy: ScopePolicy; sets: ReadonlyMap<string, Config> };
   diagnostics: Diagnostic[];
@@ -42,7 +42,7 @@ export function joinConfigs(sets: readonly ConfiguredSet[], group?: string): Sco
     diagnostics.push(nameTaken(group));
   const configs = new Map(sets.flatMap(({ name, parsed: { config } }) => (config ? [[name, config]] : [])));
   const [first] = configs.values();
-  const observed = sets.find(({ parsed }) => parsed.config?.policy.mode === 'observe')?.name;
+  const observed = sets.filter(({ parsed }) => parsed.config?.policy.mode === 'observe').map(({ name }) => name);
   const joined = { managed, group, observed, diagnostics };
   if (!first || configs.size < sets.length) return joined;
   if (group === undefined) return { ...joined, config: { policy: first.policy, sets: configs } };

@@ -25,12 +25,18 @@ export async function handOver(inventory: Inventory, ledger: Ledger, situation: 
   const memory = memoryOf(set, ledger, situation);
   const over = inventory.rolloutsOf(scopeName(set, group)).find(({ object }) => object.status.plan)?.uid;
   const inherits = memory && memory.uid !== over ? { ...memory, over: over ?? null } : null;
+  const held = new Set(heldIn(inventory, situation, set));
   const isWritten = await patchScope(inventory, own, {
-    spec: { paused: situation.paused, held: [...new Set([...own.held, ...heldIn(inventory, situation, set)])].sort() },
+    spec: { paused: situation.paused, held: [...new Set([...own.held, ...held])].sort() },
     status: { group: group ?? null, inherits },
   });
   if (isWritten && scopes.cache.get(set)?.group !== group) {
     throw new Error(`the WaveScope ${set} did not keep status.group. Apply the CRDs of this release.`);
+  }
+  // Otherwise a hold that is released elsewhere would be back when the set is.
+  const left = [...(keeper?.held ?? [])].filter((name) => !held.has(name));
+  if (isWritten && keeper && keeper !== own && left.length < keeper.held.size) {
+    await patchScope(inventory, keeper, { spec: { held: left } });
   }
 }
 

@@ -24,7 +24,7 @@ export async function tryOrder(
 ): Promise<CommandResult | undefined> {
   const { inventory, name } = state;
   const [latest] = state.ledger.newestFirst();
-  await Promise.all([state.readTerms(), latest && inventory.rollouts.read(latest.name)]);
+  await Promise.all([state.readTerms([set]), latest && inventory.rollouts.read(latest.name)]);
   const meant = await state.load().then(
     () => command,
     (error: unknown) => {

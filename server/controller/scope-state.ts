@@ -94,25 +94,30 @@ export class ScopeState {
   private dependencies(): Dependency[] {
     const { inventory } = this;
     const { roster, sets } = inventory;
-    return roster.lineupOf(this.name).links.map(({ from, to }) => ({
-      name: to,
-      namedBy: from,
-      set: sets.cache.get(to),
-      members: inventory.holdingsOf(to).members,
-      situation: this.surroundings.peer(inventory, roster.scopeOf(to))?.survey([]),
-    }));
+    const { peer } = this.surroundings;
+    return roster.lineupOf(this.name).links.map(({ from, to }) => {
+      let surveyed: Situation | undefined;
+      return {
+        name: to,
+        namedBy: from,
+        set: sets.cache.get(to),
+        members: inventory.holdingsOf(to).members,
+        // Most steps look at none of them, or only at the first.
+        get situation(): Situation | undefined {
+          return (surveyed ??= peer(inventory, roster.scopeOf(to))?.survey([]));
+        },
+      };
+    });
   }
 
-  /** Reads what people have said of whether we may write, however far the watches lag. */
-  async readTerms(): Promise<void> {
+  /** Reads what people have said of whether we may write to these sets, however far the watches lag. */
+  async readTerms(names: Iterable<string>): Promise<void> {
     const { sets, scopes, roster } = this.inventory;
-    const lineup = roster.lineupOf(this.name);
-    const names = lineup.parsed.group === undefined ? [this.name] : lineup.sets;
-    const reads = [
-      ...names.map((name) => sets.read(name)),
-      ...[...new Set([this.name, ...names])].map((name) => scopes.read(name)),
-    ];
-    await Promise.all(reads);
+    const isGroup = roster.lineupOf(this.name).parsed.group !== undefined;
+    await Promise.all([
+      isGroup ? scopes.list() : scopes.read(this.name),
+      ...[...new Set(names)].map((name) => sets.read(name)),
+    ]);
   }
 
   async load(): Promise<void> {

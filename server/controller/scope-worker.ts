@@ -140,7 +140,10 @@ export class ScopeWorker {
     const { state } = this;
     const { inventory, name } = state;
     // A pause, a hold or the end of our mandate must stop a sync at once.
-    if (actions.some(({ type }) => type === 'operate' || type === 'terminate')) await state.readTerms();
+    const sets = actions.flatMap((action) =>
+      action.type === 'operate' || action.type === 'terminate' ? [action.member.set ?? name] : [],
+    );
+    if (sets.length > 0) await state.readTerms(sets);
     const decidedOn = termsOf(situation);
     // A person who waits, perhaps to pause, goes first. The next step asks again for what is left.
     const stillWanted = (): boolean =>

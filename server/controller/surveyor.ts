@@ -35,6 +35,7 @@ export class Surveyor {
       members,
       plan: this.plan(parsed, holdings, members, given.setting),
       closedWindow: this.windowsAt(given.now),
+      hasSet: (name) => inventory.sets.cache.get(name)?.deleting === false,
       parentOf: (set) => inventory.parentOf(set),
     };
   }

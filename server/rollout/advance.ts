@@ -3,7 +3,7 @@ import { awaitProof, type Proofless } from './proof';
 import type { Reason } from './reasons';
 import type { FrozenRollout } from './record';
 import { findRelapses } from './relapse';
-import type { Roll } from './roll';
+import { sharesOf, type Roll } from './roll';
 import { isOverBudget } from './tally';
 import { judgeWave, type Bench, type Stands } from './wave';
 
@@ -20,8 +20,10 @@ export interface Front {
 /** Goes through as many waves as have passed. With `isHalted` the present one is judged, and does not pass. */
 export function advance(bench: Bench, rollout: FrozenRollout, rolls: readonly Roll[], isHalted: boolean): Front {
   const last = rolls.findLastIndex(({ seats }) => seats.length > 0);
-  const lacksProof = (roll: Roll): Proofless | undefined =>
-    rollout.plan.undoes === undefined && roll.index < last ? awaitProof(bench, roll) : undefined;
+  const lacksProof = (roll: Roll): Proofless | undefined => {
+    if (rollout.plan.undoes !== undefined || roll.index >= last) return undefined;
+    return [roll, ...sharesOf(roll, rolls)].map((part) => awaitProof(bench, part)).find(Boolean);
+  };
 
   const earlier = rolls.slice(0, rollout.wave);
   const [relapsed] = earlier.flatMap(({ seats }) => findRelapses(bench, seats));

@@ -6,7 +6,7 @@ import { isAboutToApply, mayLagBehind, parentsIn } from './parent';
 import { showsOtherThan } from './pin';
 import { reason, type Reason } from './reasons';
 import { awaitRoundTrips, readingOfSets } from './settle';
-import type { Situation } from './situation';
+import type { Dependency, Situation } from './situation';
 
 /**
  * A rollout is not frozen while a set that it depends on, or a parent, has something to do first. Argo CD may not have
@@ -16,6 +16,7 @@ import type { Situation } from './situation';
 const MOST_WITNESSES = 10;
 /** In a busy repository the head may move every time, and the rollout must not starve. */
 const MOST_REPINS = 3;
+const LONG_WAIT = 30_000;
 
 /** What is known to be ahead, without asking. */
 export function findAhead(situation: Situation): Reason | undefined {
@@ -51,27 +52,36 @@ export function examineOthers(agenda: Agenda, situation: Situation): Reason | un
   const sets = dependencies.flatMap(({ set }) => set ?? []);
   const members = new Map(dependencies.flatMap((dependency) => [...dependency.members]));
   const unsettled = awaitRoundTrips(agenda, sets, readingOfSets(sets, members));
-  if (unsettled && scratch.failures.has(unsettled.uid)) waits.push(reason('DependencyChecking', unsettled.name, true));
+  if (unsettled && scratch.failures.has(unsettled.uid))
+    waits.push(reason('DependencyChecking', unsettled.name, 'failing'));
   else if (unsettled) waits.push(reason('DependencyGenerating', unsettled.name, unsettled.error !== undefined));
+
+  if (waits.length > 0 && agenda.hasCome(agenda.since('others') + LONG_WAIT)) scratch.pinsAreOld = true;
 
   for (const dependency of dependencies) {
     const awaited = awaitComparisons(agenda, dependency.name, standingOfDependency(dependency).watched);
-    const fails = awaited.some(({ uid }) => scratch.failures.has(uid));
-    if (awaited.length > 0) waits.push(reason('DependencyChecking', dependency.name, fails));
+    if (awaited.length > 0) waits.push(reason('DependencyChecking', dependency.name, hitchIn(agenda, awaited)));
   }
   return waits[0];
 }
 
+function hitchIn({ scratch }: Agenda, awaited: readonly Member[]): 'failing' | 'ignored' | undefined {
+  if (awaited.some(({ uid }) => scratch.failures.has(uid))) return 'failing';
+  return awaited.some(({ skipReconcile }) => skipReconcile) ? 'ignored' : undefined;
+}
+
 /**
- * A dependency that was seen at a later commit than the pin may owe its calm to a revert of what the pin brings it. True
- * if the pins are to be taken anew.
+ * A dependency that was seen at a later commit than the pin may owe its calm to a revert of what the pin brings it. And a
+ * fix may have come during a long wait for a generator or a parent. True if the pins are to be taken anew.
  */
 export function hasOutrunPins(agenda: Agenda, { dependencies }: Situation): boolean {
   const { scratch } = agenda;
   const { pins, repinned = 0 } = scratch;
   const isPast = (member: Member): boolean =>
     isFresh(agenda, member) && !member.comparison.error && showsOtherThan(pins, member);
-  if (repinned >= MOST_REPINS || !dependencies.some(({ members }) => [...members.values()].some(isPast))) return false;
+  const isOutrun =
+    scratch.pinsAreOld ?? dependencies.some((dependency) => [...reachOf(dependency).values()].some(isPast));
+  if (repinned >= MOST_REPINS || !isOutrun) return false;
   scratch.repinned = repinned + 1;
   return true;
 }
@@ -104,6 +114,13 @@ function awaitComparisons(agenda: Agenda, set: string, members: readonly Member[
 /** Returns the function that finds any Application on which the scope may have a barrier. */
 export function askable(situation: Situation): (uid: string) => Member | undefined {
   const parents = new Map(parentsIn(situation).map(({ parent }) => [parent.uid, parent]));
-  const all = [situation.members, parents, ...situation.dependencies.map(({ members }) => members)];
-  return (uid) => all.find((members) => members.has(uid))?.get(uid);
+  return (uid) =>
+    situation.members.get(uid) ??
+    parents.get(uid) ??
+    situation.dependencies.map((dependency) => reachOf(dependency).get(uid)).find(Boolean);
+}
+
+/** The Applications of a dependency, and of its group. */
+function reachOf({ situation, members }: Dependency): ReadonlyMap<string, Member> {
+  return situation?.members ?? members;
 }

@@ -24,11 +24,13 @@ export function standingOfDependency(dependency: Dependency): DependencyStanding
   const { name, namedBy, set, situation } = dependency;
   const waiting = (wait: Reason, culprits: Member[] = []): DependencyStanding => ({ wait, culprits, watched: [] });
   if (!set || set.deleting) return waiting(reason('DependencyMissing', name, namedBy));
-  if (!situation) return waiting(reason('DependencyChecking', name, false));
-  const { latest, moves } = situation;
-  if (latest && owesProof(situation, latest, name)) return waiting(reason('DependencyRollingOut', name, latest.name));
+  if (!situation) return waiting(reason('DependencyChecking', name));
+  const { latest, moves, parsed } = situation;
+  if (latest && owesProof(situation, latest, name))
+    return waiting(reason('DependencyRollingOut', name, latest.name, situation.paused));
   const isSteered = mandateOf(situation).is !== 'withdrawn';
   if (isSteered && [...moves.joining, ...moves.leaving].includes(name)) return waiting(reason('Regrouping', name));
+  if (parsed.managed && !parsed.config) return waiting(reason('DependencyInvalid', name));
 
   const { flaws, watched } = isSteered ? judgeSteered(dependency, situation) : judgeUnsteered(dependency);
   const worst = FLAWS.find((flaw) => flaws.some(([, own]) => own === flaw));
@@ -64,8 +66,10 @@ function judgeSteered({ name, members }: Dependency, situation: Situation): Judg
   const { plan, held } = situation;
   const memoryOf = memoryIn(situation);
   const isDeferred = deferralOf(situation);
-  const hasSucceeded = basisOf(situation, name)?.phase === 'Succeeded';
-  const placed = plan && mandateOf(situation).is === 'given' ? placeable(plan, members).flat() : [...members.values()];
+  const placed =
+    plan && mandateOf(situation).is === 'given'
+      ? upTo(name, placeable(plan, situation.members))
+      : [...members.values()];
   const judgement: Judgement = { flaws: [], watched: [] };
   for (const member of placed) {
     const memory = memoryOf(member);
@@ -74,7 +78,7 @@ function judgeSteered({ name, members }: Dependency, situation: Situation): Judg
     const isAbsent = isDeferred(member);
     if (isAbsent || held.has(member.name)) {
       // As in a wave, it gates nothing, unless nothing else has been through a rollout with its change.
-      if (hasSucceeded && isAway(offered?.state)) continue;
+      if (basisOf(situation, member.set)?.phase === 'Succeeded' && isAway(offered?.state)) continue;
       if (flaw === 'pending' || flaw === 'unproved') judgement.flaws.push([member, flaw]);
     } else {
       const wasPassedOver = offered?.state === 'skipped' || weight === Infinity;
@@ -87,6 +91,12 @@ function judgeSteered({ name, members }: Dependency, situation: Situation): Judg
     if (!isAbsent && !isExcused) judgement.watched.push(member);
   }
   return judgement;
+}
+
+/** A set's Applications, and in a group all others that go before the last of them. */
+function upTo(set: string, waves: readonly Member[][]): Member[] {
+  const last = waves.findLastIndex((wave) => wave.some((member) => member.set === set));
+  return waves.flatMap((wave, index) => (index < last ? wave : wave.filter((member) => member.set === set)));
 }
 
 function flawOf(member: Member, { released, unproved }: Memory, prune: boolean): Flaw | undefined {

@@ -43,3 +43,11 @@ export function memoryIn(situation: Situation): (member: Member) => Memory {
 export function returnedSet({ basis, inherited, scope }: Situation): string | undefined {
   return basis && setsIn(basis, scope).find((set) => inherited.has(set));
 }
+
+/** A set that the basis's pins were not taken for. It may have been given newer revisions, which they would take back. */
+export function setSincePins(situation: Situation): string | undefined {
+  const { basis, members } = situation;
+  const known = new Set(basis?.plan.sets);
+  const stranger = basis?.plan.sets && [...members.values()].find(({ set = '' }) => !known.has(set));
+  return returnedSet(situation) ?? stranger?.set;
+}

@@ -7,7 +7,7 @@ import type { Situation } from './situation';
 const LONGEST_PREFIX = 200;
 
 /** The scope's next rollout. The name follows from the number, so two backends that open it create one object. */
-export function opened({ scope, latest, now }: Situation, trigger: Reason): Rollout {
+export function opened({ scope, sets, latest, now }: Situation, trigger: Reason): Rollout {
   const number = (latest?.number ?? 0) + 1;
   return {
     name: `${shortName(scope, LONGEST_PREFIX)}-${number}`,
@@ -15,7 +15,7 @@ export function opened({ scope, latest, now }: Situation, trigger: Reason): Roll
     number,
     trigger,
     phase: 'Preparing',
-    reason: reason('Settling', scope),
+    reason: reason('Settling', sets[0]?.name ?? scope),
     startedAt: now,
     wave: 0,
     waveEnds: [],

@@ -5,7 +5,7 @@ import { SOON, type Agenda } from './agenda';
 import { examineOthers, findAhead, hasOutrunPins } from './await-others';
 import { placeCandidates } from './candidates';
 import { freeze, repeats } from './freeze';
-import { basesOf, returnedSet } from './inheritance';
+import { basesOf, setSincePins } from './inheritance';
 import { isSkippedBy } from './legacy';
 import { isUnfinished } from './notice';
 import { obstacleOf, outcomeOf, type HoldUp } from './obstacle';
@@ -31,12 +31,15 @@ export function prepare(
     unsettle(agenda);
     return { ...rollout, phase: 'Paused', reason: pauseOf(situation) };
   }
-  const returned = request?.samePins ? returnedSet(situation) : undefined;
+  const returned = request?.samePins ? setSincePins(situation) : undefined;
   if (returned !== undefined) return ended(rollout, 'Superseded', reason('Regrouped', returned), now);
 
-  // Whatever is pinned during a wait would be old by its end.
-  const ahead = awaitSets(agenda, situation) ?? findAhead(situation);
+  // A revision that has to be the head is held against it now, not after a wait for other sets.
+  const mayWait = mandate.policy.group !== undefined || situation.dependencies.length > 0;
+  const unverified = mayWait && request?.pin?.headOnly ? request.pin : undefined;
+  const ahead = unverified ? undefined : (awaitSets(agenda, situation) ?? findAhead(situation));
   if (ahead) {
+    // Whatever is pinned during a wait would be old by its end.
     unsettle(agenda);
     agenda.scratch.repinned = 0;
     return { ...rollout, phase: 'Waiting', reason: ahead };
@@ -61,6 +64,11 @@ export function prepare(
 
   if (request?.pin?.headOnly && !isSameRevision(request.pin.revision, pins.get(request.pin.key)?.revision)) {
     return ended(rollout, 'Failed', reason('NotTheHead', request.pin.revision), now);
+  }
+
+  if (request && unverified) {
+    agenda.hasCome(now + 1);
+    return { ...rollout, request: { ...request, pin: { ...unverified, headOnly: false } } };
   }
 
   const freezeAs = (layout: Plan): ReturnType<typeof freeze> =>

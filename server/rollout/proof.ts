@@ -6,7 +6,7 @@ import { examine, type Finding } from './evidence';
 import { lookAhead } from './moves';
 import { reason, type Reason } from './reasons';
 import { hasReceived } from './record';
-import type { Roll } from './roll';
+import { sharesOf, type Roll } from './roll';
 import { isChanging, type Seat } from './seat';
 import type { Bench } from './wave';
 
@@ -61,7 +61,8 @@ export function awaitProof(
  * judge: a new rollout finds another canary, or the Application that the set has generated again.
  */
 export function findLostProof(rolls: readonly Roll[], present: number): Reason | undefined {
-  for (const { settings, seats, gone } of rolls.slice(present, -1)) {
+  const parts = rolls.slice(present, -1).flatMap((roll) => [roll, ...sharesOf(roll, rolls)]);
+  for (const { settings, seats, gone } of parts) {
     const isGated = settings.bake > 0 || settings.after.length > 0;
     const lost = gone.find((own) => own.frozen.candidate ?? (isGated && isChanging(own)));
     if (lost && !seats.some(isChanging)) return reason('ProofDeleted', lost.frozen.name);

@@ -1,4 +1,8 @@
 const WAYS_TO_PROOF = { held: 'Release it', deferred: 'Wait for it to return', failed: 'Push a fix, retry' };
+const HITCHES = {
+  failing: "A request about it fails: see the backend's log.",
+  ignored: 'Argo CD ignores one of its Applications, which has the skip-reconcile annotation.',
+};
 
 /** Every sentence that the engine says, by its stable code. docs/reasons.md explains each. */
 const SENTENCES = {
@@ -46,14 +50,17 @@ const SENTENCES = {
     `Waiting for the ApplicationSet ${set}, which does not exist. ${namedBy} names it in dependsOn.`,
   DependencyGenerating: (set: string, fails: boolean) =>
     `Waiting for ${set} to generate its Applications${fails ? ', which fails: see its conditions' : ''}.`,
-  DependencyRollingOut: (set: string, rollout: string) => `Waiting for ${set}, which is rolling out in ${rollout}.`,
+  DependencyInvalid: (set: string) =>
+    `Waiting for the annotations of ${set}, or of its group, to be mended. They may name more to wait for.`,
+  DependencyRollingOut: (set: string, rollout: string, isPaused: boolean) =>
+    `Waiting for ${set}, ${isPaused ? 'which is paused' : 'which is rolling out'} in ${rollout}.`,
   DependencyPending: (set: string, remark: string) => `Waiting for ${set}, which has a change to roll out.${remark}`,
   DependencyUnproved: (set: string, remark: string) =>
     `Waiting for ${set}, which has a change that is not proved.${remark}`,
   DependencyUnhealthy: (set: string) => `Waiting for every Application of ${set} to be Healthy.`,
   DependencyUnknown: (set: string) => `Waiting for ${set}, which has an Application that Argo CD cannot compare.`,
-  DependencyChecking: (set: string, fails: boolean) =>
-    `Waiting for a fresh look at ${set}${fails ? ". A request about it fails: see the backend's log" : ''}.`,
+  DependencyChecking: (set: string, hitch?: keyof typeof HITCHES) =>
+    `Waiting for a fresh look at ${set}.${hitch ? ` ${HITCHES[hitch]}` : ''}`,
 
   // At either end of a rollback.
   Undoing: () => 'The rollback is about to begin.',
@@ -181,6 +188,7 @@ const IMPERSONAL: ReadonlySet<ReasonCode> = new Set([
   'Gathering',
   'DependencyMissing',
   'DependencyGenerating',
+  'DependencyInvalid',
   'DependencyRollingOut',
   'DependencyPending',
   'DependencyUnproved',

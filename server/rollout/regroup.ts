@@ -42,6 +42,12 @@ function isInstall({ basis, members }: Situation): boolean {
   return !basis?.plan.members.some(({ uid }) => members.has(uid));
 }
 
+/** A set that was deleted before its waves had passed may be about to come back, and must still go first. */
+function hasLostUnfinishedSet({ basis, hasSet }: Situation): boolean {
+  if (!basis || isRollback(basis)) return false;
+  return basis.plan.members.some(({ set, wave = -1 }) => wave >= basis.wave && !hasSet(set));
+}
+
 /** Why the scope may not have all its sets yet. The first to appear must not go ahead of the rest. */
 export function awaitSets(agenda: Agenda, situation: Situation): Reason | undefined {
   const { sets, basis, parsed } = situation;
@@ -52,7 +58,11 @@ export function awaitSets(agenda: Agenda, situation: Situation): Reason | undefi
 
   const names = sets.map(({ name }) => name);
   if (names.length === group.sets) return undefined;
-  if (group.sets !== undefined && names.length < group.sets && isInstall(situation)) {
+  if (
+    group.sets !== undefined &&
+    names.length < group.sets &&
+    (isInstall(situation) || hasLostUnfinishedSet(situation))
+  ) {
     return reason('AwaitingSets', group.name, group.sets, names.length, listed(names, 10));
   }
   if (basis?.plan.sets?.join() === names.join()) return undefined;

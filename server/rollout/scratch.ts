@@ -28,7 +28,9 @@ export interface Scratch {
   gathered?: { sets: string; since: number };
   /** The pins after which the other sets that a rollout waits for were asked. */
   examined?: string;
-  /** How often the pins were taken anew because a dependency was seen at other revisions. */
+  /** They have been waited for long since those pins. */
+  pinsAreOld?: true;
+  /** How often the pins were taken anew on their account. */
   repinned?: number;
   /** The members as they were when two readings agreed. */
   settled?: { reading: string; members: ReadonlyMap<string, Member> };

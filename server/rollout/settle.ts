@@ -64,6 +64,7 @@ export function awaitRoundTrips(agenda: Agenda, sets: readonly AppSet[], reading
 export function unsettle({ scratch }: Agenda): void {
   scratch.settled = undefined;
   scratch.examined = undefined;
+  scratch.pinsAreOld = undefined;
   scratch.trips.clear();
   scratch.listed.clear();
   scratch.barriers.clear();

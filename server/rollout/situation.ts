@@ -38,6 +38,8 @@ export interface Situation {
   /** For each set that has come since: the rollout, of another scope, that is its memory instead. */
   inherited: ReadonlyMap<string, FrozenRollout>;
   dependencies: readonly Dependency[];
+  /** Whether the namespace has a set of this name, in whichever scope. */
+  hasSet: (name: string) => boolean;
   /** The Application that has a set among its resources. */
   parentOf: (set: string) => Member | undefined;
 }
@@ -59,7 +61,7 @@ export interface Dependency {
   set?: AppSet;
   members: ReadonlyMap<string, Member>;
   /** That of its scope, without that scope's own dependencies. Absent until its records have been read. */
-  situation?: Situation;
+  readonly situation?: Situation;
 }
 
 /** What the sets' annotations allow. */
@@ -74,6 +76,8 @@ export function mandateOf(situation: Situation): Mandate {
   const { parsed, plan } = situation;
   const withdrawal = withdrawalOf(situation);
   if (withdrawal) return { is: 'withdrawn', reason: withdrawal };
+  const observation = observationOf(situation, situation.sets);
+  if (observation) return { is: 'invalid', reason: observation };
   const error = [...parsed.diagnostics, ...(plan?.diagnostics ?? [])].find(({ severity }) => severity === 'error');
   if (error || !parsed.config || !plan) {
     return { is: 'invalid', reason: reason('InvalidConfiguration', error?.message ?? 'it cannot be read') };
@@ -81,14 +85,22 @@ export function mandateOf(situation: Situation): Mandate {
   return { is: 'given', policy: parsed.config.policy, plan };
 }
 
-function withdrawalOf({ sets, parsed, moves }: Situation): Reason | undefined {
+function withdrawalOf(situation: Situation): Reason | undefined {
+  const { sets, parsed, moves, latest } = situation;
   if (sets.length === 0 && moves.elsewhere !== undefined) return reason('Regrouped', moves.elsewhere);
   if (sets.every(({ deleting }) => deleting)) return reason('SetDeleted');
   if (!parsed.managed) return reason('Unmanaged');
+  // A set that joins a group does not end the rollout that it has no part in.
+  const open = latest && !hasEnded(latest) ? latest.plan?.sets : undefined;
+  return observationOf(situation, open ? sets.filter(({ name }) => open.includes(name)) : sets);
+}
+
+function observationOf({ parsed }: Situation, sets: readonly AppSet[]): Reason | undefined {
   const named = (set: string): string | undefined => (parsed.group === undefined ? undefined : set);
   const rolling = sets.find(({ rollingSync }) => rollingSync);
   if (rolling) return reason('RollingSync', named(rolling.name));
-  return parsed.observed === undefined ? undefined : reason('Observing', named(parsed.observed));
+  const observed = sets.find(({ name }) => parsed.observed.includes(name));
+  return observed && reason('Observing', named(observed.name));
 }
 
 export function pauseOf({ pausedBy, scope }: Situation): Reason {

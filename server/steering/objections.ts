@@ -1,4 +1,4 @@
-import { returnedSet } from '../rollout/inheritance';
+import { returnedSet, setSincePins } from '../rollout/inheritance';
 import {
   hasEnded,
   isFrozen,
@@ -46,9 +46,11 @@ export function objectionToRetry(situation: Situation, rollout: Rollout): string
 
 /** To open a rollout with the pins, or the memory, of the one before. */
 export function objectionToRepeating(situation: Situation, undo = false): string | undefined {
-  const returned = returnedSet(situation);
+  // One that was never frozen has no pins to use again.
+  const pinned = isFrozen(situation.latest) ? setSincePins(situation) : undefined;
+  const returned = undo ? returnedSet(situation) : pinned;
   if (returned === undefined) return objectionToOpening(situation, undo);
-  return `${returned} has joined or left a group, and was rolled out there since. Start a new rollout instead.`;
+  return `${returned} has joined or left a group since, and may have newer revisions. Start a new rollout instead.`;
 }
 
 export function objectionToRollback(situation: Situation, rollout: Rollout): string | undefined {

@@ -1,6 +1,7 @@
 import { returnedSet } from '../rollout/inheritance';
 import { reason } from '../rollout/reasons';
 import { hasEnded, isRollback } from '../rollout/record';
+import { movingSet } from '../rollout/regroup';
 import type { Report } from '../rollout/run';
 import { mandateOf, pauseOf, type Situation } from '../rollout/situation';
 import { waveStart } from './milestones';
@@ -34,6 +35,8 @@ export function standingOf(situation: Situation, awaitsStart: boolean): Pick<Set
   // A rollback always ends in a pause, so how it ended says more.
   if (paused && latest && isRollback(latest) && latest.phase !== 'Aborted') return latest;
   if (paused) return { phase: 'Paused', reason: pauseOf(situation) };
+  const moving = movingSet(situation);
+  if (moving !== undefined) return { phase: 'Waiting', reason: reason('Regrouping', moving) };
   if (awaitsStart && latest?.phase !== 'Failed') return { phase: 'Waiting', reason: reason('AwaitingStart') };
   // The scope's own last rollout, if it has one, is from before the move.
   const [former] = inherited.values();

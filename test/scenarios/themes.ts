@@ -10,6 +10,7 @@ import { failureBudget } from './failure-budget';
 import { falseSuccess } from './false-success';
 import { gateEvasion } from './gate-evasion';
 import { groupMoves } from './group-moves';
+import { groupProof } from './group-proof';
 import { groupSettings } from './group-settings';
 import { completeGroups, groups } from './groups';
 import { loops } from './loops';
@@ -63,6 +64,7 @@ export const SIMULATOR_THEMES = {
   'joining and leaving a group': groupMoves,
   dependencies,
   'the state of a dependency': dependencyStates,
+  'proof across sets': groupProof,
 };
 
 /** The scenarios that every back end runs. */

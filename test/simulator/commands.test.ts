@@ -26,6 +26,19 @@ describe('a start at a revision, without override', () => {
     expect(await versions(world, TWO_WAVES)).toEqual(['v3', 'v3']);
   });
 
+  test('stands through a wait for another set, wherever the head goes meanwhile', async () => {
+    await world.commit({ db: { version: 'v1' } });
+    await world.set('db').apply({ waves: [['db']] });
+    const since = await installThen(world, { ...MANUAL, policy: { mode: 'manual', dependsOn: 'db' } });
+    const revision = await pushAndHoldAt(world, 'db', { ...at('v2'), db: { version: 'v2' } });
+    await world.act({ action: 'start', revision });
+    await world.wait(30);
+    await push(world, at('v3'));
+    await world.release('db');
+    await since.ends('Succeeded');
+    expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v2']);
+  });
+
   test('syncs nothing if only an old status made it look like the head', async () => {
     const since = await installThen(world, MANUAL);
     const revision = await push(world, at('v2'));

@@ -96,7 +96,7 @@ describe("a group's policy", () => {
 
   test("an error names its set, and leaves the group without a configuration, though another set's observe holds", () => {
     const joined = scopesOf({ a: 'group: g\nmode: observe', b: 'group: g\nbake: soon' }).configOf('g.group');
-    expect(joined).toMatchObject({ managed: true, observed: 'a', diagnostics: [{ set: 'b', line: 2 }] });
+    expect(joined).toMatchObject({ managed: true, observed: ['a'], diagnostics: [{ set: 'b', line: 2 }] });
     expect(joined.config).toBeUndefined();
     expect(joined.diagnostics[0].message).toMatch(/^In b: /);
   });

@@ -48,7 +48,13 @@ function childrenOf(name: string, history: History): string[] {
 }
 
 function wasManaged(set: string | undefined, since: number, history: History): boolean {
-  return history.sets.during(since).some((sets) => isManaged(set, sets));
+  // A set that joins to be observed does not end a rollout that it has no part in.
+  const open = [...history.rollouts.values()].filter(
+    ({ sets, endedAt }) => endedAt === undefined && sets.includes(set),
+  );
+  const goesOn = (sets: Constellation) =>
+    open.some((rollout) => rollout.sets.every((each) => isOptedIn(sets.fleets.get(each))));
+  return history.sets.during(since).some((sets) => isManaged(set, sets) || goesOn(sets));
 }
 
 function isManaged(set: string, sets: Constellation): boolean {
