@@ -103,7 +103,11 @@ export function manifestOf(fleet: SimulatedFleet, namespace: string, setName = S
       strategy: fleet.rollingSync ? { type: 'RollingSync' } : undefined,
       syncPolicy: { preserveResourcesOnDeletion: !fleet.finalizers, applicationsSync: fleet.applicationsSync },
       template: {
-        metadata: { name, annotations, labels: byLabel ? { wave: '{{wave}}' } : undefined },
+        metadata: {
+          name,
+          annotations,
+          labels: byLabel && fleet.style !== 'syncWave' ? { wave: '{{wave}}' } : undefined,
+        },
         spec: {
           project: 'default',
           ...sourcesOfFleet(fleet, name),
