@@ -14,7 +14,8 @@ export function childrenOf({ metadata, status }: Application): Child[] | undefin
     kind === 'ApplicationSet' && namespace === metadata.namespace;
   const sets = status?.resources?.filter((resource) => isSet(resource) && !resource.requiresPruning) ?? [];
   if (sets.length === 0) return undefined;
-  const applied = new Set(status?.operationState?.syncResult?.resources?.filter(isSet).map(({ name }) => name));
+  const results = status?.operationState?.syncResult?.resources?.filter(isSet) ?? [];
+  const applied = new Set(results.filter((result) => result.status !== 'SyncFailed').map(({ name }) => name));
   return sets.map(({ name = '', status: own }) => ({
     name,
     outOfSync: own === 'OutOfSync',

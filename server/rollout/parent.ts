@@ -20,13 +20,14 @@ export function parentsIn({ sets, parsed, dependencies, parentOf }: Situation): 
   });
 }
 
-/** Whether the parent's sync has yet to reach the set, or its auto-sync is about to start one that will. */
+/** Whether the parent's sync has yet to reach the set or has failed before it, or its auto-sync is about to start one that will. */
 export function isAboutToApply({ set, parent }: Parenthood): boolean {
   const { children, comparison, operation, autoSync } = parent;
   const child = children?.find(({ name }) => name === set);
   if (!child) return false;
   const sync = operation?.dryRun ? undefined : operation;
   const isOfSync = [sync?.requested, sync?.revisions].some((own = []) => areSameRevisions(own, comparison.revisions));
+  if (sync?.phase === 'Failed' && child.outOfSync && !child.applied) return true;
   if (!isRunning(sync)) return autoSync && child.outOfSync && !comparison.error && !isOfSync;
   const isUnchanged = !child.outOfSync && comparison.current && isOfSync;
   return !isUnchanged && (sync?.phase === 'Requested' || !child.applied);

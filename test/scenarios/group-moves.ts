@@ -164,7 +164,8 @@ export const groupMoves = [
     await expectOnly(world, since, []);
     await web.act({ action: 'resume' });
     await since.ends('Succeeded');
-    await expectOnly(world, since, WEB.waves.flat());
+    await linger(world);
+    expect(since.synced().sort()).toEqual(WEB.waves.flat());
     expect((await world.set('db').view()).paused).toBe(true);
   }),
 

@@ -7,7 +7,7 @@ const X = { group: 'argoproj.io', kind: 'ApplicationSet', namespace: 'argocd', n
 
 /** A parent that was last compared with NEW. `sync` is its latest operation. */
 function parentOf({ auto = true, status = 'OutOfSync', sync, resource, owner, conditions }) {
-  const { phase, revision = NEW, applied = false, dryRun } = sync ?? {};
+  const { phase, revision = NEW, applied = false, result, dryRun } = sync ?? {};
   const operation = { sync: { revision, dryRun } };
   return trimApplication({
     metadata: {
@@ -21,7 +21,11 @@ function parentOf({ auto = true, status = 'OutOfSync', sync, resource, owner, co
       conditions,
       sync: { revision: NEW, comparedTo: { source } },
       resources: [{ ...X, status, ...resource }],
-      operationState: sync && { phase, operation, syncResult: { revision, resources: applied ? [X] : [] } },
+      operationState: sync && {
+        phase,
+        operation,
+        syncResult: { revision, resources: applied ? [{ ...X, status: result }] : [] },
+      },
     },
   });
 }
@@ -36,7 +40,10 @@ test.each([
     true,
   ],
   ['auto-sync is about to start', { sync: { phase: 'Succeeded', revision: OLD, applied: true } }, true],
-  ['auto-sync has tried that revision', { sync: { phase: 'Failed' } }, false],
+  ['auto-sync has applied the set at that revision', { sync: { phase: 'Failed', applied: true } }, false],
+  ['its sync has failed before the set', { auto: false, sync: { phase: 'Failed' } }, true],
+  ['its sync has failed at the set', { sync: { phase: 'Failed', applied: true, result: 'SyncFailed' } }, true],
+  ['its sync has failed, and had no change for the set', { status: 'Synced', sync: { phase: 'Failed' } }, false],
   ['auto-sync has nothing to sync', { status: 'Synced', sync: { phase: 'Succeeded', revision: OLD } }, false],
   ['it cannot render', { conditions: [{ type: 'ComparisonError' }] }, false],
   ['only a person syncs it', { auto: false }, false],
