@@ -108,7 +108,7 @@ test('sync --wait leaves an open rollout for a newer commit, and outlasts a kill
 });
 
 test('it is a plugin of the argocd CLI, whose login it uses, and which passes its exit code on', async () => {
-  const cli = (...args: string[]) => run(argocd.programs.argocd, args);
+  const cli = (...args: string[]) => run(argocd.programs.argocd, args, { ARGOCD_CONFIG_DIR: join(home, 'login') });
   const credentials = ['--username', 'admin', '--password', argocd.password];
   expect((await cli('login', new URL(argocd.url).host, '--plaintext', ...credentials)).exit).toBe(0);
   expect(await cli('waves', 'status', set, '--config-dir', home)).toMatchObject({
@@ -156,14 +156,11 @@ test('an argocd-server with TLS, a root path and no proxy leads from one fix to 
 });
 
 test("a fault in the extension's configuration is named", async () => {
-  const configure = (config: string | null) =>
-    argocd.controlPlane.must('PATCH', `${CORE}/configmaps/argocd-cm`, { data: { 'extension.config.waves': config } });
+  const configure = (data: object) => argocd.controlPlane.must('PATCH', `${CORE}/configmaps/argocd-cm`, { data });
   const { data } = await argocd.controlPlane.must('GET', `${CORE}/configmaps/argocd-cm`);
   const config = data['extension.config.waves'];
-  await configure(config.replace('$waves.proxySecret', 'wrong'));
+  await configure({ 'extension.config.waves': config.replace('$waves.proxySecret', 'wrong') });
   await untilRefused(/refuses Argo CD’s secret\. The `Waves-Proxy-Secret` header/);
-  const [service] = JSON.parse(config).services;
-  const elsewhere = ['a', 'b'].map((name) => ({ ...service, cluster: { name } }));
-  await configure(JSON.stringify({ services: elsewhere }));
+  await configure({ 'extension.config.waves': null, 'extension.config.other': config });
   await untilRefused(/does not know where the Waves backend is.*\n {2}extension\.config\.waves/);
 });

@@ -105,7 +105,13 @@ export function statusText(view: SetView, everything: boolean): Line[] {
     ...(view.dependencies.length > 0 ? section([{ text: 'Depends on', colour: 'bold' }], dependencyRows(view)) : []),
     ...view.waves.flatMap((wave) =>
       section(
-        ['Wave ', { text: wave.name, colour: 'bold' }, ': ', coloured(wave.state), `, ${waveSummary(wave)}`],
+        [
+          'Wave ',
+          { text: wave.name.replace(/^wave /, ''), colour: 'bold' },
+          ': ',
+          coloured(wave.state),
+          `, ${waveSummary(wave)}`,
+        ],
         [...gateLines(wave), ...listed(wave.applications)],
       ),
     ),
