@@ -6,9 +6,9 @@ import type { SetView } from '../../server/view/view';
 import { isInvokeDenied, versionIfTooOld } from './argo';
 import { callBackend, type Call, type Reading } from './backend';
 import { sendUntil, type Send } from './http';
-import type { Target, Witness } from './target';
+import type { Target } from './target';
 import { isAboutWitness, Trouble, troubleOf } from './trouble';
-import { witnessesFor } from './witnesses';
+import { witnessesFor, type Candidate } from './witnesses';
 
 /** What has not changed since the last reading is the same object. */
 export type Read<Value> = (signal: AbortSignal) => Promise<Value>;
@@ -24,9 +24,9 @@ export interface Client {
 
 /** It names one Application to the proxy until that is refused, and then looks for another. The command line uses it too, with a `sender` of its own. */
 export function createClient(target: () => Target, sender = sendUntil): Client {
-  let accepted: Witness | undefined;
+  let accepted: Candidate | undefined;
 
-  async function* candidates(send: Send): AsyncGenerator<Witness> {
+  async function* candidates(send: Send): AsyncGenerator<Candidate> {
     if (accepted) yield accepted;
     yield* witnessesFor(send, target());
   }
@@ -39,10 +39,13 @@ export function createClient(target: () => Target, sender = sendUntil): Client {
         accepted = witness;
         return await callBackend(send, target(), witness, call);
       } catch (error) {
-        refusal = await diagnose(send, troubleOf(error));
+        const trouble = await diagnose(send, troubleOf(error));
         // A request that is refused for its witness has done nothing, so even an action can be sent again.
-        if (!isAboutWitness(refusal)) throw refusal;
+        if (!isAboutWitness(trouble)) throw trouble;
         accepted = undefined;
+        if (!witness.isStranger) refusal = trouble;
+        // The backend's verdict on the user would be the same with any other stranger.
+        else if (trouble.kind === 'not-served') throw witness.lack ?? refusal ?? trouble;
       }
     }
     throw refusal ?? new Trouble('no-readable-application');

@@ -5,8 +5,18 @@ import { Trouble } from './trouble';
 
 const MOST_TRIES = 5;
 
-/** The Applications worth naming to the proxy, cheapest to find first. Throws if there is none. */
-export async function* witnessesFor(send: Send, target: Target): AsyncGenerator<Witness> {
+export interface Candidate extends Witness {
+  /** It is neither a member nor the parent on whose page the user is. */
+  isStranger?: boolean;
+  /** Of a stranger: why there was no better one to try. */
+  lack?: Trouble;
+}
+
+/**
+ * The Applications worth naming to the proxy, cheapest to find first. Throws if there is none. Any Application gets a
+ * request through, and the backend may then admit the user for the set's group, its parent or its project.
+ */
+export async function* witnessesFor(send: Send, target: Target): AsyncGenerator<Candidate> {
   if (target.onPage) yield target.onPage;
 
   const [firstName] = target.generated;
@@ -14,13 +24,22 @@ export async function* witnessesFor(send: Send, target: Target): AsyncGenerator<
   if (first) yield first;
 
   const generated = await currentlyGenerated(send, target);
-  const readable = generated.length > 0 ? await readableNames(send, target.namespace) : new Set();
+  const readable = await readableNames(send, target.namespace);
   const others = generated.filter((name) => readable.has(name) && !(first && name === first.name));
-  if (!target.onPage && !first && others.length === 0) {
-    throw new Trouble(generated.length === 0 ? 'no-applications' : 'no-readable-application');
-  }
-  for (const name of spread(others)) {
-    const witness = await findApplication(send, target.namespace, name);
+  yield* find(send, target, others);
+
+  const hasTried = target.onPage || first || others.length > 0;
+  const lack = hasTried
+    ? undefined
+    : new Trouble(generated.length === 0 ? 'no-applications' : 'no-readable-application');
+  for (const name of generated) readable.delete(name);
+  for await (const stranger of find(send, target, [...readable])) yield { ...stranger, isStranger: true, lack };
+  if (lack) throw lack;
+}
+
+async function* find(send: Send, { namespace }: Target, names: string[]): AsyncGenerator<Witness> {
+  for (const name of spread(names)) {
+    const witness = await findApplication(send, namespace, name);
     if (witness) yield witness;
   }
 }

@@ -3,9 +3,12 @@ import type { RolloutView, SetView } from '../../server/view/view';
 import { count, duration, moment, plural, streamName } from '../present/format';
 import { labelOf, setIntents, type Intent } from '../present/intent';
 import { mark, markOf, PHASES } from '../present/marks';
+import { REASON_ADVICE } from '../present/reason-advice';
+import { wholeOf } from '../present/relations';
 import { isRollback, landingsOf, outrunsPause, titleOf, undoneTitle } from '../present/rollback';
 import { Button } from './button';
 import { Status } from './icon';
+import { Prose } from './notice';
 import { ProgressBar } from './progress-bar';
 import { Revision } from './revision';
 import { Since } from './since';
@@ -24,7 +27,8 @@ export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.Re
   const { rollout, waves, denied } = view;
   const phase = markOf(PHASES, view.phase);
   const inRollback = isRollback(view);
-  const pause = outrunsPause(view) ? 'The set is paused, which does not stop this rollback' : 'The set is paused';
+  const pause = `The ${wholeOf(view)} is paused${outrunsPause(view) ? ', which does not stop this rollback' : ''}`;
+  const advice = REASON_ADVICE[view.reason.code];
   const { main, others } = setIntents(view);
   // Otherwise the latest rollout is not what the phase speaks of.
   const isAboutRollout = rollout && (view.phase === rollout.phase || !rollout.endedAt);
@@ -56,6 +60,11 @@ export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.Re
       <div className={main ? 'waves-blocker waves-blocker--calling' : 'waves-blocker'}>
         <div role="status">
           <p>{view.reason.message}</p>
+          {advice && (
+            <div className="waves-advice">
+              <Prose text={advice} />
+            </div>
+          )}
           {view.paused && view.phase !== 'Paused' && <Status mark={mark(pause, 'suspended', 'pause')} />}
           {view.newerChange && main?.action !== 'start' && (
             <Status mark={mark('A newer change is waiting', 'warning', 'up')} />

@@ -33,6 +33,7 @@ export function LiveSet({ target, own }: { target: Target; own?: string }): Reac
 
   const section = chosenSection ?? ((view.managed || view.conversion) && !draft ? 'Rollout' : 'Rules');
   const application = inspected && everyApplication(view).find(({ name }) => name === inspected);
+  const ownSet = view.group && view.name;
   const ask = (intent: Intent): void => {
     inspect(undefined);
     setAsked({ intent, seen: view });
@@ -43,7 +44,7 @@ export function LiveSet({ target, own }: { target: Target; own?: string }): Reac
   };
   return (
     <FleetContext.Provider
-      value={{ namespace: view.namespace, streams: view.streams, inRollback: isRollback(view), own, inspect }}
+      value={{ namespace: view.namespace, streams: view.streams, inRollback: isRollback(view), own, ownSet, inspect }}
     >
       {trouble && <TroubleNotice trouble={trouble} confirmedAt={confirmedAt} />}
       <div className={trouble ? 'waves-stack waves-stale' : 'waves-stack'}>

@@ -19,7 +19,7 @@ const EXTENSION_CONFIG = `extension.config.waves: |
 export const ADVICE: Record<TroubleKind, Advice> = {
   'no-applications': {
     title: 'This ApplicationSet has no Applications yet',
-    fix: 'Argo CD lets the tab reach its backend only on behalf of an Application. The waves appear as soon as one is generated. If none comes, check the set’s generators and conditions.',
+    fix: 'Until it has, its waves are shown only to those who may read its parent, an Application of its group, or all of its template’s project, and Argo CD lets the tab ask only on behalf of some Application. If none is generated, check the set’s generators and conditions.',
     passing: true,
   },
   'no-readable-application': {

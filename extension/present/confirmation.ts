@@ -2,6 +2,7 @@
 import type { ApplicationView, SetView } from '../../server/view/view';
 import { plural, shortRevision } from './format';
 import type { Intent } from './intent';
+import { reachOf, subjectOf, wholeOf } from './relations';
 import { isRollback } from './rollback';
 import { describeInRollback, describeRollback } from './rollback-confirmation';
 import type { State } from './tally';
@@ -9,6 +10,8 @@ import type { State } from './tally';
 export interface Confirmation {
   title: string;
   effect: string;
+  /** In a group: that it does not stop at this set. */
+  reach?: string;
   /** What the user might not expect. */
   caution?: string;
   touched: Touched[];
@@ -26,7 +29,7 @@ export interface Touched {
 export function confirmationOf(intent: Intent, view: SetView): Confirmation {
   const confirmation = (isRollback(view) && describeInRollback(intent, view)) || describe(intent, view);
   const touched = confirmation.touched.filter(({ applications, hidden }) => applications.length > 0 || hidden);
-  return { ...confirmation, touched };
+  return { ...confirmation, reach: reachOf(view), touched };
 }
 
 function describe({ action, application = '', wave: weight }: Intent, view: SetView): Confirmation {
@@ -39,13 +42,13 @@ function describe({ action, application = '', wave: weight }: Intent, view: SetV
   const number = `rollout ${rollout?.number ?? ''}`;
   const pins = rollout?.pins.map(({ revision }) => shortRevision(revision)).join(', ') || 'the same revisions';
   const isOpen = rollout !== undefined && !rollout.endedAt;
-  const whilePaused = paused ? 'The set is paused, so nothing is synced until it is resumed.' : undefined;
+  const whilePaused = paused ? `The ${wholeOf(view)} is paused, so nothing is synced until it is resumed.` : undefined;
   const underWay = those('Under way, and not interrupted', 'syncing', 'verifying');
 
   switch (action) {
     case 'start':
       return {
-        title: `Start a rollout of ${view.name}?`,
+        title: `Start a rollout of ${subjectOf(view)}?`,
         effect: `It takes the present heads through ${plural(waves.length, 'wave')}, and syncs each Application that differs.`,
         caution: isOpen ? `This supersedes ${number}, unless that carries the same change.` : undefined,
         touched: [
@@ -65,13 +68,13 @@ function describe({ action, application = '', wave: weight }: Intent, view: SetV
     }
     case 'pause':
       return {
-        title: `Pause ${view.name}?`,
-        effect: 'No new sync starts, in this rollout or a later one, until someone resumes the set.',
+        title: `Pause ${subjectOf(view)}?`,
+        effect: `No new sync starts, in this rollout or a later one, until someone resumes the ${wholeOf(view)}.`,
         touched: [underWay],
       };
     case 'resume':
       return {
-        title: `Resume ${view.name}?`,
+        title: `Resume ${subjectOf(view)}?`,
         effect: isOpen
           ? `Syncs start again, and ${number} goes on towards ${pins}.`
           : 'Rollouts can open again. A change that is waiting may start at once.',
@@ -80,7 +83,7 @@ function describe({ action, application = '', wave: weight }: Intent, view: SetV
     case 'abort':
       return {
         title: `Abort ${number}?`,
-        effect: 'The rollout ends for good, and the set is paused until someone resumes it.',
+        effect: `The rollout ends for good, and the ${wholeOf(view)} is paused until someone resumes it.`,
         caution: view.offers.includes('rollback')
           ? 'Nothing is rolled back. You can still roll back afterwards.'
           : 'Nothing is rolled back.',

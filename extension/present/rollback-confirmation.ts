@@ -2,22 +2,23 @@
 import type { ApplicationView, SetView } from '../../server/view/view';
 import type { Confirmation, Touched } from './confirmation';
 import type { Intent } from './intent';
+import { subjectOf, wholeOf } from './relations';
 import { undoneTitle } from './rollback';
 import { everyApplication } from './tally';
 
 const RETURNS = 'The next commit carries the rolled-back change through the waves again, unless it is reverted in Git.';
 
 export function describeRollback(view: SetView): Confirmation {
-  const { name, rollout, rollbackOf } = view;
+  const { rollout, rollbackOf } = view;
   const ends = rollout && !rollout.endedAt ? `This ends rollout ${rollout.number}. ` : '';
   const isOfEarlier = rollbackOf !== undefined && rollbackOf !== rollout?.name;
   const earlier = isOfEarlier
     ? `The latest rollout has synced nothing, so this takes back ${undoneTitle(rollbackOf)}, which succeeded. `
     : '';
   return {
-    title: `Roll back ${name}?`,
+    title: `Roll back ${subjectOf(view)}?`,
     effect: `${ends}${earlier}Each Application below goes back to the revisions and sources that were released there before this change, in reverse wave order, with no approval, check or bake. A sync that Waves still runs on one of them is terminated.`,
-    caution: 'The set is then paused until someone resumes it. Git is not changed.',
+    caution: `The ${wholeOf(view)} is then paused until someone resumes it. Git is not changed.`,
     touched: toUndo(view, 'Taken back'),
     destructive: true,
   };
@@ -25,7 +26,7 @@ export function describeRollback(view: SetView): Confirmation {
 
 /** Undefined for an action that means the same after a rollback as at any other time. */
 export function describeInRollback({ action, application = '' }: Intent, view: SetView): Confirmation | undefined {
-  const { name, rollout, waves } = view;
+  const { rollout, waves } = view;
   const undone = undoneTitle(rollout?.undoes ?? '');
   const isOpen = !rollout?.endedAt;
   const members = waves.flatMap(({ applications }) => applications);
@@ -56,21 +57,21 @@ export function describeInRollback({ action, application = '' }: Intent, view: S
       if (!isOpen) return undefined;
       return {
         title: `Pause the rollback of ${undone}?`,
-        effect: 'No new sync starts, and so nothing more is taken back, until someone resumes the set.',
+        effect: `No new sync starts, and so nothing more is taken back, until someone resumes the ${wholeOf(view)}.`,
         touched: [underWay, toCome],
       };
     case 'abort':
       return {
         title: `Abort the rollback of ${undone}?`,
-        effect: 'The rollback ends where it is, and the set is paused until someone resumes it.',
+        effect: `The rollback ends where it is, and the ${wholeOf(view)} is paused until someone resumes it.`,
         caution: 'What it has not reached keeps the change.',
         touched: [those('Already taken back', 'passed'), underWay, those('Not reached', 'pending', 'waiting')],
         destructive: true,
       };
     case 'resume':
       if (isOpen) {
-        const effect = `The rollback of ${undone} goes on. The set is paused again when it ends.`;
-        return { title: `Resume ${name}?`, effect, touched: [toCome] };
+        const effect = `The rollback of ${undone} goes on. The ${wholeOf(view)} is paused again when it ends.`;
+        return { title: `Resume ${subjectOf(view)}?`, effect, touched: [toCome] };
       }
       return {
         title: `Resume ${name}?`,

@@ -1,29 +1,50 @@
-import type { Member } from '../argocd/member';
+import type { ParsedConfig } from '../config/config';
+import { dependencyErrors } from '../config/dependencies';
 import { parseConfig } from '../config/parse';
+import { joinConfigs } from '../config/scope-config';
+import { Scopes } from '../config/scopes';
+import type { Neighbour } from '../controller/ties';
 import type { Placement, Setting } from '../plan/plan';
-import { planWaves } from '../plan/plan-waves';
+import { emptyPlan, planScope } from '../plan/plan-waves';
 import { idleChecks } from '../view/check-view';
 import type { Draft, PreviewView } from '../view/preview';
+import type { DiagnosticView } from '../view/view';
 import { copyDiagnostic } from './redact';
 import type { Standing } from './standing';
 
 /**
  * Plans the visible members alone. Otherwise a draft's rules could spell out a hidden name from the counts. A plan
  * reaches a cluster only through a member's destination, so the same goes for the clusters of hidden members.
+ *
+ * Likewise, conflicts could spell out another set's settings, and a draft may name any group. So a set counts only if
+ * the caller may see all of it. `neighbours` are the sets of the namespace, the draft's own too.
  */
 export function previewFor(
   standing: Standing,
-  members: readonly Member[],
+  neighbours: readonly Neighbour[],
   draft: Draft,
   { clusters, endpoints }: Setting,
 ): PreviewView {
-  const visible = members.filter((member) => standing.sees(member));
-  const { managed, config, diagnostics } = parseConfig(draft);
-  const plan = config
-    ? planWaves(config, visible, { clusters, endpoints })
-    : { waves: [], leftOut: [], diagnostics: [] };
+  const { name } = standing.view;
+  const parsed = parseConfig(draft);
+  const group = parsed.grouping?.name;
+  const sets = withDraft(neighbours, name, parsed);
+  const scopes = new Scopes(sets);
+  const scope = scopes.scopeOf(name);
+  const inScope = scopes.setsOf(scope).flatMap((each) => sets.find((set) => set.name === each) ?? []);
+  const counted = inScope.filter((set) => set.name === name || standing.seesWhole(set.members(), set.project));
+  const visible = counted.flatMap(({ members }) => members()).filter((member) => standing.sees(member));
+
+  const joined = joinConfigs(counted, group);
+  const plan = planScope(joined, visible, { clusters, endpoints }) ?? emptyPlan([]);
+  const placed = ({ member, placedBy }: Placement): PreviewView['leftOut'][number] => ({
+    name: member.name,
+    set: member.set ?? name,
+    placedBy,
+  });
   return {
-    managed,
+    managed: parsed.managed,
+    group: group === undefined ? undefined : { name: group, sets: counted.map((set) => set.name) },
     waves: plan.waves.map((wave) => ({
       name: wave.name,
       weight: wave.weight,
@@ -36,11 +57,24 @@ export function previewFor(
       applications: wave.placements.map(placed),
     })),
     leftOut: plan.leftOut.map(placed),
-    hidden: members.length - visible.length,
-    diagnostics: [...diagnostics, ...plan.diagnostics].map(copyDiagnostic),
+    hidden: inScope.reduce((sum, { members }) => sum + members().length, 0) - visible.length,
+    diagnostics: [
+      ...joined.diagnostics,
+      ...dependencyErrors(scope, scopes),
+      ...plan.diagnostics,
+      ...uncounted(inScope.length - counted.length),
+    ].map(copyDiagnostic),
   };
 }
 
-function placed({ member, placedBy }: Placement): PreviewView['leftOut'][number] {
-  return { name: member.name, placedBy };
+function withDraft(neighbours: readonly Neighbour[], name: string, parsed: ParsedConfig): Neighbour[] {
+  return neighbours.map((set) => (set.name === name ? { ...set, parsed, group: parsed.grouping?.name } : set));
+}
+
+function uncounted(amount: number): DiagnosticView[] {
+  if (amount === 0) return [];
+  const message =
+    `The draft is not held against ${amount} of the group's sets, because you may not get all of their Applications. ` +
+    'A setting that conflicts with theirs would make the whole group invalid.';
+  return [{ severity: 'warning', code: 'sets-hidden', message }];
 }

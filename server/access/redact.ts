@@ -85,7 +85,7 @@ export function copyDiagnostic(diagnostic: DiagnosticView): EveryField<Diagnosti
 }
 
 /** Whoever is admitted to an empty set outside a group may get its parent, or whatever it is to generate. */
-export function seesOwnText(standing: Standing): boolean {
+function seesOwnText(standing: Standing): boolean {
   const { view, hidden } = standing;
   return view.group ? standing.seesAllOf(view.name) : hidden === 0;
 }
@@ -98,12 +98,12 @@ function redactDiagnostic(standing: Standing, diagnostic: DiagnosticView): Diagn
   return withholdDiagnostic(diagnostic, standing.view.group ? 'the group' : 'the set');
 }
 
-export function withholdDiagnostic({ severity, code, set }: DiagnosticView, whole: string): DiagnosticView {
+function withholdDiagnostic({ severity, code, set }: DiagnosticView, whole: string): DiagnosticView {
   const message = `The details are shown only to those who may get every Application of ${set ?? whole}.`;
   return { severity, code, message, set };
 }
 
-export function copyGroup({ name, expected, sets }: GroupView): EveryField<GroupView> {
+function copyGroup({ name, expected, sets }: GroupView): EveryField<GroupView> {
   return { name, expected, sets: sets.map(({ name, state, applications }) => ({ name, state, applications })) };
 }
 

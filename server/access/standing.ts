@@ -60,8 +60,7 @@ export class Standing implements Hearing {
     const isEmpty = !this.visibleBySet.has(view.name);
     // An empty set's annotations and errors may tell of the Applications that it is to have.
     for (const { name } of [view, ...sets]) {
-      if (!this.visibleBySet.has(name))
-        this.visibleBySet.set(name, this.sees({ name: ANY, project: templateOf(name) }));
+      if (!this.visibleBySet.has(name)) this.visibleBySet.set(name, this.seesWhole([], templateOf(name)));
     }
     this.seesAll = [...this.visibleBySet.values()].every(Boolean);
 
@@ -86,6 +85,11 @@ export class Standing implements Hearing {
   /** Text that may tell of any Application of that one set is fit for this caller. */
   seesAllOf(set: string): boolean {
     return this.visibleBySet.get(set) === true;
+  }
+
+  /** The same for any set, given its Applications and its template's project. */
+  seesWhole(applications: readonly Named[], project = ANY): boolean {
+    return (applications.length > 0 ? applications : [{ name: ANY, project }]).every((each) => this.sees(each));
   }
 
   mayHearOf(about: string): boolean {

@@ -11,7 +11,10 @@ import type { PolicyWatch } from './policy-watch';
 import { Refusal } from './refusal';
 
 export interface Sources {
-  controller: Pick<Controller, 'isReady' | 'view' | 'members' | 'ties' | 'history' | 'setting' | 'command'>;
+  controller: Pick<
+    Controller,
+    'isReady' | 'view' | 'members' | 'ties' | 'neighbours' | 'history' | 'setting' | 'command'
+  >;
   cluster: Pick<Cluster, 'get' | 'list' | 'patch'>;
   policy: Pick<PolicyWatch, 'current'>;
   argocdNamespace: string;

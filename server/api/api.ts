@@ -72,7 +72,7 @@ export function createApi(options: ApiOptions): Express {
 
   route('post', '/preview', async ({ request, response, set, standing }) => {
     const annotations = await readBody(request, response, draft, MOST_DRAFT_BYTES);
-    const preview = previewFor(standing, controller.members(set), annotations, controller.setting());
+    const preview = previewFor(standing, controller.neighbours(set), annotations, controller.setting());
     response.json({ phase: standing.view.phase, ...preview });
   });
 

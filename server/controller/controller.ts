@@ -17,7 +17,7 @@ import type { Order } from './order';
 import { ScopeState, type Surroundings } from './scope-state';
 import { ScopeWorker } from './scope-worker';
 import { Tenure } from './tenure';
-import { NO_TIES, tiesOf, type Ties } from './ties';
+import { neighboursIn, NO_TIES, tiesOf, type Neighbour, type Ties } from './ties';
 
 /** Only another writer can make a command's write outdated, so this is seldom reached. */
 const COMMAND_TRIES = 5;
@@ -53,6 +53,8 @@ export interface Controller {
   /** Those of its scope: in a group, of every set. */
   members(set: Ref): Member[];
   ties(set: Ref): Ties;
+  /** The sets of its namespace, itself too. */
+  neighbours(set: Ref): Neighbour[];
   /** What plans are made with here. */
   setting(): Setting;
   /** Rejects with `CommandRefused`, or with what `authorize` threw, if nothing was changed. */
@@ -171,6 +173,10 @@ export function startController(options: ControllerOptions): Controller {
     ties({ namespace, name }) {
       const inventory = inventories.get(namespace);
       return inventory ? tiesOf(inventory, name) : NO_TIES;
+    },
+    neighbours({ namespace }) {
+      const inventory = inventories.get(namespace);
+      return inventory ? neighboursIn(inventory) : [];
     },
     setting,
     async command(set, order) {

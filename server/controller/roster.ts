@@ -3,7 +3,7 @@ import type { ParsedConfig } from '../config/config';
 import { linksFrom, type Link } from '../config/dependencies';
 import { parseConfig } from '../config/parse';
 import { scopeName, type ScopeConfig } from '../config/scope-config';
-import { Scopes } from '../config/scopes';
+import { Scopes, type SeatedSet } from '../config/scopes';
 import type { Moves } from '../rollout/situation';
 import type { Scope } from '../store/trim';
 
@@ -68,6 +68,13 @@ export class Roster {
 
   wantedBy(set: string): string | undefined {
     return this.entries.get(set)?.wanted;
+  }
+
+  /** Every set, as it will be seated once none is moving. */
+  asWanted(): SeatedSet[] {
+    return [...this.entries.values()].flatMap(({ name, wanted, reading }) =>
+      reading ? [{ name, group: wanted, parsed: reading.parsed }] : [],
+    );
   }
 
   lineupOf(scope: string): Lineup {

@@ -1,5 +1,6 @@
 import type { Member } from '../argocd/member';
 import type { AppSet } from '../argocd/set';
+import type { SeatedSet } from '../config/scopes';
 import type { Inventory } from './inventory';
 
 /** What bears on who may see and steer a set, besides the members of its scope. */
@@ -33,4 +34,17 @@ export function tiesOf(inventory: Inventory, set: string): Ties {
     parents: new Map(parents),
     reached: [...moving].flatMap((name) => [...inventory.holdingsOf(name).members.values()]),
   };
+}
+
+/** A set, in the group that it asks for. */
+export interface Neighbour extends SeatedSet, Pick<AppSet, 'project'> {
+  members: () => Member[];
+}
+
+export function neighboursIn(inventory: Inventory): Neighbour[] {
+  return inventory.roster.asWanted().map((set) => ({
+    ...set,
+    project: inventory.sets.cache.get(set.name)?.project,
+    members: () => [...inventory.holdingsOf(set.name).members.values()],
+  }));
 }

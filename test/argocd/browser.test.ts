@@ -181,6 +181,29 @@ test('the rule editor previews through the proxy', async () => {
   await expectAccessible(page, 'editor-dark');
 });
 
+test('a set without Applications shows its group and what it depends on, and links to that set’s tab', async () => {
+  const annotations = { 'argocd-waves.io/policy': '{group: edge, dependsOn: [shop], mode: observe}' };
+  const template = { ...set.spec.template, metadata: { name: 'cdn-{{ .name }}' } };
+  for (const [name, generators] of [
+    ['cdn', set.spec.generators],
+    ['previews', [{ list: { elements: [] } }]],
+  ]) {
+    const metadata = { name, annotations };
+    await argocd.controlPlane.must('POST', `${ARGO}/applicationsets`, {
+      ...set,
+      metadata,
+      spec: { ...set.spec, generators, template },
+    });
+  }
+  const page = await visit('viewer', SET_TAB.replaceAll('shop', 'previews'));
+  await page.getByRole('region', { name: 'Group' }).getByText('cdn 5 Applications').waitFor();
+  const dependency = page.getByRole('listitem', { name: 'Dependencies' });
+  await dependency.getByText('Waiting for shop, which is rolling out').waitFor();
+  await expectAccessible(page, 'group');
+  await dependency.getByRole('link', { name: 'shop', exact: true }).click();
+  await untilSummary(page, /Waiting.*approve prod/);
+});
+
 test('a user with sync approves the wave from the tab, and prod gets the change', async () => {
   const page = await visit('release-engineer', SET_TAB, { height: 930 });
   await untilSummary(page, /Waiting.*approve prod/);

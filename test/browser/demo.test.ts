@@ -279,3 +279,16 @@ test('someone else’s change shows within two seconds', async () => {
   // The median, because a busy machine can stall any one request.
   expect(times.sort((a, b) => a - b)[2]).toBeLessThan(2000);
 });
+
+test('the group waits for the set that it depends on, whose link leads to its approval', async () => {
+  const go = (set) => page.getByRole('navigation').getByRole('link', { name: set }).click();
+  await go('web');
+  await untilSummary(page, /Rollout 1Succeeded/);
+  await click('Push a commit to all three');
+  await untilSummary(page, /Waiting for database/);
+  await expectAccessible('group');
+  await cardOf('database').getByRole('link', { name: 'database', exact: true }).click();
+  await act(page, 'Approve prod');
+  await go('api');
+  await untilSummary(page, /Succeeded.*4 synced/);
+});

@@ -57,7 +57,7 @@ async function load() {
   return { elapsed, computed, nodes };
 }
 
-test.each(['fiveThousand', 'fiftyWaves', 'fiveThousandGated', 'fiveThousandGoingBack'])(
+test.each(['fiveThousand', 'fiftyWaves', 'fiveThousandGated', 'fiveThousandGoingBack', 'groupOfFiveThousand'])(
   '%s is drawn within a second, in under 3,000 nodes',
   async (name) => {
     host.state.view = VIEWS[name];

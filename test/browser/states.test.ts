@@ -100,6 +100,7 @@ describe.each([
     ['rollback', VIEWS.withinBudget, 'Roll back'],
     ['continue', VIEWS.rollbackFailed, 'Continue rollback'],
     ['resume', VIEWS.rolledBack, 'Resume'],
+    ['group', VIEWS.groupOfFiveThousand, 'Abort'],
     ['details', VIEWS.failed, 'Details and actions of shop-canary'],
   ])('so is the dialog %s', async (name, view, opener) => {
     await show(view);
@@ -167,6 +168,13 @@ describe.each([
     expect(await page.getByRole('tooltip').textContent()).toBe(VIEWS.readOnly.denied.pause);
     expect(await page.getByRole('dialog').count()).toBe(0);
     await expectSound('denied');
+  });
+
+  test('the keyboard reaches a group’s other sets, and then a dependency', async () => {
+    await show(VIEWS.groupIncomplete);
+    await page.getByRole('region', { name: 'Group' }).getByRole('link').first().focus();
+    const stops = [await focused(), await press('Tab').then(focused), await press('Tab').then(focused)];
+    expect(stops).toEqual(['api', 'web'.repeat(60), 'database']);
   });
 
   test('a grid is one stop of the Tab key, with arrows inside, and leads to an Application’s actions', async () => {

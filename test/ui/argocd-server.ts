@@ -26,6 +26,8 @@ export function fakeArgocdServer() {
     generated: ['shop-canary', 'shop-dev', 'shop-prod'],
     mayRead: () => true,
     mayInvoke: true,
+    /** The backend admits the user although the request names no member. */
+    admitsByTies: false,
     version: 'v3.5.1+abc',
     view: VIEWS.running,
     history: HISTORY,
@@ -51,6 +53,7 @@ export function fakeArgocdServer() {
       };
       server.proxied.push(call);
       if (!server.mayInvoke) return UNAUTHORIZED;
+      if (call.witness === 'argocd:unrelated' && !server.admitsByTies) return refusal(403, 'application-refused');
       const etag = `"${server.view.phase}"`;
       const other = { history: server.history, preview: server.preview, actions: { changed: true } }[
         pathname.split('/').at(-1)

@@ -65,7 +65,24 @@ describe('the Application named to the proxy', () => {
     server.generated = Array.from({ length: 5000 }, (_, index) => `shop-${index}`);
     server.intercept = () => UNAUTHORIZED;
     await open();
-    expect(witnesses()).toEqual([0, 999, 1999, 2999, 3999, 4999].map((index) => `argocd:shop-${index}`));
+    const members = [0, 999, 1999, 2999, 3999, 4999].map((index) => `argocd:shop-${index}`);
+    expect(witnesses()).toEqual([...members, 'argocd:unrelated']);
+  });
+
+  test.each([
+    ['has none', { generated: [] }],
+    ['has none that the user may read', { mayRead: (name) => name === 'unrelated' }],
+    [
+      'has none that the proxy takes',
+      { intercept: ({ witness }) => (/shop/.test(witness) ? UNAUTHORIZED : undefined) },
+    ],
+  ])('is any other if the set %s, and is kept', async (_lack, lack) => {
+    Object.assign(server, lack, { admitsByTies: true });
+    await open();
+    expect(shown()).toContain('Running');
+    server.proxied = [];
+    await pass(2000);
+    expect(witnesses()).toEqual(['argocd:unrelated', 'argocd:unrelated']);
   });
 });
 

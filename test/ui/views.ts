@@ -273,7 +273,96 @@ const LONG = 'payments-reconciliation-gateway-production-europe-west-4-blue-';
 const CHART = { repoURL: 'https://charts.example.com', chart: 'shop', targetRevision: '1.*' };
 const VALUES = { repoURL: 'git@git.example.com:values.git', targetRevision: '' };
 
+const COMPONENTS = ['shop', 'api', 'web', 'queue', 'cache', 'search', 'mail', 'auth', 'billing', 'reports'];
+
+/** The same view, with its Applications dealt out to the sets of a group. */
+function inGroup(view, names = COMPONENTS, rest = {}) {
+  let dealt = 0;
+  const deal = (each) => {
+    const set = names[dealt++ % names.length];
+    return { ...each, set, name: each.name.replace('shop', set) };
+  };
+  const waves = view.waves.map((wave) => ({ ...wave, applications: wave.applications.map(deal) }));
+  const all = waves.flatMap(({ applications }) => applications);
+  const sets = names.toSorted().map((name) => ({
+    name,
+    state: 'generated',
+    applications: all.filter(({ set }) => set === name).length,
+  }));
+  return { ...view, waves, group: { name: 'platform', sets }, ...rest };
+}
+
+export const dependency = (name, state, code?, message?, rest = {}) => ({
+  name,
+  namedBy: 'shop',
+  state,
+  reason: code && { code, message },
+  awaited: 0,
+  applications: [],
+  ...rest,
+});
+
+const UNHEALTHY = dependency(
+  'database',
+  'waiting',
+  'DependencyUnhealthy',
+  'Waiting for every Application of database to be Healthy.',
+  {
+    awaited: 7,
+    applications: ['eu', 'us'].map((region) => ({
+      name: `database-${region}`,
+      project: 'data',
+      sync: 'Synced',
+      health: 'Degraded',
+    })),
+  },
+);
+
+const atStart = (why, waves, rest) =>
+  open('Waiting', why.message, { reason: why, waves, ...rest }, { counts: undefined, pins: [] });
+const notBegun = wavesOf(['canary', 'pending', [canary('pending')]], ['prod', 'pending', prod('pending')]);
+
 export const VIEWS = {
+  grouped: inGroup(awaitingApproval, ['shop', 'api', 'web'], { dependencies: [dependency('database', 'passed')] }),
+  groupOfFiftyWaves: inGroup(fleet(Array(50).fill(1), 20)),
+  groupOfFiveThousand: inGroup(fleet([12, 488, 1500, 3000], 2), [
+    ...COMPONENTS,
+    ...Array.from({ length: 40 }, (_, index) => `team-${index}`),
+  ]),
+  groupIncomplete: atStart(
+    { code: 'AwaitingSets', message: 'Waiting for the group platform to have 4 sets. It has 3.' },
+    [],
+    {
+      group: {
+        name: 'platform',
+        expected: 4,
+        sets: [
+          { name: 'api', state: 'failing', applications: 0 },
+          { name: 'shop', state: 'generated', applications: 0 },
+          { name: 'web'.repeat(60), state: 'generating', applications: 0 },
+        ],
+      },
+      dependencies: [
+        dependency('database', 'waiting', 'DependencyGenerating', 'Waiting for database to generate its Applications.'),
+      ],
+    },
+  ),
+  awaitingDependencies: atStart(UNHEALTHY.reason, notBegun, {
+    dependencies: [
+      ...['dns', 'ingress'].map((name) => dependency(name, 'ready')),
+      UNHEALTHY,
+      dependency('vault', 'waiting', 'DependencyPending', 'Waiting for vault, which has a change to roll out.', {
+        awaited: 2,
+      }),
+      dependency(
+        'storage',
+        'missing',
+        'DependencyMissing',
+        'Waiting for the ApplicationSet storage, which does not exist.',
+        { namedBy: 'database' },
+      ),
+    ],
+  }),
   unmanaged: withoutRollout('Unmanaged', 'The set has no waves annotation.', { managed: false, annotations: {} }),
   invalid: withoutRollout('Invalid', 'The annotations have an error, so nothing starts.', {
     diagnostics: [{ severity: 'error', code: 'unknown-field', message: 'Line 2: unknown field "wieght".' }],
@@ -549,17 +638,35 @@ const previewed = (name, weight, ...names) => ({
   ...(name === 'prod'
     ? { maxFailures: 1, bakeSeconds: 600, checks: [webhook(), metric()] }
     : { maxFailures: 0, bakeSeconds: 0, checks: [] }),
-  applications: names.map((name) => ({ name, placedBy: 'rule 1' })),
+  applications: names.map((name) => ({ name, set: name.split('-')[0], placedBy: 'rule 1' })),
+});
+
+const misspelt = (set, line) => ({
+  severity: 'warning',
+  code: 'matches-nothing',
+  message: `In ${set}: argocd-waves.io/syncset, line ${line}, column 3: The rule matches nothing.`,
+  set,
+  annotation: 'argocd-waves.io/syncset',
+  line,
+  column: 3,
 });
 
 export const PREVIEWS = {
+  grouped: {
+    managed: true,
+    group: { name: 'platform', sets: ['api', 'shop'] },
+    waves: [previewed('dev', 10, 'api-dev', 'shop-dev-eu'), previewed('prod', 30, 'api-prod', 'shop-prod-eu')],
+    leftOut: [],
+    hidden: 2,
+    diagnostics: [misspelt('api', 1), misspelt('shop', 3)],
+  },
   sound: {
     managed: true,
     waves: [
       previewed('dev', 10, 'shop-dev-eu', 'shop-dev-us', 'shop-canary'),
       previewed('prod', 30, 'shop-prod-eu', 'shop-prod-us'),
     ],
-    leftOut: [{ name: 'shop-prod-ap', placedBy: 'unmatched: never' }],
+    leftOut: [{ name: 'shop-prod-ap', set: 'shop', placedBy: 'unmatched: never' }],
     hidden: 0,
     diagnostics: [],
   },

@@ -24,7 +24,7 @@ interface ConfirmDialogProps {
 }
 
 export function ConfirmDialog({ intent, seen, attempt, onConfirm, onClose }: ConfirmDialogProps): React.ReactElement {
-  const { title, effect, caution, touched, destructive } = React.useMemo(
+  const { title, effect, reach, caution, touched, destructive } = React.useMemo(
     () => confirmationOf(intent, seen),
     [intent, seen],
   );
@@ -39,6 +39,7 @@ export function ConfirmDialog({ intent, seen, attempt, onConfirm, onClose }: Con
       <form onSubmit={submit}>
         <div className="waves-dialog-body">
           <p>{effect}</p>
+          {reach && <Status mark={mark(reach, 'running', 'info')} />}
           {caution && <Status mark={mark(caution, 'warning', 'alert')} />}
           {touched.map((group) => (
             <TouchedList key={group.heading} touched={group} />

@@ -9,14 +9,14 @@ import { ApplicationFacts } from './application-facts';
 import { FleetContext } from './fleet-context';
 
 export function ApplicationCard({ application }: { application: ApplicationView }): React.ReactElement {
-  const { namespace, inRollback, own, inspect } = React.useContext(FleetContext);
-  const { name, state, reason } = application;
+  const { namespace, inRollback, own, ownSet, inspect } = React.useContext(FleetContext);
+  const { name, set, state, reason } = application;
   const mark = applicationMark(state, inRollback);
   // After a rollback every Application differs from Git, and the top line says why.
   const isExpected = inRollback && reason?.code === 'Differs';
   return (
     <li
-      className={`waves-box waves-card waves-tone--${mark.tone}`}
+      className={`waves-box waves-card waves-tone--${mark.tone}${set === ownSet ? ' waves-own' : ''}`}
       aria-label={name}
       aria-current={name === own || undefined}
     >

@@ -4,13 +4,14 @@ import { clusterName, streamName } from '../../present/format';
 import { HEALTH_STATES, markOf, SYNC_STATES } from '../../present/marks';
 import { Status } from '../icon';
 import { Revision } from '../revision';
+import { SetLink } from '../set-link';
 import { FleetContext } from './fleet-context';
 
 /** What a card and the details have in common. `full` adds what a card has no room for. */
 export function ApplicationFacts(props: { application: ApplicationView; full?: boolean }): React.ReactElement {
   const { application, full } = props;
-  const { project, health, sync, cluster, from, to, placedBy } = application;
-  const { streams } = React.useContext(FleetContext);
+  const { set, project, health, sync, cluster, from, to, placedBy } = application;
+  const { streams, ownSet } = React.useContext(FleetContext);
   const revisions = to.length > 0 ? to : from;
   return (
     <dl className="waves-pairs">
@@ -19,6 +20,14 @@ export function ApplicationFacts(props: { application: ApplicationView; full?: b
         <Status mark={markOf(HEALTH_STATES, health)} title="Health in Argo CD" />
         <Status mark={markOf(SYNC_STATES, sync)} title="Sync status in Argo CD" />
       </dd>
+      {ownSet !== undefined && (
+        <>
+          <dt>Set</dt>
+          <dd className="waves-set" title={set}>
+            {set === ownSet ? 'This set' : <SetLink name={set} />}
+          </dd>
+        </>
+      )}
       {full && <Pair term="Project" text={project} />}
       <Pair term="Cluster" text={clusterName(cluster)} />
       {revisions.length > 0 && <dt>Revision</dt>}

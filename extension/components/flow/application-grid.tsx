@@ -2,6 +2,7 @@ import * as React from 'react';
 import type { ApplicationView } from '../../../server/view/view';
 import { count } from '../../present/format';
 import { applicationMark } from '../../present/marks';
+import { setLabel } from '../../present/relations';
 import { inOrderToShow } from '../../present/tally';
 import { IconButton } from '../button';
 import { Icon } from '../icon';
@@ -14,7 +15,7 @@ const MOST_NAMED = 16;
 
 /** A cell per Application, a page at a time, so that the size of the document does not depend on that of the fleet. */
 export function ApplicationGrid({ applications }: { applications: ApplicationView[] }): React.ReactElement {
-  const { inRollback, own, inspect } = React.useContext(FleetContext);
+  const { inRollback, own, ownSet, inspect } = React.useContext(FleetContext);
   const [turnedTo, setPage] = React.useState(0);
   const [focused, setFocused] = React.useState<string>();
   const lastPage = Math.ceil(applications.length / PAGE) - 1;
@@ -34,13 +35,15 @@ export function ApplicationGrid({ applications }: { applications: ApplicationVie
         {shown.map((application) => {
           const { name, state } = application;
           const { label, shape, tone } = applicationMark(state, inRollback);
+          const set = setLabel(application, ownSet);
+          const title = `${name}${set ? `, ${set}` : ''}: ${label}`;
           return (
             <button
               key={name}
               type="button"
-              className={`waves-tone--${tone}`}
-              title={`${name}: ${label}`}
-              aria-label={`${name}: ${label}`}
+              className={`waves-tone--${tone}${application.set === ownSet ? ' waves-own' : ''}`}
+              title={title}
+              aria-label={title}
               aria-current={name === own || undefined}
               tabIndex={application === tabStop ? 0 : -1}
               onFocus={() => setFocused(name)}
@@ -51,6 +54,12 @@ export function ApplicationGrid({ applications }: { applications: ApplicationVie
                 <span className="waves-clip">
                   <bdi>{name}</bdi>
                 </span>
+              )}
+              {isNamed && set && (
+                <>
+                  {' '}
+                  <span className="waves-badge">{set}</span>
+                </>
               )}
             </button>
           );

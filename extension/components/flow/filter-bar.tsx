@@ -14,8 +14,8 @@ interface FilterBarProps {
 }
 
 export function FilterBar({ applications, filter, onChange }: FilterBarProps): React.ReactElement {
-  const { inRollback } = React.useContext(FleetContext);
-  const counts = new Map(tally(matching(applications, { text: filter.text })));
+  const { inRollback, ownSet } = React.useContext(FleetContext);
+  const counts = new Map(tally(matching(applications, { ...filter, state: undefined })));
   // The chosen state stays when its last Application has moved on, or it could not be turned off.
   if (filter.state && !counts.has(filter.state)) counts.set(filter.state, 0);
   const toggle = (state: State): void => onChange({ ...filter, state: state === filter.state ? undefined : state });
@@ -31,6 +31,17 @@ export function FilterBar({ applications, filter, onChange }: FilterBarProps): R
           onChange={({ target }) => onChange({ ...filter, text: target.value })}
         />
       </div>
+      {(ownSet ?? filter.set) !== undefined && (
+        <div className="waves-chips">
+          <button
+            type="button"
+            aria-pressed={filter.set !== undefined}
+            onClick={() => onChange({ ...filter, set: filter.set === undefined ? ownSet : undefined })}
+          >
+            Only this set
+          </button>
+        </div>
+      )}
       <div className="waves-chips" role="group" aria-label="Filter by state">
         {[...counts].map(([state, amount]) => (
           <button key={state} type="button" aria-pressed={state === filter.state} onClick={() => toggle(state)}>

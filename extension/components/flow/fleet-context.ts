@@ -9,6 +9,8 @@ export interface Fleet {
   inRollback?: boolean;
   /** The Application on whose page the waves are shown. */
   own?: string;
+  /** The set whose tab this is, if it is in a group. */
+  ownSet?: string;
   inspect?: (application: string) => void;
 }
 

@@ -3,6 +3,7 @@ import type { ApplicationView, SetView } from '../../../server/view/view';
 import { isActive, matching, NO_FILTER, type Filter } from '../../present/filter';
 import { plural } from '../../present/format';
 import { causesOf } from '../../present/left-out';
+import { isMet, wholeOf } from '../../present/relations';
 import { isReversed, placeOf } from '../../present/rollback';
 import { everyApplication } from '../../present/tally';
 import { Button } from '../button';
@@ -11,6 +12,7 @@ import { Notice } from '../notice';
 import { RollingSyncNotice } from '../rules/rolling-sync-notice';
 import { ApplicationGroup } from './application-group';
 import { FilterBar } from './filter-bar';
+import { GroupBar } from './group-bar';
 import { WaveFlow } from './wave-flow';
 
 /** This many can be taken in without a search. */
@@ -32,22 +34,38 @@ export function Overview({ view, filter, onFilter, onEditRules }: OverviewProps)
     .filter(({ matches }) => !isFiltered || matches.length > 0);
   const [newcomers, leftOut] = [matching(view.newcomers, filter), matching(view.leftOut, filter)];
   const isEmpty = waves.length + newcomers.length + leftOut.length === 0;
+  // A rollback waits for no other set.
+  const dependencies = isFiltered || isReversed(view) ? [] : view.dependencies;
+  const isPreparing = view.rollout !== undefined && !view.rollout.counts && !view.rollout.endedAt;
   return (
     <>
+      {view.group && <GroupBar group={view.group} own={view.name} />}
       {view.conversion && <RollingSyncNotice conversion={view.conversion} />}
       <Diagnostics diagnostics={view.diagnostics} />
       {view.hidden > 0 && (
         <Notice tone="neutral" shape="locked" title="Not all is shown">
-          <p>The set has {plural(view.hidden, 'more Application')} that you may not see.</p>
+          <p>
+            The {wholeOf(view)} has {plural(view.hidden, 'more Application')} that you may not see.
+          </p>
         </Notice>
       )}
       {isReversed(view) && (
         <Notice tone="suspended" shape="undo" title="This is a rollback">
-          <p>It takes the waves in reverse order, with no approval, check or bake, and ends with the set paused.</p>
+          <p>
+            It takes the waves in reverse order, with no approval, check or bake, and ends with the {wholeOf(view)}{' '}
+            paused.
+          </p>
         </Notice>
       )}
       {(all.length > FEW || isFiltered) && <FilterBar applications={all} filter={filter} onChange={onFilter} />}
-      {waves.length > 0 && <WaveFlow waves={waves} reversed={isReversed(view)} />}
+      {waves.length + dependencies.length > 0 && (
+        <WaveFlow
+          waves={waves}
+          dependencies={dependencies}
+          isAtStart={isPreparing && !dependencies.every(isMet)}
+          reversed={isReversed(view)}
+        />
+      )}
       <Apart title="Newcomers" about="Generated after this rollout began. The next one takes them." of={newcomers} />
       <Apart title="Left out" about={`No wave takes them, so they are not synced. ${causesOf(leftOut)}`} of={leftOut} />
       {isEmpty && (

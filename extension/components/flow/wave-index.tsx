@@ -1,43 +1,44 @@
 import * as React from 'react';
-import { count } from '../../present/format';
-import { waveMark } from '../../present/marks';
+import type { Mark } from '../../present/marks';
 import { Icon } from '../icon';
 import { moveFocus } from '../roving';
-import { FleetContext } from './fleet-context';
-import type { PlacedWave } from './wave';
 
-/** Beyond this many, a number has to do for the name. */
-const MOST_NAMED = 12;
+/** A wave, or the dependencies before the first. */
+export interface Step {
+  key: number | string;
+  mark: Mark;
+  title: string;
+  text: string;
+  /** In a group: it has an Application of the set whose tab this is. */
+  hasOwn?: boolean;
+}
 
 interface WaveIndexProps {
-  waves: PlacedWave[];
-  shown: PlacedWave[];
-  reversed: boolean;
-  onChoose: (weight: number) => void;
+  steps: Step[];
+  shown: Step[];
+  onChoose: (key: Step['key']) => void;
 }
 
 /** Every wave at a glance, for when they do not all fit side by side. */
-export function WaveIndex({ waves, shown, reversed, onChoose }: WaveIndexProps): React.ReactElement {
-  const { inRollback } = React.useContext(FleetContext);
+export function WaveIndex({ steps, shown, onChoose }: WaveIndexProps): React.ReactElement {
   return (
     <div className="waves-index" role="group" aria-label="Go to a wave" onKeyDown={moveFocus}>
-      {waves.map((placed) => {
-        const { name, weight } = placed.wave;
-        const { label, shape, tone } = waveMark(placed.wave, inRollback);
-        const number = count(placed.index + 1);
-        const title = `${reversed ? 'Step' : 'Wave'} ${number}: ${name}, ${label.toLowerCase()}`;
+      {steps.map((step) => {
+        const { key, mark, text, hasOwn } = step;
+        const title = `${step.title}, ${mark.label.toLowerCase()}${hasOwn ? ', with this set' : ''}`;
         return (
           <button
-            key={weight}
+            key={key}
             type="button"
+            className={hasOwn ? 'waves-own' : undefined}
             title={title}
             aria-label={title}
-            aria-pressed={shown.includes(placed)}
-            tabIndex={placed === shown[0] ? 0 : -1}
-            onClick={() => onChoose(weight)}
+            aria-pressed={shown.includes(step)}
+            tabIndex={step === shown[0] ? 0 : -1}
+            onClick={() => onChoose(key)}
           >
-            <Icon shape={shape} tone={tone} />
-            <span className="waves-clip">{waves.length > MOST_NAMED ? number : name}</span>
+            <Icon shape={mark.shape} tone={mark.tone} />
+            <span className="waves-clip">{text}</span>
           </button>
         );
       })}

@@ -15,7 +15,8 @@ const MOST_NAMES_OF_A_WAVE = 12;
 type Placements = PreviewView['leftOut'];
 
 export function PreviewWaves({ preview, view }: { preview: PreviewView; view: SetView }): React.ReactElement {
-  const { waves, leftOut, hidden } = preview;
+  const { group, waves, leftOut, hidden } = preview;
+  const ownSet = group && view.name;
   const moves = React.useMemo(() => movesOf(view, preview), [view, preview]);
   const room = Math.min(MOST_NAMES_OF_A_WAVE, Math.ceil(MOST_NAMES / (waves.length + 1)));
   if (preview.diagnostics.some(({ severity }) => severity === 'error')) {
@@ -26,6 +27,12 @@ export function PreviewWaves({ preview, view }: { preview: PreviewView; view: Se
   }
   return (
     <>
+      {group && (
+        <p className="waves-muted">
+          Planned with the group {group.name}: {plural(group.sets.length, 'set')}. This set’s Applications have a folded
+          corner.
+        </p>
+      )}
       <ol className="waves-column" aria-label="Previewed waves">
         {waves.map((wave, index) => (
           <li key={wave.weight} className="waves-box waves-previewed" aria-label={`Wave ${index + 1}: ${wave.name}`}>
@@ -40,7 +47,7 @@ export function PreviewWaves({ preview, view }: { preview: PreviewView; view: Se
               {wave.maxFailures > 0 && ` ${plural(wave.maxFailures, 'failure')} allowed.`}
             </p>
             <Gates lines={gateLines(wave)} />
-            <Names placements={wave.applications} moves={moves} room={room} />
+            <Names placements={wave.applications} ownSet={ownSet} moves={moves} room={room} />
           </li>
         ))}
       </ol>
@@ -50,12 +57,15 @@ export function PreviewWaves({ preview, view }: { preview: PreviewView; view: Se
           <p className="waves-muted">
             {plural(leftOut.length, 'Application')}, not synced. {causesOf(leftOut)}
           </p>
-          <Names placements={leftOut} moves={moves} room={room} />
+          <Names placements={leftOut} ownSet={ownSet} moves={moves} room={room} />
         </div>
       )}
       {moves.size > 0 && <p className="waves-muted">{plural(moves.size, 'Application')} would move.</p>}
       {hidden > 0 && (
-        <p className="waves-muted">This leaves out {plural(hidden, 'Application')} that you may not see.</p>
+        <p className="waves-muted">
+          This leaves out {plural(hidden, 'Application')}{' '}
+          {group ? 'of sets that you may not see in full' : 'that you may not see'}.
+        </p>
       )}
     </>
   );
@@ -75,15 +85,27 @@ function Gates({ lines }: { lines: [string, string][] }): React.ReactElement | n
   );
 }
 
-/** Those that would move come first. */
-function Names(props: { placements: Placements; moves: Map<string, string>; room: number }): React.ReactElement {
-  const { placements, moves, room } = props;
-  const sorted = [...placements].sort((a, b) => Number(moves.has(b.name)) - Number(moves.has(a.name)));
+interface NamesProps {
+  placements: Placements;
+  ownSet?: string;
+  moves: Map<string, string>;
+  room: number;
+}
+
+/** Those that would move come first, and then this set's own. */
+function Names({ placements, ownSet, moves, room }: NamesProps): React.ReactElement {
+  const rank = ({ name, set }: Placements[number]): number => (moves.has(name) ? 0 : set === ownSet ? 1 : 2);
+  const sorted = [...placements].sort((a, b) => rank(a) - rank(b));
   return (
     <ul className="waves-names">
-      {sorted.slice(0, room).map(({ name, placedBy }) => (
-        <li key={name} className={moves.has(name) ? 'waves-names-moved' : undefined} title={`Placed by ${placedBy}`}>
+      {sorted.slice(0, room).map(({ name, set, placedBy }) => (
+        <li
+          key={name}
+          className={`${moves.has(name) ? 'waves-names-moved' : ''}${set === ownSet ? ' waves-own' : ''}`}
+          title={`Placed by ${placedBy}`}
+        >
           {moves.has(name) ? `${name} (${moves.get(name) ?? ''})` : name}
+          {ownSet !== undefined && set !== ownSet && <span className="waves-muted"> of {set}</span>}
         </li>
       ))}
       {sorted.length > room && <li className="waves-names-rest">and {count(sorted.length - room)} more</li>}

@@ -1,6 +1,6 @@
 import * as React from 'react';
 import type { Draft } from '../../../server/view/preview';
-import type { SetView } from '../../../server/view/view';
+import type { DiagnosticView, SetView } from '../../../server/view/view';
 import type { Preview } from '../../hooks/use-preview';
 import { annotationName, annotationYaml, FIELDS } from '../../present/annotation';
 import { Diagnostics } from '../diagnostics';
@@ -25,6 +25,12 @@ interface RuleEditorProps {
 export function RuleEditor({ view, draft, preview, onChange, onReset }: RuleEditorProps): React.ReactElement {
   const diagnostics = preview.value?.diagnostics ?? [];
   const hasErrors = diagnostics.some(({ severity }) => severity === 'error');
+  // In a group, the others are about another set's text, or about several sets.
+  const isOwn = ({ set, annotation }: DiagnosticView): boolean =>
+    annotation !== undefined && (!preview.value?.group || set === view.name);
+  const own = diagnostics
+    .filter(isOwn)
+    .map((each) => ({ ...each, message: each.message.replace(`In ${view.name}: `, '') }));
   return (
     <>
       {view.conversion && <RollingSyncNotice conversion={view.conversion} inEditor />}
@@ -51,7 +57,7 @@ export function RuleEditor({ view, draft, preview, onChange, onReset }: RuleEdit
                 annotation={annotationName(field)}
                 text={draft[field] ?? ''}
                 leastRows={LEAST_ROWS[field]}
-                diagnostics={diagnostics.filter(({ annotation }) => annotation === annotationName(field))}
+                diagnostics={own.filter(({ annotation }) => annotation === annotationName(field))}
                 onChange={(text) => onChange({ ...draft, [field]: text })}
               />
             ))}
@@ -66,7 +72,7 @@ export function RuleEditor({ view, draft, preview, onChange, onReset }: RuleEdit
           </div>
           {preview.trouble && <TroubleNotice trouble={preview.trouble} />}
           {!preview.trouble && !preview.value && <Loading what="the preview" />}
-          <Diagnostics diagnostics={diagnostics.filter(({ annotation }) => !annotation)} />
+          <Diagnostics diagnostics={diagnostics.filter((each) => !isOwn(each))} />
           {preview.value && <PreviewWaves preview={preview.value} view={view} />}
         </section>
       </div>

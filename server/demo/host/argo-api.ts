@@ -26,7 +26,7 @@ export function argoApi(cluster: Cluster, namespace: string): Router {
 }
 
 /** The set as Argo CD serves it, with its Applications in `status.resources`. */
-export async function readSet(cluster: Cluster, ref: Ref): Promise<ApplicationSet | undefined> {
+async function readSet(cluster: Cluster, ref: Ref): Promise<ApplicationSet | undefined> {
   const set = await cluster.get('ApplicationSet', ref);
   if (!set) return undefined;
   const resources = (await listApplications(cluster, ref.namespace))

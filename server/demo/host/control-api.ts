@@ -1,5 +1,4 @@
 import { Router } from 'express';
-import { readSet } from './argo-api';
 import { COMMIT_KINDS, type DemoState } from './controls';
 import type { SimulatedEndpoints } from './endpoints';
 import type { DemoFleet } from './fleet';
@@ -12,8 +11,8 @@ export function controlApi(fleet: DemoFleet, endpoints: SimulatedEndpoints): Rou
     chat: endpoints.lastTold?.text,
   });
   const router = Router()
-    .get('/set', async (_request, response) => response.json(await readSet(fleet.cluster, fleet.set)))
     .get('/state', (_request, response) => response.json(state()))
+    .post('/platform-commit', (_request, response) => response.json({ revision: fleet.pushToPlatform() }))
     .post('/drift', (_request, response) => response.json({ application: fleet.drift() }));
   for (const kind of COMMIT_KINDS) {
     router.post(`/${kind}`, (_request, response) => response.json({ revision: fleet.push(kind) }));

@@ -14,6 +14,14 @@ export const COMMITS = {
   'bad-commit': { label: 'Push a bad commit', outlook: 'It will fail in staging until a good commit follows.' },
 };
 
+export const PLATFORM_COMMIT = {
+  label: 'Push a commit to all three',
+  outlook: 'The group of api and web waits for database, which waits for your approval.',
+};
+
+/** The first is the one that the trouble is for. */
+export const SETS = ['shop', 'api', 'web', 'database'] as const;
+
 export type CommitKind = keyof typeof COMMITS;
 export const COMMIT_KINDS = Object.keys(COMMITS) as CommitKind[];
 

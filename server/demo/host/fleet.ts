@@ -9,6 +9,7 @@ import type { Content } from '../content';
 import { SimulatedGit } from '../git';
 import { MemoryCluster } from '../memory/cluster';
 import type { CommitKind } from './controls';
+import { PLATFORM_APPLICATIONS, PLATFORM_REPOSITORY, platformSets } from './platform';
 import { applicationSet, namespaceOf, REPOSITORY, SET, sitesOf, SIZES, type Site } from './shop';
 
 /** What an Application's cluster runs at this moment, whatever Argo CD believes. */
@@ -23,6 +24,8 @@ export interface DemoFleet {
   set: Ref;
   /** Returns the commit. Argo CD hears of it at once, as by a webhook. */
   push(kind: CommitKind): string;
+  /** The same for a commit that changes the group and the set that it depends on. */
+  pushToPlatform(): string;
   /** The one production cluster that can be drained. */
   drainable(): { name: string; drained: boolean };
   setDrained(drained: boolean): Promise<void>;
@@ -45,10 +48,11 @@ const AT_ONCE = { queue: 0, compare: 0, apply: 0, workload: 0, hook: 0, cacheLag
 const WATCHABLE: Partial<Pace> = { queue: 20, compare: 100, apply: 500, workload: 1500, hook: 500, cacheLag: 100 };
 const ERROR_RATIOS = { usual: 0.002, raised: 0.08 };
 
-/** A managed set on a simulated Argo CD, with all of its Applications current. */
+/** Managed sets on a simulated Argo CD, with all of their Applications current. */
 export async function startDemoFleet({ applications = SIZES.usual, clock, log }: FleetOptions): Promise<DemoFleet> {
   const sites = sitesOf(applications);
   const names = sites.map(({ application }) => application);
+  const everyName = [...names, ...PLATFORM_APPLICATIONS];
   const inStaging = sites.findLast(({ env }) => env === 'staging')?.application ?? '';
   const drainable = { name: sites.at(-1)?.cluster ?? '', drained: false };
   const cluster = new MemoryCluster(clock);
@@ -69,6 +73,14 @@ export async function startDemoFleet({ applications = SIZES.usual, clock, log }:
     for (const name of names) void argocd.refresh(name);
     return commit;
   };
+  let platformReleases = 0;
+  const pushToPlatform = (): string => {
+    const version = `2.${platformReleases++}.0`;
+    const directories = Object.fromEntries(PLATFORM_APPLICATIONS.map((name) => [name, { version }]));
+    const commit = git.commit(PLATFORM_REPOSITORY, { directories });
+    for (const name of PLATFORM_APPLICATIONS) void argocd.refresh(name);
+    return commit;
+  };
   const running = (application: string): Running => {
     const live = argocd.workloads.real(application);
     const version = deploymentOf(live)?.fields.version;
@@ -80,15 +92,16 @@ export async function startDemoFleet({ applications = SIZES.usual, clock, log }:
       const { items } = await cluster.list('Application', SET.namespace, ({ operation, status }) => {
         return !operation && status?.sync?.status === sync && status.health?.status === health;
       });
-      if (items.filter(Boolean).length === names.length) return;
+      if (items.filter(Boolean).length === everyName.length) return;
       await sleep(clock, Math.max(5, names.length / 10));
     }
   };
 
   push('commit');
+  pushToPlatform();
   await install(cluster, sites);
   await untilAll('OutOfSync', 'Missing');
-  await Promise.all(names.map((name) => argocd.syncByHand(name)));
+  await Promise.all(everyName.map((name) => argocd.syncByHand(name)));
   await untilAll('Synced', 'Healthy');
   Object.assign(argocd.pace, WATCHABLE);
 
@@ -96,6 +109,7 @@ export async function startDemoFleet({ applications = SIZES.usual, clock, log }:
     cluster,
     set: SET,
     push,
+    pushToPlatform,
     running,
     drainable: () => ({ ...drainable }),
     async setDrained(drained) {
@@ -121,5 +135,5 @@ async function install(cluster: Cluster, sites: Site[]): Promise<void> {
     const known = { name, server: `https://${name}.example.invalid`, labels: { env, region } };
     await cluster.create('Secret', clusterSecret(SET.namespace, known));
   }
-  await cluster.create('ApplicationSet', applicationSet(sites));
+  for (const set of [applicationSet(sites), ...platformSets(sites)]) await cluster.create('ApplicationSet', set);
 }

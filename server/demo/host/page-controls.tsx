@@ -1,6 +1,6 @@
 /** The buttons that do to the simulated fleet what people and Git would. This runs in the browser. */
 import * as React from 'react';
-import { COMMIT_KINDS, COMMITS, type CommitKind, type DemoState } from './controls';
+import { COMMIT_KINDS, COMMITS, PLATFORM_COMMIT, type CommitKind, type DemoState } from './controls';
 import { ask, STOPPED } from './page-requests';
 
 const BETWEEN_LOOKS = 1000;
@@ -13,8 +13,8 @@ function tell({ onNews }: Teller, news: Promise<string>): void {
   news.then(onNews, () => onNews(STOPPED));
 }
 
-export function PushButton({ kind, ...teller }: Teller & { kind: CommitKind }): React.ReactElement {
-  const { label, outlook } = COMMITS[kind];
+export function PushButton({ kind, ...teller }: Teller & { kind: CommitKind | 'platform-commit' }): React.ReactElement {
+  const { label, outlook } = kind === 'platform-commit' ? PLATFORM_COMMIT : COMMITS[kind];
   const push = async (): Promise<string> => {
     const { revision } = await ask<{ revision: string }>('POST', `demo/${kind}`);
     return `Pushed ${revision.slice(0, 7)}. ${outlook}`;

@@ -11,7 +11,10 @@ body { margin: 0; font: 15px/1.5 Heebo, system-ui, sans-serif; }
 .demo-buttons > * { padding: 8px 16px; border: 1px solid #8fa4b1; border-radius: 24px; background: #0f2733; font: inherit; font-size: 13px; font-weight: 500; color: #fff; cursor: pointer; }
 .demo-buttons > :hover { filter: brightness(1.1); }
 .demo-buttons > :focus-visible { outline: 2px solid #fff; outline-offset: 2px; }
-.demo-buttons .demo-commit { border-color: transparent; background: #18be94; color: #0f2733; }
+.demo-sets { display: flex; gap: 16px; }
+.demo-sets a { padding: 2px 0; border-bottom: 2px solid transparent; font-size: 14px; color: #dee6eb; text-decoration: none; }
+.demo-sets [aria-current] { border-color: #18be94; color: #fff; }
+.demo-buttons :is(.demo-commit, .demo-platform-commit) { border-color: transparent; background: #18be94; color: #0f2733; }
 .demo-trouble { display: flex; flex: 1 0 100%; flex-wrap: wrap; gap: 8px 24px; align-items: center; min-width: 0; }
 .demo-trouble button { padding: 3px 12px; border-color: #495763; font-size: 12px; font-weight: 400; color: #dee6eb; }
 .demo-trouble p { flex: 1 1 520px; min-width: 0; height: 18px; margin: 0; overflow: hidden; font-size: 12px; color: #b4c2cc; text-overflow: ellipsis; white-space: nowrap; }

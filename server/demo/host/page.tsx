@@ -2,11 +2,15 @@
 import * as React from 'react';
 import { createRoot } from 'react-dom/client';
 import type { ExtensionsApi, FlyoutProps, HostObject, StatusItemProps, TabProps } from '../../../extension/host';
+import { SETS } from './controls';
 import { PushButton, TroubleBar } from './page-controls';
-import { ask, STOPPED } from './page-requests';
+import { ask } from './page-requests';
 import { USER_COOKIE, userOf, USERS } from './users';
 
 const HINT = 'Push a commit, and approve prod when its turn comes.';
+const PLATFORM_HINT = 'api and web are one group, which depends on database. Push a commit.';
+
+const pageOf = (set: string): string => `applicationsets/argocd/${set}`;
 
 const registered: {
   Tab?: React.ComponentType<TabProps>;
@@ -22,22 +26,25 @@ Object.assign(window, { React, extensionsAPI });
 // Deferred scripts, and so the extension, have all run by then.
 document.addEventListener('DOMContentLoaded', () => {
   const container = document.getElementById('app');
-  if (container) createRoot(container).render(<Page application={location.pathname.split('/')[3]} />);
+  const [, kind, , name = SETS[0]] = location.pathname.split('/');
+  if (container) createRoot(container).render(<Page name={name} isApplication={kind === 'applications'} />);
 });
 
-/** The set's page, or that of one of its Applications. */
-function Page({ application }: { application?: string }): React.ReactElement {
+/** The page of a set or of an Application. */
+function Page({ name, isApplication }: { name: string; isApplication: boolean }): React.ReactElement {
+  const kind = isApplication ? 'Application' : 'ApplicationSet';
+  // An Application's name begins with that of its set.
+  const set = SETS.find((each) => name.startsWith(each)) ?? SETS[0];
+  const isShop = set === SETS[0];
   const [dark, setDark] = React.useState(() => matchMedia('(prefers-color-scheme: dark)').matches);
   const [object, setObject] = React.useState<HostObject>();
-  const [news, setNews] = React.useState(HINT);
+  const [news, setNews] = React.useState(isShop ? HINT : PLATFORM_HINT);
   const { Tab } = registered;
 
   React.useEffect(() => {
-    const path = application ? `api/v1/applications/${application}` : 'demo/set';
-    ask<HostObject>('GET', path).then(setObject, () =>
-      setNews(application ? 'There is no such Application.' : STOPPED),
-    );
-  }, [application]);
+    const path = `api/v1/${kind.toLowerCase()}s/${name}`;
+    ask<HostObject>('GET', path).then(setObject, () => setNews(`There is no such ${kind}.`));
+  }, [kind, name]);
 
   const become = (user: string): void => {
     document.cookie = `${USER_COOKIE}=${user}; path=/; SameSite=Strict`;
@@ -53,8 +60,15 @@ function Page({ application }: { application?: string }): React.ReactElement {
             tab are real.
           </p>
         </div>
+        <nav className="demo-sets" aria-label="ApplicationSets">
+          {SETS.map((each) => (
+            <a key={each} href={pageOf(each)} aria-current={each === set ? 'page' : undefined}>
+              {each}
+            </a>
+          ))}
+        </nav>
         <div className="demo-buttons">
-          <PushButton kind="commit" onNews={setNews} />
+          <PushButton kind={isShop ? 'commit' : 'platform-commit'} onNews={setNews} />
           <select
             aria-label="User"
             defaultValue={userOf(document.cookie)}
@@ -66,18 +80,18 @@ function Page({ application }: { application?: string }): React.ReactElement {
           </select>
           <button onClick={() => setDark(!dark)}>{dark ? 'Light theme' : 'Dark theme'}</button>
         </div>
-        <TroubleBar onNews={setNews} />
+        {isShop && <TroubleBar onNews={setNews} />}
       </header>
       <main>
         <div className="demo-heading">
           <h2>
-            {object?.metadata.name} <small>{application ? 'Application' : 'ApplicationSet'}</small>
+            {object?.metadata.name} <small>{kind}</small>
           </h2>
           <span role="status">{news}</span>
         </div>
         {object &&
-          (application ? (
-            <ApplicationPage application={object} />
+          (isApplication ? (
+            <ApplicationPage application={object} set={set} />
           ) : (
             Tab && <Tab resource={object} application={object} />
           ))}
@@ -86,7 +100,7 @@ function Page({ application }: { application?: string }): React.ReactElement {
   );
 }
 
-function ApplicationPage({ application }: FlyoutProps): React.ReactElement {
+function ApplicationPage({ application, set }: FlyoutProps & { set: string }): React.ReactElement {
   const [isOpen, setOpen] = React.useState(false);
   const { StatusItem, Flyout } = registered;
   return (
@@ -94,7 +108,7 @@ function ApplicationPage({ application }: FlyoutProps): React.ReactElement {
       <div className="demo-status-panel">
         <p>
           In Argo CD, an Application’s health and sync status stand here, beside this item.{' '}
-          <a href="./">Back to the ApplicationSet</a>
+          <a href={pageOf(set)}>Back to the ApplicationSet</a>
         </p>
         {StatusItem && <StatusItem application={application} openFlyout={() => setOpen(!isOpen)} />}
       </div>

@@ -69,6 +69,7 @@ async function start() {
       history: () => state.history,
       members: () => state.members,
       ties: () => ({}),
+      neighbours: () => [{ name: 'shop', members: () => state.members }],
       setting: () => state.setting,
       async command(set, { command, by, authorize }) {
         await state.beforeTurn?.();

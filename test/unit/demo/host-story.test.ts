@@ -38,7 +38,7 @@ async function start(applications?: number) {
       .waves.map(({ applications }) =>
         [...new Set(applications.map(({ name }) => fleet.running(name).version))].join(),
       );
-  return { fleet, endpoints, settle, act, versions, adopted: await settle() };
+  return { controller, clock, fleet, endpoints, settle, act, versions, adopted: await settle() };
 }
 
 test.each([
@@ -137,6 +137,27 @@ test('drift is repaired without a rollout', async () => {
   expect(fleet.running(edited).version).toBe('edited-by-hand');
   expect((await settle(10_000)).rollout.name).toBe(adopted.rollout.name);
   expect(fleet.running(edited).version).toBe('1.0.0');
+});
+
+test('the group waits for the set that it depends on, and then goes in order', async () => {
+  const { controller, clock, fleet, settle } = await start();
+  const ref = (name) => ({ ...fleet.set, name });
+  const versions = () => ['database-prod', 'api-staging', 'web-prod'].map((name) => fleet.running(name).version);
+  expect(controller.view(ref('web'))).toMatchObject({ phase: 'Succeeded', diagnostics: [] });
+  fleet.pushToPlatform();
+  await settle();
+  expect(controller.view(ref('web')).dependencies).toMatchObject([
+    { name: 'database', namedBy: 'api', state: 'waiting', reason: { code: 'DependencyRollingOut' } },
+  ]);
+  expect(versions()).toEqual(['2.0.0', '2.0.0', '2.0.0']);
+
+  const { resolution, rollout } = controller.view(ref('database'));
+  const command = { ...resolution, rollout: rollout.name };
+  const approval = controller.command(ref('database'), { command, by: 'ann', authorize: () => ({}) });
+  await clock.advance(60_000);
+  await approval;
+  expect(versions()).toEqual(['2.1.0', '2.1.0', '2.1.0']);
+  expect(controller.view(ref('api'))).toMatchObject({ phase: 'Succeeded', dependencies: [{ state: 'ready' }] });
 });
 
 test.each([
