@@ -1,12 +1,8 @@
 import fc from 'fast-check';
-import * as cluster from '../../server/cluster/cluster';
-import * as refusal from '../../server/rollout/refusal';
 import { troubledHistories, type DrawnHistory, type Gates } from './histories/draw';
 import { runHistory } from './histories/run';
 import type { Action } from './histories/steps';
-
-/** The checker must fail an engine that has one of its mechanisms taken out. Only a history with what
- * a case `needs` can show it, so the others are not played. */
+import { testTeeth } from './histories/teeth';
 
 const HISTORIES = fc.sample(troubledHistories, { numRuns: 1000, seed: 1 });
 
@@ -203,35 +199,4 @@ const MAIMINGS = {
   },
 };
 
-async function engineWithout({ module, maim }) {
-  const path = `../../server/${module}`;
-  let engine;
-  await jest.isolateModulesAsync(async () => {
-    // Errors are told apart by their class, so the engine shares those with the world.
-    jest.doMock('../../server/cluster/cluster', () => cluster);
-    jest.doMock('../../server/rollout/refusal', () => refusal);
-    jest.doMock(path, () => ({ ...jest.requireActual(path), ...maim(jest.requireActual(path)) }));
-    engine = await import('../../server/controller/controller');
-    jest.dontMock(path);
-  });
-  return engine.startController;
-}
-
-test.each(Object.keys(MAIMINGS))(
-  'without %s, a history breaks a guarantee that the whole engine keeps',
-  async (mechanism) => {
-    const start = await engineWithout(MAIMINGS[mechanism]);
-    const breach = new RegExp(`^${MAIMINGS[mechanism].breaks} is broken`, 'm');
-    const { needs } = MAIMINGS[mechanism];
-    let caught;
-    for (const history of HISTORIES) {
-      if (needs && !needs(history)) continue;
-      const failure = await runHistory(history, start).catch((error) => error);
-      if (failure instanceof Error && breach.test(failure.message)) caught = history;
-      if (caught) break;
-    }
-    expect(caught).toBeDefined();
-    await runHistory(caught);
-  },
-  1_000_000,
-);
+testTeeth(MAIMINGS, HISTORIES, runHistory);

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { tempo } from '../draw';
-import { action, BAD, commands, GOOD, harmful, harmless, index, often, oneOf, pause } from '../steps';
-import type { Action, Drawn } from '../steps';
+import { BAD, commands, harmful, harmless, often, oneOf, type Drawn } from '../steps';
+import { betweenSets, commitTo, episode, harmfulEpisodes, harmlessEpisodes, inOneSet, move, place } from './steps';
+import { PLOTS, type Group, type SetsStep } from './steps';
 
 // The first choice of each arbitrary is the plainest, because a failing history is shrunk towards it.
 
 const plain = { noNullPrototype: true };
-const place = fc.nat(3);
 
 /** Drawn once for each weight, so that the sets of a group disagree only when a step makes them. */
 const waveSettings = fc.record(
@@ -43,7 +43,6 @@ function drawnSet(group: fc.Arbitrary<Group | undefined>, dependsOn: fc.Arbitrar
   );
 }
 
-const GROUPS = ['core', 'outer'] as const;
 const earlier = fc.array(place, { minLength: 1, maxLength: 2 });
 const upToFour = <T>(each: fc.Arbitrary<T>) => fc.array(each, { minLength: 2, maxLength: 4 });
 const sets = fc.oneof(
@@ -62,68 +61,7 @@ const policy = fc.record(
   plain,
 );
 
-const seconds = oneOf(1, 5, 40, 400);
-const someSets = fc.oneof(oneOf('all'), fc.array(place, { minLength: 1, maxLength: 3 }));
-/** The sets whose Applications Argo CD compares after a push, in this order, and the seconds between two. */
-const noticing = {
-  noticedBy: fc.oneof(oneOf([3, 2, 1, 0], [0, 1, 2, 3]), fc.array(place, { maxLength: 3 })),
-  gap: oneOf(0, 0.2, 3),
-};
-const atRest = oneOf(true, false);
-
-const commitTo = (contents: typeof GOOD) =>
-  action('commitAcross', { to: someSets, content: oneOf(...contents), ...noticing, atRest });
-const commitToAll = action('commitAcross', { to: oneOf('all'), content: oneOf(...GOOD), ...noticing, atRest });
-const commitToNone = action('commitAcross', { to: oneOf([]), content: oneOf({}), ...noticing, atRest });
-const move = action('move', { set: place, group: oneOf(undefined, ...GROUPS) });
-const deleteSet = action('deleteSet', { set: place, seconds: oneOf(1, 5, 40, 'forGood') });
-const disagree = action('disagree', { set: place, seconds });
-const pauseScope = action('pauseScope', { set: place, scope: oneOf('own', 'group'), seconds: oneOf(40, 5, 400) });
-
-/** What happens between sets. None of it may keep them from ending up current. */
-const betweenSets = [
-  often(10, commitTo(GOOD)),
-  often(2, commitToNone),
-  often(5, move),
-  often(2, deleteSet),
-  often(3, pauseScope),
-  often(3, action('depend', { set: place, on: oneOf(0, 1, 2, 3, 'missing', 'nothing'), seconds })),
-  often(1, disagree),
-  often(2, action('stallGenerators', { set: place, seconds: oneOf(1, 5, 40) })),
-  often(2, action('editAcross', { parameter: oneOf('p1', 'p2', 'p0'), atRest })),
-  often(1, action('addAcross', { wave: index, atRest })),
-] as const;
-
-/** One of the actions of a history of one set, done to the set at this place. */
-const inOneSet = (actions: fc.Arbitrary<Action>) => action('inSet', { set: place, action: actions });
-const only = (name: Action['do'], fields = {}) => inOneSet(action(name, fields) as fc.Arbitrary<Action>);
-const episode = (...actions: fc.Arbitrary<SetsAction>[]) => fc.tuple(...actions.map((each) => fc.tuple(each, pause)));
-
-const moveAtRest = move.map((drawn) => ({ ...drawn, atRest: true }));
-const halt = only('halt', { by: oneOf('pause', 'abort'), seconds: oneOf(400, 40) });
-const hold = only('hold', { member: index, seconds: oneOf(400, 40) });
-const rollBack = only('rollBack', { resumeAfter: oneOf(400, 40, 5), next: oneOf(undefined, undefined, 'pause') });
-const revert = only('revert', { back: oneOf(0), polled: oneOf([]) });
-
-/** Steps that belong together: drawn one by one they would seldom meet. */
-const harmlessEpisodes = [
-  often(4, episode(commitToAll, fc.oneof(move, move, deleteSet))),
-  often(4, episode(fc.oneof(pauseScope, halt), fc.oneof(move, move, deleteSet), commitToAll)),
-  often(2, episode(commitToAll, fc.oneof(pauseScope, halt))),
-  often(3, episode(hold, move, move, commitToAll)),
-  often(2, episode(disagree, commitToAll)),
-  often(2, episode(commitToAll, rollBack, move)),
-  often(1, episode(commitToAll, move, move, rollBack)),
-  often(2, episode(commitToAll, revert)),
-];
-
-const harmfulEpisodes = [
-  often(6, episode(commitTo(BAD), moveAtRest, commitToNone)),
-  often(4, episode(commitTo(BAD), commitTo(GOOD))),
-  often(2, episode(only('degrade', { member: index }), commitTo(GOOD))),
-];
-
-function histories(healthy: boolean, episodes: fc.Arbitrary<SetsStep[]>) {
+function unplotted(healthy: boolean, episodes: fc.Arbitrary<SetsStep[]>, most: number) {
   return fc.record(
     {
       healthy: fc.constant(healthy),
@@ -134,11 +72,49 @@ function histories(healthy: boolean, episodes: fc.Arbitrary<SetsStep[]>) {
       isCounted: fc.boolean(),
       adopted: fc.boolean(),
       tempo,
-      steps: fc.array(episodes, { minLength: 1, maxLength: 7, size: 'max' }).map((each) => each.flat()),
+      steps: fc.array(episodes, { minLength: 1, maxLength: most, size: 'max' }).map((each) => each.flat()),
       /** Made when all is over. */
       lastMove: move,
     },
     plain,
+  );
+}
+
+const ONE_GROUP: Partial<DrawnSet> = { group: 'core', dependsOn: [], isSilent: false };
+const CHAIN: Partial<DrawnSet> = { group: undefined, dependsOn: [0], sources: 'single' };
+
+/** What each plot needs of all its sets, besides being there from the start. */
+const SUITING: Record<Plot, Partial<DrawnSet>> = {
+  pausedByOne: ONE_GROUP,
+  movesPaused: ONE_GROUP,
+  movesHeld: ONE_GROUP,
+  movesInRollout: ONE_GROUP,
+  movesUnproved: { size: 2, weights: [1, 2], dependsOn: [] },
+  disagree: { ...ONE_GROUP, style: 'matches' },
+  unnoticedDependency: CHAIN,
+  skipsALink: CHAIN,
+  degradedDependency: CHAIN,
+  revertedAtOnce: CHAIN,
+};
+
+/** No gate or budget may stand in for what these are about. */
+const UNGATED: Plot[] = ['movesUnproved', 'degradedDependency'];
+const ONE_AT_A_TIME = { maxParallel: 1 };
+
+function histories(healthy: boolean, episodes: fc.Arbitrary<SetsStep[]>, plots: Plot[]): fc.Arbitrary<SetsHistory> {
+  const plotted = (plot: Plot) =>
+    fc.tuple(PLOTS[plot], unplotted(healthy, episodes, 2)).map(([steps, history]) => ({
+      ...history,
+      plot,
+      sets: history.sets.map((set) => ({ ...set, late: 0 as const, ...SUITING[plot] })),
+      ...(UNGATED.includes(plot) && {
+        settings: [ONE_AT_A_TIME, ONE_AT_A_TIME, ONE_AT_A_TIME] as SetsHistory['settings'],
+      }),
+      steps: [...steps, ...history.steps],
+    }));
+  return fc.oneof(
+    often(2 * plots.length, unplotted(healthy, episodes, 7)),
+    ...plots.map((plot) => often(1, plotted(plot))),
   );
 }
 
@@ -149,6 +125,16 @@ export const healthySetHistories = histories(
     often(24, episode(inOneSet(fc.oneof(...harmless, ...commands)))),
     ...harmlessEpisodes,
   ),
+  [
+    'pausedByOne',
+    'movesPaused',
+    'movesHeld',
+    'movesInRollout',
+    'disagree',
+    'unnoticedDependency',
+    'skipsALink',
+    'revertedAtOnce',
+  ],
 );
 
 export const troubledSetHistories = histories(
@@ -159,12 +145,9 @@ export const troubledSetHistories = histories(
     ...harmlessEpisodes,
     ...harmfulEpisodes,
   ),
+  ['movesUnproved', 'movesUnproved', 'degradedDependency', 'movesInRollout'],
 );
 
-export type Group = (typeof GROUPS)[number];
-export type DrawnSet = Drawn<ReturnType<typeof drawnSet>>;
-export type SetsAction = Drawn<(typeof betweenSets)[number]['arbitrary'] | ReturnType<typeof inOneSet>> & {
-  atRest?: boolean;
-};
-export type SetsStep = [SetsAction, number];
-export type SetsHistory = Drawn<typeof healthySetHistories>;
+export type Plot = keyof typeof PLOTS;
+type DrawnSet = Drawn<ReturnType<typeof drawnSet>>;
+export type SetsHistory = Drawn<ReturnType<typeof unplotted>> & { plot?: Plot };

@@ -5,8 +5,9 @@ import { groupOf } from '../../../support/fleet-sets';
 import type { SimulatedWorld } from '../../../support/simulated/world';
 import { Player } from '../player';
 import { atTheHeads, outdated, pass } from '../run';
-import type { Group, SetsAction, SetsHistory } from './draw';
+import type { SetsHistory } from './draw';
 import { fleetsOf, namesIn, SETS } from './fleets';
+import type { Group, SetsAction } from './steps';
 
 type Member = Player & { set: string };
 

@@ -14,12 +14,17 @@ export async function runSetsHistory(
   const world = await worldAt(history.tempo, start);
   const sights = watchForSights(world);
   const ensemble = new Ensemble(world, history);
-  const { rollouts } = world.stage.checker.history;
+  const {
+    history: { rollouts },
+    violations,
+  } = world.stage.checker;
   watchForMoves(world, sights);
   await addBystander(world);
   await ensemble.install();
 
+  /** What follows a breach shows nothing more, so the history ends there. */
   async function look() {
+    if (violations.length > 0) await world.close();
     const views = await Promise.all(ensemble.present().map((player) => player.world.view()));
     for (const { code } of views.flatMap((view) => view?.diagnostics ?? [])) sights.add(`diagnostic ${code}`);
     return views.map((view) => `\n  ${view?.name} is ${view?.phase}: ${view?.reason.message}`).join('');
@@ -42,6 +47,7 @@ export async function runSetsHistory(
   const isAtRest = async () => [...rollouts.values()].every(({ endedAt }) => endedAt) && (await behind()).length === 0;
   for (let round = 0, isBusy = true; round < 30 && (isBusy || !(await isAtRest())); round++) {
     await world.wait(SETTLING);
+    await look();
     isBusy = await attend(world, ensemble);
   }
   await expectThat(`${await behind()} to be current, and the rollouts to end`, isAtRest);

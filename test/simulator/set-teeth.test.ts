@@ -1,0 +1,251 @@
+import fc from 'fast-check';
+import { SET_REFRESH } from '../../server/argocd/objects';
+import { healthySetHistories, troubledSetHistories, type Plot, type SetsHistory } from './histories/sets/draw';
+import { fleetsOf } from './histories/sets/fleets';
+import { runSetsHistory } from './histories/sets/run';
+import { testTeeth, type Maiming } from './histories/teeth';
+
+type Need = (history: SetsHistory) => boolean;
+
+const HISTORIES = [healthySetHistories, troubledSetHistories].flatMap((each) =>
+  fc.sample(each, { numRuns: 600, seed: 1 }),
+);
+
+const all =
+  (...needs: Need[]): Need =>
+  (history) =>
+    needs.every((need) => need(history));
+
+const has =
+  (wanted: Plot): Need =>
+  ({ plot, policy }) =>
+    plot === wanted && policy.mode === 'auto';
+const isAuto: Need = ({ policy }) => policy.mode === 'auto';
+const isOneGroup: Need = ({ sets }) => sets.every(({ group }) => group === 'core');
+const isPunctual: Need = ({ sets }) => sets.every(({ late }) => late === 0);
+const hasDependant: Need = (history) => fleetsOf(history).some(({ policy }) => policy.dependsOn);
+const isInstalledGroup = all(isAuto, isOneGroup, isPunctual);
+
+/** The hand-over of a set leaves this out of its write. */
+const withoutHanding = (part: 'spec' | 'status', field: string) => ({
+  module: 'controller/hand-over',
+  maim: ({ handOver }) => ({
+    handOver(inventory, ...rest) {
+      const scopes = Object.create(inventory.scopes);
+      scopes.patch = (name, patch) => {
+        const { [field]: _dropped, ...kept } = patch[part] ?? {};
+        return inventory.scopes.patch(name, patch.status ? { ...patch, [part]: kept } : patch);
+      };
+      return handOver(Object.assign(Object.create(inventory), { scopes }), ...rest);
+    },
+  }),
+});
+
+const withoutWait = (module: string, name: string, code: string) => ({
+  module,
+  maim: (exports) => ({
+    [name](...args) {
+      const wait = exports[name](...args);
+      return wait?.code === code ? undefined : wait;
+    },
+  }),
+});
+
+/** The dependant takes what it sees of a dependency's members to be this. */
+const seeing = (disguise: (member) => object) => ({
+  module: 'rollout/dependency',
+  maim: ({ standingOfDependency }) => ({
+    standingOfDependency(dependency) {
+      const members = new Map(
+        [...dependency.members].map(([uid, member]) => [uid, { ...member, ...disguise(member) }]),
+      );
+      return standingOfDependency({ ...dependency, members });
+    },
+  }),
+});
+
+const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
+  "the order between a group's sets": {
+    module: 'plan/place-set',
+    breaks: 'Order',
+    needs: isInstalledGroup,
+    // Each set keeps its own order, but all begin together.
+    maim: ({ placeSet }) => ({
+      placeSet(...args) {
+        const placed = placeSet(...args);
+        const waves = [...placed.byWeight].sort(([a], [b]) => a - b);
+        return { ...placed, byWeight: new Map(waves.map(([, placements], index) => [index + 1, placements])) };
+      },
+    }),
+  },
+  'one limit for all the sets of a wave': {
+    module: 'plan/settings',
+    breaks: 'Limit',
+    needs: isInstalledGroup,
+    maim: ({ settingsOf }) => ({
+      settingsOf(weight, size, wishes) {
+        const settings = settingsOf(weight, size, wishes);
+        return { ...settings, maxParallel: settings.maxParallel * wishes.length };
+      },
+    }),
+  },
+  "a set's pause of its group": {
+    module: 'rollout/step',
+    breaks: 'Stop',
+    needs: has('pausedByOne'),
+    maim: ({ step }) => ({
+      step: (situation, ...rest) => step({ ...situation, paused: situation.pausedBy === situation.scope }, ...rest),
+    }),
+  },
+  'the pause of a set that leaves': {
+    ...withoutHanding('spec', 'paused'),
+    breaks: 'Stop',
+    says: /paused/,
+    needs: has('movesPaused'),
+  },
+  'the holds of a set that leaves': {
+    ...withoutHanding('spec', 'held'),
+    breaks: 'Stop',
+    says: /held/,
+    needs: has('movesHeld'),
+  },
+  'the memory of a set that moves': {
+    ...withoutHanding('status', 'inherits'),
+    breaks: 'Memory',
+    needs: has('movesUnproved'),
+  },
+  'the end of a rollout before a set leaves it': {
+    module: 'rollout/regroup',
+    breaks: 'Groups',
+    says: /still had it|not in that scope/,
+    needs: has('movesInRollout'),
+    maim: () => ({
+      freeToLeave: ({ moves }) => moves.leaving,
+      findLeaver: () => undefined,
+      findLostSet: () => undefined,
+    }),
+  },
+  "the count of a group's sets": {
+    ...withoutWait('rollout/regroup', 'awaitSets', 'AwaitingSets'),
+    breaks: 'Groups',
+    says: /with \d of \d sets/,
+    needs: all(isAuto, isOneGroup, ({ isCounted }) => isCounted),
+  },
+  'the ten quiet seconds': {
+    ...withoutWait('rollout/regroup', 'awaitSets', 'Gathering'),
+    breaks: 'Groups',
+    says: /ten seconds/,
+    needs: all(isAuto, isOneGroup, ({ isCounted }) => !isCounted),
+  },
+  "one set of a group's plan": {
+    module: 'rollout/freeze',
+    breaks: 'Groups',
+    says: /frozen without/,
+    needs: all(isInstalledGroup, ({ isCounted }) => !isCounted),
+    maim: ({ freeze }) => ({
+      freeze(situation, ...rest) {
+        const { plan, ...frozen } = freeze(situation, ...rest);
+        return { ...frozen, plan: { ...plan, sets: plan.sets?.slice(1) } };
+      },
+    }),
+  },
+  'the refusal of sets that disagree': {
+    module: 'plan/settings',
+    breaks: 'Groups',
+    says: /disagree/,
+    needs: has('disagree'),
+    maim: () => ({ conflictingSets: () => [] }),
+  },
+  'the wait for a dependency': {
+    module: 'rollout/await-others',
+    breaks: 'Dependencies',
+    says: /its share/,
+    needs: all(isAuto, hasDependant),
+    maim: () => ({ findAhead: () => undefined }),
+  },
+  'a fresh look at a dependency': {
+    module: 'rollout/await-others',
+    breaks: 'Dependencies',
+    says: /its share/,
+    needs: has('unnoticedDependency'),
+    maim: () => ({ examineOthers: () => undefined }),
+  },
+  'the wait for a missing set': {
+    ...withoutWait('rollout/await-others', 'findAhead', 'DependencyMissing'),
+    breaks: 'Dependencies',
+    says: /does not exist/,
+    needs: all(isAuto, hasDependant, ({ adopted, sets }) => !adopted && sets[0].late > 3),
+  },
+  "the end of a dependency's bake": {
+    module: 'rollout/dependency',
+    breaks: 'Dependencies',
+    says: /has not succeeded/,
+    needs: all(isAuto, hasDependant, ({ settings }) => settings[0].bake === '10s'),
+    maim: ({ standingOfDependency }) => ({
+      standingOfDependency(dependency) {
+        const isBaking = dependency.situation?.latest?.reason.code === 'Baking';
+        return isBaking ? { culprits: [], watched: [] } : standingOfDependency(dependency);
+      },
+    }),
+  },
+  "a dependency's health": {
+    ...seeing(() => ({ health: 'Healthy' })),
+    breaks: 'Dependencies',
+    says: /is Degraded/,
+    needs: has('degradedDependency'),
+  },
+  "a dependency's own dependencies": {
+    module: 'config/dependencies',
+    breaks: 'Dependencies',
+    needs: has('skipsALink'),
+    maim: ({ linksFrom }) => ({
+      linksFrom: (scope, ties) => linksFrom(scope, ties).filter(({ from }) => ties.scopeOf(from) === scope),
+    }),
+  },
+  'the refusal of a cycle': {
+    module: 'config/dependencies',
+    breaks: 'Dependencies',
+    says: /depends on itself/,
+    needs: all(isAuto, ({ steps }) => steps.some(([action]) => action.do === 'depend' && action.seconds > 5)),
+    maim: () => ({ dependencyErrors: () => [] }),
+  },
+  'new pins when the branch has moved between the looks': {
+    module: 'rollout/await-others',
+    breaks: 'Dependencies',
+    says: /its share/,
+    needs: has('revertedAtOnce'),
+    maim: () => ({ hasOutrunPins: () => false }),
+  },
+  'the need for a dependency to opt in before it is synced': {
+    module: 'config/parse',
+    breaks: 'Opt-in',
+    says: /fleet-\w got an operation/,
+    needs: (history) => !history.adopted && fleetsOf(history)[0].managed === false,
+    maim: ({ parseConfig }) => ({
+      parseConfig: ({ syncset, policy = 'mode: auto' }) => parseConfig({ syncset, policy }),
+    }),
+  },
+  'the need for a set to be named before it is refreshed': {
+    module: 'controller/effects',
+    breaks: 'Opt-in',
+    says: /other was written to/,
+    needs: all(isAuto, hasDependant),
+    maim: ({ carryOut }) => ({
+      async carryOut(inventory, ...rest) {
+        await inventory.sets.patch('other', { metadata: { annotations: { [SET_REFRESH]: 'true' } } });
+        return carryOut(inventory, ...rest);
+      },
+    }),
+  },
+  "the dependency's name in a reason": {
+    module: 'rollout/reasons',
+    breaks: 'No silence',
+    says: /names no set/,
+    needs: all(isAuto, hasDependant),
+    maim: ({ reason }) => ({
+      reason: (code, first, ...rest) => reason(code, code.startsWith('Dependency') ? 'a set' : first, ...rest),
+    }),
+  },
+};
+
+testTeeth(MAIMINGS, HISTORIES, runSetsHistory);
