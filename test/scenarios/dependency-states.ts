@@ -73,6 +73,17 @@ export const dependencyStates = [
     expectNoOperationOnDb(since);
   }),
 
+  simulatorScenario('one with no annotations whose last sync failed is not done, though Synced', async (world) => {
+    await installBoth(world);
+    await world.set('db').apply({ ...DB, managed: false });
+    await push(world, { ...WEB_V2, 'db-prod': { version: 'v2', hook: 'failsOnce' } });
+    await world.syncByHand('db-prod');
+    await expectWaiting(world);
+    expect((await world.application('db-prod')).status.sync.status).toBe('Synced');
+    await world.syncByHand('db-prod');
+    await untilDependantRuns(world);
+  }),
+
   simulatorScenario('a long wait makes no stream of writes', async (world) => {
     await installBoth(world);
     await world.set('db').apply({ ...DB, managed: false });
@@ -241,6 +252,8 @@ export const dependencyStates = [
         await push(world, WIDE_V2);
         await untilDependantRuns(world);
         expect(await versions(world, WIDE.waves)).toEqual(['v2', 'v2', 'v1']);
+        await push(world, at('v3', ['db-us', ...WEB.waves.flat()]));
+        await untilAllRun(world, WEB.waves.flat(), { version: 'v3' });
       },
     ),
   ]),

@@ -5,14 +5,17 @@ import { caps } from './caps';
 import { checks } from './checks';
 import { deferral } from './deferral';
 import { dependencies } from './dependencies';
+import { dependencyChanges } from './dependency-changes';
 import { dependencyStates } from './dependency-states';
 import { failureBudget } from './failure-budget';
 import { falseSuccess } from './false-success';
 import { gateEvasion } from './gate-evasion';
+import { completeGroups } from './group-completion';
 import { groupMoves } from './group-moves';
 import { groupProof } from './group-proof';
 import { groupSettings } from './group-settings';
-import { completeGroups, groups } from './groups';
+import { groupSides } from './group-sides';
+import { groups } from './groups';
 import { loops } from './loops';
 import { notifications } from './notifications';
 import { optIn } from './opt-in';
@@ -62,7 +65,9 @@ export const SIMULATOR_THEMES = {
   'when a group is complete': completeGroups,
   'settings in a group': groupSettings,
   'joining and leaving a group': groupMoves,
+  'both sides of a move': groupSides,
   dependencies,
+  'changes to a dependency and its dependant': dependencyChanges,
   'the state of a dependency': dependencyStates,
   'proof across sets': groupProof,
 };
