@@ -6,6 +6,7 @@ export const REASON_ADVICE: Partial<Record<string, string>> = {
   AwaitingParent: 'If this lasts, look at the parent’s sync. A hook there must not wait for these Applications.',
   DependencyMissing: 'Create it in this namespace, or correct the name in `dependsOn`.',
   DependencyGenerating: 'If this lasts, look at that set’s conditions and at the ApplicationSet controller.',
+  DependencyInvalid: 'Its own tab shows the error.',
   DependencyRollingOut: 'Its own tab says what it waits for. This rollout goes on by itself afterwards.',
   DependencyPending: 'Roll out or sync the change there. This rollout then goes on by itself.',
   DependencyUnproved: 'Retry there, push a fix, or hold the Application and start that set.',

@@ -74,7 +74,7 @@ export function describeInRollback({ action, application = '' }: Intent, view: S
         return { title: `Resume ${subjectOf(view)}?`, effect, touched: [toCome] };
       }
       return {
-        title: `Resume ${name}?`,
+        title: `Resume ${subjectOf(view)}?`,
         effect: 'Rollouts can open again. If a commit has come since the rollback, one may start at once.',
         caution: RETURNS,
         touched: [{ heading: 'Not taken back', applications: everyApplication(view).filter(({ undo }) => undo) }],
@@ -82,7 +82,7 @@ export function describeInRollback({ action, application = '' }: Intent, view: S
       };
     case 'start':
       return {
-        title: `Start a rollout of ${name}?`,
+        title: `Start a rollout of ${subjectOf(view)}?`,
         effect: 'It takes the present heads through the waves, and syncs each Application that differs.',
         caution: 'That carries the rolled-back change again, unless it is reverted in Git.',
         touched: [

@@ -101,3 +101,10 @@ export function summaryOf(rollout: FrozenRollout): Reason {
     ? reason('Succeeded', passed, synced, remarks)
     : reason('RolledBack', undoes, passed, remarks);
 }
+
+const MOST_LISTED_SETS = 100;
+
+/** The history reads no plan, and must know whose Applications a group's rollout may tell of. Names can be long. */
+export function listedSets({ sets }: FrozenRollout['plan']): string[] | undefined {
+  return sets && sets.length <= MOST_LISTED_SETS ? sets : undefined;
+}

@@ -2,13 +2,12 @@ import { excerpt } from '../argocd/excerpt';
 import { shortName } from '../argocd/identity';
 import { RESOURCES } from '../cluster/cluster';
 import { isFrozen, type FrozenPlan, type Rollout } from '../rollout/record';
-import { countsOf, MOST_WAVE_ENDS } from '../rollout/tally';
+import { countsOf, listedSets, MOST_WAVE_ENDS } from '../rollout/tally';
 import { FORMAT, SCOPE_LABEL, type WaveRollout } from './objects';
 import type { PlanPointer } from './plan-chunks';
 import { packProgress, unpackProgress } from './progress';
 
 const MOST_PINS = 10;
-const MOST_LISTED_SETS = 100;
 const LONGEST_MESSAGE = 1200;
 const LONGEST_ANSWER = 210;
 const LONGEST_LABEL = 63;
@@ -122,9 +121,4 @@ export function decodeRollout({ metadata, spec, status }: WaveRollout, plan: Fro
     next: status.next,
     deeds: status.actions ?? [],
   };
-}
-
-/** The history reads no plan, and must know whose Applications a group's rollout may tell of. Names can be long. */
-export function listedSets({ sets }: FrozenPlan): string[] | undefined {
-  return sets && sets.length <= MOST_LISTED_SETS ? sets : undefined;
 }

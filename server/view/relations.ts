@@ -1,5 +1,5 @@
-import type { AppSet } from '../argocd/set';
 import { byName } from '../argocd/identity';
+import type { AppSet } from '../argocd/set';
 import { standingOfDependency } from '../rollout/dependency';
 import { isAboutToApply, parentsIn } from '../rollout/parent';
 import { reason, type Reason } from '../rollout/reasons';
@@ -61,16 +61,19 @@ export function dependenciesOf(situation: Situation): DependencyView[] {
 }
 
 /** Without this, a set that has generated nothing yet would look like one that has nothing to roll out. */
-function awaitedGenerators({ name, set }: Dependency): Reason | undefined {
-  if (!set || generationOf(set) === 'generated') return undefined;
+function awaitedGenerators({ name, set, members }: Dependency): Reason | undefined {
+  if (!set || (generationOf(set) === 'generated' && !(set.refreshing && members.size === 0))) return undefined;
   return reason('DependencyGenerating', name, set.error !== undefined);
 }
 
 /** What Argo CD last said of the set may be outdated, and only the rollout knows that it has asked again. */
 function awaitedLook({ latest }: Situation, set: string): Reason | undefined {
   if (!latest || hasEnded(latest)) return undefined;
-  const { code, message, about = '' } = latest.reason;
-  if (code === 'AwaitingParent') return reason(code, about, set).message === message ? latest.reason : undefined;
-  if (code !== 'DependencyGenerating' && code !== 'DependencyChecking') return undefined;
-  return [true, false].some((fails) => reason(code, set, fails).message === message) ? latest.reason : undefined;
+  const { message, about = '' } = latest.reason;
+  const openings = [
+    reason('AwaitingParent', about, set),
+    reason('DependencyGenerating', set, false),
+    reason('DependencyChecking', set),
+  ];
+  return openings.some((opening) => `${message} `.startsWith(`${opening.message} `)) ? latest.reason : undefined;
 }

@@ -44,7 +44,7 @@ const release = (version) =>
   );
 
 const untilPhase = (phase) =>
-  world.until(phase, async () => (await world.rollouts()).at(-1)?.status.phase === phase, 120);
+  world.until(phase, async () => (await world.rollouts('shop')).at(-1)?.status.phase === phase, 120);
 
 async function prodVersions() {
   const path = `/apis/apps/v1/namespaces/${world.prefix}workloads/deployments`;

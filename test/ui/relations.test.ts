@@ -75,6 +75,12 @@ describe('a group', () => {
     expect(textContent).toContain('This affects the whole group platform, which has 3 sets: api, shop, web.');
   });
 
+  test('is what is resumed after a rollback', async () => {
+    await show({ ...VIEWS.rolledBack, group: VIEWS.grouped.group });
+    await click('Resume');
+    expect(screen.getByRole('dialog').textContent).toMatch(/Resume the group platform\?.*whole group/);
+  });
+
   test('has only this set’s diagnostics marked in this set’s text', async () => {
     const conflict = {
       severity: 'error',

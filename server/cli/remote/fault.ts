@@ -34,7 +34,7 @@ export function badSetting(message: string): Fault {
 /** Where the tab's advice does not suit a terminal. */
 const FIXES: Partial<Record<TroubleKind, Partial<Advice>>> = {
   'no-applications': {
-    fix: 'Argo CD’s proxy passes a request on only on behalf of an Application. Check the set’s generators and conditions, or name its parent Application with --via.',
+    fix: 'Until it has, you need get on its parent, on an Application of its group, or on all of its template’s project. Check the set’s generators and conditions, or name its parent Application with --via.',
   },
   'signed-out': {
     title: 'Argo CD no longer accepts the token',

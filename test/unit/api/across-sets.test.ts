@@ -1,3 +1,4 @@
+import { ClusterError } from '../../../server/cluster/cluster';
 import { setView } from '../../../server/view/view';
 import { serveSets } from './served-sets';
 
@@ -173,14 +174,15 @@ describe('a dependency', () => {
   });
 
   test('that once generated nothing is not done while the rollout waits for its next pass', async () => {
+    await world.addSet('bank', [], {});
     await world.addSet('data', [], {});
     await world.settle();
-    world.argocd.sets.stall('data');
-    await world.addSet('shop', ['shop-dev'], dependent);
+    for (const set of ['bank', 'data']) world.argocd.sets.stall(set);
+    await world.addSet('shop', ['shop-dev'], { ...SHOP, policy: 'dependsOn: [bank, data]' });
     await world.settle();
-    expect((await world.view('shop', 'shop')).dependencies).toMatchObject([
-      { state: 'waiting', reason: { code: 'DependencyGenerating' } },
-    ]);
+    expect((await world.view('shop', 'shop')).dependencies).toMatchObject(
+      Array(2).fill({ state: 'waiting', reason: { code: 'DependencyGenerating' } }),
+    );
   });
 
   test('has its first few Applications named only to those who may get them', async () => {
@@ -198,6 +200,23 @@ describe('a dependency', () => {
     const [all] = (await world.view('shop+data', 'shop')).dependencies;
     expect(all.applications.map(({ name }) => name)).toEqual(DATA.slice(0, 5));
     expect((await world.ask('data', 'shop')).status).toBe(403);
+  });
+
+  test('is not done while the rollout waits for Argo CD to look at it afresh', async () => {
+    await world.addSet('data', ['data-secret'], { policy: 'mode: auto' });
+    await world.settle();
+    const patch = world.cluster.patch.bind(world.cluster);
+    jest
+      .spyOn(world.cluster, 'patch')
+      .mockImplementation((kind, ref, change) =>
+        ref.name === 'data-secret' ? Promise.reject(new ClusterError('secret', 500)) : patch(kind, ref, change),
+      );
+    await world.addSet('shop', ['shop-dev'], dependent);
+    await world.settle();
+    expect((await world.view('shop', 'shop')).dependencies).toMatchObject([
+      { state: 'waiting', reason: { code: 'DependencyChecking' } },
+    ]);
+    expect(await readBy('shop', 'shop')).not.toContain('secret');
   });
 
   test('has its parent named only to those who may get that', async () => {
