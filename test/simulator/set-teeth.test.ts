@@ -51,19 +51,6 @@ const withoutWait = (module: string, name: string, code: string) => ({
   }),
 });
 
-/** The dependant takes what it sees of a dependency's members to be this. */
-const seeing = (disguise: (member) => object) => ({
-  module: 'rollout/dependency',
-  maim: ({ standingOfDependency }) => ({
-    standingOfDependency(dependency) {
-      const members = new Map(
-        [...dependency.members].map(([uid, member]) => [uid, { ...member, ...disguise(member) }]),
-      );
-      return standingOfDependency({ ...dependency, members });
-    },
-  }),
-});
-
 const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
   "the order between a group's sets": {
     module: 'plan/place-set',
@@ -77,6 +64,12 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
         return { ...placed, byWeight: new Map(waves.map(([, placements], index) => [index + 1, placements])) };
       },
     }),
+  },
+  "each set's own proof in a shared wave": {
+    module: 'rollout/roll',
+    breaks: 'Order',
+    needs: has('heldCanary'),
+    maim: () => ({ sharesOf: () => [] }),
   },
   'one limit for all the sets of a wave': {
     module: 'plan/settings',
@@ -130,6 +123,15 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     breaks: 'Groups',
     says: /with \d of \d sets/,
     needs: all(isAuto, isOneGroup, ({ isCounted }) => isCounted),
+  },
+  'the wait for a deleted set': {
+    module: 'rollout/regroup',
+    breaks: 'Groups',
+    says: /with \d of \d sets/,
+    needs: all(has('deletedInRollout'), ({ isCounted }) => isCounted),
+    maim: ({ awaitSets }) => ({
+      awaitSets: (agenda, situation) => awaitSets(agenda, { ...situation, hasSet: () => true }),
+    }),
   },
   'the ten quiet seconds': {
     ...withoutWait('rollout/regroup', 'awaitSets', 'Gathering'),
@@ -189,7 +191,13 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     }),
   },
   "a dependency's health": {
-    ...seeing(() => ({ health: 'Healthy' })),
+    module: 'rollout/dependency',
+    maim: ({ standingOfDependency }) => ({
+      standingOfDependency(dependency) {
+        const standing = standingOfDependency(dependency);
+        return standing.wait?.code === 'DependencyUnhealthy' ? { culprits: [], watched: [] } : standing;
+      },
+    }),
     breaks: 'Dependencies',
     says: /is Degraded/,
     needs: has('degradedDependency'),
@@ -200,6 +208,20 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     needs: has('skipsALink'),
     maim: ({ linksFrom }) => ({
       linksFrom: (scope, ties) => linksFrom(scope, ties).filter(({ from }) => ties.scopeOf(from) === scope),
+    }),
+  },
+  "the waves that go before a dependency's in its group": {
+    module: 'rollout/dependency',
+    breaks: 'Dependencies',
+    says: /depends on web, but fleet-/,
+    needs: has('behindAMate'),
+    maim: ({ standingOfDependency }) => ({
+      standingOfDependency({ situation, ...dependency }) {
+        return standingOfDependency({
+          ...dependency,
+          situation: situation && { ...situation, members: dependency.members },
+        });
+      },
     }),
   },
   'the refusal of a cycle': {

@@ -54,6 +54,15 @@ export function advancesOf(history: History, set: string, before?: RolloutHistor
   return advances(history, before).filter(({ sets }) => sets.includes(set));
 }
 
+/** Whether the scope's last plan had a wave to pass for a set that has been gone ever since `since`. */
+export function missesDeletedSet(history: History, scope: string, since: number): boolean {
+  const last = frozenRollouts(history).findLast((rollout) => rollout.scope === scope);
+  const isGone = (set: string) => history.sets.versions(set, since).length === 0;
+  return (
+    !!last && !last.undone && last.plan.members.some(({ set, wave }) => wave >= last.waveEnds.length && isGone(set))
+  );
+}
+
 /** When the member's wave succeeded with it passing, if it did. */
 export function provedAt(rollout: RolloutHistory, name: string): number | undefined {
   const seat = seatOf(rollout, name);

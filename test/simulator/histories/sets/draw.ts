@@ -83,11 +83,19 @@ function unplotted(healthy: boolean, episodes: fc.Arbitrary<SetsStep[]>, most: n
 const ONE_GROUP: Partial<DrawnSet> = { group: 'core', dependsOn: [], isSilent: false };
 const CHAIN: Partial<DrawnSet> = { group: undefined, dependsOn: [0], sources: 'single' };
 
-/** What each plot needs of all its sets, besides being there from the start. */
-const SUITING: Record<Plot, Partial<DrawnSet>> = {
+/** What each plot needs of all its sets or of each, besides being there from the start. */
+const SUITING: Record<Plot, Partial<DrawnSet> | Partial<DrawnSet>[]> = {
   pausedByOne: ONE_GROUP,
   movesPaused: ONE_GROUP,
   movesHeld: ONE_GROUP,
+  heldCanary: { ...ONE_GROUP, size: 1, weights: [1, 2], style: 'matches' },
+  deletedInRollout: ONE_GROUP,
+  behindAMate: [
+    { ...ONE_GROUP, weights: [1], sources: 'single' },
+    { ...ONE_GROUP, weights: [2], sources: 'single' },
+    CHAIN,
+    CHAIN,
+  ],
   movesInRollout: ONE_GROUP,
   movesUnproved: { size: 2, weights: [1, 2], dependsOn: [] },
   disagree: { ...ONE_GROUP, style: 'matches' },
@@ -106,7 +114,11 @@ function histories(healthy: boolean, episodes: fc.Arbitrary<SetsStep[]>, plots: 
     fc.tuple(PLOTS[plot], unplotted(healthy, episodes, 2)).map(([steps, history]) => ({
       ...history,
       plot,
-      sets: history.sets.map((set) => ({ ...set, late: 0 as const, ...SUITING[plot] })),
+      sets: history.sets.map((set, place) => ({
+        ...set,
+        late: 0 as const,
+        ...[SUITING[plot]].flat()[Array.isArray(SUITING[plot]) ? place : 0],
+      })),
       ...(UNGATED.includes(plot) && {
         settings: [ONE_AT_A_TIME, ONE_AT_A_TIME, ONE_AT_A_TIME] as SetsHistory['settings'],
       }),
@@ -134,6 +146,9 @@ export const healthySetHistories = histories(
     'unnoticedDependency',
     'skipsALink',
     'revertedAtOnce',
+    'heldCanary',
+    'deletedInRollout',
+    'behindAMate',
   ],
 );
 

@@ -1,6 +1,6 @@
 import { SyncRefused } from '../../../../server/demo/argocd/argocd';
 import type { Content } from '../../../../server/demo/content';
-import { advancesIn } from '../../../support/checker/records';
+import { advancesIn, missesDeletedSet } from '../../../support/checker/records';
 import { groupOf } from '../../../support/fleet-sets';
 import type { SimulatedWorld } from '../../../support/simulated/world';
 import { Player } from '../player';
@@ -119,7 +119,7 @@ export class Ensemble {
     }
   }
 
-  /** A group that is yet to be installed, and lacks sets that will not come, is told not to count on them. */
+  /** A group that has cause to wait for sets that will not come is told not to count on them. */
   async stopCounting() {
     const { history } = this.world.stage.checker;
     const declared = history.sets.constellations.present;
@@ -128,7 +128,8 @@ export class Ensemble {
       const { sets: count } = (player.fleet.policy.group ?? {}) as { sets?: number };
       const isThere = ({ name, uid }) =>
         history.member(name).application?.metadata.uid === uid && declared.scopeOf(history.setOf(name)) === scope;
-      if (count > declared.setsOf(scope).length && !advancesIn(history, scope).at(-1)?.plan.members.some(isThere)) {
+      const isInstall = !advancesIn(history, scope).at(-1)?.plan.members.some(isThere);
+      if (count > declared.setsOf(scope).length && (isInstall || missesDeletedSet(history, scope, Infinity))) {
         await this.amend(player, { group: groupOf(player.fleet) });
       }
     }

@@ -97,6 +97,13 @@ export const PLOTS = {
     moveFirst,
     commitToAll,
   ),
+  heldCanary: episode(settled(inFirstSet('hold', { member: oneOf(0), seconds: oneOf(400) })), commitToAll),
+  deletedInRollout: episode(
+    commitToAll,
+    deleteSet.map((drawn) => ({ ...drawn, set: 0 })),
+    commitToNone,
+  ),
+  behindAMate: episode(settled(firstUnseen([0, 2]))),
   movesInRollout: episode(settled(upset), commitToAll, move, fc.oneof(move, deleteSet, rollBack)),
   movesUnproved: episode(settled(spoil), settled(upset), moveFirst, commitToNone),
   disagree: episode(settled(action('disagree', { set: place, seconds: oneOf(40, 400) })), commitToAll),

@@ -3,12 +3,19 @@ import { sourcesOf } from '../../../../server/demo/argocd/requests';
 import { isSame } from '../../../../server/demo/memory/json';
 import { render, type Rendering } from '../../../../server/demo/render';
 import { sourcesOfFleet, type SimulatedFleet } from '../../fleet-manifest';
-import { isOptedIn } from '../declared';
+import { declaredWeight, isOptedIn } from '../declared';
 import type { Guarantee } from '../guarantee';
 import type { History, RolloutHistory } from '../history';
 import type { MemberHistory } from '../member-history';
 import { advancesOf, frozenSources, pinOf, seatOf, unprovedSync } from '../records';
 import type { Constellation } from '../sets';
+
+interface Gate {
+  rollout: RolloutHistory;
+  /** See `changeTime`. */
+  since: number;
+  history: History;
+}
 
 /**
  * A rollout syncs nothing before the sets that it depends on, and those that they depend on, have had what its pins bring
@@ -28,10 +35,11 @@ export const dependencies: Guarantee = {
     if (rollout.syncs.size > 0) return;
     const known = history.sets.during(rollout.frozen.horizon.watched, rollout.frozenAt);
     const [first, ...others] = known.map((sets) => sets.dependenciesOf(rollout.scope));
+    const since = changeTime(rollout, history);
+    const gate = { rollout, since, history };
     for (const set of first.filter((name) => others.every((names) => names.includes(name)))) {
-      const since = changeTime(rollout, history);
-      const faults = history.sets.versions(set, since).map((fleet) => faultIn(set, fleet, rollout, since, history));
-      const fault = faults.length === 0 ? 'it does not exist' : faults.every(Boolean) && faults.at(-1);
+      const faults = history.sets.versions(set, since).map((fleet) => faultIn(set, fleet, fleet.waves.flat(), gate));
+      const fault = faults.length === 0 ? 'it does not exist' : (common(faults) ?? faultAhead(set, gate));
       if (fault) yield `${member.name} was synced at ${revisions} and depends on ${set}, but ${fault}.`;
     }
   },
@@ -51,8 +59,41 @@ function changeTime(rollout: RolloutHistory, history: History): number {
   return Math.max(created.at, ...[...pushes, ...edits].filter((time) => time <= frozenAt));
 }
 
-function faultIn(set: string, fleet: SimulatedFleet, rollout: RolloutHistory, since: number, history: History) {
-  for (const name of fleet.waves.flat()) {
+/** A fault counts only if it is one under every version of the set. */
+function common(faults: (string | undefined)[]): string | undefined {
+  return faults.every(Boolean) ? faults.at(-1) : undefined;
+}
+
+/** In a group, the other sets' waves before the last of this one count too. Whom a cap puts there is not known here. */
+function faultAhead(set: string, gate: Gate): string | undefined {
+  const { rollout, since, history } = gate;
+  const from = Math.min(since, rollout.frozen.horizon.watched);
+  const known = history.sets.during(from);
+  const scope = known[0].scopeOf(set);
+  const isSteered = (sets: Constellation) => sets.setsOf(scope).every((each) => isOptedIn(sets.fleets.get(each)));
+  const isSeated = (each: string) =>
+    known.every((sets) => sets.scopeOf(each) === scope) &&
+    history.pauses
+      .seatOf(each)
+      .during(from)
+      .every((seat) => seat === scope);
+  if (!isSeated(set) || !known.every(isSteered)) return undefined;
+  const lastOf = (fleet: SimulatedFleet) =>
+    declaredWeight(fleet, fleet.rules ? 0 : fleet.waves.findLastIndex((names) => names.length > 0));
+  const last = Math.min(...history.sets.versions(set, from).map(lastOf));
+  const ahead = (fleet: SimulatedFleet) =>
+    fleet.rules ? [] : fleet.waves.filter((_, index) => declaredWeight(fleet, index) < last).flat();
+  const faultOf = (mate: string) =>
+    common(history.sets.versions(mate, from).map((fleet) => faultIn(mate, fleet, ahead(fleet), gate)));
+  return known[0]
+    .setsOf(scope)
+    .filter((mate) => mate !== set && isSeated(mate))
+    .map(faultOf)
+    .find(Boolean);
+}
+
+function faultIn(set: string, fleet: SimulatedFleet, names: string[], { rollout, since, history }: Gate) {
+  for (const name of names) {
     const member = history.member(name);
     if (isExcused(member, set, fleet, since, history)) continue;
     const isAside = mayBeAway(name, rollout, history);

@@ -1,6 +1,6 @@
 import { underEveryFleet, type Guarantee, type Sent } from '../guarantee';
 import type { History, RolloutHistory } from '../history';
-import { advancesIn, advancesOf } from '../records';
+import { advancesIn, advancesOf, missesDeletedSet } from '../records';
 
 const QUIET = 10_000;
 
@@ -61,9 +61,12 @@ function* hasItsSets({ object: { metadata }, scope, sets, frozen }: RolloutHisto
 function waitOwed(rollout: RolloutHistory, count: number | undefined, history: History): string | undefined {
   const { scope, sets, plan, frozen } = rollout;
   const last = advancesIn(history, scope, rollout).at(-1);
-  if (sets.length >= count) return undefined;
+  if (sets.length === count) return undefined;
   const uids = new Set(plan.members.map(({ uid }) => uid));
-  if (count && !last?.plan.members.some(({ uid }) => uids.has(uid))) return `with ${sets.length} of ${count} sets`;
+  const isInstall = !last?.plan.members.some(({ uid }) => uids.has(uid));
+  if (sets.length < count && (isInstall || missesDeletedSet(history, scope, frozen.horizon.watched))) {
+    return `with ${sets.length} of ${count} sets`;
+  }
   const earlier = last?.sets ?? [];
   const movers = [...sets, ...earlier].filter((set) => sets.includes(set) !== earlier.includes(set));
   const [then] = history.sets.during(frozen.at - QUIET);

@@ -62,15 +62,20 @@ function lacksProof(wave: DeclaredWave, sent: Sent, layout: Layout, history: His
   const unexcused = failed.find(({ name }) => !isGivenUp(rollout, name)) ?? failed[wave.maxFailures];
   if (unexcused) return unexcused;
 
-  // A wave lets nothing by if none that the change is for has passed, unless a person has skipped a member.
-  const changing = lacking.find(
-    (other) =>
-      failed.includes(other) ||
-      !hasProvedChange(other, sent, layout, history, { ...layout.termsOf(other.name), waitFor: 'synced' }),
-  );
+  // A wave lets nothing by if none that the change is for has passed, unless a person has skipped a member. In a group,
+  // another set's pass says nothing of the change that this set is getting.
+  const isChanging = (other: MemberHistory) =>
+    lacking.includes(other) &&
+    (failed.includes(other) ||
+      !hasProvedChange(other, sent, layout, history, { ...layout.termsOf(other.name), waitFor: 'synced' }));
   const isSettled = (other: MemberHistory) =>
     other.wasDeletedSince(rollout.created.at) ||
     history.people.mayHaveSkipped(other.name, rollout) ||
     (!lacking.includes(other) && mayChange(other, rollout, history));
-  return changing && !members.some(isSettled) ? changing : undefined;
+  const siblings = members.filter(({ name }) => layout.shareOf(name) === layout.shareOf(sent.member.name));
+  for (const those of [members, siblings]) {
+    const changing = those.find(isChanging);
+    if (changing && !those.some(isSettled)) return changing;
+  }
+  return undefined;
 }
