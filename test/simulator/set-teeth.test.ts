@@ -118,6 +118,13 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
       findLostSet: () => undefined,
     }),
   },
+  'the refusal to roll back a set that has been elsewhere': {
+    module: 'rollout/inheritance',
+    breaks: 'Groups',
+    says: /has had it since/,
+    needs: has('rolledBackAfterReturn'),
+    maim: () => ({ returnedSet: () => undefined }),
+  },
   "the count of a group's sets": {
     ...withoutWait('rollout/regroup', 'awaitSets', 'AwaitingSets'),
     breaks: 'Groups',
@@ -228,8 +235,11 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     module: 'config/dependencies',
     breaks: 'Dependencies',
     says: /depends on itself/,
-    needs: all(isAuto, ({ steps }) => steps.some(([action]) => action.do === 'depend' && action.seconds > 5)),
-    maim: () => ({ dependencyErrors: () => [] }),
+    needs: has('cycle'),
+    maim: ({ dependencyErrors, linksFrom }) => ({
+      dependencyErrors: () => [],
+      linksFrom: (scope, ties) => (dependencyErrors(scope, ties).length > 0 ? [] : linksFrom(scope, ties)),
+    }),
   },
   'new pins when the branch has moved between the looks': {
     module: 'rollout/await-others',

@@ -120,7 +120,8 @@ export class History {
 
   private frozen({ object: { metadata, status }, scope, created, undone }: RolloutHistory, frozen: Moment) {
     const plan = decodePlan(chunkNames(metadata.name, status.plan).map((name) => this.chunks.get(name)));
-    const sets = plan.sets ?? [scope];
+    // A rollback lists the sets of the rollout that it takes back, those that have left too.
+    const sets = (plan.sets ?? [scope]).filter((set) => !undone || this.pauses.seatOf(set).present === scope);
     const versions = sets.map((set) => [set, this.sets.versions(set, created.horizon.read)] as const);
     return {
       plan,

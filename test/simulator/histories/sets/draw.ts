@@ -96,6 +96,9 @@ const SUITING: Record<Plot, Partial<DrawnSet> | Partial<DrawnSet>[]> = {
     CHAIN,
     CHAIN,
   ],
+  rolledBack: ONE_GROUP,
+  rolledBackAfterReturn: { ...ONE_GROUP, sources: 'single' },
+  cycle: CHAIN,
   movesInRollout: ONE_GROUP,
   movesUnproved: { size: 2, weights: [1, 2], dependsOn: [] },
   disagree: { ...ONE_GROUP, style: 'matches' },
@@ -149,6 +152,8 @@ export const healthySetHistories = histories(
     'heldCanary',
     'deletedInRollout',
     'behindAMate',
+    'cycle',
+    'rolledBackAfterReturn',
   ],
 );
 
@@ -160,7 +165,7 @@ export const troubledSetHistories = histories(
     ...harmlessEpisodes,
     ...harmfulEpisodes,
   ),
-  ['movesUnproved', 'movesUnproved', 'degradedDependency', 'movesInRollout'],
+  ['movesUnproved', 'movesUnproved', 'degradedDependency', 'movesInRollout', 'rolledBack'],
 );
 
 export type Plot = keyof typeof PLOTS;

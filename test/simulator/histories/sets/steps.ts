@@ -85,6 +85,7 @@ const upset = fc.oneof(
   only('rival', { seconds: oneOf(40) }),
 );
 const moveFirst = move.map((drawn) => ({ ...drawn, set: 0 }));
+const moveSecond = (group?: Group) => action('move', { set: oneOf(1), group: oneOf(group) });
 const moment = oneOf(0.1, 0.05, 0.15, 0.2, 0.3);
 
 /** Episodes that come to something only among sets that suit them. `draw.ts` makes it so. */
@@ -104,6 +105,15 @@ export const PLOTS = {
     commitToNone,
   ),
   behindAMate: episode(settled(firstUnseen([0, 2]))),
+  rolledBack: episode(settled(commitToAll), settled(fc.oneof(rollBack, move)), fc.oneof(move, rollBack)),
+  rolledBackAfterReturn: episode(
+    settled(commitToAll),
+    settled(moveSecond(undefined)),
+    settled(firstUnseen([1])),
+    settled(moveSecond('core')),
+    settled(inFirstSet('rollBack', { resumeAfter: oneOf(40) })),
+  ),
+  cycle: episode(settled(action('depend', { set: oneOf(0), on: oneOf(1, 2), seconds: oneOf(40, 400) })), commitToAll),
   movesInRollout: episode(settled(upset), commitToAll, move, fc.oneof(move, deleteSet, rollBack)),
   movesUnproved: episode(settled(spoil), settled(upset), moveFirst, commitToNone),
   disagree: episode(settled(action('disagree', { set: place, seconds: oneOf(40, 400) })), commitToAll),

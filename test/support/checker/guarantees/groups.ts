@@ -10,15 +10,7 @@ const QUIET = 10_000;
  */
 export const groups: Guarantee = {
   onSync: isStillSeated,
-
-  *onUndo(sent, history) {
-    yield* isStillSeated(sent, history);
-    const { member, rollout } = sent;
-    const last = advancesOf(history, history.setOf(member.name)).at(-1);
-    if (last && last.scope !== rollout.scope) {
-      yield `${member.name} was rolled back by ${rollout.scope}, though ${last.object.metadata.name} has had it since.`;
-    }
-  },
+  onUndo: isStillSeated,
 
   *onRecord(rollout, before, history) {
     if (!rollout.plan || before?.plan) return;
@@ -27,7 +19,7 @@ export const groups: Guarantee = {
       const shared = scope !== rollout.scope && endedAt === undefined && sets.find((set) => rollout.sets.includes(set));
       if (shared) yield `${name} took ${shared} while ${object.metadata.name} still had it.`;
     }
-    if (rollout.undone) return;
+    if (rollout.undone) return yield* undoesOnlyItsOwn(rollout, history);
     yield* hasItsSets(rollout, history);
     yield* underEveryFleet(rollout, ({ waves }) => {
       const wave = waves.find(({ disputed }) => disputed);
@@ -46,6 +38,14 @@ function* isStillSeated({ member, rollout, horizon }: Sent, history: History) {
   const set = history.setOf(member.name);
   if (!history.pauses.seatOf(set).during(horizon.read).includes(rollout.scope)) {
     yield `${member.name} was synced by ${rollout.object.metadata.name}, though ${set} is not in that scope.`;
+  }
+}
+
+function* undoesOnlyItsOwn({ object: { metadata }, scope, sets }: RolloutHistory, history: History) {
+  for (const set of sets) {
+    const last = advancesOf(history, set).at(-1);
+    if (last && last.scope !== scope)
+      yield `${metadata.name} rolls ${set} back, though ${last.object.metadata.name} has had it since.`;
   }
 }
 
