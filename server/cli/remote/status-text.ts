@@ -119,7 +119,12 @@ export function statusText(view: SetView, everything: boolean): Line[] {
       applications.length > 0 ? section([{ text: title, colour: 'bold' }], listed(applications)) : [],
     ),
     ...(diagnostics.length > 0 ? [[]] : []),
-    ...diagnostics.map(({ severity, code, message }) => [coloured(severity), ` [${code}] ${message}`]),
+    ...diagnostics.map(({ severity, code, set, message }) => [
+      coloured(severity),
+      ` [${code}] `,
+      set && !message.startsWith(set) ? `${set}: ` : '',
+      message,
+    ]),
   ];
 }
 
