@@ -1,15 +1,27 @@
 import fc from 'fast-check';
 import { SET_REFRESH } from '../../server/argocd/objects';
-import { healthySetHistories, troubledSetHistories, type Plot, type SetsHistory } from './histories/sets/draw';
+import { installs, plotted, type Plot, type SetsHistory } from './histories/sets/draw';
 import { fleetsOf } from './histories/sets/fleets';
 import { runSetsHistory } from './histories/sets/run';
+import { PLOTS, type SetsStep } from './histories/sets/steps';
 import { testTeeth, type Maiming } from './histories/teeth';
 
 type Need = (history: SetsHistory) => boolean;
 
-const HISTORIES = [healthySetHistories, troubledSetHistories].flatMap((each) =>
-  fc.sample(each, { numRuns: 600, seed: 1 }),
-);
+const RUNS_ITS_COURSE: SetsStep = [
+  { do: 'commitAcross', to: [], content: {}, noticedBy: [], gap: 0, atRest: true },
+  30,
+];
+
+/** Each is an install, or an install and one plot, in the plainest circumstances. */
+const HISTORIES = [installs, ...(Object.keys(PLOTS) as Plot[]).map((plot) => plotted(plot, installs))]
+  .flatMap((each) => fc.sample(each, { numRuns: each === installs ? 300 : 60, seed: 1 }))
+  .map((history): SetsHistory => ({
+    ...history,
+    policy: { mode: 'auto', onNewChange: 'finish', onFailure: 'stop', selfHeal: false },
+    steps: [...history.steps, RUNS_ITS_COURSE],
+    tempo: { ...history.tempo, latency: 4, applicationLag: 0, otherLag: 0, queue: 20, poll: undefined },
+  }));
 
 const all =
   (...needs: Need[]): Need =>
@@ -18,13 +30,13 @@ const all =
 
 const has =
   (wanted: Plot): Need =>
-  ({ plot, policy }) =>
-    plot === wanted && policy.mode === 'auto';
-const isAuto: Need = ({ policy }) => policy.mode === 'auto';
+  ({ plot }) =>
+    plot === wanted;
 const isOneGroup: Need = ({ sets }) => sets.every(({ group }) => group === 'core');
+const hasThreeSets: Need = ({ sets }) => sets.length > 2;
 const isPunctual: Need = ({ sets }) => sets.every(({ late }) => late === 0);
 const hasDependant: Need = (history) => fleetsOf(history).some(({ policy }) => policy.dependsOn);
-const isInstalledGroup = all(isAuto, isOneGroup, isPunctual);
+const isInstalledGroup = all(isOneGroup, isPunctual);
 
 /** The hand-over of a set leaves this out of its write. */
 const withoutHanding = (part: 'spec' | 'status', field: string) => ({
@@ -94,7 +106,10 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     ...withoutHanding('spec', 'paused'),
     breaks: 'Stop',
     says: /paused/,
-    needs: has('movesPaused'),
+    needs: all(
+      has('movesPaused'),
+      ({ steps: [, [pause, seconds]] }) => pause.do === 'pauseScope' && pause.scope === 'group' && seconds > 1,
+    ),
   },
   'the holds of a set that leaves': {
     ...withoutHanding('spec', 'held'),
@@ -111,7 +126,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     module: 'rollout/regroup',
     breaks: 'Groups',
     says: /still had it|not in that scope/,
-    needs: has('movesInRollout'),
+    needs: has('leavesAWait'),
     maim: () => ({
       freeToLeave: ({ moves }) => moves.leaving,
       findLeaver: () => undefined,
@@ -129,7 +144,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     ...withoutWait('rollout/regroup', 'awaitSets', 'AwaitingSets'),
     breaks: 'Groups',
     says: /with \d of \d sets/,
-    needs: all(isAuto, isOneGroup, ({ isCounted }) => isCounted),
+    needs: all(isOneGroup, ({ isCounted }) => isCounted),
   },
   'the wait for a deleted set': {
     module: 'rollout/regroup',
@@ -144,7 +159,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     ...withoutWait('rollout/regroup', 'awaitSets', 'Gathering'),
     breaks: 'Groups',
     says: /ten seconds/,
-    needs: all(isAuto, isOneGroup, ({ isCounted }) => !isCounted),
+    needs: all(isOneGroup, ({ isCounted }) => !isCounted),
   },
   "one set of a group's plan": {
     module: 'rollout/freeze',
@@ -169,7 +184,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     module: 'rollout/await-others',
     breaks: 'Dependencies',
     says: /its share/,
-    needs: all(isAuto, hasDependant),
+    needs: hasDependant,
     maim: () => ({ findAhead: () => undefined }),
   },
   'a fresh look at a dependency': {
@@ -183,13 +198,13 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     ...withoutWait('rollout/await-others', 'findAhead', 'DependencyMissing'),
     breaks: 'Dependencies',
     says: /does not exist/,
-    needs: all(isAuto, hasDependant, ({ adopted, sets }) => !adopted && sets[0].late > 3),
+    needs: all(hasDependant, ({ adopted, sets }) => !adopted && sets[0].late > 3),
   },
   "the end of a dependency's bake": {
     module: 'rollout/dependency',
     breaks: 'Dependencies',
     says: /has not succeeded/,
-    needs: all(isAuto, hasDependant, ({ settings }) => settings[0].bake === '10s'),
+    needs: all(hasDependant, ({ settings }) => settings[0].bake === '10s'),
     maim: ({ standingOfDependency }) => ({
       standingOfDependency(dependency) {
         const isBaking = dependency.situation?.latest?.reason.code === 'Baking';
@@ -212,7 +227,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
   "a dependency's own dependencies": {
     module: 'config/dependencies',
     breaks: 'Dependencies',
-    needs: has('skipsALink'),
+    needs: all(has('skipsALink'), hasThreeSets),
     maim: ({ linksFrom }) => ({
       linksFrom: (scope, ties) => linksFrom(scope, ties).filter(({ from }) => ties.scopeOf(from) === scope),
     }),
@@ -221,7 +236,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     module: 'rollout/dependency',
     breaks: 'Dependencies',
     says: /depends on web, but fleet-/,
-    needs: has('behindAMate'),
+    needs: all(has('behindAMate'), hasThreeSets),
     maim: ({ standingOfDependency }) => ({
       standingOfDependency({ situation, ...dependency }) {
         return standingOfDependency({
@@ -261,7 +276,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     module: 'controller/effects',
     breaks: 'Opt-in',
     says: /other was written to/,
-    needs: all(isAuto, hasDependant),
+    needs: hasDependant,
     maim: ({ carryOut }) => ({
       async carryOut(inventory, ...rest) {
         await inventory.sets.patch('other', { metadata: { annotations: { [SET_REFRESH]: 'true' } } });
@@ -273,7 +288,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     module: 'rollout/reasons',
     breaks: 'No silence',
     says: /names no set/,
-    needs: all(isAuto, hasDependant),
+    needs: hasDependant,
     maim: ({ reason }) => ({
       reason: (code, first, ...rest) => reason(code, code.startsWith('Dependency') ? 'a set' : first, ...rest),
     }),

@@ -99,6 +99,7 @@ const SUITING: Record<Plot, Partial<DrawnSet> | Partial<DrawnSet>[]> = {
   rolledBack: ONE_GROUP,
   rolledBackAfterReturn: { ...ONE_GROUP, sources: 'single' },
   cycle: CHAIN,
+  leavesAWait: { ...ONE_GROUP, style: 'matches' },
   movesInRollout: ONE_GROUP,
   movesUnproved: { size: 2, weights: [1, 2], dependsOn: [] },
   disagree: { ...ONE_GROUP, style: 'matches' },
@@ -108,30 +109,38 @@ const SUITING: Record<Plot, Partial<DrawnSet> | Partial<DrawnSet>[]> = {
   revertedAtOnce: CHAIN,
 };
 
-/** No gate or budget may stand in for what these are about. */
-const UNGATED: Plot[] = ['movesUnproved', 'degradedDependency'];
-const ONE_AT_A_TIME = { maxParallel: 1 };
+/** What some plots need of every wave, in place of the drawn settings. */
+const SUITING_WAVES: Partial<Record<Plot, Drawn<typeof waveSettings>>> = {
+  movesUnproved: { maxParallel: 1 },
+  degradedDependency: {},
+  leavesAWait: { approval: true },
+};
+
+/** Histories that begin with a plot. */
+export function plotted(plot: Plot, drawn: fc.Arbitrary<SetsHistory>): fc.Arbitrary<SetsHistory> {
+  const [suiting, wave] = [SUITING[plot], SUITING_WAVES[plot]];
+  return fc.tuple(PLOTS[plot], drawn).map(([steps, history]) => ({
+    ...history,
+    plot,
+    sets: history.sets.map((set, place) => ({
+      ...set,
+      late: 0,
+      ...(Array.isArray(suiting) ? suiting[place] : suiting),
+    })),
+    settings: wave ? [wave, wave, wave] : history.settings,
+    steps: [...steps, ...history.steps],
+  }));
+}
 
 function histories(healthy: boolean, episodes: fc.Arbitrary<SetsStep[]>, plots: Plot[]): fc.Arbitrary<SetsHistory> {
-  const plotted = (plot: Plot) =>
-    fc.tuple(PLOTS[plot], unplotted(healthy, episodes, 2)).map(([steps, history]) => ({
-      ...history,
-      plot,
-      sets: history.sets.map((set, place) => ({
-        ...set,
-        late: 0 as const,
-        ...[SUITING[plot]].flat()[Array.isArray(SUITING[plot]) ? place : 0],
-      })),
-      ...(UNGATED.includes(plot) && {
-        settings: [ONE_AT_A_TIME, ONE_AT_A_TIME, ONE_AT_A_TIME] as SetsHistory['settings'],
-      }),
-      steps: [...steps, ...history.steps],
-    }));
   return fc.oneof(
     often(2 * plots.length, unplotted(healthy, episodes, 7)),
-    ...plots.map((plot) => often(1, plotted(plot))),
+    ...plots.map((plot) => often(1, plotted(plot, unplotted(healthy, episodes, 2)))),
   );
 }
+
+/** The sets are installed, and nothing else happens. */
+export const installs = unplotted(false, fc.constant([]), 1);
 
 export const healthySetHistories = histories(
   true,
@@ -152,6 +161,7 @@ export const healthySetHistories = histories(
     'heldCanary',
     'deletedInRollout',
     'behindAMate',
+    'leavesAWait',
     'cycle',
     'rolledBackAfterReturn',
   ],

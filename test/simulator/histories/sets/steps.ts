@@ -86,7 +86,7 @@ const upset = fc.oneof(
 );
 const moveFirst = move.map((drawn) => ({ ...drawn, set: 0 }));
 const moveSecond = (group?: Group) => action('move', { set: oneOf(1), group: oneOf(group) });
-const moment = oneOf(0.1, 0.05, 0.15, 0.2, 0.3);
+const moment = oneOf(1, 0.5, 0.15, 3);
 
 /** Episodes that come to something only among sets that suit them. `draw.ts` makes it so. */
 export const PLOTS = {
@@ -114,13 +114,23 @@ export const PLOTS = {
     settled(inFirstSet('rollBack', { resumeAfter: oneOf(40) })),
   ),
   cycle: episode(settled(action('depend', { set: oneOf(0), on: oneOf(1, 2), seconds: oneOf(40, 400) })), commitToAll),
+  leavesAWait: fc.tuple(
+    fc.tuple(settled(firstUnseen('all')), oneOf(3)),
+    fc.tuple(moveSecond(undefined), pause),
+    fc.tuple(firstUnseen([1]), pause),
+  ),
   movesInRollout: episode(settled(upset), commitToAll, move, fc.oneof(move, deleteSet, rollBack)),
   movesUnproved: episode(settled(spoil), settled(upset), moveFirst, commitToNone),
   disagree: episode(settled(action('disagree', { set: place, seconds: oneOf(40, 400) })), commitToAll),
   unnoticedDependency: episode(settled(upset), firstUnseen('all')),
   skipsALink: episode(settled(firstUnseen([0, 2]))),
   degradedDependency: episode(settled(inFirstSet('degrade', { member: index })), firstUnseen([1])),
-  revertedAtOnce: fc.tuple(fc.tuple(settled(firstUnseen('all', 0)), moment), fc.tuple(revert, oneOf(8))),
+  // Argo CD overlooks the request for a fresh look, which gives the revert time to come between the two looks.
+  revertedAtOnce: fc.tuple(
+    fc.tuple(settled(inFirstSet('overlook', { member: oneOf(0) })), pause),
+    fc.tuple(firstUnseen('all', 0), moment),
+    fc.tuple(revert, oneOf(30)),
+  ),
 };
 
 export type Group = (typeof GROUPS)[number];
