@@ -56,7 +56,12 @@ export async function tryOrder(
   const deed = scope?.deed ?? rollout?.deeds.at(-1);
   if (deed) state.tell(milestoneOf(deed));
   state.journal.receipts(await carryOut(inventory, actions, () => state.mayDecide()));
-  if (pinAfresh) state.forget();
+  if (pinAfresh) {
+    // A group's quiet time owes nothing to the pins.
+    const { rollout: open, gathered } = state.scratch;
+    state.forget();
+    state.scratch = { ...state.scratch, rollout: open, gathered };
+  }
   // What the last step reported is about another rollout, or about one that was still open.
   if (rollout && (rollout.uid === '' || hasEnded(rollout))) state.report = undefined;
   return result;

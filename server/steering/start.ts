@@ -91,9 +91,18 @@ export function start(situation: Situation, scratch: Scratch, command: Start, st
     // It has no pins yet, so it can still become what is asked.
     if (!latest.request)
       return { ...amended({ ...latest, request }, deedFor(latest.name, { override })), pinAfresh: true };
-    if (isSameStart(latest.request, request)) return { ...join(latest.name), pinAfresh: true };
+    if (isSameStart(latest.request, request))
+      return { ...join(latest.name), pinAfresh: !isPoll(command, request, scratch, heads) };
   }
   return ask(situation, request, deedFor(nextName(situation), { override, queued: isOpen || undefined }));
+}
+
+/** The same revision, asked for again. To pin afresh each time could keep its rollout from ever being frozen. */
+function isPoll({ key }: Start, { pin }: Request, { pins }: Scratch, heads?: Heads): boolean {
+  if (key !== undefined || !pin) return false;
+  return [...pins.values()].every(
+    ({ key: stream, revision }) => stream === pin.key || isSameRevision(revision, heads?.get(stream) ?? revision),
+  );
 }
 
 function isSameStart(a: Request, b: Request): boolean {

@@ -37,6 +37,17 @@ export const dependencies = [
     await expectOneByOne(world, since, DB_THEN_WEB, { version: 'v1' });
   }),
 
+  simulatorScenario('a start at a revision that is sent again and again gets past the dependency', async (world) => {
+    const since = await installAll(world, PAIR, 'web');
+    const revision = await world.commit(at('v2', WEB_ALONE));
+    for (let times = 0; times < 300 && since.synced().length === 0; times++) {
+      await world.set('web').act({ action: 'start', revision });
+      await world.wait(0.1);
+    }
+    expect(since.synced()).toEqual(['web-dev']);
+    await expectOneByOne(world, since, WEB_ALONE, { version: 'v2' });
+  }),
+
   scenario('G4: on a new cluster the dependency goes first, and no other cluster is synced', async (world) => {
     const db: Fleet = { waves: [['db-eu', 'db-us']], generator: 'directories', directories: 'db-*' };
     const web = after('db', { waves: [['web-eu']] });

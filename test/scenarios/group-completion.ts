@@ -56,6 +56,19 @@ export const completeGroups = [
     ),
   ),
 
+  simulatorScenario('starts that keep coming do not prolong the ten seconds', async (world) => {
+    const since = await follow(world, SCOPE);
+    await world.commit(V1);
+    await applyAll(world, UNCOUNTED);
+    for (let times = 0; times < 4; times++) {
+      await world.wait(2);
+      await world.set('web').act({ action: 'start' });
+    }
+    expect(since.synced()).toEqual([]);
+    await world.until('the first sync', () => since.synced().length > 0, 7);
+    await expectOneByOne(world, since, ALTERNATING, { version: 'v1' });
+  }),
+
   simulatorScenario('a later rollout of the same sets has no quiet time', async (world) => {
     const since = await installAll(world, UNCOUNTED, SCOPE);
     await restartBackend(world);

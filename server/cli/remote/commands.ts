@@ -151,7 +151,7 @@ export function addRemoteCommands(
     command.action(async () => {
       const [set, application] = command.processedArgs as [Named, Named?];
       const flags = command.opts<Flags>();
-      await runRemote({ verb: verb as Invocation['verb'], set, application: application?.name, flags }, surroundings);
+      await runRemote({ verb: verb as Invocation['verb'], set, application, flags }, surroundings);
     });
   }
 }

@@ -5,6 +5,7 @@ import type { ActionName, Command, Start } from '../../view/commands';
 import type { HistoryView } from '../../view/history';
 import type { SetView } from '../../view/view';
 import { EXIT } from '../command-error';
+import type { Named } from './connect';
 import { Fault } from './fault';
 import { latestIn, type Goal } from './verdict';
 
@@ -22,8 +23,9 @@ export interface RequestFlags {
   key?: string;
 }
 
-export function commandFor(action: ActionName, flags: RequestFlags, view: SetView, application = ''): Command {
+export function commandFor(action: ActionName, flags: RequestFlags, view: SetView, named?: Named): Command {
   const { rollout, comment } = flags;
+  const application = named ? memberName(named, view) : '';
   const meant = (latest = view.rollout?.name): string => {
     const name = rollout ?? latest;
     if (name === undefined) throw new Fault('not-applicable', `The set has had no rollout. ${view.reason.message}`);
@@ -51,9 +53,18 @@ export function commandFor(action: ActionName, flags: RequestFlags, view: SetVie
   }
 }
 
+function memberName({ namespace, name }: Named, view: SetView): string {
+  if (namespace === undefined || namespace === view.namespace) return name;
+  const message = `${view.name} is in the namespace ${view.namespace}, so ${namespace}/${name} is none of its Applications.`;
+  throw new Fault('application-not-found', message, { exitCode: EXIT.usage });
+}
+
 /** There is always a key, so a request whose answer was lost can be sent again. */
 function startFor({ key = randomUUID(), revision, all, comment, repo, chart, targetRevision }: RequestFlags): Start {
   const stream = (repo ?? chart ?? targetRevision) === undefined ? undefined : { repoURL: repo, chart, targetRevision };
+  if (stream && revision === undefined) {
+    throw new Fault('bad-request', '--repo, --chart and --target-revision need --revision.', { exitCode: EXIT.usage });
+  }
   return { action: 'start', key, revision, stream, all, comment };
 }
 
@@ -89,6 +100,7 @@ export function goalOfWait({ rollout, revision, wave }: RequestFlags, view: SetV
   return {
     asked: rollout === undefined ? undefined : askedAs(rollout, view, history),
     pinning: revision === undefined ? undefined : { revision, since: latestIn(history)?.number ?? 0 },
+    group: view.group?.name,
     wave: weightOf(wave, view),
     follows: rollout === undefined && revision === undefined,
   };

@@ -13,7 +13,7 @@ import { resolveSettings } from './settings';
 import type { ConnectionFlags } from './sources';
 import { nextStep, statusText } from './status-text';
 import { shown, Terminal, type Environment, type Stream } from './terminal';
-import { judge, type Goal, type Verdict } from './verdict';
+import { judge, takesIn, type Goal, type Verdict } from './verdict';
 
 const MOST_FAILURES = 5;
 
@@ -34,7 +34,7 @@ export interface Flags extends ConnectionFlags, RequestFlags {
 export interface Invocation {
   verb: ActionName | 'status' | 'history' | 'wait';
   set: Named;
-  application?: string;
+  application?: Named;
   flags: Flags;
 }
 
@@ -108,7 +108,7 @@ async function act(run: Run, verb: ActionName): Promise<void> {
   if (flags.wait && answer.rollout !== undefined) {
     const undoes = verb === 'rollback' || (verb === 'retry' && view.rollout?.undoes !== undefined);
     const asked = { rollout: answer.rollout, queued: answer.queued };
-    return waitFor(run, { asked, wave, undoes, follows: flags.revision === undefined });
+    return waitFor(run, { asked, group: view.group?.name, wave, undoes, follows: flags.revision === undefined });
   }
   if (isJson) out.printJson(answer);
   if (verb === 'start' && ['Failed', 'Aborted', 'Superseded'].includes(answer.phase)) {
@@ -120,7 +120,7 @@ async function act(run: Run, verb: ActionName): Promise<void> {
 }
 
 function acknowledgement(action: ActionName, { changed, rollout = '', phase }: CommandAnswer, run: Invocation): string {
-  const { set, application = '' } = run;
+  const { set, application: { name: application = '' } = {} } = run;
   const [done, already] = {
     start: [`Started ${rollout}.`, `Nothing new was started: ${rollout} has this change, and is ${phase}.`],
     approve: [`Approved the wave in ${rollout}.`, `The wave in ${rollout} was approved already.`],
@@ -154,7 +154,9 @@ async function waitFor(run: Run, goal: Goal): Promise<void> {
       return;
     }
     // Once the latest rollout has its pins, it is the one that is meant.
-    if (verdict.rollout?.frozenAt) goal.asked ??= { rollout: verdict.rollout.name };
+    if (!goal.asked && verdict.rollout?.frozenAt && takesIn(verdict.rollout, view)) {
+      goal = { ...goal, asked: { rollout: verdict.rollout.name }, group: view.group?.name };
+    }
     progress.update(view, verdict.message);
     await session.rest();
   }

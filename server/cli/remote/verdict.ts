@@ -9,6 +9,8 @@ export interface Goal {
   asked?: Asked;
   /** Without `asked`: only a rollout that pins this counts, from the number `since` on. */
   pinning?: { revision: string; since: number };
+  /** The set's group when it was asked. */
+  group?: string;
   /** A wave's weight. */
   wave?: number;
   /** A rollout that supersedes it takes its place. */
@@ -34,6 +36,10 @@ export function judge(goal: Goal, view: SetView, history: HistoryView): Verdict 
 
 function judgeAsked(goal: Goal, asked: Asked, view: SetView, history: HistoryView): Verdict {
   const fate = fateOf(asked, history);
+  if (typeof fate === 'string' && goal.group !== view.group?.name) {
+    const message = `${view.name} has joined or left a group, and is no longer part of ${asked.rollout}. Sync it again.`;
+    return { is: 'failed', message };
+  }
   if (fate === 'forgotten') return { is: 'failed', message: `${asked.rollout} is no longer on record.` };
   if (fate === 'awaited') return { is: 'waiting', message: `${asked.rollout} has yet to open. ${view.reason.message}` };
   if (fate.name === asked.rollout) return judgeRollout(goal, fate, view, history);
@@ -48,8 +54,11 @@ function judgeLatest(goal: Goal, view: SetView, history: HistoryView): Verdict {
   if ((history.rollouts[0]?.number ?? 0) < (view.rollout?.number ?? 0)) return waiting;
   if (pinning) {
     const rollout = history.rollouts.find(
-      ({ number, pins, undoes }) =>
-        number >= pinning.since && !undoes && pins.some(({ revision }) => isSameRevision(pinning.revision, revision)),
+      (each) =>
+        each.number >= pinning.since &&
+        !each.undoes &&
+        takesIn(each, view) &&
+        each.pins.some(({ revision }) => isSameRevision(pinning.revision, revision)),
     );
     if (rollout) return judgeRollout(goal, rollout, view, history);
     return { ...waiting, message: `No rollout has taken up ${pinning.revision} yet. ${view.reason.message}` };
@@ -57,9 +66,21 @@ function judgeLatest(goal: Goal, view: SetView, history: HistoryView): Verdict {
   const latest = latestIn(history);
   if (!latest) return waiting;
   const verdict = judgeRollout(goal, latest, view, history);
+  if (verdict.is === 'succeeded' && !takesIn(latest, view) && hasOwnChange(view)) return waiting;
   // A success says nothing of a change that waits for a start, a resume or a mended configuration.
   const isCurrent = view.phase === 'Succeeded' || view.reason.code === 'NothingNew';
   return verdict.is === 'succeeded' && latest.phase === 'Succeeded' && !isCurrent ? waiting : verdict;
+}
+
+/** A set that has joined a group has no part in the rollouts that were frozen before. */
+export function takesIn({ sets }: PastRolloutView, { name }: SetView): boolean {
+  return sets?.includes(name) ?? true;
+}
+
+function hasOwnChange({ name, waves, newcomers }: SetView): boolean {
+  return [...waves.flatMap(({ applications }) => applications), ...newcomers].some(
+    ({ set, sync, held }) => set === name && !held && sync !== 'Synced',
+  );
 }
 
 /** A rollout that found nothing new leaves the one before it standing. */

@@ -163,6 +163,8 @@ test.each([
   ['sync --revision abc1234', 'full commit SHA'],
   ['sync --timeout soon', 'a duration'],
   ['sync --key a|b', 'key: '],
+  ['sync --chart shop', 'need --revision'],
+  ['hold other/dev', 'is in the namespace argocd'],
   ['status --via A/b/c', '[namespace/]name'],
   ['skip', "argument 'app'"],
 ])('%s is a usage error', async (line, cause) => {

@@ -74,7 +74,7 @@ export async function serveFleet() {
       backend = undefined;
       await stopping?.controller.stop();
     },
-    view: async () => backend?.controller.view(SET),
+    view: async (name = SET.name) => backend?.controller.view({ ...SET, name }),
     history: async () => backend?.controller.history(SET),
     act: (command) =>
       backend.controller.command(SET, { command, by: 'admin', authorize: () => ({ mayOverride: true }) }),
