@@ -70,6 +70,10 @@ export class Sources {
       word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'),
     );
     this.options = parseArgs({ args, options: SHARED_FLAGS, strict: false }).values;
+    const bare = Object.entries(SHARED_FLAGS).find(
+      ([name, { type }]) => type === 'string' && [this.options[name]].flat().includes(true),
+    );
+    if (bare) throw badSetting(`--${bare[0]} in ARGOCD_OPTS needs a value.`);
   }
 
   async get(name: Name): Promise<Given | undefined> {

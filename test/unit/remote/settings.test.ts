@@ -128,6 +128,13 @@ test.each([
   ['a port out of range', {}, { ...ENV, ARGOCD_SERVER: 'a:99999' }, {}, /ARGOCD_SERVER must be a host/],
   ['more than the token', { authToken: 'Bearer prod-token' }, ENV, {}, /token from --auth-token has characters/],
   ['a word for a boolean', {}, { ...ENV, ARGOCD_INSECURE: 'maybe' }, {}, /ARGOCD_INSECURE must be true or false/],
+  [
+    'a flag without its value',
+    {},
+    { ARGOCD_AUTH_TOKEN: 't', ARGOCD_OPTS: '--server' },
+    {},
+    /--server in ARGOCD_OPTS needs a value/,
+  ],
   ['plaintext and https', { plaintext: true, server: 'https://a' }, ENV, {}, /contradicts/],
   ['a missing folder', { configDir: join(EMPTY, 'none') }, ENV, {}, /none is not a directory/],
   ['a missing CA', { serverCrt: join(EMPTY, 'none') }, ENV, {}, /none: cannot be read: there is no such file/],
