@@ -16,10 +16,23 @@ export function rollingSyncDiagnostic(): Diagnostic {
   return { severity: 'warning', code: 'rolling-sync', message };
 }
 
-export function autoSyncWarnings(waves: readonly Wave[], leftOut: readonly Placement[]): Diagnostic[] {
+export function autoSyncWarnings(
+  waves: readonly Wave[],
+  leftOut: readonly Placement[],
+  hasDependencies: boolean,
+): Diagnostic[] {
   const syncsItself = ({ member }: Placement): boolean => member.autoSync;
-  const later = waves.filter(({ placements }) => placements.length > 0).slice(1);
+  const [first, ...later] = waves.filter(({ placements }) => placements.length > 0);
+  const gates = { dependsOn: hasDependencies, approval: first?.approval, before: first?.before.length };
+  const gate = Object.entries(gates).find(([, isSet]) => isSet)?.[0];
   return [
+    ...about(
+      first && gate ? first.placements.filter(syncsItself) : [],
+      'warning',
+      'auto-sync',
+      (names) =>
+        `Order is not kept: auto-sync is on for ${names}, and does not wait for ${gate ?? ''}. ${AUTO_SYNC_FIX}`,
+    ),
     ...about(
       later.flatMap(({ placements }) => placements.filter(syncsItself)),
       'warning',

@@ -77,7 +77,11 @@ function planParts(parts: readonly Part[], setting: Setting): Plan {
     ...errors,
     ...(parts.length > 1 ? conflictingSets(waves, wishesAt) : []),
     ...tooManyChecks(waves),
-    ...autoSyncWarnings(waves, leftOut),
+    ...autoSyncWarnings(
+      waves,
+      leftOut,
+      parts.some(({ config }) => config.policy.dependsOn?.length),
+    ),
     ...inEach(placed, ({ config, members, matches, capped, leftByCaps, fallbacks }) => [
       ...(clusters ? unknownClusters(config, members, clusters) : []),
       ...ruleWarnings(config.rules, matches, clusters),

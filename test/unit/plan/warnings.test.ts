@@ -119,3 +119,14 @@ describe('branches', () => {
     expect(warningFor([source('main'), source('values')], [source('main'), source('values')])).toBeUndefined();
   });
 });
+
+test.each([
+  ['mode: auto', undefined],
+  ['dependsOn: []', undefined],
+  ['dependsOn: db', 'dependsOn'],
+  ['approval: true', 'approval'],
+  ['before: {webhook: board}', 'before'],
+])('auto-sync in the first wave is warned of only if it passes a gate: %s', (policy, gate) => {
+  const warning = messageOf(plan([member('dev', { syncPolicy: { automated: {} } })], 'weight: 1', policy), 'auto-sync');
+  expect(warning?.match(/on for dev, and does not wait for (\w+)\./)[1]).toBe(gate);
+});
