@@ -103,6 +103,11 @@ function observationOf({ parsed }: Situation, sets: readonly AppSet[]): Reason |
   return observed && reason('Observing', named(observed.name));
 }
 
+/** A pause on one set's WaveScope does not count: whoever lifts it need not know of other reasons to stop the group. */
+export function isPausedItself({ paused, scope, pausedBy = scope }: Situation): boolean {
+  return paused && pausedBy === scope;
+}
+
 export function pauseOf({ pausedBy, scope }: Situation): Reason {
   return reason('Paused', pausedBy ?? scope);
 }

@@ -14,7 +14,7 @@ import { freezeRollback, withRollbackOnFailure } from './rollback';
 import { run, type Report } from './run';
 import { carryOver, type Scratch } from './scratch';
 import { unsettle } from './settle';
-import { isStopped, mandateOf, type Situation } from './situation';
+import { isPausedItself, isStopped, mandateOf, type Situation } from './situation';
 
 export interface Step {
   /** The record to store before any action is carried out. Absent if no rollout is open, or to be opened. */
@@ -51,9 +51,9 @@ export function step(situation: Situation, scratch: Scratch, receipts: readonly 
  * back. It is not paused any sooner, so that the emergency stop works on a rollback too.
  */
 function turn(situation: Situation, rollout: Rollout): Pick<Step, 'rollout' | 'pause'> {
-  const { latest, paused, scope } = situation;
+  const { latest, scope } = situation;
   if (!isRollback(rollout)) return { rollout: withRollbackOnFailure(situation, rollout) };
-  if (!latest || !hasEnded(rollout) || rollout.next || paused) return { rollout };
+  if (!latest || !hasEnded(rollout) || rollout.next || isPausedItself(situation)) return { rollout };
   const wait = reason('Pausing', scope);
   return { rollout: { ...rollout, phase: 'RollingBack', reason: wait, endedAt: undefined }, pause: true };
 }

@@ -15,7 +15,7 @@ import {
 } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
 import { rollbackRequest } from '../rollout/rollback';
-import type { Situation } from '../rollout/situation';
+import { isPausedItself, type Situation } from '../rollout/situation';
 import { amended, refuseIf, unchanged, type Decision } from './decision';
 import { isApproved, objectionToApproval, objectionToRepeating, objectionToRetry } from './objections';
 import { objectionToRollback, objectionToSkip, skipOpensRollout } from './objections';
@@ -36,7 +36,8 @@ export function approve(rollout: Rollout, weight: number, deed: Deed): Decision 
 }
 
 /** The scope is paused too: the next commit might be unrelated, and would carry the aborted change on. */
-export function abort({ now, paused, members }: Situation, rollout: Rollout, deed: Deed): Decision {
+export function abort(situation: Situation, rollout: Rollout, deed: Deed): Decision {
+  const { now, members } = situation;
   if (rollout.reason.code === 'AbortedBy') return unchanged(rollout.name);
   refuseIf(hasEnded(rollout) ? `${rollout.name} has ended already.` : undefined);
   const aborted = ended(rollout, 'Aborted', reason('AbortedBy', deed.by), now);
@@ -45,7 +46,7 @@ export function abort({ now, paused, members }: Situation, rollout: Rollout, dee
     const member = members.get(rollout.plan?.members[index]?.uid ?? '');
     return member?.resourceVersion === resourceVersion ? touching(member) : [];
   });
-  return { ...amended(aborted, deed), scope: paused ? undefined : { paused: true }, actions };
+  return { ...amended(aborted, deed), scope: isPausedItself(situation) ? undefined : { paused: true }, actions };
 }
 
 export function retry(situation: Situation, rollout: Rollout, deed: Deed): Decision {

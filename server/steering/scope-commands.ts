@@ -1,7 +1,7 @@
 import type { Member } from '../argocd/member';
 import type { Deed, Request } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
-import { isStopped, type Situation } from '../rollout/situation';
+import { isPausedItself, isStopped, type Situation } from '../rollout/situation';
 import { amended, refuseIf, unchanged, type Decision } from './decision';
 import { objectionToSteering } from './objections';
 
@@ -15,9 +15,10 @@ export function setPaused(situation: Situation, paused: boolean, deed: Deed): De
   if (paused && latest && situation.paused && !isStopped(situation)) {
     // The scope says so already, and a rollback is going on regardless.
     const obeying = (request?: Request): Request | undefined => request && { ...request, despitePause: undefined };
-    return amended({ ...latest, request: obeying(latest.request), next: obeying(latest.next) }, deed);
+    const decision = amended({ ...latest, request: obeying(latest.request), next: obeying(latest.next) }, deed);
+    return isPausedItself(situation) ? decision : { ...decision, scope: { paused } };
   }
-  if (situation.paused === paused) return unchanged(deed.rollout);
+  if (paused ? isPausedItself(situation) : !situation.paused) return unchanged(deed.rollout);
   if (paused) refuseIf(objectionToSteering(situation));
   return { result: { changed: true, rollout: deed.rollout }, scope: { paused, deed } };
 }

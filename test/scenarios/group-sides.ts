@@ -51,6 +51,26 @@ export const groupSides = [
     await expectOnly(world, since, DB.waves.flat());
   }),
 
+  ...(['pause', 'abort', 'rollback'] as const).map((action) =>
+    simulatorScenario(`the pause of the action ${action} outlasts one on a set's own WaveScope`, async (world) => {
+      await installAll(world, SHOP, 'shop.group');
+      const [db, web] = [world.set('db'), world.set('web')];
+      await world.hold('db-dev');
+      await push(world, at('v2', ALL));
+      await untilRuns(world, 'db-dev', { version: 'v2' });
+      await web.pause(true);
+      await world.release('db-dev');
+      await linger(world);
+      await actOnLatest(db, { action });
+      await linger(world);
+      await web.pause(false);
+      await pushUnrelated(world);
+      await linger(world);
+      expect((await db.view()).paused).toBe(true);
+      expect(await world.live('db-prod')).toMatchObject({ version: 'v1' });
+    }),
+  ),
+
   simulatorScenario('a paused set pauses the group that it joins', async (world) => {
     const since = await installAll(world, { db: SHOP.db, web: WEB }, 'shop.group');
     await world.set('web').pause(true);

@@ -7,7 +7,7 @@ import type { SimulatedWorld } from '../../support/simulated/world';
 export class Person {
   private undoings: { at: number; command: Command }[] = [];
   /** They have kept a change from a member, or chosen an old one, and nothing mends that by itself. */
-  private owesStart = false;
+  owesStart = false;
 
   constructor(private readonly world: SimulatedWorld) {}
 

@@ -107,6 +107,9 @@ export class Ensemble {
   /** Also does what only an edit can: it cuts cycles, and drops dependencies that will not come. */
   async endTroubles() {
     for (const player of this.players) await player.endTroubles();
+    // What one person has kept from a group, they have kept from the sets that have left it since.
+    const owesStart = this.players.some(({ person }) => person.owesStart);
+    for (const { person } of this.players) person.owesStart = owesStart;
     const { sets } = this.world.stage.checker.history;
     for (const player of this.present()) {
       const declared = sets.constellations.present;
