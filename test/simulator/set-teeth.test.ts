@@ -45,7 +45,7 @@ const withoutHanding = (part: 'spec' | 'status', field: string) => ({
     handOver(inventory, ...rest) {
       const scopes = Object.create(inventory.scopes);
       scopes.patch = (name, patch) => {
-        const { [field]: _dropped, ...kept } = patch[part] ?? {};
+        const kept = Object.fromEntries(Object.entries(patch[part] ?? {}).filter(([key]) => key !== field));
         return inventory.scopes.patch(name, patch.status ? { ...patch, [part]: kept } : patch);
       };
       return handOver(Object.assign(Object.create(inventory), { scopes }), ...rest);
