@@ -128,8 +128,9 @@ export class ScopeWorker {
     }
     const [leaver] = freeToLeave(situation);
     if (leaver === undefined) return false;
-    // A pause by kubectl, on the group, may be newer than the watch.
-    await inventory.scopes.read(name);
+    // A pause by kubectl, on the group or on any of its sets, may be newer than the watch.
+    const names = new Set([name, ...inventory.scopeObjectsOf(name).map((scope) => scope.name)]);
+    await Promise.all([...names].map((each) => inventory.scopes.read(each)));
     const present = this.state.survey([]);
     if (this.state.mayDecide() && freeToLeave(present).includes(leaver))
       await handOver(inventory, ledger, present, leaver);

@@ -71,6 +71,18 @@ export const groupSides = [
     }),
   ),
 
+  simulatorScenario("a set that leaves takes along another set's pause that no watch has told of", async (world) => {
+    await installAll(world, SHOP, 'shop.group');
+    const release = world.faults.holdWatch('WaveScope');
+    await world.set('db').pause(true);
+    await world.wait(1);
+    await world.set('web').apply(WEB);
+    await world.wait(5);
+    release();
+    await linger(world);
+    expect((await world.set('web').view()).paused).toBe(true);
+  }),
+
   simulatorScenario('a paused set pauses the group that it joins', async (world) => {
     const since = await installAll(world, { db: SHOP.db, web: WEB }, 'shop.group');
     await world.set('web').pause(true);

@@ -146,7 +146,11 @@ export class Ensemble {
   /** The people who look after the sets without annotations sync what is out of date there. */
   async syncUnmanaged() {
     for (const player of this.present().filter(({ fleet }) => fleet.managed === false && !fleet.syncPolicy)) {
-      for (const name of await outdated(this.world, player.members())) await this.syncByHand(name);
+      for (const name of await outdated(this.world, player.members())) {
+        await this.syncByHand(name);
+        // Argo CD may have overlooked the request.
+        void this.world.stage.argocd.refresh(name);
+      }
     }
   }
 
