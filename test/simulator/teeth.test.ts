@@ -101,13 +101,13 @@ const MAIMINGS = {
     maim: ({ reason }) => ({ reason: (code, ...details) => ({ ...reason(code, ...details), message: 'Waiting.' }) }),
   },
   maxTargets: {
-    module: 'plan/plan-waves',
+    module: 'plan/place-set',
     breaks: 'Caps',
     needs: hasCap,
-    maim: ({ planWaves }) => ({
-      planWaves(config, ...rest) {
+    maim: ({ placeSet }) => ({
+      placeSet(config, ...rest) {
         const rules = config.rules.map((rule) => ({ ...rule, maxTargets: rule.maxTargets && { count: 1000 } }));
-        return planWaves({ ...config, rules }, ...rest);
+        return placeSet({ ...config, rules }, ...rest);
       },
     }),
   },
@@ -118,13 +118,13 @@ const MAIMINGS = {
     maim: () => ({ placeCandidates: (_agenda, _situation, plan) => ({ is: 'done', plan }) }),
   },
   'the memory of who came after the canary': {
-    module: 'plan/plan-waves',
+    module: 'plan/place-set',
     breaks: 'Memory',
     needs: (history: DrawnHistory) => hasCap(history) && hasStep('halt')(history),
-    maim: ({ planWaves }) => ({
-      planWaves(config, members, { prospectOf, ...setting }) {
+    maim: ({ placeSet }) => ({
+      placeSet(config, members, { prospectOf, ...setting }) {
         const forgetful = (member) => ({ ...prospectOf(member), floor: undefined });
-        return planWaves(config, members, { ...setting, prospectOf: prospectOf && forgetful });
+        return placeSet(config, members, { ...setting, prospectOf: prospectOf && forgetful });
       },
     }),
   },
