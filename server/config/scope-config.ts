@@ -32,6 +32,10 @@ export function scopeName(set: string, group: string | undefined): string {
   return group === undefined ? set : group + GROUP_SUFFIX;
 }
 
+export function isGroupScope(scope: string): boolean {
+  return scope.endsWith(GROUP_SUFFIX);
+}
+
 /** `sets` are by name. With a `group` they are its sets, and otherwise there is at most one. */
 export function joinConfigs(sets: readonly ConfiguredSet[], group?: string): ScopeConfig {
   const managed = sets.length > 0 && sets.every(({ parsed }) => parsed.managed);

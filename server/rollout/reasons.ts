@@ -8,7 +8,7 @@ const HITCHES = {
 const SENTENCES = {
   // Why a set has no rollout.
   Unmanaged: () => 'The set has neither a syncset nor a policy annotation, so it is not managed.',
-  SetDeleted: () => 'The ApplicationSet was deleted.',
+  SetDeleted: (isGroup?: boolean) => (isGroup ? 'The group has no set left.' : 'The ApplicationSet was deleted.'),
   InvalidConfiguration: (cause: string) => `Nothing starts until the configuration is mended: ${cause}`,
   Observing: (set?: string) =>
     `The policy${set ? ` of ${set}` : ''} says mode: observe, so the plan is shown and nothing is written.`,

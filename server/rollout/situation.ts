@@ -2,7 +2,7 @@ import type { Member } from '../argocd/member';
 import type { AppSet } from '../argocd/set';
 import type { ClosedWindow } from '../argocd/windows';
 import type { Policy } from '../config/config';
-import type { ScopeConfig, ScopePolicy } from '../config/scope-config';
+import { isGroupScope, type ScopeConfig, type ScopePolicy } from '../config/scope-config';
 import { selects } from '../plan/matching';
 import type { Plan, Setting } from '../plan/plan';
 import type { Asked } from './inquiry';
@@ -88,7 +88,7 @@ export function mandateOf(situation: Situation): Mandate {
 function withdrawalOf(situation: Situation): Reason | undefined {
   const { sets, parsed, moves, latest } = situation;
   if (sets.length === 0 && moves.elsewhere !== undefined) return reason('Regrouped', moves.elsewhere);
-  if (sets.every(({ deleting }) => deleting)) return reason('SetDeleted');
+  if (sets.every(({ deleting }) => deleting)) return reason('SetDeleted', isGroupScope(situation.scope));
   if (!parsed.managed) return reason('Unmanaged');
   // A set that joins a group does not end the rollout that it has no part in.
   const open = latest && !hasEnded(latest) ? latest.plan?.sets : undefined;

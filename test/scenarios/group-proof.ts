@@ -73,6 +73,15 @@ export const groupProof = [
     await untilAllRun(world, ['dev', 'prod'], { version: 'v3' });
   }),
 
+  simulatorScenario('a group that its last set leaves does not say that the set was deleted', async (world) => {
+    const since = await follow(world, 'shop.group');
+    await world.commit(at('v1', DB.waves.flat()));
+    await world.set('db').apply(withPolicy(DB, { group: PAIR }));
+    await since.reaches('Waiting');
+    await world.set('db').apply(DB);
+    expect((await since.ends('Aborted')).message).toBe('The group has no set left.');
+  }),
+
   simulatorScenario('a group says so while it waits for a set that is on its way', async (world) => {
     await installAll(world, { ...inGroup('shop', { web: WEB }), db: DB }, 'shop.group');
     await push(world, at('v2', DB.waves.flat()));
