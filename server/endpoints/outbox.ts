@@ -51,10 +51,11 @@ export class Outbox {
   private async send(post: Post): Promise<string | undefined> {
     const { signal } = this.stopping;
     for (let tries = 1; ; tries++) {
+      const isLast = tries === TRIES || signal.aborted;
       const reply = await this.channel.post(post);
       if ('status' in reply && isSuccess(reply)) return undefined;
       if ('status' in reply && !isTransient(reply)) return describeReply(reply);
-      if (tries === TRIES || signal.aborted) return 'status' in reply ? describeReply(reply) : reply.cause;
+      if (isLast) return 'status' in reply ? describeReply(reply) : reply.cause;
       await delay(this.firstPause * 2 ** (tries - 1), undefined, { signal }).catch(() => undefined);
     }
   }

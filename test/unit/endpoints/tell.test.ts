@@ -82,6 +82,14 @@ test('a stop cuts a pause short, and sends what waits', async () => {
   expect(await counts()).toEqual([count('delivered', 2)]);
 });
 
+test('one that is on its way at a stop gets one more try too', async () => {
+  const server = await serve(plain(503));
+  const { endpoints } = open({ chat: { url: server.url } }, 600_000);
+  endpoints.tell('chat', notification('a'));
+  await endpoints.close();
+  expect(textsAt(server)).toEqual(['a', 'a']);
+});
+
 test('one for an endpoint that the file does not name is logged', () => {
   const { endpoints, log } = open({});
   endpoints.tell('chat', notification('a'));
