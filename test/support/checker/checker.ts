@@ -23,6 +23,8 @@ import { storage } from './guarantees/storage';
 import { History } from './history';
 import { seatOf } from './records';
 
+type Question = (guarantee: Guarantee) => Iterable<string> | undefined;
+
 export interface Violation {
   guarantee: string;
   message: string;
@@ -33,6 +35,8 @@ export class Checker {
   readonly violations: Violation[] = [];
   readonly history: History;
   private readonly waiting: TimedFact[] = [];
+  /** For each waiting record that has been taken out of turn, what is left to do when its turn comes. */
+  private readonly secondLooks = new Map<TimedFact, () => void>();
   private readonly guarantees: [string, Guarantee][] = Object.entries({
     Order: order,
     Evidence: evidence,
@@ -68,9 +72,15 @@ export class Checker {
     if (fact.type === 'chunk') this.history.chunks.set(fact.object.metadata.name, fact.object);
     this.waiting.push(fact);
     while (this.waiting.length > 0) {
-      const index = this.isReady(this.waiting[0]) ? 0 : this.waiting.findIndex(({ type }) => type === 'rollout');
-      if (index < 0 || !this.isReady(this.waiting[index])) return;
-      this.judge(this.waiting.splice(index, 1)[0]);
+      if (this.isReady(this.waiting[0])) {
+        const next = this.waiting.shift();
+        this.secondLooks.get(next)?.();
+        if (!this.secondLooks.delete(next)) this.judge(next, (question) => this.ask(question));
+        continue;
+      }
+      const record = this.waiting.find((each) => each.type === 'rollout' && !this.secondLooks.has(each));
+      if (!record || !this.isReady(record)) return;
+      this.judgeOutOfTurn(record);
     }
   }
 
@@ -90,9 +100,21 @@ export class Checker {
     return rollout !== undefined && (id.purpose !== 'sync' || seatOf(rollout, fact.name)?.synced === true);
   }
 
-  private judge(fact: TimedFact) {
+  /**
+   * A watch that had to list again has missed versions, so the record may rest on facts that still wait ahead of it. A
+   * guarantee that objects now is asked again after those.
+   */
+  private judgeOutOfTurn(record: TimedFact) {
+    const doubts: [Question, Checker['guarantees']][] = [];
+    this.judge(record, (question) => {
+      doubts.push([question, this.guarantees.filter(([, guarantee]) => [...(question(guarantee) ?? [])].length > 0)]);
+    });
+    this.secondLooks.set(record, () => doubts.forEach(([question, objectors]) => this.ask(question, objectors)));
+  }
+
+  private judge(fact: TimedFact, ask: (question: Question) => void) {
     const { history } = this;
-    this.ask((guarantee) => guarantee.onFact?.(fact, history));
+    ask((guarantee) => guarantee.onFact?.(fact, history));
     const request = newRequest(fact);
     const id = request && readOperationId(request);
     if (id && fact.type === 'application') {
@@ -107,19 +129,19 @@ export class Checker {
         revisions,
         rollout,
       };
-      this.ask((guarantee) => guarantee[occasionOf(sent)]?.(sent, history));
+      ask((guarantee) => guarantee[occasionOf(sent)]?.(sent, history));
     }
     if (fact.type === 'rollout') {
-      const { uid } = fact.object.metadata;
+      const before = history.rollouts.get(fact.object.metadata.uid);
       const rollout = history.advanced(fact);
-      this.ask((guarantee) => guarantee.onRecord?.(rollout, history.rollouts.get(uid), history));
+      ask((guarantee) => guarantee.onRecord?.(rollout, before, history));
       history.keep(rollout);
     }
     history.record(fact);
   }
 
-  private ask(question: (guarantee: Guarantee) => Iterable<string> | undefined) {
-    for (const [name, guarantee] of this.guarantees) {
+  private ask(question: Question, guarantees = this.guarantees) {
+    for (const [name, guarantee] of guarantees) {
       for (const message of question(guarantee) ?? []) {
         const violation = { guarantee: name, message };
         this.violations.push(violation);
