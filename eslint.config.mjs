@@ -5,7 +5,7 @@ import typescript from 'typescript-eslint';
 const PURE = 'This code decides; clocks, networks, files and logs belong to its callers.';
 
 export default defineConfig(
-  { ignores: ['dist/', 'coverage/'] },
+  { ignores: ['dist/', 'coverage/', '.bench/'] },
   js.configs.recommended,
   typescript.configs.recommended,
   {

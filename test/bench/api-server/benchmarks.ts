@@ -1,0 +1,3 @@
+import type { Benchmark } from '../figure';
+
+export const ON_API_SERVER: Benchmark[] = [];

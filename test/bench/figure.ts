@@ -1,0 +1,32 @@
+export interface Figure {
+  name: string;
+  value: number;
+  unit?: string;
+  /** Absent for a figure that only gives the context. */
+  target?: { atMost: number } | { under: number } | { exactly: number };
+}
+
+export interface Benchmark {
+  /** What the command line calls it. */
+  name: string;
+  title: string;
+  /** How its figures are taken, in a few sentences. */
+  method: string;
+  run(): Promise<Figure[]>;
+}
+
+export function meetsTarget({ value, target }: Figure): boolean {
+  if (!target) return true;
+  if ('atMost' in target) return value <= target.atMost;
+  return 'under' in target ? value < target.under : value === target.exactly;
+}
+
+export function lineOf(figure: Figure): string {
+  const { name, value, unit, target } = figure;
+  const amount = (number: number) =>
+    [Number.isInteger(number) ? number : Number(number.toPrecision(3)), unit].filter(Boolean).join(' ');
+  const verdict = Object.entries(target ?? {}).map(
+    ([relation, limit]) => `${meetsTarget(figure) ? 'met' : 'MISSED'}: ${relation.replace('M', ' m')} ${amount(limit)}`,
+  );
+  return [`  ${name}`.padEnd(64), amount(value).padStart(12), ...verdict].join('  ');
+}
