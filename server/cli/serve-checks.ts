@@ -18,6 +18,7 @@ export interface Footing {
   leaseCluster: KubernetesCluster;
   candidate: Candidate;
   reach: Reach;
+  requestsPerSecond?: number;
   proxySecret: () => string;
   endpointsFile: EndpointsFile;
   api: Listener;
@@ -69,6 +70,7 @@ export async function checkAndAcquire(flags: ServeFlags, log: Logger, onAnswer: 
       leaseCluster,
       candidate,
       reach,
+      requestsPerSecond: settings.requestsPerSecond,
       proxySecret,
       endpointsFile,
       api,

@@ -42,6 +42,7 @@ export function startReplica(footing: Footing, metrics: Metrics, log: Logger): R
     log,
     ...reach,
     endpoints,
+    requestsPerSecond: footing.requestsPerSecond,
     leaseTerm: () => elector.term(),
     onMilestone(set, milestone) {
       metrics.countMilestone(set, milestone);

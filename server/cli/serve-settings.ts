@@ -2,6 +2,7 @@ import { isIPv6 } from 'node:net';
 import { Option } from 'commander';
 import type { Reach } from '../cluster/kubernetes/requirements';
 import { parseDuration } from '../config/duration';
+import { DEFAULT_REQUESTS_PER_SECOND } from '../controller/throttle';
 import type { Logger } from '../runtime/logger';
 
 const FLAGS = {
@@ -52,6 +53,11 @@ const FLAGS = {
     variable: 'WAVES_CLUSTER_SECRETS',
     help: "read the labels of Argo CD's cluster Secrets, for selectors on clusters (default: false)",
   },
+  rateLimit: {
+    flag: '--rate-limit <number>',
+    variable: 'WAVES_RATE_LIMIT',
+    help: `the most refreshes and operations a second, over all sets (default: ${DEFAULT_REQUESTS_PER_SECOND})`,
+  },
   logLevel: {
     flag: '--log-level <level>',
     variable: 'WAVES_LOG_LEVEL',
@@ -79,6 +85,7 @@ export interface ServeSettings {
   advertisedHost?: string;
   /** Milliseconds. */
   leaseDuration?: number;
+  requestsPerSecond?: number;
   problems: string[];
 }
 
@@ -119,7 +126,19 @@ export function readSettings(flags: ServeFlags, ownNamespace?: string): ServeSet
   const advertisedHost = readAdvertisedHost(unbracketed(flags.advertiseAddress) ?? address, problems);
   const leaseDuration = readLeaseDuration(given(flags.leaseDuration) ?? '15s', problems);
   const endpointsFile = given(flags.config);
-  return { reach, address, port, metricsPort, proxySecretFile, endpointsFile, advertisedHost, leaseDuration, problems };
+  const requestsPerSecond = readRateLimit(given(flags.rateLimit) ?? String(DEFAULT_REQUESTS_PER_SECOND), problems);
+  return {
+    reach,
+    address,
+    port,
+    metricsPort,
+    proxySecretFile,
+    endpointsFile,
+    advertisedHost,
+    leaseDuration,
+    requestsPerSecond,
+    problems,
+  };
 }
 
 function unbracketed(address: string | undefined): string | undefined {
@@ -140,6 +159,15 @@ function readLeaseDuration(text: string, problems: string[]): number | undefined
   const duration = parseDuration(text);
   if (duration !== undefined && duration >= 1000 && duration <= 600_000) return duration;
   problems.push(`${nameOf('leaseDuration')} is ${JSON.stringify(text)}. Give a duration from 1s to 10m, such as 15s.`);
+  return undefined;
+}
+
+function readRateLimit(text: string, problems: string[]): number | undefined {
+  const rate = Number(text);
+  if (/^\d+$/.test(text) && rate >= 1 && rate <= 10_000) return rate;
+  problems.push(
+    `${nameOf('rateLimit')} is ${JSON.stringify(text)}. Give a whole number from 1 to 10000, without a unit.`,
+  );
   return undefined;
 }
 

@@ -85,8 +85,8 @@ export interface Watcher<T> {
 
 /** All that the backend does to a cluster. Lists and watches keep only what `trim` returns for each object. */
 export interface Cluster {
-  /** Reads the present object, never a cached one. */
-  get<K extends Kind>(kind: K, ref: Ref): Promise<Objects[K] | undefined>;
+  /** Reads the present object, never a cached one. With `only`, the rest of it may be missing. */
+  get<K extends Kind>(kind: K, ref: Ref, only?: 'metadata'): Promise<Objects[K] | undefined>;
   /** Reads the present collection, never a cached one. */
   list<K extends Kind, T>(kind: K, namespace: string, trim: (object: Objects[K]) => T): Promise<Listing<T>>;
   /** Runs until the returned function is called, whatever happens to the connection. `only` narrows it to one name. */

@@ -17,6 +17,7 @@ import type { Order } from './order';
 import { ScopeState, type Surroundings } from './scope-state';
 import { ScopeWorker } from './scope-worker';
 import { Tenure } from './tenure';
+import { DEFAULT_REQUESTS_PER_SECOND, Throttle } from './throttle';
 import { neighboursIn, NO_TIES, tiesOf, type Neighbour, type Ties } from './ties';
 
 /** Only another writer can make a command's write outdated, so this is seldom reached. */
@@ -36,6 +37,8 @@ export interface ControllerOptions {
   /** Whether to watch Argo CD's cluster Secrets. */
   readsClusters?: boolean;
   endpoints?: Endpoints;
+  /** How many refreshes and operations all scopes together may send. */
+  requestsPerSecond?: number;
 }
 
 export interface Controller {
@@ -67,7 +70,8 @@ export function startController(options: ControllerOptions): Controller {
   const { cluster, clock, log, argocdNamespace, namespaces, leaseTerm, onMilestone = () => undefined } = options;
   const workers = new Map<string, ScopeWorker>();
   let watchingSince: number | undefined;
-  const wakeAll = (): void => workers.forEach(({ loop }) => loop.wake());
+  const wakeAll = (): void => workers.forEach((worker) => worker.reconsider());
+  const throttle = new Throttle(clock, options.requestsPerSecond ?? DEFAULT_REQUESTS_PER_SECOND);
 
   const projects = new Mirror(cluster, 'AppProject', argocdNamespace, trimProject, wakeAll);
   const book = options.readsClusters ? new ClusterBook(cluster, argocdNamespace, wakeAll) : undefined;
@@ -109,6 +113,7 @@ export function startController(options: ControllerOptions): Controller {
       new ScopeWorker(
         new ScopeState(surroundings, inventory, scope),
         clock,
+        throttle,
         isReady,
         () => retire(key),
         () => wakeDependants(inventory, scope),
@@ -192,6 +197,7 @@ export function startController(options: ControllerOptions): Controller {
       watchingSince = undefined;
       for (const stopWatch of stopWatches) stopWatch();
       void tenure.loop.stop();
+      throttle.stop();
       await Promise.all([...workers.values()].map(({ loop }) => loop.stop()));
     },
   };

@@ -12,9 +12,12 @@ export interface Holdings {
   members: Map<string, Member>;
   /** Replaced whenever the members change in a way that bears on the plan. */
   shape: object;
+  /** The UIDs of the members that have a new version. The surveyor of the set's scope takes them out. */
+  changed: Set<string>;
 }
 
-const NOTHING: Holdings = { members: new Map(), shape: {} };
+const noHoldings = (): Holdings => ({ members: new Map(), shape: {}, changed: new Set() });
+const NOTHING = noHoldings();
 
 /** All that is watched in one namespace, sorted by set and by scope. */
 export class Inventory {
@@ -92,14 +95,20 @@ export class Inventory {
     if (before?.set !== undefined && !staysPut) {
       this.changeMembers(before.set, (holdings) => {
         holdings.members.delete(before.uid);
+        holdings.changed.delete(before.uid);
         holdings.shape = {};
       });
+      this.onChange(this.roster.scopeOf(before.set));
     }
     if (after?.set !== undefined && !after.deleting) {
       this.changeMembers(after.set, (holdings) => {
         holdings.members.set(after.uid, after);
+        holdings.changed.add(after.uid);
         if (!staysPut) holdings.shape = {};
       });
+      // Argo CD writes to each Application whenever it polls, mostly nothing that we keep.
+      const isNews = !isDeepStrictEqual({ ...before, resourceVersion: after.resourceVersion }, after);
+      if (isNews) this.onChange(this.roster.scopeOf(after.set));
     }
   }
 
@@ -112,11 +121,10 @@ export class Inventory {
   }
 
   private changeMembers(set: string, edit: (holdings: Holdings) => unknown): void {
-    const holdings = this.holdings.get(set) ?? { members: new Map(), shape: {} };
+    const holdings = this.holdings.get(set) ?? noHoldings();
     edit(holdings);
     if (holdings.members.size > 0) this.holdings.set(set, holdings);
     else this.holdings.delete(set);
-    this.onChange(this.roster.scopeOf(set));
   }
 
   private changeRollouts(scope: string, edit: (rollouts: Map<string, StoredRollout>) => unknown): void {

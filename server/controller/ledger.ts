@@ -5,6 +5,7 @@ import { setsIn } from '../rollout/inheritance';
 import { hasEnded, isFrozen, type FrozenPlan, type FrozenRollout, type Rollout } from '../rollout/record';
 import { messageOf } from '../runtime/logger';
 import { FORMAT, ROLLOUT_LABEL, type Inheritance, type PlanChunk } from '../store/objects';
+import { Packer } from '../store/packer';
 import { chunkNames, decodePlan, encodePlan, type PlanPointer } from '../store/plan-chunks';
 import { decodeRollout, encodeStatus, newRolloutObject } from '../store/rollout-object';
 import type { StoredRollout } from '../store/trim';
@@ -30,6 +31,7 @@ interface Opened {
 export class Ledger {
   private latest?: Opened;
   private basis?: Opened;
+  private readonly packer = new Packer();
   /** By UID. Undefined for one that no longer exists. */
   private inherited = new Map<string, Opened | undefined>();
 
@@ -144,7 +146,7 @@ export class Ledger {
   private async update(before: StoredRollout, rollout: Rollout): Promise<StoredRollout> {
     const { object } = before;
     const plan = object.status.plan ?? (rollout.plan && (await this.writePlan(before, rollout.plan)));
-    const status = encodeStatus(rollout, plan);
+    const status = encodeStatus(rollout, plan, this.packer);
     if (fingerprint(status) === fingerprint(object.status)) return before;
     return this.inventory.rollouts.replace({ ...object, status });
   }

@@ -40,6 +40,12 @@ export class Mirror<K extends Kind, T extends Identity> {
     return object;
   }
 
+  /** Has the effect of `read`. A set lists all its Applications, so it is fetched whole only if it has changed. */
+  async catchUp(name: string): Promise<void> {
+    const object = await this.cluster.get(this.kind, { namespace: this.namespace, name }, 'metadata');
+    if (!object || object.metadata.resourceVersion !== this.cache.get(name)?.resourceVersion) await this.read(name);
+  }
+
   /** Brings the cache up to a moment after this call. Callers that come while a list runs share the next one. */
   list(): Promise<void> {
     this.nextListing ??= this.listing.then(async () => {

@@ -45,7 +45,7 @@ export class ScopeState {
   scratch = emptyScratch();
   receipts: Receipt[] = [];
   report?: Report;
-  private readonly surveyor: Surveyor;
+  readonly surveyor: Surveyor;
   private term?: number;
   private loadedIn?: { term?: number };
 
@@ -116,7 +116,7 @@ export class ScopeState {
     const isGroup = roster.lineupOf(this.name).parsed.group !== undefined;
     await Promise.all([
       isGroup ? scopes.list() : scopes.read(this.name),
-      ...[...new Set(names)].map((name) => sets.read(name)),
+      ...[...new Set(names)].map((name) => sets.catchUp(name)),
     ]);
   }
 

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { excerpt } from '../argocd/excerpt';
-import type { Action, Receipt } from '../rollout/actions';
+import { isRationed, type Action, type Receipt } from '../rollout/actions';
 import { hasEnded, isFrozen } from '../rollout/record';
 import { freeToLeave } from '../rollout/regroup';
 import { mandateOf, type Situation } from '../rollout/situation';
-import { step } from '../rollout/step';
+import type { Step } from '../rollout/step';
 import type { Clock } from '../runtime/clock';
 import { messageOf } from '../runtime/logger';
 import type { CommandResult } from '../view/commands';
@@ -20,12 +20,15 @@ import { Loop } from './loop';
 import { tryOrder, type Order } from './order';
 import { amendScope, ensureScope, missingScopes, tendScope } from './scope-object';
 import type { ScopeState } from './scope-state';
+import { Stepper } from './stepper';
 import { termsIn, type Terms } from './surveyor';
+import type { Throttle } from './throttle';
 
 /** Drives one scope: step, store the record, carry out the actions, and again. Scopes run side by side. */
 export class ScopeWorker {
   readonly loop: Loop;
   private readonly turn = pLimit(1);
+  private readonly stepper = new Stepper();
   private trouble?: string;
   private brief?: Brief;
   private published?: string;
@@ -33,6 +36,7 @@ export class ScopeWorker {
   constructor(
     readonly state: ScopeState,
     private readonly clock: Clock,
+    private readonly throttle: Throttle,
     private readonly isWatching: () => boolean,
     private readonly onGone: () => void,
     /** Its records have changed, which bears on the scopes that depend on it. */
@@ -47,6 +51,12 @@ export class ScopeWorker {
       this.trouble = excerpt(messageOf(error));
       state.journal.error(error);
     });
+  }
+
+  /** For a change that may bear on any member. */
+  reconsider(): void {
+    this.stepper.reconsider();
+    this.loop.wake();
   }
 
   view(set: string): SetView | undefined {
@@ -94,13 +104,9 @@ export class ScopeWorker {
     const situation = state.survey();
     if (await this.arrange(situation)) return situation.now;
     state.journal.diagnostics(situation);
-    const { rollout, actions, inquiries, pause, wakeAt, scratch, report } = step(
-      situation,
-      state.scratch,
-      state.receipts,
-    );
-    state.scratch = scratch;
-    state.receipts = [];
+    const outcome = this.decide(situation);
+    if (typeof outcome === 'number') return outcome;
+    const { rollout, actions, inquiries, pause, wakeAt, report } = outcome;
     if (rollout && !(await state.save(rollout))) return situation.now;
     if (pause) {
       await ensureScope(state.inventory, state.name);
@@ -115,6 +121,18 @@ export class ScopeWorker {
       return situation.now;
     }
     return Math.min(wakeAt, await this.tidy());
+  }
+
+  /** A number is the time until which the scope rests. */
+  private decide(situation: Situation): Step | number {
+    const { state, throttle, loop } = this;
+    const allowed = { ...situation, allowance: throttle.allowanceFor(loop) };
+    const outcome = this.stepper.next(allowed, state.scratch, state.receipts, () => state.surveyor.takeChanged());
+    if (typeof outcome === 'number') return outcome;
+    throttle.spend(loop, outcome.actions.filter(isRationed).length, outcome.isThrottled === true);
+    state.scratch = outcome.scratch;
+    state.receipts = [];
+    return outcome;
   }
 
   /** Creates the WaveScopes that are missing, or hands a set over. True if it wrote. */

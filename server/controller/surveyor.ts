@@ -14,6 +14,8 @@ type Given = Records & Pick<Situation, 'now' | 'watchingSince' | 'setting' | 'as
 /** Puts one scope's situation together from the caches. It plans again only when the plan's inputs change. */
 export class Surveyor {
   private planning?: { inputs: unknown[]; plan?: Plan };
+  private gathered?: { inputs: unknown[]; members: Map<string, Member> };
+  private changed?: Set<string>;
 
   constructor(
     private readonly inventory: Inventory,
@@ -25,10 +27,11 @@ export class Surveyor {
     const { inventory, scope } = this;
     const { sets, parsed, moves } = inventory.roster.lineupOf(scope);
     const holdings = sets.map((set) => inventory.holdingsOf(set));
-    const members = membersOf(holdings);
+    const members = this.gather();
     return {
       ...given,
       scope,
+      allowance: Infinity,
       ...termsIn(inventory, scope),
       parsed,
       moves: { ...moves, joining: [...moves.joining, ...unread] },
@@ -40,6 +43,35 @@ export class Surveyor {
     };
   }
 
+  /** The UIDs of the members that have changed since the last call. Undefined if the members may be others. */
+  takeChanged(): ReadonlySet<string> | undefined {
+    this.gather();
+    const { changed } = this;
+    this.changed = new Set();
+    return changed;
+  }
+
+  /** The members of all its sets in one map, which is kept up to date and not made anew. */
+  private gather(): Situation['members'] {
+    const { inventory } = this;
+    const lineup = inventory.roster.lineupOf(this.scope);
+    const holdings = lineup.sets.map((set) => inventory.holdingsOf(set));
+    const inputs = [lineup, ...holdings.map(({ shape }) => shape)];
+    if (!this.gathered || !areSame(inputs, this.gathered.inputs)) {
+      this.gathered = { inputs, members: membersOf(holdings) };
+      this.changed = undefined;
+    }
+    for (const { members, changed } of holdings) {
+      for (const uid of changed) {
+        const member = members.get(uid);
+        if (member) this.gathered.members.set(uid, member);
+        this.changed?.add(uid);
+      }
+      changed.clear();
+    }
+    return this.gathered.members;
+  }
+
   private plan(
     parsed: ScopeConfig,
     holdings: readonly Holdings[],
@@ -48,11 +80,10 @@ export class Surveyor {
   ): Plan | undefined {
     const configs = parsed.config?.sets.values() ?? [];
     const inputs = [parsed.group, setting.clusters, ...configs, ...holdings.map(({ shape }) => shape)];
-    const known = this.planning?.inputs;
-    if (known?.length !== inputs.length || inputs.some((input, index) => input !== known[index])) {
+    if (!this.planning || !areSame(inputs, this.planning.inputs)) {
       this.planning = { inputs, plan: planScope(parsed, [...members.values()], setting) };
     }
-    return this.planning?.plan;
+    return this.planning.plan;
   }
 
   private windowsAt(now: number): Situation['closedWindow'] {
@@ -80,7 +111,11 @@ export function termsIn(inventory: Inventory, scope: string): Terms {
   };
 }
 
-function membersOf(holdings: readonly Holdings[]): Situation['members'] {
+function areSame(inputs: readonly unknown[], known: readonly unknown[]): boolean {
+  return inputs.length === known.length && inputs.every((input, index) => input === known[index]);
+}
+
+function membersOf(holdings: readonly Holdings[]): Map<string, Member> {
   const [only] = holdings;
   return only && holdings.length === 1 ? only.members : new Map(holdings.flatMap(({ members }) => [...members]));
 }

@@ -5,7 +5,7 @@ import type { AppSet } from '../argocd/set';
 /** What a step asks the controller to do. Each write is guarded by the version of the object that it carries. */
 export type Action =
   /** With a `barrier`, the annotation's removal will count as one. Without, the write only changes the object. */
-  | { type: 'refresh'; member: Member; value: string; barrier?: string }
+  | { type: 'refresh'; member: Member; value: string; barrier?: { key: string; sentAt: number } }
   | { type: 'refreshSet'; set: AppSet; reading: string }
   /** Afterwards the sets named in `sets` are read again, so that none is older than what its parent says of it. */
   | { type: 'listMembers'; set: AppSet; sets: string[]; reading: string }
@@ -19,6 +19,11 @@ export interface OperateAction extends Order {
 
 /** What came of an action. `outdated`: its object had changed, so nothing was written. */
 export type Receipt = { action: Action } & ({ result: 'done' | 'outdated' } | { result: 'failed'; cause: string });
+
+/** Whether it makes Argo CD ask its repo server, and so counts against the rate limit. */
+export function isRationed({ type }: Action): boolean {
+  return type === 'refresh' || type === 'refreshSet' || type === 'operate';
+}
 
 export function subjectOf(action: Action): Member | AppSet {
   return 'member' in action ? action.member : action.set;

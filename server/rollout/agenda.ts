@@ -1,6 +1,6 @@
 import { excerpt } from '../argocd/excerpt';
 import type { Identity } from '../argocd/identity';
-import { subjectOf, type Action } from './actions';
+import { isRationed, subjectOf, type Action } from './actions';
 import type { Inquiry } from './inquiry';
 import { reason, type Reason } from './reasons';
 import type { Scratch } from './scratch';
@@ -10,7 +10,7 @@ const LONGEST_RETRY = 30_000;
 const LONGEST_BACKOFF = 300_000;
 
 /** How many refreshes and dry runs one scope may have unanswered, so that examining a fleet does not flood Argo CD. */
-const EXAMINATIONS = 20;
+export const EXAMINATIONS = 20;
 /** A request that takes longer no longer counts against that number, or a dead cluster would stall the others. */
 export const SOON = 5_000;
 
@@ -20,11 +20,14 @@ export class Agenda {
   /** Questions to checks, by key. */
   readonly inquiries = new Map<string, Inquiry>();
   wakeAt = Infinity;
+  /** Something was put off for the rate limit. */
+  isThrottled = false;
   private room = EXAMINATIONS;
 
   constructor(
     readonly scratch: Scratch,
     readonly now: number,
+    private allowance: number,
   ) {}
 
   /** Whether `time` has come. If not, the next step is no later than that. */
@@ -33,11 +36,19 @@ export class Agenda {
     return time <= this.now;
   }
 
-  /** Asks for an action, unless the last one on the same object failed a moment ago. */
+  /** Asks for an action, unless the last one on the same object failed a moment ago, or the rate limit forbids it. */
   add(action: Action): void {
     const failure = this.scratch.failures.get(subjectOf(action).uid);
     const retryAt = failure ? failure.at + Math.min(LONGEST_RETRY, FIRST_RETRY * 2 ** (failure.count - 1)) : 0;
-    if (this.hasCome(retryAt)) this.actions.push(action);
+    if (!this.hasCome(retryAt) || (isRationed(action) && !this.maySend())) return;
+    if (isRationed(action)) this.allowance -= 1;
+    this.actions.push(action);
+  }
+
+  /** Whether the rate limit has room for one more refresh or operation. If not, another step follows when it has. */
+  maySend(): boolean {
+    this.isThrottled ||= this.allowance < 1;
+    return this.allowance >= 1;
   }
 
   /** A failing request explains a wait better than what the request was for. */
@@ -55,7 +66,7 @@ export class Agenda {
   isDue(topic: string, state: string, delay: number): boolean {
     const { since, count } = this.timer(topic, state);
     const interval = (times: number): number => Math.min(LONGEST_BACKOFF, delay * 2 ** times);
-    if (!this.hasCome(since + interval(count))) return false;
+    if (!this.hasCome(since + interval(count)) || !this.maySend()) return false;
     this.scratch.timers.set(topic, { state, since: this.now, count: count + 1 });
     this.hasCome(this.now + interval(count + 1));
     return true;
@@ -69,7 +80,7 @@ export class Agenda {
   /** Takes room for one more examination, if there is any. */
   mayExamine(): boolean {
     this.room -= 1;
-    return this.room >= 0;
+    return this.room >= 0 && this.maySend();
   }
 
   private timer(topic: string, state: string): { since: number; count: number } {

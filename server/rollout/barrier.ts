@@ -44,7 +44,7 @@ export function requestBarrier(agenda: Agenda, member: Member, urgency: 'now' | 
     return true;
   }
   if (urgency === 'queued' && !agenda.mayExamine()) return false;
-  agenda.add({ type: 'refresh', member, value: 'normal', barrier: keyOf(member) });
+  agenda.add({ type: 'refresh', member, value: 'normal', barrier: { key: keyOf(member), sentAt: agenda.now } });
   return true;
 }
 

@@ -6,6 +6,7 @@ import { nudgeIfStuck } from './barrier';
 import { basesOf, memoryIn } from './inheritance';
 import { hasEnded, isFrozen, isRollback } from './record';
 import { movingSet } from './regroup';
+import type { Scratch } from './scratch';
 import { deferralOf, mandateOf, placeable, policyOf, type Situation } from './situation';
 
 const FIRST_DELAY = 2_000;
@@ -13,8 +14,12 @@ const FIRST_DELAY = 2_000;
 const LONGEST_DELAY = 300_000;
 const MOST_AT_ONCE = 20;
 
-function isHealing({ operation }: Member): boolean {
+export function isHealing({ operation }: Member): boolean {
   return operation?.id?.purpose === 'heal';
+}
+
+export function isBeingHealed(member: Member): boolean {
+  return isHealing(member) && isRunning(member.operation);
 }
 
 /**
@@ -55,12 +60,11 @@ export function heal(agenda: Agenda, situation: Situation): void {
   const basis = situation.basis ?? basesOf(situation)[0];
   if (!basis || !plan) return;
   const isHealable = healableIn(situation);
-  const isBusy = (member: Member): boolean => isHealing(member) && isRunning(member.operation);
   const waves = placeable(plan, members);
-  let roomInAll = MOST_AT_ONCE - waves.flat().filter(isBusy).length;
+  let roomInAll = MOST_AT_ONCE - waves.flat().filter(isBeingHealed).length;
 
   waves.forEach((wave, index) => {
-    let room = (plan.waves[index]?.maxParallel ?? 1) - wave.filter(isBusy).length;
+    let room = (plan.waves[index]?.maxParallel ?? 1) - wave.filter(isBeingHealed).length;
     for (const member of wave) {
       const attempt = dueAttempt(agenda, member, isHealable(member), basis.uid);
       if (attempt === undefined) continue;
@@ -69,7 +73,7 @@ export function heal(agenda: Agenda, situation: Situation): void {
       if (window) continue;
       if (isRunning(member.operation)) {
         const isStuck = member.operation?.phase === 'Requested' || member.operation?.heldBy === 'window';
-        if (isBusy(member) && isStuck) nudgeIfStuck(agenda, member, markOf(member.operation));
+        if (isBeingHealed(member) && isStuck) nudgeIfStuck(agenda, member, markOf(member.operation));
       } else if (room > 0 && roomInAll > 0) {
         room -= 1;
         roomInAll -= 1;
@@ -79,6 +83,10 @@ export function heal(agenda: Agenda, situation: Situation): void {
       }
     }
   });
+}
+
+export function isAwaitingRepair({ timers }: Scratch): boolean {
+  return [...timers.keys()].some((topic) => topic.startsWith('drift '));
 }
 
 /** The count of attempts is in the last one's id, so a restart does not shorten the back-off. */

@@ -44,10 +44,14 @@ export function make(agenda: Agenda, seat: Seat, move: Move, rolloutName: string
 
 /** Has Argo CD compare a member before its turn, while the head is most likely still at the pins. */
 export function lookAhead(agenda: Agenda, seat: Seat): void {
-  if (isRunning(seat.member.operation)) return;
+  if (needsLook(agenda, seat)) requestBarrier(agenda, seat.member, 'queued');
+}
+
+export function needsLook(agenda: Agenda, seat: Seat): boolean {
+  if (isRunning(seat.member.operation)) return false;
   const finding = examineAndNote(agenda, seat);
   const needsBarrier = isComparedAtPins(seat) ? finding.is === 'unknown' : !isFresh(agenda, seat.member);
-  if (needsBarrier && seat.member.refresh === undefined) requestBarrier(agenda, seat.member, 'queued');
+  return needsBarrier && seat.member.refresh === undefined && !seat.member.skipReconcile;
 }
 
 /** Takes a slot, or keeps the one it has, and sends the sync. The controller stores the claim before it sends. */

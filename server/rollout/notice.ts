@@ -4,6 +4,7 @@ import type { ScopePolicy } from '../config/scope-config';
 import type { Plan } from '../plan/plan';
 import type { Agenda } from './agenda';
 import { isFresh, requestBarrier } from './barrier';
+import { isHealing } from './heal';
 import { basesOf, memoryIn } from './inheritance';
 import type { Memory } from './memory';
 import { outcomeOf, stillStands } from './obstacle';
@@ -60,6 +61,21 @@ export function notice(agenda: Agenda, situation: Situation, plan: Plan, policy:
   }
   ask(agenda, toAsk);
   return undefined;
+}
+
+/**
+ * For a scope in which nothing was noticed. Returns the test of whether a member, in a later version, gives no cause to
+ * look again. Undefined if any might: it could speak for one that cannot be compared, or lift an obstacle.
+ */
+export function noNewsIn(situation: Situation): ((member: Member | undefined) => boolean) | undefined {
+  const { latest, members } = situation;
+  if (latest?.obstacle || [...members.values()].some(({ comparison }) => comparison.error)) return undefined;
+  const memoryOf = memoryIn(situation);
+  return (member) =>
+    member !== undefined &&
+    member.comparison.differing.count === 0 &&
+    !isHealing(member) &&
+    !needsAttention(member, memoryOf(member), prunes(situation, member));
 }
 
 function needsAttention(member: Member, { offered, unproved }: Memory, prune: boolean): boolean {

@@ -79,6 +79,7 @@ const SENTENCES = {
     `${WAYS_TO_PROOF[state]}, or skip it to go on without proof.`,
   UnprovedFirst: (names: string) => `Waiting for ${names} to pass first, having had a change that is not yet proved.`,
   NoSlot: (name: string, limit: number) => `${name} is waiting for a slot: its wave syncs ${limit} at a time.`,
+  Throttled: (name: string) => `${name} is waiting its turn: the backend limits how fast it starts syncs.`,
   SlotTaken: (name: string) =>
     `${name} has failed or is set aside, but its sync still runs and takes a slot. Wait for it, or terminate it on its own page.`,
   Comparing: (name: string) => `Waiting for Argo CD to compare ${name}.`,

@@ -3,6 +3,7 @@ import { isRunning } from '../argocd/operation';
 import { advance, type Front } from './advance';
 import type { Agenda } from './agenda';
 import { findLostHold, findStrandedReturn, setAside, takeBackClaims } from './aside';
+import { findIdlers, type Idlers } from './cruise';
 import { isSeenAtPins } from './evidence';
 import { Gates } from './gates';
 import { lookAhead } from './moves';
@@ -12,7 +13,7 @@ import { ended, isRollback, isSetAside, type EndPhase, type FrozenRollout, type 
 import { findLeaver } from './regroup';
 import { rollsOf } from './roll';
 import { seatsByWave, type Note, type Seat } from './seat';
-import { deferralOf, pauseOf, type Situation } from './situation';
+import { deferralOf, mandateOf, pauseOf, type Situation } from './situation';
 import { findNewerChange, supersededAfterFailure, supersededByCommit, supersededBySpec } from './supersede';
 import { enterProgress, summaryOf } from './tally';
 import { Timeouts } from './timeouts';
@@ -22,11 +23,13 @@ import { checkBefore, driveWave, type Bench } from './wave';
 /** How long an ending rollout waits for Argo CD to see a sync, so that the next one does not read the state before it. */
 const LAST_LOOK = 10_000;
 
-/** What a step found besides the record, for the view. */
+/** What a step found besides the record. */
 export interface Report {
   /** By UID. */
-  notes: ReadonlyMap<string, Note>;
+  notes: Pick<ReadonlyMap<string, Note>, 'get'>;
   newerChange: boolean;
+  /** Present while the rollout cruises. */
+  idlers?: Idlers;
 }
 
 interface Status {
@@ -102,7 +105,11 @@ export function run(agenda: Agenda, situation: Situation, before: FrozenRollout)
   }
   const phase = status.phase === 'Running' && isRollback(before) ? 'RollingBack' : status.phase;
   const askedApproval = status.reason.code === 'AwaitingApproval' ? wave : rollout.askedApproval;
-  return { ...report, rollout: { ...rollout, phase, reason: status.reason, askedApproval } };
+  const isMidWave = situation.latest?.plan === before.plan && wave === before.wave && stands.size > 0;
+  const isUnhindered = !gate && !checking && status.phase === 'Running' && before.bakingSince === undefined;
+  const mayCruise = isMidWave && isUnhindered && mandateOf(situation).is === 'given';
+  const idlers = mayCruise ? findIdlers(bench, before, rolls, stands) : undefined;
+  return { ...report, idlers, rollout: { ...rollout, phase, reason: status.reason, askedApproval } };
 }
 
 /** A newer commit, where the rollout is stuck on a member that has failed: for want of its proof, or of its slot. */

@@ -15,7 +15,10 @@ export interface Scratch {
   verdicts: Map<string, { mark: string; verdict: Verdict }>;
   /** Members that were OutOfSync at the pins in the version that our sync was written to. */
   wereOutOfSync: Set<string>;
-  /** By topic: since when something has been as it is, and how often we have acted on that. */
+  /**
+   * By topic: since when something has been as it is, and how often we have acted on that. The topic of a timer about a
+   * member ends in a space and its UID.
+   */
   timers: Map<string, { state: string; since: number; count: number }>;
   failures: Map<string, { cause: string; at: number; count: number }>;
   /** Comparisons that looked like a change and proved to be none. This alone outlasts a rollout. */
@@ -83,7 +86,7 @@ function enter(scratch: Scratch, receipt: Receipt, now: number): void {
   scratch.failures.delete(uid);
   if (receipt.result === 'outdated') return;
   if (action.type === 'refresh' && action.barrier !== undefined) {
-    scratch.barriers.set(uid, { key: action.barrier, sentAt: now, answered: false });
+    scratch.barriers.set(uid, { ...action.barrier, answered: false });
   } else if (action.type === 'refreshSet') {
     scratch.trips.set(uid, { reading: action.reading, state: 'sent' });
   } else if (action.type === 'listMembers') {

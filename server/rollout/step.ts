@@ -1,10 +1,11 @@
+import type { Member } from '../argocd/member';
 import type { Action, Receipt } from './actions';
 import { Agenda } from './agenda';
 import { askable } from './await-others';
 import { reviewBarriers } from './barrier';
-import { heal } from './heal';
+import { heal, isAwaitingRepair } from './heal';
 import type { Inquiry } from './inquiry';
-import { notice } from './notice';
+import { noNewsIn, notice } from './notice';
 import { opened, requested } from './open';
 import { prepare } from './prepare';
 import { reason } from './reasons';
@@ -28,13 +29,17 @@ export interface Step {
   wakeAt: number;
   scratch: Scratch;
   report?: Report;
+  /** Something was put off for the rate limit. */
+  isThrottled?: boolean;
+  /** Present if the scope is at rest: whether it would be with this later version of a member too. */
+  isNoNews?: (member: Member | undefined) => boolean;
 }
 
 /** Decides what to do next for one scope. `receipts` say what came of the last step's actions. */
 export function step(situation: Situation, scratch: Scratch, receipts: readonly Receipt[]): Step {
   const { latest, now } = situation;
   const open = latest && !hasEnded(latest) ? latest : undefined;
-  const agenda = new Agenda(carryOver(scratch, receipts, open?.uid ?? '', now), now);
+  const agenda = new Agenda(carryOver(scratch, receipts, open?.uid ?? '', now), now, situation.allowance);
   reviewBarriers(agenda, askable(situation));
 
   const { rollout, report } = open ? carryOn(agenda, situation, open) : maybeOpen(agenda, situation);
@@ -42,8 +47,14 @@ export function step(situation: Situation, scratch: Scratch, receipts: readonly 
     return { ...turn(situation, rollout), actions: [], wakeAt: now, scratch: agenda.scratch };
   }
   if (!rollout?.failure) heal(agenda, situation);
-  const { actions, inquiries, wakeAt } = agenda;
-  return { rollout, report, actions, inquiries, wakeAt, scratch: agenda.scratch };
+  const { actions, inquiries, wakeAt, isThrottled } = agenda;
+  const isNoNews = !rollout && !report && isAtRest(agenda) ? noNewsIn(situation) : undefined;
+  return { rollout, report, actions, inquiries, wakeAt, isThrottled, isNoNews, scratch: agenda.scratch };
+}
+
+function isAtRest({ actions, wakeAt, isThrottled, scratch }: Agenda): boolean {
+  const isWaiting = wakeAt < Infinity || isThrottled || scratch.barriers.size > 0 || isAwaitingRepair(scratch);
+  return actions.length === 0 && !isWaiting;
 }
 
 /**

@@ -19,11 +19,13 @@ export function supersededBySpec(seats: readonly Seat[]): Reason | undefined {
 
 /** A member that is already at the pins, and that a newer commit or spec would change again. */
 export function findNewerChange(agenda: Agenda, seats: readonly Seat[]): Seat | undefined {
-  return seats.find((seat) => {
-    if (seat.progress.state === 'passed' && hasNewSpec(seat)) return true;
-    if (seat.progress.diverged || isRunning(seat.member.operation) || !isChangedByNewerCommit(seat)) return false;
-    return seat.progress.state === 'passed' || isSeenAtPins(agenda, seat);
-  });
+  return seats.find((seat) => hasNewerChange(agenda, seat));
+}
+
+function hasNewerChange(agenda: Agenda, seat: Seat): boolean {
+  if (seat.progress.state === 'passed' && hasNewSpec(seat)) return true;
+  if (seat.progress.diverged || isRunning(seat.member.operation) || !isChangedByNewerCommit(seat)) return false;
+  return seat.progress.state === 'passed' || isSeenAtPins(agenda, seat);
 }
 
 /** Why a rollout that may be interrupted should give way. Any other commit leaves it alone. */
@@ -46,16 +48,28 @@ export function supersededAfterFailure(agenda: Agenda, failed: Seat): Reason | u
 }
 
 function leavesNothingToSync(agenda: Agenda, seats: readonly Seat[]): boolean {
-  const remaining = seats.filter(({ progress }) => progress.state !== 'passed' || progress.diverged);
-  const isAtHead = (seat: Seat): boolean => {
-    const { member, progress, frozen } = seat;
-    const { current, error, differing, leftovers, status } = member.comparison;
-    const isBusy = (isUnderWay(seat) && !progress.diverged) || isRunning(member.operation);
-    if (isBusy || progress.mustSync || !current || error || !isFresh(agenda, member)) return false;
-    return status === 'Synced' || (differing.count === 0 && leftovers.count > 0 && !frozen.prune);
-  };
+  const remaining = seats.filter(isRemaining);
   // If the pins leave nothing to sync either, the rollout is about to end by itself.
-  const isOwedThePins = (seat: Seat): boolean =>
-    !isComparedAtPins(seat) && (seat.note?.is === 'held' || rememberedVerdict(agenda, seat)?.is === 'differs');
-  return remaining.every(isAtHead) && remaining.some(isOwedThePins);
+  return remaining.every((seat) => isAtHead(agenda, seat)) && remaining.some((seat) => isOwedThePins(agenda, seat));
+}
+
+function isRemaining({ progress }: Seat): boolean {
+  return progress.state !== 'passed' || progress.diverged;
+}
+
+function isAtHead(agenda: Agenda, seat: Seat): boolean {
+  const { member, progress, frozen } = seat;
+  const { current, error, differing, leftovers, status } = member.comparison;
+  const isBusy = (isUnderWay(seat) && !progress.diverged) || isRunning(member.operation);
+  if (isBusy || progress.mustSync || !current || error || !isFresh(agenda, member)) return false;
+  return status === 'Synced' || (differing.count === 0 && leftovers.count > 0 && !frozen.prune);
+}
+
+function isOwedThePins(agenda: Agenda, seat: Seat): boolean {
+  return !isComparedAtPins(seat) && (seat.note?.is === 'held' || rememberedVerdict(agenda, seat)?.is === 'differs');
+}
+
+/** Equal for two members of whom this file's rules would say the same. */
+export function bearingOnCommits(agenda: Agenda, seat: Seat): string {
+  return [hasNewerChange(agenda, seat), isRemaining(seat), isAtHead(agenda, seat), isOwedThePins(agenda, seat)].join();
 }

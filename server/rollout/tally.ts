@@ -63,7 +63,7 @@ function overBudget({ plan, messages }: FrozenRollout, rolls: readonly Roll[]): 
 export type Counts = Record<'waves' | 'members' | 'passed' | 'failed' | 'synced' | 'setAside' | 'leftOut', number>;
 
 /** Of the members that have a part in the rollout, but for `leftOut`. */
-export function countsOf(rollout: FrozenRollout): Counts {
+export function countsOf(rollout: Pick<FrozenRollout, 'plan' | 'progress'>): Counts {
   const { plan } = rollout;
   const progress = partakers(rollout);
   return {
@@ -77,7 +77,7 @@ export function countsOf(rollout: FrozenRollout): Counts {
   };
 }
 
-function partakers({ plan, progress }: FrozenRollout): Progress[] {
+function partakers({ plan, progress }: Pick<FrozenRollout, 'plan' | 'progress'>): Progress[] {
   return progress.filter(({ state }, index) => state !== 'unaffected' && plan.members[index]?.wave !== undefined);
 }
 

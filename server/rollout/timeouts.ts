@@ -36,7 +36,7 @@ export class Timeouts {
     return Math.max(deadline, this.watchingSince + Math.min(timeout, GRACE_AFTER_GAP));
   }
 
-  private deadline({ progress, wave: { timeout } }: Seat): number {
+  deadline({ progress, wave: { timeout } }: Seat): number {
     return this.withGrace(this.startedAt + runsOutAt(progress.stopwatch, timeout), timeout);
   }
 

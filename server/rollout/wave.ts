@@ -15,7 +15,7 @@ import type { Timeouts } from './timeouts';
 import { track } from './track';
 
 /** Open claims are stored one by one, so their number bounds the record. They last only until the sync is seen. */
-const MOST_CLAIMS = 100;
+export const MOST_CLAIMS = 100;
 
 export interface Bench {
   agenda: Agenda;
@@ -88,7 +88,7 @@ export function driveWave(bench: Bench, roll: Roll, stands: Stands, gate: Reason
   const failed = roll.seats.filter(({ progress }) => progress.state === 'failed');
   const squatters = [...roll.aside, ...failed].filter(holdsSlot);
   const approval = findApproval(stands);
-  let taken = seats.filter(holdsSlot).length + squatters.length;
+  let taken = seats.filter(holdsSlot).length + squatters.length + (bench.situation.slotsTakenElsewhere ?? 0);
   let claims = seats.filter((seat) => seat.claim).length;
 
   for (const [seat, ownStand] of stands) {
@@ -112,13 +112,15 @@ export function driveWave(bench: Bench, roll: Roll, stands: Stands, gate: Reason
       if (!holdsSlot(seat) && stand.reason.code !== 'NotHealthy' && !seat.member.autoSync) taken += 1;
       if (!stand.move || make(bench.agenda, seat, stand.move, bench.rolloutName)) work(bench, seat, stand.reason);
       else rest(bench, seat, { is: 'queued', reason: stand.reason });
-    } else if (stand.is === 'ready' && taken < seat.wave.maxParallel && claims < MOST_CLAIMS) {
+    } else if (stand.is !== 'ready' || taken >= seat.wave.maxParallel) {
+      rest(bench, seat, withoutSlot(seat, squatters));
+    } else if (claims < MOST_CLAIMS && bench.agenda.maySend()) {
       taken += 1;
       claims += 1;
       claim(bench.agenda, seat, stand.prune, bench.rolloutName);
       work(bench, seat, reason('Syncing', name, ''));
     } else {
-      rest(bench, seat, withoutSlot(seat, squatters));
+      rest(bench, seat, queuedForSync(name, seat.wave.maxParallel, true));
     }
   }
 }
@@ -127,7 +129,11 @@ function withoutSlot({ member, wave }: Seat, squatters: readonly Seat[]): Note {
   const squatter = squatters[wave.maxParallel - 1];
   return squatter
     ? { is: 'held', reason: reason('SlotTaken', squatter.member.name) }
-    : { is: 'queued', reason: reason('NoSlot', member.name, wave.maxParallel) };
+    : queuedForSync(member.name, wave.maxParallel, false);
+}
+
+export function queuedForSync(name: string, maxParallel: number, hasSlot: boolean): Note {
+  return { is: 'queued', reason: hasSlot ? reason('Throttled', name) : reason('NoSlot', name, maxParallel) };
 }
 
 /**
@@ -142,12 +148,12 @@ function resolveClaim(bench: Bench, seat: Seat, stand: Stand, wait: Reason | und
 }
 
 /** A change that is not proved reaches no further member until those that have it pass, the one that failed first. */
-function rank({ frozen: { unproved }, undoing }: Seat): number {
+export function rank({ frozen: { unproved }, undoing }: Seat): number {
   if (undoing || unproved === 'failed') return 0;
   return unproved ? 1 : 2;
 }
 
-function holdsSlot(seat: Seat): boolean {
+export function holdsSlot(seat: Seat): boolean {
   const { operation } = seat.member;
   return isUnderWay(seat) || seat.claim !== undefined || (isRunning(operation) && operation?.id?.purpose === 'sync');
 }

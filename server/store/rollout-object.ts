@@ -2,10 +2,11 @@ import { excerpt } from '../argocd/excerpt';
 import { shortName } from '../argocd/identity';
 import { RESOURCES } from '../cluster/cluster';
 import { isFrozen, type FrozenPlan, type Rollout } from '../rollout/record';
-import { countsOf, listedSets, MOST_WAVE_ENDS } from '../rollout/tally';
+import { listedSets, MOST_WAVE_ENDS } from '../rollout/tally';
 import { FORMAT, SCOPE_LABEL, type WaveRollout } from './objects';
+import { Packer } from './packer';
 import type { PlanPointer } from './plan-chunks';
-import { packProgress, unpackProgress } from './progress';
+import { unpackProgress } from './progress';
 
 const MOST_PINS = 10;
 const LONGEST_MESSAGE = 1200;
@@ -43,7 +44,7 @@ export function newRolloutObject(
   };
 }
 
-export function encodeStatus(rollout: Rollout, plan?: PlanPointer): WaveRollout['status'] {
+export function encodeStatus(rollout: Rollout, plan?: PlanPointer, packer = new Packer()): WaveRollout['status'] {
   const status: WaveRollout['status'] = {
     phase: rollout.phase,
     reason: rollout.reason.code,
@@ -68,10 +69,9 @@ export function encodeStatus(rollout: Rollout, plan?: PlanPointer): WaveRollout[
     waves: rollout.plan.waves
       .slice(0, MOST_WAVE_ENDS)
       .map(({ name, weight }) => ({ name: clipped(name, LONGEST_WAVE_NAME), weight })),
-    counts: countsOf(rollout),
+    ...packer.pack(rollout),
     wavesPassed: rollout.wave,
     waveEnds: rollout.waveEnds.map(timestamp),
-    members: packProgress(rollout.progress),
     claims: rollout.claims,
     undoes: rollout.plan.undoes,
     sets: listedSets(rollout.plan),

@@ -22,6 +22,8 @@ const TIMING: Timing = {
   longestPause: 10_000,
 };
 
+const METADATA_ONLY = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1, application/json';
+
 export interface ConnectOptions {
   /** A kubeconfig file. The default is KUBECONFIG, else the pod's service account. */
   kubeconfig?: string;
@@ -59,8 +61,9 @@ export class KubernetesCluster implements Cluster {
     this.transport = new Transport(target, timing.deadline, onAnswer);
   }
 
-  async get<K extends Kind>(kind: K, ref: Ref): Promise<Objects[K] | undefined> {
-    return this.unlessGone({ what: describe('read', kind, ref), method: 'GET', path: objectPath(kind, ref) });
+  async get<K extends Kind>(kind: K, ref: Ref, only?: 'metadata'): Promise<Objects[K] | undefined> {
+    const accept = only && METADATA_ONLY;
+    return this.unlessGone({ what: describe('read', kind, ref), method: 'GET', path: objectPath(kind, ref), accept });
   }
 
   list<K extends Kind, T>(kind: K, namespace: string, trim: (object: Objects[K]) => T): Promise<Listing<T>> {

@@ -22,6 +22,7 @@ export interface Call {
   query?: Record<string, string>;
   body?: unknown;
   contentType?: string;
+  accept?: string;
   /** What the answer holds, if it is a collection. */
   kind?: Kind;
   signal?: AbortSignal;
@@ -162,7 +163,7 @@ export class Transport {
       method: call.method,
       headers: {
         ...credentials,
-        accept: 'application/json',
+        accept: call.accept ?? 'application/json',
         'user-agent': `argocd-waves/${version}`,
         ...(body !== undefined && { 'content-type': call.contentType ?? 'application/json' }),
       },

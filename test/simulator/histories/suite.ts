@@ -1,8 +1,10 @@
 import fc from 'fast-check';
+import { auditShortcuts } from '../../support/simulated/shortcuts';
 
 const USUAL = 1000;
 const HISTORIES = Number(process.env.WAVES_HISTORIES ?? USUAL);
 const SEED = Number(process.env.WAVES_SEED ?? 1);
+const SHRINKS = process.env.WAVES_SHRINK !== 'false';
 const LIMIT_MS = Math.max(HISTORIES, USUAL) * 2000;
 
 const LEAST = { often: 5, once: 1 };
@@ -26,9 +28,14 @@ export function testHistories<History>(
     async () => {
       const seen = new Map<string, number>();
       const holds = fc.asyncProperty(histories, async (history) => {
-        for (const sight of await run(history)) seen.set(sight, (seen.get(sight) ?? 0) + 1);
+        const audit = auditShortcuts();
+        const reached = await run(history).finally(audit.stop);
+        if (audit.differences.length > 0) throw new Error(audit.differences[0]);
+        if (audit.cruising > 0) reached.add('a short step');
+        if (audit.atRest > 0) reached.add('no news');
+        for (const sight of reached) seen.set(sight, (seen.get(sight) ?? 0) + 1);
       });
-      await fc.assert(holds, { numRuns, seed: SEED, includeErrorInReport: true });
+      await fc.assert(holds, { numRuns, seed: SEED, includeErrorInReport: true, endOnFailure: !SHRINKS });
       const scarce = Object.entries(LEAST).flatMap(([kind, least]) =>
         sights[kind].map((sight) => [sight, seen.get(sight) ?? 0]).filter(([, count]) => count < least),
       );

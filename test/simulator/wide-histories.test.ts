@@ -1,0 +1,23 @@
+import fc from 'fast-check';
+import { startController } from '../../server/controller/controller';
+import { troubledHistories, healthyHistories } from './histories/draw';
+import { runHistory } from './histories/run';
+import { testHistories } from './histories/suite';
+
+/** The usual fleets are so small that a shortlist leaves hardly anyone out, and they never reach the rate limit. */
+const widened = fc
+  .tuple(fc.oneof(healthyHistories, troubledHistories), fc.integer({ min: 2, max: 5 }), fc.constantFrom(1, 3, 50))
+  .map(([history, factor, requestsPerSecond]) => ({
+    ...history,
+    fleet: { ...history.fleet, sizes: history.fleet.sizes.map((size) => size * factor) },
+    requestsPerSecond,
+  }));
+
+const run = ({ requestsPerSecond, ...history }) =>
+  runHistory(history as never, (options) => startController({ ...options, requestsPerSecond }));
+
+testHistories(
+  'histories of wider fleets, some under a low rate limit, keep every guarantee',
+  { histories: widened, run, share: 0.05 },
+  { once: ['reason Throttled'], often: ['a short step', 'no news'] },
+);
