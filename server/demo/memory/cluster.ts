@@ -23,7 +23,10 @@ export class MemoryCluster implements Cluster {
   private readonly collections = new Map<string, Collection>();
   private version = 0;
 
-  constructor(private readonly clock: Clock) {}
+  constructor(
+    private readonly clock: Clock,
+    private readonly newUid: (version: number) => string = countedUid,
+  ) {}
 
   get<K extends Kind>(kind: K, { namespace, name }: Ref): Promise<Objects[K] | undefined> {
     return later(() => this.collection(kind, namespace).objects.get(name) as Objects[K] | undefined);
@@ -59,7 +62,7 @@ export class MemoryCluster implements Cluster {
       }
       const metadata = {
         ...object.metadata,
-        uid: `00000000-0000-4000-8000-${(this.version + 1).toString(16).padStart(12, '0')}`,
+        uid: this.newUid(this.version + 1),
         generation: 1,
         creationTimestamp: timestamp(this.clock.now()),
       };
@@ -168,6 +171,11 @@ export class MemoryCluster implements Cluster {
     else if (wasSelected) for (const watcher of watchers) watcher('deleted', stored);
     return stored as Objects[K];
   }
+}
+
+/** The same in every run, as a seeded test needs. */
+function countedUid(version: number): string {
+  return `00000000-0000-4000-8000-${version.toString(16).padStart(12, '0')}`;
 }
 
 /** Whether lists and watches show it. */
