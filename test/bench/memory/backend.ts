@@ -1,0 +1,46 @@
+import { fork } from 'node:child_process';
+import { dirname, join, resolve } from 'node:path';
+import type { Cluster } from '../../../server/cluster/cluster';
+import { openChannel } from './channel';
+import { serveCluster, type Request } from './cluster-server';
+
+/** A limit on refreshes and operations that is never reached. */
+export const UNLIMITED = { requestsPerSecond: 1_000_000 };
+
+export type Backend = ReturnType<typeof startBackend>;
+
+/** With WAVES_PROFILE=FOLDER, the process leaves FOLDER/NAME.cpuprofile when it is stopped. */
+export function startBackend(name: string, options: object, cluster: Cluster, onRequest: (request: Request) => void) {
+  const folder = process.env.WAVES_PROFILE;
+  const child = fork(join(dirname(process.argv[1]), 'controller.process.js'), [JSON.stringify(options)], {
+    execArgv: folder ? ['--cpu-prof', `--cpu-prof-dir=${resolve(folder)}`, `--cpu-prof-name=${name}.cpuprofile`] : [],
+  });
+  const exited = new Promise((resolve) => child.on('exit', (code, signal) => resolve(signal ?? code)));
+  const channel = openChannel({
+    // A message can only be lost to a process that has gone, which `exited` reports.
+    send: (message) => child.send(message, () => undefined),
+    on: (event, listener) => child.on(event, listener),
+  });
+  const endWatches = serveCluster(channel, cluster, onRequest);
+  const ask = <T>(method: string) =>
+    Promise.race([
+      channel.ask<T>(method),
+      exited.then((how) => Promise.reject(new Error(`The backend exited with ${how}.`))),
+    ]);
+
+  return {
+    isRunning: () => child.connected,
+    isReady: () => ask<boolean>('isReady'),
+    cpuSeconds: () => ask<number>('cpuSeconds'),
+    watchStalls: () => ask('watchStalls'),
+    /** The longest that its event loop has stood still since `watchStalls`, in milliseconds. */
+    longestStall: () => ask<number>('longestStall'),
+    async stop() {
+      endWatches();
+      if (child.connected) child.disconnect();
+      const timer = setTimeout(() => child.kill('SIGKILL'), 60_000);
+      await exited;
+      clearTimeout(timer);
+    },
+  };
+}
