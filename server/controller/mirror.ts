@@ -12,11 +12,18 @@ export class Mirror<K extends Kind, T extends Identity> {
     private readonly cluster: Cluster,
     readonly kind: K,
     readonly namespace: string,
-    private readonly trim: (object: Objects[K]) => T,
+    private readonly trimAnew: (object: Objects[K]) => T,
     onChange: (before: T | undefined, after: T | undefined) => void,
   ) {
     this.cache = new Cache(onChange);
   }
+
+  /** Most of a list, and the watch's echo of our own write, are versions that we have trimmed already. */
+  private readonly trim = (object: Objects[K]): T => {
+    const { name, uid, resourceVersion } = object.metadata;
+    const known = this.cache.get(name);
+    return known && known.uid === uid && known.resourceVersion === resourceVersion ? known : this.trimAnew(object);
+  };
 
   /** `onState` hears an error when the watch goes down, and nothing when it is up. */
   watch(onState: (error?: Error) => void): () => void {
