@@ -45,10 +45,8 @@ export async function act(
   try {
     const before = command.action === 'start' && !startWithKey(history(), command.key) && controller.view(set);
     if (before && isWorthALook(standingIn(before), command)) {
-      look = await lookAfresh(
-        sources.cluster,
-        subjectOf(before, () => controller.members(set)),
-      );
+      const subject = subjectOf(before, () => controller.members(set));
+      look = await lookAfresh(sources.cluster, { ...subject, maySend: controller.ration() });
     }
     const result = await controller.command(set, { command, by: caller.name, authorize });
     log.info({ ...fields, ...result }, 'Took an action');
@@ -75,7 +73,10 @@ function isWorthALook(standing: Standing, command: Start): boolean {
   return (mayJoin || command.revision !== undefined) && offers.includes('start') && !denialOf(standing, command);
 }
 
-function subjectOf({ namespace, name, group, waves, leftOut }: SetView, known: Subject['known']): Subject {
+function subjectOf(
+  { namespace, name, group, waves, leftOut }: SetView,
+  known: Subject['known'],
+): Omit<Subject, 'maySend'> {
   const placeable = waves
     .flatMap(({ applications }) => applications)
     .concat(leftOut.filter(({ reason }) => reason?.code === 'OverCap'));

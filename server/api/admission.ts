@@ -13,7 +13,7 @@ import { Refusal } from './refusal';
 export interface Sources {
   controller: Pick<
     Controller,
-    'isReady' | 'view' | 'members' | 'ties' | 'neighbours' | 'history' | 'setting' | 'command'
+    'isReady' | 'view' | 'members' | 'ties' | 'neighbours' | 'ration' | 'history' | 'setting' | 'command'
   >;
   cluster: Pick<Cluster, 'get' | 'list' | 'patch'>;
   policy: Pick<PolicyWatch, 'current'>;

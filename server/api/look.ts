@@ -26,6 +26,8 @@ export interface Subject {
   placed: readonly Member[];
   /** All members, as the controller knows them at the moment. */
   known: () => readonly Member[];
+  /** Asked before each refresh. */
+  maySend: () => boolean;
 }
 
 /**
@@ -37,7 +39,7 @@ export async function lookAfresh(cluster: Access, subject: Subject, patience = P
   const heads = new Map<string, string>();
   let settled = false;
   const comparing = pLimit(ASKED_AT_ONCE).map(speakers(subject.placed), async ({ namespace, name }) => {
-    const application = await refreshed(cluster, 'Application', { namespace, name }, signal);
+    const application = await refreshed(cluster, 'Application', { namespace, name }, signal, subject.maySend);
     for (const [stream, head] of application ? headsOf(application) : []) heads.set(stream, head);
   });
   const settling = settles(cluster, subject, signal).then((isSo) => (settled = isSo));
@@ -71,9 +73,10 @@ function speakers(members: readonly Member[]): Member[] {
 }
 
 /** Whether each set has been generated again, and the controller's watch has caught up with what came of that. */
-async function settles(cluster: Access, { namespace, sets, known }: Subject, signal: AbortSignal): Promise<boolean> {
+async function settles(cluster: Access, subject: Subject, signal: AbortSignal): Promise<boolean> {
+  const { namespace, sets, known, maySend } = subject;
   const passes = await pLimit(ASKED_AT_ONCE).map(sets, (name) =>
-    refreshed(cluster, 'ApplicationSet', { namespace, name }, signal),
+    refreshed(cluster, 'ApplicationSet', { namespace, name }, signal, maySend),
   );
   if (!passes.every(Boolean)) return false;
   const listing = await cluster.list('Application', namespace, trimApplication).catch(unknownIfRefused);
@@ -98,6 +101,7 @@ async function refreshed<K extends keyof typeof ASKS>(
   kind: K,
   ref: Ref,
   signal: AbortSignal,
+  maySend: Subject['maySend'],
 ): Promise<Objects[K] | undefined> {
   const { annotation, value } = ASKS[kind];
   let isAsked = false;
@@ -108,8 +112,10 @@ async function refreshed<K extends keyof typeof ASKS>(
       const { resourceVersion, annotations } = object.metadata;
       if (annotations?.[annotation] === undefined) {
         if (isAsked) return object;
-        await cluster.patch(kind, ref, { metadata: { resourceVersion, annotations: { [annotation]: value } } });
-        isAsked = true;
+        if (maySend()) {
+          await cluster.patch(kind, ref, { metadata: { resourceVersion, annotations: { [annotation]: value } } });
+          isAsked = true;
+        }
       }
     } catch (error) {
       if (!(error instanceof ClusterError)) throw error;

@@ -60,6 +60,8 @@ export interface Controller {
   neighbours(set: Ref): Neighbour[];
   /** What plans are made with here. */
   setting(): Setting;
+  /** Returns the function that takes room for one refresh from the rate limit, if there is any. */
+  ration(): () => boolean;
   /** Rejects with `CommandRefused`, or with what `authorize` threw, if nothing was changed. */
   command(set: Ref, order: Order): Promise<CommandResult>;
   /** Sends nothing more, and resolves once the requests under way have ended. */
@@ -184,6 +186,7 @@ export function startController(options: ControllerOptions): Controller {
       return inventory ? neighboursIn(inventory) : [];
     },
     setting,
+    ration: () => throttle.ration(),
     async command(set, order) {
       for (let tries = 0; tries < COMMAND_TRIES; tries++) {
         const worker = workerOf(set);

@@ -44,6 +44,17 @@ export class Throttle {
     this.callNext();
   }
 
+  /** For one who is no scope, and asks again and again until a request may be sent. */
+  ration(): () => boolean {
+    const asker = { wake: (): void => undefined };
+    return () => {
+      const allowance = this.allowanceFor(asker);
+      if (allowance >= 1) this.tokens -= 1;
+      else this.spend(asker, 0, true);
+      return allowance >= 1;
+    };
+  }
+
   stop(): void {
     this.queue.clear();
     this.cancel?.();

@@ -37,6 +37,15 @@ afterAll(async () => {
   await plane?.stop();
 });
 
+test("a read of a set's metadata brings its version, and not its spec", async () => {
+  const path = `/apis/argoproj.io/v1alpha1/namespaces/${NS}/applicationsets`;
+  const { metadata } = await plane.must('POST', path, applicationSet('brief'));
+  const read = await cluster.get('ApplicationSet', ref('brief'), 'metadata');
+  expect(read.metadata.resourceVersion).toBe(metadata.resourceVersion);
+  expect(read.spec).toBeUndefined();
+  expect(await cluster.get('ApplicationSet', ref('absent'), 'metadata')).toBeUndefined();
+});
+
 describe('patches', () => {
   const operation = { sync: { revision: 'r2' } };
 

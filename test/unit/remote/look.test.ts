@@ -37,10 +37,14 @@ async function fleet(annotations = {}) {
     await cluster.patch('ApplicationSet', SET, { metadata: { annotations: { [SET_REFRESH]: null } } });
   }
   const look = (subject: object, patience?: number) =>
-    lookAfresh(cluster, { namespace: 'argocd', sets: [], placed: [], known: () => members, ...subject }, patience);
+    lookAfresh(
+      cluster,
+      { namespace: 'argocd', sets: [], placed: [], known: () => members, maySend: () => true, ...subject },
+      patience,
+    );
   const heads = async (patience?: number) => [...(await look({ placed: members }, patience)).heads.values()];
   const settles = async (patience?: number) => (await look({ sets: ['shop'] }, patience)).settled;
-  return { answer, generate, isAsked, heads, settles };
+  return { answer, generate, isAsked, heads, settles, look, members };
 }
 
 test('a refresh that was already asked for is not believed', async () => {
@@ -55,6 +59,16 @@ test('one member speaks for its stream, and says nothing if it does not answer',
   const { heads, isAsked } = await fleet();
   expect(await heads(150)).toEqual([]);
   expect([await isAsked('a'), await isAsked('b')]).toEqual([true, false]);
+});
+
+test('nothing is refreshed until the rate limit has room', async () => {
+  const { answer, isAsked, look, members } = await fleet();
+  let asks = 0;
+  expect((await look({ placed: members, maySend: () => false }, 150)).heads.size).toBe(0);
+  expect(await isAsked('a')).toBe(false);
+  const found = look({ placed: members, maySend: () => ++asks === 3 });
+  await answer('new');
+  expect([...(await found).heads.values()]).toEqual(['new']);
 });
 
 test('a comparison that fails gives no head, since its revision may be the old one', async () => {

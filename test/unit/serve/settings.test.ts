@@ -21,6 +21,7 @@ test('the defaults are loopback and the namespace argocd, also for blank values'
       reach: { argocdNamespace: 'argocd', namespaces: ['argocd'], readsClusters: false },
       address: '127.0.0.1',
       port: 8090,
+      requestsPerSecond: 50,
       metricsPort: 8091,
       proxySecretFile: 'secret',
       advertisedHost: '127.0.0.1',
@@ -60,6 +61,14 @@ test.each([
   expect(read(command.opts())).toMatchObject({ reach: { readsClusters }, problems: [] });
 });
 
+test.each([
+  [undefined, 50],
+  ['', 50],
+  [' 5 ', 5],
+])('the rate limit %j is %d a second', (rateLimit, requestsPerSecond) => {
+  expect(read({ rateLimit })).toMatchObject({ requestsPerSecond, problems: [] });
+});
+
 test('an IPv6 address may have brackets, and a log level capitals', () => {
   expect(read({ address: '[::1]' }).address).toBe('::1');
   expect(read({ address: '::', advertiseAddress: 'fd00::1' }).advertisedHost).toBe('[fd00::1]');
@@ -72,6 +81,7 @@ test.each([
   [{ address: '::' }, /cannot reach this one at "::"/],
   [{ advertiseAddress: 'pod:8090' }, /without a port/],
   [{ leaseDuration: '15' }, /--lease-duration .* such as 15s/],
+  ...['0', '-1', '0.5', '50/s', '1e2', '10001'].map((rateLimit) => [{ rateLimit }, /--rate-limit .* from 1 to 10000/]),
   [{ leaseDuration: '100ms' }, /from 1s to 10m/],
   [{ namespaces: 'a,team-*' }, /"team-\*", but wildcards/],
   [{ namespaces: '/^team-.+$/' }, /wildcards/],
