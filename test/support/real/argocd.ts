@@ -17,8 +17,14 @@ const CORE = `/api/v1/namespaces/${NAMESPACE}`;
 
 export type Argocd = Awaited<ReturnType<typeof startArgocd>>;
 
+export interface ArgocdOptions {
+  progressiveSyncs?: boolean;
+  /** `timeout.reconciliation` and its jitter, in seconds. Without it, polling is the scenario's to do. */
+  polling?: { every: number; jitter: number };
+}
+
 /** Real Argo CD as plain processes on a control plane of its own, with the backend set up as a proxy extension. */
-export async function startArgocd({ progressiveSyncs = false } = {}) {
+export async function startArgocd(options: ArgocdOptions = {}) {
   const programs = findEverything();
   requirePrivateNetwork();
   const controlPlane = await startControlPlane();
@@ -38,7 +44,7 @@ export async function startArgocd({ progressiveSyncs = false } = {}) {
     await controlPlane.installCrds([FORGETFUL_CRD]);
     const signingKey = randomUUID();
     await createSettings(controlPlane, backend, signingKey);
-    const url = await startProcesses(controlPlane, programs, children, progressiveSyncs);
+    const url = await startProcesses(controlPlane, programs, children, options);
     const server = children.get('argocd-server');
     const login = await logIn(controlPlane, url, server);
     const isAccepted = async (token: string) => {
@@ -125,7 +131,7 @@ async function startProcesses(
   controlPlane: ControlPlane,
   programs: ReturnType<typeof findEverything>,
   children: Map<string, Child>,
-  progressiveSyncs: boolean,
+  { progressiveSyncs = false, polling }: ArgocdOptions,
 ): Promise<string> {
   const home = join(controlPlane.folder, 'argocd');
   const env = environment(home, controlPlane.adminKubeconfig(NAMESPACE), programs);
@@ -149,7 +155,14 @@ async function startProcesses(
   await cache.until('Redis to be ready', () => cache.log().includes('Ready to accept connections'));
   await start(
     'argocd-repo-server',
-    { address: '127.0.0.1', port: repoPort, 'metrics-address': '127.0.0.1', 'metrics-port': repoMetricsPort, redis },
+    {
+      address: '127.0.0.1',
+      port: repoPort,
+      'metrics-address': '127.0.0.1',
+      'metrics-port': repoMetricsPort,
+      redis,
+      ...(polling && { 'revision-cache-expiration': `${polling.every}s` }),
+    },
     `http://127.0.0.1:${repoMetricsPort}/healthz`,
   );
   await start(
@@ -168,13 +181,13 @@ async function startProcesses(
   );
   await start(
     'argocd-application-controller',
-    // Polling is the scenario's to do.
     {
       redis,
       'repo-server': repoServer,
       'commit-server': unused,
       'metrics-port': controllerPort,
-      'app-resync': '86400',
+      'app-resync': String(polling?.every ?? 86_400),
+      ...(polling && { 'app-resync-jitter': String(polling.jitter) }),
     },
     `http://127.0.0.1:${controllerPort}/healthz`,
   );

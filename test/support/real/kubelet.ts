@@ -33,6 +33,7 @@ export async function startKubelet(
   watches: Watches,
   namespace: string,
   fail: (error: Error) => void,
+  { startupMs = STARTUP_MS } = {},
 ) {
   const deployments = `/apis/apps/v1/namespaces/${namespace}/deployments`;
   const jobs = `/apis/batch/v1/namespaces/${namespace}/jobs`;
@@ -67,7 +68,7 @@ export async function startKubelet(
     if (!entry?.starting || held.has(name)) return;
     clearTimeout(entry.timer);
     const ending = ENDINGS[entry.object.spec.template.metadata.annotations[FATE]];
-    entry.timer = setTimeout(() => setHealth(name, ending), STARTUP_MS);
+    entry.timer = setTimeout(() => setHealth(name, ending), startupMs);
   }
 
   function onDeployment(object, deleted: boolean): void {
