@@ -33,7 +33,7 @@ async function createStage(argocd: Awaited<ReturnType<typeof startArgocd>>, atEn
   const timeline = createTimeline();
 
   await controlPlane.createNamespace(WORKLOADS);
-  const watches = createWatches(controlPlane, fail);
+  const watches = createWatches(controlPlane, fail, { resumes: true });
   const kubelet = await startKubelet(controlPlane, watches, WORKLOADS, fail, { startupMs: STARTUP_MS });
   atEnd(() => watches.close().then(kubelet.stop));
   const seen = await record(watches, timeline);
