@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
-import { fingerprint } from '../argocd/fingerprint';
 import { ClusterError, isOutdated, type Cluster } from '../cluster/cluster';
 import { setsIn } from '../rollout/inheritance';
 import { hasEnded, isFrozen, type FrozenPlan, type FrozenRollout, type Rollout } from '../rollout/record';
 import { messageOf } from '../runtime/logger';
+import { differenceOf } from '../store/difference';
 import { FORMAT, ROLLOUT_LABEL, type Inheritance, type PlanChunk } from '../store/objects';
 import { Packer } from '../store/packer';
 import { chunkNames, decodePlan, encodePlan, type PlanPointer } from '../store/plan-chunks';
@@ -13,6 +13,7 @@ import type { Inventory } from './inventory';
 
 const KEPT_ROLLOUTS = 20;
 const CHUNKS_AT_ONCE = 4;
+const LONGEST_DELAY = 2_000;
 
 export interface Records {
   latest?: Rollout;
@@ -25,6 +26,8 @@ export interface Records {
 interface Opened {
   stored: StoredRollout;
   rollout: Rollout;
+  /** Present if `rollout` is ahead of `stored`. */
+  dueAt?: number;
 }
 
 /** Reads and writes one scope's rollouts. */
@@ -102,6 +105,27 @@ export class Ledger {
     this.inherited = loaded;
   }
 
+  /**
+   * Takes the rollout as the latest without storing it, if that can wait. To lose it is then the same as to have crashed
+   * a moment sooner, provided that no operation is sent or ended before the next `save`.
+   */
+  putOff(rollout: Rollout, now: number): boolean {
+    const { latest } = this;
+    if (latest?.rollout.uid !== rollout.uid || latest.rollout.plan !== rollout.plan || now >= this.dueAt) return false;
+    const { status } = latest.stored.object;
+    const difference = differenceOf(status, encodeStatus(rollout, status.plan, this.packer));
+    if (difference === 'major') return false;
+    const dueAt = difference === 'none' ? undefined : (latest.dueAt ?? now + LONGEST_DELAY);
+    this.latest = { ...latest, rollout, dueAt };
+    if (isFrozen(rollout)) this.basis = this.latest;
+    return true;
+  }
+
+  /** When what was put off has to be stored. */
+  get dueAt(): number {
+    return this.latest?.dueAt ?? Infinity;
+  }
+
   /** False if the stored rollout had changed meanwhile, in which case nothing was written. */
   async save(rollout: Rollout): Promise<boolean> {
     const { rollouts } = this.inventory;
@@ -147,7 +171,7 @@ export class Ledger {
     const { object } = before;
     const plan = object.status.plan ?? (rollout.plan && (await this.writePlan(before, rollout.plan)));
     const status = encodeStatus(rollout, plan, this.packer);
-    if (fingerprint(status) === fingerprint(object.status)) return before;
+    if (differenceOf(object.status, status) === 'none') return before;
     return this.inventory.rollouts.replace({ ...object, status });
   }
 

@@ -152,6 +152,14 @@ export class ScopeState {
     return isSaved;
   }
 
+  /** Like `save`, but a minor change waits for more. */
+  async saveSoon(rollout: Rollout): Promise<boolean> {
+    const before = this.ledger.records.latest;
+    if (!this.ledger.putOff(rollout, this.surroundings.clock.now())) return this.save(rollout);
+    this.announce(before, rollout);
+    return true;
+  }
+
   forget(): void {
     this.scratch = emptyScratch();
     this.receipts = [];

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { excerpt } from '../argocd/excerpt';
-import { isRationed, type Action, type Receipt } from '../rollout/actions';
+import { isOperation, isRationed, type Action, type Receipt } from '../rollout/actions';
 import { hasEnded, isFrozen } from '../rollout/record';
 import { freeToLeave } from '../rollout/regroup';
 import { mandateOf, type Situation } from '../rollout/situation';
@@ -107,7 +107,8 @@ export class ScopeWorker {
     const outcome = this.decide(situation);
     if (typeof outcome === 'number') return outcome;
     const { rollout, actions, inquiries, pause, wakeAt, report } = outcome;
-    if (rollout && !(await state.save(rollout))) return situation.now;
+    const isBinding = pause === true || actions.some(isOperation) || (inquiries?.size ?? 0) > 0;
+    if (rollout && !(await (isBinding ? state.save(rollout) : state.saveSoon(rollout)))) return situation.now;
     if (pause) {
       await ensureScope(state.inventory, state.name);
       await amendScope(state.inventory, state.name, { paused: true });
@@ -120,7 +121,7 @@ export class ScopeWorker {
       state.journal.receipts(state.receipts);
       return situation.now;
     }
-    return Math.min(wakeAt, await this.tidy());
+    return Math.min(wakeAt, state.ledger.dueAt, await this.tidy());
   }
 
   /** A number is the time until which the scope rests. */
@@ -159,9 +160,7 @@ export class ScopeWorker {
     const { state } = this;
     const { inventory, name } = state;
     // A pause, a hold or the end of our mandate must stop a sync at once.
-    const sets = actions.flatMap((action) =>
-      action.type === 'operate' || action.type === 'terminate' ? [action.member.set ?? name] : [],
-    );
+    const sets = actions.filter(isOperation).map(({ member }) => member.set ?? name);
     if (sets.length > 0) await state.readTerms(sets);
     const decidedOn = termsOf(situation);
     // A person who waits, perhaps to pause, goes first. The next step asks again for what is left.

@@ -25,6 +25,11 @@ export function isRationed({ type }: Action): boolean {
   return type === 'refresh' || type === 'refreshSet' || type === 'operate';
 }
 
+/** Whether it starts or ends an operation. The others only make Argo CD, or us, look. */
+export function isOperation(action: Action): action is Extract<Action, { type: 'operate' | 'terminate' }> {
+  return action.type === 'operate' || action.type === 'terminate';
+}
+
 export function subjectOf(action: Action): Member | AppSet {
   return 'member' in action ? action.member : action.set;
 }

@@ -24,7 +24,7 @@ export function meetsTarget({ value, target }: Figure): boolean {
 export function lineOf(figure: Figure): string {
   const { name, value, unit, target } = figure;
   const amount = (number: number) =>
-    [Number.isInteger(number) ? number : Number(number.toPrecision(3)), unit].filter(Boolean).join(' ');
+    `${Number.isInteger(number) ? number : Number(number.toPrecision(3))} ${unit ?? ''}`.trim();
   const verdict = Object.entries(target ?? {}).map(
     ([relation, limit]) => `${meetsTarget(figure) ? 'met' : 'MISSED'}: ${relation.replace('M', ' m')} ${amount(limit)}`,
   );

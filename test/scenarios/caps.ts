@@ -145,7 +145,7 @@ export const caps = [
     const since = await installThen(world, regional());
     const r2 = await world.commit({ b: { version: 'v2' }, h: { version: 'v2' } });
     await world.poll('h');
-    await world.until('the pins are taken', async () => (await world.rollouts()).at(1)?.status.reason === 'Comparing');
+    await world.until('the pins are taken', async () => (await world.view()).reason.code === 'Comparing');
     // At the head, a looks as if it changed, and b as if it did not.
     await world.commit({ a: { version: 'v3' }, b: { version: 'v1' } });
     await since.ends('Succeeded');

@@ -12,7 +12,7 @@ const WAVES = [
 let world: SimulatedWorld;
 let facts;
 beforeAll(async () => {
-  world = await createSimulatedWorld();
+  world = await createSimulatedWorld({ pace: { workload: 3000 } });
   const told = jest.spyOn(world.stage.checker, 'observe');
   await install(world, { waves: WAVES, policy: { maxParallel: 2 }, settings: [{ bake: '10s' }, {}] });
   facts = told.mock.calls.map(([fact]) => fact);

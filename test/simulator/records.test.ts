@@ -135,3 +135,17 @@ describe('a set that has left its group', () => {
     expect(await names('WaveRollout')).toEqual(['fleet-1']);
   });
 });
+
+test('a quick member costs one write of the record, and a wait that lasts is stored within two seconds', async () => {
+  const waves = [['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h']];
+  const since = await install(world, { waves, policy: { maxParallel: 1 } });
+  const told = jest.spyOn(world.stage.checker, 'observe');
+  await pushAndHoldAt(world, 'h', everywhere(waves, { version: 'v2' }));
+  // One more opens the rollout.
+  expect(told.mock.calls.filter(([{ type }]) => type === 'rollout')).toHaveLength(8 + 1);
+
+  await world.wait(2);
+  expect((await world.rollouts()).at(-1).status).toMatchObject({ reason: 'NotHealthy', about: 'h', claims: [] });
+  await world.release('h');
+  await since.ends('Succeeded');
+});

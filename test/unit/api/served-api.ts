@@ -71,6 +71,7 @@ async function start() {
       ties: () => ({}),
       neighbours: () => [{ name: 'shop', members: () => state.members }],
       setting: () => state.setting,
+      ration: () => () => true,
       async command(set, { command, by, authorize }) {
         await state.beforeTurn?.();
         const { mayOverride } = authorize(state.views[key(set)]);
