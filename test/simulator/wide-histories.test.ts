@@ -18,6 +18,6 @@ const run = ({ requestsPerSecond, ...history }) =>
 
 testHistories(
   'histories of wider fleets, some under a low rate limit, keep every guarantee',
-  { histories: widened, run, share: 0.05 },
+  { histories: widened, run, share: 0.1 },
   { once: ['reason Throttled'], often: ['a short step', 'no news'] },
 );
