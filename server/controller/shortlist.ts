@@ -26,8 +26,7 @@ export class Shortlist {
   private readonly notes = new Map<string, Note>();
   private readonly parts: ScratchParts;
   private readonly expiresAt: number;
-  /** The first member that the last step found no slot for. */
-  private slotsEndAt = Infinity;
+  private lastWithSlot = Infinity;
   /** How many members the last step looked at. */
   size = 0;
 
@@ -95,7 +94,8 @@ export class Shortlist {
       progress[index] = rollout.progress[place] ?? UNTOUCHED;
       this.file(index, idlers.get(place));
     });
-    this.slotsEndAt = indexes[uids.findIndex((uid) => report.notes.get(uid)?.reason.code === 'NoSlot')] ?? Infinity;
+    const { lastWithSlot = Infinity } = report;
+    this.lastWithSlot = indexes[lastWithSlot] ?? lastWithSlot;
     const claims = rollout.claims.map((claim): Claim => ({ ...claim, member: indexes[claim.member] ?? -1 }));
     this.rollout = { ...rollout, plan: latest.plan, progress, claims };
     return {
@@ -136,7 +136,7 @@ export class Shortlist {
     const { plan, wave } = this.rollout;
     const index = this.indexOf.get(uid) ?? -1;
     if (this.idlers.get(index)?.queue !== 'sync') return this.notes.get(uid);
-    const hasSlot = index < this.slotsEndAt;
+    const hasSlot = index <= this.lastWithSlot;
     return queuedForSync(plan.members[index]?.name ?? '', plan.waves[wave]?.maxParallel ?? 0, hasSlot);
   }
 }

@@ -30,6 +30,8 @@ export interface Report {
   newerChange: boolean;
   /** Present while the rollout cruises. */
   idlers?: Idlers;
+  /** As `driveWave` gives it. */
+  lastWithSlot?: number;
 }
 
 interface Status {
@@ -74,13 +76,13 @@ export function run(agenda: Agenda, situation: Situation, before: FrozenRollout)
   const pause = situation.paused ? pauseOf(situation) : undefined;
   const gate = pause ?? ending?.reason ?? doubt?.reason;
   const checking = present && !gate ? checkBefore(bench, present, stands) : undefined;
-  if (present) driveWave(bench, present, stands, gate ?? checking);
+  const lastWithSlot = present && driveWave(bench, present, stands, gate ?? checking);
   if (!gate) for (const roll of later) for (const seat of roll.seats) lookAhead(agenda, seat);
 
   const rollout = enterProgress(before, { rolls, gates }, wave, now);
   const notes = new Map(seats.flatMap(({ member, note }) => (note ? [[member.uid, note] as const] : [])));
   const newerChange = !isRollback(before) && (fix ?? findNewerChange(agenda, seats)) !== undefined;
-  const report: Report = { notes, newerChange };
+  const report: Report = { notes, newerChange, lastWithSlot };
   // A rollback does not wait for the syncs that it takes back.
   const isUndone = before.next ? before.next.undo : ending?.phase === 'Failed' && before.plan.onFailure === 'rollback';
   const isAwaited = (seat: Seat): boolean =>

@@ -78,9 +78,10 @@ function findApproval(stands: Stands): Extract<Stand, { is: 'held' }> | undefine
 
 /**
  * Moves the wave's members on. With a `gate`, only those that are already under way; when paused, none. Of those that
- * have failed or are set aside, only a sync that still runs matters.
+ * have failed or are set aside, only a sync that still runs matters. Returns the index of the last member for which
+ * there was a slot: -1 for none, Infinity if slots are left.
  */
-export function driveWave(bench: Bench, roll: Roll, stands: Stands, gate: Reason | undefined): void {
+export function driveWave(bench: Bench, roll: Roll, stands: Stands, gate: Reason | undefined): number {
   const seats = [...stands.keys()];
   const first = seats.reduce((lowest, seat) => Math.min(lowest, rank(seat)), Infinity);
   const leaders = seats.filter((seat) => rank(seat) === first).map(({ member }) => member.name);
@@ -90,9 +91,11 @@ export function driveWave(bench: Bench, roll: Roll, stands: Stands, gate: Reason
   const approval = findApproval(stands);
   let taken = seats.filter(holdsSlot).length + squatters.length + (bench.situation.slotsTakenElsewhere ?? 0);
   let claims = seats.filter((seat) => seat.claim).length;
+  let lastWithSlot = -1;
 
   for (const [seat, ownStand] of stands) {
     const { name } = seat.member;
+    if (taken < seat.wave.maxParallel) lastWithSlot = seat.index;
     // Once one member is known to need the approval, the whole wave waits for it.
     const stand = approval && ownStand.is !== 'held' && !isUnderWay(seat) ? approval : ownStand;
     const hold =
@@ -123,6 +126,7 @@ export function driveWave(bench: Bench, roll: Roll, stands: Stands, gate: Reason
       rest(bench, seat, queuedForSync(name, seat.wave.maxParallel, true));
     }
   }
+  return taken < roll.settings.maxParallel ? Infinity : lastWithSlot;
 }
 
 function withoutSlot({ member, wave }: Seat, squatters: readonly Seat[]): Note {
