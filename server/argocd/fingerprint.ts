@@ -1,20 +1,34 @@
-import { createHash } from 'node:crypto';
+import * as crypto from 'node:crypto';
+
+/** From Node.js 20.12. It leaves no native object behind for the collector. */
+const { hash } = crypto as Partial<typeof crypto>;
 
 /** A short digest of a JSON value, whatever the order of its keys. Fingerprints are stored: keep this stable. */
 export function fingerprint(value: unknown): string {
-  return createHash('sha256')
-    .update(JSON.stringify([value], sortKeys))
-    .digest('hex')
-    .slice(0, 16);
+  const text = JSON.stringify([withSortedKeys(value)]);
+  const digest = hash ? hash('sha256', text, 'buffer') : crypto.createHash('sha256').update(text).digest();
+  // A slice of the whole digest's text would keep all of that alive.
+  return digest.toString('hex', 0, 8);
 }
 
-function sortKeys(_key: string, value: unknown): unknown {
-  if (!isMapping(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+function withSortedKeys(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withSortedKeys);
+  if (!isMapping(value) || value instanceof Date) return value;
+  const sorted: Mapping = {};
+  for (const key of Object.keys(value).sort()) put(sorted, key, withSortedKeys(value[key]));
+  return sorted;
 }
 
-function isMapping(value: unknown): value is Record<string, unknown> {
+type Mapping = Record<string, unknown>;
+
+function isMapping(value: unknown): value is Mapping {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Helm values may have any key, and to assign this one would set the prototype. */
+function put(mapping: Mapping, key: string, value: unknown): void {
+  if (key === '__proto__') Object.defineProperty(mapping, key, { value, enumerable: true });
+  else mapping[key] = value;
 }
 
 /**
@@ -24,10 +38,12 @@ function isMapping(value: unknown): value is Record<string, unknown> {
 export function normalise(value: unknown, nulls: 'keep' | 'drop' = 'drop'): unknown {
   if (Array.isArray(value)) return value.length > 0 ? value.map((item) => normalise(item, nulls)) : undefined;
   if (!isMapping(value)) return value === '' || value === false || value === null ? undefined : value;
-  const entries = Object.entries(value)
-    .map(([key, item]) => [key, key === 'valuesObject' ? helmValues(item, nulls) : normalise(item, nulls)] as const)
-    .filter(([, item]) => item !== undefined);
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  let kept: Mapping | undefined;
+  for (const key of Object.keys(value)) {
+    const item = key === 'valuesObject' ? helmValues(value[key], nulls) : normalise(value[key], nulls);
+    if (item !== undefined) put((kept ??= {}), key, item);
+  }
+  return kept;
 }
 
 function helmValues(values: unknown, nulls: 'keep' | 'drop'): unknown {

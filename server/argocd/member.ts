@@ -7,7 +7,7 @@ import type { Application, ApplicationSpec, Destination, Health, SyncStatus } fr
 import { latestOperation, type Operation } from './operation';
 import { INITIATOR } from './operation-id';
 import { areSameRevisions, isMultiSource, revisionsIn, sourcesFingerprint, sourcesIn } from './sources';
-import { sourcesOfSpec, streamOf, type Stream } from './sources';
+import { sourcesOfSpec, streamsOf, type Stream } from './sources';
 
 /** All that we keep of an Application. */
 export interface Member extends Identity {
@@ -66,15 +66,38 @@ export interface PastSync extends Omit<Deployed, 'id'> {
   streams: Stream[];
 }
 
+/** What a plan does not depend on, and what takes the time. */
+type Findings = Pick<Member, 'spec' | 'sources' | 'comparison' | 'operation' | 'history'>;
+
 export function trimApplication(application: Application): Member {
+  const { spec = {} } = application;
+  return memberOf(application, {
+    history: historyOf(application),
+    spec: specFingerprint(spec),
+    sources: sourcesFingerprint(sourcesOfSpec(spec)),
+    comparison: comparisonOf(application),
+    operation: latestOperation(application),
+  });
+}
+
+const NO_FINDINGS: Findings = { spec: '', sources: '', comparison: comparisonOf({}), history: [] };
+
+/** For an Application that is only to be planned. It has no fingerprints and no past. */
+export function trimForPlan(application: Application): Member {
+  return memberOf(application, NO_FINDINGS);
+}
+
+function memberOf(application: Application, findings: Findings): Member {
   const { metadata, spec = {}, status } = application;
+  const { namespace, name, uid, resourceVersion } = identityOf(application);
   const automated = spec.syncPolicy?.automated;
-  const autoSync = Boolean(automated) && automated?.enabled !== false;
-  const sources = sourcesOfSpec(spec);
-  const history = historyOf(application);
-  const last = history.at(-1);
+  const last = findings.history.at(-1);
+  // Without a spread, all members have one compact layout.
   return {
-    ...identityOf(application),
+    namespace,
+    name,
+    uid,
+    resourceVersion,
     set: metadata.ownerReferences?.find(({ kind }) => kind === 'ApplicationSet')?.name,
     labels: metadata.labels ?? {},
     syncWave: metadata.annotations?.[SYNC_WAVE],
@@ -83,29 +106,42 @@ export function trimApplication(application: Application): Member {
     deleting: Boolean(metadata.deletionTimestamp),
     skipReconcile: /^(1|t|true)$/i.test(metadata.annotations?.[SKIP_RECONCILE] ?? ''),
     refresh: metadata.annotations?.[REFRESH],
-    autoSync,
+    autoSync: hasAutoSync(spec),
     prune: automated?.prune === true,
     selfHeal: automated?.selfHeal === true,
     allowEmpty: automated?.allowEmpty === true,
-    streams: sources.map(streamOf),
-    spec: specFingerprint(spec, autoSync),
-    sources: sourcesFingerprint(sources),
-    comparison: comparisonOf(application),
+    streams: streamsOf(sourcesOfSpec(spec)),
+    spec: findings.spec,
+    sources: findings.sources,
+    comparison: findings.comparison,
     health: healthOf(application),
-    operation: latestOperation(application),
+    operation: findings.operation,
     deployed: last && { id: status?.history?.at(-1)?.id ?? 0, revisions: last.revisions, sources: last.sources },
     isDeployedByUs: status?.history?.at(-1)?.initiatedBy?.username === INITIATOR,
-    history,
+    history: findings.history,
     children: childrenOf(application),
   };
 }
 
-function specFingerprint(spec: ApplicationSpec, autoSync: boolean): string {
+function hasAutoSync({ syncPolicy }: ApplicationSpec): boolean {
+  return Boolean(syncPolicy?.automated) && syncPolicy?.automated?.enabled !== false;
+}
+
+function specFingerprint(spec: ApplicationSpec): string {
   const { project, destination, ignoreDifferences, syncPolicy } = spec;
   const sources = sourcesOfSpec(spec);
   const multiSource = isMultiSource(spec);
-  const parts = { project: project || 'default', sources, multiSource, destination, ignoreDifferences, syncPolicy };
-  return fingerprint(normalise({ ...parts, autoSync }, 'keep'));
+  const autoSync = hasAutoSync(spec);
+  const parts = {
+    project: project || 'default',
+    sources,
+    multiSource,
+    destination,
+    ignoreDifferences,
+    syncPolicy,
+    autoSync,
+  };
+  return fingerprint(normalise(parts, 'keep'));
 }
 
 /** When Argo CD cannot reach a cluster it finds no resource that is unhealthy, and says Healthy. */
@@ -114,7 +150,7 @@ function healthOf({ status = {} }: Application): Health {
   return isBlind ? 'Unknown' : (status.health?.status ?? 'Unknown');
 }
 
-function comparisonOf({ spec = {}, status = {} }: Application): Comparison {
+function comparisonOf({ spec = {}, status = {} }: Partial<Application>): Comparison {
   const { sync = {}, conditions = [] } = status;
   const { comparedTo = {} } = sync;
   const failure =
@@ -126,7 +162,7 @@ function comparisonOf({ spec = {}, status = {} }: Application): Comparison {
   const compared = [sourcesIn(comparedTo), comparedTo.destination, comparedTo.ignoreDifferences];
   const wanted = [sourcesOfSpec(spec), spec.destination, spec.ignoreDifferences];
   return {
-    current: fingerprint(normalise(compared)) === fingerprint(normalise(wanted)),
+    current: areAlike(compared, wanted),
     status: sync.status || 'Unknown',
     revisions: revisionsIn(sync, isMultiSource(spec)),
     error: failure && { invalidSpec: failure.type !== 'ComparisonError', message: excerpt(failure.message ?? '') },
@@ -136,13 +172,18 @@ function comparisonOf({ spec = {}, status = {} }: Application): Comparison {
   };
 }
 
+/** They are nearly always spelt the same, which is far quicker to see. */
+function areAlike(one: unknown, other: unknown): boolean {
+  return JSON.stringify(one) === JSON.stringify(other) || fingerprint(normalise(one)) === fingerprint(normalise(other));
+}
+
 /** Most entries have the sources of the one before, and then share what is kept of them. */
 function historyOf({ status }: Application): PastSync[] {
   let shared: { text: string; sources: string; streams: Stream[] } | undefined;
   return (status?.history ?? []).map((entry) => {
     const own = sourcesIn(entry);
     const text = JSON.stringify(own);
-    if (shared?.text !== text) shared = { text, sources: sourcesFingerprint(own), streams: own.map(streamOf) };
+    if (shared?.text !== text) shared = { text, sources: sourcesFingerprint(own), streams: streamsOf(own) };
     const { sources, streams } = shared;
     return { revisions: revisionsIn(entry, Boolean(entry.sources?.length)), sources, streams };
   });

@@ -1,5 +1,10 @@
 import { fingerprint, normalise } from './fingerprint';
 import type { ApplicationSpec, Revised, Source, Sourced } from './objects';
+import { Recent } from './recent';
+
+const MOST_SHARED = 1000;
+const sharedRevisions = new Recent<string[]>(MOST_SHARED);
+const sharedStreams = new Recent<Stream[]>(MOST_SHARED);
 
 /** What a source follows. All members that follow one stream get the same revision in a rollout. */
 export interface Stream {
@@ -30,12 +35,27 @@ export function sourcesIn({ source, sources }: Sourced): Source[] {
 
 /** One revision per source. Argo CD reads only the field that suits the number of sources, and so do we. */
 export function revisionsIn({ revision, revisions }: Revised, multiSource: boolean): string[] {
-  if (multiSource) return revisions ?? [];
-  return revision ? [revision] : [];
+  const all = multiSource ? (revisions ?? []) : revision ? [revision] : [];
+  return sharedRevisions.get(JSON.stringify(all), () => [...all]);
 }
 
+/** An Application has the same sources in its spec, in its operation and in most of its history. */
+let last: { text: string; fingerprint: string } | undefined;
+
 export function sourcesFingerprint(sources: Source[]): string {
-  return fingerprint(normalise(sources));
+  const text = JSON.stringify(sources);
+  if (last?.text !== text) last = { text, fingerprint: fingerprint(normalise(sources)) };
+  return last.fingerprint;
+}
+
+export function streamsOf(sources: Source[]): Stream[] {
+  const followed = sources.map(({ repoURL = '', chart, targetRevision, tagPrefix }) => [
+    repoURL,
+    chart,
+    targetRevision,
+    tagPrefix,
+  ]);
+  return sharedStreams.get(JSON.stringify(followed), () => sources.map(streamOf));
 }
 
 export function streamOf({ repoURL = '', chart, targetRevision, tagPrefix }: Source): Stream {

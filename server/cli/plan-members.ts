@@ -1,5 +1,5 @@
 import { listed } from '../argocd/excerpt';
-import { trimApplication, type Member } from '../argocd/member';
+import { trimForPlan, type Member } from '../argocd/member';
 import type { Application, ApplicationSet } from '../argocd/objects';
 import { trimApplicationSet, type AppSet } from '../argocd/set';
 import type { Diagnostic } from '../config/config';
@@ -38,7 +38,7 @@ export function setsIn(objects: readonly InputObject[]): GivenSet[] {
   const unowned: string[] = [];
   for (const found of objects) {
     if (!('application' in found)) continue;
-    const member = trimApplication(found.application);
+    const member = trimForPlan(found.application);
     const hasOwner = Boolean(found.application.metadata.ownerReferences?.length);
     const [owner, other] = hasOwner ? ownersNamed(owners, member.set, member.namespace) : nearestTo(found, owners);
     if (other && hasOwner) {
@@ -82,7 +82,7 @@ function complete({ set, found, members }: Owner): GivenSet {
     ...assumed(given),
   ];
   // Files have no UIDs, and a plan tells members apart by them.
-  const placed = (isExpanded ? generated.map(trimApplication) : given).map((member) => ({
+  const placed = (isExpanded ? generated.map(trimForPlan) : given).map((member) => ({
     ...member,
     set: set.name,
     namespace: set.namespace,
