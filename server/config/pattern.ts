@@ -32,6 +32,17 @@ function skeletonOf(pattern: string): string {
   return pattern.replace(/\\[pPx]\{[^}]*\}|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|(?!\[:\w+:\])[^\]\\])*\]/g, '#');
 }
 
+/** Some text that every match of a sound pattern has, of letters, digits, "_" and "-". Empty if none is easily seen. */
+export function literalIn(pattern: string): string {
+  // Flags, named classes and the longer escapes change what the characters after them mean.
+  if (/\(\?(?!:)|\[:|\\(?![bdsw])[a-z\d]/i.test(pattern)) return '';
+  let outer = skeletonOf(pattern);
+  for (let before = ''; before !== outer;) [before, outer] = [outer, outer.replace(/\([^()]*\)/g, '#')];
+  if (outer.includes('|')) return '';
+  const literals = outer.split(/.?(?:[*+?]|\{[\d,]*\})|[^\w-]/s);
+  return literals.reduce((best, literal) => (literal.length > best.length ? literal : best));
+}
+
 /** About how long the pattern would be with its counted repetitions written out. */
 export function expandedLength(pattern: string): number {
   const groupStarts: number[] = [];

@@ -2,6 +2,7 @@ import { RE2Set } from 're2js';
 import type { Clusters } from '../argocd/clusters';
 import type { Member } from '../argocd/member';
 import type { Requirement, Rule, Selection } from '../config/config';
+import { literalIn } from '../config/pattern';
 
 /** A set tries its patterns in one pass, but with many such as `.*-eu-.*` its automaton outgrows its memory. */
 const PATTERNS_PER_SET = 10;
@@ -60,33 +61,64 @@ export function selects(selection: Selection, clusters: Clusters | undefined): (
 
 /** Gives the indexes of the patterns that match a whole name. */
 export function matcherFor(patterns: readonly string[]): (name: string) => number[] {
-  const sets: RE2Set[] = [];
+  const batches: { first: number; set: RE2Set; literals: RegExp }[] = [];
   for (let first = 0; first < patterns.length; first += PATTERNS_PER_SET) {
+    const own = patterns.slice(first, first + PATTERNS_PER_SET);
     const set = new RE2Set(RE2Set.ANCHOR_BOTH);
-    for (const pattern of patterns.slice(first, first + PATTERNS_PER_SET)) set.add(pattern);
-    sets.push(set);
+    for (const pattern of own) set.add(pattern);
+    // A native search for plain text cannot backtrack far, and spares most names the slower automaton.
+    batches.push({ first, set, literals: new RegExp(own.map(literalIn).join('|')) });
   }
   return (name) => {
     const found: number[] = [];
-    sets.forEach((set, number) => {
-      for (const index of set.match(name)) found.push(number * PATTERNS_PER_SET + index);
-    });
+    for (const { first, set, literals } of batches) {
+      if (literals.test(name)) for (const index of set.match(name)) found.push(first + index);
+    }
     return found;
+  };
+}
+
+interface Tested {
+  rule: Rule;
+  test: ReturnType<typeof testForSelection>;
+}
+
+/** Gives the rules that labels could meet. A rule with an `In` is looked up by that label's value. */
+function shortlistFor(rules: readonly Tested[]): (labels: Labels) => Tested[] {
+  const always: Tested[] = [];
+  const byKey = new Map<string, Map<string | undefined, Tested[]>>();
+  for (const tested of rules) {
+    const needed = tested.rule.requirements.find(({ operator }) => operator === 'In');
+    if (needed) {
+      const byValue = byKey.get(needed.key) ?? new Map<string | undefined, Tested[]>();
+      byKey.set(needed.key, byValue);
+      for (const value of new Set(needed.values)) byValue.set(value, [...(byValue.get(value) ?? []), tested]);
+    } else {
+      always.push(tested);
+    }
+  }
+  return (labels) => {
+    const shortlist = [...always];
+    byKey.forEach((byValue, key) => shortlist.push(...(byValue.get(labelOf(labels, key)) ?? [])));
+    return shortlist;
   };
 }
 
 export function matchRules(rules: readonly Rule[], members: readonly Member[], clusters?: Clusters): Match[] {
   const tested = rules.map((rule) => ({ rule, test: testForSelection(rule) }));
   const byName = tested.filter(({ rule }) => rule.matches !== undefined);
-  const anyName = tested.filter(({ rule }) => rule.matches === undefined);
   const matchName = matcherFor(byName.map(({ rule }) => rule.matches ?? ''));
+  const shortlist = shortlistFor(tested.filter(({ rule }) => rule.matches === undefined));
   return members.map((member) => {
-    const clusterLabels = clusters?.(member.destination)?.labels;
-    const matching = matchName(member.name)
-      .flatMap((index) => byName[index] ?? [])
-      .concat(anyName)
-      .filter(({ test }) => test(member.labels, clusterLabels));
-    return { member, rules: matching.map(({ rule }) => rule).sort((a, b) => a.position - b.position) };
+    const { name, labels, destination } = member;
+    const clusterLabels = clusters?.(destination)?.labels;
+    const matching: Rule[] = [];
+    const consider = (candidate: Tested | undefined): void => {
+      if (candidate?.test(labels, clusterLabels)) matching.push(candidate.rule);
+    };
+    for (const index of matchName(name)) consider(byName[index]);
+    shortlist(labels).forEach(consider);
+    return { member, rules: matching.sort((a, b) => a.position - b.position) };
   });
 }
 

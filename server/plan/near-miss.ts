@@ -80,7 +80,9 @@ function editsToHold(piece: string, name: string): number {
 function missedLabel({ key, operator, values }: Requirement, objects: readonly Labelled[], howToSet: string): string {
   const present = new Set(objects.flatMap(({ labels }) => labelOf(labels, key) ?? []));
   if (present.size === 0) {
-    const meant = nearest(key, new Set(objects.flatMap(({ labels }) => Object.keys(labels))));
+    const keys = new Set<string>();
+    for (const { labels } of objects) for (const other of Object.keys(labels)) keys.add(other);
+    const meant = nearest(key, keys);
     const fix = meant === undefined ? howToSet : `Did you mean ${meant}?`;
     return `has the label ${key}. ${fix}`;
   }
