@@ -1,30 +1,67 @@
 import { RE2JS, RE2JSSyntaxException } from 're2js';
 import { compileGlob } from '../argocd/glob';
+import { LiteralIndex } from './literal-index';
 
 export type Matcher = (text: string) => boolean;
 
-/** Undefined for a regular expression that is not valid. A glob that is not valid just matches nothing. */
-export type Compile = (pattern: string) => Matcher | undefined;
+/** Up to so many patterns are tried one by one. */
+const FEW = 12;
 
-/** Compiles each pattern once. To Argo CD, any mode but `regex` means globs. */
-export function compilerFor(matchMode: string | undefined): Compile {
-  const compile = matchMode === 'regex' ? regexMatcher : globMatcher;
-  const compiled = new Map<string, Matcher | undefined>();
-  return (pattern) => {
-    if (!compiled.has(pattern)) compiled.set(pattern, compile(pattern));
-    return compiled.get(pattern);
-  };
+/** Most patterns are about other Applications, and a search for their longest literal shows that far sooner. */
+interface Pattern {
+  literals: string[];
+  matches: Matcher;
 }
 
-function globMatcher(glob: string): Matcher {
+/** The patterns of one policy, each compiled once. */
+export class Patterns {
+  private readonly read: (pattern: string) => Pattern | undefined;
+  private readonly compiled = new Map<string, Matcher | undefined>();
+  private readonly index = new LiteralIndex<Matcher>();
+
+  /** To Argo CD, any mode but `regex` means globs. */
+  constructor(matchMode: string | undefined) {
+    this.read = matchMode === 'regex' ? readRegex : readGlob;
+  }
+
+  /** Undefined for a regular expression that is not valid. A glob that is not valid just matches nothing. */
+  compile(text: string): Matcher | undefined {
+    if (!this.compiled.has(text)) {
+      const pattern = this.read(text);
+      this.compiled.set(text, pattern && this.enrol(pattern));
+    }
+    return this.compiled.get(text);
+  }
+
+  /** `matchers` must have come from `compile`. */
+  anyOf(matchers: ReadonlySet<Matcher>): Matcher {
+    if (matchers.size <= FEW) return anyOf([...matchers]);
+    return (text) => this.index.some(text, (matches) => matchers.has(matches) && matches(text));
+  }
+
+  private enrol({ literals, matches }: Pattern): Matcher {
+    const longest = literals.reduce((best, literal) => (literal.length > best.length ? literal : best), '');
+    const matcher: Matcher = (text) => text.includes(longest) && matches(text);
+    this.index.add(longest, matcher);
+    return matcher;
+  }
+}
+
+export function anyOf(matchers: readonly Matcher[]): Matcher {
+  return (text) => matchers.some((matches) => matches(text));
+}
+
+/** Few globs ever meet a text that has their literal, so each is compiled only then. */
+function readGlob(glob: string): Pattern {
   const [simplePart = ''] = glob.split(/[[{\\]/, 1);
-  return needing(simplePart.split(/[*?]/), compileGlob(glob));
+  let compiled: Matcher | undefined;
+  return { literals: simplePart.split(/[*?]/), matches: (text) => (compiled ??= compileGlob(glob))(text) };
 }
 
-function regexMatcher(pattern: string): Matcher | undefined {
+function readRegex(pattern: string): Pattern | undefined {
   try {
     const compiled = RE2JS.compile(pattern);
-    return needing(literalsOf(pattern), (text) => compiled.test(text));
+    return { literals: literalsOf(pattern), matches: (text) => compiled.test(text) };
   } catch (error) {
     if (error instanceof RE2JSSyntaxException) return undefined;
     throw error;
@@ -37,10 +74,4 @@ function literalsOf(pattern: string): string[] {
   const [simplePart = ''] = pattern.split(/[[({\\]/, 1);
   // What comes after the simple part, such as {0}, may make its last character optional.
   return `${simplePart}?`.split(/.[*+?]|[^\w/-]/su);
-}
-
-/** Most patterns are about other Applications, and a search for their longest literal shows that far sooner. */
-function needing(literals: string[], matches: Matcher): Matcher {
-  const longest = literals.reduce((best, literal) => (literal.length > best.length ? literal : best), '');
-  return (text) => text.includes(longest) && matches(text);
 }

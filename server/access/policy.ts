@@ -1,6 +1,6 @@
 import { parse } from 'yaml';
 import * as z from 'zod';
-import { compilerFor, type Compile } from './patterns';
+import { Patterns } from './patterns';
 import { parseRules, type Rules, type Statement } from './rules';
 
 export const POLICY_CONFIG_MAP = 'argocd-rbac-cm';
@@ -10,7 +10,7 @@ export interface Settings {
   /** The built-in policy, and one for each CSV key. Their order decides nothing. */
   rules: readonly Rules[];
   defaultRole?: string;
-  compile: Compile;
+  patterns: Patterns;
   /** Argo CD overwrites a client's groups header only if it has groups to send, which `iss` in `scopes` ensures. */
   believesGroups: boolean;
 }
@@ -63,7 +63,7 @@ export function readSettings(data: Readonly<Record<string, string>>): Settings |
   return {
     rules,
     defaultRole: data['policy.default'] || undefined,
-    compile: compilerFor(data['policy.matchMode']),
+    patterns: new Patterns(data['policy.matchMode']),
     believesGroups: scopes.includes('iss'),
   };
 }

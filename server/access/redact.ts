@@ -124,8 +124,10 @@ function hearingOf(standing: Standing, { sets, counts }: RolloutView): Hearing {
 /** By their index in the whole view, and in that order. */
 function visibleStreams(standing: Standing): Map<number, StreamView> {
   const { view, seesAll } = standing;
-  const used = new Set(applicationsOf(view).flatMap((each) => (standing.sees(each) ? each.streams : [])));
-  return new Map([...view.streams.entries()].filter(([index]) => seesAll || used.has(index)));
+  if (seesAll) return new Map(view.streams.entries());
+  const used = new Set<number>();
+  for (const each of applicationsOf(view)) if (standing.sees(each)) for (const index of each.streams) used.add(index);
+  return new Map([...view.streams.entries()].filter(([index]) => used.has(index)));
 }
 
 /** A pin may spell its URL in another way than its stream does. Streams that differ only in `tagPrefix` look alike. */
@@ -199,7 +201,7 @@ function redactApplication(
     sync: application.sync,
     health: application.health,
     cluster: application.cluster,
-    streams: application.streams.flatMap((index) => streamIndices.get(index) ?? []),
+    streams: application.streams.map((index) => streamIndices.get(index)).filter((index) => index !== undefined),
     from: application.from,
     to: application.to,
     undo: application.undo,

@@ -1,8 +1,9 @@
+import { Recent } from '../argocd/recent';
 import { isInGroup, type Caller } from './caller';
-import type { Matcher } from './patterns';
+import { anyOf, type Matcher } from './patterns';
 import type { Policy } from './policy';
 import type { Rules } from './rules';
-import { anyOf, grantOf, type Verb } from './subject';
+import { grantOf, type Verb } from './subject';
 
 /** An Application, as far as RBAC tells one from another. */
 export interface Target {
@@ -22,6 +23,9 @@ export interface Rights {
 const MOST_CALLERS = 64;
 const MOST_VERDICTS = 25_000;
 
+/** An Application's verdicts are the bits of one number: for each verb, whether it is known, and then what it is. */
+const KNOWN: Record<Verb, number> = { get: 0b1, sync: 0b100, override: 0b10000 };
+
 const compiled = new WeakMap<Policy, Map<string, Rights>>();
 
 export function rightsOf(policy: Policy, caller: Caller): Rights {
@@ -39,21 +43,19 @@ export function rightsOf(policy: Policy, caller: Caller): Rights {
 
 function compileRights(policy: Policy, caller: Caller): Rights {
   const globalGroups = groupsIn(policy.rules, caller);
-  const judge = (verb: Verb): Matcher => {
-    const grantIn = remembering((project) => compileGrant(policy, caller, globalGroups, verb, project));
-    return remembering((object) => grantIn(object.slice(0, object.indexOf('/')))(object));
+  const grants = new Recent<Matcher>(MOST_VERDICTS);
+  const judge = (verb: Verb, application: Target): boolean => {
+    const object = objectOf(application, policy.argocdNamespace);
+    const project = object.slice(0, object.indexOf('/'));
+    return grants.get(`${verb} ${project}`, () => compileGrant(policy, caller, globalGroups, verb, project))(object);
   };
-  const judges = { get: judge('get'), sync: judge('sync'), override: judge('override') };
-  return {
-    may: (verb, application) => judges[verb](objectOf(application, policy.argocdNamespace)),
-    ignoresGroups: caller.groups === undefined,
-  };
+  return { may: remembering(judge), ignoresGroups: caller.groups === undefined };
 }
 
 /** Argo CD tries one subject after another, and the first allow wins. So a deny binds only the subject that has it. */
 function compileGrant(policy: Policy, caller: Caller, globalGroups: string[], verb: Verb, project: string): Matcher {
   const grants = (subjects: string[], rules: readonly Rules[]): Matcher[] =>
-    [...new Set(subjects)].flatMap((subject) => grantOf(subject, verb, rules, policy.compile) ?? []);
+    [...new Set(subjects)].flatMap((subject) => grantOf(subject, verb, rules, policy.patterns) ?? []);
   const byDefault = policy.defaultRole === undefined ? [] : [policy.defaultRole];
   const forEveryone = grants([...byDefault, ''], policy.rules);
 
@@ -74,14 +76,26 @@ function objectOf({ project, namespace, name }: Target, argocdNamespace: string)
   return namespace === argocdNamespace ? `${project}/${name}` : `${project}/${namespace}/${name}`;
 }
 
-function remembering<T extends boolean | Matcher>(compute: (key: string) => T): (key: string) => T {
-  const known = new Map<string, T>();
-  return (key) => {
-    let value = known.get(key);
-    if (value === undefined) {
-      if (known.size >= MOST_VERDICTS) known.clear();
-      known.set(key, (value = compute(key)));
+/** The keys are the Application's own strings, so that a question allocates nothing and an answer holds no text. */
+function remembering(judge: Rights['may']): Rights['may'] {
+  const byNamespace = new Map<string, Map<string, Map<string, number>>>();
+  let count = 0;
+  return (verb, application) => {
+    const { namespace, project, name } = application;
+    const byName = within(within(byNamespace, namespace), project);
+    const known = KNOWN[verb];
+    let bits = byName.get(name) ?? 0;
+    if ((bits & known) === 0) {
+      if (bits === 0 && ++count % MOST_VERDICTS === 0) byNamespace.clear();
+      bits |= judge(verb, application) ? known | (known << 1) : known;
+      byName.set(name, bits);
     }
-    return value;
+    return (bits & (known << 1)) !== 0;
   };
+}
+
+function within<Value>(maps: Map<string, Map<string, Value>>, key: string): Map<string, Value> {
+  let map = maps.get(key);
+  if (!map) maps.set(key, (map = new Map<string, Value>()));
+  return map;
 }

@@ -42,17 +42,19 @@ export class Standing implements Hearing {
     { sets = [], parents = new Map(), reached = [] }: Partial<Ties> = {},
   ) {
     const shown = applicationsOf(view);
-    const all = [...generated, ...shown];
+    const all = generated.concat(shown);
     const templateOf = (set: string): string => sets.find(({ name }) => name === set)?.project ?? ANY;
-    this.members = distinct([...generated, ...shown.filter(exists)]);
+    this.members = distinct(generated.concat(shown.filter(exists)));
     this.reached = reached;
     const projects = [...new Set(all.map(({ project }) => project))].filter(Boolean);
     // A group's sets come and go, and each may have projects of its own.
     if (view.group) this.projects = [ANY];
     else this.projects = projects.length > 0 ? projects : [templateOf(view.name)];
 
+    let seesAny = false;
     for (const application of all) {
       const isVisible = this.sees(application);
+      seesAny ||= isVisible;
       narrow(this.visibleByName, application.name, isVisible);
       narrow(this.visibleBySet, application.set ?? view.name, isVisible);
     }
@@ -66,10 +68,7 @@ export class Standing implements Hearing {
 
     for (const parent of parents.values()) narrow(this.visibleByName, parent.name, this.sees(parent));
     const parent = parents.get(view.name);
-    this.isAdmitted =
-      all.some((application) => this.sees(application)) ||
-      (parent !== undefined && this.sees(parent)) ||
-      (isEmpty && this.seesAllOf(view.name));
+    this.isAdmitted = seesAny || (parent !== undefined && this.sees(parent)) || (isEmpty && this.seesAllOf(view.name));
   }
 
   may(verb: Verb, { name, project }: Named): boolean {
@@ -107,7 +106,7 @@ export class Standing implements Hearing {
 }
 
 export function applicationsOf({ waves, leftOut, newcomers }: SetView): ApplicationView[] {
-  return [...waves.flatMap(({ applications }) => applications), ...leftOut, ...newcomers];
+  return new Array<ApplicationView>().concat(...waves.map(({ applications }) => applications), leftOut, newcomers);
 }
 
 export function exists({ state }: ApplicationView): boolean {
@@ -115,9 +114,19 @@ export function exists({ state }: ApplicationView): boolean {
 }
 
 function narrow(verdicts: Map<string, boolean>, key: string, isVisible: boolean): void {
-  verdicts.set(key, isVisible && verdicts.get(key) !== false);
+  if (!isVisible || !verdicts.has(key)) verdicts.set(key, isVisible);
 }
 
 export function distinct(applications: readonly Named[]): Named[] {
-  return [...new Map(applications.map((each) => [`${each.project}/${each.name}`, each])).values()];
+  const kept: Named[] = [];
+  const placesByProject = new Map<string, Map<string, number>>();
+  for (const application of applications) {
+    const { project, name } = application;
+    let places = placesByProject.get(project);
+    if (!places) placesByProject.set(project, (places = new Map<string, number>()));
+    const place = places.get(name) ?? kept.length;
+    places.set(name, place);
+    kept[place] = application;
+  }
+  return kept;
 }

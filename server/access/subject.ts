@@ -1,4 +1,4 @@
-import type { Compile, Matcher } from './patterns';
+import type { Matcher, Patterns } from './patterns';
 import type { Rules } from './rules';
 
 export type Verb = 'get' | 'sync' | 'override';
@@ -10,7 +10,7 @@ const DEEPEST_ROLE = 10;
  * The Applications on which one subject has a verb: those that a line of its own or of its roles allows, and that no
  * such line denies. Undefined if there can be none.
  */
-export function grantOf(subject: string, verb: Verb, rules: readonly Rules[], compile: Compile): Matcher | undefined {
+export function grantOf(subject: string, verb: Verb, rules: readonly Rules[], patterns: Patterns): Matcher | undefined {
   const allows = new Set<Matcher>();
   const denies = new Set<Matcher>();
   for (const holder of withRoles(subject, rules)) {
@@ -18,21 +18,17 @@ export function grantOf(subject: string, verb: Verb, rules: readonly Rules[], co
       ({ statements }) => statements.get(holder) ?? [],
     )) {
       // Argo CD tries the patterns from left to right. One that it reaches and cannot compile denies the subject.
-      const applies = compile(resource)?.('applications') && compile(action)?.(verb);
+      const applies = patterns.compile(resource)?.('applications') && patterns.compile(action)?.(verb);
       if (applies === false) continue;
-      const matches = applies && compile(object);
+      const matches = applies && patterns.compile(object);
       if (!matches) return undefined;
       if (effect === 'allow') allows.add(matches);
       if (effect === 'deny') denies.add(matches);
     }
   }
   if (allows.size === 0) return undefined;
-  const [isAllowed, isDenied] = [anyOf([...allows]), anyOf([...denies])];
+  const [isAllowed, isDenied] = [patterns.anyOf(allows), patterns.anyOf(denies)];
   return (object) => isAllowed(object) && !isDenied(object);
-}
-
-export function anyOf(matchers: readonly Matcher[]): Matcher {
-  return (object) => matchers.some((matches) => matches(object));
 }
 
 function withRoles(subject: string, rules: readonly Rules[]): Set<string> {

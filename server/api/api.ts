@@ -104,7 +104,7 @@ function logDenial(log: Logger, request: Request, error: unknown): void {
 
 /** Express's own check yields to `Cache-Control: no-cache`, which `fetch` adds to every conditional request. */
 function sendUnlessKnown(request: Request, response: Response, body: object): void {
-  const json = JSON.stringify(body);
+  const json = Buffer.from(JSON.stringify(body));
   const etag = `"${createHash('sha256').update(json).digest('base64url')}"`;
   response.set('ETag', etag);
   // A proxy that compresses the answer marks its tag as weak.

@@ -28,6 +28,9 @@ export interface Part {
   note?: Note;
 }
 
+type LiveState = Pick<ApplicationView, 'sync' | 'health' | 'cluster' | 'autoSync' | 'unproved' | 'undo'>;
+
+const GONE: LiveState = { sync: 'Unknown', health: 'Missing', cluster: '', autoSync: false, unproved: false };
 const ABSENCES = { held: 'Held', deferred: 'Deferred' } as const;
 type Absence = keyof typeof ABSENCES | undefined;
 
@@ -51,8 +54,7 @@ export class ApplicationViews {
   bystander(member: Member, placedBy: string, why?: Reason): ApplicationView {
     const { name, set = '', project } = member;
     const absence = this.absenceOf(member);
-    return {
-      ...this.liveState(member),
+    return this.withLiveState(member, {
       name,
       set,
       project,
@@ -65,7 +67,7 @@ export class ApplicationViews {
       from: member.deployed?.revisions ?? [],
       to: [],
       offers: this.offersFor(name, undefined),
-    };
+    });
   }
 
   participant(part: Part): ApplicationView {
@@ -78,10 +80,9 @@ export class ApplicationViews {
     // Between rollouts, that it is away matters more than that it once passed.
     const isDeferredSince = absence === 'deferred' && progress.state === 'passed' && hasEnded(rollout);
     const shown: Part = isDeferredSince ? { ...part, progress: { ...progress, state: 'deferred' } } : part;
-    const pins = frozen.pins.flatMap((index) => rollout.plan.pins[index] ?? []);
+    const pins = frozen.pins.map((index) => rollout.plan.pins[index]).filter((pin) => pin !== undefined);
     const isPinned = pins.length === frozen.pins.length;
-    return {
-      ...this.liveState(member),
+    return this.withLiveState(member, {
       name,
       set: member?.set ?? frozen.set,
       project: member?.project ?? frozen.project,
@@ -94,14 +95,15 @@ export class ApplicationViews {
       from: frozen.deployed?.revisions ?? [],
       to: isPinned ? pinsOf(rollout.plan, frozen) : [],
       offers: member ? this.offersFor(name, progress) : [],
-    };
+    });
   }
 
-  /** `member` is absent once the Application is deleted. */
-  private liveState(
-    member?: Member,
-  ): Pick<ApplicationView, 'sync' | 'health' | 'cluster' | 'autoSync' | 'unproved' | 'undo'> {
-    if (!member) return { sync: 'Unknown', health: 'Missing', cluster: '', autoSync: false, unproved: false };
+  /** `member` is absent once the Application is deleted. To spread one part into the other is many times slower. */
+  private withLiveState(member: Member | undefined, part: Omit<ApplicationView, keyof LiveState>): ApplicationView {
+    return Object.assign(part, member ? this.liveState(member) : GONE);
+  }
+
+  private liveState(member: Member): LiveState {
     const { comparison, health, destination, autoSync } = member;
     const memory = this.memoryOf(member);
     const undoing = undoingOf(member, memory);

@@ -15,12 +15,12 @@ import type { ApplicationView, SetView, WaveView } from './view';
 export type Layout = Pick<SetView, 'waves' | 'leftOut' | 'newcomers' | 'streams'>;
 
 function partsOf(rollout: FrozenRollout, report?: Report): Map<string, Part> {
-  return new Map(
-    rollout.plan.members.map((frozen, index) => [
-      frozen.uid,
-      { rollout, frozen, progress: rollout.progress[index] ?? UNTOUCHED, note: report?.notes.get(frozen.uid) },
-    ]),
-  );
+  const parts = new Map<string, Part>();
+  rollout.plan.members.forEach((frozen, index) => {
+    const progress = rollout.progress[index] ?? UNTOUCHED;
+    parts.set(frozen.uid, { rollout, frozen, progress, note: report?.notes.get(frozen.uid) });
+  });
+  return parts;
 }
 
 /** The waves of an open rollout. */
@@ -73,9 +73,9 @@ export function plannedLayout(situation: Situation, awaitsStart: boolean): Layou
 
   const viewOfPlaced = (member: Member, placedBy: string): ApplicationView => {
     const part = parts.get(member.uid);
-    if (part?.frozen.wave !== undefined) return { ...views.participant(part), placedBy };
+    if (part?.frozen.wave !== undefined) return Object.assign(views.participant(part), { placedBy });
     const view = views.bystander(member, placedBy);
-    if (isPreparing) return view.held ? view : { ...view, state: 'pending', reason: shown.reason };
+    if (isPreparing) return view.held ? view : Object.assign(view, { state: 'pending', reason: shown.reason });
     const failure = shown?.messages.find(({ application }) => application === member.name);
     return failure ? { ...view, state: 'failed', reason: reasonIn(failure) } : view;
   };

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { RE2JS } from 're2js';
 import { identify } from '../../../server/access/caller';
 import { fieldsOf, trimSpace } from '../../../server/access/csv';
-import { compilerFor } from '../../../server/access/patterns';
+import { Patterns } from '../../../server/access/patterns';
 import { readSettings } from '../../../server/access/policy';
 import { compileGlob } from '../../../server/argocd/glob';
 
@@ -59,7 +59,7 @@ describe('the search for a literal changes no verdict', () => {
   const agree = (mode: string, parts: string[], plain: (pattern: string) => ((text: string) => boolean) | undefined) =>
     fc.assert(
       fc.property(textOf(['a', 'b', 'ab', '/', '*', '?', '[ab]', ...parts]), texts, (pattern, samples) => {
-        const [ours, theirs] = [compilerFor(mode)(pattern), plain(pattern)];
+        const [ours, theirs] = [new Patterns(mode).compile(pattern), plain(pattern)];
         expect(ours && samples.map((text) => ours(text))).toEqual(theirs && samples.map((text) => theirs(text)));
       }),
       { numRuns: 5000 },
