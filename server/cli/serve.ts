@@ -5,6 +5,7 @@ import { createLogger } from '../runtime/logger';
 import { Metrics } from '../telemetry/metrics';
 import { checkAndAcquire } from './serve-checks';
 import { probes } from './serve-listener';
+import { keepMemorySmall } from './serve-memory';
 import { startReplica } from './serve-replica';
 import { logLevelOf, serveOptions, type ServeFlags } from './serve-settings';
 
@@ -28,6 +29,7 @@ export function addServeCommand(program: Command): void {
 }
 
 async function serve(flags: ServeFlags): Promise<void> {
+  keepMemorySmall();
   const log = createLogger(logLevelOf(flags));
   const metrics = new Metrics();
   // Listen from the start: the first process of a container ignores a signal for which it has no handler.
