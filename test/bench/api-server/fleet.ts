@@ -1,0 +1,152 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { connect } from '../../../server/cluster/kubernetes/connect';
+import { SimulatedArgoCd } from '../../../server/demo/argocd/argocd';
+import { generate } from '../../../server/demo/argocd/generators';
+import { follow } from '../../../server/demo/argocd/requests';
+import { SimulatedGit } from '../../../server/demo/git';
+import { systemClock as clock } from '../../../server/runtime/clock';
+import { createLogger } from '../../../server/runtime/logger';
+import { startBackendProcess } from '../../support/backend-process';
+import { startControlPlane, type ControlPlane } from '../../support/control-plane';
+import { eventually } from '../../support/eventually';
+import type { Benchmark, Figure } from '../figure';
+import { CHART, fleetSet, NAMESPACE, policyOf, REPOSITORY, withPast } from './fleet-objects';
+import { cpuSeconds, median, peakMegabytes } from './samples';
+import { tabOn, type Answer } from './tab';
+
+const SIZE = Number(process.env.WAVES_BENCH_FLEET ?? 5000);
+const POLICY_LINES = 1000;
+const IDLE_SECONDS = 35;
+const VIEWS = 40;
+const LONGEST_ROLLOUT = 1800;
+/** Workloads are ready at once, which spares the API server a write for each. */
+const PACE = { queue: 0, compare: 0, apply: 0, workload: 0, cacheLag: 0, setPatch: 0 };
+
+export const fleet: Benchmark = {
+  name: 'fleet',
+  title: `${SIZE} Applications in one set, on a real API server`,
+  method: `The built "serve", with no Node.js options, starts on a synced fleet under the simulated Argo CD. Each
+    Application has Helm parameters, one Deployment and a full history of ten syncs; its size as JSON is below. One commit
+    then changes them all, and they roll out in waves of 1, 9 and 90%, 200 at a time, while a tab asks for the view once a
+    second. Memory is the process's VmHWM. The caller is no administrator: a quarter of the policy's ${POLICY_LINES} lines are
+    those of their roles, and let them get every Application and sync a few. A view is timed to its last byte, over
+    loopback. Writes are counted in the API server's audit log for ${IDLE_SECONDS} s, in which every watch is renewed and
+    ${VIEWS} views and ${VIEWS} conditional ones are served. The renewals of the Lease go on, and are not counted, nor are Events.`,
+  async run() {
+    const controlPlane = await startControlPlane();
+    const cleanups: (() => unknown)[] = [controlPlane.stop];
+    try {
+      return await measure(controlPlane, (cleanup) => cleanups.unshift(cleanup));
+    } finally {
+      for (const cleanup of cleanups) await cleanup();
+    }
+  },
+};
+
+type Defer = (cleanup: () => unknown) => void;
+
+async function measure(controlPlane: ControlPlane, defer: Defer): Promise<Figure[]> {
+  const kubeconfig = await controlPlane.prepareNamespace(NAMESPACE);
+  const { git, argocd, cluster, sample } = await syncedFleet(controlPlane, defer);
+  const rollouts = follow(cluster, 'WaveRollout', NAMESPACE, () => undefined);
+  const backend = await startBackendProcess({ kubeconfig });
+  defer(backend.kill);
+  const ask = tabOn(backend, sample.metadata.name);
+  await untilQuiet(() => controlPlane.writes(NAMESPACE));
+  const first = await ask();
+  const peakAtStart = peakMegabytes(backend.pid);
+
+  const earlier = new Set(rollouts.objects.keys());
+  const latest = () => [...rollouts.objects].find(([name]) => !earlier.has(name))?.[1].status;
+  const [start, cpuAtStart] = [performance.now(), cpuSeconds(backend.pid)];
+  git.commit(REPOSITORY, { directories: { [CHART]: { version: 'v2' } } });
+  await argocd.refresh(sample.metadata.name);
+  const busy: Answer[] = [];
+  while (latest()?.phase !== 'Succeeded') {
+    if (latest()?.phase === 'Failed' || performance.now() - start > LONGEST_ROLLOUT * 1000)
+      throw new Error(`The rollout did not succeed: ${JSON.stringify(latest()?.reason)}`);
+    busy.push(await ask(busy.at(-1)?.etag));
+    await delay(1000);
+  }
+  const [seconds, cpu] = [(performance.now() - start) / 1000, cpuSeconds(backend.pid) - cpuAtStart];
+
+  await untilQuiet(() => controlPlane.writes(NAMESPACE));
+  const writesBefore = controlPlane.writes(NAMESPACE);
+  const [whole, conditional]: Answer[][] = [[], []];
+  for (let turn = 0; turn < VIEWS; turn++) {
+    whole.push(await ask());
+    await delay((IDLE_SECONDS * 1000) / VIEWS / 2);
+    conditional.push(await ask(whole[0].etag));
+    await delay((IDLE_SECONDS * 1000) / VIEWS / 2);
+  }
+  const shown = whole[0].view().waves.flatMap(({ applications }) => applications);
+  const passed = shown.filter(({ state, synced }) => state === 'passed' && synced).length;
+  if (passed !== SIZE) throw new Error(`The view shows ${passed} Applications as synced and passed, not ${SIZE}.`);
+
+  const quick = { unit: 'ms', target: { under: 100 } };
+  return [
+    { name: 'size of an Application', value: JSON.stringify(sample).length / 1000, unit: 'kB' },
+    { name: 'rollout', value: seconds, unit: 's' },
+    { name: "the backend's CPU time in it, with the views", value: cpu, unit: 's' },
+    { name: 'peak memory after start-up', value: peakAtStart, unit: 'MB' },
+    { name: 'peak memory at the end', value: peakMegabytes(backend.pid), unit: 'MB', target: { under: 200 } },
+    { name: 'writes while idle', value: controlPlane.writes(NAMESPACE) - writesBefore, target: { exactly: 0 } },
+    { name: 'size of the view', value: whole[0].bytes / 1000, unit: 'kB' },
+    { name: 'first view of the process', value: first.milliseconds, ...quick },
+    ...timesOf('view while idle', whole, quick),
+    ...timesOf('view in mid-rollout, on cores shared with the cluster', busy, { unit: 'ms' }),
+    {
+      name: 'unchanged views answered with 304',
+      value: conditional.filter(({ status }) => status === 304).length,
+      target: { exactly: VIEWS },
+    },
+    ...timesOf('304', conditional, { unit: 'ms' }),
+  ];
+}
+
+/** The Applications are created with their past, since ten real rollouts would take too long. */
+async function syncedFleet(controlPlane: ControlPlane, defer: Defer) {
+  const cluster = connect({ kubeconfig: controlPlane.adminKubeconfig(NAMESPACE) });
+  defer(() => cluster.close());
+  const data = { 'policy.csv': policyOf(POLICY_LINES) };
+  await cluster.patch('ConfigMap', { namespace: NAMESPACE, name: 'argocd-rbac-cm' }, { data });
+  const metadata = { namespace: NAMESPACE, name: 'default' };
+  await cluster.create('AppProject', { apiVersion: 'argoproj.io/v1alpha1', kind: 'AppProject', metadata, spec: {} });
+
+  const git = new SimulatedGit();
+  const commits = Array.from({ length: 10 }, () =>
+    git.commit(REPOSITORY, { directories: { [CHART]: { version: 'v1' } } }),
+  );
+  const set = await cluster.create('ApplicationSet', fleetSet(SIZE));
+  const applications = await pLimit(8).map(generate(set, undefined, 'use'), (application) =>
+    cluster.create('Application', withPast(application, commits)),
+  );
+
+  const log = createLogger('error');
+  const argocd = new SimulatedArgoCd({ cluster, namespace: NAMESPACE, git, clock, log, pace: PACE });
+  defer(() => argocd.stop());
+  for (const { name } of applications.map(({ metadata }) => metadata))
+    argocd.workloads.change(name, [{ kind: 'Deployment', name, fields: { version: 'v1' } }]);
+  await eventually(
+    'Argo CD to know the fleet',
+    () => argocd.applicationNames().length === SIZE && argocd.sets.isIdle(),
+    300,
+  );
+  return { git, argocd, cluster, sample: applications[0] };
+}
+
+async function untilQuiet(writes: () => number): Promise<void> {
+  for (let before = -1, turns = 0; before !== (before = writes()); turns++) {
+    if (turns * 3 > LONGEST_ROLLOUT) throw new Error('The backend never stopped writing.');
+    await delay(3000);
+  }
+}
+
+function timesOf(name: string, answers: Answer[], terms: Pick<Figure, 'unit' | 'target'>): Figure[] {
+  const times = answers.map(({ milliseconds }) => milliseconds);
+  return [
+    { name: `${name}, median`, value: median(times), ...terms },
+    { name: `${name}, worst`, value: Math.max(...times), ...terms },
+  ];
+}
