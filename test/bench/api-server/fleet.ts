@@ -18,20 +18,24 @@ import { tabOn, type Answer } from './tab';
 const SIZE = Number(process.env.WAVES_BENCH_FLEET ?? 5000);
 const POLICY_LINES = 1000;
 const IDLE_SECONDS = 35;
+const RATE_LIMIT = 500;
 const VIEWS = 40;
-const LONGEST_ROLLOUT = 1800;
+const PATIENCE = 3_600_000;
+/** For what the backend writes right after a rollout. */
+const HOUSEKEEPING = 3000;
 /** Workloads are ready at once, which spares the API server a write for each. */
 const PACE = { queue: 0, compare: 0, apply: 0, workload: 0, cacheLag: 0, setPatch: 0 };
 
 export const fleet: Benchmark = {
   name: 'fleet',
   title: `${SIZE} Applications in one set, on a real API server`,
-  method: `The built "serve", with no Node.js options, starts on a synced fleet under the simulated Argo CD. Each
+  method: `The built "serve", with no Node.js options, adopts a synced fleet under the simulated Argo CD. Its
+    rate limit is raised to ${RATE_LIMIT}, so that the API server sets the pace. Each
     Application has Helm parameters, one Deployment and a full history of ten syncs; its size as JSON is below. One commit
     then changes them all, and they roll out in waves of 1, 9 and 90%, 200 at a time, while a tab asks for the view once a
     second. Memory is the process's VmHWM. The caller is no administrator: a quarter of the policy's ${POLICY_LINES} lines are
     those of their roles, and let them get every Application and sync a few. A view is timed to its last byte, over
-    loopback. Writes are counted in the API server's audit log for ${IDLE_SECONDS} s, in which every watch is renewed and
+    loopback. Writes are counted in the API server's audit log for ${IDLE_SECONDS} s after the rollout, in which every watch is renewed and
     ${VIEWS} views and ${VIEWS} conditional ones are served. The renewals of the Lease go on, and are not counted, nor are Events.`,
   async run() {
     const controlPlane = await startControlPlane();
@@ -50,28 +54,31 @@ async function measure(controlPlane: ControlPlane, defer: Defer): Promise<Figure
   const kubeconfig = await controlPlane.prepareNamespace(NAMESPACE);
   const { git, argocd, cluster, sample } = await syncedFleet(controlPlane, defer);
   const rollouts = follow(cluster, 'WaveRollout', NAMESPACE, () => undefined);
-  const backend = await startBackendProcess({ kubeconfig });
+  const backend = await startBackendProcess({ kubeconfig, args: [`--rate-limit=${RATE_LIMIT}`] });
   defer(backend.kill);
   const ask = tabOn(backend, sample.metadata.name);
-  await untilQuiet(() => controlPlane.writes(NAMESPACE));
+  const deadline = performance.now() + PATIENCE;
+  const hasSucceeded = (number: number) => {
+    const { phase, reason } = [...rollouts.objects.values()].find(({ spec }) => spec.number === number)?.status ?? {};
+    if (phase === 'Failed' || performance.now() > deadline)
+      throw new Error(`Rollout ${number} did not succeed: ${JSON.stringify(reason)}`);
+    return phase === 'Succeeded';
+  };
+  while (!hasSucceeded(1)) await delay(1000);
   const first = await ask();
   const peakAtStart = peakMegabytes(backend.pid);
 
-  const earlier = new Set(rollouts.objects.keys());
-  const latest = () => [...rollouts.objects].find(([name]) => !earlier.has(name))?.[1].status;
   const [start, cpuAtStart] = [performance.now(), cpuSeconds(backend.pid)];
   git.commit(REPOSITORY, { directories: { [CHART]: { version: 'v2' } } });
   await argocd.refresh(sample.metadata.name);
   const busy: Answer[] = [];
-  while (latest()?.phase !== 'Succeeded') {
-    if (latest()?.phase === 'Failed' || performance.now() - start > LONGEST_ROLLOUT * 1000)
-      throw new Error(`The rollout did not succeed: ${JSON.stringify(latest()?.reason)}`);
+  while (!hasSucceeded(2)) {
     busy.push(await ask(busy.at(-1)?.etag));
     await delay(1000);
   }
   const [seconds, cpu] = [(performance.now() - start) / 1000, cpuSeconds(backend.pid) - cpuAtStart];
 
-  await untilQuiet(() => controlPlane.writes(NAMESPACE));
+  await delay(HOUSEKEEPING);
   const writesBefore = controlPlane.writes(NAMESPACE);
   const [whole, conditional]: Answer[][] = [[], []];
   for (let turn = 0; turn < VIEWS; turn++) {
@@ -89,7 +96,7 @@ async function measure(controlPlane: ControlPlane, defer: Defer): Promise<Figure
     { name: 'size of an Application', value: JSON.stringify(sample).length / 1000, unit: 'kB' },
     { name: 'rollout', value: seconds, unit: 's' },
     { name: "the backend's CPU time in it, with the views", value: cpu, unit: 's' },
-    { name: 'peak memory after start-up', value: peakAtStart, unit: 'MB' },
+    { name: 'peak memory after start-up and adoption', value: peakAtStart, unit: 'MB' },
     { name: 'peak memory at the end', value: peakMegabytes(backend.pid), unit: 'MB', target: { under: 200 } },
     { name: 'writes while idle', value: controlPlane.writes(NAMESPACE) - writesBefore, target: { exactly: 0 } },
     { name: 'size of the view', value: whole[0].bytes / 1000, unit: 'kB' },
@@ -126,21 +133,16 @@ async function syncedFleet(controlPlane: ControlPlane, defer: Defer) {
   const log = createLogger('error');
   const argocd = new SimulatedArgoCd({ cluster, namespace: NAMESPACE, git, clock, log, pace: PACE });
   defer(() => argocd.stop());
-  for (const { name } of applications.map(({ metadata }) => metadata))
-    argocd.workloads.change(name, [{ kind: 'Deployment', name, fields: { version: 'v1' } }]);
+  for (const { name, labels } of applications.map(({ metadata }) => metadata)) {
+    const fields = { version: 'v1', parameter: labels.tenant };
+    argocd.workloads.change(name, [{ kind: 'Deployment', name, fields }]);
+  }
   await eventually(
     'Argo CD to know the fleet',
     () => argocd.applicationNames().length === SIZE && argocd.sets.isIdle(),
     300,
   );
   return { git, argocd, cluster, sample: applications[0] };
-}
-
-async function untilQuiet(writes: () => number): Promise<void> {
-  for (let before = -1, turns = 0; before !== (before = writes()); turns++) {
-    if (turns * 3 > LONGEST_ROLLOUT) throw new Error('The backend never stopped writing.');
-    await delay(3000);
-  }
 }
 
 function timesOf(name: string, answers: Answer[], terms: Pick<Figure, 'unit' | 'target'>): Figure[] {
