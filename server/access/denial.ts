@@ -2,7 +2,7 @@ import { actionName, type ActionName } from '../view/commands';
 import type { SetView } from '../view/view';
 import { POLICY_CONFIG_MAP } from './policy';
 import type { Rights } from './rights';
-import { distinct, exists, type Named, type Standing } from './standing';
+import { exists, type Named, type Standing } from './standing';
 import type { Verb } from './subject';
 
 /** `override` is a start at a revision that is not the target. `wave` is the weight of the wave to approve. */
@@ -75,11 +75,11 @@ function lackOnAll(standing: Standing): string | undefined {
 
 function lackOnAny(standing: Standing, verbs: Verb[], wave?: number): string | undefined {
   const inWave = standing.view.waves.find(({ weight }) => weight === wave)?.applications.filter(exists) ?? [];
-  const all = standing.reached.length > 0 ? distinct([...standing.members, ...standing.reached]) : standing.members;
   // A wave that is empty or unknown must not be open to everyone.
-  const [members, where] = inWave.length > 0 ? [inWave, 'wave'] : [all, wholeOf(standing)];
+  const isOfWave = inWave.length > 0;
+  const where = isOfWave ? 'wave' : wholeOf(standing);
   for (const verb of verbs) {
-    const lacking = members.filter((member) => !standing.may(verb, member));
+    const lacking = isOfWave ? inWave.filter((member) => !standing.may(verb, member)) : standing.lacking(verb);
     const [first] = lacking;
     if (!first) continue;
     const needed = verb === 'get' ? 'get and sync permissions' : `${verb} permission`;

@@ -1,5 +1,6 @@
 import { RE2JS, RE2JSSyntaxException } from 're2js';
-import { compileGlob } from '../argocd/glob';
+import { compileGlob, literalsOfGlob } from '../argocd/glob';
+import { literalIn } from '../config/pattern';
 import { LiteralIndex } from './literal-index';
 
 export type Matcher = (text: string) => boolean;
@@ -7,7 +8,7 @@ export type Matcher = (text: string) => boolean;
 /** Up to so many patterns are tried one by one. */
 const FEW = 12;
 
-/** Most patterns are about other Applications, and a search for their longest literal shows that far sooner. */
+/** Most patterns are about other Applications, and a search for their literals shows that far sooner. */
 interface Pattern {
   literals: string[];
   matches: Matcher;
@@ -18,6 +19,7 @@ export class Patterns {
   private readonly read: (pattern: string) => Pattern | undefined;
   private readonly compiled = new Map<string, Matcher | undefined>();
   private readonly index = new LiteralIndex<Matcher>();
+  private readonly uses = new Map<string, number>();
 
   /** To Argo CD, any mode but `regex` means globs. */
   constructor(matchMode: string | undefined) {
@@ -39,10 +41,13 @@ export class Patterns {
     return (text) => this.index.some(text, (matches) => matchers.has(matches) && matches(text));
   }
 
+  /** It is filed under its rarest literal so far, since one such as the project's name may be in every text. */
   private enrol({ literals, matches }: Pattern): Matcher {
-    const longest = literals.reduce((best, literal) => (literal.length > best.length ? literal : best), '');
-    const matcher: Matcher = (text) => text.includes(longest) && matches(text);
-    this.index.add(longest, matcher);
+    const usesOf = (literal: string): number => this.uses.get(literal) ?? 0;
+    const needed = literals.filter(Boolean).sort((a, b) => usesOf(a) - usesOf(b) || b.length - a.length);
+    for (const literal of needed) this.uses.set(literal, usesOf(literal) + 1);
+    const matcher: Matcher = (text) => needed.every((literal) => text.includes(literal)) && matches(text);
+    this.index.add(needed[0] ?? '', matcher);
     return matcher;
   }
 }
@@ -53,15 +58,14 @@ export function anyOf(matchers: readonly Matcher[]): Matcher {
 
 /** Few globs ever meet a text that has their literal, so each is compiled only then. */
 function readGlob(glob: string): Pattern {
-  const [simplePart = ''] = glob.split(/[[{\\]/, 1);
   let compiled: Matcher | undefined;
-  return { literals: simplePart.split(/[*?]/), matches: (text) => (compiled ??= compileGlob(glob))(text) };
+  return { literals: literalsOfGlob(glob), matches: (text) => (compiled ??= compileGlob(glob))(text) };
 }
 
 function readRegex(pattern: string): Pattern | undefined {
   try {
     const compiled = RE2JS.compile(pattern);
-    return { literals: literalsOf(pattern), matches: (text) => compiled.test(text) };
+    return { literals: [...literalsOf(pattern), literalIn(pattern)], matches: (text) => compiled.test(text) };
   } catch (error) {
     if (error instanceof RE2JSSyntaxException) return undefined;
     throw error;

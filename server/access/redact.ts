@@ -30,7 +30,9 @@ export function redactView(standing: Standing): EveryField<SetView> {
   const streams = visibleStreams(standing);
   const indices = new Map([...streams.keys()].map((before, after) => [before, after]));
   const visible = (applications: ApplicationView[]): ApplicationView[] =>
-    applications.filter((each) => standing.sees(each)).map((each) => redactApplication(standing, each, indices));
+    applications
+      .filter((each) => hidden === 0 || standing.sees(each))
+      .map((each) => redactApplication(standing, each, indices));
   return {
     namespace: view.namespace,
     name: view.name,

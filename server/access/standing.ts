@@ -31,6 +31,7 @@ export class Standing implements Hearing {
   readonly isAdmitted: boolean;
   readonly seesAll: boolean;
   private readonly projects: readonly string[];
+  private readonly lackingByVerb: Partial<Record<Verb, Named[]>> = {};
   private readonly visibleByName = new Map<string, boolean>();
   private readonly visibleBySet = new Map<string, boolean>();
 
@@ -75,6 +76,14 @@ export class Standing implements Hearing {
     const { namespace } = this.view;
     if (project) return this.rights.may(verb, { namespace, name, project });
     return this.projects.every((each) => this.rights.may(verb, { namespace, name, project: each }));
+  }
+
+  /** Those of the members, and of the Applications reached, on which the caller lacks a verb. */
+  lacking(verb: Verb): readonly Named[] {
+    const { members, reached } = this;
+    return (this.lackingByVerb[verb] ??= (reached.length > 0 ? distinct([...members, ...reached]) : members).filter(
+      (each) => !this.may(verb, each),
+    ));
   }
 
   sees(application: Named): boolean {

@@ -21,6 +21,23 @@ export function compileGlob(glob: string): (text: string) => boolean {
   return (text) => (matchesEmpty && text === '') || compiled.testExact(text);
 }
 
+/** Pieces of text that every match has. */
+export function literalsOfGlob(glob: string): string[] {
+  const literals: string[] = [];
+  let [run, depth] = ['', 0];
+  for (const { 6: plain } of glob.matchAll(TOKEN)) {
+    if (plain === '{') depth++;
+    if (plain !== undefined && depth === 0 && !'*?['.includes(plain)) {
+      run += plain;
+    } else {
+      literals.push(run);
+      run = '';
+    }
+    if (plain === '}' && depth > 0) depth--;
+  }
+  return [...literals, run];
+}
+
 function translate(glob: string): string | undefined {
   let pattern = '';
   let depth = 0;
