@@ -61,7 +61,7 @@ function adopt(member: Member): Memory {
   const entry = deployed && entryOf(deployed);
   const mustSync = sync?.phase === 'Failed';
   return {
-    released: entry && { ...entry, entry, destination: destinationOf(member) },
+    released: entry && { revisions: entry.revisions, sources: entry.sources, entry, destination: destinationOf(member) },
     unproved: mustSync || isRunning(sync) ? 'untested' : undefined,
     mustSync,
   };
@@ -75,7 +75,8 @@ function recall(member: Member, entry: Entry, basis: FrozenRollout): Memory {
   const isProved = wasProved(entry, basis);
   const { spec, destination, leftovers } = frozen;
   const deployment = progress.applied || frozen.unproved ? pinned : frozen.released?.entry;
-  const released = isProved && !isRollback ? { ...pinned, spec, destination, entry: deployment } : frozen.released;
+  const proved = { revisions, sources: frozen.sources, spec, destination, entry: deployment };
+  const released = isProved && !isRollback ? proved : frozen.released;
   const by = isRollback && isProved ? undefined : changedBy(member, entry, revisions);
 
   const sync = lastSync(member.operation);
@@ -86,8 +87,10 @@ function recall(member: Member, entry: Entry, basis: FrozenRollout): Memory {
 
   // A dry run erases the result of the sync before it, so the record has to answer then.
   const owed = progress.mustSync || (progress.synced && !progress.applied);
+  const offer = offerTo(basis.plan, frozen);
+  const state = isRollback ? 'pending' : progress.state;
   return {
-    offered: { ...offerTo(basis.plan, frozen), leftovers, state: isRollback ? 'pending' : progress.state },
+    offered: { revisions: offer.revisions, spec: offer.spec, leftovers, state },
     released,
     unproved: markAfter(entry, basis) ?? (strayed || movedOn ? 'untested' : undefined),
     mustSync: owesSync(sync, owed || (strayed && !sync.whole)),
