@@ -13,7 +13,7 @@ import { Refusal } from './refusal';
 export interface Sources {
   controller: Pick<
     Controller,
-    'isReady' | 'view' | 'members' | 'ties' | 'neighbours' | 'ration' | 'history' | 'setting' | 'command'
+    'isReady' | 'view' | 'edition' | 'members' | 'ties' | 'neighbours' | 'ration' | 'history' | 'setting' | 'command'
   >;
   cluster: Pick<Cluster, 'get' | 'list' | 'patch'>;
   policy: Pick<PolicyWatch, 'current'>;
@@ -37,17 +37,22 @@ export function authenticate(sources: Sources, request: IncomingMessage): { call
   return { caller, rights: rightsOf(policy, caller) };
 }
 
+/** What is asked of any request, whichever set it is about. */
+export function receive(sources: Sources, request: IncomingMessage): { named: Ref; rights: Rights } {
+  const named = checkedApplication(request);
+  if (!sources.controller.isReady()) {
+    throw new Refusal('not-ready', 'The backend is starting, or has lost its connection to the Kubernetes API.');
+  }
+  return { named, rights: authenticate(sources, request).rights };
+}
+
 /**
  * Admits a caller by their standing, or for a parent that the request names, which may be in another namespace. Anyone
  * else is refused in words that do not depend on the set, or on whether there is one.
  */
 export async function admit(sources: Sources, request: IncomingMessage, set: Ref): Promise<Standing> {
   const { controller, cluster } = sources;
-  const named = checkedApplication(request);
-  if (!controller.isReady()) {
-    throw new Refusal('not-ready', 'The backend is starting, or has lost its connection to the Kubernetes API.');
-  }
-  const { rights } = authenticate(sources, request);
+  const { named, rights } = receive(sources, request);
   const view = controller.view(set);
   const standing = view && new Standing(rights, view, controller.members(set), controller.ties(set));
   if (standing?.isAdmitted) return standing;

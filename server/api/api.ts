@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import express, { type ErrorRequestHandler, type Express } from 'express';
 import type { Request, RequestHandler, Response } from 'express';
 import { USER_ID_HEADER } from '../access/caller';
@@ -10,11 +9,12 @@ import { messageOf, type Logger } from '../runtime/logger';
 import { command } from '../view/commands';
 import { draft } from '../view/preview';
 import { act } from './act';
-import { admit, type Sources } from './admission';
+import { admit, receive, type Sources } from './admission';
 import { MOST_COMMAND_BYTES, MOST_DRAFT_BYTES, readBody } from './body';
 import { requireProxySecret } from './caller';
 import { preferLeader, requireLeader, type Leadership } from './forward';
 import { Refusal, type RefusalBody } from './refusal';
+import { confirmIfKnown, sendUnlessKnown, SentTags } from './tags';
 
 const SET_PATH = '/api/v1/sets/:namespace/:name';
 
@@ -32,6 +32,8 @@ interface Visit {
   response: Response;
   set: Ref;
   standing: Standing;
+  /** By set: the tags of the present views that this caller was sent. */
+  tags?: Map<string, string>;
 }
 
 /** What argocd-server's proxy reaches under `/extensions/waves`. */
@@ -50,20 +52,34 @@ export function createApi(options: ApiOptions): Express {
     api.post(`${SET_PATH}/actions`, requireLeader(leadership));
   }
 
+  const sentTags = new SentTags();
   const route = (method: 'get' | 'post', path: string, answer: (visit: Visit) => void | Promise<void>): void => {
     const handler: RequestHandler = async (request, response) => {
       const set = { namespace: String(request.params.namespace), name: String(request.params.name) };
-      const standing = await admit(options, request, set).catch((error: unknown) => {
+      let visit: Visit;
+      try {
+        const { rights } = receive(options, request);
+        // Nothing is awaited between this and the making of the view.
+        const edition = path === '' && controller.edition(set);
+        const tags = edition ? sentTags.of(edition, rights) : undefined;
+        const sent = tags?.get(set.name);
+        if (sent !== undefined && confirmIfKnown(request, response, sent)) return;
+        visit = { request, response, set, tags, standing: await admit(options, request, set) };
+      } catch (error) {
         logDenial(log, request, error);
         throw error;
-      });
-      await answer({ request, response, set, standing });
+      }
+      await answer(visit);
     };
     const handlers = api.route(SET_PATH + path);
     handlers[method](handler).all(allowOnly(method === 'get' ? 'GET, HEAD' : 'POST'));
   };
 
-  route('get', '', ({ request, response, standing }) => sendUnlessKnown(request, response, redactView(standing)));
+  route('get', '', ({ request, response, set, standing, tags }) => {
+    const etag = sendUnlessKnown(request, response, redactView(standing));
+    // Anyone else was admitted for a parent, which is read anew each time.
+    if (standing.isAdmitted) tags?.set(set.name, etag);
+  });
 
   route('get', '/history', ({ request, response, set, standing }) => {
     const history = controller.history(set) ?? { rollouts: [], deeds: [] };
@@ -100,17 +116,6 @@ function logDenial(log: Logger, request: Request, error: unknown): void {
   const { method, path } = request;
   const fields = { method, path, user: request.get(USER_ID_HEADER), code: error.code, reason: error.message };
   log[method === 'POST' ? 'warn' : 'info'](fields, 'Denied a request');
-}
-
-/** Express's own check yields to `Cache-Control: no-cache`, which `fetch` adds to every conditional request. */
-function sendUnlessKnown(request: Request, response: Response, body: object): void {
-  const json = Buffer.from(JSON.stringify(body));
-  const etag = `"${createHash('sha256').update(json).digest('base64url')}"`;
-  response.set('ETag', etag);
-  // A proxy that compresses the answer marks its tag as weak.
-  const known = request.get('If-None-Match')?.split(',') ?? [];
-  if (known.some((tag) => tag.trim().replace(/^W\//, '') === etag)) response.status(304).end();
-  else response.type('json').send(json);
 }
 
 function answerFailure(log: Logger): ErrorRequestHandler {

@@ -52,6 +52,8 @@ export interface Controller {
   standings(): SetStanding[];
   /** Undefined if there is no such set. */
   view(set: Ref): SetView | undefined;
+  /** The same object for as long as the set's `view`, `members` and `ties` are the same. Undefined if that is not known. */
+  edition(set: Ref): object | undefined;
   history(set: Ref): HistoryView | undefined;
   /** Those of its scope: in a group, of every set. */
   members(set: Ref): Member[];
@@ -121,7 +123,7 @@ export function startController(options: ControllerOptions): Controller {
         () => wakeDependants(inventory, scope),
       );
     workers.set(key, worker);
-    worker.loop.wake();
+    worker.wake();
     wakeDependants(inventory, scope);
   };
   const wakeDependants = ({ namespace, roster }: Inventory, scope: string): void => {
@@ -175,6 +177,11 @@ export function startController(options: ControllerOptions): Controller {
     onElected: () => tenure.loop.wake(),
     standings: () => [...workers.values()].flatMap((worker) => worker.standings()),
     view: (set) => workerOf(set)?.view(set.name),
+    edition(set) {
+      const roster = inventories.get(set.namespace)?.roster;
+      const isSeated = roster?.keeperOf(set.name) === roster?.scopeOf(set.name);
+      return isSeated ? workerOf(set)?.edition() : undefined;
+    },
     history: (set) => workerOf(set)?.history(),
     members: ({ namespace, name }) => inventories.get(namespace)?.membersBeside(name) ?? [],
     ties({ namespace, name }) {

@@ -21,7 +21,7 @@ import { tryOrder, type Order } from './order';
 import { amendScope, ensureScope, missingScopes, tendScope } from './scope-object';
 import type { ScopeState } from './scope-state';
 import { Stepper } from './stepper';
-import { termsIn, type Terms } from './surveyor';
+import { areSame, termsIn, type Terms } from './surveyor';
 import type { Throttle } from './throttle';
 
 /** Drives one scope: step, store the record, carry out the actions, and again. Scopes run side by side. */
@@ -32,6 +32,7 @@ export class ScopeWorker {
   private trouble?: string;
   private brief?: Brief;
   private published?: string;
+  private viewed?: { inputs: unknown[]; edition: object };
 
   constructor(
     readonly state: ScopeState,
@@ -56,12 +57,39 @@ export class ScopeWorker {
   /** For a change that may bear on any member. */
   reconsider(): void {
     this.stepper.reconsider();
-    this.loop.wake();
+    this.wake();
   }
 
   view(set: string): SetView | undefined {
     const { state } = this;
     return viewOf(state.survey(), set, state.mayDecide() ? state.report : undefined, this.trouble);
+  }
+
+  /** Something that the scope is made of has changed. */
+  wake(): void {
+    this.viewed = undefined;
+    this.loop.wake();
+  }
+
+  /** Undefined if its views also tell of other scopes, of which not every change wakes this one. */
+  edition(): object | undefined {
+    const { state } = this;
+    const lineup = state.inventory.roster.lineupOf(state.name);
+    const { links, moves } = lineup;
+    if (links.length + moves.joining.length + moves.leaving.length > 0) return undefined;
+    const { latest, basis, inherited } = state.ledger.records;
+    const inputs = [
+      lineup,
+      latest,
+      basis,
+      ...inherited.values(),
+      state.ledger.version,
+      state.report,
+      state.mayDecide(),
+      this.trouble,
+    ];
+    if (!this.viewed || !areSame(inputs, this.viewed.inputs)) this.viewed = { inputs, edition: {} };
+    return this.viewed.edition;
   }
 
   /** One for each of its sets, if they are managed. */

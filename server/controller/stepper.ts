@@ -4,6 +4,7 @@ import type { Scratch } from '../rollout/scratch';
 import type { Situation } from '../rollout/situation';
 import { step, type Step } from '../rollout/step';
 import { Shortlist } from './shortlist';
+import { areSame } from './surveyor';
 
 /** After a step over this many members, a scope rests for a millisecond. That is several times what the step took. */
 const MEMBERS_PER_MILLISECOND = 20;
@@ -41,7 +42,7 @@ export class Stepper {
     const { now } = situation;
     const premises = premisesOf(situation);
     const { shortcut, last } = this;
-    if (shortcut?.scratch === scratch && premises.every((premise, index) => premise === shortcut.premises[index])) {
+    if (shortcut?.scratch === scratch && areSame(premises, shortcut.premises)) {
       if (restsUntil(last.short, now) > now) return restsUntil(last.short, now);
       const changed = takeChanged();
       const outcome = changed && shortcut.take(situation, receipts, changed);

@@ -2,7 +2,7 @@ import type { Member } from '../argocd/member';
 import type { Project } from '../argocd/set';
 import { evaluateWindows } from '../argocd/windows';
 import type { ScopeConfig } from '../config/scope-config';
-import type { Plan, Setting } from '../plan/plan';
+import type { Placement, Plan, Setting } from '../plan/plan';
 import { planScope } from '../plan/plan-waves';
 import type { Situation } from '../rollout/situation';
 import type { Cache } from './cache';
@@ -13,7 +13,7 @@ type Given = Records & Pick<Situation, 'now' | 'watchingSince' | 'setting' | 'as
 
 /** Puts one scope's situation together from the caches. It plans again only when the plan's inputs change. */
 export class Surveyor {
-  private planning?: { inputs: unknown[]; plan?: Plan };
+  private planning?: { inputs: unknown[]; plan?: Plan; placements: Map<string, Placement> };
   private gathered?: { inputs: unknown[]; members: Map<string, Member> };
   private changed?: Set<string>;
 
@@ -65,6 +65,9 @@ export class Surveyor {
       for (const uid of changed) {
         const member = members.get(uid);
         if (member) this.gathered.members.set(uid, member);
+        // Otherwise the plan would keep a second version of every member alive.
+        const placement = this.planning?.placements.get(uid);
+        if (member && placement) placement.member = member;
         this.changed?.add(uid);
       }
       changed.clear();
@@ -81,7 +84,9 @@ export class Surveyor {
     const configs = parsed.config?.sets.values() ?? [];
     const inputs = [parsed.group, setting.clusters, ...configs, ...holdings.map(({ shape }) => shape)];
     if (!this.planning || !areSame(inputs, this.planning.inputs)) {
-      this.planning = { inputs, plan: planScope(parsed, [...members.values()], setting) };
+      const plan = planScope(parsed, [...members.values()], setting);
+      const placements = plan ? [...plan.waves.flatMap((wave) => wave.placements), ...plan.leftOut] : [];
+      this.planning = { inputs, plan, placements: new Map(placements.map((each) => [each.member.uid, each])) };
     }
     return this.planning.plan;
   }
@@ -111,7 +116,7 @@ export function termsIn(inventory: Inventory, scope: string): Terms {
   };
 }
 
-function areSame(inputs: readonly unknown[], known: readonly unknown[]): boolean {
+export function areSame(inputs: readonly unknown[], known: readonly unknown[]): boolean {
   return inputs.length === known.length && inputs.every((input, index) => input === known[index]);
 }
 

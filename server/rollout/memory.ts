@@ -61,7 +61,12 @@ function adopt(member: Member): Memory {
   const entry = deployed && entryOf(deployed);
   const mustSync = sync?.phase === 'Failed';
   return {
-    released: entry && { revisions: entry.revisions, sources: entry.sources, entry, destination: destinationOf(member) },
+    released: entry && {
+      revisions: entry.revisions,
+      sources: entry.sources,
+      entry,
+      destination: destinationOf(member),
+    },
     unproved: mustSync || isRunning(sync) ? 'untested' : undefined,
     mustSync,
   };

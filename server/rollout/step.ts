@@ -72,6 +72,8 @@ function turn(situation: Situation, rollout: Rollout): Pick<Step, 'rollout' | 'p
 function carryOn(agenda: Agenda, situation: Situation, open: Rollout): Pick<Step, 'rollout' | 'report'> {
   const mandate = mandateOf(situation);
   let rollout = open;
+  // It holds an old version of every member.
+  if (isFrozen(open)) agenda.scratch.settled = undefined;
   // Once the earlier pause is lifted, any other is a later one.
   if (open.request?.despitePause && !situation.paused) {
     rollout = { ...open, request: { ...open.request, despitePause: undefined } };

@@ -19,5 +19,5 @@ const run = ({ requestsPerSecond, ...history }) =>
 testHistories(
   'histories of wider fleets, some under a low rate limit, keep every guarantee',
   { histories: widened, run, share: 0.1 },
-  { once: ['reason Throttled'], often: ['a short step', 'no news'] },
+  { once: ['reason Throttled'], often: ['a short step', 'no news', 'a lasting edition'] },
 );

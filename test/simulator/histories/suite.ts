@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { auditEditions } from '../../support/simulated/editions';
 import { auditShortcuts } from '../../support/simulated/shortcuts';
 
 const USUAL = 1000;
@@ -29,8 +30,12 @@ export function testHistories<History>(
       const seen = new Map<string, number>();
       const holds = fc.asyncProperty(histories, async (history) => {
         const audit = auditShortcuts();
-        const reached = await run(history).finally(audit.stop);
-        if (audit.differences.length > 0) throw new Error(audit.differences[0]);
+        // It is slow, so a fifth of the histories get it, and the same ones in every run.
+        const editions = JSON.stringify(history).length % 5 === 0 ? auditEditions() : undefined;
+        const reached = await run(history).finally(() => (audit.stop(), editions?.stop()));
+        const [difference] = [...audit.differences, ...(editions?.differences ?? [])];
+        if (difference) throw new Error(difference);
+        if (editions?.repeats > 0) reached.add('a lasting edition');
         if (audit.cruising > 0) reached.add('a short step');
         if (audit.atRest > 0) reached.add('no news');
         for (const sight of reached) seen.set(sight, (seen.get(sight) ?? 0) + 1);

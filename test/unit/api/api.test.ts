@@ -36,6 +36,24 @@ describe('a view', () => {
     expect((await ask(SHOP, { ...as('stranger'), 'If-None-Match': etag })).status).toBe(403);
   });
 
+  test('is confirmed without being made while its edition lasts, to the same caller under the same policy', async () => {
+    state.edition = {};
+    const { etag } = (await ask(SHOP, as('releaser'))).headers;
+    const again = async (user = 'releaser') => (await ask(SHOP, { ...as(user), 'If-None-Match': etag })).status;
+    state.views['argocd/shop'].phase = 'Failed';
+    expect([await again(), await again('developer'), await again('stranger')]).toEqual([304, 200, 403]);
+    state.ready = false;
+    expect(await again()).toBe(503);
+    state.ready = true;
+
+    state.edition = {};
+    expect(await again()).toBe(200);
+    state.views['argocd/shop'].phase = 'Running';
+    expect(await again()).toBe(304);
+    await setPolicy({ 'policy.csv': '' });
+    expect(await again()).toBe(403);
+  });
+
   test('keeps its tag while only a hidden Application changes', async () => {
     const tags = async () => [(await ask(SHOP, as('developer'))).headers.etag, (await ask(SHOP)).headers.etag];
     const [developers, admins] = await tags();

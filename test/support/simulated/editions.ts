@@ -1,0 +1,22 @@
+import { ScopeWorker } from '../../../server/controller/scope-worker';
+
+/** From now on, after each pass of any scope, holds the views of all against the last ones of the same edition. */
+export function auditEditions() {
+  const { publish } = ScopeWorker.prototype;
+  const audit = { differences: [] as string[], repeats: 0, stop: () => (ScopeWorker.prototype.publish = publish) };
+  const shown = new Map<ScopeWorker, { edition?: object; text?: string }>();
+  ScopeWorker.prototype.publish = function () {
+    publish.call(this);
+    if (!shown.has(this)) shown.set(this, {});
+    for (const [worker, before] of shown) {
+      const { state } = worker;
+      const edition = state.mayDecide() ? worker.edition() : undefined;
+      const text = edition && JSON.stringify(state.survey().sets.map(({ name }) => worker.view(name)));
+      shown.set(worker, { edition, text });
+      if (!edition || edition !== before.edition) continue;
+      audit.repeats += 1;
+      if (text !== before.text) audit.differences.push(`Within one edition, ${before.text} became ${text}`);
+    }
+  };
+  return audit;
+}
