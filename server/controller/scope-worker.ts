@@ -76,8 +76,8 @@ export class ScopeWorker {
     const { state } = this;
     const lineup = state.inventory.roster.lineupOf(state.name);
     const { links, moves } = lineup;
-    if (links.length + moves.joining.length + moves.leaving.length > 0) return undefined;
-    const { latest, basis, inherited } = state.ledger.records;
+    const { latest, basis, inherited, unread } = state.ledger.records;
+    if (links.length + moves.joining.length + moves.leaving.length + unread.length > 0) return undefined;
     const inputs = [
       lineup,
       latest,

@@ -61,20 +61,24 @@ export function selects(selection: Selection, clusters: Clusters | undefined): (
 
 /** Gives the indexes of the patterns that match a whole name. */
 export function matcherFor(patterns: readonly string[]): (name: string) => number[] {
-  const batches: { first: number; set: RE2Set; literals: RegExp }[] = [];
-  for (let first = 0; first < patterns.length; first += PATTERNS_PER_SET) {
-    const own = patterns.slice(first, first + PATTERNS_PER_SET);
+  // A short literal is in most names, so those share as few batches as they can.
+  const sorted = patterns
+    .map((pattern, index) => ({ pattern, index, literal: literalIn(pattern) }))
+    .sort((a, b) => a.literal.length - b.literal.length);
+  const batches: { own: typeof sorted; set: RE2Set; literals: RegExp }[] = [];
+  for (let first = 0; first < sorted.length; first += PATTERNS_PER_SET) {
+    const own = sorted.slice(first, first + PATTERNS_PER_SET);
     const set = new RE2Set(RE2Set.ANCHOR_BOTH);
-    for (const pattern of own) set.add(pattern);
+    for (const { pattern } of own) set.add(pattern);
     // A native search for plain text cannot backtrack far, and spares most names the slower automaton.
-    batches.push({ first, set, literals: new RegExp(own.map(literalIn).join('|')) });
+    batches.push({ own, set, literals: new RegExp(own.map(({ literal }) => literal).join('|')) });
   }
   return (name) => {
     const found: number[] = [];
-    for (const { first, set, literals } of batches) {
-      if (literals.test(name)) for (const index of set.match(name)) found.push(first + index);
+    for (const { own, set, literals } of batches) {
+      if (literals.test(name)) for (const place of set.match(name)) found.push(own[place]?.index ?? -1);
     }
-    return found;
+    return found.sort((a, b) => a - b);
   };
 }
 

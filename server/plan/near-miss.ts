@@ -3,6 +3,7 @@ import type { Clusters } from '../argocd/clusters';
 import type { Member } from '../argocd/member';
 import type { Requirement, Rule } from '../config/config';
 import { closest, nearest, quoted, slipsIn } from '../config/diagnostics';
+import { literalIn } from '../config/pattern';
 import { labelOf, matcherFor, selects, testFor } from './matching';
 
 /** Edit distances are slow, and a sample of a large fleet shows a misspelling as well. */
@@ -13,8 +14,8 @@ type Labelled = Pick<Member, 'labels'>;
 /** Why a rule may have matched nothing, as a sentence. */
 export function nearMiss(rule: Rule, members: readonly Member[], clusters: Clusters | undefined): string {
   const { matches, requirements } = rule;
-  const fits = matcherFor([matches ?? '.*']);
-  const named = members.filter(({ name }) => fits(name).length > 0);
+  const fits = matches === undefined ? undefined : matcherFor([matches]);
+  const named = fits ? members.filter(({ name }) => fits(name).length > 0) : members;
   if (matches !== undefined && named.length === 0) {
     return missedName(
       matches,
@@ -45,8 +46,8 @@ function missedName(pattern: string, names: readonly string[]): string {
   const bare = pattern.replace(/^\^|\$$/g, '');
   // A quotation that runs to the end of the pattern would swallow our closing bracket.
   if (!pattern.includes('\\Q')) {
-    const anywhere = matcherFor([`.*(?:${pattern}).*`]);
-    const holder = names.find((name) => anywhere(name).length > 0);
+    const [anywhere, literal] = [matcherFor([`.*(?:${pattern}).*`]), literalIn(pattern)];
+    const holder = names.find((name) => name.includes(literal) && anywhere(name).length > 0);
     const fix = `The pattern must match the whole name: put .* where more may stand.`;
     if (holder !== undefined) return `${cause} It matches only a part of ${holder}. ${fix}`;
   }

@@ -21,7 +21,8 @@ export function withoutTokens(text: string): string {
 }
 
 export function shown(text: string): string {
-  return printable(withoutTokens(text));
+  // A large plan has some 100,000 cells, nearly all of them plain.
+  return /[^ -~]|eyJ/.test(text) ? printable(withoutTokens(text)) : text;
 }
 
 /** All that the commands print passes through here, so no text from a cluster or a person acts as a control code. */

@@ -10,7 +10,7 @@ export function auditEditions() {
     if (!shown.has(this)) shown.set(this, {});
     for (const [worker, before] of shown) {
       const { state } = worker;
-      const edition = state.mayDecide() ? worker.edition() : undefined;
+      const edition = state.mayDecide() && !worker.loop.stopped ? worker.edition() : undefined;
       const text = edition && JSON.stringify(state.survey().sets.map(({ name }) => worker.view(name)));
       shown.set(worker, { edition, text });
       if (!edition || edition !== before.edition) continue;
