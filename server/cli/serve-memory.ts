@@ -4,7 +4,7 @@ import { setFlagsFromString } from 'node:v8';
 const FLAGS = [
   // With memory to spare, V8 lets garbage grow to three times what is alive. A backend parses events all day and keeps
   // little of each, so it would always be near that peak.
-  '--heap-growing-percent=30',
+  '--heap-growing-percent=20',
   // The space for new objects stays as large as it is at the start.
   '--semi-space-growth-factor=1',
   // To optimise undici's HTTP parser takes 30 MB, and it only ever reads a few headers.

@@ -15,6 +15,15 @@ export interface Benchmark {
   run(): Promise<Figure[]>;
 }
 
+/** WAVES_SCALE=0.1 makes the fleets a tenth of their size, for a quick look. The targets are for the full size. */
+export function scaled(size: number) {
+  return Math.ceil(size * Number(process.env.WAVES_SCALE ?? 1));
+}
+
+export function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+}
+
 export function meetsTarget({ value, target }: Figure): boolean {
   if (!target) return true;
   if ('atMost' in target) return value <= target.atMost;

@@ -10,12 +10,12 @@ import { createLogger } from '../../../server/runtime/logger';
 import { startBackendProcess } from '../../support/backend-process';
 import { startControlPlane, type ControlPlane } from '../../support/control-plane';
 import { eventually } from '../../support/eventually';
-import type { Benchmark, Figure } from '../figure';
+import { median, scaled, type Benchmark, type Figure } from '../figure';
 import { CHART, fleetSet, NAMESPACE, policyOf, REPOSITORY, withPast } from './fleet-objects';
-import { cpuSeconds, median, peakMegabytes } from './samples';
+import { cpuSeconds, peakMegabytes } from './samples';
 import { tabOn, type Answer } from './tab';
 
-const SIZE = Number(process.env.WAVES_BENCH_FLEET ?? 5000);
+const SIZE = scaled(5000);
 const POLICY_LINES = 1000;
 const IDLE_SECONDS = 35;
 const RATE_LIMIT = 500;

@@ -3,9 +3,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type { Benchmark } from '../figure';
+import { median, type Benchmark } from '../figure';
 import { planInput } from './plan-input';
-import { median } from './samples';
 
 const PROGRAM = join(__dirname, '../../../.bench/plan.process.js');
 const APPLICATIONS = 20_000;

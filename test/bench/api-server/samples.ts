@@ -1,9 +1,5 @@
 import { readFileSync } from 'node:fs';
 
-export function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
-}
-
 /** The most that a process has had resident so far, in millions of bytes. */
 export function peakMegabytes(pid: number): number {
   const [, kibibytes] = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'));

@@ -15,11 +15,6 @@ export interface Fleet {
   waves: string[][];
 }
 
-/** WAVES_SCALE=0.1 makes the fleets a tenth of their size, for a quick look. The targets are for the full size. */
-export function scaled(size: number) {
-  return Math.ceil(size * Number(process.env.WAVES_SCALE ?? 1));
-}
-
 /** Names such as `checkout-tenant-3f9a1c07be-eu-west-1-ring2`, which compress no better than real ones. */
 export function fleetOf(name: string, waveSizes: number[]): Fleet {
   const member = (wave: number, index: number) => {

@@ -1,5 +1,5 @@
-import type { Benchmark, Figure } from '../figure';
-import { largeFleet, NAMESPACE, policyPatch, scaled } from './fleet';
+import { scaled, type Benchmark, type Figure } from '../figure';
+import { largeFleet, NAMESPACE, policyPatch } from './fleet';
 import { install, rollOut } from './rollout';
 import { inWorld } from './world';
 

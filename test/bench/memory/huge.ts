@@ -1,6 +1,6 @@
 import { follow } from '../../../server/demo/argocd/requests';
-import type { Benchmark } from '../figure';
-import { largeFleet, NAMESPACE, scaled } from './fleet';
+import { scaled, type Benchmark } from '../figure';
+import { largeFleet, NAMESPACE } from './fleet';
 import { install, rollOut } from './rollout';
 import { inWorld } from './world';
 

@@ -1,7 +1,7 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Benchmark } from '../figure';
-import { fleetOf, largeFleet, scaled, type Fleet } from './fleet';
+import { median, scaled, type Benchmark } from '../figure';
+import { fleetOf, largeFleet, type Fleet } from './fleet';
 import { timeHandOvers } from './hand-overs';
 import { install, rollOut } from './rollout';
 import { inWorld, type World } from './world';
@@ -81,8 +81,4 @@ function spread(when: string, times: number[]) {
     { name: `median hand-over ${when}`, value: Math.round(median(times)), unit: 'ms' },
     { name: `worst hand-over ${when}`, value: Math.round(Math.max(...times)), unit: 'ms' },
   ];
-}
-
-function median(values: number[]) {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 }
