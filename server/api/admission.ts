@@ -37,8 +37,13 @@ export function authenticate(sources: Sources, request: IncomingMessage): { call
   return { caller, rights: rightsOf(policy, caller) };
 }
 
+export interface Received {
+  named: Ref;
+  rights: Rights;
+}
+
 /** What is asked of any request, whichever set it is about. */
-export function receive(sources: Sources, request: IncomingMessage): { named: Ref; rights: Rights } {
+export function receive(sources: Sources, request: IncomingMessage): Received {
   const named = checkedApplication(request);
   if (!sources.controller.isReady()) {
     throw new Refusal('not-ready', 'The backend is starting, or has lost its connection to the Kubernetes API.');
@@ -50,9 +55,11 @@ export function receive(sources: Sources, request: IncomingMessage): { named: Re
  * Admits a caller by their standing, or for a parent that the request names, which may be in another namespace. Anyone
  * else is refused in words that do not depend on the set, or on whether there is one.
  */
-export async function admit(sources: Sources, request: IncomingMessage, set: Ref): Promise<Standing> {
-  const { controller, cluster } = sources;
-  const { named, rights } = receive(sources, request);
+export async function admit(
+  { controller, cluster }: Sources,
+  { named, rights }: Received,
+  set: Ref,
+): Promise<Standing> {
   const view = controller.view(set);
   const standing = view && new Standing(rights, view, controller.members(set), controller.ties(set));
   if (standing?.isAdmitted) return standing;

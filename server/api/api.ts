@@ -58,13 +58,13 @@ export function createApi(options: ApiOptions): Express {
       const set = { namespace: String(request.params.namespace), name: String(request.params.name) };
       let visit: Visit;
       try {
-        const { rights } = receive(options, request);
+        const received = receive(options, request);
         // Nothing is awaited between this and the making of the view.
         const edition = path === '' && controller.edition(set);
-        const tags = edition ? sentTags.of(edition, rights) : undefined;
+        const tags = edition ? sentTags.of(edition, received.rights) : undefined;
         const sent = tags?.get(set.name);
         if (sent !== undefined && confirmIfKnown(request, response, sent)) return;
-        visit = { request, response, set, tags, standing: await admit(options, request, set) };
+        visit = { request, response, set, tags, standing: await admit(options, received, set) };
       } catch (error) {
         logDenial(log, request, error);
         throw error;
