@@ -203,7 +203,9 @@ function redactApplication(
     sync: application.sync,
     health: application.health,
     cluster: application.cluster,
-    streams: application.streams.map((index) => streamIndices.get(index)).filter((index) => index !== undefined),
+    streams: standing.seesAll
+      ? application.streams
+      : application.streams.flatMap((index) => streamIndices.get(index) ?? []),
     from: application.from,
     to: application.to,
     undo: application.undo,

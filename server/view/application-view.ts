@@ -29,15 +29,17 @@ export interface Part {
 }
 
 type LiveState = Pick<ApplicationView, 'sync' | 'health' | 'cluster' | 'autoSync' | 'unproved' | 'undo'>;
+type Pinned = Pick<ApplicationView, 'streams' | 'to'>;
 
 const GONE: LiveState = { sync: 'Unknown', health: 'Missing', cluster: '', autoSync: false, unproved: false };
 const ABSENCES = { held: 'Held', deferred: 'Deferred' } as const;
 type Absence = keyof typeof ABSENCES | undefined;
 
-/** Makes the views of one set's Applications, and gathers the streams that they point to. */
+/** Makes the views of one set's Applications in one rollout, and gathers the streams that they point to. */
 export class ApplicationViews {
   readonly streams: StreamView[] = [];
   private readonly streamIndexes = new Map<string, number>();
+  private readonly pinned = new Map<string, Pinned>();
   private readonly memoryOf: (member: Member) => Memory;
   private readonly offersFor: ReturnType<typeof memberOffers>;
   private readonly isDeferred: (member: Member) => boolean;
@@ -70,18 +72,17 @@ export class ApplicationViews {
     });
   }
 
-  participant(part: Part): ApplicationView {
+  participant(part: Part, placedBy = part.frozen.placedBy): ApplicationView {
     const { rollout, frozen, progress } = part;
     const { name, uid } = frozen;
     const member = this.situation.members.get(uid);
-    if (member && progress.state === 'unaffected') return this.bystander(member, frozen.placedBy);
+    if (member && progress.state === 'unaffected') return this.bystander(member, placedBy);
     const held = this.situation.held.has(name);
     const absence = member ? this.absenceOf(member) : held ? 'held' : undefined;
     // Between rollouts, that it is away matters more than that it once passed.
     const isDeferredSince = absence === 'deferred' && progress.state === 'passed' && hasEnded(rollout);
     const shown: Part = isDeferredSince ? { ...part, progress: { ...progress, state: 'deferred' } } : part;
-    const pins = frozen.pins.map((index) => rollout.plan.pins[index]).filter((pin) => pin !== undefined);
-    const isPinned = pins.length === frozen.pins.length;
+    const pinned = this.pinnedBy(part);
     return this.withLiveState(member, {
       name,
       set: member?.set ?? frozen.set,
@@ -90,17 +91,49 @@ export class ApplicationViews {
       reason: reasonOf(shown, member, absence) ?? (member && this.remarkOn(member)),
       held,
       synced: progress.synced,
-      placedBy: frozen.placedBy,
-      streams: (isPinned ? pins : (member?.streams ?? [])).map((stream) => this.indexOf(stream)),
+      placedBy,
+      streams: pinned?.streams ?? (member?.streams ?? []).map((stream) => this.indexOf(stream)),
       from: frozen.deployed?.revisions ?? [],
-      to: isPinned ? pinsOf(rollout.plan, frozen) : [],
+      to: pinned?.to ?? [],
       offers: member ? this.offersFor(name, progress) : [],
     });
   }
 
-  /** `member` is absent once the Application is deleted. To spread one part into the other is many times slower. */
+  /** Undefined if a source has no pin. Most members have the same pins, and their views share these lists. */
+  private pinnedBy({ rollout, frozen }: Part): Pinned | undefined {
+    const key = frozen.pins.join();
+    if (!this.pinned.has(key)) {
+      const pins = frozen.pins.flatMap((index) => rollout.plan.pins[index] ?? []);
+      if (pins.length < frozen.pins.length) return undefined;
+      this.pinned.set(key, { streams: pins.map((pin) => this.indexOf(pin)), to: pinsOf(rollout.plan, frozen) });
+    }
+    return this.pinned.get(key);
+  }
+
+  /** `member` is absent once the Application is deleted. One literal is several times faster than any merging of two. */
   private withLiveState(member: Member | undefined, part: Omit<ApplicationView, keyof LiveState>): ApplicationView {
-    return Object.assign(part, member ? this.liveState(member) : GONE);
+    const { name, set, project, state, reason, held, synced, placedBy, streams, from, to, offers } = part;
+    const { sync, health, cluster, autoSync, unproved, undo } = member ? this.liveState(member) : GONE;
+    return {
+      name,
+      set,
+      project,
+      state,
+      reason,
+      held,
+      synced,
+      placedBy,
+      streams,
+      from,
+      to,
+      offers,
+      sync,
+      health,
+      cluster,
+      autoSync,
+      unproved,
+      undo,
+    };
   }
 
   private liveState(member: Member): LiveState {

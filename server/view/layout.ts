@@ -2,8 +2,10 @@ import { fingerprint } from '../argocd/fingerprint';
 import { byName } from '../argocd/identity';
 import type { Member } from '../argocd/member';
 import type { Placement, Plan, WaveSettings } from '../plan/plan';
+import { placesIn } from '../rollout/plan-index';
 import { reason, type Reason } from '../rollout/reasons';
-import { hasEnded, isFrozen, isRollback, reasonIn, UNTOUCHED, type FrozenRollout } from '../rollout/record';
+import { hasEnded, isFrozen, isRollback, reasonIn, UNTOUCHED } from '../rollout/record';
+import type { FrozenMember, FrozenRollout } from '../rollout/record';
 import type { Report } from '../rollout/run';
 import { isChanging } from '../rollout/seat';
 import { mandateOf, type Situation } from '../rollout/situation';
@@ -14,35 +16,37 @@ import type { ApplicationView, SetView, WaveView } from './view';
 
 export type Layout = Pick<SetView, 'waves' | 'leftOut' | 'newcomers' | 'streams'>;
 
-function partsOf(rollout: FrozenRollout, report?: Report): Map<string, Part> {
-  const parts = new Map<string, Part>();
-  rollout.plan.members.forEach((frozen, index) => {
-    const progress = rollout.progress[index] ?? UNTOUCHED;
-    parts.set(frozen.uid, { rollout, frozen, progress, note: report?.notes.get(frozen.uid) });
-  });
-  return parts;
+function partAt(rollout: FrozenRollout, frozen: FrozenMember, place: number, report?: Report): Part {
+  return { rollout, frozen, progress: rollout.progress[place] ?? UNTOUCHED, note: report?.notes.get(frozen.uid) };
+}
+
+/** A namesake of a member has no part. */
+function partOf(rollout: FrozenRollout, { name, uid }: Pick<Member, 'name' | 'uid'>): Part | undefined {
+  const place = placesIn(rollout.plan).get(name) ?? -1;
+  const frozen = rollout.plan.members[place];
+  return frozen?.uid === uid ? partAt(rollout, frozen, place) : undefined;
 }
 
 /** The waves of an open rollout. */
 export function frozenLayout(situation: Situation, rollout: FrozenRollout, report?: Report): Layout {
   const { members, plan } = situation;
   const views = new ApplicationViews(situation);
-  const parts = partsOf(rollout, report);
   const applications = rollout.plan.waves.map((): ApplicationView[] => []);
   const leftOut: ApplicationView[] = [];
-  for (const part of parts.values()) {
-    const { uid, wave, placedBy } = part.frozen;
+  rollout.plan.members.forEach((frozen, place) => {
+    const part = partAt(rollout, frozen, place, report);
+    const { uid, wave, placedBy } = frozen;
     const member = members.get(uid);
     if (wave === undefined) {
       if (member) leftOut.push(views.bystander(member, placedBy, whyLeftOut(plan, member)));
     } else if (member || part.progress.state !== 'unaffected') {
       applications[wave]?.push(views.participant(part));
     }
-  }
+  });
 
   const newcomers: ApplicationView[] = [];
   const addIfNew = (placement: Placement, to: ApplicationView[], code: 'NextRollout' | 'LeftOut'): void => {
-    const member = parts.has(placement.member.uid) ? undefined : members.get(placement.member.uid);
+    const member = partOf(rollout, placement.member) ? undefined : members.get(placement.member.uid);
     if (member) to.push(views.bystander(member, placement.placedBy, reason(code, member.name)));
   };
   for (const placement of plan?.waves.flatMap(({ placements }) => placements) ?? []) {
@@ -67,13 +71,12 @@ export function plannedLayout(situation: Situation, awaitsStart: boolean): Layou
   // While a change waits for a start, the last success says nothing of it.
   const isOutdated = mandateOf(situation).is === 'withdrawn' || (awaitsStart && latest?.phase === 'Succeeded');
   const shown = isOutdated ? undefined : latest;
-  const parts = isFrozen(shown) ? partsOf(shown) : new Map<string, Part>();
-  const plan = situation.plan && isFrozen(shown) ? asCapped(situation.plan, shown, parts) : situation.plan;
+  const plan = situation.plan && isFrozen(shown) ? asCapped(situation.plan, shown) : situation.plan;
   const isPreparing = shown !== undefined && !hasEnded(shown);
 
   const viewOfPlaced = (member: Member, placedBy: string): ApplicationView => {
-    const part = parts.get(member.uid);
-    if (part?.frozen.wave !== undefined) return Object.assign(views.participant(part), { placedBy });
+    const part = isFrozen(shown) ? partOf(shown, member) : undefined;
+    if (part?.frozen.wave !== undefined) return views.participant(part, placedBy);
     const view = views.bystander(member, placedBy);
     if (isPreparing) return view.held ? view : Object.assign(view, { state: 'pending', reason: shown.reason });
     const failure = shown?.messages.find(({ application }) => application === member.name);
@@ -93,17 +96,18 @@ export function plannedLayout(situation: Situation, awaitsStart: boolean): Layou
 }
 
 /** Today's plan counts every candidate as changing. The latest rollout knew better, so its caps are shown. */
-function asCapped(plan: Plan, rollout: FrozenRollout, parts: ReadonlyMap<string, Part>): Plan {
+function asCapped(plan: Plan, rollout: FrozenRollout): Plan {
   // Unchanged candidates join the first rule. If nothing changed, or one only caught up, the cap would look broken.
   const isCatchUp = rollout.trigger.code === 'Returned' && rollout.phase === 'Succeeded';
-  if (isCatchUp || ![...parts.values()].some((part) => plan.candidates.has(part.frozen.uid) && isChanging(part)))
-    return plan;
+  const isChangingCandidate = (frozen: FrozenMember, place: number): boolean =>
+    plan.candidates.has(frozen.uid) && isChanging(partAt(rollout, frozen, place));
+  if (isCatchUp || !rollout.plan.members.some(isChangingCandidate)) return plan;
   const homes = new Map<number | undefined, Placement[]>([[undefined, []]]);
   for (const { weight } of plan.waves) homes.set(weight, []);
   for (const { weight, placements } of [...plan.waves, { weight: undefined, placements: plan.leftOut }]) {
     for (const placement of placements) {
       const { member } = placement;
-      const frozen = plan.candidates.has(member.uid) ? parts.get(member.uid)?.frozen : undefined;
+      const frozen = plan.candidates.has(member.uid) ? partOf(rollout, member)?.frozen : undefined;
       const home = frozen && homes.get(rollout.plan.waves[frozen.wave ?? -1]?.weight);
       if (home) home.push({ member, placedBy: frozen.placedBy });
       else homes.get(weight)?.push(placement);

@@ -36,15 +36,19 @@ export function memberOffers(situation: Situation): (name: string, progress: Pro
   const { latest, held } = situation;
   const maySteer = !objectionToSteering(situation);
   const mayOpen = !objectionToRepeating(situation, isRollback(latest));
-  return (name, progress) =>
-    offered({
-      skip:
-        latest !== undefined &&
-        !objectionToSkip(latest, name, progress) &&
-        (mayOpen || !skipOpensRollout(latest, progress)),
-      hold: maySteer && !held.has(name),
-      release: held.has(name),
-    });
+  // There are four answers, which thousands of views share.
+  const both = (skip: boolean): Record<'held' | 'free', ActionName[]> => ({
+    held: offered({ skip, release: true }),
+    free: offered({ skip, hold: maySteer }),
+  });
+  const [withSkip, withoutSkip] = [both(true), both(false)];
+  return (name, progress) => {
+    const maySkip =
+      latest !== undefined &&
+      !objectionToSkip(latest, name, progress) &&
+      (mayOpen || !skipOpensRollout(latest, progress));
+    return (maySkip ? withSkip : withoutSkip)[held.has(name) ? 'held' : 'free'];
+  };
 }
 
 /** The one action that ends the wait that the set's reason names. Where there are two, the one that changes less. */
