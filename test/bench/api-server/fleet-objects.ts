@@ -6,7 +6,9 @@ export const NAMESPACE = 'argocd';
 export const SET = 'fleet';
 export const REPOSITORY = 'https://git.example.com/platform/storefront.git';
 export const CHART = 'charts/storefront';
-export const READER = 'maria';
+export const READER = 'reader';
+/** They have the reader's roles, and each comes once, so no verdict on them is remembered. */
+export const STRANGERS = Array.from({ length: 9 }, (_, index) => `stranger-${index}`);
 
 const HISTORY = 10;
 const REGIONS = ['eu-west', 'eu-north', 'us-east', 'us-west', 'ap-south'];
@@ -101,6 +103,7 @@ export function policyOf(lines: number): string {
   const grants = [
     ...Array.from({ length: roles / 4 }, (_, role) => `g, ${READER}, role:team-${role}`),
     `g, ${READER}, role:support`,
+    ...STRANGERS.map((stranger) => `g, ${stranger}, ${READER}`),
     'p, role:support, applications, get, default/storefront-*, allow',
   ];
   const statements = Array.from({ length: lines - grants.length }, (_, index) => {

@@ -11,7 +11,7 @@ import { startBackendProcess } from '../../support/backend-process';
 import { startControlPlane, type ControlPlane } from '../../support/control-plane';
 import { eventually } from '../../support/eventually';
 import { median, scaled, type Benchmark, type Figure } from '../figure';
-import { CHART, fleetSet, NAMESPACE, policyOf, REPOSITORY, withPast } from './fleet-objects';
+import { CHART, fleetSet, NAMESPACE, policyOf, REPOSITORY, STRANGERS, withPast } from './fleet-objects';
 import { cpuSeconds, peakMegabytes } from './samples';
 import { tabOn, type Answer } from './tab';
 
@@ -36,7 +36,8 @@ export const fleet: Benchmark = {
     second. Memory is the process's VmHWM. The caller is no administrator: a quarter of the policy's ${POLICY_LINES} lines are
     those of their roles, and let them get every Application and sync a few. A view is timed to its last byte, over
     loopback. Writes are counted in the API server's audit log for ${IDLE_SECONDS} s after the rollout, in which every watch is renewed and
-    ${VIEWS} views and ${VIEWS} conditional ones are served. The renewals of the Lease go on, and are not counted, nor are Events.`,
+    ${VIEWS} views and ${VIEWS} conditional ones are served. The renewals of the Lease go on, and are not counted, nor are Events.
+    Verdicts are remembered for each caller, so ${STRANGERS.length} new callers with the same roles then ask once each.`,
   async run() {
     const controlPlane = await startControlPlane();
     const cleanups: (() => unknown)[] = [controlPlane.stop];
@@ -87,6 +88,13 @@ async function measure(controlPlane: ControlPlane, defer: Defer): Promise<Figure
     conditional.push(await ask(whole[0].etag));
     await delay((IDLE_SECONDS * 1000) / VIEWS / 2);
   }
+  const writes = controlPlane.writes(NAMESPACE) - writesBefore;
+  const ofStrangers: Answer[] = [];
+  for (const stranger of STRANGERS) {
+    await delay(1000);
+    ofStrangers.push(await tabOn(backend, sample.metadata.name, stranger)());
+  }
+  if (ofStrangers.some(({ etag }) => etag !== whole[0].etag)) throw new Error('A new caller got another view.');
   const shown = whole[0].view().waves.flatMap(({ applications }) => applications);
   const passed = shown.filter(({ state, synced }) => state === 'passed' && synced).length;
   if (passed !== SIZE) throw new Error(`The view shows ${passed} Applications as synced and passed, not ${SIZE}.`);
@@ -98,10 +106,11 @@ async function measure(controlPlane: ControlPlane, defer: Defer): Promise<Figure
     { name: "the backend's CPU time in it, with the views", value: cpu, unit: 's' },
     { name: 'peak memory after start-up and adoption', value: peakAtStart, unit: 'MB' },
     { name: 'peak memory at the end', value: peakMegabytes(backend.pid), unit: 'MB', target: { under: 200 } },
-    { name: 'writes while idle', value: controlPlane.writes(NAMESPACE) - writesBefore, target: { exactly: 0 } },
+    { name: 'writes while idle', value: writes, target: { exactly: 0 } },
     { name: 'size of the view', value: whole[0].bytes / 1000, unit: 'kB' },
     { name: 'first view of the process', value: first.milliseconds, ...quick },
     ...timesOf('view while idle', whole, quick),
+    ...timesOf("a new caller's first view", ofStrangers, quick),
     ...timesOf('view in mid-rollout, on cores shared with the cluster', busy, { unit: 'ms' }),
     {
       name: 'unchanged views answered with 304',

@@ -12,8 +12,8 @@ export interface Answer {
   view(): SetView;
 }
 
-/** Asks for the set's view as argocd-server does on behalf of the reader's tab. */
-export function tabOn({ url, secret }: BackendProcess, application: string) {
+/** Asks for the set's view as argocd-server does on behalf of a user's tab. */
+export function tabOn({ url, secret }: BackendProcess, application: string, user = READER) {
   return async (known?: string): Promise<Answer> => {
     const start = performance.now();
     const {
@@ -24,7 +24,7 @@ export function tabOn({ url, secret }: BackendProcess, application: string) {
       headers: {
         'Waves-Proxy-Secret': secret,
         'Argocd-Application-Name': `${NAMESPACE}:${application}`,
-        'Argocd-User-Id': READER,
+        'Argocd-User-Id': user,
         'If-None-Match': known,
       },
     });
