@@ -38,6 +38,25 @@ export const rollbackTargets = [
     expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v2']);
   }),
 
+  simulatorScenario('members that were released at different commits each show their own', async (world) => {
+    const since = await install(world, { waves: TWO_WAVES });
+    const first = await push(world, at('v2'));
+    await since.ends('Succeeded');
+    await world.act({ action: 'hold', application: 'prod' });
+    const second = await push(world, at('v3'));
+    await since.ends('Succeeded', 2);
+    await world.act({ action: 'pause' });
+    await world.act({ action: 'release', application: 'prod' });
+    await push(world, at('v4'));
+    await linger(world);
+    await world.act({ action: 'resume' });
+    await world.until('both run v4', async () => (await versions(world, TWO_WAVES)).join() === 'v4,v4');
+    await linger(world);
+    await (await rollBack(world)).ends('RolledBack');
+    expect(await versions(world, TWO_WAVES)).toEqual(['v3', 'v2']);
+    expect([(await shown(world, 'dev')).to, (await shown(world, 'prod')).to]).toEqual([[second], [first]]);
+  }),
+
   simulatorScenario('it never goes to a failed change that was reverted by hand and then in Git', async (world) => {
     const since = await installThen(world, { waves: TWO_WAVES, settings: [{ after: [{ webhook: 'qa' }] }] });
     world.answer('qa', { status: 422 });
