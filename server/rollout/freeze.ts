@@ -41,8 +41,7 @@ export function freeze(
       plan.waves[wave ?? -1]?.weight,
     );
     const candidate = plan.candidates.has(uid);
-    members.push({
-      ...asFound(member, memory),
+    const planned = {
       wave,
       placedBy,
       pins: ownPins,
@@ -50,7 +49,8 @@ export function freeze(
       leftovers: (live.get(uid) ?? member).comparison.leftovers.count,
       ...(forced && { forced }),
       ...(candidate && { candidate }),
-    });
+    };
+    members.push(amended(asFound(member, memory), planned));
     let state: MemberState = 'pending';
     if (wave !== undefined && skipped) state = 'skipped';
     // A cap may have left it out only because it is away, so its return must be noticed.
@@ -73,6 +73,17 @@ export function freeze(
 function settingsIn(wave: WaveSettings): WaveSettings {
   const { name, weight, maxParallel, waitFor, timeout, approval, maxFailures, bake, before, after } = wave;
   return { name, weight, maxParallel, waitFor, timeout, approval, maxFailures, bake, before, after };
+}
+
+/**
+ * An object that starts as a spread and then gains fields gets a hidden class of its own in V8. For the entries of a
+ * plan, that doubles the time of a large view.
+ */
+export function amended<Entry extends object, Fields extends Partial<FrozenMember>>(
+  entry: Entry,
+  fields: Fields,
+): Omit<Entry, keyof Fields> & Fields {
+  return Object.assign({}, entry, fields);
 }
 
 /** The part of a member's entry that does not depend on the plan. It carries the memory on. */
