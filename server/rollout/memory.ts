@@ -1,6 +1,6 @@
 import { destinationOf, isSameDeployment, type Deployed, type Member } from '../argocd/member';
 import { isRunning, isSameOperation, type Operation } from '../argocd/operation';
-import { placesIn } from './plan-index';
+import { entryIn, type Entry } from './plan-index';
 import {
   deployedSince,
   hasReceived,
@@ -9,7 +9,6 @@ import {
   type FrozenMember,
   type FrozenRollout,
   type MemberState,
-  type Progress,
   type Released,
 } from './record';
 
@@ -34,29 +33,16 @@ interface Undo {
   by: 'ours' | 'takenOver' | 'others';
 }
 
-interface Entry {
-  frozen: FrozenMember;
-  progress: Progress;
-}
-
 /** Returns the function that looks a member up. */
 export function remember(basis: FrozenRollout | undefined): (member: Member) => Memory {
   if (!basis) return adopt;
-  const places = placesIn(basis.plan);
   return (member) => {
-    const entry = entryAt(basis, places.get(member.name));
+    const entry = entryIn(basis, member.name);
     if (entry?.frozen.uid === member.uid) return recall(member, entry, basis);
     // A namesake takes over the old Application's resources, and with them its debts, but none of its credit.
     const unproved = entry && markAfter(entry, basis);
     return unproved ? { unproved, mustSync: true } : adopt(member);
   };
-}
-
-function entryAt(basis: FrozenRollout, place: number | undefined): Entry | undefined {
-  if (place === undefined) return undefined;
-  const frozen = basis.plan.members[place];
-  const progress = basis.progress[place];
-  return frozen && progress && { frozen, progress };
 }
 
 function adopt(member: Member): Memory {

@@ -1,10 +1,21 @@
-import type { FrozenMember, FrozenPlan } from './record';
+import type { FrozenMember, FrozenRollout, Progress } from './record';
 
-const known = new WeakMap<readonly FrozenMember[], ReadonlyMap<string, number>>();
+export interface Entry {
+  frozen: FrozenMember;
+  progress: Progress;
+}
 
-/** Each member's place in a plan, by name. A plan never changes, so its index is made once for all steps and views. */
-export function placesIn({ members }: FrozenPlan): ReadonlyMap<string, number> {
-  let places = known.get(members);
-  if (!places) known.set(members, (places = new Map(members.map(({ name }, index) => [name, index]))));
-  return places;
+/** A plan never changes, so its index is made once for all steps and views. */
+const indexes = new WeakMap<readonly FrozenMember[], ReadonlyMap<string, number>>();
+
+/** What a rollout has under a name. That may be about a namesake, which only the UID tells. */
+export function entryIn(rollout: FrozenRollout, name: string): Entry | undefined {
+  const { members } = rollout.plan;
+  let places = indexes.get(members);
+  if (!places) indexes.set(members, (places = new Map(members.map((member, place) => [member.name, place]))));
+  const place = places.get(name);
+  if (place === undefined) return undefined;
+  const frozen = members[place];
+  const progress = rollout.progress[place];
+  return frozen && progress && { frozen, progress };
 }

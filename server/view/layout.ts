@@ -2,7 +2,7 @@ import { fingerprint } from '../argocd/fingerprint';
 import { byName } from '../argocd/identity';
 import type { Member } from '../argocd/member';
 import type { Placement, Plan, WaveSettings } from '../plan/plan';
-import { placesIn } from '../rollout/plan-index';
+import { entryIn } from '../rollout/plan-index';
 import { reason, type Reason } from '../rollout/reasons';
 import { hasEnded, isFrozen, isRollback, reasonIn, UNTOUCHED } from '../rollout/record';
 import type { FrozenMember, FrozenRollout } from '../rollout/record';
@@ -22,9 +22,8 @@ function partAt(rollout: FrozenRollout, frozen: FrozenMember, place: number, rep
 
 /** A namesake of a member has no part. */
 function partOf(rollout: FrozenRollout, { name, uid }: Pick<Member, 'name' | 'uid'>): Part | undefined {
-  const place = placesIn(rollout.plan).get(name) ?? -1;
-  const frozen = rollout.plan.members[place];
-  return frozen?.uid === uid ? partAt(rollout, frozen, place) : undefined;
+  const entry = entryIn(rollout, name);
+  return entry?.frozen.uid === uid ? { rollout, frozen: entry.frozen, progress: entry.progress } : undefined;
 }
 
 /** The waves of an open rollout. */
