@@ -110,30 +110,9 @@ export class ApplicationViews {
     return this.pinned.get(key);
   }
 
-  /** `member` is absent once the Application is deleted. One literal is several times faster than any merging of two. */
+  /** `member` is absent once the Application is deleted. To spread one part into the other is many times slower. */
   private withLiveState(member: Member | undefined, part: Omit<ApplicationView, keyof LiveState>): ApplicationView {
-    const { name, set, project, state, reason, held, synced, placedBy, streams, from, to, offers } = part;
-    const { sync, health, cluster, autoSync, unproved, undo } = member ? this.liveState(member) : GONE;
-    return {
-      name,
-      set,
-      project,
-      state,
-      reason,
-      held,
-      synced,
-      placedBy,
-      streams,
-      from,
-      to,
-      offers,
-      sync,
-      health,
-      cluster,
-      autoSync,
-      unproved,
-      undo,
-    };
+    return Object.assign(part, member ? this.liveState(member) : GONE);
   }
 
   private liveState(member: Member): LiveState {
