@@ -3,6 +3,7 @@
 export const REFRESH = 'argocd.argoproj.io/refresh';
 export const SET_REFRESH = 'argocd.argoproj.io/application-set-refresh';
 export const SKIP_RECONCILE = 'argocd.argoproj.io/skip-reconcile';
+export const HYDRATE = 'argocd.argoproj.io/hydrate';
 export const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';
 
 export interface Metadata {
@@ -58,13 +59,29 @@ export interface Retry {
   refresh?: boolean;
 }
 
+export interface SourceHydrator {
+  drySource?: { repoURL?: string; path?: string; targetRevision?: string };
+  syncSource?: { repoURL?: string; path?: string; targetBranch?: string };
+  hydrateTo?: { targetBranch?: string };
+}
+
+export interface Hydrated {
+  drySHA?: string;
+  hydratedSHA?: string;
+  sourceHydrator?: SourceHydrator;
+}
+
+export interface HydrateOperation extends Hydrated {
+  phase?: 'Hydrating' | 'Hydrated' | 'Failed';
+  message?: string;
+  startedAt?: string;
+  finishedAt?: string;
+}
+
 export interface ApplicationSpec extends Sourced {
   project?: string;
   destination?: Destination;
-  sourceHydrator?: {
-    drySource?: { repoURL?: string };
-    syncSource?: { repoURL?: string; path?: string; targetBranch?: string };
-  };
+  sourceHydrator?: SourceHydrator;
   ignoreDifferences?: unknown[];
   syncPolicy?: {
     automated?: { enabled?: boolean; prune?: boolean; selfHeal?: boolean; allowEmpty?: boolean } | null;
@@ -126,6 +143,11 @@ export interface Application extends KubeObject {
     operationState?: OperationState;
     history?: (Sourced & Revised & { id?: number; deployedAt?: string; initiatedBy?: { username?: string } })[];
     reconciledAt?: string;
+    sourceHydrator?: {
+      currentOperation?: HydrateOperation;
+      lastSuccessfulOperation?: Hydrated;
+      lastComparedDryRevision?: string;
+    };
   };
 }
 

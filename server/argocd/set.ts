@@ -2,7 +2,7 @@ import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from '../config/config';
 import { convertSteps, type Conversion } from '../convert/rolling-sync';
 import { excerpt } from './excerpt';
 import { identityOf, type Identity } from './identity';
-import { SET_REFRESH, type ApplicationSet, type AppProject, type SyncWindow } from './objects';
+import { SET_REFRESH, type ApplicationSet } from './objects';
 
 /** All that we keep of an ApplicationSet. */
 export interface AppSet extends Identity {
@@ -19,8 +19,10 @@ export interface AppSet extends Identity {
   refreshing: boolean;
   /** The ApplicationSet controller has reported on it at least once. */
   reported: boolean;
-  /** Why its Applications could not all be generated. */
+  /** Why its last pass stopped short, which may leave its Applications a mix of old and new. */
   error?: string;
+  /** Why its last pass left out some Applications, having written all the others. */
+  invalid?: string;
 }
 
 function projectOf({ spec }: ApplicationSet): string | undefined {
@@ -33,6 +35,8 @@ function projectOf({ spec }: ApplicationSet): string | undefined {
 export function trimApplicationSet(set: ApplicationSet): AppSet {
   const { annotations = {}, generation = 0, deletionTimestamp } = set.metadata;
   const failure = set.status?.conditions?.find(({ type, status }) => type === 'ErrorOccurred' && status === 'True');
+  const cause = failure && excerpt(failure.message || 'no cause was given');
+  const isPartial = failure?.reason === 'ApplicationValidationError';
   return {
     ...identityOf(set),
     generation,
@@ -44,15 +48,7 @@ export function trimApplicationSet(set: ApplicationSet): AppSet {
     conversion: convertSteps(set),
     refreshing: SET_REFRESH in annotations,
     reported: Boolean(set.status?.conditions?.length),
-    error: failure && excerpt(failure.message || 'no cause was given'),
+    error: isPartial ? undefined : cause,
+    invalid: isPartial ? cause : undefined,
   };
-}
-
-/** All that we keep of an AppProject. */
-export interface Project extends Identity {
-  windows: SyncWindow[];
-}
-
-export function trimProject(project: AppProject): Project {
-  return { ...identityOf(project), windows: project.spec?.syncWindows ?? [] };
 }

@@ -13,6 +13,8 @@ export interface ClosedWindow {
   description: string;
   /** The next time that the answer may change. Without one, only an edit of the project changes it. */
   recheckAt?: number;
+  /** Argo CD does not even compare the Application: its cluster's Secret has the skip-reconcile annotation. */
+  isIgnored?: true;
 }
 
 interface Target {

@@ -46,6 +46,8 @@ export interface WaveOptions {
   waitFor?: WaitFor;
   /** Milliseconds. */
   timeout?: number;
+  /** Milliseconds. */
+  degradedTimeout?: number;
   approval?: boolean;
   maxFailures?: Amount;
   /** Milliseconds. */

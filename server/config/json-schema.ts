@@ -36,6 +36,7 @@ const FORMS: Record<string, Schema> = {
   failureLimit: whole('\\+?\\d+', 0),
   sets: whole('\\+?0*[1-9]\\d*', 1),
   timeout: duration,
+  degradedTimeout: duration,
   interval: duration,
   bake: { anyOf: [{ const: 0 }, { type: 'string', pattern: `^\\s*(0|${DURATION})\\s*$` }] },
   approval: flag,

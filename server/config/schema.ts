@@ -12,6 +12,7 @@ const waveOptions = {
   maxParallel: amount.optional(),
   waitFor: oneOf(['applied', 'synced', 'healthy']).optional(),
   timeout: duration.optional(),
+  degradedTimeout: duration.optional(),
   approval: flag.optional(),
   maxFailures: amountOrZero.optional(),
   bake: durationOrZero.optional(),

@@ -1,5 +1,5 @@
 import type { Member } from '../argocd/member';
-import { trimProject } from '../argocd/set';
+import { trimProject } from '../argocd/project';
 import type { Cluster, Ref } from '../cluster/cluster';
 import type { Endpoints } from '../endpoints/endpoints';
 import type { Setting } from '../plan/plan';

@@ -1,5 +1,5 @@
 import type { Identity } from '../argocd/identity';
-import type { Project } from '../argocd/set';
+import type { Project } from '../argocd/project';
 import type { Cluster } from '../cluster/cluster';
 import type { Endpoints } from '../endpoints/endpoints';
 import type { Setting } from '../plan/plan';

@@ -1,5 +1,5 @@
 import type { Member } from '../argocd/member';
-import type { Project } from '../argocd/set';
+import type { Project } from '../argocd/project';
 import { evaluateWindows } from '../argocd/windows';
 import type { ScopeConfig } from '../config/scope-config';
 import type { Placement, Plan, Setting } from '../plan/plan';

@@ -16,6 +16,8 @@ export interface WaveSettings {
   waitFor: WaitFor;
   /** Milliseconds. */
   timeout: number;
+  /** Milliseconds. Absent for the default. */
+  degradedTimeout?: number;
   approval: boolean;
   /** A count, like `maxParallel`. */
   maxFailures: number;

@@ -4,6 +4,7 @@ import { formatDuration } from '../config/duration';
 import type { WaveSettings } from './plan';
 
 export const DEFAULT_TIMEOUT = 30 * 60_000;
+export const DEFAULT_DEGRADED_TIMEOUT = 2 * 60_000;
 
 /** What one set says of one wave. */
 export interface Wish extends WaveOptions {
@@ -19,6 +20,7 @@ const SPELLINGS: Record<string, (wish: Wish) => string | undefined> = {
   maxParallel: ({ maxParallel }) => spellAmount(maxParallel),
   waitFor: ({ waitFor }) => waitFor,
   timeout: ({ timeout }) => spellDuration(timeout),
+  degradedTimeout: ({ degradedTimeout }) => spellDuration(degradedTimeout),
   approval: ({ approval }) => approval?.toString(),
   maxFailures: ({ maxFailures }) => spellAmount(maxFailures),
   bake: ({ bake }) => spellDuration(bake),
@@ -54,6 +56,7 @@ export function settingsOf(weight: number, size: number, wishes: readonly Wish[]
     maxParallel: countOf(given('maxParallel') ?? { percent: 100 }, size, 1),
     waitFor: bake > 0 ? 'healthy' : (given('waitFor') ?? 'healthy'),
     timeout: given('timeout') ?? DEFAULT_TIMEOUT,
+    degradedTimeout: given('degradedTimeout'),
     approval: given('approval') ?? false,
     maxFailures: countOf(given('maxFailures') ?? { count: 0 }, size, 0),
     bake,

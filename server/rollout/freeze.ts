@@ -72,7 +72,8 @@ export function freeze(
 
 function settingsIn(wave: WaveSettings): WaveSettings {
   const { name, weight, maxParallel, waitFor, timeout, approval, maxFailures, bake, before, after } = wave;
-  return { name, weight, maxParallel, waitFor, timeout, approval, maxFailures, bake, before, after };
+  const { degradedTimeout } = wave;
+  return { name, weight, maxParallel, waitFor, timeout, degradedTimeout, approval, maxFailures, bake, before, after };
 }
 
 /**
