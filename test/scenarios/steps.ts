@@ -1,3 +1,4 @@
+import { readOperationId } from '../../server/argocd/operation-id';
 import type { Content } from '../../server/demo/content';
 import { hasEnded } from '../../server/rollout/record';
 import type { Command } from '../../server/view/commands';
@@ -109,6 +110,11 @@ export function expectInOrder(syncs: SeenOperation[], waves: string[][], change:
   }
 }
 
+/** Undefined for an operation that is not ours. */
+export function purposeOf({ request }: SeenOperation): string | undefined {
+  return readOperationId(request)?.purpose;
+}
+
 /** What has happened since `follow` was called. */
 export type Since = Awaited<ReturnType<typeof follow>>;
 
@@ -118,7 +124,8 @@ export async function follow(world: World, scope?: string) {
   const lastNumber = earlier.at(-1)?.spec.number ?? 0;
 
   const operations = () => world.operations().slice(operationsBefore);
-  const syncs = () => operations().filter(({ ours, dryRun }) => ours && !dryRun);
+  const syncs = () =>
+    operations().filter((operation) => operation.ours && !operation.dryRun && purposeOf(operation) !== 'probe');
   const rollouts = async () => (await world.rollouts(scope)).filter(({ spec }) => spec.number > lastNumber);
 
   /** Waits for the first rollout, or the nth, to end in this phase, and returns its status. */
@@ -135,7 +142,7 @@ export async function follow(world: World, scope?: string) {
 
   return {
     operations,
-    /** Our operations, less the dry runs. */
+    /** Our operations, less the probes, which apply nothing. */
     syncs,
     /** The Applications that we synced, in order. */
     synced: () => syncs().map(({ application }) => application),
