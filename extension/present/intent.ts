@@ -82,7 +82,7 @@ export function commandOf({ action, application = '', wave = 0 }: Intent, seen: 
     case 'start': {
       const revision = answers.revision.trim() || undefined;
       const stream = revision && seen.streams.length > 1 ? seen.streams[answers.stream] : undefined;
-      return { action, ...common, all: answers.all || undefined, revision, stream };
+      return { action, ...common, all: answers.all || undefined, revision, exact: revision ? true : undefined, stream };
     }
     case 'approve':
       return { action, ...named, wave };

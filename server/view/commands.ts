@@ -41,7 +41,11 @@ export const command = z.discriminatedUnion('action', [
       .string()
       .regex(FIXED_REVISION, 'it must be a full commit SHA, a digest or an exact chart version')
       .optional()
-      .describe('Pin this in place of the head. It needs override unless it is the head.'),
+      .describe('Roll out this revision or a later one. It must be on the branch that the sources follow.'),
+    exact: z
+      .boolean()
+      .optional()
+      .describe('Pin the revision itself, even if that goes back. It needs override unless it is the head.'),
     stream: z
       .strictObject({
         repoURL: z.string().max(2000).optional(),

@@ -41,7 +41,7 @@ export const dependencies = [
     const since = await installAll(world, PAIR, 'web');
     const revision = await world.commit(at('v2', WEB_ALONE));
     for (let times = 0; times < 300 && since.synced().length === 0; times++) {
-      await world.set('web').act({ action: 'start', revision });
+      await world.set('web').act({ action: 'start', exact: true, revision });
       await world.wait(0.1);
     }
     expect(since.synced()).toEqual(['web-dev']);

@@ -111,7 +111,7 @@ export const dependencyChanges = [
     await world.set('web').apply(withPolicy(PAIR.web, { mode: 'manual' }));
     const revision = await pushAndHoldAt(world, 'db-dev', V2);
     await push(world, at('v3', WEB_ALONE));
-    await world.set('web').act({ action: 'start', revision });
+    await world.set('web').act({ action: 'start', exact: true, revision });
     await expectOnly(world, since, ['db-dev']);
     await restartBackend(world);
     await world.release('db-dev');

@@ -49,14 +49,14 @@ export const requests = [
     const since = await installThen(world, MANUAL);
     const revision = await world.commit(at('v2'));
     await push(world, at('v3'));
-    const { rollout } = await world.act({ action: 'start', revision });
+    const { rollout } = await world.act({ action: 'start', exact: true, revision });
     await since.ends('Succeeded');
     expect(since.sent()).toEqual([
       ['dev', revision],
       ['prod', revision],
     ]);
     expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v2']);
-    expect(await world.act({ action: 'start', revision })).toEqual({ changed: false, rollout });
+    expect(await world.act({ action: 'start', exact: true, revision })).toEqual({ changed: false, rollout });
     await untilResolvedBy(world, 'start');
   }),
 

@@ -19,9 +19,11 @@ describe('a start at a revision, without override', () => {
     const since = await installThen(world, MANUAL);
     const old = await push(world, at('v2'));
     const revision = await push(world, at('v3'));
-    await expect(world.act({ action: 'start', revision: old })).rejects.toMatchObject(refusal('override-needed', old));
+    await expect(world.act({ action: 'start', exact: true, revision: old })).rejects.toMatchObject(
+      refusal('override-needed', old),
+    );
     expect(await since.phases()).toEqual([]);
-    await world.act({ action: 'start', revision });
+    await world.act({ action: 'start', exact: true, revision });
     await since.ends('Succeeded');
     expect(await versions(world, TWO_WAVES)).toEqual(['v3', 'v3']);
   });
@@ -31,7 +33,7 @@ describe('a start at a revision, without override', () => {
     await world.set('db').apply({ waves: [['db']] });
     const since = await installThen(world, { ...MANUAL, policy: { mode: 'manual', dependsOn: 'db' } });
     const revision = await pushAndHoldAt(world, 'db', { ...at('v2'), db: { version: 'v2' } });
-    await world.act({ action: 'start', revision });
+    await world.act({ action: 'start', exact: true, revision });
     await world.wait(30);
     await push(world, at('v3'));
     await world.release('db');
@@ -43,7 +45,7 @@ describe('a start at a revision, without override', () => {
     const since = await installThen(world, MANUAL);
     const revision = await push(world, at('v2'));
     await world.commit(at('v3'));
-    await world.act({ action: 'start', revision });
+    await world.act({ action: 'start', exact: true, revision });
     expect(await since.ends('Failed')).toMatchObject({ reason: 'NotTheHead' });
     await actOnLatest(world, { action: 'retry' });
     expect(await since.ends('Failed', 2)).toMatchObject({ reason: 'NotTheHead' });
@@ -59,7 +61,7 @@ describe('a command', () => {
     await world.apply({ ...MANUAL, sources: 'valuesRef' });
     const revision = await world.commitValue('new');
     await world.commitValue('newer');
-    const start = (terms) => world.act({ action: 'start', revision, ...terms });
+    const start = (terms) => world.act({ action: 'start', exact: true, revision, ...terms });
     await expect(start({})).rejects.toMatchObject(refusal('not-applicable', 'any of 2 streams'));
     await expect(start({ revision: '1.2.3' })).rejects.toMatchObject(refusal('not-applicable', 'can take 1.2.3'));
     await expect(start({ stream: { chart: CHART } })).rejects.toMatchObject(

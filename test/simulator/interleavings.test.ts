@@ -93,11 +93,11 @@ describe('a start at the same revision', () => {
     const since = await installThen(world, MANUAL);
     await world.act({ action: 'hold', application: 'prod' });
     const revision = await push(world, at('v2'));
-    await world.act({ action: 'start', revision });
+    await world.act({ action: 'start', exact: true, revision });
     await since.ends('Succeeded');
     await world.act({ action: 'release', application: 'prod' });
     await untilResolvedBy(world, 'start');
-    await world.act({ action: 'start', revision });
+    await world.act({ action: 'start', exact: true, revision });
     await linger(world);
     expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v2']);
   });
@@ -106,12 +106,12 @@ describe('a start at the same revision', () => {
     const since = await installThen(world, MANUAL);
     await world.hold('dev');
     const revision = await push(world, at('v2'));
-    await world.act({ action: 'start', revision });
+    await world.act({ action: 'start', exact: true, revision });
     await untilShown(world, 'dev', { state: 'verifying', synced: true });
     await actOnLatest(world, { action: 'skip', application: 'prod' });
     await world.release('dev');
     await since.ends('Succeeded');
-    expect(await world.act({ action: 'start', revision })).toMatchObject({ changed: false });
+    expect(await world.act({ action: 'start', exact: true, revision })).toMatchObject({ changed: false });
     await world.act({ action: 'start' });
     await since.ends('Succeeded', 2);
     expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v2']);
@@ -130,7 +130,7 @@ describe('an auto-synced member that cannot be seen at the pins does not end wha
     await withAutoSynced({ policy: { mode: 'manual' } });
     const revision = await push(world, { dev: { version: 'v2' }, prod: { version: 'v2' } });
     await pushUnrelated(world);
-    await world.act({ action: 'start', revision });
+    await world.act({ action: 'start', exact: true, revision });
     expect(await untilResolvedBy(world, 'skip')).toEqual({ action: 'skip', application: 'test' });
     expect((await world.view()).reason.code).toBe('Overtaken');
     await actOnLatest(world, { action: 'skip', application: 'test' });
@@ -233,7 +233,7 @@ test('a start takes the head while every member is still syncing an older revisi
   const since = await installThen(world, { waves, policy: { mode: 'manual' } });
   const revision = await world.commit(everywhere(waves, { version: 'v2', hook: 'hangs' }));
   await push(world, everywhere(waves, { version: 'v3' }));
-  await world.act({ action: 'start', revision });
+  await world.act({ action: 'start', exact: true, revision });
   await world.until('both sync', () => since.synced().length === 2);
   await world.poll();
   expect(await world.act({ action: 'start' })).toMatchObject({ changed: true });

@@ -64,7 +64,7 @@ test('a start takes a revision of one of several sources, and unchanged Applicat
   type(/^Source/, '1');
   await inDialog('Start');
   expect(server.posted()).toEqual([
-    { action: 'start', rollout, all: true, revision: R1, stream: VIEWS.multiSource.streams[1] },
+    { action: 'start', rollout, all: true, revision: R1, exact: true, stream: VIEWS.multiSource.streams[1] },
   ]);
 });
 

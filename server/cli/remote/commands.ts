@@ -15,6 +15,7 @@ const OPTIONS = {
     new Option('--revision <revision>', 'a full commit SHA, an exact chart version or a digest').argParser(
       parseRevision,
     ),
+  exact: () => new Option('--exact', 'that revision and no later one, even if the set goes back to it'),
   repo: () => new Option('--repo <url>', 'if the set follows several streams: the repository that the revision is of'),
   chart: () => new Option('--chart <name>', 'likewise, the chart'),
   targetRevision: () => new Option('--target-revision <ref>', 'likewise, the branch or range that the sources follow'),
@@ -53,6 +54,7 @@ const COMMANDS: Record<string, Definition> = {
     summary: 'roll out what has changed, wave by wave',
     options: [
       'revision',
+      'exact',
       'wait',
       'untilWave',
       'timeout',

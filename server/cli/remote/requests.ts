@@ -16,6 +16,7 @@ export interface RequestFlags {
   comment?: string;
   wave?: string;
   revision?: string;
+  exact?: boolean;
   repo?: string;
   chart?: string;
   targetRevision?: string;
@@ -60,12 +61,14 @@ function memberName({ namespace, name }: Named, view: SetView): string {
 }
 
 /** There is always a key, so a request whose answer was lost can be sent again. */
-function startFor({ key = randomUUID(), revision, all, comment, repo, chart, targetRevision }: RequestFlags): Start {
+function startFor(flags: RequestFlags): Start {
+  const { key = randomUUID(), revision, exact, all, comment, repo, chart, targetRevision } = flags;
   const stream = (repo ?? chart ?? targetRevision) === undefined ? undefined : { repoURL: repo, chart, targetRevision };
-  if (stream && revision === undefined) {
-    throw new Fault('bad-request', '--repo, --chart and --target-revision need --revision.', { exitCode: EXIT.usage });
+  if ((stream ?? exact) && revision === undefined) {
+    const message = '--exact, --repo, --chart and --target-revision need --revision.';
+    throw new Fault('bad-request', message, { exitCode: EXIT.usage });
   }
-  return { action: 'start', key, revision, stream, all, comment };
+  return { action: 'start', key, revision, exact, stream, all, comment };
 }
 
 function waveToApprove({ offers, waves, reason }: SetView): number {

@@ -195,7 +195,11 @@ export class Player {
       case 'start': {
         const revision = this.fleet.sources === 'chartRange' ? '1.0.0' : this.commitAt(action.back);
         const stream = { repoURL: REPOSITORY, targetRevision: 'main' };
-        const pin = action.back !== undefined && { revision, ...(this.fleet.sources !== 'chartRange' && { stream }) };
+        const pin = action.back !== undefined && {
+          revision,
+          exact: true,
+          ...(this.fleet.sources !== 'chartRange' && { stream }),
+        };
         return person.start({ all: action.all, ...pin });
       }
       case 'retry':

@@ -192,7 +192,7 @@ describe('sync --wait', () => {
 
   test.each([
     ['a rollback', () => 'rollback'],
-    ['a start at an older revision', (older) => `sync --revision ${older}`],
+    ['a start at an older revision', (older) => `sync --exact --revision ${older}`],
   ])('does not follow %s', async (_what, line) => {
     const since = await installThen(world, { ...GATED, ...MANUAL });
     await world.commit(at('v2'));
