@@ -14,10 +14,10 @@ rules:
   - apiGroups: [argoproj.io]
     resources: [appprojects]
     verbs: [list, watch]
-  # Argo CD's RBAC policy, and no other ConfigMap. Used only in Argo CD's own namespace.
+  # Argo CD's globalProjects and its RBAC policy, and no other ConfigMap. Used only in Argo CD's own namespace.
   - apiGroups: ['']
     resources: [configmaps]
-    resourceNames: [argocd-rbac-cm]
+    resourceNames: [argocd-cm, argocd-rbac-cm]
     verbs: [list, watch]
   - apiGroups: [argocd-waves.io]
     resources: [wavescopes]

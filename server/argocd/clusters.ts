@@ -1,9 +1,11 @@
 import { byName, identityOf, type Identity } from './identity';
-import type { Destination, KubeObject } from './objects';
+import { SKIP_RECONCILE, type Destination, type KubeObject } from './objects';
 
 export const CLUSTER_SECRET = { key: 'argocd.argoproj.io/secret-type', value: 'cluster' };
 
 const IN_CLUSTER: KnownCluster = { name: 'in-cluster', server: 'https://kubernetes.default.svc', labels: {} };
+
+const GO_TRUE = /^(1|t|T|true|True|TRUE)$/;
 
 export interface Secret extends KubeObject {
   data?: Record<string, string>;
@@ -14,6 +16,8 @@ export interface KnownCluster {
   name: string;
   server: string;
   labels: Record<string, string>;
+  /** Argo CD neither compares nor syncs its Applications. */
+  skipReconcile?: true;
 }
 
 /** All that we keep of a cluster Secret. Its credentials go no further than `trimClusterSecret`. */
@@ -28,7 +32,12 @@ export function trimClusterSecret(secret: Secret): ClusterSecret {
   const field = (key: string): string =>
     secret.stringData?.[key] ?? Buffer.from(secret.data?.[key] ?? '', 'base64').toString();
   const labels = Object.entries(secret.metadata.labels ?? {}).filter(([key]) => key !== CLUSTER_SECRET.key);
-  const cluster = { name: field('name'), server: withoutSlash(field('server')), labels: Object.fromEntries(labels) };
+  const cluster: KnownCluster = {
+    name: field('name'),
+    server: withoutSlash(field('server')),
+    labels: Object.fromEntries(labels),
+  };
+  if (GO_TRUE.test(secret.metadata.annotations?.[SKIP_RECONCILE] ?? '')) cluster.skipReconcile = true;
   return { ...identityOf(secret), cluster };
 }
 
@@ -52,8 +61,8 @@ export function clustersOf(known: readonly KnownCluster[]): Clusters {
   };
 }
 
-function labelsAsName({ labels }: KnownCluster): { name: string } {
-  return { name: JSON.stringify(Object.entries(labels).sort()) };
+function labelsAsName({ labels, skipReconcile }: KnownCluster): { name: string } {
+  return { name: JSON.stringify([Object.entries(labels).sort(), !skipReconcile]) };
 }
 
 function withoutSlash(server: string): string {

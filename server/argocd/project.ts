@@ -3,9 +3,11 @@ import type { AppProject, SyncWindow } from './objects';
 
 /** All that we keep of an AppProject. */
 export interface Project extends Identity {
+  /** They decide which global projects it inherits from. */
+  labels: Record<string, string>;
   windows: SyncWindow[];
 }
 
 export function trimProject(project: AppProject): Project {
-  return { ...identityOf(project), windows: project.spec?.syncWindows ?? [] };
+  return { ...identityOf(project), labels: project.metadata.labels ?? {}, windows: project.spec?.syncWindows ?? [] };
 }

@@ -1,8 +1,9 @@
 import { parseGoDuration } from '../config/duration';
+import type { KnownCluster } from './clusters';
 import { nextStart, parseSchedule } from './cron';
 import { excerpt, listed } from './excerpt';
 import { compileGlob } from './glob';
-import type { Destination, SyncWindow } from './objects';
+import { SKIP_RECONCILE, type Destination, type SyncWindow } from './objects';
 import { sameOffsetUntil, UTC, zoneNamed } from './time-zone';
 
 /** No zone changes its clocks twice in this time. */
@@ -15,6 +16,11 @@ export interface ClosedWindow {
   recheckAt?: number;
   /** Argo CD does not even compare the Application: its cluster's Secret has the skip-reconcile annotation. */
   isIgnored?: true;
+}
+
+export interface ProjectWindow extends SyncWindow {
+  /** The project that it is inherited from, if it is. */
+  globalProject?: string;
 }
 
 interface Target {
@@ -36,7 +42,7 @@ interface WindowState {
  * `manualSync` and `syncOverrun` play no part: our syncs count as automated, and this is about starting one.
  */
 export function evaluateWindows(
-  windows: readonly SyncWindow[],
+  windows: readonly ProjectWindow[],
   now: number,
 ): (application: Target) => ClosedWindow | undefined {
   if (windows.length === 0) return () => undefined;
@@ -45,6 +51,13 @@ export function evaluateWindows(
     state: once(() => stateOf(window, now)),
   }));
   return (application) => verdictOf(entries.filter(({ covers }) => covers()(application)).map(({ state }) => state()));
+}
+
+/** A cluster that Argo CD is told to leave alone is closed to every sync, until its Secret is edited. */
+export function closureOf(cluster: KnownCluster | undefined): ClosedWindow | undefined {
+  if (!cluster?.skipReconcile) return undefined;
+  const name = excerpt(cluster.name || cluster.server, 120);
+  return { description: `the annotation ${SKIP_RECONCILE} to be taken off the cluster ${name}`, isIgnored: true };
 }
 
 function once<Value extends object>(make: () => Value): () => Value {
@@ -87,10 +100,12 @@ function testOf(
   return [(application) => textsOf(application).some((text) => matchers.some((matches) => matches(text)))];
 }
 
-function stateOf({ kind, schedule = '', duration = '', timeZone = '' }: SyncWindow, now: number): WindowState {
+function stateOf(window: ProjectWindow, now: number): WindowState {
+  const { kind, schedule = '', duration = '', timeZone = '', globalProject } = window;
   // Argo CD takes a zone that it does not know as UTC.
   const zone = zoneNamed(timeZone) ?? UTC;
-  const title = excerpt(`${schedule} for ${duration}${zone === UTC ? '' : ` in ${timeZone}`}`, 120);
+  const times = excerpt(`${schedule} for ${duration}${zone === UTC ? '' : ` in ${timeZone}`}`, 120);
+  const title = globalProject === undefined ? times : `${times} of the global project ${globalProject}`;
   const cron = parseSchedule(schedule);
   const length = parseGoDuration(duration);
   if (!cron) return { kind, title, active: false, fault: 'its schedule is not five valid cron fields' };

@@ -87,8 +87,13 @@ export interface Watcher<T> {
 export interface Cluster {
   /** Reads the present object, never a cached one. With `only`, the rest of it may be missing. */
   get<K extends Kind>(kind: K, ref: Ref, only?: 'metadata'): Promise<Objects[K] | undefined>;
-  /** Reads the present collection, never a cached one. */
-  list<K extends Kind, T>(kind: K, namespace: string, trim: (object: Objects[K]) => T): Promise<Listing<T>>;
+  /** Reads the present collection, never a cached one. With `only`, the objects of other names may be missing. */
+  list<K extends Kind, T>(
+    kind: K,
+    namespace: string,
+    trim: (object: Objects[K]) => T,
+    only?: string,
+  ): Promise<Listing<T>>;
   /** Runs until the returned function is called, whatever happens to the connection. `only` narrows it to one name. */
   watch<K extends Kind, T>(
     kind: K,
@@ -106,6 +111,20 @@ export interface Cluster {
   delete(kind: Kind, ref: Ref): Promise<void>;
   /** Deletes every object of the kind in the namespace that has this label. */
   deleteLabelled(kind: Kind, namespace: string, label: { key: string; value: string }): Promise<void>;
+}
+
+/** The same cluster, with its lists and watches narrowed to one name, as a Role with `resourceNames` demands. */
+export function confinedTo(cluster: Cluster, name: string): Cluster {
+  return {
+    list: (kind, namespace, trim) => cluster.list(kind, namespace, trim, name),
+    watch: (kind, namespace, trim, to) => cluster.watch(kind, namespace, trim, to, name),
+    get: cluster.get.bind(cluster),
+    create: cluster.create.bind(cluster),
+    replace: cluster.replace.bind(cluster),
+    patch: cluster.patch.bind(cluster),
+    delete: cluster.delete.bind(cluster),
+    deleteLabelled: cluster.deleteLabelled.bind(cluster),
+  };
 }
 
 /** A failed request. Without a `status` no answer came, and a write may or may not have been applied. */

@@ -1,5 +1,4 @@
 import type { Member } from '../argocd/member';
-import { trimProject } from '../argocd/project';
 import type { Cluster, Ref } from '../cluster/cluster';
 import type { Endpoints } from '../endpoints/endpoints';
 import type { Setting } from '../plan/plan';
@@ -12,8 +11,8 @@ import type { SetStanding } from '../view/standing';
 import type { SetView } from '../view/view';
 import { ClusterBook } from './cluster-book';
 import { Inventory } from './inventory';
-import { Mirror } from './mirror';
 import type { Order } from './order';
+import { ProjectBook } from './project-book';
 import { ScopeState, type Surroundings } from './scope-state';
 import { ScopeWorker } from './scope-worker';
 import { Tenure } from './tenure';
@@ -27,7 +26,7 @@ export interface ControllerOptions {
   cluster: Cluster;
   clock: Clock;
   log: Logger;
-  /** Where the AppProjects are. */
+  /** Where the AppProjects and argocd-cm are. */
   argocdNamespace: string;
   /** Where the sets and their Applications are. */
   namespaces: string[];
@@ -77,13 +76,13 @@ export function startController(options: ControllerOptions): Controller {
   const wakeAll = (): void => workers.forEach((worker) => worker.reconsider());
   const throttle = new Throttle(clock, options.requestsPerSecond ?? DEFAULT_REQUESTS_PER_SECOND);
 
-  const projects = new Mirror(cluster, 'AppProject', argocdNamespace, trimProject, wakeAll);
+  const projects = new ProjectBook(cluster, argocdNamespace, wakeAll);
   const book = options.readsClusters ? new ClusterBook(cluster, argocdNamespace, wakeAll) : undefined;
   const endpointNames = options.endpoints?.names ?? new Set<string>();
   const setting = (): Setting => ({ clusters: book?.clusters, endpoints: endpointNames });
   const relist = async (): Promise<void> => {
     await Promise.all([
-      projects.list(),
+      ...projects.mirrors.map((mirror) => mirror.list()),
       book?.mirror.list(),
       ...[...inventories.values()].map((inventory) => inventory.relist()),
     ]);
@@ -94,7 +93,7 @@ export function startController(options: ControllerOptions): Controller {
     cluster,
     clock,
     log,
-    projects: projects.cache,
+    projects,
     setting,
     endpoints: options.endpoints,
     authority() {
@@ -147,7 +146,7 @@ export function startController(options: ControllerOptions): Controller {
   }
 
   const mirrors = [
-    projects,
+    ...projects.mirrors,
     ...(book ? [book.mirror] : []),
     ...[...inventories.values()].flatMap(({ sets, applications, scopes, rollouts }) => [
       sets,

@@ -1,5 +1,4 @@
 import type { Identity } from '../argocd/identity';
-import type { Project } from '../argocd/project';
 import type { Cluster } from '../cluster/cluster';
 import type { Endpoints } from '../endpoints/endpoints';
 import type { Setting } from '../plan/plan';
@@ -12,18 +11,18 @@ import type { Clock } from '../runtime/clock';
 import type { Logger } from '../runtime/logger';
 import { milestonesBetween, type Milestone } from '../view/milestones';
 import { notificationsBetween } from '../view/notifications';
-import type { Cache } from './cache';
 import { Inquirer } from './inquirer';
 import type { Inventory } from './inventory';
 import { Journal } from './journal';
 import { Ledger } from './ledger';
+import type { ProjectBook } from './project-book';
 import { Surveyor } from './surveyor';
 
 export interface Surroundings {
   cluster: Cluster;
   clock: Clock;
   log: Logger;
-  projects: Cache<Project>;
+  projects: ProjectBook;
   setting: () => Setting;
   endpoints?: Endpoints;
   /**

@@ -1,13 +1,12 @@
 import type { Member } from '../argocd/member';
-import type { Project } from '../argocd/project';
-import { evaluateWindows } from '../argocd/windows';
+import { closureOf, evaluateWindows } from '../argocd/windows';
 import type { ScopeConfig } from '../config/scope-config';
 import type { Placement, Plan, Setting } from '../plan/plan';
 import { planScope } from '../plan/plan-waves';
 import type { Situation } from '../rollout/situation';
-import type { Cache } from './cache';
 import type { Holdings, Inventory } from './inventory';
 import type { Records } from './ledger';
+import type { ProjectBook } from './project-book';
 
 type Given = Records & Pick<Situation, 'now' | 'watchingSince' | 'setting' | 'asked' | 'dependencies'>;
 
@@ -19,7 +18,7 @@ export class Surveyor {
 
   constructor(
     private readonly inventory: Inventory,
-    private readonly projects: Cache<Project>,
+    private readonly projects: ProjectBook,
     private readonly scope: string,
   ) {}
 
@@ -37,7 +36,7 @@ export class Surveyor {
       moves: { ...moves, joining: [...moves.joining, ...unread] },
       members,
       plan: this.plan(parsed, holdings, members, given.setting),
-      closedWindow: this.windowsAt(given.now),
+      closedWindow: this.windowsAt(given.now, given.setting),
       hasSet: (name) => inventory.sets.cache.get(name)?.deleting === false,
       parentOf: (set) => inventory.parentOf(set),
     };
@@ -91,13 +90,12 @@ export class Surveyor {
     return this.planning.plan;
   }
 
-  private windowsAt(now: number): Situation['closedWindow'] {
+  private windowsAt(now: number, { clusters }: Setting): Situation['closedWindow'] {
     const byProject = new Map<string, Situation['closedWindow']>();
     return (member: Member) => {
-      const judge =
-        byProject.get(member.project) ?? evaluateWindows(this.projects.get(member.project)?.windows ?? [], now);
+      const judge = byProject.get(member.project) ?? evaluateWindows(this.projects.windowsOf(member.project), now);
       byProject.set(member.project, judge);
-      return judge(member);
+      return closureOf(clusters?.(member.destination)) ?? judge(member);
     };
   }
 }

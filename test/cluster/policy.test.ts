@@ -45,7 +45,10 @@ afterAll(async () => {
 
 test('the Role reads no other ConfigMap', async () => {
   await expect(cluster.get('ConfigMap', { namespace: NS, name: 'argocd-cm' })).rejects.toMatchObject({ status: 403 });
-  await expect(cluster.list('ConfigMap', NS, (object) => object)).rejects.toMatchObject({ status: 403 });
+  const list = (only?: string) => cluster.list('ConfigMap', NS, ({ metadata }) => metadata.name, only);
+  await expect(list()).rejects.toMatchObject({ status: 403 });
+  await expect(list('argocd-cmd-params-cm')).rejects.toMatchObject({ status: 403 });
+  expect((await list('argocd-cm')).items).toEqual(['argocd-cm']);
 });
 
 test('an edit of the ConfigMap applies', async () => {

@@ -140,7 +140,7 @@ describe('serve refuses to start', () => {
     expect(await refusalOf({ WAVES_ARGOCD_NAMESPACE: 'elsewhere', WAVES_NAMESPACES: 'gitops' })).toEqual(
       refused(
         4,
-        /namespace elsewhere, the backend may not: list, watch appprojects.argoproj.io; list, watch configmaps\/argocd-rbac-cm; get, list, watch, create, update leases.coordination.k8s.io\/argocd-waves. Apply/,
+        /namespace elsewhere, the backend may not: list, watch appprojects.argoproj.io; list, watch configmaps\/argocd-cm; list, watch configmaps\/argocd-rbac-cm; get, list, watch, create, update leases.coordination.k8s.io\/argocd-waves. Apply/,
       ),
     );
   });

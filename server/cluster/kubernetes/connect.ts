@@ -66,8 +66,13 @@ export class KubernetesCluster implements Cluster {
     return this.unlessGone({ what: describe('read', kind, ref), method: 'GET', path: objectPath(kind, ref), accept });
   }
 
-  list<K extends Kind, T>(kind: K, namespace: string, trim: (object: Objects[K]) => T): Promise<Listing<T>> {
-    return list(this.transport, { kind, namespace, trim });
+  list<K extends Kind, T>(
+    kind: K,
+    namespace: string,
+    trim: (object: Objects[K]) => T,
+    only?: string,
+  ): Promise<Listing<T>> {
+    return list(this.transport, { kind, namespace, trim, only });
   }
 
   watch<K extends Kind, T>(

@@ -1,4 +1,5 @@
 import { POLICY_CONFIG_MAP } from '../../access/policy';
+import { SETTINGS_CONFIG_MAP } from '../../argocd/global-projects';
 import { LEASE_NAME } from '../../leadership/lease';
 import { messageOf } from '../../runtime/logger';
 import { RESOURCES, type Kind } from '../cluster';
@@ -22,11 +23,14 @@ export const PERMISSIONS: Record<Exclude<Kind, 'Secret'>, string[]> = {
 /** The same as manifests/components/cluster-secrets/role.yaml. */
 export const SECRET_PERMISSIONS = ['list', 'watch'];
 
-const SOLE_NAMES: Partial<Record<Kind, string>> = { ConfigMap: POLICY_CONFIG_MAP, Lease: LEASE_NAME };
+const RESOURCE_NAMES: Partial<Record<Kind, string[]>> = {
+  ConfigMap: [SETTINGS_CONFIG_MAP, POLICY_CONFIG_MAP],
+  Lease: [LEASE_NAME],
+};
 
-/** The one object that a permission is confined to, if it is. RBAC cannot confine a create. */
-export function soleName(kind: Kind, verb: string): string | undefined {
-  return verb === 'create' ? undefined : SOLE_NAMES[kind];
+/** The objects that a permission is confined to, if it is. RBAC cannot confine a create. */
+export function resourceNames(kind: Kind, verb: string): string[] | undefined {
+  return verb === 'create' ? undefined : RESOURCE_NAMES[kind];
 }
 
 const KINDS = Object.keys(PERMISSIONS) as (keyof typeof PERMISSIONS)[];
@@ -97,19 +101,21 @@ async function missingCrds(transport: Transport, apiVersion: string): Promise<st
 
 /** One access review per verb. A rules review would be one request, but it is blind to webhook authorizers. */
 async function deniedOn(transport: Transport, kind: Kind, needed: string[], namespace: string): Promise<string[]> {
-  const name = SOLE_NAMES[kind];
   const target = { namespace, group: groupOf(kind), resource: RESOURCES[kind].plural };
-  const reviews = needed.map(async (verb) => {
-    const review = await transport.json<{ status?: { allowed?: boolean } }>({
-      what: 'review our own permissions',
-      method: 'POST',
-      path: '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
-      body: { spec: { resourceAttributes: { ...target, verb, name: soleName(kind, verb) } } },
+  const deniedFor = async (name?: string): Promise<string[]> => {
+    const reviews = needed.map(async (verb) => {
+      const review = await transport.json<{ status?: { allowed?: boolean } }>({
+        what: 'review our own permissions',
+        method: 'POST',
+        path: '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
+        body: { spec: { resourceAttributes: { ...target, verb, name: resourceNames(kind, verb) && name } } },
+      });
+      return review.status?.allowed ? [] : [verb];
     });
-    return review.status?.allowed ? [] : [verb];
-  });
-  const verbs = (await Promise.all(reviews)).flat();
-  return verbs.length > 0 ? [`${verbs.join(', ')} ${resourceName(kind)}${name ? `/${name}` : ''}`] : [];
+    const verbs = (await Promise.all(reviews)).flat();
+    return verbs.length > 0 ? [`${verbs.join(', ')} ${resourceName(kind)}${name ? `/${name}` : ''}`] : [];
+  };
+  return (await Promise.all(RESOURCE_NAMES[kind]?.map(deniedFor) ?? [deniedFor()])).flat();
 }
 
 function describeFailure(server: string, error: unknown): string {

@@ -1,19 +1,19 @@
 import { RESOURCES } from '../../../server/cluster/cluster';
-import { PERMISSIONS, SECRET_PERMISSIONS, soleName } from '../../../server/cluster/kubernetes/requirements';
+import { PERMISSIONS, resourceNames, SECRET_PERMISSIONS } from '../../../server/cluster/kubernetes/requirements';
 import { shippedYaml } from '../../support/install';
 import { shippedManifests } from '../../support/manifests';
 
 test('the shipped Role grants exactly what serve checks for', () => {
   const { rules } = shippedManifests('rbac').find(({ kind }) => kind === 'Role');
-  const granted = rules.flatMap(({ apiGroups, resources, verbs, resourceNames = 'any' }) =>
+  const granted = rules.flatMap(({ apiGroups, resources, verbs, resourceNames: names = 'any' }) =>
     apiGroups.flatMap((group) =>
-      resources.flatMap((plural) => verbs.map((verb) => `${verb} ${plural}.${group} ${resourceNames}`)),
+      resources.flatMap((plural) => verbs.map((verb) => `${verb} ${plural}.${group} ${names}`)),
     ),
   );
   const checked = Object.entries(PERMISSIONS).flatMap(([kind, verbs]) => {
     const { plural, apiVersion } = RESOURCES[kind];
     const group = apiVersion.split('/').at(-2) ?? '';
-    return verbs.map((verb) => `${verb} ${plural}.${group} ${soleName(kind, verb) ?? 'any'}`);
+    return verbs.map((verb) => `${verb} ${plural}.${group} ${resourceNames(kind, verb) ?? 'any'}`);
   });
   expect(granted.sort()).toEqual(checked.sort());
   expect(granted.join()).not.toMatch(/secrets|\*/);
