@@ -3,7 +3,7 @@ import type { Content } from './content';
 import type { SimulatedGit } from './git';
 
 export interface Resource {
-  kind: 'Deployment' | 'ConfigMap';
+  kind: 'Deployment' | 'ConfigMap' | 'Job' | 'CustomResourceDefinition' | 'Widget';
   name: string;
   /** Everything that a diff looks at. */
   fields: {
@@ -12,12 +12,16 @@ export interface Resource {
     value?: string;
     fate?: Content['fate'];
     flaw?: 'unappliable' | 'mutated';
+    job?: Content['job'];
+    /** The value of its `Prune` sync option. */
+    prune?: 'false' | 'confirm';
   };
 }
 
 export interface Manifests {
   resources: Resource[];
   hook?: Content['hook'];
+  preSync?: Content['preSync'];
 }
 
 export type Rendering = Manifests | { error: string };
@@ -45,7 +49,7 @@ export function render(
   const path = sources[chart]?.path ?? sources[chart]?.chart ?? '';
   const content = trees[chart]?.directories.get(path);
   if (!content) return { error: `${path}: app path does not exist` };
-  const { version, fate, flaw, extra, hook } = content;
+  const { version, fate, flaw, extra, kept, guarded, custom, job, hook, preSync } = content;
   if (flaw === 'unrenderable') return { error: `failed to execute helm template command: ${path} does not render` };
   if (flaw === 'empty') return { resources: [] };
 
@@ -55,10 +59,21 @@ export function render(
   if (ref && value === undefined) return { error: `open ${file}: no such file or directory` };
 
   const parameter = helm.parameters?.[0]?.value;
-  const resources: Resource[] = [{ kind: 'Deployment', name, fields: { version, parameter, value, fate } }];
+  const resources: Resource[] = [];
+  if (!content.withoutDeployment)
+    resources.push({ kind: 'Deployment', name, fields: { version, parameter, value, fate } });
+  if (job) resources.push({ kind: 'Job', name: `${name}-job`, fields: { job } });
+  if (kept) resources.unshift({ kind: 'ConfigMap', name: `${name}-kept`, fields: { prune: 'false' } });
+  if (guarded) resources.unshift({ kind: 'ConfigMap', name: `${name}-guarded`, fields: { prune: 'confirm' } });
+  if (custom) {
+    resources.unshift(
+      { kind: 'CustomResourceDefinition', name: `widgets.${name}.example.com`, fields: {} },
+      { kind: 'Widget', name: `${name}-custom`, fields: {} },
+    );
+  }
   if (flaw) resources.unshift({ kind: 'ConfigMap', name: `${name}-${flaw}`, fields: { flaw } });
   if (extra) resources.unshift({ kind: 'ConfigMap', name: `${name}-extra`, fields: {} });
-  return { resources, hook };
+  return { resources, hook, preSync };
 }
 
 export function findResource(among: readonly Resource[], { kind, name }: Resource): Resource | undefined {
@@ -69,6 +84,7 @@ export function findResource(among: readonly Resource[], { kind, name }: Resourc
 export function differs(rendered: Resource, live: readonly Resource[]): boolean {
   const [a, b] = [rendered.fields, findResource(live, rendered)?.fields];
   if (!b || a.flaw === 'mutated') return true;
+  if (a.job?.outcome !== b.job?.outcome || a.job?.ttl !== b.job?.ttl) return true;
   return a.version !== b.version || a.parameter !== b.parameter || a.value !== b.value || a.fate !== b.fate;
 }
 

@@ -1,11 +1,12 @@
 import { isNewerVersion } from '../../argocd/identity';
-import { REFRESH, SKIP_RECONCILE, type Application } from '../../argocd/objects';
+import { REFRESH, type Application } from '../../argocd/objects';
 import { refOf, type Patch } from '../../cluster/cluster';
 import { sleep } from '../../runtime/clock';
 import { isSame, mergePatchBetween } from '../memory/json';
 import { stoppable, timestamp, type StoppableClock } from '../time';
-import { autoSync, compare } from './comparison';
+import { autoSync, compare, hookNameOf } from './comparison';
 import type { Context } from './context';
+import { hydrateIfNeeded } from './hydrator';
 import { runOperation, type Subject } from './operation';
 import { insist, requestOperation, revisionsOf, sourcesOf } from './requests';
 
@@ -16,6 +17,9 @@ export type Level = 1 | 2 | 3;
 
 const REPO_ERROR_GRACE = 180_000;
 
+/** `.operation` was removed by someone else, and Argo CD does no more for it. */
+class Withdrawn extends Error {}
+
 /** The application controller's work on one Application. Comparisons and operations run side by side. */
 export class ApplicationWorker implements Subject {
   readonly context: Context;
@@ -24,6 +28,9 @@ export class ApplicationWorker implements Subject {
   private wanted?: { level: Level; done: (() => void)[] };
   private running: (() => void)[] | undefined;
   private busy = false;
+  /** How often an operation has left the Application. */
+  private removals = 0;
+  private hydration: 'idle' | 'running' | 'due again' = 'idle';
   private repoErrorSince?: number;
   private cancelPoll?: () => void;
 
@@ -42,8 +49,16 @@ export class ApplicationWorker implements Subject {
   }
 
   observe(application: Application): void {
+    if (this.application.operation && !application.operation) this.removals++;
     this.application = application;
     this.wake();
+    if (application.spec?.sourceHydrator && !this.isSkipped()) void this.hydrate();
+  }
+
+  /** Argo CD would notice at its next resync that a cluster has come, or is skipped no longer. */
+  onCluster(): void {
+    if (this.application.status?.health?.status === 'Unknown') this.refresh(2);
+    else this.wake();
   }
 
   /** Calls `done` once a comparison that began after this call has been written, or never will be. */
@@ -79,7 +94,16 @@ export class ApplicationWorker implements Subject {
   }
 
   private isSkipped(): boolean {
-    return this.application.metadata.annotations?.[SKIP_RECONCILE] === 'true';
+    return this.context.settings.skips(this.application);
+  }
+
+  private async hydrate(): Promise<void> {
+    if (this.hydration !== 'idle') return void (this.hydration = 'due again');
+    do {
+      this.hydration = 'running';
+      await hydrateIfNeeded(this);
+    } while ((this.hydration as string) === 'due again');
+    this.hydration = 'idle';
   }
 
   private wake(): void {
@@ -92,7 +116,10 @@ export class ApplicationWorker implements Subject {
   private levelNeeded(): Level | undefined {
     const { metadata, spec = {}, status } = this.application;
     const compared = status?.sync?.comparedTo;
-    if (metadata.annotations?.[REFRESH] !== undefined || !isSame(sourcesOf(spec), sourcesOf(compared))) return 3;
+    if (metadata.annotations?.[REFRESH] !== undefined) return 3;
+    const isInvalid = status?.health?.status === 'Unknown' && this.context.settings.destinationError(this.application);
+    if (isInvalid) return this.wanted?.level;
+    if (!isSame(sourcesOf(spec), sourcesOf(compared))) return 3;
     if (this.wanted?.level === 3) return 3;
     const isCurrent =
       isSame(spec.destination ?? {}, compared?.destination) &&
@@ -115,9 +142,17 @@ export class ApplicationWorker implements Subject {
   private async compareAt(level: Level): Promise<void> {
     const { context, application } = this;
     const { metadata, spec = {}, status = {} } = application;
+    const invalid = context.settings.destinationError(application);
+    if (invalid) {
+      const unknown = { status: 'Unknown' };
+      const conditions = [{ type: 'InvalidSpecError', message: invalid }];
+      const annotations = { [REFRESH]: null };
+      return this.write({ metadata: { annotations }, status: { sync: unknown, health: unknown, conditions } });
+    }
     const asked = level === 1 ? revisionsOf(spec, status.sync) : [];
     const target = context.repoServer.target(metadata.name, sourcesOf(spec), asked, level === 3 ? 'bypass' : 'use');
-    const compared = compare(spec, asked, target, context.workloads.cached(metadata.name));
+    const hooks = context.workloads.hooks(metadata.name).map((type) => hookNameOf(metadata.name, type, spec));
+    const compared = compare(spec, asked, target, context.workloads.cached(metadata.name), hooks);
     const reconciledAt = level === 1 ? status.reconciledAt : timestamp(context.now());
     if (level > 1) this.schedulePoll();
     await sleep(this.clock, context.delay('compare'));
@@ -141,14 +176,36 @@ export class ApplicationWorker implements Subject {
     if (this.context.pace.poll) this.cancelPoll = this.clock.after(this.context.delay('poll'), () => this.refresh(2));
   }
 
+  /** This Application, for the present operation: once that is removed, its next write or wait ends it. */
+  private untilWithdrawn(): Subject {
+    const { removals } = this;
+    const isWithdrawn = (): boolean => this.removals !== removals;
+    const latest = (): Application => this.application;
+    return {
+      context: this.context,
+      get application() {
+        return latest();
+      },
+      write: (patch) => (isWithdrawn() ? Promise.reject(new Withdrawn()) : this.write(patch)),
+      until: async (condition, longest) => {
+        await this.until(() => isWithdrawn() || condition(), longest);
+        if (isWithdrawn()) throw new Withdrawn();
+      },
+    };
+  }
+
   /** An operation goes before the deletion of its Application. */
   private async operate(): Promise<void> {
     this.busy = true;
     await sleep(this.clock, this.context.delay(this.application.operation ? 'queue' : 'finalize'));
     const { operation, metadata } = this.application;
     if (operation) {
-      await runOperation(this, operation);
-      if (!operation.sync?.dryRun) this.refresh(operation.initiatedBy?.automated ? 2 : 3);
+      try {
+        await runOperation(this.untilWithdrawn(), operation);
+        if (!operation.sync?.dryRun) this.refresh(operation.initiatedBy?.automated ? 2 : 3);
+      } catch (error) {
+        if (!(error instanceof Withdrawn)) throw error;
+      }
     } else if (metadata.deletionTimestamp) {
       const { workloads } = this.context;
       workloads.change(metadata.name, [], workloads.real(metadata.name).resources);

@@ -9,6 +9,7 @@ import { DEFAULT_PACE, type Context, type Pace, type Truth } from './context';
 import { RepoServer } from './repo-server';
 import { follow, pinned, requestOperation, sourcesOf } from './requests';
 import { SetController } from './set-controller';
+import { Settings } from './settings';
 import { windowsAllow } from './sync-windows';
 import { Workloads } from './workloads';
 
@@ -31,6 +32,7 @@ export class SimulatedArgoCd {
   readonly pace: Pace;
   readonly workloads: Workloads;
   readonly sets: SetController;
+  readonly repoServer: RepoServer;
   private readonly context: Context;
   private readonly workers = new Map<string, ApplicationWorker>();
   private readonly overlooked = new Set<string>();
@@ -46,17 +48,33 @@ export class SimulatedArgoCd {
       delay,
       onChange: (name, state) => tell({ type: 'live', name, state }),
       onCached: (name) => this.workers.get(name)?.refresh(1),
+      onJobEnd: (name, passed) => tell({ type: 'job', name, passed }),
     }));
-    const projects = follow(cluster, 'AppProject', namespace, () => undefined);
-    const maySync: Context['maySync'] = (application, manual) => {
-      const windows = projects.objects.get(application.spec?.project || 'default')?.spec?.syncWindows ?? [];
-      return windowsAllow(windows, application, now(), manual);
+    const settings = new Settings(cluster, namespace, () => {
+      this.sets.onCluster();
+      for (const worker of this.workers.values()) worker.onCluster();
+    });
+    const maySync: Context['maySync'] = (application, manual) =>
+      windowsAllow(settings.windowsOf(application), application, now(), manual);
+    const repoServer = (this.repoServer = new RepoServer(git, clock));
+    this.context = {
+      cluster,
+      namespace,
+      clock,
+      log,
+      pace,
+      git,
+      repoServer,
+      settings,
+      workloads,
+      now,
+      delay,
+      maySync,
+      tell,
     };
-    const repoServer = new RepoServer(git, clock);
-    this.context = { cluster, namespace, clock, log, pace, repoServer, workloads, now, delay, maySync, tell };
     const applications = follow(cluster, 'Application', namespace, (...change) => this.onApplication(...change));
     this.sets = new SetController(this.context, () => applications.objects);
-    this.parts = [clock, projects, applications, this.sets];
+    this.parts = [clock, settings, applications, this.sets];
   }
 
   stop(): void {

@@ -1,10 +1,11 @@
-import type { OperationRequest, OperationState, ResourceName } from '../../argocd/objects';
+import type { ApplicationSpec, OperationRequest, OperationState, ResourceName } from '../../argocd/objects';
 import { sleep } from '../../runtime/clock';
 import type { Content } from '../content';
 import { differs, leftovers, type Resource } from '../render';
-import { nameOf } from './comparison';
+import { hookNameOf, nameOf } from './comparison';
 import type { Subject } from './operation';
 import { pinned, revisionsOf, sourcesOf } from './requests';
+import { healthOf, type HookType } from './workloads';
 
 type SyncResult = NonNullable<OperationState['syncResult']>;
 type Result = NonNullable<SyncResult['resources']>[number];
@@ -23,13 +24,15 @@ const TERMINATED = { phase: 'Failed', message: 'Operation terminated', terminate
 const TASK_FAILED = 'one or more synchronization tasks completed unsuccessfully';
 const NO_DISCOVERY = 'one or more synchronization tasks are not valid: failed to discover server resources';
 
+export const DELETION_APPROVED = 'argocd.argoproj.io/deletion-approved';
+
 export function isTerminating({ application }: Subject): boolean {
   return application.status?.operationState?.phase === 'Terminating';
 }
 
-/** One try at an operation: render, apply and prune, then the PostSync hook. */
+/** One try at an operation: render, the PreSync hook, apply and prune, then the PostSync hook. */
 export async function attempt(subject: Subject, request: OperationRequest): Promise<Outcome> {
-  const { sync } = request;
+  let { sync } = request;
   if (!sync) return { phase: 'Error', message: 'Invalid operation request: no operation specified' };
   const { context } = subject;
   const { metadata, spec = {} } = subject.application;
@@ -44,8 +47,10 @@ export async function attempt(subject: Subject, request: OperationRequest): Prom
   });
 
   if (!(await beginPass(subject, request, resultAt(asked)))) return { ...TERMINATED, syncResult: resultAt(asked) };
+  const invalid = context.settings.destinationError(subject.application);
+  if (invalid) return { phase: 'Error', message: invalid, syncResult: resultAt(asked) };
   const target = context.repoServer.target(name, sourcesOf(sourced), asked, 'bypass');
-  const live = context.workloads.cached(name).resources;
+  let live = context.workloads.cached(name).resources;
   await sleep(context.clock, context.delay('apply'));
   if ('error' in target) {
     return {
@@ -58,19 +63,28 @@ export async function attempt(subject: Subject, request: OperationRequest): Prom
     return { phase: 'Failed', message: NO_DISCOVERY, syncResult: resultAt(target.revisions) };
   }
 
-  const onlyOutOfSync = sync.syncOptions?.includes('ApplyOutOfSyncOnly=true');
-  const tasks = target.resources.filter(
-    (resource) => isSelected(sync, nameOf(resource, spec)) && (!onlyOutOfSync || differs(resource, live)),
-  );
-  const stale = leftovers(target.resources, live).filter((resource) => isSelected(sync, nameOf(resource, spec)));
+  let hooked: Result[] = [];
+  if (target.preSync && !skipsHooks(sync)) {
+    const outcome = await runHook(subject, request, 'PreSync', target.preSync, resultAt(target.revisions));
+    if (outcome.phase !== 'Succeeded') return outcome;
+    hooked = outcome.syncResult?.resources ?? [];
+    live = context.workloads.cached(name).resources;
+    sync = storedSync(subject) ?? sync;
+  }
+
+  const { tasks, stale } = tasksOf(sync, spec, target.resources, live);
+  const before = { ...resultAt(target.revisions), resources: hooked };
+  if (!(await passObstacles(subject, sync, { tasks, stale, live }, before)))
+    return { ...TERMINATED, syncResult: before };
   const refusal = refusalOf(subject, sync);
   const resources = [
-    ...stale.map((resource) => ({ ...nameOf(resource, spec), ...pruneResult(sync) })),
+    ...hooked,
+    ...stale.map((resource) => ({ ...nameOf(resource, spec), ...pruneResult(sync, resource) })),
     ...tasks.map((resource) => ({ ...nameOf(resource, spec), ...applyResult(sync, resource, refusal(resource)) })),
   ];
   const syncResult = { ...resultAt(target.revisions), resources };
   if (!sync.dryRun) {
-    const pruned = sync.prune ? stale : [];
+    const pruned = sync.prune ? stale.filter(({ fields }) => fields.prune !== 'false') : [];
     const accepted = tasks.filter((resource) => !refusal(resource));
     const changed = context.workloads.change(name, accepted, pruned);
     if (accepted.length > 0) context.workloads.noteOptions(name, sync.syncOptions ?? []);
@@ -93,10 +107,61 @@ export async function attempt(subject: Subject, request: OperationRequest): Prom
       message: `one or more objects failed to apply, reason: ${refused.message ?? ''}`,
       syncResult,
     };
-  const skipsHooks = sync.dryRun || sync.syncStrategy?.apply || sync.resources?.length;
-  if (target.hook && !skipsHooks) return postSync(subject, request, target.hook, syncResult);
-  const message = `successfully synced (${resources.length > 0 ? 'all tasks run' : 'no more tasks'})`;
+  if (target.hook && !skipsHooks(storedSync(subject) ?? sync))
+    return postSync(subject, request, target.hook, syncResult);
+  const message = `successfully synced (${resources.length > hooked.length ? 'all tasks run' : 'no more tasks'})`;
   return { phase: 'Succeeded', message, syncResult };
+}
+
+function skipsHooks({ dryRun, syncStrategy, resources }: Sync): boolean {
+  return Boolean(dryRun || syncStrategy?.apply || resources?.length);
+}
+
+/** What every pass but the first works from. It has the fields of the last operation, unless the requester cleared them. */
+function storedSync({ application }: Subject): Sync | undefined {
+  return application.status?.operationState?.operation?.sync;
+}
+
+/** What a sync applies, and the leftovers that it looks at. */
+function tasksOf(
+  sync: Sync,
+  spec: ApplicationSpec,
+  rendered: readonly Resource[],
+  live: readonly Resource[],
+): { tasks: Resource[]; stale: Resource[] } {
+  const onlyOutOfSync = sync.syncOptions?.includes('ApplyOutOfSyncOnly=true');
+  const isWanted = (resource: Resource): boolean => isSelected(sync, nameOf(resource, spec));
+  return {
+    tasks: rendered.filter((resource) => isWanted(resource) && (!onlyOutOfSync || differs(resource, live))),
+    stale: leftovers(rendered, live).filter(isWanted),
+  };
+}
+
+/**
+ * A leftover with `Prune=confirm` holds up even a sync that prunes nothing. A dry run never gets past a custom resource
+ * whose CRD is missing. False if the operation is terminated.
+ */
+async function passObstacles(
+  subject: Subject,
+  { dryRun }: Sync,
+  { tasks, stale, live }: Record<'tasks' | 'stale' | 'live', readonly Resource[]>,
+  syncResult: SyncResult,
+): Promise<boolean> {
+  const isConfirmed = (): boolean => {
+    const { metadata, status } = subject.application;
+    const approvedAt = Date.parse(metadata.annotations?.[DELETION_APPROVED] ?? '');
+    return approvedAt >= Date.parse(status?.operationState?.startedAt ?? '');
+  };
+  const guarded = stale.find(({ fields }) => fields.prune === 'confirm');
+  if (guarded && !isConfirmed()) {
+    await progress(subject, `waiting for pruning confirmation of /${guarded.kind}/${guarded.name}`, syncResult);
+    await subject.until(() => isTerminating(subject) || isConfirmed());
+    return !isTerminating(subject);
+  }
+  if (!dryRun || !tasks.some((task) => task.kind === 'CustomResourceDefinition' && differs(task, live))) return true;
+  await progress(subject, 'one or more tasks are running', syncResult);
+  await subject.until(() => isTerminating(subject));
+  return false;
 }
 
 /** Each pass first waits for the sync windows, and only then notices a termination. False if it is terminated. */
@@ -118,17 +183,15 @@ async function postSync(
   hook: NonNullable<Content['hook']>,
   applied: SyncResult,
 ): Promise<Outcome> {
-  const { context } = subject;
-  const { workloads } = context;
-  const { metadata, spec = {} } = subject.application;
-  const { name, uid = '' } = metadata;
+  const { workloads } = subject.context;
+  const { name } = subject.application.metadata;
   const hasSettled = (): boolean =>
-    workloads.cached(name) === workloads.real(name) && workloads.cached(name).health !== 'Progressing';
+    workloads.cached(name) === workloads.real(name) && healthOf(workloads.cached(name)) !== 'Progressing';
 
   await progress(subject, `waiting for healthy state of apps/Deployment/${name}`, applied);
   await subject.until(() => isTerminating(subject) || hasSettled());
   if (!(await beginPass(subject, request, applied))) return { ...TERMINATED, syncResult: applied };
-  if (workloads.cached(name).health === 'Degraded') {
+  if (healthOf(workloads.cached(name)) === 'Degraded') {
     const failure = { hookPhase: 'Failed', message: `Deployment "${name}" exceeded its progress deadline` };
     const resources = applied.resources?.map((result) =>
       result.kind === 'Deployment' ? { ...result, ...failure } : result,
@@ -136,19 +199,34 @@ async function postSync(
     return { phase: 'Failed', message: TASK_FAILED, syncResult: { ...applied, resources } };
   }
 
-  const job = { ...nameOf({ kind: 'Job', name: `${name}-hook` }, spec), hookType: 'PostSync', status: 'Synced' };
+  return runHook(subject, request, 'PostSync', hook, applied);
+}
+
+/** Adds the hook's result to those that there are. */
+async function runHook(
+  subject: Subject,
+  request: OperationRequest,
+  hookType: HookType,
+  hook: NonNullable<Content['hook']>,
+  before: SyncResult,
+): Promise<Outcome> {
+  const { context } = subject;
+  const { metadata, spec = {} } = subject.application;
+  const { name, uid = '' } = metadata;
+  const job = { ...hookNameOf(name, hookType, spec), hookType, status: 'Synced' };
   const withHook = (hookPhase: string, message: string): SyncResult => ({
-    ...applied,
-    resources: [...(applied.resources ?? []), { ...job, hookPhase, message }],
+    ...before,
+    resources: [...(before.resources ?? []), { ...job, hookPhase, message }],
   });
-  const running = withHook('Running', `job.batch/${name}-hook created`);
-  await progress(subject, `waiting for completion of hook batch/Job/${name}-hook`, running);
+  const running = withHook('Running', `job.batch/${job.name ?? ''} created`);
+  context.workloads.createHook(name, hookType);
+  await progress(subject, `waiting for completion of hook batch/Job/${job.name ?? ''}`, running);
   await subject.until(() => isTerminating(subject), hook === 'hangs' ? undefined : context.delay('hook'));
   if (!(await beginPass(subject, request, running)) || hook === 'hangs') {
     return { ...TERMINATED, syncResult: withHook('Failed', 'Terminated') };
   }
-  const passed = workloads.runHook(name, hook);
-  context.tell({ type: 'hook', name, uid, request, passed });
+  const passed = hookType === 'PreSync' ? hook === 'passes' : context.workloads.runHook(name, hook);
+  context.tell({ type: 'hook', hookType, name, uid, request, passed });
   return passed
     ? {
         phase: 'Succeeded',
@@ -189,7 +267,9 @@ function applyResult({ dryRun }: Sync, { kind, name }: Resource, refusal: string
   return { status: 'Synced', hookPhase: dryRun ? 'Succeeded' : 'Running', message };
 }
 
-function pruneResult({ prune, dryRun }: Sync): Result {
+function pruneResult({ prune, dryRun }: Sync, { fields }: Resource): Result {
   if (!prune) return { status: 'PruneSkipped', hookPhase: 'Succeeded', message: 'ignored (requires pruning)' };
+  if (fields.prune === 'false')
+    return { status: 'PruneSkipped', hookPhase: 'Succeeded', message: 'ignored (no prune)' };
   return { status: 'Pruned', hookPhase: 'Succeeded', message: dryRun ? 'pruned (dry run)' : 'pruned' };
 }

@@ -3,7 +3,7 @@ import { isSame } from '../memory/json';
 import { differs, leftovers, type Resource } from '../render';
 import type { Target } from './repo-server';
 import { pinned, revisionsOf, sourcesOf } from './requests';
-import type { LiveState } from './workloads';
+import { healthOf, type HookType, type LiveState } from './workloads';
 
 type Status = NonNullable<Application['status']>;
 
@@ -11,17 +11,29 @@ export function nameOf(
   { kind, name }: { kind: string; name: string },
   spec: ApplicationSpec,
 ): ResourceName & { version: string } {
-  const group = { Deployment: 'apps', Job: 'batch' }[kind] ?? '';
+  if (kind === 'CustomResourceDefinition') return { group: 'apiextensions.k8s.io', version: 'v1', kind, name };
+  const group = { Widget: 'example.com', Deployment: 'apps', Job: 'batch' }[kind] ?? '';
   return { group, version: 'v1', kind, namespace: spec.destination?.namespace ?? '', name };
 }
 
+export function hookNameOf(application: string, hookType: HookType, spec: ApplicationSpec): ResourceName {
+  return nameOf({ kind: 'Job', name: `${application}-${hookType === 'PreSync' ? 'presync' : 'hook'}` }, spec);
+}
+
 /** The part of the status that a comparison writes. `asked` are the revisions that the target was asked for at. */
-export function compare(spec: ApplicationSpec, asked: string[], target: Target, live: LiveState): Status {
+export function compare(
+  spec: ApplicationSpec,
+  asked: string[],
+  target: Target,
+  live: LiveState,
+  liveHooks: ResourceName[],
+): Status {
   const failed = 'error' in target;
   const rendered = failed ? [] : target.resources;
   const entry = (resource: Resource, status: SyncStatus): NonNullable<Status['resources']>[number] => ({
     ...nameOf(resource, spec),
     status: failed ? 'Unknown' : status,
+    ...(resource.fields.prune === 'confirm' && { requiresDeletionConfirmation: true }),
   });
   const resources = [
     ...rendered.map((resource) => entry(resource, differs(resource, live.resources) ? 'OutOfSync' : 'Synced')),
@@ -29,13 +41,17 @@ export function compare(spec: ApplicationSpec, asked: string[], target: Target, 
       ...entry(resource, 'OutOfSync'),
       requiresPruning: true,
     })),
+    // Argo CD lists a hook only once it has run, and then as if it were no longer rendered.
+    ...liveHooks.map((hook) => ({ ...hook, hook: true, requiresPruning: true, status: undefined })),
   ];
   const verdict = resources.some(({ status }) => status === 'OutOfSync') ? 'OutOfSync' : 'Synced';
   // After a failure `revision` is what was asked for, which may be a branch's name, and `revisions` is gone.
-  const unresolved = { revision: spec.sources?.length ? undefined : asked[0] || spec.source?.targetRevision };
+  const unresolved = { revision: spec.sources?.length ? undefined : asked[0] || sourcesOf(spec)[0]?.targetRevision };
   const { revision, revisions } = failed ? { ...unresolved, revisions: undefined } : pinned(spec, target.revisions);
   const { destination = {}, ignoreDifferences } = spec;
-  const sourced = spec.sources?.length ? { source: { repoURL: '' }, sources: spec.sources } : { source: spec.source };
+  const sourced = spec.sources?.length
+    ? { source: { repoURL: '' }, sources: spec.sources }
+    : { source: sourcesOf(spec)[0] };
   const isMissing = live.resources.length === 0 && rendered.length > 0;
   return {
     sync: {
@@ -44,7 +60,7 @@ export function compare(spec: ApplicationSpec, asked: string[], target: Target, 
       revisions,
       comparedTo: { ...sourced, destination, ignoreDifferences },
     },
-    health: { status: isMissing ? 'Missing' : (live.health ?? 'Healthy') },
+    health: { status: isMissing ? 'Missing' : healthOf(live) },
     resources: resources.length > 0 ? resources : undefined,
     conditions: failed ? [{ type: 'ComparisonError', message: target.error }] : undefined,
   };

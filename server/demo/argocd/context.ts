@@ -2,9 +2,11 @@ import type { Application, OperationRequest } from '../../argocd/objects';
 import type { Cluster } from '../../cluster/cluster';
 import type { Clock } from '../../runtime/clock';
 import type { Logger } from '../../runtime/logger';
+import type { SimulatedGit } from '../git';
 import type { Manifests, Resource } from '../render';
 import type { RepoServer } from './repo-server';
-import type { LiveState, Workloads } from './workloads';
+import type { Settings } from './settings';
+import type { HookType, LiveState, Workloads } from './workloads';
 
 /** How long things take, in milliseconds. */
 export interface Pace {
@@ -16,7 +18,10 @@ export interface Pace {
   apply: number;
   /** How long a changed Deployment is Progressing. */
   workload: number;
+  /** How long a Job runs, be it a hook or not. */
   hook: number;
+  /** From the hydrator's reading of the dry source to its push. */
+  hydrate: number;
   /** How far the live-state cache is behind what really runs. */
   cacheLag: number;
   /** From a change of a set to the start of its pass, and then before each Application that the pass writes. */
@@ -36,6 +41,7 @@ export const DEFAULT_PACE: Pace = {
   apply: 200,
   workload: 1000,
   hook: 500,
+  hydrate: 300,
   cacheLag: 100,
   setPass: 30,
   setPatch: 20,
@@ -55,7 +61,8 @@ export type Truth =
   | { type: 'live'; name: string; state: LiveState }
   | ({ type: 'accepted' } & OfOperation)
   | ({ type: 'applied'; revisions: string[]; manifests: Manifests; changed: boolean; pruned: Resource[] } & OfOperation)
-  | ({ type: 'hook'; passed: boolean } & OfOperation)
+  | ({ type: 'hook'; hookType: HookType; passed: boolean } & OfOperation)
+  | { type: 'job'; name: string; passed: boolean }
   | ({ type: 'ended'; succeeded: boolean } & OfOperation);
 
 /** What the parts of the simulated Argo CD share. */
@@ -65,7 +72,9 @@ export interface Context {
   clock: Clock;
   log: Logger;
   pace: Pace;
+  git: SimulatedGit;
   repoServer: RepoServer;
+  settings: Settings;
   workloads: Workloads;
   /** The time on Argo CD's own clock. */
   now(): number;

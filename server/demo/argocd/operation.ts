@@ -32,11 +32,11 @@ export async function runOperation(subject: Subject, request: OperationRequest):
   const limit = request.retry?.limit ?? 0;
   while (outcome.phase !== 'Succeeded' && !outcome.terminated && (limit < 0 || retries < limit)) {
     retries += 1;
-    const message = `${outcome.message}. Retrying attempt #${retries}.`;
+    const message = `${outcome.message}. Retrying attempt #${retries} at ${kitchenTime(context.now() + backoff(request.retry, retries - 1))}.`;
     const finishedAt = timestamp(context.now());
     await report({ phase: 'Running', message, syncResult: outcome.syncResult, finishedAt, retryCount: retries });
     await subject.until(() => isTerminating(subject), backoff(request.retry, retries));
-    await report({ message: `Retrying operation. Attempt #${retries}`, finishedAt: null });
+    if (!isTerminating(subject)) await report({ message: `Retrying operation. Attempt #${retries}`, finishedAt: null });
     const stored = subject.application.status?.operationState?.operation ?? request;
     const unpinned = { ...stored, sync: { ...stored.sync, revision: undefined, revisions: undefined } };
     outcome = await attempt(subject, stored.retry?.refresh ? unpinned : stored);
@@ -56,6 +56,12 @@ export async function runOperation(subject: Subject, request: OperationRequest):
 function backoff(retry: Retry | undefined, retries: number): number {
   const { duration = '5s', factor = 2, maxDuration = '3m' } = retry?.backoff ?? {};
   return Math.min(milliseconds(duration) * factor ** retries, milliseconds(maxDuration));
+}
+
+function kitchenTime(time: number): string {
+  const date = new Date(time);
+  const minutes = String(date.getUTCMinutes()).padStart(2, '0');
+  return `${date.getUTCHours() % 12 || 12}:${minutes}${date.getUTCHours() < 12 ? 'AM' : 'PM'}`;
 }
 
 function addHistory(subject: Subject, { initiatedBy }: OperationRequest, { syncResult }: Outcome): Promise<void> {

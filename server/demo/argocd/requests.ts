@@ -1,4 +1,4 @@
-import type { Application, OperationRequest, Revised, Source, Sourced } from '../../argocd/objects';
+import type { Application, ApplicationSpec, OperationRequest, Revised, Source, Sourced } from '../../argocd/objects';
 import { ClusterError, isOutdated, refOf, type Cluster, type Kind, type Objects } from '../../cluster/cluster';
 import { sleep } from '../../runtime/clock';
 import { messageOf } from '../../runtime/logger';
@@ -64,7 +64,12 @@ export function requestOperation(
   return cluster.patch('Application', refOf(application), { metadata, operation, status: { operationState: null } });
 }
 
-export function sourcesOf({ source, sources }: Sourced = {}): Source[] {
+export function sourcesOf({ source, sources, sourceHydrator }: ApplicationSpec = {}): Source[] {
+  if (sourceHydrator) {
+    const { drySource, syncSource } = sourceHydrator;
+    const repoURL = syncSource?.repoURL || drySource?.repoURL;
+    return [{ repoURL, path: syncSource?.path, targetRevision: syncSource?.targetBranch }];
+  }
   if (sources?.length) return sources;
   return source?.repoURL ? [source] : [];
 }
@@ -75,6 +80,8 @@ export function revisionsOf(sourced: Sourced = {}, { revision = '', revisions = 
 }
 
 /** The sources and their revisions, in the fields that suit them. */
-export function pinned({ source, sources }: Sourced = {}, revisions: string[]): Sourced & Revised {
+export function pinned(sourced: ApplicationSpec = {}, revisions: string[]): Sourced & Revised {
+  const { sources } = sourced;
+  const source = sourced.sourceHydrator ? sourcesOf(sourced)[0] : sourced.source;
   return sources?.length ? { sources, revisions } : { source, revision: revisions[0] ?? '' };
 }

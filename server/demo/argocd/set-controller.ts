@@ -1,5 +1,5 @@
 import { byName } from '../../argocd/identity';
-import { REFRESH, SET_REFRESH, type Application, type ApplicationSet } from '../../argocd/objects';
+import { REFRESH, SET_REFRESH, type Application, type ApplicationSet, type ResourceName } from '../../argocd/objects';
 import { refOf } from '../../cluster/cluster';
 import { sleep } from '../../runtime/clock';
 import { messageOf } from '../../runtime/logger';
@@ -9,6 +9,7 @@ import { generate, policyOf } from './generators';
 import { follow, insist } from './requests';
 
 const PRESERVED_ANNOTATIONS = [REFRESH, 'argocd.argoproj.io/hydrate', 'notified.notifications.argoproj.io'];
+const INVALID = 'ApplicationValidationError';
 const ERROR_REQUEUE = 180_000;
 
 /** The ApplicationSet controller. It writes one Application at a time, so for a while some are new and some old. */
@@ -16,6 +17,8 @@ export class SetController {
   /** These Applications are written first, in this order; the others follow by name. */
   order: readonly string[] = [];
   private generatorError?: { message: string; set?: string };
+  /** The sets that have an Application whose cluster Argo CD does not know. */
+  private readonly invalid = new Set<string>();
   private readonly stalled = new Set<string>();
   private readonly sets: { objects: ReadonlyMap<string, ApplicationSet>; stop(): void };
   private readonly due = new Map<string, 'use' | 'bypass'>();
@@ -64,6 +67,11 @@ export class SetController {
     for (const name of this.sets.objects.keys()) this.requeue(name);
   }
 
+  /** Argo CD would try these sets again within three minutes. */
+  onCluster(): void {
+    for (const name of this.invalid) this.requeue(name);
+  }
+
   onApplication(previous: Application | undefined, next: Application | undefined): void {
     const owner = previous && ownerOf(previous);
     if (owner && (!next || !isSame(managedPart(previous), managedPart(next)))) this.requeue(owner);
@@ -96,13 +104,17 @@ export class SetController {
       wanted = generate(set, context.repoServer, cache);
     } catch (error) {
       context.clock.after(ERROR_REQUEUE, () => this.requeue(name));
-      return this.report(set, messageOf(error));
+      return this.report(set, { reason: 'ApplicationGenerationFromParamsError', message: messageOf(error) });
     }
 
     const { applicationsSync = 'sync' } = policyOf(set);
     const rank = ({ metadata }: Application): number => this.order.indexOf(metadata.name) + 1 || this.order.length + 1;
     wanted.sort((a, b) => rank(a) - rank(b) || byName(a.metadata, b.metadata));
-    for (const application of wanted)
+    const errors = wanted.flatMap((application) => context.settings.destinationError(application) ?? []);
+    const valid = wanted.filter((application) => !context.settings.destinationError(application));
+    if (errors.length > 0) this.invalid.add(name);
+    else this.invalid.delete(name);
+    for (const application of valid)
       await this.write(application, ['sync', 'create-update'].includes(applicationsSync));
     if (['sync', 'create-delete'].includes(applicationsSync)) await this.deleteOthers(name, wanted);
 
@@ -112,7 +124,17 @@ export class SetController {
       const patch = { metadata: { annotations: { [SET_REFRESH]: null } } };
       await insist(context, () => context.cluster.patch('ApplicationSet', refOf(set), patch));
     }
-    await this.report(set, undefined);
+    const more = errors.length > 1 ? ` (and ${errors.length - 1} more)` : '';
+    const message = `application destination spec is invalid: ${errors.at(-1) ?? ''}${more}`;
+    const resources = this.applicationsOf(name)
+      .sort()
+      .map((each) => ({
+        group: 'argoproj.io',
+        kind: 'Application',
+        namespace: context.namespace,
+        name: each,
+      }));
+    await this.report(set, errors.length > 0 ? { reason: INVALID, message } : undefined, resources);
   }
 
   private async write(wanted: Application, mayUpdate: boolean): Promise<void> {
@@ -141,21 +163,32 @@ export class SetController {
     }
   }
 
-  private async report(set: ApplicationSet, error: string | undefined): Promise<void> {
+  private async report(
+    set: ApplicationSet,
+    error?: { reason: string; message: string },
+    resources?: ResourceName[],
+  ): Promise<void> {
     const generated = 'All applications have been generated successfully';
+    const parameters = {
+      type: 'ParametersGenerated',
+      status: 'True',
+      reason: 'ParametersGenerated',
+      message: generated,
+    };
+    const failed = { status: 'False', reason: 'ErrorOccurred', message: error?.message };
     const conditions = error
       ? [
-          { type: 'ErrorOccurred', status: 'True', reason: 'ApplicationGenerationFromParamsError', message: error },
-          { type: 'ParametersGenerated', status: 'False', reason: 'ErrorOccurred', message: error },
-          { type: 'ResourcesUpToDate', status: 'False', reason: 'ErrorOccurred', message: error },
+          { type: 'ErrorOccurred', status: 'True', ...error },
+          error.reason === INVALID ? parameters : { ...parameters, ...failed },
+          { type: 'ResourcesUpToDate', ...failed },
         ]
       : [
           { type: 'ErrorOccurred', status: 'False', reason: 'ApplicationSetUpToDate', message: generated },
-          { type: 'ParametersGenerated', status: 'True', reason: 'ParametersGenerated', message: generated },
+          parameters,
           { type: 'ResourcesUpToDate', status: 'True', reason: 'ApplicationSetUpToDate', message: generated },
         ];
     await insist(this.context, () =>
-      this.context.cluster.patch('ApplicationSet', refOf(set), { status: { conditions } }, 'status'),
+      this.context.cluster.patch('ApplicationSet', refOf(set), { status: { conditions, resources } }, 'status'),
     );
   }
 }

@@ -3,11 +3,15 @@ import { differs, findResource, type Resource } from '../render';
 
 export type WorkloadHealth = 'Healthy' | 'Progressing' | 'Degraded';
 
+export type HookType = 'PreSync' | 'PostSync';
+
 /** One Application's resources in its destination cluster. */
 export interface LiveState {
   resources: readonly Resource[];
   /** The Deployment's, if there is one. */
   health?: WorkloadHealth;
+  /** That of the Job that is no hook, while it is there. */
+  jobHealth?: WorkloadHealth;
 }
 
 export const NOTHING_LIVE: LiveState = { resources: [] };
@@ -19,19 +23,32 @@ interface Workload {
   inTransit: LiveState[];
   hold?: 'next change' | 'now';
   hookHasFailed: boolean;
+  /** The hooks whose Jobs are in the cluster. */
+  hooks?: Set<HookType>;
+  cancelJob?: () => void;
   syncOptions?: readonly string[];
   cancelRollout?: () => void;
 }
 
 interface Options {
   clock: Clock;
-  delay(step: 'workload' | 'cacheLag'): number;
+  delay(step: 'workload' | 'hook' | 'cacheLag'): number;
   onChange(name: string, state: LiveState): void;
   onCached(name: string): void;
+  onJobEnd(name: string, passed: boolean): void;
 }
 
 export function deploymentOf({ resources }: LiveState): Resource | undefined {
   return resources.find(({ kind }) => kind === 'Deployment');
+}
+
+/** The Application's. A missing resource counts only if all are missing. */
+export function healthOf({ health, jobHealth }: LiveState): WorkloadHealth {
+  return (['Degraded', 'Progressing'] as const).find((bad) => bad === health || bad === jobHealth) ?? 'Healthy';
+}
+
+function jobOf(resources: readonly Resource[]): Resource | undefined {
+  return resources.find(({ kind }) => kind === 'Job');
 }
 
 /** The destination clusters: what runs for each Application name, and Argo CD's lagging view of it. */
@@ -64,13 +81,17 @@ export class Workloads {
 
     const resources = [...kept, ...changed];
     const deployment = deploymentOf({ resources });
+    const job = jobOf(resources);
+    if (!job) workload.cancelJob?.();
+    else if (!jobOf(before)) this.runJob(name, job);
+    const jobHealth = job && (workload.real.jobHealth ?? 'Progressing');
     if (deployment === deploymentOf(workload.real)) {
-      this.become(name, { ...workload.real, resources });
+      this.become(name, { ...workload.real, resources, jobHealth });
       return true;
     }
     workload.cancelRollout?.();
     workload.hookHasFailed = false;
-    this.become(name, { resources, health: deployment && 'Progressing' });
+    this.become(name, { resources, health: deployment && 'Progressing', jobHealth });
     if (workload.hold) workload.hold = 'now';
     else this.rollOut(name);
     return true;
@@ -109,12 +130,31 @@ export class Workloads {
     if (real.health && real.health !== health) this.become(name, { ...real, health });
   }
 
+  hooks(name: string): HookType[] {
+    return [...(this.of(name).hooks ?? [])];
+  }
+
+  createHook(name: string, hookType: HookType): void {
+    (this.of(name).hooks ??= new Set()).add(hookType);
+  }
+
   /** A hook that `failsOnce` does so once for each change of the Deployment. */
   runHook(name: string, hook: 'passes' | 'fails' | 'failsOnce'): boolean {
     const workload = this.of(name);
     const passes = hook === 'passes' || (hook === 'failsOnce' && workload.hookHasFailed);
     workload.hookHasFailed ||= !passes;
     return passes;
+  }
+
+  private runJob(name: string, job: Resource): void {
+    const { clock } = this.options;
+    const { outcome, ttl = 0 } = job.fields.job ?? {};
+    const workload = this.of(name);
+    workload.cancelJob = clock.after(this.options.delay('hook'), () => {
+      this.options.onJobEnd(name, outcome === 'passes');
+      this.become(name, { ...workload.real, jobHealth: outcome === 'passes' ? 'Healthy' : 'Degraded' });
+      workload.cancelJob = clock.after(ttl * 1000, () => this.change(name, [], [job]));
+    });
   }
 
   private rollOut(name: string): void {
