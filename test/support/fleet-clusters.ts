@@ -1,4 +1,4 @@
-import type { Destination } from '../../server/argocd/objects';
+import type { Destination, SourceHydrator } from '../../server/argocd/objects';
 import { weightOf } from './fleet-sets';
 import type { Conditions, Fleet, FleetRule, Labels } from './world';
 
@@ -21,11 +21,19 @@ export function clusterNameOf({ clusters }: Fleet, application: string): string 
   return clusters?.[application] && (clusters[application].name ?? application);
 }
 
+/** Those that have a Secret. */
 export function clustersOfFleet(fleet: Fleet): { name: string; labels: Labels }[] {
-  return Object.entries(fleet.clusters ?? {}).map(([application, { labels }]) => ({
-    name: clusterNameOf(fleet, application),
-    labels,
-  }));
+  return Object.entries(fleet.clusters ?? {})
+    .filter(([, { unregistered }]) => !unregistered)
+    .map(([application, { labels }]) => ({ name: clusterNameOf(fleet, application), labels }));
+}
+
+/** The `sourceHydrator` of an Application of a `hydrated` fleet. `name` may be a template's placeholder. */
+export function hydratorOf(repoURL: string, name: string): SourceHydrator {
+  return {
+    drySource: { repoURL, path: name, targetRevision: 'main' },
+    syncSource: { path: name, targetBranch: `env/${name}` },
+  };
 }
 
 /** Without its namespace. */

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
-import { SKIP_RECONCILE, SYNC_WAVE, type ApplicationSet, type Sourced } from '../../server/argocd/objects';
+import { SKIP_RECONCILE, SYNC_WAVE, type ApplicationSet, type ApplicationSpec } from '../../server/argocd/objects';
 import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from '../../server/config/config';
-import { hasOwnTemplates, IN_CLUSTER, ownGenerator, writtenRules } from './fleet-clusters';
+import { hasOwnTemplates, hydratorOf, IN_CLUSTER, ownGenerator, writtenRules } from './fleet-clusters';
 import { groupOf, weightOf } from './fleet-sets';
 import type { Fleet } from './world';
 
@@ -12,6 +12,9 @@ export const CHART_REPOSITORY = 'https://charts.example.com';
 export const CHART = 'app';
 export const VALUES_FILE = 'values.yaml';
 export const TAG = 'v0';
+/** argocd-cm adds this project's sync windows to each project that has these labels. */
+export const GLOBAL_PROJECT = 'global';
+export const IN_GLOBAL_PROJECT = { 'argocd-waves.test/global': 'true' };
 export const DESTINATION = { server: IN_CLUSTER, namespace: 'workloads' };
 
 /** What only the simulated Argo CD is asked for. */
@@ -53,7 +56,8 @@ function rulesOf(fleet: SimulatedFleet, prefix: string): string {
 }
 
 /** The sources of one Application. `name` may be a template's placeholder. */
-export function sourcesOfFleet({ sources = 'single', parameter }: Fleet, name: string): Sourced {
+export function sourcesOfFleet({ sources = 'single', parameter }: Fleet, name: string): ApplicationSpec {
+  if (sources === 'hydrated') return { sourceHydrator: hydratorOf(REPOSITORY, name) };
   const parameters = parameter === undefined ? undefined : [{ name: 'parameter', value: parameter }];
   const chart =
     sources === 'chartRange'

@@ -29,7 +29,7 @@ export async function createReplica(options: BackendOptions) {
     port,
     url: `http://127.0.0.1:${port}`,
     isUp: () => backend !== undefined && !isFrozen,
-    start: async () => void (backend ??= await startBackendProcess({ ...options, port })),
+    start: async (args = options.args) => void (backend ??= await startBackendProcess({ ...options, args, port })),
     stop,
     freeze(frozen: boolean) {
       isFrozen = frozen;

@@ -33,6 +33,8 @@ export interface FleetCluster {
   by?: 'name' | 'server' | 'serverWithSlash';
   /** The Application's, unless it is given. Another name is another cluster, and so another destination. */
   name?: string;
+  /** It gets no Secret, so Argo CD does not know it. Applying the fleet without this adds the Secret. */
+  unregistered?: boolean;
 }
 
 /**
@@ -73,8 +75,11 @@ export interface Fleet {
    * `single` (the default) follows the branch. `tagAndHead` has the chart from the branch and a second source, a `ref`
    * with a values file, at a tag that never moves. `valuesRef` is the same with that second source on a branch of the
    * repository `values`. `chartRange` is `valuesRef` with the chart from a Helm repository, in the range `1.x`.
+   * `hydrated` has the source hydrator render the directory to the branch `env/<application>`.
    */
-  sources?: 'single' | 'tagAndHead' | 'valuesRef' | 'chartRange';
+  sources?: 'single' | 'tagAndHead' | 'valuesRef' | 'chartRange' | 'hydrated';
+  /** What `interrupt` can cut off, beside the repo server. On real Argo CD `git` has the repository read over HTTP. */
+  interruptible?: 'git' | 'generator';
   /** The destination namespace does not exist, so a sync fails unless it has `CreateNamespace=true`. */
   namespaceMissing?: boolean;
   /** A Helm parameter in the template, which every Deployment renders. */
@@ -91,6 +96,7 @@ export interface Fleet {
 /** An operation as an outside watcher saw it, in the order of the requests. */
 export interface SeenOperation {
   application: string;
+  at: number;
   ours: boolean;
   dryRun: boolean;
   revisions: string[];
@@ -98,6 +104,27 @@ export interface SeenOperation {
   /** What ran for each Application that had a Deployment, at the moment of the request. */
   running: Record<string, Pick<Live, 'version' | 'parameter' | 'value' | 'health'>>;
 }
+
+/** A Job that has ended, named by its field in `Content`. */
+export interface JobRun {
+  application: string;
+  job: 'preSync' | 'hook' | 'job';
+  passed: boolean;
+  at: number;
+}
+
+/** The stock triggers of Argo CD's notifications that tell of a sync's outcome. Each fires once per revision. */
+export const TRIGGERS = ['on-deployed', 'on-sync-succeeded', 'on-sync-failed'] as const;
+
+/** What one of those has sent. The revision is that of the Application's last operation. */
+export interface Announcement {
+  trigger: (typeof TRIGGERS)[number];
+  application: string;
+  revision: string;
+}
+
+/** `generator` is one of the set's generators, which fails as a whole. */
+export type Outage = 'git' | 'repoServer' | 'generator';
 
 /** The names in the backend's configuration. Any of them serves webhooks, Prometheus queries and notifications. */
 export const ENDPOINTS = ['board', 'qa', 'metrics', 'chat'] as const;
@@ -147,6 +174,12 @@ export interface Live {
   /** From the values file of the second source. */
   value?: string;
   extra: boolean;
+  kept: boolean;
+  guarded: boolean;
+  /** The custom resource is there. */
+  custom: boolean;
+  /** The Job that is no hook is there. */
+  job: boolean;
   /** The Deployment was last applied on the server's side. */
   serverSide: boolean;
   health: Health;
@@ -177,6 +210,10 @@ export interface World {
   reset(commit: string): Promise<void>;
   /** Has Argo CD compare these Applications (by default all) with the head, and waits until it has. */
   poll(...applications: string[]): Promise<void>;
+  /** Has Argo CD hydrate these Applications from the dry head, waits until it has, and returns the hydrated commits. */
+  hydrate(...applications: string[]): Promise<(string | undefined)[]>;
+  /** Begins an outage, and returns the function that ends it. See `Fleet.interruptible`. Tells nobody. */
+  interrupt(what: Outage): Promise<() => Promise<void>>;
 
   /** Creates or edits the set. It does not wait for the Applications. */
   apply(fleet: Fleet): Promise<void>;
@@ -184,6 +221,12 @@ export interface World {
   deleteSet(): Promise<void>;
   /** Replaces the project's sync windows. Their `applications` are short names or `*`. */
   setWindows(windows: SyncWindow[]): Promise<void>;
+  /** The same for another project, which `globalProjects` in argocd-cm adds to this one. */
+  setGlobalWindows(windows: SyncWindow[]): Promise<void>;
+  /** Sets or removes skip-reconcile on the Secret of the cluster of this name. Argo CD then looks at its Applications. */
+  skipCluster(cluster: string, skipped: boolean): Promise<void>;
+  /** Deletes the Secret of the cluster of this name. */
+  removeCluster(cluster: string): Promise<void>;
   /** Sets labels on the Secret of the cluster of this name. Null removes one. */
   labelCluster(cluster: string, labels: Record<string, string | null>): Promise<void>;
   /** Argo CD can no longer reach the cluster that is named after this Application. Its cache keeps what it had. */
@@ -198,6 +241,10 @@ export interface World {
   deleteApplication(application: string): Promise<void>;
   /** A person's sync, written as Argo CD's API writes it, at the head unless a revision is given. Does not wait. */
   syncByHand(application: string, revision?: string): Promise<void>;
+  /** A person's sync, written with `kubectl patch`, which does not clear the last operation's state. Does not wait. */
+  syncWithKubectl(application: string, revision: string): Promise<void>;
+  /** Lets the running operation prune what has `Prune=confirm`. */
+  confirmPruning(application: string): Promise<void>;
   /** Edits the live Deployment's image tag. */
   drift(application: string, version: string): Promise<void>;
   /** Keeps an Application's Deployment from leaving Progressing, from its next change until `release`. */
@@ -208,7 +255,8 @@ export interface World {
 
   /** The backend is running when a scenario begins. Stopping it is a crash. */
   stopBackend(): Promise<void>;
-  startBackend(): Promise<void>;
+  /** With `readsClusters: false` it runs without `--cluster-secrets`. */
+  startBackend(options?: { readsClusters?: boolean }): Promise<void>;
 
   /** Fails, with `what` and the state of the world, unless the condition comes to hold. */
   until(what: string, condition: () => unknown, seconds?: number): Promise<void>;
@@ -218,6 +266,10 @@ export interface World {
   now(): number;
 
   operations(): SeenOperation[];
+  /** Subscribes every Application to `TRIGGERS`. The function gives what they have sent, of earlier syncs too. */
+  subscribe(): Promise<() => Announcement[]>;
+  /** In the order in which they ended. */
+  jobRuns(): JobRun[];
   /** In the order of their arrival. */
   calls(endpoint: EndpointName): Call[];
   /** How many writes the backend has made so far, to any object. */

@@ -1,21 +1,33 @@
 import { SYNC_WAVE } from '../../../server/argocd/objects';
-import { hasOwnTemplates, IN_CLUSTER, ownGenerator, writtenRules, type ClusterNaming } from '../fleet-clusters';
+import {
+  hasOwnTemplates,
+  hydratorOf,
+  IN_CLUSTER,
+  ownGenerator,
+  writtenRules,
+  type ClusterNaming,
+} from '../fleet-clusters';
 import { groupOf, weightOf, writtenPolicy } from '../fleet-sets';
 import type { Fleet } from '../world';
 
 export const VALUES_TAG = 'fixed';
+/** Of the repository `values`. The generator that reads it gives nothing, and fails while it is missing. */
+export const GENERATOR_BRANCH = 'generator';
 
 export interface Places {
   /** Starts the name of every object of one scenario. */
   prefix: string;
   repository: string;
+  repositoryOverHttp?: string;
   values: string;
   charts: string;
   clusters: ClusterNaming;
 }
 
 /** The ApplicationSet `<prefix><setName>`, in the project `<prefix>fleet`. It deploys to `<prefix>workloads`. */
-export function applicationSet(fleet: Fleet, places: Places, setName: string) {
+export function applicationSet(fleet: Fleet, everyPlace: Places, setName: string) {
+  const places =
+    fleet.interruptible === 'git' ? { ...everyPlace, repository: everyPlace.repositoryOverHttp } : everyPlace;
   const { prefix } = places;
   const fromGit = fleet.generator === 'directories';
   const name = fromGit ? '.path.basename' : '.name';
@@ -27,15 +39,19 @@ export function applicationSet(fleet: Fleet, places: Places, setName: string) {
   const shared = fromGit
     ? { git: { repoURL: places.repository, revision: 'main', directories: [{ path: fleet.directories ?? '*' }] } }
     : { list: { elements } };
+  const generators: object[] = isOwn
+    ? elements.map((element) => ownGenerator(fleet, element, `${prefix}fleet`, places.clusters))
+    : [shared];
+  if (fleet.interruptible === 'generator') {
+    generators.push({ git: { repoURL: places.values, revision: GENERATOR_BRANCH, directories: [{ path: '*' }] } });
+  }
   return {
     apiVersion: 'argoproj.io/v1alpha1',
     kind: 'ApplicationSet',
     metadata: { name: prefix + setName, annotations: annotations(fleet, prefix) },
     spec: {
       goTemplate: true,
-      generators: isOwn
-        ? elements.map((element) => ownGenerator(fleet, element, `${prefix}fleet`, places.clusters))
-        : [shared],
+      generators,
       strategy: fleet.rollingSync ? { type: 'RollingSync' } : undefined,
       syncPolicy: { preserveResourcesOnDeletion: true, applicationsSync: fleet.applicationsSync },
       template: {
@@ -80,6 +96,7 @@ function annotations(fleet: Fleet, prefix: string) {
 }
 
 function sources({ sources: kind = 'single', parameter }: Fleet, places: Places, path: string) {
+  if (kind === 'hydrated') return { sourceHydrator: hydratorOf(places.repository, path) };
   const parameters = parameter === undefined ? undefined : [{ name: 'parameter', value: parameter }];
   const chart =
     kind === 'chartRange'

@@ -5,6 +5,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { type Child, startChild } from '../child';
 import { type ControlPlane, startControlPlane } from '../control-plane';
+import { GLOBAL_PROJECT, IN_GLOBAL_PROJECT } from '../fleet-manifest';
 import { freePort } from '../ports';
 import { findProgram, findPrograms } from '../programs';
 import { accountsOf, FIRST_POLICY } from './accounts';
@@ -16,6 +17,8 @@ export const ARGO = `/apis/argoproj.io/v1alpha1/namespaces/${NAMESPACE}`;
 const CORE = `/api/v1/namespaces/${NAMESPACE}`;
 
 export type Argocd = Awaited<ReturnType<typeof startArgocd>>;
+
+type Component = 'argocd-repo-server' | 'argocd-commit-server' | 'argocd-notifications';
 
 export interface ArgocdOptions {
   progressiveSyncs?: boolean;
@@ -44,7 +47,7 @@ export async function startArgocd(options: ArgocdOptions = {}) {
     await controlPlane.installCrds([FORGETFUL_CRD]);
     const signingKey = randomUUID();
     await createSettings(controlPlane, backend, signingKey);
-    const url = await startProcesses(controlPlane, programs, children, options);
+    const { url, startComponent } = await startProcesses(controlPlane, programs, children, options);
     const server = children.get('argocd-server');
     const login = await logIn(controlPlane, url, server);
     const isAccepted = async (token: string) => {
@@ -69,6 +72,13 @@ export async function startArgocd(options: ArgocdOptions = {}) {
         [...children]
           .filter(([, child]) => !child.isRunning())
           .map(([name, child]) => `${name} exited:\n${child.log().slice(-2000)}`),
+      /** Starts a component that not every test needs, or one that was stopped. Does nothing if it runs. */
+      startComponent,
+      async stopComponent(name: Component) {
+        const child = children.get(name);
+        children.delete(name);
+        await child.stop('SIGKILL');
+      },
       log: (name: string) => children.get(name).log(),
       stop,
     };
@@ -109,11 +119,23 @@ async function createSettings(
     metadata: metadata('argocd-cm'),
     data: {
       'extension.config.waves': JSON.stringify({ services: [service] }),
+      globalProjects: JSON.stringify([
+        { projectName: GLOBAL_PROJECT, labelSelector: { matchLabels: IN_GLOBAL_PROJECT } },
+      ]),
       // Watching every other kind would only slow the start.
       'resource.inclusions': JSON.stringify([
         {
           apiGroups: ['*'],
-          kinds: ['Namespace', 'ConfigMap', 'Deployment', 'Job', 'Forgetful', 'ApplicationSet'],
+          kinds: [
+            'Namespace',
+            'ConfigMap',
+            'Deployment',
+            'Job',
+            'Forgetful',
+            'ApplicationSet',
+            'CustomResourceDefinition',
+            'Widget',
+          ],
           clusters: ['*'],
         },
       ]),
@@ -126,13 +148,13 @@ async function createSettings(
   });
 }
 
-/** Returns the URL of argocd-server. */
+/** `url` is that of argocd-server. */
 async function startProcesses(
   controlPlane: ControlPlane,
   programs: ReturnType<typeof findEverything>,
   children: Map<string, Child>,
   { progressiveSyncs = false, polling }: ArgocdOptions,
-): Promise<string> {
+) {
   const home = join(controlPlane.folder, 'argocd');
   const env = environment(home, controlPlane.adminKubeconfig(NAMESPACE), programs);
   const port = async () => String(await freePort());
@@ -140,6 +162,7 @@ async function startProcesses(
   const [redisPort, repoPort, repoMetricsPort, controllerPort, serverPort] = await Promise.all(
     [1, 2, 3, 4, 5].map(port),
   );
+  const [commitPort, commitMetricsPort, notificationsPort] = [await port(), await port(), await port()];
   const [setMetrics, unused] = [await address(), await address()];
   const [redis, repoServer] = [`127.0.0.1:${redisPort}`, `127.0.0.1:${repoPort}`];
 
@@ -153,18 +176,32 @@ async function startProcesses(
   const cache = startChild(programs.redis, ['--bind', '127.0.0.1', '--port', redisPort, '--save', ''], { cwd: home });
   children.set('redis-server', cache);
   await cache.until('Redis to be ready', () => cache.log().includes('Ready to accept connections'));
-  await start(
-    'argocd-repo-server',
-    {
-      address: '127.0.0.1',
-      port: repoPort,
-      'metrics-address': '127.0.0.1',
-      'metrics-port': repoMetricsPort,
-      redis,
-      ...(polling && { 'revision-cache-expiration': `${polling.every}s` }),
-    },
-    `http://127.0.0.1:${repoMetricsPort}/healthz`,
-  );
+  const onLoopback = { address: '127.0.0.1', 'metrics-address': '127.0.0.1' };
+  const components: Record<Component, [flags: Record<string, string>, readyUrl: string]> = {
+    'argocd-repo-server': [
+      {
+        ...onLoopback,
+        port: repoPort,
+        'metrics-port': repoMetricsPort,
+        redis,
+        ...(polling && { 'revision-cache-expiration': `${polling.every}s` }),
+      },
+      `http://127.0.0.1:${repoMetricsPort}/healthz`,
+    ],
+    'argocd-commit-server': [
+      { ...onLoopback, port: commitPort, 'metrics-port': commitMetricsPort },
+      `http://127.0.0.1:${commitMetricsPort}/healthz`,
+    ],
+    'argocd-notifications': [
+      { 'argocd-repo-server': repoServer, 'metrics-port': notificationsPort },
+      `http://127.0.0.1:${notificationsPort}/metrics`,
+    ],
+  };
+  async function startComponent(name: Component) {
+    if (!children.has(name)) await start(name, ...components[name]);
+  }
+
+  await startComponent('argocd-repo-server');
   await start(
     'argocd-server',
     {
@@ -176,6 +213,7 @@ async function startProcesses(
       'repo-server': repoServer,
       'dex-server': `http://${unused}`,
       'enable-proxy-extension': true,
+      'hydrator-enabled': true,
     },
     `http://127.0.0.1:${serverPort}/healthz`,
   );
@@ -184,7 +222,8 @@ async function startProcesses(
     {
       redis,
       'repo-server': repoServer,
-      'commit-server': unused,
+      'commit-server': `127.0.0.1:${commitPort}`,
+      'hydrator-enabled': true,
       'metrics-port': controllerPort,
       'app-resync': String(polling?.every ?? 86_400),
       ...(polling && { 'app-resync-jitter': String(polling.jitter) }),
@@ -202,7 +241,7 @@ async function startProcesses(
     },
     `http://${setMetrics}/metrics`,
   );
-  return `http://127.0.0.1:${serverPort}`;
+  return { url: `http://127.0.0.1:${serverPort}`, startComponent };
 }
 
 /** Nothing of the developer's own: Argo CD falls back to ~/.kube/config, and to paths that all its runs share. */

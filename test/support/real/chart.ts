@@ -1,37 +1,55 @@
 import { stringify } from 'yaml';
+import { SYNC_WAVE } from '../../../server/argocd/objects';
 import type { Content } from '../../../server/demo/content';
 
 export const FATE = 'argocd-waves.test/fate';
 export const IMAGE = 'example.invalid/app';
 
 /** The API server drops whatever `spec` holds, so such a resource differs after every sync, as if a webhook changed it. */
-export const FORGETFUL_CRD = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  metadata: { name: 'forgetfuls.argocd-waves.test' },
-  spec: {
-    group: 'argocd-waves.test',
-    scope: 'Namespaced',
-    names: { kind: 'Forgetful', plural: 'forgetfuls' },
-    versions: [
-      {
-        name: 'v1',
-        served: true,
-        storage: true,
-        schema: { openAPIV3Schema: { type: 'object', properties: { spec: { type: 'object' } } } },
-      },
-    ],
-  },
-};
+export const FORGETFUL_CRD = crd('argocd-waves.test', 'Forgetful');
 
 const NAME = '{{ .Release.Name }}';
+const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
+const EARLY = { [SYNC_WAVE]: '-1' };
+
+/** All Applications deploy to one API server, so each needs a group of its own for its CRD to be new. */
+export const widgetGroupOf = (application: string) => `${application}.argocd-waves.test`;
+
+function crd(group: string, kind: string, annotations?: object) {
+  const plural = `${kind.toLowerCase()}s`;
+  const schema = { openAPIV3Schema: { type: 'object', properties: { spec: { type: 'object' } } } };
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.${group}`, annotations },
+    spec: {
+      group,
+      scope: 'Namespaced',
+      names: { kind, plural },
+      versions: [{ name: 'v1', served: true, storage: true, schema }],
+    },
+  };
+}
 
 /** The files of a Helm chart that renders this content, by path. */
 export function chartFiles(content: Content, chartVersion = '0.1.0'): Record<string, string> {
-  const { flaw, hook, extra } = content;
+  const { version, flaw, hook, preSync, extra, kept, guarded, custom } = content;
+  const hookJob = (suffix: string, phase: string, fate: string) =>
+    job(`${NAME}-${suffix}`, version, { 'argocd.argoproj.io/hook': phase, [FATE]: fate });
   const resources = {
-    deployment: deployment(content),
-    hook: hook && hookJob(content),
+    deployment: !content.withoutDeployment && deployment(content),
+    hook: hook && hookJob('hook', 'PostSync', hook),
+    presync: preSync && hookJob('presync', 'PreSync', preSync),
+    // A Job's template cannot be changed, so it does not follow the version.
+    job: content.job && job(`${NAME}-job`, 'fixed', { [FATE]: content.job.outcome }, content.job.ttl),
+    kept: kept && configMap(`${NAME}-kept`, { key: 'value' }, { [SYNC_OPTIONS]: 'Prune=false' }),
+    guarded: guarded && configMap(`${NAME}-guarded`, { key: 'value' }, { [SYNC_OPTIONS]: 'Prune=confirm' }),
+    crd: custom && crd(widgetGroupOf(NAME), 'Widget', EARLY),
+    custom: custom && {
+      apiVersion: `${widgetGroupOf(NAME)}/v1`,
+      kind: 'Widget',
+      metadata: { name: `${NAME}-custom`, annotations: EARLY },
+    },
     extra: extra && configMap(`${NAME}-extra`, { key: 'value' }),
     unappliable: flaw === 'unappliable' && configMap(`${NAME}-unappliable`, { 'not a key': 'value' }),
     mutated: flaw === 'mutated' && {
@@ -75,12 +93,13 @@ export function deployment({ version, fate }: Content, name = NAME) {
   };
 }
 
-function hookJob({ version, hook }: Content) {
+export function job(name: string, version: string, annotations: object, ttlSecondsAfterFinished?: number) {
   return {
     apiVersion: 'batch/v1',
     kind: 'Job',
-    metadata: { name: `${NAME}-hook`, annotations: { 'argocd.argoproj.io/hook': 'PostSync', [FATE]: hook } },
+    metadata: { name, annotations },
     spec: {
+      ttlSecondsAfterFinished,
       template: { spec: { restartPolicy: 'Never', containers: [{ name: 'test', image: `${IMAGE}:${version}` }] } },
     },
   };

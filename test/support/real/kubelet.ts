@@ -1,5 +1,5 @@
 import type { ControlPlane } from '../control-plane';
-import type { SeenOperation } from '../world';
+import type { JobRun, SeenOperation } from '../world';
 import { FATE } from './chart';
 import type { Watches } from './watch';
 
@@ -7,6 +7,7 @@ type Health = 'Healthy' | 'Progressing' | 'Degraded';
 
 /** Long enough for Argo CD to show Progressing in between. */
 const STARTUP_MS = 300;
+const JOBS: Record<string, JobRun['job']> = { presync: 'preSync', hook: 'hook' };
 const ENDINGS: Record<string, Health> = { thrives: 'Healthy', degrades: 'Degraded', hangs: 'Progressing' };
 
 /** What a Deployment of `chart.ts` runs, and its health by Argo CD's rules. */
@@ -26,7 +27,7 @@ export function readDeployment({ metadata, spec, status }) {
 
 /**
  * Stands in for the kubelet and the controllers in one namespace: it moves the status of Deployments and Jobs as their
- * content says, and lets foreground deletions finish. Names are the Deployments' own.
+ * content says, removes Jobs by their TTL, and lets foreground deletions finish. Names are the Deployments' own.
  */
 export async function startKubelet(
   controlPlane: ControlPlane,
@@ -43,17 +44,21 @@ export async function startKubelet(
   const heldJobs = new Map<string, () => unknown>();
   const seenJobs = new Set<string>();
   const failedOnce = new Set<string>();
+  const jobRuns: JobRun[] = [];
+  const jobTimers: NodeJS.Timeout[] = [];
   let writes = Promise.resolve();
 
   /** In order. An object that has gone or changed meanwhile needs no write, or brings another event. */
-  function patch(path: string, body: object): Promise<void> {
+  function write(method: string, path: string, body: object): Promise<void> {
     return (writes = writes
-      .then(() => controlPlane.request('PATCH', path, body))
+      .then(() => controlPlane.request(method, path, body))
       .then(({ status, body: answer }) => {
-        if (status >= 300 && status !== 404 && status !== 409) throw new Error(`PATCH ${path}: ${answer.message}`);
+        if (status >= 300 && status !== 404 && status !== 409) throw new Error(`${method} ${path}: ${answer.message}`);
       })
       .catch(fail));
   }
+
+  const patch = (path: string, body: object) => write('PATCH', path, body);
 
   function setHealth(name: string, health: Health): Promise<void> {
     const entry = known.get(name);
@@ -88,11 +93,21 @@ export async function startKubelet(
     const run = `${metadata.name} ${spec.template.spec.containers[0].image}`;
     const fails = fate === 'fails' || (fate === 'failsOnce' && !failedOnce.has(run));
     if (fate === 'failsOnce') failedOnce.add(run);
-    const finish = () => patch(`${jobs}/${metadata.name}/status`, { status: jobStatus(fails) });
+    const path = `${jobs}/${metadata.name}`;
+    const remove = () =>
+      write('DELETE', path, { propagationPolicy: 'Background', preconditions: { uid: metadata.uid } });
+    const finish = () => {
+      const [, application, suffix] = /^(.*?)(?:-(presync|hook|job))?$/.exec(metadata.name);
+      jobRuns.push({ application, job: JOBS[suffix] ?? 'job', passed: !fails, at: Date.now() });
+      patch(`${path}/status`, { status: jobStatus(fails) });
+      const ttl = spec.ttlSecondsAfterFinished;
+      if (ttl !== undefined) jobTimers.push(setTimeout(remove, ttl * 1000));
+    };
     // Argo CD starts a PostSync hook early if its cache still has the old, Healthy Deployment.
     const deployment = metadata.name.replace(/-hook$/, '');
     if (held.has(deployment)) heldJobs.set(deployment, finish);
-    else finish();
+    else if (metadata.annotations['argocd.argoproj.io/hook']) finish();
+    else jobTimers.push(setTimeout(finish, startupMs));
   }
 
   function collect(collection: string, { name, resourceVersion, finalizers }): void {
@@ -111,6 +126,8 @@ export async function startKubelet(
   return {
     deployments,
     configMaps,
+    jobs,
+    jobRuns,
     setHealth,
     hold: (name: string) => void held.add(name),
     release(name: string) {
@@ -122,6 +139,7 @@ export async function startKubelet(
       Object.fromEntries([...known].map(([name, { object, health }]) => [name, { ...readDeployment(object), health }])),
     async stop() {
       for (const { timer } of known.values()) clearTimeout(timer);
+      for (const timer of jobTimers) clearTimeout(timer);
       await writes;
     },
   };

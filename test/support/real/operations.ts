@@ -7,16 +7,22 @@ import type { Watches } from './watch';
 export async function watchOperations(watches: Watches, running: () => SeenOperation['running']) {
   const seen: SeenOperation[] = [];
   const present = new Map<string, string | undefined>();
-  const overwritten: string[] = [];
+  const violations: string[] = [];
+  /** A sync that was withdrawn, or met an outage, may be sent again. */
+  const succeeded = new Set<string>();
 
-  await watches.watch(`${ARGO}/applications`, ({ metadata, operation: request }) => {
+  await watches.watch(`${ARGO}/applications`, ({ metadata, operation: request, status }) => {
+    const { phase, operation: last } = status?.operationState ?? {};
+    if (phase === 'Succeeded' && turnOf(last)) succeeded.add(turnOf(last));
     const before = present.get(metadata.uid);
     present.set(metadata.uid, JSON.stringify(request));
     if (!request || before === JSON.stringify(request)) return;
-    if (before) overwritten.push(`An operation on ${metadata.name} was overwritten: ${before}`);
+    if (before) violations.push(`An operation on ${metadata.name} was overwritten: ${before}`);
+    if (succeeded.has(turnOf(request))) violations.push(`${metadata.name} was synced twice in one rollout.`);
     const { revision, revisions, dryRun } = request.sync;
     seen.push({
       application: metadata.name,
+      at: Date.now(),
       ours: readOperationId(request) !== undefined,
       dryRun: dryRun === true,
       revisions: revisions ?? (revision ? [revision] : []),
@@ -28,11 +34,11 @@ export async function watchOperations(watches: Watches, running: () => SeenOpera
   return {
     seen,
     /** What can be told of the guarantees from the requests alone. */
-    violations(): string[] {
-      const syncs = seen.filter(({ request }) => readOperationId(request)?.purpose === 'sync');
-      const turns = syncs.map(({ request }) => readOperationId(request)).map((id) => `${id.rollout} ${id.member}`);
-      const repeated = syncs.filter((_, index) => turns.indexOf(turns[index]) < index);
-      return [...overwritten, ...repeated.map(({ application }) => `${application} was synced twice in one rollout.`)];
-    },
+    violations: () => violations,
   };
+}
+
+function turnOf(request: SeenOperation['request'] | undefined): string | undefined {
+  const id = request && readOperationId(request);
+  return id?.purpose === 'sync' ? `${id.rollout} ${id.member}` : undefined;
 }

@@ -41,7 +41,10 @@ export async function createGitRepository(program: string, folder: string) {
       await git('commit', '--allow-empty', '--message=Change');
       return git('rev-parse', 'HEAD');
     },
+    head: () => git('rev-parse', 'HEAD'),
     tag: (name: string) => git('tag', '--annotate', '--message=Tag', name),
+    branch: (name: string) => git('branch', name),
+    deleteBranch: (name: string) => git('branch', '--delete', '--force', name),
     reset: (commit: string) => git('reset', '--hard', commit),
   };
 }

@@ -1,18 +1,22 @@
+import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { REFRESH, SKIP_RECONCILE } from '../../../server/argocd/objects';
+import { HYDRATE, REFRESH, SET_REFRESH, SKIP_RECONCILE, type SyncWindow } from '../../../server/argocd/objects';
+import { DELETION_APPROVED } from '../../../server/demo/argocd/attempt';
 import { systemClock } from '../../../server/runtime/clock';
 import { type BackendProcess, startBackendProcess } from '../backend-process';
 import { createCallLog } from '../call-log';
 import { serveEndpoints } from '../endpoint-server';
 import { eventually } from '../eventually';
-import { SET_NAME } from '../fleet-manifest';
-import type { World } from '../world';
-import { VALUES_TAG } from './application-set';
+import { GLOBAL_PROJECT, IN_GLOBAL_PROJECT, SET_NAME } from '../fleet-manifest';
+import type { Outage, World } from '../world';
+import { GENERATOR_BRANCH, VALUES_TAG } from './application-set';
 import { ARGO, type Argocd, NAMESPACE } from './argocd';
-import { chartFiles, IMAGE } from './chart';
+import { chartFiles, IMAGE, widgetGroupOf } from './chart';
 import { createClusters } from './clusters';
+import { serveGit } from './git-server';
 import { readDeployment, startKubelet } from './kubelet';
+import { startNotifications } from './notifications';
 import { watchOperations } from './operations';
 import { createGitRepository, serveChartRepository } from './repositories';
 import { createSets, type SetPart, WAVES } from './sets';
@@ -23,8 +27,10 @@ export interface ArgocdWorld extends Omit<World, keyof SetPart>, SetPart {
   /** Starts the real name of each of this world's objects. Its first set and its project are `<prefix>fleet`. */
   prefix: string;
   repositoryUrl: string;
-  /** Adds or replaces single files. */
-  commitFiles(files: Record<string, string>): Promise<string>;
+  /** Adds, replaces or removes single files. */
+  commitFiles(files: Record<string, string | null>): Promise<string>;
+  /** Takes the repository's folder away, and returns the function that puts it back. */
+  moveRepository(): () => void;
 }
 
 let worlds = 0;
@@ -45,6 +51,8 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
   const commitValue = (value: string) => values.commit({ 'values.yaml': JSON.stringify({ value }) });
   await commitValue('v0');
   await values.tag(VALUES_TAG);
+  await values.branch(GENERATOR_BRANCH);
+  const gitServer = await serveGit(programs.git, folder);
   await must('POST', `${ARGO}/appprojects`, project(projectName));
 
   const clusters = createClusters(controlPlane, prefix);
@@ -55,6 +63,7 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
   const operations = await watchOperations(watches, kubelet.running);
   const writesBefore = controlPlane.writes(NAMESPACE);
   let backend: BackendProcess | undefined;
+  let notifications: Awaited<ReturnType<typeof startNotifications>> | undefined;
   let unrelatedCommits = 0;
 
   const short = (value) => value && JSON.parse(JSON.stringify(value).replaceAll(prefix, ''));
@@ -65,12 +74,13 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
   const places = { prefix, repository: repository.url, values: values.url, charts: charts.url };
   const sets = createSets({
     argocd,
-    places: { ...places, clusters: clusters.naming },
+    places: { ...places, repositoryOverHttp: `${gitServer.url}/repository`, clusters: clusters.naming },
     short,
     find,
     async prepare(fleet) {
       if (!fleet.namespaceMissing) await controlPlane.createNamespace(workloads);
       await clusters.add(fleet);
+      if (fleet.sources === 'hydrated') await argocd.startComponent('argocd-commit-server');
     },
   });
 
@@ -92,6 +102,46 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
       async () => !(await must('GET', pathOf(application))).metadata.annotations?.[REFRESH],
     );
   }
+
+  async function hydrate(application: string) {
+    const head = await repository.head();
+    await must('PATCH', pathOf(application), { metadata: { annotations: { [HYDRATE]: 'normal' } } });
+    let operation;
+    await world.until(`${application} is hydrated`, async () => {
+      const { metadata, status } = await must('GET', pathOf(application));
+      const { currentOperation, lastComparedDryRevision } = status?.sourceHydrator ?? {};
+      operation = currentOperation;
+      if (metadata.annotations?.[HYDRATE] || lastComparedDryRevision !== head) return false;
+      return operation.phase === 'Failed' || (operation.drySHA === head && !metadata.annotations?.[REFRESH]);
+    });
+    return operation.hydratedSHA;
+  }
+
+  /** An event on each object makes Argo CD look at it now, and not at its next resync. */
+  async function touch(collection: string, annotation: string, value: string, isWanted = (_object) => true) {
+    for (const { metadata } of (await must('GET', collection)).items.filter(isWanted)) {
+      await must('PATCH', `${collection}/${metadata.name}`, { metadata: { annotations: { [annotation]: value } } });
+    }
+  }
+
+  const outages: Record<Outage, [begin: () => unknown, end: () => Promise<void>]> = {
+    git: [gitServer.stop, gitServer.start],
+    repoServer: [() => argocd.stopComponent('argocd-repo-server'), () => argocd.startComponent('argocd-repo-server')],
+    generator: [
+      () => values.deleteBranch(GENERATOR_BRANCH),
+      async () => {
+        await values.branch(GENERATOR_BRANCH);
+        // Argo CD would try again by itself, after three minutes.
+        await touch(`${ARGO}/applicationsets`, SET_REFRESH, String(Date.now()));
+      },
+    ],
+  };
+
+  const withRealNames = (windows: SyncWindow[]) =>
+    windows.map((window) => ({
+      ...window,
+      applications: window.applications?.map((name) => (name === '*' ? name : prefix + name)),
+    }));
 
   async function describe(): Promise<string> {
     const members = (await applications()).map(({ metadata, status }) => {
@@ -144,14 +194,37 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
         .map(({ metadata }) => metadata.name);
       await Promise.all((names.length > 0 ? names : asked).map(refresh));
     },
-
-    async setWindows(windows) {
-      const syncWindows = windows.map((window) => ({
-        ...window,
-        applications: window.applications?.map((name) => (name === '*' ? name : prefix + name)),
-      }));
-      await must('PATCH', `${ARGO}/appprojects/${projectName}`, { spec: { syncWindows } });
+    hydrate: (...names) => Promise.all(names.map(hydrate)),
+    async interrupt(what) {
+      const [begin, end] = outages[what];
+      await begin();
+      return end;
     },
+    moveRepository() {
+      const [from, to] = [join(folder, 'repository'), join(folder, 'moved')];
+      renameSync(from, to);
+      return () => renameSync(to, from);
+    },
+
+    setWindows: (windows) =>
+      must('PATCH', `${ARGO}/appprojects/${projectName}`, { spec: { syncWindows: withRealNames(windows) } }),
+    async setGlobalWindows(windows) {
+      const path = `${ARGO}/appprojects/${GLOBAL_PROJECT}`;
+      if (!(await find(path))) await must('POST', `${ARGO}/appprojects`, project(GLOBAL_PROJECT));
+      await must('PATCH', path, { spec: { syncWindows: withRealNames(windows) } });
+      // Argo CD keeps a project, with what it inherits, until that project itself changes.
+      const metadata = { labels: IN_GLOBAL_PROJECT, annotations: { changed: String(Date.now()) } };
+      await must('PATCH', `${ARGO}/appprojects/${projectName}`, { metadata });
+    },
+    async skipCluster(cluster, skipped) {
+      await clusters.skip(cluster, skipped);
+      // Nothing shows when the application controller has read the Secret.
+      await delay(500);
+      const isOnIt = ({ spec }) => spec.destination.name === prefix + cluster;
+      if (!skipped)
+        await touch(`${ARGO}/applications`, 'notified.notifications.argoproj.io', `{"at":${Date.now()}}`, isOnIt);
+    },
+    removeCluster: clusters.unregister,
     labelCluster: clusters.label,
     cutCluster: clusters.cut,
     answer: callLog.answer,
@@ -161,6 +234,12 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
       const { status, text } = await argocd.call('POST', path, { body: { revision } });
       if (status !== 200) throw new Error(`Argo CD refused to sync ${application}: ${status} ${text}`);
     },
+    syncWithKubectl: (application, revision) =>
+      must('PATCH', pathOf(application), { operation: { sync: { revision }, initiatedBy: { username: 'admin' } } }),
+    confirmPruning: (application) =>
+      must('PATCH', pathOf(application), {
+        metadata: { annotations: { [DELETION_APPROVED]: new Date().toISOString() } },
+      }),
     drift: (application, version) =>
       must('PATCH', `${kubelet.deployments}/${prefix}${application}`, [
         { op: 'replace', path: '/spec/template/spec/containers/0/image', value: `${IMAGE}:${version}` },
@@ -174,10 +253,10 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
       await backend?.kill();
       backend = undefined;
     },
-    async startBackend() {
+    async startBackend({ readsClusters = true } = {}) {
       backend = await startBackendProcess({
         ...argocd.backend,
-        args: ['--cluster-secrets', `--config=${endpoints.config}`],
+        args: [...(readsClusters ? ['--cluster-secrets'] : []), `--config=${endpoints.config}`],
       });
     },
 
@@ -192,21 +271,39 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
     now: Date.now,
 
     operations: () => short(operations.seen),
+    async subscribe() {
+      notifications ??= await startNotifications(argocd);
+      return () => short(notifications.announced);
+    },
+    jobRuns: () => short(kubelet.jobRuns),
     calls: callLog.calls,
     writes: async () => controlPlane.writes(NAMESPACE) - writesBefore,
     async live(application) {
       const deployment = await find(`${kubelet.deployments}/${prefix}${application}`);
-      const extra = Boolean(await find(`${kubelet.configMaps}/${prefix}${application}-extra`));
-      if (!deployment) return { extra, serverSide: false, health: 'Missing' };
+      const widgets = `/apis/${widgetGroupOf(prefix + application)}/v1/namespaces/${workloads}/widgets`;
+      const { configMaps, jobs } = kubelet;
+      const collections = { extra: configMaps, kept: configMaps, guarded: configMaps, job: jobs, custom: widgets };
+      const others = Object.fromEntries(
+        await Promise.all(
+          Object.entries(collections).map(async ([suffix, collection]) => [
+            suffix,
+            Boolean(await find(`${collection}/${prefix}${application}-${suffix}`)),
+          ]),
+        ),
+      );
+      if (!deployment) return { ...others, serverSide: false, health: 'Missing' };
       const serverSide = deployment.metadata.managedFields.some(({ operation }) => operation === 'Apply');
-      return { ...readDeployment(deployment), extra, serverSide };
+      return { ...readDeployment(deployment), ...others, serverSide };
     },
     application: async (application) => short(await find(pathOf(application))),
     async close() {
       await world.stopBackend();
+      await notifications?.stop();
       await watches.close();
       await kubelet.stop();
       charts.close();
+      gitServer.stop();
+      await argocd.startComponent('argocd-repo-server');
       await endpoints.stop();
       await removeEverything(argocd, projectName);
       await clusters.remove();
@@ -232,13 +329,16 @@ function project(name: string) {
     spec: {
       sourceRepos: ['*'],
       destinations: [{ server: '*', namespace: '*' }],
-      clusterResourceWhitelist: [{ group: '', kind: 'Namespace' }],
+      clusterResourceWhitelist: [
+        { group: '', kind: 'Namespace' },
+        { group: 'apiextensions.k8s.io', kind: 'CustomResourceDefinition' },
+      ],
     },
   };
 }
 
 /** No garbage collector runs, and the next world must find the namespace empty. */
-async function removeEverything({ controlPlane: { must } }: Argocd, projectName: string) {
+async function removeEverything({ controlPlane: { must, request } }: Argocd, projectName: string) {
   await must('DELETE', `${ARGO}/applicationsets`);
   // A pass of the set's controller that is under way may create an Application again.
   await eventually('the Applications to stay deleted', async () => {
@@ -247,6 +347,7 @@ async function removeEverything({ controlPlane: { must } }: Argocd, projectName:
     return (await must('GET', `${ARGO}/applications`)).items.length === 0;
   });
   await must('DELETE', `${ARGO}/appprojects/${projectName}`);
+  await request('DELETE', `${ARGO}/appprojects/${GLOBAL_PROJECT}`);
   await must('DELETE', `${WAVES}/waverollouts`);
   await must('DELETE', `${WAVES}/wavescopes`);
   await must('DELETE', `/apis/apps/v1/namespaces/${NAMESPACE}/controllerrevisions`);

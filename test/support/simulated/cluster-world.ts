@@ -13,7 +13,7 @@ import { horizon, inRealTime } from './real-time';
 import { createStage } from './stage';
 import { worldOn } from './stage-world';
 
-const PACE = { apply: 100, workload: 400, hook: 200, cacheLag: 50, compare: 40 };
+const PACE = { apply: 100, workload: 400, hook: 200, hydrate: 100, cacheLag: 50, compare: 40 };
 
 interface ClusterWorldOptions {
   /** One per replica. By default there is one, which reaches the API server directly. */
@@ -32,9 +32,11 @@ export async function createClusterWorld(
   const stage = await createStage({ cluster, clock: systemClock, namespace, horizon, pace: PACE });
   const secret = randomUUID();
   const endpoints = await serveEndpoints(stage.callLog, controlPlane.folder);
-  const args = ['--cluster-secrets', `--config=${endpoints.config}`, ...more];
+  const args = [`--config=${endpoints.config}`, ...more];
   const files = (await kubeconfigs?.(namespace)) ?? [kubeconfig];
-  const replicas = await Promise.all(files.map((file) => createReplica({ kubeconfig: file, secret, args })));
+  const replicas = await Promise.all(
+    files.map((file) => createReplica({ kubeconfig: file, secret, args: ['--cluster-secrets', ...args] })),
+  );
   let requests = 0;
 
   // Nothing else here asks for a refresh by annotation, so each one that appears is a write of the backend's.
@@ -77,8 +79,8 @@ export async function createClusterWorld(
 
   const world = worldOn(stage, {
     backend: 'cluster',
-    async startBackend() {
-      for (const replica of replicas) await replica.start();
+    async startBackend({ readsClusters = true } = {}) {
+      for (const replica of replicas) await replica.start(readsClusters ? undefined : args);
     },
     async stopBackend() {
       await Promise.all(replicas.map((replica) => replica.stop('SIGKILL')));

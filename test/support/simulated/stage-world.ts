@@ -1,5 +1,6 @@
-import type { ApplicationSet } from '../../../server/argocd/objects';
+import { HYDRATE, REFRESH, SKIP_RECONCILE, type ApplicationSet } from '../../../server/argocd/objects';
 import { isOutdated, RESOURCES } from '../../../server/cluster/cluster';
+import { DELETION_APPROVED } from '../../../server/demo/argocd/attempt';
 import { clusterSecret, clusterSecretRef } from '../../../server/demo/cluster-secret';
 import { DEFAULT_BRANCH } from '../../../server/demo/git';
 import { mergePatchBetween } from '../../../server/demo/memory/json';
@@ -8,15 +9,23 @@ import type { HistoryView } from '../../../server/view/history';
 import type { SetView } from '../../../server/view/view';
 import { clustersOfFleet, SIMULATED_CLUSTERS } from '../fleet-clusters';
 import { CHART, CHART_REPOSITORY, DESTINATION, manifestOf, REPOSITORY, SET_NAME } from '../fleet-manifest';
-import { VALUES_FILE, VALUES_REPOSITORY, type SimulatedFleet } from '../fleet-manifest';
+import {
+  GLOBAL_PROJECT,
+  IN_GLOBAL_PROJECT,
+  VALUES_FILE,
+  VALUES_REPOSITORY,
+  type SimulatedFleet,
+} from '../fleet-manifest';
 import { scopeOf } from '../fleet-sets';
 import type { Labels, World } from '../world';
 import type { Stage } from './stage';
 
+const NO_BRANCH = "error generating params from git: unable to resolve 'generator' to a commit SHA";
+
 /** What differs between the worlds: how the backend runs, and how time passes. */
 export interface Driver {
   backend: World['backend'];
-  startBackend(): Promise<void>;
+  startBackend: World['startBackend'];
   stopBackend(): unknown;
   view(set: string): Promise<SetView | undefined>;
   history(set: string): Promise<HistoryView | undefined>;
@@ -95,6 +104,33 @@ function worldOfSet(stage: Stage, driver: Driver, setName: string, shared: Appli
       }
       await until('Argo CD to compare', () => left === 0);
     },
+    async hydrate(...names) {
+      const head = git.refs(REPOSITORY).get(DEFAULT_BRANCH);
+      const annotations = { [HYDRATE]: 'normal' };
+      for (const name of names) await cluster.patch('Application', ref(name), { metadata: { annotations } });
+      const commits = [];
+      for (const name of names) {
+        let operation;
+        await until(`${name} to be hydrated`, async () => {
+          const { metadata, status } = await cluster.get('Application', ref(name));
+          const { currentOperation, lastComparedDryRevision } = status?.sourceHydrator ?? {};
+          operation = currentOperation;
+          if (metadata.annotations?.[HYDRATE] || lastComparedDryRevision !== head) return false;
+          const isCompared = status.sync.revision === operation.hydratedSHA && !metadata.annotations?.[REFRESH];
+          return operation.phase === 'Failed' || (operation.drySHA === head && isCompared);
+        });
+        commits.push(operation.hydratedSHA);
+      }
+      return commits;
+    },
+    async interrupt(what) {
+      const begin = (isOn: boolean) => {
+        if (what === 'generator') argocd.sets.failGenerators(isOn ? NO_BRANCH : undefined, setName);
+        else argocd.repoServer.outage = isOn ? what : undefined;
+      };
+      begin(true);
+      return async () => begin(false);
+    },
 
     async apply(fleet) {
       const set = manifestOf(fleet, namespace, setName);
@@ -126,6 +162,27 @@ function worldOfSet(stage: Stage, driver: Driver, setName: string, shared: Appli
       stage.observe({ type: 'windows', windows });
       await cluster.patch('AppProject', ref('default'), { spec: { syncWindows: windows } });
     },
+    async setGlobalWindows(windows) {
+      stage.observe({ type: 'windows', windows });
+      if (!(await cluster.get('AppProject', ref(GLOBAL_PROJECT)))) {
+        const { apiVersion } = RESOURCES.AppProject;
+        const globalProjects = [{ projectName: GLOBAL_PROJECT, labelSelector: { matchLabels: IN_GLOBAL_PROJECT } }];
+        const data = { globalProjects: JSON.stringify(globalProjects) };
+        await cluster.create('AppProject', { apiVersion, kind: 'AppProject', metadata: ref(GLOBAL_PROJECT), spec: {} });
+        await cluster.create('ConfigMap', { apiVersion: 'v1', kind: 'ConfigMap', metadata: ref('argocd-cm'), data });
+        await cluster.patch('AppProject', ref('default'), { metadata: { labels: IN_GLOBAL_PROJECT } });
+      }
+      await cluster.patch('AppProject', ref(GLOBAL_PROJECT), { spec: { syncWindows: windows } });
+    },
+    async skipCluster(name, skipped) {
+      const annotations = { [SKIP_RECONCILE]: skipped ? 'true' : null };
+      await cluster.patch('Secret', clusterSecretRef(namespace, name), { metadata: { annotations } });
+      await driver.wait(0.2);
+    },
+    async removeCluster(name) {
+      clusterLabels.delete(name);
+      await cluster.delete('Secret', clusterSecretRef(namespace, name));
+    },
     async labelCluster(name, labels) {
       const entries = Object.entries({ ...clusterLabels.get(name), ...labels });
       noteCluster(name, Object.fromEntries(entries.filter(([, value]) => value !== null)));
@@ -154,6 +211,14 @@ function worldOfSet(stage: Stage, driver: Driver, setName: string, shared: Appli
     },
     deleteApplication: (name) => cluster.delete('Application', ref(name)),
     syncByHand: (name, revision) => argocd.syncByHand(name, revision),
+    async syncWithKubectl(name, revision) {
+      const operation = { sync: { revision }, initiatedBy: { username: 'admin' } };
+      await cluster.patch('Application', ref(name), { operation });
+    },
+    async confirmPruning(name) {
+      const annotations = { [DELETION_APPROVED]: new Date(stage.clock.now()).toISOString() };
+      await cluster.patch('Application', ref(name), { metadata: { annotations } });
+    },
     drift: async (name, version) => workloads.drift(name, version),
     hold: async (name) => workloads.hold(name),
     release: async (name) => workloads.release(name),
@@ -170,6 +235,8 @@ function worldOfSet(stage: Stage, driver: Driver, setName: string, shared: Appli
     now: () => stage.clock.now(),
 
     operations: () => [...stage.operations],
+    subscribe: async () => stage.announcer.announced,
+    jobRuns: () => [...stage.jobRuns],
     calls: stage.callLog.calls,
     writes: async () => driver.writes(),
     live: async (name) => stage.live(name),

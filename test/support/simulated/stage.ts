@@ -10,7 +10,8 @@ import { createCallLog } from '../call-log';
 import { Checker } from '../checker/checker';
 import { newRequest, type Fact, type Horizon } from '../checker/facts';
 import { REPOSITORY, TAG, VALUES_FILE, VALUES_REPOSITORY } from '../fleet-manifest';
-import type { Live, SeenOperation } from '../world';
+import type { JobRun, Live, SeenOperation } from '../world';
+import { createAnnouncer } from './announcements';
 import { Trace } from './trace';
 
 interface StageOptions {
@@ -34,6 +35,8 @@ export async function createStage({ cluster, clock, namespace, horizon, pace, ji
   const git = new SimulatedGit((repoURL, ref, commit) => observe({ type: 'head', repoURL, ref, commit }));
   const checker = new Checker(git, (violation) => trace.note(`BROKEN ${violation.guarantee}: ${violation.message}`));
   const operations: SeenOperation[] = [];
+  const jobRuns: JobRun[] = [];
+  const announcer = createAnnouncer();
   const callLog = createCallLog(clock, observe);
   const everRan = new Set<string>();
   const argocd = new SimulatedArgoCd({
@@ -55,6 +58,11 @@ export async function createStage({ cluster, clock, namespace, horizon, pace, ji
   function tell(truth: Truth) {
     observe(truth);
     if (truth.type === 'live') everRan.add(truth.name);
+    if (truth.type === 'hook' || truth.type === 'job') {
+      const job = truth.type === 'job' ? 'job' : truth.hookType === 'PreSync' ? 'preSync' : 'hook';
+      jobRuns.push({ application: truth.name, job, passed: truth.passed, at: clock.now() });
+    }
+    if (!lean && truth.type === 'application' && truth.next) announcer.observe(truth.next);
     const request = !lean && newRequest(truth);
     if (!request || truth.type !== 'application') return;
     const running = [...everRan]
@@ -62,6 +70,7 @@ export async function createStage({ cluster, clock, namespace, horizon, pace, ji
       .filter(([, state]) => state.version !== undefined);
     operations.push({
       application: truth.name,
+      at: clock.now(),
       ours: readOperationId(request) !== undefined,
       dryRun: request.sync?.dryRun === true,
       revisions: revisionsOf(truth.next.spec, request.sync).filter(Boolean),
@@ -77,9 +86,15 @@ export async function createStage({ cluster, clock, namespace, horizon, pace, ji
   }
 
   function live(name: string): Live {
+    const has = (suffix: string) =>
+      argocd.workloads.real(name).resources.some((resource) => resource.name === `${name}-${suffix}`);
     return {
       ...deployment(name),
-      extra: argocd.workloads.real(name).resources.some((resource) => resource.name === `${name}-extra`),
+      extra: has('extra'),
+      kept: has('kept'),
+      guarded: has('guarded'),
+      custom: has('custom'),
+      job: has('job'),
       serverSide: argocd.workloads.syncOptions(name).includes('ServerSideApply=true'),
     };
   }
@@ -108,5 +123,20 @@ export async function createStage({ cluster, clock, namespace, horizon, pace, ji
     for (const part of [argocd, ...watches]) part.stop();
   }
 
-  return { cluster, clock, namespace, git, argocd, checker, trace, operations, callLog, observe, live, stop };
+  return {
+    cluster,
+    clock,
+    namespace,
+    git,
+    argocd,
+    checker,
+    trace,
+    operations,
+    jobRuns,
+    announcer,
+    callLog,
+    observe,
+    live,
+    stop,
+  };
 }

@@ -55,12 +55,17 @@ function describe(fact: Fact): string | undefined {
     }
     case 'live': {
       const resources = fact.state.resources.map(
-        ({ name, fields }) => Object.values(fields).filter(Boolean).join('/') || name,
+        ({ name, fields }) =>
+          Object.values(fields)
+            .filter((field) => field && typeof field === 'string')
+            .join('/') || name,
       );
       return `${fact.name} really runs [${resources}] ${fact.state.health ?? ''}`;
     }
     case 'hook':
-      return `${fact.name}: its hook ${fact.passed ? 'passes' : 'fails'}`;
+      return `${fact.name}: its ${fact.hookType} hook ${fact.passed ? 'passes' : 'fails'}`;
+    case 'job':
+      return `${fact.name}: its Job ${fact.passed ? 'passes' : 'fails'}`;
     case 'head':
       return `${fact.repoURL} ${fact.ref} is at ${fact.commit}`;
     case 'fleet':
@@ -94,13 +99,15 @@ function summaryOf(application?: Application): string {
   const request = operation ?? status?.operationState?.operation;
   const at = (revised?: { revision?: string; revisions?: string[] }) =>
     `@${revised?.revisions ?? revised?.revision ?? ''}`;
+  const hydration = status?.sourceHydrator?.currentOperation;
   const purpose = request && (readOperationId(request)?.purpose ?? 'foreign sync');
-  const { helm } = spec.sources?.[0] ?? spec.source;
+  const { helm } = spec.sources?.[0] ?? spec.source ?? {};
   return [
     `${status?.sync?.status}${at(status?.sync)} ${status?.health?.status}`,
     helm?.parameters && `parameter ${helm.parameters[0].value}`,
     request && `${purpose}${at(request.sync)} ${status?.operationState?.phase ?? 'requested'}`,
     metadata.annotations?.[REFRESH] && `refresh ${metadata.annotations[REFRESH]}`,
+    hydration && `${hydration.phase} from ${hydration.drySHA}`,
     metadata.deletionTimestamp && 'deleting',
   ]
     .filter(Boolean)

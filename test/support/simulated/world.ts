@@ -34,7 +34,7 @@ const DEFAULT_PATIENCE = 3600;
 
 /** The real controller on the in-memory cluster and the simulated Argo CD, in virtual time. */
 export async function createSimulatedWorld(options: SimulatedWorldOptions = {}) {
-  const { jitter = () => 1, start = startController, readsClusters = true } = options;
+  const { jitter = () => 1, start = startController } = options;
   const clock = new VirtualClock();
   const cluster = new MemoryCluster(clock);
   const network = new Network(cluster, clock, jitter, ({ kind, name, purpose }) =>
@@ -49,7 +49,7 @@ export async function createSimulatedWorld(options: SimulatedWorldOptions = {}) 
   });
   let backend: { controller: Controller; crash(): void } | undefined;
 
-  function startOn(link: Cluster, timers: Clock) {
+  function startOn(link: Cluster, timers: Clock, readsClusters = options.readsClusters ?? true) {
     const endpoints = simulatedEndpoints(stage.callLog, clock, timers);
     return start({
       cluster: link,
@@ -70,12 +70,12 @@ export async function createSimulatedWorld(options: SimulatedWorldOptions = {}) 
   const world = worldOn(stage, {
     backend: 'simulator',
     stopBackend,
-    async startBackend() {
+    async startBackend({ readsClusters } = {}) {
       if (backend) return;
       stage.trace.note('the backend starts');
       const link = network.connect(stopBackend);
       const timers = stoppable(clock);
-      const controller = startOn(link.cluster, timers);
+      const controller = startOn(link.cluster, timers, readsClusters);
       backend = { controller, crash: () => (link.cut(), timers.stop()) };
       // A held watch or a failing network may keep it from ever being ready; the scenario finds that out.
       const limit = clock.now() + 10_000;
