@@ -1,6 +1,8 @@
 import { approvals } from './approvals';
+import { badReleases } from './bad-releases';
 import { bake } from './bake';
 import { betweenRollouts } from './between-rollouts';
+import { busyRepository } from './busy-repository';
 import { caps } from './caps';
 import { checks } from './checks';
 import { deferral } from './deferral';
@@ -9,6 +11,8 @@ import { dependencyChanges } from './dependency-changes';
 import { dependencyStates } from './dependency-states';
 import { failureBudget } from './failure-budget';
 import { falseSuccess } from './false-success';
+import { falseTraces } from './false-traces';
+import { freezes } from './freezes';
 import { gateEvasion } from './gate-evasion';
 import { completeGroups } from './group-completion';
 import { groupMoves } from './group-moves';
@@ -16,10 +20,13 @@ import { groupProof } from './group-proof';
 import { groupSettings } from './group-settings';
 import { groupSides } from './group-sides';
 import { groups } from './groups';
+import { hydrator } from './hydrator';
 import { loops } from './loops';
 import { notifications } from './notifications';
 import { optIn } from './opt-in';
 import { ordering } from './ordering';
+import { ordinaryManifests } from './ordinary-manifests';
+import { outages } from './outages';
 import { people } from './people';
 import { promotion } from './promotion';
 import { requests } from './requests';
@@ -70,6 +77,13 @@ export const SIMULATOR_THEMES = {
   'changes to a dependency and its dependant': dependencyChanges,
   'the state of a dependency': dependencyStates,
   'proof across sets': groupProof,
+  'false traces': falseTraces,
+  'bad releases': badReleases,
+  'ordinary manifests': ordinaryManifests,
+  outages,
+  'a busy repository': busyRepository,
+  freezes,
+  'source hydrator': hydrator,
 };
 
 /** The scenarios that every back end runs. */

@@ -1,0 +1,110 @@
+import { REFRESH } from '../../server/argocd/objects';
+import type { Fleet, World } from '../support/world';
+import { scenario, simulatorScenario } from './scenario';
+import {
+  everywhere,
+  install,
+  installThen,
+  linger,
+  push,
+  pushUnrelated,
+  TWO_WAVES,
+  untilResolvedBy,
+  untilRuns,
+  versions,
+} from './steps';
+
+const GATED: Fleet = { waves: TWO_WAVES, settings: [{}, { approval: true }] };
+const HEALING: Fleet = { ...GATED, policy: { selfHeal: true, notify: ['chat'] } };
+
+/** The backend finds the edit and the commit together, and cannot tell which of them makes prod differ. */
+async function editUnseen(world: World, commit: () => Promise<unknown>): Promise<void> {
+  await world.stopBackend();
+  await world.drift('prod', 'edited');
+  await commit();
+  await world.startBackend();
+}
+
+const EDITS: Record<string, (world: World) => Promise<void>> = {
+  async after(world) {
+    await pushUnrelated(world);
+    await world.wait(0.5);
+    await world.drift('prod', 'edited');
+  },
+  'along with': (world) => editUnseen(world, () => pushUnrelated(world)),
+};
+
+export const busyRepository = [
+  ...Object.entries(EDITS).map(([when, edit]) =>
+    scenario(`selfHeal repairs an edit that comes ${when} an unrelated commit, and asks nobody`, async (world) => {
+      const since = await installThen(world, HEALING, everywhere(TWO_WAVES, { version: 'v1', hook: 'passes' }));
+      const jobs = world.jobRuns();
+      await edit(world);
+      await untilRuns(world, 'prod', { version: 'v1', health: 'Healthy' });
+      await linger(world);
+      expect(since.told('chat').map(({ event }) => event)).not.toContain('waitingForApproval');
+      expect((await world.view()).phase).toBe('Succeeded');
+      expect(world.jobRuns()).toEqual(jobs);
+    }),
+  ),
+
+  simulatorScenario('selfHeal goes on through one unrelated commit after another', async (world) => {
+    const since = await installThen(world, HEALING);
+    for (let round = 0; round < 4; round++) {
+      await EDITS.after(world);
+      await untilRuns(world, 'prod', { version: 'v1', health: 'Healthy' });
+      await linger(world);
+    }
+    expect(await since.phases()).toEqual([]);
+  }),
+
+  simulatorScenario('a change that hides behind an edit does not get past its approval as a repair', async (world) => {
+    await installThen(world, HEALING);
+    await editUnseen(world, () => push(world, { prod: { version: 'v2' } }));
+    await untilResolvedBy(world, 'approve');
+    await linger(world);
+    expect((await world.live('prod')).version).not.toBe('v2');
+  }),
+
+  scenario('without selfHeal, an edit after an unrelated commit stays, and asks nobody', async (world) => {
+    const since = await installThen(world, GATED);
+    await EDITS.after(world);
+    await world.poll();
+    await linger(world);
+    expect(await since.phases()).toEqual([]);
+    expect(await versions(world, TWO_WAVES)).toEqual(['v1', 'edited']);
+  }),
+
+  simulatorScenario('without selfHeal, the next commit undoes an edit, as under auto-sync', async (world) => {
+    const since = await install(world, { waves: TWO_WAVES });
+    await world.drift('prod', 'edited');
+    await linger(world);
+    const readme = await pushUnrelated(world);
+    await since.ends('Succeeded');
+    expect(since.sent()).toEqual([['prod', readme]]);
+    expect(await versions(world, TWO_WAVES)).toEqual(['v1', 'v1']);
+  }),
+
+  simulatorScenario(
+    'pins that a dependency has never run are taken anew, however often that happens',
+    async (world) => {
+      await install(world.set('base'), { waves: [['database']] });
+      const since = await install(world, { waves: [['shop']], policy: { dependsOn: ['base'] } });
+      const isBeingAsked = async () => Boolean((await world.application('shop')).metadata.annotations?.[REFRESH]);
+      const hasSynced = () => since.syncs().length > 0;
+      await world.commit({ shop: { version: 'v2' } });
+      await world.poll('shop');
+
+      // Each commit that shop is asked at needs a new database, and is reverted before the database is looked at.
+      let head: string;
+      for (let round = 0; round < 8 && !hasSynced(); round++) {
+        await world.until('shop is asked for the head', async () => hasSynced() || (await isBeingAsked()));
+        await world.commit({ database: { version: 'new' }, shop: { version: 'needs-new' } });
+        await world.until('shop has answered', async () => !(await isBeingAsked()));
+        head = await world.commit({ database: { version: 'v1' }, shop: { version: 'v2' } });
+      }
+      await untilRuns(world, 'shop', { version: 'v2', health: 'Healthy' });
+      expect(since.sent()).toEqual([['shop', head]]);
+    },
+  ),
+];
