@@ -20,6 +20,8 @@ export interface Client {
   preview: (draft: Draft, signal: AbortSignal) => Promise<PreviewView>;
   /** It takes no signal: closing the tab must not take back what was confirmed. */
   act: (command: Command) => Promise<CommandAnswer>;
+  /** For a route that only the command line uses. */
+  call: <Value>(call: Call<Value>, signal: AbortSignal) => Promise<Value>;
 }
 
 /** It names one Application to the proxy until that is refused, and then looks for another. The command line uses it too, with a `sender` of its own. */
@@ -62,6 +64,7 @@ export function createClient(target: () => Target, sender = sendUntil): Client {
     preview: async (body, signal) =>
       (await ask<PreviewView>({ path: ['preview'], expects: 'waves', body }, signal)).value,
     act: async (body) => (await ask<CommandAnswer>({ path: ['actions'], expects: 'changed', body })).value,
+    call: async (call, signal) => (await ask(call, signal)).value,
   };
 }
 

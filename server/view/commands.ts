@@ -46,6 +46,12 @@ export const command = z.discriminatedUnion('action', [
       .boolean()
       .optional()
       .describe('Pin the revision itself, even if that goes back. It needs override unless it is the head.'),
+    onBranch: z
+      .boolean()
+      .optional()
+      .describe(
+        'The caller knows that the revision is on the branch, as after its own push. The backend cannot ask Git.',
+      ),
     stream: z
       .strictObject({
         repoURL: z.string().max(2000).optional(),
