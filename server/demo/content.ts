@@ -16,7 +16,7 @@ export interface Content {
   kept?: boolean;
   /** A ConfigMap with `Prune=confirm`. Once it is taken away, every whole sync waits for a person. */
   guarded?: boolean;
-  /** A CRD and a resource of its kind, in a sync-wave before the Deployment's. */
+  /** A CRD, and resources of its kind in two sync-waves. */
   custom?: boolean;
   /** A ConfigMap beside the Deployment. Taking it away leaves something to prune. */
   extra?: boolean;

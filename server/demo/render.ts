@@ -68,6 +68,7 @@ export function render(
   if (custom) {
     resources.unshift(
       { kind: 'CustomResourceDefinition', name: `widgets.${name}.example.com`, fields: {} },
+      { kind: 'Widget', name: `${name}-early`, fields: {} },
       { kind: 'Widget', name: `${name}-custom`, fields: {} },
     );
   }

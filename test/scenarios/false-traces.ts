@@ -132,7 +132,7 @@ export const falseTraces = [
     expectNoDryRun(since);
   }),
 
-  scenario('behind the head, a custom resource arrives with its CRD', async (world) => {
+  scenario('behind the head, custom resources arrive with their CRD', async (world) => {
     const since = await installThen(world, { waves: TWO_WAVES, policy: MANUAL });
     await startBehindHead(world, everywhere(TWO_WAVES, { version: 'v1', custom: true }));
     await since.ends('Succeeded');

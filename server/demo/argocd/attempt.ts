@@ -138,8 +138,8 @@ function tasksOf(
 }
 
 /**
- * A leftover with `Prune=confirm` holds up even a sync that prunes nothing. A dry run never gets past a custom resource
- * whose CRD is missing. False if the operation is terminated.
+ * A leftover with `Prune=confirm` holds up even a sync that prunes nothing. A dry run never ends if custom resources
+ * in several sync-waves lack their CRD. False if the operation is terminated.
  */
 async function passObstacles(
   subject: Subject,

@@ -45,11 +45,8 @@ export function chartFiles(content: Content, chartVersion = '0.1.0'): Record<str
     kept: kept && configMap(`${NAME}-kept`, { key: 'value' }, { [SYNC_OPTIONS]: 'Prune=false' }),
     guarded: guarded && configMap(`${NAME}-guarded`, { key: 'value' }, { [SYNC_OPTIONS]: 'Prune=confirm' }),
     crd: custom && crd(widgetGroupOf(NAME), 'Widget', EARLY),
-    custom: custom && {
-      apiVersion: `${widgetGroupOf(NAME)}/v1`,
-      kind: 'Widget',
-      metadata: { name: `${NAME}-custom`, annotations: EARLY },
-    },
+    early: custom && widget('early', EARLY),
+    custom: custom && widget('custom'),
     extra: extra && configMap(`${NAME}-extra`, { key: 'value' }),
     unappliable: flaw === 'unappliable' && configMap(`${NAME}-unappliable`, { 'not a key': 'value' }),
     mutated: flaw === 'mutated' && {
@@ -69,6 +66,14 @@ export function chartFiles(content: Content, chartVersion = '0.1.0'): Record<str
     if (resource) files[`templates/${name}.yaml`] = stringify(resource, { lineWidth: 0 });
   }
   return files;
+}
+
+function widget(suffix: string, annotations?: object) {
+  return {
+    apiVersion: `${widgetGroupOf(NAME)}/v1`,
+    kind: 'Widget',
+    metadata: { name: `${NAME}-${suffix}`, annotations },
+  };
 }
 
 export function configMap(name: string, data: object, annotations?: object) {
