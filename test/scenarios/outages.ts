@@ -4,7 +4,6 @@ import { scenario, simulatorScenario } from './scenario';
 import {
   everywhere,
   expectInOrder,
-  install,
   installThen,
   linger,
   push,

@@ -118,7 +118,12 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
   }
 
   /** An event on each object makes Argo CD look at it now, and not at its next resync. */
-  async function touch(collection: string, annotation: string, value: string, isWanted = (_object) => true) {
+  async function touch(
+    collection: string,
+    annotation: string,
+    value: string,
+    isWanted: (object) => boolean = () => true,
+  ) {
     for (const { metadata } of (await must('GET', collection)).items.filter(isWanted)) {
       await must('PATCH', `${collection}/${metadata.name}`, { metadata: { annotations: { [annotation]: value } } });
     }
