@@ -6,15 +6,17 @@ import type { Ref } from '../cluster/cluster';
 import { CommandRefused } from '../rollout/refusal';
 import type { Logger } from '../runtime/logger';
 import type { Actor } from '../steering/decide';
-import type { Look } from '../steering/start';
+import { RevisionUnknown } from '../steering/revision';
+import { LookOvertaken, type Look } from '../steering/start';
 import { answerTo, type CommandAnswer } from '../view/answers';
 import { startWithKey } from '../view/asked';
 import type { Command, Start } from '../view/commands';
 import type { HistoryView } from '../view/history';
 import type { SetView } from '../view/view';
 import { authenticate, type Sources } from './admission';
-import { lookAfresh, type Subject } from './look';
+import { lookAfresh, mayLookAt, subjectOf } from './look';
 import { Refusal } from './refusal';
+import { answerToOrLater } from './start-answer';
 
 /** Carries out the command of an admitted caller, if they may, and logs what came of it. */
 export async function act(
@@ -30,6 +32,7 @@ export async function act(
   const history = (): HistoryView => controller.history(set) ?? { rollouts: [], deeds: [] };
   let overrideDenial: string | undefined;
   let look: Look = { heads: new Map(), settled: false };
+  const startsBefore = startsIn(history());
 
   // The command may wait for its turn, so it is judged by the policy and the members of the moment when that comes.
   const authorize = (view: SetView): Omit<Actor, 'by'> => {
@@ -38,7 +41,8 @@ export async function act(
     if (denial) throw new Refusal('permission-denied', denial);
     if ('application' in command && !standing.mayHearOf(command.application)) throw notFound(command.application);
     overrideDenial = denialOf(standing, { action: 'override' });
-    return { mayOverride: overrideDenial === undefined, look, history: history() };
+    const isOvertaken = startsIn(history()) !== startsBefore;
+    return { mayOverride: overrideDenial === undefined, look: { ...look, isOvertaken }, history: history() };
   };
 
   const fields = { namespace: set.namespace, set: set.name, user: caller.id, by: caller.name, command };
@@ -55,7 +59,9 @@ export async function act(
     const standing = standingIn(view);
     const { rollouts, deeds } = history();
     const shown = redactHistory(standing, { rollouts, deeds: [] });
-    return answerTo(command, result, { view: redactView(standing), history: { ...shown, deeds } });
+    const seen = { view: redactView(standing), history: { ...shown, deeds } };
+    const isOrLater = command.action === 'start' && command.revision !== undefined && !command.exact;
+    return isOrLater ? answerToOrLater(command, result, seen) : answerTo(command, result, seen);
   } catch (error) {
     const refusal = refusalFor(error, command, overrideDenial);
     const { status, code, message } = refusal;
@@ -66,23 +72,16 @@ export async function act(
   }
 }
 
-/** A start that is going to be refused, or that can only open a new rollout, needs none. */
-function isWorthALook(standing: Standing, command: Start): boolean {
-  const { offers, rollout } = standing.view;
-  const mayJoin = (rollout !== undefined && rollout.endedAt === undefined) || command.key !== undefined;
-  return (mayJoin || command.revision !== undefined) && offers.includes('start') && !denialOf(standing, command);
+/** Changes whenever a rollout is asked for, opens or is frozen. */
+function startsIn({ rollouts: [latest], deeds }: HistoryView): string {
+  return JSON.stringify([latest?.name, latest?.frozenAt, deeds.find(({ action }) => action === 'start')]);
 }
 
-function subjectOf(
-  { namespace, name, group, waves, leftOut }: SetView,
-  known: Subject['known'],
-): Omit<Subject, 'maySend'> {
-  const placeable = waves
-    .flatMap(({ applications }) => applications)
-    .concat(leftOut.filter(({ reason }) => reason?.code === 'OverCap'));
-  const names = new Set(placeable.filter(({ held, state }) => !held && state !== 'deferred').map((each) => each.name));
-  const sets = group?.sets.filter(({ state }) => state !== 'joining').map((set) => set.name) ?? [name];
-  return { namespace, sets, placed: known().filter((member) => names.has(member.name)), known };
+/** A start that is going to be refused, or that can only open a new rollout, needs none. */
+function isWorthALook(standing: Standing, command: Start): boolean {
+  const { rollout } = standing.view;
+  const mayJoin = (rollout !== undefined && rollout.endedAt === undefined) || command.key !== undefined;
+  return (mayJoin || command.revision !== undefined) && mayLookAt(standing.view) && !denialOf(standing, command);
 }
 
 function refusalFor(error: unknown, command: Command, overrideDenial: string | undefined): Refusal {
@@ -92,6 +91,8 @@ function refusalFor(error: unknown, command: Command, overrideDenial: string | u
     return new Refusal('outcome-unknown', message, { cause: error });
   }
   const { code, message } = error;
+  if (error instanceof RevisionUnknown) return new Refusal('revision-unknown', message);
+  if (error instanceof LookOvertaken) return new Refusal('not-ready', message);
   if (code === 'application-not-found' && 'application' in command) return notFound(command.application);
   return new Refusal(code, code === 'override-needed' && overrideDenial ? `${message} ${overrideDenial}` : message);
 }

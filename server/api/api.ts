@@ -8,12 +8,14 @@ import type { Ref } from '../cluster/cluster';
 import { messageOf, type Logger } from '../runtime/logger';
 import { command } from '../view/commands';
 import { draft } from '../view/preview';
+import { revisionsQuery } from '../view/revisions';
 import { act } from './act';
 import { admit, receive, type Sources } from './admission';
 import { MOST_COMMAND_BYTES, MOST_DRAFT_BYTES, readBody } from './body';
 import { requireProxySecret } from './caller';
 import { preferLeader, requireLeader, type Leadership } from './forward';
 import { Refusal, type RefusalBody } from './refusal';
+import { revisionsOf } from './revisions';
 import { confirmIfKnown, sendUnlessKnown, SentTags } from './tags';
 
 const SET_PATH = '/api/v1/sets/:namespace/:name';
@@ -90,6 +92,11 @@ export function createApi(options: ApiOptions): Express {
     const annotations = await readBody(request, response, draft, MOST_DRAFT_BYTES);
     const preview = previewFor(standing, controller.neighbours(set), annotations, controller.setting());
     response.json({ phase: standing.view.phase, ...preview });
+  });
+
+  route('post', '/revisions', async ({ request, response, set, standing }) => {
+    const query = await readBody(request, response, revisionsQuery, MOST_COMMAND_BYTES);
+    response.json(await revisionsOf(options, set, standing, query));
   });
 
   route('post', '/actions', async ({ request, response, set }) => {

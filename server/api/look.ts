@@ -5,6 +5,7 @@ import { REFRESH, SET_REFRESH, type Application } from '../argocd/objects';
 import { isRunning } from '../argocd/operation';
 import { ClusterError, isOutdated, type Cluster, type Objects, type Ref } from '../cluster/cluster';
 import type { Look } from '../steering/start';
+import type { SetView } from '../view/view';
 
 /** Less than the ten seconds that Kargo gives a request by default. */
 const PATIENCE = 8000;
@@ -28,6 +29,23 @@ export interface Subject {
   known: () => readonly Member[];
   /** Asked before each refresh. */
   maySend: () => boolean;
+}
+
+/** A set that is not managed gets no write. No start is offered while one is queued, but another may join that one. */
+export function mayLookAt({ offers, phase }: SetView): boolean {
+  return offers.includes('start') || phase === 'Preparing' || phase === 'Running';
+}
+
+export function subjectOf(
+  { namespace, name, group, waves, leftOut }: SetView,
+  known: Subject['known'],
+): Omit<Subject, 'maySend'> {
+  const placeable = waves
+    .flatMap(({ applications }) => applications)
+    .concat(leftOut.filter(({ reason }) => reason?.code === 'OverCap'));
+  const names = new Set(placeable.filter(({ held, state }) => !held && state !== 'deferred').map((each) => each.name));
+  const sets = group?.sets.filter(({ state }) => state !== 'joining').map((set) => set.name) ?? [name];
+  return { namespace, sets, placed: known().filter((member) => names.has(member.name)), known };
 }
 
 /**

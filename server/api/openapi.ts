@@ -4,6 +4,7 @@ import { commandAnswer, historyAnswer, previewAnswer } from '../view/answers';
 import { command } from '../view/commands';
 import { deedView, pastRolloutView } from '../view/history';
 import { draft } from '../view/preview';
+import { revisionsQuery, revisionsView } from '../view/revisions';
 import { applicationView, checkView, dependencyView, diagnosticView, groupView, reasonView } from '../view/view';
 import { rolloutView, setView, streamView, waveView } from '../view/view';
 import { MOST_COMMAND_BYTES, MOST_DRAFT_BYTES } from './body';
@@ -30,6 +31,8 @@ const SCHEMAS = {
   DeedView: deedView,
   Draft: draft,
   PreviewView: previewAnswer,
+  RevisionsQuery: revisionsQuery,
+  RevisionsView: revisionsView,
   Command: command,
   CommandResult: commandAnswer,
   Refusal: z.object({
@@ -59,6 +62,7 @@ const OF_AN_ACTION: RefusalCode[] = [
   'application-not-found',
   'stale-rollout',
   'not-applicable',
+  'revision-unknown',
   'outcome-unknown',
 ];
 
@@ -96,6 +100,17 @@ export function openApiDocument(): object {
           requestBody: body('Draft', MOST_DRAFT_BYTES),
           responses: {
             200: { description: 'The waves, or the faults of the draft.', content: json('PreviewView') },
+            ...refusals(OF_A_BODY),
+          },
+        },
+      }),
+      [`${SET}/revisions`]: path({
+        post: {
+          operationId: 'revisions',
+          summary: 'Which revisions Argo CD has compared the Applications with. Nothing is started.',
+          requestBody: body('RevisionsQuery', MOST_COMMAND_BYTES),
+          responses: {
+            200: { description: 'Of the streams that the caller may see.', content: json('RevisionsView') },
             ...refusals(OF_A_BODY),
           },
         },

@@ -19,6 +19,7 @@ export const REFUSAL_STATUS = {
   'method-not-allowed': 405,
   'stale-rollout': 409,
   'not-applicable': 409,
+  'revision-unknown': 409,
   'body-too-large': 413,
   'json-required': 415,
   'internal-error': 500,

@@ -16,7 +16,7 @@ export interface Actor extends Omit<Starter, 'deed'> {
 /** What a person's command changes. Throws `CommandRefused` if it cannot be carried out. */
 export function decide(situation: Situation, scratch: Scratch, command: Command, { by, ...starter }: Actor): Decision {
   const { latest, now } = situation;
-  const repeated = answerToKey(command, starter.history) ?? answerToRepeat(situation, command);
+  const repeated = answerToKey(command, starter.history) ?? answerToRepeat(situation, command, starter);
   if (repeated) return repeated;
   const deed: Deed = {
     action: command.action,
@@ -61,7 +61,11 @@ function named({ latest, scope }: Situation, name: string): Rollout {
 }
 
 /** A command that opened a rollout makes itself stale. Sent again after a lost reply, it gets the same answer. */
-function answerToRepeat(situation: Situation, command: Command): Decision | undefined {
+function answerToRepeat(
+  situation: Situation,
+  command: Command,
+  { history }: Pick<Starter, 'history'>,
+): Decision | undefined {
   const { latest, members } = situation;
   const isRepeatOf = (request: Request | undefined): boolean => {
     if (request?.action !== command.action || command.rollout === undefined || request.after !== command.rollout) {
@@ -71,7 +75,10 @@ function answerToRepeat(situation: Situation, command: Command): Decision | unde
     if (command.action !== 'start') return true;
     // A key that is not on record makes it another request.
     if (command.key !== undefined) return false;
-    return request.pin?.revision === command.revision && Boolean(request.all) === Boolean(command.all);
+    // In auto mode a start at a revision pins nothing, so only its entry in the history has the revision.
+    const entry = history?.deeds.find(({ action, rollout }) => action === 'start' && rollout === command.rollout);
+    const revision = request.pin?.revision ?? (command.exact ? undefined : entry?.start?.revision);
+    return revision === command.revision && Boolean(request.all) === Boolean(command.all);
   };
   if (isRepeatOf(latest?.next)) return unchanged(nextName(situation));
   return latest?.name !== command.rollout && isRepeatOf(latest?.request) ? unchanged(latest?.name) : undefined;

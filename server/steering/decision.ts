@@ -27,10 +27,13 @@ export function amended(rollout: Rollout, deed: Deed, resulting = rollout.name):
   return { result: { changed: true, rollout: resulting }, rollout: { ...rollout, deeds: logged(rollout.deeds, deed) } };
 }
 
-/** The log with one more deed. The oldest make room. */
+/** The log with one more deed. The oldest make room, but for the one that says that a pin is not the head. */
 export function logged(deeds: readonly Deed[], deed: Deed): Deed[] {
   const all = [...deeds, deed];
-  while (all.length > 1 && new TextEncoder().encode(JSON.stringify(all)).length > MOST_DEED_BYTES) all.shift();
+  while (all.length > 1 && new TextEncoder().encode(JSON.stringify(all)).length > MOST_DEED_BYTES) {
+    const oldest = all.findIndex(({ start }) => !start?.override);
+    all.splice(Math.max(oldest, 0), 1);
+  }
   return all;
 }
 

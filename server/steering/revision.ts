@@ -1,38 +1,58 @@
 import type { Member } from '../argocd/member';
-import { isSameRevision, streamOf, type Stream } from '../argocd/sources';
+import { isSameRevision, type Stream } from '../argocd/sources';
 import type { Request } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
+import { firstAsHead, isMeant, takes } from '../view/arrival';
 import type { Start } from '../view/commands';
+import type { HistoryView } from '../view/history';
 
 /** By the key of a stream, its head. One that Argo CD could not tell is missing. */
 export type Heads = ReadonlyMap<string, string>;
 
 type Pin = NonNullable<Request['pin']>;
 
+export interface Target extends Omit<Pin, 'headOnly'> {
+  stream: Stream;
+}
+
+/** The backend cannot ask Git, so a mistyped commit and one that was the head for a moment look alike to it. */
+export class RevisionUnknown extends CommandRefused {
+  constructor(revision: string) {
+    const advice = 'If you know that it is on the branch, send onBranch. To pin it whatever it is, send exact.';
+    super('not-applicable', `${revision} is not the head, and no rollout on record had it as the head. ${advice}`);
+  }
+}
+
 /** Finds the one stream that a start's revision is for. */
-export function requestedPin(
+export function requestedTarget(
   members: readonly Member[],
   command: Start,
-  heads?: Heads,
-): Omit<Pin, 'headOnly'> | undefined {
+  heads: Heads | undefined,
+  history: HistoryView,
+): Target | undefined {
   const { revision, stream: wanted } = command;
   if (revision === undefined) {
     if (wanted) throw new CommandRefused('not-applicable', 'A stream was given, but no revision for it.');
     return undefined;
   }
 
-  const candidates = new Set<string>();
+  const candidates = new Map<string, Stream>();
   const seenAsHead = new Set<string>();
   for (const { streams, comparison } of members) {
     streams.forEach((stream, source) => {
       if (!takes(stream, revision) || !isMeant(stream, wanted)) return;
-      candidates.add(stream.key);
+      candidates.set(stream.key, stream);
       const shown = [comparison.revisions[source], heads?.get(stream.key)];
       if (shown.some((head) => isSameRevision(revision, head))) seenAsHead.add(stream.key);
     });
   }
-  const [key, ...others] = seenAsHead.size > 0 ? seenAsHead : candidates;
-  if (key === undefined) {
+  const all = [...candidates.values()];
+  const likeliest = [
+    all.filter(({ key }) => seenAsHead.has(key)),
+    all.filter((each) => firstAsHead(history, each, revision) !== undefined),
+  ].find(({ length }) => length > 0);
+  const [stream, ...others] = likeliest ?? all;
+  if (!stream) {
     const hint = 'Git takes a full commit SHA, a chart an exact version, and an OCI repository a digest.';
     throw new CommandRefused(
       'not-applicable',
@@ -40,10 +60,13 @@ export function requestedPin(
     );
   }
   if (others.length > 0) {
+    // Git can tell the command line which of them has the commit.
+    if (!likeliest && stream.chart === undefined && !command.exact && !command.onBranch)
+      throw new RevisionUnknown(revision);
     const hint = 'Say which, by its repoURL, chart or targetRevision.';
     throw new CommandRefused('not-applicable', `${revision} could be for any of ${others.length + 1} streams. ${hint}`);
   }
-  return { key, revision };
+  return { key: stream.key, revision, stream };
 }
 
 /** For a caller without override. What passes here may be old news, so the rollout must still prove it the head. */
@@ -53,15 +76,4 @@ export function requireHead({ key, revision }: Pin, members: readonly Member[], 
   if (heads ? isSameRevision(revision, heads.get(key) ?? revision) : members.some(showsIt)) return;
   const message = `${revision} is not the present target, so it needs override on every Application.`;
   throw new CommandRefused('override-needed', message);
-}
-
-/** Argo CD resolves anything else, such as a tag, and its result would then never equal the pin. */
-function takes({ repoURL, chart }: Stream, revision: string): boolean {
-  if (repoURL.startsWith('oci://')) return revision.startsWith('sha256:');
-  return chart === undefined ? /^[0-9a-f]+$/.test(revision) : revision.includes('.');
-}
-
-function isMeant({ repoURL, chart, targetRevision }: Stream, wanted: Start['stream']): boolean {
-  const own = { repoURL, chart, targetRevision };
-  return streamOf({ ...own, ...wanted }).key === streamOf(own).key;
 }

@@ -12,6 +12,7 @@ import {
   type Deed,
   type FrozenRollout,
   type Request,
+  type Rollout,
 } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
 import type { Scratch } from '../rollout/scratch';
@@ -19,9 +20,10 @@ import { deferralOf, placeable, type Situation } from '../rollout/situation';
 import { startWithKey } from '../view/asked';
 import type { Command, Start } from '../view/commands';
 import type { HistoryView } from '../view/history';
+import { aimOf } from './aim';
 import { amended, refuseIf, unchanged, type Decision } from './decision';
 import { objectionToOpening } from './objections';
-import { requestedPin, requireHead, type Heads } from './revision';
+import { requireHead, type Heads } from './revision';
 import { ask, nextName } from './rollout-commands';
 
 type StartRecord = NonNullable<Deed['start']>;
@@ -31,6 +33,18 @@ export interface Look {
   heads: Heads;
   /** The members and their specs are those that the sets generate now. */
   settled: boolean;
+  /** A rollout was asked for or frozen meanwhile, perhaps at later heads than these. */
+  isOvertaken?: boolean;
+}
+
+/** To pin what the look found could take the set back. The same request, sent again, gets a new look. */
+export class LookOvertaken extends CommandRefused {
+  constructor() {
+    super(
+      'not-applicable',
+      'Another rollout began while Argo CD was asked for the head. Nothing was changed; try again.',
+    );
+  }
 }
 
 export interface Starter {
@@ -47,7 +61,10 @@ export function answerToKey(command: Command, history: HistoryView | undefined):
   if (command.action !== 'start' || !history) return undefined;
   const earlier = startWithKey(history, command.key);
   if (!earlier) return undefined;
-  if (earlier.revision === command.revision && Boolean(earlier.all) === Boolean(command.all)) {
+  const { revision, exact, all } = command;
+  const pins = history.rollouts.find(({ name }) => name === earlier.rollout)?.pins ?? [];
+  const isAtAnother = exact && pins.length > 0 && !pins.some((pin) => isSameRevision(pin.revision, revision));
+  if (earlier.revision === revision && Boolean(earlier.all) === Boolean(all) && !isAtAnother) {
     return unchanged(earlier.rollout);
   }
   const message = `That key was given to another start, for ${earlier.rollout}. Each request needs a key of its own.`;
@@ -57,12 +74,13 @@ export function answerToKey(command: Command, history: HistoryView | undefined):
 /** Starting the same change twice gives the same rollout. */
 export function start(situation: Situation, scratch: Scratch, command: Start, starter: Starter): Decision {
   const { latest, plan, members } = situation;
-  const { mayOverride, look: { heads, settled = true } = {} } = starter;
+  const { mayOverride, history, look: { heads, settled = true, isOvertaken = false } = {} } = starter;
   refuseIf(objectionToOpening({ ...situation, latest: undefined }));
   const placed = plan ? placeable(plan, members).flat() : [];
-  const named = requestedPin(placed, command, heads);
-  const pin = named && { ...named, headOnly: !mayOverride };
-  const { key, revision, all } = command;
+  const aim = aimOf(situation, command, { placed, mayOverride, heads, history });
+  if (aim.is === 'not-started') return unchanged(undefined);
+  const pin = aim.is === 'rollout' ? aim.pin : undefined;
+  const { key, revision, exact, all } = command;
   const request: Request = { action: 'start', by: starter.deed.by, after: latest?.name, all, pin };
 
   const deedFor = (rollout: string, facts: Pick<StartRecord, 'queued' | 'override'> = {}): Deed =>
@@ -74,34 +92,44 @@ export function start(situation: Situation, scratch: Scratch, command: Start, st
     return { ...(hasEnded(latest) ? { scope: { deed } } : amended(latest, deed)), ...unchanged(rollout) };
   };
 
+  if (aim.is === 'held') return join(aim.rollout);
   if (latest?.next && isSameStart(latest.next, request)) return join(nextName(situation), true);
-  refuseIf(objectionToOpening(situation));
+  const isAtHead = pin !== undefined && !exact && !pin.headOnly;
+  const goesFirst = isAtHead && latest && waitsAtOlderHead(latest, request, nextName(situation));
+  if (!goesFirst) refuseIf(objectionToOpening(situation));
   const rollsItOut =
     settled &&
+    !goesFirst &&
     isFrozen(latest) &&
     !isRollback(latest) &&
     stands(latest, command, placed, heads) &&
     isSameChange(latest, request, placed, { situation, scratch, heads });
   if (rollsItOut) return join(latest.name);
 
-  if (pin?.headOnly) requireHead(pin, placed, heads);
-  const override = (pin && mayOverride && !isSameRevision(pin.revision, heads?.get(pin.key))) || undefined;
+  if (exact && pin?.headOnly) requireHead(pin, placed, heads);
+  const override = (pin && !pin.headOnly && !isSameRevision(pin.revision, heads?.get(pin.key))) || undefined;
   const isOpen = latest !== undefined && !hasEnded(latest);
-  if (isOpen && !latest.plan) {
-    // It has no pins yet, so it can still become what is asked.
-    if (!latest.request)
-      return { ...amended({ ...latest, request }, deedFor(latest.name, { override })), pinAfresh: true };
-    if (isSameStart(latest.request, request))
-      return { ...join(latest.name), pinAfresh: !isPoll(command, request, scratch, heads) };
-  }
+  const isPreparing = isOpen && !latest.plan && !goesFirst;
+  if (isPreparing && latest.request && isSameStart(latest.request, request))
+    return { ...join(latest.name), pinAfresh: !isPoll(command, request, scratch, heads) };
+  if (isAtHead && isOvertaken) throw new LookOvertaken();
+  // It has no pins yet, so it can still become what is asked.
+  if (isPreparing && !latest.request)
+    return { ...amended({ ...latest, request }, deedFor(latest.name, { override })), pinAfresh: true };
   return ask(situation, request, deedFor(nextName(situation), { override, queued: isOpen || undefined }));
 }
 
+/** A start that is still queued gives its place to one at a later head, which holds its revision too. */
+function waitsAtOlderHead({ next, deeds }: Rollout, { pin, all }: Request, name: string): boolean {
+  if (next?.action !== 'start' || next.pin?.key !== pin?.key || (next.all && !all)) return false;
+  return !deeds.some(({ start }) => start?.rollout === name && start.override);
+}
+
 /** The same revision, asked for again. To pin afresh each time could keep its rollout from ever being frozen. */
-function isPoll({ key }: Start, { pin }: Request, { pins }: Scratch, heads?: Heads): boolean {
-  if (key !== undefined || !pin) return false;
+function isPoll({ key, revision: asked }: Start, { pin }: Request, { pins }: Scratch, heads?: Heads): boolean {
+  if (key !== undefined || asked === undefined) return false;
   return [...pins.values()].every(
-    ({ key: stream, revision }) => stream === pin.key || isSameRevision(revision, heads?.get(stream) ?? revision),
+    ({ key: stream, revision }) => stream === pin?.key || isSameRevision(revision, heads?.get(stream) ?? revision),
   );
 }
 

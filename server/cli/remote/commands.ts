@@ -3,6 +3,7 @@ import { parseDuration } from '../../config/duration';
 import { systemClock } from '../../runtime/clock';
 import { FIXED_REVISION, LONGEST_COMMENT } from '../../view/commands';
 import type { Named } from './connect';
+import { gitIn } from './git';
 import { runRemote, type Flags, type Invocation, type Surroundings } from './run';
 import { DEFAULT_CONFIG_DIR } from './sources';
 
@@ -12,10 +13,12 @@ const LONGEST_TIMEOUT = 24 * 86_400_000;
 const OPTIONS = {
   listAll: () => new Option('--all', 'list every Application of a large wave, and every diagnostic'),
   revision: () =>
-    new Option('--revision <revision>', 'a full commit SHA, an exact chart version or a digest').argParser(
-      parseRevision,
-    ),
+    new Option(
+      '--revision <revision>',
+      'this or a later one: a full commit SHA, a chart version or a digest',
+    ).argParser(parseRevision),
   exact: () => new Option('--exact', 'that revision and no later one, even if the set goes back to it'),
+  waitExact: () => new Option('--exact', 'that revision and no later one'),
   repo: () => new Option('--repo <url>', 'if the set follows several streams: the repository that the revision is of'),
   chart: () => new Option('--chart <name>', 'likewise, the chart'),
   targetRevision: () => new Option('--target-revision <ref>', 'likewise, the branch or range that the sources follow'),
@@ -69,8 +72,8 @@ const COMMANDS: Record<string, Definition> = {
   },
   wait: {
     summary: 'wait for a rollout without starting one; after a push, use sync --wait',
-    options: ['untilWave', 'timeout', 'ofRollout', 'revision'],
-    examples: ['shop --timeout 30m', 'shop --rollout shop-7 --wave canary'],
+    options: ['untilWave', 'timeout', 'ofRollout', 'revision', 'waitExact', 'repo', 'chart', 'targetRevision'],
+    examples: ['shop --timeout 30m', 'shop --revision "$(git rev-parse HEAD)"', 'shop --rollout shop-7 --wave canary'],
   },
   approve: {
     summary: 'let the wave that waits for approval sync',
@@ -138,7 +141,13 @@ const EXIT_CODES = 'Exit codes: 0 success, 1 the rollout failed, 2 usage, 3 time
 
 export function addRemoteCommands(
   program: Command,
-  surroundings: Surroundings = { env: process.env, stdout: process.stdout, stderr: process.stderr, clock: systemClock },
+  surroundings: Surroundings = {
+    env: process.env,
+    stdout: process.stdout,
+    stderr: process.stderr,
+    clock: systemClock,
+    askGit: gitIn(process.cwd(), process.env),
+  },
 ): void {
   for (const [name, { verb = name, takesApplication, summary, options, examples }] of Object.entries(COMMANDS)) {
     const command = program.command(name).helpGroup('Through Argo CD:').description(summary);

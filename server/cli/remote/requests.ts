@@ -7,7 +7,7 @@ import type { SetView } from '../../view/view';
 import { EXIT } from '../command-error';
 import type { Named } from './connect';
 import { Fault } from './fault';
-import { latestIn, type Goal } from './verdict';
+import type { Goal } from './verdict';
 
 /** From what was typed and the view of that moment, to a command or the goal of a wait. */
 
@@ -22,6 +22,11 @@ export interface RequestFlags {
   targetRevision?: string;
   all?: boolean;
   key?: string;
+}
+
+/** What `--revision` and the flags that go with it ask for. */
+export interface Wanted extends Pick<Start, 'exact' | 'stream'> {
+  revision: string;
 }
 
 export function commandFor(action: ActionName, flags: RequestFlags, view: SetView, named?: Named): Command {
@@ -61,14 +66,17 @@ function memberName({ namespace, name }: Named, view: SetView): string {
 }
 
 /** There is always a key, so a request whose answer was lost can be sent again. */
-function startFor(flags: RequestFlags): Start {
-  const { key = randomUUID(), revision, exact, all, comment, repo, chart, targetRevision } = flags;
+export function startFor(flags: RequestFlags): Start {
+  const { key = randomUUID(), all, comment } = flags;
+  return { action: 'start', key, ...wantedBy(flags), all, comment };
+}
+
+export function wantedBy({ revision, exact, repo, chart, targetRevision }: RequestFlags): Wanted | undefined {
   const stream = (repo ?? chart ?? targetRevision) === undefined ? undefined : { repoURL: repo, chart, targetRevision };
-  if ((stream ?? exact) && revision === undefined) {
-    const message = '--exact, --repo, --chart and --target-revision need --revision.';
-    throw new Fault('bad-request', message, { exitCode: EXIT.usage });
-  }
-  return { action: 'start', key, revision, exact, stream, all, comment };
+  if (revision !== undefined) return { revision, exact, stream };
+  if (!(stream ?? exact)) return undefined;
+  const message = '--exact, --repo, --chart and --target-revision need --revision.';
+  throw new Fault('bad-request', message, { exitCode: EXIT.usage });
 }
 
 function waveToApprove({ offers, waves, reason }: SetView): number {
@@ -93,7 +101,11 @@ export function weightOf(wave: string | undefined, { waves }: SetView): number |
 }
 
 /** What `wait` is for. */
-export function goalOfWait({ rollout, revision, wave }: RequestFlags, view: SetView, history: HistoryView): Goal {
+export function goalOfWait(
+  { rollout, revision, exact, wave }: RequestFlags,
+  view: SetView,
+  history: HistoryView,
+): Goal {
   if (rollout === undefined) {
     const isOutOfReach = view.phase === 'Unmanaged' || view.phase === 'Observing';
     if (isOutOfReach || (view.phase === 'Idle' && view.reason.code !== 'Starting' && revision === undefined)) {
@@ -102,10 +114,9 @@ export function goalOfWait({ rollout, revision, wave }: RequestFlags, view: SetV
   }
   return {
     asked: rollout === undefined ? undefined : askedAs(rollout, view, history),
-    pinning: revision === undefined ? undefined : { revision, since: latestIn(history)?.number ?? 0 },
     group: view.group?.name,
     wave: weightOf(wave, view),
-    follows: rollout === undefined && revision === undefined,
+    follows: rollout === undefined && !exact,
   };
 }
 

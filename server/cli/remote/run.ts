@@ -1,13 +1,16 @@
+import { randomUUID } from 'node:crypto';
 import { formatDuration } from '../../config/duration';
 import type { Clock } from '../../runtime/clock';
 import type { CommandAnswer } from '../../view/answers';
 import type { ActionName } from '../../view/commands';
 import { CommandError, EXIT } from '../command-error';
+import { Arrival } from './arrival';
 import type { Named } from './connect';
 import { Fault } from './fault';
+import type { AskGit } from './git';
 import { historyText } from './history-text';
 import { progressOn, type Progress } from './progress';
-import { commandFor, goalOfWait, weightOf, type RequestFlags } from './requests';
+import { commandFor, goalOfWait, startFor, wantedBy, weightOf, type RequestFlags } from './requests';
 import { Session, TimedOut } from './session';
 import { resolveSettings } from './settings';
 import type { ConnectionFlags } from './sources';
@@ -22,6 +25,7 @@ export interface Surroundings {
   stdout: Stream;
   stderr: Stream;
   clock: Clock;
+  askGit: AskGit;
 }
 
 export interface Flags extends ConnectionFlags, RequestFlags {
@@ -42,12 +46,18 @@ interface Run extends Invocation {
   session: Session;
   out: Terminal;
   progress: Progress;
+  /** Present with `--revision`. */
+  arrival?: Arrival;
   /** How the wait stood when it was last judged. */
   verdict?: Verdict;
 }
 
+/** Argo CD was too slow to tell the head at once, and the rollout has found it to be another. */
+class NotTheHead extends Error {}
+
 /** With `-o json`, standard output gets one JSON object whatever happens, and progress goes to standard error. */
-export async function runRemote(invocation: Invocation, { env, stdout, stderr, clock }: Surroundings): Promise<void> {
+export async function runRemote(invocation: Invocation, surroundings: Surroundings): Promise<void> {
+  const { env, stdout, stderr, clock, askGit } = surroundings;
   const { verb, set, flags } = invocation;
   const out = new Terminal(stdout, env);
   const isJson = flags.output === 'json';
@@ -60,9 +70,10 @@ export async function runRemote(invocation: Invocation, { env, stdout, stderr, c
       if (run) run.verdict = { ...run.verdict, is: 'waiting', message: fault.message };
       progress.update(waits ? run?.session.seen : undefined, message);
     };
+    const wanted = wantedBy(flags);
     const settings = await resolveSettings(flags, env);
     const session = new Session({ settings, set, via: flags.via, clock, waits, timeout: flags.timeout, onFault });
-    run = { ...invocation, session, out, progress };
+    run = { ...invocation, session, out, progress, arrival: wanted && new Arrival(wanted, { session, clock, askGit }) };
     await perform(run);
   } catch (error) {
     if (error instanceof TimedOut && run) conclude(run, run.verdict ?? { is: 'waiting', message: 'No answer came.' });
@@ -98,17 +109,55 @@ async function perform(run: Run): Promise<void> {
 }
 
 async function act(run: Run, verb: ActionName): Promise<void> {
-  const { flags, session, out } = run;
-  const isJson = flags.output === 'json';
+  const { flags, session } = run;
   const view = await session.view();
   // A wave that does not exist must be refused before anything starts. A set that has none is refused by the backend.
   const wave = flags.wait && view.waves.length > 0 ? weightOf(flags.wave, view) : undefined;
+  const goal = { group: view.group?.name, wave, follows: !flags.exact };
+  if (run.arrival && !flags.exact) return syncOrLater(run, run.arrival, goal);
   const answer = await session.act(commandFor(verb, flags, view, run.application));
+  const undoes = verb === 'rollback' || (verb === 'retry' && view.rollout?.undoes !== undefined);
+  return report(run, verb, answer, { ...goal, undoes });
+}
+
+/** The backend knows a commit only as a head. For any other, Git says here whether it is on the branch. */
+async function syncOrLater(run: Run, arrival: Arrival, goal: Goal): Promise<void> {
+  const { flags, session } = run;
+  const start = startFor(flags);
+  let { key } = start;
+  try {
+    await report(run, 'start', await session.act(start), goal);
+    return;
+  } catch (error) {
+    // The key stays with the rollout that has failed.
+    if (error instanceof NotTheHead) key = randomUUID();
+    else if (!(error instanceof Fault && error.code === 'revision-unknown')) throw error;
+  }
+  const stream = await arrival.requireOnBranch();
+  const holder = flags.all ? undefined : await arrival.holder(await session.view(), await session.history());
+  const answer =
+    holder && (holder.phase === 'Succeeded' || !holder.endedAt)
+      ? { changed: false, rollout: holder.name, phase: holder.phase, message: holder.reason.message }
+      : await session.act({ ...start, key, stream, onBranch: true });
+  try {
+    await report(run, 'start', answer, goal);
+  } catch (error) {
+    if (!(error instanceof NotTheHead)) throw error;
+    await waitFor(run, goal);
+  }
+}
+
+async function report(run: Run, verb: ActionName, answer: CommandAnswer, goal: Goal): Promise<void> {
+  const { flags, out } = run;
+  const isJson = flags.output === 'json';
+  if (verb === 'start' && answer.rollout === undefined) {
+    if (!flags.wait) throw new Fault('not-applicable', answer.message);
+    if (!isJson) out.print([[answer.message]]);
+    return waitFor(run, goal);
+  }
   if (!isJson) out.print([[acknowledgement(verb, answer, run)]]);
   if (flags.wait && answer.rollout !== undefined) {
-    const undoes = verb === 'rollback' || (verb === 'retry' && view.rollout?.undoes !== undefined);
-    const asked = { rollout: answer.rollout, queued: answer.queued };
-    return waitFor(run, { asked, group: view.group?.name, wave, undoes, follows: flags.revision === undefined });
+    return waitFor(run, { ...goal, asked: { rollout: answer.rollout, queued: answer.queued } });
   }
   if (isJson) out.printJson(answer);
   if (verb === 'start' && ['Failed', 'Aborted', 'Superseded'].includes(answer.phase)) {
@@ -143,10 +192,14 @@ function acknowledgement(action: ActionName, { changed, rollout = '', phase }: C
 }
 
 async function waitFor(run: Run, goal: Goal): Promise<void> {
-  const { session, progress } = run;
+  const { session, progress, arrival, verb, flags } = run;
   for (;;) {
     const view = await session.view();
-    const verdict = (run.verdict = judge(goal, view, await session.history()));
+    const history = await session.history();
+    const verdict = arrival ? await arrival.judge(goal, view, history) : judge(goal, view, history);
+    const own = verb === 'start' && verdict.rollout?.name === goal.asked?.rollout ? verdict.rollout : undefined;
+    if (own?.reason.code === 'NotTheHead' && arrival && !flags.exact) throw new NotTheHead();
+    run.verdict = verdict;
     if (verdict.is !== 'waiting') {
       // The history was read later, and may be a step ahead of the view. The verdict stands without a better one.
       await session.glance();

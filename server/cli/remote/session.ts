@@ -3,6 +3,7 @@ import type { Clock } from '../../runtime/clock';
 import type { CommandAnswer } from '../../view/answers';
 import type { Command } from '../../view/commands';
 import type { HistoryView } from '../../view/history';
+import type { RevisionsQuery, RevisionsView } from '../../view/revisions';
 import type { SetView } from '../../view/view';
 import { connect, type Named } from './connect';
 import { faultOf, type Fault } from './fault';
@@ -52,6 +53,17 @@ export class Session {
 
   history(): Promise<HistoryView> {
     return this.persist((client) => client.history(this.stopped.signal));
+  }
+
+  revisions(body: RevisionsQuery): Promise<RevisionsView> {
+    return this.persist((client) =>
+      client.call<RevisionsView>({ path: ['revisions'], expects: 'streams', body }, this.stopped.signal),
+    );
+  }
+
+  /** Aborted once the time is up, or the command has ended. */
+  get signal(): AbortSignal {
+    return this.stopped.signal;
   }
 
   /** The command must be one that is safe to repeat: it names its rollout, has a key, or only sets a state. */

@@ -1,4 +1,4 @@
-import { isSameRevision } from '../../argocd/sources';
+import { goesBack, isChosen, rolloutAfter } from '../../view/arrival';
 import { fateOf, type Asked } from '../../view/asked';
 import type { HistoryView, PastRolloutView } from '../../view/history';
 import type { SetView } from '../../view/view';
@@ -7,8 +7,6 @@ import type { SetView } from '../../view/view';
 export interface Goal {
   /** Absent while it is "the latest". */
   asked?: Asked;
-  /** Without `asked`: only a rollout that pins this counts, from the number `since` on. */
-  pinning?: { revision: string; since: number };
   /** The set's group when it was asked. */
   group?: string;
   /** A wave's weight. */
@@ -28,6 +26,10 @@ export interface Verdict {
 /** Only the record of the rollout that is meant can say that a wait has succeeded. The set's phase never does. */
 export function judge(goal: Goal, view: SetView, history: HistoryView): Verdict {
   const verdict = goal.asked ? judgeAsked(goal, goal.asked, view, history) : judgeLatest(goal, view, history);
+  return unlessInVain(verdict, view);
+}
+
+export function unlessInVain(verdict: Verdict, view: SetView): Verdict {
   const nothingComes = ['Unmanaged', 'Observing', 'Invalid'].includes(view.phase);
   return verdict.is === 'waiting' && nothingComes
     ? { ...verdict, is: 'failed', message: view.reason.message }
@@ -48,28 +50,23 @@ function judgeAsked(goal: Goal, asked: Asked, view: SetView, history: HistoryVie
 }
 
 function judgeLatest(goal: Goal, view: SetView, history: HistoryView): Verdict {
-  const { pinning } = goal;
   const waiting: Verdict = { is: 'waiting', message: view.reason.message };
-  // The history may come from a replica that lags.
-  if ((history.rollouts[0]?.number ?? 0) < (view.rollout?.number ?? 0)) return waiting;
-  if (pinning) {
-    const rollout = history.rollouts.find(
-      (each) =>
-        each.number >= pinning.since &&
-        !each.undoes &&
-        takesIn(each, view) &&
-        each.pins.some(({ revision }) => isSameRevision(pinning.revision, revision)),
-    );
-    if (rollout) return judgeRollout(goal, rollout, view, history);
-    return { ...waiting, message: `No rollout has taken up ${pinning.revision} yet. ${view.reason.message}` };
-  }
+  if (lags(history, view)) return waiting;
   const latest = latestIn(history);
   if (!latest) return waiting;
   const verdict = judgeRollout(goal, latest, view, history);
   if (verdict.is === 'succeeded' && !takesIn(latest, view) && hasOwnChange(view)) return waiting;
   // A success says nothing of a change that waits for a start, a resume or a mended configuration.
-  const isCurrent = view.phase === 'Succeeded' || view.reason.code === 'NothingNew';
-  return verdict.is === 'succeeded' && latest.phase === 'Succeeded' && !isCurrent ? waiting : verdict;
+  return verdict.is === 'succeeded' && latest.phase === 'Succeeded' && !isAtRest(view) ? waiting : verdict;
+}
+
+/** The history may come from a replica that lags. */
+export function lags({ rollouts }: HistoryView, { rollout }: SetView): boolean {
+  return (rollouts[0]?.number ?? 0) < (rollout?.number ?? 0);
+}
+
+export function isAtRest({ phase, reason }: SetView): boolean {
+  return phase === 'Succeeded' || reason.code === 'NothingNew';
 }
 
 /** A set that has joined a group has no part in the rollouts that were frozen before. */
@@ -84,7 +81,7 @@ function hasOwnChange({ name, waves, newcomers }: SetView): boolean {
 }
 
 /** A rollout that found nothing new leaves the one before it standing. */
-export function latestIn({ rollouts }: HistoryView): PastRolloutView | undefined {
+function latestIn({ rollouts }: HistoryView): PastRolloutView | undefined {
   return rollouts.find(({ reason }) => reason.code !== 'NothingNew');
 }
 
@@ -98,10 +95,9 @@ function judgeRollout(goal: Goal, rollout: PastRolloutView, view: SetView, histo
   const failed = (more = ''): Verdict => ({ is: 'failed', message: reason.message + more, rollout });
   if (phase !== 'Superseded' || !goal.follows) return failed();
 
-  const next = history.rollouts.find(({ number }) => number === rollout.number + 1);
+  const next = rolloutAfter(rollout, history);
   if (!next) return { is: 'waiting', message: `${name} was superseded. ${view.reason.message}`, rollout };
-  if (!goal.undoes && (next.undoes || next.phase === 'RollingBack')) return failed();
-  const isChosen = history.deeds.some(({ start }) => start?.rollout === next.name && start.override);
-  if (isChosen) return failed(` ${next.name} is at a chosen revision, which may lack this change.`);
+  if (!goal.undoes && goesBack(next)) return failed();
+  if (isChosen(next, history)) return failed(` ${next.name} is at a chosen revision, which may lack this change.`);
   return judgeRollout(goal, next, view, history);
 }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createApi } from '../../../server/api/api';
 import { watchPolicy } from '../../../server/api/policy-watch';
+import { CLUSTER_SECRET } from '../../../server/argocd/clusters';
 import { RESOURCES } from '../../../server/cluster/cluster';
 import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from '../../../server/config/config';
 import { startController } from '../../../server/controller/controller';
@@ -70,6 +71,11 @@ export async function serveSets() {
     async addSet(set, applications, { syncset = '', policy = '' }) {
       push(set, Object.fromEntries(applications.map((name) => [name, { version: '1' }])));
       await create('AppProject', `${set}-team`, { spec: {} });
+      for (const name of applications.map((each) => `${each}-cluster`)) {
+        const data = { name: btoa(name), server: btoa(`https://${name}.example`) };
+        const labels = { [CLUSTER_SECRET.key]: CLUSTER_SECRET.value };
+        await create('Secret', name, { metadata: { namespace, name, labels }, data });
+      }
       await create('ApplicationSet', set, {
         metadata: { namespace, name: set, annotations: annotationsOf({ syncset, policy }) },
         spec: {

@@ -65,14 +65,32 @@ test('a promotion runs through a restart, succeeds, and stays that rollout after
   expect(await since.phases()).toEqual(['Succeeded', 'Succeeded']);
 });
 
-test('a new promotion of an older commit is a new rollout, for a token with override', async () => {
-  await installThen(world, MANUAL);
+test('a late promotion of an older commit takes nothing back, even with override', async () => {
+  const since = await installThen(world, MANUAL);
   const older = await world.commit(at('v2'));
-  await promote('prod.1', older);
-  await promote('prod.2', await world.commit(at('v3')));
-  expect(await promote('prod.3', older)).toMatchObject({ step: 'Failed', body: { code: 'override-needed' } });
-  expect(await promote('prod.4', older, TOKENS.admin)).toMatchObject({ step: 'Succeeded', rollout: 'fleet-4' });
-  expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v2']);
+  await promote('prod.1', await world.commit(at('v3')));
+  expect(await promote('prod.2', older)).toMatchObject({ step: 'Succeeded', rollout: 'fleet-2' });
+  expect(await promote('prod.3', older, TOKENS.admin)).toMatchObject({ step: 'Succeeded', rollout: 'fleet-2' });
+  expect(await versions(world, TWO_WAVES)).toEqual(['v3', 'v3']);
+  expect(await since.phases()).toEqual(['Succeeded']);
+});
+
+test('a promotion that another push has overtaken rolls out the head of an automatic set', async () => {
+  await install(world, { waves: TWO_WAVES });
+  const commit = await world.commit(at('v2'));
+  await world.commit({ prod: { version: 'v3' } });
+  expect(await promote('prod.1', commit)).toMatchObject({ step: 'Succeeded', rollout: 'fleet-2' });
+  expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v3']);
+});
+
+test('on a manual set it waits until someone starts the later commit', async () => {
+  const since = await installThen(world, MANUAL);
+  const commit = await world.commit(at('v2'));
+  const later = await world.commit(at('v3'));
+  expect(await runStep('prod.1', commit)).toMatchObject({ step: 'Running', body: { phase: 'Waiting' } });
+  expect(await since.phases()).toEqual([]);
+  await runStep('prod.2', later);
+  expect(await promote('prod.1', commit)).toMatchObject({ step: 'Succeeded', rollout: 'fleet-2' });
 });
 
 test.each([
@@ -90,7 +108,7 @@ test.each([
   expect(await since.phases()).toEqual(['Failed']);
 });
 
-test('a rollout that it has joined and that is superseded fails the step, and is not brought back', async () => {
+test('a rollout that supersedes its own answers in its place', async () => {
   const since = await installThen(world, GATED);
   const commit = await push(world, at('v2'));
   await untilReasonIs(world, 'AwaitingApproval');
@@ -99,8 +117,21 @@ test('a rollout that it has joined and that is superseded fails the step, and is
   await push(world, at('v3'));
   await since.ends('Superseded');
   await untilReasonIs(world, 'AwaitingApproval');
-  expect(await run()).toMatchObject({ step: 'Failed', body: { phase: 'Superseded', rollout: 'fleet-2' } });
-  expect(await since.phases()).toEqual(['Superseded', 'Waiting']);
+  expect(await run()).toMatchObject({ step: 'Running', body: { phase: 'Waiting', rollout: 'fleet-3' } });
+  await world.cli('approve');
+  expect(await promote('prod.1', commit)).toMatchObject({ step: 'Succeeded', rollout: 'fleet-3' });
+});
+
+test.each([
+  ['a rollback', () => 'rollback'],
+  ['a start at an older revision', (older) => `sync --exact --revision ${older}`],
+])('%s that supersedes its rollout fails the step', async (_what, line) => {
+  const since = await installThen(world, { ...GATED, ...MANUAL });
+  const commit = await world.commit(at('v2'));
+  await runStep('prod.1', commit);
+  await untilReasonIs(world, 'AwaitingApproval');
+  await world.cli(`${line(since.r1)} --wait`);
+  expect(await runStep('prod.1', commit)).toMatchObject({ step: 'Failed', body: { phase: 'Superseded' } });
 });
 
 test('a rollout that had ended before the first request keeps answering for it, and does not change', async () => {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { CommandError } from '../../../server/cli/command-error';
 import { addRemoteCommands } from '../../../server/cli/remote/commands';
+import type { AskGit } from '../../../server/cli/remote/git';
 import { systemClock } from '../../../server/runtime/clock';
 
 export const jwt = (claims: object) =>
@@ -17,8 +18,10 @@ export const TOKEN = jwt({ sub: 'admin' });
 export const EMPTY = mkdtempSync(join(tmpdir(), 'waves-cli-'));
 afterAll(() => rmSync(EMPTY, { recursive: true }));
 
+export const WITHOUT_GIT: AskGit = async () => ({ is: 'unknown', cause: 'git is not installed' });
+
 /** Runs a command in this process, on a clock that is `speed` times as fast. The result can be read while it runs. */
-export function runCommand(args: string[], { env = {}, terminal = {}, speed = 20 } = {}) {
+export function runCommand(args: string[], { env = {}, terminal = {}, speed = 20, askGit = WITHOUT_GIT } = {}) {
   const result = { stdout: '', stderr: '', exit: undefined as number | undefined };
   const stream = (name: string) => ({ write: (text: string) => (result[name] += text), ...terminal });
   const clock = {
@@ -28,7 +31,7 @@ export function runCommand(args: string[], { env = {}, terminal = {}, speed = 20
   const program = new Command('argocd-waves')
     .exitOverride()
     .configureOutput({ writeOut: stream('stdout').write, writeErr: stream('stderr').write });
-  addRemoteCommands(program, { env, stdout: stream('stdout'), stderr: stream('stderr'), clock });
+  addRemoteCommands(program, { env, stdout: stream('stdout'), stderr: stream('stderr'), clock, askGit });
   const done = program.parseAsync([...args, '--config-dir', EMPTY], { from: 'user' }).then(
     () => Object.assign(result, { exit: 0 }),
     (error) => {

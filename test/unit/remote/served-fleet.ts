@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import express from 'express';
 import { createApi } from '../../../server/api/api';
 import { watchPolicy } from '../../../server/api/policy-watch';
+import type { AskGit } from '../../../server/cli/remote/git';
 import { startController } from '../../../server/controller/controller';
 import { argoApi } from '../../../server/demo/host/argo-api';
 import { MemoryCluster } from '../../../server/demo/memory/cluster';
@@ -55,7 +56,7 @@ export async function serveFleet() {
           request.headers[name] = value;
           request.headersDistinct[name] = [value];
         }
-        if (request.method === 'POST') front.actions++;
+        if (request.path.endsWith('/actions')) front.actions++;
         if (request.method === 'POST' && front.answersToLose-- > 0) response.end = () => response.destroy();
         backend.api(request, response, next);
       }),
@@ -90,11 +91,22 @@ export async function serveFleet() {
   stage.checker.observe = () => undefined;
   await world.startBackend();
 
+  /** The branch as Git would list it, oldest first. */
+  const branch: string[] = [];
+  async function commit(...changes: Parameters<typeof world.commit>) {
+    branch.push(await world.commit(...changes));
+    return branch.at(-1);
+  }
+  const askGit: AskGit = async ({ revision, commit }) => ({
+    is: branch.slice(0, branch.indexOf(revision) + 1).includes(commit) ? 'yes' : 'no',
+  });
+
   /** `line` has the words of a command, without the set. */
   function cli(line: string | string[], { user = 'admin', env = {}, ...more } = {}) {
     const [verb, ...rest] = typeof line === 'string' ? line.split(' ') : line;
     return runCommand([verb, 'fleet', ...rest], {
       env: { ARGOCD_SERVER: url, ARGOCD_AUTH_TOKEN: TOKENS[user], ...env },
+      askGit,
       ...more,
     });
   }
@@ -105,5 +117,5 @@ export async function serveFleet() {
       by: 'admin',
       authorize: () => ({ mayOverride: true, look }),
     });
-  return { ...world, stage, startAfter, url, front, cli };
+  return { ...world, stage, cluster, startAfter, url, front, cli, commit, branch };
 }

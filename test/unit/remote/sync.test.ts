@@ -87,11 +87,11 @@ describe('sync --wait', () => {
     expect(await since.phases()).toEqual(['Succeeded']);
   });
 
-  test('at a revision that was just pushed needs no override, and at an older one does', async () => {
+  test('at a revision that was just pushed needs no override, and exactly at an older one does', async () => {
     const since = await installThen(world, MANUAL);
     const older = await world.commit(at('v2'));
     const head = await world.commit(at('v3'));
-    const refused = await world.cli(`sync --revision ${older} --wait -o json`, { user: 'pipeline' });
+    const refused = await world.cli(`sync --exact --revision ${older} --wait -o json`, { user: 'pipeline' });
     expect([refused.exit, json(refused)]).toMatchObject([4, { phase: 'Refused', code: 'override-needed' }]);
     for (let times = 0; times < 2; times++) {
       expect((await world.cli(`sync --revision ${head} --wait`, { user: 'pipeline' })).exit).toBe(0);
@@ -178,11 +178,13 @@ describe('sync --wait', () => {
     expect(late.stderr).toContain('To go on: argocd-waves approve argocd/fleet --rollout fleet-2');
   });
 
-  test('follows a superseding rollout, unless a revision was given', async () => {
+  test('follows a superseding rollout, unless an exact revision was given', async () => {
     await installThen(world, GATED);
     const revision = await world.commit(at('v2'));
-    const [following, pinned] = [world.cli('sync --wait -o json'), world.cli(`sync --revision ${revision} --wait`)];
-    for (const running of [following, pinned]) await untilSaid(running, 'awaits approval');
+    const following = world.cli('sync --wait -o json');
+    await untilSaid(following, 'awaits approval');
+    const pinned = world.cli(`sync --exact --revision ${revision} --wait`);
+    await untilSaid(pinned, 'awaits approval');
     const newer = await push(world, at('v3'));
     expect(await pinned).toMatchObject({ exit: 1, stderr: expect.stringContaining('ended as Superseded') });
     await world.until('it asks again', async () => (await world.view()).resolution?.action === 'approve');

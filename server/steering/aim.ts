@@ -1,0 +1,80 @@
+import { isLaterVersion } from '../argocd/chart-version';
+import type { Member } from '../argocd/member';
+import { isSameRevision } from '../argocd/sources';
+import { memoryIn } from '../rollout/inheritance';
+import type { Request } from '../rollout/record';
+import { CommandRefused } from '../rollout/refusal';
+import { mandateOf, type Situation } from '../rollout/situation';
+import { decisiveRollout, firstAsHead, goesBack, holdsByRecord, isMeant, takes } from '../view/arrival';
+import type { Start } from '../view/commands';
+import type { HistoryView } from '../view/history';
+import { requestedTarget, RevisionUnknown, type Heads } from './revision';
+
+/** What a start comes to. */
+export type Aim =
+  /** A rollout of the heads, but for the stream that `pin` names. */
+  | { is: 'rollout'; pin?: Request['pin'] }
+  /** This rollout has the revision or a later one. */
+  | { is: 'held'; rollout: string }
+  /** Only a later revision could bring it, and nobody has started one. */
+  | { is: 'not-started' };
+
+export interface Evidence {
+  placed: readonly Member[];
+  mayOverride: boolean;
+  heads?: Heads;
+  history?: HistoryView;
+}
+
+/** Without `exact`, a revision is pinned only while it is the head, so such a start never takes a set back. */
+export function aimOf(situation: Situation, command: Start, evidence: Evidence): Aim {
+  const { placed, mayOverride, heads, history = { rollouts: [], deeds: [] } } = evidence;
+  const target = requestedTarget(placed, command, heads, history);
+  if (!target) return { is: 'rollout' };
+  const { key, revision, stream } = target;
+  const pinned = (headOnly: boolean): Aim => ({ is: 'rollout', pin: { key, revision, headOnly } });
+  if (command.exact) return pinned(!mayOverride);
+
+  const mandate = mandateOf(situation);
+  const isManual = mandate.is === 'given' && mandate.policy.mode === 'manual';
+  const head = heads?.get(key);
+  if (isSameRevision(revision, head)) return isManual ? pinned(false) : { is: 'rollout' };
+
+  const isBehindHead =
+    stream.chart === undefined
+      ? command.onBranch === true || firstAsHead(history, stream, revision) !== undefined
+      : isLaterVersion(head ?? '', revision);
+  const holder = decisiveRollout(history, ({ pins }) =>
+    pins.some(
+      (pin) =>
+        takes(pin, revision) &&
+        isMeant(pin, stream) &&
+        (holdsByRecord(history, pin, revision) || (isBehindHead && isSameRevision(pin.revision, head))),
+    ),
+  );
+  if (holder && !command.all && !goesBack(holder)) {
+    // In auto mode a failure is not the last word, since the head may have the fix.
+    const answers = holder.phase === 'Succeeded' ? !isSyncedAway(situation, placed) : !holder.endedAt || isManual;
+    if (answers) return { is: 'held', rollout: holder.name };
+  }
+  if (isBehindHead && !isManual) return { is: 'rollout' };
+  // Argo CD was slow, or the head does not render. The rollout finds out, and fails unless this is the head.
+  if (head === undefined) return pinned(true);
+  if (stream.chart !== undefined && !isBehindHead) {
+    throw new CommandRefused('not-applicable', `The newest version that Argo CD finds is ${head}, not ${revision}.`);
+  }
+  if (!isBehindHead) throw new RevisionUnknown(revision);
+  if (!command.all) return { is: 'not-started' };
+  const message = `${revision} is no longer the head, so a manual set cannot sync all to it. Name the head, or ask for it exactly.`;
+  throw new CommandRefused('not-applicable', message);
+}
+
+/** A success no longer speaks for a member that someone has synced elsewhere since. */
+function isSyncedAway(situation: Situation, placed: readonly Member[]): boolean {
+  const memoryOf = memoryIn(situation);
+  return placed.some((member) => {
+    const { unproved, offered } = memoryOf(member);
+    const wasProved = situation.basis?.phase === 'Succeeded' && offered?.state === 'passed';
+    return unproved !== undefined && (wasProved || !member.isDeployedByUs);
+  });
+}
