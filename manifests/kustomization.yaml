@@ -8,6 +8,7 @@ resources:
   - rbac/service-account.yaml
   - rbac/role.yaml
   - rbac/role-binding.yaml
+  - admission/validating-policy.yaml
   - backend/deployment.yaml
   - backend/service.yaml
   - backend/network-policy.yaml

@@ -6,6 +6,7 @@ import { addDemoCommand } from './cli/demo';
 import { addPlanCommand } from './cli/plan';
 import { addRemoteCommands } from './cli/remote/commands';
 import { shown } from './cli/remote/terminal';
+import { addRestoreAutoSyncCommand } from './cli/restore-auto-sync';
 import { addServeCommand } from './cli/serve';
 
 const program = new Command('argocd-waves').description(description).version(version).exitOverride();
@@ -15,6 +16,7 @@ program.commandsGroup('Commands:');
 addPlanCommand(program);
 addConvertCommand(program);
 addServeCommand(program);
+addRestoreAutoSyncCommand(program);
 addDemoCommand(program);
 addRemoteCommands(program);
 

@@ -11,6 +11,7 @@ export const LOOKS = {
   autoSync: { tone: 'failure', shape: 'alert', title: 'Auto-sync ignores the waves', loud: true },
   error: { tone: 'failure', shape: 'cross', title: 'Error', loud: true },
   warning: { tone: 'warning', shape: 'alert', title: 'Warning' },
+  held: { tone: 'neutral', shape: 'info', title: 'Auto-sync is held by Waves' },
   info: { tone: 'neutral', shape: 'info', title: 'Note' },
 } as const;
 
@@ -35,5 +36,6 @@ export function Diagnostics({ diagnostics }: { diagnostics: DiagnosticView[] }):
 }
 
 function kindOf({ code, severity }: DiagnosticView): keyof typeof LOOKS {
-  return code === 'auto-sync' ? 'autoSync' : severity;
+  if (code === 'auto-sync' && severity === 'error') return 'autoSync';
+  return code === 'auto-sync-held' && severity === 'info' ? 'held' : severity;
 }

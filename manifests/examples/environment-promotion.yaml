@@ -57,6 +57,6 @@ spec:
         name: '{{.cluster}}'
         namespace: checkout
       syncPolicy:
-        # Argo CD's own auto-sync would ignore the order. The waves still honour prune and selfHeal.
-        automated: { enabled: false, prune: true, selfHeal: true }
+        # The backend takes over auto-sync, and carries out prune and selfHeal.
+        automated: { prune: true, selfHeal: true }
         syncOptions: [CreateNamespace=true]

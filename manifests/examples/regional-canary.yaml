@@ -66,6 +66,6 @@ spec:
         server: '{{.server}}'
         namespace: storefront
       syncPolicy:
-        # Argo CD's own auto-sync would ignore the order. The waves still honour prune.
-        automated: { enabled: false, prune: true }
+        # The backend takes over auto-sync, and carries out prune.
+        automated: { prune: true }
         syncOptions: [CreateNamespace=true]

@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argocd-waves
 rules:
-  # Patches ask for a refresh, and start or end a sync.
+  # Patches ask for a refresh, start or end a sync, and hold a set's auto-sync.
   - apiGroups: [argoproj.io]
     resources: [applications, applicationsets]
     verbs: [get, list, watch, patch]

@@ -1,7 +1,9 @@
 import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from '../config/config';
 import { convertSteps, type Conversion } from '../convert/rolling-sync';
+import { autoSyncOf, type SetAutoSync } from './auto-sync';
 import { excerpt } from './excerpt';
 import { identityOf, type Identity } from './identity';
+import { listedIn, type Listed } from './not-generated';
 import { SET_REFRESH, type ApplicationSet } from './objects';
 
 /** All that we keep of an ApplicationSet. */
@@ -13,6 +15,7 @@ export interface AppSet extends Identity {
   /** That of every Application that it generates, if its template leaves no doubt. */
   project?: string;
   rollingSync: boolean;
+  autoSync: SetAutoSync;
   /** Its RollingSync steps as annotations, if it has any steps. */
   conversion?: Conversion;
   /** The refresh annotation is waiting for the ApplicationSet controller. */
@@ -23,6 +26,8 @@ export interface AppSet extends Identity {
   error?: string;
   /** Why its last pass left out some Applications, having written all the others. */
   invalid?: string;
+  /** With `invalid`: the Applications that it may be about. */
+  candidates?: Listed[];
 }
 
 function projectOf({ spec }: ApplicationSet): string | undefined {
@@ -45,10 +50,12 @@ export function trimApplicationSet(set: ApplicationSet): AppSet {
     policy: annotations[POLICY_ANNOTATION],
     project: projectOf(set),
     rollingSync: set.spec?.strategy?.type === 'RollingSync',
+    autoSync: autoSyncOf(set),
     conversion: convertSteps(set),
     refreshing: SET_REFRESH in annotations,
     reported: Boolean(set.status?.conditions?.length),
     error: isPartial ? undefined : cause,
     invalid: isPartial ? cause : undefined,
+    candidates: isPartial ? listedIn(set, failure.message ?? '') : undefined,
   };
 }

@@ -13,7 +13,7 @@ const LARGEST_FILE_MIB = 8;
 const EXAMPLES = `
 Examples:
   argocd-waves convert shop.yaml                     print the set as it will be in the end
-  argocd-waves convert --prepare --write shop.yaml   first step: add the annotations, turn auto-sync off
+  argocd-waves convert --prepare --write shop.yaml   first step: add the annotations
   argocd-waves convert --write shop.yaml             second step, once the first is live: remove the strategy
   argocd-waves convert shop.yaml progressive-sync.yaml
   kubectl get applicationsets -n argocd -o yaml | argocd-waves convert - -o json

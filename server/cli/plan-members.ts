@@ -30,7 +30,7 @@ export function setsIn(objects: readonly InputObject[]): GivenSet[] {
   const owners: Owner[] = [];
   for (const found of objects) {
     if (!('set' in found)) continue;
-    const set = trimApplicationSet(found.set);
+    const set = { ...trimApplicationSet(found.set), autoSync: found.autoSync };
     if (ownersNamed(owners, set.name, set.namespace).length > 0) throw givenTwice(found, 'ApplicationSet', set.name);
     owners.push({ set, found, members: new Map() });
   }

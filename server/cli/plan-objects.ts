@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import { autoSyncOf, type SetAutoSync } from '../argocd/auto-sync';
 import type { ClusterSecret } from '../argocd/clusters';
+import { expandLists, Obstacle } from '../argocd/list-generator';
 import type { Application, ApplicationSet } from '../argocd/objects';
 import { nearest, quoted } from '../config/diagnostics';
 import { isMapping } from '../config/document';
@@ -8,7 +10,6 @@ import { nameOf } from '../config/validate';
 import { expecting, mustBe, refuse, scalar } from '../config/values';
 import type { InputDocument } from './input/documents';
 import { inputError } from './input/files';
-import { expandLists, Obstacle } from './plan-list';
 import { A_LABEL_VALUE, readClusterSecret } from './plan-secrets';
 
 // The trim functions trust the API server to have checked an object. Files have had no such check, so these
@@ -98,7 +99,9 @@ const OBJECT_NAME = /^[a-z\d](?:[a-z\d.-]*[a-z\d])?$/;
 export type Expansion = { applications: Application[] } | { obstacle: string };
 
 export type InputObject = { file: string; where: () => string } & (
-  { application: Application } | { set: ApplicationSet; expand: () => Expansion } | { secret: ClusterSecret }
+  | { application: Application }
+  | { set: ApplicationSet; autoSync: SetAutoSync; expand: () => Expansion }
+  | { secret: ClusterSecret }
 );
 
 /** The Applications, ApplicationSets and cluster Secrets in a document, with lists unpacked and other kinds passed over. */
@@ -146,7 +149,7 @@ export function* objectsIn(
       const set = check(applicationSet);
       const isBare: InputDocument['isBare'] = (field) => document.isBare([...path, 'spec', ...field]);
       const render = (): unknown[] => expandLists(value.spec, set.spec?.goTemplate ?? false, isBare);
-      yield { file, where, set, expand: () => expansionOf(render) };
+      yield { file, where, set, autoSync: autoSyncOf(value), expand: () => expansionOf(render) };
     } else if (meant || !/^[A-Z][A-Za-z\d]*$/.test(kind)) {
       throw inputError(where(), `Argo CD has no kind ${quoted(kind)}. Did you mean ${meant ?? 'Application'}?`);
     }

@@ -7,6 +7,7 @@ import { Scopes, type SeatedSet } from '../config/scopes';
 import { rollingSyncDiagnostic } from '../plan/order-warnings';
 import type { Plan } from '../plan/plan';
 import { emptyPlan, planScope } from '../plan/plan-waves';
+import { foreseenAutoSync } from '../plan/set-diagnostics';
 import { inputError } from './input/files';
 import { givenTwice, setsIn, type GivenSet } from './plan-members';
 import type { InputObject } from './plan-objects';
@@ -119,7 +120,9 @@ function planOf({ configured, sets, neighbours }: Scope, clusters?: Clusters): P
   const plan = planScope(configured, members, { clusters: members.length > 0 ? clusters : clustersOf([]) });
   if (!config || !plan) return emptyPlan(diagnostics);
 
+  const scope = { sets: sets.map(({ set }) => set), parsed: configured };
   diagnostics.push(
+    ...inEach((given) => foreseenAutoSync(scope, given.set, given.members)),
     ...inEach(({ set }) => (set.rollingSync ? [rollingSyncDiagnostic()] : [])),
     ...new Set(sets.flatMap(({ doubts }) => doubts)),
     ...groupRemarks(config.policy, sets),

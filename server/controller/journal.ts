@@ -1,10 +1,18 @@
 import type { Diagnostic } from '../config/config';
+import type { AutoSyncChange } from '../plan/auto-sync';
+import { setDiagnostics } from '../plan/set-diagnostics';
 import { subjectOf, type Receipt } from '../rollout/actions';
 import type { Rollout } from '../rollout/record';
 import type { Situation } from '../rollout/situation';
 import { messageOf, type Logger } from '../runtime/logger';
+import { areSame } from './surveyor';
 
 const LEVELS = { error: 'error', warning: 'warn', info: 'info' } as const;
+const AUTO_SYNC_CHANGES = {
+  hold: 'Took over auto-sync',
+  restore: 'Gave auto-sync back',
+  unmark: 'Removed the mark on auto-sync, which is not held',
+};
 
 /** Logs what happens to one scope, each thing once. */
 export class Journal {
@@ -16,10 +24,14 @@ export class Journal {
     private readonly scope: { namespace: string; scope: string },
   ) {}
 
-  diagnostics({ parsed, plan }: Situation): void {
-    if (this.sources[0] === parsed && this.sources[1] === plan) return;
-    this.sources = [parsed, plan];
-    const all: Diagnostic[] = [...parsed.diagnostics, ...(plan?.diagnostics ?? [])];
+  diagnostics(situation: Situation): void {
+    const { parsed, plan, sets } = situation;
+    const sources = [parsed, plan, JSON.stringify(sets.map(({ autoSync, invalid }) => [autoSync, invalid]))];
+    if (areSame(sources, this.sources)) return;
+    this.sources = sources;
+    // The ApplicationSet controller needs a moment to pass a takeover on. If it does not, the rollout's reason says so.
+    const ofSets = setDiagnostics(situation).filter(({ code }) => code !== 'auto-sync');
+    const all: Diagnostic[] = [...parsed.diagnostics, ...ofSets, ...(plan?.diagnostics ?? [])];
     for (const { severity, code, message } of all) {
       if (!this.told.has(message)) this.log[LEVELS[severity]]({ ...this.scope, code }, message);
     }
@@ -45,6 +57,10 @@ export class Journal {
       else if (action.type === 'operate') this.log.info({ ...fields, revisions: action.pins }, action.description);
       else if (action.type === 'terminate') this.log.info(fields, 'Ended an earlier operation of ours');
     }
+  }
+
+  autoSync({ set, action }: AutoSyncChange): void {
+    this.log.info({ ...this.scope, set: set.name }, AUTO_SYNC_CHANGES[action]);
   }
 
   error(error: unknown): void {

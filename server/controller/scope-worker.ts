@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { excerpt } from '../argocd/excerpt';
+import { nextAutoSyncChange } from '../plan/auto-sync';
 import { isOperation, isRationed, type Action, type Receipt } from '../rollout/actions';
 import { hasEnded, isFrozen } from '../rollout/record';
 import { freeToLeave } from '../rollout/regroup';
@@ -14,6 +15,7 @@ import { historyOf } from '../view/history-view';
 import { viewOf } from '../view/set-view';
 import { briefOf, type Brief, type SetStanding } from '../view/standing';
 import type { SetView } from '../view/view';
+import { changeAutoSync } from './auto-sync';
 import { carryOut } from './effects';
 import { handOver } from './hand-over';
 import { Loop } from './loop';
@@ -164,9 +166,14 @@ export class ScopeWorker {
     return outcome;
   }
 
-  /** Creates the WaveScopes that are missing, or hands a set over. True if it wrote. */
+  /** Takes auto-sync or gives it back, creates the WaveScopes that are missing, or hands a set over. True if it wrote. */
   private async arrange(situation: Situation): Promise<boolean> {
-    const { inventory, ledger, name } = this.state;
+    const { inventory, ledger, journal, name } = this.state;
+    const change = nextAutoSyncChange(situation);
+    if (change) {
+      if (await changeAutoSync(inventory, change)) journal.autoSync(change);
+      return true;
+    }
     const { is } = mandateOf(situation);
     const needsScopes = is === 'given' || (is === 'invalid' && inventory.scopes.cache.get(name) !== undefined);
     if (needsScopes && missingScopes(inventory, name).length > 0) {

@@ -2,8 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../config/config';
 import { DEFAULT_TIMEOUT } from '../plan/settings';
 import { ANNOTATIONS, KEYS } from './annotations';
-import { automatedPaths, autoSyncWarnings } from './auto-sync';
-import { flagAt } from './fields';
+import { autoSyncWarnings } from './auto-sync';
 import { retryWarnings } from './retries';
 import { about, type Located, type LocatedFinding, type Source } from './source';
 import { warning, type Finding } from './translation';
@@ -36,30 +35,14 @@ export function changeOverFindings(set: Located, source: Source, terms: Terms): 
   ];
 }
 
-function stepWarnings({ kind, holder, path }: Source, prepare: boolean): Finding[] {
-  if (kind === 'ProgressiveSync' && !prepare) {
-    const text = 'Delete the live ProgressiveSync before you apply the set, or both will sync its Applications.';
-    return [warning('two-controllers', path, text)];
-  }
-  const automated = kind === 'RollingSync' ? automatedPaths(holder.value) : [];
-  const [first] = automated;
-  if (!first) return [];
-  if (!prepare) {
-    const text =
-      'This turns auto-sync off and removes the strategy in one edit. Only the strategy holds auto-sync back today, ' +
-      'so apply the output of "convert --prepare" first, and check it.';
-    return [warning('one-step', first, text)];
-  }
-  const pruning = automated.find((each) => flagAt(holder.value, [...each, 'prune']));
-  const text =
-    'RollingSync stops pruning once automated.enabled is false, and a step with something to prune then waits. ' +
-    'Pruning resumes with the second step.';
-  return pruning ? [warning('prune-paused', pruning, text)] : [];
+function stepWarnings({ kind, path }: Source, prepare: boolean): Finding[] {
+  const text = 'Delete the live ProgressiveSync before you apply the set, or both will sync its Applications.';
+  return kind === 'ProgressiveSync' && !prepare ? [warning('two-controllers', path, text)] : [];
 }
 
 function ownWarnings({ kind }: Source, { prepare, translated, config }: Terms): Finding[] {
   const findings: Finding[] = [];
-  // The first step changes whether RollingSync prunes, so there it is nothing to compare with.
+  // Whether RollingSync prunes follows from the template, so there it is nothing to compare with.
   const gistOf = ({ rules, policy }: Config): unknown => [
     policy.unmatched,
     kind === 'ProgressiveSync' && policy.prune,

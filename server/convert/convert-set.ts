@@ -1,7 +1,7 @@
 import type { Config } from '../config/config';
 import { parseConfig } from '../config/parse';
 import { ANNOTATIONS, annotationsOf, completed, KEYS, observing, traced, withoutObserving } from './annotations';
-import { automatedPaths } from './auto-sync';
+import { enabledPaths } from './auto-sync';
 import { changeOverFindings } from './change-over';
 import type { Change } from './edit';
 import type { Path } from './fields';
@@ -51,11 +51,7 @@ export function convertSet(set: Located, syncs: readonly Located[], prepare: boo
     from: kind,
     annotations,
     findings: changeOverFindings(set, source, { prepare, keepsOwn, translated: verdict.config, config }),
-    changes: [
-      ...annotating(set, annotations),
-      ...automatedPaths(set.value).map((automated) => putting(set, automated, { enabled: false })),
-      ...(prepare ? [] : [removing(holder, path)]),
-    ],
+    changes: [...annotating(set, annotations), ...(prepare ? [] : [...turningOff(set), removing(holder, path)])],
   };
 }
 
@@ -84,6 +80,11 @@ function annotating(set: Located, texts: AnnotationTexts): Outcome['changes'] {
   if (changed.join() === 'policy' && texts.policy === '') return [removing(set, [...ANNOTATIONS, KEYS.policy])];
   const fields = Object.fromEntries(changed.map((field) => [KEYS[field], texts[field]]));
   return changed.length > 0 ? [putting(set, ANNOTATIONS, fields)] : [];
+}
+
+/** Not in the first step, because RollingSync prunes only while auto-sync is enabled. */
+function turningOff(set: Located): Outcome['changes'] {
+  return enabledPaths(set.value).map((automated) => putting(set, automated, { enabled: false }));
 }
 
 function putting(

@@ -2,50 +2,14 @@ import type { Member } from '../argocd/member';
 import { streamOf, type Stream } from '../argocd/sources';
 import type { Diagnostic } from '../config/config';
 import { describeSome, quoted } from '../config/diagnostics';
-import { about } from './naming';
-import type { Placement, Wave } from './plan';
-
-const AUTO_SYNC_FIX =
-  'Set automated.enabled: false under spec.template.spec.syncPolicy of the ApplicationSet; its prune still applies.';
+import type { Wave } from './plan';
 
 /** For a set whose `strategy.type` is RollingSync. */
 export function rollingSyncDiagnostic(): Diagnostic {
   const message =
     'This set is only observed: its strategy.type is RollingSync, so Argo CD orders its syncs. To have these waves ' +
-    'carried out, set automated.enabled: false in its template if it has auto-sync, then remove spec.strategy.';
+    'carried out, remove spec.strategy.';
   return { severity: 'warning', code: 'rolling-sync', message };
-}
-
-export function autoSyncWarnings(
-  waves: readonly Wave[],
-  leftOut: readonly Placement[],
-  hasDependencies: boolean,
-): Diagnostic[] {
-  const syncsItself = ({ member }: Placement): boolean => member.autoSync;
-  const [first, ...later] = waves.filter(({ placements }) => placements.length > 0);
-  const gates = { dependsOn: hasDependencies, approval: first?.approval, before: first?.before.length };
-  const gate = Object.entries(gates).find(([, isSet]) => isSet)?.[0];
-  return [
-    ...about(
-      first && gate ? first.placements.filter(syncsItself) : [],
-      'warning',
-      'auto-sync',
-      (names) =>
-        `Order is not kept: auto-sync is on for ${names}, and does not wait for ${gate ?? ''}. ${AUTO_SYNC_FIX}`,
-    ),
-    ...about(
-      later.flatMap(({ placements }) => placements.filter(syncsItself)),
-      'warning',
-      'auto-sync',
-      (names) => `Order is not kept: auto-sync is on for ${names}, past the first wave. ${AUTO_SYNC_FIX}`,
-    ),
-    ...about(
-      leftOut.filter(syncsItself),
-      'warning',
-      'auto-sync',
-      (names) => `Argo CD syncs ${names} although left out, because auto-sync is on. ${AUTO_SYNC_FIX}`,
-    ),
-  ];
 }
 
 interface Use {

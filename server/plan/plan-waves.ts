@@ -6,7 +6,7 @@ import type { ScopeConfig } from '../config/scope-config';
 import { diagnoseCaps } from './cap-diagnostics';
 import { tooManyChecks, unknownEndpoints } from './check-errors';
 import { clustersUnavailable, unknownClusters } from './cluster-diagnostics';
-import { autoSyncWarnings, branchWarnings } from './order-warnings';
+import { branchWarnings } from './order-warnings';
 import { placeSet } from './place-set';
 import type { Placement, Plan, Setting } from './plan';
 import { ruleWarnings } from './rule-warnings';
@@ -77,11 +77,6 @@ function planParts(parts: readonly Part[], setting: Setting): Plan {
     ...errors,
     ...(parts.length > 1 ? conflictingSets(waves, wishesAt) : []),
     ...tooManyChecks(waves),
-    ...autoSyncWarnings(
-      waves,
-      leftOut,
-      parts.some(({ config }) => config.policy.dependsOn?.length),
-    ),
     ...inEach(placed, ({ config, members, matches, capped, leftByCaps, fallbacks }) => [
       ...(clusters ? unknownClusters(config, members, clusters) : []),
       ...ruleWarnings(config.rules, matches, clusters),

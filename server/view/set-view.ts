@@ -1,6 +1,7 @@
 import { inSet } from '../config/diagnostics';
 import type { Conversion } from '../convert/rolling-sync';
 import { rollingSyncDiagnostic } from '../plan/order-warnings';
+import { setDiagnostics } from '../plan/set-diagnostics';
 import { reason } from '../rollout/reasons';
 import { hasEnded, isFrozen, type Rollout } from '../rollout/record';
 import { rollbackTarget } from '../rollout/rollback';
@@ -31,7 +32,7 @@ export function viewOf(
   const notices = (parsed.managed ? sets.filter(({ rollingSync }) => rollingSync) : []).map((each) =>
     parsed.group === undefined ? rollingSyncDiagnostic() : inSet(each.name, rollingSyncDiagnostic()),
   );
-  const diagnostics = [...notices, ...parsed.diagnostics, ...(plan?.diagnostics ?? [])];
+  const diagnostics = [...notices, ...parsed.diagnostics, ...setDiagnostics(situation), ...(plan?.diagnostics ?? [])];
   const layout = running ? frozenLayout(situation, running, report) : plannedLayout(situation, awaitsStart);
   return {
     namespace: set.namespace,

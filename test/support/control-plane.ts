@@ -235,7 +235,8 @@ function apiServerFlags(port: number, etcdUrl: string): string[] {
     '--audit-policy-file=audit-policy.json',
     '--audit-log-path=audit.log',
     // Streaming lists need progress notifications, which older etcd releases lack.
-    '--feature-gates=WatchList=false',
+    '--feature-gates=WatchList=false,MutatingAdmissionPolicy=true',
+    '--runtime-config=admissionregistration.k8s.io/v1beta1=true',
     '--shutdown-watch-termination-grace-period=2s',
   ];
 }

@@ -15,7 +15,7 @@ export function RollingSyncNotice({ conversion, inEditor }: RollingSyncNoticePro
   return (
     <Notice tone="running" shape="info" title="RollingSync orders this set">
       <div className="waves-column">
-        <Prose text="Its steps are shown as waves, and nothing is synced from here. To move over, first commit the annotations, with `automated.enabled: false` wherever the set has `automated`. Once that is live, remove `spec.strategy`. The command `argocd-waves convert` makes both edits." />
+        <Prose text="Its steps are shown as waves, and nothing is synced from here. To move over, first commit the annotations. Once they are live, remove `spec.strategy`. The command `argocd-waves convert` makes both edits." />
         {diagnostics.length > 0 && (
           <ul className="waves-bullets" aria-label="What would change">
             {diagnostics.map(({ message }, index) => (

@@ -36,7 +36,7 @@ export function RuleEditor({ view, draft, preview, onChange, onReset }: RuleEdit
       {view.conversion && <RollingSyncNotice conversion={view.conversion} inEditor />}
       {!view.managed && !view.conversion && (
         <Notice tone="running" shape="info" title="Sync this set in waves">
-          <Prose text="Edit the draft until the preview is right, then commit it. With `mode: observe` nothing is synced. Before you take that out, set `automated.enabled: false` in the template, as auto-sync ignores any order." />
+          <Prose text="Edit the draft until the preview is right, then commit it. With `mode: observe` nothing is synced. In any other mode, Waves takes over the auto-sync of the set." />
         </Notice>
       )}
       {view.managed && !view.annotations && (

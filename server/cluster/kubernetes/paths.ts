@@ -1,10 +1,14 @@
 import { CLUSTER_SECRET } from '../../argocd/clusters';
 import { ClusterError, RESOURCES, type Kind, type Ref } from '../cluster';
 
+/** For a list. No namespace can have this name. */
+export const EVERY_NAMESPACE = '*';
+
 export function collectionPath(kind: Kind, namespace: string): string {
   const { apiVersion, plural } = RESOURCES[kind];
   const root = apiVersion.includes('/') ? 'apis' : 'api';
-  return `/${root}/${apiVersion}/namespaces/${segment(namespace)}/${plural}`;
+  const within = namespace === EVERY_NAMESPACE ? '' : `/namespaces/${segment(namespace)}`;
+  return `/${root}/${apiVersion}${within}/${plural}`;
 }
 
 export function objectPath(kind: Kind, { namespace, name }: Ref): string {

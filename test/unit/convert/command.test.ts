@@ -20,7 +20,7 @@ beforeEach(() => {
 });
 afterAll(() => rmSync(root, { recursive: true }));
 
-const SHOP = yaml(rolling(undefined, { syncPolicy: { automated: {} } }));
+const SHOP = yaml(rolling(undefined, { syncPolicy: { automated: { selfHeal: true } } }));
 const save = (name, content) => writeFileSync(join(folder, name), content);
 const read = (name) => readFileSync(join(folder, name));
 const run = (args, input = '') =>
@@ -30,7 +30,7 @@ test('it prints the files one after another, and its warnings apart', () => {
   save('shop.yaml', SHOP);
   const { status, stdout, stderr } = run(['-', 'shop.yaml'], 'kind: Namespace');
   expect({ status, stdout }).toEqual({ status: 0, stdout: `kind: Namespace\n---\n${convert(SHOP).text}` });
-  expect(stderr).toMatch(/^shop\.yaml:26: warning: shop: This turns auto-sync off .*\n$/);
+  expect(stderr).toMatch(/^shop\.yaml:27: warning: shop: Self-heal comes on: .*\n$/);
   expect(read('shop.yaml').toString()).toBe(SHOP);
 });
 
@@ -42,7 +42,7 @@ test('-o json has the files, the annotations and the warnings', () => {
   expect(JSON.parse(stdout)).toEqual({
     files: [{ name: file, text, changed: true }],
     sets: [{ name: 'shop', file, from: 'RollingSync', annotations: { syncset, policy } }],
-    diagnostics: [{ severity: 'warning', code: 'one-step', message: expect.any(String), file, line: 26, set: 'shop' }],
+    diagnostics: [{ severity: 'warning', code: 'self-heal', message: expect.any(String), file, line: 27, set: 'shop' }],
   });
 });
 

@@ -146,10 +146,25 @@ describe.each([
 ])('R3: auto-sync in a set with %s', (_, set) => {
   const automated = { automated: { prune: true } };
 
-  test('is turned off in the template, and in those of generators', () => {
-    const template = { spec: { syncPolicy: automated } };
-    const generators = [{ list: { template, elements: [{ template }] } }, { matrix: { template } }];
-    const result = convert(set({ syncPolicy: automated, generators })).set;
+  test('is left to the backend, in the template and in those of generators', () => {
+    const input = set({
+      syncPolicy: automated,
+      generators: [{ list: { template: { spec: { syncPolicy: automated } } } }],
+    });
+    const result = convert(input);
+    expect(result.set.spec).toEqual({ ...input.spec, strategy: undefined, syncset: undefined });
+    expect(result.codes).toEqual([]);
+  });
+
+  test('is turned off in the second step where it says enabled: true', () => {
+    const syncPolicy = { automated: { enabled: true, prune: true } };
+    const template = { spec: { syncPolicy } };
+    const input = set({
+      syncPolicy,
+      generators: [{ list: { template, elements: [{ template }] } }, { matrix: { template } }],
+    });
+    expect(convert(input, true).set.spec).toEqual(input.spec);
+    const result = convert(input).set;
     const off = { spec: { syncPolicy: { automated: { prune: true, enabled: false } } } };
     expect(result.spec.template).toMatchObject(off);
     expect(result.spec.generators).toEqual([
@@ -159,14 +174,16 @@ describe.each([
   });
 
   test.each([
-    ['{{ if .auto }}\nspec: {syncPolicy: {automated: {prune: true}}}\n{{ end }}', 'check with'],
-    ['spec: {{ toJson .spec }}', 'check with'],
-    ['spec: {syncPolicy: {automated: {enabled: {{ .auto }} }}}', 'Make it false there by hand'],
-  ])('is turned off beneath the templatePatch %j, with a warning', (templatePatch, advice) => {
+    ['{{ if .auto }}\nspec: {syncPolicy: {automated: {prune: true}}}\n{{ end }}', []],
+    ['spec: {{ toJson .spec }}', []],
+    ['spec: {syncPolicy: {automated: {enabled: {{ .auto }} }}}', ['auto-sync']],
+  ])('the templatePatch %j stays, with the warnings %j', (templatePatch, codes) => {
     const result = convert(set({ templatePatch }));
-    expect(automatedOf(result.set)).toEqual({ enabled: false });
-    expect(result.set.spec.templatePatch).toBe(templatePatch);
-    expect(result.messageOf('auto-sync')).toContain(advice);
+    expect([automatedOf(result.set), result.set.spec.templatePatch, result.codes]).toEqual([
+      undefined,
+      templatePatch,
+      codes,
+    ]);
   });
 
   test('is not added where there is none', () => {
@@ -298,11 +315,11 @@ describe('the change-over', () => {
     const input = rolling(undefined, { syncPolicy });
     const first = convert(input, true);
     expect(first.set.spec.strategy).toEqual(input.spec['strategy']);
-    expect([automatedOf(first.set), first.codes]).toEqual([{ prune: true, enabled: false }, ['prune-paused']]);
+    expect([automatedOf(first.set), first.codes]).toEqual([{ prune: true }, []]);
     const second = convert(first.text);
     expect(second.set).toEqual({ ...first.set, spec: { ...first.set.spec, strategy: undefined } });
     expect(second).toMatchObject({ policy: 'unmatched: never\n', codes: [] });
-    expect(convert(input)).toMatchObject({ text: second.text, codes: ['one-step'] });
+    expect(convert(input)).toMatchObject({ text: second.text, codes: [] });
   });
 
   test.each([

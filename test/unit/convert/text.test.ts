@@ -92,7 +92,6 @@ spec:
       syncPolicy:
         automated:   # on since March
           prune: yes
-          enabled: false
           # selfHeal: true
         syncOptions: [CreateNamespace=true]
       project: '{{ index .metadata.labels "project" | default "a very long default, which a printer would fold at its width" }}'
@@ -110,16 +109,10 @@ data: {octal: 010}
 });
 
 test.each([
-  ['automated: {}', 'automated:\n          enabled: false'],
-  ['automated: {}  # on', 'automated:  # on\n          enabled: false'],
-  ['automated: &a {}', 'automated: &a {enabled: false}'],
-  ['automated: { prune: true }', 'automated: { prune: true, enabled: false }'],
-  ['automated: {prune: true,}', 'automated: {prune: true, enabled: false,}'],
+  ['automated: {}  # on', 'automated: {}  # on'],
   ['automated: {enabled: true, prune: true}', 'automated: {enabled: false, prune: true}'],
   ['automated:\n          enabled: true # on', 'automated:\n          enabled: false # on'],
   ['automated:\n          "enabled": True', 'automated:\n          "enabled": false'],
-  ['automated:\n          enabled:', 'automated:\n          enabled: false'],
-  ['automated:\n          enabled: # unset', 'automated:\n          enabled: false # unset'],
   ['automated:\n          enabled: off', 'automated:\n          enabled: off'],
   ['automated:', 'automated:'],
   ['automated: null', 'automated: null'],
@@ -133,6 +126,7 @@ test.each([
 test.each([
   ['  annotations:\n', '  annotations:\n'],
   ['  annotations: {}\n', '  annotations:\n'],
+  ['  annotations: {}  # none\n', '  annotations:  # none\n'],
   ['  annotations: ~ # none\n', '  annotations: # none\n'],
   ['  annotations:\n    note: |+\n      kept\n\n', '  annotations:\n    note: |+\n      kept\n\n'],
   ['  annotations:\n    note: a\n          # deep\n', '  annotations:\n    note: a\n          # deep\n'],
@@ -180,7 +174,9 @@ describe('anchors', () => {
 
   test.each(['*policy', '{<<: *policy}', '{<<: [*policy]}'])('%s is edited where it is written, once', (alias) => {
     const template = `  template:\n    spec:\n      syncPolicy: ${alias}\n`;
-    const { text } = convert(`${HEAD}spec:\n${generator('&policy {automated: {prune: true}}')}${template}${ONE_STEP}`);
+    const { text } = convert(
+      `${HEAD}spec:\n${generator('&policy {automated: {prune: true, enabled: true}}')}${template}${ONE_STEP}`,
+    );
     expect(text).toContain(`${generator('&policy {automated: {prune: true, enabled: false}}')}${template}`);
   });
 

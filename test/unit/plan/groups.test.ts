@@ -81,7 +81,7 @@ test("warnings about order are about the group's waves, not each set's", () => {
   const plan = planGroup({
     dev: { members: [member('d', { syncWave: '1', source: source('main') })] },
     forgotten: { members: ['f'] },
-    prod: { members: [member('p', { syncWave: '2', source: source('prod'), syncPolicy: { automated: {} } })] },
+    prod: { members: [member('p', { syncWave: '2', source: source('prod') })] },
   });
-  expect(codesOf(plan)).toEqual(['auto-sync', 'unmatched-first', 'different-branches', 'no-match']);
+  expect(codesOf(plan)).toEqual(['unmatched-first', 'different-branches', 'no-match']);
 });

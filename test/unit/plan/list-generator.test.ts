@@ -141,7 +141,8 @@ test('N3, N9: what the template says reaches the plan', () => {
       ),
     )[0];
   expect(wavesOf(planWith('{prune: true}'))).toEqual(['0: cluster1-bgd', '2: cluster2-bgd', '3: cluster3-bgd']);
-  expect(codesOf(planWith('{prune: true}'))).toEqual(['auto-sync', 'unmatched-first', 'no-match']);
+  expect(codesOf(planWith('{prune: true}'))).toEqual(['unmatched-first', 'no-match']);
+  expect(codesOf(planWith('{enabled: true}'))).toEqual(['auto-sync', 'unmatched-first', 'no-match']);
   expect(codesOf(planWith('{enabled: false}'))).toEqual(['unmatched-first', 'no-match']);
 });
 

@@ -61,23 +61,6 @@ describe('by name', () => {
     expect(result.diagnostics).toEqual([]);
   });
 
-  test('N9: auto-sync past the first wave gets a warning, which its fix ends', () => {
-    const planWith = (automated) =>
-      plan(
-        BGD.map((name) => member(name, { syncPolicy: { automated } })),
-        BGD_RULES,
-      );
-    const on = planWith({ prune: true, selfHeal: true });
-    expect(wavesOf(on)).toEqual(BGD_WAVES);
-    expect(messageOf(on, 'auto-sync')).toMatch(
-      /^Order is not kept.* for cluster2-bgd, cluster3-bgd,.*automated\.enabled: false/,
-    );
-
-    const off = planWith({ prune: true, selfHeal: true, enabled: false });
-    expect(wavesOf(off)).toEqual(BGD_WAVES);
-    expect(codesOf(off)).not.toContain('auto-sync');
-  });
-
   test('N10: unmatched: never wins over a sync-wave', () => {
     const result = plan([member('a', { syncWave: '1' }), 'b'], '{matches: b, weight: 2}', 'unmatched: never');
     expect(wavesOf(result)).toEqual(['2: b']);

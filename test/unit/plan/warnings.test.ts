@@ -86,20 +86,6 @@ describe('unmatched Applications', () => {
   });
 });
 
-describe('auto-sync', () => {
-  const automatic = member('a', { syncPolicy: { automated: {} } });
-
-  test('does no harm in the first wave that has members', () => {
-    expect(codesOf(plan([automatic, 'b'], '[{matches: none}, {matches: a}, {matches: b}]'))).not.toContain('auto-sync');
-  });
-
-  test('defeats leaving an Application out', () => {
-    expect(messageOf(plan([automatic, 'b'], 'matches: b', 'unmatched: never'), 'auto-sync')).toContain(
-      'syncs a although left out',
-    );
-  });
-});
-
 describe('branches', () => {
   const source = (targetRevision, repoURL = 'https://example.com/shop') => ({ repoURL, targetRevision });
   const warningFor = (dev, prod) =>
@@ -118,15 +104,4 @@ describe('branches', () => {
     expect(warningFor([source('main')], [source('release', 'https://example.com/other')])).toBeUndefined();
     expect(warningFor([source('main'), source('values')], [source('main'), source('values')])).toBeUndefined();
   });
-});
-
-test.each([
-  ['mode: auto', undefined],
-  ['dependsOn: []', undefined],
-  ['dependsOn: db', 'dependsOn'],
-  ['approval: true', 'approval'],
-  ['before: {webhook: board}', 'before'],
-])('auto-sync in the first wave is warned of only if it passes a gate: %s', (policy, gate) => {
-  const warning = messageOf(plan([member('dev', { syncPolicy: { automated: {} } })], 'weight: 1', policy), 'auto-sync');
-  expect(warning?.match(/on for dev, and does not wait for (\w+)\./)[1]).toBe(gate);
 });

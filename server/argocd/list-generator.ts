@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { excerpt } from '../argocd/excerpt';
+import { excerpt } from './excerpt';
 import { quoted } from '../config/diagnostics';
 import { isMapping } from '../config/document';
 

@@ -1,0 +1,92 @@
+import type { Command } from 'commander';
+import { isHeld, restorePatch } from '../argocd/auto-sync';
+import { listed } from '../argocd/excerpt';
+import { trimApplication } from '../argocd/member';
+import { trimApplicationSet, type AppSet } from '../argocd/set';
+import { ClusterError, isOutdated, type Cluster } from '../cluster/cluster';
+import { connect } from '../cluster/kubernetes/connect';
+import { EVERY_NAMESPACE } from '../cluster/kubernetes/paths';
+import { wouldBeSynced } from '../plan/unreleased';
+import { CommandError, EXIT } from './command-error';
+import { Terminal } from './remote/terminal';
+
+/** The ApplicationSet controller writes to a set's status now and then. */
+const TRIES = 5;
+
+const EXAMPLES = `
+It uses KUBECONFIG, and needs no backend. Where an Application does not run the newest commit, auto-sync
+deploys that at once, in no order. So it names those sets first, and changes nothing if there are any.
+
+Exit status: 0 done, 1 the cluster failed, 2 usage, 4 it would release a change.`;
+
+interface Flags {
+  namespace?: string[];
+  force?: boolean;
+  dryRun?: boolean;
+}
+
+export function addRestoreAutoSyncCommand(program: Command): void {
+  program
+    .command('restore-auto-sync')
+    .description('give auto-sync back to Argo CD in every set, before an uninstall')
+    .option('-n, --namespace <name...>', 'only in these namespaces')
+    .option('--force', 'go on even where that releases a change')
+    .option('--dry-run', 'change nothing')
+    .addHelpText('after', EXAMPLES)
+    .action(async (flags: Flags) => {
+      const terminal = new Terminal(process.stdout, process.env);
+      try {
+        const cluster = connect();
+        await restoreAutoSync(cluster, flags, (line) => terminal.print([[line]])).finally(() => cluster.close());
+      } catch (error) {
+        throw error instanceof ClusterError ? new CommandError(error.message, EXIT.failed) : error;
+      }
+    });
+}
+
+export async function restoreAutoSync(cluster: Cluster, flags: Flags, print: (line: string) => void): Promise<void> {
+  const held: AppSet[] = [];
+  for (const namespace of new Set(flags.namespace ?? [EVERY_NAMESPACE])) {
+    const { items } = await cluster.list('ApplicationSet', namespace, trimApplicationSet);
+    held.push(...items.filter(({ autoSync, deleting }) => isHeld(autoSync) && !deleting));
+  }
+  if (held.length === 0) print('Auto-sync is held in no set.');
+
+  const releases = await releasesIn(cluster, held);
+  for (const line of releases) print(line);
+  if (releases.length > 0 && !flags.force) {
+    throw new CommandError(
+      'nothing was changed, because that would release a change to every wave at once. ' +
+        'Finish or revert it, or add --force.',
+      EXIT.refused,
+    );
+  }
+  for (const set of held) {
+    if (!flags.dryRun) await restore(cluster, set);
+    print(`${set.namespace}/${set.name}: auto-sync ${flags.dryRun ? 'would be' : 'is'} given back.`);
+  }
+}
+
+/** A line for each set in which auto-sync would deploy something. */
+async function releasesIn(cluster: Cluster, sets: readonly AppSet[]): Promise<string[]> {
+  const lines: string[] = [];
+  for (const namespace of new Set(sets.map((set) => set.namespace))) {
+    const { items } = await cluster.list('Application', namespace, trimApplication);
+    for (const { name } of sets.filter((set) => set.namespace === namespace)) {
+      const names = wouldBeSynced(items.filter((member) => member.set === name)).map((member) => member.name);
+      if (names.length > 0) lines.push(`${namespace}/${name}: this would release a change to ${listed(names, 10)}.`);
+    }
+  }
+  return lines;
+}
+
+/** The mark that it leaves keeps the backend and the admission policies from taking auto-sync again. */
+async function restore(cluster: Cluster, set: AppSet, tries = TRIES): Promise<void> {
+  try {
+    await cluster.patch('ApplicationSet', set, restorePatch(set, 'restored'));
+  } catch (error) {
+    if (!isOutdated(error) || tries === 1) throw error;
+    const present = await cluster.get('ApplicationSet', set);
+    if (present) await restore(cluster, trimApplicationSet(present), tries - 1);
+  }
+}
