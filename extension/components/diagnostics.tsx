@@ -11,7 +11,7 @@ export const LOOKS = {
   autoSync: { tone: 'failure', shape: 'alert', title: 'Auto-sync ignores the waves', loud: true },
   error: { tone: 'failure', shape: 'cross', title: 'Error', loud: true },
   warning: { tone: 'warning', shape: 'alert', title: 'Warning' },
-  held: { tone: 'neutral', shape: 'info', title: 'Auto-sync is held by Waves' },
+  held: { tone: 'neutral', shape: 'info', title: 'Auto-sync is held' },
   info: { tone: 'neutral', shape: 'info', title: 'Note' },
 } as const;
 

@@ -48,12 +48,19 @@ export function setsIn(objects: readonly InputObject[]): GivenSet[] {
     if (other) unowned.push(member.name);
     else if (owner?.members.has(member.name)) throw givenTwice(found, 'Application', member.name);
     else owner?.members.set(member.name, member);
+    if (owner && !other && found.application.spec?.syncPolicy?.automated?.enabled) blamePatch(owner.set);
   }
 
   const sets = owners.map(complete);
   const planned = new Set(sets.flatMap(({ members }) => members.map(({ name }) => name)));
   const strays = noOwner(unowned.filter((name) => !planned.has(name)));
   return sets.map((given) => ({ ...given, doubts: [...given.doubts, ...strays] }));
+}
+
+/** An `enabled: true` that the set does not spell out can only have come through its patch, from a parameter. */
+function blamePatch(set: AppSet): void {
+  const { hasPatch, blockers } = set.autoSync;
+  if (hasPatch && blockers.length === 0) set.autoSync = { ...set.autoSync, blockers: ['templatePatch'] };
 }
 
 export function givenTwice({ where }: InputObject, kind: string, name: string): Error {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { register } from '../scenarios/scenario';
 import { everywhere, expectInOrder, follow, linger, push, untilRuns, versions, wavesShown } from '../scenarios/steps';
+import { installPolicies } from '../support/install';
 import { type Argocd, startArgocd } from '../support/real/argocd';
 import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
 
@@ -15,6 +16,7 @@ const FLEET = { waves: [...STEPS, ['lab']], managed: false };
 let argocd: Argocd;
 beforeAll(async () => {
   argocd = await startArgocd({ progressiveSyncs: true });
+  await installPolicies(argocd.controlPlane, 'both');
 });
 afterAll(() => argocd?.stop());
 
@@ -35,7 +37,7 @@ async function installWithRollingSync(world: ArgocdWorld): Promise<string> {
     set.spec.strategy = { type: 'RollingSync', rollingSync: { steps } };
     set.spec.template.metadata.labels = { env: '{{ .name }}' };
     set.spec.template.spec.syncPolicy.automated = {};
-    // convert leaves a patch as it is, and counts on its being merged with the template's `enabled: false`.
+    // The takeover counts on a patch being merged with the template's `enabled: false`.
     set.spec.templatePatch = 'spec: {syncPolicy: {automated: {prune: {{ ne .name "lab" }} }}}';
     file = stringify(set);
   });

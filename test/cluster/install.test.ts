@@ -1,14 +1,17 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { parse } from 'yaml';
 import { startBackendProcess } from '../support/backend-process';
 import { startControlPlane } from '../support/control-plane';
 import { eventually } from '../support/eventually';
-import { argocdStandIn, checkout, fromManual } from '../support/install';
+import { argocdStandIn, checkout, fromManual, untilPoliciesAnswer } from '../support/install';
+import { ledgerSet } from '../support/ledger-set';
 import { argocdCrds, openCrd } from '../support/manifests';
 import { application, applications, applicationSet } from './samples';
 
 const REPOSITORY = 'registry.example.com/argocd-waves';
+const PROGRAM = join(__dirname, '../../dist/argocd-waves.cjs');
 const OUR_API = '/apis/argocd-waves.io/v1alpha1';
 const MONITORING = { group: 'monitoring.coreos.com', version: 'v1' };
 
@@ -142,13 +145,18 @@ describe('beside an Argo CD that already runs', () => {
       'CustomResourceDefinition',
       'CustomResourceDefinition',
       'Deployment',
+      'MutatingAdmissionPolicy',
+      'MutatingAdmissionPolicyBinding',
       'NetworkPolicy',
       'PodDisruptionBudget',
       'Role',
       'RoleBinding',
       'Service',
       'ServiceAccount',
+      'ValidatingAdmissionPolicy',
+      'ValidatingAdmissionPolicyBinding',
     ]);
+    await untilPoliciesAnswer(plane, 201);
     expect((await podOf('argocd', 'argocd-waves')).containers).toMatchObject([{ image: `${REPOSITORY}:0.1.0` }]);
   });
 
@@ -239,6 +247,7 @@ describe('beside an Argo CD that already runs', () => {
   test('with other namespaces, the backend starts under its installed account and opens rollouts in each', async () => {
     await plane.createNamespace('team-a');
     await follow(user, 'Other namespaces');
+    await untilPoliciesAnswer(plane, 201, 'team-a');
     user.kustomization('overlay', user.read('overlay/kustomization.yaml'), overlayPart('Other namespaces'));
     await apply(user, '-k overlay');
     expect(await createPod('argocd', 'argocd-waves')).toBe('admitted');
@@ -257,6 +266,19 @@ describe('beside an Argo CD that already runs', () => {
     for (const namespace of ['argocd', 'team-a']) {
       const path = `${OUR_API}/namespaces/${namespace}/waverollouts`;
       await eventually(`a rollout in ${namespace}`, async () => (await plane.must('GET', path)).items.length > 0);
+    }
+  });
+
+  test('auto-sync is given back in every namespace, and the backend and the policy leave it on', async () => {
+    const paths = ['argocd', 'team-a'].map((each) => `/apis/argoproj.io/v1alpha1/namespaces/${each}/applicationsets`);
+    for (const path of paths) await plane.must('POST', path, ledgerSet({ namespace: path.split('/')[5] }));
+    const program = `argocd-waves() { "${process.execPath}" "${PROGRAM}" "$@"; }`;
+    const { stdout } = await user.shell(`${program}\n${fromManual('Give auto-sync back', 'sh')}`);
+    expect(stdout).toBe('argocd/ledger: auto-sync is given back.\nteam-a/ledger: auto-sync is given back.\n');
+    await delay(1000);
+    for (const path of paths) {
+      expect((await plane.must('GET', `${path}/ledger`)).spec).toEqual(ledgerSet().spec);
+      await plane.must('DELETE', `${path}/ledger`);
     }
   });
 
@@ -357,6 +379,21 @@ describe('in the kustomization that holds Argo CD', () => {
     user.kustomization('overlay', overlayPart('With Kustomize'));
     await expect(user.render('overlay')).rejects.toThrow(/nothing selected by .*argocd-server/);
   });
+});
+
+test('on a cluster without mutating policies the same commands install, and a set with auto-sync is refused', async () => {
+  const older = await startControlPlane({ crds: false, mutatingPolicies: false });
+  try {
+    await older.installCrds(argocdCrds());
+    await older.createNamespace('argocd');
+    const user = checkout(older.folder, older.adminKubeconfig(), { REPOSITORY, TAG: '0.1.0' });
+    await follow(user, 'Install the backend');
+    await untilPoliciesAnswer(older, 422);
+    await follow(user, 'Remove the backend');
+    expect((await user.shell('kubectl get validatingadmissionpolicies -o name')).stdout).toBe('');
+  } finally {
+    await older.stop();
+  }
 });
 
 test('crds/ and rbac/ apply as plain folders', async () => {

@@ -29,7 +29,7 @@ const AUDIT_POLICY = {
 export type ControlPlane = Awaited<ReturnType<typeof startControlPlane>>;
 
 /** Real etcd and kube-apiserver on loopback, with Argo CD's CRDs and ours unless `crds` is false. No controller runs. */
-export async function startControlPlane({ crds = true } = {}) {
+export async function startControlPlane({ crds = true, mutatingPolicies = true } = {}) {
   const [etcdProgram, apiServerProgram] = findPrograms('etcd', 'kube-apiserver');
   const folder = mkdtempSync(join(tmpdir(), 'argocd-waves-cluster-'));
   const [port, etcdPort, peerPort] = [await freePort(), await freePort(), await freePort()];
@@ -69,7 +69,7 @@ export async function startControlPlane({ crds = true } = {}) {
   }
 
   async function startApiServer() {
-    apiServer = startChild(apiServerProgram, apiServerFlags(port, etcdUrl), { cwd: folder });
+    apiServer = startChild(apiServerProgram, apiServerFlags(port, etcdUrl, mutatingPolicies), { cwd: folder });
     await apiServer.until('the API server to be ready', () => must('GET', '/readyz'));
   }
 
@@ -218,7 +218,7 @@ function etcdFlags(clientUrl: string, peerUrl: string): string[] {
   ];
 }
 
-function apiServerFlags(port: number, etcdUrl: string): string[] {
+function apiServerFlags(port: number, etcdUrl: string, mutatingPolicies: boolean): string[] {
   return [
     `--etcd-servers=${etcdUrl}`,
     '--bind-address=127.0.0.1',
@@ -235,8 +235,8 @@ function apiServerFlags(port: number, etcdUrl: string): string[] {
     '--audit-policy-file=audit-policy.json',
     '--audit-log-path=audit.log',
     // Streaming lists need progress notifications, which older etcd releases lack.
-    '--feature-gates=WatchList=false,MutatingAdmissionPolicy=true',
-    '--runtime-config=admissionregistration.k8s.io/v1beta1=true',
+    `--feature-gates=WatchList=false,MutatingAdmissionPolicy=${mutatingPolicies}`,
+    `--runtime-config=admissionregistration.k8s.io/v1beta1=${mutatingPolicies}`,
     '--shutdown-watch-termination-grace-period=2s',
   ];
 }

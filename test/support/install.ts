@@ -3,6 +3,9 @@ import { cpSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'nod
 import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { parse, parseAllDocuments, stringify } from 'yaml';
+import type { ControlPlane } from './control-plane';
+import { eventually } from './eventually';
+import { ledgerSet } from './ledger-set';
 import { findProgram } from './programs';
 
 const ROOT = join(__dirname, '../..');
@@ -85,4 +88,36 @@ export function argocdStandIn({ namespace = undefined as string | undefined, rba
       spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
     },
   ];
+}
+
+const ADMISSION = '/apis/admissionregistration.k8s.io';
+
+/** The admission policies as Kustomize builds them for this API server, which serves the mutating one as v1beta1. */
+async function admissionPolicies(plane: ControlPlane) {
+  const user = checkout(plane.folder, plane.adminKubeconfig(), {});
+  const components = ['../manifests/components/auto-sync-beta'];
+  user.kustomization('overlay', { resources: ['../manifests'], components });
+  return (await user.render('overlay')).filter(({ kind }) => kind.includes('AdmissionPolicy'));
+}
+
+/** Installs the validating policy alone or with the mutating one, and waits until that is in force in `argocd`. */
+export async function installPolicies(plane: ControlPlane, which: 'validating' | 'both') {
+  for (const policy of await admissionPolicies(plane)) {
+    const plural = `${policy.kind.toLowerCase().replace(/y$/, 'ie')}s`;
+    const path = `${ADMISSION}/${policy.apiVersion.split('/')[1]}/${plural}`;
+    if (which === 'validating' && policy.kind.startsWith('Mutating')) await plane.must('DELETE', path);
+    else if ((await plane.request('GET', `${path}/argocd-waves`)).status === 404)
+      await plane.must('POST', path, policy);
+  }
+  await untilPoliciesAnswer(plane, which === 'both' ? 201 : 422);
+}
+
+/** The API server takes a moment to load a policy. */
+export async function untilPoliciesAnswer(plane: ControlPlane, status: 201 | 422, namespace = 'argocd') {
+  const path = `/apis/argoproj.io/v1alpha1/namespaces/${namespace}/applicationsets?dryRun=All`;
+  await eventually('the admission policies to be in force', async () => {
+    const { status: given, body } = await plane.request('POST', path, ledgerSet({ name: 'probe', namespace }));
+    if (given !== status) throw new Error(`${given} ${body.message}`);
+    return status === 422 || body.spec.template.spec.syncPolicy.automated.enabled === false;
+  });
 }

@@ -5,7 +5,7 @@ import { parseAllDocuments } from 'yaml';
 const SHIPPED = join(__dirname, '../../manifests');
 
 /** The objects in the YAML files of a folder under manifests/. */
-export function shippedManifests(folder: 'crds' | 'rbac' | 'components/cluster-secrets') {
+export function shippedManifests(folder: string) {
   return readManifests(join(SHIPPED, folder));
 }
 

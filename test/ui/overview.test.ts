@@ -169,7 +169,7 @@ describe('a large fleet', () => {
 
 test('auto-sync is an alert, ahead of other diagnostics', async () => {
   await show(VIEWS.autoSync);
-  expect(screen.getByRole('alert').textContent).toMatch(/^Auto-sync ignores.*shop-canary.*automated.enabled: false/);
+  expect(screen.getByRole('alert').textContent).toMatch(/^Auto-sync ignores.*shop-canary.*automated.enabled: true/);
   expect(screen.getAllByRole('note')).toHaveLength(2);
   fireEvent.click(screen.getByText('Show all 4 diagnostics'));
   expect(screen.getAllByRole('note')).toHaveLength(3);
@@ -189,4 +189,13 @@ test('markup from the cluster is shown as text, and cannot steer a link', async 
     expect(document.body.textContent).toContain(`<img src=x onerror=alert(1)>${what}`);
   }
   expect(screen.getByRole('link').href).toMatch(/^http:\/\/localhost\/cd\/applications\/argocd\/[^/?]+$/);
+});
+
+test('that auto-sync is held is said after the warnings, and before other notes', async () => {
+  await show(VIEWS.autoSyncHeld);
+  expect(screen.getAllByRole('note').map(({ textContent }) => textContent)).toEqual([
+    expect.stringMatching(/^Warning.*cannot generate shop-asia/),
+    expect.stringMatching(/^Auto-sync is held.*shows it as off/),
+    expect.stringMatching(/^Note/),
+  ]);
 });

@@ -422,7 +422,30 @@ export const VIEWS = {
     waves: threeWaves('running', canary('verifying', { autoSync: true })),
     diagnostics: [
       ...[1, 2, 3].map((n) => ({ severity: 'warning', code: 'example', message: `Rule ${n} matches nothing.` })),
-      { severity: 'warning', code: 'auto-sync', message: 'shop-canary has auto-sync. Set automated.enabled: false.' },
+      {
+        severity: 'error',
+        code: 'auto-sync',
+        message:
+          'Order is not kept: auto-sync is on for shop-canary. The template has automated.enabled: true. Remove that line.',
+      },
+    ],
+  }),
+  autoSyncHeld: open('Running', 'Waiting for the sync of shop-canary.', {
+    waves: threeWaves('running', canary('verifying')),
+    diagnostics: [
+      { severity: 'info', code: 'no-match', message: 'No rule matches shop-dev, so it has weight 0.' },
+      {
+        severity: 'info',
+        code: 'auto-sync-held',
+        message:
+          'Waves has taken over auto-sync, so Argo CD shows it as off. Taking the annotations off gives it back.',
+      },
+      {
+        severity: 'warning',
+        code: 'not-generated',
+        message:
+          'Argo CD cannot generate shop-asia, and the others go on: application destination spec is invalid: there are no clusters with this name: asia',
+      },
     ],
   }),
   partlyHidden: open('Running', 'Waiting for the sync of shop-canary.', {

@@ -4,5 +4,6 @@ kind: Component
 components:
   - ../auto-sync
 patches:
-  - target: { kind: MutatingAdmissionPolicy(Binding)?, name: argocd-waves }
-    patch: '[{ op: replace, path: /apiVersion, value: admissionregistration.k8s.io/v1beta1 }]'
+  - target: { kind: 'MutatingAdmissionPolicy(Binding)?', name: argocd-waves }
+    patch: |
+      - { op: replace, path: /apiVersion, value: admissionregistration.k8s.io/v1beta1 }

@@ -5,6 +5,7 @@ import { version } from '../../../package.json';
 import { readSettings, serveOptions } from '../../../server/cli/serve-settings';
 import { Metrics } from '../../../server/telemetry/metrics';
 import { shippedYaml } from '../../support/install';
+import { shippedManifests } from '../../support/manifests';
 
 const { selector, template } = shippedYaml('backend/deployment.yaml').spec;
 const [container] = template.spec.containers;
@@ -131,4 +132,16 @@ test('the alerts name only metrics that the backend exports, and labels that tho
     // Prometheus adds the first two.
     expect(['namespace', 'pod', ...labelsIn(sample)]).toEqual(expect.arrayContaining([...labelsIn(expr), ...grouped]));
   }
+});
+
+test('the two admission policies decide by the same expressions', () => {
+  const [[validating], [mutating]] = [shippedManifests('admission'), shippedManifests('components/auto-sync')];
+  const decisionOf = ({ spec: { paramKind, matchConstraints, matchConditions, variables } }) => ({
+    paramKind,
+    matchConstraints,
+    matchConditions,
+    variables: variables.slice(0, variables.findIndex(({ name }) => name === 'needsHolding') + 1),
+  });
+  expect(decisionOf(validating).variables).not.toEqual([]);
+  expect(decisionOf(mutating)).toEqual(decisionOf(validating));
 });
