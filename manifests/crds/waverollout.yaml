@@ -129,6 +129,7 @@ spec:
                       state: { type: string }
                       failures: { type: integer }
                       since: { type: string, format: date-time }
+                      isUnavailable: { type: boolean }
                       last:
                         type: object
                         required: [askedAt, outcome, text]

@@ -31,3 +31,7 @@ export function summarise(resources: readonly ResourceName[]): Resources {
   const names = resources.map(({ kind = '', name = '' }) => `${kind}/${name}`);
   return { count: resources.length, names: listed(names, NAMED_RESOURCES) };
 }
+
+export function keyOf({ group = '', kind = '', namespace = '', name = '' }: ResourceName): string {
+  return `${group}/${kind}/${namespace}/${name}`;
+}

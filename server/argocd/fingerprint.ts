@@ -57,3 +57,8 @@ function withoutNulls(value: unknown): unknown {
   const entries = Object.entries(value).filter(([, item]) => item !== null);
   return Object.fromEntries(entries.map(([key, item]) => [key, withoutNulls(item)]));
 }
+
+/** Equal but for what `normalise` drops. They are nearly always spelt the same, which is far quicker to see. */
+export function areAlike(one: unknown, other: unknown): boolean {
+  return JSON.stringify(one) === JSON.stringify(other) || fingerprint(normalise(one)) === fingerprint(normalise(other));
+}

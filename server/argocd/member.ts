@@ -1,9 +1,11 @@
 import { childrenOf, type Child } from './children';
-import { excerpt, summarise, type Resources } from './excerpt';
+import { comparisonOf, isCurrent, type Comparison } from './comparison';
+import { driftOf, UNKNOWN_DRIFT, type Drift } from './drift';
 import { fingerprint, normalise } from './fingerprint';
+import { hydrationOf, type Hydration } from './hydration';
 import { identityOf, type Identity } from './identity';
 import { REFRESH, SKIP_RECONCILE, SYNC_WAVE } from './objects';
-import type { Application, ApplicationSpec, Destination, Health, SyncStatus } from './objects';
+import type { Application, ApplicationSpec, Destination, Health } from './objects';
 import { latestOperation, type Operation } from './operation';
 import { INITIATOR } from './operation-id';
 import { areSameRevisions, isMultiSource, revisionsIn, sourcesFingerprint, sourcesIn } from './sources';
@@ -32,6 +34,8 @@ export interface Member extends Identity {
   spec: string;
   sources: string;
   comparison: Comparison;
+  drift: Drift;
+  hydration?: Hydration;
   health: Health;
   operation?: Operation;
   deployed?: Deployed;
@@ -39,20 +43,6 @@ export interface Member extends Identity {
   /** What `status.history` still holds. A rollback finds older sources only here. */
   history: PastSync[];
   children?: Child[];
-}
-
-/** Argo CD's last comparison of the live resources with the head of each stream. */
-export interface Comparison {
-  /** It was made with the present spec. */
-  current: boolean;
-  status: SyncStatus;
-  /** Empty if Argo CD has resolved none. */
-  revisions: string[];
-  error?: { invalidSpec: boolean; message: string };
-  differing: Resources;
-  /** Live, but no longer rendered. */
-  leftovers: Resources;
-  rendersNothing: boolean;
 }
 
 /** The newest entry of `status.history`: the last sync that succeeded. */
@@ -67,20 +57,32 @@ export interface PastSync extends Omit<Deployed, 'id'> {
 }
 
 /** What a plan does not depend on, and what takes the time. */
-type Findings = Pick<Member, 'spec' | 'sources' | 'comparison' | 'operation' | 'history'>;
+type Findings = Pick<Member, 'spec' | 'sources' | 'comparison' | 'drift' | 'hydration' | 'operation' | 'history'>;
 
-export function trimApplication(application: Application): Member {
-  const { spec = {} } = application;
-  return memberOf(application, {
-    history: historyOf(application),
-    spec: specFingerprint(spec),
-    sources: sourcesFingerprint(sourcesOfSpec(spec)),
-    comparison: comparisonOf(application),
-    operation: latestOperation(application),
-  });
+/** `earlier` is the last version that was seen under its name. */
+export function trimApplication(application: Application, earlier?: Member): Member {
+  const previous = earlier?.uid === application.metadata.uid ? earlier : undefined;
+  const { spec: own = {}, status } = application;
+  const history = historyOf(application);
+  const spec = specFingerprint(own);
+  const sources = sourcesFingerprint(sourcesOfSpec(own));
+  const operation = latestOperation(application);
+  const current = isCurrent(application);
+  const revisions = current ? revisionsIn(status?.sync ?? {}, isMultiSource(own)) : [];
+  const isDeployed = isSameDeployment({ revisions, sources }, history.at(-1));
+  const drift = driftOf(application, { spec, revisions, isDeployed, operation }, previous);
+  const comparison = comparisonOf(application, current, drift.collected);
+  const hydration = hydrationOf(application, previous?.hydration);
+  return memberOf(application, { history, spec, sources, comparison, drift, hydration, operation });
 }
 
-const NO_FINDINGS: Findings = { spec: '', sources: '', comparison: comparisonOf({}), history: [] };
+const NO_FINDINGS: Findings = {
+  spec: '',
+  sources: '',
+  comparison: comparisonOf({}, true, []),
+  drift: UNKNOWN_DRIFT,
+  history: [],
+};
 
 /** For an Application that is only to be planned. It has no fingerprints and no past. */
 export function trimForPlan(application: Application): Member {
@@ -114,7 +116,9 @@ function memberOf(application: Application, findings: Findings): Member {
     spec: findings.spec,
     sources: findings.sources,
     comparison: findings.comparison,
-    health: healthOf(application),
+    drift: findings.drift,
+    hydration: findings.hydration,
+    health: healthOf(application, findings.comparison),
     operation: findings.operation,
     deployed: last && { id: status?.history?.at(-1)?.id ?? 0, revisions: last.revisions, sources: last.sources },
     isDeployedByUs: status?.history?.at(-1)?.initiatedBy?.username === INITIATOR,
@@ -144,37 +148,12 @@ function specFingerprint(spec: ApplicationSpec): string {
   return fingerprint(normalise(parts, 'keep'));
 }
 
-/** When Argo CD cannot reach a cluster it finds no resource that is unhealthy, and says Healthy. */
-function healthOf({ status = {} }: Application): Health {
-  const isBlind = status.conditions?.some(({ message }) => message?.startsWith('Failed to load live state'));
-  return isBlind ? 'Unknown' : (status.health?.status ?? 'Unknown');
-}
-
-function comparisonOf({ spec = {}, status = {} }: Partial<Application>): Comparison {
-  const { sync = {}, conditions = [] } = status;
-  const { comparedTo = {} } = sync;
-  const failure =
-    conditions.find(({ type }) => type === 'InvalidSpecError') ??
-    conditions.find(({ type }) => type === 'ComparisonError' || type === 'UnknownError');
-  // While rendering fails, Argo CD marks every resource as one to prune.
-  const resources = sync.status === 'Unknown' ? [] : (status.resources ?? []).filter(({ hook }) => !hook);
-  const rendered = resources.filter(({ requiresPruning }) => !requiresPruning);
-  const compared = [sourcesIn(comparedTo), comparedTo.destination, comparedTo.ignoreDifferences];
-  const wanted = [sourcesOfSpec(spec), spec.destination, spec.ignoreDifferences];
-  return {
-    current: areAlike(compared, wanted),
-    status: sync.status || 'Unknown',
-    revisions: revisionsIn(sync, isMultiSource(spec)),
-    error: failure && { invalidSpec: failure.type !== 'ComparisonError', message: excerpt(failure.message ?? '') },
-    differing: summarise(rendered.filter((resource) => resource.status === 'OutOfSync')),
-    leftovers: summarise(resources.filter(({ requiresPruning }) => requiresPruning)),
-    rendersNothing: rendered.length === 0,
-  };
-}
-
-/** They are nearly always spelt the same, which is far quicker to see. */
-function areAlike(one: unknown, other: unknown): boolean {
-  return JSON.stringify(one) === JSON.stringify(other) || fingerprint(normalise(one)) === fingerprint(normalise(other));
+function healthOf({ status = {} }: Application, { status: sync, collected, isProbeable }: Comparison): Health {
+  // When Argo CD cannot reach a cluster it finds no resource that is unhealthy, and says Healthy.
+  if (status.conditions?.some(({ message }) => message?.startsWith('Failed to load live state'))) return 'Unknown';
+  const health = status.health?.status ?? 'Unknown';
+  const hasOnlyCollectedJobs = sync === 'Synced' && collected.count > 0 && !isProbeable;
+  return health === 'Missing' && hasOnlyCollectedJobs ? 'Healthy' : health;
 }
 
 /** Most entries have the sources of the one before, and then share what is kept of them. */

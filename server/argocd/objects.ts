@@ -113,6 +113,20 @@ export interface ResourceName {
   name?: string;
 }
 
+export interface ResourceResult extends ResourceName {
+  status?: string;
+  message?: string;
+  hookType?: string;
+  hookPhase?: string;
+}
+
+export interface ResourceStatus extends ResourceName {
+  status?: SyncStatus;
+  requiresPruning?: boolean;
+  requiresDeletionConfirmation?: boolean;
+  hook?: boolean;
+}
+
 export interface OperationState {
   operation?: OperationRequest;
   phase?: 'Running' | 'Terminating' | 'Succeeded' | 'Failed' | 'Error';
@@ -120,10 +134,7 @@ export interface OperationState {
   startedAt?: string;
   finishedAt?: string;
   retryCount?: number;
-  syncResult?: Sourced &
-    Revised & {
-      resources?: (ResourceName & { status?: string; message?: string; hookType?: string; hookPhase?: string })[];
-    };
+  syncResult?: Sourced & Revised & { resources?: ResourceResult[] };
 }
 
 export type SyncStatus = 'Synced' | 'OutOfSync' | 'Unknown';
@@ -139,7 +150,7 @@ export interface Application extends KubeObject {
     };
     health?: { status?: Health };
     conditions?: { type: string; message?: string }[];
-    resources?: (ResourceName & { status?: SyncStatus; requiresPruning?: boolean; hook?: boolean })[];
+    resources?: ResourceStatus[];
     operationState?: OperationState;
     history?: (Sourced & Revised & { id?: number; deployedAt?: string; initiatedBy?: { username?: string } })[];
     reconciledAt?: string;

@@ -1,14 +1,10 @@
+import { isJob, isProbeable } from './comparison';
+import { keyOf } from './excerpt';
 import type { Application, ApplicationSpec, OperationRequest, ResourceName, Revised, Sourced } from './objects';
-import { formatOperationId, INITIATOR, OPERATION_ID, type OperationId } from './operation-id';
+import { formatOperationId, INITIATOR, KEPT, keptIn, OPERATION_ID, type OperationId } from './operation-id';
 import { isMultiSource, sourcesFingerprint, sourcesIn, sourcesOfSpec } from './sources';
 
 const DEFAULT_RETRY = { limit: 5 };
-
-/**
- * A dry run sets ApplyOutOfSyncOnly itself. It does without CreateNamespace, because Argo CD would list a managed
- * namespace among the results every time, and the member would never stop differing.
- */
-const NOT_FOR_DRY_RUNS = /^(ApplyOutOfSyncOnly|CreateNamespace)=/;
 
 type Status = NonNullable<Application['status']>;
 
@@ -17,7 +13,8 @@ export interface Order {
   pins: string[];
   /** The fingerprint of a history entry's sources, to deploy in place of the spec's. */
   pastSources?: string;
-  prune: boolean;
+  /** `later`: it prunes nothing, but its result is to list all that is rendered and all that is left over. */
+  prune: boolean | 'later';
   /** For people who look at the operation in Argo CD. */
   description: string;
 }
@@ -30,22 +27,47 @@ export function operationRequest(spec: ApplicationSpec, order: Order, status: St
   const { id, prune, description } = order;
   const target = targetOf(spec, order, status);
   const { syncOptions = [], retry = DEFAULT_RETRY } = spec.syncPolicy ?? {};
+  const optionsBut = (unwanted: RegExp): string[] => syncOptions.filter((option) => !unwanted.test(option));
+  const { resources = [] } = status;
+  const spared = keptIn({ status });
+  const kept = resources
+    .filter(({ requiresPruning }) => requiresPruning)
+    .map(keyOf)
+    .filter((key) => spared.includes(key));
   const signature = {
     initiatedBy: { username: INITIATOR, automated: true },
     info: [
       { name: 'Reason', value: description },
       { name: OPERATION_ID, value: formatOperationId(id) },
+      ...(kept.length > 0 ? [{ name: KEPT, value: kept.join('\n') }] : []),
     ],
   };
   // `refresh` would drop the pins at the first retry.
-  if (id.purpose === 'sync')
-    return { ...signature, sync: { ...target, prune, syncOptions }, retry: { ...retry, refresh: undefined } };
-  // Naming the resources keeps the hooks from running, and the history as it is.
-  if (id.purpose === 'heal') return { ...signature, sync: { ...target, resources: driftedIn(status), syncOptions } };
+  const retrying = { ...signature, retry: { ...retry, refresh: undefined } };
 
-  const options = syncOptions.filter((option) => !NOT_FOR_DRY_RUNS.test(option));
-  if (id.purpose === 'probe') options.push('ApplyOutOfSyncOnly=true');
-  return { ...signature, sync: { ...target, dryRun: true, syncStrategy: { apply: {} }, syncOptions: options } };
+  switch (id.purpose) {
+    case 'sync': {
+      const options = prune === 'later' ? optionsBut(/^ApplyOutOfSyncOnly=/) : syncOptions;
+      return { ...retrying, sync: { ...target, prune: prune === true, syncOptions: options } };
+    }
+    case 'prune': {
+      const results = status.operationState?.syncResult?.resources ?? [];
+      const leftovers = results.filter((result) => result.status === 'PruneSkipped');
+      return { ...retrying, sync: { ...target, prune: true, resources: selection(leftovers), syncOptions } };
+    }
+    case 'heal': {
+      const drifted = resources.filter(
+        (own) => own.status === 'OutOfSync' && !own.requiresPruning && !own.hook && !isJob(own),
+      );
+      return { ...signature, sync: { ...target, resources: selection(drifted), syncOptions } };
+    }
+    case 'probe': {
+      // With CreateNamespace, Argo CD would apply a managed namespace every time, as if it had been edited.
+      const options = [...optionsBut(/^(ApplyOutOfSyncOnly|CreateNamespace)=/), 'ApplyOutOfSyncOnly=true'];
+      const selected = selection(resources.filter(isProbeable));
+      return { ...signature, sync: { ...target, resources: selected, syncOptions: options } };
+    }
+  }
 }
 
 /** The spec's sources are preferred where they are the same, because the history has lost the nulls in Helm values. */
@@ -61,8 +83,8 @@ function targetOf(spec: ApplicationSpec, { pins, pastSources }: Order, { history
     : { revision: pins[0], source: entry.source };
 }
 
-function driftedIn({ resources = [] }: Status): ResourceName[] {
-  return resources
-    .filter(({ status, requiresPruning, hook }) => status === 'OutOfSync' && !requiresPruning && !hook)
-    .map(({ group, kind, namespace, name }) => ({ group, kind, namespace, name }));
+/** Naming the resources keeps the hooks from running, and the history as it is. To name none would mean all. */
+function selection(resources: readonly ResourceName[]): ResourceName[] {
+  if (resources.length === 0) throw new Error('it has no resource to sync');
+  return resources.map(({ group, kind, namespace, name }) => ({ group, kind, namespace, name }));
 }

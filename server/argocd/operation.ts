@@ -1,8 +1,9 @@
-import { excerpt, summarise, type Resources } from './excerpt';
+import { excerpt, keyOf, summarise, type Resources } from './excerpt';
 import { fingerprint, normalise } from './fingerprint';
-import type { Application, OperationRequest, OperationState } from './objects';
-import { readOperationId, type OperationId } from './operation-id';
-import { isMultiSource, revisionsIn, sourcesFingerprint, sourcesIn, sourcesOfSpec } from './sources';
+import type { Application, OperationRequest, OperationState, ResourceResult } from './objects';
+import { INITIATOR, keptIn, readOperationId, type OperationId } from './operation-id';
+import { isOutage } from './outage';
+import { areSameRevisions, isMultiSource, revisionsIn, sourcesFingerprint, sourcesIn, sourcesOfSpec } from './sources';
 
 /** An Application's latest operation, whoever asked for it. */
 export interface Operation {
@@ -13,23 +14,41 @@ export interface Operation {
   by: string;
   phase: 'Requested' | 'Running' | 'Terminating' | 'Succeeded' | 'Failed';
   message: string;
-  /** What a running operation is waiting for, if only time or a person can end the wait. */
-  heldBy?: 'window' | 'confirmation';
+  /** What a running operation is waiting for, if that may never come. */
+  heldBy?: 'window' | 'confirmation' | 'health';
+  /** It has failed at least once, and Argo CD tries it again. */
+  isRetrying: boolean;
+  runsHook: boolean;
+  /** Its last attempt could not read the sources. */
+  isOutage: boolean;
   dryRun: boolean;
   prune: boolean;
   /** It takes every resource from the sources and runs the hooks. */
   whole: boolean;
+  /** Its record names resources, which Argo CD would merge into an operation that is written without clearing it. */
+  isSelective: boolean;
   requested: string[];
   /** What `requested` resolved to. Not to be relied on unless the operation succeeded. */
   revisions: string[];
   sources: string;
-  /** The resources that it applied, and those that it found no longer rendered. */
+  /** The resources that it applied, and those that it left unpruned though it might prune them. */
   applied: Resources;
   leftovers: Resources;
 }
 
 export function isRunning(operation: Operation | undefined): boolean {
   return operation !== undefined && operation.phase !== 'Succeeded' && operation.phase !== 'Failed';
+}
+
+/** Whether it can change which revision is deployed. Dry runs cannot, nor can our repairs and probes. */
+export function isDeployment(operation: Operation | undefined): boolean {
+  const purpose = operation?.id?.purpose;
+  return operation !== undefined && !operation.dryRun && purpose !== 'heal' && purpose !== 'probe';
+}
+
+/** It may run for ever, and ending it interrupts nothing that has not failed before. */
+export function isStuck(operation: Operation | undefined): boolean {
+  return isRunning(operation) && (operation?.isRetrying === true || operation?.heldBy === 'health');
 }
 
 export function markOf(operation: Operation | undefined): string {
@@ -56,21 +75,47 @@ export function latestOperation(application: Application): Operation | undefined
   const sourced = [result, sync].find((candidate) => sourcesIn(candidate).length > 0);
   const multiSource = sourced ? Boolean(sourced.sources?.length) : isMultiSource(spec);
   const resources = (result.resources ?? []).filter(({ hookType }) => !hookType);
-  const isLeftover = ({ status }: { status?: string }): boolean => status === 'PruneSkipped' || status === 'Pruned';
+  const requested = revisionsIn(sync, multiSource);
+  const revisions = revisionsIn(result, multiSource);
+  const outcome = outcomeOf(state, application.operation);
+  const named = readOperationId(request);
+  const isPartial = named !== undefined && named.purpose !== 'sync';
+  // A writer that does not clear the last result inherits its id, and its sync must not pass for a repair.
+  const isInherited =
+    request.initiatedBy?.username !== INITIATOR ||
+    (outcome.phase === 'Succeeded' && !areSameRevisions(revisions, requested));
+  const id = isPartial && isInherited ? undefined : named;
+  const skipped = resources.filter(({ status }) => status === 'PruneSkipped');
+  const kept = skipped.length > 0 ? keptIn(application) : [];
+  const isPruning = ({ status }: ResourceResult): boolean => status === 'PruneSkipped' || status === 'Pruned';
+  const isSelective = Boolean(sync.resources?.length);
   return {
-    mark: `${fingerprint(normalise(request))}@${state?.startedAt ?? ''}`,
-    id: readOperationId(request),
+    mark: `${fingerprint(normalise(isTidied(id) ? [request.info, requested] : request))}@${state?.startedAt ?? ''}`,
+    id,
     by: excerpt(request.initiatedBy?.username || (request.initiatedBy?.automated ? 'auto-sync' : 'someone'), 100),
-    ...outcomeOf(state, application.operation),
+    phase: outcome.phase,
+    message: outcome.message,
+    heldBy: outcome.heldBy,
+    isRetrying: (state?.retryCount ?? 0) > 0,
+    runsHook: Boolean(state?.message?.startsWith('waiting for completion of hook')),
+    isOutage: outcome.phase !== 'Succeeded' && isOutage(state?.message ?? ''),
     dryRun: sync.dryRun === true,
     prune: sync.prune === true,
-    whole: !sync.resources?.length && !sync.manifests?.length && !sync.syncStrategy?.apply,
-    requested: revisionsIn(sync, multiSource),
-    revisions: revisionsIn(result, multiSource),
+    // Our pruning completes the whole sync before it.
+    whole:
+      id && isPartial ? id.purpose === 'prune' : !isSelective && !sync.manifests?.length && !sync.syncStrategy?.apply,
+    isSelective,
+    requested,
+    revisions,
     sources: sourcesFingerprint(sourced ? sourcesIn(sourced) : sourcesOfSpec(spec)),
-    applied: summarise(resources.filter((resource) => !isLeftover(resource))),
-    leftovers: summarise(resources.filter(isLeftover)),
+    applied: summarise(resources.filter((resource) => !isPruning(resource))),
+    leftovers: summarise(skipped.filter((resource) => !kept.includes(keyOf(resource)))),
   };
+}
+
+/** We take the list of resources off the record of these once they have ended. That must not change their mark. */
+export function isTidied(id: OperationId | undefined): boolean {
+  return id?.purpose === 'probe' || id?.purpose === 'prune';
 }
 
 function outcomeOf(
@@ -86,6 +131,7 @@ function outcomeOf(
     return { phase: state.phase, message, heldBy: 'window' };
   if (/^waiting for pruning confirmation/i.test(message))
     return { phase: state.phase, message, heldBy: 'confirmation' };
+  if (message.startsWith('waiting for healthy state')) return { phase: state.phase, message, heldBy: 'health' };
   return { phase: state.phase, message };
 }
 

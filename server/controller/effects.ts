@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import type { Identity } from '../argocd/identity';
-import { REFRESH, SET_REFRESH } from '../argocd/objects';
+import { HYDRATE, REFRESH, SET_REFRESH } from '../argocd/objects';
 import { operationRequest } from '../argocd/operation-request';
 import { isOutdated, type Patch } from '../cluster/cluster';
 import { subjectOf, type Action, type OperateAction, type Receipt } from '../rollout/actions';
@@ -47,7 +47,10 @@ async function perform(inventory: Inventory, action: Action, stillWanted: () => 
       await applications.patch(action.member.name, annotate(action.member, REFRESH, action.value));
       return true;
     case 'refreshSet':
-      await sets.patch(action.set.name, annotate(action.set, SET_REFRESH, 'true'));
+      await sets.patch(action.set.name, annotate(action.set, SET_REFRESH, action.value ?? 'true'));
+      return true;
+    case 'hydrate':
+      await applications.patch(action.member.name, annotate(action.member, HYDRATE, 'hard'));
       return true;
     case 'listMembers':
       await applications.list();
@@ -57,6 +60,19 @@ async function perform(inventory: Inventory, action: Action, stillWanted: () => 
       await applications.patch(action.member.name, {
         metadata: { resourceVersion: action.member.resourceVersion },
         status: { operationState: { phase: 'Terminating' } },
+      });
+      return true;
+    case 'withdraw':
+      await applications.patch(action.member.name, {
+        metadata: { resourceVersion: action.member.resourceVersion },
+        operation: null,
+      });
+      return true;
+    case 'tidy':
+      // Argo CD merges this record into an operation that someone writes with kubectl, which would then sync only these.
+      await applications.patch(action.member.name, {
+        metadata: { resourceVersion: action.member.resourceVersion },
+        status: { operationState: { operation: { sync: { resources: null, syncOptions: null } } } },
       });
       return true;
   }

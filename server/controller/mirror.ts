@@ -12,7 +12,7 @@ export class Mirror<K extends Kind, T extends Identity> {
     private readonly cluster: Cluster,
     readonly kind: K,
     readonly namespace: string,
-    private readonly trimAnew: (object: Objects[K]) => T,
+    private readonly trimAnew: (object: Objects[K], previous?: T) => T,
     onChange: (before: T | undefined, after: T | undefined) => void,
   ) {
     this.cache = new Cache(onChange);
@@ -22,7 +22,9 @@ export class Mirror<K extends Kind, T extends Identity> {
   private readonly trim = (object: Objects[K]): T => {
     const { name, uid, resourceVersion } = object.metadata;
     const known = this.cache.get(name);
-    return known && known.uid === uid && known.resourceVersion === resourceVersion ? known : this.trimAnew(object);
+    return known && known.uid === uid && known.resourceVersion === resourceVersion
+      ? known
+      : this.trimAnew(object, known);
   };
 
   /** `onState` hears an error when the watch goes down, and nothing when it is up. */

@@ -18,7 +18,7 @@ export class ScratchParts {
       verdicts: entriesOf(whole.verdicts, uids),
       failures: entriesOf(whole.failures, uids),
       timers: entriesOf(whole.timers, topics),
-      wereOutOfSync: new Set(uids.filter((uid) => whole.wereOutOfSync.has(uid))),
+      wereOutOfSync: entriesOf(whole.wereOutOfSync, uids),
     };
   }
 
@@ -27,11 +27,10 @@ export class ScratchParts {
     const { whole } = this;
     replace(whole.barriers, taken.barriers, after.barriers);
     replace(whole.verdicts, taken.verdicts, after.verdicts);
+    replace(whole.wereOutOfSync, taken.wereOutOfSync, after.wereOutOfSync);
     replace(whole.failures, taken.failures, after.failures);
     replace(whole.timers, taken.timers, after.timers);
     for (const topic of after.timers.keys()) this.enrol(topic);
-    for (const uid of taken.wereOutOfSync) if (!after.wereOutOfSync.has(uid)) whole.wereOutOfSync.delete(uid);
-    for (const uid of after.wereOutOfSync) whole.wereOutOfSync.add(uid);
   }
 
   private enrol(topic: string): void {

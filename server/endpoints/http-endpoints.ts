@@ -5,7 +5,7 @@ import type { Notification } from '../view/notifications';
 import { Channel } from './channel';
 import type { Endpoints } from './endpoints';
 import { Outbox, type Delivery } from './outbox';
-import { judgePrometheus, prometheusPost } from './prometheus';
+import { judgePrometheus, outage, prometheusPost } from './prometheus';
 import { fillQuery } from './query';
 import { oneLine } from './quote';
 import type { EndpointsFile } from './settings-file';
@@ -53,12 +53,13 @@ export class HttpEndpoints implements Endpoints {
     const { endpoint } = check;
     const channel = this.named.get(endpoint)?.channel;
     if (!channel) return { outcome: 'error', text: UNKNOWN };
-    const { outcome, text } = await answerOf(channel, inquiry);
+    const answer = await answerOf(channel, inquiry);
+    const { outcome, text } = answer;
     const line = oneLine(text);
     this.options.counts?.countCheckAnswer(endpoint, outcome);
     const level = outcome === 'error' ? 'warn' : 'debug';
     this.options.log[level]({ namespace, scope: set, rollout, endpoint, outcome }, `A check was asked: ${line}`);
-    return { outcome, text: line };
+    return { ...answer, text: line };
   }
 
   tell(endpoint: string, notification: Notification): void {
@@ -84,6 +85,6 @@ async function answerOf(channel: Channel, inquiry: Inquiry): Promise<Answer> {
   const { check } = inquiry;
   const post = check.kind === 'webhook' ? webhookPost(inquiry) : prometheusPost(fillQuery(check.query, inquiry));
   const reply = await channel.post(post);
-  if ('cause' in reply) return { outcome: 'error', text: reply.cause };
+  if ('cause' in reply) return check.kind === 'webhook' ? { outcome: 'error', text: reply.cause } : outage(reply.cause);
   return check.kind === 'webhook' ? judgeWebhook(reply) : judgePrometheus(reply, check);
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Answer } from '../rollout/inquiry';
-import { describeReply, jsonIn, type Post, type Reply } from './exchange';
+import { describeReply, isTransient, jsonIn, type Post, type Reply } from './exchange';
 
 export interface Bounds {
   min?: number;
@@ -45,23 +45,28 @@ export function prometheusPost(query: string): Post {
   };
 }
 
-/** Only Prometheus can reject a query. A proxy's 400 says nothing about it. */
+/**
+ * Only Prometheus can reject a query: a proxy's 400 says nothing about it. Its 422 is about one execution, and has
+ * passing causes, such as two series for one target during a restart.
+ */
 export function judgePrometheus(reply: Reply, bounds: Bounds): Answer {
   const { status, body, quote } = reply;
   const json = jsonIn(body);
   const refused = refusal.safeParse(json).data;
-  if (refused && (status === 400 || status === 422)) {
+  if (refused && status === 400) {
     return { outcome: 'fail', text: `Prometheus rejects the query: ${quote(refused.error)}` };
   }
-  if (refused) return unusable(`HTTP ${status}: ${quote(refused.error)}`);
-  if (status !== 200) return unusable(describeReply(reply));
+  if (refused ?? status !== 200) {
+    const text = refused ? `HTTP ${status}: ${quote(refused.error)}` : describeReply(reply);
+    return status === 422 || isTransient(reply) ? outage(text) : unusable(text);
+  }
 
   const answer = success.safeParse(json).data;
   if (!answer) return unusable('The reply is not a Prometheus result with a number for each series');
   const { data, warnings, isPartial } = answer;
   const warning = warnings?.find((text) => !ADVICE.test(text));
-  if (warning !== undefined) return unusable(`The data may be partial: ${quote(warning)}`);
-  if (isPartial) return unusable('The data is partial');
+  if (warning !== undefined) return outage(`The data may be partial: ${quote(warning)}`);
+  if (isPartial) return outage('The data is partial');
   if (data.resultType === 'scalar') return judgeSamples([{ value: data.result, labels: {} }], bounds, quote);
   if (data.resultType !== 'vector') return unusable(`The query gives a ${data.resultType}, not a vector or a scalar`);
   const samples = data.result.map(({ metric, value }) => ({ value, labels: metric }));
@@ -109,4 +114,8 @@ function nameOf({ __name__: metric = '', ...labels }: Record<string, string>): s
 
 function unusable(text: string): Answer {
   return { outcome: 'error', text };
+}
+
+export function outage(text: string): Answer {
+  return { outcome: 'error', text, isOutage: true };
 }

@@ -6,11 +6,17 @@ import type { AppSet } from '../argocd/set';
 export type Action =
   /** With a `barrier`, the annotation's removal will count as one. Without, the write only changes the object. */
   | { type: 'refresh'; member: Member; value: string; barrier?: { key: string; sentAt: number } }
-  | { type: 'refreshSet'; set: AppSet; reading: string }
+  /** Another `value` than the annotation has makes a failing set try again. */
+  | { type: 'refreshSet'; set: AppSet; reading: string; value?: string }
+  | { type: 'hydrate'; member: Member }
   /** Afterwards the sets named in `sets` are read again, so that none is older than what its parent says of it. */
   | { type: 'listMembers'; set: AppSet; sets: string[]; reading: string }
   | OperateAction
-  | { type: 'terminate'; member: Member };
+  | { type: 'terminate'; member: Member }
+  /** Removes an operation of ours that has not started. */
+  | { type: 'withdraw'; member: Member }
+  /** Takes the selection of resources off the record of an operation of ours that has ended. */
+  | { type: 'tidy'; member: Member };
 
 export interface OperateAction extends Order {
   type: 'operate';
@@ -22,7 +28,7 @@ export type Receipt = { action: Action } & ({ result: 'done' | 'outdated' } | { 
 
 /** Whether it makes Argo CD ask its repo server, and so counts against the rate limit. */
 export function isRationed({ type }: Action): boolean {
-  return type === 'refresh' || type === 'refreshSet' || type === 'operate';
+  return type === 'refresh' || type === 'refreshSet' || type === 'hydrate' || type === 'operate';
 }
 
 /** Whether it starts or ends an operation. The others only make Argo CD, or us, look. */

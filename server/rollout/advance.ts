@@ -1,4 +1,5 @@
-import { bake, recallOvertaken, watchBake } from './bake';
+import { bake, watchBake } from './bake';
+import { needOfLater } from './presumption';
 import { awaitProof, type Proofless } from './proof';
 import type { Reason } from './reasons';
 import type { FrozenRollout } from './record';
@@ -31,8 +32,7 @@ export function advance(bench: Bench, rollout: FrozenRollout, rolls: readonly Ro
   const hasFailed = rollout.failure !== undefined || earlier.some(isOverBudget);
 
   for (const roll of rolls.slice(rollout.wave)) {
-    recallOvertaken(bench, roll);
-    const stands = judgeWave(bench, roll.seats);
+    const stands = judgeWave(bench, roll.seats, needOfLater(bench.agenda, rolls.slice(roll.index + 1)));
     const relapses = watchBake(bench, roll) ? [] : findRelapses(bench, roll.seats);
     if (hasFailed || isOverBudget(roll)) return { wave: roll.index, stands, doubt };
 

@@ -9,7 +9,7 @@ const FIRST_RETRY = 250;
 const LONGEST_RETRY = 30_000;
 const LONGEST_BACKOFF = 300_000;
 
-/** How many refreshes and dry runs one scope may have unanswered, so that examining a fleet does not flood Argo CD. */
+/** How many refreshes and probes one scope may have unanswered, so that examining a fleet does not flood Argo CD. */
 export const EXAMINATIONS = 20;
 /** A request that takes longer no longer counts against that number, or a dead cluster would stall the others. */
 export const SOON = 5_000;
@@ -63,9 +63,9 @@ export class Agenda {
   }
 
   /** True once `topic` has been in this `state` for `delay`, and then again at doubling intervals. */
-  isDue(topic: string, state: string, delay: number): boolean {
+  isDue(topic: string, state: string, delay: number, longest = LONGEST_BACKOFF): boolean {
     const { since, count } = this.timer(topic, state);
-    const interval = (times: number): number => Math.min(LONGEST_BACKOFF, delay * 2 ** times);
+    const interval = (times: number): number => Math.min(longest, delay * 2 ** times);
     if (!this.hasCome(since + interval(count)) || !this.maySend()) return false;
     this.scratch.timers.set(topic, { state, since: this.now, count: count + 1 });
     this.hasCome(this.now + interval(count + 1));

@@ -1,4 +1,5 @@
 import type { Member } from '../argocd/member';
+import { isDeployment } from '../argocd/operation';
 import type { Agenda } from './agenda';
 import { touch } from './barrier';
 import { reason, type Reason } from './reasons';
@@ -38,7 +39,7 @@ function stateOf({ situation, isDeferred, gates }: Bench, seat: Seat): MemberSta
 function mayRejoin(seat: Seat): boolean {
   const { operation } = seat.member;
   const { synced, applied } = seat.progress;
-  const isSound = isOurs(seat, operation) && operation?.dryRun === false && operation.phase !== 'Failed';
+  const isSound = isOurs(seat, operation) && isDeployment(operation) && operation?.phase !== 'Failed';
   return isPinned(seat) && (!synced || applied || isSound);
 }
 

@@ -1,85 +1,104 @@
-import { isRunning, isSameOperation, type Operation } from '../argocd/operation';
+import { isDeployment, isRunning, isSameOperation, markOf, type Operation } from '../argocd/operation';
+import type { Order } from '../argocd/operation-request';
 import type { Agenda } from './agenda';
-import { awaitingComparison, resetNudges } from './barrier';
-import { examineAndNote, isChangedByNewerCommit, type Finding } from './evidence';
+import { awaitingComparison, pauseAfterOutage, resetNudges } from './barrier';
+import { examineAndNote, isChangedByNewerCommit, isComparedAtPins, type Verdict } from './evidence';
+import type { LaterNeed } from './presumption';
 import { reason, type Reason } from './reasons';
 import type { Seat } from './seat';
 import type { Situation } from './situation';
-import { isOurs } from './track';
+import { aimsAtPins, isOurs } from './track';
+
+/** If the later waves take longer to show what they need, a member that is presumed unchanged is synced. */
+const PATIENCE = 15_000;
 
 /** What would move a waiting member on. */
-export type Move = 'barrier' | 'probe' | 'render' | 'recheck' | 'health' | 'nudge' | 'terminate';
+export type Move = 'barrier' | 'probe' | 'prune' | 'recheck' | 'outage' | 'health' | 'nudge' | 'terminate';
 
 /** Where a member of the present wave stands. */
 export type Stand =
-  | { is: 'passed' }
+  | { is: 'passed'; presumed?: boolean }
   | { is: 'failed'; reason: Reason }
   /** It needs a sync, and nothing of its own is in the way. */
-  | { is: 'ready'; prune: boolean }
-  /** It waits for a person or a sync window, and its timeout does not count. */
+  | { is: 'ready'; prune: Order['prune'] }
+  /** It waits for a person, a sync window or the end of an outage, and its timeout does not count. */
   | { is: 'held'; reason: Reason; move?: Move }
-  | { is: 'working'; reason: Reason; move?: Move }
-  | { is: 'overtaken' };
+  | { is: 'working'; reason: Reason; move?: Move };
 
-export function assess(agenda: Agenda, situation: Situation, seat: Seat): Stand {
+export function assess(agenda: Agenda, situation: Situation, seat: Seat, later: () => LaterNeed): Stand {
   const { member, progress, frozen } = seat;
   const { name, operation } = member;
   const byWindow = (): Stand | undefined => heldByWindow(agenda, situation, seat);
   if (operation && isRunning(operation)) return whileRunning(agenda, seat, operation, byWindow);
   if (progress.diverged) return { is: 'held', reason: reason('SyncedByOthers', name, seat.undoing) };
-  if (progress.state === 'passed' || (progress.applied && seat.wave.waitFor === 'applied')) return { is: 'passed' };
+  if (progress.state === 'passed') return { is: 'passed' };
+  const pruning = pruneAfterSync(seat, byWindow);
+  if (pruning) return pruning;
+  if (progress.applied && seat.wave.waitFor === 'applied') return { is: 'passed' };
 
   const finding = examineAndNote(agenda, seat);
-  if (finding.is === 'overtaken') return finding;
-  if (finding.is === 'unknown') {
-    if (finding.needs === 'barrier') return { is: 'working', reason: awaitingComparison(member), move: 'barrier' };
-    // A dry run obeys sync windows too.
-    return byWindow() ?? { is: 'working', reason: reason('Probing', name), move: finding.needs };
+  if (finding.is === 'unavailable') {
+    return { is: 'held', reason: reason('SourceUnavailable', name, finding.cause), move: 'outage' };
   }
+  if (finding.is === 'unknown') {
+    const ignored = situation.closedWindow(member)?.isIgnored && byWindow();
+    const move = finding.needs === 'barrier' ? 'barrier' : undefined;
+    return ignored ?? { is: 'working', reason: awaitingComparison(member), move };
+  }
+
   const isOwedSync = progress.mustSync || (frozen.forced && !progress.applied);
-  if (finding.is === 'same' && !isOwedSync) return byHealth(seat);
-  return progress.applied ? afterSync(seat, finding, byWindow) : beforeSync(seat, finding, byWindow);
+  if (finding.is === 'same' && !isOwedSync) return byHealth(seat, false);
+  if (finding.is === 'presumed' && !isOwedSync) {
+    const { is, seat: other = seat } = later();
+    if (is === 'nothing') return byHealth(seat, true);
+    const isAwaited = is === 'unknown' && !agenda.hasCome(agenda.since(`later waves ${member.uid}`) + PATIENCE);
+    if (isAwaited) return { is: 'working', reason: awaitingComparison(other.member) };
+  }
+  return progress.applied ? afterSync(seat, finding) : beforeSync(agenda, seat, finding, byWindow);
 }
 
-type Difference = Exclude<Finding, { is: 'unknown' | 'overtaken' }>;
-
-function beforeSync(seat: Seat, finding: Difference, byWindow: () => Stand | undefined): Stand {
+function beforeSync(agenda: Agenda, seat: Seat, verdict: Verdict, byWindow: () => Stand | undefined): Stand {
   const { member, frozen, progress, wave } = seat;
-  const { name } = member;
-  if (finding.is === 'unrenderable') return { is: 'failed', reason: reason('ComparisonFailed', name, finding.cause) };
-  if (finding.is === 'empty') return { is: 'failed', reason: reason('EmptyRender', name) };
-  if (member.autoSync && finding.is === 'same') {
-    const cause = `${member.operation?.message ?? 'its result is gone'}. Auto-sync will not repeat it: sync it by hand.`;
-    return { is: 'failed', reason: reason('SyncFailed', name, cause) };
-  }
+  const { uid, name, operation } = member;
+  if (verdict.is === 'unrenderable') return { is: 'failed', reason: reason('ComparisonFailed', name, verdict.cause) };
+  if (verdict.is === 'empty') return { is: 'failed', reason: reason('EmptyRender', name) };
   if (member.skipReconcile) return { is: 'working', reason: awaitingComparison(member) };
-  if (!member.autoSync) {
-    if (wave.approval && !progress.approved) return { is: 'held', reason: reason('AwaitingApproval', wave.name) };
-    return byWindow() ?? { is: 'ready', prune: frozen.prune && (finding.is === 'same' || finding.mayPrune) };
+  if (wave.approval && !progress.approved) return { is: 'held', reason: reason('AwaitingApproval', wave.name) };
+  if (operation?.isOutage && isOurs(seat, operation)) {
+    const againAt = agenda.since(`resend ${uid}`, markOf(operation)) + pauseAfterOutage(operation.id?.attempt);
+    if (!agenda.hasCome(againAt)) return { is: 'held', reason: reason('SourceUnavailable', name, operation.message) };
   }
-  const { error } = member.comparison;
-  const wait = error ? reason('ComparisonFailed', name, error.message) : reason('AutoSync', name);
-  return byWindow() ?? { is: 'working', reason: wait, move: 'recheck' };
+  const mayPrune = verdict.is === 'differs' ? verdict.mayPrune : verdict.is === 'same' && isComparedAtPins(seat);
+  return byWindow() ?? { is: 'ready', prune: frozen.prune && (mayPrune || member.allowEmpty || 'later') };
+}
+
+/** A sync in doubt prunes nothing, since the pins might render nothing. Its result tells. */
+function pruneAfterSync(seat: Seat, byWindow: () => Stand | undefined): Stand | undefined {
+  const { member, frozen, progress } = seat;
+  const { name, operation } = member;
+  const isDue = frozen.prune && progress.applied && !progress.pruned && isOurs(seat, operation);
+  if (!isDue || operation?.id?.purpose !== 'sync' || operation.leftovers.count === 0) return undefined;
+  if (operation.applied.count === 0) return { is: 'failed', reason: reason('EmptyRender', name) };
+  const wait = reason('Syncing', name, `pruning ${operation.leftovers.names}`);
+  return byWindow() ?? { is: 'working', reason: wait, move: 'prune' };
 }
 
 /** Argo CD may only be slow to see the sync, so this is no failure before the timeout. */
-function afterSync({ member }: Seat, finding: Difference, byWindow: () => Stand | undefined): Stand {
-  const what = finding.is === 'differs' ? finding.what : member.comparison.leftovers.names;
+function afterSync({ member }: Seat, verdict: Verdict): Stand {
+  const what = verdict.is === 'differs' ? verdict.what : member.comparison.leftovers.names;
   const wait =
-    finding.is === 'unrenderable'
-      ? reason('ComparisonFailed', member.name, finding.cause)
+    verdict.is === 'unrenderable'
+      ? reason('ComparisonFailed', member.name, verdict.cause)
       : reason('StillDiffers', member.name, what);
-  const needsDryRun = member.operation?.dryRun === true;
-  return (needsDryRun ? byWindow() : undefined) ?? { is: 'working', reason: wait, move: 'recheck' };
+  return { is: 'working', reason: wait, move: 'recheck' };
 }
 
-/**
- * Degraded is often brief, so it is waited out until the timeout. But a newer commit that changes the member is
- * probably the fix, and should not have to wait that long.
- */
-function byHealth(seat: Seat): Stand {
-  const { name, health } = seat.member;
-  if (seat.wave.waitFor !== 'healthy' || health === 'Healthy') return { is: 'passed' };
+/** A newer commit that changes a Degraded member is probably the fix, and does not wait for a timeout. */
+function byHealth(seat: Seat, presumed: boolean): Stand {
+  const { name, health, drift, comparison } = seat.member;
+  if (seat.wave.waitFor !== 'healthy') return { is: 'passed', presumed };
+  if (drift.hasFailedJob) return { is: 'failed', reason: reason('JobFailed', name, comparison.collected.names) };
+  if (health === 'Healthy') return { is: 'passed', presumed };
   if (isDegradedAndReplaced(seat)) return { is: 'failed', reason: reason('DegradedAndReplaced', name) };
   return { is: 'working', reason: reason('NotHealthy', name, health), move: 'health' };
 }
@@ -92,10 +111,9 @@ function whileRunning(agenda: Agenda, seat: Seat, operation: Operation, byWindow
   const { member, frozen, progress } = seat;
   const { name } = member;
   const isEarlier = operation.id !== undefined && isSameOperation(frozen.operation, operation);
-  if (seat.undoing && isEarlier && operation.phase === 'Running' && !operation.dryRun) {
-    // Whatever it waits for, it would go on to deploy what is being taken back.
-    return { is: 'working', reason: reason('EarlierOperation', name), move: 'terminate' };
-  }
+  const mayEnd = isEarlier && operation.phase === 'Running' && isDeployment(operation);
+  // Whatever it waits for, it would go on to deploy what is being taken back.
+  if (mayEnd && seat.undoing) return { is: 'working', reason: reason('EarlierOperation', name), move: 'terminate' };
   if (operation.heldBy === 'confirmation') {
     return { is: 'held', reason: reason('PruneConfirmation', name, operation.message) };
   }
@@ -107,17 +125,19 @@ function whileRunning(agenda: Agenda, seat: Seat, operation: Operation, byWindow
 
   const ours = isOurs(seat, operation);
   const move = operation.phase === 'Requested' ? 'nudge' : undefined;
-  if (ours && operation.dryRun) {
-    agenda.countExamination(agenda.since(`probe ${member.uid}`, String(operation.id?.attempt)));
+  if (ours && operation.id?.purpose === 'probe') {
+    agenda.countExamination(agenda.since(`probe ${member.uid}`, String(operation.id.attempt)));
     return { is: 'working', reason: reason('Probing', name), move };
   }
-  if (progress.state === 'syncing' || member.autoSync) {
+  if (progress.state === 'syncing') {
+    if (operation.isOutage) return { is: 'held', reason: reason('SourceUnavailable', name, operation.message) };
     return { is: 'working', reason: reason('Syncing', name, operation.message), move: ours ? move : undefined };
   }
-  if (isEarlier) {
-    // Ours from an earlier rollout. It may be a migration, so it is ended only if it had already outlasted its timeout.
-    const mayEnd = frozen.unproved === 'failed' && operation.phase === 'Running' && !operation.dryRun;
-    return { is: 'working', reason: reason('EarlierOperation', name), move: mayEnd ? 'terminate' : move };
+  if (isEarlier || operation.id?.purpose === 'heal') {
+    // It may be running a migration, so it is ended only if it has failed before, or waits for what the pins replace.
+    const isReplaced = operation.heldBy === 'health' && !aimsAtPins(seat, operation);
+    const isHopeless = frozen.unproved === 'failed' || operation.isRetrying || isReplaced;
+    return { is: 'working', reason: reason('EarlierOperation', name), move: mayEnd && isHopeless ? 'terminate' : move };
   }
   return { is: 'held', reason: reason('OtherOperation', name, operation.by) };
 }

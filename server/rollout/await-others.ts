@@ -14,7 +14,7 @@ import type { Dependency, Situation } from './situation';
  */
 
 const MOST_WITNESSES = 10;
-/** In a busy repository the head may move every time, and the rollout must not starve. */
+/** Each round may include another long wait, and the rollout must not starve. */
 const MOST_REPINS = 3;
 const LONG_WAIT = 30_000;
 
@@ -72,16 +72,15 @@ function hitchIn({ scratch }: Agenda, awaited: readonly Member[]): 'failing' | '
 
 /**
  * A dependency that was seen at a later commit than the pin may owe its calm to a revert of what the pin brings it. And a
- * fix may have come during a long wait for a generator or a parent. True if the pins are to be taken anew.
+ * fix may have come during a long wait for a generator, a parent or a source. True if the pins are to be taken anew.
  */
 export function hasOutrunPins(agenda: Agenda, { dependencies }: Situation): boolean {
   const { scratch } = agenda;
   const { pins, repinned = 0 } = scratch;
   const isPast = (member: Member): boolean =>
     isFresh(agenda, member) && !member.comparison.error && showsOtherThan(pins, member);
-  const isOutrun =
-    scratch.pinsAreOld ?? dependencies.some((dependency) => [...reachOf(dependency).values()].some(isPast));
-  if (repinned >= MOST_REPINS || !isOutrun) return false;
+  if (dependencies.some((dependency) => [...reachOf(dependency).values()].some(isPast))) return true;
+  if (!scratch.pinsAreOld || repinned >= MOST_REPINS) return false;
   scratch.repinned = repinned + 1;
   return true;
 }

@@ -1,11 +1,8 @@
 import { followHealth } from './barrier';
 import { awaitUndoneEdit, confirm, isProver, operatedAt } from './confirm';
-import { isComparedAtPins } from './evidence';
 import { reason, type Reason } from './reasons';
-import { deployedSince } from './record';
 import type { Roll } from './roll';
-import { fail, update, type Seat } from './seat';
-import { isAtPins } from './track';
+import { fail, type Seat } from './seat';
 import type { Bench } from './wave';
 
 /** Between its last member's pass and its own, a wave that has something to prove bakes and asks its `after` checks. */
@@ -16,17 +13,6 @@ function watched({ seats }: Roll): Seat[] {
 
 function provers(roll: Roll): Seat[] {
   return roll.seats.filter(isProver);
-}
-
-/** A member that auto-sync takes past the pins no longer bakes them, so it has to pass again. */
-export function recallOvertaken({ gates }: Bench, roll: Roll): void {
-  if (gates.bakingSince === undefined) return;
-  for (const seat of provers(roll)) {
-    const deployed = deployedSince(seat.frozen, seat.member);
-    const hasMovedOn = deployed && !isAtPins(seat, deployed);
-    if (seat.member.autoSync && hasMovedOn && !isComparedAtPins(seat))
-      update(seat, { state: 'pending', applied: false });
-  }
 }
 
 /** True while the wave bakes. A member that turns Degraded then fails at once. */
@@ -55,10 +41,11 @@ export function bake(bench: Bench, roll: Roll, mayBegin: boolean): Reason | unde
 
   const end = gates.bakingSince + duration;
   const checking = gates.ask(bench, roll, 'after', seats, duration > 0 ? end : 0);
+  if (gates.bakingSince === undefined) return checking;
   if (duration === 0) return seats.flatMap((seat) => awaitUndoneEdit(bench, seat) ?? [])[0] ?? checking;
   if (agenda.hasCome(end)) return watched(roll).flatMap((seat) => confirm(bench, seat, end) ?? [])[0] ?? checking;
   for (const seat of watched(roll)) {
-    operatedAt(agenda, seat); // So that a dry run from before the end is known as one.
+    operatedAt(agenda, seat); // So that a probe from before the end is known as one.
     if (!situation.paused) followHealth(agenda, seat.member);
   }
   return reason('Baking', name, new Date(end).toISOString().replace(/\.\d+/, ''));

@@ -1,3 +1,4 @@
+import type { Identity } from '../argocd/identity';
 import type { Member } from '../argocd/member';
 import { isRunning, markOf } from '../argocd/operation';
 import type { Action } from './actions';
@@ -11,6 +12,8 @@ import { reason, type Reason } from './reasons';
 
 const NUDGE_AFTER = 10_000;
 const HEALTH_LOOK_AFTER = 2_000;
+const FIRST_RECHECK = 2_000;
+const LONGEST_RECHECK = 30_000;
 
 /** A barrier speaks only for the time since the operation that it followed. */
 function keyOf({ operation }: Member): string {
@@ -63,6 +66,21 @@ export function nudgeIfStuck(agenda: Agenda, member: Member, state: string, dela
 export function followHealth(agenda: Agenda, member: Member): void {
   if (!member.comparison.error || !agenda.isDue(`health ${member.uid}`, '', HEALTH_LOOK_AFTER)) return;
   requestBarrier(agenda, member, 'now');
+}
+
+/** For something whose sources cannot be read. Argo CD would notice only at its next poll that they can again. */
+export function isRecheckDue(agenda: Agenda, { uid }: Identity): boolean {
+  return agenda.isDue(`outage ${uid}`, '', FIRST_RECHECK, LONGEST_RECHECK);
+}
+
+export function recheckOutage(agenda: Agenda, member: Member): void {
+  if (isFresh(agenda, member) && isRecheckDue(agenda, member)) agenda.scratch.barriers.delete(member.uid);
+  if (!isFresh(agenda, member)) requestBarrier(agenda, member, 'queued');
+}
+
+/** How long to wait before an operation is sent again, when `attempts` of it have met an outage. */
+export function pauseAfterOutage(attempts = 1): number {
+  return Math.min(LONGEST_RECHECK, FIRST_RECHECK * 2 ** (attempts - 1));
 }
 
 /** The next nudge comes promptly, however long the last wait was. */

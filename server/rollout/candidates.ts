@@ -1,9 +1,11 @@
 import type { Member } from '../argocd/member';
+import { isRunning } from '../argocd/operation';
 import { formatDuration } from '../config/duration';
 import type { Plan, Prospect } from '../plan/plan';
 import { planScope } from '../plan/plan-waves';
 import type { Agenda } from './agenda';
 import { assess } from './assess';
+import { examine, isComparedAtPins } from './evidence';
 import { basesOf, memoryIn } from './inheritance';
 import { make } from './moves';
 import type { HoldUp } from './obstacle';
@@ -21,14 +23,15 @@ type Doubt = { is: 'held'; reason: Reason } | { is: 'waiting'; reason: Reason; a
 
 /**
  * A canary that does not change proves nothing. So the candidates of capped rules are examined at the pins, and the
- * plan is made again with what was found. `draftOf` freezes a plan without storing it.
+ * plan is made again with what was found. `draftOf` freezes a plan without storing it. `outrun`: the head moved on before
+ * enough of them were seen at the pins, so those are to be taken anew.
  */
 export function placeCandidates(
   agenda: Agenda,
   situation: Situation,
   plan: Plan,
   draftOf: (plan: Plan) => FrozenRollout,
-): { is: 'done'; plan: Plan } | HoldUp {
+): { is: 'done'; plan: Plan } | { is: 'outrun' } | HoldUp {
   const { parsed, members, setting } = situation;
   const isCandidate = ({ member }: { member: Member }): boolean => plan.candidates.has(member.uid);
   const wave = plan.waves.find(({ placements }) => placements.some(isCandidate));
@@ -37,7 +40,11 @@ export function placeCandidates(
   const placements = [...plan.waves.flatMap((each) => each.placements), ...plan.leftOut].filter(isCandidate);
   const draft = draftOf({ ...plan, waves: [{ ...wave, waitFor: 'synced', placements }], leftOut: [] });
   const findings = new Map<string, Prospect['is'] | Doubt>();
-  for (const seat of seatsByWave(draft, members).flat()) {
+  // Those that are likely to change go first, while the head is still at the pins.
+  const isSynced = ({ member }: Seat): number => Number(member.comparison.status === 'Synced');
+  for (const seat of seatsByWave(draft, members)
+    .flat()
+    .sort((a, b) => isSynced(a) - isSynced(b))) {
     findings.set(seat.member.uid, examineCandidate(agenda, situation, seat, draft.name));
   }
   const isAwaited = (finding: Prospect['is'] | Doubt): finding is Doubt =>
@@ -55,6 +62,7 @@ export function placeCandidates(
   const placed = planScope(parsed, [...members.values()], { ...setting, prospectOf }) ?? plan;
   for (const member of placed.undecided) {
     const doubt = findings.get(member.uid);
+    if (doubt === 'doubtful' && !draft.request?.pin && !draft.request?.samePins) return { is: 'outrun' };
     if (typeof doubt !== 'object') continue;
     if (doubt.is === 'held' || !agenda.hasCome((doubt.askedAt ?? agenda.now) + wave.timeout)) return doubt;
     const failure = reason('TimedOut', member.name, formatDuration(wave.timeout), doubt.reason.message);
@@ -63,7 +71,6 @@ export function placeCandidates(
   return { is: 'done', plan: placed };
 }
 
-/** One that is known to need a sync gets no dry run, which would erase the failed sync that says so. */
 function examineCandidate(agenda: Agenda, situation: Situation, seat: Seat, rollout: string): Prospect['is'] | Doubt {
   const { member, frozen } = seat;
   if (isSetAside(seat.progress)) return 'setAside';
@@ -72,8 +79,10 @@ function examineCandidate(agenda: Agenda, situation: Situation, seat: Seat, roll
   track(seat);
   if (seat.progress.touched || seat.progress.mustSync || frozen.forced) return 'changing';
 
-  const stand = assess(agenda, situation, seat);
+  const stand = assess(agenda, situation, seat, () => ({ is: 'nothing' }));
   if (stand.is === 'passed') return 'unchanged';
+  if (!isRunning(member.operation) && !isComparedAtPins(seat) && examine(agenda, seat).is === 'doubtful')
+    return 'doubtful';
   if (seat.progress.differed || (stand.is !== 'held' && stand.is !== 'working')) return 'changing';
   const isAsked = !stand.move || make(agenda, seat, stand.move, rollout);
   const topic = `candidate ${member.uid}`;

@@ -2,7 +2,7 @@ import { isRunning, markOf } from '../argocd/operation';
 import { formatDuration } from '../config/duration';
 import type { Agenda } from './agenda';
 import type { Move } from './assess';
-import { awaitingComparison, isFresh } from './barrier';
+import { awaitingComparison, isFresh, pauseAfterOutage } from './barrier';
 import { isComparedAtPins } from './evidence';
 import { make } from './moves';
 import { reason, type Reason } from './reasons';
@@ -20,6 +20,7 @@ const PROBE_AGAIN_AFTER = 7_000;
 interface Doubt {
   reason: Reason;
   move?: Move;
+  isOutage?: boolean;
 }
 
 /** It has passed, and with something that the wave has to prove. */
@@ -32,18 +33,24 @@ export function confirm(bench: Bench, seat: Seat, end: number): Reason | undefin
   const { agenda, situation, timeouts, rolloutName } = bench;
   const { member } = seat;
   if (isRunning(member.operation)) return seat.note?.reason ?? awaitingComparison(member);
-  const doubt = doubtOfContent(bench, seat, end) ?? doubtOfHealth(agenda, seat, end);
+  const doubt = outageOf(seat) ?? doubtOfContent(bench, seat, end) ?? doubtOfHealth(agenda, seat, end);
+  if (seat.failure) return seat.failure;
   if (!doubt) {
     if (seat.progress.stopwatch !== 0) update(seat, { stopwatch: 0 });
     return undefined;
   }
-  if (situation.paused || (doubt.move && !make(agenda, seat, doubt.move, rolloutName))) {
+  if (situation.paused || (doubt.move && !make(agenda, seat, doubt.move, rolloutName)) || doubt.isOutage) {
     timeouts.stop(seat);
     return doubt.reason;
   }
   work(bench, seat, doubt.reason);
   timeouts.enforce(seat, doubt.reason);
   return agenda.explain(member, doubt.reason);
+}
+
+function outageOf({ member: { name, comparison } }: Seat): Doubt | undefined {
+  const { isOutage, message = '' } = comparison.error ?? {};
+  return isOutage ? { reason: reason('SourceUnavailable', name, message), move: 'outage', isOutage } : undefined;
 }
 
 function doubtOfHealth(agenda: Agenda, { member }: Seat, end: number): Doubt | undefined {
@@ -54,25 +61,29 @@ function doubtOfHealth(agenda: Agenda, { member }: Seat, end: number): Doubt | u
 
 /**
  * Health says nothing of the change if someone has put the old version back. Nor does a barrier reach the cluster: Argo CD
- * goes on comparing with its cache of one that no longer answers. A dry run does, and at the pins.
+ * goes on comparing with its cache of one that no longer answers. A probe does. It is a real sync of whatever differs from
+ * the pins, so it is made only if status shows no edit. One that a newer commit hides, auto-sync would have undone too.
  */
 function doubtOfContent({ agenda, situation }: Bench, seat: Seat, end: number): Doubt | undefined {
   const { member } = seat;
-  const { name, comparison, operation } = member;
-  if (!isProver(seat) || member.autoSync) return undefined;
+  const { uid, name, comparison, operation } = member;
+  if (!isProver(seat)) return undefined;
   if (isEdited(seat)) return { reason: reason('StillDiffers', name, comparison.differing.names), move: 'recheck' };
 
-  const isProbed = operation?.dryRun && isOurs(seat, operation) && operatedAt(agenda, seat) >= end;
-  // A closed window forbids a dry run, and is not waited for.
-  const mayProbe = !hasNewSpec(seat) && !situation.closedWindow(member);
+  const isProbed = operation?.id?.purpose === 'probe' && isOurs(seat, operation) && operatedAt(agenda, seat) >= end;
+  // A closed window forbids a probe, and is not waited for.
+  const mayProbe = comparison.isProbeable && !hasNewSpec(seat) && !situation.closedWindow(member);
   if (!isProbed) return mayProbe ? { reason: reason('Probing', name), move: 'probe' } : undefined;
-  if (operation.phase === 'Succeeded' && operation.applied.count === 0) return undefined;
-  const wait =
-    operation.phase === 'Failed'
-      ? reason('ProbeFailed', name, operation.message)
-      : reason('StillDiffers', name, operation.applied.names);
-  const isDue = mayProbe && agenda.isDue(`probe again ${member.uid}`, String(end), PROBE_AGAIN_AFTER);
-  return { reason: wait, move: isDue ? 'probe' : undefined };
+  const { phase, applied, message, isOutage, id } = operation;
+  if (phase === 'Succeeded') {
+    if (applied.count > 0 && seat.wave.waitFor !== 'applied') fail(seat, reason('EditedInBake', name, applied.names));
+    return undefined;
+  }
+  const isDue = isOutage
+    ? agenda.hasCome(operatedAt(agenda, seat) + pauseAfterOutage(id?.attempt))
+    : agenda.isDue(`probe again ${uid}`, String(end), PROBE_AGAIN_AFTER);
+  const wait = reason(isOutage ? 'SourceUnavailable' : 'ProbeFailed', name, message);
+  return { reason: wait, move: mayProbe && isDue ? 'probe' : undefined, isOutage };
 }
 
 /** Without a bake, only what status shows by itself counts. The stopwatch is left to a relapse. */
@@ -91,8 +102,9 @@ export function awaitUndoneEdit({ agenda, situation }: Bench, seat: Seat): Reaso
 
 function isEdited(seat: Seat): boolean {
   const { member, wave } = seat;
-  const differs = isComparedAtPins(seat) && member.comparison.differing.count > 0;
-  return differs && isProver(seat) && !member.autoSync && wave.waitFor !== 'applied';
+  const { comparison, drift } = member;
+  const differs = comparison.differing.count > 0 && (isComparedAtPins(seat) || drift.wasInSync || drift.isEdited);
+  return differs && isProver(seat) && wave.waitFor !== 'applied';
 }
 
 /** When its latest operation was first seen. */

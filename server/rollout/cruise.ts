@@ -3,10 +3,12 @@ import { EXAMINATIONS } from './agenda';
 import { subjectOf } from './actions';
 import { healableIn, isBeingHealed } from './heal';
 import { needsLook } from './moves';
+import { needOf } from './presumption';
 import { isSameProgress, isSetAside, type FrozenRollout } from './record';
 import type { Roll } from './roll';
 import { isChanging, type Seat } from './seat';
 import { isCounting } from './stopwatch';
+import { isUnreadyAndReplaced } from './stuck';
 import { bearingOnCommits } from './supersede';
 import { holdsSlot, MOST_CLAIMS, rank, type Bench, type Stands } from './wave';
 
@@ -53,7 +55,8 @@ export function findIdlers(
     const isIdle = isSettled && !isAsked && !busy.has(member.uid) && !failures.has(member.uid);
     const wait = isIdle ? waitOf(bench, seat, before.wave, stands) : undefined;
     if (wait === undefined) continue;
-    const traits = [frozen.wave, wait, progress.state, progress.differed, isChanging(seat), rank(seat)];
+    const need = (frozen.wave ?? 0) > before.wave && !isSetAside(progress) ? needOf(agenda, seat) : progress.presumed;
+    const traits = [frozen.wave, wait, need, progress.state, progress.differed, isChanging(seat), rank(seat)];
     idlers.set(seat.index, {
       kind: `${traits.join()} ${bearingOnCommits(agenda, seat)} ${hasLoss ? frozen.set : ''}`,
       queue: wait === 'sync' || wait === 'examination' ? wait : undefined,
@@ -88,6 +91,8 @@ function waitOf({ agenda }: Bench, seat: Seat, present: number, stands: Stands):
   const code = note?.reason.code;
   if (stand.is === 'ready') return code === 'NoSlot' || code === 'Throttled' ? 'sync' : undefined;
   if (stand.is !== 'working' || code !== stand.reason.code) return undefined;
+  if (member.health === 'Degraded' || member.operation?.isRetrying || isUnreadyAndReplaced(seat, stand.reason))
+    return undefined;
   if (note?.is === 'queued') return 'examination';
   const isDeploying = code === 'NotHealthy' ? !member.comparison.error : code === 'Syncing' && !stand.move;
   return isDeploying ? 'deployment' : undefined;

@@ -1,8 +1,8 @@
 import type { Member } from '../argocd/member';
-import { isRunning } from '../argocd/operation';
+import { isDeployment, isRunning } from '../argocd/operation';
 import { areSameRevisions } from '../argocd/sources';
 import { basisOf, memoryIn } from './inheritance';
-import { remember, type Memory } from './memory';
+import { hasOnlyDrifted, remember, type Memory } from './memory';
 import { reason, type Reason } from './reasons';
 import { hasEnded, isAway, isFrozen, type Rollout } from './record';
 import { deferralOf, mandateOf, placeable, prunes, type Dependency, type Situation } from './situation';
@@ -102,13 +102,14 @@ function upTo(set: string, waves: readonly Member[][]): Member[] {
 function flawOf(member: Member, { released, unproved }: Memory, prune: boolean): Flaw | undefined {
   const { comparison, operation, health } = member;
   const { current, error, status, differing, leftovers } = comparison;
-  if (isRunning(operation) && !operation?.dryRun) return 'pending';
+  if (isRunning(operation) && isDeployment(operation)) return 'pending';
   if (unproved) return 'unproved';
   if (error) return 'unknown';
   if (!current) return 'pending';
   if (status === 'Unknown') return 'unknown';
-  const isOnlyLeftOver = differing.count === 0 && leftovers.count > 0 && !prune;
-  if (status === 'OutOfSync' && !isOnlyLeftOver && !isTarget(member, released)) return 'pending';
+  const isEdited = hasOnlyDrifted(member, released);
+  const isNoChange = (isEdited || differing.count === 0) && (leftovers.count > 0 ? !prune : isEdited);
+  if (status === 'OutOfSync' && !isNoChange && !isTarget(member, released)) return 'pending';
   return health === 'Healthy' ? undefined : 'unhealthy';
 }
 

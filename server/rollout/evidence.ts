@@ -1,26 +1,34 @@
-import type { Comparison } from '../argocd/member';
-import { isSameOperation, markOf, type Operation } from '../argocd/operation';
+import { CACHE_LAG } from '../argocd/drift';
+import { isSameOperation, markOf } from '../argocd/operation';
 import { areSameRevisions } from '../argocd/sources';
 import type { Agenda } from './agenda';
 import { isFresh } from './barrier';
+import { hasOnlyDrifted } from './memory';
+import { hasReceived } from './record';
 import { update, type Seat } from './seat';
 import { isAtPins, isOurs } from './track';
 
-/** How a member's live resources stand to the pins. `same` also vouches that the health in its status is theirs. */
+/**
+ * How a member's live resources stand to the pins. Argo CD compares only with the head, and a dry run would pass for a
+ * sync with its notifications and its users. So some verdicts are less than certain.
+ */
 export type Verdict =
+  /** It also vouches that the health in its status is that of the pinned resources. */
   | { is: 'same' }
+  /** No change for it is in sight, but one could be hidden: in a hook, say, or by a later revert. */
+  | { is: 'presumed' }
+  /** Only a sync at the pins makes sure. */
+  | { is: 'doubtful' }
   /** `mayPrune` is false when we could not make sure that the pins render anything. */
   | { is: 'differs'; what: string; mayPrune: boolean }
   | { is: 'empty' }
   | { is: 'unrenderable'; cause: string };
 
-export type Finding =
-  | Verdict
-  | { is: 'unknown'; needs: 'barrier' | 'probe' | 'render' }
-  /** Auto-sync has taken it past the pins, and it can no longer be seen at them. */
-  | { is: 'overtaken' };
+export type Finding = Verdict | { is: 'unknown'; needs: 'barrier' | 'time' } | { is: 'unavailable'; cause: string };
 
 const SAME: Verdict = { is: 'same' };
+const PRESUMED: Verdict = { is: 'presumed' };
+const DOUBTFUL: Verdict = { is: 'doubtful' };
 const NEEDS_BARRIER: Finding = { is: 'unknown', needs: 'barrier' };
 
 export function isComparedAtPins({ member, frozen, pins, undoing }: Seat): boolean {
@@ -31,102 +39,141 @@ export function isComparedAtPins({ member, frozen, pins, undoing }: Seat): boole
 
 /** What is known of a member that has no operation running, or else what it would take to know. */
 export function examine(agenda: Agenda, seat: Seat): Finding {
-  const { member } = seat;
-  const { error } = member.comparison;
+  const { member, progress } = seat;
+  const { error, collected } = member.comparison;
   const fresh = isFresh(agenda, member);
+  // A rollback tries anyway: the repo server may still have the release.
+  if (error?.isOutage)
+    return seat.undoing ? examineElsewhere(agenda, seat, fresh) : { is: 'unavailable', cause: error.message };
   if (error && (error.invalidSpec || isComparedAtPins(seat))) {
     return fresh ? { is: 'unrenderable', cause: error.message } : NEEDS_BARRIER;
   }
   if (!isComparedAtPins(seat)) return examineElsewhere(agenda, seat, fresh);
 
-  const verdict = fromStatus(seat, member.comparison);
+  const verdict = fromStatus(seat);
+  // A Job that has yet to show looks like one that is gone.
+  if (progress.applied && verdict.is === 'same' && collected.count > 0) return afterCacheLag(agenda, seat);
   if (!fresh && !isSelfEvident(agenda, seat, verdict)) return NEEDS_BARRIER;
-  agenda.scratch.verdicts.set(member.uid, { mark: markOf(member.operation), verdict });
-  return verdict;
+  // A difference just after a sync may be from before it, and must not outlast the move of the head.
+  const isEarly = progress.applied && verdict.is !== 'same' && !member.drift.hasCaughtUp;
+  return isEarly ? verdict : remember(agenda, seat, verdict);
 }
 
-/** Like `examine`, and notes in the record that the member differs, which a sync will leave no trace of. */
+/** Like `examine`, and notes in the record that the pins change the member, which a sync will leave no trace of. */
 export function examineAndNote(agenda: Agenda, seat: Seat): Finding {
   const finding = examine(agenda, seat);
   const { applied, differed } = seat.progress;
-  if (finding.is === 'differs' && !applied && !differed) update(seat, { differed: true });
+  const isChange = applied ? hasTurnedSynced(agenda, seat) && !isComparedAtPins(seat) : finding.is === 'differs';
+  if (isChange && !differed && !seat.member.drift.isEdited) update(seat, { differed: true });
   return finding;
 }
 
-/** What status last said at the pins, if no operation has come since. */
+function remember({ scratch }: Agenda, { member }: Seat, verdict: Verdict): Verdict {
+  scratch.verdicts.set(member.uid, { mark: markOf(member.operation), verdict });
+  return verdict;
+}
+
+/** The last verdict, if no operation has come since. */
 export function rememberedVerdict({ scratch }: Agenda, { member }: Seat): Verdict | undefined {
   const remembered = scratch.verdicts.get(member.uid);
   return remembered?.mark === markOf(member.operation) ? remembered.verdict : undefined;
 }
 
-/** Whether status or a probe has shown, since the last sync, that nothing differs from the pins. */
+/** Whether it is known, since the last sync, that its status is of the pinned resources. */
 export function isSeenAtPins(agenda: Agenda, seat: Seat): boolean {
-  const { operation } = seat.member;
-  const isProbed = operation?.dryRun === true && isOurs(seat, operation) && fromProbe(seat, operation).is === 'same';
-  return isProbed || rememberedVerdict(agenda, seat)?.is === 'same';
+  return rememberedVerdict(agenda, seat)?.is === 'same';
 }
 
 /** Whether a status at the pins can be believed without a barrier. */
-function isSelfEvident({ scratch }: Agenda, seat: Seat, verdict: Verdict): boolean {
+function isSelfEvident(agenda: Agenda, seat: Seat, verdict: Verdict): boolean {
   const { member, frozen, progress } = seat;
-  if (verdict.is === 'same') {
-    // Sync status and health come from one comparison, and only one made after our sync can have turned it Synced.
-    const turnedSynced = scratch.wereOutOfSync.has(member.uid) && member.comparison.status === 'Synced';
-    return progress.applied && turnedSynced && isOurs(seat, member.operation);
-  }
+  if (verdict.is === 'same' || verdict.is === 'presumed') return hasTurnedSynced(agenda, seat);
   // After a sync, a difference only means more waiting. Before one, it is outdated only if another sync came between.
   return progress.applied || (!frozen.unproved && isSameOperation(frozen.operation, member.operation));
 }
 
-function examineElsewhere(agenda: Agenda, seat: Seat, fresh: boolean): Finding {
-  const { member, progress } = seat;
-  const { operation, comparison } = member;
-  if (operation?.dryRun && isOurs(seat, operation)) {
-    const finding = fromProbe(seat, operation);
-    // The probe has shown that Argo CD's cache holds the pinned resources. Health must be read after that.
-    return finding.is === 'same' && !fresh ? NEEDS_BARRIER : finding;
-  }
+/** Sync status and health come from one comparison, and only one made after our sync can have turned it Synced. */
+function hasTurnedSynced({ scratch }: Agenda, seat: Seat): boolean {
+  const { uid, comparison, operation } = seat.member;
+  const { current, error, status, collected, revisions } = comparison;
+  const isSynced = current && !error && status === 'Synced' && collected.count === 0;
+  const wasOutOfSync = areSameRevisions(revisions, scratch.wereOutOfSync.get(uid) ?? []);
+  return seat.progress.applied && isSynced && wasOutOfSync && isOurs(seat, operation);
+}
 
-  // The head has moved since status was at the pins. If nothing differs from it either, nothing has drifted meanwhile.
-  const isQuiet = comparison.current && !comparison.error && fromStatus(seat, comparison).is === 'same';
+/** The sync has succeeded, and status cannot show that it has arrived. Health counts once Argo CD has had time to see. */
+function afterCacheLag(agenda: Agenda, seat: Seat): Finding {
+  const { member } = seat;
+  const end = agenda.since(`applied ${member.uid}`, markOf(member.operation)) + CACHE_LAG;
+  if (!agenda.hasCome(end)) return { is: 'unknown', needs: 'time' };
+  return isFresh(agenda, member, end) ? remember(agenda, seat, SAME) : NEEDS_BARRIER;
+}
+
+/** The head is not the pins, so what status says is of other revisions. */
+function examineElsewhere(agenda: Agenda, seat: Seat, fresh: boolean): Finding {
+  const { member, frozen, progress } = seat;
+  const { comparison, drift } = member;
   const remembered = rememberedVerdict(agenda, seat);
-  if (remembered && (remembered.is === 'same' ? isQuiet : !progress.applied && !member.autoSync)) return remembered;
+  if (progress.applied) {
+    const { differing } = comparison;
+    const isUndone = drift.wasInSync || drift.isEdited || remembered?.is === 'differs';
+    if (isUndone && differing.count > 0) return { is: 'differs', what: differing.names, mayPrune: false };
+    if (remembered?.is === 'same') return SAME;
+    return hasTurnedSynced(agenda, seat) ? remember(agenda, seat, SAME) : afterCacheLag(agenda, seat);
+  }
+  if (remembered && (remembered.is === 'differs' || !drift.isEdited)) return remembered;
 
   // A status from before the pins looks like one from after them. Our own sync is never sent without knowing which.
   if (!fresh && !progress.synced) return NEEDS_BARRIER;
-  if (!member.autoSync) return { is: 'unknown', needs: 'probe' };
-  if (comparison.error) return { is: 'differs', what: comparison.error.message, mayPrune: false };
-  return isQuiet && member.deployed && isAtPins(seat, member.deployed) ? SAME : { is: 'overtaken' };
+  const { released } = frozen;
+  if (!hasReceived(seat) && released?.spec === frozen.spec && isAtPins(seat, released)) {
+    return remember(agenda, seat, SAME);
+  }
+  const atHead = comparison.current && !comparison.error ? fromStatus(seat).is : undefined;
+  if (atHead !== 'same' && atHead !== 'presumed') return DOUBTFUL;
+  if (atHead === 'same' && wasDeployedAtPins(seat)) return remember(agenda, seat, SAME);
+  // Revisions that a person chose may be far behind the head, and to be Synced there then says nothing.
+  return seat.isChosen ? DOUBTFUL : remember(agenda, seat, PRESUMED);
 }
 
-function leftoversCount({ frozen, progress }: Seat): boolean {
-  return frozen.prune && !(progress.applied && progress.pruned);
+function wasDeployedAtPins(seat: Seat): boolean {
+  const { deployed } = seat.member;
+  return deployed !== undefined && isAtPins(seat, deployed) && !hasNewerSpecThanRelease(seat);
 }
 
-function fromStatus(seat: Seat, { status, differing, leftovers, rendersNothing }: Comparison): Verdict {
-  if (status === 'Synced') return SAME;
-  if (differing.count > 0) return { is: 'differs', what: differing.names, mayPrune: true };
-  if (leftovers.count === 0) return { is: 'differs', what: `Argo CD reports it as ${status}`, mayPrune: false };
-  if (!leftoversCount(seat)) return SAME;
-  if (rendersNothing && !seat.member.allowEmpty) return { is: 'empty' };
-  return { is: 'differs', what: `${leftovers.names} (not pruned)`, mayPrune: true };
+function hasNewerSpecThanRelease({ frozen: { released, spec } }: Seat): boolean {
+  return (released?.spec ?? spec) !== spec;
 }
 
-function fromProbe(seat: Seat, probe: Operation): Finding {
-  const { applied, leftovers } = probe;
-  if (probe.phase !== 'Succeeded')
-    return { is: 'differs', what: `its dry run failed: ${probe.message}`, mayPrune: false };
-  const unpruned: Verdict = { is: 'differs', what: `${leftovers.names} (not pruned)`, mayPrune: true };
-  if (probe.id?.purpose === 'render') return applied.count > 0 ? unpruned : { is: 'empty' };
-  if (applied.count > 0) return { is: 'differs', what: applied.names, mayPrune: true };
-  if (leftovers.count === 0 || !leftoversCount(seat)) return SAME;
-  // A probe lists only what differs, so "one resource was removed" and "all were" look alike.
-  return seat.member.allowEmpty || seat.progress.applied ? unpruned : { is: 'unknown', needs: 'render' };
+function fromStatus(seat: Seat): Verdict {
+  const { member, frozen, progress } = seat;
+  const { reported, status, differing, leftovers, collected, rendersNothing } = member.comparison;
+  // An edit is no change of ours to bring. Only a person's start repairs it.
+  const isDrifted = !hasReceived(seat) && !seat.isRequested && hasOnlyDrifted(member, frozen.released);
+  if (differing.count > 0 && !isDrifted) return { is: 'differs', what: differing.names, mayPrune: true };
+  if (status !== 'Synced' && differing.count + leftovers.count === 0) {
+    return { is: 'differs', what: `Argo CD reports it as ${status}`, mayPrune: false };
+  }
+  if (leftovers.count > 0 && frozen.prune && !(progress.applied && progress.pruned)) {
+    if (rendersNothing && !member.allowEmpty) return { is: 'empty' };
+    return { is: 'differs', what: `${leftovers.names} (not pruned)`, mayPrune: true };
+  }
+  if (progress.applied) return SAME;
+  if (isDrifted) return PRESUMED;
+
+  // What keeps it OutOfSync for good can hide what a new spec changes.
+  if (status !== reported && hasNewerSpecThanRelease(seat)) return DOUBTFUL;
+  // Argo CD sees no change in a hook, nor in a Job that is gone.
+  if (!rendersNothing && collected.count === 0) return SAME;
+  if (frozen.unproved === 'failed' || member.drift.hasFailedJob) return DOUBTFUL;
+  if (wasDeployedAtPins(seat)) return SAME;
+  return seat.isChosen ? DOUBTFUL : PRESUMED;
 }
 
 /** Whether the head of its streams, which is not the pins, would change a member that is at the pins. */
 export function isChangedByNewerCommit(seat: Seat): boolean {
-  const { current, error, differing, leftovers } = seat.member.comparison;
+  const { comparison, drift } = seat.member;
+  const { current, error, differing, leftovers } = comparison;
   if (seat.undoing || !current || error || isComparedAtPins(seat)) return false;
-  return differing.count > 0 || (seat.frozen.prune && leftovers.count > seat.frozen.leftovers);
+  return (differing.count > 0 && !drift.wasInSync) || (seat.frozen.prune && leftovers.count > seat.frozen.leftovers);
 }

@@ -53,7 +53,8 @@ export class Gates {
         record.since = this.rollout.checks.find(isMeant)?.since;
         this.advance(bench, roll, { check, record, seats, sampleUntil });
       }
-      return record.state === 'passed' ? [] : [reason('Checking', check.endpoint, when, roll.settings.name)];
+      if (record.state === 'passed') return [];
+      return [reason(record.isUnavailable ? 'CheckUnavailable' : 'Checking', check.endpoint, when, roll.settings.name)];
     });
     return waits[0];
   }
@@ -71,7 +72,14 @@ export class Gates {
     if (situation.paused && check.kind === 'webhook') record.since = undefined;
     if (record.state !== 'asking' || (situation.paused && check.kind === 'webhook')) return;
 
-    if (record.since !== undefined && agenda.hasCome(timeouts.withGrace(record.since + check.timeout, check.timeout))) {
+    const isOverdue =
+      record.since !== undefined && agenda.hasCome(timeouts.withGrace(record.since + check.timeout, check.timeout));
+    if (isOverdue && record.isUnavailable) {
+      // An outage is no verdict. But a bake that went unobserved for so long has shown nothing, and begins again.
+      record.since = undefined;
+      if (sampleUntil > 0) this.reopen(roll.index);
+      agenda.hasCome(agenda.now + 1);
+    } else if (isOverdue) {
       record.state = 'failed';
       this.failure ??= reason('CheckTimedOut', ...named, formatDuration(check.timeout), answer);
     } else if ((!asked || asked.answer) && agenda.hasCome(dueAt(record, check, sampleUntil))) {
@@ -93,8 +101,11 @@ interface Asking {
 /** An answer is entered once, however often a step sees it before the record is stored. */
 function enter(record: CheckRecord, check: Check, asked: Asked | undefined, sampleUntil: number): void {
   if (!asked?.answer || asked.askedAt === record.last?.askedAt) return;
-  const { outcome } = asked.answer;
-  record.last = { ...asked.answer, askedAt: asked.askedAt };
+  const { outcome, text, isOutage } = asked.answer;
+  record.last = { outcome, text, askedAt: asked.askedAt };
+  // The time of an outage does not count against the answers after it.
+  if (record.isUnavailable && !isOutage) record.since = undefined;
+  record.isUnavailable = isOutage;
   if (outcome !== 'pass' && outcome !== 'fail') return;
   record.since = undefined;
   if (outcome === 'fail') record.failures += 1;

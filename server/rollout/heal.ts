@@ -1,18 +1,23 @@
-import type { Member } from '../argocd/member';
+import { CACHE_LAG, hasRepairable } from '../argocd/drift';
+import type { Member, PastSync } from '../argocd/member';
 import { isRunning, markOf } from '../argocd/operation';
-import { areSameRevisions } from '../argocd/sources';
+import { subjectOf } from './actions';
 import type { Agenda } from './agenda';
 import { nudgeIfStuck } from './barrier';
 import { basesOf, memoryIn } from './inheritance';
-import { hasEnded, isFrozen, isRollback } from './record';
+import { hasOnlyDrifted } from './memory';
+import { hasEnded, isRollback } from './record';
 import { movingSet } from './regroup';
 import type { Scratch } from './scratch';
 import { deferralOf, mandateOf, placeable, policyOf, type Situation } from './situation';
+import { wayBack } from './way-back';
 
 const FIRST_DELAY = 2_000;
 /** Also how long a repair must have lasted for the back-off to start afresh. */
 const LONGEST_DELAY = 300_000;
 const MOST_AT_ONCE = 20;
+/** How long a commit goes unnoticed behind an edit that is about to be repaired. */
+const PATIENCE = 15_000;
 
 export function isHealing({ operation }: Member): boolean {
   return operation?.id?.purpose === 'heal';
@@ -23,51 +28,59 @@ export function isBeingHealed(member: Member): boolean {
 }
 
 /**
- * Returns the test of whether `selfHeal` is to repair a member. Argo CD's target must be what was last released there,
- * so that a repair never brings anything new.
+ * Returns the function that gives the sync with which `selfHeal` is to repair a member, if it is. That is of the
+ * member's release, whatever Argo CD's target is by now, so a repair never brings anything new.
  */
-export function healableIn(situation: Situation): (member: Member) => boolean {
+export function repairsIn(situation: Situation): (member: Member) => PastSync | undefined {
   const { latest, paused, held } = situation;
-  const mandate = mandateOf(situation);
-  if (mandate.is !== 'given' || paused || latest?.next || movingSet(situation) !== undefined) return () => false;
-  const open = latest && !hasEnded(latest) ? latest : undefined;
-  if (open && (!isFrozen(open) || isRollback(open))) return () => false;
+  const isRollingBack = latest !== undefined && !hasEnded(latest) && isRollback(latest);
+  const isStopped = paused || latest?.next !== undefined || isRollingBack || movingSet(situation) !== undefined;
+  if (mandateOf(situation).is !== 'given' || isStopped) return () => undefined;
   const isDeferred = deferralOf(situation);
-  const presentWeight = open?.plan.waves[open.wave]?.weight;
   let memoryOf: ReturnType<typeof memoryIn> | undefined;
 
   return (member) => {
-    const { current, error, differing, revisions } = member.comparison;
-    const isOn =
-      (policyOf(situation, member)?.selfHeal ?? member.selfHeal) && !member.autoSync && !member.skipReconcile;
-    if (!isOn || !current || error || differing.count === 0 || held.has(member.name) || isDeferred(member))
-      return false;
+    const { comparison, drift, skipReconcile } = member;
+    const isOn = (policyOf(situation, member)?.selfHeal ?? member.selfHeal) && !skipReconcile;
+    const differs = comparison.current && !comparison.error && hasRepairable(drift);
+    if (!isOn || !differs || held.has(member.name) || isDeferred(member)) return undefined;
     memoryOf ??= memoryIn(situation);
-    // A repair that failed is tried again, though it marks the member as unproved for the next rollout.
-    const {
-      released,
-      unproved,
-      weight = Infinity,
-    } = memoryOf(isHealing(member) ? { ...member, operation: undefined } : member);
-    if (unproved || (presentWeight !== undefined && weight >= presentWeight)) return false;
-    return released?.spec === member.spec && areSameRevisions(revisions, released.revisions);
+    const { released, unproved } = memoryOf(member);
+    // The options of a spec that is not released would go into the repair.
+    const isEdited = hasOnlyDrifted(member, released) || (drift.isEdited && released?.spec === member.spec);
+    const way = isEdited && !unproved ? wayBack(member, released) : undefined;
+    return typeof way === 'object' ? way : undefined;
   };
+}
+
+export function healableIn(situation: Situation): (member: Member) => boolean {
+  const repairOf = repairsIn(situation);
+  return (member) => repairOf(member) !== undefined;
+}
+
+/** Whether what differs is about to be repaired, or just was. Only what is left after that comes from Git. */
+export function isAboutToBeRepaired(agenda: Agenda, member: Member, isHealable: (member: Member) => boolean): boolean {
+  const { uid, drift } = member;
+  if (drift.isEdited) return isHealable(member) && !agenda.hasCome(agenda.since(`edit ${uid}`) + PATIENCE);
+  return isHealing(member) && !drift.hasCaughtUp && !agenda.hasCome(healedAt(agenda, member) + CACHE_LAG);
 }
 
 /** Repairs drift, in each wave no more at a time than a rollout would sync. */
 export function heal(agenda: Agenda, situation: Situation): void {
   const { members, plan } = situation;
-  const basis = situation.basis ?? basesOf(situation)[0];
-  if (!basis || !plan) return;
-  const isHealable = healableIn(situation);
+  const rollout = (situation.basis ?? basesOf(situation)[0] ?? situation.sets[0])?.uid;
+  if (rollout === undefined || !plan) return;
+  const repairOf = repairsIn(situation);
+  const busy = new Set(agenda.actions.flatMap((action) => (action.type === 'operate' ? [subjectOf(action).uid] : [])));
   const waves = placeable(plan, members);
   let roomInAll = MOST_AT_ONCE - waves.flat().filter(isBeingHealed).length;
 
   waves.forEach((wave, index) => {
     let room = (plan.waves[index]?.maxParallel ?? 1) - wave.filter(isBeingHealed).length;
     for (const member of wave) {
-      const attempt = dueAttempt(agenda, member, isHealable(member), basis.uid);
-      if (attempt === undefined) continue;
+      const repair = repairOf(member);
+      const attempt = dueAttempt(agenda, member, repair !== undefined, rollout);
+      if (!repair || attempt === undefined || busy.has(member.uid)) continue;
       const window = situation.closedWindow(member);
       if (window?.recheckAt !== undefined) agenda.hasCome(window.recheckAt);
       if (window) continue;
@@ -77,9 +90,10 @@ export function heal(agenda: Agenda, situation: Situation): void {
       } else if (room > 0 && roomInAll > 0) {
         room -= 1;
         roomInAll -= 1;
-        const id = { rollout: basis.uid, member: member.uid, purpose: 'heal', attempt } as const;
+        const id = { rollout, member: member.uid, purpose: 'heal', attempt } as const;
         const description = 'Repair of drift, by selfHeal';
-        agenda.add({ type: 'operate', member, id, pins: member.comparison.revisions, prune: false, description });
+        const { revisions: pins, sources: pastSources } = repair;
+        agenda.add({ type: 'operate', member, id, pins, pastSources, prune: false, description });
       }
     }
   });
@@ -89,18 +103,30 @@ export function isAwaitingRepair({ timers }: Scratch): boolean {
   return [...timers.keys()].some((topic) => topic.startsWith('drift '));
 }
 
+export function isAboutRepair(topic: string): boolean {
+  return topic.startsWith('drift ') || topic.startsWith('healed ');
+}
+
+function stateOf({ operation }: Member): string {
+  return `${markOf(operation)} ${operation?.phase ?? ''}`;
+}
+
+function healedAt(agenda: Agenda, member: Member): number {
+  return agenda.since(`healed ${member.uid}`, stateOf(member));
+}
+
 /** The count of attempts is in the last one's id, so a restart does not shorten the back-off. */
 function dueAttempt(agenda: Agenda, member: Member, isDrifted: boolean, rollout: string): number | undefined {
   const { uid, operation } = member;
   const last = isHealing(member) && operation?.id?.rollout === rollout ? operation.id.attempt : 0;
-  const state = `${markOf(operation)} ${operation?.phase ?? ''}`;
-  const healedAt = last > 0 ? agenda.since(`healed ${uid}`, state) : -Infinity;
+  const lastAt = last > 0 ? healedAt(agenda, member) : -Infinity;
   if (!isDrifted) {
+    if (member.drift.wasInSync) agenda.scratch.timers.delete(`edit ${uid}`);
     agenda.scratch.timers.delete(`drift ${uid}`);
     return undefined;
   }
   if (isRunning(operation)) return last;
-  const driftedAt = agenda.since(`drift ${uid}`, state);
-  const earlier = driftedAt - healedAt < LONGEST_DELAY ? last : 0;
+  const driftedAt = agenda.since(`drift ${uid}`, stateOf(member));
+  const earlier = driftedAt - lastAt < LONGEST_DELAY ? last : 0;
   return agenda.hasCome(driftedAt + Math.min(LONGEST_DELAY, FIRST_DELAY * 3 ** earlier)) ? earlier + 1 : undefined;
 }

@@ -19,6 +19,8 @@ export interface Answer {
   outcome: 'pass' | 'fail' | 'pending' | 'error';
   /** For people: one line, with no URL or header of the endpoint. */
   text: string;
+  /** With `error`: the metric's source is out of order, which no timeout holds against the release. */
+  isOutage?: true;
 }
 
 /** A question that was sent. It has no `answer` while it is under way. */

@@ -35,7 +35,7 @@ export function legacyOf(
     return {
       approved: same?.approved === true && basis?.plan.waves[entry?.frozen.wave ?? -1]?.weight === weight,
       skipped: isSkippedBy(request, member, pins) || (same?.state === 'skipped' && request?.action !== 'start'),
-      forced: !member.autoSync && (request?.all === true || isStillForced || isRetried),
+      forced: request?.all === true || isStillForced || isRetried,
       differed: isSameChange && same?.differed === true,
     };
   };

@@ -1,5 +1,6 @@
 import { destinationOf, isSameDeployment, type Deployed, type Member } from '../argocd/member';
-import { isRunning, isSameOperation, type Operation } from '../argocd/operation';
+import { isDeployment, isRunning, isSameOperation, type Operation } from '../argocd/operation';
+import { areSameRevisions } from '../argocd/sources';
 import { entryIn, type Entry } from './plan-index';
 import {
   deployedSince,
@@ -69,8 +70,11 @@ function recall(member: Member, entry: Entry, basis: FrozenRollout): Memory {
   const isRollback = basis.plan.undoes !== undefined;
   const isProved = wasProved(entry, basis);
   const { spec, destination, leftovers } = frozen;
-  const deployment = progress.applied || frozen.unproved ? pinned : frozen.released?.entry;
-  const proved = { revisions, sources: frozen.sources, spec, destination, entry: deployment };
+  // One that was only presumed unchanged may not run what the pins render.
+  const last = progress.presumed && frozen.deployed ? entryOf(frozen.deployed) : undefined;
+  const deployment = last ?? (progress.applied || frozen.unproved ? pinned : frozen.released?.entry);
+  const runs = last ?? pinned;
+  const proved = { revisions: runs.revisions, sources: runs.sources, spec, destination, entry: deployment };
   const released = isProved && !isRollback ? proved : frozen.released;
   const by = isRollback && isProved ? undefined : changedBy(member, entry, revisions);
 
@@ -92,6 +96,13 @@ function recall(member: Member, entry: Entry, basis: FrozenRollout): Memory {
     weight: basis.plan.waves[frozen.wave ?? -1]?.weight ?? Infinity,
     undo: by && { to: frozen.released, by },
   };
+}
+
+/** Whether the resources that differ do so because they were edited, and not because of anything in Git. */
+export function hasOnlyDrifted({ comparison, drift, spec }: Member, released: Released | undefined): boolean {
+  const { current, error, differing, revisions } = comparison;
+  if (!current || error || differing.count === 0) return false;
+  return drift.wasInSync || (released?.spec === spec && areSameRevisions(revisions, released.revisions));
 }
 
 function changedBy(member: Member, { frozen, progress }: Entry, pins: string[]): Undo['by'] | undefined {
@@ -134,7 +145,7 @@ function markAfter(entry: Entry, basis: FrozenRollout): Memory['unproved'] {
 }
 
 function lastSync(operation: Operation | undefined): Operation | undefined {
-  return operation?.dryRun ? undefined : operation;
+  return isDeployment(operation) ? operation : undefined;
 }
 
 function entryOf({ revisions, sources }: Deployed): Omit<Deployed, 'id'> {

@@ -1,8 +1,8 @@
 import { isRunning, markOf } from '../argocd/operation';
-import type { Purpose } from '../argocd/operation-id';
+import type { Order } from '../argocd/operation-request';
 import type { Agenda } from './agenda';
 import type { Move } from './assess';
-import { followHealth, isFresh, nudgeIfStuck, requestBarrier } from './barrier';
+import { followHealth, isFresh, nudgeIfStuck, recheckOutage, requestBarrier } from './barrier';
 import { examineAndNote, isComparedAtPins } from './evidence';
 import { isUnderWay, update, type Seat } from './seat';
 import { isOurs } from './track';
@@ -18,16 +18,17 @@ export function make(agenda: Agenda, seat: Seat, move: Move, rolloutName: string
     case 'barrier':
       return requestBarrier(agenda, member, isUnderWay(seat) ? 'now' : 'queued');
     case 'probe':
-    case 'render':
-      if (!isUnderWay(seat) && !agenda.mayExamine()) return false;
+      if (!agenda.mayExamine()) return false;
       operate(agenda, seat, move, false, rolloutName);
       return true;
+    case 'prune':
+      operate(agenda, seat, move, true, rolloutName);
+      return true;
     case 'recheck':
-      if (!agenda.isDue(`recheck ${member.uid}`, '', RECHECK_AFTER)) return true;
-      if (member.autoSync || isComparedAtPins(seat) || member.comparison.error?.invalidSpec) {
-        return requestBarrier(agenda, member, 'now');
-      }
-      return make(agenda, seat, 'probe', rolloutName);
+      return !agenda.isDue(`recheck ${member.uid}`, '', RECHECK_AFTER) || requestBarrier(agenda, member, 'now');
+    case 'outage':
+      recheckOutage(agenda, member);
+      return true;
     case 'health':
       followHealth(agenda, member);
       return true;
@@ -55,22 +56,31 @@ export function needsLook(agenda: Agenda, seat: Seat): boolean {
 }
 
 /** Takes a slot, or keeps the one it has, and sends the sync. The controller stores the claim before it sends. */
-export function claim(agenda: Agenda, seat: Seat, prune: boolean, rolloutName: string): void {
+export function claim(agenda: Agenda, seat: Seat, prune: Order['prune'], rolloutName: string): void {
   const { member } = seat;
   seat.claim = { member: seat.index, resourceVersion: member.resourceVersion, replaces: markOf(member.operation) };
   update(seat, { state: 'syncing', synced: true });
   const { wereOutOfSync } = agenda.scratch;
-  if (isComparedAtPins(seat) && member.comparison.status === 'OutOfSync') wereOutOfSync.add(member.uid);
+  const { current, status, revisions } = member.comparison;
+  if (current && status === 'OutOfSync') wereOutOfSync.set(member.uid, revisions);
   else wereOutOfSync.delete(member.uid);
   operate(agenda, seat, 'sync', prune, rolloutName);
 }
 
-function operate(agenda: Agenda, seat: Seat, purpose: Purpose, prune: boolean, rolloutName: string): void {
+const TITLES = { sync: 'Sync', prune: 'Pruning', probe: 'Check at the end of the bake' } as const;
+
+function operate(
+  agenda: Agenda,
+  seat: Seat,
+  purpose: keyof typeof TITLES,
+  prune: Order['prune'],
+  rolloutName: string,
+): void {
   const { member, pins, rollout, wave } = seat;
-  // Dry runs are numbered so that each has a mark of its own, even within one second.
-  const earlier = purpose !== 'sync' && isOurs(seat, member.operation) ? (member.operation?.id?.attempt ?? 0) : 0;
-  const id = { rollout, member: member.uid, purpose, attempt: earlier + 1 };
-  const description = `${purpose === 'sync' ? 'Sync' : 'Dry run'} for ${wave.name} of the ${seat.undoing ? 'rollback' : 'rollout'} ${rolloutName}`;
+  // Repeats are numbered so that each has a mark of its own, even within one second.
+  const last = isOurs(seat, member.operation) ? member.operation?.id : undefined;
+  const id = { rollout, member: member.uid, purpose, attempt: last?.purpose === purpose ? last.attempt + 1 : 1 };
+  const description = `${TITLES[purpose]} for ${wave.name} of the ${seat.undoing ? 'rollback' : 'rollout'} ${rolloutName}`;
   const pastSources = seat.undoing ? seat.frozen.sources : undefined;
   agenda.add({ type: 'operate', member, id, pins, pastSources, prune, description });
 }

@@ -4,13 +4,14 @@ import type { ScopePolicy } from '../config/scope-config';
 import type { Plan } from '../plan/plan';
 import type { Agenda } from './agenda';
 import { isFresh, requestBarrier } from './barrier';
-import { isHealing } from './heal';
+import { healableIn, isAboutToBeRepaired, isHealing } from './heal';
 import { basesOf, memoryIn } from './inheritance';
-import type { Memory } from './memory';
+import { hasOnlyDrifted, type Memory } from './memory';
 import { outcomeOf, stillStands } from './obstacle';
 import { reason, type Reason } from './reasons';
 import { isAway, isRollback, type Rollout } from './record';
 import { deferralOf, placeable, prunes, type Situation } from './situation';
+import { needsTending } from './upkeep';
 
 /** One answer is enough to open a rollout, so only a few members are asked at a time. */
 const ASKED_AT_ONCE = 3;
@@ -35,6 +36,7 @@ export function notice(agenda: Agenda, situation: Situation, plan: Plan, policy:
   if (unfinished) return reason('Unfinished', unfinished.name);
 
   const memoryOf = memoryIn(situation);
+  const isHealable = healableIn(situation);
   const witnessFor = witnesses(placed);
   const hasNewTarget = (member: Member): boolean =>
     !areSameRevisions(member.comparison.revisions, memoryOf(member).offered?.revisions ?? []) &&
@@ -46,9 +48,11 @@ export function notice(agenda: Agenda, situation: Situation, plan: Plan, policy:
     // In manual mode a person is asked, and only for a member that has something to get.
     const isNeedy = needsAttention(member, memory, prunes(situation, member));
     if (!memory.offered && (isNeedy || policy.mode === 'auto')) return reason('NewApplication', member.name);
-    if (!memory.offered || !isNeedy) continue;
+    if (!memory.offered || !isNeedy || member.comparison.error?.isOutage) continue;
     if (isAway(memory.offered.state)) return reason('Returned', member.name);
     if (memory.offered.spec !== member.spec) return reason('NewSpec', member.name);
+    if (failsToHydrate(member) && memory.offered.state !== 'skipped') return reason('NewRevision', member.name);
+    if (member.comparison.differing.count > 0 && isAboutToBeRepaired(agenda, member, isHealable)) continue;
 
     // A failed comparison may not say which revision it was of, so a member with the same streams says it instead.
     const speaker = member.comparison.error ? (witnessFor(member) ?? member) : member;
@@ -60,7 +64,10 @@ export function notice(agenda: Agenda, situation: Situation, plan: Plan, policy:
     if (member.comparison.error || hasNewTarget(member)) toAsk.set(speaker.uid, speaker);
   }
   ask(agenda, toAsk);
-  return undefined;
+  // What kept the last rollout from being frozen has gone, and left nothing to sync. The set must not stay Failed.
+  const isSound = placed.every(({ comparison }) => !comparison.error);
+  const hasRecovered = latest?.obstacle && isSound && basis?.phase === 'Succeeded' && policy.mode === 'auto';
+  return hasRecovered ? reason('Recovered', latest.name) : undefined;
 }
 
 /**
@@ -75,15 +82,24 @@ export function noNewsIn(situation: Situation): ((member: Member | undefined) =>
     member !== undefined &&
     member.comparison.differing.count === 0 &&
     !isHealing(member) &&
+    !needsTending(member) &&
     !needsAttention(member, memoryOf(member), prunes(situation, member));
 }
 
-function needsAttention(member: Member, { offered, unproved }: Memory, prune: boolean): boolean {
-  const { status, error, differing, leftovers } = member.comparison;
-  if (error || unproved) return true;
+function failsToHydrate({ hydration }: Member): boolean {
+  return hydration?.error?.isOutage === false;
+}
+
+function needsAttention(member: Member, { offered, released, unproved }: Memory, prune: boolean): boolean {
+  const { reported, status, error, differing, leftovers } = member.comparison;
+  if (error || unproved || failsToHydrate(member)) return true;
+  // What keeps it OutOfSync for good can hide what a new spec changes.
+  if (status !== reported) return offered !== undefined && offered.spec !== member.spec;
+  if (status !== 'OutOfSync') return false;
+  const isEdited = hasOnlyDrifted(member, released);
+  if (differing.count > 0 && !isEdited) return true;
   // Leftovers that nobody will prune are reported by one rollout, not again by one for every later commit.
-  const isKnownLeftover = differing.count === 0 && leftovers.count > 0 && leftovers.count === offered?.leftovers;
-  return status === 'OutOfSync' && !(isKnownLeftover && !prune);
+  return leftovers.count > 0 ? prune || leftovers.count !== offered?.leftovers : !isEdited;
 }
 
 function witnesses(placed: readonly Member[]): (member: Member) => Member | undefined {

@@ -1,12 +1,13 @@
 import { fingerprint } from '../argocd/fingerprint';
 import type { Member } from '../argocd/member';
+import type { AppSet } from '../argocd/set';
 import type { Reason } from './reasons';
 import type { Obstacle } from './record';
 import { deferralOf, type Situation } from './situation';
 
 const MOST_COMPARISONS = 10;
 
-/** Why a rollout cannot be frozen yet. `held` waits for a person or a sync window. */
+/** Why a rollout cannot be frozen yet. `held` waits for a person, a sync window or the end of an outage. */
 export type HoldUp =
   { is: 'waiting' | 'held'; reason: Reason } | { is: 'failed'; reason: Reason; culprits: [Member, ...Member[]] };
 
@@ -19,7 +20,9 @@ export function readingOf(members: ReadonlyMap<string, Member>): string {
 }
 
 /** An error's text is left out: it often holds a port or a temporary path, and would differ at every poll. */
-export function outcomeOf({ comparison, refresh, skipReconcile }: Member): string {
+export function outcomeOf({ comparison, hydration, refresh, skipReconcile }: Member): string {
+  if (hydration?.error) return fingerprint(['not hydrated', hydration.seen]);
+  if (hydration?.isPending) return 'hydrating';
   const answer = skipReconcile || refresh !== undefined ? 'unanswered' : 'compared';
   return fingerprint([comparison.error ? 'failed' : answer, comparison.revisions]);
 }
@@ -31,10 +34,17 @@ export function obstacleOf(asked: readonly Member[], members: ReadonlyMap<string
   return { specs: readingOf(members), comparisons };
 }
 
+const NOT_GENERATED = 'not generated';
+
+export function generatorObstacle({ uid }: AppSet, members: ReadonlyMap<string, Member>): Obstacle {
+  return { specs: readingOf(members), comparisons: [{ uid, outcome: NOT_GENERATED }] };
+}
+
 export function stillStands({ specs, comparisons }: Obstacle, situation: Situation): boolean {
-  const { members, held } = situation;
+  const { sets, members, held } = situation;
   const isDeferred = deferralOf(situation);
   const isUnchanged = ({ uid, outcome }: Obstacle['comparisons'][number]): boolean => {
+    if (outcome === NOT_GENERATED) return sets.some((set) => set.uid === uid && set.error !== undefined);
     const member = members.get(uid);
     return member !== undefined && !held.has(member.name) && !isDeferred(member) && outcomeOf(member) === outcome;
   };

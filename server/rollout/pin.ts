@@ -3,14 +3,21 @@ import type { Member } from '../argocd/member';
 import { isSameRevision, type Stream } from '../argocd/sources';
 import { formatDuration } from '../config/duration';
 import { SOON, type Agenda } from './agenda';
-import { awaitingComparison, isFresh, requestBarrier } from './barrier';
+import { awaitingComparison, isFresh, recheckOutage, requestBarrier } from './barrier';
 import type { HoldUp } from './obstacle';
 import { reason, type Reason } from './reasons';
 import type { Pin } from './record';
+import type { Situation } from './situation';
 
 const MOST_ASKED = 10;
 
 export type Pinning = { is: 'done' } | HoldUp;
+
+/** The members of one wave that may be asked for a pin. */
+export interface Pinners {
+  timeout: number;
+  members: Member[];
+}
 
 interface Followers {
   stream: Stream;
@@ -22,18 +29,25 @@ interface Followers {
  * Takes each stream's pin from one barrier on a member of the earliest wave that follows it, into the scratch. Members
  * are never waited for to agree: in a busy repository they never would.
  */
-export function takePins(agenda: Agenda, waves: readonly { timeout: number; members: Member[] }[]): Pinning {
+export function takePins(agenda: Agenda, { closedWindow }: Situation, waves: readonly Pinners[]): Pinning {
   const awaited = new Set<Member>();
+  let held: Reason | undefined;
   let done = true;
   for (const { stream, timeout, members } of followersOf(waves)) {
     if (agenda.scratch.pins.has(stream.key)) continue;
     const topic = `pin ${stream.key}`;
     const askedAt = agenda.scratch.timers.get(topic)?.since ?? agenda.now;
     const count = Math.min(MOST_ASKED, 1 + Math.floor((agenda.now - askedAt) / SOON));
-    const willing = members.filter(({ skipReconcile }) => !skipReconcile);
+    const willing = members.filter((member) => !member.skipReconcile && !closedWindow(member)?.isIgnored);
     const asked = (willing.length > 0 ? willing : members).slice(0, count);
 
-    const answered = asked.find((member) => isFresh(agenda, member));
+    const answered = asked.find((member) => isFresh(agenda, member) && !member.comparison.error?.isOutage);
+    const wait = answered ? undefined : awaitSource(agenda, asked, closedWindow);
+    if (wait) {
+      held ??= wait;
+      agenda.scratch.timers.delete(topic);
+      continue;
+    }
     if (answered) {
       const { error, revisions } = answered.comparison;
       const revision = revisions[answered.streams.findIndex(({ key }) => key === stream.key)];
@@ -58,7 +72,29 @@ export function takePins(agenda: Agenda, waves: readonly { timeout: number; memb
     }
     if (count < Math.min(MOST_ASKED, willing.length)) agenda.hasCome(askedAt + count * SOON);
   }
+  if (held) return { is: 'held', reason: held };
   return done ? { is: 'done' } : { is: 'waiting', reason: explainWait(agenda, [...awaited]) };
+}
+
+/** Why no answer can be expected for now, if that is so. No timeout counts then, and the other pins grow old. */
+function awaitSource(
+  agenda: Agenda,
+  asked: readonly Member[],
+  closedWindow: Situation['closedWindow'],
+): Reason | undefined {
+  for (const member of asked) {
+    const { name, uid, comparison } = member;
+    const window = closedWindow(member);
+    // An error from before we asked may be long past.
+    const wasAsked = isFresh(agenda, member) || agenda.scratch.timers.has(`outage ${uid}`);
+    const outage = comparison.error?.isOutage && wasAsked ? comparison.error.message : undefined;
+    if (!window?.isIgnored && outage === undefined) continue;
+    agenda.scratch.pinsAreOld = true;
+    if (window?.isIgnored) return reason('SyncWindow', name, window.description);
+    recheckOutage(agenda, member);
+    return reason('SourceUnavailable', name, outage ?? '');
+  }
+  return undefined;
 }
 
 /** Whether an Application follows a pinned stream, and was last compared with another revision of it. */
@@ -77,7 +113,7 @@ function explainWait(agenda: Agenda, awaited: readonly Member[]): Reason {
 }
 
 /** Each stream's members in the order in which to ask them: by wave, and within it those that rendered last time. */
-function followersOf(waves: readonly { timeout: number; members: Member[] }[]): Followers[] {
+function followersOf(waves: readonly Pinners[]): Followers[] {
   const streams = new Map<string, Followers>();
   const failed = (member: Member): number => Number(member.comparison.error !== undefined);
   for (const { timeout, members } of waves) {

@@ -1,15 +1,20 @@
 import type { Member } from '../argocd/member';
+import { isOutage } from '../argocd/outage';
+import type { AppSet } from '../argocd/set';
 import { isSameRevision } from '../argocd/sources';
+import { formatDuration } from '../config/duration';
 import type { Plan } from '../plan/plan';
-import { SOON, type Agenda } from './agenda';
+import { DEFAULT_TIMEOUT } from '../plan/settings';
+import type { Agenda } from './agenda';
 import { examineOthers, findAhead, hasOutrunPins } from './await-others';
 import { placeCandidates } from './candidates';
 import { freeze, repeats } from './freeze';
+import { takeHydratedPins } from './hydration';
 import { basesOf, setSincePins } from './inheritance';
 import { isSkippedBy } from './legacy';
 import { isUnfinished } from './notice';
-import { obstacleOf, outcomeOf, type HoldUp } from './obstacle';
-import { takePins, type Pinning } from './pin';
+import { generatorObstacle, obstacleOf, outcomeOf, type HoldUp } from './obstacle';
+import { takePins, type Pinners, type Pinning } from './pin';
 import { reason } from './reasons';
 import { ended, messageOn, type FrozenRollout, type Pin, type Request, type Rollout } from './record';
 import { awaitSets } from './regroup';
@@ -36,7 +41,10 @@ export function prepare(
 
   // A revision that has to be the head is held against it now, not after a wait for other sets.
   const mayWait = mandate.policy.group !== undefined || situation.dependencies.length > 0;
-  const unverified = mayWait && request?.pin?.headOnly ? request.pin : undefined;
+  // But a dry commit cannot be pinned once the head has left it.
+  const isDry = ({ hydration, streams }: Member): boolean =>
+    hydration !== undefined && streams[0]?.key === request?.pin?.key;
+  const unverified = mayWait && request?.pin?.headOnly && ![...members.values()].some(isDry) ? request.pin : undefined;
   const ahead = unverified ? undefined : (awaitSets(agenda, situation) ?? findAhead(situation));
   if (ahead) {
     // Whatever is pinned during a wait would be old by its end.
@@ -46,23 +54,26 @@ export function prepare(
   }
 
   const settled = settle(agenda, situation.sets, members);
-  if ('awaited' in settled) {
-    const set = settled.awaited;
-    const wait = set.error === undefined ? reason('Settling', set.name) : reason('GeneratorError', set.name, set.error);
-    return { ...rollout, phase: 'Preparing', reason: agenda.explain(set, wait) };
-  }
+  if ('awaited' in settled) return awaitSet(agenda, situation, plan, rollout, settled.awaited);
 
   const placed = placeable(plan, members);
+  const autoSynced = placed.flat().find(({ autoSync }) => autoSync);
+  if (autoSynced) return { ...rollout, phase: 'Preparing', reason: reason('AutoSync', autoSynced.name) };
   if (placed.every((wave) => wave.length === 0)) return ended(rollout, 'Aborted', reason('NoApplications'), now);
   const { pins } = agenda.scratch;
   for (const pin of requestedPins(request, basis, placed.flat())) pins.set(pin.key, pin);
-  const ask = (): Pinning => takePins(agenda, askedForPins(situation, plan, request, pins));
+  const ask = (): Pinning => {
+    const pinners = askedForPins(situation, plan, request, pins);
+    const hydrating = takeHydratedPins(agenda, pinners);
+    return hydrating.is === 'done' ? takePins(agenda, situation, pinners) : hydrating;
+  };
   // A pin can show that a skip no longer covers its member, whose other streams then need pins too.
   const first = ask();
   const pinning = first.is === 'done' ? ask() : first;
   if (pinning.is !== 'done') return heldUp(situation, rollout, pinning);
 
-  if (request?.pin?.headOnly && !isSameRevision(request.pin.revision, pins.get(request.pin.key)?.revision)) {
+  const head = pins.get(request?.pin?.key ?? '');
+  if (request?.pin?.headOnly && !isSameRevision(request.pin.revision, head?.dry ?? head?.revision)) {
     return ended(rollout, 'Failed', reason('NotTheHead', request.pin.revision), now);
   }
 
@@ -74,35 +85,44 @@ export function prepare(
   const freezeAs = (layout: Plan): ReturnType<typeof freeze> =>
     freeze(situation, { ...mandate, plan: layout }, settled.members, [...pins.values()], request);
   const placing = placeCandidates(agenda, situation, plan, (draft) => ({ ...rollout, ...freezeAs(draft) }));
-  if (placing.is === 'held' && placing.reason.code === 'SyncWindow' && !request?.pin && !request?.samePins) {
-    pinAfresh(agenda);
-  }
+  if (placing.is === 'outrun') return pinAnew(agenda, rollout);
   if (placing.is !== 'done') return heldUp(situation, rollout, placing);
 
   const frozen = freezeAs(placing.plan);
-  const mayRepeat = request !== undefined || rollout.trigger.code === 'Returned';
+  const mayRepeat = request !== undefined || ['Returned', 'Recovered'].includes(rollout.trigger.code);
   if (!mayRepeat && !basesOf(situation).some(isUnfinished) && repeats(frozen.plan, situation)) {
     agenda.scratch.dismissed = new Map(placed.flat().map((member) => [member.uid, outcomeOf(member)]));
     return ended(rollout, 'Superseded', reason('NothingNew'), now);
   }
   const unseen = examineOthers(agenda, situation);
   if (unseen) return { ...rollout, phase: 'Waiting', reason: unseen };
-  if (!request?.pin && !request?.samePins && hasOutrunPins(agenda, situation)) {
-    unsettle(agenda);
-    agenda.hasCome(now + 1);
-    return rollout;
-  }
+  if (!request?.pin && !request?.samePins && hasOutrunPins(agenda, situation)) return pinAnew(agenda, rollout);
   agenda.scratch.dismissed.clear();
   return { ...rollout, ...frozen, phase: 'Running', frozenAt: now };
 }
 
-/** A closed window forbids the candidates' dry runs. They need none if the pins are the present heads. */
-function pinAfresh(agenda: Agenda): void {
-  if (!agenda.isDue('pin afresh', '', SOON)) return;
-  const backOff = agenda.scratch.timers.get('pin afresh');
+function pinAnew(agenda: Agenda, rollout: Rollout): Rollout {
   unsettle(agenda);
-  if (backOff) agenda.scratch.timers.set('pin afresh', backOff);
   agenda.hasCome(agenda.now + 1);
+  return rollout;
+}
+
+/** A generator that fails is waited for as long as a member of the first wave would be. An outage has no timeout. */
+function awaitSet(agenda: Agenda, { members, now }: Situation, plan: Plan, rollout: Rollout, set: AppSet): Rollout {
+  const { uid, name, error } = set;
+  const wait = agenda.explain(
+    set,
+    error === undefined ? reason('Settling', name) : reason('GeneratorError', name, error),
+  );
+  const topic = `generator ${uid}`;
+  if (error === undefined || isOutage(error)) {
+    agenda.scratch.timers.delete(topic);
+    return { ...rollout, phase: error === undefined ? 'Preparing' : 'Waiting', reason: wait };
+  }
+  const { timeout = DEFAULT_TIMEOUT } = plan.waves[0] ?? {};
+  if (!agenda.hasCome(agenda.since(topic) + timeout)) return { ...rollout, phase: 'Preparing', reason: wait };
+  const failure = reason('GeneratorTimedOut', name, formatDuration(timeout), error);
+  return { ...ended(rollout, 'Failed', failure, now), obstacle: generatorObstacle(set, members) };
 }
 
 function heldUp({ members, now }: Situation, rollout: Rollout, holdUp: HoldUp): Rollout {
@@ -121,7 +141,7 @@ function askedForPins(
   plan: Plan,
   request: Request | undefined,
   pins: ReadonlyMap<string, Pin>,
-): { timeout: number; members: Member[] }[] {
+): Pinners[] {
   const { members, held } = situation;
   const isDeferred = deferralOf(situation);
   const isSetAside = (member: Member): boolean =>

@@ -1,4 +1,4 @@
-import { isSameOperation } from '../argocd/operation';
+import { isDeployment, isSameOperation } from '../argocd/operation';
 import { SOON, type Agenda } from './agenda';
 import { isPinned } from './aside';
 import { awaitingComparison } from './barrier';
@@ -70,11 +70,11 @@ export function findLostProof(rolls: readonly Roll[], present: number): Reason |
   return undefined;
 }
 
-/** Whether the rollout would leave the member as it is. No dry run is made to find out. */
+/** Whether the rollout would leave the member as it is. */
 function examineAbsent(agenda: Agenda, seat: Seat): Finding | { is: 'changing' } {
   const { member, frozen, progress } = seat;
   const { operation } = member;
-  const wasSynced = operation !== undefined && !operation.dryRun && !isSameOperation(frozen.operation, operation);
+  const wasSynced = isDeployment(operation) && !isSameOperation(frozen.operation, operation);
   const isOwed = progress.mustSync || hasReceived(seat);
   return wasSynced || isOwed || !isPinned(seat) ? { is: 'changing' } : examine(agenda, seat);
 }

@@ -29,12 +29,15 @@ const SENTENCES = {
   NewSpec: (name: string) => `The spec of ${name} has changed.`,
   NewRevision: (name: string) => `${name} has a new target revision.`,
   Unfinished: (rollout: string) => `${rollout} was cut short.`,
+  Recovered: (rollout: string) => `What made ${rollout} fail before it began is gone.`,
   Returned: (name: string) => `${name} is no longer held or deferred.`,
   Requested: (by: string, action: string) => `${by} asked for a ${action}.`,
 
   // While it is prepared.
   Settling: (set: string) => `Waiting for the ApplicationSet controller to finish a pass over ${set}.`,
   GeneratorError: (set: string, cause: string) => `Waiting until ${set} generates its Applications again: ${cause}`,
+  AutoSync: (name: string) => `Waiting for auto-sync to be off on ${name}, which would ignore the waves.`,
+  Hydrating: (name: string) => `Waiting for Argo CD to hydrate ${name}, which fixes the dry commit to roll out.`,
   Pinning: (names: string) => `Waiting for Argo CD to compare ${names}, which fixes the revisions to roll out.`,
 
   Regrouping: (set: string) =>
@@ -69,6 +72,8 @@ const SENTENCES = {
   // Why a wave waits.
   Checking: (endpoint: string, when: string, wave: string) =>
     `Waiting for the check ${endpoint}, ${when} ${wave}, to pass.`,
+  CheckUnavailable: (endpoint: string, when: string, wave: string) =>
+    `Waiting until ${endpoint} can answer again, for the check ${when} ${wave}. An outage fails nothing.`,
   Baking: (wave: string, until: string) => `Waiting for ${wave} to stay healthy until ${until}.`,
 
   // Why a member waits.
@@ -85,16 +90,16 @@ const SENTENCES = {
   Comparing: (name: string) => `Waiting for Argo CD to compare ${name}.`,
   SkipReconcile: (name: string) =>
     `Waiting for ${name}, which Argo CD ignores while it has the skip-reconcile annotation.`,
-  Probing: (name: string) => `Waiting for a dry run of ${name} at the pinned revisions.`,
-  ProbeFailed: (name: string, cause: string) => `${name} does not pass its bake while a dry run of it fails: ${cause}`,
+  Probing: (name: string) => `Waiting for Argo CD to show that ${name} still runs the pinned revisions.`,
+  ProbeFailed: (name: string, cause: string) =>
+    `${name} does not pass its bake while Argo CD cannot check it: ${cause}`,
   Syncing: (name: string, detail: string) => `Waiting for the sync of ${name}${detail ? `: ${detail}` : '.'}`,
   StillDiffers: (name: string, what: string) =>
     `${name} was synced, but still differs from the pinned revisions: ${what}`,
   NotHealthy: (name: string, health: string) => `Waiting for ${name} to be Healthy; it is ${health}.`,
   Degraded: (name: string) => `${name} passed and then turned Degraded. Waiting for it to be Healthy again.`,
-  AutoSync: (name: string) => `Waiting for Argo CD's auto-sync to sync ${name}.`,
-  Overtaken: (name: string) =>
-    `${name} is auto-synced, and Argo CD no longer shows it at the pinned revisions. Skip it, or start a new rollout.`,
+  SourceUnavailable: (name: string, cause: string) =>
+    `Waiting until Argo CD can read the sources of ${name} again: ${cause}`,
   EarlierOperation: (name: string) => `Waiting for an earlier operation on ${name} to end.`,
   OtherOperation: (name: string, by: string) => `Waiting for an operation on ${name}, started by ${by}, to end.`,
   SyncedByOthers: (name: string, inRollback: boolean) =>
@@ -113,6 +118,11 @@ const SENTENCES = {
   EmptyRender: (name: string) =>
     `${name} renders nothing at the pinned revisions, and is not pruned to nothing without automated.allowEmpty.`,
   TimedOut: (name: string, timeout: string, wait: string) => `${name} did not pass within ${timeout}. ${wait}`,
+  StayedDegraded: (name: string, time: string) => `${name} has been Degraded for ${time} without a break.`,
+  JobFailed: (name: string, jobs: string) => `${name} was Degraded until ${jobs} was removed, so that has failed.`,
+  EditedInBake: (name: string, what: string) =>
+    `${name} did not bake the pinned revisions: ${what} had been edited, and is now as pinned again.`,
+  HydrationFailed: (name: string, cause: string) => `Argo CD cannot hydrate ${name}: ${cause}`,
   DegradedAndReplaced: (name: string) => `${name} is Degraded, and a newer commit changes it.`,
   DegradedInBake: (name: string, wave: string) => `${name} turned Degraded during the bake of ${wave}.`,
   AlsoFailed: (name: string) => `${name} failed too. Only the first causes are kept; its own page shows its state.`,
@@ -126,6 +136,8 @@ const SENTENCES = {
     `The check ${endpoint}, ${when} ${wave}, failed: ${answer}`,
   CheckTimedOut: (endpoint: string, when: string, wave: string, timeout: string, answer: string) =>
     `The check ${endpoint}, ${when} ${wave}, neither passed nor failed within ${timeout}: ${answer}`,
+  GeneratorTimedOut: (set: string, timeout: string, cause: string) =>
+    `${set} has not generated its Applications for ${timeout}: ${cause}`,
   RolledBack: (rollout: string, passed: number, remarks: string) =>
     `${rollout} is rolled back: ${passed} taken back${remarks}. Revert the change before you resume the set.`,
   RollbackFailed: (name: string, wave: string, cause: string) =>
@@ -138,6 +150,8 @@ const SENTENCES = {
     `${revision} is no longer the target, and to start at another revision takes the override permission.`,
   HeldAndDeleted: (name: string) => `${name} was deleted while it was held or deferred, so the waves start again.`,
   ProofDeleted: (name: string) => `${name} was deleted before it had proved the change, so the waves start again.`,
+  Presumed: (name: string) =>
+    `${name} passed without a sync, but a later wave has one to make after all, so the waves start again.`,
   Regrouped: (set: string) => `${set} has joined or left a group, so its waves start again where it now is.`,
   NothingToSync: () => 'A newer commit leaves nothing to sync.',
   NothingNew: () => 'The revisions, specs and Applications are those that were already rolled out.',
@@ -145,12 +159,15 @@ const SENTENCES = {
   // Remarks on an Application.
   NeedsPrune: (name: string, resources: string) => `${name} needs prune. Live, but no longer rendered: ${resources}.`,
   Differs: (name: string, what: string) =>
-    `${name} is OutOfSync in ${what}. It is synced when a rollout brings it a revision or spec that it was not yet offered.`,
+    `${name} is OutOfSync in ${what}. It is synced by a start, or when a rollout has a change for it.`,
+  Kept: (name: string, resources: string) => `${name} is OutOfSync only in ${resources}, which Prune=false keeps.`,
+  Collected: (name: string, jobs: string) => `${name} is OutOfSync only in ${jobs}, which has run and is gone.`,
   Drifted: (name: string, what: string) => `${name} has drifted in ${what}, which selfHeal repairs.`,
   NotReached: (name: string) => `The rollout ended before ${name} had passed.`,
   Deleted: (name: string) => `${name} was deleted, and the rollout does without it.`,
   Held: (name: string) => `${name} is held, and is not synced until it is released.`,
   Deferred: (name: string) => `${name} matches the policy's defer, and is not synced until it no longer does.`,
+  Unregistered: (name: string) => `${name} is not synced until its cluster is registered with Argo CD again.`,
   Skipped: (name: string) => `${name} was skipped: it gets no sync at these revisions, and nothing waits for it.`,
   NextRollout: (name: string) => `${name} is waiting for the next rollout.`,
   LeftOut: (name: string) => `${name} is in no wave, so it is never synced.`,
@@ -180,6 +197,7 @@ const IMPERSONAL: ReadonlySet<ReasonCode> = new Set([
   'Starting',
   'Adopted',
   'Unfinished',
+  'Recovered',
   'Requested',
   'Settling',
   'Moved',
@@ -199,6 +217,7 @@ const IMPERSONAL: ReadonlySet<ReasonCode> = new Set([
   'Undoing',
   'Pausing',
   'Checking',
+  'CheckUnavailable',
   'Baking',
   'EarlierWave',
   'AwaitingApproval',
@@ -215,6 +234,7 @@ const SWEEPING: ReadonlySet<ReasonCode> = new Set([
   'InvalidConfiguration',
   'BackendError',
   'GeneratorError',
+  'GeneratorTimedOut',
   'WriteFailed',
   'Stopping',
   'NotTheHead',

@@ -12,6 +12,9 @@ export type Phase = OpenPhase | EndPhase;
 
 export interface Pin extends Stream {
   revision: string;
+  /** Where the stream is a hydrated branch: the dry commit that `revision` was made from. */
+  dry?: string;
+  drySource?: Stream;
 }
 
 /** What a member last had when its wave succeeded. */
@@ -104,6 +107,8 @@ export interface Progress {
   readonly approved: boolean;
   /** It was seen to differ from the pins before its sync, so its pass says something of the change. */
   readonly differed: boolean;
+  /** It passed without a sync, and without having been seen at the pins. */
+  readonly presumed: boolean;
   /** Its timeout's stopwatch: see `stopwatch.ts`. */
   readonly stopwatch: number;
 }
@@ -146,7 +151,9 @@ export interface CheckRecord {
   failures: number;
   /** Since when it has been asked without an answer that passes or fails. */
   since?: number;
-  last?: Answer & { askedAt: number };
+  /** The last answer said only that the metric's source is out of order. */
+  isUnavailable?: true;
+  last?: Omit<Answer, 'isOutage'> & { askedAt: number };
 }
 
 /** An action that someone took. */
@@ -255,6 +262,7 @@ export const UNTOUCHED: Progress = {
   diverged: false,
   approved: false,
   differed: false,
+  presumed: false,
   stopwatch: 0,
 };
 

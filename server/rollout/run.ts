@@ -1,5 +1,5 @@
 import { listed } from '../argocd/excerpt';
-import { isRunning } from '../argocd/operation';
+import { isRunning, isStuck } from '../argocd/operation';
 import { advance, type Front } from './advance';
 import type { Agenda } from './agenda';
 import { findLostHold, findStrandedReturn, setAside, takeBackClaims } from './aside';
@@ -7,6 +7,7 @@ import { findIdlers, type Idlers } from './cruise';
 import { isSeenAtPins } from './evidence';
 import { Gates } from './gates';
 import { lookAhead } from './moves';
+import { findWrongPresumption } from './presumption';
 import { findLostProof } from './proof';
 import { reason, type Reason } from './reasons';
 import { ended, isRollback, isSetAside, type EndPhase, type FrozenRollout, type OpenPhase } from './record';
@@ -14,6 +15,7 @@ import { findLeaver } from './regroup';
 import { rollsOf } from './roll';
 import { seatsByWave, type Note, type Seat } from './seat';
 import { deferralOf, mandateOf, pauseOf, type Situation } from './situation';
+import { supersededWhileStuck } from './stuck';
 import { findNewerChange, supersededAfterFailure, supersededByCommit, supersededBySpec } from './supersede';
 import { enterProgress, summaryOf } from './tally';
 import { Timeouts } from './timeouts';
@@ -69,7 +71,11 @@ export function run(agenda: Agenda, situation: Situation, before: FrozenRollout)
   const [present, ...later] = rolls.slice(wave);
 
   const away = rolls.slice(wave).flatMap((roll) => roll.aside);
-  const upset = lost ?? findLeaver(situation, before) ?? findStrandedReturn(bench, away);
+  const upset =
+    lost ??
+    findLeaver(situation, before) ??
+    findStrandedReturn(bench, away) ??
+    findWrongPresumption(rolls.slice(0, wave), stands);
   const fix = isRollback(before) || situation.paused ? undefined : findFix(agenda, before, front, seats);
   const ending = findEnding(bench, enterProgress(before, { rolls, gates }, wave, now), seats, front, { upset, fix });
   if (ending) agenda.inquiries.clear();
@@ -123,12 +129,13 @@ function findFix(agenda: Agenda, { reason }: FrozenRollout, { doubt, wait }: Fro
 }
 
 function findEnding(
-  { agenda, situation, givesWay }: Bench,
+  bench: Bench,
   rollout: FrozenRollout,
   seats: Seat[],
   { stands }: Front,
   { upset, fix }: { upset?: Reason; fix?: Reason },
 ): Ending | undefined {
+  const { agenda, situation, givesWay } = bench;
   const { failure, next, phase, plan } = rollout;
   if (failure) return { phase: 'Failed', reason: failure };
   if (rollout.wave === plan.waves.length) {
@@ -137,12 +144,12 @@ function findEnding(
   if (next) return { phase: 'Superseded', reason: reason('Requested', next.by, next.action) };
   if (isRollback(rollout)) return undefined;
 
-  const [overtaken] = [...stands].find(([, stand]) => stand.is === 'overtaken') ?? [];
-  const mayGiveWay = !situation.paused && givesWay && (phase === 'Waiting' || plan.onNewChange === 'restart');
+  const heedsCommits = !situation.paused && givesWay;
+  const mayGiveWay = heedsCommits && (phase === 'Waiting' || plan.onNewChange === 'restart');
   const cause =
     upset ??
     supersededBySpec(seats) ??
-    (overtaken && reason('NewerCommit', overtaken.member.name)) ??
+    (heedsCommits ? supersededWhileStuck(bench, stands) : undefined) ??
     (mayGiveWay ? (supersededByCommit(agenda, seats) ?? fix) : undefined);
   return cause && { phase: 'Superseded', reason: cause };
 }
@@ -152,7 +159,8 @@ function isWorthAwaiting({ agenda, situation }: Bench, seat: Seat): boolean {
   const hasTime = (): boolean => !agenda.hasCome(agenda.since(`last look ${member.uid}`) + LAST_LOOK);
   // It may have been skipped because nothing can be written to it, and then its claim cannot be taken back either.
   if (isSetAside(progress)) return claim !== undefined && hasTime();
-  if (claim || (isRunning(member.operation) && isOurs(seat, member.operation) && progress.state === 'syncing'))
+  const { operation } = member;
+  if (claim || (isRunning(operation) && !isStuck(operation) && isOurs(seat, operation) && progress.state === 'syncing'))
     return true;
   const isUnseen = progress.state === 'applied' && note?.is === 'working' && !isSeenAtPins(agenda, seat);
   return isUnseen && !situation.paused && hasTime();

@@ -11,10 +11,12 @@ export interface Scratch {
   /** The UID of the open rollout that all this is about; empty between rollouts. */
   rollout: string;
   barriers: Map<string, { key: string; sentAt: number; answered: boolean }>;
-  /** What status said while it was at the pins, and the mark of the operation before that. */
+  /** The last verdict on it, and the mark of the operation before that. */
   verdicts: Map<string, { mark: string; verdict: Verdict }>;
-  /** Members that were OutOfSync at the pins in the version that our sync was written to. */
-  wereOutOfSync: Set<string>;
+  /** The revisions at which it was OutOfSync in the version that our sync was written to. */
+  wereOutOfSync: Map<string, string[]>;
+  /** The mark of its last hydration when we asked for another. */
+  hydrations: Map<string, string>;
   /**
    * By topic: since when something has been as it is, and how often we have acted on that. The topic of a timer about a
    * member ends in a space and its UID.
@@ -31,7 +33,7 @@ export interface Scratch {
   gathered?: { sets: string; since: number };
   /** The pins after which the other sets that a rollout waits for were asked. */
   examined?: string;
-  /** They have been waited for long since those pins. */
+  /** Something has been waited for long since the pins were taken. */
   pinsAreOld?: true;
   /** How often the pins were taken anew on their account. */
   repinned?: number;
@@ -46,7 +48,8 @@ export function emptyScratch(rollout = ''): Scratch {
     rollout,
     barriers: new Map(),
     verdicts: new Map(),
-    wereOutOfSync: new Set(),
+    wereOutOfSync: new Map(),
+    hydrations: new Map(),
     timers: new Map(),
     failures: new Map(),
     dismissed: new Map(),
@@ -64,7 +67,8 @@ export function carryOver(last: Scratch, receipts: readonly Receipt[], rollout: 
     ...last,
     barriers: new Map(last.barriers),
     verdicts: new Map(last.verdicts),
-    wereOutOfSync: new Set(last.wereOutOfSync),
+    wereOutOfSync: new Map(last.wereOutOfSync),
+    hydrations: new Map(last.hydrations),
     timers: new Map(last.timers),
     failures: new Map(last.failures),
     dismissed,
@@ -89,6 +93,8 @@ function enter(scratch: Scratch, receipt: Receipt, now: number): void {
     scratch.barriers.set(uid, { ...action.barrier, answered: false });
   } else if (action.type === 'refreshSet') {
     scratch.trips.set(uid, { reading: action.reading, state: 'sent' });
+  } else if (action.type === 'hydrate') {
+    scratch.hydrations.set(uid, action.member.hydration?.mark ?? '');
   } else if (action.type === 'listMembers') {
     scratch.listed.add(action.reading);
   }

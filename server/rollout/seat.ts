@@ -11,6 +11,9 @@ export interface Seat {
   readonly rollout: string;
   /** Whether that is a rollback. */
   readonly undoing: boolean;
+  /** Whether a person asked for it, and whether its pins were chosen instead of taken from the heads. */
+  readonly isRequested: boolean;
+  readonly isChosen: boolean;
   readonly wave: WaveSettings;
   readonly frozen: FrozenMember;
   readonly pins: string[];
@@ -31,8 +34,9 @@ export interface Note {
 
 /** The seats of each wave. Members that are gone, left out or dropped have none. */
 export function seatsByWave(rollout: FrozenRollout, members: ReadonlyMap<string, Member>): Seat[][] {
-  const { plan } = rollout;
+  const { plan, request } = rollout;
   const undoing = plan.undoes !== undefined;
+  const isChosen = undoing || request?.samePins === true || request?.pin?.headOnly === false;
   const claims = new Map(rollout.claims.map((claim) => [claim.member, claim]));
   const seats = plan.waves.map((): Seat[] => []);
   plan.members.forEach((frozen, index) => {
@@ -46,6 +50,8 @@ export function seatsByWave(rollout: FrozenRollout, members: ReadonlyMap<string,
       index,
       rollout: rollout.uid,
       undoing,
+      isRequested: request !== undefined,
+      isChosen,
       wave,
       frozen,
       pins,

@@ -2,6 +2,8 @@ import { fingerprint } from '../argocd/fingerprint';
 import type { Member } from '../argocd/member';
 import type { AppSet } from '../argocd/set';
 import type { Agenda } from './agenda';
+import { isRecheckDue } from './barrier';
+import { isAboutRepair } from './heal';
 import { readingOf } from './obstacle';
 
 type Members = ReadonlyMap<string, Member>;
@@ -38,7 +40,7 @@ export function awaitRoundTrips(agenda: Agenda, sets: readonly AppSet[], reading
     // Once ours has been seen to come back, another scope's may be under way.
     if (set.refreshing) return trip?.reading === reading && trip.state === 'back';
     if (trip && set.error !== undefined) {
-      // The annotation is also removed by a pass that skipped invalid Applications.
+      // The pass that removed the annotation may have stopped short.
       trips.set(set.uid, { ...trip, state: 'spoilt' });
     } else if (trip?.reading !== reading || trip.state === 'spoilt') {
       trips.delete(set.uid);
@@ -51,6 +53,11 @@ export function awaitRoundTrips(agenda: Agenda, sets: readonly AppSet[], reading
     return false;
   };
   const awaited = sets.filter((set) => !isBack(set));
+  for (const set of awaited) {
+    // By itself, the ApplicationSet controller tries a failed generator again only after three minutes.
+    if (set.error === undefined || !isRecheckDue(agenda, set)) continue;
+    agenda.add({ type: 'refreshSet', set, reading, value: String(agenda.now) });
+  }
   if (awaited.length > 0) return awaited.find(({ error }) => error !== undefined) ?? awaited[0];
 
   const [set] = sets;
@@ -69,6 +76,8 @@ export function unsettle({ scratch }: Agenda): void {
   scratch.listed.clear();
   scratch.barriers.clear();
   scratch.pins.clear();
+  scratch.hydrations.clear();
   scratch.verdicts.clear();
-  scratch.timers.clear();
+  // A repair must come due however often a rollout starts afresh.
+  for (const topic of scratch.timers.keys()) if (!isAboutRepair(topic)) scratch.timers.delete(topic);
 }

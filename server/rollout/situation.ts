@@ -134,8 +134,14 @@ export function placeable(plan: Plan, members: ReadonlyMap<string, Member>): Mem
   );
 }
 
-/** Returns the test of whether a member is deferred. Today's `defer` counts, so that it can get a rollout unstuck. */
+/** Returns the test of whether a member is deferred: by the policy, or because Argo CD does not know its cluster. */
 export function deferralOf(situation: Situation): (member: Member) => boolean {
+  const isSelected = deferralByPolicy(situation);
+  return (member) => member.comparison.error?.isUnregistered === true || isSelected(member);
+}
+
+/** Today's `defer` counts, so that it can get a rollout unstuck. */
+function deferralByPolicy(situation: Situation): (member: Member) => boolean {
   const { basis, setting } = situation;
   const mandate = mandateOf(situation);
   const defer = mandate.is === 'given' ? mandate.policy.defer : basis?.plan.defer;
@@ -152,7 +158,6 @@ export function isStopped({ paused, latest }: Situation): boolean {
   return paused && !(latest && !hasEnded(latest) && (latest.next ?? latest.request)?.despitePause);
 }
 
-/** Auto-sync follows the Application's own setting, whatever our policy says. */
 export function prunes(situation: Situation, member: Member): boolean {
-  return member.autoSync ? member.prune : (policyOf(situation, member)?.prune ?? member.prune);
+  return policyOf(situation, member)?.prune ?? member.prune;
 }

@@ -16,6 +16,7 @@ import { run, type Report } from './run';
 import { carryOver, type Scratch } from './scratch';
 import { unsettle } from './settle';
 import { isPausedItself, isStopped, mandateOf, type Situation } from './situation';
+import { tendOperations } from './upkeep';
 
 export interface Step {
   /** The record to store before any action is carried out. Absent if no rollout is open, or to be opened. */
@@ -47,6 +48,7 @@ export function step(situation: Situation, scratch: Scratch, receipts: readonly 
     return { ...turn(situation, rollout), actions: [], wakeAt: now, scratch: agenda.scratch };
   }
   if (!rollout?.failure) heal(agenda, situation);
+  tendOperations(agenda, situation);
   const { actions, inquiries, wakeAt, isThrottled } = agenda;
   const isNoNews = !rollout && !report && isAtRest(agenda) ? noNewsIn(situation) : undefined;
   return { rollout, report, actions, inquiries, wakeAt, isThrottled, isNoNews, scratch: agenda.scratch };

@@ -8,7 +8,8 @@ import { blockedBy } from './way-back';
 
 /** A rollback brings its own sources, so only a change that keeps it from the member counts. */
 export function hasNewSpec({ member, frozen, undoing }: Seat): boolean {
-  return undoing ? blockedBy(member, frozen.released, frozen.sources) !== undefined : member.spec !== frozen.spec;
+  if (undoing) return blockedBy(member, frozen.released, frozen.sources) !== undefined;
+  return member.spec !== frozen.spec || member.autoSync;
 }
 
 /** A member that has not passed can no longer be synced to, or seen at, its frozen spec. */

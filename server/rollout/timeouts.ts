@@ -32,6 +32,11 @@ export class Timeouts {
     fail(seat, reason('TimedOut', seat.member.name, formatDuration(seat.wave.timeout), message));
   }
 
+  /** Whether `time` has been counted against the member. */
+  hasCounted({ progress }: Seat, time: number): boolean {
+    return this.agenda.hasCome(this.startedAt + runsOutAt(progress.stopwatch, time));
+  }
+
   withGrace(deadline: number, timeout: number): number {
     return Math.max(deadline, this.watchingSince + Math.min(timeout, GRACE_AFTER_GAP));
   }

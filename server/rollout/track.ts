@@ -1,5 +1,5 @@
 import { isNewerVersion } from '../argocd/identity';
-import { isRunning, isSameOperation, type Operation } from '../argocd/operation';
+import { isDeployment, isRunning, isSameOperation, type Operation } from '../argocd/operation';
 import { areSameRevisions } from '../argocd/sources';
 import { owesSync } from './memory';
 import { reason } from './reasons';
@@ -13,13 +13,13 @@ import { fail, update, type Seat } from './seat';
 export function track(seat: Seat): void {
   const { member, frozen } = seat;
   const { operation } = member;
-  if (seat.progress.state === 'failed' || (seat.progress.state === 'passed' && member.autoSync)) return;
+  if (seat.progress.state === 'failed') return;
 
   trackClaim(seat);
   if (seat.claim) return;
 
-  if (!operation || operation.dryRun) {
-    if (!isOurs(seat, operation)) trackErased(seat);
+  if (!operation || !isDeployment(operation)) {
+    trackErased(seat);
   } else if (isSameOperation(frozen.operation, operation)) {
     update(seat, { mustSync: owesSync(operation, seat.progress.mustSync) });
   } else {
@@ -62,8 +62,6 @@ function trackSync(seat: Seat, sync: Operation): void {
     judge(seat, sync);
   } else if (isRunning(sync)) {
     return;
-  } else if (seat.member.autoSync) {
-    update(seat, { state: 'pending', applied: false, mustSync: owesSync(sync, seat.progress.mustSync) });
   } else if (!aimsAtPins(seat, sync)) {
     update(seat, { diverged: true, applied: false });
   } else if (seat.progress.state === 'syncing') {
@@ -80,6 +78,8 @@ function judge(seat: Seat, sync: Operation): void {
     update(seat, { state: 'syncing', applied: false, diverged: false });
   } else if (sync.phase === 'Succeeded' && areSameRevisions(sync.revisions, seat.pins)) {
     markApplied(seat, sync.prune);
+  } else if (sync.isOutage) {
+    update(seat, { state: 'pending', applied: false, mustSync: true, diverged: false });
   } else {
     update(seat, { applied: false, mustSync: true });
     const cause = sync.phase === 'Failed' ? sync.message : `it deployed ${sync.revisions.join(', ')}, not the pins`;
@@ -87,16 +87,18 @@ function judge(seat: Seat, sync: Operation): void {
   }
 }
 
-/** Someone's dry run has taken the place of whatever ran before it. History still lists the syncs that succeeded. */
+/** A dry run or a repair has taken the place of whatever ran before it. History still lists the syncs that succeeded. */
 function trackErased(seat: Seat): void {
   const { name } = seat.member;
   const deployed = deployedSince(seat.frozen, seat.member);
   if (deployed) {
     if (!seat.progress.synced) update(seat, { touched: true });
-    if (!isAtPins(seat, deployed)) update(seat, { diverged: !seat.member.autoSync, applied: false });
+    if (!isAtPins(seat, deployed)) update(seat, { diverged: true, applied: false });
     else if (!seat.progress.applied) markApplied(seat, false);
   } else if (seat.progress.state === 'syncing') {
-    fail(seat, reason('SyncOutcomeUnknown', name));
+    // With no operation at all, ours was withdrawn before it started.
+    if (seat.member.operation) fail(seat, reason('SyncOutcomeUnknown', name));
+    else update(seat, { state: 'pending', synced: false });
   }
 }
 
@@ -108,5 +110,6 @@ function markApplied(seat: Seat, pruned: boolean): void {
     pruned: pruned || seat.progress.pruned,
     mustSync: false,
     diverged: false,
+    presumed: false,
   });
 }

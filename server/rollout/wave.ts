@@ -4,12 +4,16 @@ import { isRunning } from '../argocd/operation';
 import type { Agenda } from './agenda';
 import { assess, type Stand } from './assess';
 import { touch } from './barrier';
+import { failureByDegraded } from './degraded';
+import { rememberedVerdict } from './evidence';
 import type { Gates } from './gates';
 import { claim, lookAhead, make } from './moves';
+import type { LaterNeed } from './presumption';
 import { reason, type Reason } from './reasons';
 import type { Roll } from './roll';
 import { fail, isUnderWay, update, type Note, type Seat } from './seat';
 import type { Situation } from './situation';
+import { failureByRetries, isRetrying } from './stuck';
 import { hasNewSpec } from './supersede';
 import type { Timeouts } from './timeouts';
 import { track } from './track';
@@ -32,17 +36,18 @@ export interface Bench {
 export type Stands = Map<Seat, Exclude<Stand, { is: 'passed' | 'failed' }>>;
 
 /** Records who has passed or failed. It starts nothing, so that one failure is known before any claim is made. */
-export function judgeWave(bench: Bench, seats: readonly Seat[]): Stands {
+export function judgeWave(bench: Bench, seats: readonly Seat[], later: () => LaterNeed): Stands {
   const { timeouts } = bench;
   const stands: Stands = new Map();
   for (const seat of seats) {
     track(seat);
-    const stand = standOf(bench, seat);
+    const stand = standOf(bench, seat, later);
     if (!stand) continue;
     if (stand.is === 'failed') {
       fail(seat, stand.reason);
     } else if (stand.is === 'passed') {
-      if (seat.progress.state !== 'passed') update(seat, { state: 'passed', stopwatch: 0 });
+      if (seat.progress.state !== 'passed')
+        update(seat, { state: 'passed', presumed: stand.presumed === true, stopwatch: 0 });
     } else {
       if (stand.is === 'held') seat.note = stand;
       else if (stand.is === 'working') timeouts.enforce(seat, stand.reason);
@@ -53,15 +58,24 @@ export function judgeWave(bench: Bench, seats: readonly Seat[]): Stands {
   return stands;
 }
 
-function standOf({ agenda, situation, givesWay }: Bench, seat: Seat): Stand | undefined {
+function standOf(bench: Bench, seat: Seat, later: () => LaterNeed): Stand | undefined {
   const { progress, member } = seat;
-  if (progress.state === 'failed') return undefined;
-  if (progress.state === 'passed' && (member.autoSync || hasNewSpec(seat))) return undefined;
+  if (progress.state === 'failed' || (progress.state === 'passed' && hasNewSpec(seat))) return undefined;
   // Nothing that Argo CD now reports is about the frozen spec. Only a running sync still matters.
   if (hasNewSpec(seat) && !isRunning(member.operation))
     return { is: 'working', reason: reason('SpecChanged', member.name) };
-  const stand = assess(agenda, situation, seat);
-  return stand.is === 'overtaken' && !givesWay ? { is: 'held', reason: reason('Overtaken', member.name) } : stand;
+  const stand = assess(bench.agenda, bench.situation, seat, later);
+  if (progress.state === 'passed') return stand;
+  // An unchanged member's health is awaited too, and it is being compared now and then.
+  const hasPins = progress.state === 'applied' || isRetrying(seat) || isUnchanged(bench.agenda, seat);
+  const failure = failureByDegraded(bench, seat, stand.is === 'working' && hasPins) ?? failureByRetries(bench, seat);
+  return failure ? { is: 'failed', reason: failure } : stand;
+}
+
+function isUnchanged(agenda: Agenda, seat: Seat): boolean {
+  const verdict = rememberedVerdict(agenda, seat)?.is;
+  const isOwedSync = seat.progress.mustSync || seat.frozen.forced === true;
+  return (verdict === 'same' || verdict === 'presumed') && !isOwedSync;
 }
 
 /** The `before` checks are asked once nothing else keeps a member from its sync. Returns what is waited for. */
@@ -112,7 +126,7 @@ export function driveWave(bench: Bench, roll: Roll, stands: Stands, gate: Reason
       if (!gate) lookAhead(bench.agenda, seat);
     } else if (stand.is === 'working') {
       // While it is examined it keeps its place, so that the order of syncs does not depend on who answers first.
-      if (!holdsSlot(seat) && stand.reason.code !== 'NotHealthy' && !seat.member.autoSync) taken += 1;
+      if (!holdsSlot(seat) && stand.reason.code !== 'NotHealthy') taken += 1;
       if (!stand.move || make(bench.agenda, seat, stand.move, bench.rolloutName)) work(bench, seat, stand.reason);
       else rest(bench, seat, { is: 'queued', reason: stand.reason });
     } else if (stand.is !== 'ready' || taken >= seat.wave.maxParallel) {

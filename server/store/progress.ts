@@ -17,6 +17,9 @@ const STATES: readonly MemberState[] = [
 ];
 const FLAGS = ['synced', 'touched', 'mustSync', 'applied', 'pruned', 'diverged', 'approved', 'differed'] as const;
 
+/** The byte of flags is full, so this one is the top bit of the state. */
+const PRESUMED = 0x80;
+
 /** Three columns, which compress better than rows: a byte of state, a byte of flags, four bytes of stopwatch. */
 const BYTES_PER_MEMBER = 6;
 
@@ -26,7 +29,7 @@ export function bytesFor(members: number): Buffer {
 
 export function writeProgress(bytes: Buffer, index: number, member: Progress): void {
   const count = bytes.length / BYTES_PER_MEMBER;
-  bytes[index] = STATES.indexOf(member.state);
+  bytes[index] = STATES.indexOf(member.state) | (member.presumed ? PRESUMED : 0);
   bytes[count + index] = FLAGS.reduce((flags, flag, bit) => flags | (Number(member[flag]) << bit), 0);
   bytes.writeInt32BE(member.stopwatch, 2 * count + 4 * index);
 }
@@ -40,7 +43,7 @@ export function unpackProgress(packed: string): Progress[] {
   const count = bytes.length / BYTES_PER_MEMBER;
   if (!Number.isInteger(count)) throw new Error('status.members has an impossible length');
   return Array.from({ length: count }, (_, index) => {
-    const state = STATES[bytes.readUInt8(index)];
+    const state = STATES[bytes.readUInt8(index) & ~PRESUMED];
     if (!state) throw new Error('status.members has a state that this version does not know');
     const has = (flag: (typeof FLAGS)[number]): boolean =>
       (bytes.readUInt8(count + index) & (1 << FLAGS.indexOf(flag))) !== 0;
@@ -54,6 +57,7 @@ export function unpackProgress(packed: string): Progress[] {
       diverged: has('diverged'),
       approved: has('approved'),
       differed: has('differed'),
+      presumed: (bytes.readUInt8(index) & PRESUMED) !== 0,
       stopwatch: bytes.readInt32BE(2 * count + 4 * index),
     };
   });

@@ -1,6 +1,7 @@
 import { excerpt } from '../argocd/excerpt';
 import { shortName } from '../argocd/identity';
 import { RESOURCES } from '../cluster/cluster';
+import { shownPins } from '../rollout/hydration';
 import { isFrozen, type FrozenPlan, type Rollout } from '../rollout/record';
 import { listedSets, MOST_WAVE_ENDS } from '../rollout/tally';
 import { FORMAT, SCOPE_LABEL, type WaveRollout } from './objects';
@@ -63,7 +64,7 @@ export function encodeStatus(rollout: Rollout, plan?: PlanPointer, packer = new 
   return {
     ...status,
     plan,
-    pins: rollout.plan.pins
+    pins: shownPins(rollout.plan.pins)
       .slice(0, MOST_PINS)
       .map(({ repoURL, chart, targetRevision, revision }) => ({ repoURL, chart, targetRevision, revision })),
     waves: rollout.plan.waves

@@ -1,18 +1,11 @@
 import type { Member } from '../argocd/member';
 import type { Stream } from '../argocd/sources';
 import { healableIn } from '../rollout/heal';
+import { asShown } from '../rollout/hydration';
 import { memoryIn } from '../rollout/inheritance';
 import type { Memory } from '../rollout/memory';
 import { reason, type Reason } from '../rollout/reasons';
-import {
-  hasEnded,
-  isAway,
-  pinsOf,
-  reasonIn,
-  type FrozenMember,
-  type FrozenRollout,
-  type Progress,
-} from '../rollout/record';
+import { hasEnded, isAway, reasonIn, type FrozenMember, type FrozenRollout, type Progress } from '../rollout/record';
 import { undoingOf } from '../rollout/rollback';
 import type { Note } from '../rollout/seat';
 import { deferralOf, type Situation } from '../rollout/situation';
@@ -61,7 +54,7 @@ export class ApplicationViews {
       set,
       project,
       state: absence ?? 'idle',
-      reason: absence ? reason(ABSENCES[absence], name) : (why ?? this.remarkOn(member)),
+      reason: absence ? reasonOfAbsence(absence, name, member) : (why ?? this.remarkOn(member)),
       held: this.situation.held.has(name),
       synced: false,
       placedBy,
@@ -105,7 +98,11 @@ export class ApplicationViews {
     if (!this.pinned.has(key)) {
       const pins = frozen.pins.flatMap((index) => rollout.plan.pins[index] ?? []);
       if (pins.length < frozen.pins.length) return undefined;
-      this.pinned.set(key, { streams: pins.map((pin) => this.indexOf(pin)), to: pinsOf(rollout.plan, frozen) });
+      const shown = pins.map(asShown);
+      this.pinned.set(key, {
+        streams: shown.map((pin) => this.indexOf(pin)),
+        to: shown.map(({ revision }) => revision),
+      });
     }
     return this.pinned.get(key);
   }
@@ -120,7 +117,7 @@ export class ApplicationViews {
     const memory = this.memoryOf(member);
     const undoing = undoingOf(member, memory);
     return {
-      sync: comparison.status,
+      sync: comparison.reported,
       health,
       cluster: destination.name || destination.server || '',
       autoSync,
@@ -137,8 +134,10 @@ export class ApplicationViews {
   /** What is worth saying of an Application that nothing is waiting for. */
   private remarkOn(member: Member): Reason | undefined {
     const { name, comparison } = member;
-    const { error, status, differing, leftovers } = comparison;
-    if (error) return reason('ComparisonFailed', name, error.message);
+    const { error, reported, status, differing, leftovers, kept, collected } = comparison;
+    if (error) return reason(error.isOutage ? 'SourceUnavailable' : 'ComparisonFailed', name, error.message);
+    if (status !== reported)
+      return kept.count > 0 ? reason('Kept', name, kept.names) : reason('Collected', name, collected.names);
     // The remarks tell what our rollouts will do, and RollingSync does otherwise.
     if (status !== 'OutOfSync' || this.situation.sets.some(({ rollingSync }) => rollingSync)) return undefined;
     if (differing.count === 0 && leftovers.count > 0) return reason('NeedsPrune', name, leftovers.names);
@@ -162,11 +161,16 @@ function stateOf({ rollout, progress: { state }, note }: Part, absence: Absence)
   return state === 'applied' || note?.is === 'working' ? 'verifying' : 'pending';
 }
 
+function reasonOfAbsence(absence: keyof typeof ABSENCES, name: string, member: Member | undefined): Reason {
+  const isUnregistered = absence === 'deferred' && member?.comparison.error?.isUnregistered;
+  return reason(isUnregistered ? 'Unregistered' : ABSENCES[absence], name);
+}
+
 function reasonOf(part: Part, member: Member | undefined, absence: Absence): Reason | undefined {
   const { rollout, frozen, progress, note } = part;
   const { name } = frozen;
   if (progress.state === 'dropped') return reason('Deleted', name);
-  if (isAway(progress.state)) return reason(absence ? ABSENCES[absence] : 'NextRollout', name);
+  if (isAway(progress.state)) return absence ? reasonOfAbsence(absence, name, member) : reason('NextRollout', name);
   if (progress.state === 'left') {
     const cause = frozen.left ?? (member && blockedBy(member, frozen.released, frozen.sources));
     return reason(cause ?? 'NotReached', name);

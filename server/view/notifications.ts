@@ -1,4 +1,5 @@
 import { listed } from '../argocd/excerpt';
+import { shownPins } from '../rollout/hydration';
 import { hasEnded, isFrozen, type FrozenRollout, type Phase, type Rollout } from '../rollout/record';
 
 /** The body of a POST to each endpoint in `notify`. A Slack-style incoming webhook shows `text`. */
@@ -44,6 +45,6 @@ export function notificationsBetween(
 
 function changeOf({ plan }: FrozenRollout): string {
   if (plan.undoes !== undefined) return `to roll back ${plan.undoes}`;
-  const revisions = plan.pins.map(({ revision }) => revision.replace(/^([0-9a-f]{7})[0-9a-f]{33,}$/, '$1'));
+  const revisions = shownPins(plan.pins).map(({ revision }) => revision.replace(/^([0-9a-f]{7})[0-9a-f]{33,}$/, '$1'));
   return revisions.length > 0 ? `at ${listed([...new Set(revisions)])}` : 'with every Application set aside';
 }

@@ -62,8 +62,7 @@ export function resolutionOf(
   if (reason.code === 'AwaitingApproval' && offers.includes('approve')) {
     return { action: 'approve', wave: latest?.plan?.waves[latest.wave]?.weight };
   }
-  if (reason.code === 'SyncedByOthers' || reason.code === 'Overtaken')
-    return { action: 'skip', application: reason.about };
+  if (reason.code === 'SyncedByOthers') return { action: 'skip', application: reason.about };
   if (reason.code === 'NothingProved') {
     if (held.has(reason.about ?? '')) return { action: 'release', application: reason.about };
     return offers.includes('retry') ? { action: 'retry' } : { action: 'skip', application: reason.about };

@@ -2,6 +2,7 @@ import { inSet } from '../config/diagnostics';
 import type { Conversion } from '../convert/rolling-sync';
 import { rollingSyncDiagnostic } from '../plan/order-warnings';
 import { setDiagnostics } from '../plan/set-diagnostics';
+import { shownPins } from '../rollout/hydration';
 import { reason } from '../rollout/reasons';
 import { hasEnded, isFrozen, type Rollout } from '../rollout/record';
 import { rollbackTarget } from '../rollout/rollback';
@@ -81,7 +82,7 @@ function rolloutView(rollout: Rollout): RolloutView {
     sets: plan && listedSets(plan),
     startedAt: new Date(startedAt).toISOString(),
     endedAt: endedAt === undefined ? undefined : new Date(endedAt).toISOString(),
-    pins: (plan?.pins ?? []).map(({ repoURL, chart, targetRevision, revision }) => ({
+    pins: shownPins(plan?.pins ?? []).map(({ repoURL, chart, targetRevision, revision }) => ({
       repoURL,
       chart,
       targetRevision,

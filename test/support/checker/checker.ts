@@ -151,8 +151,8 @@ export class Checker {
   }
 }
 
-function occasionOf({ request, id, rollout }: Sent) {
-  if (request.sync?.dryRun) return 'onDryRun';
+function occasionOf({ id, rollout }: Sent) {
   if (id.purpose === 'heal') return 'onHeal';
+  if (id.purpose !== 'sync') return 'onFollowUp';
   return rollout.undone ? 'onUndo' : 'onSync';
 }

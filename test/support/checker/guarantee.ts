@@ -13,7 +13,7 @@ export interface Sent extends Moment {
   request: OperationRequest;
   id: OperationId;
   revisions: string[];
-  /** Not to be relied on for a repair, and not yet frozen for some dry runs. */
+  /** Not to be relied on for a repair. */
   rollout: RolloutHistory;
 }
 
@@ -24,7 +24,8 @@ export interface Guarantee {
   onUndo?(sent: Sent, history: History): Iterable<string>;
   /** A repair of drift. */
   onHeal?(sent: Sent, history: History): Iterable<string>;
-  onDryRun?(sent: Sent, history: History): Iterable<string>;
+  /** The pruning after a sync, or the probe at the end of a bake. */
+  onFollowUp?(sent: Sent, history: History): Iterable<string>;
   onRecord?(rollout: RolloutHistory, before: RolloutHistory | undefined, history: History): Iterable<string>;
   onFact?(fact: TimedFact, history: History): Iterable<string>;
 }

@@ -8,7 +8,7 @@ import type { Labels } from '../world';
 import { newRequest, type Horizon, type TimedFact } from './facts';
 import { Timeline } from './timeline';
 
-/** A real sync, ours or someone else's. Dry runs and our repairs of drift leave no trace here. */
+/** A real sync, ours or someone else's. Dry runs and our selective operations leave no trace here. */
 export interface Sync {
   request: OperationRequest;
   /** Present if it is ours. */
@@ -61,13 +61,15 @@ export class MemberHistory {
     const isApplied = (sync: Sync) =>
       sync.outcome === 'succeeded' && sync.endedAt >= since && isSame(sync.resources, resources);
     if (waitFor === 'applied' && this.syncs.some(isApplied)) return true;
-    return this.soundStates(waitFor, since).some(({ live }) => !isUnlike(resources, live.resources, prune));
+    return this.soundStates(waitFor, since).some(({ live }) => !this.isUnlike(resources, live.resources, prune));
   }
 
   /** For each state that it had in this time, whether that was unlike the rendering. */
   differences(rendering: Rendering, prune: boolean, since: number, until = Infinity): boolean[] {
     if ('error' in rendering) return [true];
-    return this.states.during(since, until).map(({ live }) => isUnlike(rendering.resources, live.resources, prune));
+    return this.states
+      .during(since, until)
+      .map(({ live }) => this.isUnlike(rendering.resources, live.resources, prune));
   }
 
   /** Whether what one sync brought has come good since, by that sync or by a later one. */
@@ -97,6 +99,18 @@ export class MemberHistory {
       Object.assign(sync, { outcome: fact.succeeded ? 'succeeded' : 'failed', endedAt: at });
       this.states.set(at, { at, live, sync });
     }
+  }
+
+  /** Whether applying the rendered resources would change the live ones, apart from running a collected Job again. */
+  private isUnlike(rendered: readonly Resource[], live: readonly Resource[], prune = false): boolean {
+    const hasRun = (job: Resource) =>
+      job.fields.job?.ttl !== undefined &&
+      this.states.during(-Infinity).some((past) => !differs(job, past.live.resources));
+    const isPrunable = ({ fields }: Resource) => fields.prune !== 'false';
+    return (
+      rendered.some((resource) => differs(resource, live) && !hasRun(resource)) ||
+      (prune && leftovers(rendered, live).some(isPrunable))
+    );
   }
 
   private soundStates(waitFor: string, since: number): State[] {
@@ -139,10 +153,5 @@ export class MemberHistory {
 }
 
 export function isDeployment(request: OperationRequest): boolean {
-  return !request.sync?.dryRun && readOperationId(request)?.purpose !== 'heal';
-}
-
-/** Whether applying the rendered resources would change the live ones. */
-function isUnlike(rendered: readonly Resource[], live: readonly Resource[], prune = false): boolean {
-  return rendered.some((resource) => differs(resource, live)) || (prune && leftovers(rendered, live).length > 0);
+  return !request.sync?.dryRun && (readOperationId(request)?.purpose ?? 'sync') === 'sync';
 }

@@ -7,7 +7,7 @@ import type { Sent } from './guarantee';
 import type { History, RolloutHistory } from './history';
 import type { Layout } from './layout';
 import type { MemberHistory } from './member-history';
-import { advancesOf, mayBeUnproved, offeredTo, pinOf } from './records';
+import { advancesOf, frozenSources, mayBeUnproved, offeredTo, pinOf } from './records';
 
 /** What happened before a rollout was created proves nothing for it, but for what Argo CD's cache still showed. */
 export function startOf({ created }: RolloutHistory): number {
@@ -79,4 +79,16 @@ export function surelyChanges(member: MemberHistory, rollout: RolloutHistory, hi
   if (!offered || 'error' in offered || member.wasDeletedSince(rollout.created.at)) return false;
   const since = rollout.created.horizon.watched - rollout.created.cacheLag;
   return !member.differences(offered, false, since, rollout.frozenAt).includes(false);
+}
+
+/** Whether it ran what a later head renders, or ran what the pins do before someone edited it. */
+export function looksUnchanged(member: MemberHistory, rollout: RolloutHistory, terms, history: History): boolean {
+  const sources = frozenSources(member, rollout);
+  let choices: string[][] = [[]];
+  for (const { repoURL, targetRevision } of sources) {
+    const heads = history.head(repoURL, targetRevision).during(rollout.created.at);
+    choices = choices.flatMap((chosen) => heads.map((head) => [...chosen, head]));
+  }
+  const since = member.syncs.findLast(({ endedAt }) => endedAt < rollout.created.at)?.endedAt ?? -Infinity;
+  return choices.some((heads) => member.hasProved(render(history.git, member.name, sources, heads), terms, since));
 }

@@ -31,10 +31,17 @@ export class Selections {
     const set = this.history.setOf(name);
     return this.history.sets.during(since).flatMap((sets) => {
       const defer: Defer = sets.policyOf(sets.scopeOf(set)).defer;
+      if (this.mayBeUnregistered(sets.fleets.get(set), name, since)) return [true, false];
       if (!defer) return false;
       const rule = { labels: defer.selector?.matchLabels, clusters: defer.clusters?.selector.matchLabels };
       return this.matches(sets.fleets.get(set), rule, name, since);
     });
+  }
+
+  private mayBeUnregistered(fleet: SimulatedFleet | undefined, name: string, since: number): boolean {
+    const cluster = fleet && clusterNameOf(fleet, name);
+    const labels = this.clusters.get(cluster);
+    return labels ? labels.during(since).includes(undefined) : fleet?.clusters?.[cluster]?.unregistered === true;
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Check } from '../../../server/config/config';
 import type { Endpoints } from '../../../server/endpoints/endpoints';
+import { outage } from '../../../server/endpoints/prometheus';
 import type { Answer } from '../../../server/rollout/inquiry';
 import type { Clock } from '../../../server/runtime/clock';
 import { webhookOutcome, type CallLog } from '../call-log';
@@ -24,8 +25,7 @@ export function simulatedEndpoints(log: CallLog, clock: Clock, backendClock: Clo
         query: check.kind === 'prometheus' ? check.query : undefined,
       });
       const takes = Math.max(1, reply.delay * 1000);
-      const answer: Answer =
-        takes > LONGEST_REQUEST ? { outcome: 'error', text: 'no answer in time' } : read(check, reply);
+      const answer = takes > LONGEST_REQUEST ? silence(check) : read(check, reply);
       return new Promise((resolve) =>
         clock.after(Math.min(takes, LONGEST_REQUEST), () => {
           finish(answer.outcome);
@@ -42,10 +42,16 @@ export function simulatedEndpoints(log: CallLog, clock: Clock, backendClock: Clo
   };
 }
 
+function silence({ kind }: Check): Answer {
+  const text = 'no answer in time';
+  return kind === 'webhook' ? { outcome: 'error', text } : outage(text);
+}
+
 function read(check: Check, { status, value }: Reply): Answer {
   const text = status === 0 ? 'the connection broke' : `HTTP ${status}`;
   if (check.kind === 'webhook') return { outcome: webhookOutcome(status), text };
-  if (status !== 200) return { outcome: [400, 422].includes(status) ? 'fail' : 'error', text };
+  if ([0, 422, 429].includes(status) || status >= 500) return outage(text);
+  if (status !== 200) return { outcome: status === 400 ? 'fail' : 'error', text };
   if (value === null || Number.isNaN(value)) return { outcome: 'error', text: 'no data' };
   const isWithin = value >= (check.min ?? -Infinity) && value <= (check.max ?? Infinity);
   return { outcome: isWithin ? 'pass' : 'fail', text: String(value) };

@@ -1,13 +1,16 @@
 import { underEveryFleet, type Guarantee } from '../guarantee';
 import { UNLISTED } from '../layout';
-import { startOf } from '../proof';
+import { looksUnchanged, startOf } from '../proof';
 import { offeredTo, seatOf } from '../records';
 
-/** A member that the record calls passed has really run the pinned revisions of its frozen spec, as `waitFor` asks. */
+/**
+ * A member that the record calls passed has really run the pinned revisions of its frozen spec, as `waitFor` asks.
+ * One that it only presumes unchanged has run a later head, or its release; Order keeps that from letting anything by.
+ */
 export const evidence: Guarantee = {
   *onRecord(rollout, before, history) {
     const { object, plan, progress, undone } = rollout;
-    for (const [index, { state }] of progress.entries()) {
+    for (const [index, { state, presumed }] of progress.entries()) {
       if (undone || state !== 'passed' || before?.progress[index]?.state === 'passed') continue;
       const member = history.member(plan.members[index].name);
       const { uid, pins } = seatOf(rollout, member.name);
@@ -21,7 +24,9 @@ export const evidence: Guarantee = {
         const wave = layout.waveOf(member.name);
         // What passed may have been deleted by now, and with it the memory of its syncs.
         if (member.application?.metadata.uid !== uid || wave.index === UNLISTED) return undefined;
-        return member.hasProved(rendering, layout.termsOf(member.name), startOf(rollout))
+        const terms = layout.termsOf(member.name);
+        if (presumed && looksUnchanged(member, rollout, terms, history)) return undefined;
+        return member.hasProved(rendering, terms, startOf(rollout))
           ? undefined
           : `${credited}, but it was never ${wave.waitFor} at ${pins}.`;
       });

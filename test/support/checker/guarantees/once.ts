@@ -1,6 +1,6 @@
 import type { Guarantee, Sent } from '../guarantee';
 
-/** At most one sync per member and rollout, and the record loses none. */
+/** At most one sync per member and rollout, but for one that never started or met an outage, and the record loses none. */
 export const once: Guarantee = {
   onSync: isFirst,
   onUndo: isFirst,
@@ -14,8 +14,13 @@ export const once: Guarantee = {
   },
 };
 
-function* isFirst({ member, rollout, id }: Sent) {
-  if (member.syncs.some((sync) => sync.id?.rollout === id.rollout)) {
+const OUTAGE = /connection refused|unable to access/;
+
+function* isFirst({ member, rollout, id, replaced }: Sent) {
+  const earlier = member.syncs.findLast((sync) => sync.id?.rollout === id.rollout);
+  const state = replaced.status?.operationState;
+  const mayRepeat = earlier?.outcome === 'failed' ? OUTAGE.test(state?.message) : !earlier?.outcome && !state;
+  if (earlier && !mayRepeat) {
     yield `${member.name} was synced twice in ${rollout.object.metadata.name}.`;
   }
   if (id.member !== member.application?.metadata.uid) {

@@ -11,7 +11,7 @@ export const optIn: Guarantee = {
   onSync: (sent, history) => operated(sent, sent.horizon.read, history),
   onUndo: (sent, history) => operated(sent, sent.horizon.read, history),
   onHeal: (sent, history) => operated(sent, sent.horizon.watched, history),
-  onDryRun: (sent, history) => operated(sent, sent.horizon.watched, history),
+  onFollowUp: (sent, history) => operated(sent, sent.horizon.watched, history),
 
   *onRecord({ object: { metadata, status }, scope, created, undone }, before, history) {
     const isManual = history.sets

@@ -9,11 +9,8 @@ import { advancesIn, pinOf } from '../records';
 export const pin: Guarantee = {
   onSync: isPinned,
 
-  /** The dry runs that place the candidates of caps come before the plan, whose pins may yet be taken afresh. */
-  *onDryRun(sent) {
-    const { member, rollout, revisions, horizon } = sent;
-    if (rollout.frozenAt < horizon.read && !rollout.undone) yield* isPinned(sent);
-    else if (revisions.length === 0 || revisions.includes('')) yield `The dry run on ${member.name} has no revisions.`;
+  *onFollowUp(sent) {
+    if (!sent.rollout.undone) yield* isPinned(sent);
   },
 
   *onRecord({ object, scope, plan, created, frozenAt, undone }, before, history) {

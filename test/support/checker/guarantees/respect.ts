@@ -5,9 +5,9 @@ import { isSame } from '../../../../server/demo/memory/json';
 import type { Guarantee, Sent } from '../guarantee';
 import type { History } from '../history';
 
-/** We leave other actors' operations, deletions and sync windows alone, and prune nothing down to nothing. */
+/** We leave other actors' operations, deletions and sync windows alone, make no dry run, and prune nothing down to nothing. */
 export const respect: Guarantee = {
-  onDryRun: isWelcome,
+  onFollowUp: isWelcome,
   onUndo: isWelcome,
   onHeal: isWelcome,
 
@@ -45,6 +45,7 @@ function isOurs(request: OperationRequest = {}) {
 
 function* isWelcome({ member: { name }, replaced, request, at, horizon }: Sent, history: History) {
   const automated = replaced.spec.syncPolicy?.automated;
+  if (request.sync.dryRun) yield `${name} got a dry run, which Argo CD takes for a sync.`;
   if (replaced.operation) yield `Our operation on ${name} overwrote another.`;
   if (replaced.metadata.deletionTimestamp) yield `${name} got an operation while it was being deleted.`;
   if (automated && automated.enabled !== false) yield `${name} got an operation, though Argo CD auto-syncs it.`;

@@ -1,10 +1,10 @@
-import { revisionsOf, sourcesOf } from '../../../../server/demo/argocd/requests';
+import { sourcesOf } from '../../../../server/demo/argocd/requests';
 import { isSame } from '../../../../server/demo/memory/json';
 import { render } from '../../../../server/demo/render';
 import { wantsSelfHeal } from '../declared';
 import type { Guarantee, Sent } from '../guarantee';
 import type { History } from '../history';
-import { lastRelease, provedAt, seatOf } from '../records';
+import { lastRelease, seatOf } from '../records';
 
 /** Drift is repaired only where that is asked for, only back to what was last released, and over nobody's sync. */
 export const selfHeal: Guarantee = {
@@ -16,28 +16,17 @@ export const selfHeal: Guarantee = {
       yield `${repaired}, though selfHeal is off.`;
     }
     if (!request.sync.resources?.length || request.sync.prune) yield `${repaired} by a sync that is whole, or prunes.`;
-    if (!isSame(sourcesOf(request.sync), sourcesOf(replaced.spec)))
-      yield `${repaired} from sources that it does not have.`;
-    if (!isSame(revisions, revisionsOf(replaced.spec, replaced.status.sync))) {
-      yield `${repaired} at ${revisions}, which is not its target.`;
-    }
     if (!isReleased(sent, history)) yield `${repaired} at ${revisions}, which is not what was last released there.`;
     const unproved = lastUnlike(sent, history);
     if (unproved) yield `${repaired} over a sync to ${unproved.revisions}.`;
-
-    const open = [...history.rollouts.values()].find(
-      ({ sets, frozenAt, endedAt }) => sets.includes(set) && frozenAt < horizon.read && !endedAt,
-    );
-    if (open && seatOf(open, member.name)?.wave !== undefined && provedAt(open, member.name) === undefined) {
-      yield `${repaired} before its wave had succeeded in ${open.object.metadata.name}.`;
-    }
   },
 };
 
 /** What we found when we met it counts as released until its wave first succeeds. */
 function isReleased({ member, revisions }: Sent, history: History): boolean {
   const release = lastRelease(member, history);
-  if (release) return isSame(revisions, seatOf(release, member.name).pins);
+  const seat = release && seatOf(release, member.name);
+  if (seat) return isSame(revisions, seat.presumed && seat.deployed ? seat.deployed.revisions : seat.pins);
   return member.syncs.some((sync) => !sync.id && sync.outcome === 'succeeded' && isSame(sync.revisions, revisions));
 }
 
