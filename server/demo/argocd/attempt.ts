@@ -158,8 +158,9 @@ async function passObstacles(
     await subject.until(() => isTerminating(subject) || isConfirmed());
     return !isTerminating(subject);
   }
-  if (!dryRun || !tasks.some((task) => task.kind === 'CustomResourceDefinition' && differs(task, live))) return true;
-  await progress(subject, 'one or more tasks are running', syncResult);
+  const unknown = tasks.find((task) => task.kind === 'Widget' && differs(task, live));
+  if (!dryRun || !unknown) return true;
+  await progress(subject, `waiting for healthy state of example.com/Widget/${unknown.name}`, syncResult);
   await subject.until(() => isTerminating(subject));
   return false;
 }

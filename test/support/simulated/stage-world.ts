@@ -20,7 +20,9 @@ import { scopeOf } from '../fleet-sets';
 import type { Labels, World } from '../world';
 import type { Stage } from './stage';
 
-const NO_BRANCH = "error generating params from git: unable to resolve 'generator' to a commit SHA";
+const NO_BRANCH =
+  'error generating params from git: error getting directories from repo: error retrieving Git Directories: ' +
+  "rpc error: code = Internal desc = unable to resolve git revision : unable to resolve 'generator' to a commit SHA";
 
 /** What differs between the worlds: how the backend runs, and how time passes. */
 export interface Driver {
