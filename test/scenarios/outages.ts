@@ -27,7 +27,7 @@ const SOURCES = [
 const events = (since: Since) => since.told('chat').map(({ event }) => event);
 
 function outlast(world: World, timeout: string): Promise<void> {
-  return world.wait(world.backend === 'simulator' ? 7200 : parseInt(timeout) + 1);
+  return world.wait(world.backend === 'simulator' ? 400 : parseInt(timeout) + 1);
 }
 
 function untilSourceIsUnavailable(world: World): Promise<void> {
