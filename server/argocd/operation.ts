@@ -19,6 +19,8 @@ export interface Operation {
   /** It has failed at least once, and Argo CD tries it again. */
   isRetrying: boolean;
   runsHook: boolean;
+  /** While it is held by health: a resource that it has applied is OutOfSync all the same. */
+  isOutdated: boolean;
   /** Its last attempt could not read the sources. */
   isOutage: boolean;
   dryRun: boolean;
@@ -98,6 +100,7 @@ export function latestOperation(application: Application): Operation | undefined
     heldBy: outcome.heldBy,
     isRetrying: (state?.retryCount ?? 0) > 0,
     runsHook: Boolean(state?.message?.startsWith('waiting for completion of hook')),
+    isOutdated: outcome.heldBy === 'health' && differsIn(application, resources),
     isOutage: outcome.phase !== 'Succeeded' && isOutage(state?.message ?? ''),
     dryRun: sync.dryRun === true,
     prune: sync.prune === true,
@@ -116,6 +119,11 @@ export function latestOperation(application: Application): Operation | undefined
 /** We take the list of resources off the record of these once they have ended. That must not change their mark. */
 export function isTidied(id: OperationId | undefined): boolean {
   return id?.purpose === 'probe' || id?.purpose === 'prune';
+}
+
+function differsIn({ status }: Application, applied: readonly ResourceResult[]): boolean {
+  const keys = new Set(applied.map(keyOf));
+  return status?.resources?.some((resource) => resource.status === 'OutOfSync' && keys.has(keyOf(resource))) ?? false;
 }
 
 function outcomeOf(

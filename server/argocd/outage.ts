@@ -1,10 +1,12 @@
 /** Argo CD tells an outage from a bad manifest only in the text of the error. */
 
-const NO_REPO_SERVER = /rpc error: code = (Unavailable|DeadlineExceeded|Canceled)\b/;
-const NO_REPOSITORY = /failed to list refs|Failed to fetch default/;
-/** Chart repositories and remote bases have no wording of their own. */
-const NO_NETWORK = new RegExp(
+const UNREADABLE = new RegExp(
   [
+    // The repo server, and then Git.
+    'rpc error: code = (Unavailable|DeadlineExceeded|Canceled)',
+    'failed to list refs',
+    'Failed to fetch default',
+    // Chart repositories and remote bases have no wording of their own.
     'connection (refused|reset)',
     'no such host',
     'i/o timeout',
@@ -17,10 +19,11 @@ const NO_NETWORK = new RegExp(
     '50[0234] (Internal Server Error|Bad Gateway|Service Unavailable|Gateway Time-?out)',
   ].join('|'),
 );
-const FROM_SOURCE = /Failed to load target state|failed to (generate|get) manifest|Failed to hydrate|params from git/i;
+/** A hook or an admission webhook may fail in the same words, and that is about the release. */
+const FROM_SOURCE =
+  /Failed to load target state|failed to (generate|get) manifest|Failed to hydrate|from git|git (files|directories)/i;
 
 /** Whether the sources could not be read at all, which says nothing of what is in them. */
 export function isOutage(message: string): boolean {
-  if (NO_REPO_SERVER.test(message) || NO_REPOSITORY.test(message)) return true;
-  return FROM_SOURCE.test(message) && NO_NETWORK.test(message);
+  return FROM_SOURCE.test(message) && UNREADABLE.test(message);
 }

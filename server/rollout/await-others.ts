@@ -14,8 +14,7 @@ import type { Dependency, Situation } from './situation';
  */
 
 const MOST_WITNESSES = 10;
-/** Each round may include another long wait, and the rollout must not starve. */
-const MOST_REPINS = 3;
+const FEWEST_REPINS = 3;
 const LONG_WAIT = 30_000;
 
 /** What is known to be ahead, without asking. */
@@ -76,12 +75,16 @@ function hitchIn({ scratch }: Agenda, awaited: readonly Member[]): 'failing' | '
  */
 export function hasOutrunPins(agenda: Agenda, { dependencies }: Situation): boolean {
   const { scratch } = agenda;
-  const { pins, repinned = 0 } = scratch;
+  const { pins, repinned = { count: 0, since: agenda.now } } = scratch;
   const isPast = (member: Member): boolean =>
     isFresh(agenda, member) && !member.comparison.error && showsOtherThan(pins, member);
-  if (dependencies.some((dependency) => [...reachOf(dependency).values()].some(isPast))) return true;
-  if (!scratch.pinsAreOld || repinned >= MOST_REPINS) return false;
-  scratch.repinned = repinned + 1;
+  const isOutrun =
+    scratch.pinsAreOld ?? dependencies.some((dependency) => [...reachOf(dependency).values()].some(isPast));
+  // Where the head moves between any two looks, the rollout must not starve. By then each dependency has been seen at
+  // rest just before the pins and just after them.
+  const isFutile = repinned.count >= FEWEST_REPINS && agenda.now >= repinned.since + LONG_WAIT;
+  if (!isOutrun || isFutile) return false;
+  scratch.repinned = { ...repinned, count: repinned.count + 1 };
   return true;
 }
 

@@ -18,6 +18,9 @@ import { track } from './track';
 /** A candidate that takes longer to answer is passed over, if the cap has another that is known to change. */
 const PATIENCE = 15_000;
 
+/** One that is `presumed` unchanged may be synced after all, so it gets no free place in a capped wave. */
+type Outcome = Prospect['is'] | 'presumed' | Doubt;
+
 /** `askedAt` is absent while it queues behind other examinations. */
 type Doubt = { is: 'held'; reason: Reason } | { is: 'waiting'; reason: Reason; askedAt?: number };
 
@@ -39,7 +42,7 @@ export function placeCandidates(
 
   const placements = [...plan.waves.flatMap((each) => each.placements), ...plan.leftOut].filter(isCandidate);
   const draft = draftOf({ ...plan, waves: [{ ...wave, waitFor: 'synced', placements }], leftOut: [] });
-  const findings = new Map<string, Prospect['is'] | Doubt>();
+  const findings = new Map<string, Outcome>();
   // Those that are likely to change go first, while the head is still at the pins.
   const isSynced = ({ member }: Seat): number => Number(member.comparison.status === 'Synced');
   for (const seat of seatsByWave(draft, members)
@@ -47,7 +50,7 @@ export function placeCandidates(
     .sort((a, b) => isSynced(a) - isSynced(b))) {
     findings.set(seat.member.uid, examineCandidate(agenda, situation, seat, draft.name));
   }
-  const isAwaited = (finding: Prospect['is'] | Doubt): finding is Doubt =>
+  const isAwaited = (finding: Outcome): finding is Doubt =>
     typeof finding !== 'string' &&
     finding.is === 'waiting' &&
     (finding.askedAt === undefined || !agenda.hasCome(finding.askedAt + PATIENCE));
@@ -57,7 +60,7 @@ export function placeCandidates(
   const floorOf = floorsIn(situation, plan, wave.weight);
   const prospectOf = (member: Member): Prospect => {
     const finding = findings.get(member.uid);
-    return { is: typeof finding === 'string' ? finding : 'doubtful', floor: floorOf(member) };
+    return { is: typeof finding === 'string' && finding !== 'presumed' ? finding : 'doubtful', floor: floorOf(member) };
   };
   const placed = planScope(parsed, [...members.values()], { ...setting, prospectOf }) ?? plan;
   for (const member of placed.undecided) {
@@ -71,7 +74,7 @@ export function placeCandidates(
   return { is: 'done', plan: placed };
 }
 
-function examineCandidate(agenda: Agenda, situation: Situation, seat: Seat, rollout: string): Prospect['is'] | Doubt {
+function examineCandidate(agenda: Agenda, situation: Situation, seat: Seat, rollout: string): Outcome {
   const { member, frozen } = seat;
   if (isSetAside(seat.progress)) return 'setAside';
   if (frozen.unproved) return frozen.unproved === 'failed' ? 'failed' : 'unproved';
@@ -80,7 +83,7 @@ function examineCandidate(agenda: Agenda, situation: Situation, seat: Seat, roll
   if (seat.progress.touched || seat.progress.mustSync || frozen.forced) return 'changing';
 
   const stand = assess(agenda, situation, seat, () => ({ is: 'nothing' }));
-  if (stand.is === 'passed') return 'unchanged';
+  if (stand.is === 'passed') return stand.presumed ? 'presumed' : 'unchanged';
   if (!isRunning(member.operation) && !isComparedAtPins(seat) && examine(agenda, seat).is === 'doubtful')
     return 'doubtful';
   if (seat.progress.differed || (stand.is !== 'held' && stand.is !== 'working')) return 'changing';

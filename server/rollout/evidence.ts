@@ -63,9 +63,15 @@ export function examine(agenda: Agenda, seat: Seat): Finding {
 export function examineAndNote(agenda: Agenda, seat: Seat): Finding {
   const finding = examine(agenda, seat);
   const { applied, differed } = seat.progress;
-  const isChange = applied ? hasTurnedSynced(agenda, seat) && !isComparedAtPins(seat) : finding.is === 'differs';
+  const isChange = applied ? finding.is === 'same' && showsChange(agenda, seat) : finding.is === 'differs';
   if (isChange && !differed && !seat.member.drift.isEdited) update(seat, { differed: true });
   return finding;
+}
+
+/** After a sync in doubt. What a rollback has taken back, the head would bring again. */
+function showsChange(agenda: Agenda, seat: Seat): boolean {
+  if (isComparedAtPins(seat)) return false;
+  return hasTurnedSynced(agenda, seat) || (seat.undoing && seat.member.comparison.differing.count > 0);
 }
 
 function remember({ scratch }: Agenda, { member }: Seat, verdict: Verdict): Verdict {

@@ -138,7 +138,7 @@ function wasProved({ frozen, progress }: Entry, basis: FrozenRollout): boolean {
 function markAfter(entry: Entry, basis: FrozenRollout): Memory['unproved'] {
   const { frozen, progress } = entry;
   // A change that only added resources is still all there after a rollback that does not prune.
-  const mayRemain = basis.plan.undoes !== undefined && !progress.synced && !frozen.prune;
+  const mayRemain = basis.plan.undoes !== undefined && !progress.differed && !frozen.prune;
   if ((wasProved(entry, basis) && !mayRemain) || !hasReceived(entry)) return undefined;
   const failed = progress.state === 'failed' || (frozen.unproved === 'failed' && progress.state !== 'passed');
   return failed ? 'failed' : 'untested';

@@ -21,7 +21,7 @@ export function readingOf(members: ReadonlyMap<string, Member>): string {
 
 /** An error's text is left out: it often holds a port or a temporary path, and would differ at every poll. */
 export function outcomeOf({ comparison, hydration, refresh, skipReconcile }: Member): string {
-  if (hydration?.error) return fingerprint(['not hydrated', hydration.seen]);
+  if (hydration?.error) return 'not hydrated';
   if (hydration?.isPending) return 'hydrating';
   const answer = skipReconcile || refresh !== undefined ? 'unanswered' : 'compared';
   return fingerprint([comparison.error ? 'failed' : answer, comparison.revisions]);

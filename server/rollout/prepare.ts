@@ -49,7 +49,7 @@ export function prepare(
   if (ahead) {
     // Whatever is pinned during a wait would be old by its end.
     unsettle(agenda);
-    agenda.scratch.repinned = 0;
+    agenda.scratch.repinned = undefined;
     return { ...rollout, phase: 'Waiting', reason: ahead };
   }
 

@@ -27,7 +27,8 @@ export function isRetrying(seat: Seat): boolean {
 /** Whether it is waiting for its workloads, and a newer commit changes it. */
 export function isUnreadyAndReplaced(seat: Seat, wait: Reason): boolean {
   if (wait.code === 'NotHealthy') return isChangedByNewerCommit(seat);
-  return ourRunningSync(seat)?.heldBy === 'health' && hasNewerRevision(seat) && seat.member.drift.isRetargeted;
+  const sync = ourRunningSync(seat);
+  return sync?.heldBy === 'health' && hasNewerRevision(seat) && (sync.isOutdated || seat.member.drift.isRetargeted);
 }
 
 /**

@@ -2,7 +2,8 @@ import type { Member } from '../argocd/member';
 import { isRunning, isTidied, markOf } from '../argocd/operation';
 import { subjectOf } from './actions';
 import { SOON, type Agenda } from './agenda';
-import { mandateOf, type Situation } from './situation';
+import { hasEnded } from './record';
+import { isStopped, mandateOf, type Situation } from './situation';
 
 /** Keeps our own operations from getting in a person's way, whether or not their rollout is still open. */
 export function tendOperations(agenda: Agenda, situation: Situation): void {
@@ -20,8 +21,15 @@ export function needsTending({ operation }: Member): boolean {
   return operation.phase === 'Requested' || (isTidied(operation.id) && operation.isSelective && !isRunning(operation));
 }
 
-/** Argo CD has stopped looking at the Application. It would start our operation whenever it looks again. */
-function isParked(agenda: Agenda, { closedWindow }: Situation, member: Member): boolean {
-  const isIgnored = member.skipReconcile || closedWindow(member)?.isIgnored === true;
-  return isIgnored && agenda.hasCome(agenda.since(`parked ${member.uid}`, markOf(member.operation)) + SOON);
+/**
+ * Argo CD has not started our operation, and would whenever it looks again, though by then nobody wants it. One that it
+ * is only about to start is left alone.
+ */
+function isParked(agenda: Agenda, situation: Situation, member: Member): boolean {
+  const { latest, held, closedWindow } = situation;
+  const { uid, name, operation, skipReconcile } = member;
+  const isOpen = latest !== undefined && !hasEnded(latest) && latest.uid === operation?.id?.rollout;
+  const isOrphan = !isOpen && operation?.id?.purpose !== 'heal';
+  const isBarred = isStopped(situation) || held.has(name) || skipReconcile || closedWindow(member) !== undefined;
+  return (isOrphan || isBarred) && agenda.hasCome(agenda.since(`parked ${uid}`, markOf(operation)) + SOON);
 }

@@ -57,7 +57,7 @@ const probes = [
     await world.setHealth('dev', 'Healthy');
     await since.ends('Succeeded');
 
-    expect(since.operations().filter(({ dryRun }) => dryRun)).not.toEqual([]);
+    expect(since.operations().filter(({ dryRun }) => dryRun)).toEqual([]);
     expect(since.synced()).toEqual(['prod']);
     expect(await dataOf(world, 'prod-2')).toEqual({ text: 'new' });
   },

@@ -31,7 +31,14 @@ const EDITS: Record<string, (world: World) => Promise<void>> = {
     await world.wait(0.5);
     await world.drift('prod', 'edited');
   },
-  'along with': (world) => editUnseen(world, () => pushUnrelated(world)),
+  async 'just before'(world) {
+    await world.drift('prod', 'edited');
+    await world.until(
+      'Argo CD sees the edit',
+      async () => (await world.application('prod')).status.sync.status === 'OutOfSync',
+    );
+    await pushUnrelated(world);
+  },
 };
 
 export const busyRepository = [

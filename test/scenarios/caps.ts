@@ -141,21 +141,26 @@ export const caps = [
     expectInOrder(since.syncs(), words('b', 'h'), { version: 'v2' });
   }),
 
-  simulatorScenario('C8: the canary is found by dry runs when the head moves on meanwhile', async (world) => {
+  simulatorScenario('C8: a canary whose change a later revert hides still goes first', async (world) => {
     const since = await installThen(world, regional());
     const r2 = await world.commit({ b: { version: 'v2' }, h: { version: 'v2' } });
     await world.poll('h');
     await world.until('the pins are taken', async () => (await world.view()).reason.code === 'Comparing');
-    // At the head, a looks as if it changed, and b as if it did not.
-    await world.commit({ a: { version: 'v3' }, b: { version: 'v1' } });
+    await world.commit({ b: { version: 'v1' } });
     await since.ends('Succeeded');
-    expect(since.operations()).toContainEqual(expect.objectContaining({ application: 'b', dryRun: true }));
     expect(since.sent()).toEqual(['b', 'h'].map((name) => [name, r2]));
-    expectInOrder(since.syncs(), words('b', 'h'), { version: 'v2' });
+  }),
 
-    await world.poll();
-    await since.ends('Succeeded', 2);
-    expect(since.synced().slice(2)).toEqual(['a', 'b']);
+  simulatorScenario('C8: the pins are taken anew if the head moves on before a canary is found', async (world) => {
+    const fleet = regional();
+    const since = await installThen(world, fleet);
+    await world.commit({ h: { version: 'v2' } });
+    await world.act({ action: 'start' });
+    await world.until('the pins are taken', async () => (await world.view()).reason.code === 'Comparing');
+    // Now all differ from the head, and nothing tells which of them the pins change.
+    const r3 = await world.commit(everywhere(fleet.waves, { version: 'v3' }));
+    await since.ends('Succeeded');
+    expect(new Set(since.sent().map(([, revision]) => revision))).toEqual(new Set([r3]));
   }),
 
   scenario('C9: a cluster is found by name and by server, and in-cluster has no labels', async (world) => {

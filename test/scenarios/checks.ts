@@ -101,7 +101,7 @@ export const checks = [
       ['a webhook that answers 429', QA, 'qa', { status: 429 }],
       ['a webhook that only ever answers 202', QA, 'qa', { status: 202 }],
       ['a webhook that is too slow', QA, 'qa', { delay: 600 }],
-      ['a Prometheus that is unreachable', ERRORS, 'metrics', { status: 0 }],
+      ['a Prometheus that answers 403', ERRORS, 'metrics', { status: 403 }],
       ['a query without data', ERRORS, 'metrics', { value: null }],
     ] as const
   ).map(([what, check, endpoint, reply]) =>
@@ -209,9 +209,22 @@ export const checks = [
     const since = await installWith(world, { bake: '10m', after: [{ ...ERRORS, interval: '1m', timeout: '20m' }] });
     await push(world, V2);
     await untilCalled(world, 'metrics', 5);
-    world.answer('metrics', { status: 503 });
+    world.answer('metrics', { value: null });
     expect((await since.ends('Failed')).reason).toBe('CheckTimedOut');
     expect(since.synced()).toEqual(['dev']);
+  }),
+
+  simulatorScenario('a bake that an outage has left unobserved begins again', async (world) => {
+    const since = await installWith(world, { bake: '30m', after: [{ ...ERRORS, interval: '1m', timeout: '5m' }] });
+    await push(world, V2);
+    await untilCalled(world, 'metrics', 2);
+    world.answer('metrics', { status: 503 });
+    await world.wait(3600);
+    expect((await world.view()).phase).toBe('Running');
+    world.answer('metrics', { value: 0 });
+    await world.wait(24 * 60);
+    expect(since.synced()).toEqual(['dev']);
+    await since.ends('Succeeded');
   }),
 
   simulatorScenario(

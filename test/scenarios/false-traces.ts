@@ -8,6 +8,7 @@ import {
   installThen,
   linger,
   push,
+  pushAndHoldAt,
   pushUnrelated,
   TWO_WAVES,
   untilOperationEnds,
@@ -101,8 +102,13 @@ export const falseTraces = [
   }),
 
   scenario('a last wave that is Synced at a later commit is left alone', async (world) => {
-    const since = await installThen(world, { waves: TWO_WAVES, policy: MANUAL, settings: [{}, { approval: true }] });
-    const r2 = await startBehindHead(world, { dev: { version: 'v2' } });
+    const since = await installThen(world, { waves: TWO_WAVES, settings: [{}, { approval: true }] });
+    const r2 = await pushAndHoldAt(world, 'dev', { dev: { version: 'v2' } });
+    // The next backend has never seen prod at the pins.
+    await world.stopBackend();
+    await pushUnrelated(world);
+    await world.startBackend();
+    await world.release('dev');
     await since.ends('Succeeded');
     expect(since.sent()).toEqual([['dev', r2]]);
     expect((await lastOperation(world, 'prod')).syncResult.revision).toBe(since.r1);
@@ -140,21 +146,27 @@ export const falseTraces = [
     expect(since.synced()).toEqual(['dev', 'prod']);
   }),
 
-  scenario('behind the head, one confirmation lets a Prune=confirm leftover go', async (world) => {
-    const contents = { dev: { version: 'v1', guarded: true }, prod: { version: 'v1' } };
-    const since = await installThen(world, { waves: TWO_WAVES, policy: { ...MANUAL, prune: true } }, contents);
-    await startBehindHead(world, V2);
-    await untilConfirmationIsAsked(world, 'dev');
-    expectNoDryRun(since);
-    await linger(world);
-    expect((await world.live('dev')).guarded).toBe(true);
-    expect((await world.live('prod')).version).toBe('v1');
+  scenario(
+    'behind the head, a Prune=confirm leftover goes once its sync and its pruning are confirmed',
+    async (world) => {
+      const contents = { dev: { version: 'v1', guarded: true }, prod: { version: 'v1' } };
+      const since = await installThen(world, { waves: TWO_WAVES, policy: { ...MANUAL, prune: true } }, contents);
+      await startBehindHead(world, V2);
+      await untilConfirmationIsAsked(world, 'dev');
+      expectNoDryRun(since);
+      await linger(world);
+      expect((await world.live('dev')).guarded).toBe(true);
+      expect((await world.live('prod')).version).toBe('v1');
 
-    await world.confirmPruning('dev');
-    await untilRuns(world, 'dev', { version: 'v2', guarded: false });
-    await since.ends('Succeeded');
-    expect((await world.live('prod')).version).toBe('v2');
-  }),
+      await world.confirmPruning('dev');
+      await world.until('the pruning has begun', async () => (await lastOperation(world, 'dev'))?.operation.sync.prune);
+      await world.wait(1);
+      await world.confirmPruning('dev');
+      await untilRuns(world, 'dev', { version: 'v2', guarded: false });
+      await since.ends('Succeeded');
+      expect((await world.live('prod')).version).toBe('v2');
+    },
+  ),
 
   simulatorScenario(
     'the wait for a confirmation of pruning is a wait for a person, and is not timed',

@@ -73,22 +73,20 @@ export const gateEvasion = [
   }),
 
   simulatorScenario(
-    'an auto-synced member that follows a revert does not pass the bake of the change',
+    'a member whose auto-sync cannot be turned off proves nothing for the later waves',
     async (world) => {
       const fleet = { waves: TWO_WAVES, applicationsSync: 'create-only' } as const;
       await world.commit(everywhere(TWO_WAVES, { version: 'v1' }));
-      const onlyDev = { ...fleet, waves: [['dev']], syncPolicy: { automated: {} } };
+      const onlyDev = { ...fleet, waves: [['dev']], syncPolicy: { automated: { enabled: true } } };
       for (const next of [onlyDev, fleet, { ...fleet, settings: [{ bake: '1h' }] }]) {
         await world.apply(next);
         await linger(world);
       }
       const since = await follow(world);
       await push(world, V2);
-      await untilBaking(world);
-      await push(world, everywhere(TWO_WAVES, { version: 'v1' }));
-      await untilRuns(world, 'dev', { version: 'v1' });
-      expect((await since.ends('Superseded')).reason).toBe('NewerCommit');
+      await untilRuns(world, 'dev', { version: 'v2' });
       await world.wait(7200);
+      expect((await world.view()).reason.code).toBe('AutoSync');
       expect(since.synced()).toEqual([]);
     },
   ),

@@ -91,21 +91,21 @@ export const optIn = [
     expect(since.synced()).toEqual(['dev', 'prod']);
   }),
 
-  scenario('N9: members with auto-sync get no operation from us, and a warning gives the fix', async (world) => {
-    const since = await follow(world);
-    await world.commit(everywhere(BGD.waves, { version: 'v1' }));
-    await world.apply({ ...BGD, syncPolicy: { automated: { prune: true, selfHeal: true } } });
-    await since.ends('Succeeded');
-    await push(world, everywhere(BGD.waves, { version: 'v2' }));
-    for (const [application] of BGD.waves) await untilRuns(world, application, { version: 'v2', health: 'Healthy' });
-    await linger(world);
-    await untilViewIs(world, 'Succeeded');
-    expect(since.operations().filter(({ ours }) => ours)).toEqual([]);
-    expect(await shownWaves(world)).toEqual(BGD.waves);
-    expect(await autoSyncWarnings(world)).toContainEqual(
-      expect.objectContaining({ severity: 'warning', message: expect.stringContaining('enabled: false') }),
-    );
-  }),
+  scenario(
+    'N9: members whose auto-sync stays on get no operation from us, and an error gives the cause',
+    async (world) => {
+      const since = await follow(world);
+      await world.commit(everywhere(BGD.waves, { version: 'v1' }));
+      await world.apply({ ...BGD, syncPolicy: { automated: { enabled: true, prune: true, selfHeal: true } } });
+      await world.until('the view says why it waits', async () => (await world.view())?.reason.code === 'AutoSync');
+      await linger(world);
+      expect(since.operations().filter(({ ours }) => ours)).toEqual([]);
+      expect(await shownWaves(world)).toEqual(BGD.waves);
+      expect(await autoSyncWarnings(world)).toContainEqual(
+        expect.objectContaining({ severity: 'error', message: expect.stringContaining('enabled: true') }),
+      );
+    },
+  ),
 
   scenario('N9: with enabled false there is no warning, and the syncs are ordered and prune', async (world) => {
     const automated = { enabled: false, prune: true, selfHeal: true };

@@ -68,7 +68,7 @@ export const ordering = [
   }),
 
   scenario('an unchanged member is not synced, but must be healthy before the next wave', async (world) => {
-    const since = await install(world, { waves: TWO_WAVES });
+    const since = await install(world, { waves: TWO_WAVES, policy: { degradedTimeout: '10m' } });
     await world.setHealth('dev', 'Degraded');
     await untilShown(world, 'dev', { health: 'Degraded' });
     await push(world, { prod: { version: 'v2' } });
@@ -83,7 +83,7 @@ export const ordering = [
   }),
 
   scenario('a member that passed and then degrades holds the later waves', async (world) => {
-    const since = await install(world, { waves: THREE_WAVES });
+    const since = await install(world, { waves: THREE_WAVES, policy: { degradedTimeout: '10m' } });
     await pushAndHoldAt(world, 'stage', everywhere(THREE_WAVES, { version: 'v2' }));
     await world.setHealth('dev', 'Degraded');
     await untilShown(world, 'dev', { health: 'Degraded' });

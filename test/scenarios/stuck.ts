@@ -132,7 +132,7 @@ export const stuck = [
   }),
 
   scenario('case 14: a member that is created again under its name must pass for itself', async (world) => {
-    const since = await install(world, { waves: THREE_WAVES });
+    const since = await install(world, { waves: THREE_WAVES, policy: { degradedTimeout: '10m' } });
     await pushAndHoldAt(world, 'stage', everywhere(THREE_WAVES, { version: 'v2' }));
     await world.deleteApplication('dev');
     await world.until('the view has dev as a newcomer', async () =>

@@ -4,6 +4,7 @@ import {
   expectInOrder,
   follow,
   install,
+  installThen,
   linger,
   push,
   pushAndHoldAt,
@@ -43,11 +44,12 @@ export const syncPolicy = [
 
   scenario('case 21: a retry keeps the pin, although the Application asks for a refresh', async (world) => {
     const retry = { limit: 2, refresh: true, backoff: { duration: '1s', factor: 1 } };
-    const since = await install(world, { waves: TWO_WAVES, syncPolicy: { retry } });
-    const r2 = await pushAndHoldAt(world, 'dev', {
-      dev: { version: 'v2', hook: 'failsOnce' },
-      prod: { version: 'v2' },
-    });
+    // In automatic mode the newer commit would end the retries.
+    const since = await installThen(world, { waves: TWO_WAVES, policy: { mode: 'manual' }, syncPolicy: { retry } });
+    await world.hold('dev');
+    const r2 = await push(world, { dev: { version: 'v2', hook: 'failsOnce' }, prod: { version: 'v2' } });
+    await world.act({ action: 'start' });
+    await untilRuns(world, 'dev', { version: 'v2' });
     await push(world, everywhere(TWO_WAVES, { version: 'v3' }));
     await world.release('dev');
     await since.ends('Succeeded');

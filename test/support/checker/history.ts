@@ -8,7 +8,7 @@ import { unpackProgress } from '../../../server/store/progress';
 import type { Call } from '../world';
 import { newRequest, type Moment, type TimedFact } from './facts';
 import { layoutsOf, type Layout } from './layout';
-import { isDeployment, MemberHistory, type Sync } from './member-history';
+import { isDeployment, isWithdrawal, MemberHistory, type Sync } from './member-history';
 import { Pauses } from './pauses';
 import { People } from './people';
 import { advancesIn } from './records';
@@ -155,6 +155,7 @@ export class History {
   }
 
   private recordMember(member: MemberHistory, fact: TimedFact) {
+    if (isWithdrawal(fact)) this.rollouts.get(member.syncs.at(-1)?.id?.rollout)?.syncs.delete(member.name);
     member.record(fact);
     const request = newRequest(fact);
     if (request && isDeployment(request))

@@ -22,6 +22,8 @@ export interface Sync {
   resources?: Resource[];
   outcome?: 'succeeded' | 'failed';
   endedAt?: number;
+  /** Argo CD could not read the sources for its last attempt. */
+  metOutage?: boolean;
 }
 
 interface State {
@@ -137,6 +139,10 @@ export class MemberHistory {
       this.destinations.set(at, next.spec.destination);
     const labels = next?.metadata.labels ?? {};
     if (next && !isSame(labels, this.labels.present)) this.labels.set(at, labels);
+    const state = next?.status?.operationState;
+    if (state?.operation && isDeployment(state.operation) && this.syncs.length > 0)
+      this.syncs.at(-1).metOutage = /connection refused|unable to access/.test(state.message);
+    if (isWithdrawal(fact)) this.syncs.pop();
     const request = newRequest(fact);
     if (!request || !isDeployment(request)) return;
     const carried = sourcesOf(request.sync);
@@ -154,4 +160,10 @@ export class MemberHistory {
 
 export function isDeployment(request: OperationRequest): boolean {
   return !request.sync?.dryRun && (readOperationId(request)?.purpose ?? 'sync') === 'sync';
+}
+
+/** A sync is taken off its Application before it has started. */
+export function isWithdrawal(fact: TimedFact): boolean {
+  if (fact.type !== 'application' || !fact.previous?.operation || !fact.next) return false;
+  return isDeployment(fact.previous.operation) && !fact.next.operation && !fact.next.status?.operationState;
 }

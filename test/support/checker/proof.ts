@@ -47,7 +47,8 @@ export function hasProvedChange(
   terms = layout.termsOf(other.name),
 ): boolean {
   const share = layout.shareOf(other.name);
-  const isSibling = share === layout.shareOf(member.name);
+  // Hydrated branches have no revision in common. The guarantee Pin holds theirs to one dry commit.
+  const isSibling = share === layout.shareOf(member.name) && share.fleet.sources !== 'hydrated';
   const templated = isSibling
     ? sourcesOf(request.sync).map((source) => ({ ...source, path: source.path && other.name }))
     : sourcesOf(sourcesOfFleet(share.fleet, other.name));

@@ -45,7 +45,7 @@ export class Selections {
   }
 }
 
-function meet(labels: Labels, conditions: Conditions = {}): boolean {
+function meet(labels: Labels = {}, conditions: Conditions = {}): boolean {
   return Object.entries(conditions).every(([key, wanted]) =>
     typeof wanted === 'object' ? labels[key] !== wanted.not : labels[key] === String(wanted),
   );

@@ -183,6 +183,7 @@ function worldOfSet(stage: Stage, driver: Driver, setName: string, shared: Appli
     },
     async removeCluster(name) {
       clusterLabels.delete(name);
+      stage.observe({ type: 'cluster', name, labels: undefined });
       await cluster.delete('Secret', clusterSecretRef(namespace, name));
     },
     async labelCluster(name, labels) {

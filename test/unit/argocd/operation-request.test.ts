@@ -1,4 +1,4 @@
-import { readOperationId } from '../../../server/argocd/operation-id';
+import { keptIn, readOperationId } from '../../../server/argocd/operation-id';
 import { operationRequest } from '../../../server/argocd/operation-request';
 import { sourcesFingerprint } from '../../../server/argocd/sources';
 
@@ -29,26 +29,53 @@ test("a sync has the Application's options and retry, but never refresh, which w
   expect(request.retry).toEqual({ limit: 2 });
 });
 
-test.each([
-  ['probe', ['ServerSideApply=true', 'ApplyOutOfSyncOnly=true']],
-  ['render', ['ServerSideApply=true']],
-])('a %s is a dry run with no hooks, prune or retry', (purpose, syncOptions) => {
-  const syncPolicy = {
-    syncOptions: ['CreateNamespace=true', 'ServerSideApply=true', 'ApplyOutOfSyncOnly=true'],
-    retry: {},
-  };
-  const request = operationRequest({ source, syncPolicy }, order(purpose));
-  expect(request.sync).toEqual({ revision: 'r2', source, dryRun: true, syncStrategy: { apply: {} }, syncOptions });
+const resource = (name, rest?) => ({ group: 'apps', kind: 'Deployment', namespace: 'web', name, ...rest });
+const JOB = { group: 'batch', kind: 'Job' };
+const OPTIONS = { syncOptions: ['CreateNamespace=true', 'ServerSideApply=true', 'ApplyOutOfSyncOnly=true'] };
+
+test('a probe applies only what differs, and leaves out hooks, Jobs and what would wait for a confirmation', () => {
+  const resources = [
+    resource('web'),
+    resource('hook', { hook: true }),
+    resource('once', JOB),
+    resource('guarded', { requiresPruning: true, requiresDeletionConfirmation: true }),
+  ];
+  const request = operationRequest({ source, syncPolicy: OPTIONS }, order('probe'), { resources });
+  const syncOptions = ['ServerSideApply=true', 'ApplyOutOfSyncOnly=true'];
+  expect(request.sync).toEqual({ revision: 'r2', source, resources: [resource('web')], syncOptions });
   expect(request.retry).toBeUndefined();
 });
 
+test.each(['probe', 'heal', 'prune'])('a %s of no resource is refused, since Argo CD would sync all', (purpose) => {
+  expect(() => operationRequest({ source }, order(purpose), {})).toThrow('no resource');
+});
+
+test('a sync that is to prune later prunes nothing, and lists everything', () => {
+  const { sync } = operationRequest({ source, syncPolicy: OPTIONS }, { ...order('sync'), prune: 'later' });
+  expect(sync).toMatchObject({ prune: false, syncOptions: ['CreateNamespace=true', 'ServerSideApply=true'] });
+});
+
+test('pruning names only what the last sync left over', () => {
+  const resources = [resource('web', { status: 'Synced' }), resource('old', { status: 'PruneSkipped' })];
+  const { sync } = operationRequest({ source }, order('prune'), { operationState: { syncResult: { resources } } });
+  expect(sync).toMatchObject({ prune: true, resources: [resource('old')] });
+});
+
+test('an operation carries on the spared leftovers that are still there', () => {
+  const spared = ['kept', 'gone'].map((name) => resource(name, { message: 'ignored (no prune)' }));
+  const resources = [resource('kept', { requiresPruning: true })];
+  const status = { resources, operationState: { syncResult: { resources: spared } } };
+  const operation = operationRequest({ source }, order('sync'), status);
+  expect(keptIn({ operation })).toEqual(['apps/Deployment/web/kept']);
+});
+
 test('a repair names only the resources that differ, and neither prunes nor retries', () => {
-  const resource = (name, rest) => ({ group: 'apps', kind: 'Deployment', namespace: 'web', name, ...rest });
   const resources = [
     resource('drifted', { status: 'OutOfSync' }),
     resource('current', { status: 'Synced' }),
     resource('leftover', { status: 'OutOfSync', requiresPruning: true }),
     resource('hook', { status: 'OutOfSync', hook: true }),
+    resource('once', { ...JOB, status: 'OutOfSync' }),
   ];
   const request = operationRequest({ source }, order('heal'), { resources });
   expect(request.sync).toEqual({ revision: 'r2', source, resources: [resource('drifted')], syncOptions: [] });

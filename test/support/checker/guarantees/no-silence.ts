@@ -5,7 +5,7 @@ import type { Guarantee } from '../guarantee';
 const UNEXPLAINED_STATES = ['idle', 'passed'];
 const OPEN_PHASES = ['Running', 'Waiting', 'RollingBack'];
 /** These waits are a whole wave's. */
-const GATES = ['AwaitingApproval', 'Baking', 'Checking'];
+const GATES = ['AwaitingApproval', 'Baking', 'Checking', 'CheckUnavailable'];
 const GROUP_WAITS = ['AwaitingSets', 'Gathering'];
 
 /** Whatever waits has a known reason code, and a sentence that names what it waits for. */

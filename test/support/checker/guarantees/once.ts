@@ -14,13 +14,8 @@ export const once: Guarantee = {
   },
 };
 
-const OUTAGE = /connection refused|unable to access/;
-
-function* isFirst({ member, rollout, id, replaced }: Sent) {
-  const earlier = member.syncs.findLast((sync) => sync.id?.rollout === id.rollout);
-  const state = replaced.status?.operationState;
-  const mayRepeat = earlier?.outcome === 'failed' ? OUTAGE.test(state?.message) : !earlier?.outcome && !state;
-  if (earlier && !mayRepeat) {
+function* isFirst({ member, rollout, id }: Sent) {
+  if (member.syncs.some((sync) => sync.id?.rollout === id.rollout && !sync.metOutage)) {
     yield `${member.name} was synced twice in ${rollout.object.metadata.name}.`;
   }
   if (id.member !== member.application?.metadata.uid) {

@@ -15,6 +15,8 @@ export const pin: Guarantee = {
 
   *onRecord({ object, scope, plan, created, frozenAt, undone }, before, history) {
     if (!plan || before?.plan || undone) return;
+    const dry = new Set(plan.pins.flatMap((each) => each.dry ?? []));
+    if (dry.size > 1) yield `${object.metadata.name} is of several dry commits: ${[...dry]}.`;
     const { asked } = history.people;
     const basis = advancesIn(history, scope).at(-1);
     const isRepeat =

@@ -77,7 +77,7 @@ function* mayGoOn(sent: Sent, history: History) {
 function* failedSyncs({ rollout, id, horizon }: Sent, history: History) {
   for (const other of history.unsettled) {
     const ours = other.syncs.findLast((sync) => sync.id?.rollout === id.rollout);
-    if (ours?.outcome !== 'failed' || ours.endedAt >= horizon.watched) continue;
+    if (ours?.outcome !== 'failed' || ours.metOutage || ours.endedAt >= horizon.watched) continue;
     // A later sync may erase the failure before a lagging backend sees it, and a deleted member gates nothing.
     if (ours !== other.syncs.at(-1) || other.wasDeletedSince(rollout.created.at)) continue;
     const mayBeDeferred = history.selections.deferrals(other.name, ours.horizon.watched).includes(true);
