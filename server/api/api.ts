@@ -51,7 +51,7 @@ export function createApi(options: ApiOptions): Express {
 
   if (leadership) {
     api.get(SET_PATH, preferLeader(leadership));
-    api.post(`${SET_PATH}/actions`, requireLeader(leadership));
+    api.post([`${SET_PATH}/actions`, `${SET_PATH}/revisions`], requireLeader(leadership));
   }
 
   const sentTags = new SentTags();

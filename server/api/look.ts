@@ -1,9 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { hydrationOf } from '../argocd/hydration';
 import { trimApplication, type Member } from '../argocd/member';
-import { REFRESH, SET_REFRESH, type Application } from '../argocd/objects';
+import { HYDRATE, REFRESH, SET_REFRESH, type Application } from '../argocd/objects';
 import { isRunning } from '../argocd/operation';
 import { ClusterError, isOutdated, type Cluster, type Objects, type Ref } from '../cluster/cluster';
+import { followedBy } from '../steering/followed';
 import type { Look } from '../steering/start';
 import type { SetView } from '../view/view';
 
@@ -11,6 +13,8 @@ import type { SetView } from '../view/view';
 const PATIENCE = 8000;
 const LOOK_EVERY = 100;
 const WATCH_LAG = 1000;
+/** Argo CD gives times in seconds, so a hydration can look like the one before. */
+const HYDRATE_AGAIN_AFTER = 1500;
 const ASKED_AT_ONCE = 5;
 
 const ASKS = {
@@ -56,7 +60,12 @@ export async function lookAfresh(cluster: Access, subject: Subject, patience = P
   const signal = AbortSignal.timeout(patience);
   const heads = new Map<string, string>();
   let settled = false;
-  const comparing = pLimit(ASKED_AT_ONCE).map(speakers(subject.placed), async ({ namespace, name }) => {
+  const comparing = pLimit(ASKED_AT_ONCE).map(speakers(subject.placed), async ({ namespace, name, hydration }) => {
+    if (hydration) {
+      const head = await dryHead(cluster, { namespace, name }, signal, subject.maySend);
+      if (head !== undefined) heads.set(hydration.drySource.key, head);
+      return;
+    }
     const application = await refreshed(cluster, 'Application', { namespace, name }, signal, subject.maySend);
     for (const [stream, head] of application ? headsOf(application) : []) heads.set(stream, head);
   });
@@ -83,9 +92,9 @@ function speakers(members: readonly Member[]): Member[] {
   return members
     .filter(({ skipReconcile }) => !skipReconcile)
     .sort((a, b) => doubt(a) - doubt(b))
-    .filter(({ streams }) => {
+    .filter((member) => {
       const before = covered.size;
-      for (const { key } of streams) covered.add(key);
+      for (const { stream } of followedBy(member)) covered.add(stream.key);
       return covered.size > before;
     });
 }
@@ -133,6 +142,43 @@ async function refreshed<K extends keyof typeof ASKS>(
         if (maySend()) {
           await cluster.patch(kind, ref, { metadata: { resourceVersion, annotations: { [annotation]: value } } });
           isAsked = true;
+        }
+      }
+    } catch (error) {
+      if (!(error instanceof ClusterError)) throw error;
+      if (!isOutdated(error)) return undefined;
+    }
+    await delay(LOOK_EVERY);
+  }
+  return undefined;
+}
+
+/**
+ * The head of a hydrated branch says nothing of a commit that has yet to be hydrated. Only a hard request shows it if Git
+ * cannot be read, and Argo CD drops one that comes during a hydration.
+ */
+async function dryHead(
+  cluster: Access,
+  ref: Ref,
+  signal: AbortSignal,
+  maySend: Subject['maySend'],
+): Promise<string | undefined> {
+  let asked: { mark: string; idleFor: number } | undefined;
+  while (!signal.aborted) {
+    try {
+      const application = await cluster.get('Application', ref);
+      const hydration = application && hydrationOf(application);
+      if (!hydration) return undefined;
+      const { isPending, isBusy, mark, error, commits } = hydration;
+      if (!isPending && !isBusy) {
+        if (asked && asked.mark !== mark) return error ? undefined : commits?.dry;
+        if (asked && asked.idleFor < HYDRATE_AGAIN_AFTER) asked.idleFor += LOOK_EVERY;
+        else if (maySend()) {
+          const { resourceVersion } = application.metadata;
+          await cluster.patch('Application', ref, {
+            metadata: { resourceVersion, annotations: { [HYDRATE]: 'hard' } },
+          });
+          asked = { mark, idleFor: 0 };
         }
       }
     } catch (error) {

@@ -3,7 +3,9 @@ import type { Member } from '../argocd/member';
 import { isRunning } from '../argocd/operation';
 import type { Stream } from '../argocd/sources';
 import type { Ref } from '../cluster/cluster';
+import { followedBy } from '../steering/followed';
 import type { RevisionsQuery, RevisionsView } from '../view/revisions';
+import type { ApplicationView } from '../view/view';
 import type { Sources } from './admission';
 import { lookAfresh, mayLookAt, subjectOf } from './look';
 
@@ -24,15 +26,14 @@ export async function revisionsOf(
 
   const streams = new Map<string, { stream: Stream; compared: Set<string>; isVisible: boolean }>();
   for (const member of placed) {
-    member.streams.forEach((stream, source) => {
+    for (const { stream, compared } of followedBy(member)) {
       const entry = streams.get(stream.key) ?? { stream, compared: new Set(), isVisible: false };
-      const revision = member.comparison.revisions[source];
-      if (revision && !member.comparison.error) entry.compared.add(revision);
+      if (compared && !member.comparison.error) entry.compared.add(compared);
       entry.isVisible ||= standing.sees(member);
       streams.set(stream.key, entry);
-    });
+    }
   }
-  const unproved = new Set(applicationsOf(view).flatMap((each) => (each.unproved ? [each.name] : [])));
+  const shown = new Map(applicationsOf(view).map((each) => [each.name, each]));
   return {
     phase: view.phase,
     streams: [...streams.values()]
@@ -44,11 +45,17 @@ export async function revisionsOf(
         head: look?.heads.get(key),
         compared: [...compared],
       })),
-    unchanged: view.newcomers.length === 0 && placed.every((each) => isUnchanged(each) && !unproved.has(each.name)),
+    unchanged: view.newcomers.length === 0 && placed.every((each) => isUnchanged(each, shown.get(each.name))),
     generated: look?.settled ?? false,
   };
 }
 
-function isUnchanged({ comparison: { current, error, status }, operation }: Member): boolean {
-  return current && !error && status === 'Synced' && !isRunning(operation);
+function isUnchanged(member: Member, shown: ApplicationView | undefined): boolean {
+  const { current, error, status, differing, leftovers } = member.comparison;
+  const isCompared = current && !error && followedBy(member).every(({ compared }) => compared !== undefined);
+  if (!isCompared || shown?.unproved || isRunning(member.operation)) return false;
+  if (status !== 'OutOfSync') return status === 'Synced';
+  // If what is left over were news, a rollout would have opened as soon as a member that has passed showed it.
+  const areLeftoversKnown = leftovers.count === 0 || shown?.state === 'passed';
+  return areLeftoversKnown && (differing.count > 0 ? member.drift.wasInSync : leftovers.count > 0);
 }

@@ -4,7 +4,7 @@ import { isSameRevision } from '../argocd/sources';
 import { memoryIn } from '../rollout/inheritance';
 import type { Request } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
-import { mandateOf, type Situation } from '../rollout/situation';
+import { deferralOf, mandateOf, type Situation } from '../rollout/situation';
 import { decisiveRollout, firstAsHead, goesBack, holdsByRecord, isMeant, takes } from '../view/arrival';
 import type { Start } from '../view/commands';
 import type { HistoryView } from '../view/history';
@@ -12,8 +12,8 @@ import { requestedTarget, RevisionUnknown, type Heads } from './revision';
 
 /** What a start comes to. */
 export type Aim =
-  /** A rollout of the heads, but for the stream that `pin` names. */
-  | { is: 'rollout'; pin?: Request['pin'] }
+  /** A rollout of the heads, but for the stream that `pin` names. `isHead`: Argo CD has just found the pin to be one. */
+  | { is: 'rollout'; pin?: Request['pin']; isHead?: boolean }
   /** This rollout has the revision or a later one. */
   | { is: 'held'; rollout: string }
   /** Only a later revision could bring it, and nobody has started one. */
@@ -29,16 +29,34 @@ export interface Evidence {
 /** Without `exact`, a revision is pinned only while it is the head, so such a start never takes a set back. */
 export function aimOf(situation: Situation, command: Start, evidence: Evidence): Aim {
   const { placed, mayOverride, heads, history = { rollouts: [], deeds: [] } } = evidence;
-  const target = requestedTarget(placed, command, heads, history);
+  const isDeferred = deferralOf(situation);
+  // A branch that only absent members follow gets no pin.
+  const absence = (member: Member): number => Number(situation.held.has(member.name) || isDeferred(member));
+  const target = requestedTarget(
+    placed.toSorted((a, b) => absence(a) - absence(b)),
+    command,
+    heads,
+    history,
+  );
   if (!target) return { is: 'rollout' };
-  const { key, revision, stream } = target;
-  const pinned = (headOnly: boolean): Aim => ({ is: 'rollout', pin: { key, revision, headOnly } });
+  const { key, revision, stream, isDry } = target;
+  const head = heads?.get(stream.key);
+  const isHead = isSameRevision(revision, head);
+  // Argo CD hydrates nothing but the head of a dry source.
+  const pinned = (headOnly: boolean): Aim => ({
+    is: 'rollout',
+    pin: { key, revision, headOnly: headOnly || isDry },
+    isHead,
+  });
+  if (command.exact && isDry && head !== undefined && !isHead) {
+    const message = `Argo CD hydrates only the newest dry commit, which is not ${revision}. Roll back, or revert in Git.`;
+    throw new CommandRefused('not-applicable', message);
+  }
   if (command.exact) return pinned(!mayOverride);
 
   const mandate = mandateOf(situation);
   const isManual = mandate.is === 'given' && mandate.policy.mode === 'manual';
-  const head = heads?.get(key);
-  if (isSameRevision(revision, head)) return isManual ? pinned(false) : { is: 'rollout' };
+  if (isHead) return isManual ? pinned(false) : { is: 'rollout' };
 
   const isBehindHead =
     stream.chart === undefined

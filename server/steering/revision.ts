@@ -5,14 +5,17 @@ import { CommandRefused } from '../rollout/refusal';
 import { firstAsHead, isMeant, takes } from '../view/arrival';
 import type { Start } from '../view/commands';
 import type { HistoryView } from '../view/history';
+import { followedBy, type Followed } from './followed';
 
-/** By the key of a stream, its head. One that Argo CD could not tell is missing. */
+/** By the key of a stream, its head; for hydrated members, that of the dry source. One that Argo CD could not tell is missing. */
 export type Heads = ReadonlyMap<string, string>;
 
 type Pin = NonNullable<Request['pin']>;
 
 export interface Target extends Omit<Pin, 'headOnly'> {
   stream: Stream;
+  /** `stream` is a dry source, and `key` that of a branch that is hydrated from it. */
+  isDry: boolean;
 }
 
 /** The backend cannot ask Git, so a mistyped commit and one that was the head for a moment look alike to it. */
@@ -36,17 +39,15 @@ export function requestedTarget(
     return undefined;
   }
 
-  const candidates = new Map<string, Stream>();
+  const candidates = new Map<string, Followed>();
   const seenAsHead = new Set<string>();
-  for (const { streams, comparison } of members) {
-    streams.forEach((stream, source) => {
-      if (!takes(stream, revision) || !isMeant(stream, wanted)) return;
-      candidates.set(stream.key, stream);
-      const shown = [comparison.revisions[source], heads?.get(stream.key)];
-      if (shown.some((head) => isSameRevision(revision, head))) seenAsHead.add(stream.key);
-    });
+  for (const followed of members.flatMap(followedBy)) {
+    const { stream, compared } = followed;
+    if (!takes(stream, revision) || !isMeant(stream, wanted)) continue;
+    if (!candidates.has(stream.key)) candidates.set(stream.key, followed);
+    if ([compared, heads?.get(stream.key)].some((head) => isSameRevision(revision, head))) seenAsHead.add(stream.key);
   }
-  const all = [...candidates.values()];
+  const all = [...candidates.values()].map(({ stream }) => stream);
   const likeliest = [
     all.filter(({ key }) => seenAsHead.has(key)),
     all.filter((each) => firstAsHead(history, each, revision) !== undefined),
@@ -66,13 +67,14 @@ export function requestedTarget(
     const hint = 'Say which, by its repoURL, chart or targetRevision.';
     throw new CommandRefused('not-applicable', `${revision} could be for any of ${others.length + 1} streams. ${hint}`);
   }
-  return { key: stream.key, revision, stream };
+  const key = candidates.get(stream.key)?.pinKey ?? stream.key;
+  return { key, revision, stream, isDry: key !== stream.key };
 }
 
 /** For a caller without override. What passes here may be old news, so the rollout must still prove it the head. */
 export function requireHead({ key, revision }: Pin, members: readonly Member[], heads?: Heads): void {
-  const showsIt = ({ streams, comparison }: Member): boolean =>
-    streams.some((stream, source) => stream.key === key && isSameRevision(revision, comparison.revisions[source]));
+  const showsIt = (member: Member): boolean =>
+    followedBy(member).some(({ pinKey, compared }) => pinKey === key && isSameRevision(revision, compared));
   if (heads ? isSameRevision(revision, heads.get(key) ?? revision) : members.some(showsIt)) return;
   const message = `${revision} is not the present target, so it needs override on every Application.`;
   throw new CommandRefused('override-needed', message);

@@ -2,13 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Member } from '../argocd/member';
 import { isSameRevision } from '../argocd/sources';
 import { isFresh } from '../rollout/barrier';
+import { asShown } from '../rollout/hydration';
 import { remember } from '../rollout/memory';
 import {
   hasEnded,
   isAway,
   isFrozen,
   isRollback,
-  pinsOf,
   type Deed,
   type FrozenRollout,
   type Request,
@@ -22,6 +22,7 @@ import type { Command, Start } from '../view/commands';
 import type { HistoryView } from '../view/history';
 import { aimOf } from './aim';
 import { amended, refuseIf, unchanged, type Decision } from './decision';
+import { followedBy } from './followed';
 import { objectionToOpening } from './objections';
 import { requireHead, type Heads } from './revision';
 import { ask, nextName } from './rollout-commands';
@@ -79,7 +80,7 @@ export function start(situation: Situation, scratch: Scratch, command: Start, st
   const placed = plan ? placeable(plan, members).flat() : [];
   const aim = aimOf(situation, command, { placed, mayOverride, heads, history });
   if (aim.is === 'not-started') return unchanged(undefined);
-  const pin = aim.is === 'rollout' ? aim.pin : undefined;
+  const { pin, isHead = false } = aim.is === 'rollout' ? aim : {};
   const { key, revision, exact, all } = command;
   const request: Request = { action: 'start', by: starter.deed.by, after: latest?.name, all, pin };
 
@@ -94,7 +95,7 @@ export function start(situation: Situation, scratch: Scratch, command: Start, st
 
   if (aim.is === 'held') return join(aim.rollout);
   if (latest?.next && isSameStart(latest.next, request)) return join(nextName(situation), true);
-  const isAtHead = pin !== undefined && !exact && !pin.headOnly;
+  const isAtHead = isHead && !exact;
   const goesFirst = isAtHead && latest && waitsAtOlderHead(latest, request, nextName(situation));
   if (!goesFirst) refuseIf(objectionToOpening(situation));
   const rollsItOut =
@@ -107,7 +108,7 @@ export function start(situation: Situation, scratch: Scratch, command: Start, st
   if (rollsItOut) return join(latest.name);
 
   if (exact && pin?.headOnly) requireHead(pin, placed, heads);
-  const override = (pin && !pin.headOnly && !isSameRevision(pin.revision, heads?.get(pin.key))) || undefined;
+  const override = (pin && !pin.headOnly && !isHead) || undefined;
   const isOpen = latest !== undefined && !hasEnded(latest);
   const isPreparing = isOpen && !latest.plan && !goesFirst;
   if (isPreparing && latest.request && isSameStart(latest.request, request))
@@ -128,9 +129,10 @@ function waitsAtOlderHead({ next, deeds }: Rollout, { pin, all }: Request, name:
 /** The same revision, asked for again. To pin afresh each time could keep its rollout from ever being frozen. */
 function isPoll({ key, revision: asked }: Start, { pin }: Request, { pins }: Scratch, heads?: Heads): boolean {
   if (key !== undefined || asked === undefined) return false;
-  return [...pins.values()].every(
-    ({ key: stream, revision }) => stream === pin?.key || isSameRevision(revision, heads?.get(stream) ?? revision),
-  );
+  return [...pins.values()].every((taken) => {
+    const { key: stream, revision } = asShown(taken);
+    return taken.key === pin?.key || isSameRevision(revision, heads?.get(stream) ?? revision);
+  });
 }
 
 function isSameStart(a: Request, b: Request): boolean {
@@ -150,7 +152,7 @@ function stands(
 ): boolean {
   const { phase, request: own } = rollout;
   const chosen = own?.pin?.revision;
-  const isHead = ({ comparison }: Member): boolean => comparison.revisions.some((shown) => shown === chosen);
+  const isHead = (member: Member): boolean => followedBy(member).some(({ compared }) => compared === chosen);
   if (revision === undefined && !heads && chosen !== undefined && !placed.some(isHead)) return false;
   if (all && !own?.all) return false;
   if (!hasEnded(rollout)) return true;
@@ -175,7 +177,8 @@ function isSameChange(
   { situation, scratch, heads }: { situation: Situation; scratch: Scratch; heads?: Heads },
 ): boolean {
   const { plan, progress } = rollout;
-  if (pin && !plan.pins.some(({ key, revision }) => key === pin.key && isSameRevision(revision, pin.revision)))
+  const revisions = plan.pins.map((each) => asShown(each).revision);
+  if (pin && !plan.pins.some(({ key }, index) => key === pin.key && isSameRevision(pin.revision, revisions[index])))
     return false;
   const memoryOf = remember(rollout);
   const indexes = new Map(plan.members.map(({ uid }, index) => [uid, index]));
@@ -191,12 +194,12 @@ function isSameChange(
     // Any other member may simply not have been compared since before the pins.
     const showsHeads =
       !member.comparison.error && (progress[index]?.state === 'passed' || isFresh({ scratch }, member));
-    return pinsOf(plan, frozen).every((pinned, source) => {
-      const key = member.streams[source]?.key ?? '';
-      if (key === pin?.key) return isSameRevision(pinned, pin.revision);
+    return followedBy(member).every(({ stream, pinKey, compared }, source) => {
+      const pinned = revisions[frozen.pins[source] ?? -1] ?? '';
+      if (pinKey === pin?.key) return isSameRevision(pinned, pin.revision);
       // Without a pin, only members that are set aside follow the stream.
-      if (heads) return pinned === '' || isSameRevision(pinned, heads.get(key));
-      return !showsHeads || isSameRevision(pinned, member.comparison.revisions[source]);
+      if (heads) return pinned === '' || isSameRevision(pinned, heads.get(stream.key));
+      return !showsHeads || isSameRevision(pinned, compared);
     });
   });
 }

@@ -45,8 +45,9 @@ function waves(line: string, { user = 'ci', cwd = home, env = {} } = {}) {
 
 async function admitPipelines() {
   const documented = /```csv\n(.*?)```/s.exec(readFileSync('docs/pipelines.md', 'utf8'))[1];
-  const lines = `${documented}${documented.replaceAll(' ci,', ' strong,')}p, strong, applications, override, shop/*, allow`;
-  await argocd.setPolicy({ 'policy.csv': lines.replaceAll('shop', `${world.prefix}fleet`) });
+  const strong = `${documented.replaceAll(' ci,', ' strong,')}p, strong, applications, override, shop/*, allow\n`;
+  const others = 'p, role:readonly, extensions, invoke, waves, allow';
+  await argocd.setPolicy({ 'policy.csv': (documented + strong).replaceAll('shop', `${world.prefix}fleet`) + others });
   await eventually('the backend to have the policy', async () => (await waves('status')).exit === 0);
 }
 
@@ -110,7 +111,7 @@ test('a commit that is mistyped, or in the repository but not on the branch, nev
   for (const revision of [aside, 'f'.repeat(40)]) {
     expect(await waves(`sync --revision ${revision} --wait`, { ...job, user: 'strong' })).toMatchObject({
       exit: 4,
-      stderr: expect.stringContaining(`${revision} is not on main of`),
+      stderr: expect.stringContaining(`${revision} is not on HEAD of`),
     });
     expect((await waves(`wait --revision ${revision} --timeout 4`, job)).exit).toBe(3);
   }
@@ -119,4 +120,23 @@ test('a commit that is mistyped, or in the repository but not on the branch, nev
     stderr: expect.stringContaining('git is not installed'),
   });
   expect(await since.phases()).toEqual(['Succeeded']);
+});
+
+test('with the source hydrator, a pipeline names and waits for its dry commit', async () => {
+  await install(world, { ...AUTO, sources: 'hydrated' });
+  await admitPipelines();
+  await world.commit(at('v2'));
+  expect(await waves('sync --wait --timeout 60')).toMatchObject(DONE);
+  expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v2']);
+
+  const own = await world.commit(at('v3'));
+  const job = await checkout();
+  const head = await world.commit({ prod: { version: 'v4' } });
+  expect(await waves(`sync --revision ${own} --wait --timeout 60`, job)).toMatchObject(DONE);
+  expect(await versions(world, TWO_WAVES)).toEqual(['v3', 'v4']);
+  for (const line of [`wait --revision ${own}`, `sync --revision ${head}`]) {
+    const { stdout } = await waves(`${line} --timeout 30 -o json`, job);
+    expect(JSON.parse(stdout)).toMatchObject({ outcome: 'succeeded', pins: [{ revision: head }] });
+  }
+  expect(await world.rollouts()).toHaveLength(3);
 });

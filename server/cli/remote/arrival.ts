@@ -39,7 +39,7 @@ export class Arrival {
       return this.confirm(judge({ ...goal, asked, group: view.group?.name }, view, history), history);
     }
     if (await this.changesNothing(view, history)) {
-      return { is: 'succeeded', message: `${revision} has nothing to roll out: every Application is Synced with it.` };
+      return { is: 'succeeded', message: `${revision} has nothing to roll out: it changes no Application.` };
     }
     return unlessInVain({ is: 'waiting', message: this.whyWaiting(view) }, view);
   }

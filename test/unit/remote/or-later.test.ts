@@ -266,3 +266,69 @@ describe('wait --revision', () => {
     expect([(await wait(undone)).exit, (await wait(kept)).exit]).toEqual([1, 0]);
   });
 });
+
+test('wait --revision ends for a commit that changes nothing, beside a leftover and an edit of a live resource', async () => {
+  const since = await install(world, AUTO, { ...at('v1'), dev: { version: 'v1', extra: true } });
+  await push(world, at('v1'));
+  await since.ends('Succeeded');
+  const revision = await push(world, {});
+  await world.drift('prod', 'edited');
+  for (const name of ['dev', 'prod']) await untilShown(world, name, { sync: 'OutOfSync' });
+  const result = await wait(revision, {}, ' --timeout 60');
+  expect(result).toMatchObject({ exit: 0, stdout: expect.stringContaining('nothing to roll out') });
+});
+
+describe('with the source hydrator', () => {
+  const hydrated = (fleet: object) => installThen(world, { ...AUTO, ...fleet, sources: 'hydrated' });
+
+  test('sync --wait rolls out a dry commit that Argo CD has not noticed, and then finds nothing new', async () => {
+    const since = await hydrated(AUTO);
+    const dry = await world.commit({ prod: { version: 'v2' } });
+    expect(json(await world.cli('sync --wait -o json'))).toMatchObject(arrivedWith(dry));
+    expect(await versions(world, TWO_WAVES)).toEqual(['v1', 'v2']);
+    expect((await world.cli('sync --wait')).stdout).toMatch(/^Nothing new/);
+    expect(await since.phases()).toEqual(['Succeeded']);
+  });
+
+  test('sync --wait does not join the open rollout of an older dry commit', async () => {
+    await hydrated(GATED);
+    await world.commit(at('v2'));
+    await world.cli('sync --wave first');
+    const dry = await world.commit({ prod: { version: 'v3' } });
+    expect(json(await world.cli('sync --wave first -o json'))).toMatchObject(arrivedWith(dry));
+  });
+
+  test.each(MODES)('in %s mode --revision is the dry commit or a later one', async (_mode, fleet) => {
+    const since = await hydrated(fleet);
+    const own = await world.commit(at('v2'));
+    const head = await world.commit(at('v3'));
+    const waiting = wait(own);
+    expect(json(await sync(head))).toMatchObject(arrivedWith(head));
+    for (const result of [await waiting, await sync(own, { user: 'admin' }), await sync(head)]) {
+      expect(json(result)).toMatchObject(arrivedWith(head));
+    }
+    expect((await sync(MISTYPED)).exit).toBe(4);
+    expect(await world.cli(`sync --exact --revision ${own}`)).toMatchObject({
+      exit: 4,
+      stderr: expect.stringContaining('only the newest dry commit'),
+    });
+    expect(await versions(world, TWO_WAVES)).toEqual(['v3', 'v3']);
+    expect(await since.phases()).toEqual(['Succeeded']);
+  });
+
+  test('a dry commit that does not hydrate exits 1', async () => {
+    await hydrated(AUTO);
+    const result = await sync(await world.commit({ dev: { version: 'v2', flaw: 'unrenderable' } }));
+    expect(result).toMatchObject({ exit: 1, stderr: expect.stringMatching(/hydrat/) });
+  });
+
+  test('wait --revision ends for a dry commit that changes nothing', async () => {
+    const since = await hydrated(AUTO);
+    const running = wait(await world.commit({}));
+    await untilSaid(running, 'No rollout has taken up');
+    await world.hydrate('dev', 'prod');
+    await world.poll();
+    expect((await running).exit).toBe(0);
+    expect(since.synced()).toEqual([]);
+  });
+});
