@@ -65,7 +65,7 @@ export function notice(agenda: Agenda, situation: Situation, plan: Plan, policy:
   }
   ask(agenda, toAsk);
   // What kept the last rollout from being frozen has gone, and left nothing to sync. The set must not stay Failed.
-  const isSound = placed.every(({ comparison }) => !comparison.error);
+  const isSound = situation.inherited.size === 0 && placed.every(({ comparison }) => !comparison.error);
   const hasRecovered = latest?.obstacle && isSound && basis?.phase === 'Succeeded' && policy.mode === 'auto';
   return hasRecovered ? reason('Recovered', latest.name) : undefined;
 }

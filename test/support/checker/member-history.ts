@@ -3,7 +3,7 @@ import { readOperationId, type OperationId } from '../../../server/argocd/operat
 import { revisionsOf, sourcesOf } from '../../../server/demo/argocd/requests';
 import { NOTHING_LIVE, type LiveState } from '../../../server/demo/argocd/workloads';
 import { isSame } from '../../../server/demo/memory/json';
-import { differs, leftovers, type Rendering, type Resource } from '../../../server/demo/render';
+import { differs, findResource, leftovers, type Rendering, type Resource } from '../../../server/demo/render';
 import type { Labels } from '../world';
 import { newRequest, type Horizon, type TimedFact } from './facts';
 import { Timeline } from './timeline';
@@ -63,7 +63,12 @@ export class MemberHistory {
     const isApplied = (sync: Sync) =>
       sync.outcome === 'succeeded' && sync.endedAt >= since && isSame(sync.resources, resources);
     if (waitFor === 'applied' && this.syncs.some(isApplied)) return true;
-    return this.soundStates(waitFor, since).some(({ live }) => !this.isUnlike(resources, live.resources, prune));
+    // What the cluster always changes again is as applied as it can be.
+    const wantedIn = ({ resources: live }: LiveState) =>
+      resources.map((each) =>
+        each.fields.flaw === 'mutated' && findResource(live, each) ? { ...each, fields: {} } : each,
+      );
+    return this.soundStates(waitFor, since).some(({ live }) => !this.isUnlike(wantedIn(live), live.resources, prune));
   }
 
   /** For each state that it had in this time, whether that was unlike the rendering. */

@@ -92,6 +92,7 @@ describe('no answer', () => {
       expect(await answerTo(watched, { timeout }, check)).toEqual({
         outcome: 'error',
         text: expect.stringMatching(text),
+        isOutage: check.kind === 'prometheus' || undefined,
       });
       await eventually('the connection to be given up', () => isClosed, 5);
     });

@@ -64,12 +64,21 @@ test.each([
 
 test('only a refusal by Prometheus itself fails the check', () => {
   const refusal = { status: 'error', errorType: 'bad_data', error: 'parse error' };
-  for (const status of [400, 422]) {
-    expect(judge(refusal, {}, status)).toBe('fail: Prometheus rejects the query: parse error');
-  }
+  expect(judge(refusal, {}, 400)).toBe('fail: Prometheus rejects the query: parse error');
+  expect(judge(refusal, {}, 422)).toBe('error: HTTP 422: parse error');
   expect(judge(refusal, {}, 503)).toBe('error: HTTP 503: parse error');
   expect(judge('plain HTTP on a TLS port', {}, 400)).toBe('error: HTTP 400: plain HTTP on a TLS port');
   for (const status of [202, 302, 401, 404, 429, 500]) expect(judge(vector(0), { max: 1 }, status)).toMatch(/^error/);
+});
+
+test.each([
+  [422, true],
+  [429, true],
+  [503, true],
+  [401, undefined],
+  [404, undefined],
+])('HTTP %s is an outage: %s', (status, isOutage) => {
+  expect(judgePrometheus({ status, body: '', quote: String }, {}).isOutage).toBe(isOutage);
 });
 
 describe('a query', () => {

@@ -69,9 +69,17 @@ function worstRollout(count) {
     progress: many(count, (i) => {
       const bytes = noise(i);
       const state = STATES[bytes[0] % STATES.length];
-      const flags = ['synced', 'touched', 'mustSync', 'applied', 'pruned', 'diverged', 'approved', 'differed'].map(
-        (flag, bit) => [flag, bytes[1 + bit] > 127],
-      );
+      const flags = [
+        'synced',
+        'touched',
+        'mustSync',
+        'applied',
+        'pruned',
+        'diverged',
+        'approved',
+        'differed',
+        'presumed',
+      ].map((flag, bit) => [flag, bytes[1 + bit] > 127]);
       // Any second of half a year, running or stopped.
       return { state, ...Object.fromEntries(flags), stopwatch: bytes.readInt32BE(12) >> 7 };
     }),
@@ -130,10 +138,10 @@ test('no object of a 20,000-member rollout passes 256 KiB, and it opens whole', 
 });
 
 test('the packed progress has the documented layout', () => {
-  const bytes = Buffer.from([3, 7, 0b11001001, 0b100110, 0, 0, 1, 2, 255, 255, 255, 254]);
+  const bytes = Buffer.from([3, 0x80 + 7, 0b11001001, 0b100110, 0, 0, 1, 2, 255, 255, 255, 254]);
   const progress = [
     { ...UNTOUCHED, state: 'passed', synced: true, applied: true, approved: true, differed: true, stopwatch: 258 },
-    { ...UNTOUCHED, state: 'skipped', touched: true, mustSync: true, diverged: true, stopwatch: -2 },
+    { ...UNTOUCHED, state: 'skipped', touched: true, mustSync: true, diverged: true, presumed: true, stopwatch: -2 },
   ];
   expect(unpackProgress(deflateRawSync(bytes).toString('base64'))).toEqual(progress);
   expect(unpackProgress(new Packer().pack({ ...worstRollout(2), progress }).members)).toEqual(progress);
