@@ -132,7 +132,7 @@ function examineElsewhere(agenda: Agenda, seat: Seat, fresh: boolean): Finding {
   // A status from before the pins looks like one from after them. Our own sync is never sent without knowing which.
   if (!fresh && !progress.synced) return NEEDS_BARRIER;
   const { released } = frozen;
-  if (!hasReceived(seat) && released?.spec === frozen.spec && isAtPins(seat, released)) {
+  if (!hasReceived(seat) && !drift.isEdited && released?.spec === frozen.spec && isAtPins(seat, released)) {
     return remember(agenda, seat, SAME);
   }
   const atHead = comparison.current && !comparison.error ? fromStatus(seat).is : undefined;

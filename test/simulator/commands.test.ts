@@ -112,7 +112,7 @@ describe('a command', () => {
     await world.setHealth('dev', 'Degraded');
     await world.wait(5);
     await world.release('east');
-    await linger(world);
+    await world.wait(60);
     expect(since.synced()).toEqual(['dev', 'east']);
     await actOnLatest(world, { action: 'skip', application: 'dev' });
     await since.ends('Succeeded');

@@ -118,40 +118,18 @@ describe('a start at the same revision', () => {
   });
 });
 
-describe('an auto-synced member that cannot be seen at the pins does not end what a person started', () => {
-  async function withAutoSynced(fleet) {
-    await install(world, { waves: WIDE, applicationsSync: 'create-only' });
-    await edit('test', { syncPolicy: { automated: {} } });
-    await world.apply({ waves: WIDE, applicationsSync: 'create-only', ...fleet });
-    await linger(world);
-  }
-
-  test('at a start at a revision', async () => {
-    await withAutoSynced({ policy: { mode: 'manual' } });
-    const revision = await push(world, { dev: { version: 'v2' }, prod: { version: 'v2' } });
-    await pushUnrelated(world);
-    await world.act({ action: 'start', exact: true, revision });
-    expect(await untilResolvedBy(world, 'skip')).toEqual({ action: 'skip', application: 'test' });
-    expect((await world.view()).reason.code).toBe('Overtaken');
-    await actOnLatest(world, { action: 'skip', application: 'test' });
-    await linger(world);
-    expect(await versions(world, WIDE)).toEqual(['v2', 'v1', 'v2']);
-  });
-
-  test('at a change of leader, in the wave that waits for approval', async () => {
-    const waves = [['dev'], ['prod', 'test']];
-    await withAutoSynced({ waves, policy: { mode: 'manual' }, settings: [{}, { approval: true }] });
-    await world.hold('dev');
-    await push(world, { dev: { version: 'v2' }, prod: { version: 'v2' } });
-    await world.act({ action: 'start' });
-    await untilShown(world, 'dev', { state: 'verifying', synced: true });
-    await linger(world);
-    await pushUnrelated(world);
-    await restartBackend(world);
-    await world.release('dev');
-    await linger(world);
-    expect((await world.view()).rollout.reason.code).toBe('AwaitingApproval');
-  });
+test('a start waits while a member has auto-sync on, and goes on once it is off', async () => {
+  await install(world, { waves: WIDE, applicationsSync: 'create-only' });
+  await edit('test', { syncPolicy: { automated: {} } });
+  await world.apply({ waves: WIDE, applicationsSync: 'create-only', policy: { mode: 'manual' } });
+  await push(world, { dev: { version: 'v2' }, prod: { version: 'v2' } });
+  await world.act({ action: 'start' });
+  await linger(world);
+  expect((await world.view()).reason).toMatchObject({ code: 'AutoSync', message: expect.stringContaining('test') });
+  expect(await versions(world, WIDE)).toEqual(['v1', 'v1', 'v1']);
+  await edit('test', { syncPolicy: null });
+  await linger(world);
+  expect(await versions(world, WIDE)).toEqual(['v2', 'v1', 'v2']);
 });
 
 describe('what was acknowledged is not lost', () => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { RULE_STYLES } from '../../support/world';
 import { commands, DELAYS, episode, harmful, harmfulEpisodes, harmless, harmlessEpisodes, PLOTS } from './steps';
-import { often, oneOf, pause, type Action, type Drawn, type ReplyKind, type Step } from './steps';
+import { often, oneOf, ordinary, pause, type Action, type Drawn, type ReplyKind, type Step } from './steps';
 
 // The first choice of each arbitrary is the plainest, because a failing history is shrunk towards it.
 
@@ -149,6 +149,13 @@ export const healthyHistories = histories(
   fc.oneof(...harmlessEpisodes),
   oneOf(...DELAYS),
   ['drainedInSync', 'drainedInSync', 'stopsAfterCanary'],
+);
+export const ordinaryHistories = histories(
+  true,
+  fc.oneof(...ordinary, ...harmless, ...commands),
+  fc.oneof(...harmlessEpisodes),
+  oneOf(...DELAYS),
+  [],
 );
 export const troubledHistories = histories(
   false,

@@ -222,6 +222,9 @@ export class Player {
       case 'failGenerator':
         this.endLater('generator', action.seconds, () => faults.generatorError(undefined));
         return faults.generatorError('the repository does not answer');
+      case 'outage':
+        await this.end('outage');
+        return this.endLater('outage', action.seconds, await this.world.interrupt(action.of));
       case 'overlook':
         return faults.overlook(this.pick([action.member])[0]);
       case 'holdWatch': {

@@ -160,7 +160,7 @@ export async function outdated(world: SimulatedWorld, members: string[]): Promis
     return (
       'error' in rendering ||
       live.health !== 'Healthy' ||
-      rendering.resources.some((resource) => differs(resource, live.resources))
+      rendering.resources.some((resource) => resource.kind !== 'Job' && differs(resource, live.resources))
     );
   });
 }

@@ -154,12 +154,28 @@ export const PLOTS = {
   rollbackStalls: episode(pushEverywhere, stall, rollBack, afterFailure),
 };
 
+const outage = action('outage', { of: oneOf('git', 'repoServer'), seconds: oneOf(1, 5, 40, 400) });
+const ORDINARY: Partial<Content>[] = [
+  {},
+  { kept: true },
+  { preSync: 'passes' },
+  { job: { outcome: 'passes', ttl: 0 } },
+  { job: { outcome: 'passes', ttl: 8 } },
+];
+
+/** What real sets meet in a busy repository. None of it is about a release, so none of it may fail one. */
+export const ordinary = [
+  often(20, action('commit', { to: some, content: oneOf(...ORDINARY), polled, atRest: fc.boolean() })),
+  often(10, action('commitUnrelated', { polled })),
+  often(12, outage),
+] as const;
+
 export function episode(...actions: fc.Arbitrary<Action>[]): fc.Arbitrary<Step[]> {
   return fc.tuple(...actions.map((each) => fc.tuple(each, pause)));
 }
 
 export type Drawn<A> = A extends fc.Arbitrary<infer T> ? T : never;
-type PlainAction = [...typeof harmless, ...typeof commands, ...typeof harmful][number]['arbitrary'];
+type PlainAction = [...typeof harmless, ...typeof commands, ...typeof harmful, ...typeof ordinary][number]['arbitrary'];
 export type Step = [Action, number];
 
 export type Action = Drawn<PlainAction | typeof drain | typeof stall | typeof rollBack | ReturnType<typeof stick>> & {
