@@ -47,10 +47,15 @@ beforeEach(async () => {
   operations = await watchOperations(watches, kubelet.running);
 });
 afterEach(async () => {
+  // The Applications have Argo CD's finalizer, which waits for the kubelet to let their resources go.
+  await argocd.controlPlane.request('DELETE', `${ARGO}/applications/parent`);
+  await must('DELETE', SETS);
+  await world.until('the Applications are gone', async () => {
+    return (await must('DELETE', `${ARGO}/applications`)).items.length === 0;
+  });
   await watches.close();
   await kubelet.stop();
   await world.close();
-  for (const collection of [kubelet.deployments, kubelet.configMaps]) await must('DELETE', collection);
   expect(failures).toEqual([]);
 });
 
