@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'yaml';
 import type { Content } from '../../server/demo/content';
 import { hasEnded } from '../../server/rollout/record';
@@ -19,8 +20,9 @@ afterAll(() => argocd?.stop());
 
 const SIDES = ['auto', 'ours'] as const;
 const STAGES = ['dev', 'prod'];
-/** Longer than either side waits before it repairs an edit. */
-const QUIET_MS = 3500;
+const QUIET_MS = 2000;
+/** Argo CD can miss that a new CRD is established, and then goes on only at its next resync. */
+const RESYNC_MS = 10_000;
 const NAME = '{{ .Release.Name }}';
 
 type Side = (typeof SIDES)[number];
@@ -129,6 +131,7 @@ const CASES: Record<string, [SetUp, ...Step[]]> = {
     commit('the first commit', { version: 'v1' }, [task('v1', {}, 1)]),
     commit('a new version', { version: 'v2' }, [task('v2', {}, 1)]),
     { ...README, only: { auto: ['dev job', 'prod job'] } },
+    commit('a change to the Job alone', { version: 'v2' }, [task('v3', {}, 1)]),
   ],
   'a Prune=false leftover': [
     PRUNING,
@@ -158,8 +161,12 @@ async function deployed({ prefix }: ArgocdWorld, side: Side): Promise<Record<str
 }
 
 async function untilQuiet(world: ArgocdWorld): Promise<void> {
-  let [activity, since] = [-1, 0];
+  let [activity, since, polledAt] = [-1, 0, Date.now()];
   await world.until('both sides are at rest', async () => {
+    if (Date.now() - polledAt > RESYNC_MS) {
+      await world.poll();
+      polledAt = Date.now();
+    }
     const applications = await Promise.all(SIDES.flatMap(wavesOf).map(([name]) => world.application(name)));
     const rollouts = await world.set('ours').rollouts();
     const isBusy = applications.some(({ operation }) => operation) || !rollouts.every(({ status }) => hasEnded(status));
@@ -177,7 +184,6 @@ async function compare(world: ArgocdWorld, setUp: SetUp, steps: Step[]): Promise
     if (step === steps[0]) await apply(world, setUp);
     await untilGenerated(world, SIDES.flatMap(wavesOf));
     await world.poll();
-    await untilQuiet(world);
 
     const outcomeOf = async (side: Side, other: Side) => {
       const runs = world.jobRuns().slice(runsBefore);
@@ -186,8 +192,14 @@ async function compare(world: ArgocdWorld, setUp: SetUp, steps: Step[]): Promise
         .map(({ application, job }) => `${application.replace(`${side}-`, '')} ${job}`);
       return { after: what, deployed: await deployed(world, side), jobs: [...jobs, ...(only[other] ?? [])].sort() };
     };
-    const hasSynced = world.operations().some(({ ours }, index) => index >= operationsBefore && !ours);
-    expect({ after: what, hasSynced }).toEqual({ after: what, hasSynced: !isInert });
+    const hasSynced = () => world.operations().some(({ ours }, index) => index >= operationsBefore && !ours);
+    if (!isInert) await world.until(`auto-sync acts on ${what}`, hasSynced);
+    await untilQuiet(world);
+    // Repairs come after a delay. If the sides never agree, the assertion below says how they differ.
+    const isSame = async () => isDeepStrictEqual(await deployed(world, 'ours'), await deployed(world, 'auto'));
+    await eventually('the same deployment', isSame, 20).catch(() => undefined);
+
+    expect({ after: what, hasSynced: hasSynced() }).toEqual({ after: what, hasSynced: !isInert });
     expect(await outcomeOf('ours', 'auto')).toEqual(await outcomeOf('auto', 'ours'));
     expect((await world.set('ours').view()).phase).toBe('Succeeded');
   }
