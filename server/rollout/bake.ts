@@ -37,11 +37,13 @@ export function bake(bench: Bench, roll: Roll, mayBegin: boolean): Reason | unde
   const seats = duration > 0 || after.length > 0 ? provers(roll) : [];
   if (seats.length === 0) return undefined;
   if (mayBegin) gates.bakingSince ??= agenda.now;
-  if (gates.bakingSince === undefined) return undefined;
+  const since = gates.bakingSince;
+  if (since === undefined) return undefined;
 
-  const end = gates.bakingSince + duration;
+  const end = since + duration;
   const checking = gates.ask(bench, roll, 'after', seats, duration > 0 ? end : 0);
-  if (gates.bakingSince === undefined) return checking;
+  // A long outage of a check's endpoint makes the bake begin again.
+  if (gates.bakingSince !== since) return checking;
   if (duration === 0) return seats.flatMap((seat) => awaitUndoneEdit(bench, seat) ?? [])[0] ?? checking;
   if (agenda.hasCome(end)) return watched(roll).flatMap((seat) => confirm(bench, seat, end) ?? [])[0] ?? checking;
   for (const seat of watched(roll)) {

@@ -129,7 +129,7 @@ export function driveWave(bench: Bench, roll: Roll, stands: Stands, gate: Reason
       if (!holdsSlot(seat) && stand.reason.code !== 'NotHealthy') taken += 1;
       if (!stand.move || make(bench.agenda, seat, stand.move, bench.rolloutName)) work(bench, seat, stand.reason);
       else rest(bench, seat, { is: 'queued', reason: stand.reason });
-    } else if (stand.is !== 'ready' || taken >= seat.wave.maxParallel) {
+    } else if (taken >= seat.wave.maxParallel) {
       rest(bench, seat, withoutSlot(seat, squatters));
     } else if (claims < MOST_CLAIMS && bench.agenda.maySend()) {
       taken += 1;

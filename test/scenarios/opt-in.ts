@@ -10,7 +10,6 @@ import {
   pushAndHoldAt,
   TWO_WAVES,
   untilGenerated,
-  untilRuns,
   untilViewIs,
   versions,
 } from './steps';

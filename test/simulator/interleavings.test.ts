@@ -1,5 +1,5 @@
 import { actOnLatest, everywhere, install, installThen, linger, push } from '../scenarios/steps';
-import { pushUnrelated, restartBackend, TWO_WAVES, untilResolvedBy, untilShown, versions } from '../scenarios/steps';
+import { pushUnrelated, TWO_WAVES, untilResolvedBy, untilShown, versions } from '../scenarios/steps';
 import { createSimulatedWorld, type SimulatedWorld } from '../support/simulated/world';
 
 /** Commands that meet other changes, in orders that could let an unproved change by or lose a request. */

@@ -81,9 +81,9 @@ const MAIMINGS = {
     module: 'rollout/assess',
     breaks: 'Once',
     maim: ({ assess }) => ({
-      assess(agenda, situation, seat) {
+      assess(agenda, situation, seat, later) {
         const isFirst = seat.progress.applied && seat.member.deployed?.id === 0 && !seat.claim;
-        const stand = assess(agenda, situation, seat);
+        const stand = assess(agenda, situation, seat, later);
         return isFirst && stand.is === 'passed' ? { is: 'ready', prune: false } : stand;
       },
     }),
