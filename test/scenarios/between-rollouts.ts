@@ -190,7 +190,6 @@ export const betweenRollouts = [
       const since = await install(world, { waves: THREE_WAVES });
       await push(world, { stage: { version: 'v2', hook: 'fails' }, prod: { version: 'v2' } });
       await since.ends('Failed');
-      // A dry run now takes the place of the failed operation, the only trace that Argo CD keeps of it.
       await pushAndHoldAt(world, 'dev', { dev: { version: 'v2' } });
       await pushUnrelated(world);
       await linger(world);

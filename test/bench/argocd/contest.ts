@@ -27,7 +27,6 @@ export async function contest(fleet: Fleet, shares: Shares): Promise<Figure[]> {
     { name: 'syncs: RollingSync', value: peer.syncs },
     { name: 'syncs: floor', value: floor.syncs },
     { name: 'syncs: argocd-waves', value: ours.syncs, target: { exactly: fleet.waves.flat().length } },
-    { name: 'dry runs: argocd-waves', value: ours.dryRuns },
     { name: 'refreshes of Applications: argocd-waves', value: ours.refreshes },
     { name: 'Applications synced out of order: RollingSync', value: peer.outOfOrder },
     { name: 'Applications synced out of order: floor', value: floor.outOfOrder },

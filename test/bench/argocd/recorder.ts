@@ -42,7 +42,7 @@ function applicationFacts(application, before) {
   const isRefreshed = refreshOf(application) && refreshOf(application) !== refreshOf(before);
   const isWebhook = metadata.managedFields.some(({ manager }) => manager === WEBHOOK);
   return [
-    isRequested && { what: operation.sync.dryRun ? 'dry run' : 'sync' },
+    isRequested && { what: 'sync' },
     isRefreshed && !isWebhook && { what: 'refresh' },
     statusOf(application) !== statusOf(before) && { what: 'status', detail: statusOf(application) },
   ];

@@ -23,7 +23,6 @@ export function scoreOf(moments: Moment[], { waves }: Fleet) {
   return {
     seconds: (lastReady(waves.flat()) - moments.find(isOutOfSync).at) / 1000,
     syncs: all('sync').length,
-    dryRuns: all('dry run').length,
     refreshes: all('refresh').length,
     outOfOrder: early.length,
     setBytes: bytesOf('set write'),

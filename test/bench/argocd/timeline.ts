@@ -1,7 +1,7 @@
 export interface Moment {
   /** In milliseconds, when the benchmark's watch delivered it. */
   at: number;
-  what: 'status' | 'refresh' | 'sync' | 'dry run' | 'applied' | 'ready' | 'set write' | 'own write';
+  what: 'status' | 'refresh' | 'sync' | 'applied' | 'ready' | 'set write' | 'own write';
   name: string;
   /** The version for `applied` and `ready`. For `status`, it starts with the sync status. */
   detail?: string;

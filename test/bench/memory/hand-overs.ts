@@ -15,7 +15,7 @@ export async function timeHandOvers(world: World, fleet: Fleet) {
     const { sync, health } = next.status ?? {};
     const isReady = sync?.revision === commit && sync.status === 'Synced' && health?.status === 'Healthy';
     if (isReady && !readyAt.has(name)) readyAt.set(name, performance.now());
-    if (next.operation && !next.operation.sync?.dryRun && !orderedAt.has(name)) orderedAt.set(name, performance.now());
+    if (next.operation && !orderedAt.has(name)) orderedAt.set(name, performance.now());
   }
 
   world.truths.on('application', note);

@@ -45,14 +45,14 @@ export class World {
   });
   /** Each scope's newest rollout. */
   readonly latest = new Map<string, WaveRollout>();
-  /** How often each Application has been synced, dry runs aside. */
+  /** How often each Application has been synced. */
   readonly syncs = new Map<string, number>();
   traffic = new Traffic();
   backend?: Backend;
 
   constructor() {
-    this.truths.on('accepted', ({ name, request }) => {
-      if (!request.sync?.dryRun) this.syncs.set(name, (this.syncs.get(name) ?? 0) + 1);
+    this.truths.on('accepted', ({ name }) => {
+      this.syncs.set(name, (this.syncs.get(name) ?? 0) + 1);
     });
     follow(this.cluster, 'WaveRollout', NAMESPACE, (_name, _previous, rollout) => {
       if (rollout && rollout.spec.number >= (this.latest.get(rollout.spec.scope)?.spec.number ?? 0)) {
