@@ -52,7 +52,7 @@ test('--write makes each step in place, through a link, and keeps the mode', () 
   symlinkSync('shop.yaml', join(folder, 'link.yaml'));
   expect(run(['--prepare', '--write', 'link.yaml'])).toMatchObject({ status: 0, stdout: '' });
   expect(read('shop.yaml').toString()).toBe(convert(SHOP, true).text);
-  expect(run(['--write', 'link.yaml']).stderr).toBe('Changed link.yaml.\n');
+  expect(run(['--write', 'link.yaml']).stderr).toMatch(/Self-heal comes on: .*\nChanged link\.yaml\.\n$/);
   expect(read('shop.yaml').toString()).toBe(convert(SHOP).text);
   expect(lstatSync(join(folder, 'link.yaml')).isSymbolicLink()).toBe(true);
   expect(statSync(join(folder, 'shop.yaml')).mode & 0o777).toBe(0o660);
