@@ -177,18 +177,20 @@ describe('with the mutating policy', () => {
     const commitSet = (options?: LedgerOptions) =>
       world.commitFiles({ 'sets/ledger.yaml': stringify(ledger(options)) });
     const parentSyncs = () => operations.seen.filter(({ application }) => application === 'parent').length;
-    async function expectParentAtRest(syncs: number) {
+    /** Right after a sync, Argo CD may heal once what its cache does not show yet. So only later syncs are counted. */
+    async function expectParentAtRest(revision: string) {
       await world.until('the parent is Synced', async () => {
         const { operation, status } = await application('parent');
-        return parentSyncs() >= syncs && !operation && status.sync.status === 'Synced';
+        return status.history?.at(-1).revision === revision && !operation && status.sync.status === 'Synced';
       });
+      const syncs = parentSyncs();
       await linger(world);
       await refresh('parent');
       expect([(await application('parent')).status.sync.status, parentSyncs()]).toEqual(['Synced', syncs]);
     }
 
     await commit('v1');
-    await commitSet();
+    const created = await commitSet();
     const spec = {
       project: 'default',
       source: { repoURL: world.repositoryUrl, path: 'sets', targetRevision: 'main' },
@@ -197,21 +199,22 @@ describe('with the mutating policy', () => {
     };
     const parent = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', metadata: { name: 'parent' }, spec };
     await expectOrdered('v1', () => must('POST', `${ARGO}/applications`, parent));
-    await expectParentAtRest(1);
+    await expectParentAtRest(created);
 
     await expectOrdered('v2', async () => {
       kubelet.hold(LEDGER[0]);
       await push('v2');
-      await commitSet({ policy: 'timeout: 10m' });
+      const edited = await commitSet({ policy: 'timeout: 10m' });
       await refresh('parent');
-      await expectParentAtRest(2);
+      await expectParentAtRest(edited);
       expect(await state()).toEqual(HELD);
       kubelet.release(LEDGER[0]);
     });
 
-    await commitSet({ annotations: {} });
+    // After a replace, Argo CD has no record of what it applied, and takes a mere removal for no change.
+    const unmanaged = await commitSet({ annotations: { team: 'ledger' } });
     await refresh('parent');
-    await expectParentAtRest(3);
+    await expectParentAtRest(unmanaged);
     expect(await state()).toEqual({ automated: AS_WRITTEN });
   });
 

@@ -4,6 +4,7 @@ import type { Content } from '../../server/demo/content';
 import { hasEnded } from '../../server/rollout/record';
 import { register } from '../scenarios/scenario';
 import { untilGenerated } from '../scenarios/steps';
+import { eventually } from '../support/eventually';
 import { type Argocd, startArgocd } from '../support/real/argocd';
 import { chartFiles, configMap, FATE, job } from '../support/real/chart';
 import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
@@ -131,7 +132,11 @@ const CASES: Record<string, [SetUp, ...Step[]]> = {
     commit('the first commit', { version: 'v1' }, [task('v1', {}, 1)]),
     commit('a new version', { version: 'v2' }, [task('v2', {}, 1)]),
     { ...README, only: { auto: ['dev job', 'prod job'] } },
-    commit('a change to the Job alone', { version: 'v2' }, [task('v3', {}, 1)]),
+    // Nothing that Argo CD reports tells this from the README commit.
+    {
+      ...commit('a change to the Job alone', { version: 'v2' }, [task('v3', {}, 1)]),
+      only: { auto: ['dev job', 'prod job'] },
+    },
   ],
   'a Prune=false leftover': [
     PRUNING,
