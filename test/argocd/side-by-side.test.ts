@@ -101,11 +101,17 @@ const CASES: Record<string, [SetUp, ...Step[]]> = {
     inert(README),
     commit('a new version', { version: 'v2', ...HOOKS }),
   ],
-  'sync-waves, a CRD, sync options and a change of the template': [
+  'sync-waves, sync options and a change of the template': [
     { ...PRUNING, syncOptions: ['ServerSideApply=true', 'PruneLast=true', 'ApplyOutOfSyncOnly=true'], parameter: 'p1' },
     commit('the first commit', { version: 'v1', extra: true }, [settings('late', '2')]),
-    commit('a CRD and a removal', { version: 'v2', custom: true, hook: 'passes' }, [settings('late', '2')]),
+    commit('a removal', { version: 'v2', hook: 'passes' }, [settings('late', '2')]),
     { what: 'a new parameter', take: (world, setUp) => apply(world, { ...setUp, parameter: 'p2' }) },
+  ],
+  // Not under ServerSideApply, where Argo CD itself now and then fails the sync that brings a CRD.
+  'custom resources with their CRD': [
+    PRUNING,
+    commit('the first commit', { version: 'v1' }),
+    commit('a CRD', { version: 'v2', custom: true, hook: 'passes' }),
   ],
   'edits, with selfHeal': [
     { automated: { prune: true, selfHeal: true } },
