@@ -138,8 +138,29 @@ describe('an endpoint in trouble passes nothing until it is mended', () => {
   };
 
   test.concurrent.each([
-    ['Prometheus', 'is unreachable', undefined, /connection was refused/],
-    ['Prometheus', 'answers too late', late, /No whole reply came within 2s/],
+    ['is unreachable', undefined, /connection was refused/],
+    ['answers too late', late, /No whole reply came within 2s/],
+  ])('a Prometheus that %s is waited for', async (_title, fault, cause) => {
+    const front = await startFront(fault);
+    await withFleet({ metrics: { url: front.url, timeout: '2s' } }, GATES.Prometheus, async (run) => {
+      const { world, since, pushV2, shown } = run;
+      await pushV2();
+      await world.until(
+        'the check is unavailable',
+        async () => (await world.view()).reason.code === 'CheckUnavailable',
+      );
+      await world.wait(10);
+      await world.until('the cause is shown', async () => cause.test((await shown()).last?.text));
+      expect(outcomes(world)).toEqual(['error']);
+      expect(await versions(world, WAVES)).toEqual(['v2', 'v2', 'v1']);
+
+      await front.mend();
+      await since.ends('Succeeded');
+      expect(await versions(world, WAVES)).toEqual(['v2', 'v2', 'v2']);
+    }).finally(front.stop);
+  });
+
+  test.concurrent.each([
     ['Prometheus', 'sends half of its JSON', halved, /not a Prometheus result/],
     ['Prometheus', 'sends a page with 200', loginPage, /not a Prometheus result/],
     ['Prometheus', 'sends blanks for numbers', blank, /not a Prometheus result/],
