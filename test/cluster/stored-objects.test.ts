@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { request } from 'undici';
+import { readOperationId } from '../../server/argocd/operation-id';
 import { connect } from '../../server/cluster/kubernetes/connect';
 import { SimulatedArgoCd } from '../../server/demo/argocd/argocd';
 import { sourcesOf } from '../../server/demo/argocd/requests';
@@ -38,8 +39,8 @@ async function startArgocd(cluster, namespace, { commits, objects }) {
   for (const directories of commits) git.commit(REPOSITORY, { directories });
   const syncs = [];
   const tell = (truth) => {
-    const { sync } = newRequest(truth) ?? {};
-    if (sync && !sync.dryRun) syncs.push([truth.name, sync.revision]);
+    const operation = newRequest(truth);
+    if (operation && readOperationId(operation)?.purpose !== 'probe') syncs.push([truth.name, operation.sync.revision]);
   };
   const pace = { cacheLag: 0 };
   const argocd = new SimulatedArgoCd({
