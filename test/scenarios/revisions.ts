@@ -151,7 +151,8 @@ export const revisions = [
   }),
 
   scenario('onNewChange restart lets an operation in flight end first', async (world) => {
-    const since = await install(world, { waves: TWO_WAVES, policy: { onNewChange: 'restart' } });
+    const policy = { onNewChange: 'restart', degradedTimeout: '10m' };
+    const since = await install(world, { waves: TWO_WAVES, policy });
     await pushAndHoldAt(world, 'dev', everywhere(TWO_WAVES, { version: 'v2', hook: 'passes' }));
     await push(world, everywhere(TWO_WAVES, { version: 'v3' }));
     await linger(world);
