@@ -13,6 +13,9 @@ import { areSameRevisions } from './sources';
 /** How long Argo CD's cache of a cluster may take to show what a sync has applied. */
 export const CACHE_LAG = 5_000;
 
+/** Argo CD sees a pinned commit before, or soon after, a rollout is frozen at it. Few others fit between. */
+const REVISIONS_KEPT = 4;
+
 export interface Drift {
   /** The target of the last sound comparison, and the keys of what was then OutOfSync. */
   readonly target?: Target;
@@ -22,6 +25,8 @@ export interface Drift {
   readonly hasCaughtUp: boolean;
   /** No rendered resource differed from the present target at some time, so any that does now was edited. */
   readonly wasInSync: boolean;
+  /** The latest revisions at which it was Synced, with no difference, sync or new spec since. */
+  readonly syncedAt: readonly (readonly string[])[];
   /** A live resource has been edited, and not repaired since. */
   readonly isEdited: boolean;
   /** Since the last sync began, a new target has visibly changed what is rendered. */
@@ -54,6 +59,7 @@ export const UNKNOWN_DRIFT: Drift = {
   operation: '',
   hasCaughtUp: false,
   wasInSync: false,
+  syncedAt: [],
   isEdited: false,
   isRetargeted: false,
   collected: NONE,
@@ -85,12 +91,17 @@ export function driftOf(
   const hasCaughtUp = before.hasCaughtUp || showsOperation(application, sighting, others.length === 0);
   const hasRecovered = previous?.health === 'Degraded' && health?.status !== 'Degraded';
   const isReshaped = rendered.length !== (before.target?.rendered ?? rendered.length) || outOfSync.some(isNew);
+  const isSynced = sync.status === 'Synced' && rendered.length > 0 && hasCaughtUp;
+  const earlier = before.target?.spec === spec ? before.syncedAt : [];
   return {
     target: { spec, revisions, rendered: rendered.length },
     outOfSync,
     operation: before.operation,
     hasCaughtUp,
     wasInSync: (isSameTarget && before.wasInSync) || (hasCaughtUp && others.length === 0),
+    syncedAt: isSynced
+      ? [...earlier.filter((each) => !areSameRevisions(each, revisions)), revisions].slice(-REVISIONS_KEPT)
+      : [],
     isEdited: others.length > 0 && (before.isEdited || others.some(isLiveChange)),
     isRetargeted: before.isRetargeted || (!isSameTarget && isReshaped),
     collected: collected.length > 0 ? collected : NONE,
@@ -110,7 +121,7 @@ function afterOperation(drift: Drift, operation: Operation | undefined): Drift {
   if (isDeployment(operation)) return { ...UNKNOWN_DRIFT, target, outOfSync, operation: operation.mark };
   if (operation.phase !== 'Succeeded' || (operation.id?.purpose === 'probe' && operation.applied.count === 0))
     return drift;
-  return { ...drift, operation: operation.mark, hasCaughtUp: false, wasInSync: false, isEdited: false };
+  return { ...drift, operation: operation.mark, hasCaughtUp: false, wasInSync: false, syncedAt: [], isEdited: false };
 }
 
 /** Until then, Argo CD may be comparing with what was live before the operation. Both times are on its clock. */

@@ -137,7 +137,7 @@ function examineElsewhere(agenda: Agenda, seat: Seat, fresh: boolean): Finding {
   }
   const atHead = comparison.current && !comparison.error ? fromStatus(seat).is : undefined;
   if (atHead !== 'same' && atHead !== 'presumed') return DOUBTFUL;
-  if (atHead === 'same' && wasDeployedAtPins(seat)) return remember(agenda, seat, SAME);
+  if (atHead === 'same' && (wasDeployedAtPins(seat) || wasSyncedAtPins(seat))) return remember(agenda, seat, SAME);
   // Revisions that a person chose may be far behind the head, and to be Synced there then says nothing.
   return seat.isChosen ? DOUBTFUL : remember(agenda, seat, PRESUMED);
 }
@@ -145,6 +145,11 @@ function examineElsewhere(agenda: Agenda, seat: Seat, fresh: boolean): Finding {
 function wasDeployedAtPins(seat: Seat): boolean {
   const { deployed } = seat.member;
   return deployed !== undefined && isAtPins(seat, deployed) && !hasNewerSpecThanRelease(seat);
+}
+
+/** A rollback may bring other sources, at the same revisions. */
+function wasSyncedAtPins({ member, frozen, pins }: Seat): boolean {
+  return member.sources === frozen.sources && member.drift.syncedAt.some((each) => areSameRevisions(each, pins));
 }
 
 function hasNewerSpecThanRelease({ frozen: { released, spec } }: Seat): boolean {

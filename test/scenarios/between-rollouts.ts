@@ -216,7 +216,7 @@ export const betweenRollouts = [
   scenario('a member that failed and is generated again takes over its debt, and goes first', async (world) => {
     const waves = [['east', 'west'], ['prod']];
     const since = await install(world, { waves });
-    await push(world, everywhere(waves, { version: 'v2', hook: 'fails' }));
+    await push(world, { ...everywhere(waves, { version: 'v2' }), east: { version: 'v2', hook: 'fails' } });
     await since.ends('Failed');
     await world.deleteApplication('east');
     await since.ends('Failed', 2);

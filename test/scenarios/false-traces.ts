@@ -10,6 +10,7 @@ import {
   push,
   pushAndHoldAt,
   pushUnrelated,
+  THREE_WAVES,
   TWO_WAVES,
   untilOperationEnds,
   untilResolvedBy,
@@ -113,6 +114,23 @@ export const falseTraces = [
     expect(since.sent()).toEqual([['dev', r2]]);
     expect((await lastOperation(world, 'prod')).syncResult.revision).toBe(since.r1);
   }),
+
+  simulatorScenario(
+    'a member that was Synced at the pins is left alone, however soon the head moves on',
+    async (world) => {
+      const since = await installThen(world, { waves: THREE_WAVES, settings: [{}, { approval: true }] });
+      const r2 = await world.commit({ dev: { version: 'v2' }, prod: { version: 'v2' } });
+      await world.poll('stage');
+      await world.poll('dev');
+      await since.reaches('Running');
+      await pushUnrelated(world);
+      await since.ends('Succeeded');
+      expect(since.sent()).toEqual([
+        ['dev', r2],
+        ['prod', r2],
+      ]);
+    },
+  ),
 
   simulatorScenario(
     'a first wave that is Synced only because of a later revert gets the change first',

@@ -47,6 +47,15 @@ test.each([
   expect(seen(...versions).drift).toMatchObject({ wasInSync, isEdited });
 });
 
+test.each([
+  ['unrelated commits', [version('r1'), version('r2'), version('r2'), version('r3')], ['r1', 'r2', 'r3']],
+  ['a change and its revert', [version('r1'), version('r2', ['web']), version('r3')], ['r3']],
+  ['an edit that a commit takes up', [version('r2'), version('r2', ['web']), version('r3')], ['r3']],
+  ['a status that may be from before the last sync', [version('r2', [], JUST_SYNCED), version('r3')], ['r3']],
+])('the revisions at which it is known to be Synced, after %s', (_, versions, revisions) => {
+  expect(seen(...versions).drift.syncedAt.flat()).toEqual(revisions);
+});
+
 test('what was known of an Application is not known of its namesake', () => {
   const namesake = { ...version('r2', ['web']), metadata: { name: 'web', uid: 'other' } };
   expect(seen(version('r2'), namesake).drift).toMatchObject({ wasInSync: false, isEdited: false });
