@@ -6,9 +6,11 @@ import { freePort } from '../ports';
 /** Serves the repositories in a folder for reading, over HTTP on loopback. While it is stopped, connections are refused. */
 export async function serveGit(git: string, folder: string) {
   const port = await freePort();
+  let beforeListing: (() => Promise<void>) | undefined;
 
   async function answer(request: IncomingMessage, response: ServerResponse) {
     const { pathname, search } = new URL(request.url, 'http://localhost');
+    if (pathname.endsWith('/info/refs')) await beforeListing?.();
     const env = {
       GIT_PROJECT_ROOT: folder,
       GIT_HTTP_EXPORT_ALL: '1',
@@ -35,6 +37,7 @@ export async function serveGit(git: string, folder: string) {
   return {
     url: `http://127.0.0.1:${port}`,
     start,
+    beforeListing: (action: typeof beforeListing) => void (beforeListing = action),
     stop: () => server.close().closeAllConnections(),
   };
 }

@@ -31,6 +31,8 @@ export interface ArgocdWorld extends Omit<World, keyof SetPart>, SetPart {
   commitFiles(files: Record<string, string | null>): Promise<string>;
   /** Takes the repository's folder away, and returns the function that puts it back. */
   moveRepository(): () => void;
+  /** With `interruptible: 'git'`: whoever asks Git for its heads waits until the action is done. */
+  beforeListing(action: () => Promise<void>): void;
 }
 
 let worlds = 0;
@@ -189,6 +191,7 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
       return repository.commit(Object.fromEntries(files));
     },
     commitFiles: repository.commit,
+    beforeListing: gitServer.beforeListing,
     commitUnrelated: () => repository.commit({ 'README.md': `Edition ${++unrelatedCommits}\n` }),
     commitValue,
     publishChart: charts.publish,
