@@ -77,10 +77,16 @@ export async function attempt(subject: Subject, request: OperationRequest): Prom
   if (!(await passObstacles(subject, sync, { tasks, stale, live }, before)))
     return { ...TERMINATED, syncResult: before };
   const refusal = refusalOf(subject, sync);
+  // Argo CD reports even a cluster-wide resource as applied in the destination's namespace.
+  const namespace = spec.destination?.namespace ?? '';
   const resources = [
     ...hooked,
-    ...stale.map((resource) => ({ ...nameOf(resource, spec), ...pruneResult(sync, resource) })),
-    ...tasks.map((resource) => ({ ...nameOf(resource, spec), ...applyResult(sync, resource, refusal(resource)) })),
+    ...stale.map((resource) => ({ namespace: '', ...nameOf(resource, spec), ...pruneResult(sync, resource) })),
+    ...tasks.map((resource) => ({
+      namespace,
+      ...nameOf(resource, spec),
+      ...applyResult(sync, resource, refusal(resource)),
+    })),
   ];
   const syncResult = { ...resultAt(target.revisions), resources };
   if (!sync.dryRun) {

@@ -39,7 +39,7 @@ export async function createClusterWorld(
   );
   let requests = 0;
 
-  // Nothing else here asks for a refresh by annotation, so each one that appears is a write of the backend's.
+  // Only the source hydrator also asks for a refresh by annotation. Any other that appears is a write of the backend's.
   const watches = (
     [
       ['Application', REFRESH],
@@ -48,7 +48,7 @@ export async function createClusterWorld(
   ).map(([kind, annotation]) =>
     follow(cluster, kind, namespace, (name, previous, next) => {
       const valueIn = (object?: KubeObject) => object?.metadata.annotations?.[annotation];
-      if (valueIn(next) !== undefined && valueIn(next) !== valueIn(previous))
+      if (valueIn(next) !== undefined && valueIn(next) !== valueIn(previous) && !next.spec?.sourceHydrator)
         stage.observe({ type: 'wrote', kind, name });
     }),
   );
