@@ -135,6 +135,9 @@ test('expired watches', async () => {
 });
 
 test('a fifth of the requests answered 429 or 500, or applied with the reply lost', async () => {
+  // The short Lease would be lost every few seconds, and the test's time would depend on luck.
+  await pair.close();
+  pair = await createPair(plane, 15);
   const kinds = [429, 500, 'lose'] as const;
   for (const front of pair.fronts)
     front.faultFor = () => (Math.random() < 0.2 ? kinds[Math.floor(Math.random() * 3)] : undefined);
