@@ -35,6 +35,8 @@ export interface Drift {
   readonly collected: readonly string[];
   /** The Application stopped being Degraded only because a Job went. */
   readonly hasFailedJob: boolean;
+  /** A Job went while nobody watched, so it may have failed first. */
+  readonly hasUnwatchedJob: boolean;
 }
 
 interface Target {
@@ -64,6 +66,7 @@ export const UNKNOWN_DRIFT: Drift = {
   isRetargeted: false,
   collected: NONE,
   hasFailedJob: false,
+  hasUnwatchedJob: false,
 };
 
 export function driftOf(
@@ -106,6 +109,7 @@ export function driftOf(
     isRetargeted: before.isRetargeted || (!isSameTarget && isReshaped),
     collected: collected.length > 0 ? collected : NONE,
     hasFailedJob: jobs.length > 0 && (before.hasFailedJob || (isSameTarget && hasRecovered && jobs.some(isNew))),
+    hasUnwatchedJob: before.hasUnwatchedJob && collected.length > 0,
   };
 }
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { trimApplication, type Member } from '../argocd/member';
+import { afterGap, trimApplication, type Member } from '../argocd/member';
 import { trimApplicationSet, type AppSet } from '../argocd/set';
 import type { Cluster } from '../cluster/cluster';
 import { trimRollout, trimScope, type Scope, type StoredRollout } from '../store/trim';
@@ -43,10 +43,17 @@ export class Inventory {
     };
     this.sets = new Mirror(cluster, 'ApplicationSet', namespace, trimApplicationSet, enrol);
     this.scopes = new Mirror(cluster, 'WaveScope', namespace, trimScope, enrol);
-    this.applications = new Mirror(cluster, 'Application', namespace, trimApplication, (before, after) => {
-      this.sortMember(before, after);
-      this.sortParent(before, after);
-    });
+    this.applications = new Mirror(
+      cluster,
+      'Application',
+      namespace,
+      trimApplication,
+      (before, after) => {
+        this.sortMember(before, after);
+        this.sortParent(before, after);
+      },
+      afterGap,
+    );
     this.rollouts = new Mirror(cluster, 'WaveRollout', namespace, trimRollout, (before, after) => {
       if (before) this.changeRollouts(before.object.spec.scope, (rollouts) => rollouts.delete(before.name));
       if (after) this.changeRollouts(after.object.spec.scope, (rollouts) => rollouts.set(after.name, after));

@@ -1,5 +1,5 @@
 import type { Identity } from '../argocd/identity';
-import type { Cluster, Kind, Objects, Patch } from '../cluster/cluster';
+import type { Cluster, Kind, Listing, Objects, Patch } from '../cluster/cluster';
 import { Cache } from './cache';
 
 /** One kind of object in one namespace: its cache, and the requests whose answers go into it. */
@@ -14,6 +14,7 @@ export class Mirror<K extends Kind, T extends Identity> {
     readonly namespace: string,
     private readonly trimAnew: (object: Objects[K], previous?: T) => T,
     onChange: (before: T | undefined, after: T | undefined) => void,
+    private readonly afterGap: (item: T, earlier: T | undefined) => T = (item) => item,
   ) {
     this.cache = new Cache(onChange);
   }
@@ -31,7 +32,7 @@ export class Mirror<K extends Kind, T extends Identity> {
   watch(onState: (error?: Error) => void): () => void {
     return this.cluster.watch(this.kind, this.namespace, this.trim, {
       listed: (listing) => {
-        this.cache.replace(listing);
+        this.take(listing);
         onState();
       },
       changed: (item) => this.cache.put(item),
@@ -59,7 +60,7 @@ export class Mirror<K extends Kind, T extends Identity> {
   list(): Promise<void> {
     this.nextListing ??= this.listing.then(async () => {
       this.nextListing = undefined;
-      this.cache.replace(await this.cluster.list(this.kind, this.namespace, this.trim));
+      this.take(await this.cluster.list(this.kind, this.namespace, this.trim));
     });
     const result = this.nextListing;
     this.listing = result.catch(() => undefined);
@@ -81,6 +82,10 @@ export class Mirror<K extends Kind, T extends Identity> {
   async delete(item: T): Promise<void> {
     await this.cluster.delete(this.kind, item);
     this.cache.remove(item);
+  }
+
+  private take({ items, resourceVersion }: Listing<T>): void {
+    this.cache.replace({ resourceVersion, items: items.map((item) => this.afterGap(item, this.cache.get(item.name))) });
   }
 
   private keep(object: Objects[K]): T {

@@ -98,6 +98,9 @@ function byHealth(seat: Seat, presumed: boolean): Stand {
   const { name, health, drift, comparison } = seat.member;
   if (seat.wave.waitFor !== 'healthy') return { is: 'passed', presumed };
   if (drift.hasFailedJob) return { is: 'failed', reason: reason('JobFailed', name, comparison.collected.names) };
+  if (drift.hasUnwatchedJob && seat.progress.applied && !seat.undoing) {
+    return { is: 'held', reason: reason('JobUnwatched', name, comparison.collected.names) };
+  }
   if (health === 'Healthy') return { is: 'passed', presumed };
   if (isDegradedAndReplaced(seat)) return { is: 'failed', reason: reason('DegradedAndReplaced', name) };
   return { is: 'working', reason: reason('NotHealthy', name, health), move: 'health' };

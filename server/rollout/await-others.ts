@@ -1,3 +1,4 @@
+import { listed } from '../argocd/excerpt';
 import type { Member } from '../argocd/member';
 import { SOON, type Agenda } from './agenda';
 import { isFresh, requestBarrier } from './barrier';
@@ -5,6 +6,7 @@ import { standingOfDependency } from './dependency';
 import { isAboutToApply, mayLagBehind, parentsIn } from './parent';
 import { showsOtherThan } from './pin';
 import { reason, type Reason } from './reasons';
+import type { Pin } from './record';
 import { awaitRoundTrips, readingOfSets } from './settle';
 import type { Dependency, Situation } from './situation';
 
@@ -14,7 +16,7 @@ import type { Dependency, Situation } from './situation';
  */
 
 const MOST_WITNESSES = 10;
-const FEWEST_REPINS = 3;
+const SEVERAL_REPINS = 3;
 const LONG_WAIT = 30_000;
 
 /** What is known to be ahead, without asking. */
@@ -70,22 +72,41 @@ function hitchIn({ scratch }: Agenda, awaited: readonly Member[]): 'failing' | '
 }
 
 /**
- * A dependency that was seen at a later commit than the pin may owe its calm to a revert of what the pin brings it. And a
- * fix may have come during a long wait for a generator, a parent or a source. True if the pins are to be taken anew.
+ * A dependency that is at rest at a later commit may owe that to a revert of what the pins bring it. So the pins stand
+ * only if each of its Applications was seen at them. Otherwise they move on to a commit at which all were, if there is one.
  */
-export function hasOutrunPins(agenda: Agenda, { dependencies }: Situation): boolean {
-  const { scratch } = agenda;
-  const { pins, repinned = { count: 0, since: agenda.now } } = scratch;
-  const isPast = (member: Member): boolean =>
-    isFresh(agenda, member) && !member.comparison.error && showsOtherThan(pins, member);
-  const isOutrun =
-    scratch.pinsAreOld ?? dependencies.some((dependency) => [...reachOf(dependency).values()].some(isPast));
-  // Where the head moves between any two looks, the rollout must not starve. By then each dependency has been seen at
-  // rest just before the pins and just after them.
-  const isFutile = repinned.count >= FEWEST_REPINS && agenda.now >= repinned.since + LONG_WAIT;
-  if (!isOutrun || isFutile) return false;
-  scratch.repinned = { ...repinned, count: repinned.count + 1 };
-  return true;
+export function reviewPins(agenda: Agenda, { dependencies }: Situation): 'stand' | 'outrun' | ReadonlyMap<string, Pin> {
+  const { pins, pinsAreOld, repins = 0 } = agenda.scratch;
+  // A fix may have come during a long wait. But a generator that is always slow must not keep the rollout from starting.
+  if (pinsAreOld && repins < SEVERAL_REPINS) return 'outrun';
+  const watched = dependencies
+    .flatMap((dependency) => standingOfDependency(dependency).watched)
+    .filter(({ comparison }) => !comparison.error);
+  const behind = watched.filter((member) => !wasSeenAt(pins, member));
+  if (behind.length === 0) return 'stand';
+  const later = behind.filter((member) => isFresh(agenda, member) && !member.hydration).slice(0, MOST_WITNESSES);
+  const candidates = later.map((member) => movedTo(pins, member));
+  return candidates.find((candidate) => watched.every((member) => wasSeenAt(candidate, member))) ?? 'outrun';
+}
+
+function wasSeenAt(pins: ReadonlyMap<string, Pin>, member: Member): boolean {
+  return !showsOtherThan(pins, member) || member.drift.syncedAt.some((each) => !showsOtherThan(pins, member, each));
+}
+
+function movedTo(pins: ReadonlyMap<string, Pin>, { streams, comparison }: Member): Map<string, Pin> {
+  const moved = new Map(pins);
+  streams.forEach((stream, source) => {
+    const revision = comparison.revisions[source];
+    if (revision && pins.has(stream.key) && !pins.get(stream.key)?.dry) moved.set(stream.key, { ...stream, revision });
+  });
+  return moved;
+}
+
+/** While the pins are taken again and again, that says more than the step at which the present try is. */
+export function explainRepins({ scratch }: Agenda, { dependencies }: Situation, wait: Reason): Reason {
+  const isRoutine = ['Settling', 'Pinning', 'DependencyGenerating', 'DependencyChecking'].includes(wait.code);
+  const isLooping = (scratch.repins ?? 0) > SEVERAL_REPINS && dependencies.length > 0 && scratch.failures.size === 0;
+  return isRoutine && isLooping ? reason('BranchMoving', listed(dependencies.map(({ name }) => name))) : wait;
 }
 
 /** One answer shows the heads of its streams. Any other member that is Synced at just those need not be asked. */
@@ -103,12 +124,14 @@ function awaitComparisons(agenda: Agenda, set: string, members: readonly Member[
   const askedAt = agenda.since(`dependency ${set}`);
   const witnesses = Math.min(MOST_WITNESSES, 1 + Math.floor((agenda.now - askedAt) / SOON));
   if (witnesses < MOST_WITNESSES) agenda.hasCome(askedAt + witnesses * SOON);
+  // Asked all at once, they are likeliest to see the same commit.
+  const isRepeat = agenda.scratch.repins !== undefined;
   const counts = new Map<string, number>();
   for (const member of awaited.filter(({ skipReconcile }) => !skipReconcile)) {
     const streams = streamsOf(member);
     const count = counts.get(streams) ?? 0;
     counts.set(streams, count + 1);
-    if (answered.has(streams) || count < witnesses) requestBarrier(agenda, member, 'queued');
+    if (isRepeat || answered.has(streams) || count < witnesses) requestBarrier(agenda, member, 'queued');
   }
   return awaited;
 }

@@ -177,8 +177,9 @@ function fromStatus(seat: Seat): Verdict {
   // Argo CD sees no change in a hook, nor in a Job that is gone.
   if (!rendersNothing && collected.count === 0) return SAME;
   if (frozen.unproved === 'failed' || member.drift.hasFailedJob) return DOUBTFUL;
+  if (frozen.unproved && member.drift.hasUnwatchedJob) return DOUBTFUL;
   if (wasDeployedAtPins(seat)) return SAME;
-  return seat.isChosen ? DOUBTFUL : PRESUMED;
+  return seat.isChosen || (seat.isRequested && collected.count > 0) ? DOUBTFUL : PRESUMED;
 }
 
 /** Whether the head of its streams, which is not the pins, would change a member that is at the pins. */

@@ -98,10 +98,14 @@ function awaitSource(
 }
 
 /** Whether an Application follows a pinned stream, and was last compared with another revision of it. */
-export function showsOtherThan(pins: ReadonlyMap<string, Pin>, { streams, comparison }: Member): boolean {
+export function showsOtherThan(
+  pins: ReadonlyMap<string, Pin>,
+  { streams, comparison }: Member,
+  revisions: readonly string[] = comparison.revisions,
+): boolean {
   return streams.some(({ key }, source) => {
     const pin = pins.get(key);
-    return pin !== undefined && !isSameRevision(pin.revision, comparison.revisions[source]);
+    return pin !== undefined && !isSameRevision(pin.revision, revisions[source]);
   });
 }
 

@@ -6,7 +6,7 @@ import { formatDuration } from '../config/duration';
 import type { Plan } from '../plan/plan';
 import { DEFAULT_TIMEOUT } from '../plan/settings';
 import type { Agenda } from './agenda';
-import { examineOthers, findAhead, hasOutrunPins } from './await-others';
+import { examineOthers, explainRepins, findAhead, reviewPins } from './await-others';
 import { placeCandidates } from './candidates';
 import { freeze, repeats } from './freeze';
 import { takeHydratedPins } from './hydration';
@@ -23,6 +23,17 @@ import { deferralOf, pauseOf, placeable, type Mandate, type Situation } from './
 
 /** Takes an open rollout from Preparing to its frozen plan. */
 export function prepare(
+  agenda: Agenda,
+  situation: Situation,
+  mandate: Extract<Mandate, { is: 'given' }>,
+  open: Rollout,
+): Rollout {
+  const rollout = workTowardsPlan(agenda, situation, mandate, open);
+  const wait = rollout.plan ? rollout.reason : explainRepins(agenda, situation, rollout.reason);
+  return wait === rollout.reason ? rollout : { ...rollout, phase: 'Waiting', reason: wait };
+}
+
+function workTowardsPlan(
   agenda: Agenda,
   situation: Situation,
   mandate: Extract<Mandate, { is: 'given' }>,
@@ -49,7 +60,7 @@ export function prepare(
   if (ahead) {
     // Whatever is pinned during a wait would be old by its end.
     unsettle(agenda);
-    agenda.scratch.repinned = undefined;
+    agenda.scratch.repins = undefined;
     return { ...rollout, phase: 'Waiting', reason: ahead };
   }
 
@@ -96,9 +107,23 @@ export function prepare(
   }
   const unseen = examineOthers(agenda, situation);
   if (unseen) return { ...rollout, phase: 'Waiting', reason: unseen };
-  if (!request?.pin && !request?.samePins && hasOutrunPins(agenda, situation)) return pinAnew(agenda, rollout);
+  const review = request?.pin || request?.samePins ? 'stand' : reviewPins(agenda, situation);
+  if (review !== 'stand') {
+    agenda.scratch.repins = (agenda.scratch.repins ?? 0) + 1;
+    return review === 'outrun' ? pinAnew(agenda, rollout) : movePins(agenda, rollout, review);
+  }
   agenda.scratch.dismissed.clear();
   return { ...rollout, ...frozen, phase: 'Running', frozenAt: now };
+}
+
+/** What was seen of the members is of the earlier pins. */
+function movePins(agenda: Agenda, rollout: Rollout, pins: ReadonlyMap<string, Pin>): Rollout {
+  const { scratch } = agenda;
+  scratch.pins = new Map(pins);
+  scratch.barriers.clear();
+  scratch.verdicts.clear();
+  agenda.hasCome(agenda.now + 1);
+  return rollout;
 }
 
 function pinAnew(agenda: Agenda, rollout: Rollout): Rollout {

@@ -64,6 +64,8 @@ const SENTENCES = {
   DependencyUnknown: (set: string) => `Waiting for ${set}, which has an Application that Argo CD cannot compare.`,
   DependencyChecking: (set: string, hitch?: keyof typeof HITCHES) =>
     `Waiting for a fresh look at ${set}.${hitch ? ` ${HITCHES[hitch]}` : ''}`,
+  BranchMoving: (sets: string) =>
+    `Waiting until Argo CD has compared every Application of ${sets} at one commit. The branch keeps moving meanwhile.`,
 
   // At either end of a rollback.
   Undoing: () => 'The rollback is about to begin.',
@@ -105,6 +107,8 @@ const SENTENCES = {
   SyncedByOthers: (name: string, inRollback: boolean) =>
     `Someone else synced ${name} to other revisions. Skip it to leave it so, or ` +
     (inRollback ? 'sync it to the pinned ones by hand.' : 'retry to bring it to the pinned ones.'),
+  JobUnwatched: (name: string, jobs: string) =>
+    `${jobs} of ${name} was removed while the backend was not watching, and may have failed. Retry to run it again, or skip ${name}.`,
   SyncWindow: (name: string, window: string) => `${name} is waiting for ${window}.`,
   PruneConfirmation: (name: string, detail: string) => `${name} is waiting for a person: ${detail}`,
   WriteFailed: (name: string, cause: string) => `A request about ${name} failed and will be sent again: ${cause}`,
@@ -161,7 +165,8 @@ const SENTENCES = {
   Differs: (name: string, what: string) =>
     `${name} is OutOfSync in ${what}. It is synced by a start, or when a rollout has a change for it.`,
   Kept: (name: string, resources: string) => `${name} is OutOfSync only in ${resources}, which Prune=false keeps.`,
-  Collected: (name: string, jobs: string) => `${name} is OutOfSync only in ${jobs}, which has run and is gone.`,
+  Collected: (name: string, jobs: string) =>
+    `${name} is OutOfSync only in ${jobs}, which has run and is gone. A start at a newer commit runs it again.`,
   Drifted: (name: string, what: string) => `${name} has drifted in ${what}, which selfHeal repairs.`,
   NotReached: (name: string) => `The rollout ended before ${name} had passed.`,
   Deleted: (name: string) => `${name} was deleted, and the rollout does without it.`,
@@ -214,6 +219,7 @@ const IMPERSONAL: ReadonlySet<ReasonCode> = new Set([
   'DependencyUnhealthy',
   'DependencyUnknown',
   'DependencyChecking',
+  'BranchMoving',
   'Undoing',
   'Pausing',
   'Checking',

@@ -35,8 +35,8 @@ export interface Scratch {
   examined?: string;
   /** Something has been waited for long since the pins were taken. */
   pinsAreOld?: true;
-  /** How often, and since when, the pins were taken anew. */
-  repinned?: { count: number; since: number };
+  /** How often the pins were taken anew for the sake of a dependency. */
+  repins?: number;
   /** The members as they were when two readings agreed. */
   settled?: { reading: string; members: ReadonlyMap<string, Member> };
   /** By stream. */

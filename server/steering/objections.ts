@@ -40,7 +40,8 @@ export function objectionToRetry(situation: Situation, rollout: Rollout): string
   const isStuck = rollout.progress.some(
     (member) => member.state === 'failed' || (member.diverged && !isSetAside(member)),
   );
-  if (!hasEnded(rollout) && !isStuck) return `${rollout.name} is still open, and nothing in it has failed.`;
+  if (!hasEnded(rollout) && !isStuck && rollout.reason.code !== 'JobUnwatched')
+    return `${rollout.name} is still open, and nothing in it has failed.`;
   return isRollback(rollout) ? objectionToUndoing(situation) : objectionToRepeating(situation);
 }
 

@@ -67,6 +67,6 @@ export function resolutionOf(
     if (held.has(reason.about ?? '')) return { action: 'release', application: reason.about };
     return offers.includes('retry') ? { action: 'retry' } : { action: 'skip', application: reason.about };
   }
-  const hasStopped = phase === 'Failed' || reason.code === 'AbortedBy';
+  const hasStopped = phase === 'Failed' || reason.code === 'AbortedBy' || reason.code === 'JobUnwatched';
   return hasStopped && offers.includes('retry') ? { action: 'retry' } : undefined;
 }

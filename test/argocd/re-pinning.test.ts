@@ -12,7 +12,6 @@ beforeAll(async () => {
 });
 afterAll(() => argocd?.stop());
 
-const ROUNDS = 6;
 const COUPLED = { database: { version: 'new' }, shop: { version: 'needs-new' } };
 const REVERTED = { database: { version: 'v1' }, shop: { version: 'v2' } };
 
@@ -20,15 +19,17 @@ async function run(world: ArgocdWorld) {
   await install(world.set('base'), { waves: [['database']], interruptible: 'git' });
   const since = await install(world, { waves: [['shop']], interruptible: 'git', policy: { dependsOn: ['base'] } });
   const isAsked = async (name: string) => Boolean((await world.application(name)).metadata.annotations?.[REFRESH]);
-  let [rounds, isCoupled, head] = [0, false, await world.commit(REVERTED)];
+  const reverts = [await world.commit(REVERTED)];
+  let isCoupled = false;
 
   // Each commit that shop is asked at needs a new database, and is reverted before the database is looked at.
   async function moveHead() {
     if (isCoupled && (await isAsked('database'))) {
-      [isCoupled, head] = [false, await world.commit(REVERTED)];
-    } else if (!isCoupled && rounds < ROUNDS && (await isAsked('shop')) && !(await isAsked('database'))) {
-      [isCoupled, head] = [true, await world.commit(COUPLED)];
-      rounds += 1;
+      reverts.push(await world.commit(REVERTED));
+      isCoupled = false;
+    } else if (!isCoupled && (await isAsked('shop')) && !(await isAsked('database'))) {
+      await world.commit(COUPLED);
+      isCoupled = true;
     }
   }
   let moving = Promise.resolve();
@@ -36,9 +37,10 @@ async function run(world: ArgocdWorld) {
   await world.poll('shop');
 
   await world.until('shop is sent a sync', () => since.synced().includes('shop'));
-  expect([rounds, since.sent()]).toEqual([ROUNDS, [['shop', head]]]);
+  expect(since.sent()).toEqual([['shop', expect.stringMatching(reverts.slice(1).join('|'))]]);
+  expect(reverts.length).toBeGreaterThan(1);
   await untilRuns(world, 'shop', { version: 'v2', health: 'Healthy' });
 }
 
-const title = 'pins that a dependency has never run are taken anew, more than three times';
+const title = 'a commit that a dependency has never run is not pinned, however long that goes on';
 register({ 'a busy repository': [{ title, run }] }, () => createArgocdWorld(argocd));

@@ -143,6 +143,12 @@ const CASES: Record<string, [SetUp, ...Step[]]> = {
       ...commit('a change to the Job alone', { version: 'v2' }, [task('v3', {}, 1)]),
       only: { auto: ['dev job', 'prod job'] },
     },
+    {
+      what: 'a start, which runs what that commit may have changed',
+      take: (world) => world.set('ours').act({ action: 'start' }),
+      isInert: true,
+      only: { ours: ['dev job', 'prod job'] },
+    },
   ],
   'a Prune=false leftover': [
     PRUNING,

@@ -93,7 +93,7 @@ export const busyRepository = [
   }),
 
   simulatorScenario(
-    'pins that a dependency has never run are taken anew, however often that happens',
+    'a commit that a dependency has never run is not pinned, however long that goes on',
     async (world) => {
       await install(world.set('base'), { waves: [['database']] });
       const since = await install(world, { waves: [['shop']], policy: { dependsOn: ['base'] } });
@@ -103,15 +103,30 @@ export const busyRepository = [
       await world.poll('shop');
 
       // Each commit that shop is asked at needs a new database, and is reverted before the database is looked at.
-      let head: string;
-      for (let round = 0; round < 8 && !hasSynced(); round++) {
+      const reverts: string[] = [];
+      for (const end = world.now() + 120_000; world.now() < end && !hasSynced();) {
         await world.until('shop is asked for the head', async () => hasSynced() || (await isBeingAsked()));
         await world.commit({ database: { version: 'new' }, shop: { version: 'needs-new' } });
         await world.until('shop has answered', async () => !(await isBeingAsked()));
-        head = await world.commit({ database: { version: 'v1' }, shop: { version: 'v2' } });
+        reverts.push(await world.commit({ database: { version: 'v1' }, shop: { version: 'v2' } }));
       }
       await untilRuns(world, 'shop', { version: 'v2', health: 'Healthy' });
-      expect(since.sent()).toEqual([['shop', head]]);
+      expect(since.sent()).toEqual([['shop', expect.stringMatching(reverts.join('|'))]]);
+    },
+  ),
+
+  simulatorScenario(
+    'a dependant says that it waits while its dependency is never seen at one commit',
+    async (world) => {
+      const databases = Array.from({ length: 30 }, (_, index) => `database-${index}`);
+      await install(world.set('base'), { waves: [databases] });
+      const since = await install(world, { waves: [['shop']], policy: { dependsOn: ['base'] } });
+      await world.commit({ shop: { version: 'v2' } });
+      await world.poll('shop');
+      for (const end = world.now() + 45_000; world.now() < end; await world.wait(0.05)) await world.commitUnrelated();
+      expect(since.synced()).toEqual([]);
+      expect(await world.view()).toMatchObject({ phase: 'Waiting', reason: { code: 'BranchMoving' } });
+      await untilRuns(world, 'shop', { version: 'v2', health: 'Healthy' });
     },
   ),
 ];

@@ -91,24 +91,16 @@ export const dependencyChanges = [
     await expectOnly(world, since, DB_THEN_WEB);
   }),
 
-  simulatorScenario(
-    'pins are taken anew as long as a revert hides from the dependency what they bring',
-    async (world) => {
-      const since = await installAll(world, PAIR, 'web');
-      const dbAt = (version) => at(version, DB.waves.flat());
-      const isAt = (code) => async () => (await world.set('web').view()).reason.code === code;
-      await world.commit(V2);
-      await world.poll('web-dev');
-      for (let round = 1; round <= 6; round += 1) {
-        await world.until('the dependency is asked', isAt('DependencyGenerating'));
-        await world.commit(dbAt('v1'));
-        await world.until('the pins are dropped', isAt('Settling'));
-        await world.commit(dbAt('v2'));
-      }
-      await world.until('web-prod is synced', () => since.synced().includes('web-prod'));
-      expect(since.synced()).toEqual(DB_THEN_WEB);
-    },
-  ),
+  simulatorScenario('a revert that comes before the dependency is asked is what the dependant gets', async (world) => {
+    const since = await installAll(world, PAIR, 'web');
+    const isAsked = async () => (await world.set('web').view()).reason.code === 'DependencyGenerating';
+    await world.commit(V2);
+    await world.poll('web-dev');
+    await world.until('the dependency is asked', isAsked);
+    const revert = await world.commit(at('v1', DB.waves.flat()));
+    await world.until('web-prod is synced', () => since.synced().includes('web-prod'));
+    expect(since.sent()).toEqual(WEB_ALONE.map((name) => [name, revert]));
+  }),
 
   ...[2, 0.5, 0.05].map((seconds) =>
     simulatorScenario(`an unrelated commit every ${seconds} s does not starve the dependant`, async (world) => {

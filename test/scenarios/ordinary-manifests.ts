@@ -13,6 +13,7 @@ import {
   pushUnrelated,
   restartBackend,
   TWO_WAVES,
+  untilResolvedBy,
   untilRuns,
   versions,
 } from './steps';
@@ -146,6 +147,40 @@ export const ordinaryManifests = [
     await push(world, { ...V2, dev: { version: 'v2', job: { outcome: 'fails', ttl: 30 } } });
     expect((await since.ends('Failed')).message).toContain('dev');
     expect((await world.live('prod')).version).toBe('v1');
+  }),
+
+  scenario('a Job that fails and is collected while no backend runs lets no later wave go', async (world) => {
+    const since = await install(world, { waves: TWO_WAVES });
+    await world.hold('dev');
+    await push(world, { ...V2, dev: { version: 'v2', job: { outcome: 'fails', ttl: 3 } } });
+    await world.until('dev is sent a sync', () => since.synced().includes('dev'));
+    await world.stopBackend();
+    await untilJobIsCollected(world, 'dev');
+    await world.release('dev');
+    await untilRuns(world, 'dev', { version: 'v2', health: 'Healthy' });
+    await world.startBackend();
+    await untilResolvedBy(world, 'retry');
+    expect((await world.view()).reason.code).toBe('JobUnwatched');
+
+    await world.act({ action: 'retry', rollout: (await world.view()).rollout.name });
+    await world.until('the retry fails', async () => (await world.view()).reason.code === 'JobFailed');
+    expect(world.jobRuns()).toHaveLength(2);
+    expect((await world.live('prod')).version).toBe('v1');
+  }),
+
+  scenario('a start at a newer commit runs a collected Job again, since that commit may change it', async (world) => {
+    const since = await install(world, { waves: TWO_WAVES }, everywhere(TWO_WAVES, withJob('v1', 1)));
+    await untilJobIsCollected(world, 'prod');
+    await world.poll();
+    await linger(world);
+    const revision = await push(world, everywhere(TWO_WAVES, withJob('v1', 2)));
+    await world.act({ action: 'start' });
+    await since.ends('Succeeded');
+    expect(since.sent()).toEqual([
+      ['dev', revision],
+      ['prod', revision],
+    ]);
+    expect(world.jobRuns().map(({ application }) => application)).toEqual(['dev', 'prod', 'dev', 'prod']);
   }),
 
   scenario('a Prune=false leftover makes no rollout of an unrelated commit', async (world) => {

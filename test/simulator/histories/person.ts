@@ -79,7 +79,8 @@ export class Person {
     const isOpen = rollout && !rollout.endedAt;
     if (resolution?.action === 'approve')
       await this.world.act({ action: 'approve', rollout: rollout.name, wave: resolution.wave });
-    else if (reason.code === 'SyncedByOthers') await this.world.act({ action: 'retry', rollout: rollout.name });
+    else if (['SyncedByOthers', 'JobUnwatched'].includes(reason.code))
+      await this.world.act({ action: 'retry', rollout: rollout.name });
     else if (paused && !isOpen && (await this.hasRolledBack())) {
       this.owesStart = true;
       await this.world.act({ action: 'resume' });
