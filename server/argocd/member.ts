@@ -103,7 +103,6 @@ function memberOf(application: Application, findings: Findings): Member {
   const { namespace, name, uid, resourceVersion } = identityOf(application);
   const automated = spec.syncPolicy?.automated;
   const last = findings.history.at(-1);
-  // Without a spread, all members have one compact layout.
   return {
     namespace,
     name,
@@ -122,16 +121,10 @@ function memberOf(application: Application, findings: Findings): Member {
     selfHeal: automated?.selfHeal === true,
     allowEmpty: automated?.allowEmpty === true,
     streams: streamsOf(sourcesOfSpec(spec)),
-    spec: findings.spec,
-    sources: findings.sources,
-    comparison: findings.comparison,
-    drift: findings.drift,
-    hydration: findings.hydration,
+    ...findings,
     health: healthOf(application, findings.comparison),
-    operation: findings.operation,
     deployed: last && { id: status?.history?.at(-1)?.id ?? 0, revisions: last.revisions, sources: last.sources },
     isDeployedByUs: status?.history?.at(-1)?.initiatedBy?.username === INITIATOR,
-    history: findings.history,
     children: childrenOf(application),
   };
 }

@@ -73,7 +73,7 @@ export function startController(options: ControllerOptions): Controller {
   const { cluster, clock, log, argocdNamespace, namespaces, leaseTerm, onMilestone = () => undefined } = options;
   const workers = new Map<string, ScopeWorker>();
   let watchingSince: number | undefined;
-  const wakeAll = (): void => workers.forEach((worker) => worker.reconsider());
+  const wakeAll = (): void => workers.forEach((worker) => worker.wake());
   const throttle = new Throttle(clock, options.requestsPerSecond ?? DEFAULT_REQUESTS_PER_SECOND);
 
   const projects = new ProjectBook(cluster, argocdNamespace, wakeAll);

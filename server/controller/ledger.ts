@@ -5,7 +5,6 @@ import { hasEnded, isFrozen, type FrozenPlan, type FrozenRollout, type Rollout }
 import { messageOf } from '../runtime/logger';
 import { differenceOf } from '../store/difference';
 import { FORMAT, ROLLOUT_LABEL, type Inheritance, type PlanChunk } from '../store/objects';
-import { Packer } from '../store/packer';
 import { chunkNames, decodePlan, encodePlan, type PlanPointer } from '../store/plan-chunks';
 import { decodeRollout, encodeStatus, newRolloutObject } from '../store/rollout-object';
 import type { StoredRollout } from '../store/trim';
@@ -34,7 +33,6 @@ interface Opened {
 export class Ledger {
   private latest?: Opened;
   private basis?: Opened;
-  private readonly packer = new Packer();
   /** By UID. Undefined for one that no longer exists. */
   private inherited = new Map<string, Opened | undefined>();
 
@@ -113,7 +111,7 @@ export class Ledger {
     const { latest } = this;
     if (latest?.rollout.uid !== rollout.uid || latest.rollout.plan !== rollout.plan || now >= this.dueAt) return false;
     const { status } = latest.stored.object;
-    const difference = differenceOf(status, encodeStatus(rollout, status.plan, this.packer));
+    const difference = differenceOf(status, encodeStatus(rollout, status.plan));
     if (difference === 'major') return false;
     const dueAt = difference === 'none' ? undefined : (latest.dueAt ?? now + LONGEST_DELAY);
     this.latest = { ...latest, rollout, dueAt };
@@ -170,7 +168,7 @@ export class Ledger {
   private async update(before: StoredRollout, rollout: Rollout): Promise<StoredRollout> {
     const { object } = before;
     const plan = object.status.plan ?? (rollout.plan && (await this.writePlan(before, rollout.plan)));
-    const status = encodeStatus(rollout, plan, this.packer);
+    const status = encodeStatus(rollout, plan);
     if (differenceOf(object.status, status) === 'none') return before;
     return this.inventory.rollouts.replace({ ...object, status });
   }

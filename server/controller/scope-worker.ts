@@ -6,7 +6,7 @@ import { isOperation, isRationed, type Action, type Receipt } from '../rollout/a
 import { hasEnded, isFrozen } from '../rollout/record';
 import { freeToLeave } from '../rollout/regroup';
 import { mandateOf, type Situation } from '../rollout/situation';
-import type { Step } from '../rollout/step';
+import { step, type Step } from '../rollout/step';
 import type { Clock } from '../runtime/clock';
 import { messageOf } from '../runtime/logger';
 import type { CommandResult } from '../view/commands';
@@ -22,15 +22,20 @@ import { Loop } from './loop';
 import { tryOrder, type Order } from './order';
 import { amendScope, ensureScope, missingScopes, tendScope } from './scope-object';
 import type { ScopeState } from './scope-state';
-import { Stepper } from './stepper';
 import { areSame, termsIn, type Terms } from './surveyor';
 import type { Throttle } from './throttle';
+
+/**
+ * After a step, a scope rests a millisecond for this many members, which is several times what the step took. So a burst
+ * of events costs one step, and a huge scope leaves time for the others.
+ */
+const MEMBERS_PER_MILLISECOND = 20;
 
 /** Drives one scope: step, store the record, carry out the actions, and again. Scopes run side by side. */
 export class ScopeWorker {
   readonly loop: Loop;
   private readonly turn = pLimit(1);
-  private readonly stepper = new Stepper();
+  private lastStep = { at: -Infinity, size: 0 };
   private trouble?: string;
   private brief?: Brief;
   private published?: string;
@@ -54,12 +59,6 @@ export class ScopeWorker {
       this.trouble = excerpt(messageOf(error));
       state.journal.error(error);
     });
-  }
-
-  /** For a change that may bear on any member. */
-  reconsider(): void {
-    this.stepper.reconsider();
-    this.wake();
   }
 
   view(set: string): SetView | undefined {
@@ -134,9 +133,11 @@ export class ScopeWorker {
     const situation = state.survey();
     if (await this.arrange(situation)) return situation.now;
     state.journal.diagnostics(situation);
-    const outcome = this.decide(situation);
-    if (typeof outcome === 'number') return outcome;
-    const { rollout, actions, inquiries, pause, wakeAt, report } = outcome;
+    const { at, size } = this.lastStep;
+    const restedAt = at + Math.floor(size / MEMBERS_PER_MILLISECOND);
+    // A clock that was set back ends the rest.
+    if (situation.now >= at && situation.now < restedAt) return restedAt;
+    const { rollout, actions, inquiries, pause, wakeAt, report } = this.decide(situation);
     const isBinding = pause === true || actions.some(isOperation) || (inquiries?.size ?? 0) > 0;
     if (rollout && !(await (isBinding ? state.save(rollout) : state.saveSoon(rollout)))) return situation.now;
     if (pause) {
@@ -154,12 +155,10 @@ export class ScopeWorker {
     return Math.min(wakeAt, state.ledger.dueAt, await this.tidy());
   }
 
-  /** A number is the time until which the scope rests. */
-  private decide(situation: Situation): Step | number {
+  private decide(situation: Situation): Step {
     const { state, throttle, loop } = this;
-    const allowed = { ...situation, allowance: throttle.allowanceFor(loop) };
-    const outcome = this.stepper.next(allowed, state.scratch, state.receipts, () => state.surveyor.takeChanged());
-    if (typeof outcome === 'number') return outcome;
+    this.lastStep = { at: situation.now, size: situation.members.size };
+    const outcome = step({ ...situation, allowance: throttle.allowanceFor(loop) }, state.scratch, state.receipts);
     throttle.spend(loop, outcome.actions.filter(isRationed).length, outcome.isThrottled === true);
     state.scratch = outcome.scratch;
     state.receipts = [];

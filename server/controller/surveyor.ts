@@ -14,7 +14,6 @@ type Given = Records & Pick<Situation, 'now' | 'watchingSince' | 'setting' | 'as
 export class Surveyor {
   private planning?: { inputs: unknown[]; plan?: Plan; placements: Map<string, Placement> };
   private gathered?: { inputs: unknown[]; members: Map<string, Member> };
-  private changed?: Set<string>;
 
   constructor(
     private readonly inventory: Inventory,
@@ -42,14 +41,6 @@ export class Surveyor {
     };
   }
 
-  /** The UIDs of the members that have changed since the last call. Undefined if the members may be others. */
-  takeChanged(): ReadonlySet<string> | undefined {
-    this.gather();
-    const { changed } = this;
-    this.changed = new Set();
-    return changed;
-  }
-
   /** The members of all its sets in one map, which is kept up to date and not made anew. */
   private gather(): Situation['members'] {
     const { inventory } = this;
@@ -58,7 +49,6 @@ export class Surveyor {
     const inputs = [lineup, ...holdings.map(({ shape }) => shape)];
     if (!this.gathered || !areSame(inputs, this.gathered.inputs)) {
       this.gathered = { inputs, members: membersOf(holdings) };
-      this.changed = undefined;
     }
     for (const { members, changed } of holdings) {
       for (const uid of changed) {
@@ -67,7 +57,6 @@ export class Surveyor {
         // Otherwise the plan would keep a second version of every member alive.
         const placement = this.planning?.placements.get(uid);
         if (member && placement) placement.member = member;
-        this.changed?.add(uid);
       }
       changed.clear();
     }

@@ -50,7 +50,7 @@ export function freeze(
       ...(forced && { forced }),
       ...(candidate && { candidate }),
     };
-    members.push(amended(asFound(member, memory), planned));
+    members.push({ ...asFound(member, memory), ...planned });
     let state: MemberState = 'pending';
     if (wave !== undefined && skipped) state = 'skipped';
     // A cap may have left it out only because it is away, so its return must be noticed.
@@ -74,17 +74,6 @@ function settingsIn(wave: WaveSettings): WaveSettings {
   const { name, weight, maxParallel, waitFor, timeout, approval, maxFailures, bake, before, after } = wave;
   const { degradedTimeout } = wave;
   return { name, weight, maxParallel, waitFor, timeout, degradedTimeout, approval, maxFailures, bake, before, after };
-}
-
-/**
- * An object that starts as a spread and then gains fields gets a hidden class of its own in V8. For the entries of a
- * plan, that doubles the time of a large view.
- */
-export function amended<Entry extends object, Fields extends Partial<FrozenMember>>(
-  entry: Entry,
-  fields: Fields,
-): Omit<Entry, keyof Fields> & Fields {
-  return Object.assign({}, entry, fields);
 }
 
 /** The part of a member's entry that does not depend on the plan. It carries the memory on. */

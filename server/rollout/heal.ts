@@ -8,7 +8,6 @@ import { basesOf, memoryIn } from './inheritance';
 import { hasOnlyDrifted } from './memory';
 import { hasEnded, isRollback } from './record';
 import { movingSet } from './regroup';
-import type { Scratch } from './scratch';
 import { deferralOf, mandateOf, placeable, policyOf, type Situation } from './situation';
 import { wayBack } from './way-back';
 
@@ -97,10 +96,6 @@ export function heal(agenda: Agenda, situation: Situation): void {
       }
     }
   });
-}
-
-export function isAwaitingRepair({ timers }: Scratch): boolean {
-  return [...timers.keys()].some((topic) => topic.startsWith('drift '));
 }
 
 export function isAboutRepair(topic: string): boolean {

@@ -4,14 +4,13 @@ import type { ScopePolicy } from '../config/scope-config';
 import type { Plan } from '../plan/plan';
 import type { Agenda } from './agenda';
 import { isFresh, requestBarrier } from './barrier';
-import { healableIn, isAboutToBeRepaired, isHealing } from './heal';
+import { healableIn, isAboutToBeRepaired } from './heal';
 import { basesOf, memoryIn } from './inheritance';
 import { hasOnlyDrifted, type Memory } from './memory';
 import { outcomeOf, stillStands } from './obstacle';
 import { reason, type Reason } from './reasons';
 import { isAway, isRollback, type Rollout } from './record';
 import { deferralOf, placeable, prunes, type Situation } from './situation';
-import { needsTending } from './upkeep';
 
 /** One answer is enough to open a rollout, so only a few members are asked at a time. */
 const ASKED_AT_ONCE = 3;
@@ -68,22 +67,6 @@ export function notice(agenda: Agenda, situation: Situation, plan: Plan, policy:
   const isSound = situation.inherited.size === 0 && placed.every(({ comparison }) => !comparison.error);
   const hasRecovered = latest?.obstacle && isSound && basis?.phase === 'Succeeded' && policy.mode === 'auto';
   return hasRecovered ? reason('Recovered', latest.name) : undefined;
-}
-
-/**
- * For a scope in which nothing was noticed. Returns the test of whether a member, in a later version, gives no cause to
- * look again. Undefined if any might: it could speak for one that cannot be compared, or lift an obstacle.
- */
-export function noNewsIn(situation: Situation): ((member: Member | undefined) => boolean) | undefined {
-  const { latest, members } = situation;
-  if (latest?.obstacle || [...members.values()].some(({ comparison }) => comparison.error)) return undefined;
-  const memoryOf = memoryIn(situation);
-  return (member) =>
-    member !== undefined &&
-    member.comparison.differing.count === 0 &&
-    !isHealing(member) &&
-    !needsTending(member) &&
-    !needsAttention(member, memoryOf(member), prunes(situation, member));
 }
 
 function failsToHydrate({ hydration }: Member): boolean {

@@ -1,6 +1,6 @@
 import type { Member, PastSync } from '../argocd/member';
 import type { WaveSettings } from '../plan/plan';
-import { amended, asFound } from './freeze';
+import { asFound } from './freeze';
 import { returnedSet } from './inheritance';
 import { remember, type Memory } from './memory';
 import { reason } from './reasons';
@@ -82,18 +82,25 @@ export function freezeRollback(situation: Situation, rollout: Rollout): Rollout 
     if (!member) {
       const unproved = before.unproved ?? (earlier.synced || earlier.touched ? 'untested' : undefined);
       const hadOurs = (earlier.synced || before.ours) && !(isResumed && earlier.state === 'passed');
-      return [amended(before, { ...kept, unproved }), { ...UNTOUCHED, state: hadOurs ? 'dropped' : 'unaffected' }];
+      return [
+        { ...before, ...kept, unproved },
+        { ...UNTOUCHED, state: hadOurs ? 'dropped' : 'unaffected' },
+      ];
     }
 
     const memory = memoryOf(member);
     const { placedBy, prune, leftovers } = before;
-    const frozen = amended(asFound(member, memory), { ...kept, placedBy, prune, leftovers });
+    const frozen = { ...asFound(member, memory), ...kept, placedBy, prune, leftovers };
     const progress = { ...UNTOUCHED, mustSync: memory.mustSync };
     const way = undoingOf(member, memory);
     if (way === undefined) return [frozen, { ...progress, state: 'unaffected' }];
     // One that has since been left out goes first, as the furthest from the start.
     const seated = { ...frozen, wave: wave ?? 0 };
-    if (typeof way === 'string') return [amended(seated, { left: way }), { ...progress, state: 'left' }];
+    if (typeof way === 'string')
+      return [
+        { ...seated, left: way },
+        { ...progress, state: 'left' },
+      ];
 
     const { action, skip = [] } = rollout.request ?? {};
     const staysSkipped = isResumed && earlier.state === 'skipped' && action !== 'rollback';
@@ -105,7 +112,10 @@ export function freezeRollback(situation: Situation, rollout: Rollout): Rollout 
       unproved: memory.unproved ?? 'untested',
       ours: true,
     } as const;
-    return [amended(seated, target), { ...progress, state: isSkipped ? 'skipped' : 'pending' }];
+    return [
+      { ...seated, ...target },
+      { ...progress, state: isSkipped ? 'skipped' : 'pending' },
+    ];
   });
   entries.sort(([a], [b]) => (a.wave ?? waves.length) - (b.wave ?? waves.length));
 

@@ -3,7 +3,6 @@ import { isRunning, isStuck } from '../argocd/operation';
 import { advance, type Front } from './advance';
 import type { Agenda } from './agenda';
 import { findLostHold, findStrandedReturn, setAside, takeBackClaims } from './aside';
-import { findIdlers, type Idlers } from './cruise';
 import { isSeenAtPins } from './evidence';
 import { Gates } from './gates';
 import { lookAhead } from './moves';
@@ -14,7 +13,7 @@ import { ended, isRollback, isSetAside, type EndPhase, type FrozenRollout, type 
 import { findLeaver } from './regroup';
 import { rollsOf } from './roll';
 import { seatsByWave, type Note, type Seat } from './seat';
-import { deferralOf, mandateOf, pauseOf, type Situation } from './situation';
+import { deferralOf, pauseOf, type Situation } from './situation';
 import { supersededWhileStuck } from './stuck';
 import { findNewerChange, supersededAfterFailure, supersededByCommit, supersededBySpec } from './supersede';
 import { enterProgress, summaryOf } from './tally';
@@ -28,12 +27,8 @@ const LAST_LOOK = 10_000;
 /** What a step found besides the record. */
 export interface Report {
   /** By UID. */
-  notes: Pick<ReadonlyMap<string, Note>, 'get'>;
+  notes: ReadonlyMap<string, Note>;
   newerChange: boolean;
-  /** Present while the rollout cruises. */
-  idlers?: Idlers;
-  /** As `driveWave` gives it. */
-  lastWithSlot?: number;
 }
 
 interface Status {
@@ -82,13 +77,13 @@ export function run(agenda: Agenda, situation: Situation, before: FrozenRollout)
   const pause = situation.paused ? pauseOf(situation) : undefined;
   const gate = pause ?? ending?.reason ?? doubt?.reason;
   const checking = present && !gate ? checkBefore(bench, present, stands) : undefined;
-  const lastWithSlot = present && driveWave(bench, present, stands, gate ?? checking);
+  if (present) driveWave(bench, present, stands, gate ?? checking);
   if (!gate) for (const roll of later) for (const seat of roll.seats) lookAhead(agenda, seat);
 
   const rollout = enterProgress(before, { rolls, gates }, wave, now);
   const notes = new Map(seats.flatMap(({ member, note }) => (note ? [[member.uid, note] as const] : [])));
   const newerChange = !isRollback(before) && (fix ?? findNewerChange(agenda, seats)) !== undefined;
-  const report: Report = { notes, newerChange, lastWithSlot };
+  const report: Report = { notes, newerChange };
   // A rollback does not wait for the syncs that it takes back.
   const isUndone = before.next ? before.next.undo : ending?.phase === 'Failed' && before.plan.onFailure === 'rollback';
   const isAwaited = (seat: Seat): boolean =>
@@ -113,11 +108,7 @@ export function run(agenda: Agenda, situation: Situation, before: FrozenRollout)
   }
   const phase = status.phase === 'Running' && isRollback(before) ? 'RollingBack' : status.phase;
   const askedApproval = status.reason.code === 'AwaitingApproval' ? wave : rollout.askedApproval;
-  const isMidWave = situation.latest?.plan === before.plan && wave === before.wave && stands.size > 0;
-  const isUnhindered = !gate && !checking && status.phase === 'Running' && before.bakingSince === undefined;
-  const mayCruise = isMidWave && isUnhindered && mandateOf(situation).is === 'given';
-  const idlers = mayCruise ? findIdlers(bench, before, rolls, stands) : undefined;
-  return { ...report, idlers, rollout: { ...rollout, phase, reason: status.reason, askedApproval } };
+  return { ...report, rollout: { ...rollout, phase, reason: status.reason, askedApproval } };
 }
 
 /** A newer commit, where the rollout is stuck on a member that has failed: for want of its proof, or of its slot. */

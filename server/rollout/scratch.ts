@@ -17,10 +17,7 @@ export interface Scratch {
   wereOutOfSync: Map<string, string[]>;
   /** The mark of its last hydration when we asked for another. */
   hydrations: Map<string, string>;
-  /**
-   * By topic: since when something has been as it is, and how often we have acted on that. The topic of a timer about a
-   * member ends in a space and its UID.
-   */
+  /** By topic: since when something has been as it is, and how often we have acted on that. */
   timers: Map<string, { state: string; since: number; count: number }>;
   failures: Map<string, { cause: string; at: number; count: number }>;
   /** Comparisons that looked like a change and proved to be none. This alone outlasts a rollout. */

@@ -40,8 +40,6 @@ export interface Situation {
   dependencies: readonly Dependency[];
   /** How many refreshes and operations the rate limit leaves for one step. */
   allowance: number;
-  /** Only where `members` and `latest` are an excerpt: the slots of the present wave that the other members hold. */
-  slotsTakenElsewhere?: number;
   /** Whether the namespace has a set of this name, in whichever scope. */
   hasSet: (name: string) => boolean;
   /** The Application that has a set among its resources. */

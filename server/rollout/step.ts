@@ -1,11 +1,10 @@
-import type { Member } from '../argocd/member';
 import type { Action, Receipt } from './actions';
 import { Agenda } from './agenda';
 import { askable } from './await-others';
 import { reviewBarriers } from './barrier';
-import { heal, isAwaitingRepair } from './heal';
+import { heal } from './heal';
 import type { Inquiry } from './inquiry';
-import { noNewsIn, notice } from './notice';
+import { notice } from './notice';
 import { opened, requested } from './open';
 import { prepare } from './prepare';
 import { reason } from './reasons';
@@ -32,8 +31,6 @@ export interface Step {
   report?: Report;
   /** Something was put off for the rate limit. */
   isThrottled?: boolean;
-  /** Present if the scope is at rest: whether it would be with this later version of a member too. */
-  isNoNews?: (member: Member | undefined) => boolean;
 }
 
 /** Decides what to do next for one scope. `receipts` say what came of the last step's actions. */
@@ -50,13 +47,7 @@ export function step(situation: Situation, scratch: Scratch, receipts: readonly 
   if (!rollout?.failure) heal(agenda, situation);
   tendOperations(agenda, situation);
   const { actions, inquiries, wakeAt, isThrottled } = agenda;
-  const isNoNews = !rollout && !report && isAtRest(agenda) ? noNewsIn(situation) : undefined;
-  return { rollout, report, actions, inquiries, wakeAt, isThrottled, isNoNews, scratch: agenda.scratch };
-}
-
-function isAtRest({ actions, wakeAt, isThrottled, scratch }: Agenda): boolean {
-  const isWaiting = wakeAt < Infinity || isThrottled || scratch.barriers.size > 0 || isAwaitingRepair(scratch);
-  return actions.length === 0 && !isWaiting;
+  return { rollout, report, actions, inquiries, wakeAt, isThrottled, scratch: agenda.scratch };
 }
 
 /**

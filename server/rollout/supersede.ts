@@ -69,8 +69,3 @@ function isAtHead(agenda: Agenda, seat: Seat): boolean {
 function isOwedThePins(agenda: Agenda, seat: Seat): boolean {
   return !isComparedAtPins(seat) && (seat.note?.is === 'held' || rememberedVerdict(agenda, seat)?.is === 'differs');
 }
-
-/** Equal for two members of whom this file's rules would say the same. */
-export function bearingOnCommits(agenda: Agenda, seat: Seat): string {
-  return [hasNewerChange(agenda, seat), isRemaining(seat), isAtHead(agenda, seat), isOwedThePins(agenda, seat)].join();
-}

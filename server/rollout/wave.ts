@@ -19,7 +19,7 @@ import type { Timeouts } from './timeouts';
 import { track } from './track';
 
 /** Open claims are stored one by one, so their number bounds the record. They last only until the sync is seen. */
-export const MOST_CLAIMS = 100;
+const MOST_CLAIMS = 100;
 
 export interface Bench {
   agenda: Agenda;
@@ -92,10 +92,9 @@ function findApproval(stands: Stands): Extract<Stand, { is: 'held' }> | undefine
 
 /**
  * Moves the wave's members on. With a `gate`, only those that are already under way; when paused, none. Of those that
- * have failed or are set aside, only a sync that still runs matters. Returns the index of the last member for which
- * there was a slot: -1 for none, Infinity if slots are left.
+ * have failed or are set aside, only a sync that still runs matters.
  */
-export function driveWave(bench: Bench, roll: Roll, stands: Stands, gate: Reason | undefined): number {
+export function driveWave(bench: Bench, roll: Roll, stands: Stands, gate: Reason | undefined): void {
   const seats = [...stands.keys()];
   const first = seats.reduce((lowest, seat) => Math.min(lowest, rank(seat)), Infinity);
   const leaders = seats.filter((seat) => rank(seat) === first).map(({ member }) => member.name);
@@ -103,13 +102,11 @@ export function driveWave(bench: Bench, roll: Roll, stands: Stands, gate: Reason
   const failed = roll.seats.filter(({ progress }) => progress.state === 'failed');
   const squatters = [...roll.aside, ...failed].filter(holdsSlot);
   const approval = findApproval(stands);
-  let taken = seats.filter(holdsSlot).length + squatters.length + (bench.situation.slotsTakenElsewhere ?? 0);
+  let taken = seats.filter(holdsSlot).length + squatters.length;
   let claims = seats.filter((seat) => seat.claim).length;
-  let lastWithSlot = -1;
 
   for (const [seat, ownStand] of stands) {
     const { name } = seat.member;
-    if (taken < seat.wave.maxParallel) lastWithSlot = seat.index;
     // Once one member is known to need the approval, the whole wave waits for it.
     const stand = approval && ownStand.is !== 'held' && !isUnderWay(seat) ? approval : ownStand;
     const hold =
@@ -137,21 +134,16 @@ export function driveWave(bench: Bench, roll: Roll, stands: Stands, gate: Reason
       claim(bench.agenda, seat, stand.prune, bench.rolloutName);
       work(bench, seat, reason('Syncing', name, ''));
     } else {
-      rest(bench, seat, queuedForSync(name, seat.wave.maxParallel, true));
+      rest(bench, seat, { is: 'queued', reason: reason('Throttled', name) });
     }
   }
-  return taken < roll.settings.maxParallel ? Infinity : lastWithSlot;
 }
 
 function withoutSlot({ member, wave }: Seat, squatters: readonly Seat[]): Note {
   const squatter = squatters[wave.maxParallel - 1];
   return squatter
     ? { is: 'held', reason: reason('SlotTaken', squatter.member.name) }
-    : queuedForSync(member.name, wave.maxParallel, false);
-}
-
-export function queuedForSync(name: string, maxParallel: number, hasSlot: boolean): Note {
-  return { is: 'queued', reason: hasSlot ? reason('Throttled', name) : reason('NoSlot', name, maxParallel) };
+    : { is: 'queued', reason: reason('NoSlot', member.name, wave.maxParallel) };
 }
 
 /**
@@ -166,12 +158,12 @@ function resolveClaim(bench: Bench, seat: Seat, stand: Stand, wait: Reason | und
 }
 
 /** A change that is not proved reaches no further member until those that have it pass, the one that failed first. */
-export function rank({ frozen: { unproved }, undoing }: Seat): number {
+function rank({ frozen: { unproved }, undoing }: Seat): number {
   if (undoing || unproved === 'failed') return 0;
   return unproved ? 1 : 2;
 }
 
-export function holdsSlot(seat: Seat): boolean {
+function holdsSlot(seat: Seat): boolean {
   const { operation } = seat.member;
   return isUnderWay(seat) || seat.claim !== undefined || (isRunning(operation) && operation?.id?.purpose === 'sync');
 }

@@ -23,18 +23,14 @@ const PRESUMED = 0x80;
 /** Three columns, which compress better than rows: a byte of state, a byte of flags, four bytes of stopwatch. */
 const BYTES_PER_MEMBER = 6;
 
-export function bytesFor(members: number): Buffer {
-  return Buffer.alloc(members * BYTES_PER_MEMBER);
-}
-
-export function writeProgress(bytes: Buffer, index: number, member: Progress): void {
-  const count = bytes.length / BYTES_PER_MEMBER;
-  bytes[index] = STATES.indexOf(member.state) | (member.presumed ? PRESUMED : 0);
-  bytes[count + index] = FLAGS.reduce((flags, flag, bit) => flags | (Number(member[flag]) << bit), 0);
-  bytes.writeInt32BE(member.stopwatch, 2 * count + 4 * index);
-}
-
-export function compress(bytes: Buffer): string {
+export function packProgress(progress: readonly Progress[]): string {
+  const count = progress.length;
+  const bytes = Buffer.alloc(count * BYTES_PER_MEMBER);
+  progress.forEach((member, index) => {
+    bytes[index] = STATES.indexOf(member.state) | (member.presumed ? PRESUMED : 0);
+    bytes[count + index] = FLAGS.reduce((flags, flag, bit) => flags | (Number(member[flag]) << bit), 0);
+    bytes.writeInt32BE(member.stopwatch, 2 * count + 4 * index);
+  });
   return deflateRawSync(bytes).toString('base64');
 }
 

@@ -3,11 +3,10 @@ import { shortName } from '../argocd/identity';
 import { RESOURCES } from '../cluster/cluster';
 import { shownPins } from '../rollout/hydration';
 import { isFrozen, type FrozenPlan, type Rollout } from '../rollout/record';
-import { listedSets, MOST_WAVE_ENDS } from '../rollout/tally';
+import { countsOf, listedSets, MOST_WAVE_ENDS } from '../rollout/tally';
 import { FORMAT, SCOPE_LABEL, type WaveRollout } from './objects';
-import { Packer } from './packer';
 import type { PlanPointer } from './plan-chunks';
-import { unpackProgress } from './progress';
+import { packProgress, unpackProgress } from './progress';
 
 const MOST_PINS = 10;
 const LONGEST_MESSAGE = 1200;
@@ -45,7 +44,7 @@ export function newRolloutObject(
   };
 }
 
-export function encodeStatus(rollout: Rollout, plan?: PlanPointer, packer = new Packer()): WaveRollout['status'] {
+export function encodeStatus(rollout: Rollout, plan?: PlanPointer): WaveRollout['status'] {
   const status: WaveRollout['status'] = {
     phase: rollout.phase,
     reason: rollout.reason.code,
@@ -70,7 +69,8 @@ export function encodeStatus(rollout: Rollout, plan?: PlanPointer, packer = new 
     waves: rollout.plan.waves
       .slice(0, MOST_WAVE_ENDS)
       .map(({ name, weight }) => ({ name: clipped(name, LONGEST_WAVE_NAME), weight })),
-    ...packer.pack(rollout),
+    members: packProgress(rollout.progress),
+    counts: countsOf(rollout),
     wavesPassed: rollout.wave,
     waveEnds: rollout.waveEnds.map(timestamp),
     claims: rollout.claims,

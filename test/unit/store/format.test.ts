@@ -1,13 +1,11 @@
 import { createHash } from 'node:crypto';
 import { deflateRawSync } from 'node:zlib';
-import fc from 'fast-check';
 import { fingerprint } from '../../../server/argocd/fingerprint';
 import { MOST_CHECKS } from '../../../server/rollout/gates';
 import { UNTOUCHED } from '../../../server/rollout/record';
 import { logged } from '../../../server/steering/decision';
 import { decodePlan, encodePlan } from '../../../server/store/plan-chunks';
-import { Packer } from '../../../server/store/packer';
-import { unpackProgress } from '../../../server/store/progress';
+import { packProgress, unpackProgress } from '../../../server/store/progress';
 import { decodeRollout, encodeStatus, newRolloutObject } from '../../../server/store/rollout-object';
 
 const LIMIT = 256 * 1024;
@@ -144,25 +142,7 @@ test('the packed progress has the documented layout', () => {
     { ...UNTOUCHED, state: 'skipped', touched: true, mustSync: true, diverged: true, presumed: true, stopwatch: -2 },
   ];
   expect(unpackProgress(deflateRawSync(bytes).toString('base64'))).toEqual(progress);
-  expect(unpackProgress(new Packer().pack({ ...worstRollout(2), progress }).members)).toEqual(progress);
-});
-
-test('a rollout that is packed version by version is stored as if it were packed anew', () => {
-  const rollout = worstRollout(6);
-  rollout.plan.members[0].wave = undefined;
-  const member = fc
-    .record({ state: fc.constantFrom(...STATES), synced: fc.boolean(), stopwatch: fc.integer({ min: -2, max: 2 }) })
-    .map((fields) => ({ ...UNTOUCHED, ...fields }));
-  const versions = fc.array(fc.array(fc.tuple(fc.nat(5), member)));
-  const holds = fc.property(versions, (edits) => {
-    const packer = new Packer();
-    let { progress } = rollout;
-    for (const edit of edits) {
-      progress = edit.reduce((all, [index, own]) => all.with(index, own), progress);
-      expect(packer.pack({ ...rollout, progress })).toEqual(new Packer().pack({ ...rollout, progress }));
-    }
-  });
-  fc.assert(holds, { seed: 1 });
+  expect(unpackProgress(packProgress(progress))).toEqual(progress);
 });
 
 test('each state has its documented number', () => {
