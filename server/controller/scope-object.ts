@@ -1,5 +1,6 @@
 import { isOutdated, RESOURCES } from '../cluster/cluster';
-import { logged, type Decision } from '../steering/decision';
+import type { ScopeChange } from '../rollout/pause';
+import { logged } from '../steering/decision';
 import type { Scope } from '../store/trim';
 import type { Inventory } from './inventory';
 import type { Ledger } from './ledger';
@@ -50,7 +51,11 @@ export async function patchScope(
 }
 
 /** False if it must be decided again. In a group, a resumption or a release must reach the sets' own WaveScopes too. */
-export async function amendScope(inventory: Inventory, name: string, change: Decision['scope']): Promise<boolean> {
+export async function amendScope(
+  inventory: Inventory,
+  name: string,
+  change: ScopeChange | undefined,
+): Promise<boolean> {
   if (!change) return true;
   const [scope, ...others] = inventory.scopeObjectsOf(name);
   if (scope?.name !== name) return false;

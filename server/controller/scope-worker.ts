@@ -137,12 +137,12 @@ export class ScopeWorker {
     const restedAt = at + Math.floor(size / MEMBERS_PER_MILLISECOND);
     // A clock that was set back ends the rest.
     if (situation.now >= at && situation.now < restedAt) return restedAt;
-    const { rollout, actions, inquiries, pause, wakeAt, report } = this.decide(situation);
-    const isBinding = pause === true || actions.some(isOperation) || (inquiries?.size ?? 0) > 0;
+    const { rollout, actions, inquiries, scope, wakeAt, report } = this.decide(situation);
+    const isBinding = scope !== undefined || actions.some(isOperation) || (inquiries?.size ?? 0) > 0;
     if (rollout && !(await (isBinding ? state.save(rollout) : state.saveSoon(rollout)))) return situation.now;
-    if (pause) {
+    if (scope) {
       await ensureScope(state.inventory, state.name);
-      await amendScope(state.inventory, state.name, { paused: true });
+      await amendScope(state.inventory, state.name, scope);
       return situation.now;
     }
     state.report = report;

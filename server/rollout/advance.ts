@@ -1,12 +1,14 @@
-import { bake, watchBake } from './bake';
+import type { Stands } from './assess';
+import { bake, isBaking, watchBake } from './bake';
 import { needOfLater } from './presumption';
 import { awaitProof, type Proofless } from './proof';
 import type { Reason } from './reasons';
 import type { FrozenRollout } from './record';
-import { findRelapses } from './relapse';
+import { watchRelapses } from './relapse';
 import { sharesOf, type Roll } from './roll';
 import { isOverBudget } from './tally';
-import { judgeWave, type Bench, type Stands } from './wave';
+import { judgeWave } from './wave';
+import type { Bench } from './wave-context';
 
 /** The first wave that has not passed. */
 export interface Front {
@@ -21,23 +23,24 @@ export interface Front {
 /** Goes through as many waves as have passed. With `isHalted` the present one is judged, and does not pass. */
 export function advance(bench: Bench, rollout: FrozenRollout, rolls: readonly Roll[], isHalted: boolean): Front {
   const last = rolls.findLastIndex(({ seats }) => seats.length > 0);
-  const lacksProof = (roll: Roll): Proofless | undefined => {
+  const awaitProofOf = (roll: Roll): Proofless | undefined => {
     if (rollout.plan.undoes !== undefined || roll.index >= last) return undefined;
     return [roll, ...sharesOf(roll, rolls)].map((part) => awaitProof(bench, part)).find(Boolean);
   };
 
   const earlier = rolls.slice(0, rollout.wave);
-  const [relapsed] = earlier.flatMap(({ seats }) => findRelapses(bench, seats));
-  const doubt = running(relapsed?.note?.reason) ?? earlier.filter(hasLostItsProof).map(lacksProof).find(Boolean);
+  const [relapse] = earlier.flatMap(({ seats }) => watchRelapses(bench, seats));
+  const doubt = running(relapse) ?? earlier.filter(hasLostItsProof).map(awaitProofOf).find(Boolean);
   const hasFailed = rollout.failure !== undefined || earlier.some(isOverBudget);
 
   for (const roll of rolls.slice(rollout.wave)) {
     const stands = judgeWave(bench, roll.seats, needOfLater(bench.agenda, rolls.slice(roll.index + 1)));
-    const relapses = watchBake(bench, roll) ? [] : findRelapses(bench, roll.seats);
+    watchBake(bench, roll);
+    const relapses = isBaking(bench.gates, roll) ? [] : watchRelapses(bench, roll.seats);
     if (hasFailed || isOverBudget(roll)) return { wave: roll.index, stands, doubt };
 
     const isOpen = isHalted || doubt !== undefined || stands.size > 0 || relapses.length > 0;
-    const proofless = isOpen ? undefined : lacksProof(roll);
+    const proofless = isOpen ? undefined : awaitProofOf(roll);
     const baking = running(bake(bench, roll, !isOpen && !proofless));
     if (isOpen) return { wave: roll.index, stands, doubt };
     if (proofless ?? baking) return { wave: roll.index, stands, wait: proofless ?? baking };

@@ -1,28 +1,26 @@
-import { excerpt } from '../argocd/excerpt';
-import type { Identity } from '../argocd/identity';
 import { isRationed, subjectOf, type Action } from './actions';
+import { after, isPast, timerOf, type Deadline, type Moment } from './deadline';
 import type { Inquiry } from './inquiry';
-import { reason, type Reason } from './reasons';
-import type { Scratch } from './scratch';
+import type { Scratch, Timer } from './scratch';
 
 const FIRST_RETRY = 250;
 const LONGEST_RETRY = 30_000;
 const LONGEST_BACKOFF = 300_000;
 
 /** How many refreshes and probes one scope may have unanswered, so that examining a fleet does not flood Argo CD. */
-export const EXAMINATIONS = 20;
+const EXAMINATIONS = 20;
 /** A request that takes longer no longer counts against that number, or a dead cluster would stall the others. */
 export const SOON = 5_000;
 
-/** Collects what one step wants done and when it wants to look again. It lives no longer than the step. */
-export class Agenda {
+/** Collects what one step returns: its requests, its timers, and when it wants to look again. */
+export class Agenda implements Moment {
   readonly actions: Action[] = [];
   /** Questions to checks, by key. */
   readonly inquiries = new Map<string, Inquiry>();
   wakeAt = Infinity;
   /** Something was put off for the rate limit. */
   isThrottled = false;
-  private room = EXAMINATIONS;
+  private examinationsLeft = EXAMINATIONS;
 
   constructor(
     readonly scratch: Scratch,
@@ -30,64 +28,65 @@ export class Agenda {
     private allowance: number,
   ) {}
 
-  /** Whether `time` has come. If not, the next step is no later than that. */
-  hasCome(time: number): boolean {
-    if (time > this.now) this.wakeAt = Math.min(this.wakeAt, time);
-    return time <= this.now;
+  /** Has the next step come no later than the deadline, unless that has passed. */
+  wake({ at, timer }: Deadline): void {
+    if (timer) this.scratch.timers.set(timer.topic, timer);
+    if (at > this.now) this.wakeAt = Math.min(this.wakeAt, at);
+  }
+
+  stepAgain(): void {
+    this.wake({ at: this.now + 1 });
+  }
+
+  /** Starts the timer of `topic`, unless it runs in this `state` already. */
+  startTimer(topic: string, state = ''): Timer {
+    const timer = timerOf(this, topic, state);
+    this.scratch.timers.set(topic, timer);
+    return timer;
+  }
+
+  stopTimer(topic: string): void {
+    this.scratch.timers.delete(topic);
   }
 
   /** Asks for an action, unless the last one on the same object failed a moment ago, or the rate limit forbids it. */
   add(action: Action): void {
     const failure = this.scratch.failures.get(subjectOf(action).uid);
     const retryAt = failure ? failure.at + Math.min(LONGEST_RETRY, FIRST_RETRY * 2 ** (failure.count - 1)) : 0;
-    if (!this.hasCome(retryAt) || (isRationed(action) && !this.maySend())) return;
-    if (isRationed(action)) this.allowance -= 1;
+    if (retryAt > this.now) return this.wake({ at: retryAt });
+    if (isRationed(action)) {
+      if (!this.requestAllowance()) return;
+      this.allowance -= 1;
+    }
     this.actions.push(action);
   }
 
-  /** Whether the rate limit has room for one more refresh or operation. If not, another step follows when it has. */
-  maySend(): boolean {
+  /** Asks the rate limit for one more refresh or operation. After a refusal, another step follows when there is room. */
+  requestAllowance(): boolean {
     this.isThrottled ||= this.allowance < 1;
     return this.allowance >= 1;
   }
 
-  /** A failing request explains a wait better than what the request was for. */
-  explain(subject: Identity, wait: Reason): Reason {
-    const failure = this.scratch.failures.get(subject.uid);
-    return failure ? reason('WriteFailed', subject.name, excerpt(failure.cause)) : wait;
-  }
-
-  /** When `topic` was first seen in this `state`. */
-  since(topic: string, state = ''): number {
-    return this.timer(topic, state).since;
-  }
-
-  /** True once `topic` has been in this `state` for `delay`, and then again at doubling intervals. */
-  isDue(topic: string, state: string, delay: number, longest = LONGEST_BACKOFF): boolean {
-    const { since, count } = this.timer(topic, state);
-    const interval = (times: number): number => Math.min(longest, delay * 2 ** times);
-    if (!this.hasCome(since + interval(count)) || !this.maySend()) return false;
-    this.scratch.timers.set(topic, { state, since: this.now, count: count + 1 });
-    this.hasCome(this.now + interval(count + 1));
+  /** Takes a turn to try again. The first comes once `topic` has been in this `state` for `delay`, which then doubles. */
+  takeRetry(topic: string, state: string, delay: number, longest = LONGEST_BACKOFF): boolean {
+    const backOff = (timer: Timer): Deadline => after(timer, Math.min(longest, delay * 2 ** timer.count));
+    const timer = timerOf(this, topic, state);
+    const due = backOff(timer);
+    this.wake(due);
+    if (!isPast(this, due) || !this.requestAllowance()) return false;
+    this.wake(backOff({ ...timer, since: this.now, count: timer.count + 1 }));
     return true;
   }
 
   /** Counts a request that Argo CD has yet to answer. */
   countExamination(sentAt: number): void {
-    if (!this.hasCome(sentAt + SOON)) this.room -= 1;
+    this.wake({ at: sentAt + SOON });
+    if (sentAt + SOON > this.now) this.examinationsLeft -= 1;
   }
 
-  /** Takes room for one more examination, if there is any. */
-  mayExamine(): boolean {
-    this.room -= 1;
-    return this.room >= 0 && this.maySend();
-  }
-
-  private timer(topic: string, state: string): { since: number; count: number } {
-    const known = this.scratch.timers.get(topic);
-    if (known?.state === state) return known;
-    const timer = { state, since: this.now, count: 0 };
-    this.scratch.timers.set(topic, timer);
-    return timer;
+  /** Takes room for one more examination. False if there is none. */
+  takeExamination(): boolean {
+    this.examinationsLeft -= 1;
+    return this.examinationsLeft >= 0 && this.requestAllowance();
   }
 }

@@ -4,10 +4,9 @@ import type { Agenda } from './agenda';
 import { touch } from './barrier';
 import { reason, type Reason } from './reasons';
 import { isAway, isHeldAhead, isSetAside, type FrozenRollout, type MemberState } from './record';
-import { update, type Seat } from './seat';
-import { hasNewSpec } from './supersede';
+import { hasNewSpec, isPinned, update, type Seat } from './seat';
 import { isOurs, trackClaim } from './track';
-import type { Bench } from './wave';
+import type { Bench } from './wave-context';
 
 /** Members that are set aside get no operation and gate nothing. */
 
@@ -66,8 +65,4 @@ export function takeBackClaims(agenda: Agenda, aside: readonly Seat[]): void {
     trackClaim(seat);
     if (seat.claim) touch(agenda, seat.member);
   }
-}
-
-export function isPinned({ frozen }: Seat): boolean {
-  return !frozen.pins.includes(-1);
 }

@@ -1,10 +1,11 @@
 import { isDeployment, isRunning, isSameOperation, markOf, type Operation } from '../argocd/operation';
 import type { Order } from '../argocd/operation-request';
-import type { Agenda } from './agenda';
-import { awaitingComparison, pauseAfterOutage, resetNudges } from './barrier';
-import { examineAndNote, isChangedByNewerCommit, isComparedAtPins, type Verdict } from './evidence';
-import type { LaterNeed } from './presumption';
+import { awaitingComparison, nudgeTopicOf, pauseAfterOutage } from './barrier';
+import { after, isPast, timerOf, type Moment } from './deadline';
+import { isChangedByNewerCommit, isComparedAtPins, type Finding, type Verdict } from './evidence';
+import type { FollowUp } from './follow-up';
 import { reason, type Reason } from './reasons';
+import type { Timer } from './scratch';
 import type { Seat } from './seat';
 import type { Situation } from './situation';
 import { aimsAtPins, isOurs } from './track';
@@ -16,48 +17,66 @@ const PATIENCE = 15_000;
 export type Move = 'barrier' | 'probe' | 'prune' | 'recheck' | 'outage' | 'health' | 'nudge' | 'terminate';
 
 /** Where a member of the present wave stands. */
-export type Stand =
-  | { is: 'passed'; presumed?: boolean }
-  | { is: 'failed'; reason: Reason }
-  /** It needs a sync, and nothing of its own is in the way. */
-  | { is: 'ready'; prune: Order['prune'] }
-  /** It waits for a person, a sync window or the end of an outage, and its timeout does not count. */
-  | { is: 'held'; reason: Reason; move?: Move }
-  | { is: 'working'; reason: Reason; move?: Move };
+export type Stand = FollowUp & {
+  /** Present while a probe of ours runs, which counts as an examination. */
+  probing?: Timer;
+} & (
+    | { is: 'passed'; presumed?: boolean }
+    | { is: 'failed'; reason: Reason }
+    /** It needs a sync, and nothing of its own is in the way. */
+    | { is: 'ready'; prune: Order['prune'] }
+    /** It waits for a person, a sync window or the end of an outage, and its timeout does not count. */
+    | { is: 'held'; reason: Reason; move?: Move }
+    | { is: 'working'; reason: Reason; move?: Move }
+  );
 
-export function assess(agenda: Agenda, situation: Situation, seat: Seat, later: () => LaterNeed): Stand {
-  const { member, progress, frozen } = seat;
+/** What the later waves need, and one of their members that says so. */
+export interface LaterNeed {
+  is: 'sync' | 'nothing' | 'unknown';
+  seat?: Seat;
+}
+
+export function isOwedSync({ progress, frozen }: Seat): boolean {
+  return progress.mustSync || (frozen.forced === true && !progress.applied);
+}
+
+/** What follows from the member's operations alone. Undefined if it depends on its resources. */
+export function assessOperation(moment: Moment, situation: Situation, seat: Seat): Stand | undefined {
+  const { member, progress, wave, undoing } = seat;
   const { name, operation } = member;
-  const byWindow = (): Stand | undefined => heldByWindow(agenda, situation, seat);
-  if (operation && isRunning(operation)) return whileRunning(agenda, seat, operation, byWindow);
-  if (progress.diverged) return { is: 'held', reason: reason('SyncedByOthers', name, seat.undoing) };
+  if (operation && isRunning(operation)) return whileRunning(moment, situation, seat, operation);
+  if (progress.diverged) return { is: 'held', reason: reason('SyncedByOthers', name, undoing) };
   if (progress.state === 'passed') return { is: 'passed' };
-  const pruning = pruneAfterSync(seat, byWindow);
-  if (pruning) return pruning;
-  if (progress.applied && seat.wave.waitFor === 'applied') return { is: 'passed' };
+  const isEnough = progress.applied && wave.waitFor === 'applied';
+  return pruneAfterSync(situation, seat) ?? (isEnough ? { is: 'passed' } : undefined);
+}
 
-  const finding = examineAndNote(agenda, seat);
+/** `later` is given for a member that is presumed unchanged, and is owed no sync. */
+export function assessContent(
+  moment: Moment,
+  situation: Situation,
+  seat: Seat,
+  { finding, later }: { finding: Finding; later?: LaterNeed },
+): Stand {
+  const { member, progress } = seat;
   if (finding.is === 'unavailable') {
-    return { is: 'held', reason: reason('SourceUnavailable', name, finding.cause), move: 'outage' };
+    return { is: 'held', reason: reason('SourceUnavailable', member.name, finding.cause), move: 'outage' };
   }
   if (finding.is === 'unknown') {
-    const ignored = situation.closedWindow(member)?.isIgnored && byWindow();
+    const ignored = situation.closedWindow(member)?.isIgnored && heldByWindow(situation, seat);
     const move = finding.needs === 'barrier' ? 'barrier' : undefined;
     return ignored ?? { is: 'working', reason: awaitingComparison(member), move };
   }
-
-  const isOwedSync = progress.mustSync || (frozen.forced && !progress.applied);
-  if (finding.is === 'same' && !isOwedSync) return byHealth(seat, false);
-  if (finding.is === 'presumed' && !isOwedSync) {
-    const { is, seat: other = seat } = later();
-    if (is === 'nothing') return byHealth(seat, true);
-    const isAwaited = is === 'unknown' && !agenda.hasCome(agenda.since(`later waves ${member.uid}`) + PATIENCE);
-    if (isAwaited) return { is: 'working', reason: awaitingComparison(other.member) };
+  if (finding.is === 'same' && !isOwedSync(seat)) return byHealth(seat, false);
+  if (later?.is === 'nothing') return byHealth(seat, true);
+  if (later?.is === 'unknown') {
+    const wake = after(timerOf(moment, `later waves ${member.uid}`), PATIENCE);
+    if (!isPast(moment, wake)) return { is: 'working', reason: awaitingComparison((later.seat ?? seat).member), wake };
   }
-  return progress.applied ? afterSync(seat, finding) : beforeSync(agenda, seat, finding, byWindow);
+  return progress.applied ? afterSync(seat, finding) : beforeSync(moment, situation, seat, finding);
 }
 
-function beforeSync(agenda: Agenda, seat: Seat, verdict: Verdict, byWindow: () => Stand | undefined): Stand {
+function beforeSync(moment: Moment, situation: Situation, seat: Seat, verdict: Verdict): Stand {
   const { member, frozen, progress, wave } = seat;
   const { uid, name, operation } = member;
   if (verdict.is === 'unrenderable') return { is: 'failed', reason: reason('ComparisonFailed', name, verdict.cause) };
@@ -65,22 +84,25 @@ function beforeSync(agenda: Agenda, seat: Seat, verdict: Verdict, byWindow: () =
   if (member.skipReconcile) return { is: 'working', reason: awaitingComparison(member) };
   if (wave.approval && !progress.approved) return { is: 'held', reason: reason('AwaitingApproval', wave.name) };
   if (operation?.isOutage && isOurs(seat, operation)) {
-    const againAt = agenda.since(`resend ${uid}`, markOf(operation)) + pauseAfterOutage(operation.id?.attempt);
-    if (!agenda.hasCome(againAt)) return { is: 'held', reason: reason('SourceUnavailable', name, operation.message) };
+    const wake = after(timerOf(moment, `resend ${uid}`, markOf(operation)), pauseAfterOutage(operation.id?.attempt));
+    if (!isPast(moment, wake))
+      return { is: 'held', reason: reason('SourceUnavailable', name, operation.message), wake };
   }
   const mayPrune = verdict.is === 'differs' ? verdict.mayPrune : verdict.is === 'same' && isComparedAtPins(seat);
-  return byWindow() ?? { is: 'ready', prune: frozen.prune && (mayPrune || member.allowEmpty || 'later') };
+  return (
+    heldByWindow(situation, seat) ?? { is: 'ready', prune: frozen.prune && (mayPrune || member.allowEmpty || 'later') }
+  );
 }
 
 /** A sync in doubt prunes nothing, since the pins might render nothing. Its result tells. */
-function pruneAfterSync(seat: Seat, byWindow: () => Stand | undefined): Stand | undefined {
+function pruneAfterSync(situation: Situation, seat: Seat): Stand | undefined {
   const { member, frozen, progress } = seat;
   const { name, operation } = member;
   const isDue = frozen.prune && progress.applied && !progress.pruned && isOurs(seat, operation);
   if (!isDue || operation?.id?.purpose !== 'sync' || operation.leftovers.count === 0) return undefined;
   if (operation.applied.count === 0) return { is: 'failed', reason: reason('EmptyRender', name) };
   const wait = reason('Syncing', name, `pruning ${operation.leftovers.names}`);
-  return byWindow() ?? { is: 'working', reason: wait, move: 'prune' };
+  return heldByWindow(situation, seat) ?? { is: 'working', reason: wait, move: 'prune' };
 }
 
 /** Argo CD may only be slow to see the sync, so this is no failure before the timeout. */
@@ -110,7 +132,7 @@ export function isDegradedAndReplaced(seat: Seat): boolean {
   return seat.member.health === 'Degraded' && isChangedByNewerCommit(seat);
 }
 
-function whileRunning(agenda: Agenda, seat: Seat, operation: Operation, byWindow: () => Stand | undefined): Stand {
+function whileRunning(moment: Moment, situation: Situation, seat: Seat, operation: Operation): Stand {
   const { member, frozen, progress } = seat;
   const { name } = member;
   const isEarlier = operation.id !== undefined && isSameOperation(frozen.operation, operation);
@@ -123,14 +145,14 @@ function whileRunning(agenda: Agenda, seat: Seat, operation: Operation, byWindow
   if (operation.heldBy === 'window') {
     // Argo CD has the last word, by its own clock. But it does not look again by itself when a window opens.
     const wait = reason('SyncWindow', name, 'Argo CD to see that its sync window is open');
-    return byWindow() ?? { is: 'held', reason: wait, move: operation.id ? 'nudge' : undefined };
+    return heldByWindow(situation, seat) ?? { is: 'held', reason: wait, move: operation.id ? 'nudge' : undefined };
   }
 
   const ours = isOurs(seat, operation);
   const move = operation.phase === 'Requested' ? 'nudge' : undefined;
   if (ours && operation.id?.purpose === 'probe') {
-    agenda.countExamination(agenda.since(`probe ${member.uid}`, String(operation.id.attempt)));
-    return { is: 'working', reason: reason('Probing', name), move };
+    const probing = timerOf(moment, `probe ${member.uid}`, String(operation.id.attempt));
+    return { is: 'working', reason: reason('Probing', name), move, probing };
   }
   if (progress.state === 'syncing') {
     if (operation.isOutage) return { is: 'held', reason: reason('SourceUnavailable', name, operation.message) };
@@ -145,10 +167,17 @@ function whileRunning(agenda: Agenda, seat: Seat, operation: Operation, byWindow
   return { is: 'held', reason: reason('OtherOperation', name, operation.by) };
 }
 
-function heldByWindow(agenda: Agenda, { closedWindow }: Situation, { member }: Seat): Stand | undefined {
+function heldByWindow({ closedWindow }: Situation, { member }: Seat): Stand | undefined {
   const window = closedWindow(member);
   if (!window) return undefined;
-  resetNudges(agenda, member);
-  if (window.recheckAt !== undefined) agenda.hasCome(window.recheckAt);
-  return { is: 'held', reason: reason('SyncWindow', member.name, window.description) };
+  return {
+    is: 'held',
+    reason: reason('SyncWindow', member.name, window.description),
+    wake: { at: window.recheckAt ?? Infinity },
+    // So that the first nudge after the window comes promptly, however long the wait was.
+    stopTimer: nudgeTopicOf(member),
+  };
 }
+
+/** The members of the present wave that have yet to pass or fail. */
+export type Stands = Map<Seat, Exclude<Stand, { is: 'passed' | 'failed' }>>;

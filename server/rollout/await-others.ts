@@ -1,12 +1,10 @@
-import { listed } from '../argocd/excerpt';
 import type { Member } from '../argocd/member';
 import { SOON, type Agenda } from './agenda';
 import { isFresh, requestBarrier } from './barrier';
+import { after, isPast, timerOf, type Moment } from './deadline';
 import { standingOfDependency } from './dependency';
 import { isAboutToApply, mayLagBehind, parentsIn } from './parent';
-import { showsOtherThan } from './pin';
 import { reason, type Reason } from './reasons';
-import type { Pin } from './record';
 import { awaitRoundTrips, readingOfSets } from './settle';
 import type { Dependency, Situation } from './situation';
 
@@ -16,7 +14,6 @@ import type { Dependency, Situation } from './situation';
  */
 
 const MOST_WITNESSES = 10;
-const SEVERAL_REPINS = 3;
 const LONG_WAIT = 30_000;
 
 /** What is known to be ahead, without asking. */
@@ -57,7 +54,11 @@ export function examineOthers(agenda: Agenda, situation: Situation): Reason | un
     waits.push(reason('DependencyChecking', unsettled.name, 'failing'));
   else if (unsettled) waits.push(reason('DependencyGenerating', unsettled.name, unsettled.error !== undefined));
 
-  if (waits.length > 0 && agenda.hasCome(agenda.since('others') + LONG_WAIT)) scratch.pinsAreOld = true;
+  if (waits.length > 0) {
+    const longWait = after(timerOf(agenda, 'others'), LONG_WAIT);
+    agenda.wake(longWait);
+    if (isPast(agenda, longWait)) scratch.pinsAreOld = true;
+  }
 
   for (const dependency of dependencies) {
     const awaited = awaitComparisons(agenda, dependency.name, standingOfDependency(dependency).watched);
@@ -66,47 +67,9 @@ export function examineOthers(agenda: Agenda, situation: Situation): Reason | un
   return waits[0];
 }
 
-function hitchIn({ scratch }: Agenda, awaited: readonly Member[]): 'failing' | 'ignored' | undefined {
+function hitchIn({ scratch }: Moment, awaited: readonly Member[]): 'failing' | 'ignored' | undefined {
   if (awaited.some(({ uid }) => scratch.failures.has(uid))) return 'failing';
   return awaited.some(({ skipReconcile }) => skipReconcile) ? 'ignored' : undefined;
-}
-
-/**
- * A dependency that is at rest at a later commit may owe that to a revert of what the pins bring it. So the pins stand
- * only if each of its Applications was seen at them. Otherwise they move on to a commit at which all were, if there is one.
- */
-export function reviewPins(agenda: Agenda, { dependencies }: Situation): 'stand' | 'outrun' | ReadonlyMap<string, Pin> {
-  const { pins, pinsAreOld, repins = 0 } = agenda.scratch;
-  // A fix may have come during a long wait. But a generator that is always slow must not keep the rollout from starting.
-  if (pinsAreOld && repins < SEVERAL_REPINS) return 'outrun';
-  const watched = dependencies
-    .flatMap((dependency) => standingOfDependency(dependency).watched)
-    .filter(({ comparison }) => !comparison.error);
-  const behind = watched.filter((member) => !wasSeenAt(pins, member));
-  if (behind.length === 0) return 'stand';
-  const later = behind.filter((member) => isFresh(agenda, member) && !member.hydration).slice(0, MOST_WITNESSES);
-  const candidates = later.map((member) => movedTo(pins, member));
-  return candidates.find((candidate) => watched.every((member) => wasSeenAt(candidate, member))) ?? 'outrun';
-}
-
-function wasSeenAt(pins: ReadonlyMap<string, Pin>, member: Member): boolean {
-  return !showsOtherThan(pins, member) || member.drift.syncedAt.some((each) => !showsOtherThan(pins, member, each));
-}
-
-function movedTo(pins: ReadonlyMap<string, Pin>, { streams, comparison }: Member): Map<string, Pin> {
-  const moved = new Map(pins);
-  streams.forEach((stream, source) => {
-    const revision = comparison.revisions[source];
-    if (revision && pins.has(stream.key) && !pins.get(stream.key)?.dry) moved.set(stream.key, { ...stream, revision });
-  });
-  return moved;
-}
-
-/** While the pins are taken again and again, that says more than the step at which the present try is. */
-export function explainRepins({ scratch }: Agenda, { dependencies }: Situation, wait: Reason): Reason {
-  const isRoutine = ['Settling', 'Pinning', 'DependencyGenerating', 'DependencyChecking'].includes(wait.code);
-  const isLooping = (scratch.repins ?? 0) > SEVERAL_REPINS && dependencies.length > 0 && scratch.failures.size === 0;
-  return isRoutine && isLooping ? reason('BranchMoving', listed(dependencies.map(({ name }) => name))) : wait;
 }
 
 /** One answer shows the heads of its streams. Any other member that is Synced at just those need not be asked. */
@@ -121,9 +84,9 @@ function awaitComparisons(agenda: Agenda, set: string, members: readonly Member[
   );
   if (awaited.length === 0) return awaited;
 
-  const askedAt = agenda.since(`dependency ${set}`);
+  const askedAt = agenda.startTimer(`dependency ${set}`).since;
   const witnesses = Math.min(MOST_WITNESSES, 1 + Math.floor((agenda.now - askedAt) / SOON));
-  if (witnesses < MOST_WITNESSES) agenda.hasCome(askedAt + witnesses * SOON);
+  if (witnesses < MOST_WITNESSES) agenda.wake({ at: askedAt + witnesses * SOON });
   // Asked all at once, they are likeliest to see the same commit.
   const isRepeat = agenda.scratch.repins !== undefined;
   const counts = new Map<string, number>();

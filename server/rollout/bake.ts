@@ -1,9 +1,10 @@
 import { followHealth } from './barrier';
-import { awaitUndoneEdit, confirm, isProver, operatedAt } from './confirm';
+import { awaitUndoneEdit, confirm, isProver, noteOperation } from './confirm';
+import type { Gates } from './gates';
 import { reason, type Reason } from './reasons';
 import type { Roll } from './roll';
 import { fail, type Seat } from './seat';
-import type { Bench } from './wave';
+import type { Bench } from './wave-context';
 
 /** Between its last member's pass and its own, a wave that has something to prove bakes and asks its `after` checks. */
 
@@ -15,19 +16,19 @@ function provers(roll: Roll): Seat[] {
   return roll.seats.filter(isProver);
 }
 
-/** True while the wave bakes. A member that turns Degraded then fails at once. */
-export function watchBake({ gates }: Bench, roll: Roll): boolean {
-  if (gates.bakingSince === undefined) return false;
+export function isBaking({ bakingSince }: Gates, { settings }: Roll): boolean {
+  return bakingSince !== undefined && settings.bake > 0;
+}
+
+/** The bake begins again if a member has to pass anew. A member that turns Degraded during it fails at once. */
+export function watchBake({ gates }: Bench, roll: Roll): void {
+  if (gates.bakingSince === undefined) return;
   const isJudged = roll.seats.every(({ progress }) => progress.state === 'passed' || progress.state === 'failed');
-  if (!isJudged || provers(roll).length === 0) {
-    gates.reopen(roll.index);
-    return false;
-  }
-  if (roll.settings.bake === 0) return false;
+  if (!isJudged || provers(roll).length === 0) gates.reopen(roll.index);
+  if (!isBaking(gates, roll)) return;
   for (const seat of watched(roll)) {
     if (seat.member.health === 'Degraded') fail(seat, reason('DegradedInBake', seat.member.name, roll.settings.name));
   }
-  return true;
 }
 
 /** What the wave still waits for. Once begun, the bake goes on whatever else holds the wave up. */
@@ -45,9 +46,10 @@ export function bake(bench: Bench, roll: Roll, mayBegin: boolean): Reason | unde
   // A long outage of a check's endpoint makes the bake begin again.
   if (gates.bakingSince !== since) return checking;
   if (duration === 0) return seats.flatMap((seat) => awaitUndoneEdit(bench, seat) ?? [])[0] ?? checking;
-  if (agenda.hasCome(end)) return watched(roll).flatMap((seat) => confirm(bench, seat, end) ?? [])[0] ?? checking;
+  agenda.wake({ at: end });
+  if (end <= agenda.now) return watched(roll).flatMap((seat) => confirm(bench, seat, end) ?? [])[0] ?? checking;
   for (const seat of watched(roll)) {
-    operatedAt(agenda, seat); // So that a probe from before the end is known as one.
+    noteOperation(agenda, seat); // So that a probe from before the end is known as one.
     if (!situation.paused) followHealth(agenda, seat.member);
   }
   return reason('Baking', name, new Date(end).toISOString().replace(/\.\d+/, ''));

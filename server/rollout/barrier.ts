@@ -3,6 +3,7 @@ import type { Member } from '../argocd/member';
 import { isRunning, markOf } from '../argocd/operation';
 import type { Action } from './actions';
 import type { Agenda } from './agenda';
+import type { Moment } from './deadline';
 import { reason, type Reason } from './reasons';
 
 /**
@@ -33,7 +34,7 @@ export function reviewBarriers(agenda: Agenda, memberOf: (uid: string) => Member
 }
 
 /** Whether Argo CD has compared the member, at our request, since its latest operation and since `since`. */
-export function isFresh({ scratch }: Pick<Agenda, 'scratch'>, member: Member, since = -Infinity): boolean {
+export function isFresh({ scratch }: Pick<Moment, 'scratch'>, member: Member, since = -Infinity): boolean {
   const barrier = scratch.barriers.get(member.uid);
   return barrier !== undefined && barrier.answered && barrier.key === keyOf(member) && barrier.sentAt >= since;
 }
@@ -46,7 +47,7 @@ export function requestBarrier(agenda: Agenda, member: Member, urgency: 'now' | 
     nudgeIfStuck(agenda, member, state);
     return true;
   }
-  if (urgency === 'queued' && !agenda.mayExamine()) return false;
+  if (urgency === 'queued' && !agenda.takeExamination()) return false;
   agenda.add({ type: 'refresh', member, value: 'normal', barrier: { key: keyOf(member), sentAt: agenda.now } });
   return true;
 }
@@ -56,7 +57,7 @@ export function requestBarrier(agenda: Agenda, member: Member, urgency: 'now' | 
  * or an operation until the next write. Nor does it notice that a sync window has opened.
  */
 export function nudgeIfStuck(agenda: Agenda, member: Member, state: string, delay = NUDGE_AFTER): void {
-  if (!member.skipReconcile && agenda.isDue(`nudge ${member.uid}`, state, delay)) touch(agenda, member);
+  if (!member.skipReconcile && agenda.takeRetry(nudgeTopicOf(member), state, delay)) touch(agenda, member);
 }
 
 /**
@@ -64,17 +65,17 @@ export function nudgeIfStuck(agenda: Agenda, member: Member, state: string, dela
  * makes by itself, and with them every change of health. It keeps one that was asked for.
  */
 export function followHealth(agenda: Agenda, member: Member): void {
-  if (!member.comparison.error || !agenda.isDue(`health ${member.uid}`, '', HEALTH_LOOK_AFTER)) return;
+  if (!member.comparison.error || !agenda.takeRetry(`health ${member.uid}`, '', HEALTH_LOOK_AFTER)) return;
   requestBarrier(agenda, member, 'now');
 }
 
 /** For something whose sources cannot be read. Argo CD would notice only at its next poll that they can again. */
-export function isRecheckDue(agenda: Agenda, { uid }: Identity): boolean {
-  return agenda.isDue(`outage ${uid}`, '', FIRST_RECHECK, LONGEST_RECHECK);
+export function takeRecheck(agenda: Agenda, { uid }: Identity): boolean {
+  return agenda.takeRetry(`outage ${uid}`, '', FIRST_RECHECK, LONGEST_RECHECK);
 }
 
 export function recheckOutage(agenda: Agenda, member: Member): void {
-  if (isFresh(agenda, member) && isRecheckDue(agenda, member)) agenda.scratch.barriers.delete(member.uid);
+  if (isFresh(agenda, member) && takeRecheck(agenda, member)) agenda.scratch.barriers.delete(member.uid);
   if (!isFresh(agenda, member)) requestBarrier(agenda, member, 'queued');
 }
 
@@ -83,9 +84,8 @@ export function pauseAfterOutage(attempts = 1): number {
   return Math.min(LONGEST_RECHECK, FIRST_RECHECK * 2 ** (attempts - 1));
 }
 
-/** The next nudge comes promptly, however long the last wait was. */
-export function resetNudges({ scratch }: Agenda, member: Member): void {
-  scratch.timers.delete(`nudge ${member.uid}`);
+export function nudgeTopicOf({ uid }: Member): string {
+  return `nudge ${uid}`;
 }
 
 export function touch(agenda: Agenda, member: Member): void {

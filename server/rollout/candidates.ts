@@ -4,13 +4,15 @@ import { formatDuration } from '../config/duration';
 import type { Plan, Prospect } from '../plan/plan';
 import { planScope } from '../plan/plan-waves';
 import type { Agenda } from './agenda';
-import { assess } from './assess';
-import { examine, isComparedAtPins } from './evidence';
+import { isPast } from './deadline';
+import { isComparedAtPins } from './evidence';
 import { basesOf, memoryIn } from './inheritance';
 import { make } from './moves';
+import { assess, observe } from './observe';
 import type { HoldUp } from './obstacle';
 import { reason, type Reason } from './reasons';
 import { isSetAside, type FrozenRollout } from './record';
+import { explainWait } from './scratch';
 import { seatsByWave, update, type Seat } from './seat';
 import { placeable, type Situation } from './situation';
 import { track } from './track';
@@ -50,12 +52,12 @@ export function placeCandidates(
     .sort((a, b) => isSynced(a) - isSynced(b))) {
     findings.set(seat.member.uid, examineCandidate(agenda, situation, seat, draft.name));
   }
-  const isAwaited = (finding: Outcome): finding is Doubt =>
-    typeof finding !== 'string' &&
-    finding.is === 'waiting' &&
-    (finding.askedAt === undefined || !agenda.hasCome(finding.askedAt + PATIENCE));
-  const awaited = [...findings.values()].find(isAwaited);
-  if (awaited) return awaited;
+  for (const finding of findings.values()) {
+    if (typeof finding === 'string' || finding.is !== 'waiting') continue;
+    const patience = { at: (finding.askedAt ?? Infinity) + PATIENCE };
+    agenda.wake(patience);
+    if (!isPast(agenda, patience)) return finding;
+  }
 
   const floorOf = floorsIn(situation, plan, wave.weight);
   const prospectOf = (member: Member): Prospect => {
@@ -67,7 +69,10 @@ export function placeCandidates(
     const doubt = findings.get(member.uid);
     if (doubt === 'doubtful' && !draft.request?.pin && !draft.request?.samePins) return { is: 'outrun' };
     if (typeof doubt !== 'object') continue;
-    if (doubt.is === 'held' || !agenda.hasCome((doubt.askedAt ?? agenda.now) + wave.timeout)) return doubt;
+    if (doubt.is === 'held') return doubt;
+    const timeout = { at: (doubt.askedAt ?? agenda.now) + wave.timeout };
+    agenda.wake(timeout);
+    if (!isPast(agenda, timeout)) return doubt;
     const failure = reason('TimedOut', member.name, formatDuration(wave.timeout), doubt.reason.message);
     return { is: 'failed', reason: failure, culprits: [member] };
   }
@@ -84,17 +89,17 @@ function examineCandidate(agenda: Agenda, situation: Situation, seat: Seat, roll
 
   const stand = assess(agenda, situation, seat, () => ({ is: 'nothing' }));
   if (stand.is === 'passed') return stand.presumed ? 'presumed' : 'unchanged';
-  if (!isRunning(member.operation) && !isComparedAtPins(seat) && examine(agenda, seat).is === 'doubtful')
+  if (!isRunning(member.operation) && !isComparedAtPins(seat) && observe(agenda, seat).is === 'doubtful')
     return 'doubtful';
   if (seat.progress.differed || (stand.is !== 'held' && stand.is !== 'working')) return 'changing';
   const isAsked = !stand.move || make(agenda, seat, stand.move, rollout);
   const topic = `candidate ${member.uid}`;
   if (stand.is === 'held') {
-    agenda.scratch.timers.delete(topic);
+    agenda.stopTimer(topic);
     return { is: 'held', reason: stand.reason };
   }
-  const askedAt = isAsked || agenda.scratch.timers.has(topic) ? agenda.since(topic) : undefined;
-  return { is: 'waiting', reason: agenda.explain(member, stand.reason), askedAt };
+  const askedAt = isAsked || agenda.scratch.timers.has(topic) ? agenda.startTimer(topic).since : undefined;
+  return { is: 'waiting', reason: explainWait(agenda.scratch, member, stand.reason), askedAt };
 }
 
 /**

@@ -3,14 +3,15 @@ import { formatDuration } from '../config/duration';
 import type { Agenda } from './agenda';
 import type { Move } from './assess';
 import { awaitingComparison, isFresh, pauseAfterOutage } from './barrier';
+import { after, isPast, timerOf, type Moment } from './deadline';
 import { isComparedAtPins } from './evidence';
 import { make } from './moves';
 import { reason, type Reason } from './reasons';
 import { hasReceived } from './record';
-import { fail, update, type Seat } from './seat';
-import { hasNewSpec } from './supersede';
+import { explainWait, type Timer } from './scratch';
+import { fail, hasNewSpec, update, type Seat } from './seat';
 import { isOurs } from './track';
-import { work, type Bench } from './wave';
+import type { Bench } from './wave-context';
 
 /** The last look at a member before its wave's bake or `after` checks count. */
 
@@ -33,7 +34,7 @@ export function confirm(bench: Bench, seat: Seat, end: number): Reason | undefin
   const { agenda, situation, timeouts, rolloutName } = bench;
   const { member } = seat;
   if (isRunning(member.operation)) return seat.note?.reason ?? awaitingComparison(member);
-  const doubt = outageOf(seat) ?? doubtOfContent(bench, seat, end) ?? doubtOfHealth(agenda, seat, end);
+  const doubt = outageOf(seat) ?? checkContent(bench, seat, end) ?? doubtOfHealth(agenda, seat, end);
   if (seat.failure) return seat.failure;
   if (!doubt) {
     if (seat.progress.stopwatch !== 0) update(seat, { stopwatch: 0 });
@@ -43,9 +44,9 @@ export function confirm(bench: Bench, seat: Seat, end: number): Reason | undefin
     timeouts.stop(seat);
     return doubt.reason;
   }
-  work(bench, seat, doubt.reason);
+  timeouts.await(seat, doubt.reason);
   timeouts.enforce(seat, doubt.reason);
-  return agenda.explain(member, doubt.reason);
+  return explainWait(agenda.scratch, member, doubt.reason);
 }
 
 function outageOf({ member: { name, comparison } }: Seat): Doubt | undefined {
@@ -53,8 +54,8 @@ function outageOf({ member: { name, comparison } }: Seat): Doubt | undefined {
   return isOutage ? { reason: reason('SourceUnavailable', name, message), move: 'outage', isOutage } : undefined;
 }
 
-function doubtOfHealth(agenda: Agenda, { member }: Seat, end: number): Doubt | undefined {
-  if (!isFresh(agenda, member, end)) return { reason: awaitingComparison(member), move: 'barrier' };
+function doubtOfHealth(moment: Moment, { member }: Seat, end: number): Doubt | undefined {
+  if (!isFresh(moment, member, end)) return { reason: awaitingComparison(member), move: 'barrier' };
   if (member.health !== 'Healthy') return { reason: reason('NotHealthy', member.name, member.health), move: 'health' };
   return undefined;
 }
@@ -64,13 +65,14 @@ function doubtOfHealth(agenda: Agenda, { member }: Seat, end: number): Doubt | u
  * goes on comparing with its cache of one that no longer answers. A probe does. It is a real sync of whatever differs from
  * the pins, so it is made only if status shows no edit. One that a newer commit hides, auto-sync would have undone too.
  */
-function doubtOfContent({ agenda, situation }: Bench, seat: Seat, end: number): Doubt | undefined {
+function checkContent({ agenda, situation }: Bench, seat: Seat, end: number): Doubt | undefined {
   const { member } = seat;
   const { uid, name, comparison, operation } = member;
   if (!isProver(seat)) return undefined;
   if (isEdited(seat)) return { reason: reason('StillDiffers', name, comparison.differing.names), move: 'recheck' };
 
-  const isProbed = operation?.id?.purpose === 'probe' && isOurs(seat, operation) && operatedAt(agenda, seat) >= end;
+  const isProbed =
+    operation?.id?.purpose === 'probe' && isOurs(seat, operation) && noteOperation(agenda, seat).since >= end;
   // A closed window forbids a probe, and is not waited for.
   const mayProbe = comparison.isProbeable && !hasNewSpec(seat) && !situation.closedWindow(member);
   if (!isProbed) return mayProbe ? { reason: reason('Probing', name), move: 'probe' } : undefined;
@@ -79,9 +81,11 @@ function doubtOfContent({ agenda, situation }: Bench, seat: Seat, end: number): 
     if (applied.count > 0 && seat.wave.waitFor !== 'applied') fail(seat, reason('EditedInBake', name, applied.names));
     return undefined;
   }
+  const againAt = after(noteOperation(agenda, seat), pauseAfterOutage(id?.attempt));
+  if (isOutage) agenda.wake(againAt);
   const isDue = isOutage
-    ? agenda.hasCome(operatedAt(agenda, seat) + pauseAfterOutage(id?.attempt))
-    : agenda.isDue(`probe again ${uid}`, String(end), PROBE_AGAIN_AFTER);
+    ? isPast(agenda, againAt)
+    : agenda.takeRetry(`probe again ${uid}`, String(end), PROBE_AGAIN_AFTER);
   const wait = reason(isOutage ? 'SourceUnavailable' : 'ProbeFailed', name, message);
   return { reason: wait, move: mayProbe && isDue ? 'probe' : undefined, isOutage };
 }
@@ -90,13 +94,13 @@ function doubtOfContent({ agenda, situation }: Bench, seat: Seat, end: number): 
 export function awaitUndoneEdit({ agenda, situation }: Bench, seat: Seat): Reason | undefined {
   const { uid, name, comparison } = seat.member;
   const topic = `edited ${uid}`;
-  if (!isEdited(seat) || situation.paused) agenda.scratch.timers.delete(topic);
+  if (!isEdited(seat) || situation.paused) agenda.stopTimer(topic);
   if (!isEdited(seat)) return undefined;
   const wait = reason('StillDiffers', name, comparison.differing.names);
-  const { timeout } = seat.wave;
-  if (!situation.paused && agenda.hasCome(agenda.since(topic) + timeout)) {
-    fail(seat, reason('TimedOut', name, formatDuration(timeout), wait.message));
-  }
+  if (situation.paused) return wait;
+  const deadline = after(timerOf(agenda, topic), seat.wave.timeout);
+  agenda.wake(deadline);
+  if (isPast(agenda, deadline)) fail(seat, reason('TimedOut', name, formatDuration(seat.wave.timeout), wait.message));
   return wait;
 }
 
@@ -107,7 +111,7 @@ function isEdited(seat: Seat): boolean {
   return differs && isProver(seat) && wave.waitFor !== 'applied';
 }
 
-/** When its latest operation was first seen. */
-export function operatedAt(agenda: Agenda, { member }: Seat): number {
-  return agenda.since(`operated ${member.uid}`, markOf(member.operation));
+/** Starts the timer that says when the member's latest operation was first seen. */
+export function noteOperation(agenda: Agenda, { member }: Seat): Timer {
+  return agenda.startTimer(`operated ${member.uid}`, markOf(member.operation));
 }

@@ -2,10 +2,12 @@ import { markOf } from '../argocd/operation';
 import { formatDuration } from '../config/duration';
 import type { WaveSettings } from '../plan/plan';
 import { DEFAULT_DEGRADED_TIMEOUT } from '../plan/settings';
-import { isFresh, requestBarrier } from './barrier';
-import { reason, type Reason } from './reasons';
+import { isFresh } from './barrier';
+import { isPast, timerOf, type Moment } from './deadline';
+import type { Decided } from './follow-up';
+import { reason } from './reasons';
 import type { Seat } from './seat';
-import type { Bench } from './wave';
+import type { Situation } from './situation';
 
 export function degradedTimeoutOf({ degradedTimeout = DEFAULT_DEGRADED_TIMEOUT }: WaveSettings): number {
   return degradedTimeout;
@@ -13,20 +15,17 @@ export function degradedTimeoutOf({ degradedTimeout = DEFAULT_DEGRADED_TIMEOUT }
 
 /**
  * Degraded is often brief, so it fails a member only once it has lasted without a break. `counts` is false while its
- * health says nothing of the pins. The last word is a new comparison's, since Argo CD keeps the old one in an outage.
+ * health says nothing of the pins. A new comparison has the last word, since Argo CD keeps the old one in an outage.
  */
-export function failureByDegraded({ agenda, situation }: Bench, seat: Seat, counts: boolean): Reason | undefined {
+export function failureByDegraded(moment: Moment, situation: Situation, seat: Seat, counts: boolean): Decided {
   const { member, wave } = seat;
   const topic = `degraded ${member.uid}`;
   const isDegraded = member.health === 'Degraded' && !member.comparison.error?.isOutage;
-  if (!isDegraded || !counts || wave.waitFor !== 'healthy' || situation.paused) {
-    agenda.scratch.timers.delete(topic);
-    return undefined;
-  }
+  if (!isDegraded || !counts || wave.waitFor !== 'healthy' || situation.paused) return { stopTimer: topic };
   const limit = degradedTimeoutOf(wave);
-  const end = Math.max(agenda.since(topic, markOf(member.operation)), situation.watchingSince) + limit;
-  if (!agenda.hasCome(end)) return undefined;
-  if (isFresh(agenda, member, end)) return reason('StayedDegraded', member.name, formatDuration(limit));
-  requestBarrier(agenda, member, 'now');
-  return undefined;
+  const timer = timerOf(moment, topic, markOf(member.operation));
+  const wake = { at: Math.max(timer.since, situation.watchingSince) + limit, timer };
+  if (!isPast(moment, wake)) return { wake };
+  if (!isFresh(moment, member, wake.at)) return { wake, refresh: member };
+  return { reason: reason('StayedDegraded', member.name, formatDuration(limit)) };
 }

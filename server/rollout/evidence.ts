@@ -1,11 +1,11 @@
 import { CACHE_LAG } from '../argocd/drift';
 import { isSameOperation, markOf } from '../argocd/operation';
 import { areSameRevisions } from '../argocd/sources';
-import type { Agenda } from './agenda';
 import { isFresh } from './barrier';
+import { after, isPast, timerOf, type Deadline, type Moment } from './deadline';
 import { hasOnlyDrifted } from './memory';
 import { hasReceived } from './record';
-import { update, type Seat } from './seat';
+import type { Seat } from './seat';
 import { isAtPins, isOurs } from './track';
 
 /**
@@ -24,7 +24,12 @@ export type Verdict =
   | { is: 'empty' }
   | { is: 'unrenderable'; cause: string };
 
-export type Finding = Verdict | { is: 'unknown'; needs: 'barrier' | 'time' } | { is: 'unavailable'; cause: string };
+export type Finding =
+  /** A lasting verdict still holds once the head has moved on, and so is worth remembering. */
+  | (Verdict & { isLasting?: true })
+  | { is: 'unknown'; needs: 'barrier' }
+  | { is: 'unknown'; needs: 'time'; until: Deadline }
+  | { is: 'unavailable'; cause: string };
 
 const SAME: Verdict = { is: 'same' };
 const PRESUMED: Verdict = { is: 'presumed' };
@@ -38,68 +43,52 @@ export function isComparedAtPins({ member, frozen, pins, undoing }: Seat): boole
 }
 
 /** What is known of a member that has no operation running, or else what it would take to know. */
-export function examine(agenda: Agenda, seat: Seat): Finding {
+export function examine(moment: Moment, seat: Seat): Finding {
   const { member, progress } = seat;
   const { error, collected } = member.comparison;
-  const fresh = isFresh(agenda, member);
+  const fresh = isFresh(moment, member);
   // A rollback tries anyway: the repo server may still have the release.
   if (error?.isOutage)
-    return seat.undoing ? examineElsewhere(agenda, seat, fresh) : { is: 'unavailable', cause: error.message };
+    return seat.undoing ? examineElsewhere(moment, seat, fresh) : { is: 'unavailable', cause: error.message };
   if (error && (error.invalidSpec || isComparedAtPins(seat))) {
     return fresh ? { is: 'unrenderable', cause: error.message } : NEEDS_BARRIER;
   }
-  if (!isComparedAtPins(seat)) return examineElsewhere(agenda, seat, fresh);
+  if (!isComparedAtPins(seat)) return examineElsewhere(moment, seat, fresh);
 
   const verdict = fromStatus(seat);
   // A Job that has yet to show looks like one that is gone.
-  if (progress.applied && verdict.is === 'same' && collected.count > 0) return afterCacheLag(agenda, seat);
-  if (!fresh && !isSelfEvident(agenda, seat, verdict)) return NEEDS_BARRIER;
+  if (progress.applied && verdict.is === 'same' && collected.count > 0) return afterCacheLag(moment, seat);
+  if (!fresh && !isSelfEvident(moment, seat, verdict)) return NEEDS_BARRIER;
   // A difference just after a sync may be from before it, and must not outlast the move of the head.
   const isEarly = progress.applied && verdict.is !== 'same' && !member.drift.hasCaughtUp;
-  return isEarly ? verdict : remember(agenda, seat, verdict);
+  return isEarly ? verdict : lasting(verdict);
 }
 
-/** Like `examine`, and notes in the record that the pins change the member, which a sync will leave no trace of. */
-export function examineAndNote(agenda: Agenda, seat: Seat): Finding {
-  const finding = examine(agenda, seat);
-  const { applied, differed } = seat.progress;
-  const isChange = applied ? finding.is === 'same' && showsChange(agenda, seat) : finding.is === 'differs';
-  if (isChange && !differed && !seat.member.drift.isEdited) update(seat, { differed: true });
-  return finding;
-}
-
-/** After a sync in doubt. What a rollback has taken back, the head would bring again. */
-function showsChange(agenda: Agenda, seat: Seat): boolean {
-  if (isComparedAtPins(seat)) return false;
-  return hasTurnedSynced(agenda, seat) || (seat.undoing && seat.member.comparison.differing.count > 0);
-}
-
-function remember({ scratch }: Agenda, { member }: Seat, verdict: Verdict): Verdict {
-  scratch.verdicts.set(member.uid, { mark: markOf(member.operation), verdict });
-  return verdict;
+function lasting(verdict: Verdict): Finding {
+  return { ...verdict, isLasting: true };
 }
 
 /** The last verdict, if no operation has come since. */
-export function rememberedVerdict({ scratch }: Agenda, { member }: Seat): Verdict | undefined {
+export function rememberedVerdict({ scratch }: Moment, { member }: Seat): Verdict | undefined {
   const remembered = scratch.verdicts.get(member.uid);
   return remembered?.mark === markOf(member.operation) ? remembered.verdict : undefined;
 }
 
 /** Whether it is known, since the last sync, that its status is of the pinned resources. */
-export function isSeenAtPins(agenda: Agenda, seat: Seat): boolean {
-  return rememberedVerdict(agenda, seat)?.is === 'same';
+export function isSeenAtPins(moment: Moment, seat: Seat): boolean {
+  return rememberedVerdict(moment, seat)?.is === 'same';
 }
 
 /** Whether a status at the pins can be believed without a barrier. */
-function isSelfEvident(agenda: Agenda, seat: Seat, verdict: Verdict): boolean {
+function isSelfEvident(moment: Moment, seat: Seat, verdict: Verdict): boolean {
   const { member, frozen, progress } = seat;
-  if (verdict.is === 'same' || verdict.is === 'presumed') return hasTurnedSynced(agenda, seat);
+  if (verdict.is === 'same' || verdict.is === 'presumed') return hasTurnedSynced(moment, seat);
   // After a sync, a difference only means more waiting. Before one, it is outdated only if another sync came between.
   return progress.applied || (!frozen.unproved && isSameOperation(frozen.operation, member.operation));
 }
 
 /** Sync status and health come from one comparison, and only one made after our sync can have turned it Synced. */
-function hasTurnedSynced({ scratch }: Agenda, seat: Seat): boolean {
+function hasTurnedSynced({ scratch }: Moment, seat: Seat): boolean {
   const { uid, comparison, operation } = seat.member;
   const { current, error, status, collected, revisions } = comparison;
   const isSynced = current && !error && status === 'Synced' && collected.count === 0;
@@ -108,24 +97,24 @@ function hasTurnedSynced({ scratch }: Agenda, seat: Seat): boolean {
 }
 
 /** The sync has succeeded, and status cannot show that it has arrived. Health counts once Argo CD has had time to see. */
-function afterCacheLag(agenda: Agenda, seat: Seat): Finding {
+function afterCacheLag(moment: Moment, seat: Seat): Finding {
   const { member } = seat;
-  const end = agenda.since(`applied ${member.uid}`, markOf(member.operation)) + CACHE_LAG;
-  if (!agenda.hasCome(end)) return { is: 'unknown', needs: 'time' };
-  return isFresh(agenda, member, end) ? remember(agenda, seat, SAME) : NEEDS_BARRIER;
+  const until = after(timerOf(moment, `applied ${member.uid}`, markOf(member.operation)), CACHE_LAG);
+  if (!isPast(moment, until)) return { is: 'unknown', needs: 'time', until };
+  return isFresh(moment, member, until.at) ? lasting(SAME) : NEEDS_BARRIER;
 }
 
 /** The head is not the pins, so what status says is of other revisions. */
-function examineElsewhere(agenda: Agenda, seat: Seat, fresh: boolean): Finding {
+function examineElsewhere(moment: Moment, seat: Seat, fresh: boolean): Finding {
   const { member, frozen, progress } = seat;
   const { comparison, drift } = member;
-  const remembered = rememberedVerdict(agenda, seat);
+  const remembered = rememberedVerdict(moment, seat);
   if (progress.applied) {
     const { differing } = comparison;
     const isUndone = drift.wasInSync || drift.isEdited || remembered?.is === 'differs';
     if (isUndone && differing.count > 0) return { is: 'differs', what: differing.names, mayPrune: false };
     if (remembered?.is === 'same') return SAME;
-    return hasTurnedSynced(agenda, seat) ? remember(agenda, seat, SAME) : afterCacheLag(agenda, seat);
+    return hasTurnedSynced(moment, seat) ? lasting(SAME) : afterCacheLag(moment, seat);
   }
   if (remembered && (remembered.is === 'differs' || !drift.isEdited)) return remembered;
 
@@ -133,13 +122,13 @@ function examineElsewhere(agenda: Agenda, seat: Seat, fresh: boolean): Finding {
   if (!fresh && !progress.synced) return NEEDS_BARRIER;
   const { released } = frozen;
   if (!hasReceived(seat) && !drift.isEdited && released?.spec === frozen.spec && isAtPins(seat, released)) {
-    return remember(agenda, seat, SAME);
+    return lasting(SAME);
   }
   const atHead = comparison.current && !comparison.error ? fromStatus(seat).is : undefined;
   if (atHead !== 'same' && atHead !== 'presumed') return DOUBTFUL;
-  if (atHead === 'same' && (wasDeployedAtPins(seat) || wasSyncedAtPins(seat))) return remember(agenda, seat, SAME);
+  if (atHead === 'same' && (wasDeployedAtPins(seat) || wasSyncedAtPins(seat))) return lasting(SAME);
   // Revisions that a person chose may be far behind the head, and to be Synced there then says nothing.
-  return seat.isChosen ? DOUBTFUL : remember(agenda, seat, PRESUMED);
+  return seat.isChosen ? DOUBTFUL : lasting(PRESUMED);
 }
 
 function wasDeployedAtPins(seat: Seat): boolean {
@@ -188,4 +177,14 @@ export function isChangedByNewerCommit(seat: Seat): boolean {
   const { current, error, differing, leftovers } = comparison;
   if (seat.undoing || !current || error || isComparedAtPins(seat)) return false;
   return (differing.count > 0 && !drift.wasInSync) || (seat.frozen.prune && leftovers.count > seat.frozen.leftovers);
+}
+
+/** Whether the finding shows that the pins change the member. Its sync leaves no trace of that, so it is recorded. */
+export function showsChange(moment: Moment, seat: Seat, finding: Finding): boolean {
+  const { member, progress, undoing } = seat;
+  if (member.drift.isEdited) return false;
+  if (!progress.applied) return finding.is === 'differs';
+  if (finding.is !== 'same' || isComparedAtPins(seat)) return false;
+  // It was synced in doubt. What a rollback has taken back, the head would bring again.
+  return hasTurnedSynced(moment, seat) || (undoing && member.comparison.differing.count > 0);
 }

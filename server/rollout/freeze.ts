@@ -1,13 +1,12 @@
-import { destinationOf, type Member } from '../argocd/member';
-import { markOf } from '../argocd/operation';
+import type { Member } from '../argocd/member';
 import { areSameRevisions } from '../argocd/sources';
 import type { ScopePolicy } from '../config/scope-config';
 import type { Placement, Plan, WaveSettings } from '../plan/plan';
-import { basesOf, fromBasis, memoryIn } from './inheritance';
+import { asFound } from './as-found';
+import { basesOf, basisOf, fromBasis, memoryIn } from './inheritance';
 import { legacyOf } from './legacy';
-import type { Memory } from './memory';
-import { offerTo, pinsOf, UNTOUCHED, type FrozenMember, type FrozenPlan, type Pin } from './record';
-import type { MemberState, Progress, Request } from './record';
+import { offerTo, pinsOf, UNTOUCHED } from './record';
+import type { FrozenMember, FrozenPlan, MemberState, Pin, Progress, Request } from './record';
 import { deferralOf, prunes, type Situation } from './situation';
 
 /**
@@ -50,7 +49,7 @@ export function freeze(
       ...(forced && { forced }),
       ...(candidate && { candidate }),
     };
-    members.push({ ...asFound(member, memory), ...planned });
+    members.push({ ...asFound(member, memory, basisOf(situation, member.set)), ...planned });
     let state: MemberState = 'pending';
     if (wave !== undefined && skipped) state = 'skipped';
     // A cap may have left it out only because it is away, so its return must be noticed.
@@ -74,28 +73,6 @@ function settingsIn(wave: WaveSettings): WaveSettings {
   const { name, weight, maxParallel, waitFor, timeout, approval, maxFailures, bake, before, after } = wave;
   const { degradedTimeout } = wave;
   return { name, weight, maxParallel, waitFor, timeout, degradedTimeout, approval, maxFailures, bake, before, after };
-}
-
-/** The part of a member's entry that does not depend on the plan. It carries the memory on. */
-export function asFound(
-  member: Member,
-  { released, unproved, undo }: Memory,
-): Omit<FrozenMember, 'placedBy' | 'pins' | 'prune' | 'leftovers'> {
-  const { uid, name, set = '', project, spec, sources, operation, deployed } = member;
-  return {
-    uid,
-    name,
-    set,
-    project,
-    spec,
-    sources,
-    destination: destinationOf(member),
-    operation: markOf(operation),
-    deployed,
-    released,
-    unproved,
-    ...(unproved && undo?.by === 'ours' && { ours: true }),
-  };
 }
 
 /** Whether the plan would offer its members only what they were offered last time. */

@@ -1,11 +1,11 @@
-import { formatDuration } from '../config/duration';
 import type { Check } from '../config/config';
+import { formatDuration } from '../config/duration';
 import type { Asked, Inquiry } from './inquiry';
 import { reason, type Reason } from './reasons';
 import type { CheckRecord, FrozenRollout } from './record';
 import type { Roll } from './roll';
 import type { Seat } from './seat';
-import type { Bench } from './wave';
+import type { Bench } from './wave-context';
 
 /** A wave has at most 20, so the present one's are always among those that are kept. */
 export const MOST_CHECKS = 40;
@@ -72,19 +72,21 @@ export class Gates {
     if (situation.paused && check.kind === 'webhook') record.since = undefined;
     if (record.state !== 'asking' || (situation.paused && check.kind === 'webhook')) return;
 
-    const isOverdue =
-      record.since !== undefined && agenda.hasCome(timeouts.withGrace(record.since + check.timeout, check.timeout));
+    const timeoutAt = timeouts.withGrace((record.since ?? Infinity) + check.timeout, check.timeout);
+    const askAt = !asked || asked.answer ? dueAt(record, check, sampleUntil) : Infinity;
+    const isOverdue = timeoutAt <= agenda.now;
+    if (!isOverdue) for (const at of [timeoutAt, askAt]) agenda.wake({ at });
     if (isOverdue && record.isUnavailable) {
       // An outage is no verdict. But a bake that went unobserved for so long has shown nothing, and begins again.
       record.since = undefined;
       if (sampleUntil > 0) this.reopen(roll.index);
-      agenda.hasCome(agenda.now + 1);
+      agenda.stepAgain();
     } else if (isOverdue) {
       record.state = 'failed';
       this.failure ??= reason('CheckTimedOut', ...named, formatDuration(check.timeout), answer);
-    } else if ((!asked || asked.answer) && agenda.hasCome(dueAt(record, check, sampleUntil))) {
+    } else if (askAt <= agenda.now) {
       record.since ??= agenda.now;
-      agenda.hasCome(record.since + check.timeout);
+      agenda.wake({ at: record.since + check.timeout });
       const idempotencyKey = `${key}-${record.failures}`;
       agenda.inquiries.set(key, { check, idempotencyKey, when, ...subjectOf(bench, roll, seats) });
     }

@@ -4,6 +4,7 @@ import { isRunning, markOf } from '../argocd/operation';
 import { subjectOf } from './actions';
 import type { Agenda } from './agenda';
 import { nudgeIfStuck } from './barrier';
+import { after, isPast, timerOf, type Deadline, type Moment } from './deadline';
 import { basesOf, memoryIn } from './inheritance';
 import { hasOnlyDrifted } from './memory';
 import { hasEnded, isRollback } from './record';
@@ -18,11 +19,11 @@ const MOST_AT_ONCE = 20;
 /** How long a commit goes unnoticed behind an edit that is about to be repaired. */
 const PATIENCE = 15_000;
 
-export function isHealing({ operation }: Member): boolean {
+function isHealing({ operation }: Member): boolean {
   return operation?.id?.purpose === 'heal';
 }
 
-export function isBeingHealed(member: Member): boolean {
+function isBeingHealed(member: Member): boolean {
   return isHealing(member) && isRunning(member.operation);
 }
 
@@ -30,7 +31,7 @@ export function isBeingHealed(member: Member): boolean {
  * Returns the function that gives the sync with which `selfHeal` is to repair a member, if it is. That is of the
  * member's release, whatever Argo CD's target is by now, so a repair never brings anything new.
  */
-export function repairsIn(situation: Situation): (member: Member) => PastSync | undefined {
+function repairsIn(situation: Situation): (member: Member) => PastSync | undefined {
   const { latest, paused, held } = situation;
   const isRollingBack = latest !== undefined && !hasEnded(latest) && isRollback(latest);
   const isStopped = paused || latest?.next !== undefined || isRollingBack || movingSet(situation) !== undefined;
@@ -57,11 +58,17 @@ export function healableIn(situation: Situation): (member: Member) => boolean {
   return (member) => repairOf(member) !== undefined;
 }
 
-/** Whether what differs is about to be repaired, or just was. Only what is left after that comes from Git. */
-export function isAboutToBeRepaired(agenda: Agenda, member: Member, isHealable: (member: Member) => boolean): boolean {
+/** Until when what differs is put down to an edit that is about to be repaired, or just was. */
+export function repairExpected(
+  moment: Moment,
+  member: Member,
+  isHealable: (member: Member) => boolean,
+): Deadline | undefined {
   const { uid, drift } = member;
-  if (drift.isEdited) return isHealable(member) && !agenda.hasCome(agenda.since(`edit ${uid}`) + PATIENCE);
-  return isHealing(member) && !drift.hasCaughtUp && !agenda.hasCome(healedAt(agenda, member) + CACHE_LAG);
+  if (drift.isEdited) return isHealable(member) ? after(timerOf(moment, `edit ${uid}`), PATIENCE) : undefined;
+  return isHealing(member) && !drift.hasCaughtUp
+    ? after(timerOf(moment, `healed ${uid}`, stateOf(member)), CACHE_LAG)
+    : undefined;
 }
 
 /** Repairs drift, in each wave no more at a time than a rollout would sync. */
@@ -78,10 +85,10 @@ export function heal(agenda: Agenda, situation: Situation): void {
     let room = (plan.waves[index]?.maxParallel ?? 1) - wave.filter(isBeingHealed).length;
     for (const member of wave) {
       const repair = repairOf(member);
-      const attempt = dueAttempt(agenda, member, repair !== undefined, rollout);
+      const attempt = scheduleRepair(agenda, member, repair !== undefined, rollout);
       if (!repair || attempt === undefined || busy.has(member.uid)) continue;
       const window = situation.closedWindow(member);
-      if (window?.recheckAt !== undefined) agenda.hasCome(window.recheckAt);
+      if (window?.recheckAt !== undefined) agenda.wake({ at: window.recheckAt });
       if (window) continue;
       if (isRunning(member.operation)) {
         const isStuck = member.operation?.phase === 'Requested' || member.operation?.heldBy === 'window';
@@ -106,22 +113,20 @@ function stateOf({ operation }: Member): string {
   return `${markOf(operation)} ${operation?.phase ?? ''}`;
 }
 
-function healedAt(agenda: Agenda, member: Member): number {
-  return agenda.since(`healed ${member.uid}`, stateOf(member));
-}
-
-/** The count of attempts is in the last one's id, so a restart does not shorten the back-off. */
-function dueAttempt(agenda: Agenda, member: Member, isDrifted: boolean, rollout: string): number | undefined {
+/** Returns the number of the attempt that is due. The last one's id has the count, so a restart keeps the back-off. */
+function scheduleRepair(agenda: Agenda, member: Member, isDrifted: boolean, rollout: string): number | undefined {
   const { uid, operation } = member;
   const last = isHealing(member) && operation?.id?.rollout === rollout ? operation.id.attempt : 0;
-  const lastAt = last > 0 ? healedAt(agenda, member) : -Infinity;
+  const lastAt = last > 0 ? agenda.startTimer(`healed ${uid}`, stateOf(member)).since : -Infinity;
   if (!isDrifted) {
-    if (member.drift.wasInSync) agenda.scratch.timers.delete(`edit ${uid}`);
-    agenda.scratch.timers.delete(`drift ${uid}`);
+    if (member.drift.wasInSync) agenda.stopTimer(`edit ${uid}`);
+    agenda.stopTimer(`drift ${uid}`);
     return undefined;
   }
   if (isRunning(operation)) return last;
-  const driftedAt = agenda.since(`drift ${uid}`, stateOf(member));
-  const earlier = driftedAt - lastAt < LONGEST_DELAY ? last : 0;
-  return agenda.hasCome(driftedAt + Math.min(LONGEST_DELAY, FIRST_DELAY * 3 ** earlier)) ? earlier + 1 : undefined;
+  const drifted = timerOf(agenda, `drift ${uid}`, stateOf(member));
+  const earlier = drifted.since - lastAt < LONGEST_DELAY ? last : 0;
+  const due = after(drifted, Math.min(LONGEST_DELAY, FIRST_DELAY * 3 ** earlier));
+  agenda.wake(due);
+  return isPast(agenda, due) ? earlier + 1 : undefined;
 }

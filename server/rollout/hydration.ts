@@ -3,11 +3,13 @@ import type { Member } from '../argocd/member';
 import type { Stream } from '../argocd/sources';
 import { formatDuration } from '../config/duration';
 import { SOON, type Agenda } from './agenda';
-import { isRecheckDue } from './barrier';
+import { takeRecheck } from './barrier';
+import { after, isPast, timerOf } from './deadline';
 import type { HoldUp } from './obstacle';
-import type { Pinning, Pinners } from './pin';
+import type { Pinners, Pinning } from './pin';
 import { reason } from './reasons';
 import type { Pin } from './record';
+import { explainWait } from './scratch';
 
 /** A branch that the source hydrator writes, and the member through which we ask for that. */
 interface Branch {
@@ -37,8 +39,8 @@ export function takeHydratedPins(agenda: Agenda, waves: readonly Pinners[]): Pin
     // A commit came between two hydrations.
     hydrations.clear();
     for (const { stream } of branches) pins.delete(stream.key);
-    agenda.hasCome(agenda.now + 1);
-    return timed(agenda, odd);
+    agenda.stepAgain();
+    return awaitUntilTimeout(agenda, odd);
   }
   for (const { stream, hydration } of open) {
     const { commits, drySource } = hydration;
@@ -50,7 +52,7 @@ export function takeHydratedPins(agenda: Agenda, waves: readonly Pinners[]): Pin
 /** A hydration that was under way when we asked may be of an older commit, so we ask only between two. */
 function awaitHydration(agenda: Agenda, branch: Branch): HoldUp | undefined {
   const { member, hydration } = branch;
-  const { hydrations, timers } = agenda.scratch;
+  const { hydrations } = agenda.scratch;
   const { isPending, isBusy, mark, error } = hydration;
   const asked = hydrations.get(member.uid);
   const isIdle = !isPending && !isBusy;
@@ -58,21 +60,23 @@ function awaitHydration(agenda: Agenda, branch: Branch): HoldUp | undefined {
   const ask = (): void => agenda.add({ type: 'hydrate', member });
 
   if (error?.isOutage && asked !== undefined) {
-    if (isIdle && isRecheckDue(agenda, member)) ask();
-    timers.delete(`hydrating ${member.uid}`);
+    if (isIdle && takeRecheck(agenda, member)) ask();
+    agenda.stopTimer(`hydrating ${member.uid}`);
     return { is: 'held', reason: reason('SourceUnavailable', member.name, error.message) };
   }
   if (isAnswered) {
     return error && { is: 'failed', reason: reason('HydrationFailed', member.name, error.message), culprits: [member] };
   }
   // Two hydrations within one second have the same mark.
-  if (isIdle && (asked === undefined || agenda.isDue(`hydrate again ${member.uid}`, asked, SOON / 2))) ask();
-  return timed(agenda, branch);
+  if (isIdle && (asked === undefined || agenda.takeRetry(`hydrate again ${member.uid}`, asked, SOON / 2))) ask();
+  return awaitUntilTimeout(agenda, branch);
 }
 
-function timed(agenda: Agenda, { member, timeout }: Branch): HoldUp {
-  const wait = agenda.explain(member, reason('Hydrating', member.name));
-  if (!agenda.hasCome(agenda.since(`hydrating ${member.uid}`) + timeout)) return { is: 'waiting', reason: wait };
+function awaitUntilTimeout(agenda: Agenda, { member, timeout }: Branch): HoldUp {
+  const wait = explainWait(agenda.scratch, member, reason('Hydrating', member.name));
+  const deadline = after(timerOf(agenda, `hydrating ${member.uid}`), timeout);
+  agenda.wake(deadline);
+  if (!isPast(agenda, deadline)) return { is: 'waiting', reason: wait };
   const failure = reason('TimedOut', member.name, formatDuration(timeout), wait.message);
   return { is: 'failed', reason: failure, culprits: [member] };
 }

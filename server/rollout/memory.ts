@@ -25,13 +25,6 @@ export interface Memory {
   mustSync: boolean;
   /** The weight of its wave in the newest rollout; Infinity if it was left out. */
   weight?: number;
-  /** Present if it has the change that a rollback would take back. Only a sync of `ours` is undone. */
-  undo?: Undo;
-}
-
-interface Undo {
-  to?: Released;
-  by: 'ours' | 'takenOver' | 'others';
 }
 
 /** Returns the function that looks a member up. */
@@ -76,7 +69,6 @@ function recall(member: Member, entry: Entry, basis: FrozenRollout): Memory {
   const runs = last ?? pinned;
   const proved = { revisions: runs.revisions, sources: runs.sources, spec, destination, entry: deployment };
   const released = isProved && !isRollback ? proved : frozen.released;
-  const by = isRollback && isProved ? undefined : changedBy(member, entry, revisions);
 
   const sync = lastSync(member.operation);
   const isNewSync = sync !== undefined && !isSameOperation(frozen.operation, sync);
@@ -94,7 +86,6 @@ function recall(member: Member, entry: Entry, basis: FrozenRollout): Memory {
     unproved: markAfter(entry, basis) ?? (strayed || movedOn ? 'untested' : undefined),
     mustSync: owesSync(sync, owed || (strayed && !sync.whole)),
     weight: basis.plan.waves[frozen.wave ?? -1]?.weight ?? Infinity,
-    undo: by && { to: frozen.released, by },
   };
 }
 
@@ -105,33 +96,13 @@ export function hasOnlyDrifted({ comparison, drift, spec }: Member, released: Re
   return drift.wasInSync || (released?.spec === spec && areSameRevisions(revisions, released.revisions));
 }
 
-function changedBy(member: Member, { frozen, progress }: Entry, pins: string[]): Undo['by'] | undefined {
-  if (progress.synced || frozen.ours) return isTakenOver(member, frozen, pins) ? 'takenOver' : 'ours';
-  const isLeft = frozen.left === 'TakenOver' || frozen.left === 'AutoSynced';
-  return isLeft || (progress.touched && progress.applied) ? 'others' : undefined;
-}
-
-/** Whether someone else has synced it, since it was frozen, to neither the pins nor the release before them. */
-function isTakenOver(member: Member, frozen: FrozenMember, pins: string[]): boolean {
-  const isForeign = (past: Omit<Deployed, 'id'>): boolean =>
-    !isSameDeployment(past, { revisions: pins, sources: frozen.sources }) && !isReleased(past, frozen.released);
-  const sync = lastSync(member.operation);
-  if (sync && !isSameOperation(frozen.operation, sync)) {
-    // Until a sync has succeeded, only what it asked for says where it goes.
-    if (isForeign(sync) && (sync.phase === 'Succeeded' || isForeign({ ...sync, revisions: sync.requested })))
-      return true;
-  }
-  const deployed = deployedSince(frozen, member);
-  return deployed !== undefined && !member.isDeployedByUs && isForeign(deployed);
-}
-
 /** Whether a member needs a sync even if nothing differs, given its last one and what was known before that. */
 export function owesSync(sync: Operation | undefined, before: boolean): boolean {
   if (sync?.phase === 'Failed') return true;
   return sync?.phase === 'Succeeded' && sync.whole ? false : before;
 }
 
-function wasProved({ frozen, progress }: Entry, basis: FrozenRollout): boolean {
+export function wasProved({ frozen, progress }: Entry, basis: FrozenRollout): boolean {
   return progress.state === 'passed' && frozen.wave !== undefined && frozen.wave < basis.wave;
 }
 
@@ -144,7 +115,7 @@ function markAfter(entry: Entry, basis: FrozenRollout): Memory['unproved'] {
   return failed ? 'failed' : 'untested';
 }
 
-function lastSync(operation: Operation | undefined): Operation | undefined {
+export function lastSync(operation: Operation | undefined): Operation | undefined {
   return isDeployment(operation) ? operation : undefined;
 }
 
@@ -153,6 +124,6 @@ function entryOf({ revisions, sources }: Deployed): Omit<Deployed, 'id'> {
 }
 
 /** A member that passed without a sync has the same content at its released revisions and at its entry's. */
-function isReleased(past: Omit<Deployed, 'id'>, released: Released | undefined): boolean {
+export function isReleased(past: Omit<Deployed, 'id'>, released: Released | undefined): boolean {
   return isSameDeployment(past, released) || isSameDeployment(past, released?.entry);
 }

@@ -1,9 +1,8 @@
-import { isRunning, markOf } from '../argocd/operation';
+import { markOf } from '../argocd/operation';
 import type { Order } from '../argocd/operation-request';
 import type { Agenda } from './agenda';
 import type { Move } from './assess';
-import { followHealth, isFresh, nudgeIfStuck, recheckOutage, requestBarrier } from './barrier';
-import { examineAndNote, isComparedAtPins } from './evidence';
+import { followHealth, nudgeIfStuck, recheckOutage, requestBarrier } from './barrier';
 import { isUnderWay, update, type Seat } from './seat';
 import { isOurs } from './track';
 
@@ -18,14 +17,14 @@ export function make(agenda: Agenda, seat: Seat, move: Move, rolloutName: string
     case 'barrier':
       return requestBarrier(agenda, member, isUnderWay(seat) ? 'now' : 'queued');
     case 'probe':
-      if (!agenda.mayExamine()) return false;
+      if (!agenda.takeExamination()) return false;
       operate(agenda, seat, move, false, rolloutName);
       return true;
     case 'prune':
       operate(agenda, seat, move, true, rolloutName);
       return true;
     case 'recheck':
-      return !agenda.isDue(`recheck ${member.uid}`, '', RECHECK_AFTER) || requestBarrier(agenda, member, 'now');
+      return !agenda.takeRetry(`recheck ${member.uid}`, '', RECHECK_AFTER) || requestBarrier(agenda, member, 'now');
     case 'outage':
       recheckOutage(agenda, member);
       return true;
@@ -41,18 +40,6 @@ export function make(agenda: Agenda, seat: Seat, move: Move, rolloutName: string
       agenda.add({ type: 'terminate', member });
       return true;
   }
-}
-
-/** Has Argo CD compare a member before its turn, while the head is most likely still at the pins. */
-export function lookAhead(agenda: Agenda, seat: Seat): void {
-  if (needsLook(agenda, seat)) requestBarrier(agenda, seat.member, 'queued');
-}
-
-export function needsLook(agenda: Agenda, seat: Seat): boolean {
-  if (isRunning(seat.member.operation)) return false;
-  const finding = examineAndNote(agenda, seat);
-  const needsBarrier = isComparedAtPins(seat) ? finding.is === 'unknown' : !isFresh(agenda, seat.member);
-  return needsBarrier && seat.member.refresh === undefined && !seat.member.skipReconcile;
 }
 
 /** Takes a slot, or keeps the one it has, and sends the sync. The controller stores the claim before it sends. */

@@ -4,7 +4,8 @@ import type { ScopePolicy } from '../config/scope-config';
 import type { Plan } from '../plan/plan';
 import type { Agenda } from './agenda';
 import { isFresh, requestBarrier } from './barrier';
-import { healableIn, isAboutToBeRepaired } from './heal';
+import { isPast } from './deadline';
+import { healableIn, repairExpected } from './heal';
 import { basesOf, memoryIn } from './inheritance';
 import { hasOnlyDrifted, type Memory } from './memory';
 import { outcomeOf, stillStands } from './obstacle';
@@ -51,7 +52,9 @@ export function notice(agenda: Agenda, situation: Situation, plan: Plan, policy:
     if (isAway(memory.offered.state)) return reason('Returned', member.name);
     if (memory.offered.spec !== member.spec) return reason('NewSpec', member.name);
     if (failsToHydrate(member) && memory.offered.state !== 'skipped') return reason('NewRevision', member.name);
-    if (member.comparison.differing.count > 0 && isAboutToBeRepaired(agenda, member, isHealable)) continue;
+    const repair = member.comparison.differing.count > 0 ? repairExpected(agenda, member, isHealable) : undefined;
+    if (repair) agenda.wake(repair);
+    if (repair && !isPast(agenda, repair)) continue;
 
     // A failed comparison may not say which revision it was of, so a member with the same streams says it instead.
     const speaker = member.comparison.error ? (witnessFor(member) ?? member) : member;

@@ -4,9 +4,11 @@ import { isSameRevision, type Stream } from '../argocd/sources';
 import { formatDuration } from '../config/duration';
 import { SOON, type Agenda } from './agenda';
 import { awaitingComparison, isFresh, recheckOutage, requestBarrier } from './barrier';
+import { after, isPast, timerOf, type Moment } from './deadline';
 import type { HoldUp } from './obstacle';
 import { reason, type Reason } from './reasons';
 import type { Pin } from './record';
+import { explainWait } from './scratch';
 import type { Situation } from './situation';
 
 const MOST_ASKED = 10;
@@ -45,7 +47,7 @@ export function takePins(agenda: Agenda, { closedWindow }: Situation, waves: rea
     const wait = answered ? undefined : awaitSource(agenda, asked, closedWindow);
     if (wait) {
       held ??= wait;
-      agenda.scratch.timers.delete(topic);
+      agenda.stopTimer(topic);
       continue;
     }
     if (answered) {
@@ -65,15 +67,17 @@ export function takePins(agenda: Agenda, { closedWindow }: Situation, waves: rea
     );
     if (!first) continue;
     for (const member of [first, ...others]) awaited.add(member);
-    if (agenda.hasCome(agenda.since(topic) + timeout)) {
-      const wait = agenda.explain(first, awaitingComparison(first)).message;
+    const deadline = after(timerOf(agenda, topic), timeout);
+    agenda.wake(deadline);
+    if (isPast(agenda, deadline)) {
+      const wait = explainWait(agenda.scratch, first, awaitingComparison(first)).message;
       const failure = reason('TimedOut', first.name, formatDuration(timeout), wait);
       return { is: 'failed', reason: failure, culprits: [first, ...others] };
     }
-    if (count < Math.min(MOST_ASKED, willing.length)) agenda.hasCome(askedAt + count * SOON);
+    if (count < Math.min(MOST_ASKED, willing.length)) agenda.wake({ at: askedAt + count * SOON });
   }
   if (held) return { is: 'held', reason: held };
-  return done ? { is: 'done' } : { is: 'waiting', reason: explainWait(agenda, [...awaited]) };
+  return done ? { is: 'done' } : { is: 'waiting', reason: awaitingPins(agenda, [...awaited]) };
 }
 
 /** Why no answer can be expected for now, if that is so. No timeout counts then, and the other pins grow old. */
@@ -109,11 +113,11 @@ export function showsOtherThan(
   });
 }
 
-function explainWait(agenda: Agenda, awaited: readonly Member[]): Reason {
+function awaitingPins({ scratch }: Moment, awaited: readonly Member[]): Reason {
   const [first] = awaited;
   if (first?.skipReconcile) return awaitingComparison(first);
   const wait = reason('Pinning', listed(awaited.map(({ name }) => name)) || 'more Applications');
-  return first ? agenda.explain(first, wait) : wait;
+  return first ? explainWait(scratch, first, wait) : wait;
 }
 
 /** Each stream's members in the order in which to ask them: by wave, and within it those that rendered last time. */

@@ -6,20 +6,24 @@ import { formatDuration } from '../config/duration';
 import type { Plan } from '../plan/plan';
 import { DEFAULT_TIMEOUT } from '../plan/settings';
 import type { Agenda } from './agenda';
-import { examineOthers, explainRepins, findAhead, reviewPins } from './await-others';
+import { examineOthers, findAhead } from './await-others';
 import { placeCandidates } from './candidates';
+import { after, isPast, timerOf } from './deadline';
 import { freeze, repeats } from './freeze';
 import { takeHydratedPins } from './hydration';
 import { basesOf, setSincePins } from './inheritance';
 import { isSkippedBy } from './legacy';
 import { isUnfinished } from './notice';
 import { generatorObstacle, obstacleOf, outcomeOf, type HoldUp } from './obstacle';
+import { pauseOf } from './pause';
 import { takePins, type Pinners, type Pinning } from './pin';
 import { reason } from './reasons';
 import { ended, messageOn, type FrozenRollout, type Pin, type Request, type Rollout } from './record';
 import { awaitSets } from './regroup';
+import { explainRepins, movePins, pinAnew, reviewPins } from './repin';
+import { explainWait } from './scratch';
 import { settle, unsettle } from './settle';
-import { deferralOf, pauseOf, placeable, type Mandate, type Situation } from './situation';
+import { deferralOf, placeable, type Mandate, type Situation } from './situation';
 
 /** Takes an open rollout from Preparing to its frozen plan. */
 export function prepare(
@@ -89,7 +93,7 @@ function workTowardsPlan(
   }
 
   if (request && unverified) {
-    agenda.hasCome(now + 1);
+    agenda.stepAgain();
     return { ...rollout, request: { ...request, pin: { ...unverified, headOnly: false } } };
   }
 
@@ -116,36 +120,23 @@ function workTowardsPlan(
   return { ...rollout, ...frozen, phase: 'Running', frozenAt: now };
 }
 
-/** What was seen of the members is of the earlier pins. */
-function movePins(agenda: Agenda, rollout: Rollout, pins: ReadonlyMap<string, Pin>): Rollout {
-  const { scratch } = agenda;
-  scratch.pins = new Map(pins);
-  scratch.barriers.clear();
-  scratch.verdicts.clear();
-  agenda.hasCome(agenda.now + 1);
-  return rollout;
-}
-
-function pinAnew(agenda: Agenda, rollout: Rollout): Rollout {
-  unsettle(agenda);
-  agenda.hasCome(agenda.now + 1);
-  return rollout;
-}
-
 /** A generator that fails is waited for as long as a member of the first wave would be. An outage has no timeout. */
 function awaitSet(agenda: Agenda, { members, now }: Situation, plan: Plan, rollout: Rollout, set: AppSet): Rollout {
   const { uid, name, error } = set;
-  const wait = agenda.explain(
+  const wait = explainWait(
+    agenda.scratch,
     set,
     error === undefined ? reason('Settling', name) : reason('GeneratorError', name, error),
   );
   const topic = `generator ${uid}`;
   if (error === undefined || isOutage(error)) {
-    agenda.scratch.timers.delete(topic);
+    agenda.stopTimer(topic);
     return { ...rollout, phase: error === undefined ? 'Preparing' : 'Waiting', reason: wait };
   }
   const { timeout = DEFAULT_TIMEOUT } = plan.waves[0] ?? {};
-  if (!agenda.hasCome(agenda.since(topic) + timeout)) return { ...rollout, phase: 'Preparing', reason: wait };
+  const deadline = after(timerOf(agenda, topic), timeout);
+  agenda.wake(deadline);
+  if (!isPast(agenda, deadline)) return { ...rollout, phase: 'Preparing', reason: wait };
   const failure = reason('GeneratorTimedOut', name, formatDuration(timeout), error);
   return { ...ended(rollout, 'Failed', failure, now), obstacle: generatorObstacle(set, members) };
 }

@@ -1,14 +1,14 @@
 import { isDeployment, isSameOperation } from '../argocd/operation';
 import { SOON, type Agenda } from './agenda';
-import { isPinned } from './aside';
 import { awaitingComparison } from './barrier';
-import { examine, type Finding } from './evidence';
-import { lookAhead } from './moves';
+import { after, isPast, timerOf } from './deadline';
+import type { Finding } from './evidence';
+import { lookAhead, observe } from './observe';
 import { reason, type Reason } from './reasons';
 import { hasReceived } from './record';
 import { sharesOf, type Roll } from './roll';
-import { isChanging, type Seat } from './seat';
-import type { Bench } from './wave';
+import { isChanging, isPinned, type Seat } from './seat';
+import type { Bench } from './wave-context';
 
 export interface Proofless {
   phase: 'Running' | 'Waiting';
@@ -38,22 +38,25 @@ export function awaitProof(
     ),
   });
   // One that failed on its health alone, with nothing to get, was never going to prove anything.
-  const failed = seats.find((seat) => seat.progress.state === 'failed' && examineAbsent(agenda, seat).is !== 'same');
+  const failed = seats.find((seat) => seat.progress.state === 'failed' && observeAbsent(agenda, seat).is !== 'same');
   if (failed) return { ...proofless(failed), failed };
   const lost = gone.find(({ progress }) => progress.state === 'failed');
   if (lost) return proofless(lost);
 
   let unknown: Seat | undefined;
   for (const seat of aside) {
-    const finding = examineAbsent(agenda, seat);
+    const finding = observeAbsent(agenda, seat);
     if (finding.is === 'same') continue;
     if (finding.is !== 'unknown' || finding.needs !== 'barrier') return proofless(seat);
     if (!situation.paused) lookAhead(agenda, seat);
     unknown ??= seat;
   }
   if (!unknown) return undefined;
-  const isOverdue = agenda.hasCome(agenda.since(`held ${unknown.member.uid}`) + SOON);
-  return isOverdue ? proofless(unknown) : { phase: 'Running', reason: awaitingComparison(unknown.member) };
+  const patience = after(timerOf(agenda, `held ${unknown.member.uid}`), SOON);
+  agenda.wake(patience);
+  return isPast(agenda, patience)
+    ? proofless(unknown)
+    : { phase: 'Running', reason: awaitingComparison(unknown.member) };
 }
 
 /**
@@ -71,10 +74,10 @@ export function findLostProof(rolls: readonly Roll[], present: number): Reason |
 }
 
 /** Whether the rollout would leave the member as it is. */
-function examineAbsent(agenda: Agenda, seat: Seat): Finding | { is: 'changing' } {
+function observeAbsent(agenda: Agenda, seat: Seat): Finding | { is: 'changing' } {
   const { member, frozen, progress } = seat;
   const { operation } = member;
   const wasSynced = isDeployment(operation) && !isSameOperation(frozen.operation, operation);
   const isOwed = progress.mustSync || hasReceived(seat);
-  return wasSynced || isOwed || !isPinned(seat) ? { is: 'changing' } : examine(agenda, seat);
+  return wasSynced || isOwed || !isPinned(seat) ? { is: 'changing' } : observe(agenda, seat);
 }

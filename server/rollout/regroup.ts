@@ -1,5 +1,6 @@
 import { listed } from '../argocd/excerpt';
 import type { Agenda } from './agenda';
+import { isPast } from './deadline';
 import { setsIn } from './inheritance';
 import { reason, type Reason } from './reasons';
 import { hasEnded, isFrozen, isRollback, type FrozenRollout } from './record';
@@ -69,5 +70,7 @@ export function awaitSets(agenda: Agenda, situation: Situation): Reason | undefi
   const { scratch } = agenda;
   const present = sets.map(({ uid }) => uid).join();
   if (scratch.gathered?.sets !== present) scratch.gathered = { sets: present, since: agenda.now };
-  return agenda.hasCome(scratch.gathered.since + QUIET) ? undefined : reason('Gathering', group.name);
+  const quiet = { at: scratch.gathered.since + QUIET };
+  agenda.wake(quiet);
+  return isPast(agenda, quiet) ? undefined : reason('Gathering', group.name);
 }

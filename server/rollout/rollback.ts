@@ -1,57 +1,11 @@
-import type { Member, PastSync } from '../argocd/member';
 import type { WaveSettings } from '../plan/plan';
-import { asFound } from './freeze';
+import { asFound } from './as-found';
 import { returnedSet } from './inheritance';
-import { remember, type Memory } from './memory';
+import { remember } from './memory';
 import { reason } from './reasons';
-import {
-  ended,
-  isFrozen,
-  isRollback,
-  offerTo,
-  UNTOUCHED,
-  type FrozenMember,
-  type FrozenRollout,
-  type LeftCause,
-} from './record';
-import type { Pin, Progress, Request, Rollout } from './record';
+import { ended, offerTo, UNTOUCHED, type FrozenMember, type Pin, type Progress, type Rollout } from './record';
 import type { Situation } from './situation';
-import { wayBack } from './way-back';
-
-/** What a rollback would do to a member: take it back by a sync, or leave it. Undefined if it has no part. */
-export function undoingOf(member: Member, { undo }: Memory): PastSync | LeftCause | undefined {
-  if (!undo) return undefined;
-  if (undo.by === 'ours') return wayBack(member, undo.to);
-  return member.autoSync ? 'AutoSynced' : 'TakenOver';
-}
-
-export function hasSomethingToUndo(basis: FrozenRollout | undefined, members: ReadonlyMap<string, Member>): boolean {
-  const memoryOf = remember(basis);
-  for (const member of members.values()) if ((memoryOf(member).undo?.by ?? 'others') !== 'others') return true;
-  return false;
-}
-
-/**
- * The rollout that a rollback has to name. One that was never frozen has synced nothing, and whoever means to undo
- * that must not undo the good release before it.
- */
-export function rollbackTarget({ latest, basis }: Situation): Rollout | undefined {
-  return !isFrozen(latest) && !isRollback(latest) && basis?.phase === 'Succeeded' ? basis : latest;
-}
-
-export function rollbackRequest({ latest, paused }: Situation): Omit<Request, 'action' | 'by'> {
-  return { after: latest?.name, undo: true, ...(paused && { despitePause: true }) };
-}
-
-/** Under `onFailure: rollback` the write that ends a rollout also asks for its rollback, so a crash cannot lose it. */
-export function withRollbackOnFailure(situation: Situation, rollout: Rollout): Rollout {
-  if (!isFrozen(rollout) || rollout.phase !== 'Failed' || rollout.plan.onFailure !== 'rollback') return rollout;
-  const memoryOf = remember(rollout);
-  const canGoBack = (member: Member): boolean => typeof undoingOf(member, memoryOf(member)) === 'object';
-  // After a first install there is nothing to go back to, and the pause would only keep the fix out.
-  if (rollout.next || ![...situation.members.values()].some(canGoBack)) return rollout;
-  return { ...rollout, next: { ...rollbackRequest(situation), action: 'rollback', by: 'The policy' } };
-}
+import { undoingOf } from './undo';
 
 /**
  * A rollback asks Argo CD for nothing first: its pins are in the memory. Its plan has every member of the
@@ -90,9 +44,9 @@ export function freezeRollback(situation: Situation, rollout: Rollout): Rollout 
 
     const memory = memoryOf(member);
     const { placedBy, prune, leftovers } = before;
-    const frozen = { ...asFound(member, memory), ...kept, placedBy, prune, leftovers };
+    const frozen = { ...asFound(member, memory, basis), ...kept, placedBy, prune, leftovers };
     const progress = { ...UNTOUCHED, mustSync: memory.mustSync };
-    const way = undoingOf(member, memory);
+    const way = undoingOf(basis, member);
     if (way === undefined) return [frozen, { ...progress, state: 'unaffected' }];
     // One that has since been left out goes first, as the furthest from the start.
     const seated = { ...frozen, wave: wave ?? 0 };
@@ -108,7 +62,7 @@ export function freezeRollback(situation: Situation, rollout: Rollout): Rollout 
     const target = {
       sources: way.sources,
       pins: way.streams.map((stream, source) => indexOf({ ...stream, revision: way.revisions[source] ?? '' })),
-      released: memory.undo?.to,
+      released: before.released,
       unproved: memory.unproved ?? 'untested',
       ours: true,
     } as const;

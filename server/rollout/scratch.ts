@@ -1,6 +1,9 @@
+import { excerpt } from '../argocd/excerpt';
+import type { Identity } from '../argocd/identity';
 import type { Member } from '../argocd/member';
 import { subjectOf, type Receipt } from './actions';
 import type { Verdict } from './evidence';
+import { reason, type Reason } from './reasons';
 import type { Pin } from './record';
 
 /**
@@ -17,8 +20,8 @@ export interface Scratch {
   wereOutOfSync: Map<string, string[]>;
   /** The mark of its last hydration when we asked for another. */
   hydrations: Map<string, string>;
-  /** By topic: since when something has been as it is, and how often we have acted on that. */
-  timers: Map<string, { state: string; since: number; count: number }>;
+  /** By topic. */
+  timers: Map<string, Timer>;
   failures: Map<string, { cause: string; at: number; count: number }>;
   /** Comparisons that looked like a change and proved to be none. This alone outlasts a rollout. */
   dismissed: Map<string, string>;
@@ -38,6 +41,20 @@ export interface Scratch {
   settled?: { reading: string; members: ReadonlyMap<string, Member> };
   /** By stream. */
   pins: Map<string, Pin>;
+}
+
+export type ReadonlyScratch = {
+  readonly [Field in keyof Scratch]: Scratch[Field] extends Map<infer Key, infer Value>
+    ? ReadonlyMap<Key, Value>
+    : Scratch[Field];
+};
+
+/** Since when something has been in one state, and how often we have acted on that. */
+export interface Timer {
+  readonly topic: string;
+  readonly state: string;
+  readonly since: number;
+  readonly count: number;
 }
 
 export function emptyScratch(rollout = ''): Scratch {
@@ -95,4 +112,10 @@ function enter(scratch: Scratch, receipt: Receipt, now: number): void {
   } else if (action.type === 'listMembers') {
     scratch.listed.add(action.reading);
   }
+}
+
+/** A failing request explains a wait better than what the request was for. */
+export function explainWait({ failures }: ReadonlyScratch, subject: Identity, wait: Reason): Reason {
+  const failure = failures.get(subject.uid);
+  return failure ? reason('WriteFailed', subject.name, excerpt(failure.cause)) : wait;
 }

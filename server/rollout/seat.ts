@@ -3,6 +3,7 @@ import type { WaveSettings } from '../plan/plan';
 import type { Reason } from './reasons';
 import { hasReceived, pinsOf, UNTOUCHED } from './record';
 import type { Claim, FrozenMember, FrozenRollout, Progress } from './record';
+import { blockedBy } from './way-back';
 
 /** One live member of a wave, with all that the record says of it. A step makes its own, and writes in them. */
 export interface Seat {
@@ -82,4 +83,14 @@ export function isUnderWay({ progress }: Seat): boolean {
 /** Whether the rollout is known to have a change for it, to bring or to prove. */
 export function isChanging(seat: Pick<Seat, 'frozen' | 'progress'>): boolean {
   return seat.progress.differed || hasReceived(seat);
+}
+
+export function isPinned({ frozen }: Seat): boolean {
+  return !frozen.pins.includes(-1);
+}
+
+/** A rollback brings its own sources, so only a change that keeps it from the member counts. */
+export function hasNewSpec({ member, frozen, undoing }: Seat): boolean {
+  if (undoing) return blockedBy(member, frozen.released, frozen.sources) !== undefined;
+  return member.spec !== frozen.spec || member.autoSync;
 }

@@ -2,7 +2,7 @@ import { fingerprint } from '../argocd/fingerprint';
 import type { Member } from '../argocd/member';
 import type { AppSet } from '../argocd/set';
 import type { Agenda } from './agenda';
-import { isRecheckDue } from './barrier';
+import { takeRecheck } from './barrier';
 import { isAboutRepair } from './heal';
 import { readingOf } from './obstacle';
 
@@ -35,27 +35,11 @@ export function readingOfSets(sets: readonly AppSet[], members: Members): string
  */
 export function awaitRoundTrips(agenda: Agenda, sets: readonly AppSet[], reading: string): AppSet | undefined {
   const { trips, listed } = agenda.scratch;
-  const isBack = (set: AppSet): boolean => {
-    const trip = trips.get(set.uid);
-    // Once ours has been seen to come back, another scope's may be under way.
-    if (set.refreshing) return trip?.reading === reading && trip.state === 'back';
-    if (trip && set.error !== undefined) {
-      // The pass that removed the annotation may have stopped short.
-      trips.set(set.uid, { ...trip, state: 'spoilt' });
-    } else if (trip?.reading !== reading || trip.state === 'spoilt') {
-      trips.delete(set.uid);
-      listed.delete(reading);
-      agenda.add({ type: 'refreshSet', set, reading });
-    } else {
-      trips.set(set.uid, { reading, state: 'back' });
-      return true;
-    }
-    return false;
-  };
-  const awaited = sets.filter((set) => !isBack(set));
+  for (const set of sets) advanceRoundTrip(agenda, set, reading);
+  const awaited = sets.filter(({ uid }) => trips.get(uid)?.reading !== reading || trips.get(uid)?.state !== 'back');
   for (const set of awaited) {
     // By itself, the ApplicationSet controller tries a failed generator again only after three minutes.
-    if (set.error === undefined || !isRecheckDue(agenda, set)) continue;
+    if (set.error === undefined || !takeRecheck(agenda, set)) continue;
     agenda.add({ type: 'refreshSet', set, reading, value: String(agenda.now) });
   }
   if (awaited.length > 0) return awaited.find(({ error }) => error !== undefined) ?? awaited[0];
@@ -65,6 +49,23 @@ export function awaitRoundTrips(agenda: Agenda, sets: readonly AppSet[], reading
   // The watch of the Applications may lag behind that of the sets.
   agenda.add({ type: 'listMembers', set, sets: sets.map(({ name }) => name), reading });
   return set;
+}
+
+function advanceRoundTrip(agenda: Agenda, set: AppSet, reading: string): void {
+  const { trips, listed } = agenda.scratch;
+  const trip = trips.get(set.uid);
+  // The annotation is ours and has yet to come back, or it is another scope's.
+  if (set.refreshing) return;
+  if (trip && set.error !== undefined) {
+    // The pass that removed the annotation may have stopped short.
+    trips.set(set.uid, { ...trip, state: 'spoilt' });
+  } else if (trip?.reading !== reading || trip.state === 'spoilt') {
+    trips.delete(set.uid);
+    listed.delete(reading);
+    agenda.add({ type: 'refreshSet', set, reading });
+  } else {
+    trips.set(set.uid, { reading, state: 'back' });
+  }
 }
 
 /** Forgets the readings, and the pins that were taken after them. */

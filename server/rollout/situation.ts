@@ -105,15 +105,6 @@ function observationOf({ parsed }: Situation, sets: readonly AppSet[]): Reason |
   return observed && reason('Observing', named(observed.name));
 }
 
-/** A pause on one set's WaveScope does not count: whoever lifts it need not know of other reasons to stop the group. */
-export function isPausedItself({ paused, scope, pausedBy = scope }: Situation): boolean {
-  return paused && pausedBy === scope;
-}
-
-export function pauseOf({ pausedBy, scope }: Situation): Reason {
-  return reason('Paused', pausedBy ?? scope);
-}
-
 /** The policy of the member's own set. */
 export function policyOf({ parsed }: Situation, { set = '' }: Member): Policy | undefined {
   return parsed.config?.sets.get(set)?.policy;
@@ -149,11 +140,6 @@ function deferralByPolicy(situation: Situation): (member: Member) => boolean {
   const deferred = basis?.plan.members.filter((_, index) => basis.progress[index]?.state === 'deferred');
   const uids = new Set(deferred?.map(({ uid }) => uid));
   return ({ uid }) => uids.has(uid);
-}
-
-/** Whether the pause stops the latest rollout. */
-export function isStopped({ paused, latest }: Situation): boolean {
-  return paused && !(latest && !hasEnded(latest) && (latest.next ?? latest.request)?.despitePause);
 }
 
 export function prunes(situation: Situation, member: Member): boolean {

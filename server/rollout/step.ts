@@ -6,15 +6,16 @@ import { heal } from './heal';
 import type { Inquiry } from './inquiry';
 import { notice } from './notice';
 import { opened, requested } from './open';
+import { isStopped, obeyingPause, type ScopeChange } from './pause';
 import { prepare } from './prepare';
-import { reason } from './reasons';
 import { ended, hasEnded, isFrozen, isRollback, type Rollout } from './record';
 import { findLostSet, movingSet } from './regroup';
-import { freezeRollback, withRollbackOnFailure } from './rollback';
+import { freezeRollback } from './rollback';
+import { withPauseAtEnd, withRollbackOnFailure } from './rollback-request';
 import { run, type Report } from './run';
 import { carryOver, type Scratch } from './scratch';
 import { unsettle } from './settle';
-import { isPausedItself, isStopped, mandateOf, type Situation } from './situation';
+import { mandateOf, type Situation } from './situation';
 import { tendOperations } from './upkeep';
 
 export interface Step {
@@ -23,8 +24,8 @@ export interface Step {
   actions: Action[];
   /** Questions to checks, by key. Their answers come back in a later situation. */
   inquiries?: ReadonlyMap<string, Inquiry>;
-  /** The scope is to be paused. */
-  pause?: boolean;
+  /** To be written once the record is stored. */
+  scope?: ScopeChange;
   /** When to step again even if nothing happens; Infinity for never. */
   wakeAt: number;
   scratch: Scratch;
@@ -42,7 +43,11 @@ export function step(situation: Situation, scratch: Scratch, receipts: readonly 
 
   const { rollout, report } = open ? carryOn(agenda, situation, open) : maybeOpen(agenda, situation);
   if (rollout && (!open || hasEnded(rollout))) {
-    return { ...turn(situation, rollout), actions: [], wakeAt: now, scratch: agenda.scratch };
+    // A rollout opens or ends. That is stored before anything else is decided.
+    const stored = isRollback(rollout)
+      ? withPauseAtEnd(situation, rollout)
+      : { rollout: withRollbackOnFailure(situation, rollout) };
+    return { ...stored, actions: [], wakeAt: now, scratch: agenda.scratch };
   }
   if (!rollout?.failure) heal(agenda, situation);
   tendOperations(agenda, situation);
@@ -50,44 +55,30 @@ export function step(situation: Situation, scratch: Scratch, receipts: readonly 
   return { rollout, report, actions, inquiries, wakeAt, isThrottled, scratch: agenda.scratch };
 }
 
-/**
- * A rollout opens or ends. A rollback ends only once the scope is paused, since the next commit would bring the change
- * back. It is not paused any sooner, so that the emergency stop works on a rollback too.
- */
-function turn(situation: Situation, rollout: Rollout): Pick<Step, 'rollout' | 'pause'> {
-  const { latest, scope } = situation;
-  if (!isRollback(rollout)) return { rollout: withRollbackOnFailure(situation, rollout) };
-  if (!latest || !hasEnded(rollout) || rollout.next || isPausedItself(situation)) return { rollout };
-  const wait = reason('Pausing', scope);
-  return { rollout: { ...rollout, phase: 'RollingBack', reason: wait, endedAt: undefined }, pause: true };
-}
-
 function carryOn(agenda: Agenda, situation: Situation, open: Rollout): Pick<Step, 'rollout' | 'report'> {
-  const mandate = mandateOf(situation);
-  let rollout = open;
-  // It holds an old version of every member.
+  // Once frozen, the rollout no longer needs this copy of every member.
   if (isFrozen(open)) agenda.scratch.settled = undefined;
-  // Once the earlier pause is lifted, any other is a later one.
-  if (open.request?.despitePause && !situation.paused) {
-    rollout = { ...open, request: { ...open.request, despitePause: undefined } };
-  }
-  if (isRollback(open) && mandate.is !== 'withdrawn') {
-    if (!isFrozen(open)) rollout = freezeRollback(situation, rollout);
-  } else if (mandate.is === 'invalid' && !isFrozen(open) && open.request && !open.next) {
-    // Any other rollout would open again by itself once the configuration is mended.
-    unsettle(agenda);
-    rollout = { ...open, phase: 'Preparing', reason: mandate.reason };
-  } else if (mandate.is === 'withdrawn' || (mandate.is === 'invalid' && !isFrozen(open))) {
-    rollout = ended(open, 'Aborted', mandate.reason, situation.now);
-  } else if (mandate.is === 'given' && !isFrozen(open)) {
-    rollout = prepare(agenda, situation, mandate, open);
-  }
+  // Once the pause from before a rollback is lifted, any other is a later one.
+  const rollout = freezeOrEnd(agenda, situation, situation.paused ? open : obeyingPause(open, 'request'));
   if (hasEnded(rollout) || !isFrozen(rollout)) return { rollout };
   const lost = isRollback(rollout) ? undefined : findLostSet(situation, rollout);
   if (lost) return { rollout: ended(rollout, 'Superseded', lost, situation.now) };
   const paused = isRollback(rollout) ? isStopped(situation) : situation.paused;
   const { rollout: next, ...report } = run(agenda, { ...situation, paused }, rollout);
   return { rollout: next, report };
+}
+
+/** Brings the rollout as near to a frozen plan as the annotations allow. */
+function freezeOrEnd(agenda: Agenda, situation: Situation, open: Rollout): Rollout {
+  const mandate = mandateOf(situation);
+  if (mandate.is === 'withdrawn') return ended(open, 'Aborted', mandate.reason, situation.now);
+  if (isFrozen(open)) return open;
+  if (isRollback(open)) return freezeRollback(situation, open);
+  if (mandate.is === 'given') return prepare(agenda, situation, mandate, open);
+  // Once the configuration is mended, a rollout opens again by itself. One that a person asked for would not.
+  if (!open.request || open.next) return ended(open, 'Aborted', mandate.reason, situation.now);
+  unsettle(agenda);
+  return { ...open, phase: 'Preparing', reason: mandate.reason };
 }
 
 function maybeOpen(agenda: Agenda, situation: Situation): Pick<Step, 'rollout' | 'report'> {

@@ -1,10 +1,13 @@
 import { isDeployment, isRunning, markOf, type Operation } from '../argocd/operation';
+import type { Stands } from './assess';
+import { after, isPast, timerOf, type Moment } from './deadline';
 import { degradedTimeoutOf } from './degraded';
 import { isChangedByNewerCommit, isComparedAtPins } from './evidence';
+import type { Decided } from './follow-up';
 import { reason, type Reason } from './reasons';
 import type { Seat } from './seat';
+import type { Timeouts } from './timeouts';
 import { isOurs } from './track';
-import type { Bench, Stands } from './wave';
 
 /** A member that may never pass must not keep its own fix waiting. The next rollout terminates what is left running. */
 
@@ -25,7 +28,7 @@ export function isRetrying(seat: Seat): boolean {
 }
 
 /** Whether it is waiting for its workloads, and a newer commit changes it. */
-export function isUnreadyAndReplaced(seat: Seat, wait: Reason): boolean {
+function isUnreadyAndReplaced(seat: Seat, wait: Reason): boolean {
   if (wait.code === 'NotHealthy') return isChangedByNewerCommit(seat);
   const sync = ourRunningSync(seat);
   return sync?.heldBy === 'health' && hasNewerRevision(seat) && (sync.isOutdated || seat.member.drift.isRetargeted);
@@ -40,22 +43,26 @@ function isRetryingAndReplaced(seat: Seat): boolean {
   return seat.member.drift.isRetargeted || !(seat.progress.mustSync || seat.member.operation?.runsHook);
 }
 
-export function supersededWhileStuck({ timeouts }: Bench, stands: Stands): Reason | undefined {
+export function supersededWhileStuck({ now }: Moment, timeouts: Timeouts, stands: Stands): Decided {
+  const wake = { at: Infinity };
   for (const [seat, stand] of stands) {
     if (stand.is !== 'working') continue;
     // A workload that is only slow gets as long as one that is Degraded.
-    const isUnready =
-      isUnreadyAndReplaced(seat, stand.reason) && timeouts.hasCounted(seat, degradedTimeoutOf(seat.wave));
-    if (isUnready || isRetryingAndReplaced(seat)) return reason('NewerCommit', seat.member.name);
+    const at = isUnreadyAndReplaced(seat, stand.reason)
+      ? timeouts.whenCounted(seat, degradedTimeoutOf(seat.wave))
+      : Infinity;
+    if (at <= now || isRetryingAndReplaced(seat)) return { reason: reason('NewerCommit', seat.member.name), wake };
+    wake.at = Math.min(wake.at, at);
   }
-  return undefined;
+  return { wake };
 }
 
 /** For a sync that does not give way to the commit behind it. Its failure lets that commit through. */
-export function failureByRetries({ agenda, situation, givesWay }: Bench, seat: Seat): Reason | undefined {
+export function failureByRetries(moment: Moment, seat: Seat): Decided {
   const { uid, name, operation } = seat.member;
-  if (!givesWay || situation.paused || !isRetrying(seat) || !seat.progress.mustSync) return undefined;
-  const end = agenda.since(`retrying ${uid}`, markOf(operation)) + degradedTimeoutOf(seat.wave);
-  const isDue = hasNewerRevision(seat) && !isRetryingAndReplaced(seat) && !operation?.runsHook && agenda.hasCome(end);
-  return isDue ? reason('SyncFailed', name, operation?.message ?? '') : undefined;
+  if (!isRetrying(seat) || !seat.progress.mustSync) return {};
+  const timer = timerOf(moment, `retrying ${uid}`, markOf(operation));
+  const isInTheWay = hasNewerRevision(seat) && !isRetryingAndReplaced(seat) && !operation?.runsHook;
+  const wake = after(timer, isInTheWay ? degradedTimeoutOf(seat.wave) : Infinity);
+  return { wake, reason: isPast(moment, wake) ? reason('SyncFailed', name, operation?.message ?? '') : undefined };
 }

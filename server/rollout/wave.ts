@@ -1,39 +1,22 @@
 import { listed } from '../argocd/excerpt';
-import type { Member } from '../argocd/member';
 import { isRunning } from '../argocd/operation';
-import type { Agenda } from './agenda';
-import { assess, type Stand } from './assess';
+import { isOwedSync, type LaterNeed, type Stand, type Stands } from './assess';
 import { touch } from './barrier';
+import type { Moment } from './deadline';
 import { failureByDegraded } from './degraded';
 import { rememberedVerdict } from './evidence';
-import type { Gates } from './gates';
-import { claim, lookAhead, make } from './moves';
-import type { LaterNeed } from './presumption';
+import { follow } from './follow-up';
+import { claim, make } from './moves';
+import { assess, lookAhead } from './observe';
 import { reason, type Reason } from './reasons';
 import type { Roll } from './roll';
-import { fail, isUnderWay, update, type Note, type Seat } from './seat';
-import type { Situation } from './situation';
+import { fail, hasNewSpec, isUnderWay, update, type Note, type Seat } from './seat';
 import { failureByRetries, isRetrying } from './stuck';
-import { hasNewSpec } from './supersede';
-import type { Timeouts } from './timeouts';
 import { track } from './track';
+import type { Bench } from './wave-context';
 
 /** Open claims are stored one by one, so their number bounds the record. They last only until the sync is seen. */
 const MOST_CLAIMS = 100;
-
-export interface Bench {
-  agenda: Agenda;
-  situation: Situation;
-  timeouts: Timeouts;
-  gates: Gates;
-  isDeferred: (member: Member) => boolean;
-  rolloutName: string;
-  /** Whether a commit may supersede the rollout. */
-  givesWay: boolean;
-}
-
-/** The members of the present wave that have yet to pass or fail. */
-export type Stands = Map<Seat, Exclude<Stand, { is: 'passed' | 'failed' }>>;
 
 /** Records who has passed or failed. It starts nothing, so that one failure is known before any claim is made. */
 export function judgeWave(bench: Bench, seats: readonly Seat[], later: () => LaterNeed): Stands {
@@ -41,7 +24,7 @@ export function judgeWave(bench: Bench, seats: readonly Seat[], later: () => Lat
   const stands: Stands = new Map();
   for (const seat of seats) {
     track(seat);
-    const stand = standOf(bench, seat, later);
+    const stand = judgeMember(bench, seat, later);
     if (!stand) continue;
     if (stand.is === 'failed') {
       fail(seat, stand.reason);
@@ -58,24 +41,26 @@ export function judgeWave(bench: Bench, seats: readonly Seat[], later: () => Lat
   return stands;
 }
 
-function standOf(bench: Bench, seat: Seat, later: () => LaterNeed): Stand | undefined {
+function judgeMember(bench: Bench, seat: Seat, later: () => LaterNeed): Stand | undefined {
   const { progress, member } = seat;
   if (progress.state === 'failed' || (progress.state === 'passed' && hasNewSpec(seat))) return undefined;
   // Nothing that Argo CD now reports is about the frozen spec. Only a running sync still matters.
   if (hasNewSpec(seat) && !isRunning(member.operation))
     return { is: 'working', reason: reason('SpecChanged', member.name) };
-  const stand = assess(bench.agenda, bench.situation, seat, later);
+  const { agenda, situation, givesWay } = bench;
+  const stand = assess(agenda, situation, seat, later);
   if (progress.state === 'passed') return stand;
   // An unchanged member's health is awaited too, and it is being compared now and then.
-  const hasPins = progress.state === 'applied' || isRetrying(seat) || isUnchanged(bench.agenda, seat);
-  const failure = failureByDegraded(bench, seat, stand.is === 'working' && hasPins) ?? failureByRetries(bench, seat);
+  const hasPins = progress.state === 'applied' || isRetrying(seat) || isUnchanged(agenda, seat);
+  const failure =
+    follow(agenda, failureByDegraded(agenda, situation, seat, stand.is === 'working' && hasPins)).reason ??
+    (givesWay && !situation.paused ? follow(agenda, failureByRetries(agenda, seat)).reason : undefined);
   return failure ? { is: 'failed', reason: failure } : stand;
 }
 
-function isUnchanged(agenda: Agenda, seat: Seat): boolean {
-  const verdict = rememberedVerdict(agenda, seat)?.is;
-  const isOwedSync = seat.progress.mustSync || seat.frozen.forced === true;
-  return (verdict === 'same' || verdict === 'presumed') && !isOwedSync;
+function isUnchanged(moment: Moment, seat: Seat): boolean {
+  const verdict = rememberedVerdict(moment, seat)?.is;
+  return (verdict === 'same' || verdict === 'presumed') && !isOwedSync(seat);
 }
 
 /** The `before` checks are asked once nothing else keeps a member from its sync. Returns what is waited for. */
@@ -124,15 +109,16 @@ export function driveWave(bench: Bench, roll: Roll, stands: Stands, gate: Reason
     } else if (stand.is === 'working') {
       // While it is examined it keeps its place, so that the order of syncs does not depend on who answers first.
       if (!holdsSlot(seat) && stand.reason.code !== 'NotHealthy') taken += 1;
-      if (!stand.move || make(bench.agenda, seat, stand.move, bench.rolloutName)) work(bench, seat, stand.reason);
+      if (!stand.move || make(bench.agenda, seat, stand.move, bench.rolloutName))
+        bench.timeouts.await(seat, stand.reason);
       else rest(bench, seat, { is: 'queued', reason: stand.reason });
     } else if (taken >= seat.wave.maxParallel) {
       rest(bench, seat, withoutSlot(seat, squatters));
-    } else if (claims < MOST_CLAIMS && bench.agenda.maySend()) {
+    } else if (claims < MOST_CLAIMS && bench.agenda.requestAllowance()) {
       taken += 1;
       claims += 1;
       claim(bench.agenda, seat, stand.prune, bench.rolloutName);
-      work(bench, seat, reason('Syncing', name, ''));
+      bench.timeouts.await(seat, reason('Syncing', name, ''));
     } else {
       rest(bench, seat, { is: 'queued', reason: reason('Throttled', name) });
     }
@@ -154,7 +140,7 @@ function withoutSlot({ member, wave }: Seat, squatters: readonly Seat[]): Note {
 function resolveClaim(bench: Bench, seat: Seat, stand: Stand, wait: Reason | undefined): void {
   if (stand.is === 'ready' && !wait) claim(bench.agenda, seat, stand.prune, bench.rolloutName);
   else touch(bench.agenda, seat.member);
-  work(bench, seat, reason('Syncing', seat.member.name, ''));
+  bench.timeouts.await(seat, reason('Syncing', seat.member.name, ''));
 }
 
 /** A change that is not proved reaches no further member until those that have it pass, the one that failed first. */
@@ -166,11 +152,6 @@ function rank({ frozen: { unproved }, undoing }: Seat): number {
 function holdsSlot(seat: Seat): boolean {
   const { operation } = seat.member;
   return isUnderWay(seat) || seat.claim !== undefined || (isRunning(operation) && operation?.id?.purpose === 'sync');
-}
-
-export function work({ agenda, timeouts }: Bench, seat: Seat, wait: Reason): void {
-  timeouts.run(seat);
-  seat.note = { is: 'working', reason: agenda.explain(seat.member, wait) };
 }
 
 function rest({ timeouts }: Bench, seat: Seat, note: Note): void {

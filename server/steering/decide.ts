@@ -1,6 +1,6 @@
 import type { Deed, Request, Rollout } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
-import { rollbackTarget } from '../rollout/rollback';
+import { rollbackTarget } from '../rollout/rollback-request';
 import type { Scratch } from '../rollout/scratch';
 import type { Situation } from '../rollout/situation';
 import type { Command } from '../view/commands';

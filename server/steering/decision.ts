@@ -1,4 +1,5 @@
 import type { Action } from '../rollout/actions';
+import type { ScopeChange } from '../rollout/pause';
 import type { Deed, Rollout } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
 import type { CommandResult } from '../view/commands';
@@ -9,8 +10,7 @@ const MOST_DEED_BYTES = 20 * 1024;
 /** What a command writes: first the scope, then the rollout. Each write is guarded by the version decided on. */
 export interface Decision {
   result: CommandResult;
-  /** `deed` goes into the scope's log. */
-  scope?: { paused?: boolean; held?: string[]; deed?: Deed };
+  scope?: ScopeChange;
   rollout?: Rollout;
   /** Carried out once that is stored, as far as they can be. */
   actions?: Action[];

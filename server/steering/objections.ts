@@ -1,16 +1,10 @@
 import { returnedSet, setSincePins } from '../rollout/inheritance';
-import {
-  hasEnded,
-  isFrozen,
-  isRollback,
-  isSetAside,
-  type FrozenRollout,
-  type Progress,
-  type Rollout,
-} from '../rollout/record';
-import { hasSomethingToUndo, rollbackTarget } from '../rollout/rollback';
+import { hasEnded, isFrozen, isRollback, isSetAside } from '../rollout/record';
+import type { FrozenRollout, Progress, Rollout } from '../rollout/record';
+import { rollbackTarget } from '../rollout/rollback-request';
 import { mandateOf, type Situation } from '../rollout/situation';
 import { isCounting } from '../rollout/stopwatch';
+import { hasSomethingToUndo } from '../rollout/undo';
 
 /** Why an action does not apply now, if it does not. Commands are refused, and buttons offered, by these alone. */
 

@@ -1,24 +1,23 @@
 import type { Member } from '../argocd/member';
 import { touching } from '../rollout/barrier';
 import { opened, requested } from '../rollout/open';
+import { pausing } from '../rollout/pause';
 import { reason } from '../rollout/reasons';
-import {
-  ended,
-  hasEnded,
-  isFrozen,
-  isRollback,
-  pinsOf,
-  type Deed,
-  type Request,
-  type Rollout,
-  type Skip,
-} from '../rollout/record';
+import { ended, hasEnded, isFrozen, isRollback, pinsOf } from '../rollout/record';
+import type { Deed, Request, Rollout, Skip } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
-import { rollbackRequest } from '../rollout/rollback';
-import { isPausedItself, type Situation } from '../rollout/situation';
+import { rollbackRequest } from '../rollout/rollback-request';
+import type { Situation } from '../rollout/situation';
 import { amended, refuseIf, unchanged, type Decision } from './decision';
-import { isApproved, objectionToApproval, objectionToRepeating, objectionToRetry } from './objections';
-import { objectionToRollback, objectionToSkip, skipOpensRollout } from './objections';
+import {
+  isApproved,
+  objectionToApproval,
+  objectionToRepeating,
+  objectionToRetry,
+  objectionToRollback,
+  objectionToSkip,
+  skipOpensRollout,
+} from './objections';
 import { memberNamed } from './scope-commands';
 
 const MOST_REVISIONS = 10;
@@ -46,7 +45,7 @@ export function abort(situation: Situation, rollout: Rollout, deed: Deed): Decis
     const member = members.get(rollout.plan?.members[index]?.uid ?? '');
     return member?.resourceVersion === resourceVersion ? touching(member) : [];
   });
-  return { ...amended(aborted, deed), scope: isPausedItself(situation) ? undefined : { paused: true }, actions };
+  return { ...amended(aborted, deed), scope: pausing(situation), actions };
 }
 
 export function retry(situation: Situation, rollout: Rollout, deed: Deed): Decision {

@@ -1,7 +1,8 @@
 import type { Member } from '../argocd/member';
-import type { Deed, Request } from '../rollout/record';
+import { isPausedItself, isStopped, obeyingPause, pausing } from '../rollout/pause';
+import type { Deed } from '../rollout/record';
 import { CommandRefused } from '../rollout/refusal';
-import { isPausedItself, isStopped, type Situation } from '../rollout/situation';
+import type { Situation } from '../rollout/situation';
 import { amended, refuseIf, unchanged, type Decision } from './decision';
 import { objectionToSteering } from './objections';
 
@@ -14,9 +15,7 @@ export function setPaused(situation: Situation, paused: boolean, deed: Deed): De
   const { latest } = situation;
   if (paused && latest && situation.paused && !isStopped(situation)) {
     // The scope says so already, and a rollback is going on regardless.
-    const obeying = (request?: Request): Request | undefined => request && { ...request, despitePause: undefined };
-    const decision = amended({ ...latest, request: obeying(latest.request), next: obeying(latest.next) }, deed);
-    return isPausedItself(situation) ? decision : { ...decision, scope: { paused } };
+    return { ...amended(obeyingPause(obeyingPause(latest, 'request'), 'next'), deed), scope: pausing(situation) };
   }
   if (paused ? isPausedItself(situation) : !situation.paused) return unchanged(deed.rollout);
   if (paused) refuseIf(objectionToSteering(situation));

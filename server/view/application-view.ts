@@ -2,13 +2,13 @@ import type { Member } from '../argocd/member';
 import type { Stream } from '../argocd/sources';
 import { healableIn } from '../rollout/heal';
 import { asShown } from '../rollout/hydration';
-import { memoryIn } from '../rollout/inheritance';
+import { basisOf, memoryIn } from '../rollout/inheritance';
 import type { Memory } from '../rollout/memory';
 import { reason, type Reason } from '../rollout/reasons';
 import { hasEnded, isAway, reasonIn, type FrozenMember, type FrozenRollout, type Progress } from '../rollout/record';
-import { undoingOf } from '../rollout/rollback';
 import type { Note } from '../rollout/seat';
 import { deferralOf, type Situation } from '../rollout/situation';
+import { undoingOf } from '../rollout/undo';
 import { blockedBy } from '../rollout/way-back';
 import { memberOffers } from './offers';
 import type { ApplicationView, StreamView } from './view';
@@ -115,7 +115,7 @@ export class ApplicationViews {
   private liveState(member: Member): LiveState {
     const { comparison, health, destination, autoSync } = member;
     const memory = this.memoryOf(member);
-    const undoing = undoingOf(member, memory);
+    const undoing = undoingOf(basisOf(this.situation, member.set), member);
     return {
       sync: comparison.reported,
       health,

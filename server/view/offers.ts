@@ -1,9 +1,13 @@
+import { isStopped } from '../rollout/pause';
 import { hasEnded, isFrozen, isRollback, type Progress } from '../rollout/record';
-import { rollbackTarget } from '../rollout/rollback';
-import { isStopped, type Situation } from '../rollout/situation';
-import { isApproved, objectionToApproval, objectionToOpening, objectionToRetry } from '../steering/objections';
+import { rollbackTarget } from '../rollout/rollback-request';
+import type { Situation } from '../rollout/situation';
 import {
+  isApproved,
+  objectionToApproval,
+  objectionToOpening,
   objectionToRepeating,
+  objectionToRetry,
   objectionToRollback,
   objectionToSkip,
   objectionToSteering,

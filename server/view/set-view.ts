@@ -5,7 +5,7 @@ import { setDiagnostics } from '../plan/set-diagnostics';
 import { shownPins } from '../rollout/hydration';
 import { reason } from '../rollout/reasons';
 import { hasEnded, isFrozen, type Rollout } from '../rollout/record';
-import { rollbackTarget } from '../rollout/rollback';
+import { rollbackTarget } from '../rollout/rollback-request';
 import type { Report } from '../rollout/run';
 import type { Situation } from '../rollout/situation';
 import { countsOf, listedSets } from '../rollout/tally';

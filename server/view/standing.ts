@@ -1,9 +1,10 @@
 import { returnedSet } from '../rollout/inheritance';
+import { pauseOf } from '../rollout/pause';
 import { reason } from '../rollout/reasons';
 import { hasEnded, isRollback } from '../rollout/record';
 import { movingSet } from '../rollout/regroup';
 import type { Report } from '../rollout/run';
-import { mandateOf, pauseOf, type Situation } from '../rollout/situation';
+import { mandateOf, type Situation } from '../rollout/situation';
 import { waveStart } from './milestones';
 import type { SetView } from './view';
 
