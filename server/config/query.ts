@@ -6,8 +6,6 @@ const LIST_VARIABLES = ['clusters', 'applications', 'namespaces'] as const;
 /** What a query may hold as `${name}`. The first three are for `=~` and `!~`, and the last two are plain text. */
 export const QUERY_VARIABLES = [...LIST_VARIABLES, 'set', 'wave'] as const;
 
-export type QueryVariable = (typeof QUERY_VARIABLES)[number];
-
 export const LONGEST_QUERY = 2000;
 
 /** One of PromQL's three kinds of string, a comment, the text between them, or a quote that is never closed. */

@@ -53,7 +53,7 @@ function testForSelection(selection: Selection): (labels: Labels, clusterLabels:
   return (labels, clusterLabels) => clusterLabels !== undefined && fits(labels) && clusterFits(clusterLabels);
 }
 
-/** Without `clusters` no cluster is known. `planWaves` gives an error for a configuration that needs them. */
+/** Without `clusters` no cluster is known. `planScope` gives an error for a configuration that needs them. */
 export function selects(selection: Selection, clusters: Clusters | undefined): (member: Member) => boolean {
   const test = testForSelection(selection);
   return ({ labels, destination }) => test(labels, clusters?.(destination)?.labels);

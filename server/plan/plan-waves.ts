@@ -23,11 +23,6 @@ interface Part {
   members: readonly Member[];
 }
 
-/** The plan of a set by itself. */
-export function planWaves(config: Config, members: readonly Member[], setting: Setting = {}): Plan {
-  return planParts([{ config, members }], setting);
-}
-
 /** The plan of a set or a group, if all their annotations can be read. In a group, a member's `set` says whose rules place it. */
 export function planScope(
   { config, group }: ScopeConfig,

@@ -222,7 +222,6 @@ export const setView = z.object({
 });
 
 export type ReasonView = z.infer<typeof reasonView>;
-export type RolloutPhase = z.infer<typeof rolloutPhase>;
 export type StreamView = z.infer<typeof streamView>;
 export type ApplicationView = z.infer<typeof applicationView>;
 export type CheckView = z.infer<typeof checkView>;

@@ -5,7 +5,7 @@ import { trimApplication } from '../../../server/argocd/member';
 import { parseConfig } from '../../../server/config/parse';
 import { convertFiles } from '../../../server/convert/convert-files';
 import { convertSteps } from '../../../server/convert/rolling-sync';
-import { planWaves } from '../../../server/plan/plan-waves';
+import { planSet } from '../plan/fleet';
 import { applicationSet, convert, expression, POLICY, progressiveSync, rolling, stage, step, SYNCSET } from './sets';
 import { yaml } from './sets';
 
@@ -14,7 +14,7 @@ function wavesOf(annotations, labelsByName, clusters = undefined) {
   const members = Object.entries(labelsByName).map(([name, labels]) =>
     trimApplication({ metadata: { name, uid: name, labels }, spec: { destination: { name } } }),
   );
-  const { waves, leftOut } = planWaves(parseConfig(annotations).config, members, { clusters });
+  const { waves, leftOut } = planSet(parseConfig(annotations).config, members, { clusters });
   const names = (placements) => placements.map(({ member }) => member.name).join(' ');
   return { ...Object.fromEntries(waves.map((wave) => [wave.weight, names(wave.placements)])), never: names(leftOut) };
 }

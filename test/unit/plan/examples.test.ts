@@ -6,8 +6,7 @@ import { trimApplication } from '../../../server/argocd/member';
 import { trimApplicationSet } from '../../../server/argocd/set';
 import { parseConfig } from '../../../server/config/parse';
 import { selects } from '../../../server/plan/matching';
-import { planWaves } from '../../../server/plan/plan-waves';
-import { codesOf, namesIn, wavesOf } from './fleet';
+import { codesOf, namesIn, planSet, wavesOf } from './fleet';
 
 const FOLDER = join(__dirname, '../../../manifests/examples');
 const MINUTE = 60_000;
@@ -43,7 +42,7 @@ function load(file) {
   };
   const { config, diagnostics } = parseConfig(trimApplicationSet(set));
   expect(diagnostics).toEqual([]);
-  return { config, members, known, setting, plan: planWaves(config, members, setting) };
+  return { config, members, known, setting, plan: planSet(config, members, setting) };
 }
 
 test('every ApplicationSet among the examples has a test here', () => {
@@ -95,7 +94,7 @@ describe('regional canary', () => {
     const isDeferred = selects(config.policy.defer, clusters);
     expect(members.filter(isDeferred).map(({ name }) => name)).toEqual(['storefront-apac-1']);
     const prospectOf = (member) => ({ is: isDeferred(member) ? 'setAside' : 'changing' });
-    const [canary] = planWaves(config, members, { clusters, prospectOf }).waves;
+    const [canary] = planSet(config, members, { clusters, prospectOf }).waves;
     expect(namesIn(canary.placements)).toEqual(['storefront-amer-1', 'storefront-apac-2', 'storefront-emea-1']);
   });
 });
@@ -119,7 +118,7 @@ describe('database before frontend', () => {
 
   test('a new part goes with the services', () => {
     const { config, members, setting } = load('database-before-frontend.yaml');
-    const plan = planWaves(config, [...members, { ...members[0], name: 'pricelist-search' }], setting);
+    const plan = planSet(config, [...members, { ...members[0], name: 'pricelist-search' }], setting);
     expect(wavesOf(plan)[1]).toBe('20: pricelist-api pricelist-search pricelist-worker');
     expect(codesOf(plan)).toEqual(['no-match']);
   });

@@ -1,7 +1,17 @@
 import { clustersOf } from '../../../server/argocd/clusters';
 import { trimApplication } from '../../../server/argocd/member';
 import { parseConfig } from '../../../server/config/parse';
-import { planWaves } from '../../../server/plan/plan-waves';
+import { joinConfigs } from '../../../server/config/scope-config';
+import { planScope } from '../../../server/plan/plan-waves';
+
+/** The plan of a set that is in no group. */
+export function planSet(config, members, setting) {
+  return planScope(
+    joinConfigs([{ name: 'set', parsed: { managed: true, config, diagnostics: [] } }]),
+    members,
+    setting,
+  );
+}
 
 export function member(name, { labels, syncWave, ...spec } = {}) {
   const annotations = syncWave === undefined ? {} : { 'argocd.argoproj.io/sync-wave': syncWave };
@@ -23,7 +33,7 @@ export function fleetOf(label, names) {
 export function plan(members, syncset, policy, setting) {
   const { config, diagnostics } = parseConfig({ syncset, policy });
   expect(diagnostics).toEqual([]);
-  return planWaves(
+  return planSet(
     config,
     members.map((each) => (typeof each === 'string' ? member(each) : each)),
     setting,
