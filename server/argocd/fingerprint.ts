@@ -1,14 +1,10 @@
-import * as crypto from 'node:crypto';
-
-/** From Node.js 20.12. It leaves no native object behind for the collector. */
-const { hash } = crypto as Partial<typeof crypto>;
+import { createHash } from 'node:crypto';
 
 /** A short digest of a JSON value, whatever the order of its keys. Fingerprints are stored: keep this stable. */
 export function fingerprint(value: unknown): string {
   const text = JSON.stringify([withSortedKeys(value)]);
-  const digest = hash ? hash('sha256', text, 'buffer') : crypto.createHash('sha256').update(text).digest();
   // A slice of the whole digest's text would keep all of that alive.
-  return digest.toString('hex', 0, 8);
+  return createHash('sha256').update(text).digest().toString('hex', 0, 8);
 }
 
 function withSortedKeys(value: unknown): unknown {
