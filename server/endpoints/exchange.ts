@@ -1,3 +1,5 @@
+import { objectIn } from '../runtime/json';
+
 /** A POST to an endpoint. */
 export interface Post {
   /** Added to the path of the endpoint's URL. */
@@ -31,15 +33,7 @@ export function isSuccess({ status }: Reply): boolean {
 /** The status, and what the endpoint had to say: the `message` of a JSON object, else the start of the body. */
 export function describeReply({ status, body, quote }: Reply): string {
   if (status >= 300 && status < 400) return `HTTP ${status}: a redirect, which is not followed`;
-  const { message } = (jsonIn(body) ?? {}) as { message?: unknown };
+  const { message } = (objectIn(body) ?? {}) as { message?: unknown };
   const said = quote(typeof message === 'string' ? message : body);
   return said ? `HTTP ${status}: ${said}` : `HTTP ${status}`;
-}
-
-export function jsonIn(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
 }

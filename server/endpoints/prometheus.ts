@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Answer } from '../rollout/inquiry';
-import { describeReply, isTransient, jsonIn, type Post, type Reply } from './exchange';
+import { objectIn } from '../runtime/json';
+import { describeReply, isTransient, type Post, type Reply } from './exchange';
 
 export interface Bounds {
   min?: number;
@@ -51,7 +52,7 @@ export function prometheusPost(query: string): Post {
  */
 export function judgePrometheus(reply: Reply, bounds: Bounds): Answer {
   const { status, body, quote } = reply;
-  const json = jsonIn(body);
+  const json = objectIn(body);
   const refused = refusal.safeParse(json).data;
   if (refused && status === 400) {
     return { outcome: 'fail', text: `Prometheus rejects the query: ${quote(refused.error)}` };

@@ -1,6 +1,6 @@
 import { findApplication } from '../../../extension/api/argo';
 import { createClient, type Client } from '../../../extension/api/client';
-import { unexpected, type Send } from '../../../extension/api/http';
+import { parseObject, unexpected, type Send } from '../../../extension/api/http';
 import { generatedBy, ownerOf, type Target } from '../../../extension/api/target';
 import { pathOf, type HostObject } from '../../../extension/host';
 import { Fault } from './fault';
@@ -58,13 +58,13 @@ async function greet(send: Send, { base, token }: Settings): Promise<string> {
 }
 
 function whyRefused(token: string): string {
-  try {
-    const { exp } = JSON.parse(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) as { exp?: number };
-    if (exp !== undefined && exp * 1000 < Date.now()) return `It expired at ${new Date(exp * 1000).toISOString()}.`;
-    return 'It was revoked, its account is disabled, or it is for another Argo CD.';
-  } catch {
-    return 'It is not a whole token.';
-  }
+  const claims: { exp?: number } | undefined = parseObject(
+    Buffer.from(token.split('.')[1] ?? '', 'base64url').toString(),
+  );
+  if (!claims) return 'It is not a whole token.';
+  const expiry = new Date((claims.exp ?? NaN) * 1000);
+  if (expiry.getTime() < Date.now()) return `It expired at ${expiry.toISOString()}.`;
+  return 'It was revoked, its account is disabled, or it is for another Argo CD.';
 }
 
 async function findMembers(send: Send, { namespace, name }: Target): Promise<string[]> {

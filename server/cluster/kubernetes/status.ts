@@ -1,3 +1,4 @@
+import { objectIn } from '../../runtime/json';
 import { ClusterError, type Kind } from '../cluster';
 
 const LONGEST_QUOTE = 300;
@@ -30,9 +31,11 @@ export class StatusError extends ClusterError {
 
 /** Reads any failed answer as a Status: load balancers answer in HTML, and the server's own throttle in plain text. */
 export function statusOf(code: number, body: string, retryAfter: unknown): Status {
-  const status = parseStatus(body) ?? {
-    message: body.replace(/\s+/g, ' ').trim().slice(0, LONGEST_QUOTE) || undefined,
-  };
+  const parsed: Status | undefined = objectIn(body);
+  const status: Status =
+    parsed?.kind === 'Status'
+      ? parsed
+      : { message: body.replace(/\s+/g, ' ').trim().slice(0, LONGEST_QUOTE) || undefined };
   const isSeconds = typeof retryAfter === 'string' && /^\d+$/.test(retryAfter);
   return { ...status, code, ...(isSeconds && { details: { retryAfterSeconds: Number(retryAfter) } }) };
 }
@@ -49,13 +52,4 @@ export function isConfidential(kind: Kind | undefined): boolean {
 /** The server's message on an object that it cannot decode may quote the object. Its one word for the cause does not. */
 function withoutQuotes({ message, reason }: Status): string | undefined {
   return message?.includes(VERSION_TOO_LARGE) ? VERSION_TOO_LARGE : reason;
-}
-
-function parseStatus(body: string): Status | undefined {
-  try {
-    const parsed = JSON.parse(body) as Status | null;
-    return parsed?.kind === 'Status' ? parsed : undefined;
-  } catch {
-    return undefined;
-  }
 }

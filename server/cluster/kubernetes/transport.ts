@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Dispatcher } from 'undici';
 import { version } from '../../../package.json';
+import { objectIn } from '../../runtime/json';
 import { messageOf } from '../../runtime/logger';
 import { ClusterError, type Kind } from '../cluster';
 import { Credentials } from './credentials';
@@ -169,16 +170,6 @@ export class Transport {
       },
       body,
     };
-  }
-}
-
-/** The JSON object in the text, if it is one. */
-export function objectIn(text: string): object | undefined {
-  try {
-    const parsed: unknown = JSON.parse(text);
-    return typeof parsed === 'object' && parsed !== null ? parsed : undefined;
-  } catch {
-    return undefined;
   }
 }
 

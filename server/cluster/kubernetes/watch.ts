@@ -1,10 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { objectIn } from '../../runtime/json';
 import { messageOf, type Logger } from '../../runtime/logger';
 import { ClusterError, RESOURCES, type Kind, type Objects, type Watcher } from '../cluster';
 import { list, trimmed, type Collection } from './list';
 import { collectionPath, selecting } from './paths';
 import { StatusError, VERSION_TOO_LARGE } from './status';
-import { objectIn, type Stream, type Transport } from './transport';
+import type { Stream, Transport } from './transport';
 
 /** In milliseconds, but for `watchSeconds`. */
 export interface WatchTiming {
