@@ -1,5 +1,6 @@
 // Dependencies that ship only as ES modules, which Jest must compile like our own code.
 const ES_MODULES = [
+  '@exodus/bytes',
   '@kubernetes/client-node',
   'agent-base',
   'jose',

@@ -1,5 +1,6 @@
 import { constants } from 'node:fs';
 import { access, chmod, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import type { TextFile } from '../convert/convert-files';
 import { inputError } from './input/files';
 
@@ -31,11 +32,8 @@ export async function rewrite(files: readonly TextFile[]): Promise<void> {
 
 /** With the encoding, byte order mark and line ends of the old file, so that Git shows only what has changed. */
 function savedLike(old: Buffer, text: string): Buffer {
-  const start = old.subarray(0, 3).toString('hex');
-  const isBigEndian = /^(feff|00)/.test(start);
-  const isWide = isBigEndian || /^(fffe|..00)/.test(start);
-  const mark = /^(efbbbf|fffe|feff)/.test(start) ? '\ufeff' : '';
-  const lines = old.includes(isWide ? '\r\0\n' : '\r\n') ? text.replaceAll('\n', '\r\n') : text;
-  const bytes = Buffer.from(mark + lines, isWide ? 'utf16le' : 'utf8');
-  return isBigEndian ? bytes.swap16() : bytes;
+  const marked = getBOMEncoding(old);
+  const hasCrlf = new TextDecoder(marked ?? 'utf-8').decode(old).includes('\r\n');
+  const saved = (marked ? '\ufeff' : '') + (hasCrlf ? text.replaceAll('\n', '\r\n') : text);
+  return marked === 'utf-16be' ? Buffer.from(saved, 'utf-16le').swap16() : Buffer.from(saved, marked ?? 'utf-8');
 }

@@ -1,6 +1,7 @@
 import { Composer, isAlias, isMap, isNode, isPair, isScalar, isSeq, Lexer, Parser, CST } from 'yaml';
 import type { Document, Node, Pair, ScalarTag, YAMLMap } from 'yaml';
 import { listAt, textAt, type Path } from './fields';
+import { jsonSeries } from './json-series';
 
 /** A scalar stays its text unless it would be written again the same: the label value `1.10` is not 1.1. */
 const EXACT: ScalarTag[] = [
@@ -15,17 +16,13 @@ const OPTIONS = {
 };
 const MOST_ALIASES = 25_000;
 
-/** A JSON string, or the gap between two objects that follow each other, as `jq` prints them. */
-const JSON_GAP = /"[^"\\]*(?:\\.[^"\\]*)*"|\}(?=\s*\{)/g;
-
 /** The text of a YAML or JSON file, and where each value stands in it. A path starts with the index of a document. */
 export class Manifest {
   readonly documents: Document.Parsed[];
   private comments?: { offset: number; text: string }[];
 
   constructor(readonly text: string) {
-    const gaps = /^\s*\{\s*"/.test(text) ? [...text.matchAll(JSON_GAP)].filter(([token]) => token === '}') : [];
-    const starts = [0, ...gaps.map(({ index }) => index + 1)];
+    const starts = jsonSeries(text)?.map(({ start }) => start) ?? [0];
     this.documents = starts.flatMap((start, index) => {
       const parser = Object.assign(new Parser(), { offset: start });
       return [...new Composer(OPTIONS).compose(parser.parse(text.slice(start, starts[index + 1])))];

@@ -11,6 +11,7 @@ import {
   type YAMLError,
 } from 'yaml';
 import { explainSyntax } from '../../config/syntax';
+import { jsonSeries, type JsonValue } from '../../convert/json-series';
 import { inputError, type InputFile } from './files';
 
 /** The YAML parser needs up to a hundred times a document's size in memory, and running out cannot be caught. */
@@ -21,9 +22,6 @@ const MOST_ALIASES = 25_000;
 
 /** Every scalar but null stays the text that was written, so that the label value `1.10` is not 1.1. */
 const AS_TEXT = { schema: 'failsafe', customTags: ['null' as const], merge: true, logLevel: 'error' as const };
-
-/** A string, a number, or the gap between two objects that follow each other. */
-const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*|\}(?=\s*\{)/g;
 
 /** The parser's message for any other code may repeat the input, which can be a Secret's. */
 const FIXED_MESSAGES = new Set<ErrorCode>([
@@ -57,34 +55,18 @@ export function documentsIn({ name, text }: InputFile): Iterable<InputDocument> 
   if (TABLE_HEADING.test(file.text.trimStart())) {
     throw inputError(name, 'this is a table. Add "-o yaml" to the command that printed it.');
   }
-  const json = /^\s*[{[]/.test(file.text) ? asJson(file) : undefined;
-  return json ? [json] : yamlDocuments(file);
+  // JSON is YAML too, but far slower to read as that. Of broken JSON, the YAML parser tells the line.
+  return jsonSeries(file.text)?.map((json) => jsonDocument(file, json)) ?? yamlDocuments(file);
 }
 
-/** Far quicker than reading it as YAML, and it also takes a series of objects, as `jq` prints them. */
-function asJson({ name, text }: InputFile): InputDocument | undefined {
-  const list = `[${text.replace(JSON_TOKEN, (token) => rewriteToken(token, `"${token}"`))}]`;
-  let value: unknown;
-  try {
-    value = JSON.parse(list);
-  } catch {
-    // It may be YAML in flow style. If not, the YAML parser tells the line.
-    return undefined;
-  }
+function jsonDocument({ name, text }: InputFile, { value, start, end }: JsonValue): InputDocument {
+  const source = text.slice(start, end);
   const where = (path: readonly PropertyKey[]): string => {
-    if (list.length > LARGEST_LOCATED_JSON) return name;
-    const lineCounter = new LineCounter();
-    const document = parseDocument(list, { ...AS_TEXT, lineCounter });
-    return `${name}:${lineCounter.linePos(offsetOf(document, path)).line}`;
+    if (source.length > LARGEST_LOCATED_JSON) return name;
+    const offset = start + offsetOf(parseDocument(source, AS_TEXT), path);
+    return `${name}:${text.slice(0, offset).split('\n').length}`;
   };
-  const isBare = bareIn(() => JSON.parse(`[${text.replace(JSON_TOKEN, (token) => rewriteToken(token, 'null'))}]`));
-  return { file: name, value, where, isBare };
-}
-
-/** Replaces a number, and puts a comma between objects. No line moves. */
-function rewriteToken(token: string, forNumber: string): string {
-  if (token === '}') return '},';
-  return token.startsWith('"') ? token : forNumber;
+  return { file: name, value, where, isBare: bareIn(() => jsonSeries(source, () => null)?.[0]?.value) };
 }
 
 /** `read` gives the document with null for each scalar that has no quotes. It is seldom needed, and called once. */

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { CommandError, EXIT } from '../command-error';
 import { printable } from '../printable';
 
@@ -41,15 +42,10 @@ export async function readInput(path: string): Promise<InputFile> {
 }
 
 function decode(name: string, bytes: Buffer): string {
-  const [first, second] = bytes;
-  let text: string;
-  // UTF-16 is what `>` writes in Windows PowerShell. Without a mark, the zero half of an ASCII character shows it.
-  if ((first === 0xff && second === 0xfe) || second === 0) text = new TextDecoder('utf-16le').decode(bytes);
-  else if ((first === 0xfe && second === 0xff) || first === 0) text = new TextDecoder('utf-16be').decode(bytes);
-  else text = bytes.toString('utf8');
-
+  // UTF-16 is what `>` writes in Windows PowerShell.
+  const text = new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8').decode(bytes);
   const unreadable = isUtf8(bytes) && !text.includes('\0') ? -1 : text.replaceAll('\0', '\ufffd').indexOf('\ufffd');
   if (unreadable < 0) return text;
   const line = text.slice(0, unreadable).split('\n').length;
-  throw inputError(`${name}:${line}`, 'this is not UTF-8 or UTF-16 text. Save the file as UTF-8.');
+  throw inputError(`${name}:${line}`, 'this is not UTF-8, nor UTF-16 with a byte order mark. Save the file as UTF-8.');
 }

@@ -61,7 +61,7 @@ test('--write makes each step in place, through a link, and keeps the mode', () 
 test.each([
   ['CRLF and a BOM', (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`)],
   ['UTF-16 from PowerShell', (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le')],
-  ['big-endian UTF-16', (text) => Buffer.from(text, 'utf16le').swap16()],
+  ['big-endian UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
 ])('a file with %s is written back in that form', (_, saved) => {
   save('shop.yaml', saved(SHOP));
   expect(run(['--write', 'shop.yaml']).status).toBe(0);

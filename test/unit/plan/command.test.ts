@@ -155,7 +155,6 @@ describe('forms of input', () => {
     ['a BOM in each document', SHOP.map((object) => `\ufeff${yaml(object)}`).join('---\n')],
     ['UTF-16LE', utf16(`\ufeff${yaml(...SHOP)}`)],
     ['UTF-16BE', utf16(`\ufeff${json(SHOP)}`).swap16()],
-    ['UTF-16 with no BOM', utf16(yaml(...SHOP))],
     [
       'other kinds',
       yaml(
@@ -210,7 +209,8 @@ describe('forms of input', () => {
       ['```yaml\nkind: List\n```', /:1: .* Remove the Markdown fence/],
       ['kind:\u00a0List\nitems: []', /:1: .* no-break space/],
       ['{\n"kind": "List",\n"items": [', /:3: this is not valid YAML or JSON/],
-      [Buffer.from('a: 1\nb: caf\xe9', 'latin1'), /:2: this is not UTF-8 or UTF-16 text/],
+      [Buffer.from('a: 1\nb: caf\xe9', 'latin1'), /:2: this is not UTF-8, .* Save the file as UTF-8/],
+      [utf16(yaml(...SHOP)), /:1: this is not UTF-8, nor UTF-16 with a byte order mark/],
       ['a: 1\n---\nhello', /:3: a document or item must be a Kubernetes object, not plain text/],
       ['NAME      CLUSTER  NAMESPACE\nshop-dev  eu       shop', /this is a table. Add "-o yaml"/],
       ['metadata: {name: a}', /:1: kind is missing/],
@@ -229,6 +229,7 @@ describe('forms of input', () => {
       [`${HEAD}  ownerReferences: {kind: ApplicationSet}`, /:5: .*ownerReferences must be a list/],
       [`${HEAD}spec:\n  sources:\n  - null`, /:7: .*spec.sources\[0\] has no value/],
       [`${HEAD}spec:\n  source: {repoURL: [a]}`, /:6: .*spec.source.repoURL must be text/],
+      [[set({ policy: '# é😀' }), application('a', { labels: 'x' })].map(json).join('\n'), /:17: Application "a"/],
       [json([set(), application('a', { labels: 'x' })]), /:17: Application "a": metadata.labels must be a mapping/],
       [
         yaml(set({ syncset: [{ matches: 'a' }] })),
