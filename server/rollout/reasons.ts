@@ -4,7 +4,7 @@ const HITCHES = {
   ignored: 'Argo CD ignores one of its Applications, which has the skip-reconcile annotation.',
 };
 
-/** Every sentence that the engine says, by its stable code. docs/reasons.md explains each. */
+/** Every sentence that the engine says, by its stable code. docs/reference/reasons.md explains each. */
 const SENTENCES = {
   // Why a set has no rollout.
   Unmanaged: () => 'The set has neither a syncset nor a policy annotation, so it is not managed.',

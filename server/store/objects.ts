@@ -4,7 +4,7 @@ import type { Reason } from '../rollout/reasons';
 import type { CheckRecord, Claim, Deed, Message, Obstacle, Phase, Pin, Request } from '../rollout/record';
 import type { Counts } from '../rollout/tally';
 
-/** The stored objects. Every later release must open what is written in this shape: see docs/stored-format.md. */
+/** The stored objects. Every later release must open what is written in this shape: docs/reference/stored-format.md. */
 
 export const FORMAT = 1;
 export const SCOPE_LABEL = 'argocd-waves.io/scope';

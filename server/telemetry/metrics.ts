@@ -25,7 +25,7 @@ export interface Scrape {
   text: string;
 }
 
-/** docs/operations.md lists these. */
+/** docs/reference/metrics.md lists these. */
 export class Metrics {
   private readonly registry = new Registry();
   private readonly registers = [this.registry];

@@ -5,7 +5,7 @@ import { actionName } from './commands';
 
 export const reasonView = z
   .object({
-    code: z.string().describe('Stable. docs/reasons.md lists them all.'),
+    code: z.string().describe('Stable. docs/reference/reasons.md lists them all.'),
     message: z.string(),
     about: z
       .string()

@@ -12,12 +12,14 @@ const ROOT = join(__dirname, '../..');
 
 export const shippedYaml = (path: string) => parse(readFileSync(join(ROOT, 'manifests', path), 'utf8'));
 
-/** The code block of that language in a section of docs/install.md, so that the tests run what users are told to. */
+const GUIDES = ['docs/install.md', 'docs/operations.md'];
+
+/** The code block of that language in a section of the guides, so that the tests run what users are told to. */
 export function fromManual(heading: string, language: 'sh' | 'yaml'): string {
-  const sections = readFileSync(join(ROOT, 'docs/install.md'), 'utf8').split(/^##+ /m);
+  const sections = GUIDES.flatMap((guide) => readFileSync(join(ROOT, guide), 'utf8').split(/^##+ /m));
   const section = sections.find((text) => text.startsWith(`${heading}\n`)) ?? '';
   const blocks = [...section.matchAll(/^```(\w+)\n(.*?)^```$/gms)].filter((block) => block[1] === language);
-  if (blocks.length !== 1) throw new Error(`"${heading}" in docs/install.md has ${blocks.length} ${language} blocks.`);
+  if (blocks.length !== 1) throw new Error(`"${heading}" in the guides has ${blocks.length} ${language} blocks.`);
   return blocks[0][2];
 }
 

@@ -10,7 +10,7 @@ const ROOT = join(__dirname, '../../..');
 const FILE = join(ROOT, 'docs/openapi.json');
 const text = JSON.stringify(openApiDocument());
 const document = JSON.parse(text);
-const manual = () => readFileSync(join(ROOT, 'docs/api.md'), 'utf8');
+const manual = () => readFileSync(join(ROOT, 'docs/reference/api.md'), 'utf8');
 
 serveApi();
 
@@ -20,7 +20,7 @@ test('docs/openapi.json is what the schemas give', () => {
     writeFileSync(FILE, execFileSync(prettier, ['--stdin-filepath', FILE], { input: text }));
   }
   if (JSON.stringify(JSON.parse(readFileSync(FILE, 'utf8'))) !== text) {
-    throw new Error('docs/openapi.json is out of date. Run: WAVES_WRITE_OPENAPI=1 npx jest test/unit/api/openapi');
+    throw new Error('docs/openapi.json is out of date. Run: npm run docs');
   }
 });
 
@@ -40,12 +40,12 @@ test('each of its operations is served, with a status that it lists', async () =
   }
 });
 
-test('docs/api.md gives every refusal with its status', () => {
+test('docs/reference/api.md gives every refusal with its status', () => {
   const rows = [...manual().matchAll(/^\| (\d{3}) +\| `([a-z-]+)`/gm)];
   expect(Object.fromEntries(rows.map(([, status, code]) => [code, Number(status)]))).toEqual(REFUSAL_STATUS);
 });
 
-test('the commands in docs/api.md are valid', () => {
+test('the commands in docs/reference/api.md are valid', () => {
   const examples = manual().match(/\{ ?"action".*\}/g);
   expect(examples.length).toBeGreaterThan(2);
   for (const example of examples) command.parse(JSON.parse(example));

@@ -25,7 +25,7 @@ test.each(Object.keys(schemas))('docs/schemas/%s.json is what the zod schemas gi
     writeFileSync(join(ROOT, file), execFileSync(prettier, ['--stdin-filepath', file], { input, cwd: ROOT }));
   }
   if (JSON.stringify(JSON.parse(read(file))) !== input) {
-    throw new Error(`${file} is out of date. Run: WAVES_WRITE_SCHEMAS=1 npx jest test/unit/config/json-schema`);
+    throw new Error(`${file} is out of date. Run: npm run docs`);
   }
 });
 
@@ -42,7 +42,7 @@ function annotationsIn(text) {
 }
 
 test('every annotation in the manual and the examples is accepted', () => {
-  const blocks = ['README.md', ...filesIn('docs', '.md')].flatMap((page) =>
+  const blocks = ['README.md', ...filesIn('docs', '.md'), ...filesIn('docs/reference', '.md')].flatMap((page) =>
     [...read(page).matchAll(/^```yaml\n(.*?)^```/gms)].map(([, text]) => text),
   );
   const examples = [...blocks, ...filesIn('manifests/examples', '.yaml').map(read)].flatMap(annotationsIn);

@@ -11,14 +11,27 @@ const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 const blocksIn = (page, language) =>
   [...page.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(([, text]) => text);
 
-const configuration = read('docs/configuration.md');
-const cli = read('docs/plan.md');
+const configuration = read('docs/reference/annotations.md');
+const cli = read('docs/reference/plan.md');
 
-test.each(blocksIn(configuration, 'yaml'))('example %# of the configuration page is valid', (text) => {
+const examples = ['quickstart', 'waves', 'checks', 'groups', 'reference/annotations', 'reference/matching'].flatMap(
+  (page) =>
+    blocksIn(read(`docs/${page}.md`), 'yaml')
+      .filter((text) => !text.startsWith('endpoints:'))
+      .map((text, index) => [index + 1, page, text]),
+);
+
+test.each(examples)('example %i of docs/%s.md is valid', (_number, _page, text) => {
   const [, annotation] = /^# argocd-waves\.io\/(\w+)\n/.exec(text) ?? [];
   const { managed, diagnostics } = annotation ? parseConfig({ [annotation]: text }) : planTexts(text)[0];
-  expect(diagnostics.filter(({ code }) => code !== 'no-applications')).toEqual([]);
+  // An example may leave out its generators, and the sets that it depends on.
+  expect(diagnostics.filter(({ code }) => !['no-applications', 'unknown-dependency'].includes(code))).toEqual([]);
   expect(managed).toBe(true);
+});
+
+test('the first guide shows what its set gives', () => {
+  const guide = read('docs/quickstart.md');
+  expect(plansAsText(planTexts(blocksIn(guide, 'yaml')[0]))).toBe(blocksIn(guide, 'text')[0]);
 });
 
 test('the example of the command gives the output that is shown', () => {
@@ -53,9 +66,9 @@ test('the table of diagnostics has the codes of the source, and no others', () =
   const codes = source.matchAll(
     /(?:code: |'(?:error|warning|info)',\s+|(?:Refusal|warning)\(\s*[\w.]+,\s+)'([a-z]+(?:-[a-z]+)+)'/g,
   );
-  const documented = [...`${configuration}${cli}`.matchAll(/^\| `([a-z-]+)` +\| (?:error|warning|info) /gm)].map(
-    ([, code]) => code,
-  );
+  const documented = [
+    ...read('docs/reference/diagnostics.md').matchAll(/^\| `([a-z-]+)` +\| (?:error|warning|info) /gm),
+  ].map(([, code]) => code);
   const raised = new Set([...codes].map(([, code]) => code));
   expect(raised.size).toBeGreaterThan(20);
   expect(documented).toEqual(expect.arrayContaining([...raised, 'invalid-check', 'invalid-query', 'endpoint-url']));

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { REASON_CODES } from '../../../server/rollout/reasons';
 
 test('the manual explains every reason code, and no other', () => {
-  const page = readFileSync(`${__dirname}/../../../docs/reasons.md`, 'utf8');
+  const page = readFileSync(`${__dirname}/../../../docs/reference/reasons.md`, 'utf8');
   const explained = [...page.matchAll(/^\| `(\w+)` /gm)].map(([, code]) => code);
   expect(explained.sort()).toEqual([...REASON_CODES].sort());
 });

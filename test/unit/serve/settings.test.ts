@@ -99,7 +99,10 @@ test.each([
 });
 
 test('the manual lists exactly the flags that exist, with their variables', () => {
-  const manual = readFileSync(join(__dirname, '../../../docs/serve.md'), 'utf8');
-  const rows = [...manual.matchAll(/^\| `(--[\w-]+)` +\| `(\w+)`/gm)].map(([, flag, variable]) => [flag, variable]);
+  const manual = readFileSync(join(__dirname, '../../../docs/reference/commands.md'), 'utf8');
+  const rows = [...manual.matchAll(/^\| `(--[\w-]+)[^`]*` +\| `(WAVES_\w+)`/gm)].map(([, flag, variable]) => [
+    flag,
+    variable,
+  ]);
   expect(rows).toEqual(serveOptions().map(({ long, envVar }) => [long, envVar]));
 });
