@@ -1,4 +1,4 @@
-import type { ExtensionsApi } from './host';
+import type { ExtensionsApi } from '../server/contract/argocd-ui';
 import { WavesFlyout, WavesStatus } from './status-panel';
 import { WavesTab } from './waves-tab';
 

@@ -1,12 +1,12 @@
 /** The way in from the page of a generated Application: an item in its status panel, and the panel that this opens. */
 import * as React from 'react';
-import type { Pace } from './api/feed';
-import { keyOf, ownerOf, type Target } from './api/target';
+import type { Pace } from '../server/client/feed';
+import { keyOf, ownerOf, type Target } from '../server/client/target';
+import type { FlyoutProps, StatusItemProps } from '../server/contract/argocd-ui';
 import { Frame } from './components/frame';
 import { StatusItem } from './components/status-item';
 import { useClient } from './hooks/use-client';
 import { useFeed } from './hooks/use-feed';
-import type { FlyoutProps, StatusItemProps } from './host';
 import { LiveSet } from './panels/live-set';
 import { standingIn, UNDRAWABLE } from './present/standing';
 

@@ -1,7 +1,7 @@
 import * as React from 'react';
-import { keyOf, targetOf } from './api/target';
+import { keyOf, targetOf } from '../server/client/target';
+import type { TabProps } from '../server/contract/argocd-ui';
 import { Frame } from './components/frame';
-import type { TabProps } from './host';
 import { LiveSet } from './panels/live-set';
 
 export function WavesTab(props: TabProps): React.ReactElement {

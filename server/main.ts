@@ -1,13 +1,13 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../package.json';
 import { CommandError, EXIT } from './cli/command-error';
-import { addConvertCommand } from './cli/convert';
+import { addConvertCommand } from './cli/convert/convert';
 import { addDemoCommand } from './cli/demo';
-import { addPlanCommand } from './cli/plan';
+import { addPlanCommand } from './cli/plan/plan';
 import { addRemoteCommands } from './cli/remote/commands';
-import { shown } from './cli/remote/terminal';
 import { addRestoreAutoSyncCommand } from './cli/restore-auto-sync';
-import { addServeCommand } from './cli/serve';
+import { addServeCommand } from './cli/serve/serve';
+import { shown } from './cli/terminal';
 
 const program = new Command('argocd-waves').description(description).version(version).exitOverride();
 // A usage error quotes what was typed, which may be a token.

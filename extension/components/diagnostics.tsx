@@ -1,5 +1,5 @@
 import * as React from 'react';
-import type { DiagnosticView } from '../../server/view/view';
+import type { DiagnosticView } from '../../server/contract/set-view';
 import { count } from '../present/format';
 import { Button } from './button';
 import { Notice } from './notice';

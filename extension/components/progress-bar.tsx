@@ -1,5 +1,5 @@
 import * as React from 'react';
-import type { WaveView } from '../../server/view/view';
+import type { WaveView } from '../../server/contract/set-view';
 import { isAtGate } from '../present/gates';
 import { applicationMark, waveMark, type Tone } from '../present/marks';
 import { takesPart, tally, type State } from '../present/tally';

@@ -1,5 +1,5 @@
 import * as React from 'react';
-import type { StreamView } from '../../server/view/view';
+import type { StreamView } from '../../server/contract/set-view';
 import { commitUrl } from '../present/commit-link';
 import { shortRevision } from '../present/format';
 

@@ -1,6 +1,6 @@
 import * as React from 'react';
-import { hostUrl } from '../host';
-import { FleetContext } from './flow/fleet-context';
+import { hostUrl } from '../present/host-url';
+import { FleetContext } from './fleet-context';
 
 /** Leads to another set's page, with its details open on the first tab that an extension has added. */
 export function SetLink({ name }: { name: string }): React.ReactElement {

@@ -1,7 +1,7 @@
 import * as React from 'react';
-import type { RolloutView, SetView } from '../../server/view/view';
+import type { RolloutView, SetView } from '../../server/contract/set-view';
+import { labelOf, setIntents, type Intent } from '../present/actions/intent';
 import { count, duration, moment, plural, streamName } from '../present/format';
-import { labelOf, setIntents, type Intent } from '../present/intent';
 import { mark, markOf, PHASES } from '../present/marks';
 import { REASON_ADVICE } from '../present/reason-advice';
 import { wholeOf } from '../present/relations';

@@ -1,6 +1,6 @@
 import * as React from 'react';
-import type { Trouble } from '../api/trouble';
-import { ADVICE } from '../present/advice';
+import { ADVICE } from '../../server/client/advice';
+import type { Trouble } from '../../server/client/trouble';
 import { Notice, Prose } from './notice';
 import { Since } from './since';
 

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'react';
-import type { Command } from '../../server/view/commands';
-import type { Client } from '../api/client';
-import { troubleOf, type Trouble } from '../api/trouble';
+import type { Client } from '../../server/client/client';
+import { troubleOf, type Trouble } from '../../server/client/trouble';
+import type { Command } from '../../server/contract/commands';
 
 export interface Attempt {
   sending?: boolean;

@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useRef, useState } from 'react';
-import type { Read } from '../api/client';
-import { follow, type Feed, type Following, type Pace } from '../api/feed';
+import type { Read } from '../../server/client/client';
+import { follow, type Feed, type Following, type Pace } from '../../server/client/feed';
 
 const CLOSELY: Pace = { usual: 1000, inTrouble: 3000 };
 

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
-import type { Draft, PreviewView } from '../../server/view/preview';
-import type { Client } from '../api/client';
-import { isOutage, troubleOf, type Trouble } from '../api/trouble';
+import type { Client } from '../../server/client/client';
+import { isOutage, troubleOf, type Trouble } from '../../server/client/trouble';
+import type { Draft, PreviewView } from '../../server/contract/preview';
 
 const TYPING_PAUSE = 250;
 const RETRY_AFTER = 3000;

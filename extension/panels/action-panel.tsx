@@ -1,9 +1,9 @@
 import * as React from 'react';
-import type { SetView } from '../../server/view/view';
-import type { Client } from '../api/client';
+import type { Client } from '../../server/client/client';
+import type { SetView } from '../../server/contract/set-view';
 import { ConfirmDialog } from '../components/actions/confirm-dialog';
 import { useCommand } from '../hooks/use-command';
-import { commandOf, type Intent } from '../present/intent';
+import { commandOf, type Intent } from '../present/actions/intent';
 
 interface ActionPanelProps {
   client: Client;

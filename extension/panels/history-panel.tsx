@@ -1,5 +1,5 @@
 import * as React from 'react';
-import type { Client } from '../api/client';
+import type { Client } from '../../server/client/client';
 import { History } from '../components/history/history';
 import { Loading } from '../components/notice';
 import { TroubleNotice } from '../components/trouble-notice';

@@ -1,10 +1,10 @@
 import * as React from 'react';
-import type { Draft } from '../../server/view/preview';
-import type { SetView } from '../../server/view/view';
-import type { Client } from '../api/client';
+import type { Client } from '../../server/client/client';
+import type { Draft } from '../../server/contract/preview';
+import type { SetView } from '../../server/contract/set-view';
 import { RuleEditor } from '../components/rules/rule-editor';
 import { usePreview } from '../hooks/use-preview';
-import { FIRST_DRAFT } from '../present/annotation';
+import { FIRST_DRAFT } from '../present/rules/annotation';
 
 interface RulesPanelProps {
   client: Client;

@@ -1,4 +1,4 @@
-import type { ApplicationView } from '../../server/view/view';
+import type { ApplicationView } from '../../server/contract/set-view';
 import { clusterName } from './format';
 import type { State } from './tally';
 

@@ -1,4 +1,4 @@
-import type { StreamView, WaveView } from '../../server/view/view';
+import type { StreamView, WaveView } from '../../server/contract/set-view';
 
 /** Shortens a commit or a digest, and leaves a tag or a chart version as it is. */
 export function shortRevision(revision: string): string {

@@ -1,5 +1,5 @@
 /** A wave's failure budget, bake and checks, in words. */
-import type { CheckView, WaveView } from '../../server/view/view';
+import type { CheckView, WaveView } from '../../server/contract/set-view';
 import { count, duration, plural } from './format';
 
 const URGENCY: CheckView['state'][] = ['failed', 'asking', 'idle', 'passed'];

@@ -1,5 +1,5 @@
 /** How each state looks. A colour never stands alone: it comes with a shape and a word. */
-import type { ApplicationView, CheckView, SetView, WaveView } from '../../server/view/view';
+import type { ApplicationView, CheckView, SetView, WaveView } from '../../server/contract/set-view';
 import { isAtGate } from './gates';
 import type { Shape } from './shapes';
 

@@ -1,5 +1,5 @@
-import type { PreviewView } from '../../server/view/preview';
-import type { SetView } from '../../server/view/view';
+import type { PreviewView } from '../../server/contract/preview';
+import type { SetView } from '../../server/contract/set-view';
 
 type Layout = Pick<SetView, 'waves' | 'leftOut'> | PreviewView;
 type Place = { name: string; weight: number } | 'left out';

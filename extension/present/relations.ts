@@ -1,5 +1,5 @@
 /** How a set stands with others, in words and marks. */
-import type { ApplicationView, DependencyView, GroupView, SetView } from '../../server/view/view';
+import type { ApplicationView, DependencyView, GroupView, SetView } from '../../server/contract/set-view';
 import { count, plural } from './format';
 import { mark, markOf, type Mark } from './marks';
 

@@ -1,5 +1,5 @@
 /** How a rollback is told from a rollout. */
-import type { ApplicationView, RolloutView, SetView, StreamView } from '../../server/view/view';
+import type { ApplicationView, RolloutView, SetView, StreamView } from '../../server/contract/set-view';
 
 /** The latest rollout is a rollback, open or ended, so the states in the view are its own. */
 export function isRollback({ rollout }: Pick<SetView, 'rollout'>): boolean {

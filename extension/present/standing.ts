@@ -1,6 +1,6 @@
-import type { SetView } from '../../server/view/view';
-import type { Feed } from '../api/feed';
-import { ADVICE } from './advice';
+import { ADVICE } from '../../server/client/advice';
+import type { Feed } from '../../server/client/feed';
+import type { SetView } from '../../server/contract/set-view';
 import { isAtGate } from './gates';
 import { applicationMark, mark, markOf, PHASES, WAVE_STATES, waveMark, type Mark } from './marks';
 import { isReversed, isRollback, outrunsPause, placeOf } from './rollback';

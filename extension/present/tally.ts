@@ -1,4 +1,4 @@
-import type { ApplicationView, SetView } from '../../server/view/view';
+import type { ApplicationView, SetView } from '../../server/contract/set-view';
 import { APPLICATION_STATES } from './marks';
 
 export type State = ApplicationView['state'];

@@ -1,4 +1,4 @@
-import type { WaveView } from '../../server/view/view';
+import type { WaveView } from '../../server/contract/set-view';
 
 /** In pixels: the narrowest wave that can be read, and the gate beside it. */
 const WAVE = 208;

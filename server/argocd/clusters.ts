@@ -1,4 +1,5 @@
-import { byName, identityOf, type Identity } from './identity';
+import { byName } from '../common/text';
+import { identityOf, type Identity } from './identity';
 import { SKIP_RECONCILE, type Destination, type KubeObject } from './objects';
 
 export const CLUSTER_SECRET = { key: 'argocd.argoproj.io/secret-type', value: 'cluster' };

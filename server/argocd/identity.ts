@@ -23,11 +23,6 @@ export function isNewerVersion(version: string, than: string): boolean {
   return version.length === than.length ? version > than : version.length > than.length;
 }
 
-/** Plain string order, the same in every locale. */
-export function byName(a: { name: string }, b: { name: string }): number {
-  return a.name < b.name ? -1 : Number(a.name > b.name);
-}
-
 /** The name itself if it fits, or else its start and a digest that keeps it apart from others. */
 export function shortName(name: string, length: number): string {
   if (name.length <= length) return name;

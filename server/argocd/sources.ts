@@ -1,6 +1,6 @@
+import { Recent } from '../common/recent';
 import { fingerprint, normalise } from './fingerprint';
 import type { ApplicationSpec, Revised, Source, Sourced } from './objects';
-import { Recent } from './recent';
 
 const MOST_SHARED = 1000;
 const sharedRevisions = new Recent<string[]>(MOST_SHARED);

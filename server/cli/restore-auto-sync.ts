@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
-import { isHeld, restorePatch } from '../argocd/auto-sync';
-import { listed } from '../argocd/excerpt';
-import { trimApplication } from '../argocd/member';
-import { trimApplicationSet, type AppSet } from '../argocd/set';
-import { ClusterError, isOutdated, type Cluster } from '../cluster/cluster';
-import { connect } from '../cluster/kubernetes/connect';
-import { EVERY_NAMESPACE } from '../cluster/kubernetes/paths';
+import { isHeld, restorePatch } from '../argocd/application-set/auto-sync';
+import { trimApplicationSet, type AppSet } from '../argocd/application-set/set';
+import { trimApplication } from '../argocd/application/member';
+import { listed } from '../common/text';
+import { ClusterError, isOutdated, type Cluster } from '../kube/cluster';
+import { connect } from '../kube/connect';
+import { EVERY_NAMESPACE } from '../kube/paths';
 import { wouldBeSynced } from '../plan/unreleased';
 import { CommandError, EXIT } from './command-error';
-import { Terminal } from './remote/terminal';
+import { Terminal } from './terminal';
 
 /** The ApplicationSet controller writes to a set's status now and then. */
 const TRIES = 5;

@@ -1,7 +1,7 @@
 import { POLICY_ANNOTATION, type Diagnostic } from './config';
 
 /** How the sets of one namespace are tied to each other. */
-export interface Ties {
+export interface RelatedObjects {
   /** Any name has a scope, whether or not there is such a set. */
   scopeOf(set: string): string;
   setsOf(scope: string): readonly string[];
@@ -18,7 +18,7 @@ export interface Link {
  * The sets that a scope waits for, nearest first, each with the set that names it: those in its `dependsOn`, those that
  * their scopes wait for, and so on. A set of the scope itself among them means a cycle.
  */
-export function linksFrom(scope: string, ties: Ties): Link[] {
+export function linksFrom(scope: string, ties: RelatedObjects): Link[] {
   const links = new Map<string, Link>();
   const scopes = new Set([scope]);
   for (const reached of scopes) {
@@ -35,7 +35,7 @@ export function linksFrom(scope: string, ties: Ties): Link[] {
 }
 
 /** What is wrong with a scope's `dependsOn`. A missing set is no error: it may be about to be created. */
-export function dependencyErrors(scope: string, ties: Ties): Diagnostic[] {
+export function dependencyErrors(scope: string, ties: RelatedObjects): Diagnostic[] {
   const inward = ties.setsOf(scope).flatMap((from) => {
     const to = ties.dependsOn(from).find((name) => ties.scopeOf(name) === scope);
     if (to === undefined) return [];
@@ -50,7 +50,7 @@ export function dependencyErrors(scope: string, ties: Ties): Diagnostic[] {
 }
 
 /** The shortest, or none. */
-function cycleThrough(scope: string, ties: Ties): Link[] {
+function cycleThrough(scope: string, ties: RelatedObjects): Link[] {
   const links = linksFrom(scope, ties);
   const into = (reached: string): Link | undefined => links.find(({ to }) => ties.scopeOf(to) === reached);
   const cycle: Link[] = [];

@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { excerpt } from '../argocd/excerpt';
+import { excerpt } from '../common/text';
 import type { Diagnostic, Place } from './config';
 
 const MOST_OF_A_KIND = 10;

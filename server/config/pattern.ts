@@ -1,5 +1,5 @@
 import { RE2JS, RE2JSException } from 're2js';
-import { excerpt } from '../argocd/excerpt';
+import { excerpt } from '../common/text';
 import { quoted } from './diagnostics';
 
 export const LONGEST_PATTERN = 1000;

@@ -1,18 +1,18 @@
-import { byName } from '../argocd/identity';
-import { dependencyErrors, type Ties } from './dependencies';
+import { byName } from '../common/text';
+import { dependencyErrors, type RelatedObjects } from './dependencies';
 import { joinConfigs, scopeName, type ConfiguredSet, type ScopeConfig } from './scope-config';
 
 /** A set, and the group that it is in. That is the one that it names, except while it moves. */
-export interface SeatedSet extends ConfiguredSet {
+export interface ScopedSet extends ConfiguredSet {
   group?: string;
 }
 
 /** Sorts the sets of one namespace into scopes. */
-export class Scopes implements Ties {
-  private readonly byName: ReadonlyMap<string, SeatedSet>;
-  private readonly byScope = new Map<string, SeatedSet[]>();
+export class Scopes implements RelatedObjects {
+  private readonly byName: ReadonlyMap<string, ScopedSet>;
+  private readonly byScope = new Map<string, ScopedSet[]>();
 
-  constructor(sets: readonly SeatedSet[]) {
+  constructor(sets: readonly ScopedSet[]) {
     this.byName = new Map(sets.map((set) => [set.name, set]));
     for (const set of sets.toSorted(byName)) {
       const scope = this.scopeOf(set.name);

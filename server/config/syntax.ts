@@ -1,5 +1,5 @@
 import type { YAMLError } from 'yaml';
-import { excerpt } from '../argocd/excerpt';
+import { excerpt } from '../common/text';
 
 /** What a line that the parser stumbles over usually suffers from. Its own message seldom says. */
 const FIXES: [sign: RegExp, fix: string][] = [

@@ -1,23 +1,24 @@
-import type { Member } from '../argocd/member';
-import type { Cluster, Ref } from '../cluster/cluster';
+import type { Member } from '../argocd/application/member';
+import type { CommandResult } from '../contract/commands';
+import type { HistoryView } from '../contract/history';
 import type { Endpoints } from '../endpoints/endpoints';
-import type { Setting } from '../plan/plan';
-import { CommandRefused } from '../rollout/refusal';
+import { NOTHING_SEEN, type Look } from '../engine/commands/look';
+import { CommandRefused } from '../engine/commands/refusal';
+import type { SetStanding } from '../engine/standing';
+import type { Cluster, Ref } from '../kube/cluster';
+import type { Setting } from '../plan/placement/plan';
 import type { Clock } from '../runtime/clock';
 import type { Logger } from '../runtime/logger';
-import type { CommandResult } from '../view/commands';
-import type { HistoryView } from '../view/history';
-import type { SetStanding } from '../view/standing';
-import type { SetView } from '../view/view';
-import { ClusterBook } from './cluster-book';
-import { Inventory } from './inventory';
-import type { Order } from './order';
-import { ProjectBook } from './project-book';
-import { ScopeState, type Surroundings } from './scope-state';
-import { ScopeWorker } from './scope-worker';
-import { Tenure } from './tenure';
-import { DEFAULT_REQUESTS_PER_SECOND, Throttle } from './throttle';
-import { neighboursIn, NO_TIES, tiesOf, type Neighbour, type Ties } from './ties';
+import { ClusterCache } from './cache/clusters';
+import { NamespaceCache } from './cache/namespace-cache';
+import { ProjectCache } from './cache/projects';
+import { neighboursIn, NOTHING_RELATED, relatedTo, type Neighbour, type RelatedObjects } from './cache/related';
+import { LeaderTerm } from './leadership/term';
+import type { CommandRequest, Inspection } from './scope/command';
+import { lookAfresh } from './scope/look';
+import { ScopeState, type Services } from './scope/state';
+import { DEFAULT_REQUESTS_PER_SECOND, Throttle } from './scope/throttle';
+import { ScopeWorker } from './scope/worker';
 
 /** Only another writer can make a command's write outdated, so this is seldom reached. */
 const COMMAND_TRIES = 5;
@@ -32,7 +33,7 @@ export interface ControllerOptions {
   namespaces: string[];
   /** The present term of our Lease, if we hold it. Without this there is one replica, which always leads. */
   leaseTerm?: () => number | undefined;
-  onMilestone?: Surroundings['onMilestone'];
+  onMilestone?: Services['onMilestone'];
   /** Whether to watch Argo CD's cluster Secrets. */
   readsClusters?: boolean;
   endpoints?: Endpoints;
@@ -49,22 +50,22 @@ export interface Controller {
   onElected(): void;
   /** Every managed set. */
   standings(): SetStanding[];
-  /** Undefined if there is no such set. */
-  view(set: Ref): SetView | undefined;
-  /** The same object for as long as the set's `view`, `members` and `ties` are the same. Undefined if that is not known. */
+  /** Of the set's scope. */
+  inspect(set: Ref): Inspection | undefined;
+  /** The same object for as long as the set's `inspect`, `members` and `related` give the same. Undefined if that is not known. */
   edition(set: Ref): object | undefined;
   history(set: Ref): HistoryView | undefined;
   /** Those of its scope: in a group, of every set. */
   members(set: Ref): Member[];
-  ties(set: Ref): Ties;
+  related(set: Ref): RelatedObjects;
   /** The sets of its namespace, itself too. */
   neighbours(set: Ref): Neighbour[];
   /** What plans are made with here. */
   setting(): Setting;
-  /** Returns the function that takes room for one refresh from the rate limit, if there is any. */
-  ration(): () => boolean;
+  /** Has Argo CD look afresh at the set, and at the sources that these members follow. */
+  look(set: Ref, members: readonly Member[]): Promise<Look>;
   /** Rejects with `CommandRefused`, or with what `authorize` threw, if nothing was changed. */
-  command(set: Ref, order: Order): Promise<CommandResult>;
+  command(set: Ref, request: CommandRequest): Promise<CommandResult>;
   /** Sends nothing more, and resolves once the requests under way have ended. */
   stop(): Promise<void>;
 }
@@ -76,20 +77,20 @@ export function startController(options: ControllerOptions): Controller {
   const wakeAll = (): void => workers.forEach((worker) => worker.wake());
   const throttle = new Throttle(clock, options.requestsPerSecond ?? DEFAULT_REQUESTS_PER_SECOND);
 
-  const projects = new ProjectBook(cluster, argocdNamespace, wakeAll);
-  const book = options.readsClusters ? new ClusterBook(cluster, argocdNamespace, wakeAll) : undefined;
+  const projects = new ProjectCache(cluster, argocdNamespace, wakeAll);
+  const clusterCache = options.readsClusters ? new ClusterCache(cluster, argocdNamespace, wakeAll) : undefined;
   const endpointNames = options.endpoints?.names ?? new Set<string>();
-  const setting = (): Setting => ({ clusters: book?.clusters, endpoints: endpointNames });
+  const setting = (): Setting => ({ clusters: clusterCache?.clusters, endpoints: endpointNames });
   const relist = async (): Promise<void> => {
     await Promise.all([
-      ...projects.mirrors.map((mirror) => mirror.list()),
-      book?.mirror.list(),
-      ...[...inventories.values()].map((inventory) => inventory.relist()),
+      ...projects.informers.map((informer) => informer.list()),
+      clusterCache?.informer.list(),
+      ...[...namespaceCaches.values()].map((caches) => caches.relist()),
     ]);
   };
-  const tenure = new Tenure({ clock, log, leaseTerm, relist, onBegun: wakeAll });
+  const leaderTerm = new LeaderTerm({ clock, log, leaseTerm, relist, onBegun: wakeAll });
   const isReady = (): boolean => watchingSince !== undefined;
-  const surroundings: Surroundings = {
+  const services: Services = {
     cluster,
     clock,
     log,
@@ -97,11 +98,11 @@ export function startController(options: ControllerOptions): Controller {
     setting,
     endpoints: options.endpoints,
     authority() {
-      const current = tenure.current();
+      const current = leaderTerm.current();
       if (!current || watchingSince === undefined) return undefined;
       return { term: current.term, since: Math.max(current.at, watchingSince) };
     },
-    isFollowing: () => tenure.isFollowing(),
+    isFollowing: () => leaderTerm.isFollowing(),
     onMilestone,
     peer({ namespace }, name) {
       const { state } = workers.get(keyOf({ namespace, name })) ?? {};
@@ -109,60 +110,60 @@ export function startController(options: ControllerOptions): Controller {
     },
   };
 
-  const wake = (inventory: Inventory, scope: string): void => {
-    const key = keyOf({ namespace: inventory.namespace, name: scope });
+  const wake = (caches: NamespaceCache, scope: string): void => {
+    const key = keyOf({ namespace: caches.namespace, name: scope });
     const worker =
       workers.get(key) ??
       new ScopeWorker(
-        new ScopeState(surroundings, inventory, scope),
+        new ScopeState(services, caches, scope),
         clock,
         throttle,
         isReady,
         () => retire(key),
-        () => wakeDependants(inventory, scope),
+        () => wakeDependants(caches, scope),
       );
     workers.set(key, worker);
     worker.wake();
-    wakeDependants(inventory, scope);
+    wakeDependants(caches, scope);
   };
-  const wakeDependants = ({ namespace, roster }: Inventory, scope: string): void => {
+  const wakeDependants = ({ namespace, scopeIndex }: NamespaceCache, scope: string): void => {
     if (!isReady()) return;
-    for (const name of roster.dependantsOf(scope)) {
+    for (const name of scopeIndex.dependantsOf(scope)) {
       const worker = workers.get(keyOf({ namespace, name }));
       if (worker?.isPreparing()) worker.loop.wake();
     }
   };
   const workerOf = ({ namespace, name }: Ref): ScopeWorker | undefined =>
-    workers.get(keyOf({ namespace, name: inventories.get(namespace)?.roster.scopeOf(name) ?? name }));
+    workers.get(keyOf({ namespace, name: namespaceCaches.get(namespace)?.scopeIndex.scopeOf(name) ?? name }));
   const retire = (key: string): void => {
     void workers.get(key)?.loop.stop();
     workers.delete(key);
   };
 
-  const inventories = new Map<string, Inventory>();
+  const namespaceCaches = new Map<string, NamespaceCache>();
   for (const namespace of namespaces) {
-    const inventory: Inventory = new Inventory(cluster, namespace, (scope) => wake(inventory, scope));
-    inventories.set(namespace, inventory);
+    const caches: NamespaceCache = new NamespaceCache(cluster, namespace, (scope) => wake(caches, scope));
+    namespaceCaches.set(namespace, caches);
   }
 
-  const mirrors = [
-    ...projects.mirrors,
-    ...(book ? [book.mirror] : []),
-    ...[...inventories.values()].flatMap(({ sets, applications, scopes, rollouts }) => [
+  const informers = [
+    ...projects.informers,
+    ...(clusterCache ? [clusterCache.informer] : []),
+    ...[...namespaceCaches.values()].flatMap(({ sets, applications, scopes, rollouts }) => [
       sets,
       applications,
       scopes,
       rollouts,
     ]),
   ];
-  const down = new Set(mirrors);
-  const stopWatches = mirrors.map((mirror) =>
-    mirror.watch((error) => {
+  const down = new Set(informers);
+  const stopWatches = informers.map((informer) =>
+    informer.watch((error) => {
       if (error) {
-        log.warn({ kind: mirror.kind, namespace: mirror.namespace }, `A watch is down: ${error.message}`);
-        down.add(mirror);
+        log.warn({ kind: informer.kind, namespace: informer.namespace }, `A watch is down: ${error.message}`);
+        down.add(informer);
         watchingSince = undefined;
-      } else if (down.delete(mirror) && down.size === 0) {
+      } else if (down.delete(informer) && down.size === 0) {
         log.info({ namespaces }, 'Every watch is up');
         watchingSince = clock.now();
         wakeAll();
@@ -172,32 +173,35 @@ export function startController(options: ControllerOptions): Controller {
 
   return {
     isReady,
-    isLeading: () => surroundings.authority() !== undefined,
-    onElected: () => tenure.loop.wake(),
+    isLeading: () => services.authority() !== undefined,
+    onElected: () => leaderTerm.loop.wake(),
     standings: () => [...workers.values()].flatMap((worker) => worker.standings()),
-    view: (set) => workerOf(set)?.view(set.name),
+    inspect: (set) => workerOf(set)?.inspect(),
     edition(set) {
-      const roster = inventories.get(set.namespace)?.roster;
-      const isSeated = roster?.keeperOf(set.name) === roster?.scopeOf(set.name);
-      return isSeated ? workerOf(set)?.edition() : undefined;
+      const scopeIndex = namespaceCaches.get(set.namespace)?.scopeIndex;
+      const isSettled = scopeIndex?.keeperOf(set.name) === scopeIndex?.scopeOf(set.name);
+      return isSettled ? workerOf(set)?.edition() : undefined;
     },
     history: (set) => workerOf(set)?.history(),
-    members: ({ namespace, name }) => inventories.get(namespace)?.membersBeside(name) ?? [],
-    ties({ namespace, name }) {
-      const inventory = inventories.get(namespace);
-      return inventory ? tiesOf(inventory, name) : NO_TIES;
+    members: ({ namespace, name }) => namespaceCaches.get(namespace)?.membersBeside(name) ?? [],
+    related({ namespace, name }) {
+      const caches = namespaceCaches.get(namespace);
+      return caches ? relatedTo(caches, name) : NOTHING_RELATED;
     },
     neighbours({ namespace }) {
-      const inventory = inventories.get(namespace);
-      return inventory ? neighboursIn(inventory) : [];
+      const caches = namespaceCaches.get(namespace);
+      return caches ? neighboursIn(caches) : [];
     },
     setting,
-    ration: () => throttle.ration(),
-    async command(set, order) {
+    async look(set, members) {
+      const state = workerOf(set)?.state;
+      return state ? lookAfresh(state, { clock, throttle }, members) : NOTHING_SEEN;
+    },
+    async command(set, request) {
       for (let tries = 0; tries < COMMAND_TRIES; tries++) {
         const worker = workerOf(set);
         if (!worker) throw new CommandRefused('not-applicable', `There is no ApplicationSet ${keyOf(set)}.`);
-        const result = await worker.command(set.name, order);
+        const result = await worker.command(set.name, request);
         if (result) return result;
       }
       throw new Error(`others keep writing to the scope of ${set.name}`);
@@ -205,7 +209,7 @@ export function startController(options: ControllerOptions): Controller {
     async stop() {
       watchingSince = undefined;
       for (const stopWatch of stopWatches) stopWatch();
-      void tenure.loop.stop();
+      void leaderTerm.loop.stop();
       throttle.stop();
       await Promise.all([...workers.values()].map(({ loop }) => loop.stop()));
     },

@@ -1,8 +1,9 @@
 import { isMap, parseDocument } from 'yaml';
+import type { AnnotationTexts } from '../argocd/application-set/set';
+import { textAt } from '../common/fields';
 import { POLICY_ANNOTATION, SYNCSET_ANNOTATION, type Diagnostic } from '../config/config';
-import { parseConfig } from '../config/parse';
-import { textAt } from './fields';
-import { refusal, type AnnotationTexts, type Finding, type Translation } from './translation';
+import { parseConfig } from '../config/parse/parse';
+import { refusal, type Finding, type Translation } from './translation';
 
 export const ANNOTATIONS = ['metadata', 'annotations'];
 export const KEYS = { syncset: SYNCSET_ANNOTATION, policy: POLICY_ANNOTATION };

@@ -1,5 +1,5 @@
-import { autoSyncOf, BLOCKERS } from '../argocd/auto-sync';
-import { flagAt, valueAt, type Path } from './fields';
+import { autoSyncOf, BLOCKERS } from '../argocd/application-set/auto-sync';
+import { flagAt, valueAt, type Path } from '../common/fields';
 import { syncPolicyPaths, TEMPLATE, TEMPLATE_PATCH } from './templates';
 import { warning, type Finding } from './translation';
 

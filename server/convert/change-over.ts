@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../config/config';
-import { DEFAULT_TIMEOUT } from '../plan/settings';
+import { DEFAULT_TIMEOUT } from '../plan/placement/settings';
 import { ANNOTATIONS, KEYS } from './annotations';
 import { autoSyncWarnings } from './auto-sync';
 import { retryWarnings } from './retries';

@@ -1,8 +1,8 @@
+import { textAt } from '../common/fields';
 import type { Diagnostic } from '../config/config';
 import { quoted } from '../config/diagnostics';
 import { convertSet, type Outcome } from './convert-set';
 import { edited } from './edit';
-import { textAt } from './fields';
 import { Manifest, objectsIn } from './manifest';
 import { isProgressiveSync, targetOf } from './progressive-sync';
 import type { Located } from './source';

@@ -1,14 +1,15 @@
+import type { AnnotationTexts } from '../argocd/application-set/set';
+import type { Path } from '../common/fields';
 import type { Config } from '../config/config';
-import { parseConfig } from '../config/parse';
+import { parseConfig } from '../config/parse/parse';
 import { ANNOTATIONS, annotationsOf, completed, KEYS, observing, traced, withoutObserving } from './annotations';
 import { enabledPaths } from './auto-sync';
 import { changeOverFindings } from './change-over';
 import type { Change } from './edit';
-import type { Path } from './fields';
 import type { Manifest } from './manifest';
 import { idleStrategyWarnings } from './rolling-sync';
 import { about, sourcesOf, type Located, type LocatedFinding, type Source } from './source';
-import { annotationTexts, refusal, type AnnotationTexts } from './translation';
+import { annotationTexts, refusal } from './translation';
 
 export interface Outcome {
   from?: Source['kind'];

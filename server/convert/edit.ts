@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isCollection, isMap, isPair, isScalar, stringify, type Pair, type YAMLMap, type YAMLSeq } from 'yaml';
-import { isMapping } from '../config/document';
-import { valueAt, type Path } from './fields';
+import { isMapping, valueAt, type Path } from '../common/fields';
 import { Manifest, pairOf, startOf } from './manifest';
 
 type Fields = Record<string, unknown>;

@@ -1,6 +1,6 @@
 import { Composer, isAlias, isMap, isNode, isPair, isScalar, isSeq, Lexer, Parser, CST } from 'yaml';
 import type { Document, Node, Pair, ScalarTag, YAMLMap } from 'yaml';
-import { listAt, textAt, type Path } from './fields';
+import { listAt, textAt, type Path } from '../common/fields';
 import { jsonSeries } from './json-series';
 
 /** A scalar stays its text unless it would be written again the same: the label value `1.10` is not 1.1. */

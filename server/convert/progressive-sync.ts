@@ -1,6 +1,6 @@
 import { CLUSTER_SECRET } from '../argocd/clusters';
-import { excerpt } from '../argocd/excerpt';
-import { flagAt, listAt, textAt, valueAt } from './fields';
+import { flagAt, listAt, textAt, valueAt } from '../common/fields';
+import { excerpt } from '../common/text';
 import { shapeErrors, stagesShape } from './shape';
 import { refusal, warning, type Finding, type Translation } from './translation';
 

@@ -1,5 +1,5 @@
+import { textAt, valueAt } from '../common/fields';
 import { formatDuration, parseGoDuration } from '../config/duration';
-import { textAt, valueAt } from './fields';
 import { syncPolicyPaths } from './templates';
 import { warning, type Finding } from './translation';
 

@@ -1,24 +1,21 @@
-import type { Diagnostic, Requirement } from '../config/config';
+import { trimApplicationSet, type AppSet, type Conversion } from '../argocd/application-set/set';
+import type { ApplicationSet } from '../argocd/objects';
+import { flagAt, listAt, textAt, valueAt, type Path } from '../common/fields';
+import type { Requirement } from '../config/config';
 import { quoted } from '../config/diagnostics';
-import { labelKey, matchExpressions } from '../config/selector';
-import { DEFAULT_TIMEOUT } from '../plan/settings';
+import { labelKey, matchExpressions } from '../config/parse/selector';
+import { DEFAULT_TIMEOUT } from '../plan/placement/settings';
 import { autoSyncWarnings } from './auto-sync';
-import { flagAt, listAt, textAt, valueAt, type Path } from './fields';
 import { retryWarnings } from './retries';
 import { shapeErrors, stepsShape } from './shape';
 import { syncPolicyPaths, TEMPLATE_PATCH } from './templates';
-import { annotationTexts, warning, type AnnotationTexts, type Finding, type Translation } from './translation';
+import { annotationTexts, warning, type Finding, type Translation } from './translation';
 
 export const STRATEGY = ['spec', 'strategy'];
 const STEPS = [...STRATEGY, 'rollingSync', 'steps'];
 
 type Expression = Omit<Requirement, 'values'> & Partial<Requirement>;
 type Warn = (code: string, path: Path, message: string) => void;
-
-/** The annotations that would stand for a set's RollingSync steps, and how they would behave otherwise. */
-export interface Conversion extends AnnotationTexts {
-  diagnostics: Diagnostic[];
-}
 
 /** Without a step, Argo CD treats a RollingSync set as any other. */
 export function hasSteps(set: unknown): boolean {
@@ -144,4 +141,8 @@ function deletionWarnings(set: unknown): Finding[] {
     'Deletions lose their order: deletionOrder: Reverse goes with the strategy, ' +
     'and deleting the set then deletes all its Applications at once.';
   return textAt(set, path)?.toLowerCase() === 'reverse' ? [warning('deletion-order', path, text)] : [];
+}
+
+export function trimWithConversion(set: ApplicationSet): AppSet {
+  return { ...trimApplicationSet(set), conversion: convertSteps(set) };
 }

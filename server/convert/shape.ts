@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { spelt, valueAt, type Path } from '../common/fields';
 import { quoted } from '../config/diagnostics';
-import { spelt, valueAt, type Path } from './fields';
 import { refusal, type Finding } from './translation';
 
 /** The shapes that the other tools' CRDs allow. Read leniently, a slip in one would select every Application. */

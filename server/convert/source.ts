@@ -1,4 +1,4 @@
-import type { Path } from './fields';
+import type { Path } from '../common/fields';
 import type { Manifest } from './manifest';
 import { translateStages } from './progressive-sync';
 import { hasSteps, STRATEGY, translateSteps } from './rolling-sync';

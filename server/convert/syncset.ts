@@ -1,6 +1,5 @@
-import { isMapping } from '../config/document';
-import { AFFINITY_WRAPPER } from '../config/schema';
-import { valueAt } from './fields';
+import { isMapping, valueAt } from '../common/fields';
+import { AFFINITY_WRAPPER } from '../config/parse/schema';
 import type { Translation } from './translation';
 
 export const SYNCSET = ['spec', 'syncset'];

@@ -1,5 +1,4 @@
-import { isMapping } from '../config/document';
-import { listAt, valueAt, type Path } from './fields';
+import { isMapping, listAt, valueAt, type Path } from '../common/fields';
 
 export const TEMPLATE = ['spec', 'template'];
 export const TEMPLATE_PATCH = ['spec', 'templatePatch'];

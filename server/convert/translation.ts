@@ -1,6 +1,7 @@
 import { Document, isScalar, isSeq, visit } from 'yaml';
+import type { AnnotationTexts } from '../argocd/application-set/set';
+import type { Path } from '../common/fields';
 import type { Diagnostic } from '../config/config';
-import type { Path } from './fields';
 
 /** Something that the user should know, about the field at `path` of the object that was translated. */
 export interface Finding extends Pick<Diagnostic, 'severity' | 'code' | 'message'> {
@@ -13,11 +14,6 @@ export interface Translation {
   rules: { fields: unknown; from: Path }[];
   policy: Record<string, string | boolean>;
   findings: Finding[];
-}
-
-export interface AnnotationTexts {
-  syncset: string;
-  policy: string;
 }
 
 export function warning(code: string, path: Path, message: string): Finding {

@@ -1,5 +1,5 @@
 import { CLUSTER_SECRET, type KnownCluster, type Secret } from '../argocd/clusters';
-import { RESOURCES, type Ref } from '../cluster/cluster';
+import { RESOURCES, type Ref } from '../kube/cluster';
 
 export function clusterSecretRef(namespace: string, cluster: string): Ref {
   return { namespace, name: `cluster-${cluster}` };

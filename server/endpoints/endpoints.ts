@@ -1,11 +1,11 @@
-import type { Answer, Inquiry } from '../rollout/inquiry';
-import type { Notification } from '../view/notifications';
+import type { Notification } from '../engine/history/notifications';
+import type { Answer, CheckRequest } from '../engine/model/check-request';
 
 /** All that the backend does to the services that the operator has named. */
 export interface Endpoints {
   readonly names: ReadonlySet<string>;
   /** Asks a check once. It ends within a bounded time, and never rejects. */
-  ask(inquiry: Inquiry): Promise<Answer>;
+  ask(request: CheckRequest): Promise<Answer>;
   /** Returns at once, and delivers as well as it can. */
   tell(endpoint: string, notification: Notification): void;
 }

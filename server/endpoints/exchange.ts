@@ -1,4 +1,4 @@
-import { objectIn } from '../runtime/json';
+import { objectIn } from '../contract/json';
 
 /** A POST to an endpoint. */
 export interface Post {

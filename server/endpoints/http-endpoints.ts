@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Answer, Inquiry } from '../rollout/inquiry';
+import type { Notification } from '../engine/history/notifications';
+import type { Answer, CheckRequest } from '../engine/model/check-request';
 import type { Logger } from '../runtime/logger';
-import type { Notification } from '../view/notifications';
 import { Channel } from './channel';
 import type { Endpoints } from './endpoints';
 import { Outbox, type Delivery } from './outbox';
@@ -48,12 +48,12 @@ export class HttpEndpoints implements Endpoints {
     this.names = new Set(this.named.keys());
   }
 
-  async ask(inquiry: Inquiry): Promise<Answer> {
-    const { check, namespace, set, rollout } = inquiry;
+  async ask(request: CheckRequest): Promise<Answer> {
+    const { check, namespace, set, rollout } = request;
     const { endpoint } = check;
     const channel = this.named.get(endpoint)?.channel;
     if (!channel) return { outcome: 'error', text: UNKNOWN };
-    const answer = await answerOf(channel, inquiry);
+    const answer = await answerOf(channel, request);
     const { outcome, text } = answer;
     const line = oneLine(text);
     this.options.counts?.countCheckAnswer(endpoint, outcome);
@@ -81,9 +81,9 @@ export class HttpEndpoints implements Endpoints {
   }
 }
 
-async function answerOf(channel: Channel, inquiry: Inquiry): Promise<Answer> {
-  const { check } = inquiry;
-  const post = check.kind === 'webhook' ? webhookPost(inquiry) : prometheusPost(fillQuery(check.query, inquiry));
+async function answerOf(channel: Channel, request: CheckRequest): Promise<Answer> {
+  const { check } = request;
+  const post = check.kind === 'webhook' ? webhookPost(request) : prometheusPost(fillQuery(check.query, request));
   const reply = await channel.post(post);
   if ('cause' in reply) return check.kind === 'webhook' ? { outcome: 'error', text: reply.cause } : outage(reply.cause);
   return check.kind === 'webhook' ? judgeWebhook(reply) : judgePrometheus(reply, check);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Notification } from '../view/notifications';
+import type { Notification } from '../engine/history/notifications';
 import type { Channel } from './channel';
 import { describeReply, isSuccess, isTransient, type Post } from './exchange';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Answer } from '../rollout/inquiry';
-import { objectIn } from '../runtime/json';
+import { objectIn } from '../contract/json';
+import type { Answer } from '../engine/model/check-request';
 import { describeReply, isTransient, type Post, type Reply } from './exchange';
 
 export interface Bounds {

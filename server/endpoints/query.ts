@@ -1,11 +1,11 @@
-import type { Inquiry } from '../rollout/inquiry';
+import type { CheckRequest } from '../engine/model/check-request';
 import { escapeRegex } from './quote';
 
 /** An empty pattern would select every series that lacks the label. */
 const NOTHING = '[^\\s\\S]';
 
 /** Fills in a query's variables, which stand inside double quotes. A value is never searched for further variables. */
-export function fillQuery(query: string, { set, wave, applications }: Inquiry): string {
+export function fillQuery(query: string, { set, wave, applications }: CheckRequest): string {
   const values = new Map([
     ['clusters', anyOf(applications.map(({ cluster }) => cluster))],
     ['applications', anyOf(applications.map(({ name }) => name))],

@@ -1,9 +1,9 @@
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type { Document, ErrorCode, Node } from 'yaml';
 import { z } from 'zod';
-import { ENDPOINT_NAME } from '../config/check';
 import { alternatives, nearest } from '../config/diagnostics';
 import { parseDuration } from '../config/duration';
+import { ENDPOINT_NAME } from '../config/parse/check';
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const OUR_HEADERS =

@@ -1,8 +1,8 @@
-import type { Answer, Inquiry } from '../rollout/inquiry';
+import type { Answer, CheckRequest } from '../engine/model/check-request';
 import { describeReply, isSuccess, isTransient, type Post, type Reply } from './exchange';
 
-export function webhookPost(inquiry: Inquiry): Post {
-  const { idempotencyKey, when, namespace, set, rollout, wave, applications } = inquiry;
+export function webhookPost(request: CheckRequest): Post {
+  const { idempotencyKey, when, namespace, set, rollout, wave, applications } = request;
   return {
     headers: { 'content-type': 'application/json', 'idempotency-key': idempotencyKey },
     body: JSON.stringify({ idempotencyKey, when, namespace, set, rollout, wave, applications }),

@@ -1,6 +1,6 @@
-import { holdPatch, isHeld, isMarkedHeld, restorePatch, type SetPatch } from '../argocd/auto-sync';
-import type { Member } from '../argocd/member';
-import type { AppSet } from '../argocd/set';
+import { holdPatch, isHeld, isMarkedHeld, restorePatch, type SetPatch } from '../argocd/application-set/auto-sync';
+import type { AppSet } from '../argocd/application-set/set';
+import type { Member } from '../argocd/application/member';
 import type { ScopeConfig } from '../config/scope-config';
 
 /** Finds the mode in a policy that cannot be read. The admission policies have the same pattern. */

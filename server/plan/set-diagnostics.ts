@@ -1,12 +1,11 @@
-import { AUTO_SYNC_ANNOTATION, BLOCKERS, isHeld, type SetAutoSync } from '../argocd/auto-sync';
-import { listed } from '../argocd/excerpt';
-import { byName } from '../argocd/identity';
-import type { Member } from '../argocd/member';
-import type { AppSet } from '../argocd/set';
+import { AUTO_SYNC_ANNOTATION, BLOCKERS, isHeld, type SetAutoSync } from '../argocd/application-set/auto-sync';
+import type { AppSet } from '../argocd/application-set/set';
+import type { Member } from '../argocd/application/member';
+import { byName, listed } from '../common/text';
 import type { Diagnostic } from '../config/config';
 import { inSet } from '../config/diagnostics';
 import { isOursToOrder, type ScopeSets } from './auto-sync';
-import { about } from './naming';
+import { about } from './placement/naming';
 
 // What the ApplicationSets themselves give cause for. None of it makes a plan invalid: it ends with no change to the rules.
 

@@ -1,4 +1,4 @@
-import type { Member } from '../argocd/member';
+import type { Member } from '../argocd/application/member';
 
 /** The Applications of one set that Argo CD's auto-sync may deploy something to, if it came on now. */
 export function wouldBeSynced(members: readonly Member[]): Member[] {

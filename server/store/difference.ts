@@ -1,5 +1,5 @@
 import { fingerprint } from '../argocd/fingerprint';
-import type { Phase } from '../rollout/record';
+import type { Phase } from '../engine/model/rollout';
 import type { WaveRollout } from './objects';
 
 type Status = WaveRollout['status'];

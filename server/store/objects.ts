@@ -1,11 +1,12 @@
 import type { KubeObject } from '../argocd/objects';
-import type { Answer } from '../rollout/inquiry';
-import type { Reason } from '../rollout/reasons';
-import type { CheckRecord, Claim, Deed, Message, Obstacle, Phase, Pin, Request } from '../rollout/record';
-import type { Counts } from '../rollout/tally';
+import type { Reason } from '../contract/reasons';
+import type { Answer } from '../engine/model/check-request';
+import type { Counts } from '../engine/model/counts';
+import type { AuditEntry, CheckRecord, Claim, Message, Obstacle, Phase, Pin, Request } from '../engine/model/rollout';
 
 /** The stored objects. Every later release must open what is written in this shape: docs/reference/stored-format.md. */
 
+export const API_VERSION = 'argocd-waves.io/v1alpha1';
 export const FORMAT = 1;
 export const SCOPE_LABEL = 'argocd-waves.io/scope';
 export const ROLLOUT_LABEL = 'argocd-waves.io/rollout-uid';
@@ -16,7 +17,7 @@ export interface WaveScope extends KubeObject {
     latestRollout?: string;
     /** When its last set was found to be gone. */
     orphanedAt?: string;
-    actions?: Deed[];
+    actions?: AuditEntry[];
     /** The group whose scope steers this set. */
     group?: string;
     inherits?: Inheritance;
@@ -62,7 +63,7 @@ export interface WaveRollout extends KubeObject {
     sets?: string[];
     request?: Request;
     next?: Request;
-    actions?: Deed[];
+    actions?: AuditEntry[];
   };
 }
 

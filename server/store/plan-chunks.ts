@@ -1,7 +1,6 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { fingerprint } from '../argocd/fingerprint';
-import { RESOURCES } from '../cluster/cluster';
-import type { FrozenPlan } from '../rollout/record';
+import type { FrozenPlan } from '../engine/model/rollout';
 import { ROLLOUT_LABEL, type PlanChunk, type WaveRollout } from './objects';
 
 const CHUNK_LENGTH = 192 * 1024;
@@ -22,7 +21,7 @@ export function encodePlan(plan: FrozenPlan, rollout: WaveRollout): { pointer: P
   const text = gzipSync(JSON.stringify(plan)).toString('base64');
   const pointer = { digest: fingerprint([uid, text]), chunks: Math.ceil(text.length / CHUNK_LENGTH) };
   const chunks = chunkNames(name, pointer).map((chunkName, index) => ({
-    apiVersion: RESOURCES.ControllerRevision.apiVersion,
+    apiVersion: 'apps/v1',
     kind: 'ControllerRevision',
     metadata: {
       name: chunkName,

@@ -1,5 +1,5 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import type { MemberState, Progress } from '../rollout/record';
+import type { MemberState, Progress } from '../engine/model/rollout';
 
 /** The positions in these two lists are the stored format. Add at the end only. */
 const STATES: readonly MemberState[] = [

@@ -1,10 +1,9 @@
-import { excerpt } from '../argocd/excerpt';
 import { shortName } from '../argocd/identity';
-import { RESOURCES } from '../cluster/cluster';
-import { shownPins } from '../rollout/hydration';
-import { isFrozen, type FrozenPlan, type Rollout } from '../rollout/record';
-import { countsOf, listedSets, MOST_WAVE_ENDS } from '../rollout/tally';
-import { FORMAT, SCOPE_LABEL, type WaveRollout } from './objects';
+import { excerpt } from '../common/text';
+import { countsOf, listedSets, MOST_WAVE_ENDS } from '../engine/model/counts';
+import { shownPins } from '../engine/model/pins';
+import { isFrozen, type FrozenPlan, type Rollout } from '../engine/model/rollout';
+import { API_VERSION, FORMAT, SCOPE_LABEL, type WaveRollout } from './objects';
 import type { PlanPointer } from './plan-chunks';
 import { packProgress, unpackProgress } from './progress';
 
@@ -29,7 +28,7 @@ export function newRolloutObject(
   rollout: Rollout,
   scope: { namespace: string; name: string; uid: string },
 ): WaveRollout {
-  const { apiVersion } = RESOURCES.WaveRollout;
+  const apiVersion = API_VERSION;
   return {
     apiVersion,
     kind: 'WaveRollout',

@@ -1,11 +1,11 @@
 import { identityOf, type Identity } from '../argocd/identity';
-import type { Deed } from '../rollout/record';
+import type { AuditEntry } from '../engine/model/rollout';
 import type { Inheritance, WaveRollout, WaveScope } from './objects';
 
 export interface Scope extends Identity {
   paused: boolean;
   held: ReadonlySet<string>;
-  deeds: Deed[];
+  deeds: AuditEntry[];
   latestRollout?: string;
   orphanedAt?: string;
   group?: string;

@@ -1,15 +1,15 @@
 import { fingerprint } from '../argocd/fingerprint';
 import { shortName, type Identity } from '../argocd/identity';
-import { ClusterError, RESOURCES, type Cluster, type KubeEvent } from '../cluster/cluster';
+import type { Milestone } from '../engine/history/milestones';
+import { ClusterError, RESOURCES, type Cluster, type KubeEvent } from '../kube/cluster';
 import { sleep, type Clock } from '../runtime/clock';
 import { messageOf, type Logger } from '../runtime/logger';
-import type { Milestone } from '../view/milestones';
 
 const TRIES = 4;
 const FIRST_RETRY = 500;
 const LONGEST_PREFIX = 200;
 
-interface Surroundings {
+interface Services {
   cluster: Pick<Cluster, 'create'>;
   clock: Clock;
   log: Logger;
@@ -17,7 +17,7 @@ interface Surroundings {
 
 /** Never fails: no rollout waits for an Event. Its name follows from the milestone, so none is recorded twice. */
 export async function recordEvent(
-  { cluster, clock, log }: Surroundings,
+  { cluster, clock, log }: Services,
   set: Identity,
   milestone: Milestone,
 ): Promise<void> {

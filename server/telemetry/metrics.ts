@@ -1,9 +1,9 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
-import type { Ref } from '../cluster/cluster';
 import { DELIVERIES, type Delivery } from '../endpoints/outbox';
-import type { Answer } from '../rollout/inquiry';
-import type { Milestone } from '../view/milestones';
-import type { SetStanding } from '../view/standing';
+import type { Milestone } from '../engine/history/milestones';
+import type { Answer } from '../engine/model/check-request';
+import type { SetStanding } from '../engine/standing';
+import type { Ref } from '../kube/cluster';
 
 const OUTCOMES = ['Succeeded', 'Failed', 'Aborted', 'Superseded', 'RolledBack'];
 const ANSWERS: Answer['outcome'][] = ['pass', 'fail', 'pending', 'error'];

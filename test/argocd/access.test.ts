@@ -1,9 +1,9 @@
-import { commandAnswer, historyAnswer, previewAnswer } from '../../server/view/answers';
-import { setView } from '../../server/view/view';
+import { commandAnswer, historyAnswer, previewAnswer } from '../../server/contract/answers';
+import { setView } from '../../server/contract/set-view';
 import { everywhere, installThen, push, TWO_WAVES, untilRuns } from '../scenarios/steps';
 import { bodyOf } from '../support/backend-client';
-import { type Argocd, startArgocd } from '../support/real/argocd';
-import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
+import { startArgocd, type Argocd } from '../support/real/argocd';
+import { createArgocdWorld, type ArgocdWorld } from '../support/real/world';
 
 const WITH_ISS = '[groups, iss]';
 const USERS = { releaser: {}, reader: {}, tester: {}, member: { groups: ['release-team'] } };

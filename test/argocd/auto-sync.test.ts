@@ -1,18 +1,18 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { AUTO_SYNC_ANNOTATION } from '../../server/argocd/auto-sync';
+import { AUTO_SYNC_ANNOTATION } from '../../server/argocd/application-set/auto-sync';
 import { REFRESH } from '../../server/argocd/objects';
 import { expectInOrder, linger } from '../scenarios/steps';
 import { IN_CLUSTER } from '../support/fleet-clusters';
 import { installPolicies } from '../support/install';
 import { generatorWith, LEDGER, ledgerSet, type LedgerOptions } from '../support/ledger-set';
-import { ARGO, type Argocd, NAMESPACE, startArgocd } from '../support/real/argocd';
+import { ARGO, NAMESPACE, startArgocd, type Argocd } from '../support/real/argocd';
 import { configMap, deployment, IMAGE } from '../support/real/chart';
 import { startKubelet } from '../support/real/kubelet';
 import { watchOperations } from '../support/real/operations';
 import { createWatches } from '../support/real/watch';
-import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
+import { createArgocdWorld, type ArgocdWorld } from '../support/real/world';
 
 // The set keeps its own names and namespace here, so it has a kubelet and a record of operations of its own.
 

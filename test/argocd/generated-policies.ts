@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import type { Target } from '../../server/access/rights';
-import type { Verb } from '../../server/access/subject';
+import type { Target } from '../../server/api/access/rights';
+import type { Verb } from '../../server/api/access/subject';
 import type { ProjectRole } from '../support/policies';
 
 /** Few names, so that the lines of a policy meet each other and the questions. */

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'yaml';
 import type { Content } from '../../server/demo/content';
-import { hasEnded } from '../../server/rollout/record';
+import { hasEnded } from '../../server/engine/model/rollout';
 import { register } from '../scenarios/scenario';
 import { untilGenerated } from '../scenarios/steps';
 import { eventually } from '../support/eventually';
-import { type Argocd, startArgocd } from '../support/real/argocd';
+import { startArgocd, type Argocd } from '../support/real/argocd';
 import { chartFiles, configMap, FATE, job } from '../support/real/chart';
-import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
+import { createArgocdWorld, type ArgocdWorld } from '../support/real/world';
 import type { Fleet } from '../support/world';
 
 // Two sets get the same manifests and edits: one under plain auto-sync, one under the backend. After each step they

@@ -1,4 +1,4 @@
-import { AUTO_SYNC_ANNOTATION } from '../../server/argocd/auto-sync';
+import { AUTO_SYNC_ANNOTATION } from '../../server/argocd/application-set/auto-sync';
 import { startBackendProcess, type BackendProcess } from '../support/backend-process';
 import { startControlPlane, type ControlPlane } from '../support/control-plane';
 import { eventually } from '../support/eventually';

@@ -1,6 +1,6 @@
-import { rightsOf } from '../../server/access/rights';
-import { watchPolicy } from '../../server/api/policy-watch';
-import { connect } from '../../server/cluster/kubernetes/connect';
+import { watchPolicy } from '../../server/api/access/policy-watch';
+import { rightsOf } from '../../server/api/access/rights';
+import { connect } from '../../server/kube/connect';
 import { startControlPlane } from '../support/control-plane';
 import { eventually } from '../support/eventually';
 

@@ -1,9 +1,9 @@
-import { startController } from '../../server/controller/controller';
+import { startBackend } from '../../server/api/backend';
 import { MemoryCluster } from '../../server/demo/memory/cluster';
 import type { Endpoints } from '../../server/endpoints/endpoints';
 import { HttpEndpoints } from '../../server/endpoints/http-endpoints';
 import { parseSettings } from '../../server/endpoints/settings';
-import type { Answer } from '../../server/rollout/inquiry';
+import type { Answer } from '../../server/engine/model/check-request';
 import { systemClock as clock } from '../../server/runtime/clock';
 import type { Logger } from '../../server/runtime/logger';
 import { horizon, inRealTime } from '../support/simulated/real-time';
@@ -45,7 +45,7 @@ export async function createRealTimeWorld(named: NamedEndpoints) {
     },
   };
   const where = { argocdNamespace: namespace, namespaces: [namespace] };
-  const controller = startController({ cluster, clock, log, readsClusters: true, endpoints, ...where });
+  const controller = startBackend({ cluster, clock, log, readsClusters: true, endpoints, ...where });
   const unavailable = (): never => {
     throw new Error('This world neither restarts its backend nor counts its writes.');
   };

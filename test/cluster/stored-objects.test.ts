@@ -2,17 +2,14 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { request } from 'undici';
-import { readOperationId } from '../../server/argocd/operation-id';
-import { connect } from '../../server/cluster/kubernetes/connect';
+import { readOperationId } from '../../server/argocd/application/operation-id';
 import { SimulatedArgoCd } from '../../server/demo/argocd/argocd';
 import { sourcesOf } from '../../server/demo/argocd/requests';
 import { SimulatedGit } from '../../server/demo/git';
 import { render } from '../../server/demo/render';
+import { connect } from '../../server/kube/connect';
 import { systemClock } from '../../server/runtime/clock';
 import { createLogger } from '../../server/runtime/logger';
-import format1Gates from '../fixtures/format-1-gates.json';
-import format1Group from '../fixtures/format-1-group.json';
-import format1 from '../fixtures/format-1.json';
 import { backendClient } from '../support/backend-client';
 import { AS_ADMIN, startBackendProcess } from '../support/backend-process';
 import { newRequest } from '../support/checker/facts';
@@ -21,6 +18,9 @@ import { serveEndpoints } from '../support/endpoint-server';
 import { eventually } from '../support/eventually';
 import { REPOSITORY } from '../support/fleet-manifest';
 import { restore } from '../support/restore';
+import format1Gates from '../fixtures/format-1-gates.json';
+import format1Group from '../fixtures/format-1-group.json';
+import format1 from '../fixtures/format-1.json';
 
 /** Never record a fixture again: it is what users have in their clusters. */
 

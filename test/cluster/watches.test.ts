@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { request } from 'node:https';
 import { setTimeout as delay } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { connect } from '../../server/cluster/kubernetes/connect';
+import { connect } from '../../server/kube/connect';
 import { startControlPlane } from '../support/control-plane';
 import { eventually } from '../support/eventually';
 import { nameOf, recordingWatcher } from '../support/recording-watcher';

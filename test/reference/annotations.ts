@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { checkSchema } from '../../server/config/check';
 import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from '../../server/config/config';
 import { formatDuration } from '../../server/config/duration';
+import { checkSchema } from '../../server/config/parse/check';
+import { policySchema, ruleSchema } from '../../server/config/parse/schema';
 import { QUERY_VARIABLES } from '../../server/config/query';
-import { policySchema, ruleSchema } from '../../server/config/schema';
 import { CHECK_FIELDS, POLICY_FIELDS, RULE_FIELDS, WAVE_FIELDS, type Field } from './fields';
 import { code, explained, page, table } from './markdown';
 

@@ -1,10 +1,10 @@
 import { Command, type Option } from 'commander';
-import { addConvertCommand } from '../../server/cli/convert';
+import { addConvertCommand } from '../../server/cli/convert/convert';
 import { addDemoCommand } from '../../server/cli/demo';
-import { addPlanCommand } from '../../server/cli/plan';
+import { addPlanCommand } from '../../server/cli/plan/plan';
 import { addRemoteCommands } from '../../server/cli/remote/commands';
 import { addRestoreAutoSyncCommand } from '../../server/cli/restore-auto-sync';
-import { addServeCommand } from '../../server/cli/serve';
+import { addServeCommand } from '../../server/cli/serve/serve';
 import { code, page, prose, table } from './markdown';
 
 /** Those that server/main.ts calls. Importing that file would run the program. */

@@ -1,4 +1,4 @@
-import type { ReasonCode } from '../../server/rollout/reasons';
+import type { ReasonCode } from '../../server/contract/reasons';
 
 type Explanation = [meaning: string, advice?: string];
 type Explanations = Partial<Record<ReasonCode, Explanation>>;

@@ -1,5 +1,5 @@
 import { formatDuration } from '../../server/config/duration';
-import { DEFAULT_DEGRADED_TIMEOUT, DEFAULT_TIMEOUT } from '../../server/plan/settings';
+import { DEFAULT_DEGRADED_TIMEOUT, DEFAULT_TIMEOUT } from '../../server/plan/placement/settings';
 import { code } from './markdown';
 
 /** What the schemas cannot tell about a field. */

@@ -1,4 +1,4 @@
-import { REASON_CODES } from '../../server/rollout/reasons';
+import { REASON_CODES } from '../../server/contract/reasons';
 import { EXPLANATIONS, SECTIONS } from './explanations';
 import { code, explained, page, table } from './markdown';
 

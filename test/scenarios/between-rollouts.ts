@@ -1,4 +1,4 @@
-import { readOperationId } from '../../server/argocd/operation-id';
+import { readOperationId } from '../../server/argocd/application/operation-id';
 import type { SeenOperation } from '../support/world';
 import { scenario } from './scenario';
 import { AGAINST_NAME_ORDER } from './stale-status';

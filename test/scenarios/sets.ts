@@ -1,6 +1,6 @@
-import { hasEnded } from '../../server/rollout/record';
+import { hasEnded } from '../../server/engine/model/rollout';
 import type { Fleet, Live, World } from '../support/world';
-import { everywhere, expectInOrder, follow, linger, type Since, untilRuns } from './steps';
+import { everywhere, expectInOrder, follow, linger, untilRuns, type Since } from './steps';
 
 /** Steps for several sets. Each is by its name, and they are applied in the order in which they stand. */
 export type Sets = Record<string, Fleet>;

@@ -1,8 +1,8 @@
-import { readOperationId } from '../../server/argocd/operation-id';
+import { readOperationId } from '../../server/argocd/application/operation-id';
+import type { Command } from '../../server/contract/commands';
+import type { ApplicationView } from '../../server/contract/set-view';
 import type { Content } from '../../server/demo/content';
-import { hasEnded } from '../../server/rollout/record';
-import type { Command } from '../../server/view/commands';
-import type { ApplicationView } from '../../server/view/view';
+import { hasEnded } from '../../server/engine/model/rollout';
 import type { EndpointName, Fleet, Labels, Live, SeenOperation, World } from '../support/world';
 
 export const TWO_WAVES = [['dev'], ['prod']];

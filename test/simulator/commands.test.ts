@@ -1,7 +1,19 @@
-import { historyView } from '../../server/view/history';
-import { setView } from '../../server/view/view';
-import { actOnLatest, everywhere, install, installThen, linger, push, pushAndHoldAt } from '../scenarios/steps';
-import { TWO_WAVES, untilResolvedBy, untilRuns, untilShown, versions } from '../scenarios/steps';
+import { historyView } from '../../server/contract/history';
+import { setView } from '../../server/contract/set-view';
+import {
+  actOnLatest,
+  everywhere,
+  install,
+  installThen,
+  linger,
+  push,
+  pushAndHoldAt,
+  TWO_WAVES,
+  untilResolvedBy,
+  untilRuns,
+  untilShown,
+  versions,
+} from '../scenarios/steps';
 import { CHART, REPOSITORY, VALUES_REPOSITORY } from '../support/fleet-manifest';
 import { createSimulatedWorld, type SimulatedWorld } from '../support/simulated/world';
 

@@ -1,4 +1,4 @@
-import { startController } from '../../server/controller/controller';
+import { startBackend } from '../../server/api/backend';
 import { everywhere, follow, install, push } from '../scenarios/steps';
 import { createSimulatedWorld, type SimulatedWorld } from '../support/simulated/world';
 
@@ -16,7 +16,7 @@ async function limitTo(requestsPerSecond: number) {
         if (kind === 'Application' || kind === 'ApplicationSet') sent.push(options.clock.now());
         return cluster.patch(kind, ...rest);
       };
-      return startController({ ...options, cluster: { ...cluster, patch }, requestsPerSecond });
+      return startBackend({ ...options, cluster: { ...cluster, patch }, requestsPerSecond });
     },
   });
 }

@@ -1,4 +1,4 @@
-import { startController } from '../../server/controller/controller';
+import { startBackend } from '../../server/api/backend';
 import { SimulatedArgoCd } from '../../server/demo/argocd/argocd';
 import { SimulatedGit } from '../../server/demo/git';
 import { MemoryCluster } from '../../server/demo/memory/cluster';
@@ -16,7 +16,7 @@ async function electedWorld() {
   const world = await createSimulatedWorld({
     start(options) {
       const onMilestone = (_set, { reason }) => replica.milestones.push(reason);
-      const controller = startController({ ...options, leaseTerm: () => replica.term, onMilestone });
+      const controller = startBackend({ ...options, leaseTerm: () => replica.term, onMilestone });
       replica.elect = (term) => ((replica.term = term), controller.onElected());
       return controller;
     },
@@ -90,7 +90,7 @@ test('sets that hang, fail, are invalid or cannot be opened do not hold up anoth
   const { cluster: link } = network.connect(() => undefined);
   const patch = (kind, ref, ...rest) =>
     ref.name.startsWith('hanging') ? new Promise(() => undefined) : link.patch(kind, ref, ...rest);
-  const controller = startController({
+  const controller = startBackend({
     cluster: { ...link, patch },
     clock,
     log,

@@ -42,13 +42,13 @@ const isInstalledGroup = all(isOneGroup, isPunctual);
 const withoutHanding = (part: 'spec' | 'status', field: string) => ({
   module: 'controller/hand-over',
   maim: ({ handOver }) => ({
-    handOver(inventory, ...rest) {
-      const scopes = Object.create(inventory.scopes);
+    handOver(caches, ...rest) {
+      const scopes = Object.create(caches.scopes);
       scopes.patch = (name, patch) => {
         const kept = Object.fromEntries(Object.entries(patch[part] ?? {}).filter(([key]) => key !== field));
-        return inventory.scopes.patch(name, patch.status ? { ...patch, [part]: kept } : patch);
+        return caches.scopes.patch(name, patch.status ? { ...patch, [part]: kept } : patch);
       };
-      return handOver(Object.assign(Object.create(inventory), { scopes }), ...rest);
+      return handOver(Object.assign(Object.create(caches), { scopes }), ...rest);
     },
   }),
 });
@@ -99,7 +99,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     breaks: 'Stop',
     needs: has('pausedByOne'),
     maim: ({ step }) => ({
-      step: (situation, ...rest) => step({ ...situation, paused: situation.pausedBy === situation.scope }, ...rest),
+      step: (snapshot, ...rest) => step({ ...snapshot, paused: snapshot.pausedBy === snapshot.scope }, ...rest),
     }),
   },
   'the pause of a set that leaves': {
@@ -152,7 +152,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     says: /with \d of \d sets/,
     needs: all(has('deletedInRollout'), ({ isCounted }) => isCounted),
     maim: ({ awaitSets }) => ({
-      awaitSets: (agenda, situation) => awaitSets(agenda, { ...situation, hasSet: () => true }),
+      awaitSets: (output, snapshot) => awaitSets(output, { ...snapshot, hasSet: () => true }),
     }),
   },
   'the ten quiet seconds': {
@@ -167,8 +167,8 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     says: /frozen without/,
     needs: all(isInstalledGroup, ({ isCounted }) => !isCounted),
     maim: ({ freeze }) => ({
-      freeze(situation, ...rest) {
-        const { plan, ...frozen } = freeze(situation, ...rest);
+      freeze(snapshot, ...rest) {
+        const { plan, ...frozen } = freeze(snapshot, ...rest);
         return { ...frozen, plan: { ...plan, sets: plan.sets?.slice(1) } };
       },
     }),
@@ -207,7 +207,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     needs: all(hasDependant, ({ settings }) => settings[0].bake === '10s'),
     maim: ({ standingOfDependency }) => ({
       standingOfDependency(dependency) {
-        const isBaking = dependency.situation?.latest?.reason.code === 'Baking';
+        const isBaking = dependency.snapshot?.latest?.reason.code === 'Baking';
         return isBaking ? { culprits: [], watched: [] } : standingOfDependency(dependency);
       },
     }),
@@ -229,7 +229,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     breaks: 'Dependencies',
     needs: all(has('skipsALink'), hasThreeSets),
     maim: ({ linksFrom }) => ({
-      linksFrom: (scope, ties) => linksFrom(scope, ties).filter(({ from }) => ties.scopeOf(from) === scope),
+      linksFrom: (scope, related) => linksFrom(scope, related).filter(({ from }) => related.scopeOf(from) === scope),
     }),
   },
   "the waves that go before a dependency's in its group": {
@@ -238,10 +238,10 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     says: /depends on web, but fleet-/,
     needs: all(has('behindAMate'), hasThreeSets),
     maim: ({ standingOfDependency }) => ({
-      standingOfDependency({ situation, ...dependency }) {
+      standingOfDependency({ snapshot, ...dependency }) {
         return standingOfDependency({
           ...dependency,
-          situation: situation && { ...situation, members: dependency.members },
+          snapshot: snapshot && { ...snapshot, members: dependency.members },
         });
       },
     }),
@@ -253,7 +253,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     needs: has('cycle'),
     maim: ({ dependencyErrors, linksFrom }) => ({
       dependencyErrors: () => [],
-      linksFrom: (scope, ties) => (dependencyErrors(scope, ties).length > 0 ? [] : linksFrom(scope, ties)),
+      linksFrom: (scope, related) => (dependencyErrors(scope, related).length > 0 ? [] : linksFrom(scope, related)),
     }),
   },
   'new pins when the branch has moved between the looks': {
@@ -278,9 +278,9 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     says: /other was written to/,
     needs: hasDependant,
     maim: ({ carryOut }) => ({
-      async carryOut(inventory, ...rest) {
-        await inventory.sets.patch('other', { metadata: { annotations: { [SET_REFRESH]: 'true' } } });
-        return carryOut(inventory, ...rest);
+      async carryOut(caches, ...rest) {
+        await caches.sets.patch('other', { metadata: { annotations: { [SET_REFRESH]: 'true' } } });
+        return carryOut(caches, ...rest);
       },
     }),
   },

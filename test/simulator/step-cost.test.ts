@@ -4,9 +4,9 @@ import { createSimulatedWorld, type SimulatedWorld } from '../support/simulated/
 
 /** How many members each step was given. */
 const mockSizes: number[] = [];
-jest.mock('../../server/rollout/step', () => {
-  const { step } = jest.requireActual('../../server/rollout/step');
-  return { step: (situation, ...rest) => (mockSizes.push(situation.members.size), step(situation, ...rest)) };
+jest.mock('../../server/engine/step', () => {
+  const { step } = jest.requireActual('../../server/engine/step');
+  return { step: (snapshot, ...rest) => (mockSizes.push(snapshot.members.size), step(snapshot, ...rest)) };
 });
 
 const wavesOf = (size: number) => {

@@ -8,7 +8,7 @@ const HISTORIES = fc.sample(troubledHistories, { numRuns: 1000, seed: 1 });
 
 const blindTo =
   (facts) =>
-  ({ step }) => ({ step: (situation, ...rest) => step({ ...situation, ...facts }, ...rest) });
+  ({ step }) => ({ step: (snapshot, ...rest) => step({ ...snapshot, ...facts }, ...rest) });
 
 const withSettings = (settings) => ({
   module: 'plan/settings',
@@ -56,17 +56,17 @@ const MAIMINGS = {
     module: 'rollout/evidence',
     breaks: 'Evidence',
     maim: ({ examineAndNote }) => ({
-      examineAndNote: (agenda, seat) =>
-        seat.member.comparison.status === 'Synced' ? { is: 'same' } : examineAndNote(agenda, seat),
+      examineAndNote: (output, run) =>
+        run.member.comparison.status === 'Synced' ? { is: 'same' } : examineAndNote(output, run),
     }),
   },
   approval: {
     module: 'rollout/legacy',
     breaks: 'Order',
-    maim: ({ legacyOf }) => ({
-      legacyOf:
+    maim: ({ carriedOverFrom }) => ({
+      carriedOverFrom:
         (...args) =>
-        (member, pins) => ({ ...legacyOf(...args)(member, pins), approved: true }),
+        (member, pins) => ({ ...carriedOverFrom(...args)(member, pins), approved: true }),
     }),
   },
   maxParallel: { ...withSettings({ maxParallel: 1000 }), breaks: 'Limit' },
@@ -81,10 +81,10 @@ const MAIMINGS = {
     module: 'rollout/assess',
     breaks: 'Once',
     maim: ({ assess }) => ({
-      assess(agenda, situation, seat, later) {
-        const isFirst = seat.progress.applied && seat.member.deployed?.id === 0 && !seat.claim;
-        const stand = assess(agenda, situation, seat, later);
-        return isFirst && stand.is === 'passed' ? { is: 'ready', prune: false } : stand;
+      assess(output, snapshot, run, later) {
+        const isFirst = run.progress.applied && run.member.deployed?.id === 0 && !run.claim;
+        const assessment = assess(output, snapshot, run, later);
+        return isFirst && assessment.is === 'passed' ? { is: 'ready', prune: false } : assessment;
       },
     }),
   },
@@ -173,9 +173,9 @@ const MAIMINGS = {
     breaks: 'Rollback',
     needs: hasStep('rollBack'),
     maim: ({ step }) => ({
-      step(situation, ...rest) {
-        const next = step(situation, ...rest);
-        return next.pause ? step({ ...situation, paused: true }, ...rest) : next;
+      step(snapshot, ...rest) {
+        const next = step(snapshot, ...rest);
+        return next.pause ? step({ ...snapshot, paused: true }, ...rest) : next;
       },
     }),
   },

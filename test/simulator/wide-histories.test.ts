@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { startController } from '../../server/controller/controller';
-import { troubledHistories, healthyHistories } from './histories/draw';
+import { startBackend } from '../../server/api/backend';
+import { healthyHistories, troubledHistories } from './histories/draw';
 import { runHistory } from './histories/run';
 import { testHistories } from './histories/suite';
 
@@ -14,7 +14,7 @@ const widened = fc
   }));
 
 const run = ({ requestsPerSecond, ...history }) =>
-  runHistory(history as never, (options) => startController({ ...options, requestsPerSecond }));
+  runHistory(history as never, (options) => startBackend({ ...options, requestsPerSecond }));
 
 testHistories(
   'histories of wider fleets, some under a low rate limit, keep every guarantee',

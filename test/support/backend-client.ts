@@ -1,7 +1,7 @@
 import type { ZodType } from 'zod';
-import { commandAnswer, historyAnswer } from '../../server/view/answers';
-import type { Command, CommandResult } from '../../server/view/commands';
-import { setView } from '../../server/view/view';
+import { commandAnswer, historyAnswer } from '../../server/contract/answers';
+import type { Command, CommandResult } from '../../server/contract/commands';
+import { setView } from '../../server/contract/set-view';
 import { eventually } from './eventually';
 
 export interface Answer {

@@ -1,6 +1,6 @@
-import { identify } from '../../server/access/caller';
-import { projectPolicyText, readProjectRules, readSettings, type Policy } from '../../server/access/policy';
-import { rightsOf, type Rights } from '../../server/access/rights';
+import { identify } from '../../server/api/access/caller';
+import { projectPolicyText, readProjectRules, readSettings, type Policy } from '../../server/api/access/policy';
+import { rightsOf, type Rights } from '../../server/api/access/rights';
 
 export interface ProjectRole {
   name: string;

@@ -1,5 +1,5 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
-import type { Cluster } from '../../server/cluster/cluster';
+import type { Cluster } from '../../server/kube/cluster';
 
 /**
  * Creates stored objects anew, owners first. An API server gives each a new UID, so the old ones are replaced wherever

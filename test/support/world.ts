@@ -1,10 +1,10 @@
 import type { Application, ApplicationSet, ApplicationSpec, Health, SyncWindow } from '../../server/argocd/objects';
+import type { Command, CommandResult } from '../../server/contract/commands';
+import type { HistoryView } from '../../server/contract/history';
+import type { SetView } from '../../server/contract/set-view';
 import type { Content } from '../../server/demo/content';
+import type { Notification } from '../../server/engine/history/notifications';
 import type { WaveRollout } from '../../server/store/objects';
-import type { Command, CommandResult } from '../../server/view/commands';
-import type { HistoryView } from '../../server/view/history';
-import type { Notification } from '../../server/view/notifications';
-import type { SetView } from '../../server/view/view';
 
 export type Labels = Record<string, string>;
 

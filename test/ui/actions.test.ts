@@ -1,9 +1,9 @@
 import { screen, within } from '@testing-library/react';
-import { LONGEST_COMMENT } from '../../extension/present/intent';
-import * as contract from '../../server/view/commands';
+import { LONGEST_COMMENT } from '../../extension/present/actions/intent';
 import { answer, hang, refusal, UNAUTHORIZED } from './argocd-server';
 import { alert, click, pass, server, show, type } from './mounting';
 import { DENIAL, R1, VIEWS } from './views';
+import * as contract from '../../server/contract/commands';
 
 const dialog = () => screen.queryByRole('dialog');
 const inDialog = (name) => click(name, { among: within(dialog()) });

@@ -1,5 +1,5 @@
 import { screen, within } from '@testing-library/react';
-import { timelineOf } from '../../extension/present/timeline';
+import { timelineOf } from '../../extension/present/history/timeline';
 import { click, pass, server, show } from './mounting';
 import { HISTORY, NOW, VIEWS } from './views';
 

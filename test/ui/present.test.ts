@@ -1,14 +1,14 @@
 /** @jest-environment node */
 import fc from 'fast-check';
 import { parse } from 'yaml';
-import { annotationYaml, FIRST_DRAFT } from '../../extension/present/annotation';
 import { commitUrl } from '../../extension/present/commit-link';
 import { duration, shortRevision } from '../../extension/present/format';
+import { annotationYaml, FIRST_DRAFT } from '../../extension/present/rules/annotation';
 import { presentWave, wavesThatFit } from '../../extension/present/wave-window';
-import { parseConfig } from '../../server/config/parse';
-import { historyView } from '../../server/view/history';
-import { previewView } from '../../server/view/preview';
-import { setView } from '../../server/view/view';
+import { parseConfig } from '../../server/config/parse/parse';
+import { historyView } from '../../server/contract/history';
+import { previewView } from '../../server/contract/preview';
+import { setView } from '../../server/contract/set-view';
 import { HISTORY, PREVIEWS, R1, VIEWS } from './views';
 
 test('the fixtures have the shapes that the backend serves', () => {

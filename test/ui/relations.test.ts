@@ -1,6 +1,6 @@
 import { screen, within } from '@testing-library/react';
 import { REASON_ADVICE } from '../../extension/present/reason-advice';
-import { REASON_CODES } from '../../server/rollout/reasons';
+import { REASON_CODES } from '../../server/contract/reasons';
 import { click, pass, server, show } from './mounting';
 import { dependency, PREVIEWS, VIEWS } from './views';
 

@@ -1,10 +1,10 @@
 import * as React from 'react';
-import type { SetView } from '../../../server/view/view';
-import { isOutage, type Trouble } from '../../api/trouble';
+import { ADVICE } from '../../../server/client/advice';
+import { isOutage, type Trouble } from '../../../server/client/trouble';
+import type { SetView } from '../../../server/contract/set-view';
 import type { Attempt } from '../../hooks/use-command';
-import { ADVICE } from '../../present/advice';
-import { confirmationOf } from '../../present/confirmation';
-import { LONGEST_COMMENT, NO_ANSWERS, verbOf, type Answers, type Intent } from '../../present/intent';
+import { confirmationOf } from '../../present/actions/confirmation';
+import { LONGEST_COMMENT, NO_ANSWERS, verbOf, type Answers, type Intent } from '../../present/actions/intent';
 import { mark } from '../../present/marks';
 import { Button } from '../button';
 import { Dialog } from '../dialog';

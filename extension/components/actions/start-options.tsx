@@ -1,7 +1,7 @@
 import * as React from 'react';
-import type { SetView } from '../../../server/view/view';
+import type { SetView } from '../../../server/contract/set-view';
+import type { Answers } from '../../present/actions/intent';
 import { streamName } from '../../present/format';
-import type { Answers } from '../../present/intent';
 
 interface StartOptionsProps {
   view: SetView;

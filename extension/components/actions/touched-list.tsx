@@ -1,5 +1,5 @@
 import * as React from 'react';
-import type { Touched } from '../../present/confirmation';
+import type { Touched } from '../../present/actions/confirmation';
 import { count, plural } from '../../present/format';
 
 const MOST_NAMED = 8;

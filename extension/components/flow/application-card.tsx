@@ -1,12 +1,12 @@
 import * as React from 'react';
-import type { ApplicationView } from '../../../server/view/view';
-import { hostUrl } from '../../host';
+import type { ApplicationView } from '../../../server/contract/set-view';
+import { hostUrl } from '../../present/host-url';
 import { applicationMark } from '../../present/marks';
 import { remarksOn } from '../../present/remarks';
 import { IconButton } from '../button';
+import { FleetContext } from '../fleet-context';
 import { Status } from '../icon';
 import { ApplicationFacts } from './application-facts';
-import { FleetContext } from './fleet-context';
 
 export function ApplicationCard({ application }: { application: ApplicationView }): React.ReactElement {
   const { namespace, inRollback, own, ownSet, inspect } = React.useContext(FleetContext);

@@ -1,7 +1,7 @@
 import * as React from 'react';
-import type { ApplicationView, SetView } from '../../../server/view/view';
-import { hostUrl } from '../../host';
-import { isKnown, verbOf, type Intent } from '../../present/intent';
+import type { ApplicationView, SetView } from '../../../server/contract/set-view';
+import { isKnown, verbOf, type Intent } from '../../present/actions/intent';
+import { hostUrl } from '../../present/host-url';
 import { applicationMark } from '../../present/marks';
 import { remarksOn } from '../../present/remarks';
 import { isRollback, placeOf } from '../../present/rollback';

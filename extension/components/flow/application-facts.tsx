@@ -1,11 +1,11 @@
 import * as React from 'react';
-import type { ApplicationView } from '../../../server/view/view';
+import type { ApplicationView } from '../../../server/contract/set-view';
 import { clusterName, streamName } from '../../present/format';
 import { HEALTH_STATES, markOf, SYNC_STATES } from '../../present/marks';
+import { FleetContext } from '../fleet-context';
 import { Status } from '../icon';
 import { Revision } from '../revision';
 import { SetLink } from '../set-link';
-import { FleetContext } from './fleet-context';
 
 /** What a card and the details have in common. `full` adds what a card has no room for. */
 export function ApplicationFacts(props: { application: ApplicationView; full?: boolean }): React.ReactElement {

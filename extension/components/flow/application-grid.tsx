@@ -1,13 +1,13 @@
 import * as React from 'react';
-import type { ApplicationView } from '../../../server/view/view';
+import type { ApplicationView } from '../../../server/contract/set-view';
 import { count } from '../../present/format';
 import { applicationMark } from '../../present/marks';
 import { setLabel } from '../../present/relations';
 import { inOrderToShow } from '../../present/tally';
 import { IconButton } from '../button';
+import { FleetContext } from '../fleet-context';
 import { Icon } from '../icon';
 import { moveFocus } from '../roving';
-import { FleetContext } from './fleet-context';
 
 const PAGE = 60;
 /** Up to this many have room for their names. */

@@ -1,5 +1,5 @@
 import * as React from 'react';
-import type { ApplicationView } from '../../../server/view/view';
+import type { ApplicationView } from '../../../server/contract/set-view';
 import { inOrderToShow, needsTelling } from '../../present/tally';
 import { ApplicationCard } from './application-card';
 import { ApplicationGrid } from './application-grid';

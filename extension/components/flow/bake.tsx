@@ -1,11 +1,11 @@
 import * as React from 'react';
-import type { WaveView } from '../../../server/view/view';
+import type { WaveView } from '../../../server/contract/set-view';
 import { useNow } from '../../hooks/use-now';
 import { duration, moment } from '../../present/format';
 import { bakeLeft, bakeLength } from '../../present/gates';
 import { BAKING, WAVE_STATES } from '../../present/marks';
+import { FleetContext } from '../fleet-context';
 import { Status } from '../icon';
-import { FleetContext } from './fleet-context';
 
 export function Bake({ wave }: { wave: WaveView }): React.ReactElement {
   const { bakeSeconds, bakeEndsAt, state, applications } = wave;

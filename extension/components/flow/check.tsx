@@ -1,5 +1,5 @@
 import * as React from 'react';
-import type { CheckView, WaveView } from '../../../server/view/view';
+import type { CheckView, WaveView } from '../../../server/contract/set-view';
 import { moment } from '../../present/format';
 import { allowance, kindOf, thresholdOf } from '../../present/gates';
 import { ANSWERS, checkMark, markOf } from '../../present/marks';

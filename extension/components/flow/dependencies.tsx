@@ -1,12 +1,12 @@
 import * as React from 'react';
-import type { DependencyView } from '../../../server/view/view';
-import { hostUrl } from '../../host';
+import type { DependencyView } from '../../../server/contract/set-view';
 import { count, plural } from '../../present/format';
+import { hostUrl } from '../../present/host-url';
 import { HEALTH_STATES, markOf, SYNC_STATES } from '../../present/marks';
 import { byUrgency, dependencyMark, isMet, markOfAll } from '../../present/relations';
+import { FleetContext } from '../fleet-context';
 import { Status } from '../icon';
 import { SetLink } from '../set-link';
-import { FleetContext } from './fleet-context';
 
 const AT_FIRST = 4;
 

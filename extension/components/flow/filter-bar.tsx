@@ -1,11 +1,11 @@
 import * as React from 'react';
-import type { ApplicationView } from '../../../server/view/view';
+import type { ApplicationView } from '../../../server/contract/set-view';
 import { matching, type Filter } from '../../present/filter';
 import { count } from '../../present/format';
 import { applicationMark } from '../../present/marks';
 import { tally, type State } from '../../present/tally';
+import { FleetContext } from '../fleet-context';
 import { Icon, Status } from '../icon';
-import { FleetContext } from './fleet-context';
 
 interface FilterBarProps {
   applications: ApplicationView[];

@@ -1,5 +1,5 @@
 import * as React from 'react';
-import type { GroupView } from '../../../server/view/view';
+import type { GroupView } from '../../../server/contract/set-view';
 import { count, plural } from '../../present/format';
 import { setMark } from '../../present/relations';
 import { Status } from '../icon';

@@ -1,5 +1,5 @@
 import * as React from 'react';
-import type { ApplicationView, SetView } from '../../../server/view/view';
+import type { ApplicationView, SetView } from '../../../server/contract/set-view';
 import { isActive, matching, NO_FILTER, type Filter } from '../../present/filter';
 import { plural } from '../../present/format';
 import { causesOf } from '../../present/left-out';

@@ -1,13 +1,13 @@
 import * as React from 'react';
-import type { DependencyView } from '../../../server/view/view';
+import type { DependencyView } from '../../../server/contract/set-view';
 import { useWidth } from '../../hooks/use-width';
 import { count } from '../../present/format';
 import { waveMark } from '../../present/marks';
 import { markOfAll } from '../../present/relations';
 import { firstInWindow, presentWave, wavesThatFit } from '../../present/wave-window';
 import { Button } from '../button';
+import { FleetContext } from '../fleet-context';
 import { Dependencies } from './dependencies';
-import { FleetContext } from './fleet-context';
 import { Wave, type PlacedWave } from './wave';
 import { WaveIndex, type Step } from './wave-index';
 

@@ -1,5 +1,5 @@
 import * as React from 'react';
-import type { CheckView, WaveView } from '../../../server/view/view';
+import type { CheckView, WaveView } from '../../../server/contract/set-view';
 import { mostUrgent } from '../../present/gates';
 import { Bake } from './bake';
 import { Check } from './check';

@@ -1,12 +1,12 @@
 import * as React from 'react';
-import type { ApplicationView, WaveView } from '../../../server/view/view';
+import type { ApplicationView, WaveView } from '../../../server/contract/set-view';
 import { count, pace } from '../../present/format';
 import { budgetOf } from '../../present/gates';
 import { applicationMark, GATES, markOf, waveMark } from '../../present/marks';
 import { tally } from '../../present/tally';
+import { FleetContext } from '../fleet-context';
 import { Icon, Status } from '../icon';
 import { ApplicationGroup } from './application-group';
-import { FleetContext } from './fleet-context';
 import { WaveGates } from './wave-gates';
 
 /** A wave with its place among all, and those of its Applications that the filter lets through. */

@@ -1,7 +1,7 @@
 import * as React from 'react';
-import type { HistoryView } from '../../../server/view/history';
+import type { HistoryView } from '../../../server/contract/history';
 import { Button } from '../button';
-import { Deeds } from './deeds';
+import { Deeds } from './audit';
 import { PastRollout } from './past-rollout';
 
 const AT_FIRST = 5;

@@ -1,7 +1,7 @@
 import * as React from 'react';
-import type { DiagnosticView } from '../../../server/view/view';
+import type { DiagnosticView } from '../../../server/contract/set-view';
 import { useId } from '../../hooks/use-id';
-import { offsetOf } from '../../present/annotation';
+import { offsetOf } from '../../present/rules/annotation';
 import { LOOKS } from '../diagnostics';
 import { Icon } from '../icon';
 

@@ -1,5 +1,5 @@
 import * as React from 'react';
-import { FIELD_GUIDE } from '../../present/field-guide';
+import { FIELD_GUIDE } from '../../present/rules/field-guide';
 
 export function FieldGuide(): React.ReactElement {
   return (

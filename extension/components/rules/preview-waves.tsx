@@ -1,6 +1,6 @@
 import * as React from 'react';
-import type { PreviewView } from '../../../server/view/preview';
-import type { SetView } from '../../../server/view/view';
+import type { PreviewView } from '../../../server/contract/preview';
+import type { SetView } from '../../../server/contract/set-view';
 import { count, pace, plural } from '../../present/format';
 import { gateLines } from '../../present/gates';
 import { causesOf } from '../../present/left-out';

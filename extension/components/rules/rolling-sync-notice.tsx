@@ -1,6 +1,6 @@
 import * as React from 'react';
-import type { SetView } from '../../../server/view/view';
-import { annotationYaml } from '../../present/annotation';
+import type { SetView } from '../../../server/contract/set-view';
+import { annotationYaml } from '../../present/rules/annotation';
 import { Notice, Prose } from '../notice';
 import { CopyAnnotation } from './copy-annotation';
 

@@ -1,8 +1,8 @@
 import * as React from 'react';
-import type { Draft } from '../../../server/view/preview';
-import type { DiagnosticView, SetView } from '../../../server/view/view';
+import type { Draft } from '../../../server/contract/preview';
+import type { DiagnosticView, SetView } from '../../../server/contract/set-view';
 import type { Preview } from '../../hooks/use-preview';
-import { annotationName, annotationYaml, FIELDS } from '../../present/annotation';
+import { annotationName, annotationYaml, FIELDS } from '../../present/rules/annotation';
 import { Diagnostics } from '../diagnostics';
 import { Loading, Notice, Prose } from '../notice';
 import { TroubleNotice } from '../trouble-notice';

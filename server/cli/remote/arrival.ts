@@ -1,9 +1,10 @@
 import { isSameRevision } from '../../argocd/sources';
+import type { HistoryView, PastRolloutView } from '../../contract/history';
+import type { RevisionsView } from '../../contract/revisions';
+import type { SetView, StreamView } from '../../contract/set-view';
+import { decisiveRollout, holdsByRecord, isMeant, pinnedForward, takes } from '../../engine/history/arrival';
+import type { PinView } from '../../engine/history/arrival';
 import type { Clock } from '../../runtime/clock';
-import { decisiveRollout, holdsByRecord, isMeant, pinnedForward, takes, type PinView } from '../../view/arrival';
-import type { HistoryView, PastRolloutView } from '../../view/history';
-import type { RevisionsView } from '../../view/revisions';
-import type { SetView, StreamView } from '../../view/view';
 import { EXIT } from '../command-error';
 import { Fault } from './fault';
 import type { AskGit, Finding } from './git';

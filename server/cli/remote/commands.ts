@@ -1,10 +1,10 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { parseDuration } from '../../config/duration';
+import { FIXED_REVISION, LONGEST_COMMENT } from '../../contract/commands';
 import { systemClock } from '../../runtime/clock';
-import { FIXED_REVISION, LONGEST_COMMENT } from '../../view/commands';
 import type { Named } from './connect';
 import { gitIn } from './git';
-import { runRemote, type Flags, type Invocation, type Surroundings } from './run';
+import { runRemote, type Flags, type Invocation, type Services } from './run';
 import { DEFAULT_CONFIG_DIR } from './sources';
 
 /** A timer cannot be set for much longer. */
@@ -141,7 +141,7 @@ const EXIT_CODES = 'Exit codes: 0 success, 1 the rollout failed, 2 usage, 3 time
 
 export function addRemoteCommands(
   program: Command,
-  surroundings: Surroundings = {
+  surroundings: Services = {
     env: process.env,
     stdout: process.stdout,
     stderr: process.stderr,

@@ -1,8 +1,9 @@
-import { findApplication } from '../../../extension/api/argo';
-import { createClient, type Client } from '../../../extension/api/client';
-import { parseObject, unexpected, type Send } from '../../../extension/api/http';
-import { generatedBy, ownerOf, type Target } from '../../../extension/api/target';
-import { pathOf, type HostObject } from '../../../extension/host';
+import { findApplication } from '../../client/argo';
+import { createClient, type Client } from '../../client/client';
+import { pathOf, unexpected, type Send } from '../../client/http';
+import { generatedBy, ownerOf, type Target } from '../../client/target';
+import type { HostObject } from '../../contract/argocd-ui';
+import { objectIn } from '../../contract/json';
 import { Fault } from './fault';
 import type { Settings } from './settings';
 
@@ -58,9 +59,7 @@ async function greet(send: Send, { base, token }: Settings): Promise<string> {
 }
 
 function whyRefused(token: string): string {
-  const claims: { exp?: number } | undefined = parseObject(
-    Buffer.from(token.split('.')[1] ?? '', 'base64url').toString(),
-  );
+  const claims: { exp?: number } | undefined = objectIn(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString());
   if (!claims) return 'It is not a whole token.';
   const expiry = new Date((claims.exp ?? NaN) * 1000);
   if (expiry.getTime() < Date.now()) return `It expired at ${expiry.toISOString()}.`;

@@ -1,5 +1,5 @@
-import { isOutage, Trouble, type TroubleKind } from '../../../extension/api/trouble';
-import { ADVICE, type Advice } from '../../../extension/present/advice';
+import { ADVICE, type Advice } from '../../client/advice';
+import { isOutage, Trouble, type TroubleKind } from '../../client/trouble';
 import { EXIT } from '../command-error';
 
 type ExitCode = (typeof EXIT)[keyof typeof EXIT];

@@ -2,9 +2,9 @@ import { execFile } from 'node:child_process';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { excerpt } from '../../argocd/excerpt';
-import type { StreamView } from '../../view/view';
-import type { Environment } from './terminal';
+import { excerpt } from '../../common/text';
+import type { StreamView } from '../../contract/set-view';
+import type { Environment } from '../terminal';
 
 const TIMEOUT = 120_000;
 /** The SHAs of several million commits. */

@@ -1,6 +1,6 @@
-import type { HistoryView } from '../../view/history';
+import type { HistoryView } from '../../contract/history';
+import { table, type Line } from '../terminal';
 import { coloured, pinsOf, shortRevision } from './status-text';
-import { table, type Line } from './terminal';
 
 export function historyText({ rollouts, deeds }: HistoryView): Line[] {
   const time = (at: string): string => at.replace(/\.\d+Z$/, 'Z');

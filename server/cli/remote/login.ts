@@ -4,8 +4,8 @@ import { LineCounter, parseDocument } from 'yaml';
 import * as z from 'zod';
 import { CommandError } from '../command-error';
 import { readInput } from '../input/files';
+import type { Environment } from '../terminal';
 import { badSetting } from './fault';
-import type { Environment } from './terminal';
 
 /** What `argocd login` has stored. It is only read. */
 

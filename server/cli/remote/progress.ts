@@ -1,8 +1,8 @@
-import { excerpt } from '../../argocd/excerpt';
+import { excerpt } from '../../common/text';
+import type { SetView } from '../../contract/set-view';
 import type { Clock } from '../../runtime/clock';
-import type { SetView } from '../../view/view';
+import { shown, table, type Line, type Terminal } from '../terminal';
 import { bar, coloured, headline, nextStep, waveSummary } from './status-text';
-import { shown, table, type Line, type Terminal } from './terminal';
 
 /** Some CI systems end a job that has long been silent. */
 const HEARTBEAT = 60_000;

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { listed } from '../../argocd/excerpt';
-import { nameAfter, type Asked } from '../../view/asked';
-import type { ActionName, Command, Start } from '../../view/commands';
-import type { HistoryView } from '../../view/history';
-import type { SetView } from '../../view/view';
+import { listed } from '../../common/text';
+import type { ActionName, Command, Start } from '../../contract/commands';
+import type { HistoryView } from '../../contract/history';
+import type { SetView } from '../../contract/set-view';
+import { nameAfter, type Asked } from '../../engine/history/asked';
 import { EXIT } from '../command-error';
 import type { Named } from './connect';
 import { Fault } from './fault';

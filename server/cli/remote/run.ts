@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { formatDuration } from '../../config/duration';
+import type { CommandAnswer } from '../../contract/answers';
+import type { ActionName } from '../../contract/commands';
 import type { Clock } from '../../runtime/clock';
-import type { CommandAnswer } from '../../view/answers';
-import type { ActionName } from '../../view/commands';
 import { CommandError, EXIT } from '../command-error';
+import { shown, Terminal, type Environment, type Stream } from '../terminal';
 import { Arrival } from './arrival';
 import type { Named } from './connect';
 import { Fault } from './fault';
@@ -15,12 +16,11 @@ import { Session, TimedOut } from './session';
 import { resolveSettings } from './settings';
 import type { ConnectionFlags } from './sources';
 import { nextStep, statusText } from './status-text';
-import { shown, Terminal, type Environment, type Stream } from './terminal';
 import { judge, takesIn, type Goal, type Verdict } from './verdict';
 
 const MOST_FAILURES = 5;
 
-export interface Surroundings {
+export interface Services {
   env: Environment;
   stdout: Stream;
   stderr: Stream;
@@ -56,7 +56,7 @@ interface Run extends Invocation {
 class NotTheHead extends Error {}
 
 /** With `-o json`, standard output gets one JSON object whatever happens, and progress goes to standard error. */
-export async function runRemote(invocation: Invocation, surroundings: Surroundings): Promise<void> {
+export async function runRemote(invocation: Invocation, surroundings: Services): Promise<void> {
   const { env, stdout, stderr, clock, askGit } = surroundings;
   const { verb, set, flags } = invocation;
   const out = new Terminal(stdout, env);

@@ -1,10 +1,10 @@
-import type { Client } from '../../../extension/api/client';
+import type { Client } from '../../client/client';
+import type { CommandAnswer } from '../../contract/answers';
+import type { Command } from '../../contract/commands';
+import type { HistoryView } from '../../contract/history';
+import type { RevisionsQuery, RevisionsView } from '../../contract/revisions';
+import type { SetView } from '../../contract/set-view';
 import type { Clock } from '../../runtime/clock';
-import type { CommandAnswer } from '../../view/answers';
-import type { Command } from '../../view/commands';
-import type { HistoryView } from '../../view/history';
-import type { RevisionsQuery, RevisionsView } from '../../view/revisions';
-import type { SetView } from '../../view/view';
 import { connect, type Named } from './connect';
 import { faultOf, type Fault } from './fault';
 import type { Settings } from './settings';

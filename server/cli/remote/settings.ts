@@ -2,10 +2,10 @@ import { X509Certificate } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { validateHeaderName, validateHeaderValue } from 'node:http';
 import { createSecureContext } from 'node:tls';
+import type { Environment } from '../terminal';
 import { badSetting } from './fault';
 import { loginPath, readLogins, readSettingFile, type Login } from './login';
 import { Sources, type ConnectionFlags, type Given } from './sources';
-import type { Environment } from './terminal';
 
 export interface Settings {
   /** Where Argo CD is served, with a slash at its end. */

@@ -1,9 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import type { Environment } from '../terminal';
 import { badSetting } from './fault';
 import { readSettingFile } from './login';
-import type { Environment } from './terminal';
 
 export const DEFAULT_CONFIG_DIR = '/etc/argocd-waves';
 

@@ -1,6 +1,6 @@
 import { formatDuration } from '../../config/duration';
-import type { ApplicationView, GroupView, RolloutView, SetView, WaveView } from '../../view/view';
-import { table, type Colour, type Line, type Span } from './terminal';
+import type { ApplicationView, GroupView, RolloutView, SetView, WaveView } from '../../contract/set-view';
+import { table, type Colour, type Line, type Span } from '../terminal';
 
 const BAR_WIDTH = 20;
 const MOST_LISTED = 20;

@@ -2,10 +2,11 @@ import { once } from 'node:events';
 import { request as plainRequest, Agent as PlainAgent, type IncomingMessage } from 'node:http';
 import { request as tlsRequest, Agent as TlsAgent } from 'node:https';
 import { text as textOf } from 'node:stream/consumers';
-import { parseObject, type Send } from '../../../extension/api/http';
-import { Trouble } from '../../../extension/api/trouble';
-import { version } from '../../../package.json';
+import type { Send } from '../../client/http';
+import { Trouble } from '../../client/trouble';
+import { objectIn } from '../../contract/json';
 import type { Settings } from './settings';
+import { version } from '../../../package.json';
 
 const TIMEOUT = 30_000;
 
@@ -52,7 +53,7 @@ export function openTransport(settings: Settings): Transport {
       throw unreachable(settings, redirection(base, answered.location));
     if (status === 400 && /HTTP request .*to (an )?HTTPS/i.test(text)) throw unreachable(settings, EXPECTS_TLS);
     // Only a failure's text is ever quoted, and a gateway may have echoed the request in it.
-    return { status, etag: answered.etag, text: text.replaceAll(token.value, '<token>'), json: parseObject(text) };
+    return { status, etag: answered.etag, text: text.replaceAll(token.value, '<token>'), json: objectIn(text) };
   };
 
   return {

@@ -1,7 +1,7 @@
-import { goesBack, isChosen, rolloutAfter } from '../../view/arrival';
-import { fateOf, type Asked } from '../../view/asked';
-import type { HistoryView, PastRolloutView } from '../../view/history';
-import type { SetView } from '../../view/view';
+import type { HistoryView, PastRolloutView } from '../../contract/history';
+import type { SetView } from '../../contract/set-view';
+import { goesBack, isChosen, rolloutAfter } from '../../engine/history/arrival';
+import { fateOf, type Asked } from '../../engine/history/asked';
 
 /** What is waited for. */
 export interface Goal {

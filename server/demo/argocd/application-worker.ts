@@ -1,6 +1,6 @@
 import { isNewerVersion } from '../../argocd/identity';
 import { REFRESH, type Application } from '../../argocd/objects';
-import { refOf, type Patch } from '../../cluster/cluster';
+import { refOf, type Patch } from '../../kube/cluster';
 import { sleep } from '../../runtime/clock';
 import { isSame, mergePatchBetween } from '../memory/json';
 import { stoppable, timestamp, type StoppableClock } from '../time';

@@ -1,5 +1,5 @@
 import { REFRESH, type Application } from '../../argocd/objects';
-import { isOutdated, type Cluster } from '../../cluster/cluster';
+import { isOutdated, type Cluster } from '../../kube/cluster';
 import type { Clock } from '../../runtime/clock';
 import type { Logger } from '../../runtime/logger';
 import type { SimulatedGit } from '../git';

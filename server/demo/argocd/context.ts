@@ -1,5 +1,5 @@
 import type { Application, OperationRequest } from '../../argocd/objects';
-import type { Cluster } from '../../cluster/cluster';
+import type { Cluster } from '../../kube/cluster';
 import type { Clock } from '../../runtime/clock';
 import type { Logger } from '../../runtime/logger';
 import type { SimulatedGit } from '../git';

@@ -1,5 +1,5 @@
 import type { Application, ApplicationSet } from '../../argocd/objects';
-import { RESOURCES } from '../../cluster/cluster';
+import { RESOURCES } from '../../kube/cluster';
 import { applyPatch } from '../memory/json';
 import type { RepoServer } from './repo-server';
 import { globs } from './sync-windows';

@@ -1,5 +1,5 @@
 import type { Application, OperationRequest, OperationState, Retry } from '../../argocd/objects';
-import type { Patch } from '../../cluster/cluster';
+import type { Patch } from '../../kube/cluster';
 import { milliseconds, timestamp } from '../time';
 import { attempt, isTerminating, type Outcome } from './attempt';
 import type { Context } from './context';

@@ -1,5 +1,5 @@
 import type { Application, ApplicationSpec, OperationRequest, Revised, Source, Sourced } from '../../argocd/objects';
-import { ClusterError, isOutdated, refOf, type Cluster, type Kind, type Objects } from '../../cluster/cluster';
+import { ClusterError, isOutdated, refOf, type Cluster, type Kind, type Objects } from '../../kube/cluster';
 import { sleep } from '../../runtime/clock';
 import { messageOf } from '../../runtime/logger';
 import type { Context } from './context';

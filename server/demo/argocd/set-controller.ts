@@ -1,6 +1,6 @@
-import { byName } from '../../argocd/identity';
 import { REFRESH, SET_REFRESH, type Application, type ApplicationSet, type ResourceName } from '../../argocd/objects';
-import { refOf } from '../../cluster/cluster';
+import { byName } from '../../common/text';
+import { refOf } from '../../kube/cluster';
 import { sleep } from '../../runtime/clock';
 import { messageOf } from '../../runtime/logger';
 import { isSame, mergePatchBetween } from '../memory/json';

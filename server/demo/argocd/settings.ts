@@ -1,7 +1,7 @@
 import { parse } from 'yaml';
 import type { Secret } from '../../argocd/clusters';
 import { SKIP_RECONCILE, type Application, type Destination, type SyncWindow } from '../../argocd/objects';
-import type { Cluster } from '../../cluster/cluster';
+import type { Cluster } from '../../kube/cluster';
 import { follow } from './requests';
 
 interface GlobalProject {

@@ -1,5 +1,5 @@
-import { nextStart, parseSchedule } from '../../argocd/cron';
 import type { Application, SyncWindow } from '../../argocd/objects';
+import { nextStart, parseSchedule } from '../../argocd/project/cron';
 import { milliseconds } from '../time';
 
 /** Argo CD's verdict on sync windows. It is there to judge the backend's, and shares only the cron reader with it. */

@@ -1,6 +1,6 @@
 import { Router } from 'express';
 import type { Application, ApplicationSet } from '../../argocd/objects';
-import type { Cluster, Ref } from '../../cluster/cluster';
+import type { Cluster, Ref } from '../../kube/cluster';
 
 /** The routes of Argo CD's own API that the tab and the command line call, for one namespace and a user who may read everything. */
 export function argoApi(cluster: Cluster, namespace: string): Router {

@@ -4,9 +4,9 @@ import { readFile } from 'node:fs/promises';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { createApi } from '../../api/api';
-import { watchPolicy } from '../../api/policy-watch';
-import { startController } from '../../controller/controller';
+import { watchPolicy } from '../../api/access/policy-watch';
+import { startBackend } from '../../api/backend';
+import { createApi } from '../../api/routes/api';
 import type { Clock } from '../../runtime/clock';
 import { messageOf, type Logger } from '../../runtime/logger';
 import { SimulatedEndpoints } from './endpoints';
@@ -57,7 +57,7 @@ export async function startDemo({ port, applications, builtFiles, clock, log }: 
   const policy = watchPolicy({ cluster, argocdNamespace, log });
   const endpoints = new SimulatedEndpoints(fleet, clock);
   const namespaces = [set.namespace];
-  const controller = startController({
+  const controller = startBackend({
     cluster,
     clock,
     log,

@@ -3,9 +3,9 @@ import type { Reply } from '../../endpoints/exchange';
 import { judgePrometheus } from '../../endpoints/prometheus';
 import { oneLine } from '../../endpoints/quote';
 import { judgeWebhook } from '../../endpoints/webhook';
-import type { Answer, Inquiry } from '../../rollout/inquiry';
+import type { Notification } from '../../engine/history/notifications';
+import type { Answer, CheckRequest } from '../../engine/model/check-request';
 import type { Clock } from '../../runtime/clock';
-import type { Notification } from '../../view/notifications';
 import type { DemoFleet } from './fleet';
 
 const TEST_RUN = 2500;
@@ -22,7 +22,7 @@ export class SimulatedEndpoints implements Endpoints {
     private readonly clock: Pick<Clock, 'now'>,
   ) {}
 
-  ask(inquiry: Inquiry): Promise<Answer> {
+  ask(inquiry: CheckRequest): Promise<Answer> {
     const { check } = inquiry;
     return Promise.resolve(
       check.kind === 'webhook' ? judgeWebhook(this.test(inquiry)) : judgePrometheus(this.measure(inquiry), check),
@@ -34,7 +34,7 @@ export class SimulatedEndpoints implements Endpoints {
   }
 
   /** The tests take a while, and pass if the Applications are all healthy and of one version. */
-  private test({ idempotencyKey, applications }: Inquiry): Reply {
+  private test({ idempotencyKey, applications }: CheckRequest): Reply {
     const now = this.clock.now();
     const begunAt = this.runs.get(idempotencyKey) ?? now;
     this.runs.set(idempotencyKey, begunAt);
@@ -48,7 +48,7 @@ export class SimulatedEndpoints implements Endpoints {
   }
 
   /** It answers the one query that the demo's rules hold. */
-  private measure({ applications }: Inquiry): Reply {
+  private measure({ applications }: CheckRequest): Reply {
     const result = applications.map(({ name, cluster }) => ({
       metric: { cluster },
       value: [this.clock.now() / 1000, String(this.fleet.running(name).errorRatio)],

@@ -1,4 +1,4 @@
-import { RESOURCES, type Cluster, type Ref } from '../../cluster/cluster';
+import { RESOURCES, type Cluster, type Ref } from '../../kube/cluster';
 import { sleep, type Clock } from '../../runtime/clock';
 import type { Logger } from '../../runtime/logger';
 import { SimulatedArgoCd } from '../argocd/argocd';

@@ -1,7 +1,7 @@
 /** The demo's page, which runs in the browser. It gives an extension what the Argo CD UI gives it. */
 import * as React from 'react';
 import { createRoot } from 'react-dom/client';
-import type { ExtensionsApi, FlyoutProps, HostObject, StatusItemProps, TabProps } from '../../../extension/host';
+import type { ExtensionsApi, FlyoutProps, HostObject, StatusItemProps, TabProps } from '../../contract/argocd-ui';
 import { SETS } from './controls';
 import { PushButton, TroubleBar } from './page-controls';
 import { ask } from './page-requests';

@@ -1,7 +1,7 @@
 /** The demo's other sets: a group of two, and a set that it depends on. They have a repository of their own. */
 import type { ApplicationSet } from '../../argocd/objects';
-import { RESOURCES } from '../../cluster/cluster';
 import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from '../../config/config';
+import { RESOURCES } from '../../kube/cluster';
 import { DEFAULT_BRANCH } from '../git';
 import { SET, type Site } from './shop';
 

@@ -1,6 +1,6 @@
 import { request as send } from 'node:http';
 import type { RequestHandler } from 'express';
-import { SECRET_HEADER } from '../../api/caller';
+import { SECRET_HEADER } from '../../api/routes/caller';
 import { userOf } from './users';
 
 export interface Backend {

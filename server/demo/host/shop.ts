@@ -1,7 +1,7 @@
 /** The demo's ApplicationSet, its rules and its clusters. */
 import type { ApplicationSet } from '../../argocd/objects';
-import { RESOURCES, type Ref } from '../../cluster/cluster';
 import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from '../../config/config';
+import { RESOURCES, type Ref } from '../../kube/cluster';
 import { DEFAULT_BRANCH } from '../git';
 
 export const SET: Ref = { namespace: 'argocd', name: 'shop' };

@@ -1,7 +1,7 @@
 import { CLUSTER_SECRET } from '../../argocd/clusters';
 import type { KubeObject, Metadata } from '../../argocd/objects';
-import { ClusterError, refOf } from '../../cluster/cluster';
-import type { Cluster, Kind, Listing, Objects, Patch, Ref, Watcher } from '../../cluster/cluster';
+import { ClusterError, refOf } from '../../kube/cluster';
+import type { Cluster, Kind, Listing, Objects, Patch, Ref, Watcher } from '../../kube/cluster';
 import type { Clock } from '../../runtime/clock';
 import { timestamp } from '../time';
 import { applyPatch, frozen, isSame } from './json';

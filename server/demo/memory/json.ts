@@ -1,4 +1,4 @@
-import { ClusterError, type Patch } from '../../cluster/cluster';
+import { ClusterError, type Patch } from '../../kube/cluster';
 
 type Mapping = Record<string, unknown>;
 

@@ -1,10 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { connect } from '../../../server/cluster/kubernetes/connect';
 import { SimulatedArgoCd } from '../../../server/demo/argocd/argocd';
 import { generate } from '../../../server/demo/argocd/generators';
 import { follow } from '../../../server/demo/argocd/requests';
 import { SimulatedGit } from '../../../server/demo/git';
+import { connect } from '../../../server/kube/connect';
 import { systemClock as clock } from '../../../server/runtime/clock';
 import { createLogger } from '../../../server/runtime/logger';
 import { startBackendProcess } from '../../support/backend-process';

@@ -1,9 +1,9 @@
 import { documentsIn } from '../../../server/cli/input/documents';
 import { readInput } from '../../../server/cli/input/files';
-import { objectsIn } from '../../../server/cli/plan-objects';
-import { planLines } from '../../../server/cli/plan-output';
-import { planSets } from '../../../server/cli/plan-sets';
-import { Terminal } from '../../../server/cli/remote/terminal';
+import { objectsIn } from '../../../server/cli/plan/objects';
+import { planLines } from '../../../server/cli/plan/output';
+import { planSets } from '../../../server/cli/plan/sets';
+import { Terminal } from '../../../server/cli/terminal';
 import type { PlanTimes } from './plan';
 
 async function timePlan(path: string): Promise<PlanTimes> {

@@ -1,5 +1,5 @@
 import { request } from 'undici';
-import type { SetView } from '../../../server/view/view';
+import type { SetView } from '../../../server/contract/set-view';
 import type { BackendProcess } from '../../support/backend-process';
 import { NAMESPACE, READER, SET } from './fleet-objects';
 

@@ -1,6 +1,6 @@
 import { fork } from 'node:child_process';
 import { dirname, join, resolve } from 'node:path';
-import type { Cluster } from '../../../server/cluster/cluster';
+import type { Cluster } from '../../../server/kube/cluster';
 import { openChannel } from './channel';
 import { serveCluster, type Request } from './cluster-server';
 

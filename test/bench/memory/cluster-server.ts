@@ -1,4 +1,4 @@
-import type { Cluster, Kind, Listing } from '../../../server/cluster/cluster';
+import type { Cluster, Kind, Listing } from '../../../server/kube/cluster';
 import type { Channel } from './channel';
 
 /** What the Kubernetes client asks for. */

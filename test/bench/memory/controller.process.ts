@@ -1,6 +1,6 @@
 // The real controller, alone in its process, so that the process's CPU time is the controller's.
 import { monitorEventLoopDelay } from 'node:perf_hooks';
-import { startController } from '../../../server/controller/controller';
+import { startBackend } from '../../../server/api/backend';
 import { systemClock as clock } from '../../../server/runtime/clock';
 import { createLogger } from '../../../server/runtime/logger';
 import { recordEvent } from '../../../server/telemetry/events';
@@ -10,7 +10,7 @@ import { remoteCluster } from './remote-cluster';
 const channel = openChannel(process as Port);
 const cluster = remoteCluster(channel);
 const log = createLogger('warn');
-const controller = startController({
+const controller = startBackend({
   ...JSON.parse(process.argv[2]),
   cluster,
   clock,

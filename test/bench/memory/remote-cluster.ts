@@ -1,4 +1,4 @@
-import { ClusterError, type Cluster } from '../../../server/cluster/cluster';
+import { ClusterError, type Cluster } from '../../../server/kube/cluster';
 import type { Channel } from './channel';
 import type { Page } from './cluster-server';
 

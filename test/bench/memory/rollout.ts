@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { deploymentOf } from '../../../server/demo/argocd/workloads';
-import { hasEnded } from '../../../server/rollout/record';
+import { hasEnded } from '../../../server/engine/model/rollout';
 import { UNLIMITED } from './backend';
 import { manifestOf, type Fleet } from './fleet';
 import type { World } from './world';

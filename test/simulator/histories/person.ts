@@ -1,6 +1,6 @@
-import { ClusterError } from '../../../server/cluster/cluster';
-import { CommandRefused } from '../../../server/rollout/refusal';
-import type { Command } from '../../../server/view/commands';
+import type { Command } from '../../../server/contract/commands';
+import { CommandRefused } from '../../../server/engine/commands/refusal';
+import { ClusterError } from '../../../server/kube/cluster';
 import type { SimulatedWorld } from '../../support/simulated/world';
 
 /** Gives commands at any moment, whether they apply or not, and takes holds and pauses back in the end. */

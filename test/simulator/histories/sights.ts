@@ -1,4 +1,4 @@
-import { readOperationId } from '../../../server/argocd/operation-id';
+import { readOperationId } from '../../../server/argocd/application/operation-id';
 import { follow } from '../../../server/demo/argocd/requests';
 import type { RolloutHistory } from '../../support/checker/history';
 import { LEFT_OUT } from '../../support/checker/layout';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import * as cluster from '../../../server/cluster/cluster';
-import * as refusal from '../../../server/rollout/refusal';
+import * as cluster from '../../../server/kube/cluster';
+import * as refusal from '../../../server/engine/commands/refusal';
 import type { SimulatedWorldOptions } from '../../support/simulated/world';
 
 /** One mechanism, taken out of the engine. */
@@ -53,5 +53,5 @@ async function engineWithout({ module, maim }: Maiming<never>) {
     engine = await import('../../../server/controller/controller');
     jest.dontMock(path);
   });
-  return engine.startController;
+  return engine.startBackend;
 }

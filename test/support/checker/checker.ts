@@ -1,4 +1,4 @@
-import { readOperationId } from '../../../server/argocd/operation-id';
+import { readOperationId } from '../../../server/argocd/application/operation-id';
 import { revisionsOf } from '../../../server/demo/argocd/requests';
 import type { SimulatedGit } from '../../../server/demo/git';
 import { newRequest, type TimedFact } from './facts';

@@ -1,10 +1,10 @@
+import type { Purpose } from '../../../server/argocd/application/operation-id';
 import type { OperationRequest, SyncWindow } from '../../../server/argocd/objects';
-import type { Purpose } from '../../../server/argocd/operation-id';
-import type { Kind } from '../../../server/cluster/cluster';
+import type { Command } from '../../../server/contract/commands';
+import type { SetView } from '../../../server/contract/set-view';
 import type { Truth } from '../../../server/demo/argocd/context';
+import type { Kind } from '../../../server/kube/cluster';
 import type { PlanChunk, WaveRollout, WaveScope } from '../../../server/store/objects';
-import type { Command } from '../../../server/view/commands';
-import type { SetView } from '../../../server/view/view';
 import type { SimulatedFleet } from '../fleet-manifest';
 import type { FleetFact } from '../world';
 

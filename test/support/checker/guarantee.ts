@@ -1,5 +1,5 @@
+import type { OperationId } from '../../../server/argocd/application/operation-id';
 import type { Application, OperationRequest } from '../../../server/argocd/objects';
-import type { OperationId } from '../../../server/argocd/operation-id';
 import type { Moment, TimedFact } from './facts';
 import type { History, RolloutHistory } from './history';
 import type { Layout } from './layout';

@@ -1,7 +1,7 @@
+import { readOperationId } from '../../../server/argocd/application/operation-id';
 import type { SyncWindow } from '../../../server/argocd/objects';
-import { readOperationId } from '../../../server/argocd/operation-id';
 import type { SimulatedGit } from '../../../server/demo/git';
-import type { FrozenPlan, Progress } from '../../../server/rollout/record';
+import type { FrozenPlan, Progress } from '../../../server/engine/model/rollout';
 import type { PlanChunk, WaveRollout } from '../../../server/store/objects';
 import { chunkNames, decodePlan } from '../../../server/store/plan-chunks';
 import { unpackProgress } from '../../../server/store/progress';

@@ -1,4 +1,4 @@
-import type { FrozenPlan } from '../../../server/rollout/record';
+import type { FrozenPlan } from '../../../server/engine/model/rollout';
 import type { SimulatedFleet } from '../fleet-manifest';
 import { declaredWave, declaredWeight, prunes, settingsAt, type DeclaredWave } from './declared';
 

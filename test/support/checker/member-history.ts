@@ -1,5 +1,5 @@
+import { readOperationId, type OperationId } from '../../../server/argocd/application/operation-id';
 import type { Application, Destination, OperationRequest, Source } from '../../../server/argocd/objects';
-import { readOperationId, type OperationId } from '../../../server/argocd/operation-id';
 import { revisionsOf, sourcesOf } from '../../../server/demo/argocd/requests';
 import { NOTHING_LIVE, type LiveState } from '../../../server/demo/argocd/workloads';
 import { isSame } from '../../../server/demo/memory/json';

@@ -1,5 +1,5 @@
+import type { Command } from '../../../server/contract/commands';
 import { isSame } from '../../../server/demo/memory/json';
-import type { Command } from '../../../server/view/commands';
 import type { TimedFact } from './facts';
 import type { RolloutHistory } from './history';
 import { seatOf } from './records';

@@ -1,4 +1,4 @@
-import { readOperationId } from '../../../server/argocd/operation-id';
+import { readOperationId } from '../../../server/argocd/application/operation-id';
 import type { SeenOperation } from '../world';
 import { ARGO } from './argocd';
 import type { Watches } from './watch';

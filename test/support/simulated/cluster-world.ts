@@ -1,8 +1,8 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { request } from 'undici';
 import { REFRESH, SET_REFRESH, type KubeObject } from '../../../server/argocd/objects';
-import { connect } from '../../../server/cluster/kubernetes/connect';
 import { follow } from '../../../server/demo/argocd/requests';
+import { connect } from '../../../server/kube/connect';
 import { systemClock } from '../../../server/runtime/clock';
 import { backendClient, type Ask } from '../backend-client';
 import { AS_ADMIN } from '../backend-process';

@@ -1,4 +1,5 @@
-import { ScopeWorker } from '../../../server/controller/scope-worker';
+import { viewOf } from '../../../server/api/view/set-view';
+import { ScopeWorker } from '../../../server/controller/scope/worker';
 
 /** From now on, after each pass of any scope, holds the views of all against the last ones of the same edition. */
 export function auditEditions() {
@@ -11,7 +12,7 @@ export function auditEditions() {
     for (const [worker, before] of shown) {
       const { state } = worker;
       const edition = state.mayDecide() && !worker.loop.stopped ? worker.edition() : undefined;
-      const text = edition && JSON.stringify(state.survey().sets.map(({ name }) => worker.view(name)));
+      const text = edition && JSON.stringify(state.snapshot().sets.map(({ name }) => viewOf(worker.inspect(), name)));
       shown.set(worker, { edition, text });
       if (!edition || edition !== before.edition) continue;
       audit.repeats += 1;

@@ -1,7 +1,7 @@
 import type { Check } from '../../../server/config/config';
 import type { Endpoints } from '../../../server/endpoints/endpoints';
 import { outage } from '../../../server/endpoints/prometheus';
-import type { Answer } from '../../../server/rollout/inquiry';
+import type { Answer } from '../../../server/engine/model/check-request';
 import type { Clock } from '../../../server/runtime/clock';
 import { webhookOutcome, type CallLog } from '../call-log';
 import { ENDPOINTS, type EndpointName, type Reply } from '../world';

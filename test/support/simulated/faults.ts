@@ -1,6 +1,6 @@
-import type { Kind } from '../../../server/cluster/cluster';
 import type { SimulatedArgoCd } from '../../../server/demo/argocd/argocd';
 import type { Pace } from '../../../server/demo/argocd/context';
+import type { Kind } from '../../../server/kube/cluster';
 import type { Match, Network, NetworkSettings } from './network';
 
 export type Faults = ReturnType<typeof faultsOf>;

@@ -1,5 +1,5 @@
-import { readOperationId, type Purpose } from '../../../server/argocd/operation-id';
-import { ClusterError, type Cluster, type Kind, type Patch } from '../../../server/cluster/cluster';
+import { readOperationId, type Purpose } from '../../../server/argocd/application/operation-id';
+import { ClusterError, type Cluster, type Kind, type Patch } from '../../../server/kube/cluster';
 import { sleep, type Clock } from '../../../server/runtime/clock';
 import type { Horizon } from '../checker/facts';
 

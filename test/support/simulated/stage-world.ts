@@ -1,17 +1,22 @@
 import { HYDRATE, REFRESH, SKIP_RECONCILE, type ApplicationSet } from '../../../server/argocd/objects';
-import { isOutdated, RESOURCES } from '../../../server/cluster/cluster';
+import type { Command, CommandResult } from '../../../server/contract/commands';
+import type { HistoryView } from '../../../server/contract/history';
+import type { SetView } from '../../../server/contract/set-view';
 import { DELETION_APPROVED } from '../../../server/demo/argocd/attempt';
 import { clusterSecret, clusterSecretRef } from '../../../server/demo/cluster-secret';
 import { DEFAULT_BRANCH } from '../../../server/demo/git';
 import { mergePatchBetween } from '../../../server/demo/memory/json';
-import type { Command, CommandResult } from '../../../server/view/commands';
-import type { HistoryView } from '../../../server/view/history';
-import type { SetView } from '../../../server/view/view';
+import { isOutdated, RESOURCES } from '../../../server/kube/cluster';
 import { clustersOfFleet, SIMULATED_CLUSTERS } from '../fleet-clusters';
-import { CHART, CHART_REPOSITORY, DESTINATION, manifestOf, REPOSITORY, SET_NAME } from '../fleet-manifest';
 import {
+  CHART,
+  CHART_REPOSITORY,
+  DESTINATION,
   GLOBAL_PROJECT,
   IN_GLOBAL_PROJECT,
+  manifestOf,
+  REPOSITORY,
+  SET_NAME,
   VALUES_FILE,
   VALUES_REPOSITORY,
   type SimulatedFleet,

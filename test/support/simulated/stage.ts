@@ -1,10 +1,10 @@
-import { readOperationId } from '../../../server/argocd/operation-id';
-import type { Cluster } from '../../../server/cluster/cluster';
+import { readOperationId } from '../../../server/argocd/application/operation-id';
 import { SimulatedArgoCd } from '../../../server/demo/argocd/argocd';
 import type { Pace, Truth } from '../../../server/demo/argocd/context';
 import { follow, revisionsOf } from '../../../server/demo/argocd/requests';
 import { deploymentOf } from '../../../server/demo/argocd/workloads';
 import { SimulatedGit } from '../../../server/demo/git';
+import type { Cluster } from '../../../server/kube/cluster';
 import type { Clock } from '../../../server/runtime/clock';
 import { createCallLog } from '../call-log';
 import { Checker } from '../checker/checker';

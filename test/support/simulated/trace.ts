@@ -1,4 +1,4 @@
-import { readOperationId } from '../../../server/argocd/operation-id';
+import { readOperationId } from '../../../server/argocd/application/operation-id';
 import { REFRESH, type Application } from '../../../server/argocd/objects';
 import type { Clock } from '../../../server/runtime/clock';
 import type { Logger } from '../../../server/runtime/logger';

@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { startController, type Controller } from '../../../server/controller/controller';
+import { startBackend, type Backend } from '../../../server/api/backend';
 import type { Pace } from '../../../server/demo/argocd/context';
 import { MemoryCluster } from '../../../server/demo/memory/cluster';
 import { stoppable } from '../../../server/demo/time';
-import type { Cluster } from '../../../server/cluster/cluster';
+import type { Cluster } from '../../../server/kube/cluster';
 import type { Clock } from '../../../server/runtime/clock';
 import { simulatedEndpoints } from './endpoints';
 import { faultsOf } from './faults';
@@ -17,7 +17,7 @@ export interface SimulatedWorldOptions {
   /** Gives the factor, from 0 to 1, by which each delay is shortened. */
   jitter?: () => number;
   /** The engine to run, if not the real one. */
-  start?: typeof startController;
+  start?: typeof startBackend;
   /** Whether the person who acts has the override permission, as by default. */
   mayOverride?: boolean;
   /** False is an install without the permission to read cluster Secrets. */
@@ -34,7 +34,7 @@ const DEFAULT_PATIENCE = 3600;
 
 /** The real controller on the in-memory cluster and the simulated Argo CD, in virtual time. */
 export async function createSimulatedWorld(options: SimulatedWorldOptions = {}) {
-  const { jitter = () => 1, start = startController } = options;
+  const { jitter = () => 1, start = startBackend } = options;
   const clock = new VirtualClock();
   const cluster = new MemoryCluster(clock);
   const network = new Network(cluster, clock, jitter, ({ kind, name, purpose }) =>
@@ -47,7 +47,7 @@ export async function createSimulatedWorld(options: SimulatedWorldOptions = {}) 
     namespace: NAMESPACE,
     horizon: () => network.horizon(),
   });
-  let backend: { controller: Controller; crash(): void } | undefined;
+  let backend: { controller: Backend; crash(): void } | undefined;
 
   function startOn(link: Cluster, timers: Clock, readsClusters = options.readsClusters ?? true) {
     const endpoints = simulatedEndpoints(stage.callLog, clock, timers);

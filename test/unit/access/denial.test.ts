@@ -1,6 +1,6 @@
-import { denialOf, denials } from '../../../server/access/denial';
-import { Standing } from '../../../server/access/standing';
-import { actionName } from '../../../server/view/commands';
+import { denialOf, denials } from '../../../server/api/access/denial';
+import { Standing } from '../../../server/api/access/standing';
+import { actionName } from '../../../server/contract/commands';
 import { policyOf, rightsUnder } from '../../support/policies';
 import { application, standingWith, view, wave } from './views';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { Patterns } from '../../../server/access/patterns';
-import { distinct } from '../../../server/access/standing';
+import { Patterns } from '../../../server/api/access/patterns';
+import { distinct } from '../../../server/api/access/standing';
 import { policyOf, rightsUnder } from '../../support/policies';
 
 const LONG = 'ab'.repeat(20);

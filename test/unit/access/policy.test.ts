@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { RE2JS } from 're2js';
-import { identify } from '../../../server/access/caller';
-import { fieldsOf, trimSpace } from '../../../server/access/csv';
-import { Patterns } from '../../../server/access/patterns';
-import { readSettings } from '../../../server/access/policy';
-import { compileGlob } from '../../../server/argocd/glob';
+import { identify } from '../../../server/api/access/caller';
+import { fieldsOf, trimSpace } from '../../../server/api/access/csv';
+import { Patterns } from '../../../server/api/access/patterns';
+import { readSettings } from '../../../server/api/access/policy';
+import { compileGlob } from '../../../server/argocd/project/glob';
 
 describe('a line', () => {
   test.each([

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import { redactHistory, redactView } from '../../../server/access/redact';
-import { applicationsOf } from '../../../server/access/standing';
-import { historyView, type HistoryView } from '../../../server/view/history';
-import { setView, type CheckView, type ReasonView, type RolloutView } from '../../../server/view/view';
+import { redactHistory, redactView } from '../../../server/api/access/redact';
+import { applicationsOf } from '../../../server/api/access/standing';
+import { historyView, type HistoryView } from '../../../server/contract/history';
+import { setView, type CheckView, type ReasonView, type RolloutView } from '../../../server/contract/set-view';
 import { application, standingWith, view, wave } from './views';
 
 const AT = '2030-01-01T00:00:00.000Z';

@@ -1,4 +1,4 @@
-import type { Rights } from '../../../server/access/rights';
+import type { Rights } from '../../../server/api/access/rights';
 import { policyOf, rightsUnder, type ProjectRole } from '../../support/policies';
 
 const VERBS = ['get', 'sync', 'override'] as const;

@@ -1,5 +1,5 @@
-import { Standing } from '../../../server/access/standing';
-import type { ApplicationView, SetView, WaveView } from '../../../server/view/view';
+import { Standing } from '../../../server/api/access/standing';
+import type { ApplicationView, SetView, WaveView } from '../../../server/contract/set-view';
 import { policyOf, rightsUnder } from '../../support/policies';
 
 export function application(name: string, more: Partial<ApplicationView> = {}): ApplicationView {

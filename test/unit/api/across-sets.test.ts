@@ -1,5 +1,5 @@
-import { ClusterError } from '../../../server/cluster/cluster';
-import { setView } from '../../../server/view/view';
+import { setView } from '../../../server/contract/set-view';
+import { ClusterError } from '../../../server/kube/cluster';
 import { serveSets } from './served-sets';
 
 /** Whatever the user `shop` must not learn has the word `secret` in it, but for their own repository. */

@@ -1,5 +1,5 @@
-import { ClusterError } from '../../../server/cluster/cluster';
-import { CommandRefused } from '../../../server/rollout/refusal';
+import { CommandRefused } from '../../../server/engine/commands/refusal';
+import { ClusterError } from '../../../server/kube/cluster';
 import { application } from '../access/views';
 import { as, MEMBER, post, refusal, serveApi, setPolicy, state } from './served-api';
 

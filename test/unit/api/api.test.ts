@@ -1,4 +1,4 @@
-import { ClusterError } from '../../../server/cluster/cluster';
+import { ClusterError } from '../../../server/kube/cluster';
 import { as, ask, MEMBER, refusal, SECRET, serveApi, setPolicy, SHOP, state } from './served-api';
 
 const SHOP_RESOURCE = { group: 'argoproj.io', kind: 'ApplicationSet', namespace: 'argocd', name: 'shop' };

@@ -1,5 +1,5 @@
-import { FIELD_GUIDE } from '../../../extension/present/field-guide';
-import { parseConfig } from '../../../server/config/parse';
+import { FIELD_GUIDE } from '../../../extension/present/rules/field-guide';
+import { parseConfig } from '../../../server/config/parse/parse';
 
 test('the examples in the rule editor’s guide are valid together, wherever it says that they may stand', () => {
   const lines = (...groups) => groups.flat().map(([example]) => example);

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openApiDocument } from '../../../server/api/openapi';
-import { REFUSAL_STATUS } from '../../../server/api/refusal';
-import { command } from '../../../server/view/commands';
+import { command } from '../../../server/contract/commands';
+import { REFUSAL_STATUS } from '../../../server/contract/refusal';
+import { openApiDocument } from '../../reference/openapi';
 import { ask, MEMBER, serveApi } from './served-api';
 
 const ROOT = join(__dirname, '../../..');

@@ -1,5 +1,5 @@
 import { setImmediate as delivery } from 'node:timers/promises';
-import { watchPolicy } from '../../../server/api/policy-watch';
+import { watchPolicy } from '../../../server/api/access/policy-watch';
 import { MemoryCluster } from '../../../server/demo/memory/cluster';
 import { systemClock } from '../../../server/runtime/clock';
 import { createLogger } from '../../../server/runtime/logger';

@@ -1,5 +1,5 @@
 import { clustersOf } from '../../../server/argocd/clusters';
-import { previewAnswer } from '../../../server/view/answers';
+import { previewAnswer } from '../../../server/contract/answers';
 import { as, post, refusal, serveApi, state } from './served-api';
 
 const CLUSTERS = clustersOf([

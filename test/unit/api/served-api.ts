@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
-import { createApi } from '../../../server/api/api';
-import { watchPolicy } from '../../../server/api/policy-watch';
-import { trimApplication } from '../../../server/argocd/member';
+import { watchPolicy } from '../../../server/api/access/policy-watch';
+import { createApi } from '../../../server/api/routes/api';
+import { trimApplication } from '../../../server/argocd/application/member';
 import { MemoryCluster } from '../../../server/demo/memory/cluster';
 import { systemClock } from '../../../server/runtime/clock';
 import { application, view, wave } from '../access/views';
@@ -69,10 +69,10 @@ async function start() {
       edition: () => state.edition,
       history: () => state.history,
       members: () => state.members,
-      ties: () => ({}),
+      related: () => ({}),
       neighbours: () => [{ name: 'shop', members: () => state.members }],
       setting: () => state.setting,
-      ration: () => () => true,
+      look: async () => ({ heads: new Map(), settled: false }),
       async command(set, { command, by, authorize }) {
         await state.beforeTurn?.();
         const { mayOverride } = authorize(state.views[key(set)]);

@@ -1,13 +1,13 @@
 import { once } from 'node:events';
-import { createApi } from '../../../server/api/api';
-import { watchPolicy } from '../../../server/api/policy-watch';
+import { watchPolicy } from '../../../server/api/access/policy-watch';
+import { startBackend } from '../../../server/api/backend';
+import { createApi } from '../../../server/api/routes/api';
 import { CLUSTER_SECRET } from '../../../server/argocd/clusters';
-import { RESOURCES } from '../../../server/cluster/cluster';
 import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from '../../../server/config/config';
-import { startController } from '../../../server/controller/controller';
 import { SimulatedArgoCd } from '../../../server/demo/argocd/argocd';
 import { SimulatedGit } from '../../../server/demo/git';
 import { MemoryCluster } from '../../../server/demo/memory/cluster';
+import { RESOURCES } from '../../../server/kube/cluster';
 import { createLogger } from '../../../server/runtime/logger';
 import { VirtualClock } from '../../support/simulated/virtual-clock';
 
@@ -35,7 +35,7 @@ export async function serveSets() {
   await create('ConfigMap', 'argocd-rbac-cm', { data: { 'policy.csv': POLICY.join('\n') } });
   const shared = { cluster, argocdNamespace: namespace, log };
   const policy = watchPolicy(shared);
-  const controller = startController({ ...shared, clock, namespaces: [namespace] });
+  const controller = startBackend({ ...shared, clock, namespaces: [namespace] });
   const server = createApi({ ...shared, controller, policy, proxySecret: () => 'x' }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   const settle = () => clock.advance(60_000);

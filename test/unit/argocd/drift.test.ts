@@ -1,4 +1,4 @@
-import { trimApplication } from '../../../server/argocd/member';
+import { trimApplication } from '../../../server/argocd/application/member';
 
 const source = { repoURL: 'https://git.example.com/fleet.git', path: 'web' };
 const ENDED = '2026-01-01T00:00:00Z';

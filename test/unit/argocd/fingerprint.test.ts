@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
+import { trimApplication, trimForPlan } from '../../../server/argocd/application/member';
 import { fingerprint, normalise } from '../../../server/argocd/fingerprint';
-import { trimApplication, trimForPlan } from '../../../server/argocd/member';
-import { Recent } from '../../../server/argocd/recent';
 import { revisionsIn, sourcesFingerprint, streamOf, streamsOf } from '../../../server/argocd/sources';
+import { Recent } from '../../../server/common/recent';
 
 /** How the fingerprints that are already stored were made. */
 function asStored(value) {

@@ -1,4 +1,4 @@
-import { compileGlob } from '../../../server/argocd/glob';
+import { compileGlob } from '../../../server/argocd/project/glob';
 
 // Each answer is the one that Argo CD 3.5.1 gives.
 test.each([

@@ -1,7 +1,7 @@
 import { trimClusterSecret } from '../../../server/argocd/clusters';
-import { trimSettings, windowsOf } from '../../../server/argocd/global-projects';
-import { trimProject } from '../../../server/argocd/project';
-import { closureOf, evaluateWindows } from '../../../server/argocd/windows';
+import { trimSettings, windowsOf } from '../../../server/argocd/project/global-projects';
+import { trimProject } from '../../../server/argocd/project/project';
+import { closureOf, evaluateWindows } from '../../../server/argocd/project/windows';
 
 const NIGHT = { kind: 'deny', schedule: '0 22 * * *', duration: '8h', applications: ['*'] };
 const project = (name, labels = {}, syncWindows = [NIGHT]) =>

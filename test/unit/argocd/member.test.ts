@@ -1,8 +1,8 @@
-import { excerpt } from '../../../server/argocd/excerpt';
+import { trimApplication } from '../../../server/argocd/application/member';
+import { isSameOperation } from '../../../server/argocd/application/operation';
 import { isNewerVersion, shortName } from '../../../server/argocd/identity';
-import { trimApplication } from '../../../server/argocd/member';
-import { isSameOperation } from '../../../server/argocd/operation';
 import { areSameRevisions, streamOf } from '../../../server/argocd/sources';
+import { excerpt } from '../../../server/common/text';
 
 const SHA = 'a1'.repeat(20);
 const source = { repoURL: 'https://git.example.com/fleet.git', path: 'web', targetRevision: 'main' };

@@ -1,5 +1,5 @@
-import { keptIn, readOperationId } from '../../../server/argocd/operation-id';
-import { operationRequest } from '../../../server/argocd/operation-request';
+import { keptIn, readOperationId } from '../../../server/argocd/application/operation-id';
+import { operationRequest } from '../../../server/argocd/application/operation-request';
 import { sourcesFingerprint } from '../../../server/argocd/sources';
 
 const source = { repoURL: 'https://git.example.com/fleet.git', path: 'web' };

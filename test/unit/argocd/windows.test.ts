@@ -1,4 +1,4 @@
-import { evaluateWindows } from '../../../server/argocd/windows';
+import { evaluateWindows } from '../../../server/argocd/project/windows';
 
 // Whether a sync may start is, in each case, what Argo CD 3.5.1 answers. 5 January 2026 is a Monday.
 

@@ -1,4 +1,4 @@
-import { parseConfig } from '../../../server/config/parse';
+import { parseConfig } from '../../../server/config/parse/parse';
 import { QUERY_VARIABLES } from '../../../server/config/query';
 
 function configOf(annotations) {

@@ -3,9 +3,9 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Ajv from 'ajv';
 import { parse, parseAllDocuments } from 'yaml';
-import { annotationSchemas } from '../../../server/config/json-schema';
-import { parseConfig } from '../../../server/config/parse';
-import { policySchema, ruleSchema } from '../../../server/config/schema';
+import { parseConfig } from '../../../server/config/parse/parse';
+import { policySchema, ruleSchema } from '../../../server/config/parse/schema';
+import { annotationSchemas } from '../../reference/json-schema';
 
 const ROOT = join(__dirname, '../../..');
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');

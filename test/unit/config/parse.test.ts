@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import * as z from 'zod';
-import { parseConfig } from '../../../server/config/parse';
-import { policySchema, ruleSchema } from '../../../server/config/schema';
+import { parseConfig } from '../../../server/config/parse/parse';
+import { policySchema, ruleSchema } from '../../../server/config/parse/schema';
 
 function rulesOf(syncset) {
   const { config, diagnostics } = parseConfig({ syncset });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { linksFrom } from '../../../server/config/dependencies';
-import { parseConfig } from '../../../server/config/parse';
+import { parseConfig } from '../../../server/config/parse/parse';
 import { Scopes } from '../../../server/config/scopes';
 
 const policyOf = (policy) => parseConfig({ policy }).config.policy;

@@ -1,4 +1,4 @@
-import { Cache } from '../../../server/controller/cache';
+import { Cache } from '../../../server/controller/cache/cache';
 
 const item = (version, uid = 'first') => ({ namespace: 'argocd', name: 'web', uid, resourceVersion: String(version) });
 const listing = (version, ...items) => ({ items, resourceVersion: String(version) });

@@ -1,4 +1,4 @@
-import { Throttle } from '../../../server/controller/throttle';
+import { Throttle } from '../../../server/controller/scope/throttle';
 import { VirtualClock } from '../../support/simulated/virtual-clock';
 
 test('an idle limit saves up one second and no more, whatever the clock does', async () => {
@@ -27,7 +27,12 @@ test.each([1, 50])('at %d a second, scopes that want all of it share it, with on
   }));
   for (const asker of askers) asker.wake();
   got.fill(0);
-  const maySend = throttle.ration();
+  const poller = { wake: () => undefined };
+  const maySend = () => {
+    const hasTurn = throttle.allowanceFor(poller) >= 1;
+    throttle.spend(poller, Number(hasTurn), !hasTurn);
+    return hasTurn;
+  };
   let polls = 0;
   for (; !maySend() && polls < 100; polls++) await clock.advance(100);
   expect(polls).toBeLessThanOrEqual(50);

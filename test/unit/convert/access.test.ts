@@ -1,4 +1,4 @@
-import { redactView } from '../../../server/access/redact';
+import { redactView } from '../../../server/api/access/redact';
 import { application, standingWith, view, wave } from '../access/views';
 
 test('what is made from the steps is shown only to those who may get every Application', () => {

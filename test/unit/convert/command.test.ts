@@ -4,7 +4,7 @@ import { symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { rewrite } from '../../../server/cli/convert-write';
+import { rewrite } from '../../../server/cli/convert/write';
 import { applicationSet, convert, progressiveSync, rolling, yaml } from './sets';
 
 const root = mkdtempSync(join(tmpdir(), 'waves-convert-'));

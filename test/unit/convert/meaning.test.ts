@@ -1,13 +1,23 @@
 import fc from 'fast-check';
 import { parse } from 'yaml';
+import { trimApplication } from '../../../server/argocd/application/member';
 import { clustersOf } from '../../../server/argocd/clusters';
-import { trimApplication } from '../../../server/argocd/member';
-import { parseConfig } from '../../../server/config/parse';
+import { parseConfig } from '../../../server/config/parse/parse';
 import { convertFiles } from '../../../server/convert/convert-files';
 import { convertSteps } from '../../../server/convert/rolling-sync';
 import { planSet } from '../plan/fleet';
-import { applicationSet, convert, expression, POLICY, progressiveSync, rolling, stage, step, SYNCSET } from './sets';
-import { yaml } from './sets';
+import {
+  applicationSet,
+  convert,
+  expression,
+  POLICY,
+  progressiveSync,
+  rolling,
+  stage,
+  step,
+  SYNCSET,
+  yaml,
+} from './sets';
 
 /** The waves that the annotations make of Applications, given as their labels by name. */
 function wavesOf(annotations, labelsByName, clusters = undefined) {

@@ -1,4 +1,4 @@
-import { startController } from '../../../server/controller/controller';
+import { startBackend } from '../../../server/api/backend';
 import { SimulatedEndpoints } from '../../../server/demo/host/endpoints';
 import { startDemoFleet } from '../../../server/demo/host/fleet';
 import { SIZES } from '../../../server/demo/host/shop';
@@ -15,7 +15,7 @@ async function start(applications?: number) {
   const { cluster, set } = fleet;
   const endpoints = new SimulatedEndpoints(fleet, clock);
   const places = { argocdNamespace: set.namespace, namespaces: [set.namespace] };
-  const controller = startController({ cluster, clock, log, ...places, readsClusters: true, endpoints });
+  const controller = startBackend({ cluster, clock, log, ...places, readsClusters: true, endpoints });
 
   const settle = async (time = 60_000) => {
     await clock.advance(time);

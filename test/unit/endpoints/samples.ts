@@ -1,5 +1,5 @@
-import type { Inquiry } from '../../../server/rollout/inquiry';
-import type { Notification } from '../../../server/view/notifications';
+import type { Notification } from '../../../server/engine/history/notifications';
+import type { CheckRequest } from '../../../server/engine/model/check-request';
 
 export const application = (name: string, cluster = name, namespace = 'shop') => ({
   name,
@@ -8,7 +8,7 @@ export const application = (name: string, cluster = name, namespace = 'shop') =>
   revisions: ['4f2a9c1'],
 });
 
-export const inquiry = (check: object = {}, fields: Partial<Inquiry> = {}): Inquiry => ({
+export const inquiry = (check: object = {}, fields: Partial<CheckRequest> = {}): CheckRequest => ({
   check: { kind: 'webhook', endpoint: 'qa', interval: 1000, timeout: 60_000, failureLimit: 0, ...check },
   idempotencyKey: 'key-1',
   when: 'after',

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { version } from '../../../package.json';
-import { readSettings, serveOptions } from '../../../server/cli/serve-settings';
+import { readSettings, serveOptions } from '../../../server/cli/serve/settings';
 import { Metrics } from '../../../server/telemetry/metrics';
 import { shippedYaml } from '../../support/install';
 import { shippedManifests } from '../../support/manifests';

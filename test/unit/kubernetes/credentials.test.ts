@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { connect } from '../../../server/cluster/kubernetes/connect';
-import { Credentials } from '../../../server/cluster/kubernetes/credentials';
-import { findTarget } from '../../../server/cluster/kubernetes/kubeconfig';
+import { connect } from '../../../server/kube/connect';
+import { Credentials } from '../../../server/kube/credentials';
+import { findTarget } from '../../../server/kube/kubeconfig';
 import { json, refusal, startFaultyApiServer } from '../../support/faulty-api-server';
 import { writeKubeconfig } from '../../support/kubeconfig';
 

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { ClusterError } from '../../../server/cluster/cluster';
-import { connect } from '../../../server/cluster/kubernetes/connect';
+import { ClusterError } from '../../../server/kube/cluster';
+import { connect } from '../../../server/kube/connect';
 import { eventually } from '../../support/eventually';
 import { hangUp, json, page, refusal, silence, startFaultyApiServer } from '../../support/faulty-api-server';
 import { nameOf } from '../../support/recording-watcher';

@@ -1,5 +1,5 @@
-import { RESOURCES } from '../../../server/cluster/cluster';
-import { PERMISSIONS, resourceNames, SECRET_PERMISSIONS } from '../../../server/cluster/kubernetes/requirements';
+import { PERMISSIONS, resourceNames, SECRET_PERMISSIONS } from '../../../server/cli/serve/requirements';
+import { RESOURCES } from '../../../server/kube/cluster';
 import { shippedYaml } from '../../support/install';
 import { shippedManifests } from '../../support/manifests';
 

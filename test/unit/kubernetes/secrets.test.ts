@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { trimClusterSecret } from '../../../server/argocd/clusters';
-import { connect } from '../../../server/cluster/kubernetes/connect';
+import { connect } from '../../../server/kube/connect';
 import { eventually } from '../../support/eventually';
 import { json, page, refusal, silence, startFaultyApiServer } from '../../support/faulty-api-server';
 import { recordingWatcher } from '../../support/recording-watcher';

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { connect } from '../../../server/cluster/kubernetes/connect';
+import { connect } from '../../../server/kube/connect';
 import { eventually } from '../../support/eventually';
 import { hangUp, json, page, refusal, silence, startFaultyApiServer } from '../../support/faulty-api-server';
 import { nameOf, recordingWatcher } from '../../support/recording-watcher';

@@ -1,7 +1,7 @@
+import { Elector } from '../../../server/controller/leadership/elector';
+import { leaderUrlIn } from '../../../server/controller/leadership/lease';
 import { MemoryCluster } from '../../../server/demo/memory/cluster';
 import { stoppable } from '../../../server/demo/time';
-import { Elector } from '../../../server/leadership/elector';
-import { leaderUrlIn } from '../../../server/leadership/lease';
 import { createLogger } from '../../../server/runtime/logger';
 import { Network } from '../../support/simulated/network';
 import { VirtualClock } from '../../support/simulated/virtual-clock';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, request as send } from 'node:http';
 import express from 'express';
-import { preferLeader, requireLeader } from '../../../server/api/forward';
+import { preferLeader, requireLeader } from '../../../server/api/routes/forward';
 
 const servers = [];
 afterEach(() => servers.splice(0).forEach((server) => server.close().closeAllConnections()));

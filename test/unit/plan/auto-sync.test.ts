@@ -1,8 +1,8 @@
 import { stringify } from 'yaml';
-import { AUTO_SYNC_ANNOTATION } from '../../../server/argocd/auto-sync';
-import { trimApplication } from '../../../server/argocd/member';
-import { trimApplicationSet } from '../../../server/argocd/set';
-import { parseConfig } from '../../../server/config/parse';
+import { AUTO_SYNC_ANNOTATION } from '../../../server/argocd/application-set/auto-sync';
+import { trimApplicationSet } from '../../../server/argocd/application-set/set';
+import { trimApplication } from '../../../server/argocd/application/member';
+import { parseConfig } from '../../../server/config/parse/parse';
 import { joinConfigs } from '../../../server/config/scope-config';
 import { applyPatch, frozen } from '../../../server/demo/memory/json';
 import { nextAutoSyncChange } from '../../../server/plan/auto-sync';

@@ -1,6 +1,6 @@
 import { clustersOf, trimClusterSecret } from '../../../server/argocd/clusters';
-import { parseConfig } from '../../../server/config/parse';
-import { selects } from '../../../server/plan/matching';
+import { parseConfig } from '../../../server/config/parse/parse';
+import { selects } from '../../../server/plan/placement/matching';
 import { codesOf, fleetOf, member, messageOf, plan, wavesOf } from './fleet';
 
 const LOCAL = 'https://kubernetes.default.svc';

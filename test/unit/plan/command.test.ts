@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { stringify } from 'yaml';
-import { planFiles } from '../../../server/cli/plan';
+import { planFiles } from '../../../server/cli/plan/plan';
 import { plansAsJson, plansAsText } from './files';
 import { codesOf, messageOf, wavesOf } from './fleet';
 

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkSchema } from '../../../server/config/check';
-import { parseConfig } from '../../../server/config/parse';
+import { checkSchema } from '../../../server/config/parse/check';
+import { parseConfig } from '../../../server/config/parse/parse';
+import { policySchema, ruleSchema } from '../../../server/config/parse/schema';
 import { QUERY_VARIABLES } from '../../../server/config/query';
-import { policySchema, ruleSchema } from '../../../server/config/schema';
 import { plansAsJson, plansAsText, planTexts } from './files';
 
 const ROOT = join(__dirname, '../../..');

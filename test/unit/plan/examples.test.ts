@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
+import { trimApplicationSet } from '../../../server/argocd/application-set/set';
+import { trimApplication } from '../../../server/argocd/application/member';
 import { clustersOf } from '../../../server/argocd/clusters';
-import { trimApplication } from '../../../server/argocd/member';
-import { trimApplicationSet } from '../../../server/argocd/set';
-import { parseConfig } from '../../../server/config/parse';
-import { selects } from '../../../server/plan/matching';
+import { parseConfig } from '../../../server/config/parse/parse';
+import { selects } from '../../../server/plan/placement/matching';
 import { codesOf, namesIn, planSet, wavesOf } from './fleet';
 
 const FOLDER = join(__dirname, '../../../manifests/examples');

@@ -1,8 +1,8 @@
 import { documentsIn } from '../../../server/cli/input/documents';
-import { objectsIn } from '../../../server/cli/plan-objects';
-import { planLines, planReport } from '../../../server/cli/plan-output';
-import { planSets } from '../../../server/cli/plan-sets';
-import { Terminal } from '../../../server/cli/remote/terminal';
+import { objectsIn } from '../../../server/cli/plan/objects';
+import { planLines, planReport } from '../../../server/cli/plan/output';
+import { planSets } from '../../../server/cli/plan/sets';
+import { Terminal } from '../../../server/cli/terminal';
 
 /** What `plan` makes of files with these texts. They are named `input`, `input 2` and so on. */
 export const planTexts = (...texts) =>

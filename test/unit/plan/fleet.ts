@@ -1,6 +1,6 @@
+import { trimApplication } from '../../../server/argocd/application/member';
 import { clustersOf } from '../../../server/argocd/clusters';
-import { trimApplication } from '../../../server/argocd/member';
-import { parseConfig } from '../../../server/config/parse';
+import { parseConfig } from '../../../server/config/parse/parse';
 import { joinConfigs } from '../../../server/config/scope-config';
 import { planScope } from '../../../server/plan/plan-waves';
 

@@ -1,4 +1,4 @@
-import { parseConfig } from '../../../server/config/parse';
+import { parseConfig } from '../../../server/config/parse/parse';
 import { joinConfigs } from '../../../server/config/scope-config';
 import { planScope } from '../../../server/plan/plan-waves';
 import { codesOf, member, messageOf, namesIn, wavesOf } from './fleet';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { RE2JS } from 're2js';
 import { OPERATORS } from '../../../server/config/config';
 import { faultOfPattern, literalIn } from '../../../server/config/pattern';
-import { matcherFor, matchRules, selects } from '../../../server/plan/matching';
+import { matcherFor, matchRules, selects } from '../../../server/plan/placement/matching';
 import { member } from './fleet';
 
 test.each([

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { runInNewContext } from 'node:vm';
 import { parse } from 'yaml';
-import { commandAnswer } from '../../../server/view/answers';
+import { commandAnswer } from '../../../server/contract/answers';
 import { everywhere, install, installThen, push, TWO_WAVES, untilReasonIs, versions } from '../../scenarios/steps';
 import { serveFleet, TOKENS, type ServedFleet } from './served-fleet';
 

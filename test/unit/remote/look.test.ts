@@ -1,17 +1,17 @@
-import { lookAfresh } from '../../../server/api/look';
-import { trimApplication } from '../../../server/argocd/member';
+import { startBackend } from '../../../server/api/backend';
 import { REFRESH, SET_REFRESH } from '../../../server/argocd/objects';
 import { MemoryCluster } from '../../../server/demo/memory/cluster';
-import { systemClock } from '../../../server/runtime/clock';
-import { eventually } from '../../support/eventually';
+import { VirtualClock } from '../../support/simulated/virtual-clock';
 
 const source = { repoURL: 'https://git.example.com/shop.git', path: 'shop' };
 const SET = { namespace: 'argocd', name: 'shop' };
 const destination = { name: 'here' };
+const log = { debug: jest.fn(), info: jest.fn(), warn: jest.fn(), error: jest.fn() };
 
-/** Two Applications of one stream, which nothing compares but `answer`. */
-async function fleet(annotations = {}) {
-  const cluster = new MemoryCluster(systemClock);
+/** Two Applications of one source, which nothing compares but `answer`. */
+async function fleet({ annotations = {}, requestsPerSecond = 50 } = {}) {
+  const clock = new VirtualClock();
+  const cluster = new MemoryCluster(clock);
   const status = { sync: { status: 'Synced', revision: 'old', comparedTo: { source, destination } } };
   const create = (name: string) =>
     cluster.create('Application', {
@@ -19,68 +19,75 @@ async function fleet(annotations = {}) {
       spec: { source, destination },
       status,
     });
-  const members = [trimApplication(await create('a')), trimApplication(await create('b'))];
-  const isAsked = async (name: string) =>
-    REFRESH in ((await cluster.get('Application', { namespace: 'argocd', name })).metadata.annotations ?? {});
+  await Promise.all([create('a'), create('b'), cluster.create('ApplicationSet', { metadata: SET })]);
+  const backend = startBackend({
+    cluster,
+    clock,
+    log,
+    argocdNamespace: 'argocd',
+    namespaces: ['argocd'],
+    requestsPerSecond,
+  });
+  await clock.advance(100);
+  const looking = backend.look(SET, backend.members(SET));
+  await clock.advance(200);
+
+  const has = async (kind, name: string, annotation: string) =>
+    annotation in ((await cluster.get(kind, { namespace: 'argocd', name })).metadata.annotations ?? {});
+  const isAsked = (name: string) => has('Application', name, REFRESH);
   async function answer(revision: string, conditions = []) {
-    await eventually('a refresh', () => isAsked('a'));
+    expect(await isAsked('a')).toBe(true);
     const patch = { metadata: { annotations: { [REFRESH]: null } }, status: { sync: { revision }, conditions } };
     await cluster.patch('Application', { namespace: 'argocd', name: 'a' }, patch);
+    await clock.advance(200);
   }
-  await cluster.create('ApplicationSet', { metadata: SET });
   async function generate(...names: string[]) {
-    await eventually(
-      'a refresh of the set',
-      async () => (await cluster.get('ApplicationSet', SET)).metadata.annotations?.[SET_REFRESH],
-    );
+    expect(await has('ApplicationSet', 'shop', SET_REFRESH)).toBe(true);
     for (const name of names) await create(name);
     await cluster.patch('ApplicationSet', SET, { metadata: { annotations: { [SET_REFRESH]: null } } });
+    await clock.advance(200);
   }
-  const look = (subject: object, patience?: number) =>
-    lookAfresh(
-      cluster,
-      { namespace: 'argocd', sets: [], placed: [], known: () => members, maySend: () => true, ...subject },
-      patience,
-    );
-  const heads = async (patience?: number) => [...(await look({ placed: members }, patience)).heads.values()];
-  const settles = async (patience?: number) => (await look({ sets: ['shop'] }, patience)).settled;
-  return { answer, generate, isAsked, heads, settles, look, members };
+  async function outcome() {
+    await clock.advance(8_000);
+    const { heads, settled } = await looking;
+    return { heads: [...heads.values()], settled };
+  }
+  return { answer, generate, isAsked, outcome, clock };
 }
 
 test('a refresh that was already asked for is not believed', async () => {
-  const { answer, heads } = await fleet({ [REFRESH]: 'normal' });
-  const found = heads();
+  const { answer, outcome } = await fleet({ annotations: { [REFRESH]: 'normal' } });
   await answer('before the commit');
   await answer('new');
-  expect(await found).toEqual(['new']);
+  expect((await outcome()).heads).toEqual(['new']);
 });
 
-test('one member speaks for its stream, and says nothing if it does not answer', async () => {
-  const { heads, isAsked } = await fleet();
-  expect(await heads(150)).toEqual([]);
+test('one member speaks for its source, and says nothing if it does not answer', async () => {
+  const { outcome, isAsked } = await fleet();
+  expect(await outcome()).toEqual({ heads: [], settled: false });
   expect([await isAsked('a'), await isAsked('b')]).toEqual([true, false]);
 });
 
 test('nothing is refreshed until the rate limit has room', async () => {
-  const { answer, isAsked, look, members } = await fleet();
-  let asks = 0;
-  expect((await look({ placed: members, maySend: () => false }, 150)).heads.size).toBe(0);
+  const { answer, isAsked, outcome, clock } = await fleet({ requestsPerSecond: 1 });
   expect(await isAsked('a')).toBe(false);
-  const found = look({ placed: members, maySend: () => ++asks === 3 });
+  await clock.advance(1_500);
   await answer('new');
-  expect([...(await found).heads.values()]).toEqual(['new']);
+  expect((await outcome()).heads).toEqual(['new']);
 });
 
 test('a comparison that fails gives no head, since its revision may be the old one', async () => {
-  const { answer, heads } = await fleet();
-  const found = heads();
+  const { answer, outcome } = await fleet();
   await answer('old', [{ type: 'InvalidSpecError', message: 'no such project' }]);
-  expect(await found).toEqual([]);
+  expect((await outcome()).heads).toEqual([]);
 });
 
-test('a set has settled once it is generated again, unless the controller has yet to hear what came of that', async () => {
-  const { generate, settles } = await fleet();
-  expect((await Promise.all([settles(), generate()]))[0]).toBe(true);
-  expect((await Promise.all([settles(), generate('c')]))[0]).toBe(false);
-  expect(await settles(150)).toBe(false);
+test.each([
+  ['changes nothing', [[]], true],
+  ['adds an Application', [['c']], false],
+  ['adds an Application, and the next changes nothing', [['c'], []], true],
+])('after a pass over the set that %s, whether it has settled is known', async (_, passes, settled) => {
+  const { generate, outcome } = await fleet();
+  for (const names of passes) await generate(...names);
+  expect((await outcome()).settled).toBe(settled);
 });

@@ -1,7 +1,17 @@
 import { streamOf } from '../../../server/argocd/sources';
-import { LookOvertaken } from '../../../server/steering/start';
-import { everywhere, install, installThen, push, pushAndHoldAt, TWO_WAVES } from '../../scenarios/steps';
-import { untilReasonIs, untilRuns, untilShown, versions } from '../../scenarios/steps';
+import { LookOvertaken } from '../../../server/engine/commands/start';
+import {
+  everywhere,
+  install,
+  installThen,
+  push,
+  pushAndHoldAt,
+  TWO_WAVES,
+  untilReasonIs,
+  untilRuns,
+  untilShown,
+  versions,
+} from '../../scenarios/steps';
 import { WITHOUT_GIT } from './program';
 import { serveFleet, type ServedFleet } from './served-fleet';
 

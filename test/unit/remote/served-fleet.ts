@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import express from 'express';
-import { createApi } from '../../../server/api/api';
-import { watchPolicy } from '../../../server/api/policy-watch';
+import { watchPolicy } from '../../../server/api/access/policy-watch';
+import { startBackend } from '../../../server/api/backend';
+import { createApi } from '../../../server/api/routes/api';
 import type { AskGit } from '../../../server/cli/remote/git';
-import { startController } from '../../../server/controller/controller';
 import { argoApi } from '../../../server/demo/host/argo-api';
 import { MemoryCluster } from '../../../server/demo/memory/cluster';
 import { systemClock as clock } from '../../../server/runtime/clock';
@@ -67,7 +67,7 @@ export async function serveFleet() {
   const world = worldOn(stage, {
     backend: 'cluster',
     async startBackend() {
-      const controller = startController({ ...where, clock, namespaces: ['argocd'] });
+      const controller = startBackend({ ...where, clock, namespaces: ['argocd'] });
       backend = { controller, api: createApi({ ...where, controller, policy, proxySecret: () => 's' }) };
     },
     async stopBackend() {

@@ -1,5 +1,5 @@
-import { trimApplication } from '../../../server/argocd/member';
-import { isAboutToApply, mayLagBehind } from '../../../server/rollout/parent';
+import { trimApplication } from '../../../server/argocd/application/member';
+import { isAboutToApply, mayLagBehind } from '../../../server/engine/relations/parent';
 
 const [OLD, NEW] = ['a', 'b'].map((digit) => digit.repeat(40));
 const source = { repoURL: 'https://git.example.com/apps', path: 'sets', targetRevision: 'main' };

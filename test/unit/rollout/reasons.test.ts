@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { REASON_CODES } from '../../../server/rollout/reasons';
+import { REASON_CODES } from '../../../server/contract/reasons';
 
 test('the manual explains every reason code, and no other', () => {
   const page = readFileSync(`${__dirname}/../../../docs/reference/reasons.md`, 'utf8');

@@ -1,4 +1,4 @@
-import { runsOutAt, started, stopped } from '../../../server/rollout/stopwatch';
+import { runsOutAt, started, stopped } from '../../../server/engine/model/stopwatch';
 
 test('a timeout counts from the start, and starting again does not move it', () => {
   const stopwatch = started(0, 10_000);

@@ -1,5 +1,5 @@
 import { request } from 'undici';
-import { listen, probes } from '../../../server/cli/serve-listener';
+import { listen, probes } from '../../../server/cli/serve/listener';
 import { eventually } from '../../support/eventually';
 import { freePort } from '../../support/ports';
 

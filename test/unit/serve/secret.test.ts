@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { followSecretFile } from '../../../server/cli/serve-secret';
+import { followSecretFile } from '../../../server/cli/serve/secret';
 
 let folder;
 let file;

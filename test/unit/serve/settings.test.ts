@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { logLevelOf, readSettings, serveOptions } from '../../../server/cli/serve-settings';
+import { logLevelOf, readSettings, serveOptions } from '../../../server/cli/serve/settings';
 
 const read = (flags, ownNamespace?) => readSettings({ proxySecretFile: 'secret', ...flags }, ownNamespace);
 

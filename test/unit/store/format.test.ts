@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { deflateRawSync } from 'node:zlib';
 import { fingerprint } from '../../../server/argocd/fingerprint';
-import { MOST_CHECKS } from '../../../server/rollout/gates';
-import { UNTOUCHED } from '../../../server/rollout/record';
-import { logged } from '../../../server/steering/decision';
+import { logged } from '../../../server/engine/commands/decision';
+import { MOST_CHECKS } from '../../../server/engine/gates/gates';
+import { UNTOUCHED } from '../../../server/engine/model/rollout';
 import { decodePlan, encodePlan } from '../../../server/store/plan-chunks';
 import { packProgress, unpackProgress } from '../../../server/store/progress';
 import { decodeRollout, encodeStatus, newRolloutObject } from '../../../server/store/rollout-object';

@@ -1,5 +1,5 @@
-import { REASON_CODES } from '../../../../server/rollout/reasons';
-import type { ReasonView } from '../../../../server/view/view';
+import { REASON_CODES } from '../../../../server/contract/reasons';
+import type { ReasonView } from '../../../../server/contract/set-view';
 import type { Guarantee } from '../guarantee';
 
 const UNEXPLAINED_STATES = ['idle', 'passed'];

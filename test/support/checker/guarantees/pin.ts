@@ -1,6 +1,6 @@
+import { readOperationId } from '../../../../server/argocd/application/operation-id';
 import { revisionsOf, sourcesOf } from '../../../../server/demo/argocd/requests';
 import { isSame } from '../../../../server/demo/memory/json';
-import { readOperationId } from '../../../../server/argocd/operation-id';
 import type { Guarantee, Sent } from '../guarantee';
 import { isDeployment } from '../member-history';
 import { advancesIn, pinOf } from '../records';

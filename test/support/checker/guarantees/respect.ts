@@ -1,5 +1,5 @@
+import { readOperationId } from '../../../../server/argocd/application/operation-id';
 import type { OperationRequest } from '../../../../server/argocd/objects';
-import { readOperationId } from '../../../../server/argocd/operation-id';
 import { windowsAllow } from '../../../../server/demo/argocd/sync-windows';
 import { isSame } from '../../../../server/demo/memory/json';
 import type { Guarantee, Sent } from '../guarantee';

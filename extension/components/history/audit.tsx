@@ -1,0 +1,39 @@
+import * as React from 'react';
+import type { HistoryView } from '../../../server/contract/history';
+import { count, moment } from '../../present/format';
+import { deedPhrase } from '../../present/history/audit';
+import { titleOf } from '../../present/rollback';
+import { Button } from '../button';
+
+const AT_FIRST = 10;
+
+export function Deeds({ history: { deeds, rollouts } }: { history: HistoryView }): React.ReactElement {
+  const [showsAll, setShowsAll] = React.useState(false);
+  const shown = showsAll ? deeds : deeds.slice(0, AT_FIRST);
+  return (
+    <section className="waves-column" aria-label="Who did what">
+      <h2>Who did what</h2>
+      {deeds.length === 0 ? (
+        <p className="waves-muted">Nobody has taken an action on this set.</p>
+      ) : (
+        <ol className="waves-box waves-deeds">
+          {shown.map((deed, index) => {
+            const rollout = rollouts.find(({ name }) => name === deed.rollout);
+            return (
+              <li key={index}>
+                <span className="waves-muted">{moment(deed.at)}</span>{' '}
+                <span>
+                  <strong>{deed.by}</strong> {deedPhrase(deed, rollout)} {deed.comment && <q>{deed.comment}</q>}
+                </span>{' '}
+                <span className="waves-muted">{rollout && titleOf(rollout)}</span>
+              </li>
+            );
+          })}
+        </ol>
+      )}
+      {shown.length < deeds.length && (
+        <Button onClick={() => setShowsAll(true)}>Show all {count(deeds.length)} actions</Button>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,142 @@
+/** What an action will do and whom it will touch, in the words that the user confirms. */
+import type { ApplicationView, SetView } from '../../../server/contract/set-view';
+import { plural, shortRevision } from '../format';
+import { reachOf, subjectOf, wholeOf } from '../relations';
+import { isRollback } from '../rollback';
+import type { State } from '../tally';
+import type { Intent } from './intent';
+import { describeInRollback, describeRollback } from './rollback-confirmation';
+
+export interface Confirmation {
+  title: string;
+  effect: string;
+  /** In a group: that it does not stop at this set. */
+  reach?: string;
+  /** What the user might not expect. */
+  caution?: string;
+  touched: Touched[];
+  /** It cannot be taken back. */
+  destructive?: boolean;
+}
+
+export interface Touched {
+  heading: string;
+  applications: ApplicationView[];
+  /** How many more there are, which the user may not see. */
+  hidden?: number;
+}
+
+export function confirmationOf(intent: Intent, view: SetView): Confirmation {
+  const confirmation = (isRollback(view) && describeInRollback(intent, view)) || describe(intent, view);
+  const touched = confirmation.touched.filter(({ applications, hidden }) => applications.length > 0 || hidden);
+  return { ...confirmation, reach: reachOf(view), touched };
+}
+
+function describe({ action, application = '', wave: weight }: Intent, view: SetView): Confirmation {
+  const { rollout, waves, paused } = view;
+  const members = waves.flatMap(({ applications }) => applications);
+  const those = (heading: string, ...states: State[]): Touched => ({
+    heading,
+    applications: members.filter(({ state }) => states.includes(state)),
+  });
+  const number = `rollout ${rollout?.number ?? ''}`;
+  const pins = rollout?.pins.map(({ revision }) => shortRevision(revision)).join(', ') || 'the same revisions';
+  const isOpen = rollout !== undefined && !rollout.endedAt;
+  const whilePaused = paused ? `The ${wholeOf(view)} is paused, so nothing is synced until it is resumed.` : undefined;
+  const underWay = those('Under way, and not interrupted', 'syncing', 'verifying');
+
+  switch (action) {
+    case 'start':
+      return {
+        title: `Start a rollout of ${subjectOf(view)}?`,
+        effect: `It takes the present heads through ${plural(waves.length, 'wave')}, and syncs each Application that differs.`,
+        caution: isOpen ? `This supersedes ${number}, unless that carries the same change.` : undefined,
+        touched: [
+          { heading: 'In its waves', applications: members.filter(({ held, state }) => !held && state !== 'deferred') },
+        ],
+        destructive: isOpen,
+      };
+    case 'approve': {
+      const { name = '', applications = [], hidden } = waves.find((wave) => wave.weight === weight) ?? {};
+      const covered = applications.filter(({ state }) => !['held', 'deferred', 'skipped', 'dropped'].includes(state));
+      return {
+        title: `Approve ${name}?`,
+        effect: `This lets ${number} sync the wave to ${pins}. The approval covers no other change.`,
+        caution: whilePaused,
+        touched: [{ heading: 'Synced if they differ', applications: covered, hidden }],
+      };
+    }
+    case 'pause':
+      return {
+        title: `Pause ${subjectOf(view)}?`,
+        effect: `No new sync starts, in this rollout or a later one, until someone resumes the ${wholeOf(view)}.`,
+        touched: [underWay],
+      };
+    case 'resume':
+      return {
+        title: `Resume ${subjectOf(view)}?`,
+        effect: isOpen
+          ? `Syncs start again, and ${number} goes on towards ${pins}.`
+          : 'Rollouts can open again. A change that is waiting may start at once.',
+        touched: isOpen ? [those('Still to come', 'pending', 'waiting')] : [],
+      };
+    case 'abort':
+      return {
+        title: `Abort ${number}?`,
+        effect: `The rollout ends for good, and the ${wholeOf(view)} is paused until someone resumes it.`,
+        caution: view.offers.includes('rollback')
+          ? 'Nothing is rolled back. You can still roll back afterwards.'
+          : 'Nothing is rolled back.',
+        touched: [
+          { heading: `Already given ${pins}`, applications: members.filter(hasBeenSynced) },
+          underWay,
+          { heading: 'Not reached', applications: members.filter(isUnreached) },
+        ],
+        destructive: true,
+      };
+    case 'retry':
+      return {
+        title: `Retry ${number}?`,
+        effect: `A new rollout opens at ${pins}. It syncs again what failed or was synced elsewhere by someone else, and goes on through the waves.`,
+        caution: isOpen ? `This supersedes ${number}, which is still open.` : undefined,
+        touched: [those('Synced again', 'failed'), those('Still to come', 'pending', 'waiting')],
+      };
+    case 'skip': {
+      const reopens = !isOpen || members.some(({ name, state }) => name === application && state === 'failed');
+      return {
+        title: `Skip ${application}?`,
+        effect: `It is set aside for this change and stays as it is.${reopens ? ` A new rollout opens at ${pins}.` : ''}`,
+        caution: 'Later waves go on without its proof.',
+        touched: [withoutItself(those('Still to come', 'pending', 'waiting'), application)],
+        destructive: true,
+      };
+    }
+    case 'hold':
+      return {
+        title: `Hold ${application}?`,
+        effect: 'No rollout syncs it until someone releases it. It gates nothing meanwhile. A sync under way runs on.',
+        touched: [],
+      };
+    case 'release':
+      return {
+        title: `Release ${application}?`,
+        effect: 'It takes its place in the waves again, and a rollout brings it what it has missed.',
+        caution: whilePaused,
+        touched: [],
+      };
+    case 'rollback':
+      return describeRollback(view);
+  }
+}
+
+function hasBeenSynced({ synced, state }: ApplicationView): boolean {
+  return synced && state !== 'syncing' && state !== 'verifying';
+}
+
+function isUnreached({ synced, state }: ApplicationView): boolean {
+  return !synced && (state === 'pending' || state === 'waiting');
+}
+
+function withoutItself(touched: Touched, application: string): Touched {
+  return { ...touched, applications: touched.applications.filter(({ name }) => name !== application) };
+}

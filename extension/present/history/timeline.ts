@@ -1,0 +1,51 @@
+/** Where the waves of a rollout lie in its time. */
+import type { AuditEntryView, PastRolloutView } from '../../../server/contract/history';
+import { mark, markOf, PHASES, WAVE_STATES, type Mark } from '../marks';
+
+/** In milliseconds from the rollout's start. */
+export interface Span {
+  from: number;
+  to: number;
+}
+
+export interface Lane {
+  name: string;
+  mark: Mark;
+  /** Absent if the wave never began. */
+  span?: Span;
+  /** The part of it that went by before it was approved. */
+  wait?: Span;
+}
+
+/** The history does not tell a wave that was taken back from one that had nothing to undo. */
+const UNDONE: Mark = { ...PHASES.RolledBack, label: 'Done' };
+
+export function timelineOf(
+  rollout: PastRolloutView,
+  deeds: AuditEntryView[],
+  now: number,
+): { lanes: Lane[]; length: number } {
+  const start = Date.parse(rollout.startedAt);
+  const since = (time: string): number => Math.max(0, Date.parse(time) - start);
+  const times = [rollout.frozenAt, rollout.endedAt, ...rollout.waves.map(({ endedAt }) => endedAt)];
+  // The browser's clock may be behind the backend's.
+  const length = Math.max(rollout.endedAt ? 0 : now - start, ...times.map((time) => (time ? since(time) : 0)));
+  const ending = markOf(PHASES, rollout.phase);
+  const notReached = rollout.endedAt ? mark('Not reached', 'neutral', 'ring') : WAVE_STATES.pending;
+
+  const lane = (name: string, done: Mark, from: number, endedAt?: string): Lane & { span: Span } => ({
+    name,
+    mark: endedAt ? done : ending,
+    span: { from, to: endedAt ? since(endedAt) : length },
+  });
+
+  const waves = rollout.waves.map(({ name, weight, endedAt }, index): Lane => {
+    const begunAt = index === 0 ? rollout.frozenAt : rollout.waves[index - 1]?.endedAt;
+    if (!begunAt) return { name, mark: notReached };
+    const begun = lane(name, rollout.undoes ? UNDONE : WAVE_STATES.passed, since(begunAt), endedAt);
+    const approval = deeds.find((deed) => deed.rollout === rollout.name && deed.wave === weight);
+    const approvedAt = approval ? Math.min(since(approval.at), begun.span.to) : 0;
+    return approvedAt > begun.span.from ? { ...begun, wait: { from: begun.span.from, to: approvedAt } } : begun;
+  });
+  return { lanes: [lane('Preparing', WAVE_STATES.passed, 0, rollout.frozenAt), ...waves], length };
+}

@@ -1,0 +1,92 @@
+import { actionName, type ActionName } from '../../contract/commands';
+import type { SetView } from '../../contract/set-view';
+import { POLICY_CONFIG_MAP } from './policy';
+import type { Rights } from './rights';
+import { exists, type Named, type Standing } from './standing';
+import type { Verb } from './subject';
+
+/** `override` is a start at a revision that is not the target. `wave` is the weight of the wave to approve. */
+export interface Intent {
+  action: ActionName | 'override';
+  wave?: number;
+}
+
+/** Argo CD's own sync reads the Application first. */
+const TO_SYNC: Verb[] = ['get', 'sync'];
+
+/** What the caller lacks for an action, if anything. */
+type Rule = (standing: Standing, wave?: number) => string | undefined;
+
+const syncOnSet: Rule = (standing) => lackOnAny(standing, TO_SYNC);
+
+const RULES: Record<Intent['action'], Rule> = {
+  start: syncOnSet,
+  approve: (standing, wave) => lackOnAny(standing, TO_SYNC, wave),
+  pause: lackOnAll,
+  resume: syncOnSet,
+  abort: syncOnSet,
+  retry: syncOnSet,
+  skip: syncOnSet,
+  hold: syncOnSet,
+  release: syncOnSet,
+  rollback: syncOnSet,
+  override: (standing) => lackOnAny(standing, [...TO_SYNC, 'override']),
+};
+
+/** Why the caller may not take an action, or undefined if they may. It names no Application that is hidden. */
+export function denialOf(standing: Standing, { action, wave }: Intent): string | undefined {
+  const { members, rights } = standing;
+  if (members.length === 0)
+    return `Actions need the sync permission on Applications of the ${wholeOf(standing)}, and it has none.`;
+  const lack = RULES[action](standing, wave);
+  return lack && withRemarkOnGroups(lack, rights);
+}
+
+/** Every action that the caller may not take, whether or not it applies now. */
+export function denials(standing: Standing): SetView['denied'] {
+  const { resolution, waves } = standing.view;
+  const wave = resolution?.wave ?? waves.find(({ approval }) => approval === 'awaited')?.weight;
+  const byRule = new Map<Rule, string | undefined>();
+  const denied: SetView['denied'] = {};
+  for (const action of [...actionName.options, 'override'] as const) {
+    const rule = RULES[action];
+    if (!byRule.has(rule)) byRule.set(rule, denialOf(standing, { action, wave }));
+    const denial = byRule.get(rule);
+    if (denial) denied[action] = denial;
+  }
+  return denied;
+}
+
+/** Someone whose rights come through a group can do in Argo CD what they are refused here, and must be told why. */
+export function withRemarkOnGroups(denial: string, { ignoresGroups }: Rights): string {
+  if (!ignoresGroups) return denial;
+  return `${denial} Permissions given through groups do not count until an administrator adds iss to scopes in ${POLICY_CONFIG_MAP}.`;
+}
+
+function wholeOf({ view, reached }: Standing): string {
+  return view.group || reached.length > 0 ? 'group' : 'set';
+}
+
+function lackOnAll(standing: Standing): string | undefined {
+  const maySync = (member: Named): boolean => TO_SYNC.every((verb) => standing.may(verb, member));
+  if (standing.members.some(maySync)) return undefined;
+  return `You need the sync permission, with get, on at least one Application of the ${wholeOf(standing)}.`;
+}
+
+function lackOnAny(standing: Standing, verbs: Verb[], wave?: number): string | undefined {
+  const inWave = standing.view.waves.find(({ weight }) => weight === wave)?.applications.filter(exists) ?? [];
+  // A wave that is empty or unknown must not be open to everyone.
+  const isOfWave = inWave.length > 0;
+  const where = isOfWave ? 'wave' : wholeOf(standing);
+  for (const verb of verbs) {
+    const lacking = isOfWave ? inWave.filter((member) => !standing.may(verb, member)) : standing.lacking(verb);
+    const [first] = lacking;
+    if (!first) continue;
+    const needed = verb === 'get' ? 'get and sync permissions' : `${verb} permission`;
+    // Get comes first, so the Applications on which a later verb is lacking are all visible.
+    const others = lacking.length > 1 ? ` and ${lacking.length - 1} more` : '';
+    const which = verb === 'get' ? `get on ${lacking.length} of them` : `it on ${first.name}${others}`;
+    return `You need the ${needed} on every Application of the ${where}, and lack ${which}.`;
+  }
+  return undefined;
+}

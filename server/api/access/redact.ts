@@ -1,0 +1,262 @@
+import { streamOf } from '../../argocd/sources';
+import type { AuditEntryView, HistoryView, PastRolloutView } from '../../contract/history';
+import { isImpersonal } from '../../contract/reasons';
+import type {
+  ApplicationView,
+  CheckView,
+  DependencyView,
+  DiagnosticView,
+  GroupView,
+  ReasonView,
+  RolloutView,
+  SetView,
+  StreamView,
+  WaveView,
+} from '../../contract/set-view';
+import { denials } from './denial';
+import { applicationsOf, type Hearing, type Standing } from './standing';
+
+/**
+ * Nothing here copies an object of the view whole. Each is built with every field named, optional ones too, so a field
+ * that is added to the view does not compile until someone has decided who may see it.
+ */
+type EveryField<T> = T & Record<keyof T, unknown>;
+
+type PinFilter = (pin: StreamView) => boolean;
+
+const WITHHELD_REASON = 'The details are withheld, because they may tell of an Application that you may not get.';
+const MOST_AWAITED = 5;
+/** These diagnostics name only sets and groups. */
+const ABOUT_TIES = ['dependency-cycle', 'depends-on-own-group', 'group-name-taken'];
+
+/** The set's view as this caller may see it. */
+export function redactView(standing: Standing): EveryField<SetView> {
+  const { view, hidden } = standing;
+  const { group, rollout, resolution, annotations, conversion } = view;
+  const seesOwn = seesOwnText(standing);
+  const ofRollout = rollout ? hearingOf(standing, rollout) : standing;
+  // The set's reason is often its latest rollout's.
+  const hearing = rollout?.reason.code === view.reason.code ? ofRollout : standing;
+  const streams = visibleStreams(standing);
+  const indices = new Map([...streams.keys()].map((before, after) => [before, after]));
+  const visible = (applications: ApplicationView[]): ApplicationView[] =>
+    applications
+      .filter((each) => hidden === 0 || standing.sees(each))
+      .map((each) => redactApplication(standing, each, indices));
+  return {
+    namespace: view.namespace,
+    name: view.name,
+    managed: view.managed,
+    paused: view.paused,
+    phase: view.phase,
+    reason: redactReason(hearing, view.reason),
+    group: group && copyGroup(group),
+    dependencies: view.dependencies.map((dependency) => redactDependency(standing, dependency)),
+    rollout: rollout && redactRollout(ofRollout, rollout, pinFilter(standing, streams)),
+    newerChange: view.newerChange,
+    offers: view.offers,
+    rollbackOf: view.rollbackOf,
+    resolution: resolution && {
+      action: resolution.action,
+      application: nameIfVisible(standing, resolution.application),
+      wave: resolution.wave,
+    },
+    denied: denials(standing),
+    streams: [...streams.values()].map(copyStream),
+    waves: view.waves.map((wave) => redactWave(ofRollout, wave, visible(wave.applications))),
+    leftOut: visible(view.leftOut),
+    newcomers: visible(view.newcomers),
+    hidden,
+    diagnostics: view.diagnostics.map((diagnostic) => redactDiagnostic(standing, diagnostic)),
+    annotations: annotations && seesOwn ? { syncset: annotations.syncset, policy: annotations.policy } : undefined,
+    conversion: conversion && {
+      annotations: seesOwn ? conversion.annotations : undefined,
+      diagnostics: seesOwn ? conversion.diagnostics.map(copyDiagnostic) : [],
+    },
+  };
+}
+
+export function redactHistory(standing: Standing, { rollouts, deeds }: HistoryView): EveryField<HistoryView> {
+  const isVisiblePin = pinFilter(standing, visibleStreams(standing));
+  const hearings = new Map(rollouts.map((rollout) => [rollout.name, hearingOf(standing, rollout)]));
+  const during = (rollout = ''): Hearing => hearings.get(rollout) ?? standing.hearingOf(undefined);
+  return {
+    rollouts: rollouts.map((rollout): EveryField<PastRolloutView> => ({
+      ...redactRollout(during(rollout.name), rollout, isVisiblePin),
+      frozenAt: rollout.frozenAt,
+      waves: rollout.waves.map(({ name, weight, endedAt }) => ({ name, weight, endedAt })),
+      failures: rollout.failures.map((failure) => redactReason(during(rollout.name), failure)),
+    })),
+    deeds: deeds.map((entry) => redactDeed(standing, during(entry.rollout), entry)),
+  };
+}
+
+export function copyDiagnostic(diagnostic: DiagnosticView): EveryField<DiagnosticView> {
+  const { severity, code, message, set, annotation, line, column } = diagnostic;
+  return { severity, code, message, set, annotation, line, column };
+}
+
+/** Whoever is admitted to an empty set outside a group may get its parent, or whatever it is to generate. */
+function seesOwnText(standing: Standing): boolean {
+  const { view, hidden } = standing;
+  return view.group ? standing.seesAllOf(view.name) : hidden === 0;
+}
+
+function redactDiagnostic(standing: Standing, diagnostic: DiagnosticView): DiagnosticView {
+  const { code, set } = diagnostic;
+  const isFit = set === undefined ? standing.seesAll : standing.seesAllOf(set);
+  if (ABOUT_TIES.includes(code) || (standing.view.group ? isFit : seesOwnText(standing)))
+    return copyDiagnostic(diagnostic);
+  return withholdDiagnostic(diagnostic, standing.view.group ? 'the group' : 'the set');
+}
+
+function withholdDiagnostic({ severity, code, set }: DiagnosticView, whole: string): DiagnosticView {
+  const message = `The details are shown only to those who may get every Application of ${set ?? whole}.`;
+  return { severity, code, message, set };
+}
+
+function copyGroup({ name, expected, sets }: GroupView): EveryField<GroupView> {
+  return { name, expected, sets: sets.map(({ name, state, applications }) => ({ name, state, applications })) };
+}
+
+function redactDependency(standing: Standing, dependency: DependencyView): EveryField<DependencyView> {
+  const { name, namedBy, state, reason, awaited } = dependency;
+  const applications = dependency.applications
+    .filter((each) => standing.sees(each))
+    .slice(0, MOST_AWAITED)
+    .map(({ name, project, sync, health }) => ({ name, project, sync, health }));
+  return { name, namedBy, state, reason: reason && redactReason(standing, reason), awaited, applications };
+}
+
+/** Until it is frozen, a rollout has no pins and no checks, and names the Application that it tells of. */
+function hearingOf(standing: Standing, { sets, counts }: RolloutView): Hearing {
+  return counts === undefined ? standing : standing.hearingOf(sets);
+}
+
+/** By their index in the whole view, and in that order. */
+function visibleStreams(standing: Standing): Map<number, StreamView> {
+  const { view, seesAll } = standing;
+  if (seesAll) return new Map(view.streams.entries());
+  const used = new Set<number>();
+  for (const each of applicationsOf(view)) if (standing.sees(each)) for (const index of each.streams) used.add(index);
+  return new Map([...view.streams.entries()].filter(([index]) => used.has(index)));
+}
+
+/** A pin may spell its URL in another way than its stream does. Streams that differ only in `tagPrefix` look alike. */
+function pinFilter({ view }: Standing, visible: ReadonlyMap<number, StreamView>): PinFilter {
+  const keyOf = (stream: StreamView): string => streamOf(stream).key;
+  const keys = new Set([...visible.values()].map(keyOf));
+  for (const [index, stream] of view.streams.entries()) if (!visible.has(index)) keys.delete(keyOf(stream));
+  return (pin) => keys.has(keyOf(pin));
+}
+
+function copyStream({ repoURL, chart, targetRevision }: StreamView): EveryField<StreamView> {
+  return { repoURL, chart, targetRevision };
+}
+
+function redactReason(hearing: Hearing, { code, message, about }: ReasonView): ReasonView {
+  // A stored reason may have lost its `about`, as under a CRD that lacks the field.
+  const isFit = about === undefined ? isImpersonal(code) || hearing.seesAll : hearing.mayHearOf(about);
+  return isFit ? ({ code, message, about } satisfies EveryField<ReasonView>) : { code, message: WITHHELD_REASON };
+}
+
+function nameIfVisible(hearing: Hearing, name: string | undefined): string | undefined {
+  return name !== undefined && hearing.mayHearOf(name) ? name : undefined;
+}
+
+function redactWave(hearing: Hearing, wave: WaveView, applications: ApplicationView[]): EveryField<WaveView> {
+  return {
+    name: wave.name,
+    weight: wave.weight,
+    maxParallel: wave.maxParallel,
+    waitFor: wave.waitFor,
+    maxFailures: wave.maxFailures,
+    bakeSeconds: wave.bakeSeconds,
+    state: wave.state,
+    approval: wave.approval,
+    approvedBy: wave.approvedBy,
+    bakeEndsAt: wave.bakeEndsAt,
+    checks: wave.checks.map((check) => redactCheck(hearing, check)),
+    applications,
+    hidden: wave.applications.length - applications.length,
+  };
+}
+
+/** A query and an answer are free text, and may name any Application or its cluster. */
+function redactCheck({ seesAll }: Hearing, check: CheckView): EveryField<CheckView> {
+  const { when, kind, endpoint, min, max, failureLimit, state, failures } = check;
+  const query = seesAll ? check.query : undefined;
+  const last: EveryField<NonNullable<CheckView['last']>> | undefined = check.last && {
+    at: check.last.at,
+    outcome: check.last.outcome,
+    text: seesAll ? check.last.text : undefined,
+  };
+  return { when, kind, endpoint, query, min, max, failureLimit, state, failures, last };
+}
+
+function redactApplication(
+  standing: Standing,
+  application: ApplicationView,
+  streamIndices: ReadonlyMap<number, number>,
+): EveryField<ApplicationView> {
+  return {
+    name: application.name,
+    set: application.set,
+    project: application.project,
+    state: application.state,
+    reason: application.reason && redactReason(standing, application.reason),
+    held: application.held,
+    synced: application.synced,
+    unproved: application.unproved,
+    autoSync: application.autoSync,
+    placedBy: application.placedBy,
+    sync: application.sync,
+    health: application.health,
+    cluster: application.cluster,
+    streams: standing.seesAll
+      ? application.streams
+      : application.streams.flatMap((index) => streamIndices.get(index) ?? []),
+    from: application.from,
+    to: application.to,
+    undo: application.undo,
+    offers: application.offers,
+  };
+}
+
+function redactRollout(hearing: Hearing, rollout: RolloutView, isVisiblePin: PinFilter): EveryField<RolloutView> {
+  const { counts } = rollout;
+  return {
+    name: rollout.name,
+    number: rollout.number,
+    phase: rollout.phase,
+    reason: redactReason(hearing, rollout.reason),
+    trigger: redactReason(hearing, rollout.trigger),
+    undoes: rollout.undoes,
+    sets: rollout.sets,
+    startedAt: rollout.startedAt,
+    endedAt: rollout.endedAt,
+    pins: rollout.pins
+      .filter((pin) => hearing.seesAll || isVisiblePin(pin))
+      .map((pin) => ({ ...copyStream(pin), revision: pin.revision })),
+    counts: counts && {
+      members: counts.members,
+      passed: counts.passed,
+      failed: counts.failed,
+      synced: counts.synced,
+      setAside: counts.setAside,
+    },
+  };
+}
+
+function redactDeed({ seesAll }: Standing, hearing: Hearing, entry: AuditEntryView): EveryField<AuditEntryView> {
+  const { action, by, at, wave, rollout } = entry;
+  const application = nameIfVisible(hearing, entry.application);
+  // A comment is free text, and may name any Application.
+  const comment = hearing.seesAll && application === entry.application ? entry.comment : undefined;
+  const start = entry.start && {
+    ...entry.start,
+    key: seesAll ? entry.start.key : undefined,
+    revision: hearing.seesAll ? entry.start.revision : undefined,
+  };
+  return { action, by, at, comment, application, wave, rollout, start };
+}

@@ -1,0 +1,141 @@
+import type { Member } from '../../argocd/application/member';
+import type { ApplicationView, SetView } from '../../contract/set-view';
+import type { RelatedObjects } from '../../controller/cache/related';
+import type { Rights } from './rights';
+import type { Verb } from './subject';
+
+/** An Application of the set. The project is empty if it has been deleted and its project is not on record. */
+export type Named = Pick<Member, 'name' | 'project' | 'set'>;
+
+/** Which texts are fit for a caller. */
+export interface Hearing {
+  /** Text that may tell of any Application of the set, or of its group. */
+  readonly seesAll: boolean;
+  /** `about` is an Application's name, present or past. Anything else stands for several Applications. */
+  mayHearOf(about: string): boolean;
+}
+
+const APPLICATION_NAME = /^[a-z0-9][a-z0-9.-]*$/;
+/** A name or a project that only a wildcard matches. */
+const ANY = '*';
+
+/** One caller's rights, applied to one set, with the rest of its group, at one moment. */
+export class Standing implements Hearing {
+  /** The Applications that an action can touch. */
+  readonly members: readonly Named[];
+  /** Those of other scopes that it can touch too. */
+  readonly reached: readonly Named[];
+  /** How many of the Applications, deleted ones in the view too, the caller may not get. */
+  readonly hidden: number;
+  /** They may get a member, the set's parent, or whatever the set is going to generate. */
+  readonly isAdmitted: boolean;
+  readonly seesAll: boolean;
+  private readonly projects: readonly string[];
+  private readonly lackingByVerb: Partial<Record<Verb, Named[]>> = {};
+  private readonly visibleByName = new Map<string, boolean>();
+  private readonly visibleBySet = new Map<string, boolean>();
+
+  /** `view` is the whole one. It lists no Application while the set has no plan, so `generated` is needed too. */
+  constructor(
+    readonly rights: Rights,
+    readonly view: SetView,
+    generated: readonly Named[],
+    { sets = [], parents = new Map(), reached = [] }: Partial<RelatedObjects> = {},
+  ) {
+    const shown = applicationsOf(view);
+    const all = generated.concat(shown);
+    const templateOf = (set: string): string => sets.find(({ name }) => name === set)?.project ?? ANY;
+    this.members = distinct(generated.concat(shown.filter(exists)));
+    this.reached = reached;
+    const projects = [...new Set(all.map(({ project }) => project))].filter(Boolean);
+    // A group's sets come and go, and each may have projects of its own.
+    if (view.group) this.projects = [ANY];
+    else this.projects = projects.length > 0 ? projects : [templateOf(view.name)];
+
+    let seesAny = false;
+    for (const application of all) {
+      const isVisible = this.sees(application);
+      seesAny ||= isVisible;
+      narrow(this.visibleByName, application.name, isVisible);
+      narrow(this.visibleBySet, application.set ?? view.name, isVisible);
+    }
+    this.hidden = [...this.visibleByName.values()].filter((isVisible) => !isVisible).length;
+    const isEmpty = !this.visibleBySet.has(view.name);
+    // An empty set's annotations and errors may tell of the Applications that it is to have.
+    for (const { name } of [view, ...sets]) {
+      if (!this.visibleBySet.has(name)) this.visibleBySet.set(name, this.seesWhole([], templateOf(name)));
+    }
+    this.seesAll = [...this.visibleBySet.values()].every(Boolean);
+
+    for (const parent of parents.values()) narrow(this.visibleByName, parent.name, this.sees(parent));
+    const parent = parents.get(view.name);
+    this.isAdmitted = seesAny || (parent !== undefined && this.sees(parent)) || (isEmpty && this.seesAllOf(view.name));
+  }
+
+  may(verb: Verb, { name, project }: Named): boolean {
+    const { namespace } = this.view;
+    if (project) return this.rights.may(verb, { namespace, name, project });
+    return this.projects.every((each) => this.rights.may(verb, { namespace, name, project: each }));
+  }
+
+  /** Those of the members, and of the Applications reached, on which the caller lacks a verb. */
+  lacking(verb: Verb): readonly Named[] {
+    const { members, reached } = this;
+    return (this.lackingByVerb[verb] ??= (reached.length > 0 ? distinct([...members, ...reached]) : members).filter(
+      (each) => !this.may(verb, each),
+    ));
+  }
+
+  sees(application: Named): boolean {
+    return this.may('get', application);
+  }
+
+  /** Text that may tell of any Application of that one set is fit for this caller. */
+  seesAllOf(set: string): boolean {
+    return this.visibleBySet.get(set) === true;
+  }
+
+  /** The same for any set, given its Applications and its template's project. */
+  seesWhole(applications: readonly Named[], project = ANY): boolean {
+    return (applications.length > 0 ? applications : [{ name: ANY, project }]).every((each) => this.sees(each));
+  }
+
+  mayHearOf(about: string): boolean {
+    const isVisible = this.visibleByName.get(about);
+    if (isVisible !== undefined) return isVisible;
+    return this.seesAll && (!APPLICATION_NAME.test(about) || this.sees({ name: about, project: '' }));
+  }
+
+  /** For what a group's rollout says. Nothing is known of the projects of a set that has left since. */
+  hearingOf(sets: readonly string[] | undefined): Hearing {
+    const areKnown = sets?.every((set) => this.visibleBySet.has(set)) ?? false;
+    if (!this.view.group || areKnown || this.sees({ name: ANY, project: ANY })) return this;
+    return { seesAll: false, mayHearOf: (about) => APPLICATION_NAME.test(about) && this.mayHearOf(about) };
+  }
+}
+
+export function applicationsOf({ waves, leftOut, newcomers }: SetView): ApplicationView[] {
+  return new Array<ApplicationView>().concat(...waves.map(({ applications }) => applications), leftOut, newcomers);
+}
+
+export function exists({ state }: ApplicationView): boolean {
+  return state !== 'dropped';
+}
+
+function narrow(verdicts: Map<string, boolean>, key: string, isVisible: boolean): void {
+  if (!isVisible || !verdicts.has(key)) verdicts.set(key, isVisible);
+}
+
+export function distinct(applications: readonly Named[]): Named[] {
+  const kept: Named[] = [];
+  const placesByProject = new Map<string, Map<string, number>>();
+  for (const application of applications) {
+    const { project, name } = application;
+    let places = placesByProject.get(project);
+    if (!places) placesByProject.set(project, (places = new Map<string, number>()));
+    const place = places.get(name) ?? kept.length;
+    places.set(name, place);
+    kept[place] = application;
+  }
+  return kept;
+}

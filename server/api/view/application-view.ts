@@ -1,0 +1,192 @@
+import type { Member } from '../../argocd/application/member';
+import type { Stream } from '../../argocd/sources';
+import { reason, type Reason } from '../../contract/reasons';
+import type { ApplicationView, StreamView } from '../../contract/set-view';
+import { basisOf, memoryIn } from '../../engine/model/inheritance';
+import type { Memory } from '../../engine/model/memory';
+import { asShown } from '../../engine/model/pins';
+import { hasEnded, isAway, reasonIn } from '../../engine/model/rollout';
+import type { FrozenMember, FrozenRollout, Progress } from '../../engine/model/rollout';
+import { deferralOf, type Snapshot } from '../../engine/model/snapshot';
+import { blockedBy } from '../../engine/model/way-back';
+import { undoingOf } from '../../engine/rollback/undo';
+import type { Note } from '../../engine/sync/member-run';
+import { healableIn } from '../../engine/upkeep/self-heal';
+import { memberOffers } from './offers';
+
+/** A member's part in a rollout. */
+export interface Part {
+  rollout: FrozenRollout;
+  frozen: FrozenMember;
+  progress: Progress;
+  note?: Note;
+}
+
+type LiveState = Pick<ApplicationView, 'sync' | 'health' | 'cluster' | 'autoSync' | 'unproved' | 'undo'>;
+type Pinned = Pick<ApplicationView, 'streams' | 'to'>;
+
+const GONE: LiveState = { sync: 'Unknown', health: 'Missing', cluster: '', autoSync: false, unproved: false };
+const ABSENCES = { held: 'Held', deferred: 'Deferred' } as const;
+type Absence = keyof typeof ABSENCES | undefined;
+
+/** Makes the views of one set's Applications in one rollout, and gathers the streams that they point to. */
+export class ApplicationViews {
+  readonly streams: StreamView[] = [];
+  private readonly streamIndexes = new Map<string, number>();
+  private readonly pinned = new Map<string, Pinned>();
+  private readonly memoryOf: (member: Member) => Memory;
+  private readonly offersFor: ReturnType<typeof memberOffers>;
+  private readonly isDeferred: (member: Member) => boolean;
+  private readonly isHealable: (member: Member) => boolean;
+
+  constructor(private readonly snapshot: Snapshot) {
+    this.memoryOf = memoryIn(snapshot);
+    this.offersFor = memberOffers(snapshot);
+    this.isDeferred = deferralOf(snapshot);
+    this.isHealable = healableIn(snapshot);
+  }
+
+  /** An Application that has no part in the rollout shown. */
+  bystander(member: Member, placedBy: string, why?: Reason): ApplicationView {
+    const { name, set = '', project } = member;
+    const absence = this.absenceOf(member);
+    return this.withLiveState(member, {
+      name,
+      set,
+      project,
+      state: absence ?? 'idle',
+      reason: absence ? reasonOfAbsence(absence, name, member) : (why ?? this.remarkOn(member)),
+      held: this.snapshot.held.has(name),
+      synced: false,
+      placedBy,
+      streams: member.streams.map((stream) => this.indexOf(stream)),
+      from: member.deployed?.revisions ?? [],
+      to: [],
+      offers: this.offersFor(name, undefined),
+    });
+  }
+
+  participant(part: Part, placedBy = part.frozen.placedBy): ApplicationView {
+    const { rollout, frozen, progress } = part;
+    const { name, uid } = frozen;
+    const member = this.snapshot.members.get(uid);
+    if (member && progress.state === 'unaffected') return this.bystander(member, placedBy);
+    const held = this.snapshot.held.has(name);
+    const absence = member ? this.absenceOf(member) : held ? 'held' : undefined;
+    // Between rollouts, that it is away matters more than that it once passed.
+    const isDeferredSince = absence === 'deferred' && progress.state === 'passed' && hasEnded(rollout);
+    const shown: Part = isDeferredSince ? { ...part, progress: { ...progress, state: 'deferred' } } : part;
+    const pinned = this.pinnedBy(part);
+    return this.withLiveState(member, {
+      name,
+      set: member?.set ?? frozen.set,
+      project: member?.project ?? frozen.project,
+      state: stateOf(shown, absence),
+      reason: reasonOf(shown, member, absence) ?? (member && this.remarkOn(member)),
+      held,
+      synced: progress.synced,
+      placedBy,
+      streams: pinned?.streams ?? (member?.streams ?? []).map((stream) => this.indexOf(stream)),
+      from: frozen.deployed?.revisions ?? [],
+      to: pinned?.to ?? [],
+      offers: member ? this.offersFor(name, progress) : [],
+    });
+  }
+
+  /** Undefined if a source has no pin. Most members have the same pins, and their views share these lists. */
+  private pinnedBy({ rollout, frozen }: Part): Pinned | undefined {
+    const key = frozen.pins.join();
+    if (!this.pinned.has(key)) {
+      const pins = frozen.pins.flatMap((index) => rollout.plan.pins[index] ?? []);
+      if (pins.length < frozen.pins.length) return undefined;
+      const shown = pins.map(asShown);
+      this.pinned.set(key, {
+        streams: shown.map((pin) => this.indexOf(pin)),
+        to: shown.map(({ revision }) => revision),
+      });
+    }
+    return this.pinned.get(key);
+  }
+
+  /** `member` is absent once the Application is deleted. To spread one part into the other is many times slower. */
+  private withLiveState(member: Member | undefined, part: Omit<ApplicationView, keyof LiveState>): ApplicationView {
+    return Object.assign(part, member ? this.liveState(member) : GONE);
+  }
+
+  private liveState(member: Member): LiveState {
+    const { comparison, health, destination, autoSync } = member;
+    const memory = this.memoryOf(member);
+    const undoing = undoingOf(basisOf(this.snapshot, member.set), member);
+    return {
+      sync: comparison.reported,
+      health,
+      cluster: destination.name || destination.server || '',
+      autoSync,
+      unproved: memory.unproved !== undefined,
+      undo: undoing && (typeof undoing === 'string' ? 'cannot' : 'yes'),
+    };
+  }
+
+  private absenceOf(member: Member): Absence {
+    if (this.snapshot.held.has(member.name)) return 'held';
+    return this.isDeferred(member) ? 'deferred' : undefined;
+  }
+
+  /** What is worth saying of an Application that nothing is waiting for. */
+  private remarkOn(member: Member): Reason | undefined {
+    const { name, comparison } = member;
+    const { error, reported, status, differing, leftovers, kept, collected } = comparison;
+    if (error) return reason(error.isOutage ? 'SourceUnavailable' : 'ComparisonFailed', name, error.message);
+    if (status !== reported)
+      return kept.count > 0 ? reason('Kept', name, kept.names) : reason('Collected', name, collected.names);
+    // The remarks tell what our rollouts will do, and RollingSync does otherwise.
+    if (status !== 'OutOfSync' || this.snapshot.sets.some(({ rollingSync }) => rollingSync)) return undefined;
+    if (differing.count === 0 && leftovers.count > 0) return reason('NeedsPrune', name, leftovers.names);
+    return reason(this.isHealable(member) ? 'Drifted' : 'Differs', name, differing.names || 'its namespace');
+  }
+
+  private indexOf({ key, repoURL, chart, targetRevision }: Stream): number {
+    const index = this.streamIndexes.get(key) ?? this.streams.push({ repoURL, chart, targetRevision }) - 1;
+    this.streamIndexes.set(key, index);
+    return index;
+  }
+}
+
+function stateOf({ rollout, progress: { state }, note }: Part, absence: Absence): ApplicationView['state'] {
+  if (isAway(state)) return absence ?? 'pending';
+  if (state === 'skipped' || state === 'left') return state;
+  if (note?.is === 'held') return 'waiting';
+  if (state === 'passed' || state === 'failed' || state === 'dropped') return state;
+  if (hasEnded(rollout)) return 'pending';
+  if (state === 'syncing') return 'syncing';
+  return state === 'applied' || note?.is === 'working' ? 'verifying' : 'pending';
+}
+
+function reasonOfAbsence(absence: keyof typeof ABSENCES, name: string, member: Member | undefined): Reason {
+  const isUnregistered = absence === 'deferred' && member?.comparison.error?.isUnregistered;
+  return reason(isUnregistered ? 'Unregistered' : ABSENCES[absence], name);
+}
+
+function reasonOf(part: Part, member: Member | undefined, absence: Absence): Reason | undefined {
+  const { rollout, frozen, progress, note } = part;
+  const { name } = frozen;
+  if (progress.state === 'dropped') return reason('Deleted', name);
+  if (isAway(progress.state)) return absence ? reasonOfAbsence(absence, name, member) : reason('NextRollout', name);
+  if (progress.state === 'left') {
+    const cause = frozen.left ?? (member && blockedBy(member, frozen.released, frozen.sources));
+    return reason(cause ?? 'NotReached', name);
+  }
+  if (progress.state === 'skipped') return reason('Skipped', name);
+  if (progress.state === 'failed') {
+    const stored = rollout.messages.find(({ application }) => application === name);
+    if (stored) return reasonIn(stored);
+    return member?.operation?.phase === 'Failed'
+      ? reason('SyncFailed', name, member.operation.message)
+      : reason('AlsoFailed', name);
+  }
+  if (note) return note.reason;
+  if (progress.state === 'passed') return undefined;
+  if (hasEnded(rollout)) return reason('NotReached', name);
+  const present = rollout.plan.waves[rollout.wave];
+  return present && frozen.wave !== rollout.wave ? reason('EarlierWave', present.name) : rollout.reason;
+}

@@ -1,0 +1,172 @@
+import type { Member } from '../../argocd/application/member';
+import { fingerprint } from '../../argocd/fingerprint';
+import { byName } from '../../common/text';
+import { reason, type Reason } from '../../contract/reasons';
+import type { ApplicationView, SetView, WaveView } from '../../contract/set-view';
+import { isApproved } from '../../engine/commands/objections';
+import { managementOf } from '../../engine/model/management';
+import { entryIn } from '../../engine/model/plan-index';
+import { hasEnded, isFrozen, isRollback, reasonIn, UNTOUCHED } from '../../engine/model/rollout';
+import type { FrozenMember, FrozenRollout } from '../../engine/model/rollout';
+import type { Snapshot } from '../../engine/model/snapshot';
+import type { Report } from '../../engine/run/run';
+import { isChanging } from '../../engine/sync/member-run';
+import type { Placement, Plan, WaveSettings } from '../../plan/placement/plan';
+import { ApplicationViews, type Part } from './application-view';
+import { gatesOf, idleChecks } from './check-view';
+
+export type Layout = Pick<SetView, 'waves' | 'leftOut' | 'newcomers' | 'streams'>;
+
+function partAt(rollout: FrozenRollout, frozen: FrozenMember, place: number, report?: Report): Part {
+  return { rollout, frozen, progress: rollout.progress[place] ?? UNTOUCHED, note: report?.notes.get(frozen.uid) };
+}
+
+/** A namesake of a member has no part. */
+function partOf(rollout: FrozenRollout, { name, uid }: Pick<Member, 'name' | 'uid'>): Part | undefined {
+  const entry = entryIn(rollout, name);
+  return entry?.frozen.uid === uid ? { rollout, frozen: entry.frozen, progress: entry.progress } : undefined;
+}
+
+/** The waves of an open rollout. */
+export function frozenLayout(snapshot: Snapshot, rollout: FrozenRollout, report?: Report): Layout {
+  const { members, plan } = snapshot;
+  const views = new ApplicationViews(snapshot);
+  const applications = rollout.plan.waves.map((): ApplicationView[] => []);
+  const leftOut: ApplicationView[] = [];
+  rollout.plan.members.forEach((frozen, place) => {
+    const part = partAt(rollout, frozen, place, report);
+    const { uid, wave, placedBy } = frozen;
+    const member = members.get(uid);
+    if (wave === undefined) {
+      if (member) leftOut.push(views.bystander(member, placedBy, whyLeftOut(plan, member)));
+    } else if (member || part.progress.state !== 'unaffected') {
+      applications[wave]?.push(views.participant(part));
+    }
+  });
+
+  const newcomers: ApplicationView[] = [];
+  const addIfNew = (placement: Placement, to: ApplicationView[], code: 'NextRollout' | 'LeftOut'): void => {
+    const member = partOf(rollout, placement.member) ? undefined : members.get(placement.member.uid);
+    if (member) to.push(views.bystander(member, placement.placedBy, reason(code, member.name)));
+  };
+  for (const placement of plan?.waves.flatMap(({ placements }) => placements) ?? []) {
+    addIfNew(placement, newcomers, 'NextRollout');
+  }
+  for (const placement of plan?.leftOut ?? []) addIfNew(placement, leftOut, 'LeftOut');
+
+  const present = rollout.phase === 'Running' || rollout.phase === 'RollingBack' ? 'running' : 'waiting';
+  const waves = rollout.plan.waves.map((settings, index) => {
+    const state = index < rollout.wave ? 'passed' : index === rollout.wave ? present : 'pending';
+    const own = applications[index] ?? [];
+    const isSpared = isRollback(rollout) && own.every((application) => application.state === 'idle');
+    return withGates(waveView(settings, own, isSpared ? 'idle' : state), settings, rollout);
+  });
+  return { waves, leftOut: leftOut.sort(byName), newcomers, streams: views.streams };
+}
+
+/** Today's plan, with what the latest rollout did to each member, unless another is being prepared. */
+export function plannedLayout(snapshot: Snapshot, awaitsStart: boolean): Layout {
+  const { members, latest } = snapshot;
+  const views = new ApplicationViews(snapshot);
+  // While a change waits for a start, the last success says nothing of it.
+  const isOutdated = managementOf(snapshot).is === 'unmanaged' || (awaitsStart && latest?.phase === 'Succeeded');
+  const shown = isOutdated ? undefined : latest;
+  const plan = snapshot.plan && isFrozen(shown) ? asCapped(snapshot.plan, shown) : snapshot.plan;
+  const isPreparing = shown !== undefined && !hasEnded(shown);
+
+  const viewOfPlaced = (member: Member, placedBy: string): ApplicationView => {
+    const part = isFrozen(shown) ? partOf(shown, member) : undefined;
+    if (part?.frozen.wave !== undefined) return views.participant(part, placedBy);
+    const view = views.bystander(member, placedBy);
+    if (isPreparing) return view.held ? view : Object.assign(view, { state: 'pending', reason: shown.reason });
+    const failure = shown?.messages.find(({ application }) => application === member.name);
+    return failure ? { ...view, state: 'failed', reason: reasonIn(failure) } : view;
+  };
+  const live = ({ member }: Placement): Member => members.get(member.uid) ?? member;
+
+  const waves = (plan?.waves ?? []).map((wave) => {
+    const applications = wave.placements.map((placement) => viewOfPlaced(live(placement), placement.placedBy));
+    const view = waveView(wave, applications, isPreparing ? 'pending' : stateAfterwards(applications));
+    return isFrozen(shown) ? withGates(view, wave, shown) : view;
+  });
+  const leftOut = (plan?.leftOut ?? []).map((placement) =>
+    views.bystander(live(placement), placement.placedBy, whyLeftOut(plan, placement.member)),
+  );
+  return { waves, leftOut, newcomers: [], streams: views.streams };
+}
+
+/** Today's plan counts every candidate as changing. The latest rollout knew better, so its caps are shown. */
+function asCapped(plan: Plan, rollout: FrozenRollout): Plan {
+  // Unchanged candidates join the first rule. If nothing changed, or one only caught up, the cap would look broken.
+  const isCatchUp = rollout.trigger.code === 'Returned' && rollout.phase === 'Succeeded';
+  const isChangingCandidate = (frozen: FrozenMember, place: number): boolean =>
+    plan.candidates.has(frozen.uid) && isChanging(partAt(rollout, frozen, place));
+  if (isCatchUp || !rollout.plan.members.some(isChangingCandidate)) return plan;
+  const homes = new Map<number | undefined, Placement[]>([[undefined, []]]);
+  for (const { weight } of plan.waves) homes.set(weight, []);
+  for (const { weight, placements } of [...plan.waves, { weight: undefined, placements: plan.leftOut }]) {
+    for (const placement of placements) {
+      const { member } = placement;
+      const frozen = plan.candidates.has(member.uid) ? partOf(rollout, member)?.frozen : undefined;
+      const home = frozen && homes.get(rollout.plan.waves[frozen.wave ?? -1]?.weight);
+      if (home) home.push({ member, placedBy: frozen.placedBy });
+      else homes.get(weight)?.push(placement);
+    }
+  }
+  const at = (weight?: number): Placement[] => homes.get(weight)?.sort((a, b) => byName(a.member, b.member)) ?? [];
+  const waves = plan.waves.map((wave) => {
+    const { maxParallel, maxFailures } = rollout.plan.waves.find(({ weight }) => weight === wave.weight) ?? wave;
+    const placements = at(wave.weight);
+    // A percentage is a share of the wave as it is shown.
+    return { ...wave, ...(placements.length !== wave.placements.length && { maxParallel, maxFailures }), placements };
+  });
+  return { ...plan, waves, leftOut: at() };
+}
+
+function whyLeftOut(plan: Plan | undefined, { uid, name }: Member): Reason {
+  return reason(plan?.candidates.has(uid) ? 'OverCap' : 'LeftOut', name);
+}
+
+function stateAfterwards(applications: readonly ApplicationView[]): WaveView['state'] {
+  const involved = applications.filter(({ state }) => !['idle', 'held', 'skipped', 'deferred', 'left'].includes(state));
+  if (involved.length === 0) return 'idle';
+  if (involved.every(({ state }) => state === 'passed' || state === 'failed')) return 'passed';
+  return involved.some(({ state, synced }) => state === 'passed' || synced) ? 'stopped' : 'pending';
+}
+
+function waveView(settings: WaveSettings, applications: ApplicationView[], state: WaveView['state']): WaveView {
+  const { name, weight, maxParallel, waitFor, maxFailures, bake } = settings;
+  const failures = applications.filter((application) => application.state === 'failed').length;
+  return {
+    name,
+    weight,
+    maxParallel,
+    waitFor,
+    maxFailures,
+    bakeSeconds: bake / 1000,
+    state: failures > maxFailures ? 'failed' : state,
+    approval: settings.approval ? 'required' : 'none',
+    checks: idleChecks(settings),
+    applications,
+    hidden: 0,
+  };
+}
+
+/** Answers are shown only beside the checks that they were given to, which may have been edited since. */
+function withGates(view: WaveView, settings: WaveSettings, rollout: FrozenRollout): WaveView {
+  const index = rollout.plan.waves.findIndex(({ weight }) => weight === view.weight);
+  const frozen = rollout.plan.waves[index];
+  const isSame = fingerprint([frozen?.before, frozen?.after]) === fingerprint([settings.before, settings.after]);
+  const wave = isSame ? { ...view, ...gatesOf(rollout, index) } : view;
+  if (rollout.checks.some((check) => check.wave === index && check.state === 'failed')) wave.state = 'failed';
+  // Its members have passed, but it never did.
+  else if (hasEnded(rollout) && index >= rollout.wave && wave.state === 'passed') wave.state = 'stopped';
+  if (wave.approval === 'none') return wave;
+  if (isApproved(rollout, index)) {
+    const approvedBy = rollout.deeds.findLast((entry) => entry.wave === wave.weight)?.by;
+    return { ...wave, approval: 'given', approvedBy };
+  }
+  // A replica that does not lead has no notes, and the members then carry the rollout's own reason.
+  const isAwaited = wave.applications.some((application) => application.reason?.code === 'AwaitingApproval');
+  return isAwaited ? { ...wave, approval: 'awaited' } : wave;
+}

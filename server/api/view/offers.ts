@@ -1,0 +1,76 @@
+import type { ActionName } from '../../contract/commands';
+import type { SetView } from '../../contract/set-view';
+import {
+  isApproved,
+  objectionToApproval,
+  objectionToOpening,
+  objectionToRepeating,
+  objectionToRetry,
+  objectionToRollback,
+  objectionToSkip,
+  objectionToSteering,
+  skipOpensRollout,
+} from '../../engine/commands/objections';
+import { isStopped } from '../../engine/model/pause';
+import { hasEnded, isFrozen, isRollback, type Progress } from '../../engine/model/rollout';
+import type { Snapshot } from '../../engine/model/snapshot';
+import { rollbackTarget } from '../../engine/rollback/request';
+
+function offered(actions: Partial<Record<ActionName, boolean>>): ActionName[] {
+  return (Object.keys(actions) as ActionName[]).filter((action) => actions[action]);
+}
+
+export function setOffers(snapshot: Snapshot): ActionName[] {
+  const { latest } = snapshot;
+  const paused = isStopped(snapshot);
+  const target = rollbackTarget(snapshot);
+  return offered({
+    start: !objectionToOpening(snapshot),
+    approve: isFrozen(latest) && !objectionToApproval(latest, latest.wave) && !isApproved(latest, latest.wave),
+    pause: !paused && !objectionToSteering(snapshot),
+    resume: paused,
+    abort: latest !== undefined && !hasEnded(latest),
+    retry: latest !== undefined && !objectionToRetry(snapshot, latest),
+    rollback: target !== undefined && !objectionToRollback(snapshot, target),
+  });
+}
+
+/** Returns the function that gives a member's offers. `progress` is its part in the latest rollout's waves. */
+export function memberOffers(snapshot: Snapshot): (name: string, progress: Progress | undefined) => ActionName[] {
+  const { latest, held } = snapshot;
+  const maySteer = !objectionToSteering(snapshot);
+  const mayOpen = !objectionToRepeating(snapshot, isRollback(latest));
+  // There are four answers, which thousands of views share.
+  const both = (skip: boolean): Record<'held' | 'free', ActionName[]> => ({
+    held: offered({ skip, release: true }),
+    free: offered({ skip, hold: maySteer }),
+  });
+  const [withSkip, withoutSkip] = [both(true), both(false)];
+  return (name, progress) => {
+    const maySkip =
+      latest !== undefined &&
+      !objectionToSkip(latest, name, progress) &&
+      (mayOpen || !skipOpensRollout(latest, progress));
+    return (maySkip ? withSkip : withoutSkip)[held.has(name) ? 'held' : 'free'];
+  };
+}
+
+/** The one action that ends the wait that the set's reason names. Where there are two, the one that changes less. */
+export function resolutionOf(
+  { latest, held }: Snapshot,
+  { phase, reason, offers }: Pick<SetView, 'phase' | 'reason' | 'offers'>,
+): SetView['resolution'] {
+  if (phase === 'Failed' && isRollback(latest) && offers.includes('retry')) return { action: 'retry' };
+  if (offers.includes('resume')) return { action: 'resume' };
+  if (reason.code === 'AwaitingStart') return { action: 'start' };
+  if (reason.code === 'AwaitingApproval' && offers.includes('approve')) {
+    return { action: 'approve', wave: latest?.plan?.waves[latest.wave]?.weight };
+  }
+  if (reason.code === 'SyncedByOthers') return { action: 'skip', application: reason.about };
+  if (reason.code === 'NothingProved') {
+    if (held.has(reason.about ?? '')) return { action: 'release', application: reason.about };
+    return offers.includes('retry') ? { action: 'retry' } : { action: 'skip', application: reason.about };
+  }
+  const hasStopped = phase === 'Failed' || reason.code === 'AbortedBy' || reason.code === 'JobUnwatched';
+  return hasStopped && offers.includes('retry') ? { action: 'retry' } : undefined;
+}

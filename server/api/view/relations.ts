@@ -1,0 +1,79 @@
+import type { AppSet } from '../../argocd/application-set/set';
+import { byName } from '../../common/text';
+import { reason, type Reason } from '../../contract/reasons';
+import type { DependencyView, GroupView } from '../../contract/set-view';
+import { hasEnded, isFrozen, isRollback } from '../../engine/model/rollout';
+import type { Dependency, Snapshot } from '../../engine/model/snapshot';
+import { standingOfDependency } from '../../engine/relations/dependency-state';
+import { isAboutToApply, parentsIn } from '../../engine/relations/parent';
+
+/** How a scope stands with other sets. */
+
+export function groupOf({ parsed, sets, moves, members }: Snapshot): GroupView | undefined {
+  if (parsed.group === undefined) return undefined;
+  const counts = new Map<string | undefined, number>();
+  for (const { set } of members.values()) counts.set(set, (counts.get(set) ?? 0) + 1);
+  const states = new Map<string, GroupView['sets'][number]['state']>([
+    ...sets.map((set) => [set.name, generationOf(set)] as const),
+    ...moves.joining.map((name) => [name, 'joining'] as const),
+    ...moves.leaving.map((name) => [name, 'leaving'] as const),
+  ]);
+  return {
+    name: parsed.group,
+    expected: parsed.config?.policy.group?.sets,
+    sets: [...states].map(([name, state]) => ({ name, state, applications: counts.get(name) ?? 0 })).sort(byName),
+  };
+}
+
+function generationOf({ reported, error }: AppSet): 'generating' | 'failing' | 'generated' {
+  if (error !== undefined) return 'failing';
+  return reported ? 'generated' : 'generating';
+}
+
+/** Each has every Application that it is awaited for. Redaction picks the few that are shown. */
+export function dependenciesOf(snapshot: Snapshot): DependencyView[] {
+  const { latest, dependencies } = snapshot;
+  const isPast = latest !== undefined && !hasEnded(latest) && (isFrozen(latest) || isRollback(latest));
+  const busyParents = parentsIn(snapshot).filter(isAboutToApply);
+  return dependencies.map((dependency) => {
+    const { name, namedBy } = dependency;
+    const { wait, culprits } = standingOfDependency(dependency);
+    const parent = busyParents.find(({ set }) => set === name)?.parent;
+    const isMissing = wait?.code === 'DependencyMissing';
+    const why =
+      (isMissing ? undefined : awaitedGenerators(dependency)) ??
+      wait ??
+      (parent && reason('AwaitingParent', parent.name, name)) ??
+      awaitedLook(snapshot, name);
+    const present = isMissing ? 'missing' : why ? 'waiting' : 'ready';
+    const awaited = why === wait ? culprits : [];
+    return {
+      name,
+      namedBy,
+      state: isPast ? 'passed' : present,
+      reason: why,
+      awaited: awaited.length,
+      applications: awaited
+        .toSorted(byName)
+        .map(({ name, project, comparison, health }) => ({ name, project, sync: comparison.status, health })),
+    };
+  });
+}
+
+/** Without this, a set that has generated nothing yet would look like one that has nothing to roll out. */
+function awaitedGenerators({ name, set, members }: Dependency): Reason | undefined {
+  if (!set || (generationOf(set) === 'generated' && !(set.refreshing && members.size === 0))) return undefined;
+  return reason('DependencyGenerating', name, set.error !== undefined);
+}
+
+/** What Argo CD last said of the set may be outdated, and only the rollout knows that it has asked again. */
+function awaitedLook({ latest }: Snapshot, set: string): Reason | undefined {
+  if (!latest || hasEnded(latest)) return undefined;
+  const { message, about = '' } = latest.reason;
+  const openings = [
+    reason('AwaitingParent', about, set),
+    reason('DependencyGenerating', set, false),
+    reason('DependencyChecking', set),
+  ];
+  return openings.some((opening) => `${message} `.startsWith(`${opening.message} `)) ? latest.reason : undefined;
+}

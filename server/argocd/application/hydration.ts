@@ -1,0 +1,41 @@
+import { excerpt } from '../../common/text';
+import { areAlike } from '../fingerprint';
+import { HYDRATE, type Application } from '../objects';
+import { isOutage } from '../outage';
+import { streamOf, type Stream } from '../sources';
+
+/** What Argo CD's source hydrator last made of an Application's dry source. */
+export interface Hydration {
+  drySource: Stream;
+  /** The newest dry commit that Argo CD has looked at. */
+  seen?: string;
+  /** The hydrate annotation has yet to be answered. */
+  isPending: boolean;
+  isBusy: boolean;
+  /** Tells one hydration from the next. */
+  mark: string;
+  /** Those of the last hydration that succeeded. */
+  commits?: { dry: string; hydrated: string };
+  /** Why the last one that ended has failed. */
+  error?: { isOutage: boolean; message: string };
+}
+
+/** With `hydrateTo`, something else moves the branch that is synced, so that branch is followed like any other. */
+export function hydrationOf({ metadata, spec, status }: Application, previous?: Hydration): Hydration | undefined {
+  const hydrator = spec?.sourceHydrator;
+  if (!hydrator || hydrator.hydrateTo?.targetBranch) return undefined;
+  const { currentOperation = {}, lastSuccessfulOperation = {}, lastComparedDryRevision } = status?.sourceHydrator ?? {};
+  const { phase, startedAt, finishedAt, message = '' } = currentOperation;
+  const { drySHA: dry, hydratedSHA: hydrated, sourceHydrator } = lastSuccessfulOperation;
+  const failure = phase === 'Failed' ? { isOutage: isOutage(message), message: excerpt(message) } : undefined;
+  return {
+    drySource: streamOf(hydrator.drySource ?? {}),
+    seen: lastComparedDryRevision || currentOperation.drySHA || dry,
+    isPending: metadata.annotations?.[HYDRATE] !== undefined,
+    isBusy: phase === 'Hydrating',
+    mark: [startedAt, finishedAt, currentOperation.drySHA].join(),
+    commits: dry && hydrated && areAlike(sourceHydrator, hydrator) ? { dry, hydrated } : undefined,
+    // Argo CD tries a failed hydration again every two minutes, and clears the message meanwhile.
+    error: phase === 'Hydrating' ? previous?.error : failure,
+  };
+}

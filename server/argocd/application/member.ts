@@ -1,0 +1,188 @@
+import { fingerprint, normalise } from '../fingerprint';
+import { identityOf, type Identity } from '../identity';
+import { REFRESH, SKIP_RECONCILE, SYNC_WAVE } from '../objects';
+import type { Application, ApplicationSpec, Destination, Health } from '../objects';
+import {
+  areSameRevisions,
+  isMultiSource,
+  revisionsIn,
+  sourcesFingerprint,
+  sourcesIn,
+  sourcesOfSpec,
+  streamsOf,
+  type Stream,
+} from '../sources';
+import { childrenOf, type Child } from './children';
+import { comparisonOf, isCurrent, type Comparison } from './comparison';
+import { driftOf, UNKNOWN_DRIFT, type Drift } from './drift';
+import { hydrationOf, type Hydration } from './hydration';
+import { latestOperation, type Operation } from './operation';
+import { INITIATOR } from './operation-id';
+
+/** All that we keep of an Application. */
+export interface Member extends Identity {
+  /** The ApplicationSet that owns it. */
+  set?: string;
+  labels: Record<string, string>;
+  /** The sync-wave annotation as it was written. */
+  syncWave?: string;
+  project: string;
+  destination: Destination;
+  deleting: boolean;
+  skipReconcile: boolean;
+  /** The refresh annotation's value, while Argo CD has yet to answer it. */
+  refresh?: string;
+  autoSync: boolean;
+  prune: boolean;
+  selfHeal: boolean;
+  allowEmpty: boolean;
+  /** One per source, in order. */
+  streams: Stream[];
+  /** Fingerprints of everything in the spec that bears on a sync, and of the sources alone. */
+  spec: string;
+  sources: string;
+  comparison: Comparison;
+  drift: Drift;
+  hydration?: Hydration;
+  health: Health;
+  operation?: Operation;
+  deployed?: Deployed;
+  isDeployedByUs: boolean;
+  /** What `status.history` still holds. A rollback finds older sources only here. */
+  history: PastSync[];
+  children?: Child[];
+}
+
+/** The newest entry of `status.history`: the last sync that succeeded. */
+export interface Deployed {
+  id: number;
+  revisions: string[];
+  sources: string;
+}
+
+export interface PastSync extends Omit<Deployed, 'id'> {
+  streams: Stream[];
+}
+
+/** What a plan does not depend on, and what takes the time. */
+type Findings = Pick<Member, 'spec' | 'sources' | 'comparison' | 'drift' | 'hydration' | 'operation' | 'history'>;
+
+/** `earlier` is the last version that was seen under its name. */
+export function trimApplication(application: Application, earlier?: Member): Member {
+  const previous = earlier?.uid === application.metadata.uid ? earlier : undefined;
+  const { spec: own = {}, status } = application;
+  const history = historyOf(application);
+  const spec = specFingerprint(own);
+  const sources = sourcesFingerprint(sourcesOfSpec(own));
+  const operation = latestOperation(application);
+  const current = isCurrent(application);
+  const revisions = current ? revisionsIn(status?.sync ?? {}, isMultiSource(own)) : [];
+  const isDeployed = isSameDeployment({ revisions, sources }, history.at(-1));
+  const drift = driftOf(application, { spec, revisions, isDeployed, operation }, previous);
+  const comparison = comparisonOf(application, current, drift.collected);
+  const hydration = hydrationOf(application, previous?.hydration);
+  return memberOf(application, { history, spec, sources, comparison, drift, hydration, operation });
+}
+
+/** For a version that a list has brought. Any number may lie between it and the `earlier` one, the Degraded ones too. */
+export function afterGap(member: Member, earlier: Member | undefined): Member {
+  const { uid, drift } = member;
+  const known = earlier?.uid === uid && earlier.drift.operation === drift.operation ? earlier : undefined;
+  const hadEnded = known?.health === 'Healthy' && known.drift.wasInSync;
+  const isNews = drift.collected.some((job) => !known?.drift.collected.includes(job));
+  return isNews && !hadEnded ? { ...member, drift: { ...drift, hasUnwatchedJob: true } } : member;
+}
+
+const NO_FINDINGS: Findings = {
+  spec: '',
+  sources: '',
+  comparison: comparisonOf({}, true, []),
+  drift: UNKNOWN_DRIFT,
+  history: [],
+};
+
+/** For an Application that is only to be planned. It has no fingerprints and no past. */
+export function trimForPlan(application: Application): Member {
+  return memberOf(application, NO_FINDINGS);
+}
+
+function memberOf(application: Application, findings: Findings): Member {
+  const { metadata, spec = {}, status } = application;
+  const { namespace, name, uid, resourceVersion } = identityOf(application);
+  const automated = spec.syncPolicy?.automated;
+  const last = findings.history.at(-1);
+  return {
+    namespace,
+    name,
+    uid,
+    resourceVersion,
+    set: metadata.ownerReferences?.find(({ kind }) => kind === 'ApplicationSet')?.name,
+    labels: metadata.labels ?? {},
+    syncWave: metadata.annotations?.[SYNC_WAVE],
+    project: spec.project || 'default',
+    destination: spec.destination ?? {},
+    deleting: Boolean(metadata.deletionTimestamp),
+    skipReconcile: /^(1|t|true)$/i.test(metadata.annotations?.[SKIP_RECONCILE] ?? ''),
+    refresh: metadata.annotations?.[REFRESH],
+    autoSync: hasAutoSync(spec),
+    prune: automated?.prune === true,
+    selfHeal: automated?.selfHeal === true,
+    allowEmpty: automated?.allowEmpty === true,
+    streams: streamsOf(sourcesOfSpec(spec)),
+    ...findings,
+    health: healthOf(application, findings.comparison),
+    deployed: last && { id: status?.history?.at(-1)?.id ?? 0, revisions: last.revisions, sources: last.sources },
+    isDeployedByUs: status?.history?.at(-1)?.initiatedBy?.username === INITIATOR,
+    children: childrenOf(application),
+  };
+}
+
+function hasAutoSync({ syncPolicy }: ApplicationSpec): boolean {
+  return Boolean(syncPolicy?.automated) && syncPolicy?.automated?.enabled !== false;
+}
+
+function specFingerprint(spec: ApplicationSpec): string {
+  const { project, destination, ignoreDifferences, syncPolicy } = spec;
+  const sources = sourcesOfSpec(spec);
+  const multiSource = isMultiSource(spec);
+  const autoSync = hasAutoSync(spec);
+  const parts = {
+    project: project || 'default',
+    sources,
+    multiSource,
+    destination,
+    ignoreDifferences,
+    syncPolicy,
+    autoSync,
+  };
+  return fingerprint(normalise(parts, 'keep'));
+}
+
+function healthOf({ status = {} }: Application, { status: sync, collected, isProbeable }: Comparison): Health {
+  // When Argo CD cannot reach a cluster it finds no resource that is unhealthy, and says Healthy.
+  if (status.conditions?.some(({ message }) => message?.startsWith('Failed to load live state'))) return 'Unknown';
+  const health = status.health?.status ?? 'Unknown';
+  const hasOnlyCollectedJobs = sync === 'Synced' && collected.count > 0 && !isProbeable;
+  return health === 'Missing' && hasOnlyCollectedJobs ? 'Healthy' : health;
+}
+
+/** Most entries have the sources of the one before, and then share what is kept of them. */
+function historyOf({ status }: Application): PastSync[] {
+  let shared: { text: string; sources: string; streams: Stream[] } | undefined;
+  return (status?.history ?? []).map((entry) => {
+    const own = sourcesIn(entry);
+    const text = JSON.stringify(own);
+    if (shared?.text !== text) shared = { text, sources: sourcesFingerprint(own), streams: streamsOf(own) };
+    const { sources, streams } = shared;
+    return { revisions: revisionsIn(entry, Boolean(entry.sources?.length)), sources, streams };
+  });
+}
+
+/** Equal for two members that deploy to the same place. It is stored. */
+export function destinationOf({ destination: { server = '', name = '', namespace = '' } }: Member): string {
+  return JSON.stringify([server, name, namespace]);
+}
+
+export function isSameDeployment(one: Omit<Deployed, 'id'>, other: Omit<Deployed, 'id'> | undefined): boolean {
+  return one.sources === other?.sources && areSameRevisions(one.revisions, other.revisions);
+}

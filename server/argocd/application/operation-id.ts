@@ -1,0 +1,43 @@
+import type { Application, OperationRequest } from '../objects';
+import { keyOf } from '../resources';
+
+export const OPERATION_ID = 'argocd-waves.io/id';
+/** The user name on our operations. Unlike the id, it is kept in the history. */
+export const INITIATOR = 'argocd-waves';
+
+/** Each operation erases the result of the last. So ours carry on, in their `info`, which leftovers it had to keep. */
+export const KEPT = 'argocd-waves.io/kept';
+
+/**
+ * `sync` deploys. The others name their resources, and so run no hooks: `prune` removes what a sync found left over,
+ * `heal` repairs drift, and `probe` applies whatever is not as pinned, which should be nothing.
+ */
+const PURPOSES = ['sync', 'prune', 'heal', 'probe'] as const;
+export type Purpose = (typeof PURPOSES)[number];
+
+/** Names one of our operations in its `info`. `rollout` and `member` are UIDs. */
+export interface OperationId {
+  rollout: string;
+  member: string;
+  purpose: Purpose;
+  attempt: number;
+}
+
+export function formatOperationId({ rollout, member, purpose, attempt }: OperationId): string {
+  return `${rollout}/${member}/${purpose}/${attempt}`;
+}
+
+export function readOperationId(request: OperationRequest): OperationId | undefined {
+  const [rollout, member, word, attempt] =
+    request.info?.find(({ name }) => name === OPERATION_ID)?.value.split('/') ?? [];
+  const purpose = PURPOSES.find((known) => known === word);
+  return rollout && member && purpose ? { rollout, member, purpose, attempt: Number(attempt) || 1 } : undefined;
+}
+
+/** The keys of the leftovers that have `Prune=false`. Only the result of a pruning sync tells which they are. */
+export function keptIn({ operation, status }: Partial<Application>): string[] {
+  const state = status?.operationState;
+  const carried = (operation ?? state?.operation)?.info?.find(({ name }) => name === KEPT)?.value.split('\n') ?? [];
+  const spared = (state?.syncResult?.resources ?? []).filter(({ message }) => message === 'ignored (no prune)');
+  return [...carried, ...spared.map(keyOf)];
+}

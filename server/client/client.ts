@@ -1,0 +1,76 @@
+import type { CommandAnswer } from '../contract/answers';
+import type { Command } from '../contract/commands';
+import type { HistoryView } from '../contract/history';
+import type { Draft, PreviewView } from '../contract/preview';
+import type { SetView } from '../contract/set-view';
+import { isInvokeDenied, versionIfTooOld } from './argo';
+import { callBackend, type Call, type Reading } from './backend';
+import { sendUntil, type Send } from './http';
+import type { Target } from './target';
+import { isAboutWitness, Trouble, troubleOf } from './trouble';
+import { witnessesFor, type Candidate } from './witnesses';
+
+/** What has not changed since the last reading is the same object. */
+export type Read<Value> = (signal: AbortSignal) => Promise<Value>;
+
+/** All that can be asked about one set. A failure is a `Trouble`. */
+export interface Client {
+  view: Read<SetView>;
+  history: Read<HistoryView>;
+  preview: (draft: Draft, signal: AbortSignal) => Promise<PreviewView>;
+  /** It takes no signal: closing the tab must not take back what was confirmed. */
+  act: (command: Command) => Promise<CommandAnswer>;
+  /** For a route that only the command line uses. */
+  call: <Value>(call: Call<Value>, signal: AbortSignal) => Promise<Value>;
+}
+
+/** It names one Application to the proxy until that is refused, and then looks for another. The command line uses it too, with a `sender` of its own. */
+export function createClient(target: () => Target, sender = sendUntil): Client {
+  let accepted: Candidate | undefined;
+
+  async function* candidates(send: Send): AsyncGenerator<Candidate> {
+    if (accepted) yield accepted;
+    yield* witnessesFor(send, target());
+  }
+
+  async function ask<Value>(call: Call<Value>, signal?: AbortSignal): Promise<Reading<Value>> {
+    const send = sender(signal);
+    let refusal: Trouble | undefined;
+    for await (const witness of candidates(send)) {
+      try {
+        accepted = witness;
+        return await callBackend(send, target(), witness, call);
+      } catch (error) {
+        const trouble = await diagnose(send, troubleOf(error));
+        // A request that is refused for its witness has done nothing, so even an action can be sent again.
+        if (!isAboutWitness(trouble)) throw trouble;
+        accepted = undefined;
+        if (!witness.isStranger) refusal = trouble;
+        // The backend's verdict on the user would be the same with any other stranger.
+        else if (trouble.kind === 'not-served') throw witness.lack ?? refusal ?? trouble;
+      }
+    }
+    throw refusal ?? new Trouble('no-readable-application');
+  }
+
+  function reader<Value>(call: Call<Value>): Read<Value> {
+    let known: Reading<Value> | undefined;
+    return async (signal) => (known = await ask({ ...call, known }, signal)).value;
+  }
+
+  return {
+    view: reader<SetView>({ path: [], expects: 'waves' }),
+    history: reader<HistoryView>({ path: ['history'], expects: 'rollouts' }),
+    preview: async (body, signal) =>
+      (await ask<PreviewView>({ path: ['preview'], expects: 'waves', body }, signal)).value,
+    act: async (body) => (await ask<CommandAnswer>({ path: ['actions'], expects: 'changed', body })).value,
+    call: async (call, signal) => (await ask(call, signal)).value,
+  };
+}
+
+/** Two refusals have causes that only Argo CD's own API can tell apart. */
+async function diagnose(send: Send, trouble: Trouble): Promise<Trouble> {
+  if (trouble.kind === 'application-refused' && (await isInvokeDenied(send))) return new Trouble('no-invoke');
+  const version = trouble.kind === 'identity-refused' && (await versionIfTooOld(send));
+  return version ? new Trouble('too-old', `This is Argo CD ${version}.`) : trouble;
+}

@@ -1,0 +1,46 @@
+import * as z from 'zod';
+import type { Policy } from '../config';
+import { expecting, listOf, mapping, mustBe, parseInteger, refuse, scalar } from './values';
+
+/** The fields that tie a set to others. */
+
+const MOST_DEPENDENCIES = 100;
+const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
+const GROUP_NAME = new RegExp(`^${LABEL}$`);
+const SET_NAME = new RegExp(`^${LABEL}(\\.${LABEL})*$`);
+
+const A_GROUP_NAME = 'a name of up to 63 lower-case letters, digits and "-"';
+const A_SET_NAME = 'the name of an ApplicationSet';
+
+export const groupName = scalar(A_GROUP_NAME, (text) =>
+  text.length <= 63 && GROUP_NAME.test(text) ? text : undefined,
+);
+
+const setCount = scalar('a count from 1', (text) => {
+  const count = parseInteger(text) ?? 0;
+  return count >= 1 ? count : undefined;
+});
+
+export const group: z.ZodType<NonNullable<Policy['group']>> = z.union(
+  [
+    mapping({ name: groupName, sets: setCount.optional() }, 'a mapping such as {name: platform, sets: 3}'),
+    groupName.transform((name) => ({ name })),
+  ],
+  expecting('a name, or a mapping such as {name: platform, sets: 3}'),
+);
+
+const setName = scalar(A_SET_NAME, (text) => text)
+  .transform((text, context) => {
+    if (text.length <= 253 && SET_NAME.test(text)) return text;
+    let hint = '';
+    if (/[,\s]/.test(text.trim())) hint = ' For several, write a list: [a, b].';
+    else if (text.includes('/')) hint = ' Only a set of the same namespace can be named, so leave the namespace out.';
+    return refuse(context, mustBe(A_SET_NAME, text) + hint);
+  })
+  .meta({ description: A_SET_NAME });
+
+export const dependsOn = listOf(setName, `${A_SET_NAME}, or a list of names`).transform((names, context) =>
+  names.length <= MOST_DEPENDENCIES
+    ? [...new Set(names)]
+    : refuse(context, `has ${names.length} names, and the limit is ${MOST_DEPENDENCIES}.`),
+);

@@ -1,0 +1,150 @@
+import type { AppSet } from '../../argocd/application-set/set';
+import { afterGap, trimApplication, type Member } from '../../argocd/application/member';
+import { trimWithConversion } from '../../convert/rolling-sync';
+import type { Cluster } from '../../kube/cluster';
+import { trimRollout, trimScope, type Scope, type StoredRollout } from '../../store/trim';
+import { Informer } from './informer';
+import { ScopeIndex } from './scope-index';
+import { isDeepStrictEqual } from 'node:util';
+
+/** One set's Applications. */
+export interface SetMembers {
+  /** By UID, without those that are being deleted. */
+  members: Map<string, Member>;
+  /** Replaced whenever the members change in a way that bears on the plan. */
+  shape: object;
+  /** The UIDs of the members that have a new version. The snapshot builder of the set's scope takes them out. */
+  changed: Set<string>;
+}
+
+const noMembers = (): SetMembers => ({ members: new Map(), shape: {}, changed: new Set() });
+const NOTHING = noMembers();
+
+/** All that is watched in one namespace, sorted by set and by scope. */
+export class NamespaceCache {
+  readonly applications: Informer<'Application', Member>;
+  readonly sets: Informer<'ApplicationSet', AppSet>;
+  readonly scopes: Informer<'WaveScope', Scope>;
+  readonly rollouts: Informer<'WaveRollout', StoredRollout>;
+  readonly scopeIndex = new ScopeIndex();
+  private readonly setMembers = new Map<string, SetMembers>();
+  private readonly rolloutsByScope = new Map<string, Map<string, StoredRollout>>();
+  private readonly parents = new Map<string, Member>();
+
+  constructor(
+    cluster: Cluster,
+    readonly namespace: string,
+    private readonly onChange: (scope: string) => void,
+  ) {
+    const enrol = (before?: { name: string }, after = before): void => {
+      if (!after) return;
+      const { name } = after;
+      const scopes = this.scopeIndex.update(name, this.sets.cache.get(name), this.scopes.cache.get(name));
+      for (const scope of new Set(scopes)) onChange(scope);
+    };
+    this.sets = new Informer(cluster, 'ApplicationSet', namespace, trimWithConversion, enrol);
+    this.scopes = new Informer(cluster, 'WaveScope', namespace, trimScope, enrol);
+    this.applications = new Informer(
+      cluster,
+      'Application',
+      namespace,
+      trimApplication,
+      (before, after) => {
+        this.sortMember(before, after);
+        this.sortParent(before, after);
+      },
+      afterGap,
+    );
+    this.rollouts = new Informer(cluster, 'WaveRollout', namespace, trimRollout, (before, after) => {
+      if (before) this.changeRollouts(before.object.spec.scope, (rollouts) => rollouts.delete(before.name));
+      if (after) this.changeRollouts(after.object.spec.scope, (rollouts) => rollouts.set(after.name, after));
+    });
+  }
+
+  /** The Applications come last, so that they are at least as new as what any record says of them. */
+  async relist(): Promise<void> {
+    await Promise.all([this.sets.list(), this.scopes.list(), this.rollouts.list()]);
+    await this.applications.list();
+  }
+
+  membersOfSet(set: string): Readonly<SetMembers> {
+    return this.setMembers.get(set) ?? NOTHING;
+  }
+
+  /** The members of the set's scope. */
+  membersBeside(set: string): Member[] {
+    const { sets } = this.scopeIndex.membershipOf(this.scopeIndex.scopeOf(set));
+    return sets.flatMap((name) => [...this.membersOfSet(name).members.values()]);
+  }
+
+  /** Newest first. */
+  rolloutsOf(scope: string): StoredRollout[] {
+    const rollouts = [...(this.rolloutsByScope.get(scope)?.values() ?? [])];
+    return rollouts.sort((a, b) => b.object.spec.number - a.object.spec.number);
+  }
+
+  /** The scope's WaveScope, and then in a group those of its sets. */
+  scopeObjectsOf(scope: string): Scope[] {
+    const { sets, moves } = this.scopeIndex.membershipOf(scope);
+    return [...new Set([scope, ...sets, ...moves.leaving])].flatMap((name) => this.scopes.cache.get(name) ?? []);
+  }
+
+  /** Whether a set that has moved still needs this rollout. */
+  isInherited({ uid }: StoredRollout): boolean {
+    return this.scopes.cache.all().some(({ inherits }) => inherits?.uid === uid);
+  }
+
+  parentOf(set: string): Member | undefined {
+    return this.parents.get(set);
+  }
+
+  private sortMember(before: Member | undefined, after: Member | undefined): void {
+    const staysPut = isDeepStrictEqual(placeOf(before), placeOf(after));
+    if (before?.set !== undefined && !staysPut) {
+      this.changeMembers(before.set, (setMembers) => {
+        setMembers.members.delete(before.uid);
+        setMembers.changed.delete(before.uid);
+        setMembers.shape = {};
+      });
+      this.onChange(this.scopeIndex.scopeOf(before.set));
+    }
+    if (after?.set !== undefined && !after.deleting) {
+      this.changeMembers(after.set, (setMembers) => {
+        setMembers.members.set(after.uid, after);
+        setMembers.changed.add(after.uid);
+        if (!staysPut) setMembers.shape = {};
+      });
+      // Argo CD writes to each Application whenever it polls, mostly nothing that we keep.
+      const isNews = !isDeepStrictEqual({ ...before, resourceVersion: after.resourceVersion }, after);
+      if (isNews) this.onChange(this.scopeIndex.scopeOf(after.set));
+    }
+  }
+
+  private sortParent(before: Member | undefined, after: Member | undefined): void {
+    if (!before?.children && !after?.children) return;
+    const [were, are] = [before?.children ?? [], after?.children ?? []];
+    for (const { name } of were) if (this.parents.get(name) === before) this.parents.delete(name);
+    for (const { name } of are) if (after && !after.deleting) this.parents.set(name, after);
+    for (const scope of new Set([...were, ...are].map(({ name }) => this.scopeIndex.scopeOf(name))))
+      this.onChange(scope);
+  }
+
+  private changeMembers(set: string, edit: (setMembers: SetMembers) => unknown): void {
+    const setMembers = this.setMembers.get(set) ?? noMembers();
+    edit(setMembers);
+    if (setMembers.members.size > 0) this.setMembers.set(set, setMembers);
+    else this.setMembers.delete(set);
+  }
+
+  private changeRollouts(scope: string, edit: (rollouts: Map<string, StoredRollout>) => unknown): void {
+    const rollouts = this.rolloutsByScope.get(scope) ?? new Map<string, StoredRollout>();
+    edit(rollouts);
+    if (rollouts.size > 0) this.rolloutsByScope.set(scope, rollouts);
+    else this.rolloutsByScope.delete(scope);
+    this.onChange(scope);
+  }
+}
+
+function placeOf(member: Member | undefined): unknown {
+  return member && [member.uid, member.set, member.deleting, member.labels, member.syncWave, member.spec];
+}

@@ -1,0 +1,31 @@
+import { isDeepStrictEqual } from 'node:util';
+import { SETTINGS_CONFIG_MAP, trimSettings, windowsOf, type ArgoSettings } from '../../argocd/project/global-projects';
+import { trimProject, type Project } from '../../argocd/project/project';
+import type { ProjectWindow } from '../../argocd/project/windows';
+import { confinedTo, type Cluster } from '../../kube/cluster';
+import { Informer } from './informer';
+
+/** Argo CD's projects, and the setting by which some inherit from others. */
+export class ProjectCache {
+  readonly informers: readonly [
+    projects: Informer<'AppProject', Project>,
+    settings: Informer<'ConfigMap', ArgoSettings>,
+  ];
+
+  constructor(cluster: Cluster, namespace: string, onChange: () => void) {
+    const settings = confinedTo(cluster, SETTINGS_CONFIG_MAP);
+    this.informers = [
+      new Informer(cluster, 'AppProject', namespace, trimProject, onChange),
+      new Informer(settings, 'ConfigMap', namespace, trimSettings, (before, after) => {
+        if (!isDeepStrictEqual(before?.globalProjects ?? [], after?.globalProjects ?? [])) onChange();
+      }),
+    ];
+  }
+
+  windowsOf(name: string): ProjectWindow[] {
+    const [{ cache: projects }, { cache: settings }] = this.informers;
+    const project = projects.get(name);
+    const globalProjects = settings.get(SETTINGS_CONFIG_MAP)?.globalProjects ?? [];
+    return project ? windowsOf(project, globalProjects, (other) => projects.get(other)) : [];
+  }
+}

@@ -1,0 +1,35 @@
+import type { Endpoints } from '../../endpoints/endpoints';
+import type { Answer, Asked, CheckRequest } from '../../engine/model/check-request';
+import type { Clock } from '../../runtime/clock';
+
+/** Asks one scope's checks beside its loop, so that a slow endpoint holds up neither a step nor a person's command. */
+export class CheckRunner {
+  asked = new Map<string, Asked>();
+
+  constructor(
+    private readonly endpoints: Endpoints | undefined,
+    private readonly clock: Clock,
+  ) {}
+
+  ask(checkRequests: ReadonlyMap<string, CheckRequest>, onAnswer: () => void): void {
+    for (const [key, request] of checkRequests) {
+      const asked: Asked = { askedAt: this.clock.now() };
+      this.asked.set(key, asked);
+      void this.answerTo(request).then((answer) => {
+        asked.answer = answer;
+        onAnswer();
+      });
+    }
+  }
+
+  /** Answers that are still to come are dropped. */
+  forget(): void {
+    this.asked = new Map();
+  }
+
+  /** A frozen plan can name an endpoint that the operator has removed since. */
+  private async answerTo(request: CheckRequest): Promise<Answer> {
+    if (this.endpoints?.names.has(request.check.endpoint)) return this.endpoints.ask(request);
+    return { outcome: 'error', text: "The backend's configuration has no endpoint of this name." };
+  }
+}

@@ -1,0 +1,68 @@
+import type { Command, CommandResult } from '../../contract/commands';
+import { decide, type Actor } from '../../engine/commands/decide';
+import { milestoneOf } from '../../engine/history/milestones';
+import { hasEnded } from '../../engine/model/rollout';
+import type { Snapshot } from '../../engine/model/snapshot';
+import type { Report } from '../../engine/run/run';
+import { carryOut } from './effects';
+import { amendScope, ensureScope, missingScopes } from './scope-object';
+import type { ScopeState } from './state';
+
+/** All that a view of a scope is made from. */
+export interface Inspection {
+  snapshot: Snapshot;
+  report?: Report;
+  /** Why the last pass failed. */
+  trouble?: string;
+}
+
+export interface CommandRequest<Shown = Inspection> {
+  command: Command;
+  by: string;
+  /** Asked just before the decision, with the scope as it then is. It throws to refuse. */
+  authorize: (shown: Shown) => Omit<Actor, 'by'>;
+}
+
+/** Decides a command on fresh objects and stores the outcome. Undefined if it must be decided again. */
+export async function tryCommand(
+  state: ScopeState,
+  set: string,
+  { command, by, authorize }: CommandRequest,
+): Promise<CommandResult | undefined> {
+  const { caches, name } = state;
+  const [latest] = state.store.newestFirst();
+  await Promise.all([state.readTerms([set]), latest && caches.rollouts.read(latest.name)]);
+  const meant = await state.load().then(
+    () => command,
+    (error: unknown) => {
+      // The emergency stop must work even if the rollout that it names cannot be opened.
+      if (command.action !== 'pause') throw error;
+      return { ...command, rollout: undefined };
+    },
+  );
+  if (!state.mayDecide()) throw new Error('a watch of the cluster is down, or this replica no longer leads');
+
+  if (caches.scopeIndex.scopeOf(set) !== name) return undefined;
+
+  const snapshot = state.snapshot();
+  const actor = { by, ...authorize({ snapshot, report: state.report }) };
+  const { result, scope, rollout, actions = [], pinAfresh } = decide(snapshot, state.transient, meant, actor);
+  if (result.changed && missingScopes(caches, name).length > 0) {
+    await ensureScope(caches, name);
+    return undefined;
+  }
+  if (!(await amendScope(caches, name, scope))) return undefined;
+  if (rollout && !(await state.save(rollout))) return undefined;
+  const entry = scope?.entry ?? rollout?.deeds.at(-1);
+  if (entry) state.tell(milestoneOf(entry));
+  state.log.results(await carryOut(caches, actions, () => state.mayDecide()));
+  if (pinAfresh) {
+    // A group's quiet time owes nothing to the pins.
+    const { rollout: open, gathered } = state.transient;
+    state.forget();
+    state.transient = { ...state.transient, rollout: open, gathered };
+  }
+  // What the last step reported is about another rollout, or about one that was still open.
+  if (rollout && (rollout.uid === '' || hasEnded(rollout))) state.report = undefined;
+  return result;
+}

@@ -1,0 +1,104 @@
+import pLimit from 'p-limit';
+import { operationRequest } from '../../argocd/application/operation-request';
+import type { Identity } from '../../argocd/identity';
+import { HYDRATE, REFRESH, SET_REFRESH } from '../../argocd/objects';
+import { subjectOf, type Action, type ActionResult, type OperateAction } from '../../engine/model/actions';
+import { isOutdated, type Patch } from '../../kube/cluster';
+import { messageOf } from '../../runtime/logger';
+import type { NamespaceCache } from '../cache/namespace-cache';
+
+const REQUESTS_AT_ONCE = 10;
+
+/** Carries out a step's actions. `stillWanted` is asked just before each write, and may take it back. */
+export function carryOut(
+  caches: NamespaceCache,
+  actions: readonly Action[],
+  stillWanted: () => boolean,
+): Promise<ActionResult[]> {
+  return pLimit(REQUESTS_AT_ONCE).map(actions, async (action): Promise<ActionResult> => {
+    try {
+      const done = stillWanted() && (await attempt(caches, action, stillWanted));
+      return { action, result: done ? 'done' : 'outdated' };
+    } catch (error) {
+      return { action, result: 'failed', cause: messageOf(error) };
+    }
+  });
+}
+
+async function attempt(caches: NamespaceCache, action: Action, stillWanted: () => boolean): Promise<boolean> {
+  try {
+    return await perform(caches, action, stillWanted);
+  } catch (error) {
+    if (!isOutdated(error)) throw error;
+    // Without waiting for the watch, so that the next step decides on what is there now.
+    const subject = subjectOf(action);
+    const present = await ('member' in action ? caches.applications : caches.sets).read(subject.name);
+    if (present?.metadata.resourceVersion === subject.resourceVersion) throw error;
+    return false;
+  }
+}
+
+async function perform(caches: NamespaceCache, action: Action, stillWanted: () => boolean): Promise<boolean> {
+  const { applications, sets } = caches;
+  switch (action.type) {
+    case 'operate':
+      return operate(caches, action, stillWanted);
+    case 'refresh':
+      await applications.patch(action.member.name, annotate(action.member, REFRESH, action.value));
+      return true;
+    case 'refreshSet':
+      await sets.patch(action.set.name, annotate(action.set, SET_REFRESH, action.value ?? 'true'));
+      return true;
+    case 'hydrate':
+      await applications.patch(action.member.name, annotate(action.member, HYDRATE, 'hard'));
+      return true;
+    case 'listMembers':
+      await applications.list();
+      await pLimit(REQUESTS_AT_ONCE).map(action.sets, (name) => sets.read(name));
+      return true;
+    case 'terminate':
+      await applications.patch(action.member.name, {
+        metadata: { resourceVersion: action.member.resourceVersion },
+        status: { operationState: { phase: 'Terminating' } },
+      });
+      return true;
+    case 'withdraw':
+      await applications.patch(action.member.name, {
+        metadata: { resourceVersion: action.member.resourceVersion },
+        operation: null,
+      });
+      return true;
+    case 'tidy':
+      // Argo CD merges this record into an operation that someone writes with kubectl, which would then sync only these.
+      await applications.patch(action.member.name, {
+        metadata: { resourceVersion: action.member.resourceVersion },
+        status: { operationState: { operation: { sync: { resources: null, syncOptions: null } } } },
+      });
+      return true;
+  }
+}
+
+function annotate({ resourceVersion }: Identity, key: string, value: string): Patch {
+  return { metadata: { resourceVersion, annotations: { [key]: value } } };
+}
+
+/**
+ * The step decided on one version of the Application, whose spec is the frozen one and which has no operation. The
+ * write lands on that version or not at all. It is a JSON patch because a merge patch would drop the nulls in Helm
+ * values, and it clears the last result because Argo CD would merge that result's fields into our operation.
+ */
+async function operate(
+  { applications }: NamespaceCache,
+  action: OperateAction,
+  stillWanted: () => boolean,
+): Promise<boolean> {
+  const { name, resourceVersion } = action.member;
+  const application = await applications.read(name);
+  if (application?.metadata.resourceVersion !== resourceVersion || !stillWanted()) return false;
+  await applications.patch(name, [
+    { op: 'replace', path: '/metadata/resourceVersion', value: resourceVersion },
+    { op: 'add', path: '/operation', value: operationRequest(application.spec ?? {}, action, application.status) },
+    { op: 'add', path: '/status/operationState', value: null },
+  ]);
+  return true;
+}

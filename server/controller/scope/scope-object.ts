@@ -1,0 +1,111 @@
+import { logged } from '../../engine/commands/decision';
+import type { ScopeChange } from '../../engine/model/pause';
+import { isOutdated, RESOURCES } from '../../kube/cluster';
+import type { Scope } from '../../store/trim';
+import type { NamespaceCache } from '../cache/namespace-cache';
+import type { RolloutStore } from './rollout-store';
+
+const HOUR = 60 * 60 * 1000;
+/** A scope outlives its last set by this much, so that deleting and re-creating a set loses nothing. */
+const ORPHAN_LIFETIME = 24 * HOUR;
+
+/** The WaveScopes that a scope needs and lacks: its own, and in a group one for each set. */
+export function missingScopes({ scopes, scopeIndex }: NamespaceCache, name: string): string[] {
+  return [...new Set([name, ...scopeIndex.membershipOf(name).sets])].filter((own) => !scopes.cache.get(own));
+}
+
+export async function ensureScope(caches: NamespaceCache, scope: string): Promise<void> {
+  const { scopes, scopeIndex, namespace } = caches;
+  const { apiVersion } = RESOURCES.WaveScope;
+  const { group } = scopeIndex.membershipOf(scope).parsed;
+  for (const name of missingScopes(caches, scope)) {
+    const run = name !== scope && { status: { group } };
+    try {
+      await scopes.create({
+        apiVersion,
+        kind: 'WaveScope',
+        metadata: { name, namespace },
+        spec: { paused: false },
+        ...run,
+      });
+    } catch (error) {
+      if (!isOutdated(error) || !(await scopes.read(name))) throw error;
+    }
+  }
+}
+
+/** False if the WaveScope had changed meanwhile, in which case nothing was written and it has been read again. */
+export async function patchScope(
+  { scopes }: NamespaceCache,
+  { name, resourceVersion }: Scope,
+  change: { spec?: object; status?: object },
+): Promise<boolean> {
+  try {
+    await scopes.patch(name, { metadata: { resourceVersion }, ...change });
+    return true;
+  } catch (error) {
+    if (!isOutdated(error)) throw error;
+    await scopes.read(name);
+    return false;
+  }
+}
+
+/** False if it must be decided again. In a group, a resumption or a release must reach the sets' own WaveScopes too. */
+export async function amendScope(
+  caches: NamespaceCache,
+  name: string,
+  change: ScopeChange | undefined,
+): Promise<boolean> {
+  if (!change) return true;
+  const [scope, ...others] = caches.scopeObjectsOf(name);
+  if (scope?.name !== name) return false;
+  const { entry, ...spec } = change;
+  const status = entry && { actions: logged(scope.deeds, entry) };
+  if (!(await patchScope(caches, scope, { spec, ...(status && { status }) }))) return false;
+  for (const other of others) {
+    const paused = other.paused && spec.paused !== false;
+    const held = [...other.held].filter((application) => spec.held?.includes(application) ?? true);
+    const isLifted = paused !== other.paused || held.length < other.held.size;
+    if (isLifted && !(await patchScope(caches, other, { spec: { paused, held } }))) return false;
+  }
+  return true;
+}
+
+/** Keeps the scope's status true, and deletes it once its sets have long been gone. Returns when to look again. */
+export async function tendScope(
+  caches: NamespaceCache,
+  store: RolloutStore,
+  scope: Scope,
+  now: number,
+): Promise<number> {
+  const { scopes, sets, scopeIndex } = caches;
+  const membership = scopeIndex.membershipOf(scope.name);
+  const isInUse = membership.sets.length > 0 || sets.cache.get(scope.name) !== undefined;
+  const orphanedAt = isInUse ? undefined : (scope.orphanedAt ?? new Date(now).toISOString());
+  const expiry = orphanedAt === undefined ? Infinity : Date.parse(orphanedAt) + ORPHAN_LIFETIME;
+  if (expiry <= now && store.newestFirst().some((rollout) => caches.isInherited(rollout))) return now + HOUR;
+  if (expiry <= now && !(await sets.read(scope.name))) {
+    await store.eraseAll();
+    await scopes.delete(scope);
+    return Infinity;
+  }
+  const latestRollout = store.records.latest?.name;
+  if (orphanedAt !== scope.orphanedAt || latestRollout !== scope.latestRollout) {
+    await scopes.patch(scope.name, {
+      status: { orphanedAt: orphanedAt ?? null, latestRollout: latestRollout ?? null },
+    });
+  }
+  await dropSpentInheritances(caches, store, scope.name);
+  return expiry;
+}
+
+async function dropSpentInheritances(caches: NamespaceCache, store: RolloutStore, scope: string): Promise<void> {
+  const pending = store.inheritances();
+  const { sets, moves } = caches.scopeIndex.membershipOf(scope);
+  const spent = caches
+    .scopeObjectsOf(scope)
+    .filter(
+      ({ name, inherits }) => inherits && sets.includes(name) && !moves.joining.includes(name) && !pending.has(name),
+    );
+  for (const own of spent) await patchScope(caches, own, { status: { inherits: null } });
+}

@@ -1,0 +1,90 @@
+import type { Command } from '../../contract/commands';
+import type { AuditEntry, Request, Rollout } from '../model/rollout';
+import type { Snapshot } from '../model/snapshot';
+import type { Transient } from '../model/transient';
+import { rollbackTarget } from '../rollback/request';
+import { unchanged, type Decision } from './decision';
+import { CommandRefused } from './refusal';
+import { abort, approve, nextName, retry, rollback, skip } from './rollout-commands';
+import { hold, release, setPaused } from './scope-commands';
+import { answerToKey, start, type Starter } from './start';
+
+export interface Actor extends Omit<Starter, 'entry'> {
+  by: string;
+}
+
+/** What a person's command changes. Throws `CommandRefused` if it cannot be carried out. */
+export function decide(
+  snapshot: Snapshot,
+  transient: Transient,
+  command: Command,
+  { by, ...starter }: Actor,
+): Decision {
+  const { latest, now } = snapshot;
+  const repeated = answerToKey(command, starter.history) ?? answerToRepeat(snapshot, command, starter);
+  if (repeated) return repeated;
+  const entry: AuditEntry = {
+    action: command.action,
+    by,
+    at: new Date(now).toISOString(),
+    comment: command.comment?.trim() || undefined,
+    application: 'application' in command ? command.application : undefined,
+    wave: 'wave' in command ? command.wave : undefined,
+    rollout: latest?.name,
+  };
+  const target = command.action === 'rollback' ? rollbackTarget(snapshot) : undefined;
+  if (target && target.name === command.rollout) return rollback(snapshot, target, entry);
+  if (command.rollout !== undefined) named(snapshot, command.rollout);
+
+  switch (command.action) {
+    case 'start':
+      return start(snapshot, transient, command, { ...starter, entry });
+    case 'pause':
+    case 'resume':
+      return setPaused(snapshot, command.action === 'pause', entry);
+    case 'hold':
+      return hold(snapshot, command.application, entry);
+    case 'release':
+      return release(snapshot, command.application, entry);
+    case 'approve':
+      return approve(named(snapshot, command.rollout), command.wave, entry);
+    case 'abort':
+      return abort(snapshot, named(snapshot, command.rollout), entry);
+    case 'retry':
+      return retry(snapshot, named(snapshot, command.rollout), entry);
+    case 'rollback':
+      return rollback(snapshot, named(snapshot, command.rollout), entry);
+    case 'skip':
+      return skip(snapshot, named(snapshot, command.rollout), command.application, entry);
+  }
+}
+
+function named({ latest, scope }: Snapshot, name: string): Rollout {
+  if (latest?.name === name) return latest;
+  const present = latest ? `That is now ${latest.name}.` : `${scope} has had none.`;
+  throw new CommandRefused('stale-rollout', `${name} is not the latest rollout. ${present} Look again before you act.`);
+}
+
+/** A command that opened a rollout makes itself stale. Sent again after a lost reply, it gets the same answer. */
+function answerToRepeat(
+  snapshot: Snapshot,
+  command: Command,
+  { history }: Pick<Starter, 'history'>,
+): Decision | undefined {
+  const { latest, members } = snapshot;
+  const isRepeatOf = (request: Request | undefined): boolean => {
+    if (request?.action !== command.action || command.rollout === undefined || request.after !== command.rollout) {
+      return false;
+    }
+    if (command.action === 'skip') return members.get(request.skip?.at(-1)?.uid ?? '')?.name === command.application;
+    if (command.action !== 'start') return true;
+    // A key that is not on record makes it another request.
+    if (command.key !== undefined) return false;
+    // In auto mode a start at a revision pins nothing, so only its entry in the history has the revision.
+    const entry = history?.deeds.find(({ action, rollout }) => action === 'start' && rollout === command.rollout);
+    const revision = request.pin?.revision ?? (command.exact ? undefined : entry?.start?.revision);
+    return revision === command.revision && Boolean(request.all) === Boolean(command.all);
+  };
+  if (isRepeatOf(latest?.next)) return unchanged(nextName(snapshot));
+  return latest?.name !== command.rollout && isRepeatOf(latest?.request) ? unchanged(latest?.name) : undefined;
+}

@@ -1,0 +1,102 @@
+import { returnedSet, setSincePins } from '../model/inheritance';
+import { managementOf } from '../model/management';
+import { hasEnded, isFrozen, isRollback, isSetAside } from '../model/rollout';
+import type { FrozenRollout, Progress, Rollout } from '../model/rollout';
+import type { Snapshot } from '../model/snapshot';
+import { isCounting } from '../model/stopwatch';
+import { rollbackTarget } from '../rollback/request';
+import { hasSomethingToUndo } from '../rollback/undo';
+
+/** Why an action does not apply now, if it does not. Commands are refused, and buttons offered, by these alone. */
+
+export function objectionToSteering(snapshot: Snapshot): string | undefined {
+  const management = managementOf(snapshot);
+  return management.is === 'unmanaged' ? management.reason.message : undefined;
+}
+
+/** A rollback needs nothing of today's annotations, and a pause from before it does not stop it. */
+export function objectionToOpening(snapshot: Snapshot, undo = false): string | undefined {
+  const management = managementOf(snapshot);
+  if (management.is === 'unmanaged') return management.reason.message;
+  const { latest, paused } = snapshot;
+  if (!undo) {
+    if (management.is === 'invalid') return 'No rollout opens until the configuration is mended.';
+    if (management.plan.waves.every(({ placements }) => placements.length === 0))
+      return 'No Application is in any wave.';
+    if (latest && isRollback(latest) && !hasEnded(latest))
+      return `${latest.name} is rolling back. Let it end, or abort it.`;
+    if (paused) return 'The set is paused. Resume it first.';
+  }
+  const next = latest?.next;
+  return next && `${next.by} has already asked for a ${next.action}, which opens the next rollout.`;
+}
+
+export function objectionToRetry(snapshot: Snapshot, rollout: Rollout): string | undefined {
+  if (rollout.phase === 'Succeeded') return `${rollout.name} has succeeded. Start a new rollout instead.`;
+  const isStuck = rollout.progress.some(
+    (member) => member.state === 'failed' || (member.diverged && !isSetAside(member)),
+  );
+  if (!hasEnded(rollout) && !isStuck && rollout.reason.code !== 'JobUnwatched')
+    return `${rollout.name} is still open, and nothing in it has failed.`;
+  return isRollback(rollout) ? objectionToUndoing(snapshot) : objectionToRepeating(snapshot);
+}
+
+/** To open a rollout with the pins, or the memory, of the one before. */
+export function objectionToRepeating(snapshot: Snapshot, undo = false): string | undefined {
+  // One that was never frozen has no pins to use again.
+  const pinned = isFrozen(snapshot.latest) ? setSincePins(snapshot) : undefined;
+  const returned = undo ? returnedSet(snapshot) : pinned;
+  if (returned === undefined) return objectionToOpening(snapshot, undo);
+  return `${returned} has joined or left a group since, and may have newer revisions. Start a new rollout instead.`;
+}
+
+export function objectionToRollback(snapshot: Snapshot, rollout: Rollout): string | undefined {
+  if (isRollback(rollout) && !hasEnded(rollout)) return `${rollout.name} is rolling back already.`;
+  const target = rollbackTarget(snapshot);
+  if (target && target.name !== rollout.name) {
+    return `${rollout.name} has synced nothing. To take back ${target.name}, which succeeded, name that one.`;
+  }
+  return objectionToUndoing(snapshot);
+}
+
+function objectionToUndoing(snapshot: Snapshot): string | undefined {
+  const { basis, members } = snapshot;
+  const objection = objectionToRepeating(snapshot, true);
+  if (objection !== undefined || hasSomethingToUndo(basis, members)) return objection;
+  if (!basis) return 'No rollout has synced anything yet.';
+  return isRollback(basis) ? `${basis.name} has taken everything back.` : `${basis.name} has synced nothing.`;
+}
+
+/** `progress` is the member's in that rollout, if it is in one of its waves. */
+export function objectionToSkip(rollout: Rollout, name: string, progress: Progress | undefined): string | undefined {
+  if (hasEnded(rollout) && rollout.phase !== 'Failed') return `${rollout.name} has ended. Hold ${name} instead.`;
+  if (!isFrozen(rollout)) {
+    const isCulprit = rollout.messages.some(({ application }) => application === name);
+    return isCulprit ? undefined : `${rollout.name} has no waves yet. Hold ${name} instead.`;
+  }
+  if (!progress || progress.state === 'dropped') return `${name} is in no wave of ${rollout.name}.`;
+  if (progress.state === 'left' || progress.state === 'unaffected') return `${rollout.name} leaves ${name} as it is.`;
+  if (progress.state === 'skipped') return `${name} is skipped already.`;
+  const holdsUp = progress.diverged || isCounting(progress.stopwatch);
+  return progress.state === 'passed' && !holdsUp ? `${name} has passed already.` : undefined;
+}
+
+/** A failure cannot be taken back, so only a new rollout can go on without the member. */
+export function skipOpensRollout(rollout: Rollout, progress: Progress | undefined): boolean {
+  return hasEnded(rollout) || progress?.state === 'failed';
+}
+
+export function isApproved({ plan, progress }: FrozenRollout, wave: number): boolean {
+  const members = progress.filter((_, index) => plan.members[index]?.wave === wave);
+  return members.length > 0 && members.every(({ approved, state }) => approved || state === 'dropped');
+}
+
+export function objectionToApproval(rollout: FrozenRollout, wave: number): string | undefined {
+  const { name, approval } = rollout.plan.waves[wave] ?? {};
+  if (name === undefined) return `${rollout.name} has no wave of that weight.`;
+  if (!approval) return `${name} needs no approval.`;
+  if (hasEnded(rollout)) return `${rollout.name} has ended.`;
+  if (rollout.next ?? rollout.failure) return `${rollout.name} is about to end.`;
+  if (wave < rollout.wave) return `${name} had nothing to sync, and has passed.`;
+  return wave > rollout.wave ? `${name} can be approved once the waves before it have passed.` : undefined;
+}

@@ -1,0 +1,111 @@
+import type { Member } from '../../argocd/application/member';
+import { reason } from '../../contract/reasons';
+import { opened, requested } from '../model/open';
+import { pausing } from '../model/pause';
+import { ended, hasEnded, isFrozen, isRollback, pinsOf } from '../model/rollout';
+import type { AuditEntry, Request, Rollout, Skip } from '../model/rollout';
+import type { Snapshot } from '../model/snapshot';
+import { rollbackRequest } from '../rollback/request';
+import { touching } from '../sync/refresh';
+import { amended, refuseIf, unchanged, type Decision } from './decision';
+import {
+  isApproved,
+  objectionToApproval,
+  objectionToRepeating,
+  objectionToRetry,
+  objectionToRollback,
+  objectionToSkip,
+  skipOpensRollout,
+} from './objections';
+import { CommandRefused } from './refusal';
+import { memberNamed } from './scope-commands';
+
+const MOST_REVISIONS = 10;
+
+export function approve(rollout: Rollout, weight: number, entry: AuditEntry): Decision {
+  if (!isFrozen(rollout)) throw new CommandRefused('not-applicable', `${rollout.name} has no waves to approve.`);
+  const { waves, members } = rollout.plan;
+  const wave = waves.findIndex((other) => other.weight === weight);
+  if (isApproved(rollout, wave)) return unchanged(rollout.name);
+  refuseIf(objectionToApproval(rollout, wave));
+  const progress = rollout.progress.map((own, index) =>
+    members[index]?.wave === wave ? { ...own, approved: true } : own,
+  );
+  return amended({ ...rollout, progress }, entry);
+}
+
+/** The scope is paused too: the next commit might be unrelated, and would carry the aborted change on. */
+export function abort(snapshot: Snapshot, rollout: Rollout, entry: AuditEntry): Decision {
+  const { now, members } = snapshot;
+  if (rollout.reason.code === 'AbortedBy') return unchanged(rollout.name);
+  refuseIf(hasEnded(rollout) ? `${rollout.name} has ended already.` : undefined);
+  const aborted = ended(rollout, 'Aborted', reason('AbortedBy', entry.by), now);
+  // A claimed sync may yet be on its way, from a replica that is frozen. It cannot land on a newer version.
+  const actions = rollout.claims.flatMap(({ member: index, resourceVersion }) => {
+    const member = members.get(rollout.plan?.members[index]?.uid ?? '');
+    return member?.resourceVersion === resourceVersion ? touching(member) : [];
+  });
+  return { ...amended(aborted, entry), scope: pausing(snapshot), actions };
+}
+
+export function retry(snapshot: Snapshot, rollout: Rollout, entry: AuditEntry): Decision {
+  refuseIf(objectionToRetry(snapshot, rollout));
+  return ask(snapshot, { ...again(snapshot, rollout), action: 'retry', by: entry.by }, entry);
+}
+
+export function rollback(snapshot: Snapshot, rollout: Rollout, entry: AuditEntry): Decision {
+  refuseIf(objectionToRollback(snapshot, rollout));
+  return ask(snapshot, { ...rollbackRequest(snapshot), after: rollout.name, action: 'rollback', by: entry.by }, entry);
+}
+
+export function skip(snapshot: Snapshot, rollout: Rollout, name: string, entry: AuditEntry): Decision {
+  const member = memberNamed(snapshot, name);
+  const index = rollout.plan?.members.findIndex(({ uid, wave }) => uid === member.uid && wave !== undefined) ?? -1;
+  const own = rollout.progress[index];
+  if (own?.state === 'skipped') return unchanged(rollout.name);
+  refuseIf(objectionToSkip(rollout, name, own));
+  if (own && !skipOpensRollout(rollout, own)) {
+    return amended(
+      { ...rollout, progress: rollout.progress.with(index, { ...own, state: 'skipped', stopwatch: 0 }) },
+      entry,
+    );
+  }
+  refuseIf(objectionToRepeating(snapshot, isRollback(rollout)));
+  const request = again(snapshot, rollout);
+  const others = request.skip?.filter(({ uid }) => uid !== member.uid) ?? [];
+  return ask(
+    snapshot,
+    { ...request, action: 'skip', by: entry.by, skip: [...others, skipOf(snapshot, rollout, member)] },
+    entry,
+  );
+}
+
+/** A rollout that failed before it had pins was about one of the revisions that Argo CD shows for those streams. */
+function skipOf({ members }: Snapshot, { plan }: Rollout, { uid, spec, streams }: Member): Skip {
+  const frozen = plan?.members.find((member) => member.uid === uid);
+  if (plan && frozen) return { uid, spec: frozen.spec, revisions: pinsOf(plan, frozen) };
+  const keys = new Set(streams.map(({ key }) => key));
+  const shown = [...members.values()].flatMap((other) =>
+    other.comparison.revisions.filter((_, source) => keys.has(other.streams[source]?.key ?? '')),
+  );
+  return { uid, spec, revisions: [...new Set(shown)].slice(0, MOST_REVISIONS) };
+}
+
+/** The terms of a rollout that tries this one again. One that was never frozen has only those that it was asked for. */
+function again(snapshot: Snapshot, rollout: Rollout): Omit<Request, 'action' | 'by'> {
+  const { plan, request, name } = rollout;
+  if (isRollback(rollout)) return rollbackRequest(snapshot);
+  if (!plan) return { ...request, after: name };
+  return { after: name, samePins: true, pin: request?.pin && { ...request.pin, headOnly: false } };
+}
+
+/** Opens the rollout, or has the open one make way for it. */
+export function ask(snapshot: Snapshot, request: Request, entry: AuditEntry): Decision {
+  const { latest } = snapshot;
+  if (!latest || hasEnded(latest)) return amended(requested(snapshot, request), entry);
+  return amended({ ...latest, next: request }, entry, nextName(snapshot));
+}
+
+export function nextName(snapshot: Snapshot): string {
+  return opened(snapshot, reason('Starting')).name;
+}

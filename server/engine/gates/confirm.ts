@@ -1,0 +1,117 @@
+import { isRunning, markOf } from '../../argocd/application/operation';
+import { formatDuration } from '../../config/duration';
+import { reason, type Reason } from '../../contract/reasons';
+import { after, isPast, timerOf, type Moment } from '../model/deadline';
+import { hasReceived } from '../model/rollout';
+import type { StepOutput } from '../model/step-output';
+import { explainWait, type Timer } from '../model/transient';
+import type { Move } from '../sync/assess';
+import { isComparedAtPins } from '../sync/evidence';
+import { fail, hasNewSpec, update, type MemberRun } from '../sync/member-run';
+import { make } from '../sync/moves';
+import { awaitingComparison, isFresh, pauseAfterOutage } from '../sync/refresh';
+import { isOurs } from '../sync/track';
+import type { WaveContext } from './wave-context';
+
+/** The last look at a member before its wave's bake or `after` checks count. */
+
+/** Not a round number, or a timeout could strike during a repeat, and name that in place of the cause. */
+const PROBE_AGAIN_AFTER = 7_000;
+
+interface Doubt {
+  reason: Reason;
+  move?: Move;
+  isOutage?: boolean;
+}
+
+/** It has passed, and with something that the wave has to prove. */
+export function isProver(run: MemberRun): boolean {
+  return run.progress.state === 'passed' && hasReceived(run);
+}
+
+/** Silence is not health: Argo CD may have been down, and a pod that keeps crashing shows as Progressing. */
+export function confirm(context: WaveContext, run: MemberRun, end: number): Reason | undefined {
+  const { output, snapshot, timeouts, rolloutName } = context;
+  const { member } = run;
+  if (isRunning(member.operation)) return run.note?.reason ?? awaitingComparison(member);
+  const doubt = outageOf(run) ?? checkContent(context, run, end) ?? doubtOfHealth(output, run, end);
+  if (run.failure) return run.failure;
+  if (!doubt) {
+    if (run.progress.stopwatch !== 0) update(run, { stopwatch: 0 });
+    return undefined;
+  }
+  if (snapshot.paused || (doubt.move && !make(output, run, doubt.move, rolloutName)) || doubt.isOutage) {
+    timeouts.stop(run);
+    return doubt.reason;
+  }
+  timeouts.await(run, doubt.reason);
+  timeouts.enforce(run, doubt.reason);
+  return explainWait(output.transient, member, doubt.reason);
+}
+
+function outageOf({ member: { name, comparison } }: MemberRun): Doubt | undefined {
+  const { isOutage, message = '' } = comparison.error ?? {};
+  return isOutage ? { reason: reason('SourceUnavailable', name, message), move: 'outage', isOutage } : undefined;
+}
+
+function doubtOfHealth(moment: Moment, { member }: MemberRun, end: number): Doubt | undefined {
+  if (!isFresh(moment, member, end)) return { reason: awaitingComparison(member), move: 'refresh' };
+  if (member.health !== 'Healthy') return { reason: reason('NotHealthy', member.name, member.health), move: 'health' };
+  return undefined;
+}
+
+/**
+ * Health says nothing of the change if someone has put the old version back. Nor does a confirmed refresh reach the cluster: Argo CD
+ * goes on comparing with its cache of one that no longer answers. A probe does. It is a real sync of whatever differs from
+ * the pins, so it is made only if status shows no edit. One that a newer commit hides, auto-sync would have undone too.
+ */
+function checkContent({ output, snapshot }: WaveContext, run: MemberRun, end: number): Doubt | undefined {
+  const { member } = run;
+  const { uid, name, comparison, operation } = member;
+  if (!isProver(run)) return undefined;
+  if (isEdited(run)) return { reason: reason('StillDiffers', name, comparison.differing.names), move: 'recheck' };
+
+  const isProbed =
+    operation?.id?.purpose === 'probe' && isOurs(run, operation) && noteOperation(output, run).since >= end;
+  // A closed window forbids a probe, and is not waited for.
+  const mayProbe = comparison.isProbeable && !hasNewSpec(run) && !snapshot.closedWindow(member);
+  if (!isProbed) return mayProbe ? { reason: reason('Probing', name), move: 'probe' } : undefined;
+  const { phase, applied, message, isOutage, id } = operation;
+  if (phase === 'Succeeded') {
+    if (applied.count > 0 && run.wave.waitFor !== 'applied') fail(run, reason('EditedInBake', name, applied.names));
+    return undefined;
+  }
+  const againAt = after(noteOperation(output, run), pauseAfterOutage(id?.attempt));
+  if (isOutage) output.wake(againAt);
+  const isDue = isOutage
+    ? isPast(output, againAt)
+    : output.takeRetry(`probe again ${uid}`, String(end), PROBE_AGAIN_AFTER);
+  const wait = reason(isOutage ? 'SourceUnavailable' : 'ProbeFailed', name, message);
+  return { reason: wait, move: mayProbe && isDue ? 'probe' : undefined, isOutage };
+}
+
+/** Without a bake, only what status shows by itself counts. The stopwatch is left to a relapse. */
+export function awaitUndoneEdit({ output, snapshot }: WaveContext, run: MemberRun): Reason | undefined {
+  const { uid, name, comparison } = run.member;
+  const topic = `edited ${uid}`;
+  if (!isEdited(run) || snapshot.paused) output.stopTimer(topic);
+  if (!isEdited(run)) return undefined;
+  const wait = reason('StillDiffers', name, comparison.differing.names);
+  if (snapshot.paused) return wait;
+  const deadline = after(timerOf(output, topic), run.wave.timeout);
+  output.wake(deadline);
+  if (isPast(output, deadline)) fail(run, reason('TimedOut', name, formatDuration(run.wave.timeout), wait.message));
+  return wait;
+}
+
+function isEdited(run: MemberRun): boolean {
+  const { member, wave } = run;
+  const { comparison, drift } = member;
+  const differs = comparison.differing.count > 0 && (isComparedAtPins(run) || drift.wasInSync || drift.isEdited);
+  return differs && isProver(run) && wave.waitFor !== 'applied';
+}
+
+/** Starts the timer that says when the member's latest operation was first seen. */
+export function noteOperation(output: StepOutput, { member }: MemberRun): Timer {
+  return output.startTimer(`operated ${member.uid}`, markOf(member.operation));
+}

@@ -1,0 +1,83 @@
+import { isDeployment, isSameOperation } from '../../argocd/application/operation';
+import { reason, type Reason } from '../../contract/reasons';
+import { after, isPast, timerOf } from '../model/deadline';
+import { hasReceived } from '../model/rollout';
+import { SOON, type StepOutput } from '../model/step-output';
+import type { Finding } from '../sync/evidence';
+import { isChanging, isPinned, type MemberRun } from '../sync/member-run';
+import { lookAhead, observe } from '../sync/observe';
+import { awaitingComparison } from '../sync/refresh';
+import type { WaveContext } from './wave-context';
+import { sharesOf, type WaveMembers } from './wave-members';
+
+export interface WaveWait {
+  phase: 'Running' | 'Waiting';
+  reason: Reason;
+  /** The member that was to prove the change, if it has failed. */
+  failed?: MemberRun;
+}
+
+/**
+ * A wave whose changing members are all held, deferred or failed has proved nothing, however well the others have
+ * passed. A skip is a person's word that the later waves may go on regardless.
+ */
+export function awaitProof(
+  { output, snapshot }: WaveContext,
+  { settings, runs, aside, gone }: WaveMembers,
+): WaveWait | undefined {
+  const isProved = [...runs, ...gone].some(({ progress }) => progress.state === 'passed' && progress.differed);
+  if (isProved || aside.some(({ progress }) => progress.state === 'skipped')) return undefined;
+
+  const unproved = ({ frozen, progress: { state } }: Pick<MemberRun, 'frozen' | 'progress'>): WaveWait => ({
+    phase: 'Waiting',
+    reason: reason(
+      'NothingProved',
+      frozen.name,
+      settings.name,
+      state === 'held' || state === 'deferred' ? state : 'failed',
+    ),
+  });
+  // One that failed on its health alone, with nothing to get, was never going to prove anything.
+  const failed = runs.find((run) => run.progress.state === 'failed' && observeAbsent(output, run).is !== 'same');
+  if (failed) return { ...unproved(failed), failed };
+  const lost = gone.find(({ progress }) => progress.state === 'failed');
+  if (lost) return unproved(lost);
+
+  let unknown: MemberRun | undefined;
+  for (const run of aside) {
+    const finding = observeAbsent(output, run);
+    if (finding.is === 'same') continue;
+    if (finding.is !== 'unknown' || finding.needs !== 'refresh') return unproved(run);
+    if (!snapshot.paused) lookAhead(output, run);
+    unknown ??= run;
+  }
+  if (!unknown) return undefined;
+  const patience = after(timerOf(output, `held ${unknown.member.uid}`), SOON);
+  output.wake(patience);
+  return isPast(output, patience)
+    ? unproved(unknown)
+    : { phase: 'Running', reason: awaitingComparison(unknown.member) };
+}
+
+/**
+ * A wave has lost the canary, or the member, that its gates were to judge. It must not pass for want of anything to
+ * judge: a new rollout finds another canary, or the Application that the set has generated again.
+ */
+export function findLostProof(waves: readonly WaveMembers[], present: number): Reason | undefined {
+  const parts = waves.slice(present, -1).flatMap((wave) => [wave, ...sharesOf(wave, waves)]);
+  for (const { settings, runs, gone } of parts) {
+    const isGated = settings.bake > 0 || settings.after.length > 0;
+    const lost = gone.find((own) => own.frozen.candidate ?? (isGated && isChanging(own)));
+    if (lost && !runs.some(isChanging)) return reason('ProofDeleted', lost.frozen.name);
+  }
+  return undefined;
+}
+
+/** Whether the rollout would leave the member as it is. */
+function observeAbsent(output: StepOutput, run: MemberRun): Finding | { is: 'changing' } {
+  const { member, frozen, progress } = run;
+  const { operation } = member;
+  const wasSynced = isDeployment(operation) && !isSameOperation(frozen.operation, operation);
+  const isOwed = progress.mustSync || hasReceived(run);
+  return wasSynced || isOwed || !isPinned(run) ? { is: 'changing' } : observe(output, run);
+}

@@ -1,0 +1,34 @@
+import type { AuditEntryView, HistoryView, PastRolloutView } from '../../contract/history';
+
+const NUMBER = /\d+$/;
+
+/** A rollout that someone has asked for. It does not exist yet while an open one has to end first. */
+export interface Asked {
+  rollout: string;
+  queued?: boolean;
+}
+
+export function startWithKey({ deeds }: HistoryView, key: string | undefined): AuditEntryView['start'] {
+  return key === undefined ? undefined : deeds.findLast(({ start }) => start?.key === key)?.start;
+}
+
+/**
+ * The record that says what has come of a request: `awaited` until there is one, and `forgotten` once it is gone. An
+ * abort drops what is queued, and the next rollout to open then takes its name without being it.
+ */
+export function fateOf(
+  { rollout, queued }: Asked,
+  { rollouts }: HistoryView,
+): PastRolloutView | 'awaited' | 'forgotten' {
+  const before = rollouts.find((other) => nameAfter(other) === rollout);
+  if (queued && before?.phase === 'Aborted') return before;
+  const own = rollouts.find(({ name }) => name === rollout);
+  // A set that has joined or left a group has another scope's rollouts.
+  const isYetToCome = ({ name, number }: PastRolloutView): boolean =>
+    name.replace(NUMBER, '') === rollout.replace(NUMBER, '') && number < Number(NUMBER.exec(rollout)?.[0]);
+  return own ?? (rollouts.every(isYetToCome) ? 'awaited' : 'forgotten');
+}
+
+export function nameAfter({ name, number }: Pick<PastRolloutView, 'name' | 'number'>): string {
+  return name.replace(NUMBER, String(number + 1));
+}

@@ -1,0 +1,33 @@
+import { shortName } from '../../argocd/identity';
+import { reason, type Reason } from '../../contract/reasons';
+import type { Request, Rollout } from './rollout';
+import type { Snapshot } from './snapshot';
+
+/** Leaves room in an object's name for the rollout's number and a chunk's suffix. */
+const LONGEST_PREFIX = 200;
+
+/** The scope's next rollout. The name follows from the number, so two backends that open it create one object. */
+export function opened({ scope, sets, latest, now }: Snapshot, trigger: Reason): Rollout {
+  const number = (latest?.number ?? 0) + 1;
+  return {
+    name: `${shortName(scope, LONGEST_PREFIX)}-${number}`,
+    uid: '',
+    number,
+    trigger,
+    phase: 'Preparing',
+    reason: reason('Settling', sets[0]?.name ?? scope),
+    startedAt: now,
+    wave: 0,
+    waveEnds: [],
+    progress: [],
+    claims: [],
+    messages: [],
+    checks: [],
+    deeds: [],
+  };
+}
+
+export function requested(snapshot: Snapshot, request: Request): Rollout {
+  const rollout = { ...opened(snapshot, reason('Requested', request.by, request.action)), request };
+  return request.undo ? { ...rollout, phase: 'RollingBack', reason: reason('Undoing') } : rollout;
+}

@@ -1,0 +1,24 @@
+import type { Member } from '../../argocd/application/member';
+import { isSameRevision } from '../../argocd/sources';
+import type { Pin } from './rollout';
+
+/** The pin as people know it: for a hydrated branch, its dry commit. */
+export function asShown(pin: Pin): Pin {
+  return pin.drySource && pin.dry ? { ...pin.drySource, revision: pin.dry } : pin;
+}
+
+export function shownPins(pins: readonly Pin[]): Pin[] {
+  return [...new Map(pins.map(asShown).map((pin) => [`${pin.key} ${pin.revision}`, pin])).values()];
+}
+
+/** Whether an Application follows a pinned stream, and was last compared with another revision of it. */
+export function showsOtherThan(
+  pins: ReadonlyMap<string, Pin>,
+  { streams, comparison }: Member,
+  revisions: readonly string[] = comparison.revisions,
+): boolean {
+  return streams.some(({ key }, source) => {
+    const pin = pins.get(key);
+    return pin !== undefined && !isSameRevision(pin.revision, revisions[source]);
+  });
+}

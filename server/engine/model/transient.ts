@@ -1,0 +1,125 @@
+import type { Member } from '../../argocd/application/member';
+import type { Identity } from '../../argocd/identity';
+import { excerpt } from '../../common/text';
+import { reason, type Reason } from '../../contract/reasons';
+import { subjectOf, type ActionResult } from './actions';
+import type { Pin } from './rollout';
+import type { Verdict } from './verdict';
+
+/**
+ * What the engine knows between two steps without storing it. Losing it in a crash costs a few more refreshes and
+ * never a guarantee. Unless said otherwise the keys are Applications' UIDs.
+ */
+export interface Transient {
+  /** The UID of the open rollout that all this is about; empty between rollouts. */
+  rollout: string;
+  refreshes: Map<string, { key: string; sentAt: number; answered: boolean }>;
+  /** The last verdict on it, and the mark of the operation before that. */
+  verdicts: Map<string, { mark: string; verdict: Verdict }>;
+  /** The revisions at which it was OutOfSync in the version that our sync was written to. */
+  wereOutOfSync: Map<string, string[]>;
+  /** The mark of its last hydration when we asked for another. */
+  hydrations: Map<string, string>;
+  /** By topic. */
+  timers: Map<string, Timer>;
+  failures: Map<string, { cause: string; at: number; count: number }>;
+  /** Comparisons that looked like a change and proved to be none. This alone outlasts a rollout. */
+  dismissed: Map<string, string>;
+  /** By set: the round trip of its refresh annotation, and the reading taken before it. */
+  trips: Map<string, { reading: string; state: 'sent' | 'back' | 'spoilt' }>;
+  /** The readings whose round trips were followed by a list of the Applications. */
+  listed: Set<string>;
+  /** The UIDs of a group's sets, and since when it has had just those. */
+  gathered?: { sets: string; since: number };
+  /** The pins after which the other sets that a rollout waits for were asked. */
+  examined?: string;
+  /** Something has been waited for long since the pins were taken. */
+  pinsAreOld?: true;
+  /** How often the pins were taken anew for the sake of a dependency. */
+  repins?: number;
+  /** The members as they were when two readings agreed. */
+  settled?: { reading: string; members: ReadonlyMap<string, Member> };
+  /** By stream. */
+  pins: Map<string, Pin>;
+}
+
+export type ReadonlyTransient = {
+  readonly [Field in keyof Transient]: Transient[Field] extends Map<infer Key, infer Value>
+    ? ReadonlyMap<Key, Value>
+    : Transient[Field];
+};
+
+/** Since when something has been in one state, and how often we have acted on that. */
+export interface Timer {
+  readonly topic: string;
+  readonly state: string;
+  readonly since: number;
+  readonly count: number;
+}
+
+export function emptyTransient(rollout = ''): Transient {
+  return {
+    rollout,
+    refreshes: new Map(),
+    verdicts: new Map(),
+    wereOutOfSync: new Map(),
+    hydrations: new Map(),
+    timers: new Map(),
+    failures: new Map(),
+    dismissed: new Map(),
+    trips: new Map(),
+    listed: new Set(),
+    pins: new Map(),
+  };
+}
+
+/** A copy for one step to write in, with the outcome of the last step's actions entered. */
+export function carryOver(last: Transient, results: readonly ActionResult[], rollout: string, now: number): Transient {
+  const dismissed = new Map(last.dismissed);
+  if (last.rollout !== rollout) return { ...emptyTransient(rollout), dismissed };
+  const transient: Transient = {
+    ...last,
+    refreshes: new Map(last.refreshes),
+    verdicts: new Map(last.verdicts),
+    wereOutOfSync: new Map(last.wereOutOfSync),
+    hydrations: new Map(last.hydrations),
+    timers: new Map(last.timers),
+    failures: new Map(last.failures),
+    dismissed,
+    trips: new Map(last.trips),
+    listed: new Set(last.listed),
+    pins: new Map(last.pins),
+  };
+  for (const outcome of results) enter(transient, outcome, now);
+  return transient;
+}
+
+function enter(transient: Transient, outcome: ActionResult, now: number): void {
+  const { action } = outcome;
+  const { uid } = subjectOf(action);
+  if (outcome.result === 'failed') {
+    transient.failures.set(uid, {
+      cause: outcome.cause,
+      at: now,
+      count: (transient.failures.get(uid)?.count ?? 0) + 1,
+    });
+    return;
+  }
+  transient.failures.delete(uid);
+  if (outcome.result === 'outdated') return;
+  if (action.type === 'refresh' && action.confirmation !== undefined) {
+    transient.refreshes.set(uid, { ...action.confirmation, answered: false });
+  } else if (action.type === 'refreshSet') {
+    transient.trips.set(uid, { reading: action.reading, state: 'sent' });
+  } else if (action.type === 'hydrate') {
+    transient.hydrations.set(uid, action.member.hydration?.mark ?? '');
+  } else if (action.type === 'listMembers') {
+    transient.listed.add(action.reading);
+  }
+}
+
+/** A failing request explains a wait better than what the request was for. */
+export function explainWait({ failures }: ReadonlyTransient, subject: Identity, wait: Reason): Reason {
+  const failure = failures.get(subject.uid);
+  return failure ? reason('WriteFailed', subject.name, excerpt(failure.cause)) : wait;
+}

@@ -1,0 +1,58 @@
+import type { Member } from '../../argocd/application/member';
+import { areSameRevisions } from '../../argocd/sources';
+import { isRollback, pinsOf, type FrozenRollout, type Pin, type Request, type Skip } from '../model/rollout';
+import { isUnfinished } from './notice';
+
+/** What a new rollout takes over for a member, from its request and from the rollout before. */
+export interface CarriedOver {
+  approved: boolean;
+  skipped: boolean;
+  forced: boolean;
+  differed: boolean;
+}
+
+/** Returns the function that gives a member's legacy at its new pins. A start undoes the skips before it. */
+export function carriedOverFrom(
+  before: FrozenRollout | undefined,
+  request: Request | undefined,
+  change: { pins: readonly Pin[]; members: ReadonlyMap<string, Member> },
+): (member: Member, pins: string[], weight?: number) => CarriedOver {
+  const basis = isRollback(before) ? undefined : before;
+  const entries = new Map(
+    basis?.plan.members.map((frozen, index) => [
+      frozen.uid,
+      { frozen, progress: basis.progress[index], pins: pinsOf(basis.plan, frozen) },
+    ]),
+  );
+  const isSameChange = basis !== undefined && carries(basis, change);
+  const owesSyncs = request?.samePins === true || (basis !== undefined && isUnfinished(basis));
+  return (member, pins, weight) => {
+    const entry = entries.get(member.uid);
+    // What was decided about a member holds only at the same pins and spec.
+    const same = entry?.frozen.spec === member.spec && areSameRevisions(pins, entry.pins) ? entry.progress : undefined;
+    const isStillForced = owesSyncs && entry?.frozen.forced === true && !entry.progress?.applied;
+    const isRetried = request?.action === 'retry' && same?.state === 'failed';
+    return {
+      approved: same?.approved === true && basis?.plan.waves[entry?.frozen.wave ?? -1]?.weight === weight,
+      skipped: isSkippedBy(request, member, pins) || (same?.state === 'skipped' && request?.action !== 'start'),
+      forced: request?.all === true || isStillForced || isRetried,
+      differed: isSameChange && same?.differed === true,
+    };
+  };
+}
+
+/** Whether a request's skip still covers the member. `pins` has an empty one for each stream that has none yet. */
+export function isSkippedBy(request: Request | undefined, member: Member, pins: readonly string[]): boolean {
+  const covers = ({ uid, spec, revisions }: Skip): boolean =>
+    uid === member.uid && spec === member.spec && pins.every((pin) => pin === '' || revisions.includes(pin));
+  return request?.skip?.some(covers) === true;
+}
+
+/** Having differed proves a change for others too, so all of that change must be the same, not one member's share. */
+function carries({ plan }: FrozenRollout, { pins, members }: Parameters<typeof carriedOverFrom>[2]): boolean {
+  const before = new Map(plan.pins.map(({ key, revision }) => [key, revision]));
+  return (
+    pins.every(({ key, revision }) => (before.get(key) ?? revision) === revision) &&
+    plan.members.every(({ uid, spec }) => (members.get(uid)?.spec ?? spec) === spec)
+  );
+}

@@ -1,0 +1,118 @@
+import type { Member } from '../../argocd/application/member';
+import { areSameRevisions } from '../../argocd/sources';
+import type { ScopePolicy } from '../../config/scope-config';
+import { reason, type Reason } from '../../contract/reasons';
+import type { Plan } from '../../plan/placement/plan';
+import { isPast } from '../model/deadline';
+import { basesOf, memoryIn } from '../model/inheritance';
+import { hasOnlyDrifted, type Memory } from '../model/memory';
+import { isAway, isRollback, type Rollout } from '../model/rollout';
+import { deferralOf, placeable, prunes, type Snapshot } from '../model/snapshot';
+import type { StepOutput } from '../model/step-output';
+import { isFresh, requestRefresh } from '../sync/refresh';
+import { healableIn, repairExpected } from '../upkeep/self-heal';
+import { outcomeOf, stillStands } from './obstacle';
+
+/** One answer is enough to open a rollout, so only a few members are asked at a time. */
+const ASKED_AT_ONCE = 3;
+
+/** A rollout that was cut short still owes its waves, unless a person aborted it. The next opens even at its pins. */
+export function isUnfinished(rollout: Rollout): boolean {
+  const { phase, reason } = rollout;
+  return !isRollback(rollout) && (phase === 'Superseded' || (phase === 'Aborted' && reason.code !== 'AbortedBy'));
+}
+
+/** Why a rollout should open now, if one should. */
+export function notice(output: StepOutput, snapshot: Snapshot, plan: Plan, policy: ScopePolicy): Reason | undefined {
+  const { latest, basis, members, held } = snapshot;
+  const isDeferred = deferralOf(snapshot);
+  const placed = placeable(plan, members)
+    .flat()
+    .filter((member) => !held.has(member.name) && !isDeferred(member));
+  if (placed.length === 0 || (latest?.obstacle && stillStands(latest.obstacle, snapshot))) return undefined;
+  const bases = basesOf(snapshot);
+  if (bases.length === 0 && policy.mode === 'auto') return reason('Adopted');
+  const unfinished = bases.find((own) => isUnfinished(own) && !(own === basis && isRollback(latest)));
+  if (unfinished) return reason('Unfinished', unfinished.name);
+
+  const memoryOf = memoryIn(snapshot);
+  const isHealable = healableIn(snapshot);
+  const witnessFor = witnesses(placed);
+  const hasNewTarget = (member: Member): boolean =>
+    !areSameRevisions(member.comparison.revisions, memoryOf(member).offered?.revisions ?? []) &&
+    output.transient.dismissed.get(member.uid) !== outcomeOf(member);
+
+  const toAsk = new Map<string, Member>();
+  for (const member of placed) {
+    const memory = memoryOf(member);
+    // In manual mode a person is asked, and only for a member that has something to get.
+    const isNeedy = needsAttention(member, memory, prunes(snapshot, member));
+    if (!memory.offered && (isNeedy || policy.mode === 'auto')) return reason('NewApplication', member.name);
+    if (!memory.offered || !isNeedy || member.comparison.error?.isOutage) continue;
+    if (isAway(memory.offered.state)) return reason('Returned', member.name);
+    if (memory.offered.spec !== member.spec) return reason('NewSpec', member.name);
+    if (failsToHydrate(member) && memory.offered.state !== 'skipped') return reason('NewRevision', member.name);
+    const repair = member.comparison.differing.count > 0 ? repairExpected(output, member, isHealable) : undefined;
+    if (repair) output.wake(repair);
+    if (repair && !isPast(output, repair)) continue;
+
+    // A failed comparison may not say which revision it was of, so a member with the same streams says it instead.
+    const speaker = member.comparison.error ? (witnessFor(member) ?? member) : member;
+    if (memory.offered.state === 'skipped' && speaker.comparison.error) continue;
+    // We cannot order two SHAs. A member that passed was seen at the pins, so any other revision is a newer one;
+    // the others may merely not have been compared since.
+    const isUpToDate = isFresh(output, speaker) || (memory.offered.state === 'passed' && !member.comparison.error);
+    if (isUpToDate && hasNewTarget(speaker)) return reason('NewRevision', member.name);
+    if (member.comparison.error || hasNewTarget(member)) toAsk.set(speaker.uid, speaker);
+  }
+  ask(output, toAsk);
+  // What kept the last rollout from being frozen has gone, and left nothing to sync. The set must not stay Failed.
+  const isSound = snapshot.inherited.size === 0 && placed.every(({ comparison }) => !comparison.error);
+  const hasRecovered = latest?.obstacle && isSound && basis?.phase === 'Succeeded' && policy.mode === 'auto';
+  return hasRecovered ? reason('Recovered', latest.name) : undefined;
+}
+
+function failsToHydrate({ hydration }: Member): boolean {
+  return hydration?.error?.isOutage === false;
+}
+
+function needsAttention(member: Member, { offered, released, unproved }: Memory, prune: boolean): boolean {
+  const { reported, status, error, differing, leftovers } = member.comparison;
+  if (error || unproved || failsToHydrate(member)) return true;
+  // What keeps it OutOfSync for good can hide what a new spec changes.
+  if (status !== reported) return offered !== undefined && offered.spec !== member.spec;
+  if (status !== 'OutOfSync') return false;
+  const isEdited = hasOnlyDrifted(member, released);
+  if (differing.count > 0 && !isEdited) return true;
+  // Leftovers that nobody will prune are reported by one rollout, not again by one for every later commit.
+  return leftovers.count > 0 ? prune || leftovers.count !== offered?.leftovers : !isEdited;
+}
+
+function witnesses(placed: readonly Member[]): (member: Member) => Member | undefined {
+  const streamsOf = ({ streams }: Member): string => streams.map(({ key }) => key).join();
+  let sound: Map<string, Member> | undefined;
+  const canSpeak = ({ comparison, skipReconcile }: Member): boolean =>
+    comparison.current && !comparison.error && !skipReconcile;
+  return (member) => {
+    sound ??= new Map(
+      placed
+        .filter(canSpeak)
+        .map((other) => [streamsOf(other), other] as const)
+        .reverse(),
+    );
+    return sound.get(streamsOf(member));
+  };
+}
+
+function ask(output: StepOutput, members: ReadonlyMap<string, Member>): void {
+  const { refreshes } = output.transient;
+  // An answer holds only for the doubt that it was asked about.
+  for (const uid of refreshes.keys()) if (!members.has(uid)) refreshes.delete(uid);
+  let room = ASKED_AT_ONCE;
+  for (const member of members.values()) {
+    if (room === 0) return;
+    if (isFresh(output, member) || member.skipReconcile) continue;
+    if (member.refresh === undefined) room -= 1;
+    requestRefresh(output, member, 'queued');
+  }
+}

@@ -1,0 +1,84 @@
+import type { AppSet } from '../../argocd/application-set/set';
+import type { Member } from '../../argocd/application/member';
+import { fingerprint } from '../../argocd/fingerprint';
+import type { StepOutput } from '../model/step-output';
+import { takeRecheck } from '../sync/refresh';
+import { isAboutRepair } from '../upkeep/self-heal';
+import { readingOf } from './obstacle';
+
+type Members = ReadonlyMap<string, Member>;
+
+/** Returns the members as they were once the sets had settled, for as long as their specs stay that way. */
+export function settle(
+  output: StepOutput,
+  sets: readonly AppSet[],
+  members: Members,
+): { members: Members } | { awaited: AppSet } {
+  const { transient } = output;
+  const reading = readingOfSets(sets, members);
+  if (transient.settled?.reading === reading) return transient.settled;
+  if (transient.settled) unsettle(output);
+  const awaited = awaitRoundTrips(output, sets, reading);
+  if (awaited) return { awaited };
+  transient.settled = { reading, members: new Map(members) };
+  return transient.settled;
+}
+
+export function readingOfSets(sets: readonly AppSet[], members: Members): string {
+  return `${fingerprint(sets.map(({ uid, generation }) => [uid, generation]))} ${readingOf(members)}`;
+}
+
+/**
+ * The ApplicationSet controller writes a new template to one Application after another, and nothing says when it is
+ * done. So the specs are read, each set's refresh annotation makes a round trip, and they are read again, until both
+ * readings agree. That also shows that its generators have run. Returns a set that is still awaited, failing ones first.
+ */
+export function awaitRoundTrips(output: StepOutput, sets: readonly AppSet[], reading: string): AppSet | undefined {
+  const { trips, listed } = output.transient;
+  for (const set of sets) advanceRoundTrip(output, set, reading);
+  const awaited = sets.filter(({ uid }) => trips.get(uid)?.reading !== reading || trips.get(uid)?.state !== 'back');
+  for (const set of awaited) {
+    // By itself, the ApplicationSet controller tries a failed generator again only after three minutes.
+    if (set.error === undefined || !takeRecheck(output, set)) continue;
+    output.add({ type: 'refreshSet', set, reading, value: String(output.now) });
+  }
+  if (awaited.length > 0) return awaited.find(({ error }) => error !== undefined) ?? awaited[0];
+
+  const [set] = sets;
+  if (!set || listed.has(reading)) return undefined;
+  // The watch of the Applications may lag behind that of the sets.
+  output.add({ type: 'listMembers', set, sets: sets.map(({ name }) => name), reading });
+  return set;
+}
+
+function advanceRoundTrip(output: StepOutput, set: AppSet, reading: string): void {
+  const { trips, listed } = output.transient;
+  const trip = trips.get(set.uid);
+  // The annotation is ours and has yet to come back, or it is another scope's.
+  if (set.refreshing) return;
+  if (trip && set.error !== undefined) {
+    // The pass that removed the annotation may have stopped short.
+    trips.set(set.uid, { ...trip, state: 'spoilt' });
+  } else if (trip?.reading !== reading || trip.state === 'spoilt') {
+    trips.delete(set.uid);
+    listed.delete(reading);
+    output.add({ type: 'refreshSet', set, reading });
+  } else {
+    trips.set(set.uid, { reading, state: 'back' });
+  }
+}
+
+/** Forgets the readings, and the pins that were taken after them. */
+export function unsettle({ transient }: StepOutput): void {
+  transient.settled = undefined;
+  transient.examined = undefined;
+  transient.pinsAreOld = undefined;
+  transient.trips.clear();
+  transient.listed.clear();
+  transient.refreshes.clear();
+  transient.pins.clear();
+  transient.hydrations.clear();
+  transient.verdicts.clear();
+  // A repair must come due however often a rollout starts afresh.
+  for (const topic of transient.timers.keys()) if (!isAboutRepair(topic)) transient.timers.delete(topic);
+}

@@ -1,0 +1,134 @@
+import type { Member } from '../../argocd/application/member';
+import { isDeployment, isRunning } from '../../argocd/application/operation';
+import { areSameRevisions } from '../../argocd/sources';
+import { reason, type Reason } from '../../contract/reasons';
+import { basisOf, memoryIn } from '../model/inheritance';
+import { managementOf } from '../model/management';
+import { hasOnlyDrifted, remember, type Memory } from '../model/memory';
+import { hasEnded, isAway, isFrozen, type Rollout } from '../model/rollout';
+import { deferralOf, placeable, prunes, type Dependency, type Snapshot } from '../model/snapshot';
+
+/** How a set that is depended on stands, by what Argo CD last said of it. That may be outdated. */
+export interface DependencyStanding {
+  /** Absent if there is nothing to wait for. */
+  wait?: Reason;
+  /** The Applications that the wait is for. */
+  culprits: Member[];
+  /** The Applications that a fresh comparison could show to be a reason to wait. */
+  watched: Member[];
+}
+
+const FLAWS = ['pending', 'unproved', 'unknown', 'unhealthy'] as const;
+type Flaw = (typeof FLAWS)[number];
+
+export function standingOfDependency(dependency: Dependency): DependencyStanding {
+  const { name, namedBy, set, snapshot } = dependency;
+  const waiting = (wait: Reason, culprits: Member[] = []): DependencyStanding => ({ wait, culprits, watched: [] });
+  if (!set || set.deleting) return waiting(reason('DependencyMissing', name, namedBy));
+  if (!snapshot) return waiting(reason('DependencyChecking', name));
+  const { latest, moves, parsed } = snapshot;
+  if (latest && owesProof(snapshot, latest, name))
+    return waiting(reason('DependencyRollingOut', name, latest.name, snapshot.paused));
+  const isSteered = managementOf(snapshot).is !== 'unmanaged';
+  if (isSteered && [...moves.joining, ...moves.leaving].includes(name)) return waiting(reason('Regrouping', name));
+  if (parsed.managed && !parsed.config) return waiting(reason('DependencyInvalid', name));
+
+  const { flaws, watched } = isSteered ? judgeSteered(dependency, snapshot) : judgeUnsteered(dependency);
+  const worst = FLAWS.find((flaw) => flaws.some(([, own]) => own === flaw));
+  if (!worst) return { culprits: [], watched };
+  const culprits = flaws.flatMap(([member, flaw]) => (flaw === worst ? [member] : []));
+  if (worst === 'unknown') return waiting(reason('DependencyUnknown', name), culprits);
+  if (worst === 'unhealthy') return waiting(reason('DependencyUnhealthy', name), culprits);
+  const code = worst === 'pending' ? 'DependencyPending' : 'DependencyUnproved';
+  return waiting(reason(code, name, remarkOn(snapshot, culprits)), culprits);
+}
+
+/** In a group, the waves after the set's last one are none of the dependant's business. */
+function owesProof({ parsed }: Snapshot, rollout: Rollout, set: string): boolean {
+  if (hasEnded(rollout)) return false;
+  if (!isFrozen(rollout) || rollout.next || parsed.group === undefined) return true;
+  return rollout.plan.members.some((member) => member.set === set && (member.wave ?? -1) >= rollout.wave);
+}
+
+interface Judgement {
+  flaws: (readonly [Member, Flaw | undefined])[];
+  watched: Member[];
+}
+
+function judgeUnsteered({ members }: Dependency): Judgement {
+  const memoryOf = remember(undefined);
+  const watched = [...members.values()];
+  const flawIn = (member: Member): Flaw | undefined =>
+    flawOf(member, memoryOf(member), member.autoSync && member.prune);
+  return { watched, flaws: watched.map((member) => [member, flawIn(member)]) };
+}
+
+function judgeSteered({ name, members }: Dependency, snapshot: Snapshot): Judgement {
+  const { plan, held } = snapshot;
+  const memoryOf = memoryIn(snapshot);
+  const isDeferred = deferralOf(snapshot);
+  const placed =
+    plan && managementOf(snapshot).is === 'managed'
+      ? upTo(name, placeable(plan, snapshot.members))
+      : [...members.values()];
+  const judgement: Judgement = { flaws: [], watched: [] };
+  for (const member of placed) {
+    const memory = memoryOf(member);
+    const { offered, weight } = memory;
+    const flaw = flawOf(member, memory, prunes(snapshot, member));
+    const isAbsent = isDeferred(member);
+    if (isAbsent || held.has(member.name)) {
+      // As in a wave, it gates nothing, unless nothing else has been through a rollout with its change.
+      if (basisOf(snapshot, member.set)?.phase === 'Succeeded' && isAway(offered?.state)) continue;
+      if (flaw === 'pending' || flaw === 'unproved') judgement.flaws.push([member, flaw]);
+    } else {
+      const wasPassedOver = offered?.state === 'skipped' || weight === Infinity;
+      const isAsOffered = member.comparison.error !== undefined || isTarget(member, offered);
+      if (!wasPassedOver || !isAsOffered) judgement.flaws.push([member, flaw]);
+    }
+    // A drained cluster may never answer, and a member may have been set aside because it does not.
+    const isMute = member.skipReconcile || member.comparison.error !== undefined;
+    const isExcused = isMute && (offered?.state === 'skipped' || held.has(member.name));
+    if (!isAbsent && !isExcused) judgement.watched.push(member);
+  }
+  return judgement;
+}
+
+/** A set's Applications, and in a group all others that go before the last of them. */
+function upTo(set: string, waves: readonly Member[][]): Member[] {
+  const last = waves.findLastIndex((wave) => wave.some((member) => member.set === set));
+  return waves.flatMap((wave, index) => (index < last ? wave : wave.filter((member) => member.set === set)));
+}
+
+function flawOf(member: Member, { released, unproved }: Memory, prune: boolean): Flaw | undefined {
+  const { comparison, operation, health } = member;
+  const { current, error, status, differing, leftovers } = comparison;
+  if (isRunning(operation) && isDeployment(operation)) return 'pending';
+  if (unproved) return 'unproved';
+  if (error) return 'unknown';
+  if (!current) return 'pending';
+  if (status === 'Unknown') return 'unknown';
+  const isEdited = hasOnlyDrifted(member, released);
+  const isNoChange = (isEdited || differing.count === 0) && (leftovers.count > 0 ? !prune : isEdited);
+  if (status === 'OutOfSync' && !isNoChange && !isTarget(member, released)) return 'pending';
+  return health === 'Healthy' ? undefined : 'unhealthy';
+}
+
+function isTarget(member: Member, past: { revisions: string[]; spec?: string } | undefined): boolean {
+  return past?.spec === member.spec && areSameRevisions(member.comparison.revisions, past.revisions);
+}
+
+/** Why the change is not on its way, if that takes a person. */
+function remarkOn(snapshot: Snapshot, culprits: readonly Member[]): string {
+  const { latest, paused, held } = snapshot;
+  const management = managementOf(snapshot);
+  if (management.is === 'unmanaged') return ' Its syncs are not ours to start.';
+  if (management.is === 'invalid') return ' Its configuration is invalid.';
+  if (paused) return ' It is paused.';
+  if (latest?.phase === 'Failed') return ` Its rollout ${latest.name} has failed.`;
+  const isDeferred = deferralOf(snapshot);
+  if (culprits.every((member) => held.has(member.name) || isDeferred(member))) {
+    return ' Only held or deferred Applications have it: bring them back, or start that set without them.';
+  }
+  return management.policy.mode === 'manual' ? ' It waits for a start.' : '';
+}

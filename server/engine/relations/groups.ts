@@ -1,0 +1,77 @@
+import { listed } from '../../common/text';
+import { reason, type Reason } from '../../contract/reasons';
+import { isPast } from '../model/deadline';
+import { setsIn } from '../model/inheritance';
+import { managementOf } from '../model/management';
+import { hasEnded, isFrozen, isRollback, type FrozenRollout } from '../model/rollout';
+import type { Snapshot } from '../model/snapshot';
+import type { StepOutput } from '../model/step-output';
+
+const QUIET = 10_000;
+
+/** While a set is on its way, nothing opens, freezes or is repaired. */
+export function movingSet({ moves }: Snapshot): string | undefined {
+  return moves.leaving[0] ?? moves.joining[0];
+}
+
+/** The leaving sets that can be handed over now, because this scope will do nothing more to their Applications. */
+export function freeToLeave(snapshot: Snapshot): readonly string[] {
+  const { latest, moves, scope } = snapshot;
+  if (!latest || moves.leaving.length === 0) return moves.leaving;
+  const { is } = managementOf(snapshot);
+  const opensNext = latest.next && (is === 'managed' || (is === 'invalid' && latest.next.undo));
+  if (opensNext) return [];
+  if (hasEnded(latest)) return moves.leaving;
+  if (isRollback(latest)) return [];
+  return isFrozen(latest) ? moves.leaving.filter((set) => !setsIn(latest, scope).includes(set)) : moves.leaving;
+}
+
+/** A rollout gives way for one of its sets that wants to go. */
+export function findLeaver({ moves, scope }: Snapshot, rollout: FrozenRollout): Reason | undefined {
+  const leaver = moves.leaving.find((set) => setsIn(rollout, scope).includes(set));
+  return leaver === undefined ? undefined : reason('Regrouped', leaver);
+}
+
+/** The waves of a set that is gone must not pass for being empty. */
+export function findLostSet({ sets }: Snapshot, { plan }: FrozenRollout): Reason | undefined {
+  const present = new Set(sets.map(({ name }) => name));
+  const lost = plan.sets?.find((set) => !present.has(set));
+  return lost === undefined ? undefined : reason('Regrouped', lost);
+}
+
+/** A group whose sets were all deleted, and that is created again while its scope lasts, is installed anew. */
+function isInstall({ basis, members }: Snapshot): boolean {
+  return !basis?.plan.members.some(({ uid }) => members.has(uid));
+}
+
+/** A set that was deleted before its waves had passed may be about to come back, and must still go first. */
+function hasLostUnfinishedSet({ basis, hasSet }: Snapshot): boolean {
+  if (!basis || isRollback(basis)) return false;
+  return basis.plan.members.some(({ set, wave = -1 }) => wave >= basis.wave && !hasSet(set));
+}
+
+/** Why the scope may not have all its sets yet. The first to appear must not go ahead of the rest. */
+export function awaitSets(output: StepOutput, snapshot: Snapshot): Reason | undefined {
+  const { sets, basis, parsed } = snapshot;
+  const moving = movingSet(snapshot);
+  if (moving !== undefined) return reason('Regrouping', moving);
+  const group = parsed.config?.policy.group;
+  if (!group) return undefined;
+
+  const names = sets.map(({ name }) => name);
+  if (names.length === group.sets) return undefined;
+  if (
+    group.sets !== undefined &&
+    names.length < group.sets &&
+    (isInstall(snapshot) || hasLostUnfinishedSet(snapshot))
+  ) {
+    return reason('AwaitingSets', group.name, group.sets, names.length, listed(names, 10));
+  }
+  if (basis?.plan.sets?.join() === names.join()) return undefined;
+  const { transient } = output;
+  const present = sets.map(({ uid }) => uid).join();
+  if (transient.gathered?.sets !== present) transient.gathered = { sets: present, since: output.now };
+  const quiet = { at: transient.gathered.since + QUIET };
+  output.wake(quiet);
+  return isPast(output, quiet) ? undefined : reason('Gathering', group.name);
+}

@@ -1,0 +1,84 @@
+import { reason } from '../../contract/reasons';
+import type { WaveSettings } from '../../plan/placement/plan';
+import { returnedSet } from '../model/inheritance';
+import { remember } from '../model/memory';
+import { ended, offerTo, UNTOUCHED, type FrozenMember, type Pin, type Progress, type Rollout } from '../model/rollout';
+import type { Snapshot } from '../model/snapshot';
+import { asFound } from './as-found';
+import { undoingOf } from './undo';
+
+/**
+ * A rollback asks Argo CD for nothing first: its pins are in the memory. Its plan has every member of the
+ * undone one, because it becomes the scope's memory.
+ */
+export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
+  const { basis, members: live, now } = snapshot;
+  if (!basis) return ended(rollout, 'Failed', reason('NothingToUndo'), now);
+  const returned = returnedSet(snapshot);
+  if (returned !== undefined) return ended(rollout, 'Aborted', reason('Regrouped', returned), now);
+  const { undoes = basis.name, defer, notify, sets } = basis.plan;
+  const isResumed = undoes !== basis.name;
+  const waves = (isResumed ? basis.plan.waves : basis.plan.waves.toReversed()).map(withoutGates);
+  const memoryOf = remember(basis);
+  const pins = new Map<string, { index: number; pin: Pin }>();
+  const indexOf = (pin: Pin): number => {
+    const key = `${pin.key} ${pin.revision}`;
+    if (!pins.has(key)) pins.set(key, { index: pins.size, pin });
+    return pins.get(key)?.index ?? -1;
+  };
+
+  const entries = basis.plan.members.map((before, index): [FrozenMember, Progress] => {
+    const earlier = basis.progress[index] ?? UNTOUCHED;
+    const member = live.get(before.uid);
+    const wave = isResumed || before.wave === undefined ? before.wave : waves.length - 1 - before.wave;
+    const kept = { wave, pins: before.pins.map(() => -1), offered: offerTo(basis.plan, before) };
+    // A namesake may yet take over its debts.
+    if (!member) {
+      const unproved = before.unproved ?? (earlier.synced || earlier.touched ? 'untested' : undefined);
+      const hadOurs = (earlier.synced || before.ours) && !(isResumed && earlier.state === 'passed');
+      return [
+        { ...before, ...kept, unproved },
+        { ...UNTOUCHED, state: hadOurs ? 'dropped' : 'unaffected' },
+      ];
+    }
+
+    const memory = memoryOf(member);
+    const { placedBy, prune, leftovers } = before;
+    const frozen = { ...asFound(member, memory, basis), ...kept, placedBy, prune, leftovers };
+    const progress = { ...UNTOUCHED, mustSync: memory.mustSync };
+    const way = undoingOf(basis, member);
+    if (way === undefined) return [frozen, { ...progress, state: 'unaffected' }];
+    // One that has since been left out goes first, as the furthest from the start.
+    const placed = { ...frozen, wave: wave ?? 0 };
+    if (typeof way === 'string')
+      return [
+        { ...placed, left: way },
+        { ...progress, state: 'left' },
+      ];
+
+    const { action, skip = [] } = rollout.request ?? {};
+    const staysSkipped = isResumed && earlier.state === 'skipped' && action !== 'rollback';
+    const isSkipped = staysSkipped || skip.some(({ uid }) => uid === member.uid);
+    const target = {
+      sources: way.sources,
+      pins: way.streams.map((stream, source) => indexOf({ ...stream, revision: way.revisions[source] ?? '' })),
+      released: before.released,
+      unproved: memory.unproved ?? 'untested',
+      ours: true,
+    } as const;
+    return [
+      { ...placed, ...target },
+      { ...progress, state: isSkipped ? 'skipped' : 'pending' },
+    ];
+  });
+  entries.sort(([a], [b]) => (a.wave ?? waves.length) - (b.wave ?? waves.length));
+
+  const members = entries.map(([frozen]) => frozen);
+  const plan = { undoes, defer, notify, sets, pins: [...pins.values()].map(({ pin }) => pin), waves, members };
+  const progress = entries.map(([, own]) => own);
+  return { ...rollout, plan: { ...plan, onNewChange: 'ignore' }, progress, frozenAt: now };
+}
+
+function withoutGates(wave: WaveSettings): WaveSettings {
+  return { ...wave, approval: false, bake: 0, before: [], after: [] };
+}

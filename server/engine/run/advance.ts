@@ -1,0 +1,64 @@
+import type { Reason } from '../../contract/reasons';
+import { bake, isBaking, watchBake } from '../gates/bake';
+import { awaitProof, type WaveWait } from '../gates/proof';
+import { watchRelapses } from '../gates/relapse';
+import type { WaveContext } from '../gates/wave-context';
+import { sharesOf, type WaveMembers } from '../gates/wave-members';
+import type { FrozenRollout } from '../model/rollout';
+import type { Assessments } from '../sync/assess';
+import { needOfLater } from './presumption';
+import { isOverBudget } from './progress';
+import { judgeWave } from './wave';
+
+/** The first wave that has not passed. */
+export interface CurrentWave {
+  wave: number;
+  assessments: Assessments;
+  /** An earlier wave's pass is in doubt, which keeps this one from starting anything. */
+  doubt?: WaveWait;
+  /** Its members have all passed or failed, and it waits as a whole. */
+  wait?: WaveWait;
+}
+
+/** Goes through as many waves as have passed. With `isHalted` the present one is judged, and does not pass. */
+export function advance(
+  context: WaveContext,
+  rollout: FrozenRollout,
+  waves: readonly WaveMembers[],
+  isHalted: boolean,
+): CurrentWave {
+  const last = waves.findLastIndex(({ runs }) => runs.length > 0);
+  const awaitProofOf = (wave: WaveMembers): WaveWait | undefined => {
+    if (rollout.plan.undoes !== undefined || wave.index >= last) return undefined;
+    return [wave, ...sharesOf(wave, waves)].map((part) => awaitProof(context, part)).find(Boolean);
+  };
+
+  const earlier = waves.slice(0, rollout.wave);
+  const [relapse] = earlier.flatMap(({ runs }) => watchRelapses(context, runs));
+  const doubt = running(relapse) ?? earlier.filter(hasLostItsProof).map(awaitProofOf).find(Boolean);
+  const hasFailed = rollout.failure !== undefined || earlier.some(isOverBudget);
+
+  for (const wave of waves.slice(rollout.wave)) {
+    const assessments = judgeWave(context, wave.runs, needOfLater(context.output, waves.slice(wave.index + 1)));
+    watchBake(context, wave);
+    const relapses = isBaking(context.gates, wave) ? [] : watchRelapses(context, wave.runs);
+    if (hasFailed || isOverBudget(wave)) return { wave: wave.index, assessments, doubt };
+
+    const isOpen = isHalted || doubt !== undefined || assessments.size > 0 || relapses.length > 0;
+    const unproved = isOpen ? undefined : awaitProofOf(wave);
+    const baking = running(bake(context, wave, !isOpen && !unproved));
+    if (isOpen) return { wave: wave.index, assessments, doubt };
+    if (unproved ?? baking) return { wave: wave.index, assessments, wait: unproved ?? baking };
+    context.gates.bakingSince = undefined;
+  }
+  return { wave: waves.length, assessments: new Map() };
+}
+
+/** It may have passed on a member that has failed since, within its budget. */
+function hasLostItsProof(wave: WaveMembers): boolean {
+  return [...wave.runs, ...wave.gone].some(({ progress }) => progress.state === 'failed' && progress.differed);
+}
+
+function running(reason: Reason | undefined): WaveWait | undefined {
+  return reason && { phase: 'Running', reason };
+}

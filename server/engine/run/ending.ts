@@ -1,0 +1,123 @@
+import { isRunning, isStuck } from '../../argocd/application/operation';
+import { reason, type Reason } from '../../contract/reasons';
+import { findLostProof } from '../gates/proof';
+import type { WaveContext } from '../gates/wave-context';
+import type { WaveMembers } from '../gates/wave-members';
+import { after, isPast, timerOf, type Deadline, type Moment } from '../model/deadline';
+import { isRollback, isSetAside, type EndPhase, type FrozenRollout } from '../model/rollout';
+import type { Snapshot } from '../model/snapshot';
+import { findLeaver } from '../relations/groups';
+import { isSeenAtPins } from '../sync/evidence';
+import { follow } from '../sync/follow-up';
+import type { MemberRun } from '../sync/member-run';
+import { supersededWhileStuck } from '../sync/stuck';
+import { supersededAfterFailure, supersededByCommit, supersededBySpec } from '../sync/supersede';
+import { isOurs } from '../sync/track';
+import type { CurrentWave } from './advance';
+import { findWrongPresumption } from './presumption';
+import { summaryOf } from './progress';
+import { findLostHold, findStrandedReturn } from './set-aside';
+
+/** How long an ending rollout waits for Argo CD to see a sync, so that the next one does not read the state before it. */
+const LAST_LOOK = 10_000;
+
+export interface Ending {
+  phase: EndPhase;
+  reason: Reason;
+}
+
+interface Findings {
+  waves: readonly WaveMembers[];
+  current: CurrentWave;
+  /** As `findLoss` and `findFix` give them. */
+  lost?: Reason;
+  fix?: Reason;
+}
+
+/** The deletion of a member whose proof the later waves need. */
+export function findLoss(
+  rollout: FrozenRollout,
+  waves: readonly WaveMembers[],
+  members: Snapshot['members'],
+): Reason | undefined {
+  return isRollback(rollout) ? undefined : (findLostHold(rollout, members) ?? findLostProof(waves, rollout.wave));
+}
+
+/** A newer commit, where the rollout is stuck on a member that has failed: for want of its proof, or of its slot. */
+export function findFix(
+  { output, snapshot }: WaveContext,
+  rollout: FrozenRollout,
+  { doubt, wait }: CurrentWave,
+  runs: MemberRun[],
+): Reason | undefined {
+  if (isRollback(rollout) || snapshot.paused) return undefined;
+  const { code, about } = rollout.reason;
+  const takesSlot = ({ member, progress }: MemberRun): boolean => progress.state === 'failed' && member.name === about;
+  const failed = (doubt ?? wait)?.failed ?? (code === 'SlotTaken' ? runs.find(takesSlot) : undefined);
+  return failed && follow(output, supersededAfterFailure(output, failed)).reason;
+}
+
+/** How the rollout is to end, if it is. */
+export function findEnding(context: WaveContext, rollout: FrozenRollout, findings: Findings): Ending | undefined {
+  const { failure, next, plan } = rollout;
+  if (failure) return { phase: 'Failed', reason: failure };
+  if (rollout.wave === plan.waves.length) {
+    return { phase: isRollback(rollout) ? 'RolledBack' : 'Succeeded', reason: summaryOf(rollout) };
+  }
+  if (next) return { phase: 'Superseded', reason: reason('Requested', next.by, next.action) };
+  const cause = isRollback(rollout) ? undefined : findSuperseding(context, rollout, findings);
+  return cause && { phase: 'Superseded', reason: cause };
+}
+
+function findSuperseding(
+  context: WaveContext,
+  rollout: FrozenRollout,
+  { waves, current, lost, fix }: Findings,
+): Reason | undefined {
+  const { output, snapshot, timeouts, givesWay } = context;
+  const runs = waves.flatMap((wave) => wave.runs);
+  const away = waves.slice(current.wave).flatMap(({ aside }) => aside);
+  const outdated =
+    lost ??
+    findLeaver(snapshot, rollout) ??
+    findStrandedReturn(context, away) ??
+    findWrongPresumption(waves.slice(0, current.wave), current.assessments) ??
+    supersededBySpec(runs);
+  if (outdated || snapshot.paused || !givesWay) return outdated;
+
+  const stuck = follow(output, supersededWhileStuck(output, timeouts, current.assessments)).reason;
+  const heedsCommits = rollout.phase === 'Waiting' || rollout.plan.onNewChange === 'restart';
+  return stuck ?? (heedsCommits ? (follow(output, supersededByCommit(output, runs)).reason ?? fix) : undefined);
+}
+
+/** Returns the members whose syncs the rollout still waits for before it ends. */
+export function awaitLastSyncs(
+  { output, snapshot }: WaveContext,
+  rollout: FrozenRollout,
+  ending: Ending,
+  runs: readonly MemberRun[],
+): MemberRun[] {
+  const { next, plan } = rollout;
+  const willBeUndone = next ? next.undo : ending.phase === 'Failed' && plan.onFailure === 'rollback';
+  const awaited: MemberRun[] = [];
+  for (const run of runs) {
+    const until = lastLookAt(output, run, snapshot.paused);
+    if (!until) continue;
+    output.wake(until);
+    // A rollback does not wait for the syncs that it takes back.
+    if (!isPast(output, until) && (run.claim || !willBeUndone || isRollback(rollout))) awaited.push(run);
+  }
+  return awaited;
+}
+
+function lastLookAt(moment: Moment, run: MemberRun, paused: boolean): Deadline | undefined {
+  const { member, claim, progress, note } = run;
+  const { operation } = member;
+  const briefly = after(timerOf(moment, `last look ${member.uid}`), LAST_LOOK);
+  // It may have been skipped because nothing can be written to it, and then its claim cannot be taken back either.
+  if (isSetAside(progress)) return claim && briefly;
+  const isSyncing = progress.state === 'syncing' && isRunning(operation) && isOurs(run, operation);
+  if (claim || (isSyncing && !isStuck(operation))) return { at: Infinity };
+  const isUnseen = progress.state === 'applied' && note?.is === 'working' && !isSeenAtPins(moment, run);
+  return isUnseen && !paused ? briefly : undefined;
+}

@@ -1,0 +1,75 @@
+import { reason, type Reason } from '../../contract/reasons';
+import type { Gates } from '../gates/gates';
+import { failuresIn, type WaveMembers } from '../gates/wave-members';
+import { countsOf, MOST_WAVE_ENDS, partakers } from '../model/counts';
+import { isHeldAhead, messageOn, reasonIn } from '../model/rollout';
+import type { FrozenRollout, MemberState, Progress } from '../model/rollout';
+import type { MemberRun } from '../sync/member-run';
+
+const MOST_MESSAGES = 20;
+
+/** The record, with what a step has written in its runs. A member of a wave that has no run has been deleted. */
+export function enterProgress(
+  rollout: FrozenRollout,
+  { waves, gates }: { waves: readonly WaveMembers[]; gates: Gates },
+  wave: number,
+  now: number,
+): FrozenRollout {
+  const runs = waves.flatMap((wave): MemberRun[] => [...wave.runs, ...wave.aside]);
+  const placed = new Map(runs.map((run) => [run.index, run.progress]));
+  const progress = rollout.progress.map((before, index): Progress => {
+    const isFinal = ['passed', 'failed', 'dropped', 'unaffected'].includes(before.state);
+    const staysAsItIs = isFinal || isHeldAhead(rollout, index) || rollout.plan.members[index]?.wave === undefined;
+    return placed.get(index) ?? (staysAsItIs ? before : { ...before, state: 'dropped', stopwatch: 0 });
+  });
+  const failures = runs.flatMap(({ member, failure }) => (failure ? [messageOn(member.name, failure)] : []));
+  return {
+    ...rollout,
+    wave,
+    waveEnds: Array.from({ length: Math.min(wave, MOST_WAVE_ENDS) }, (_, index) => rollout.waveEnds[index] ?? now),
+    progress,
+    claims: runs.flatMap(({ claim }) => claim ?? []),
+    messages: [...rollout.messages, ...failures].slice(0, MOST_MESSAGES),
+    failure: rollout.failure ?? overBudget(rollout, waves) ?? gates.failure,
+    bakingSince: gates.bakingSince,
+    checks: gates.checks,
+  };
+}
+
+export function isOverBudget(wave: WaveMembers): boolean {
+  return failuresIn(wave) > wave.settings.maxFailures;
+}
+
+function overBudget({ plan, messages }: FrozenRollout, waves: readonly WaveMembers[]): Reason | undefined {
+  const wave = waves.find(isOverBudget);
+  if (!wave) return undefined;
+  const { name, maxFailures } = wave.settings;
+  const run = wave.runs.find(({ failure }) => failure);
+  const last = run?.failure ? messageOn(run.member.name, run.failure) : messages[0];
+  if (!last) return undefined;
+  if (plan.undoes !== undefined) return reason('RollbackFailed', last.application, name, last.message);
+  return maxFailures > 0
+    ? reason('TooManyFailures', last.application, name, maxFailures, last.message)
+    : reasonIn(last);
+}
+
+export function summaryOf(rollout: FrozenRollout): Reason {
+  const { undoes } = rollout.plan;
+  const { passed, failed, synced, leftOut } = countsOf(rollout);
+  const progress = partakers(rollout);
+  const inState = (wanted: MemberState): number => progress.filter(({ state }) => state === wanted).length;
+  const remarks = Object.entries({
+    'failed within maxFailures': failed,
+    held: inState('held'),
+    skipped: inState('skipped'),
+    deferred: inState('deferred'),
+    'left with the change': inState('left'),
+    'deleted meanwhile': inState('dropped'),
+    'left out': undoes === undefined ? leftOut : 0,
+  })
+    .map(([what, count]) => (count > 0 ? `; ${count} ${what}` : ''))
+    .join('');
+  return undoes === undefined
+    ? reason('Succeeded', passed, synced, remarks)
+    : reason('RolledBack', undoes, passed, remarks);
+}

@@ -1,0 +1,67 @@
+import { reason } from '../contract/reasons';
+import type { SetView } from '../contract/set-view';
+import { waveStart } from './history/milestones';
+import { returnedSet } from './model/inheritance';
+import { managementOf } from './model/management';
+import { pauseOf } from './model/pause';
+import { hasEnded, isRollback } from './model/rollout';
+import type { Snapshot } from './model/snapshot';
+import { movingSet } from './relations/groups';
+import type { Report } from './run/run';
+
+export interface SetStanding extends Brief {
+  namespace: string;
+  name: string;
+}
+
+/** A scope in brief. `since` is in milliseconds since the epoch. */
+export interface Brief {
+  phase: SetView['phase'];
+  code: string;
+  since: number;
+}
+
+export function isAwaitingStart({ latest }: Snapshot, report: Report | undefined): boolean {
+  return report?.newerChange === true && (!latest || hasEnded(latest));
+}
+
+export function standingOf(snapshot: Snapshot, awaitsStart: boolean): Pick<SetView, 'phase' | 'reason'> {
+  const { latest, basis, inherited, parsed, paused } = snapshot;
+  const management = managementOf(snapshot);
+  if (management.is === 'unmanaged') {
+    const isObserved = parsed.managed && management.reason.code !== 'SetDeleted';
+    return { phase: isObserved ? 'Observing' : 'Unmanaged', reason: management.reason };
+  }
+  if (latest && !hasEnded(latest)) return latest;
+  if (management.is === 'invalid') return { phase: 'Invalid', reason: management.reason };
+  // A rollback always ends in a pause, so how it ended says more.
+  if (paused && latest && isRollback(latest) && latest.phase !== 'Aborted') return latest;
+  if (paused) return { phase: 'Paused', reason: pauseOf(snapshot) };
+  const moving = movingSet(snapshot);
+  if (moving !== undefined) return { phase: 'Waiting', reason: reason('Regrouping', moving) };
+  if (awaitsStart && latest?.phase !== 'Failed') return { phase: 'Waiting', reason: reason('AwaitingStart') };
+  // The scope's own last rollout, if it has one, is from before the move.
+  const [former] = inherited.values();
+  if (former && (!latest || (latest.uid === basis?.uid && returnedSet(snapshot) !== undefined))) {
+    return { phase: 'Idle', reason: reason('Moved', former.name, former.phase) };
+  }
+  const isEmpty = management.plan.waves.every(({ placements }) => placements.length === 0);
+  const idle = management.policy.mode === 'manual' ? 'Manual' : 'Starting';
+  return latest ?? { phase: 'Idle', reason: reason(isEmpty ? 'NoApplications' : idle) };
+}
+
+/** A rollout's times are stored. Any other state counts from when it was first seen, which `earlier` remembers. */
+export function briefOf(
+  snapshot: Snapshot,
+  { report, isTroubled }: { report?: Report; isTroubled: boolean },
+  earlier: Brief | undefined,
+): Brief | undefined {
+  const { parsed, latest, now } = snapshot;
+  if (!parsed.managed) return undefined;
+  const standing = standingOf(snapshot, isAwaitingStart(snapshot, report));
+  const { phase } = standing;
+  const code = isTroubled ? 'BackendError' : standing.reason.code;
+  if (standing === latest && !isTroubled)
+    return { phase, code, since: latest.endedAt ?? waveStart(latest, latest.wave) };
+  return earlier?.phase === phase && earlier.code === code ? earlier : { phase, code, since: now };
+}

@@ -1,0 +1,184 @@
+import { isDeployment, isRunning, isSameOperation, markOf, type Operation } from '../../argocd/application/operation';
+import type { Order } from '../../argocd/application/operation-request';
+import { reason, type Reason } from '../../contract/reasons';
+import { after, isPast, timerOf, type Moment } from '../model/deadline';
+import type { Snapshot } from '../model/snapshot';
+import type { Timer } from '../model/transient';
+import type { Verdict } from '../model/verdict';
+import { isChangedByNewerCommit, isComparedAtPins, type Finding } from './evidence';
+import type { FollowUp } from './follow-up';
+import type { MemberRun } from './member-run';
+import { awaitingComparison, nudgeTopicOf, pauseAfterOutage } from './refresh';
+import { aimsAtPins, isOurs } from './track';
+
+/** If the later waves take longer to show what they need, a member that is presumed unchanged is synced. */
+const PATIENCE = 15_000;
+
+/** What would move a waiting member on. */
+export type Move = 'refresh' | 'probe' | 'prune' | 'recheck' | 'outage' | 'health' | 'nudge' | 'terminate';
+
+/** Where a member of the present wave stands. */
+export type Assessment = FollowUp & {
+  /** Present while a probe of ours runs, which counts as an examination. */
+  probing?: Timer;
+} & (
+    | { is: 'passed'; presumed?: boolean }
+    | { is: 'failed'; reason: Reason }
+    /** It needs a sync, and nothing of its own is in the way. */
+    | { is: 'ready'; prune: Order['prune'] }
+    /** It waits for a person, a sync window or the end of an outage, and its timeout does not count. */
+    | { is: 'held'; reason: Reason; move?: Move }
+    | { is: 'working'; reason: Reason; move?: Move }
+  );
+
+/** What the later waves need, and one of their members that says so. */
+export interface LaterNeed {
+  is: 'sync' | 'nothing' | 'unknown';
+  run?: MemberRun;
+}
+
+export function isOwedSync({ progress, frozen }: MemberRun): boolean {
+  return progress.mustSync || (frozen.forced === true && !progress.applied);
+}
+
+/** What follows from the member's operations alone. Undefined if it depends on its resources. */
+export function assessOperation(moment: Moment, snapshot: Snapshot, run: MemberRun): Assessment | undefined {
+  const { member, progress, wave, undoing } = run;
+  const { name, operation } = member;
+  if (operation && isRunning(operation)) return whileRunning(moment, snapshot, run, operation);
+  if (progress.diverged) return { is: 'held', reason: reason('SyncedByOthers', name, undoing) };
+  if (progress.state === 'passed') return { is: 'passed' };
+  const isEnough = progress.applied && wave.waitFor === 'applied';
+  return pruneAfterSync(snapshot, run) ?? (isEnough ? { is: 'passed' } : undefined);
+}
+
+/** `later` is given for a member that is presumed unchanged, and is owed no sync. */
+export function assessContent(
+  moment: Moment,
+  snapshot: Snapshot,
+  run: MemberRun,
+  { finding, later }: { finding: Finding; later?: LaterNeed },
+): Assessment {
+  const { member, progress } = run;
+  if (finding.is === 'unavailable') {
+    return { is: 'held', reason: reason('SourceUnavailable', member.name, finding.cause), move: 'outage' };
+  }
+  if (finding.is === 'unknown') {
+    const ignored = snapshot.closedWindow(member)?.isIgnored && heldByWindow(snapshot, run);
+    const move = finding.needs === 'refresh' ? 'refresh' : undefined;
+    return ignored ?? { is: 'working', reason: awaitingComparison(member), move };
+  }
+  if (finding.is === 'same' && !isOwedSync(run)) return byHealth(run, false);
+  if (later?.is === 'nothing') return byHealth(run, true);
+  if (later?.is === 'unknown') {
+    const wake = after(timerOf(moment, `later waves ${member.uid}`), PATIENCE);
+    if (!isPast(moment, wake)) return { is: 'working', reason: awaitingComparison((later.run ?? run).member), wake };
+  }
+  return progress.applied ? afterSync(run, finding) : beforeSync(moment, snapshot, run, finding);
+}
+
+function beforeSync(moment: Moment, snapshot: Snapshot, run: MemberRun, verdict: Verdict): Assessment {
+  const { member, frozen, progress, wave } = run;
+  const { uid, name, operation } = member;
+  if (verdict.is === 'unrenderable') return { is: 'failed', reason: reason('ComparisonFailed', name, verdict.cause) };
+  if (verdict.is === 'empty') return { is: 'failed', reason: reason('EmptyRender', name) };
+  if (member.skipReconcile) return { is: 'working', reason: awaitingComparison(member) };
+  if (wave.approval && !progress.approved) return { is: 'held', reason: reason('AwaitingApproval', wave.name) };
+  if (operation?.isOutage && isOurs(run, operation)) {
+    const wake = after(timerOf(moment, `resend ${uid}`, markOf(operation)), pauseAfterOutage(operation.id?.attempt));
+    if (!isPast(moment, wake))
+      return { is: 'held', reason: reason('SourceUnavailable', name, operation.message), wake };
+  }
+  const mayPrune = verdict.is === 'differs' ? verdict.mayPrune : verdict.is === 'same' && isComparedAtPins(run);
+  return (
+    heldByWindow(snapshot, run) ?? { is: 'ready', prune: frozen.prune && (mayPrune || member.allowEmpty || 'later') }
+  );
+}
+
+/** A sync in doubt prunes nothing, since the pins might render nothing. Its result tells. */
+function pruneAfterSync(snapshot: Snapshot, run: MemberRun): Assessment | undefined {
+  const { member, frozen, progress } = run;
+  const { name, operation } = member;
+  const isDue = frozen.prune && progress.applied && !progress.pruned && isOurs(run, operation);
+  if (!isDue || operation?.id?.purpose !== 'sync' || operation.leftovers.count === 0) return undefined;
+  if (operation.applied.count === 0) return { is: 'failed', reason: reason('EmptyRender', name) };
+  const wait = reason('Syncing', name, `pruning ${operation.leftovers.names}`);
+  return heldByWindow(snapshot, run) ?? { is: 'working', reason: wait, move: 'prune' };
+}
+
+/** Argo CD may only be slow to see the sync, so this is no failure before the timeout. */
+function afterSync({ member }: MemberRun, verdict: Verdict): Assessment {
+  const what = verdict.is === 'differs' ? verdict.what : member.comparison.leftovers.names;
+  const wait =
+    verdict.is === 'unrenderable'
+      ? reason('ComparisonFailed', member.name, verdict.cause)
+      : reason('StillDiffers', member.name, what);
+  return { is: 'working', reason: wait, move: 'recheck' };
+}
+
+/** A newer commit that changes a Degraded member is probably the fix, and does not wait for a timeout. */
+function byHealth(run: MemberRun, presumed: boolean): Assessment {
+  const { name, health, drift, comparison } = run.member;
+  if (run.wave.waitFor !== 'healthy') return { is: 'passed', presumed };
+  if (drift.hasFailedJob) return { is: 'failed', reason: reason('JobFailed', name, comparison.collected.names) };
+  if (drift.hasUnwatchedJob && run.progress.applied && !run.undoing) {
+    return { is: 'held', reason: reason('JobUnwatched', name, comparison.collected.names) };
+  }
+  if (health === 'Healthy') return { is: 'passed', presumed };
+  if (isDegradedAndReplaced(run)) return { is: 'failed', reason: reason('DegradedAndReplaced', name) };
+  return { is: 'working', reason: reason('NotHealthy', name, health), move: 'health' };
+}
+
+export function isDegradedAndReplaced(run: MemberRun): boolean {
+  return run.member.health === 'Degraded' && isChangedByNewerCommit(run);
+}
+
+function whileRunning(moment: Moment, snapshot: Snapshot, run: MemberRun, operation: Operation): Assessment {
+  const { member, frozen, progress } = run;
+  const { name } = member;
+  const isEarlier = operation.id !== undefined && isSameOperation(frozen.operation, operation);
+  const mayEnd = isEarlier && operation.phase === 'Running' && isDeployment(operation);
+  // Whatever it waits for, it would go on to deploy what is being taken back.
+  if (mayEnd && run.undoing) return { is: 'working', reason: reason('EarlierOperation', name), move: 'terminate' };
+  if (operation.heldBy === 'confirmation') {
+    return { is: 'held', reason: reason('PruneConfirmation', name, operation.message) };
+  }
+  if (operation.heldBy === 'window') {
+    // Argo CD has the last word, by its own clock. But it does not look again by itself when a window opens.
+    const wait = reason('SyncWindow', name, 'Argo CD to see that its sync window is open');
+    return heldByWindow(snapshot, run) ?? { is: 'held', reason: wait, move: operation.id ? 'nudge' : undefined };
+  }
+
+  const ours = isOurs(run, operation);
+  const move = operation.phase === 'Requested' ? 'nudge' : undefined;
+  if (ours && operation.id?.purpose === 'probe') {
+    const probing = timerOf(moment, `probe ${member.uid}`, String(operation.id.attempt));
+    return { is: 'working', reason: reason('Probing', name), move, probing };
+  }
+  if (progress.state === 'syncing') {
+    if (operation.isOutage) return { is: 'held', reason: reason('SourceUnavailable', name, operation.message) };
+    return { is: 'working', reason: reason('Syncing', name, operation.message), move: ours ? move : undefined };
+  }
+  if (isEarlier || operation.id?.purpose === 'heal') {
+    // It may be running a migration, so it is ended only if it has failed before, or waits for what the pins replace.
+    const isReplaced = operation.heldBy === 'health' && !aimsAtPins(run, operation);
+    const isHopeless = frozen.unproved === 'failed' || operation.isRetrying || isReplaced;
+    return { is: 'working', reason: reason('EarlierOperation', name), move: mayEnd && isHopeless ? 'terminate' : move };
+  }
+  return { is: 'held', reason: reason('OtherOperation', name, operation.by) };
+}
+
+function heldByWindow({ closedWindow }: Snapshot, { member }: MemberRun): Assessment | undefined {
+  const window = closedWindow(member);
+  if (!window) return undefined;
+  return {
+    is: 'held',
+    reason: reason('SyncWindow', member.name, window.description),
+    wake: { at: window.recheckAt ?? Infinity },
+    // So that the first nudge after the window comes promptly, however long the wait was.
+    stopTimer: nudgeTopicOf(member),
+  };
+}
+
+/** The members of the present wave that have yet to pass or fail. */
+export type Assessments = Map<MemberRun, Exclude<Assessment, { is: 'passed' | 'failed' }>>;

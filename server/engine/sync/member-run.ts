@@ -1,0 +1,96 @@
+import type { Member } from '../../argocd/application/member';
+import type { Reason } from '../../contract/reasons';
+import type { WaveSettings } from '../../plan/placement/plan';
+import { hasReceived, pinsOf, UNTOUCHED } from '../model/rollout';
+import type { Claim, FrozenMember, FrozenRollout, Progress } from '../model/rollout';
+import { blockedBy } from '../model/way-back';
+
+/** One live member of a wave, with all that the record says of it. A step makes its own, and writes in them. */
+export interface MemberRun {
+  readonly index: number;
+  /** The rollout's UID. */
+  readonly rollout: string;
+  /** Whether that is a rollback. */
+  readonly undoing: boolean;
+  /** Whether a person asked for it, and whether its pins were chosen instead of taken from the heads. */
+  readonly isRequested: boolean;
+  readonly isChosen: boolean;
+  readonly wave: WaveSettings;
+  readonly frozen: FrozenMember;
+  readonly pins: string[];
+  readonly member: Member;
+  progress: Progress;
+  claim?: Claim;
+  /** Why it failed, in the step in which it does. */
+  failure?: Reason;
+  /** Why it waits. */
+  note?: Note;
+}
+
+export interface Note {
+  /** `queued` waits for other members, `held` for a person or a sync window, `working` for Argo CD. */
+  is: 'queued' | 'held' | 'working';
+  reason: Reason;
+}
+
+/** The runs of each wave. Members that are gone, left out or dropped have none. */
+export function runsByWave(rollout: FrozenRollout, members: ReadonlyMap<string, Member>): MemberRun[][] {
+  const { plan, request } = rollout;
+  const undoing = plan.undoes !== undefined;
+  const isChosen = undoing || request?.samePins === true || request?.pin?.headOnly === false;
+  const claims = new Map(rollout.claims.map((claim) => [claim.member, claim]));
+  const runs = plan.waves.map((): MemberRun[] => []);
+  plan.members.forEach((frozen, index) => {
+    const member = members.get(frozen.uid);
+    const progress = rollout.progress[index] ?? UNTOUCHED;
+    const wave = frozen.wave === undefined ? undefined : plan.waves[frozen.wave];
+    if (!member || !wave || progress.state === 'dropped') return;
+    const pins = pinsOf(plan, frozen);
+    const claim = claims.get(index);
+    runs[frozen.wave ?? 0]?.push({
+      index,
+      rollout: rollout.uid,
+      undoing,
+      isRequested: request !== undefined,
+      isChosen,
+      wave,
+      frozen,
+      pins,
+      member,
+      progress,
+      claim,
+    });
+  });
+  return runs;
+}
+
+export function update(run: MemberRun, change: Partial<Progress>): void {
+  run.progress = { ...run.progress, ...change };
+}
+
+export function fail(run: MemberRun, reason: Reason): void {
+  update(run, { state: 'failed', stopwatch: 0 });
+  run.failure = reason;
+  run.claim = undefined;
+  run.note = undefined;
+}
+
+/** From its claim until it has passed or failed. */
+export function isUnderWay({ progress }: MemberRun): boolean {
+  return progress.state === 'syncing' || progress.state === 'applied';
+}
+
+/** Whether the rollout is known to have a change for it, to bring or to prove. */
+export function isChanging(run: Pick<MemberRun, 'frozen' | 'progress'>): boolean {
+  return run.progress.differed || hasReceived(run);
+}
+
+export function isPinned({ frozen }: MemberRun): boolean {
+  return !frozen.pins.includes(-1);
+}
+
+/** A rollback brings its own sources, so only a change that keeps it from the member counts. */
+export function hasNewSpec({ member, frozen, undoing }: MemberRun): boolean {
+  if (undoing) return blockedBy(member, frozen.released, frozen.sources) !== undefined;
+  return member.spec !== frozen.spec || member.autoSync;
+}

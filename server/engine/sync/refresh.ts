@@ -1,0 +1,108 @@
+import type { Member } from '../../argocd/application/member';
+import { isRunning, markOf } from '../../argocd/application/operation';
+import type { Identity } from '../../argocd/identity';
+import { reason, type Reason } from '../../contract/reasons';
+import type { Action } from '../model/actions';
+import type { Moment } from '../model/deadline';
+import type { StepOutput } from '../model/step-output';
+
+/**
+ * A confirmed refresh makes Argo CD compare an Application afresh: we add the refresh annotation while it is absent, and see it
+ * removed. One that was already there proves nothing, because its comparison may have begun at any time.
+ */
+
+const NUDGE_AFTER = 10_000;
+const HEALTH_LOOK_AFTER = 2_000;
+const FIRST_RECHECK = 2_000;
+const LONGEST_RECHECK = 30_000;
+
+/** A confirmed refresh speaks only for the time since the operation that it followed. */
+function keyOf({ operation }: Member): string {
+  return isRunning(operation) ? `during ${markOf(operation)}` : markOf(operation);
+}
+
+/** Notes the confirmed refreshes that have been answered, and counts the rest as examinations under way. */
+export function confirmRefreshes(output: StepOutput, memberOf: (uid: string) => Member | undefined): void {
+  const { refreshes } = output.transient;
+  for (const [uid, confirmation] of refreshes) {
+    if (confirmation.answered) continue;
+    const member = memberOf(uid);
+    if (!member) refreshes.delete(uid);
+    else if (member.refresh === undefined) refreshes.set(uid, { ...confirmation, answered: true });
+    else output.countExamination(confirmation.sentAt);
+  }
+}
+
+/** Whether Argo CD has compared the member, at our request, since its latest operation and since `since`. */
+export function isFresh({ transient }: Pick<Moment, 'transient'>, member: Member, since = -Infinity): boolean {
+  const confirmation = transient.refreshes.get(member.uid);
+  return (
+    confirmation !== undefined &&
+    confirmation.answered &&
+    confirmation.key === keyOf(member) &&
+    confirmation.sentAt >= since
+  );
+}
+
+/** Works towards `isFresh`. False if the member has to queue behind other examinations. */
+export function requestRefresh(output: StepOutput, member: Member, urgency: 'now' | 'queued'): boolean {
+  if (member.skipReconcile) return true;
+  if (member.refresh !== undefined) {
+    const state = `refresh ${output.transient.refreshes.get(member.uid)?.sentAt ?? ''}`;
+    nudgeIfStuck(output, member, state);
+    return true;
+  }
+  if (urgency === 'queued' && !output.takeExamination()) return false;
+  output.add({ type: 'refresh', member, value: 'normal', confirmation: { key: keyOf(member), sentAt: output.now } });
+  return true;
+}
+
+/**
+ * Argo CD's controller can overwrite its own cache with an older copy of an Application, and then overlooks a refresh
+ * or an operation until the next write. Nor does it notice that a sync window has opened.
+ */
+export function nudgeIfStuck(output: StepOutput, member: Member, state: string, delay = NUDGE_AFTER): void {
+  if (!member.skipReconcile && output.takeRetry(nudgeTopicOf(member), state, delay)) touch(output, member);
+}
+
+/**
+ * For a member whose health is awaited. While its head does not render, Argo CD throws away the comparisons that it
+ * makes by itself, and with them every change of health. It keeps one that was asked for.
+ */
+export function followHealth(output: StepOutput, member: Member): void {
+  if (!member.comparison.error || !output.takeRetry(`health ${member.uid}`, '', HEALTH_LOOK_AFTER)) return;
+  requestRefresh(output, member, 'now');
+}
+
+/** For something whose sources cannot be read. Argo CD would notice only at its next poll that they can again. */
+export function takeRecheck(output: StepOutput, { uid }: Identity): boolean {
+  return output.takeRetry(`outage ${uid}`, '', FIRST_RECHECK, LONGEST_RECHECK);
+}
+
+export function recheckOutage(output: StepOutput, member: Member): void {
+  if (isFresh(output, member) && takeRecheck(output, member)) output.transient.refreshes.delete(member.uid);
+  if (!isFresh(output, member)) requestRefresh(output, member, 'queued');
+}
+
+/** How long to wait before an operation is sent again, when `attempts` of it have met an outage. */
+export function pauseAfterOutage(attempts = 1): number {
+  return Math.min(LONGEST_RECHECK, FIRST_RECHECK * 2 ** (attempts - 1));
+}
+
+export function nudgeTopicOf({ uid }: Member): string {
+  return `nudge ${uid}`;
+}
+
+export function touch(output: StepOutput, member: Member): void {
+  for (const action of touching(member)) output.add(action);
+}
+
+/** Gives the Application a new version. Any value but `hard` asks for a normal refresh, and `hard` is not ours. */
+export function touching(member: Member): Action[] {
+  if (member.refresh === 'hard') return [];
+  return [{ type: 'refresh', member, value: member.refresh === 'normal' ? 'again' : 'normal' }];
+}
+
+export function awaitingComparison({ name, skipReconcile }: Member): Reason {
+  return skipReconcile ? reason('SkipReconcile', name) : reason('Comparing', name);
+}

@@ -1,0 +1,40 @@
+import type { Member } from '../../argocd/application/member';
+import { isRunning, isTidied, markOf } from '../../argocd/application/operation';
+import { subjectOf } from '../model/actions';
+import { after, isPast, timerOf } from '../model/deadline';
+import { managementOf } from '../model/management';
+import { isStopped } from '../model/pause';
+import { hasEnded } from '../model/rollout';
+import type { Snapshot } from '../model/snapshot';
+import { SOON, type StepOutput } from '../model/step-output';
+
+/** Keeps our own operations from getting in a person's way, whether or not their rollout is still open. */
+export function tendOperations(output: StepOutput, snapshot: Snapshot): void {
+  const members = [...snapshot.members.values()].filter(needsTending);
+  if (members.length === 0 || managementOf(snapshot).is === 'unmanaged') return;
+  const busy = new Set(output.actions.map((action) => subjectOf(action).uid));
+  for (const member of members.filter(({ uid }) => !busy.has(uid))) {
+    if (!isRunning(member.operation)) output.add({ type: 'tidy', member });
+    else if (isUnwanted(snapshot, member)) withdrawIfParked(output, member);
+  }
+}
+
+function needsTending({ operation }: Member): boolean {
+  if (!operation?.id) return false;
+  return operation.phase === 'Requested' || (isTidied(operation.id) && operation.isSelective && !isRunning(operation));
+}
+
+function isUnwanted(snapshot: Snapshot, member: Member): boolean {
+  const { latest, held, closedWindow } = snapshot;
+  const { name, operation, skipReconcile } = member;
+  const isOpen = latest !== undefined && !hasEnded(latest) && latest.uid === operation?.id?.rollout;
+  const isOrphan = !isOpen && operation?.id?.purpose !== 'heal';
+  return isOrphan || isStopped(snapshot) || held.has(name) || skipReconcile || closedWindow(member) !== undefined;
+}
+
+/** Argo CD would start the operation whenever it looks again. One that it is only about to start is left alone. */
+function withdrawIfParked(output: StepOutput, member: Member): void {
+  const parked = after(timerOf(output, `parked ${member.uid}`, markOf(member.operation)), SOON);
+  output.wake(parked);
+  if (isPast(output, parked)) output.add({ type: 'withdraw', member });
+}

@@ -1,0 +1,62 @@
+import type { Member } from '../../argocd/application/member';
+import type { Clusters } from '../../argocd/clusters';
+import type { Check, Diagnostic, WaitFor } from '../../config/config';
+
+export interface Placement {
+  member: Member;
+  /** What put it there, for people: `rule 2 (prod)`, `its sync-wave annotation`, `no match found`. */
+  placedBy: string;
+}
+
+export interface WaveSettings {
+  name: string;
+  weight: number;
+  /** A count: a percentage is already resolved against the wave's size. */
+  maxParallel: number;
+  waitFor: WaitFor;
+  /** Milliseconds. */
+  timeout: number;
+  /** Milliseconds. Absent for the default. */
+  degradedTimeout?: number;
+  approval: boolean;
+  /** A count, like `maxParallel`. */
+  maxFailures: number;
+  /** Milliseconds. A wave that bakes has `waitFor: 'healthy'`. */
+  bake: number;
+  before: Check[];
+  after: Check[];
+}
+
+export interface Wave extends WaveSettings {
+  /** By name. Empty if the wave's rules match nothing. */
+  placements: Placement[];
+}
+
+/** Which Application goes in which wave. With an error among its diagnostics it starts nothing. */
+export interface Plan {
+  waves: Wave[];
+  leftOut: Placement[];
+  /** The UIDs of the members whose first matching rule has `maxTargets`. Each rollout places them anew. */
+  candidates: ReadonlySet<string>;
+  /** Doubtful candidates of a cap that took no member known to change, and did not take all of these. */
+  undecided: Member[];
+  diagnostics: Diagnostic[];
+}
+
+/** What a rollout knows of a candidate when it fills the caps. */
+export interface Prospect {
+  /** A cap takes them in this order. The first three count as changing, and the next two only fill spare places. */
+  is: 'failed' | 'unproved' | 'changing' | 'doubtful' | 'setAside' | 'unchanged';
+  /** No capped rule of a lower weight takes it. Infinity keeps it from them all. */
+  floor?: number;
+}
+
+/** What a plan depends on besides the annotations and the members. */
+export interface Setting {
+  /** Absent if cluster Secrets are not read, which is an error for whatever selects clusters. */
+  clusters?: Clusters;
+  /** The names that the operator has given. Absent where they are not known, and then not checked. */
+  endpoints?: ReadonlySet<string>;
+  /** Without it every member counts as changing. */
+  prospectOf?: (member: Member) => Prospect;
+}
