@@ -1,3 +1,5 @@
+const { availableParallelism } = require('node:os');
+
 // Dependencies that ship only as ES modules, which Jest must compile like our own code.
 const ES_MODULES = [
   '@kubernetes/client-node',
@@ -10,18 +12,42 @@ const ES_MODULES = [
   'yocto-queue',
 ];
 
+// A global is very slow to look up in Jest's sandbox, so these are handed to each module as variables.
+const HOT_GLOBALS = 'Array Boolean Infinity JSON Map Math Number Object Promise Set String Symbol WeakMap'.split(' ');
+
+// Long from end to end. Single tests are set apart with test/support/full-run.ts.
+const ONLY_IN_FULL_RUN = [
+  'unit/remote/or-later',
+  'simulator/large-fleet',
+  'simulator/plan-shapes',
+  'simulator/rate-limit',
+  'simulator/step-cost',
+  'cluster/admission',
+  'cluster/faults',
+  'cluster/prometheus',
+  'cluster/serve',
+  'cluster/watches',
+];
+const leftOut = process.env.WAVES_FULL === 'true' ? [] : ONLY_IN_FULL_RUN;
+
 const project = (name, settings) => ({
   displayName: name,
   testMatch: [`<rootDir>/test/${name}/**/*.test.{ts,tsx}`],
+  testPathIgnorePatterns: leftOut.map((path) => `<rootDir>/test/${path}\\.test`),
   transform: {
     '\\.(m?js|tsx?)$': ['@swc/jest', { jsc: { target: 'es2022', parser: { syntax: 'typescript', tsx: true } } }],
   },
   transformIgnorePatterns: [`/node_modules/(?!(${ES_MODULES.join('|')})/)`],
+  sandboxInjectedGlobals: HOT_GLOBALS,
   ...settings,
 });
 
 module.exports = {
   testTimeout: 120_000,
+  // Some files mostly wait, for sockets or for the real clock.
+  maxWorkers: availableParallelism() + 1,
+  maxConcurrency: 4,
+  testSequencer: './test/support/sequencer.mjs',
   projects: [
     project('unit'),
     project('ui', { testEnvironment: 'jsdom' }),

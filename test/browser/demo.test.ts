@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import { act, launchChromium, openPage, photograph, summaryOf, untilSummary, violations } from '../support/browser';
 import { startChild } from '../support/child';
+import { testInFullRun } from '../support/full-run';
 
 const PROGRAM = join(__dirname, '..', '..', 'dist', 'argocd-waves.cjs');
 const SET = 'extensions/waves/api/v1/sets/argocd/shop';
@@ -103,98 +104,114 @@ async function noteWhatIsShown() {
   return (pattern) => page.evaluate((pattern) => window.shown.some((text) => pattern.test(text)), pattern);
 }
 
-test('a commit passes a check and a bake, and goes round a drained cluster, which then catches up', async () => {
-  const wasShown = await noteWhatIsShown();
-  await click('Drain prod-us-3');
-  await page.getByRole('button', { name: 'Restore prod-us-3' }).waitFor();
-  await click(/^Push a commit$/);
-  await untilSummary(page, /1 set aside.*approve prod/);
-  expect(await wasShown(/Bake for 10sBaking\d+s left/)).toBe(true);
-  expect(await wave('staging').getByLabel('webhook qa').textContent()).toMatch(/Passed.*The tests pass on 1.1.0/);
-  expect(await wave('canary').getByLabel('Prometheus metrics').textContent()).toMatch(
-    /Passed.*At most 0.01.*0.002.*0 of 2 failures allowed/,
-  );
-  expect(await cardOf('shop-prod-us-3').textContent()).toContain('Deferred');
-  await page.getByText(/^Simulated chat: .*approv/).waitFor();
-  await expectAccessible('gates');
+testInFullRun(
+  'a commit passes a check and a bake, and goes round a drained cluster, which then catches up',
+  async () => {
+    const wasShown = await noteWhatIsShown();
+    await click('Drain prod-us-3');
+    await page.getByRole('button', { name: 'Restore prod-us-3' }).waitFor();
+    await click(/^Push a commit$/);
+    await untilSummary(page, /1 set aside.*approve prod/);
+    expect(await wasShown(/Bake for 10sBaking\d+s left/)).toBe(true);
+    expect(await wave('staging').getByLabel('webhook qa').textContent()).toMatch(/Passed.*The tests pass on 1.1.0/);
+    expect(await wave('canary').getByLabel('Prometheus metrics').textContent()).toMatch(
+      /Passed.*At most 0.01.*0.002.*0 of 2 failures allowed/,
+    );
+    expect(await cardOf('shop-prod-us-3').textContent()).toContain('Deferred');
+    await page.getByText(/^Simulated chat: .*approv/).waitFor();
+    await expectAccessible('gates');
 
-  await act(page, 'Approve prod');
-  await untilSummary(page, /Rollout 2Succeeded.*9 of 10/);
-  expect(await syncedByWave()).toEqual([2, 3, 4]);
+    await act(page, 'Approve prod');
+    await untilSummary(page, /Rollout 2Succeeded.*9 of 10/);
+    expect(await syncedByWave()).toEqual([2, 3, 4]);
 
-  await click('Restore prod-us-3');
-  await untilSummary(page, /Rollout 3Succeeded.*10 of 10/);
-  await expectAccessible('caught-up');
-  await page.getByPlaceholder('Search by name or cluster').fill('us-3');
-  expect(await cardOf('shop-prod-us-3').textContent()).toMatch(/Passed.*HealthySynced/);
-}, 300_000);
+    await click('Restore prod-us-3');
+    await untilSummary(page, /Rollout 3Succeeded.*10 of 10/);
+    await expectAccessible('caught-up');
+    await page.getByPlaceholder('Search by name or cluster').fill('us-3');
+    expect(await cardOf('shop-prod-us-3').textContent()).toMatch(/Passed.*HealthySynced/);
+  },
+  300_000,
+);
 
-test('a healthy commit fails the metric, is rolled back in reverse order, and the resume warns', async () => {
-  const wasShown = await noteWhatIsShown();
-  const [released] = (await viewNow()).rollout.pins;
-  await click('Push a commit that raises errors');
-  await untilSummary(page, /Rollout 2Failed/);
-  expect(await wave('canary').getByLabel('Prometheus metrics').textContent()).toMatch(
-    /Failed.*At most 0.01.*0.08 is above 0.01.*3 failures, only 2 allowed/,
-  );
-  await expectAccessible('metric-failed');
+testInFullRun(
+  'a healthy commit fails the metric, is rolled back in reverse order, and the resume warns',
+  async () => {
+    const wasShown = await noteWhatIsShown();
+    const [released] = (await viewNow()).rollout.pins;
+    await click('Push a commit that raises errors');
+    await untilSummary(page, /Rollout 2Failed/);
+    expect(await wave('canary').getByLabel('Prometheus metrics').textContent()).toMatch(
+      /Failed.*At most 0.01.*0.08 is above 0.01.*3 failures, only 2 allowed/,
+    );
+    await expectAccessible('metric-failed');
 
-  await summaryOf(page).getByRole('button', { name: 'Roll back' }).click();
-  await page.getByRole('dialog').getByText('Taken back: 5 Applications').waitFor();
-  await page.getByRole('dialog').getByRole('button', { name: 'Roll back' }).click();
-  await untilSummary(page, /Rollback 3:? ?Rolled back/);
-  expect(await wasShown(/Rolling back.*This is a rollback.*Step \d of \d\D*canary.*Step \d of \d\D*staging/)).toBe(
-    true,
-  );
-  expect(await cardOf('shop-prod-eu-1').textContent()).toMatch(
-    new RegExp(`Rolled back.*→ ${released.revision.slice(0, 7)}`),
-  );
-  expect(await summaryOf(page).textContent()).toContain('5 of 52 of 2 waves');
-  expect(await cardOf('shop-prod-eu-1').textContent()).not.toContain('is OutOfSync in');
-  await expectAccessible('rolled-back');
+    await summaryOf(page).getByRole('button', { name: 'Roll back' }).click();
+    await page.getByRole('dialog').getByText('Taken back: 5 Applications').waitFor();
+    await page.getByRole('dialog').getByRole('button', { name: 'Roll back' }).click();
+    await untilSummary(page, /Rollback 3:? ?Rolled back/);
+    expect(await wasShown(/Rolling back.*This is a rollback.*Step \d of \d\D*canary.*Step \d of \d\D*staging/)).toBe(
+      true,
+    );
+    expect(await cardOf('shop-prod-eu-1').textContent()).toMatch(
+      new RegExp(`Rolled back.*→ ${released.revision.slice(0, 7)}`),
+    );
+    expect(await summaryOf(page).textContent()).toContain('5 of 52 of 2 waves');
+    expect(await cardOf('shop-prod-eu-1').textContent()).not.toContain('is OutOfSync in');
+    await expectAccessible('rolled-back');
 
-  await summaryOf(page).getByRole('button', { name: 'Resume' }).click();
-  expect(await page.getByRole('dialog').textContent()).toContain('unless it is reverted');
-  await page.keyboard.press('Escape');
-  await open('History');
-  await page.getByRole('button', { name: /^Rollback 3 Rolled back Undoes rollout 2/ }).waitFor();
-  await expectAccessible('rollback-history');
-}, 300_000);
+    await summaryOf(page).getByRole('button', { name: 'Resume' }).click();
+    expect(await page.getByRole('dialog').textContent()).toContain('unless it is reverted');
+    await page.keyboard.press('Escape');
+    await open('History');
+    await page.getByRole('button', { name: /^Rollback 3 Rolled back Undoes rollout 2/ }).waitFor();
+    await expectAccessible('rollback-history');
+  },
+  300_000,
+);
 
-test('a rollback that fails says where, and is continued once that place is mended', async () => {
-  await click('Push a commit that raises errors');
-  await untilSummary(page, /Rollout 2Failed/);
-  await click('Break staging');
-  await page.getByRole('button', { name: 'Mend staging' }).waitFor();
-  await act(page, 'Roll back');
-  await untilSummary(page, /Rollback 3Failed.*The rollback stopped at shop-staging-\S+, in staging/);
-  expect(await cardOf('shop-prod-eu-1').textContent()).toContain('Rolled back');
-  await expectAccessible('rollback-failed');
+testInFullRun(
+  'a rollback that fails says where, and is continued once that place is mended',
+  async () => {
+    await click('Push a commit that raises errors');
+    await untilSummary(page, /Rollout 2Failed/);
+    await click('Break staging');
+    await page.getByRole('button', { name: 'Mend staging' }).waitFor();
+    await act(page, 'Roll back');
+    await untilSummary(page, /Rollback 3Failed.*The rollback stopped at shop-staging-\S+, in staging/);
+    expect(await cardOf('shop-prod-eu-1').textContent()).toContain('Rolled back');
+    await expectAccessible('rollback-failed');
 
-  await click('Mend staging');
-  await page.getByRole('button', { name: 'Break staging' }).waitFor();
-  await act(page, 'Continue rollback');
-  await untilSummary(page, /Rollback 4Rolled back/);
-  expect(await cardOf('shop-staging-eu-1').textContent()).toContain('Rolled back');
-  await expectAccessible('rollback-continued');
-}, 300_000);
+    await click('Mend staging');
+    await page.getByRole('button', { name: 'Break staging' }).waitFor();
+    await act(page, 'Continue rollback');
+    await untilSummary(page, /Rollback 4Rolled back/);
+    expect(await cardOf('shop-staging-eu-1').textContent()).toContain('Rolled back');
+    await expectAccessible('rollback-continued');
+  },
+  300_000,
+);
 
-test('drift is shown and repaired, and prod carries the one cluster that a commit fails on', async () => {
-  await expectAccessible('adopted');
-  const wasShown = await noteWhatIsShown();
-  await click('Cause drift');
-  await cardOf('shop-staging-us-1').getByText('drifted', { exact: true }).waitFor();
-  await photograph(page, 'demo-drift');
-  await cardOf('shop-staging-us-1').getByText('Synced', { exact: true }).waitFor();
-  expect(await wasShown(/shop-staging-us-1 has drifted in Deployment/)).toBe(true);
+testInFullRun(
+  'drift is shown and repaired, and prod carries the one cluster that a commit fails on',
+  async () => {
+    await expectAccessible('adopted');
+    const wasShown = await noteWhatIsShown();
+    await click('Cause drift');
+    await cardOf('shop-staging-us-1').getByText('drifted', { exact: true }).waitFor();
+    await photograph(page, 'demo-drift');
+    await cardOf('shop-staging-us-1').getByText('Synced', { exact: true }).waitFor();
+    expect(await wasShown(/shop-staging-us-1 has drifted in Deployment/)).toBe(true);
 
-  await click('Push a commit that fails on one cluster');
-  await untilSummary(page, /Rollout 2Waiting.*approve prod/);
-  await act(page, 'Approve prod');
-  await untilSummary(page, /Rollout 2Succeeded.*9 of 10.*1 failed/);
-  expect(await wave('prod').textContent()).toMatch(/Passed.*1 of 1 failure allowed.*shop-prod-us-3Failed/);
-  await expectAccessible('carried');
-}, 300_000);
+    await click('Push a commit that fails on one cluster');
+    await untilSummary(page, /Rollout 2Waiting.*approve prod/);
+    await act(page, 'Approve prod');
+    await untilSummary(page, /Rollout 2Succeeded.*9 of 10.*1 failed/);
+    expect(await wave('prod').textContent()).toMatch(/Passed.*1 of 1 failure allowed.*shop-prod-us-3Failed/);
+    await expectAccessible('carried');
+  },
+  300_000,
+);
 
 test('a viewer sees the gate, also from an Application’s page, and cannot open it', async () => {
   await click(/^Push a commit$/);
@@ -210,27 +227,31 @@ test('a viewer sees the gate, also from an Application’s page, and cannot open
   expect(await syncedByWave()).toEqual([2, 3, 0]);
 }, 300_000);
 
-test('an Application is held and released, and a rollout is aborted', async () => {
-  const card = cardOf('shop-prod-eu-2');
-  const actOnCard = async (verb) => {
-    await card.getByRole('button').click();
-    await page.getByRole('dialog', { name: 'shop-prod-eu-2' }).getByRole('button', { name: verb }).click();
-    await page
-      .getByRole('dialog', { name: `${verb} shop-prod-eu-2?` })
-      .getByRole('button', { name: verb })
-      .click();
-    await page.getByRole('dialog').waitFor({ state: 'detached' });
-  };
-  await actOnCard('Hold');
-  await card.getByText(/^(on hold|Held)$/).waitFor();
-  await click(/^Push a commit$/);
-  await untilSummary(page, /1 set aside.*approve prod/);
-  await act(page, 'Abort');
-  await untilSummary(page, /Paused.*Aborted/);
-  await actOnCard('Release');
-  await card.getByText('on hold').waitFor({ state: 'detached' });
-  expect((await viewNow()).waves[2].applications.filter(({ held, synced }) => held || synced)).toEqual([]);
-}, 300_000);
+testInFullRun(
+  'an Application is held and released, and a rollout is aborted',
+  async () => {
+    const card = cardOf('shop-prod-eu-2');
+    const actOnCard = async (verb) => {
+      await card.getByRole('button').click();
+      await page.getByRole('dialog', { name: 'shop-prod-eu-2' }).getByRole('button', { name: verb }).click();
+      await page
+        .getByRole('dialog', { name: `${verb} shop-prod-eu-2?` })
+        .getByRole('button', { name: verb })
+        .click();
+      await page.getByRole('dialog').waitFor({ state: 'detached' });
+    };
+    await actOnCard('Hold');
+    await card.getByText(/^(on hold|Held)$/).waitFor();
+    await click(/^Push a commit$/);
+    await untilSummary(page, /1 set aside.*approve prod/);
+    await act(page, 'Abort');
+    await untilSummary(page, /Paused.*Aborted/);
+    await actOnCard('Release');
+    await card.getByText('on hold').waitFor({ state: 'detached' });
+    expect((await viewNow()).waves[2].applications.filter(({ held, synced }) => held || synced)).toEqual([]);
+  },
+  300_000,
+);
 
 test('the editor points at an error, previews the mended draft and copies it, and the set stays as it was', async () => {
   const before = (await viewNow()).annotations;
@@ -259,7 +280,7 @@ test('the editor points at an error, previews the mended draft and copies it, an
   expect((await viewNow()).annotations).toEqual(before);
 });
 
-test('someone else’s change shows within two seconds', async () => {
+testInFullRun('someone else’s change shows within two seconds', async () => {
   const times = [];
   for (const action of ['pause', 'resume', 'pause', 'resume', 'pause']) {
     // The worst moment for a change is just after the tab has asked.
@@ -280,7 +301,7 @@ test('someone else’s change shows within two seconds', async () => {
   expect(times.sort((a, b) => a - b)[2]).toBeLessThan(2000);
 });
 
-test('the group waits for the set that it depends on, whose link leads to its approval', async () => {
+testInFullRun('the group waits for the set that it depends on, whose link leads to its approval', async () => {
   const go = (set) => page.getByRole('navigation').getByRole('link', { name: set }).click();
   await go('web');
   await untilSummary(page, /Rollout 1Succeeded/);

@@ -1,5 +1,6 @@
 import { launchChromium, openPage, photograph, summaryOf, violations } from '../support/browser';
 import { HISTORY, NOW, PREVIEWS, ROLLBACK_HISTORY, VIEWS } from '../ui/views';
+import { IS_FULL_RUN } from '../support/full-run';
 import { startStandIn } from './stand-in';
 
 let browser;
@@ -21,11 +22,13 @@ const overflowing = (page) =>
       .map((element) => element.outerHTML.slice(0, 120));
   });
 
-// React's development builds report any misuse as an error.
-describe.each([
-  { react: 19, theme: 'light', width: 1440 },
+const HOSTS = [
+  ...(IS_FULL_RUN ? [{ react: 19, theme: 'light', width: 1440 }] : []),
   { react: 16, theme: 'dark', width: 1024 },
-])('on React $react, $theme, $width px wide', ({ react, theme, width }) => {
+];
+
+// React's development builds report any misuse as an error.
+describe.each(HOSTS)('on React $react, $theme, $width px wide', ({ react, theme, width }) => {
   let host, page, errors;
 
   beforeAll(async () => {

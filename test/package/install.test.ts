@@ -9,6 +9,7 @@ import { application, applications, applicationSet } from '../cluster/samples';
 import { AS_ADMIN } from '../support/backend-process';
 import { startChild } from '../support/child';
 import { startControlPlane } from '../support/control-plane';
+import { IS_FULL_RUN } from '../support/full-run';
 import { freePort } from '../support/ports';
 import { findProgram } from '../support/programs';
 
@@ -69,10 +70,9 @@ afterAll(async () => {
   rmSync(folder, { recursive: true, force: true });
 });
 
-describe.each([
-  ['npm pack', 'pack', packed],
-  ['a git URL', 'git', committed],
-])('installed from %s, on Node.js 20', (_origin, name, publish) => {
+const ORIGINS = [['npm pack', 'pack', packed], ...(IS_FULL_RUN ? [['a git URL', 'git', committed]] : [])];
+
+describe.each(ORIGINS)('installed from %s, on Node.js 20', (_origin, name, publish) => {
   const prefix = join(folder, name);
   const installed = join(prefix, 'lib/node_modules/argocd-waves');
   // `argocd waves …` looks for this name on PATH.

@@ -1,12 +1,15 @@
 import fc from 'fast-check';
+import { IS_FULL_RUN } from '../../support/full-run';
 import { auditEditions } from '../../support/simulated/editions';
 import { auditShortcuts } from '../../support/simulated/shortcuts';
 
-const USUAL = 1000;
-const HISTORIES = Number(process.env.WAVES_HISTORIES ?? USUAL);
+const FULL = 1000;
+/** The suites' shares add up to 1.5, so the short run plays about a hundred. */
+const SHORT = 60;
+const HISTORIES = Number(process.env.WAVES_HISTORIES ?? (IS_FULL_RUN ? FULL : SHORT));
 const SEED = Number(process.env.WAVES_SEED ?? 1);
 const SHRINKS = process.env.WAVES_SHRINK !== 'false';
-const LIMIT_MS = Math.max(HISTORIES, USUAL) * 2000;
+const LIMIT_MS = Math.max(HISTORIES, FULL) * 2000;
 
 const LEAST = { often: 5, once: 1 };
 
@@ -17,7 +20,7 @@ interface Suite<History> {
   share: number;
 }
 
-/** Plays the histories, and then makes sure that enough came upon each of `sights`: one that reaches nothing proves nothing. */
+/** Plays the histories under the checker. In a run of full size, enough of them must also come upon each of `sights`. */
 export function testHistories<History>(
   title: string,
   { histories, run, share }: Suite<History>,
@@ -44,7 +47,7 @@ export function testHistories<History>(
       const scarce = Object.entries(LEAST).flatMap(([kind, least]) =>
         sights[kind].map((sight) => [sight, seen.get(sight) ?? 0]).filter(([, count]) => count < least),
       );
-      if (HISTORIES >= USUAL) expect(scarce).toEqual([]);
+      if (HISTORIES >= FULL) expect(scarce).toEqual([]);
     },
     LIMIT_MS,
   );

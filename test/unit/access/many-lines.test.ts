@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { Patterns } from '../../../server/access/patterns';
 import { distinct } from '../../../server/access/standing';
+import { runs } from '../../support/full-run';
 import { policyOf, rightsUnder } from '../../support/policies';
 
 const LONG = 'ab'.repeat(20);
@@ -21,7 +22,7 @@ test.each([
       for (const pattern of others) patterns.compile(pattern);
       expect(samples.map(matchesAny)).toEqual(samples.map((text) => matchers.some((matches) => matches(text))));
     }),
-    { numRuns: 300 },
+    { numRuns: runs(300) },
   );
 });
 

@@ -5,6 +5,7 @@ import { fieldsOf, trimSpace } from '../../../server/access/csv';
 import { Patterns } from '../../../server/access/patterns';
 import { readSettings } from '../../../server/access/policy';
 import { compileGlob } from '../../../server/argocd/glob';
+import { runs } from '../../support/full-run';
 
 describe('a line', () => {
   test.each([
@@ -62,7 +63,7 @@ describe('the search for a literal changes no verdict', () => {
         const [ours, theirs] = [new Patterns(mode).compile(pattern), plain(pattern)];
         expect(ours && samples.map((text) => ours(text))).toEqual(theirs && samples.map((text) => theirs(text)));
       }),
-      { numRuns: 5000 },
+      { numRuns: runs(5000) },
     );
 
   test('of a glob', () => agree('glob', ['{a,b}', '{', '}', ',', '\\', '[!a]'], compileGlob));

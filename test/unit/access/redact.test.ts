@@ -3,6 +3,7 @@ import { redactHistory, redactView } from '../../../server/access/redact';
 import { applicationsOf } from '../../../server/access/standing';
 import { historyView, type HistoryView } from '../../../server/view/history';
 import { setView, type CheckView, type ReasonView, type RolloutView } from '../../../server/view/view';
+import { runs } from '../../support/full-run';
 import { application, standingWith, view, wave } from './views';
 
 const AT = '2030-01-01T00:00:00.000Z';
@@ -109,7 +110,7 @@ test('nothing of a hidden Application is anywhere in a view or a history', () =>
       const json = JSON.stringify([redactView(standing), redactHistory(standing, history)]);
       for (const { mark, isVisible } of all) if (!isVisible) expect(json).not.toContain(mark);
     }),
-    { numRuns: 1000 },
+    { numRuns: runs(1000) },
   );
 });
 
@@ -135,7 +136,7 @@ test('every visible Application keeps its own streams and pins, and the rest are
         whole.waves.map(({ applications }) => applications.length),
       );
     }),
-    { numRuns: 300 },
+    { numRuns: runs(300) },
   );
 });
 

@@ -4,6 +4,7 @@ import { fingerprint, normalise } from '../../../server/argocd/fingerprint';
 import { trimApplication, trimForPlan } from '../../../server/argocd/member';
 import { Recent } from '../../../server/argocd/recent';
 import { revisionsIn, sourcesFingerprint, streamOf, streamsOf } from '../../../server/argocd/sources';
+import { runs } from '../../support/full-run';
 
 /** How the fingerprints that are already stored were made. */
 function asStored(value) {
@@ -29,7 +30,7 @@ test('a fingerprint is the one that was stored, whatever the keys', () => {
   }));
   fc.assert(
     fc.property(value, (drawn) => fingerprint(drawn) === asStored(drawn)),
-    { numRuns: 3000 },
+    { numRuns: runs(3000) },
   );
 });
 
@@ -47,7 +48,7 @@ describe('what Applications share', () => {
         expect(streamsOf(sources)).toEqual(sources.map(streamOf));
         expect(sourcesFingerprint(sources)).toBe(asStored(normalise(sources)));
       }),
-      { numRuns: 2000 },
+      { numRuns: runs(2000) },
     );
   });
 

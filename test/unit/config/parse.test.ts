@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import * as z from 'zod';
 import { parseConfig } from '../../../server/config/parse';
 import { policySchema, ruleSchema } from '../../../server/config/schema';
+import { runs } from '../../support/full-run';
 
 function rulesOf(syncset) {
   const { config, diagnostics } = parseConfig({ syncset });
@@ -225,7 +226,7 @@ describe('what is refused', () => {
       expect(diagnostics.length > 0).toBe(managed && !config);
       for (const { line, column } of diagnostics) expect(Math.min(line, column)).toBeGreaterThan(0);
     });
-    fc.assert(property, { numRuns: 2000, seed: 1 });
+    fc.assert(property, { numRuns: runs(2000), seed: 1 });
   });
 });
 

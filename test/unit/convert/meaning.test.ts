@@ -6,6 +6,7 @@ import { parseConfig } from '../../../server/config/parse';
 import { convertFiles } from '../../../server/convert/convert-files';
 import { convertSteps } from '../../../server/convert/rolling-sync';
 import { planWaves } from '../../../server/plan/plan-waves';
+import { runs } from '../../support/full-run';
 import { applicationSet, convert, expression, POLICY, progressiveSync, rolling, stage, step, SYNCSET } from './sets';
 import { yaml } from './sets';
 
@@ -48,7 +49,7 @@ describe('RollingSync', () => {
         const index = drawn.findIndex(({ matchExpressions }) => matchExpressions.every((each) => holds(labels, each)));
         expect(wavesOf(convertSteps(rolling(drawn)), { a: labels })[index < 0 ? 'never' : index + 1]).toBe('a');
       }),
-      { numRuns: 300 },
+      { numRuns: runs(300) },
     );
   });
 

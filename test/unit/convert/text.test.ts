@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { parse, parseAllDocuments, stringify } from 'yaml';
 import { convertFiles } from '../../../server/convert/convert-files';
+import { runs } from '../../support/full-run';
 import { applicationSet, convert, progressiveSync, rolling, SYNCSET, yaml } from './sets';
 
 const HEAD = 'kind: ApplicationSet\nmetadata:\n  name: shop\n';
@@ -231,7 +232,7 @@ test('however a List is laid out, the result holds the same', () => {
       const found = byName(parseAllDocuments(text)[0].toJS().items);
       expect(normal(found)).toEqual(normal(wanted));
     }),
-    { numRuns: 40 },
+    { numRuns: runs(40) },
   );
 });
 

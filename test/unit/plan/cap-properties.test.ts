@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { runs } from '../../support/full-run';
 import { member, namesIn, plan, wavesOf } from './fleet';
 
 const CLASSES = ['failed', 'unproved', 'changing', 'doubtful', 'setAside', 'unchanged'];
@@ -39,7 +40,7 @@ function planOf({ fleet, rules }, { offline = false } = {}) {
 
 const fits = (rule, { env }) => !rule.env || rule.env === env;
 const errorsOf = ({ diagnostics }) => diagnostics.filter(({ severity }) => severity === 'error');
-const holds = (check) => fc.assert(fc.property(drawn, check), { numRuns: 300, seed: 6 });
+const holds = (check) => fc.assert(fc.property(drawn, check), { numRuns: runs(300), seed: 6 });
 
 /** Each rule with the members that were still to be had when its turn came, and those of them that it took. */
 function turnsOf(input) {

@@ -3,6 +3,7 @@ import { RE2JS } from 're2js';
 import { OPERATORS } from '../../../server/config/config';
 import { faultOfPattern, literalIn } from '../../../server/config/pattern';
 import { matcherFor, matchRules, selects } from '../../../server/plan/matching';
+import { runs } from '../../support/full-run';
 import { member } from './fleet';
 
 test.each([
@@ -31,7 +32,7 @@ test('the search for a literal changes no match', () => {
       const [ours, theirs] = [matcherFor([pattern]), RE2JS.compile(pattern)];
       expect(samples.filter((name) => ours(name).length > 0)).toEqual(samples.filter((name) => theirs.testExact(name)));
     }),
-    { numRuns: 5000 },
+    { numRuns: runs(5000) },
   );
 });
 
@@ -59,6 +60,6 @@ test('rules that are looked up match as they do one by one', () => {
         expect(matchRules(rules, [one])[0].rules).toEqual(rules.filter(fits));
       },
     ),
-    { numRuns: 500 },
+    { numRuns: runs(500) },
   );
 });

@@ -1,4 +1,5 @@
 import { stringify } from 'yaml';
+import { IS_FULL_RUN } from '../../support/full-run';
 import { plansAsJson, plansAsText, planTexts } from './files';
 import { codesOf, messageOf, wavesOf } from './fleet';
 
@@ -86,7 +87,7 @@ test('no slip of the hand in a Secret shows its credentials', () => {
   );
   const rest = yaml(SET, ...APPLICATIONS, WEST);
   const outcomes = new Set();
-  for (let at = written.indexOf('stringData'); at < written.length; at++) {
+  for (let at = written.indexOf('stringData'); at < written.length; at += IS_FULL_RUN ? 1 : 11) {
     for (const slip of ['', ...' \t\n"\'\\*&!|>%@`{}[]:,#', '\n---\n', '\n%', '!a!']) {
       let shown;
       try {
