@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { troubledHistories, type DrawnHistory, type Gates } from './histories/draw';
 import { runHistory } from './histories/run';
 import type { Action } from './histories/steps';
-import { testTeeth } from './histories/teeth';
+import { testMutants } from './histories/mutants';
 
-const HISTORIES = fc.sample(troubledHistories, { numRuns: 1000, seed: 1 });
+const drawHistories = () => fc.sample(troubledHistories, { numRuns: 1000, seed: 1 });
 
 const blindTo =
   (facts) =>
@@ -12,7 +12,7 @@ const blindTo =
 
 const withSettings = (settings) => ({
   module: 'plan/settings',
-  maim: ({ settingsOf }) => ({ settingsOf: (...args) => ({ ...settingsOf(...args), ...settings }) }),
+  mutate: ({ settingsOf }) => ({ settingsOf: (...args) => ({ ...settingsOf(...args), ...settings }) }),
 });
 
 const hasStep =
@@ -30,17 +30,17 @@ const hasFailingHook = ({ steps }: DrawnHistory) =>
 
 const hasCap = ({ features }: DrawnHistory) => !['none', 'stages'].includes(features?.rules ?? 'none');
 
-const MAIMINGS = {
+const MUTANTS = {
   settling: {
     module: 'rollout/settle',
     needs: hasStep('editTemplate'),
     breaks: 'Order',
-    maim: () => ({ settle: (_agenda, _sets, members) => ({ members }) }),
+    mutate: () => ({ settle: (_agenda, _sets, members) => ({ members }) }),
   },
   pinning: {
     module: 'argocd/operation-request',
     breaks: 'Pin',
-    maim: ({ operationRequest }) => ({
+    mutate: ({ operationRequest }) => ({
       operationRequest: (spec, order) => operationRequest(spec, { ...order, pins: [] }),
     }),
   },
@@ -48,14 +48,14 @@ const MAIMINGS = {
     module: 'rollout/memory',
     breaks: 'Memory',
     needs: hasStep('commit'),
-    maim: ({ remember }) => ({
+    mutate: ({ remember }) => ({
       remember: (basis) => (member) => ({ ...remember(basis)(member), unproved: undefined }),
     }),
   },
   'the evidence rule': {
     module: 'rollout/evidence',
     breaks: 'Evidence',
-    maim: ({ examineAndNote }) => ({
+    mutate: ({ examineAndNote }) => ({
       examineAndNote: (agenda, seat) =>
         seat.member.comparison.status === 'Synced' ? { is: 'same' } : examineAndNote(agenda, seat),
     }),
@@ -63,24 +63,24 @@ const MAIMINGS = {
   approval: {
     module: 'rollout/legacy',
     breaks: 'Order',
-    maim: ({ legacyOf }) => ({
+    mutate: ({ legacyOf }) => ({
       legacyOf:
         (...args) =>
         (member, pins) => ({ ...legacyOf(...args)(member, pins), approved: true }),
     }),
   },
   maxParallel: { ...withSettings({ maxParallel: 1000 }), breaks: 'Limit' },
-  'the pause': { module: 'rollout/step', breaks: 'Stop', needs: hasStep('pause'), maim: blindTo({ paused: false }) },
+  'the pause': { module: 'rollout/step', breaks: 'Stop', needs: hasStep('pause'), mutate: blindTo({ paused: false }) },
   'sync windows': {
     module: 'rollout/step',
     breaks: 'Respect',
     needs: hasStep('closeWindow'),
-    maim: blindTo({ closedWindow: () => undefined }),
+    mutate: blindTo({ closedWindow: () => undefined }),
   },
   'the memory of a sync': {
     module: 'rollout/assess',
     breaks: 'Once',
-    maim: ({ assess }) => ({
+    mutate: ({ assess }) => ({
       assess(agenda, situation, seat, later) {
         const isFirst = seat.progress.applied && seat.member.deployed?.id === 0 && !seat.claim;
         const stand = assess(agenda, situation, seat, later);
@@ -91,20 +91,20 @@ const MAIMINGS = {
   'the need for an annotation': {
     module: 'config/parse',
     breaks: 'Opt-in',
-    maim: ({ parseConfig }) => ({
+    mutate: ({ parseConfig }) => ({
       parseConfig: ({ syncset, policy = 'mode: auto' }) => parseConfig({ syncset, policy }),
     }),
   },
   'the name in a reason': {
     module: 'rollout/reasons',
     breaks: 'No silence',
-    maim: ({ reason }) => ({ reason: (code, ...details) => ({ ...reason(code, ...details), message: 'Waiting.' }) }),
+    mutate: ({ reason }) => ({ reason: (code, ...details) => ({ ...reason(code, ...details), message: 'Waiting.' }) }),
   },
   maxTargets: {
     module: 'plan/place-set',
     breaks: 'Caps',
     needs: hasCap,
-    maim: ({ placeSet }) => ({
+    mutate: ({ placeSet }) => ({
       placeSet(config, ...rest) {
         const rules = config.rules.map((rule) => ({ ...rule, maxTargets: rule.maxTargets && { count: 1000 } }));
         return placeSet({ ...config, rules }, ...rest);
@@ -115,13 +115,13 @@ const MAIMINGS = {
     module: 'rollout/candidates',
     breaks: 'Caps',
     needs: hasCap,
-    maim: () => ({ placeCandidates: (_agenda, _situation, plan) => ({ is: 'done', plan }) }),
+    mutate: () => ({ placeCandidates: (_agenda, _situation, plan) => ({ is: 'done', plan }) }),
   },
   'the memory of who came after the canary': {
     module: 'plan/place-set',
     breaks: 'Memory',
     needs: (history: DrawnHistory) => hasCap(history) && hasStep('halt')(history),
-    maim: ({ placeSet }) => ({
+    mutate: ({ placeSet }) => ({
       placeSet(config, members, { prospectOf, ...setting }) {
         const forgetful = (member) => ({ ...prospectOf(member), floor: undefined });
         return placeSet(config, members, { ...setting, prospectOf: prospectOf && forgetful });
@@ -133,7 +133,7 @@ const MAIMINGS = {
     module: 'rollout/confirm',
     breaks: 'Gates',
     needs: ({ steps }: DrawnHistory) => steps.some(([action]) => action.do === 'drift' && action.during),
-    maim: () => ({ confirm: () => undefined }),
+    mutate: () => ({ confirm: () => undefined }),
   },
   'the before checks': { ...withSettings({ before: [] }), breaks: 'Gates', needs: hasGate('before') },
   'the after checks': { ...withSettings({ after: [] }), breaks: 'Gates', needs: hasGate('after') },
@@ -142,19 +142,19 @@ const MAIMINGS = {
     module: 'rollout/proof',
     breaks: 'Order',
     needs: hasGate('maxFailures'),
-    maim: () => ({ awaitProof: () => undefined }),
+    mutate: () => ({ awaitProof: () => undefined }),
   },
   deferral: {
     module: 'rollout/situation',
     breaks: 'Stop',
     needs: hasStep('drain'),
-    maim: () => ({ deferralOf: () => () => false }),
+    mutate: () => ({ deferralOf: () => () => false }),
   },
   'the reverse order of a rollback': {
     module: 'rollout/rollback',
     breaks: 'Rollback',
     needs: hasStep('rollBack'),
-    maim: ({ freezeRollback }) => ({
+    mutate: ({ freezeRollback }) => ({
       freezeRollback(...args) {
         const { plan, ...rollout } = freezeRollback(...args);
         const members = plan?.members.map((member) => ({ ...member, wave: member.wave && 0 }));
@@ -166,13 +166,13 @@ const MAIMINGS = {
     module: 'rollout/way-back',
     breaks: 'Rollback',
     needs: hasStep('rollBack'),
-    maim: ({ wayBack }) => ({ wayBack: (member, released) => member.history[0] ?? wayBack(member, released) }),
+    mutate: ({ wayBack }) => ({ wayBack: (member, released) => member.history[0] ?? wayBack(member, released) }),
   },
   'the pause after a rollback': {
     module: 'rollout/step',
     breaks: 'Rollback',
     needs: hasStep('rollBack'),
-    maim: ({ step }) => ({
+    mutate: ({ step }) => ({
       step(situation, ...rest) {
         const next = step(situation, ...rest);
         return next.pause ? step({ ...situation, paused: true }, ...rest) : next;
@@ -183,7 +183,7 @@ const MAIMINGS = {
     module: 'rollout/memory',
     breaks: 'Self-heal',
     needs: ({ features }: DrawnHistory) => (features?.selfHeal ?? 'no') !== 'no',
-    maim: ({ remember }) => ({
+    mutate: ({ remember }) => ({
       remember: (basis) => (member) => {
         const { released, ...memory } = remember(basis)(member);
         return { ...memory, released: released && { ...released, revisions: member.comparison.revisions } };
@@ -193,10 +193,10 @@ const MAIMINGS = {
   'the size limit': {
     module: 'store/rollout-object',
     breaks: 'Storage',
-    maim: ({ encodeStatus }) => ({
+    mutate: ({ encodeStatus }) => ({
       encodeStatus: (...args) => ({ ...encodeStatus(...args), about: 'x'.repeat(256 * 1024) }),
     }),
   },
 };
 
-testTeeth(MAIMINGS, HISTORIES, runHistory);
+testMutants(MUTANTS, { counterexamples: 'one-set.json', drawHistories, run: runHistory });

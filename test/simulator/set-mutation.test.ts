@@ -4,7 +4,7 @@ import { installs, plotted, type Plot, type SetsHistory } from './histories/sets
 import { fleetsOf } from './histories/sets/fleets';
 import { runSetsHistory } from './histories/sets/run';
 import { PLOTS, type SetsStep } from './histories/sets/steps';
-import { testTeeth, type Maiming } from './histories/teeth';
+import { testMutants, type Mutant } from './histories/mutants';
 
 type Need = (history: SetsHistory) => boolean;
 
@@ -14,14 +14,15 @@ const RUNS_ITS_COURSE: SetsStep = [
 ];
 
 /** Each is an install, or an install and one plot, in the plainest circumstances. */
-const HISTORIES = [installs, ...(Object.keys(PLOTS) as Plot[]).map((plot) => plotted(plot, installs))]
-  .flatMap((each) => fc.sample(each, { numRuns: each === installs ? 300 : 60, seed: 1 }))
-  .map((history): SetsHistory => ({
-    ...history,
-    policy: { mode: 'auto', onNewChange: 'finish', onFailure: 'stop', selfHeal: false },
-    steps: [...history.steps, RUNS_ITS_COURSE],
-    tempo: { ...history.tempo, latency: 4, applicationLag: 0, otherLag: 0, queue: 20, poll: undefined },
-  }));
+const drawHistories = () =>
+  [installs, ...(Object.keys(PLOTS) as Plot[]).map((plot) => plotted(plot, installs))]
+    .flatMap((each) => fc.sample(each, { numRuns: each === installs ? 300 : 60, seed: 1 }))
+    .map((history): SetsHistory => ({
+      ...history,
+      policy: { mode: 'auto', onNewChange: 'finish', onFailure: 'stop', selfHeal: false },
+      steps: [...history.steps, RUNS_ITS_COURSE],
+      tempo: { ...history.tempo, latency: 4, applicationLag: 0, otherLag: 0, queue: 20, poll: undefined },
+    }));
 
 const all =
   (...needs: Need[]): Need =>
@@ -41,7 +42,7 @@ const isInstalledGroup = all(isOneGroup, isPunctual);
 /** The hand-over of a set leaves this out of its write. */
 const withoutHanding = (part: 'spec' | 'status', field: string) => ({
   module: 'controller/hand-over',
-  maim: ({ handOver }) => ({
+  mutate: ({ handOver }) => ({
     handOver(inventory, ...rest) {
       const scopes = Object.create(inventory.scopes);
       scopes.patch = (name, patch) => {
@@ -55,7 +56,7 @@ const withoutHanding = (part: 'spec' | 'status', field: string) => ({
 
 const withoutWait = (module: string, name: string, code: string) => ({
   module,
-  maim: (exports) => ({
+  mutate: (exports) => ({
     [name](...args) {
       const wait = exports[name](...args);
       return wait?.code === code ? undefined : wait;
@@ -63,13 +64,13 @@ const withoutWait = (module: string, name: string, code: string) => ({
   }),
 });
 
-const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
+const MUTANTS: Record<string, Mutant<SetsHistory>> = {
   "the order between a group's sets": {
     module: 'plan/place-set',
     breaks: 'Order',
     needs: isInstalledGroup,
     // Each set keeps its own order, but all begin together.
-    maim: ({ placeSet }) => ({
+    mutate: ({ placeSet }) => ({
       placeSet(...args) {
         const placed = placeSet(...args);
         const waves = [...placed.byWeight].sort(([a], [b]) => a - b);
@@ -81,13 +82,13 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     module: 'rollout/roll',
     breaks: 'Order',
     needs: has('heldCanary'),
-    maim: () => ({ sharesOf: () => [] }),
+    mutate: () => ({ sharesOf: () => [] }),
   },
   'one limit for all the sets of a wave': {
     module: 'plan/settings',
     breaks: 'Limit',
     needs: isInstalledGroup,
-    maim: ({ settingsOf }) => ({
+    mutate: ({ settingsOf }) => ({
       settingsOf(weight, size, wishes) {
         const settings = settingsOf(weight, size, wishes);
         return { ...settings, maxParallel: settings.maxParallel * wishes.length };
@@ -98,7 +99,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     module: 'rollout/step',
     breaks: 'Stop',
     needs: has('pausedByOne'),
-    maim: ({ step }) => ({
+    mutate: ({ step }) => ({
       step: (situation, ...rest) => step({ ...situation, paused: situation.pausedBy === situation.scope }, ...rest),
     }),
   },
@@ -127,7 +128,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     breaks: 'Groups',
     says: /still had it|not in that scope/,
     needs: has('leavesAWait'),
-    maim: () => ({
+    mutate: () => ({
       freeToLeave: ({ moves }) => moves.leaving,
       findLeaver: () => undefined,
       findLostSet: () => undefined,
@@ -138,7 +139,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     breaks: 'Groups',
     says: /has had it since/,
     needs: has('rolledBackAfterReturn'),
-    maim: () => ({ returnedSet: () => undefined }),
+    mutate: () => ({ returnedSet: () => undefined }),
   },
   "the count of a group's sets": {
     ...withoutWait('rollout/regroup', 'awaitSets', 'AwaitingSets'),
@@ -151,7 +152,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     breaks: 'Groups',
     says: /with \d of \d sets/,
     needs: all(has('deletedInRollout'), ({ isCounted }) => isCounted),
-    maim: ({ awaitSets }) => ({
+    mutate: ({ awaitSets }) => ({
       awaitSets: (agenda, situation) => awaitSets(agenda, { ...situation, hasSet: () => true }),
     }),
   },
@@ -166,7 +167,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     breaks: 'Groups',
     says: /frozen without/,
     needs: all(isInstalledGroup, ({ isCounted }) => !isCounted),
-    maim: ({ freeze }) => ({
+    mutate: ({ freeze }) => ({
       freeze(situation, ...rest) {
         const { plan, ...frozen } = freeze(situation, ...rest);
         return { ...frozen, plan: { ...plan, sets: plan.sets?.slice(1) } };
@@ -178,21 +179,21 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     breaks: 'Groups',
     says: /disagree/,
     needs: has('disagree'),
-    maim: () => ({ conflictingSets: () => [] }),
+    mutate: () => ({ conflictingSets: () => [] }),
   },
   'the wait for a dependency': {
     module: 'rollout/await-others',
     breaks: 'Dependencies',
     says: /its share/,
     needs: hasDependant,
-    maim: () => ({ findAhead: () => undefined }),
+    mutate: () => ({ findAhead: () => undefined }),
   },
   'a fresh look at a dependency': {
     module: 'rollout/await-others',
     breaks: 'Dependencies',
     says: /its share/,
     needs: has('unnoticedDependency'),
-    maim: () => ({ examineOthers: () => undefined }),
+    mutate: () => ({ examineOthers: () => undefined }),
   },
   'the wait for a missing set': {
     ...withoutWait('rollout/await-others', 'findAhead', 'DependencyMissing'),
@@ -205,7 +206,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     breaks: 'Dependencies',
     says: /has not succeeded/,
     needs: all(hasDependant, ({ settings }) => settings[0].bake === '10s'),
-    maim: ({ standingOfDependency }) => ({
+    mutate: ({ standingOfDependency }) => ({
       standingOfDependency(dependency) {
         const isBaking = dependency.situation?.latest?.reason.code === 'Baking';
         return isBaking ? { culprits: [], watched: [] } : standingOfDependency(dependency);
@@ -214,7 +215,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
   },
   "a dependency's health": {
     module: 'rollout/dependency',
-    maim: ({ standingOfDependency }) => ({
+    mutate: ({ standingOfDependency }) => ({
       standingOfDependency(dependency) {
         const standing = standingOfDependency(dependency);
         return standing.wait?.code === 'DependencyUnhealthy' ? { culprits: [], watched: [] } : standing;
@@ -228,7 +229,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     module: 'config/dependencies',
     breaks: 'Dependencies',
     needs: all(has('skipsALink'), hasThreeSets),
-    maim: ({ linksFrom }) => ({
+    mutate: ({ linksFrom }) => ({
       linksFrom: (scope, ties) => linksFrom(scope, ties).filter(({ from }) => ties.scopeOf(from) === scope),
     }),
   },
@@ -237,7 +238,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     breaks: 'Dependencies',
     says: /depends on web, but fleet-/,
     needs: all(has('behindAMate'), hasThreeSets),
-    maim: ({ standingOfDependency }) => ({
+    mutate: ({ standingOfDependency }) => ({
       standingOfDependency({ situation, ...dependency }) {
         return standingOfDependency({
           ...dependency,
@@ -251,7 +252,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     breaks: 'Dependencies',
     says: /depends on itself/,
     needs: has('cycle'),
-    maim: ({ dependencyErrors, linksFrom }) => ({
+    mutate: ({ dependencyErrors, linksFrom }) => ({
       dependencyErrors: () => [],
       linksFrom: (scope, ties) => (dependencyErrors(scope, ties).length > 0 ? [] : linksFrom(scope, ties)),
     }),
@@ -261,14 +262,14 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     breaks: 'Dependencies',
     says: /its share/,
     needs: has('revertedAtOnce'),
-    maim: () => ({ hasOutrunPins: () => false }),
+    mutate: () => ({ hasOutrunPins: () => false }),
   },
   'the need for a dependency to opt in before it is synced': {
     module: 'config/parse',
     breaks: 'Opt-in',
     says: /fleet-\w got an operation/,
     needs: (history) => !history.adopted && fleetsOf(history)[0].managed === false,
-    maim: ({ parseConfig }) => ({
+    mutate: ({ parseConfig }) => ({
       parseConfig: ({ syncset, policy = 'mode: auto' }) => parseConfig({ syncset, policy }),
     }),
   },
@@ -277,7 +278,7 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     breaks: 'Opt-in',
     says: /other was written to/,
     needs: hasDependant,
-    maim: ({ carryOut }) => ({
+    mutate: ({ carryOut }) => ({
       async carryOut(inventory, ...rest) {
         await inventory.sets.patch('other', { metadata: { annotations: { [SET_REFRESH]: 'true' } } });
         return carryOut(inventory, ...rest);
@@ -289,10 +290,10 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     breaks: 'No silence',
     says: /names no set/,
     needs: hasDependant,
-    maim: ({ reason }) => ({
+    mutate: ({ reason }) => ({
       reason: (code, first, ...rest) => reason(code, code.startsWith('Dependency') ? 'a set' : first, ...rest),
     }),
   },
 };
 
-testTeeth(MAIMINGS, HISTORIES, runSetsHistory);
+testMutants(MUTANTS, { counterexamples: 'several-sets.json', drawHistories, run: runSetsHistory });
