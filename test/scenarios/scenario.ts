@@ -1,3 +1,4 @@
+import { IS_FULL_RUN } from '../support/full-run';
 import type { SimulatedWorld } from '../support/simulated/world';
 import type { World } from '../support/world';
 
@@ -5,6 +6,7 @@ export interface Scenario<W extends World = World> {
   title: string;
   run(world: W): Promise<void>;
   isSimulatorOnly?: boolean;
+  isSkipped?: boolean;
   /** In milliseconds, for one that needs more than the usual. */
   limit?: number;
 }
@@ -23,6 +25,15 @@ export function faultScenario(title: string, run: Scenario<SimulatedWorld>['run'
   return { title, run, isSimulatorOnly: true };
 }
 
+/** Outside the full run, skips each scenario whose place in its theme is not picked. */
+export function sampled<W extends World>(
+  themes: Record<string, Scenario<W>[]>,
+  isPicked: (index: number) => boolean,
+): Record<string, Scenario<W>[]> {
+  const mark = (each: Scenario<W>, index: number) => ({ ...each, isSkipped: !IS_FULL_RUN && !isPicked(index) });
+  return Object.fromEntries(Object.entries(themes).map(([theme, all]) => [theme, all.map(mark)]));
+}
+
 /** Longer than a few of a world's own waits, whose failures say far more than a test's timeout does. */
 const LIMIT_MS = 300_000;
 
@@ -36,6 +47,35 @@ export function register<W extends World>(themes: Record<string, Scenario<W>[]>,
     });
     afterEach(() => world?.close());
 
-    for (const { title, run, limit = LIMIT_MS } of themes[theme]) test(title, () => run(world), limit);
+    for (const { title, run, isSkipped, limit = LIMIT_MS } of themes[theme]) {
+      (isSkipped ? test.skip : test)(title, () => run(world), limit);
+    }
   });
+}
+
+/** As `register`, for worlds that mostly wait: as many run at a time as Jest's `maxConcurrency` allows. */
+export function registerConcurrently<W extends World>(
+  themes: Record<string, Scenario<W>[]>,
+  createWorld: () => Promise<W>,
+): void {
+  // A test that times out leaves its world open.
+  const open = new Set<W>();
+  afterAll(() => Promise.all([...open].map((world) => world.close())));
+
+  async function play(run: Scenario<W>['run']) {
+    const world = await createWorld();
+    open.add(world);
+    const failures = [];
+    await run(world).catch((error) => failures.push(error));
+    if (open.delete(world)) await world.close().catch((error) => failures.push(error));
+    if (failures.length > 1) throw new Error(failures.map(({ stack }) => stack).join('\n\n'));
+    if (failures.length > 0) throw failures[0];
+  }
+
+  // Jest runs tests together only within one block, so the theme is part of the title.
+  for (const [theme, scenarios] of Object.entries(themes)) {
+    for (const { title, run, isSkipped, limit = LIMIT_MS } of scenarios) {
+      (isSkipped ? test.skip : test.concurrent)(`${theme} ${title}`, () => play(run), limit);
+    }
+  }
 }
