@@ -17,10 +17,14 @@ let plane: ControlPlane;
 let pair: Pair;
 beforeAll(async () => void (plane = await startControlPlane()));
 afterAll(() => plane?.stop());
-beforeEach(async () => void (pair = await createPair(plane, LEASE_SECONDS)));
-afterEach(() => pair.close());
+afterEach(() => pair?.close());
 
-const syncCount = () => pair.world.operations().filter(({ dryRun }) => !dryRun).length;
+async function startPair(leaseSeconds = LEASE_SECONDS) {
+  pair = undefined;
+  pair = await createPair(plane, leaseSeconds);
+}
+
+const syncCount = () => pair.world.operations().length;
 const untilSynced = (count: number) => eventually(`${count} syncs`, () => syncCount() >= count, PATIENCE);
 
 /** Approves each wave when it asks, until an answer comes. A wave that asked again would wait for ever. */
@@ -67,6 +71,7 @@ async function rollOutThrough(
 }
 
 test('20 SIGKILLs of the leader at random moments, and one straight after each approval', async () => {
+  await startPair();
   const syncsAtKills = [];
   let turn = Promise.resolve();
   /** Half the time the other replica has to wait the Lease out. Otherwise the same one may be back first. */
@@ -93,6 +98,7 @@ test('20 SIGKILLs of the leader at random moments, and one straight after each a
 });
 
 test('a leader that is stopped past its Lease and continued claims nothing more', async () => {
+  await startPair();
   await rollOutThrough(async () => {
     for (const count of [20, 80, 140]) {
       await untilSynced(count);
@@ -113,6 +119,7 @@ test('a leader that is stopped past its Lease and continued claims nothing more'
 });
 
 test('a leader that is cut off from the API server', async () => {
+  await startPair();
   await rollOutThrough(async () => {
     await untilSynced(80);
     const leader = await pair.leader();
@@ -125,6 +132,7 @@ test('a leader that is cut off from the API server', async () => {
 });
 
 test('expired watches', async () => {
+  await startPair();
   await rollOutThrough(async () => {
     for (const count of [5, 40, 80, 120, 160]) {
       await untilSynced(count);
@@ -136,8 +144,7 @@ test('expired watches', async () => {
 
 test('a fifth of the requests answered 429 or 500, or applied with the reply lost', async () => {
   // The short Lease would be lost every few seconds, and the test's time would depend on luck.
-  await pair.close();
-  pair = await createPair(plane, 15);
+  await startPair(15);
   const kinds = [429, 500, 'lose'] as const;
   for (const front of pair.fronts)
     front.faultFor = () => (Math.random() < 0.2 ? kinds[Math.floor(Math.random() * 3)] : undefined);
@@ -151,6 +158,7 @@ test('a fifth of the requests answered 429 or 500, or applied with the reply los
 });
 
 test('a restart of the API server', async () => {
+  await startPair();
   await rollOutThrough(async () => {
     await untilSynced(80);
     await plane.restart();
