@@ -4,6 +4,9 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: '17 2 * * *'
+  workflow_dispatch:
   workflow_call:
 
 permissions:
@@ -16,7 +19,7 @@ defaults:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 120
+    timeout-minutes: 240
     strategy:
       fail-fast: false
       matrix:
@@ -28,6 +31,8 @@ jobs:
       options: --init --cap-add SYS_ADMIN --cap-add NET_ADMIN
     env:
       ARGOCD_VERSION: v3.5.1
+      # Every night, on request, and for a release's tag.
+      WAVES_FULL: ${{ github.event_name == 'schedule' || github.event_name == 'workflow_dispatch' || github.ref_type == 'tag' }}
     steps:
       - uses: actions/checkout@v6
         with:
@@ -35,7 +40,8 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      - name: Download Argo CD's release binary and CRDs
+      - name: Download Argo CD's release binary, CRDs and notifications catalogue
+        if: env.WAVES_FULL == 'true'
         run: |
           mkdir -p "$RUNNER_TEMP/argocd/crds"
           cd "$RUNNER_TEMP/argocd"
@@ -47,13 +53,15 @@ jobs:
           grep ' argocd-linux-amd64$' cli_checksums.txt | sha256sum --check --strict
           install argocd-linux-amd64 argocd
 
-          crds="https://raw.githubusercontent.com/argoproj/argo-cd/$ARGOCD_VERSION/manifests/crds"
+          source="https://raw.githubusercontent.com/argoproj/argo-cd/$ARGOCD_VERSION"
+          download "$source/notifications_catalog/install.yaml"
           for kind in application applicationset appproject; do
-            download --output-dir crds "$crds/$kind-crd.yaml"
+            download --output-dir crds "$source/manifests/crds/$kind-crd.yaml"
           done
 
           echo "ARGOCD_BIN=$PWD/argocd" >> "$GITHUB_ENV"
           echo "ARGOCD_CRDS=$PWD/crds" >> "$GITHUB_ENV"
+          echo "ARGOCD_NOTIFICATIONS_CATALOG=$PWD/install.yaml" >> "$GITHUB_ENV"
       - run: .ci/run
 
   image:
