@@ -4,7 +4,7 @@ import { healthyHistories, troubledHistories } from './histories/draw';
 import { runHistory } from './histories/run';
 import { testHistories } from './histories/suite';
 
-/** The usual fleets are so small that a shortlist leaves hardly anyone out, and they never reach the rate limit. */
+/** The usual fleets are so small that they never reach the rate limit. */
 const widened = fc
   .tuple(fc.oneof(healthyHistories, troubledHistories), fc.integer({ min: 2, max: 5 }), fc.constantFrom(1, 3, 50))
   .map(([history, factor, requestsPerSecond]) => ({
@@ -19,5 +19,5 @@ const run = ({ requestsPerSecond, ...history }) =>
 testHistories(
   'histories of wider fleets, some under a low rate limit, keep every guarantee',
   { histories: widened, run, share: 0.1 },
-  { once: ['reason Throttled'], often: ['a short step', 'no news', 'a lasting edition'] },
+  { once: ['reason Throttled'], often: ['a lasting edition'] },
 );

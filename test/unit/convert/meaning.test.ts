@@ -18,6 +18,7 @@ import {
   SYNCSET,
   yaml,
 } from './sets';
+import { runs } from '../../support/full-run';
 
 /** The waves that the annotations make of Applications, given as their labels by name. */
 function wavesOf(annotations, labelsByName, clusters = undefined) {
@@ -58,7 +59,7 @@ describe('RollingSync', () => {
         const index = drawn.findIndex(({ matchExpressions }) => matchExpressions.every((each) => holds(labels, each)));
         expect(wavesOf(convertSteps(rolling(drawn)), { a: labels })[index < 0 ? 'never' : index + 1]).toBe('a');
       }),
-      { numRuns: 300 },
+      { numRuns: runs(300) },
     );
   });
 

@@ -2,17 +2,17 @@ import fc from 'fast-check';
 import { troubledHistories, type DrawnHistory, type Gates } from './histories/draw';
 import { runHistory } from './histories/run';
 import type { Action } from './histories/steps';
-import { testTeeth } from './histories/teeth';
+import { testMutants } from './histories/mutants';
 
-const HISTORIES = fc.sample(troubledHistories, { numRuns: 1000, seed: 1 });
+const drawHistories = () => fc.sample(troubledHistories, { numRuns: 1000, seed: 1 });
 
 const blindTo =
   (facts) =>
   ({ step }) => ({ step: (snapshot, ...rest) => step({ ...snapshot, ...facts }, ...rest) });
 
 const withSettings = (settings) => ({
-  module: 'plan/settings',
-  maim: ({ settingsOf }) => ({ settingsOf: (...args) => ({ ...settingsOf(...args), ...settings }) }),
+  module: 'plan/placement/settings',
+  mutate: ({ settingsOf }) => ({ settingsOf: (...args) => ({ ...settingsOf(...args), ...settings }) }),
 });
 
 const hasStep =
@@ -30,57 +30,56 @@ const hasFailingHook = ({ steps }: DrawnHistory) =>
 
 const hasCap = ({ features }: DrawnHistory) => !['none', 'stages'].includes(features?.rules ?? 'none');
 
-const MAIMINGS = {
+const MUTANTS = {
   settling: {
-    module: 'rollout/settle',
+    module: 'engine/prepare/settle',
     needs: hasStep('editTemplate'),
     breaks: 'Order',
-    maim: () => ({ settle: (_agenda, _sets, members) => ({ members }) }),
+    mutate: () => ({ settle: (_output, _sets, members) => ({ members }) }),
   },
   pinning: {
-    module: 'argocd/operation-request',
+    module: 'argocd/application/operation-request',
     breaks: 'Pin',
-    maim: ({ operationRequest }) => ({
+    mutate: ({ operationRequest }) => ({
       operationRequest: (spec, order) => operationRequest(spec, { ...order, pins: [] }),
     }),
   },
   'the unproved mark': {
-    module: 'rollout/memory',
+    module: 'engine/model/memory',
     breaks: 'Memory',
     needs: hasStep('commit'),
-    maim: ({ remember }) => ({
+    mutate: ({ remember }) => ({
       remember: (basis) => (member) => ({ ...remember(basis)(member), unproved: undefined }),
     }),
   },
   'the evidence rule': {
-    module: 'rollout/evidence',
+    module: 'engine/sync/evidence',
     breaks: 'Evidence',
-    maim: ({ examineAndNote }) => ({
-      examineAndNote: (output, run) =>
-        run.member.comparison.status === 'Synced' ? { is: 'same' } : examineAndNote(output, run),
+    mutate: ({ examine }) => ({
+      examine: (output, run) => (run.member.comparison.status === 'Synced' ? { is: 'same' } : examine(output, run)),
     }),
   },
   approval: {
-    module: 'rollout/legacy',
+    module: 'engine/prepare/carried-over',
     breaks: 'Order',
-    maim: ({ carriedOverFrom }) => ({
+    mutate: ({ carriedOverFrom }) => ({
       carriedOverFrom:
         (...args) =>
         (member, pins) => ({ ...carriedOverFrom(...args)(member, pins), approved: true }),
     }),
   },
   maxParallel: { ...withSettings({ maxParallel: 1000 }), breaks: 'Limit' },
-  'the pause': { module: 'rollout/step', breaks: 'Stop', needs: hasStep('pause'), maim: blindTo({ paused: false }) },
+  'the pause': { module: 'engine/step', breaks: 'Stop', needs: hasStep('pause'), mutate: blindTo({ paused: false }) },
   'sync windows': {
-    module: 'rollout/step',
+    module: 'engine/step',
     breaks: 'Respect',
     needs: hasStep('closeWindow'),
-    maim: blindTo({ closedWindow: () => undefined }),
+    mutate: blindTo({ closedWindow: () => undefined }),
   },
   'the memory of a sync': {
-    module: 'rollout/assess',
+    module: 'engine/sync/observe',
     breaks: 'Once',
-    maim: ({ assess }) => ({
+    mutate: ({ assess }) => ({
       assess(output, snapshot, run, later) {
         const isFirst = run.progress.applied && run.member.deployed?.id === 0 && !run.claim;
         const assessment = assess(output, snapshot, run, later);
@@ -89,22 +88,22 @@ const MAIMINGS = {
     }),
   },
   'the need for an annotation': {
-    module: 'config/parse',
+    module: 'config/parse/parse',
     breaks: 'Opt-in',
-    maim: ({ parseConfig }) => ({
+    mutate: ({ parseConfig }) => ({
       parseConfig: ({ syncset, policy = 'mode: auto' }) => parseConfig({ syncset, policy }),
     }),
   },
   'the name in a reason': {
-    module: 'rollout/reasons',
+    module: 'contract/reasons',
     breaks: 'No silence',
-    maim: ({ reason }) => ({ reason: (code, ...details) => ({ ...reason(code, ...details), message: 'Waiting.' }) }),
+    mutate: ({ reason }) => ({ reason: (code, ...details) => ({ ...reason(code, ...details), message: 'Waiting.' }) }),
   },
   maxTargets: {
-    module: 'plan/place-set',
+    module: 'plan/placement/place-set',
     breaks: 'Caps',
     needs: hasCap,
-    maim: ({ placeSet }) => ({
+    mutate: ({ placeSet }) => ({
       placeSet(config, ...rest) {
         const rules = config.rules.map((rule) => ({ ...rule, maxTargets: rule.maxTargets && { count: 1000 } }));
         return placeSet({ ...config, rules }, ...rest);
@@ -112,16 +111,16 @@ const MAIMINGS = {
     }),
   },
   'a look at the candidates of a cap': {
-    module: 'rollout/candidates',
+    module: 'engine/prepare/candidates',
     breaks: 'Caps',
     needs: hasCap,
-    maim: () => ({ placeCandidates: (_agenda, _situation, plan) => ({ is: 'done', plan }) }),
+    mutate: () => ({ placeCandidates: (_output, _snapshot, plan) => ({ is: 'done', plan }) }),
   },
   'the memory of who came after the canary': {
-    module: 'plan/place-set',
+    module: 'plan/placement/place-set',
     breaks: 'Memory',
     needs: (history: DrawnHistory) => hasCap(history) && hasStep('halt')(history),
-    maim: ({ placeSet }) => ({
+    mutate: ({ placeSet }) => ({
       placeSet(config, members, { prospectOf, ...setting }) {
         const forgetful = (member) => ({ ...prospectOf(member), floor: undefined });
         return placeSet(config, members, { ...setting, prospectOf: prospectOf && forgetful });
@@ -130,31 +129,31 @@ const MAIMINGS = {
   },
   'the bake': { ...withSettings({ bake: 1 }), breaks: 'Gates', needs: hasGate('bake') },
   'the last look of a bake': {
-    module: 'rollout/confirm',
+    module: 'engine/gates/confirm',
     breaks: 'Gates',
     needs: ({ steps }: DrawnHistory) => steps.some(([action]) => action.do === 'drift' && action.during),
-    maim: () => ({ confirm: () => undefined }),
+    mutate: () => ({ confirm: () => undefined }),
   },
   'the before checks': { ...withSettings({ before: [] }), breaks: 'Gates', needs: hasGate('before') },
   'the after checks': { ...withSettings({ after: [] }), breaks: 'Gates', needs: hasGate('after') },
   maxFailures: { ...withSettings({ maxFailures: 1000 }), breaks: 'Stop', needs: hasFailingHook },
   'the need for a wave to prove something': {
-    module: 'rollout/proof',
+    module: 'engine/gates/proof',
     breaks: 'Order',
     needs: hasGate('maxFailures'),
-    maim: () => ({ awaitProof: () => undefined }),
+    mutate: () => ({ awaitProof: () => undefined }),
   },
   deferral: {
-    module: 'rollout/situation',
+    module: 'engine/model/snapshot',
     breaks: 'Stop',
     needs: hasStep('drain'),
-    maim: () => ({ deferralOf: () => () => false }),
+    mutate: () => ({ deferralOf: () => () => false }),
   },
   'the reverse order of a rollback': {
-    module: 'rollout/rollback',
+    module: 'engine/rollback/plan',
     breaks: 'Rollback',
     needs: hasStep('rollBack'),
-    maim: ({ freezeRollback }) => ({
+    mutate: ({ freezeRollback }) => ({
       freezeRollback(...args) {
         const { plan, ...rollout } = freezeRollback(...args);
         const members = plan?.members.map((member) => ({ ...member, wave: member.wave && 0 }));
@@ -163,27 +162,27 @@ const MAIMINGS = {
     }),
   },
   'the release that a rollback goes back to': {
-    module: 'rollout/way-back',
+    module: 'engine/model/way-back',
     breaks: 'Rollback',
     needs: hasStep('rollBack'),
-    maim: ({ wayBack }) => ({ wayBack: (member, released) => member.history[0] ?? wayBack(member, released) }),
+    mutate: ({ wayBack }) => ({ wayBack: (member, released) => member.history[0] ?? wayBack(member, released) }),
   },
   'the pause after a rollback': {
-    module: 'rollout/step',
+    module: 'engine/step',
     breaks: 'Rollback',
     needs: hasStep('rollBack'),
-    maim: ({ step }) => ({
+    mutate: ({ step }) => ({
       step(snapshot, ...rest) {
         const next = step(snapshot, ...rest);
-        return next.pause ? step({ ...snapshot, paused: true }, ...rest) : next;
+        return next.scope ? step({ ...snapshot, paused: true }, ...rest) : next;
       },
     }),
   },
   'the release that a repair keeps to': {
-    module: 'rollout/memory',
+    module: 'engine/model/memory',
     breaks: 'Self-heal',
     needs: ({ features }: DrawnHistory) => (features?.selfHeal ?? 'no') !== 'no',
-    maim: ({ remember }) => ({
+    mutate: ({ remember }) => ({
       remember: (basis) => (member) => {
         const { released, ...memory } = remember(basis)(member);
         return { ...memory, released: released && { ...released, revisions: member.comparison.revisions } };
@@ -193,10 +192,10 @@ const MAIMINGS = {
   'the size limit': {
     module: 'store/rollout-object',
     breaks: 'Storage',
-    maim: ({ encodeStatus }) => ({
+    mutate: ({ encodeStatus }) => ({
       encodeStatus: (...args) => ({ ...encodeStatus(...args), about: 'x'.repeat(256 * 1024) }),
     }),
   },
 };
 
-testTeeth(MAIMINGS, HISTORIES, runHistory);
+testMutants(MUTANTS, { counterexamples: 'one-set.json', drawHistories, run: runHistory });

@@ -4,7 +4,7 @@ import { installs, plotted, type Plot, type SetsHistory } from './histories/sets
 import { fleetsOf } from './histories/sets/fleets';
 import { runSetsHistory } from './histories/sets/run';
 import { PLOTS, type SetsStep } from './histories/sets/steps';
-import { testTeeth, type Maiming } from './histories/teeth';
+import { testMutants, type Mutant } from './histories/mutants';
 
 type Need = (history: SetsHistory) => boolean;
 
@@ -14,14 +14,15 @@ const RUNS_ITS_COURSE: SetsStep = [
 ];
 
 /** Each is an install, or an install and one plot, in the plainest circumstances. */
-const HISTORIES = [installs, ...(Object.keys(PLOTS) as Plot[]).map((plot) => plotted(plot, installs))]
-  .flatMap((each) => fc.sample(each, { numRuns: each === installs ? 300 : 60, seed: 1 }))
-  .map((history): SetsHistory => ({
-    ...history,
-    policy: { mode: 'auto', onNewChange: 'finish', onFailure: 'stop', selfHeal: false },
-    steps: [...history.steps, RUNS_ITS_COURSE],
-    tempo: { ...history.tempo, latency: 4, applicationLag: 0, otherLag: 0, queue: 20, poll: undefined },
-  }));
+const drawHistories = () =>
+  [installs, ...(Object.keys(PLOTS) as Plot[]).map((plot) => plotted(plot, installs))]
+    .flatMap((each) => fc.sample(each, { numRuns: each === installs ? 300 : 60, seed: 1 }))
+    .map((history): SetsHistory => ({
+      ...history,
+      policy: { mode: 'auto', onNewChange: 'finish', onFailure: 'stop', selfHeal: false },
+      steps: [...history.steps, RUNS_ITS_COURSE],
+      tempo: { ...history.tempo, latency: 4, applicationLag: 0, otherLag: 0, queue: 20, poll: undefined },
+    }));
 
 const all =
   (...needs: Need[]): Need =>
@@ -40,8 +41,8 @@ const isInstalledGroup = all(isOneGroup, isPunctual);
 
 /** The hand-over of a set leaves this out of its write. */
 const withoutHanding = (part: 'spec' | 'status', field: string) => ({
-  module: 'controller/hand-over',
-  maim: ({ handOver }) => ({
+  module: 'controller/scope/hand-over',
+  mutate: ({ handOver }) => ({
     handOver(caches, ...rest) {
       const scopes = Object.create(caches.scopes);
       scopes.patch = (name, patch) => {
@@ -55,7 +56,7 @@ const withoutHanding = (part: 'spec' | 'status', field: string) => ({
 
 const withoutWait = (module: string, name: string, code: string) => ({
   module,
-  maim: (exports) => ({
+  mutate: (exports) => ({
     [name](...args) {
       const wait = exports[name](...args);
       return wait?.code === code ? undefined : wait;
@@ -63,13 +64,13 @@ const withoutWait = (module: string, name: string, code: string) => ({
   }),
 });
 
-const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
+const MUTANTS: Record<string, Mutant<SetsHistory>> = {
   "the order between a group's sets": {
-    module: 'plan/place-set',
+    module: 'plan/placement/place-set',
     breaks: 'Order',
     needs: isInstalledGroup,
     // Each set keeps its own order, but all begin together.
-    maim: ({ placeSet }) => ({
+    mutate: ({ placeSet }) => ({
       placeSet(...args) {
         const placed = placeSet(...args);
         const waves = [...placed.byWeight].sort(([a], [b]) => a - b);
@@ -78,16 +79,16 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     }),
   },
   "each set's own proof in a shared wave": {
-    module: 'rollout/roll',
+    module: 'engine/gates/wave-members',
     breaks: 'Order',
     needs: has('heldCanary'),
-    maim: () => ({ sharesOf: () => [] }),
+    mutate: () => ({ sharesOf: () => [] }),
   },
   'one limit for all the sets of a wave': {
-    module: 'plan/settings',
+    module: 'plan/placement/settings',
     breaks: 'Limit',
     needs: isInstalledGroup,
-    maim: ({ settingsOf }) => ({
+    mutate: ({ settingsOf }) => ({
       settingsOf(weight, size, wishes) {
         const settings = settingsOf(weight, size, wishes);
         return { ...settings, maxParallel: settings.maxParallel * wishes.length };
@@ -95,10 +96,10 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     }),
   },
   "a set's pause of its group": {
-    module: 'rollout/step',
+    module: 'engine/step',
     breaks: 'Stop',
     needs: has('pausedByOne'),
-    maim: ({ step }) => ({
+    mutate: ({ step }) => ({
       step: (snapshot, ...rest) => step({ ...snapshot, paused: snapshot.pausedBy === snapshot.scope }, ...rest),
     }),
   },
@@ -123,50 +124,50 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     needs: has('movesUnproved'),
   },
   'the end of a rollout before a set leaves it': {
-    module: 'rollout/regroup',
+    module: 'engine/relations/groups',
     breaks: 'Groups',
     says: /still had it|not in that scope/,
     needs: has('leavesAWait'),
-    maim: () => ({
+    mutate: () => ({
       freeToLeave: ({ moves }) => moves.leaving,
       findLeaver: () => undefined,
       findLostSet: () => undefined,
     }),
   },
   'the refusal to roll back a set that has been elsewhere': {
-    module: 'rollout/inheritance',
+    module: 'engine/model/inheritance',
     breaks: 'Groups',
     says: /has had it since/,
     needs: has('rolledBackAfterReturn'),
-    maim: () => ({ returnedSet: () => undefined }),
+    mutate: () => ({ returnedSet: () => undefined }),
   },
   "the count of a group's sets": {
-    ...withoutWait('rollout/regroup', 'awaitSets', 'AwaitingSets'),
+    ...withoutWait('engine/relations/groups', 'awaitSets', 'AwaitingSets'),
     breaks: 'Groups',
     says: /with \d of \d sets/,
     needs: all(isOneGroup, ({ isCounted }) => isCounted),
   },
   'the wait for a deleted set': {
-    module: 'rollout/regroup',
+    module: 'engine/relations/groups',
     breaks: 'Groups',
     says: /with \d of \d sets/,
     needs: all(has('deletedInRollout'), ({ isCounted }) => isCounted),
-    maim: ({ awaitSets }) => ({
+    mutate: ({ awaitSets }) => ({
       awaitSets: (output, snapshot) => awaitSets(output, { ...snapshot, hasSet: () => true }),
     }),
   },
   'the ten quiet seconds': {
-    ...withoutWait('rollout/regroup', 'awaitSets', 'Gathering'),
+    ...withoutWait('engine/relations/groups', 'awaitSets', 'Gathering'),
     breaks: 'Groups',
     says: /ten seconds/,
     needs: all(isOneGroup, ({ isCounted }) => !isCounted),
   },
   "one set of a group's plan": {
-    module: 'rollout/freeze',
+    module: 'engine/prepare/freeze',
     breaks: 'Groups',
     says: /frozen without/,
     needs: all(isInstalledGroup, ({ isCounted }) => !isCounted),
-    maim: ({ freeze }) => ({
+    mutate: ({ freeze }) => ({
       freeze(snapshot, ...rest) {
         const { plan, ...frozen } = freeze(snapshot, ...rest);
         return { ...frozen, plan: { ...plan, sets: plan.sets?.slice(1) } };
@@ -174,38 +175,38 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     }),
   },
   'the refusal of sets that disagree': {
-    module: 'plan/settings',
+    module: 'plan/placement/settings',
     breaks: 'Groups',
     says: /disagree/,
     needs: has('disagree'),
-    maim: () => ({ conflictingSets: () => [] }),
+    mutate: () => ({ conflictingSets: () => [] }),
   },
   'the wait for a dependency': {
-    module: 'rollout/await-others',
+    module: 'engine/prepare/await-dependencies',
     breaks: 'Dependencies',
     says: /its share/,
     needs: hasDependant,
-    maim: () => ({ findAhead: () => undefined }),
+    mutate: () => ({ findAhead: () => undefined }),
   },
   'a fresh look at a dependency': {
-    module: 'rollout/await-others',
+    module: 'engine/prepare/await-dependencies',
     breaks: 'Dependencies',
     says: /its share/,
     needs: has('unnoticedDependency'),
-    maim: () => ({ examineOthers: () => undefined }),
+    mutate: () => ({ examineOthers: () => undefined }),
   },
   'the wait for a missing set': {
-    ...withoutWait('rollout/await-others', 'findAhead', 'DependencyMissing'),
+    ...withoutWait('engine/prepare/await-dependencies', 'findAhead', 'DependencyMissing'),
     breaks: 'Dependencies',
     says: /does not exist/,
     needs: all(hasDependant, ({ adopted, sets }) => !adopted && sets[0].late > 3),
   },
   "the end of a dependency's bake": {
-    module: 'rollout/dependency',
+    module: 'engine/relations/dependency-state',
     breaks: 'Dependencies',
     says: /has not succeeded/,
     needs: all(hasDependant, ({ settings }) => settings[0].bake === '10s'),
-    maim: ({ standingOfDependency }) => ({
+    mutate: ({ standingOfDependency }) => ({
       standingOfDependency(dependency) {
         const isBaking = dependency.snapshot?.latest?.reason.code === 'Baking';
         return isBaking ? { culprits: [], watched: [] } : standingOfDependency(dependency);
@@ -213,8 +214,8 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     }),
   },
   "a dependency's health": {
-    module: 'rollout/dependency',
-    maim: ({ standingOfDependency }) => ({
+    module: 'engine/relations/dependency-state',
+    mutate: ({ standingOfDependency }) => ({
       standingOfDependency(dependency) {
         const standing = standingOfDependency(dependency);
         return standing.wait?.code === 'DependencyUnhealthy' ? { culprits: [], watched: [] } : standing;
@@ -228,16 +229,16 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     module: 'config/dependencies',
     breaks: 'Dependencies',
     needs: all(has('skipsALink'), hasThreeSets),
-    maim: ({ linksFrom }) => ({
+    mutate: ({ linksFrom }) => ({
       linksFrom: (scope, related) => linksFrom(scope, related).filter(({ from }) => related.scopeOf(from) === scope),
     }),
   },
   "the waves that go before a dependency's in its group": {
-    module: 'rollout/dependency',
+    module: 'engine/relations/dependency-state',
     breaks: 'Dependencies',
     says: /depends on web, but fleet-/,
     needs: all(has('behindAMate'), hasThreeSets),
-    maim: ({ standingOfDependency }) => ({
+    mutate: ({ standingOfDependency }) => ({
       standingOfDependency({ snapshot, ...dependency }) {
         return standingOfDependency({
           ...dependency,
@@ -251,33 +252,33 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     breaks: 'Dependencies',
     says: /depends on itself/,
     needs: has('cycle'),
-    maim: ({ dependencyErrors, linksFrom }) => ({
+    mutate: ({ dependencyErrors, linksFrom }) => ({
       dependencyErrors: () => [],
       linksFrom: (scope, related) => (dependencyErrors(scope, related).length > 0 ? [] : linksFrom(scope, related)),
     }),
   },
   'new pins when the branch has moved between the looks': {
-    module: 'rollout/await-others',
+    module: 'engine/prepare/repin',
     breaks: 'Dependencies',
     says: /its share/,
     needs: has('revertedAtOnce'),
-    maim: () => ({ hasOutrunPins: () => false }),
+    mutate: () => ({ reviewPins: () => 'stand' }),
   },
   'the need for a dependency to opt in before it is synced': {
-    module: 'config/parse',
+    module: 'config/parse/parse',
     breaks: 'Opt-in',
     says: /fleet-\w got an operation/,
     needs: (history) => !history.adopted && fleetsOf(history)[0].managed === false,
-    maim: ({ parseConfig }) => ({
+    mutate: ({ parseConfig }) => ({
       parseConfig: ({ syncset, policy = 'mode: auto' }) => parseConfig({ syncset, policy }),
     }),
   },
   'the need for a set to be named before it is refreshed': {
-    module: 'controller/effects',
+    module: 'controller/scope/effects',
     breaks: 'Opt-in',
     says: /other was written to/,
     needs: hasDependant,
-    maim: ({ carryOut }) => ({
+    mutate: ({ carryOut }) => ({
       async carryOut(caches, ...rest) {
         await caches.sets.patch('other', { metadata: { annotations: { [SET_REFRESH]: 'true' } } });
         return carryOut(caches, ...rest);
@@ -285,14 +286,14 @@ const MAIMINGS: Record<string, Maiming<SetsHistory>> = {
     }),
   },
   "the dependency's name in a reason": {
-    module: 'rollout/reasons',
+    module: 'contract/reasons',
     breaks: 'No silence',
     says: /names no set/,
     needs: hasDependant,
-    maim: ({ reason }) => ({
+    mutate: ({ reason }) => ({
       reason: (code, first, ...rest) => reason(code, code.startsWith('Dependency') ? 'a set' : first, ...rest),
     }),
   },
 };
 
-testTeeth(MAIMINGS, HISTORIES, runSetsHistory);
+testMutants(MUTANTS, { counterexamples: 'several-sets.json', drawHistories, run: runSetsHistory });
