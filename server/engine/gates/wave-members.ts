@@ -11,7 +11,7 @@ export interface WaveMembers {
   runs: MemberRun[];
   aside: MemberRun[];
   /** Those that were deleted. A pass or a failure of theirs still counts. */
-  gone: Pick<MemberRun, 'frozen' | 'progress'>[];
+  gone: Pick<MemberRun, 'index' | 'frozen' | 'progress'>[];
 }
 
 export function waveMembersOf(
@@ -26,7 +26,7 @@ export function waveMembersOf(
   });
   rollout.plan.members.forEach((frozen, index) => {
     const progress = rollout.progress[index];
-    if (progress && !members.has(frozen.uid)) waves[frozen.wave ?? -1]?.gone.push({ frozen, progress });
+    if (progress && !members.has(frozen.uid)) waves[frozen.wave ?? -1]?.gone.push({ index, frozen, progress });
   });
   return waves;
 }
@@ -55,4 +55,8 @@ export function sharesOf(wave: WaveMembers, waves: readonly WaveMembers[]): Wave
 
 export function failuresIn({ runs, gone }: WaveMembers): number {
   return [...runs, ...gone].filter(({ progress }) => progress.state === 'failed').length;
+}
+
+export function runsIn(waves: readonly WaveMembers[]): MemberRun[] {
+  return ([] as MemberRun[]).concat(...waves.map(({ runs }) => runs));
 }

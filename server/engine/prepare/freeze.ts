@@ -6,7 +6,7 @@ import { basesOf, basisOf, fromBasis, memoryIn } from '../model/inheritance';
 import { offerTo, pinsOf, UNTOUCHED } from '../model/rollout';
 import type { FrozenMember, FrozenPlan, MemberState, Pin, Progress, Request } from '../model/rollout';
 import { deferralOf, prunes, type Snapshot } from '../model/snapshot';
-import { asFound } from '../rollback/as-found';
+import { freezeMember } from '../rollback/freeze-member';
 import { carriedOverFrom } from './carried-over';
 
 /**
@@ -49,7 +49,7 @@ export function freeze(
       ...(forced && { forced }),
       ...(candidate && { candidate }),
     };
-    members.push({ ...asFound(member, memory, basisOf(snapshot, member.set)), ...planned });
+    members.push(freezeMember(member, memory, basisOf(snapshot, member.set), planned));
     let state: MemberState = 'pending';
     if (wave !== undefined && skipped) state = 'skipped';
     // A cap may have left it out only because it is away, so its return must be noticed.

@@ -4,7 +4,7 @@ import { returnedSet } from '../model/inheritance';
 import { remember } from '../model/memory';
 import { ended, offerTo, UNTOUCHED, type FrozenMember, type Pin, type Progress, type Rollout } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
-import { asFound } from './as-found';
+import { freezeMember } from './freeze-member';
 import { undoingOf } from './undo';
 
 /**
@@ -44,32 +44,27 @@ export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
 
     const memory = memoryOf(member);
     const { placedBy, prune, leftovers } = before;
-    const frozen = { ...asFound(member, memory, basis), ...kept, placedBy, prune, leftovers };
+    const frozenWith = (fields: Partial<FrozenMember>): FrozenMember =>
+      freezeMember(member, memory, basis, { placedBy, prune, leftovers, ...kept, ...fields });
     const progress = { ...UNTOUCHED, mustSync: memory.mustSync };
     const way = undoingOf(basis, member);
-    if (way === undefined) return [frozen, { ...progress, state: 'unaffected' }];
+    if (way === undefined) return [frozenWith({}), { ...progress, state: 'unaffected' }];
     // One that has since been left out goes first, as the furthest from the start.
-    const placed = { ...frozen, wave: wave ?? 0 };
-    if (typeof way === 'string')
-      return [
-        { ...placed, left: way },
-        { ...progress, state: 'left' },
-      ];
+    const ownWave = wave ?? 0;
+    if (typeof way === 'string') return [frozenWith({ wave: ownWave, left: way }), { ...progress, state: 'left' }];
 
     const { action, skip = [] } = rollout.request ?? {};
     const staysSkipped = isResumed && earlier.state === 'skipped' && action !== 'rollback';
     const isSkipped = staysSkipped || skip.some(({ uid }) => uid === member.uid);
     const target = {
+      wave: ownWave,
       sources: way.sources,
       pins: way.streams.map((stream, source) => indexOf({ ...stream, revision: way.revisions[source] ?? '' })),
       released: before.released,
       unproved: memory.unproved ?? 'untested',
       ours: true,
     } as const;
-    return [
-      { ...placed, ...target },
-      { ...progress, state: isSkipped ? 'skipped' : 'pending' },
-    ];
+    return [frozenWith(target), { ...progress, state: isSkipped ? 'skipped' : 'pending' }];
   });
   entries.sort(([a], [b]) => (a.wave ?? waves.length) - (b.wave ?? waves.length));
 

@@ -2,7 +2,7 @@ import { isRunning, isStuck } from '../../argocd/application/operation';
 import { reason, type Reason } from '../../contract/reasons';
 import { findLostProof } from '../gates/proof';
 import type { WaveContext } from '../gates/wave-context';
-import type { WaveMembers } from '../gates/wave-members';
+import { runsIn, type WaveMembers } from '../gates/wave-members';
 import { after, isPast, timerOf, type Deadline, type Moment } from '../model/deadline';
 import { isRollback, isSetAside, type EndPhase, type FrozenRollout } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
@@ -75,7 +75,7 @@ function findSuperseding(
   { waves, current, lost, fix }: Findings,
 ): Reason | undefined {
   const { output, snapshot, timeouts, givesWay } = context;
-  const runs = waves.flatMap((wave) => wave.runs);
+  const runs = runsIn(waves);
   const away = waves.slice(current.wave).flatMap(({ aside }) => aside);
   const outdated =
     lost ??

@@ -1,6 +1,6 @@
 import { isDeployment, isRunning } from '../../argocd/application/operation';
 import { reason, type Reason } from '../../contract/reasons';
-import type { WaveMembers } from '../gates/wave-members';
+import { runsIn, type WaveMembers } from '../gates/wave-members';
 import type { StepOutput } from '../model/step-output';
 import { isOwedSync, type Assessments, type LaterNeed } from '../sync/assess';
 import type { MemberRun } from '../sync/member-run';
@@ -19,7 +19,7 @@ export function needOfLater(output: StepOutput, later: readonly WaveMembers[]): 
 
 function observeLaterWaves(output: StepOutput, later: readonly WaveMembers[]): LaterNeed {
   let unknown: MemberRun | undefined;
-  for (const run of later.flatMap(({ runs }) => runs)) {
+  for (const run of runsIn(later)) {
     const { operation } = run.member;
     if (isOwedSync(run) || (isRunning(operation) && isDeployment(operation))) return { is: 'sync', run };
     const { is } = observe(output, run);
@@ -31,7 +31,7 @@ function observeLaterWaves(output: StepOutput, later: readonly WaveMembers[]): L
 
 /** A later member can come to need a sync after all, as when it returns from a hold. */
 export function findWrongPresumption(earlier: readonly WaveMembers[], assessments: Assessments): Reason | undefined {
-  const presumed = earlier.flatMap(({ runs }) => runs).find(({ progress }) => progress.presumed);
+  const presumed = runsIn(earlier).find(({ progress }) => progress.presumed);
   if (!presumed) return undefined;
   const needsSync = [...assessments.values()].some(
     (assessment) => assessment.is === 'ready' || assessment.reason.code === 'AwaitingApproval',

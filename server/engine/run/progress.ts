@@ -2,34 +2,38 @@ import { reason, type Reason } from '../../contract/reasons';
 import type { Gates } from '../gates/gates';
 import { failuresIn, type WaveMembers } from '../gates/wave-members';
 import { countsOf, MOST_WAVE_ENDS, partakers } from '../model/counts';
-import { isHeldAhead, messageOn, reasonIn } from '../model/rollout';
-import type { FrozenRollout, MemberState, Progress } from '../model/rollout';
-import type { MemberRun } from '../sync/member-run';
+import { isHeldAhead, messageOn, reasonIn, type Claim, type FrozenRollout, type MemberState } from '../model/rollout';
 
 const MOST_MESSAGES = 20;
 
-/** The record, with what a step has written in its runs. A member of a wave that has no run has been deleted. */
+/** The record, with what a step has written in its members' runs. */
 export function enterProgress(
   rollout: FrozenRollout,
   { waves, gates }: { waves: readonly WaveMembers[]; gates: Gates },
   wave: number,
   now: number,
 ): FrozenRollout {
-  const runs = waves.flatMap((wave): MemberRun[] => [...wave.runs, ...wave.aside]);
-  const placed = new Map(runs.map((run) => [run.index, run.progress]));
-  const progress = rollout.progress.map((before, index): Progress => {
-    const isFinal = ['passed', 'failed', 'dropped', 'unaffected'].includes(before.state);
-    const staysAsItIs = isFinal || isHeldAhead(rollout, index) || rollout.plan.members[index]?.wave === undefined;
-    return placed.get(index) ?? (staysAsItIs ? before : { ...before, state: 'dropped', stopwatch: 0 });
-  });
-  const failures = runs.flatMap(({ member, failure }) => (failure ? [messageOn(member.name, failure)] : []));
+  const progress = rollout.progress.slice();
+  const claims: Claim[] = [];
+  const messages = rollout.messages.slice();
+  for (const { runs, aside, gone } of waves) {
+    for (const run of runs.concat(aside)) {
+      progress[run.index] = run.progress;
+      if (run.claim) claims.push(run.claim);
+      if (run.failure) messages.push(messageOn(run.member.name, run.failure));
+    }
+    for (const { index, progress: before } of gone) {
+      const isFinal = ['passed', 'failed', 'dropped', 'unaffected'].includes(before.state);
+      if (!isFinal && !isHeldAhead(rollout, index)) progress[index] = { ...before, state: 'dropped', stopwatch: 0 };
+    }
+  }
   return {
     ...rollout,
     wave,
     waveEnds: Array.from({ length: Math.min(wave, MOST_WAVE_ENDS) }, (_, index) => rollout.waveEnds[index] ?? now),
     progress,
-    claims: runs.flatMap(({ claim }) => claim ?? []),
-    messages: [...rollout.messages, ...failures].slice(0, MOST_MESSAGES),
+    claims,
+    messages: messages.slice(0, MOST_MESSAGES),
     failure: rollout.failure ?? overBudget(rollout, waves) ?? gates.failure,
     bakingSince: gates.bakingSince,
     checks: gates.checks,

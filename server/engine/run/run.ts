@@ -1,7 +1,7 @@
 import type { Reason } from '../../contract/reasons';
 import { Gates } from '../gates/gates';
 import type { WaveContext } from '../gates/wave-context';
-import { waveMembersOf, type WaveMembers } from '../gates/wave-members';
+import { runsIn, waveMembersOf, type WaveMembers } from '../gates/wave-members';
 import { pauseOf } from '../model/pause';
 import { ended, isRollback, type FrozenRollout } from '../model/rollout';
 import { deferralOf, type Snapshot } from '../model/snapshot';
@@ -32,7 +32,7 @@ export function stepRollout(
 ): { rollout: FrozenRollout } & Report {
   const context = contextOf(output, snapshot, before);
   const waves = gatherWaves(context, before);
-  const runs = waves.flatMap((wave) => wave.runs);
+  const runs = runsIn(waves);
   const lost = findLoss(before, waves, snapshot.members);
   const current = advance(context, before, waves, lost !== undefined);
   const record = (): FrozenRollout => enterProgress(before, { waves, gates: context.gates }, current.wave, output.now);

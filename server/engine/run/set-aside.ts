@@ -58,7 +58,7 @@ export function findStrandedReturn(
  * again. A new rollout finds out. Until then the record keeps it as it was.
  */
 export function findLostHold(rollout: FrozenRollout, members: ReadonlyMap<string, Member>): Reason | undefined {
-  const lost = rollout.plan.members.find(({ uid }, index) => !members.has(uid) && isHeldAhead(rollout, index));
+  const lost = rollout.plan.members.find(({ uid }, index) => isHeldAhead(rollout, index) && !members.has(uid));
   return lost && reason('HeldAndDeleted', lost.name);
 }
 

@@ -50,7 +50,7 @@ export function examine(moment: Moment, run: MemberRun): Finding {
 }
 
 function lasting(verdict: Verdict): Finding {
-  return { ...verdict, isLasting: true };
+  return { isLasting: true, ...verdict };
 }
 
 /** The last verdict, if no operation has come since. */

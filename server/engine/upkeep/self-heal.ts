@@ -43,8 +43,8 @@ function repairsIn(snapshot: Snapshot): (member: Member) => PastSync | undefined
   return (member) => {
     const { comparison, drift, skipReconcile } = member;
     const isOn = (policyOf(snapshot, member)?.selfHeal ?? member.selfHeal) && !skipReconcile;
-    const differs = comparison.current && !comparison.error && hasRepairable(drift);
-    if (!isOn || !differs || held.has(member.name) || isDeferred(member)) return undefined;
+    const isDue = isOn && comparison.current && !comparison.error && hasRepairable(drift);
+    if (!isDue || held.has(member.name) || isDeferred(member)) return undefined;
     memoryOf ??= memoryIn(snapshot);
     const { released, unproved } = memoryOf(member);
     // The options of a spec that is not released would go into the repair.
@@ -78,6 +78,10 @@ export function heal(output: StepOutput, snapshot: Snapshot): void {
   const rollout = (snapshot.basis ?? basesOf(snapshot)[0] ?? snapshot.sets[0])?.uid;
   if (rollout === undefined || !plan) return;
   const repairOf = repairsIn(snapshot);
+  const hasPart = (member: Member): boolean => isHealing(member) || repairOf(member) !== undefined;
+  const isTiming = [...output.transient.timers.keys()].some((topic) => /^(drift|edit) /.test(topic));
+  if (!isTiming && ![...members.values()].some(hasPart)) return;
+
   const busy = new Set(output.actions.flatMap((action) => (action.type === 'operate' ? [subjectOf(action).uid] : [])));
   const waves = placeable(plan, members);
   let roomInAll = MOST_AT_ONCE - waves.flat().filter(isBeingHealed).length;

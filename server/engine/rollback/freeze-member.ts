@@ -4,12 +4,16 @@ import type { Memory } from '../model/memory';
 import type { FrozenMember, FrozenRollout } from '../model/rollout';
 import { hasOurChange } from './undo';
 
-/** The part of a member's entry that does not depend on the plan. It carries the memory on. */
-export function asFound(
+/** The fields of a member's entry that the plan decides. */
+type Planned = Pick<FrozenMember, 'placedBy' | 'pins' | 'prune' | 'leftovers'> & Partial<FrozenMember>;
+
+/** A member's entry in a new plan, which carries its memory on. */
+export function freezeMember(
   member: Member,
   { released, unproved }: Memory,
   basis: FrozenRollout | undefined,
-): Omit<FrozenMember, 'placedBy' | 'pins' | 'prune' | 'leftovers'> {
+  planned: Planned,
+): FrozenMember {
   const { uid, name, set = '', project, spec, sources, operation, deployed } = member;
   return {
     uid,
@@ -24,5 +28,6 @@ export function asFound(
     released,
     unproved,
     ...(unproved && hasOurChange(basis, member) && { ours: true }),
+    ...planned,
   };
 }
