@@ -91,7 +91,7 @@ function Change({ pins }: { pins: RolloutView['pins'] }): React.ReactElement {
   const shown = pins.slice(0, MOST_PINS);
   const rest = pins.length > shown.length ? ` and ${count(pins.length - shown.length)} more` : '';
   return (
-    <Fact label="Change" note={shown.map(streamName).join(', ') + rest || 'No revision is pinned'}>
+    <Fact label="Change" note={shown.map(streamName).join(', ') + rest || 'No revision is fixed yet'}>
       {shown.length === 0
         ? '–'
         : shown.map((pin, index) => <Revision key={index} revision={pin.revision} stream={pin} />)}

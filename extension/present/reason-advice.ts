@@ -1,3 +1,5 @@
+import type { ReasonCode } from '../../server/contract/reasons';
+
 /** What to do about a wait that no button of this tab ends, by reason code. Text between backticks is drawn as code. */
 export const REASON_ADVICE: Partial<Record<string, string>> = {
   AwaitingSets: 'Create the sets that are missing, or lower `sets` in the policy’s `group`.',
@@ -13,4 +15,5 @@ export const REASON_ADVICE: Partial<Record<string, string>> = {
   DependencyUnhealthy: 'Mend the Applications that are not, or take the set out of `dependsOn`. There is no timeout.',
   DependencyUnknown: 'The Application’s own page has Argo CD’s error.',
   DependencyChecking: 'Argo CD is comparing it with Git, in case it has yet to notice a commit.',
-};
+  BranchMoving: 'It goes on by itself when commits pause for a moment, or with a start at an exact revision.',
+} satisfies Partial<Record<ReasonCode, string>>;

@@ -24,7 +24,7 @@ export const HISTORY = `
   border-radius: 3px 0 0 3px; background: repeating-linear-gradient(135deg, #f4c030 0 4px, color-mix(in srgb, #f4c030 40%, var(--waves-surface)) 4px 8px);
 }
 
-.waves-tab .waves-deeds li { display: grid; grid-template-columns: 110px minmax(0, 1fr) auto; gap: 16px; align-items: baseline; padding: 9px 20px; font-size: 13px; }
-.waves-tab .waves-deeds li + li { border-top: 1px solid var(--waves-line); }
-.waves-tab .waves-deeds q { margin-left: 6px; color: var(--waves-muted); }
+.waves-tab .waves-audit li { display: grid; grid-template-columns: 110px minmax(0, 1fr) auto; gap: 16px; align-items: baseline; padding: 9px 20px; font-size: 13px; }
+.waves-tab .waves-audit li + li { border-top: 1px solid var(--waves-line); }
+.waves-tab .waves-audit q { margin-left: 6px; color: var(--waves-muted); }
 `;

@@ -38,7 +38,7 @@ export const ADVICE: Record<TroubleKind, Advice> = {
   },
   'not-served': {
     title: 'The Waves backend does not serve this set',
-    fix: 'It knows none of these Applications as members. Add the set’s namespace to the backend’s `--namespaces`, and give its Role the same reach.',
+    fix: 'It knows none of these Applications as the set’s. Add the set’s namespace to the backend’s `--namespaces`, and give its Role the same reach.',
   },
   'signed-out': {
     title: 'You are not logged in to Argo CD',

@@ -1,7 +1,7 @@
 import { POLICY_ANNOTATION, type Diagnostic } from './config';
 
 /** How the sets of one namespace are tied to each other. */
-export interface RelatedObjects {
+export interface SetRelations {
   /** Any name has a scope, whether or not there is such a set. */
   scopeOf(set: string): string;
   setsOf(scope: string): readonly string[];
@@ -18,16 +18,16 @@ export interface Link {
  * The sets that a scope waits for, nearest first, each with the set that names it: those in its `dependsOn`, those that
  * their scopes wait for, and so on. A set of the scope itself among them means a cycle.
  */
-export function linksFrom(scope: string, ties: RelatedObjects): Link[] {
+export function linksFrom(scope: string, relations: SetRelations): Link[] {
   const links = new Map<string, Link>();
   const scopes = new Set([scope]);
   for (const reached of scopes) {
-    for (const from of ties.setsOf(reached)) {
-      for (const to of ties.dependsOn(from)) {
+    for (const from of relations.setsOf(reached)) {
+      for (const to of relations.dependsOn(from)) {
         // A set that names its own group has an error of its own.
-        if (links.has(to) || ties.scopeOf(to) === reached) continue;
+        if (links.has(to) || relations.scopeOf(to) === reached) continue;
         links.set(to, { from, to });
-        scopes.add(ties.scopeOf(to));
+        scopes.add(relations.scopeOf(to));
       }
     }
   }
@@ -35,9 +35,9 @@ export function linksFrom(scope: string, ties: RelatedObjects): Link[] {
 }
 
 /** What is wrong with a scope's `dependsOn`. A missing set is no error: it may be about to be created. */
-export function dependencyErrors(scope: string, ties: RelatedObjects): Diagnostic[] {
-  const inward = ties.setsOf(scope).flatMap((from) => {
-    const to = ties.dependsOn(from).find((name) => ties.scopeOf(name) === scope);
+export function dependencyErrors(scope: string, relations: SetRelations): Diagnostic[] {
+  const inward = relations.setsOf(scope).flatMap((from) => {
+    const to = relations.dependsOn(from).find((name) => relations.scopeOf(name) === scope);
     if (to === undefined) return [];
     const message =
       from === to
@@ -45,18 +45,18 @@ export function dependencyErrors(scope: string, ties: RelatedObjects): Diagnosti
         : `${from} depends on ${to}, which is in its own group. Order the two by weights, or take one out of the group.`;
     return [error('depends-on-own-group', message)];
   });
-  const cycle = cycleThrough(scope, ties);
+  const cycle = cycleThrough(scope, relations);
   return cycle.length > 0 ? [...inward, error('dependency-cycle', spelt(cycle))] : inward;
 }
 
 /** The shortest, or none. */
-function cycleThrough(scope: string, ties: RelatedObjects): Link[] {
-  const links = linksFrom(scope, ties);
-  const into = (reached: string): Link | undefined => links.find(({ to }) => ties.scopeOf(to) === reached);
+function cycleThrough(scope: string, relations: SetRelations): Link[] {
+  const links = linksFrom(scope, relations);
+  const into = (reached: string): Link | undefined => links.find(({ to }) => relations.scopeOf(to) === reached);
   const cycle: Link[] = [];
-  for (let link = into(scope); link; link = into(ties.scopeOf(link.from))) {
+  for (let link = into(scope); link; link = into(relations.scopeOf(link.from))) {
     cycle.unshift(link);
-    if (ties.scopeOf(link.from) === scope) break;
+    if (relations.scopeOf(link.from) === scope) break;
   }
   return cycle;
 }

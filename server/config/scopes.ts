@@ -1,5 +1,5 @@
 import { byName } from '../common/text';
-import { dependencyErrors, type RelatedObjects } from './dependencies';
+import { dependencyErrors, type SetRelations } from './dependencies';
 import { joinConfigs, scopeName, type ConfiguredSet, type ScopeConfig } from './scope-config';
 
 /** A set, and the group that it is in. That is the one that it names, except while it moves. */
@@ -8,7 +8,7 @@ export interface ScopedSet extends ConfiguredSet {
 }
 
 /** Sorts the sets of one namespace into scopes. */
-export class Scopes implements RelatedObjects {
+export class Scopes implements SetRelations {
   private readonly byName: ReadonlyMap<string, ScopedSet>;
   private readonly byScope = new Map<string, ScopedSet[]>();
 

@@ -45,7 +45,7 @@ export const command = z.discriminatedUnion('action', [
     exact: z
       .boolean()
       .optional()
-      .describe('Pin the revision itself, even if that goes back. It needs override unless it is the head.'),
+      .describe('Roll out the revision itself, even if that goes back. It needs override unless it is the head.'),
     onBranch: z
       .boolean()
       .optional()
@@ -59,7 +59,7 @@ export const command = z.discriminatedUnion('action', [
         targetRevision: z.string().max(253).optional(),
       })
       .optional()
-      .describe('Which stream the revision is for, where the set follows several.'),
+      .describe('Which source the revision is for, where the set follows several.'),
   }),
   z.strictObject({ action: z.literal('approve'), rollout, comment, wave: z.int().describe('Its weight.') }),
   z.strictObject({ action: z.enum(['pause', 'resume']), rollout: rollout.optional(), comment }),

@@ -92,12 +92,12 @@ const SENTENCES = {
   Comparing: (name: string) => `Waiting for Argo CD to compare ${name}.`,
   SkipReconcile: (name: string) =>
     `Waiting for ${name}, which Argo CD ignores while it has the skip-reconcile annotation.`,
-  Probing: (name: string) => `Waiting for Argo CD to show that ${name} still runs the pinned revisions.`,
+  Probing: (name: string) => `Waiting for Argo CD to show that ${name} still runs the revisions of this rollout.`,
   ProbeFailed: (name: string, cause: string) =>
     `${name} does not pass its bake while Argo CD cannot check it: ${cause}`,
   Syncing: (name: string, detail: string) => `Waiting for the sync of ${name}${detail ? `: ${detail}` : '.'}`,
   StillDiffers: (name: string, what: string) =>
-    `${name} was synced, but still differs from the pinned revisions: ${what}`,
+    `${name} was synced, but still differs from the revisions of this rollout: ${what}`,
   NotHealthy: (name: string, health: string) => `Waiting for ${name} to be Healthy; it is ${health}.`,
   Degraded: (name: string) => `${name} passed and then turned Degraded. Waiting for it to be Healthy again.`,
   SourceUnavailable: (name: string, cause: string) =>
@@ -106,7 +106,7 @@ const SENTENCES = {
   OtherOperation: (name: string, by: string) => `Waiting for an operation on ${name}, started by ${by}, to end.`,
   SyncedByOthers: (name: string, inRollback: boolean) =>
     `Someone else synced ${name} to other revisions. Skip it to leave it so, or ` +
-    (inRollback ? 'sync it to the pinned ones by hand.' : 'retry to bring it to the pinned ones.'),
+    (inRollback ? 'sync it to those of the rollback by hand.' : 'retry to bring it to those of the rollout.'),
   JobUnwatched: (name: string, jobs: string) =>
     `${jobs} of ${name} was removed while the backend was not watching, and may have failed. Retry to run it again, or skip ${name}.`,
   SyncWindow: (name: string, window: string) => `${name} is waiting for ${window}.`,
@@ -120,12 +120,12 @@ const SENTENCES = {
   SyncOutcomeUnknown: (name: string) =>
     `Another operation on ${name} erased the result of its sync, which is not repeated.`,
   EmptyRender: (name: string) =>
-    `${name} renders nothing at the pinned revisions, and is not pruned to nothing without automated.allowEmpty.`,
+    `${name} renders nothing at the revisions of this rollout, and is not pruned to nothing without automated.allowEmpty.`,
   TimedOut: (name: string, timeout: string, wait: string) => `${name} did not pass within ${timeout}. ${wait}`,
   StayedDegraded: (name: string, time: string) => `${name} has been Degraded for ${time} without a break.`,
   JobFailed: (name: string, jobs: string) => `${name} was Degraded until ${jobs} was removed, so that has failed.`,
   EditedInBake: (name: string, what: string) =>
-    `${name} did not bake the pinned revisions: ${what} had been edited, and is now as pinned again.`,
+    `${name} did not bake the revisions of this rollout: ${what} had been edited, and is now restored.`,
   HydrationFailed: (name: string, cause: string) => `Argo CD cannot hydrate ${name}: ${cause}`,
   DegradedAndReplaced: (name: string) => `${name} is Degraded, and a newer commit changes it.`,
   DegradedInBake: (name: string, wave: string) => `${name} turned Degraded during the bake of ${wave}.`,

@@ -5,7 +5,7 @@ export const revisionsQuery = z.strictObject({
   refresh: z
     .boolean()
     .optional()
-    .describe('First refresh the set and one Application of each stream, as a start does.'),
+    .describe('First refresh the set and one Application of each source, as a start does.'),
 });
 
 export const revisionsView = z.object({

@@ -64,9 +64,9 @@ export const applicationView = z.object({
   sync: z.enum(['Synced', 'OutOfSync', 'Unknown']).describe("Argo CD's present verdict."),
   health: z.enum(['Healthy', 'Suspended', 'Progressing', 'Missing', 'Degraded', 'Unknown']),
   cluster: z.string().describe("The destination's name, or else its server."),
-  streams: z.array(z.int()).describe("Per source, an index into the set's streams."),
+  streams: z.array(z.int()).describe('Per source, an index into `streams`.'),
   from: z.array(z.string()).describe('Per source, the revision that it had before the rollout. Empty if none.'),
-  to: z.array(z.string()).describe('Per source, its pin. Empty if it has no part in a rollout.'),
+  to: z.array(z.string()).describe('Per source, the revision that it gets. Empty if it has no part in a rollout.'),
   undo: z
     .enum(['yes', 'cannot'])
     .optional()
@@ -129,7 +129,7 @@ export const rolloutView = z.object({
   counts: z
     .object({ members: z.int(), passed: z.int(), failed: z.int(), synced: z.int(), setAside: z.int() })
     .optional()
-    .describe('Of all members in its waves, hidden ones too. Absent until it is frozen.'),
+    .describe('Of all Applications in its waves, hidden ones too. Absent until it is frozen.'),
 });
 
 export const diagnosticView = z.object({

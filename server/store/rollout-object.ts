@@ -56,7 +56,7 @@ export function encodeStatus(rollout: Rollout, plan?: PlanPointer): WaveRollout[
     messages: rollout.messages.map((entry) => ({ ...entry, message: clipped(entry.message) })),
     request: rollout.request,
     next: rollout.next,
-    actions: rollout.deeds,
+    actions: rollout.audit,
   };
   if (!isFrozen(rollout)) return status;
   return {
@@ -119,6 +119,6 @@ export function decodeRollout({ metadata, spec, status }: WaveRollout, plan: Fro
     })),
     request: status.request,
     next: status.next,
-    deeds: status.actions ?? [],
+    audit: status.actions ?? [],
   };
 }

@@ -5,7 +5,7 @@ import type { Inheritance, WaveRollout, WaveScope } from './objects';
 export interface Scope extends Identity {
   paused: boolean;
   held: ReadonlySet<string>;
-  deeds: AuditEntry[];
+  audit: AuditEntry[];
   latestRollout?: string;
   orphanedAt?: string;
   group?: string;
@@ -19,7 +19,7 @@ export function trimScope(scope: WaveScope): Scope {
     ...identityOf(scope),
     paused,
     held: new Set(held),
-    deeds: actions,
+    audit: actions,
     latestRollout,
     orphanedAt,
     group,

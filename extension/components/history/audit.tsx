@@ -1,13 +1,13 @@
 import * as React from 'react';
 import type { HistoryView } from '../../../server/contract/history';
 import { count, moment } from '../../present/format';
-import { deedPhrase } from '../../present/history/audit';
+import { auditPhrase } from '../../present/history/audit';
 import { titleOf } from '../../present/rollback';
 import { Button } from '../button';
 
 const AT_FIRST = 10;
 
-export function Deeds({ history: { deeds, rollouts } }: { history: HistoryView }): React.ReactElement {
+export function AuditLog({ history: { deeds, rollouts } }: { history: HistoryView }): React.ReactElement {
   const [showsAll, setShowsAll] = React.useState(false);
   const shown = showsAll ? deeds : deeds.slice(0, AT_FIRST);
   return (
@@ -16,14 +16,14 @@ export function Deeds({ history: { deeds, rollouts } }: { history: HistoryView }
       {deeds.length === 0 ? (
         <p className="waves-muted">Nobody has taken an action on this set.</p>
       ) : (
-        <ol className="waves-box waves-deeds">
-          {shown.map((deed, index) => {
-            const rollout = rollouts.find(({ name }) => name === deed.rollout);
+        <ol className="waves-box waves-audit">
+          {shown.map((entry, index) => {
+            const rollout = rollouts.find(({ name }) => name === entry.rollout);
             return (
               <li key={index}>
-                <span className="waves-muted">{moment(deed.at)}</span>{' '}
+                <span className="waves-muted">{moment(entry.at)}</span>{' '}
                 <span>
-                  <strong>{deed.by}</strong> {deedPhrase(deed, rollout)} {deed.comment && <q>{deed.comment}</q>}
+                  <strong>{entry.by}</strong> {auditPhrase(entry, rollout)} {entry.comment && <q>{entry.comment}</q>}
                 </span>{' '}
                 <span className="waves-muted">{rollout && titleOf(rollout)}</span>
               </li>

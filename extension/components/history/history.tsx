@@ -1,7 +1,7 @@
 import * as React from 'react';
 import type { HistoryView } from '../../../server/contract/history';
 import { Button } from '../button';
-import { Deeds } from './audit';
+import { AuditLog } from './audit';
 import { PastRollout } from './past-rollout';
 
 const AT_FIRST = 5;
@@ -32,7 +32,7 @@ export function History({ history }: { history: HistoryView }): React.ReactEleme
       {shown.length < rollouts.length && (
         <Button onClick={() => setShowsAll(true)}>Show all {rollouts.length} rollouts</Button>
       )}
-      <Deeds history={history} />
+      <AuditLog history={history} />
     </>
   );
 }

@@ -21,7 +21,7 @@ const DONE_TO_A_ROLLBACK: typeof DONE = {
 };
 
 /** What follows the name of who did it. `rollout` is the one that it bore on, if that is still kept. */
-export function deedPhrase({ action, application, wave }: AuditEntryView, rollout?: PastRolloutView): string {
+export function auditPhrase({ action, application, wave }: AuditEntryView, rollout?: PastRolloutView): string {
   const done = (rollout?.undoes !== undefined && DONE_TO_A_ROLLBACK[action]) || (DONE[action] ?? action);
   if (action === 'approve') return `${done} ${rollout?.waves.find(({ weight }) => weight === wave)?.name ?? 'a wave'}`;
   if (['skip', 'hold', 'release'].includes(action)) return `${done} ${application ?? 'an Application'}`;

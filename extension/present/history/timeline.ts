@@ -43,7 +43,7 @@ export function timelineOf(
     const begunAt = index === 0 ? rollout.frozenAt : rollout.waves[index - 1]?.endedAt;
     if (!begunAt) return { name, mark: notReached };
     const begun = lane(name, rollout.undoes ? UNDONE : WAVE_STATES.passed, since(begunAt), endedAt);
-    const approval = deeds.find((deed) => deed.rollout === rollout.name && deed.wave === weight);
+    const approval = deeds.find((entry) => entry.rollout === rollout.name && entry.wave === weight);
     const approvedAt = approval ? Math.min(since(approval.at), begun.span.to) : 0;
     return approvedAt > begun.span.from ? { ...begun, wait: { from: begun.span.from, to: approvedAt } } : begun;
   });

@@ -87,7 +87,7 @@ export function redactHistory(standing: Standing, { rollouts, deeds }: HistoryVi
       waves: rollout.waves.map(({ name, weight, endedAt }) => ({ name, weight, endedAt })),
       failures: rollout.failures.map((failure) => redactReason(during(rollout.name), failure)),
     })),
-    deeds: deeds.map((entry) => redactDeed(standing, during(entry.rollout), entry)),
+    deeds: deeds.map((entry) => redactAuditEntry(standing, during(entry.rollout), entry)),
   };
 }
 
@@ -248,7 +248,7 @@ function redactRollout(hearing: Hearing, rollout: RolloutView, isVisiblePin: Pin
   };
 }
 
-function redactDeed({ seesAll }: Standing, hearing: Hearing, entry: AuditEntryView): EveryField<AuditEntryView> {
+function redactAuditEntry({ seesAll }: Standing, hearing: Hearing, entry: AuditEntryView): EveryField<AuditEntryView> {
   const { action, by, at, wave, rollout } = entry;
   const application = nameIfVisible(hearing, entry.application);
   // A comment is free text, and may name any Application.

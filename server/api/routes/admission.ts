@@ -79,7 +79,7 @@ function requireParent(rights: Rights, named: Ref, application: Application | un
   if (!listsSet(application, set)) {
     throw new Refusal(
       'application-refused',
-      `The Application ${name} is neither a member nor a parent of that ApplicationSet in the namespaces that the backend serves.`,
+      `The Application ${name} neither belongs to that ApplicationSet nor is its parent, in the namespaces that the backend serves.`,
     );
   }
 }

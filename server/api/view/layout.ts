@@ -163,7 +163,7 @@ function withGates(view: WaveView, settings: WaveSettings, rollout: FrozenRollou
   else if (hasEnded(rollout) && index >= rollout.wave && wave.state === 'passed') wave.state = 'stopped';
   if (wave.approval === 'none') return wave;
   if (isApproved(rollout, index)) {
-    const approvedBy = rollout.deeds.findLast((entry) => entry.wave === wave.weight)?.by;
+    const approvedBy = rollout.audit.findLast((entry) => entry.wave === wave.weight)?.by;
     return { ...wave, approval: 'given', approvedBy };
   }
   // A replica that does not lead has no notes, and the members then carry the rollout's own reason.

@@ -28,21 +28,21 @@ export interface ScopePlan extends Plan {
   isComplete: boolean;
 }
 
-type Seated = GivenSet & ScopedSet & { namespace: string };
+type PlannedSet = GivenSet & ScopedSet & { namespace: string };
 
 interface Scope {
   namespace: string;
   /** That of its WaveScope. */
   name: string;
   configured: ScopeConfig;
-  sets: Seated[];
+  sets: PlannedSet[];
   /** The names of all sets in its namespace. */
   neighbours: string[];
 }
 
 /** Plans each scope, in the order in which the input first has a set of it. */
 export function planSets(objects: readonly InputObject[]): ScopePlan[] {
-  const scopes = scopesOf(seat(setsIn(objects)));
+  const scopes = scopesOf(withScopes(setsIn(objects)));
   const clusters = clustersIn(objects);
   return scopes.map((scope) => {
     const { sets, configured } = scope;
@@ -61,7 +61,7 @@ export function planSets(objects: readonly InputObject[]): ScopePlan[] {
 }
 
 /** A set that leaves its namespace to `kubectl -n` is taken to be in that of the others, if they have only one. */
-function seat(sets: readonly GivenSet[]): Seated[] {
+function withScopes(sets: readonly GivenSet[]): PlannedSet[] {
   const [only = '', another] = new Set(sets.map(({ set }) => set.namespace).filter(Boolean));
   return sets.map((given) => {
     const { name, namespace } = given.set;
@@ -74,15 +74,15 @@ function seat(sets: readonly GivenSet[]): Seated[] {
   });
 }
 
-function scopesOf(sets: readonly Seated[]): Scope[] {
-  const byFirstSet = new Map<Seated | undefined, Scope>();
+function scopesOf(sets: readonly PlannedSet[]): Scope[] {
+  const byFirstSet = new Map<PlannedSet | undefined, Scope>();
   for (const namespace of new Set(sets.map((set) => set.namespace))) {
     const local = sets.filter((set) => set.namespace === namespace);
     const neighbours = local.map(({ name }) => name);
-    const ties = new Scopes(local);
-    for (const name of ties.names()) {
-      const own = local.filter((set) => ties.scopeOf(set.name) === name);
-      byFirstSet.set(own[0], { namespace, name, configured: ties.configOf(name), sets: own, neighbours });
+    const relations = new Scopes(local);
+    for (const name of relations.names()) {
+      const own = local.filter((set) => relations.scopeOf(set.name) === name);
+      byFirstSet.set(own[0], { namespace, name, configured: relations.configOf(name), sets: own, neighbours });
     }
   }
   return sets.flatMap((set) => byFirstSet.get(set) ?? []);
@@ -112,7 +112,7 @@ function clustersIn(objects: readonly InputObject[]): Clusters | undefined {
 
 function planOf({ configured, sets, neighbours }: Scope, clusters?: Clusters): Plan & Pick<ScopePlan, 'config'> {
   const { config, group } = configured;
-  const inEach = (diagnose: (set: Seated) => Diagnostic[]): Diagnostic[] =>
+  const inEach = (diagnose: (set: PlannedSet) => Diagnostic[]): Diagnostic[] =>
     sets.flatMap((set) => diagnose(set).map((found) => (group === undefined ? found : inSet(set.name, found))));
   const diagnostics = [...configured.diagnostics, ...inEach(({ object }) => strayAnnotations(object))];
   const members = sets.flatMap((set) => set.members);

@@ -19,7 +19,7 @@ const OPTIONS = {
     ).argParser(parseRevision),
   exact: () => new Option('--exact', 'that revision and no later one, even if the set goes back to it'),
   waitExact: () => new Option('--exact', 'that revision and no later one'),
-  repo: () => new Option('--repo <url>', 'if the set follows several streams: the repository that the revision is of'),
+  repo: () => new Option('--repo <url>', 'if the set follows several sources: the repository that the revision is of'),
   chart: () => new Option('--chart <name>', 'likewise, the chart'),
   targetRevision: () => new Option('--target-revision <ref>', 'likewise, the branch or range that the sources follow'),
   syncAll: () => new Option('--all', 'sync unchanged Applications too'),
@@ -133,7 +133,9 @@ function connectionOptions(): Option[] {
     new Option('--config-dir <directory>', `has a file for each variable (default: ${DEFAULT_CONFIG_DIR})`),
     new Option('--config <file>', "the argocd CLI's configuration, with its logins"),
     new Option('--argocd-context <name>', 'which of those logins to use'),
-    new Option('--via <application>', 'a member or parent of the set, to name to the proxy').argParser(parseNamed),
+    new Option('--via <application>', 'an Application of the set, or its parent, to name to the proxy').argParser(
+      parseNamed,
+    ),
   ].map((option) => option.helpGroup('Reaching Argo CD:'));
 }
 

@@ -12,7 +12,7 @@ export function historyText({ rollouts, deeds }: HistoryView): Line[] {
       typeof seconds === 'number' ? `${seconds >= 60 ? `${Math.floor(seconds / 60)}m` : ''}${seconds % 60}s` : '-';
     return [name, coloured(phase), time(startedAt), took, pinsOf(rollout) || '-', reason.message];
   });
-  const deedRows = deeds.map(({ at, by, action, application, wave, start, rollout, comment }): Line => {
+  const auditRows = deeds.map(({ at, by, action, application, wave, start, rollout, comment }): Line => {
     const object =
       application ?? (wave === undefined ? start?.revision && shortRevision(start.revision) : `weight ${wave}`);
     return [time(at), by, object ? `${action} ${object}` : action, start?.rollout ?? rollout ?? '-', comment ?? ''];
@@ -21,6 +21,6 @@ export function historyText({ rollouts, deeds }: HistoryView): Line[] {
     ...(rollouts.length > 0
       ? table([heading('ROLLOUT', 'PHASE', 'STARTED', 'TOOK', 'REVISIONS', 'REASON'), ...rolloutRows])
       : [['The set has had no rollout.']]),
-    ...(deeds.length > 0 ? [[], ...table([heading('WHEN', 'WHO', 'ACTION', 'ROLLOUT', 'COMMENT'), ...deedRows])] : []),
+    ...(deeds.length > 0 ? [[], ...table([heading('WHEN', 'WHO', 'ACTION', 'ROLLOUT', 'COMMENT'), ...auditRows])] : []),
   ];
 }

@@ -70,7 +70,7 @@ export class ScopeIndex {
     return this.entries.get(set)?.wanted;
   }
 
-  /** Every set, as it will be seated once none is moving. */
+  /** Every set, in the scope that it will have once none is moving. */
   asWanted(): ScopedSet[] {
     return [...this.entries.values()].flatMap(({ name, wanted, reading }) =>
       reading ? [{ name, group: wanted, parsed: reading.parsed }] : [],
@@ -130,7 +130,7 @@ function entryOf(name: string, set: AppSet | undefined, scope: Scope | undefined
   // It is out of its group at once, since nothing more may be written to it. The hand-over follows.
   if (!managed || set.deleting) return { name, reading, keeper: scope?.group };
   const wanted = grouping?.name ?? (config ? undefined : scope?.group);
-  // Without a WaveScope it has nothing to bring along.
+  // Without a WaveScope it has no pause or memory to hand over, so it joins at once.
   const keeper = scope ? scope.group : wanted;
   return { name, reading, keeper, group: keeper, wanted };
 }

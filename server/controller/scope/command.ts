@@ -53,7 +53,7 @@ export async function tryCommand(
   }
   if (!(await amendScope(caches, name, scope))) return undefined;
   if (rollout && !(await state.save(rollout))) return undefined;
-  const entry = scope?.entry ?? rollout?.deeds.at(-1);
+  const entry = scope?.entry ?? rollout?.audit.at(-1);
   if (entry) state.tell(milestoneOf(entry));
   state.log.results(await carryOut(caches, actions, () => state.mayDecide()));
   if (pinAfresh) {

@@ -60,7 +60,7 @@ export async function amendScope(
   const [scope, ...others] = caches.scopeObjectsOf(name);
   if (scope?.name !== name) return false;
   const { entry, ...spec } = change;
-  const status = entry && { actions: logged(scope.deeds, entry) };
+  const status = entry && { actions: logged(scope.audit, entry) };
   if (!(await patchScope(caches, scope, { spec, ...(status && { status }) }))) return false;
   for (const other of others) {
     const paused = other.paused && spec.paused !== false;

@@ -65,7 +65,7 @@ export class ScopeState {
     return this.term !== undefined && this.services.authority()?.term === this.term;
   }
 
-  /** Whether `ledger.records` can be shown, or relied on by a scope that depends on this one. */
+  /** Whether `store.records` can be shown, or relied on by a scope that depends on this one. */
   isLoaded(): boolean {
     return this.loadedIn !== undefined && this.loadedIn.term === this.services.authority()?.term;
   }

@@ -109,7 +109,7 @@ export class ScopeWorker {
   history(): HistoryView {
     const { store, caches, name } = this.state;
     const rollouts = store.newestFirst().map(({ object }) => object);
-    return historyOf(rollouts, caches.scopes.cache.get(name)?.deeds ?? []);
+    return historyOf(rollouts, caches.scopes.cache.get(name)?.audit ?? []);
   }
 
   /** Resolves once the command is stored, so an acknowledged one outlasts a crash. Undefined if it is to be tried again. */
@@ -191,7 +191,7 @@ export class ScopeWorker {
   private async act(snapshot: Snapshot, actions: readonly Action[]): Promise<ActionResult[]> {
     const { state } = this;
     const { caches, name } = state;
-    // A pause, a hold or the end of our mandate must stop a sync at once.
+    // A pause, a hold or the removal of the annotations must stop a sync at once.
     const sets = actions.filter(isOperation).map(({ member }) => member.set ?? name);
     if (sets.length > 0) await state.readTerms(sets);
     const decidedOn = termsOf(snapshot);

@@ -22,10 +22,10 @@ export class SimulatedEndpoints implements Endpoints {
     private readonly clock: Pick<Clock, 'now'>,
   ) {}
 
-  ask(inquiry: CheckRequest): Promise<Answer> {
-    const { check } = inquiry;
+  ask(request: CheckRequest): Promise<Answer> {
+    const { check } = request;
     return Promise.resolve(
-      check.kind === 'webhook' ? judgeWebhook(this.test(inquiry)) : judgePrometheus(this.measure(inquiry), check),
+      check.kind === 'webhook' ? judgeWebhook(this.test(request)) : judgePrometheus(this.measure(request), check),
     );
   }
 

@@ -26,13 +26,13 @@ export function unchanged(rollout: string | undefined): Decision {
 export function amended(rollout: Rollout, entry: AuditEntry, resulting = rollout.name): Decision {
   return {
     result: { changed: true, rollout: resulting },
-    rollout: { ...rollout, deeds: logged(rollout.deeds, entry) },
+    rollout: { ...rollout, audit: logged(rollout.audit, entry) },
   };
 }
 
 /** The log with one more audit entry. The oldest make room, but for the one that says that a pin is not the head. */
-export function logged(deeds: readonly AuditEntry[], entry: AuditEntry): AuditEntry[] {
-  const all = [...deeds, entry];
+export function logged(audit: readonly AuditEntry[], entry: AuditEntry): AuditEntry[] {
+  const all = [...audit, entry];
   while (all.length > 1 && new TextEncoder().encode(JSON.stringify(all)).length > MOST_AUDIT_BYTES) {
     const oldest = all.findIndex(({ start }) => !start?.override);
     all.splice(Math.max(oldest, 0), 1);

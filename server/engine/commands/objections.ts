@@ -1,7 +1,7 @@
 import { returnedSet, setSincePins } from '../model/inheritance';
 import { managementOf } from '../model/management';
 import { hasEnded, isFrozen, isRollback, isSetAside } from '../model/rollout';
-import type { FrozenRollout, Progress, Rollout } from '../model/rollout';
+import type { FrozenRollout, Progress, Rollout, RolloutRef } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { isCounting } from '../model/stopwatch';
 import { rollbackTarget } from '../rollback/request';
@@ -50,7 +50,7 @@ export function objectionToRepeating(snapshot: Snapshot, undo = false): string |
   return `${returned} has joined or left a group since, and may have newer revisions. Start a new rollout instead.`;
 }
 
-export function objectionToRollback(snapshot: Snapshot, rollout: Rollout): string | undefined {
+export function objectionToRollback(snapshot: Snapshot, rollout: RolloutRef): string | undefined {
   if (isRollback(rollout) && !hasEnded(rollout)) return `${rollout.name} is rolling back already.`;
   const target = rollbackTarget(snapshot);
   if (target && target.name !== rollout.name) {

@@ -19,7 +19,7 @@ export interface Target extends Omit<Pin, 'headOnly'> {
 /** The backend cannot ask Git, so a mistyped commit and one that was the head for a moment look alike to it. */
 export class RevisionUnknown extends CommandRefused {
   constructor(revision: string) {
-    const advice = 'If you know that it is on the branch, send onBranch. To pin it whatever it is, send exact.';
+    const advice = 'If you know that it is on the branch, send onBranch. To roll it out whatever it is, send exact.';
     super('not-applicable', `${revision} is not the head, and no rollout on record had it as the head. ${advice}`);
   }
 }
@@ -33,7 +33,7 @@ export function requestedTarget(
 ): Target | undefined {
   const { revision, stream: wanted } = command;
   if (revision === undefined) {
-    if (wanted) throw new CommandRefused('not-applicable', 'A stream was given, but no revision for it.');
+    if (wanted) throw new CommandRefused('not-applicable', 'A source was given, but no revision for it.');
     return undefined;
   }
 
@@ -63,7 +63,7 @@ export function requestedTarget(
     if (!likeliest && stream.chart === undefined && !command.exact && !command.onBranch)
       throw new RevisionUnknown(revision);
     const hint = 'Say which, by its repoURL, chart or targetRevision.';
-    throw new CommandRefused('not-applicable', `${revision} could be for any of ${others.length + 1} streams. ${hint}`);
+    throw new CommandRefused('not-applicable', `${revision} could be for any of ${others.length + 1} sources. ${hint}`);
   }
   const key = candidates.get(stream.key)?.pinKey ?? stream.key;
   return { key, revision, stream, isDry: key !== stream.key };

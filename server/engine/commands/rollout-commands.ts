@@ -3,7 +3,7 @@ import { reason } from '../../contract/reasons';
 import { opened, requested } from '../model/open';
 import { pausing } from '../model/pause';
 import { ended, hasEnded, isFrozen, isRollback, pinsOf } from '../model/rollout';
-import type { AuditEntry, Request, Rollout, Skip } from '../model/rollout';
+import type { AuditEntry, Request, Rollout, RolloutRef, Skip } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { rollbackRequest } from '../rollback/request';
 import { touching } from '../sync/refresh';
@@ -53,7 +53,7 @@ export function retry(snapshot: Snapshot, rollout: Rollout, entry: AuditEntry): 
   return ask(snapshot, { ...again(snapshot, rollout), action: 'retry', by: entry.by }, entry);
 }
 
-export function rollback(snapshot: Snapshot, rollout: Rollout, entry: AuditEntry): Decision {
+export function rollback(snapshot: Snapshot, rollout: RolloutRef, entry: AuditEntry): Decision {
   refuseIf(objectionToRollback(snapshot, rollout));
   return ask(snapshot, { ...rollbackRequest(snapshot), after: rollout.name, action: 'rollback', by: entry.by }, entry);
 }

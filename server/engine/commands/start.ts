@@ -105,9 +105,9 @@ export function start(snapshot: Snapshot, transient: Transient, command: Start, 
 }
 
 /** A start that is still queued gives its place to one at a later head, which holds its revision too. */
-function waitsAtOlderHead({ next, deeds }: Rollout, { pin, all }: Request, name: string): boolean {
+function waitsAtOlderHead({ next, audit }: Rollout, { pin, all }: Request, name: string): boolean {
   if (next?.action !== 'start' || next.pin?.key !== pin?.key || (next.all && !all)) return false;
-  return !deeds.some(({ start }) => start?.rollout === name && start.override);
+  return !audit.some(({ start }) => start?.rollout === name && start.override);
 }
 
 /** The same revision, asked for again. To pin afresh each time could keep its rollout from ever being frozen. */
@@ -125,8 +125,8 @@ function isSameStart(a: Request, b: Request): boolean {
 }
 
 /**
- * A rollout that has run its course still answers for a named revision, and for a pipeline that asks again. A person's
- * start without a revision means "now".
+ * Whether the rollout can be the answer to this start. An ended one can if the start names a revision, or has a key as
+ * a pipeline's has. A person's plain start asks for a new rollout.
  */
 function assessments(
   rollout: FrozenRollout,

@@ -60,8 +60,8 @@ export function awaitProof(
 }
 
 /**
- * A wave has lost the canary, or the member, that its gates were to judge. It must not pass for want of anything to
- * judge: a new rollout finds another canary, or the Application that the set has generated again.
+ * Finds a wave whose canary, or whose only member to bake, was deleted. With nothing left to judge, the wave would
+ * pass. So a new rollout opens, and finds another canary, or the Application if the set has generated it again.
  */
 export function findLostProof(waves: readonly WaveMembers[], present: number): Reason | undefined {
   const parts = waves.slice(present, -1).flatMap((wave) => [wave, ...sharesOf(wave, waves)]);

@@ -32,8 +32,8 @@ export function waveMembersOf(
 }
 
 /**
- * In a group, one set's Applications prove nothing of another's change. So each set's share of a wave is judged as a wave
- * too, if that set has later ones and has lost or set aside a member here.
+ * In a group, one set's Applications prove nothing of another's change. So if a set has a failed, deleted or
+ * set-aside member in this wave, and members in later ones, its share of the wave must prove the change by itself.
  */
 export function sharesOf(wave: WaveMembers, waves: readonly WaveMembers[]): WaveMembers[] {
   const failed = wave.runs.filter(({ progress }) => progress.state === 'failed');

@@ -1,30 +1,30 @@
 import type { Member } from '../../argocd/application/member';
 import { remember, type Memory } from './memory';
-import type { FrozenRollout } from './rollout';
+import type { Basis } from './rollout';
 import type { Snapshot } from './snapshot';
 
 /** A set that has moved is remembered by the last rollout of the scope that it left, until its new one freezes a plan. */
 
-export function setsIn({ plan }: FrozenRollout, scope: string): readonly string[] {
+export function setsIn({ plan }: Basis, scope: string): readonly string[] {
   return plan.sets ?? [scope];
 }
 
 /** The rollout that is this set's memory. */
-export function basisOf({ basis, inherited }: Snapshot, set = ''): FrozenRollout | undefined {
+export function basisOf({ basis, inherited }: Snapshot, set = ''): Basis | undefined {
   return inherited.get(set) ?? basis;
 }
 
 /** Every rollout that is the memory of one of the sets. */
-export function basesOf(snapshot: Snapshot): FrozenRollout[] {
+export function basesOf(snapshot: Snapshot): Basis[] {
   return [...new Set(snapshot.sets.flatMap(({ name }) => basisOf(snapshot, name) ?? []))];
 }
 
 /** Returns the function that gives what `derive` makes of a set's basis. It derives once from each. */
 export function fromBasis<Derived>(
   snapshot: Snapshot,
-  derive: (basis: FrozenRollout | undefined) => Derived,
+  derive: (basis: Basis | undefined) => Derived,
 ): (set: string | undefined) => Derived {
-  const known = new Map<FrozenRollout | undefined, Derived>();
+  const known = new Map<Basis | undefined, Derived>();
   return (set) => {
     const basis = basisOf(snapshot, set);
     const derived = known.get(basis) ?? derive(basis);

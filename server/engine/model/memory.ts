@@ -3,7 +3,7 @@ import { isDeployment, isRunning, isSameOperation, type Operation } from '../../
 import { areSameRevisions } from '../../argocd/sources';
 import { entryIn, type Entry } from './plan-index';
 import { deployedSince, hasReceived, offerTo, pinsOf } from './rollout';
-import type { FrozenMember, FrozenRollout, MemberState, Released } from './rollout';
+import type { FrozenMember, Basis, MemberState, Released } from './rollout';
 
 /**
  * What outlasts a rollout. Each frozen plan takes over the marks of the one before, so a member's memory is its entry in
@@ -20,12 +20,13 @@ export interface Memory {
 }
 
 /** Returns the function that looks a member up. */
-export function remember(basis: FrozenRollout | undefined): (member: Member) => Memory {
+export function remember(basis: Basis | undefined): (member: Member) => Memory {
   if (!basis) return adopt;
   return (member) => {
     const entry = entryIn(basis, member.name);
     if (entry?.frozen.uid === member.uid) return recall(member, entry, basis);
-    // A namesake takes over the old Application's resources, and with them its debts, but none of its credit.
+    // An Application that is created again under the same name gets the old one's resources. So it is unproved if the
+    // old one was, but an earlier pass says nothing of it.
     const unproved = entry && markAfter(entry, basis);
     return unproved ? { unproved, mustSync: true } : adopt(member);
   };
@@ -48,7 +49,7 @@ function adopt(member: Member): Memory {
   };
 }
 
-function recall(member: Member, entry: Entry, basis: FrozenRollout): Memory {
+function recall(member: Member, entry: Entry, basis: Basis): Memory {
   const { frozen, progress } = entry;
   const revisions = pinsOf(basis.plan, frozen);
   const pinned = { revisions, sources: frozen.sources };
@@ -68,7 +69,7 @@ function recall(member: Member, entry: Entry, basis: FrozenRollout): Memory {
   const deployed = deployedSince(frozen, member);
   const movedOn = deployed !== undefined && !isReleased(deployed, released);
 
-  // A dry run erases the result of the sync before it, so the record has to answer then.
+  // Someone's dry run erases the result of the sync before it. Then only the record knows that a sync is owed.
   const owed = progress.mustSync || (progress.synced && !progress.applied);
   const offer = offerTo(basis.plan, frozen);
   const state = isRollback ? 'pending' : progress.state;
@@ -94,11 +95,11 @@ export function owesSync(sync: Operation | undefined, before: boolean): boolean 
   return sync?.phase === 'Succeeded' && sync.whole ? false : before;
 }
 
-export function wasProved({ frozen, progress }: Entry, basis: FrozenRollout): boolean {
+export function wasProved({ frozen, progress }: Entry, basis: Basis): boolean {
   return progress.state === 'passed' && frozen.wave !== undefined && frozen.wave < basis.wave;
 }
 
-function markAfter(entry: Entry, basis: FrozenRollout): Memory['unproved'] {
+function markAfter(entry: Entry, basis: Basis): Memory['unproved'] {
   const { frozen, progress } = entry;
   // A change that only added resources is still all there after a rollback that does not prune.
   const mayRemain = basis.plan.undoes !== undefined && !progress.differed && !frozen.prune;

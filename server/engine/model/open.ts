@@ -7,8 +7,8 @@ import type { Snapshot } from './snapshot';
 const LONGEST_PREFIX = 200;
 
 /** The scope's next rollout. The name follows from the number, so two backends that open it create one object. */
-export function opened({ scope, sets, latest, now }: Snapshot, trigger: Reason): Rollout {
-  const number = (latest?.number ?? 0) + 1;
+export function opened({ scope, sets, lastNumber, now }: Snapshot, trigger: Reason): Rollout {
+  const number = lastNumber + 1;
   return {
     name: `${shortName(scope, LONGEST_PREFIX)}-${number}`,
     uid: '',
@@ -23,7 +23,7 @@ export function opened({ scope, sets, latest, now }: Snapshot, trigger: Reason):
     claims: [],
     messages: [],
     checks: [],
-    deeds: [],
+    audit: [],
   };
 }
 

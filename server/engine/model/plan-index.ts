@@ -1,4 +1,4 @@
-import type { FrozenMember, FrozenRollout, Progress } from './rollout';
+import type { FrozenMember, Basis, Progress } from './rollout';
 
 export interface Entry {
   frozen: FrozenMember;
@@ -9,7 +9,7 @@ export interface Entry {
 const indexes = new WeakMap<readonly FrozenMember[], ReadonlyMap<string, number>>();
 
 /** What a rollout has under a name. That may be about a namesake, which only the UID tells. */
-export function entryIn(rollout: FrozenRollout, name: string): Entry | undefined {
+export function entryIn(rollout: Basis, name: string): Entry | undefined {
   const { members } = rollout.plan;
   let places = indexes.get(members);
   if (!places) indexes.set(members, (places = new Map(members.map((member, place) => [member.name, place]))));

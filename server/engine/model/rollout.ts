@@ -220,10 +220,18 @@ export interface Rollout {
   /** The rollout that is to follow this one, which ends as soon as it can. */
   next?: Request;
   /** Oldest first. */
-  deeds: AuditEntry[];
+  audit: AuditEntry[];
 }
 
 export type FrozenRollout = Rollout & { plan: FrozenPlan };
+
+/** What is kept of a scope's newest frozen rollout, which is its memory of each member. */
+export interface Basis extends Pick<FrozenRollout, 'name' | 'uid' | 'phase' | 'plan' | 'progress' | 'wave'> {
+  reason: Pick<Reason, 'code'>;
+}
+
+/** Enough to name a rollout, and to tell whether it is open or a rollback. */
+export type RolloutRef = Pick<Rollout, 'name' | 'phase' | 'plan' | 'request'>;
 
 export function isFrozen(rollout: Rollout | undefined): rollout is FrozenRollout {
   return rollout?.plan !== undefined;
@@ -242,8 +250,8 @@ export function isAway(state: MemberState | undefined): boolean {
   return state === 'held' || state === 'deferred';
 }
 
-export function isRollback(rollout: Rollout | undefined): boolean {
-  return rollout?.request?.undo === true;
+export function isRollback(rollout: RolloutRef | undefined): boolean {
+  return rollout?.request?.undo === true || rollout?.plan?.undoes !== undefined;
 }
 
 /** Whether this member is held or deferred in a wave that has yet to pass, and that others come after. */

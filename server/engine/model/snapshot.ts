@@ -7,7 +7,7 @@ import { selects } from '../../plan/placement/matching';
 import type { Plan, Setting } from '../../plan/placement/plan';
 import type { Asked } from './check-request';
 import { managementOf } from './management';
-import type { FrozenRollout, Rollout } from './rollout';
+import type { Basis, Rollout } from './rollout';
 
 /** Everything that is known about one scope at one moment. */
 export interface Snapshot {
@@ -33,10 +33,12 @@ export interface Snapshot {
   asked: ReadonlyMap<string, Asked>;
   closedWindow: (member: Member) => ClosedWindow | undefined;
   latest?: Rollout;
+  /** The number of the scope's newest rollout, even if its record is lost. */
+  lastNumber: number;
   /** The newest rollout that was frozen, which is the scope's memory. It is often `latest` too. */
-  basis?: FrozenRollout;
+  basis?: Basis;
   /** For each set that has come since: the rollout, of another scope, that is its memory instead. */
-  inherited: ReadonlyMap<string, FrozenRollout>;
+  inherited: ReadonlyMap<string, Basis>;
   dependencies: readonly Dependency[];
   /** How many refreshes and operations the rate limit leaves for one step. */
   allowance: number;

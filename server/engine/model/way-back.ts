@@ -3,8 +3,8 @@ import type { Stream } from '../../argocd/sources';
 import type { LeftCause, Released } from './rollout';
 
 /**
- * The sync that takes a member back to a release, or why none does. It is of what the member was seen to run, because
- * one that passed without a sync may have got there by other ways than its last history entry.
+ * The sync that takes a member back to a release, or why none does. It goes to what the member was seen to run. That
+ * is not always its last history entry, since a member can pass without a sync.
  */
 export function wayBack(member: Member, released: Released | undefined): PastSync | LeftCause {
   if (!released) return 'NeverReleased';

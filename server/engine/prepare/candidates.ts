@@ -103,9 +103,11 @@ function examineCandidate(output: StepOutput, snapshot: Snapshot, run: MemberRun
 }
 
 /**
- * A new canary must not carry a change round whatever stopped it. So no member moves ahead of a gate that the last rollout
- * did not pass, and none moves forward at all while a candidate, or a member that it would overtake, is unproved. What
- * stands before the first cap stops every candidate alike, and must not keep the cap from finding one that changes.
+ * Returns the function that gives the lowest weight to which a cap may move a member. Making a member the canary must
+ * not get a change past whatever stopped it last time. So:
+ * - no member moves ahead of an approval or a `before` check that the last rollout did not pass;
+ * - none moves forward at all while a candidate, or a member that it would overtake, is unproved.
+ * Waves before the first cap do not count, since they stop every candidate alike.
  */
 function floorsIn(snapshot: Snapshot, plan: Plan, firstCap: number): (member: Member) => number | undefined {
   const memoryOf = memoryIn(snapshot);

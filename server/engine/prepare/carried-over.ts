@@ -1,6 +1,6 @@
 import type { Member } from '../../argocd/application/member';
 import { areSameRevisions } from '../../argocd/sources';
-import { isRollback, pinsOf, type FrozenRollout, type Pin, type Request, type Skip } from '../model/rollout';
+import { isRollback, pinsOf, type Basis, type Pin, type Request, type Skip } from '../model/rollout';
 import { isUnfinished } from './notice';
 
 /** What a new rollout takes over for a member, from its request and from the rollout before. */
@@ -11,9 +11,9 @@ export interface CarriedOver {
   differed: boolean;
 }
 
-/** Returns the function that gives a member's legacy at its new pins. A start undoes the skips before it. */
+/** Returns the function that gives what a member keeps at its new pins. A start undoes the skips before it. */
 export function carriedOverFrom(
-  before: FrozenRollout | undefined,
+  before: Basis | undefined,
   request: Request | undefined,
   change: { pins: readonly Pin[]; members: ReadonlyMap<string, Member> },
 ): (member: Member, pins: string[], weight?: number) => CarriedOver {
@@ -48,8 +48,8 @@ export function isSkippedBy(request: Request | undefined, member: Member, pins: 
   return request?.skip?.some(covers) === true;
 }
 
-/** Having differed proves a change for others too, so all of that change must be the same, not one member's share. */
-function carries({ plan }: FrozenRollout, { pins, members }: Parameters<typeof carriedOverFrom>[2]): boolean {
+/** A member that differed vouches for its whole wave. So that carries over only if no pin and no spec has changed. */
+function carries({ plan }: Basis, { pins, members }: Parameters<typeof carriedOverFrom>[2]): boolean {
   const before = new Map(plan.pins.map(({ key, revision }) => [key, revision]));
   return (
     pins.every(({ key, revision }) => (before.get(key) ?? revision) === revision) &&

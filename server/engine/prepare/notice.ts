@@ -6,7 +6,7 @@ import type { Plan } from '../../plan/placement/plan';
 import { isPast } from '../model/deadline';
 import { basesOf, memoryIn } from '../model/inheritance';
 import { hasOnlyDrifted, type Memory } from '../model/memory';
-import { isAway, isRollback, type Rollout } from '../model/rollout';
+import { isAway, isRollback, type Basis } from '../model/rollout';
 import { deferralOf, placeable, prunes, type Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
 import { isFresh, requestRefresh } from '../sync/refresh';
@@ -17,7 +17,7 @@ import { outcomeOf, stillStands } from './obstacle';
 const ASKED_AT_ONCE = 3;
 
 /** A rollout that was cut short still owes its waves, unless a person aborted it. The next opens even at its pins. */
-export function isUnfinished(rollout: Rollout): boolean {
+export function isUnfinished(rollout: Basis): boolean {
   const { phase, reason } = rollout;
   return !isRollback(rollout) && (phase === 'Superseded' || (phase === 'Aborted' && reason.code !== 'AbortedBy'));
 }
@@ -79,7 +79,7 @@ function failsToHydrate({ hydration }: Member): boolean {
 function needsAttention(member: Member, { offered, released, unproved }: Memory, prune: boolean): boolean {
   const { reported, status, error, differing, leftovers } = member.comparison;
   if (error || unproved || failsToHydrate(member)) return true;
-  // What keeps it OutOfSync for good can hide what a new spec changes.
+  // A removed Job or a kept leftover makes it OutOfSync for good, which can hide what a new spec changes.
   if (status !== reported) return offered !== undefined && offered.spec !== member.spec;
   if (status !== 'OutOfSync') return false;
   const isEdited = hasOnlyDrifted(member, released);
@@ -106,7 +106,7 @@ function witnesses(placed: readonly Member[]): (member: Member) => Member | unde
 
 function ask(output: StepOutput, members: ReadonlyMap<string, Member>): void {
   const { refreshes } = output.transient;
-  // An answer holds only for the doubt that it was asked about.
+  // A refresh from before a member came into doubt does not settle that doubt.
   for (const uid of refreshes.keys()) if (!members.has(uid)) refreshes.delete(uid);
   let room = ASKED_AT_ONCE;
   for (const member of members.values()) {

@@ -10,7 +10,7 @@ import { after, isPast, timerOf } from '../model/deadline';
 import { basesOf, setSincePins } from '../model/inheritance';
 import type { ManagementState } from '../model/management';
 import { pauseOf } from '../model/pause';
-import { ended, messageOn, type FrozenRollout, type Pin, type Request, type Rollout } from '../model/rollout';
+import { ended, messageOn, type Basis, type Pin, type Request, type Rollout } from '../model/rollout';
 import { deferralOf, placeable, type Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
 import { explainWait } from '../model/transient';
@@ -55,7 +55,7 @@ function workTowardsPlan(
   const returned = request?.samePins ? setSincePins(snapshot) : undefined;
   if (returned !== undefined) return ended(rollout, 'Superseded', reason('Regrouped', returned), now);
 
-  // A revision that has to be the head is held against it now, not after a wait for other sets.
+  // If the request's revision has to be the head, that is checked now, before any wait for other sets.
   const mayWait = management.policy.group !== undefined || snapshot.dependencies.length > 0;
   // But a dry commit cannot be pinned once the head has left it.
   const isDry = ({ hydration, streams }: Member): boolean =>
@@ -186,7 +186,7 @@ function askedForPins(
 }
 
 /** The pins that a request fixes without asking Argo CD. */
-function requestedPins(request: Request | undefined, basis: FrozenRollout | undefined, members: Member[]): Pin[] {
+function requestedPins(request: Request | undefined, basis: Basis | undefined, members: Member[]): Pin[] {
   if (!request) return [];
   const streams = new Map(members.flatMap((member) => member.streams.map((stream) => [stream.key, stream])));
   if (request.samePins) return (basis?.plan.pins ?? []).filter(({ key }) => streams.has(key));

@@ -1,7 +1,7 @@
 import { destinationOf, type Member } from '../../argocd/application/member';
 import { markOf } from '../../argocd/application/operation';
 import type { Memory } from '../model/memory';
-import type { FrozenMember, FrozenRollout } from '../model/rollout';
+import type { FrozenMember, Basis } from '../model/rollout';
 import { hasOurChange } from './undo';
 
 /** The fields of a member's entry that the plan decides. */
@@ -11,7 +11,7 @@ type Planned = Pick<FrozenMember, 'placedBy' | 'pins' | 'prune' | 'leftovers'> &
 export function freezeMember(
   member: Member,
   { released, unproved }: Memory,
-  basis: FrozenRollout | undefined,
+  basis: Basis | undefined,
   planned: Planned,
 ): FrozenMember {
   const { uid, name, set = '', project, spec, sources, operation, deployed } = member;

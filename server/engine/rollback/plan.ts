@@ -8,8 +8,8 @@ import { freezeMember } from './freeze-member';
 import { undoingOf } from './undo';
 
 /**
- * A rollback asks Argo CD for nothing first: its pins are in the memory. Its plan has every member of the
- * undone one, because it becomes the scope's memory.
+ * Makes a rollback's plan: the waves of the rollout that it undoes, reversed, with each member pinned to its last
+ * release. Members that it does not touch are in the plan too, because the plan becomes the scope's memory.
  */
 export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
   const { basis, members: live, now } = snapshot;
@@ -32,7 +32,7 @@ export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
     const member = live.get(before.uid);
     const wave = isResumed || before.wave === undefined ? before.wave : waves.length - 1 - before.wave;
     const kept = { wave, pins: before.pins.map(() => -1), offered: offerTo(basis.plan, before) };
-    // A namesake may yet take over its debts.
+    // It was deleted. Its unproved mark is kept, in case an Application of that name is created again.
     if (!member) {
       const unproved = before.unproved ?? (earlier.synced || earlier.touched ? 'untested' : undefined);
       const hadOurs = (earlier.synced || before.ours) && !(isResumed && earlier.state === 'passed');
@@ -49,7 +49,7 @@ export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
     const progress = { ...UNTOUCHED, mustSync: memory.mustSync };
     const way = undoingOf(basis, member);
     if (way === undefined) return [frozenWith({}), { ...progress, state: 'unaffected' }];
-    // One that has since been left out goes first, as the furthest from the start.
+    // A rollback goes from the last wave to the first. A member that is in no wave by now goes with the last.
     const ownWave = wave ?? 0;
     if (typeof way === 'string') return [frozenWith({ wave: ownWave, left: way }), { ...progress, state: 'left' }];
 

@@ -1,15 +1,15 @@
 import type { Member } from '../../argocd/application/member';
 import { reason } from '../../contract/reasons';
 import { pausing, type ScopeChange } from '../model/pause';
-import { hasEnded, isFrozen, isRollback, type Request, type Rollout } from '../model/rollout';
+import { hasEnded, isFrozen, isRollback, type Request, type Rollout, type RolloutRef } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { undoingOf } from './undo';
 
 /**
- * The rollout that a rollback has to name. One that was never frozen has synced nothing, and whoever means to undo
- * that must not undo the good release before it.
+ * The rollout that a person has to name to get a rollback. If the latest was never frozen, it has synced nothing, and
+ * a rollback would undo the success before it. Having to name that one makes sure that this is meant.
  */
-export function rollbackTarget({ latest, basis }: Snapshot): Rollout | undefined {
+export function rollbackTarget({ latest, basis }: Snapshot): RolloutRef | undefined {
   return !isFrozen(latest) && !isRollback(latest) && basis?.phase === 'Succeeded' ? basis : latest;
 }
 

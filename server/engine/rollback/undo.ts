@@ -3,13 +3,13 @@ import { isSameOperation } from '../../argocd/application/operation';
 import { isReleased, lastSync, wasProved } from '../model/memory';
 import { entryIn } from '../model/plan-index';
 import { deployedSince, pinsOf } from '../model/rollout';
-import type { FrozenMember, FrozenRollout, LeftCause, Released } from '../model/rollout';
+import type { FrozenMember, Basis, LeftCause, Released } from '../model/rollout';
 import { wayBack } from '../model/way-back';
 
 /** Whether a member has the change that a rollback would take back, and from whom. Only a sync of `ours` is undone. */
 type ChangedBy = 'ours' | 'takenOver' | 'others';
 
-function changedBy(basis: FrozenRollout | undefined, member: Member): { by: ChangedBy; to?: Released } | undefined {
+function changedBy(basis: Basis | undefined, member: Member): { by: ChangedBy; to?: Released } | undefined {
   const entry = basis && entryIn(basis, member.name);
   if (!basis || entry?.frozen.uid !== member.uid) return undefined;
   const { frozen, progress } = entry;
@@ -36,18 +36,18 @@ function isTakenOver(member: Member, frozen: FrozenMember, pins: string[]): bool
 }
 
 /** Whether what the member has got came from a sync of ours, and nobody has synced over it. */
-export function hasOurChange(basis: FrozenRollout | undefined, member: Member): boolean {
+export function hasOurChange(basis: Basis | undefined, member: Member): boolean {
   return changedBy(basis, member)?.by === 'ours';
 }
 
 /** What a rollback of `basis` would do to a member: take it back by a sync, or leave it. Undefined if it has no part. */
-export function undoingOf(basis: FrozenRollout | undefined, member: Member): PastSync | LeftCause | undefined {
+export function undoingOf(basis: Basis | undefined, member: Member): PastSync | LeftCause | undefined {
   const change = changedBy(basis, member);
   if (!change) return undefined;
   if (change.by === 'ours') return wayBack(member, change.to);
   return member.autoSync ? 'AutoSynced' : 'TakenOver';
 }
 
-export function hasSomethingToUndo(basis: FrozenRollout | undefined, members: ReadonlyMap<string, Member>): boolean {
+export function hasSomethingToUndo(basis: Basis | undefined, members: ReadonlyMap<string, Member>): boolean {
   return [...members.values()].some((member) => (changedBy(basis, member)?.by ?? 'others') !== 'others');
 }

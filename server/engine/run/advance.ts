@@ -54,7 +54,7 @@ export function advance(
   return { wave: waves.length, assessments: new Map() };
 }
 
-/** It may have passed on a member that has failed since, within its budget. */
+/** Whether a member that may have been the wave's only proof has failed since, within `maxFailures`. */
 function hasLostItsProof(wave: WaveMembers): boolean {
   return [...wave.runs, ...wave.gone].some(({ progress }) => progress.state === 'failed' && progress.differed);
 }

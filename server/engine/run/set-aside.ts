@@ -34,7 +34,7 @@ function stateOf({ snapshot, isDeferred, gates }: WaveContext, run: MemberRun): 
   return isAway(state) && !isUnchecked && mayRejoin(run) ? 'pending' : state;
 }
 
-/** A stream that only absent members followed has no pin, and a sync that went wrong meanwhile is not repeated. */
+/** A member cannot rejoin its wave if one of its sources has no pin, or if the sync that it was sent went wrong. */
 function mayRejoin(run: MemberRun): boolean {
   const { operation } = run.member;
   const { synced, applied } = run.progress;

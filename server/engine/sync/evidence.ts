@@ -103,7 +103,7 @@ function examineElsewhere(moment: Moment, run: MemberRun, fresh: boolean): Findi
   }
   if (remembered && (remembered.is === 'differs' || !drift.isEdited)) return remembered;
 
-  // A status from before the pins looks like one from after them. Our own sync is never sent without knowing which.
+  // The status may be of a commit before the pins or of one after them. Only after a refresh is it known to be the later.
   if (!fresh && !progress.synced) return NEEDS_REFRESH;
   const { released } = frozen;
   if (!hasReceived(run) && !drift.isEdited && released?.spec === frozen.spec && isAtPins(run, released)) {
@@ -146,7 +146,7 @@ function fromStatus(run: MemberRun): Verdict {
   if (progress.applied) return SAME;
   if (isDrifted) return PRESUMED;
 
-  // What keeps it OutOfSync for good can hide what a new spec changes.
+  // A removed Job or a kept leftover makes it OutOfSync for good, which can hide what a new spec changes.
   if (status !== reported && hasNewerSpecThanRelease(run)) return DOUBTFUL;
   // Argo CD sees no change in a hook, nor in a Job that is gone.
   if (!rendersNothing && collected.count === 0) return SAME;

@@ -16,7 +16,7 @@ const HEALTH_LOOK_AFTER = 2_000;
 const FIRST_RECHECK = 2_000;
 const LONGEST_RECHECK = 30_000;
 
-/** A confirmed refresh speaks only for the time since the operation that it followed. */
+/** A refresh says nothing of an operation that came after it, so it is tied to the one that it followed. */
 function keyOf({ operation }: Member): string {
   return isRunning(operation) ? `during ${markOf(operation)}` : markOf(operation);
 }

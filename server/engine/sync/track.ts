@@ -27,7 +27,8 @@ export function track(run: MemberRun): void {
   }
 }
 
-/** Our sync can land only on the claimed version, and wipes the operation before it when it does. */
+/** Closes the claim once the Application has a newer version. If it still shows the operation that our sync would have
+ * replaced, our sync never landed, and now never can. */
 export function trackClaim(run: MemberRun): void {
   const { member, claim, progress } = run;
   if (!claim || !isNewerVersion(member.resourceVersion, claim.resourceVersion)) return;
@@ -36,7 +37,7 @@ export function trackClaim(run: MemberRun): void {
   update(run, { state: isSetAside(progress) ? progress.state : 'pending', synced: false });
 }
 
-/** A writer that does not clear the last result inherits our id with it, so the revisions must be ours too. */
+/** Argo CD merges our id into an operation that someone writes with kubectl, so the revisions must be ours too. */
 export function isOurs({ rollout, pins }: MemberRun, operation: Operation | undefined): boolean {
   return operation?.id?.rollout === rollout && areSameRevisions(operation.requested, pins);
 }
@@ -82,7 +83,10 @@ function judge(run: MemberRun, sync: Operation): void {
     update(run, { state: 'pending', applied: false, mustSync: true, diverged: false });
   } else {
     update(run, { applied: false, mustSync: true });
-    const cause = sync.phase === 'Failed' ? sync.message : `it deployed ${sync.revisions.join(', ')}, not the pins`;
+    const cause =
+      sync.phase === 'Failed'
+        ? sync.message
+        : `it deployed ${sync.revisions.join(', ')}, not the revisions of this rollout`;
     fail(run, reason('SyncFailed', name, cause));
   }
 }

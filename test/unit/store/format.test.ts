@@ -102,7 +102,7 @@ function worstRollout(count) {
     frozenAt: 1_500,
     request,
     next: request,
-    deeds: many(50, () => deed).reduce((log, next) => logged(log, next), []),
+    audit: many(50, () => deed).reduce((log, next) => logged(log, next), []),
   };
 }
 
