@@ -3,6 +3,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 # Files, because a kustomization inside crds/ or rbac/ would break `kubectl apply -f` on those folders.
 resources:
+  - crds/wavelane.yaml
   - crds/waverollout.yaml
   - crds/wavescope.yaml
   - rbac/service-account.yaml

@@ -20,7 +20,7 @@ spec:
         - { name: Message, type: string, jsonPath: .status.message, priority: 1 }
       schema:
         openAPIV3Schema:
-          description: One rollout. Only the backend writes it; the newest ones also remember what is not yet proved.
+          description: One rollout, for people and scripts. Only the backend writes it, from the WaveLane of its scope.
           type: object
           required: [spec, status]
           properties:
@@ -30,6 +30,7 @@ spec:
               properties:
                 format: { type: integer, description: The version of the stored format. }
                 scope: { type: string, description: The name of its WaveScope. }
+                id: { type: string, description: Names the rollout in the info of its operations. }
                 number: { type: integer, description: Counts the scope's rollouts from 1. }
                 trigger:
                   description: What opened it.
@@ -144,9 +145,9 @@ spec:
                   properties:
                     digest: { type: string }
                     chunks: { type: integer }
-                members: { type: string, description: The packed progress of each Application of the plan. }
+                members: { type: string, description: Only in format 1. The packed progress of each Application. }
                 claims:
-                  description: Syncs that hold a slot and have not been seen on their Application yet.
+                  description: Only in format 1. Syncs that hold a slot and have not been seen on their Application yet.
                   type: array
                   items:
                     type: object
@@ -156,7 +157,7 @@ spec:
                       resourceVersion: { type: string }
                       replaces: { type: string }
                 obstacle:
-                  description: What kept it from being frozen. No other rollout opens until some of it changes.
+                  description: Only in format 1. What kept it from being frozen.
                   type: object
                   required: [specs, comparisons]
                   properties:

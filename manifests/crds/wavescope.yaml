@@ -46,13 +46,17 @@ spec:
                   description: The group whose WaveScope owns this set's rollouts.
                   type: string
                 inherits:
-                  description: After a move between scopes, the WaveRollout that last had this set's Applications.
+                  description: After a move between scopes, the rollout that last had this set's Applications.
                   type: object
                   required: [rollout, uid]
                   properties:
                     rollout: { type: string }
                     uid: { type: string }
                     over: { type: string }
+                    memory:
+                      description: What that rollout knew of them.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                 actions:
                   description: The newest pauses, resumptions, holds and releases, oldest first.
                   type: array

@@ -23,7 +23,7 @@ rules:
     resources: [wavescopes]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [argocd-waves.io]
-    resources: [waverollouts]
+    resources: [wavelanes, waverollouts]
     verbs: [get, list, watch, create, update, delete]
   # These hold each rollout's frozen plan.
   - apiGroups: [apps]

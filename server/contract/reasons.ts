@@ -146,6 +146,7 @@ const SENTENCES = {
     `${rollout} is rolled back: ${passed} taken back${remarks}. Revert the change before you resume the set.`,
   RollbackFailed: (name: string, wave: string, cause: string) =>
     `The rollback stopped at ${name}, in ${wave}. ${cause}`,
+  RecordLost: (scope: string) => `The WaveLane ${scope} was deleted, and with it the record of this rollout.`,
   NothingToUndo: () => 'No rollout that could be rolled back is on record.',
   SpecChanged: (name: string) => `The spec of ${name} changed before it had passed.`,
   NewerCommit: (name: string) => `A newer change reaches ${name}, so the waves start again with it.`,
@@ -229,6 +230,7 @@ const IMPERSONAL: ReadonlySet<ReasonCode> = new Set([
   'AwaitingApproval',
   'Succeeded',
   'RolledBack',
+  'RecordLost',
   'NothingToUndo',
   'AbortedBy',
   'NothingToSync',

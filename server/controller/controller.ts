@@ -149,10 +149,11 @@ export function startController(options: ControllerOptions): Controller {
   const informers = [
     ...projects.informers,
     ...(clusterCache ? [clusterCache.informer] : []),
-    ...[...namespaceCaches.values()].flatMap(({ sets, applications, scopes, rollouts }) => [
+    ...[...namespaceCaches.values()].flatMap(({ sets, applications, scopes, lanes, rollouts }) => [
       sets,
       applications,
       scopes,
+      lanes,
       rollouts,
     ]),
   ];

@@ -1,6 +1,6 @@
 import type { Secret } from '../argocd/clusters';
 import type { Application, ApplicationSet, AppProject, KubeObject } from '../argocd/objects';
-import type { PlanChunk, WaveRollout, WaveScope } from '../store/objects';
+import type { PlanChunk, WaveLane, WaveRollout, WaveScope } from '../store/objects';
 
 export interface ConfigMap extends KubeObject {
   data?: Record<string, string>;
@@ -32,6 +32,7 @@ export interface Objects {
   ApplicationSet: ApplicationSet;
   AppProject: AppProject;
   WaveScope: WaveScope;
+  WaveLane: WaveLane;
   WaveRollout: WaveRollout;
   ControllerRevision: PlanChunk;
   ConfigMap: ConfigMap;
@@ -48,6 +49,7 @@ export const RESOURCES: Record<Kind, { apiVersion: string; plural: string }> = {
   ApplicationSet: { apiVersion: 'argoproj.io/v1alpha1', plural: 'applicationsets' },
   AppProject: { apiVersion: 'argoproj.io/v1alpha1', plural: 'appprojects' },
   WaveScope: { apiVersion: 'argocd-waves.io/v1alpha1', plural: 'wavescopes' },
+  WaveLane: { apiVersion: 'argocd-waves.io/v1alpha1', plural: 'wavelanes' },
   WaveRollout: { apiVersion: 'argocd-waves.io/v1alpha1', plural: 'waverollouts' },
   ControllerRevision: { apiVersion: 'apps/v1', plural: 'controllerrevisions' },
   ConfigMap: { apiVersion: 'v1', plural: 'configmaps' },

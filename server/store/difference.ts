@@ -1,20 +1,23 @@
 import { fingerprint } from '../argocd/fingerprint';
 import type { Phase } from '../engine/model/rollout';
-import type { WaveRollout } from './objects';
-
-type Status = WaveRollout['status'];
+import type { RolloutStatus } from './schema';
 
 const MOVING: readonly Phase[] = ['Preparing', 'Running', 'RollingBack'];
-const MINOR = { reason: undefined, message: undefined, about: undefined, members: undefined, claims: undefined };
+const REASON = ['reason', 'message', 'about'] as const;
 
-/**
- * `minor` is what the next moment is likely to outdate: why a moving rollout waits, and how far a sync has got. A pass,
- * a failure and a first sync of a member all change the counts.
- */
-export function differenceOf(before: Status, after: Status): 'none' | 'minor' | 'major' {
-  if (fingerprint({ ...before, ...MINOR }) !== fingerprint({ ...after, ...MINOR })) return 'major';
-  const minorOf = (status: Status): string =>
-    fingerprint(Object.keys(MINOR).map((field) => status[field as keyof typeof MINOR]));
+/** Of a record: why it waits, and how far a sync has got. A pass, a failure and a first sync all change `counts`. */
+export const MINOR_IN_RECORD = [...REASON, 'members', 'claims'] as const;
+export const MINOR_IN_COPY = [...REASON, 'counts'] as const;
+
+/** `minor` is a change to those fields alone while the rollout moves, which the next moment is likely to outdate. */
+export function differenceOf(
+  before: RolloutStatus,
+  after: RolloutStatus,
+  minor: readonly (keyof RolloutStatus)[],
+): 'none' | 'minor' | 'major' {
+  const blanked = Object.fromEntries(minor.map((field) => [field, undefined]));
+  if (fingerprint({ ...before, ...blanked }) !== fingerprint({ ...after, ...blanked })) return 'major';
+  const minorOf = (status: RolloutStatus): string => fingerprint(minor.map((field) => status[field]));
   if (minorOf(before) === minorOf(after)) return 'none';
   return MOVING.includes(after.phase) ? 'minor' : 'major';
 }

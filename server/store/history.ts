@@ -1,10 +1,11 @@
 import type { HistoryView, PastRolloutView } from '../contract/history';
 import type { Counts } from '../engine/model/counts';
-import { reasonIn, type AuditEntry } from '../engine/model/rollout';
+import { reasonIn } from '../engine/model/rollout';
 import type { WaveRollout } from './objects';
+import type { StoredAuditEntry } from './schema';
 
 /** From the stored objects alone, without their plans. */
-export function historyOf(newestFirst: readonly WaveRollout[], scopeEntries: readonly AuditEntry[]): HistoryView {
+export function historyOf(newestFirst: readonly WaveRollout[], scopeEntries: readonly StoredAuditEntry[]): HistoryView {
   const deeds = [...scopeEntries, ...newestFirst.toReversed().flatMap(({ status }) => status.actions ?? [])];
   return {
     rollouts: newestFirst.map(pastRolloutView),

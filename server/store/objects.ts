@@ -1,13 +1,11 @@
+import type { Identity } from '../argocd/identity';
 import type { KubeObject } from '../argocd/objects';
-import type { Reason } from '../contract/reasons';
-import type { Answer } from '../engine/model/check-request';
-import type { Counts } from '../engine/model/counts';
-import type { AuditEntry, CheckRecord, Claim, Message, Obstacle, Phase, Pin, Request } from '../engine/model/rollout';
+import type { MemoryRecord, RolloutRecord, RolloutStatus, StoredAuditEntry } from './schema';
 
-/** The stored objects. Every later release must open what is written in this shape: docs/reference/stored-format.md. */
+/** The Kubernetes objects that the backend keeps. `schema.ts` has their contents. */
 
 export const API_VERSION = 'argocd-waves.io/v1alpha1';
-export const FORMAT = 1;
+export const FORMAT = 2;
 export const SCOPE_LABEL = 'argocd-waves.io/scope';
 export const ROLLOUT_LABEL = 'argocd-waves.io/rollout-uid';
 
@@ -17,63 +15,52 @@ export interface WaveScope extends KubeObject {
     latestRollout?: string;
     /** When its last set was found to be gone. */
     orphanedAt?: string;
-    actions?: AuditEntry[];
+    actions?: StoredAuditEntry[];
     /** The group whose scope steers this set. */
     group?: string;
     inherits?: Inheritance;
   };
 }
 
-/** After a move: the rollout, of another scope, that holds what is known of the set's Applications. */
+/** After a move: what the scope that the set has left knew of its Applications. */
 export interface Inheritance {
+  /** The name and the id of that scope's newest frozen rollout. */
   rollout: string;
   uid: string;
-  /** The UID of the new scope's newest frozen rollout at the time, which is older than that knowledge. */
+  /** The id of the new scope's newest frozen rollout at the time, which is older than that knowledge. */
   over?: string;
+  /** Absent in format 1. */
+  memory?: MemoryRecord;
 }
 
+/** All that a scope's decisions rest on. One guarded write to it is one decision. */
+export interface WaveLane extends KubeObject {
+  spec: { format: number; scope: string };
+  /** A `LaneStatus`, once it is parsed. */
+  status: unknown;
+}
+
+/** A copy of one rollout's record, for people and for the history. */
 export interface WaveRollout extends KubeObject {
-  spec: { format: number; scope: string; number: number; trigger: Reason };
-  status: {
-    phase: Phase;
-    reason: Reason['code'];
-    message: string;
-    about?: string;
-    startedAt: string;
-    frozenAt?: string;
-    endedAt?: string;
-    obstacle?: Obstacle;
-    /** Finds the frozen plan's chunks. */
-    plan?: { digest: string; chunks: number };
-    /** For people: the first few pins and waves, and counts. The backend reads the plan and `members` instead. */
-    pins?: Omit<Pin, 'key'>[];
-    waves?: { name: string; weight: number }[];
-    counts?: Counts;
-    wavesPassed?: number;
-    waveEnds?: string[];
-    /** Each member's progress, packed. */
-    members?: string;
-    claims?: Claim[];
-    messages?: Message[];
-    failure?: Reason;
-    askedApproval?: number;
-    bakingSince?: string;
-    checks?: StoredCheck[];
-    undoes?: string;
-    sets?: string[];
-    request?: Request;
-    next?: Request;
-    actions?: AuditEntry[];
-  };
-}
-
-export interface StoredCheck extends Omit<CheckRecord, 'since' | 'last'> {
-  since?: string;
-  last?: Answer & { askedAt: string };
+  /** `id` is absent from one that was written in format 1, where the object's UID stands for it. */
+  spec: { format: number; scope: string; id?: string } & Pick<RolloutRecord, 'number' | 'trigger'>;
+  status: RolloutStatus;
 }
 
 /** A ControllerRevision that holds one piece of a frozen plan. */
 export interface PlanChunk extends KubeObject {
   revision: number;
   data: { part: string };
+}
+
+/** The namespace and the owner of all that belongs to one scope. */
+export type Ownership = Pick<KubeObject['metadata'], 'namespace' | 'ownerReferences'>;
+
+export function ownedBy({ namespace, name, uid }: Identity): Ownership {
+  return { namespace, ownerReferences: [{ apiVersion: API_VERSION, kind: 'WaveScope', name, uid, controller: true }] };
+}
+
+export function refuseNewerFormat({ kind = '', metadata, spec }: WaveLane | WaveRollout): void {
+  if (spec.format <= FORMAT) return;
+  throw new Error(`the ${kind} ${metadata.name} has format ${spec.format}, which needs a newer argocd-waves`);
 }

@@ -1,35 +1,49 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import type { MemberState, Progress } from '../engine/model/rollout';
+import { UNTOUCHED, type MemberState, type Progress } from '../engine/model/rollout';
 
-/** The positions in these two lists are the stored format. Add at the end only. */
-const STATES: readonly MemberState[] = [
-  'pending',
-  'syncing',
-  'applied',
-  'passed',
-  'failed',
-  'dropped',
-  'held',
-  'skipped',
-  'deferred',
-  'left',
-  'unaffected',
-];
-const FLAGS = ['synced', 'touched', 'mustSync', 'applied', 'pruned', 'diverged', 'approved', 'differed'] as const;
+type Flag = Exclude<keyof Progress, 'state' | 'stopwatch'>;
 
-/** The byte of flags is full, so this one is the top bit of the state. */
-const PRESUMED = 0x80;
+/** These numbers are the stored format. A new state or flag does not compile until it has one. */
+const STATES: Record<MemberState, number> = {
+  pending: 0,
+  syncing: 1,
+  applied: 2,
+  passed: 3,
+  failed: 4,
+  dropped: 5,
+  held: 6,
+  skipped: 7,
+  deferred: 8,
+  left: 9,
+  unaffected: 10,
+};
+const BITS: Record<Flag, number> = {
+  synced: 0,
+  touched: 1,
+  mustSync: 2,
+  applied: 3,
+  pruned: 4,
+  diverged: 5,
+  approved: 6,
+  differed: 7,
+  presumed: 8,
+};
 
-/** Three columns, which compress better than rows: a byte of state, a byte of flags, four bytes of stopwatch. */
-const BYTES_PER_MEMBER = 6;
+const STATE_NAMES = new Map((Object.keys(STATES) as MemberState[]).map((state) => [STATES[state], state]));
+const FLAGS = Object.keys(BITS) as Flag[];
+const KNOWN_BITS = FLAGS.reduce((bits, flag) => bits | (1 << BITS[flag]), 0);
+
+/** Three columns, which compress better than rows: a byte of state, four bytes of flags, four bytes of stopwatch. */
+const BYTES_PER_MEMBER = 9;
 
 export function packProgress(progress: readonly Progress[]): string {
   const count = progress.length;
   const bytes = Buffer.alloc(count * BYTES_PER_MEMBER);
   progress.forEach((member, index) => {
-    bytes[index] = STATES.indexOf(member.state) | (member.presumed ? PRESUMED : 0);
-    bytes[count + index] = FLAGS.reduce((flags, flag, bit) => flags | (Number(member[flag]) << bit), 0);
-    bytes.writeInt32BE(member.stopwatch, 2 * count + 4 * index);
+    const flags = FLAGS.reduce((bits, flag) => (member[flag] ? bits | (1 << BITS[flag]) : bits), 0);
+    bytes[index] = STATES[member.state];
+    bytes.writeInt32BE(flags, count + 4 * index);
+    bytes.writeInt32BE(member.stopwatch, 5 * count + 4 * index);
   });
   return deflateRawSync(bytes).toString('base64');
 }
@@ -37,24 +51,16 @@ export function packProgress(progress: readonly Progress[]): string {
 export function unpackProgress(packed: string): Progress[] {
   const bytes = inflateRawSync(Buffer.from(packed, 'base64'));
   const count = bytes.length / BYTES_PER_MEMBER;
-  if (!Number.isInteger(count)) throw new Error('status.members has an impossible length');
-  return Array.from({ length: count }, (_, index) => {
-    const state = STATES[bytes.readUInt8(index) & ~PRESUMED];
-    if (!state) throw new Error('status.members has a state that this version does not know');
-    const has = (flag: (typeof FLAGS)[number]): boolean =>
-      (bytes.readUInt8(count + index) & (1 << FLAGS.indexOf(flag))) !== 0;
-    return {
-      state,
-      synced: has('synced'),
-      touched: has('touched'),
-      mustSync: has('mustSync'),
-      applied: has('applied'),
-      pruned: has('pruned'),
-      diverged: has('diverged'),
-      approved: has('approved'),
-      differed: has('differed'),
-      presumed: (bytes.readUInt8(index) & PRESUMED) !== 0,
-      stopwatch: bytes.readInt32BE(2 * count + 4 * index),
-    };
-  });
+  if (!Number.isInteger(count)) throw new Error('members has an impossible length');
+  return Array.from({ length: count }, (_, index) =>
+    progressOf(bytes.readUInt8(index), bytes.readInt32BE(count + 4 * index), bytes.readInt32BE(5 * count + 4 * index)),
+  );
+}
+
+export function progressOf(stateNumber: number, flags: number, stopwatch: number): Progress {
+  const state = STATE_NAMES.get(stateNumber);
+  if (!state || flags & ~KNOWN_BITS) throw new Error('members has a state or a flag that this version does not know');
+  const progress = { ...UNTOUCHED, state, stopwatch };
+  for (const flag of FLAGS) progress[flag] = (flags & (1 << BITS[flag])) !== 0;
+  return progress;
 }

@@ -1,124 +1,24 @@
 import { shortName } from '../argocd/identity';
-import { excerpt } from '../common/text';
-import { countsOf, listedSets, MOST_WAVE_ENDS } from '../engine/model/counts';
-import { shownPins } from '../engine/model/pins';
-import { isFrozen, type FrozenPlan, type Rollout } from '../engine/model/rollout';
-import { API_VERSION, FORMAT, SCOPE_LABEL, type WaveRollout } from './objects';
-import type { PlanPointer } from './plan-chunks';
-import { packProgress, unpackProgress } from './progress';
+import { API_VERSION, FORMAT, SCOPE_LABEL, type Ownership, type WaveRollout } from './objects';
+import type { RolloutRecord } from './schema';
 
-const MOST_PINS = 10;
-const LONGEST_MESSAGE = 1200;
-const LONGEST_ANSWER = 210;
 const LONGEST_LABEL = 63;
-/** Only the copy for the history is clipped. The plan has the whole name. */
-const LONGEST_WAVE_NAME = 75;
 
-const timestamp = (time: number): string => new Date(time).toISOString();
-const timestampIf = (time: number | undefined): string | undefined => (time === undefined ? time : timestamp(time));
-const timeIf = (text: string | undefined): number | undefined => (text === undefined ? text : Date.parse(text));
-
-/** The limit is on bytes, and a character can take three. */
-function clipped(message: string, length = LONGEST_MESSAGE): string {
-  const whole = excerpt(message, length);
-  return Buffer.byteLength(JSON.stringify(whole)) > 1.2 * length ? excerpt(message, length / 3) : whole;
-}
-
-export function newRolloutObject(
-  rollout: Rollout,
-  scope: { namespace: string; name: string; uid: string },
+/** The WaveRollout that shows a record. */
+export function rolloutObjectOf(
+  { name, id, number, trigger, status }: RolloutRecord,
+  scope: string,
+  ownership: Ownership,
 ): WaveRollout {
-  const apiVersion = API_VERSION;
   return {
-    apiVersion,
+    apiVersion: API_VERSION,
     kind: 'WaveRollout',
-    metadata: {
-      name: rollout.name,
-      namespace: scope.namespace,
-      labels: { [SCOPE_LABEL]: shortName(scope.name, LONGEST_LABEL) },
-      ownerReferences: [{ apiVersion, kind: 'WaveScope', name: scope.name, uid: scope.uid, controller: true }],
-    },
-    spec: { format: FORMAT, scope: scope.name, number: rollout.number, trigger: rollout.trigger },
-    status: encodeStatus(rollout),
+    metadata: { ...ownership, name, labels: { [SCOPE_LABEL]: shortName(scope, LONGEST_LABEL) } },
+    spec: { format: FORMAT, scope, id, number, trigger },
+    status: { ...status, members: undefined, claims: undefined, obstacle: undefined },
   };
 }
 
-export function encodeStatus(rollout: Rollout, plan?: PlanPointer): WaveRollout['status'] {
-  const status: WaveRollout['status'] = {
-    phase: rollout.phase,
-    reason: rollout.reason.code,
-    message: clipped(rollout.reason.message),
-    about: rollout.reason.about,
-    startedAt: timestamp(rollout.startedAt),
-    frozenAt: timestampIf(rollout.frozenAt),
-    endedAt: timestampIf(rollout.endedAt),
-    obstacle: rollout.obstacle,
-    messages: rollout.messages.map((entry) => ({ ...entry, message: clipped(entry.message) })),
-    request: rollout.request,
-    next: rollout.next,
-    actions: rollout.audit,
-  };
-  if (!isFrozen(rollout)) return status;
-  return {
-    ...status,
-    plan,
-    pins: shownPins(rollout.plan.pins)
-      .slice(0, MOST_PINS)
-      .map(({ repoURL, chart, targetRevision, revision }) => ({ repoURL, chart, targetRevision, revision })),
-    waves: rollout.plan.waves
-      .slice(0, MOST_WAVE_ENDS)
-      .map(({ name, weight }) => ({ name: clipped(name, LONGEST_WAVE_NAME), weight })),
-    members: packProgress(rollout.progress),
-    counts: countsOf(rollout),
-    wavesPassed: rollout.wave,
-    waveEnds: rollout.waveEnds.map(timestamp),
-    claims: rollout.claims,
-    undoes: rollout.plan.undoes,
-    sets: listedSets(rollout.plan),
-    failure: rollout.failure && { ...rollout.failure, message: clipped(rollout.failure.message) },
-    askedApproval: rollout.askedApproval,
-    bakingSince: timestampIf(rollout.bakingSince),
-    checks:
-      rollout.checks.length === 0
-        ? undefined
-        : rollout.checks.map(({ since, last, ...check }) => ({
-            ...check,
-            since: timestampIf(since),
-            last: last && { ...last, text: clipped(last.text, LONGEST_ANSWER), askedAt: timestamp(last.askedAt) },
-          })),
-  };
-}
-
-export function decodeRollout({ metadata, spec, status }: WaveRollout, plan: FrozenPlan | undefined): Rollout {
-  const progress = status.members === undefined ? [] : unpackProgress(status.members);
-  if (progress.length !== (plan?.members.length ?? 0)) throw new Error('status.members does not match its plan');
-  return {
-    name: metadata.name,
-    uid: metadata.uid ?? '',
-    number: spec.number,
-    trigger: spec.trigger,
-    phase: status.phase,
-    reason: { code: status.reason, message: status.message, about: status.about },
-    startedAt: Date.parse(status.startedAt),
-    frozenAt: timeIf(status.frozenAt),
-    endedAt: timeIf(status.endedAt),
-    obstacle: status.obstacle,
-    plan,
-    wave: status.wavesPassed ?? 0,
-    waveEnds: (status.waveEnds ?? []).map((time) => Date.parse(time)),
-    progress,
-    claims: status.claims ?? [],
-    messages: status.messages ?? [],
-    failure: status.failure,
-    askedApproval: status.askedApproval,
-    bakingSince: timeIf(status.bakingSince),
-    checks: (status.checks ?? []).map(({ since, last, ...check }) => ({
-      ...check,
-      since: timeIf(since),
-      last: last && { ...last, askedAt: Date.parse(last.askedAt) },
-    })),
-    request: status.request,
-    next: status.next,
-    audit: status.actions ?? [],
-  };
+export function idOf({ metadata, spec }: WaveRollout): string {
+  return spec.id ?? metadata.uid ?? '';
 }

@@ -1,6 +1,7 @@
 import { identityOf, type Identity } from '../argocd/identity';
+import type { KubeObject } from '../argocd/objects';
 import type { AuditEntry } from '../engine/model/rollout';
-import type { Inheritance, WaveRollout, WaveScope } from './objects';
+import type { Inheritance, WaveScope } from './objects';
 
 export interface Scope extends Identity {
   paused: boolean;
@@ -27,12 +28,11 @@ export function trimScope(scope: WaveScope): Scope {
   };
 }
 
-export interface StoredRollout extends Identity {
-  object: WaveRollout;
+export interface Stored<Whole> extends Identity {
+  object: Whole;
 }
 
-export function trimRollout(rollout: WaveRollout): StoredRollout {
+export function keepWhole<Whole extends KubeObject>(object: Whole): Stored<Whole> {
   // A replace without managedFields leaves them as they are.
-  const metadata = { ...rollout.metadata, managedFields: undefined };
-  return { ...identityOf(rollout), object: { ...rollout, metadata } };
+  return { ...identityOf(object), object: { ...object, metadata: { ...object.metadata, managedFields: undefined } } };
 }

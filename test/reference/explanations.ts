@@ -78,6 +78,10 @@ const WAITS = {
   Degraded: ['An Application that had passed turned Degraded. Later waves wait for it.'],
   EarlierOperation: ['A sync of an earlier rollout, or a repair, is still running.'],
   OtherOperation: ["Someone else's operation is running, and is left alone."],
+  JobUnwatched: [
+    'Its TTL removed a Job while no replica was watching, so nobody knows how it ended.',
+    'Retry, which runs it again, or skip the Application.',
+  ],
   SyncedByOthers: [
     '[Someone synced](rollouts.md#peoples-syncs) the Application to other revisions.',
     'Skip it, or retry.',
@@ -119,6 +123,10 @@ const OTHER_SETS = {
     "That Application's page has the error.",
   ],
   DependencyUnhealthy: ["One of the set's Applications is not Healthy.", 'Fix it. There is no timeout.'],
+  BranchMoving: [
+    'Commits come faster than Argo CD can compare all Applications of the other set at one of them.',
+    'Wait for a gap, or start at an exact revision.',
+  ],
   DependencyChecking: ["Argo CD has yet to answer a refresh of the set's Applications."],
 } satisfies Explanations;
 
@@ -150,6 +158,7 @@ const FAILURES = {
     'A rollback stopped at the Application and wave in the sentence.',
     'Retry, or skip that Application.',
   ],
+  RecordLost: ['Its `WaveLane` was deleted while it was open. The set is taken up anew, as if for the first time.'],
   NothingToUndo: ['The record of the rollout to roll back is gone.', 'Revert in Git.'],
 } satisfies Explanations;
 

@@ -13,7 +13,7 @@ rules:
     resources: [wavescopes]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [argocd-waves.io]
-    resources: [waverollouts]
+    resources: [wavelanes, waverollouts]
     verbs: [get, list, watch, create, update, delete]
   - apiGroups: [apps]
     resources: [controllerrevisions]

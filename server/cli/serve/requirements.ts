@@ -13,6 +13,7 @@ export const PERMISSIONS: Record<Exclude<Kind, 'Secret'>, string[]> = {
   ApplicationSet: ['get', 'list', 'watch', 'patch'],
   AppProject: ['list', 'watch'],
   WaveScope: ['get', 'list', 'watch', 'create', 'patch', 'delete'],
+  WaveLane: ['get', 'list', 'watch', 'create', 'update', 'delete'],
   WaveRollout: ['get', 'list', 'watch', 'create', 'update', 'delete'],
   ControllerRevision: ['get', 'create', 'deletecollection'],
   ConfigMap: ['list', 'watch'],

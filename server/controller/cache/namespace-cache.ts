@@ -2,7 +2,8 @@ import type { AppSet } from '../../argocd/application-set/set';
 import { afterGap, trimApplication, type Member } from '../../argocd/application/member';
 import { trimWithConversion } from '../../convert/rolling-sync';
 import type { Cluster } from '../../kube/cluster';
-import { trimRollout, trimScope, type Scope, type StoredRollout } from '../../store/trim';
+import type { Inheritance, WaveLane, WaveRollout } from '../../store/objects';
+import { keepWhole, trimScope, type Scope, type Stored } from '../../store/trim';
 import { Informer } from './informer';
 import { ScopeIndex } from './scope-index';
 import { isDeepStrictEqual } from 'node:util';
@@ -25,10 +26,11 @@ export class NamespaceCache {
   readonly applications: Informer<'Application', Member>;
   readonly sets: Informer<'ApplicationSet', AppSet>;
   readonly scopes: Informer<'WaveScope', Scope>;
-  readonly rollouts: Informer<'WaveRollout', StoredRollout>;
+  readonly lanes: Informer<'WaveLane', Stored<WaveLane>>;
+  readonly rollouts: Informer<'WaveRollout', Stored<WaveRollout>>;
   readonly scopeIndex = new ScopeIndex();
   private readonly setMembers = new Map<string, SetMembers>();
-  private readonly rolloutsByScope = new Map<string, Map<string, StoredRollout>>();
+  private readonly rolloutsByScope = new Map<string, Map<string, Stored<WaveRollout>>>();
   private readonly parents = new Map<string, Member>();
 
   constructor(
@@ -55,7 +57,10 @@ export class NamespaceCache {
       },
       afterGap,
     );
-    this.rollouts = new Informer(cluster, 'WaveRollout', namespace, trimRollout, (before, after) => {
+    this.lanes = new Informer(cluster, 'WaveLane', namespace, keepWhole<WaveLane>, (before, after = before) => {
+      if (after) onChange(after.name);
+    });
+    this.rollouts = new Informer(cluster, 'WaveRollout', namespace, keepWhole<WaveRollout>, (before, after) => {
       if (before) this.changeRollouts(before.object.spec.scope, (rollouts) => rollouts.delete(before.name));
       if (after) this.changeRollouts(after.object.spec.scope, (rollouts) => rollouts.set(after.name, after));
     });
@@ -63,7 +68,7 @@ export class NamespaceCache {
 
   /** The Applications come last, so that they are at least as new as what any record says of them. */
   async relist(): Promise<void> {
-    await Promise.all([this.sets.list(), this.scopes.list(), this.rollouts.list()]);
+    await Promise.all([this.sets.list(), this.scopes.list(), this.lanes.list(), this.rollouts.list()]);
     await this.applications.list();
   }
 
@@ -78,7 +83,7 @@ export class NamespaceCache {
   }
 
   /** Newest first. */
-  rolloutsOf(scope: string): StoredRollout[] {
+  rolloutsOf(scope: string): Stored<WaveRollout>[] {
     const rollouts = [...(this.rolloutsByScope.get(scope)?.values() ?? [])];
     return rollouts.sort((a, b) => b.object.spec.number - a.object.spec.number);
   }
@@ -89,9 +94,9 @@ export class NamespaceCache {
     return [...new Set([scope, ...sets, ...moves.leaving])].flatMap((name) => this.scopes.cache.get(name) ?? []);
   }
 
-  /** Whether a set that has moved still needs this rollout. */
-  isInherited({ uid }: StoredRollout): boolean {
-    return this.scopes.cache.all().some(({ inherits }) => inherits?.uid === uid);
+  /** What the sets that have moved still need of the scopes that they left. */
+  inheritances(): Inheritance[] {
+    return this.scopes.cache.all().flatMap(({ inherits }) => inherits ?? []);
   }
 
   parentOf(set: string): Member | undefined {
@@ -136,8 +141,8 @@ export class NamespaceCache {
     else this.setMembers.delete(set);
   }
 
-  private changeRollouts(scope: string, edit: (rollouts: Map<string, StoredRollout>) => unknown): void {
-    const rollouts = this.rolloutsByScope.get(scope) ?? new Map<string, StoredRollout>();
+  private changeRollouts(scope: string, edit: (rollouts: Map<string, Stored<WaveRollout>>) => unknown): void {
+    const rollouts = this.rolloutsByScope.get(scope) ?? new Map<string, Stored<WaveRollout>>();
     edit(rollouts);
     if (rollouts.size > 0) this.rolloutsByScope.set(scope, rollouts);
     else this.rolloutsByScope.delete(scope);

@@ -30,18 +30,17 @@ export async function tryCommand(
   { command, by, authorize }: CommandRequest,
 ): Promise<CommandResult | undefined> {
   const { caches, name } = state;
-  const [latest] = state.store.newestFirst();
-  await Promise.all([state.readTerms([set]), latest && caches.rollouts.read(latest.name)]);
-  const meant = await state.load().then(
-    () => command,
-    (error: unknown) => {
-      // The emergency stop must work even if the rollout that it names cannot be opened.
-      if (command.action !== 'pause') throw error;
-      return { ...command, rollout: undefined };
-    },
-  );
+  await Promise.all([state.readTerms([set]), caches.lanes.read(name)]);
+  let meant = command;
+  try {
+    await state.load();
+    if (state.mayDecide() && !(await state.catchUp())) return undefined;
+  } catch (error) {
+    // The emergency stop must work even if the rollout that it names cannot be opened.
+    if (command.action !== 'pause') throw error;
+    meant = { ...command, rollout: undefined };
+  }
   if (!state.mayDecide()) throw new Error('a watch of the cluster is down, or this replica no longer leads');
-
   if (caches.scopeIndex.scopeOf(set) !== name) return undefined;
 
   const snapshot = state.snapshot();
@@ -64,5 +63,7 @@ export async function tryCommand(
   }
   // What the last step reported is about another rollout, or about one that was still open.
   if (rollout && (rollout.uid === '' || hasEnded(rollout))) state.report = undefined;
+  // So that kubectl shows what the answer tells of. The command is stored, and the loop tries this again if it fails.
+  if (rollout) await state.catchUp().catch((error: unknown) => state.log.error(error));
   return result;
 }

@@ -2,9 +2,11 @@ import { scopeName } from '../../config/scope-config';
 import { setsIn } from '../../engine/model/inheritance';
 import type { Snapshot } from '../../engine/model/snapshot';
 import type { Inheritance } from '../../store/objects';
+import { basisIdIn } from '../../store/record';
 import type { NamespaceCache } from '../cache/namespace-cache';
-import type { RolloutStore } from './rollout-store';
-import { patchScope } from './scope-object';
+import { storedStateOf } from '../records/lane';
+import { patchScope } from '../records/patch-scope';
+import type { ScopeRecords } from '../records/records';
 
 /**
  * Gives a leaving set to the scope that it wants. One guarded write to the set's own WaveScope does it, and carries the
@@ -12,7 +14,7 @@ import { patchScope } from './scope-object';
  */
 export async function handOver(
   caches: NamespaceCache,
-  store: RolloutStore,
+  records: ScopeRecords,
   snapshot: Snapshot,
   set: string,
 ): Promise<void> {
@@ -27,8 +29,9 @@ export async function handOver(
   }
 
   const group = scopeIndex.wantedBy(set);
-  const memory = memoryOf(set, store, snapshot);
-  const over = caches.rolloutsOf(scopeName(set, group)).find(({ object }) => object.status.plan)?.uid;
+  const memory = memoryOf(set, records, snapshot);
+  const { status: destination } = storedStateOf(caches, scopeName(set, group));
+  const over = destination && basisIdIn(destination);
   const inherits = memory && memory.uid !== over ? { ...memory, over: over ?? null } : null;
   const held = new Set(heldIn(caches, snapshot, set));
   const isWritten = await patchScope(caches, own, {
@@ -45,9 +48,9 @@ export async function handOver(
   }
 }
 
-function memoryOf(set: string, store: RolloutStore, { basis, scope }: Snapshot): Inheritance | undefined {
-  const own = basis && setsIn(basis, scope).includes(set) ? { rollout: basis.name, uid: basis.uid } : undefined;
-  return store.inheritances().get(set) ?? own;
+function memoryOf(set: string, records: ScopeRecords, { basis, scope }: Snapshot): Inheritance | undefined {
+  const memory = basis && setsIn(basis, scope).includes(set) ? records.store.memoryRecord() : undefined;
+  return records.inheritances().get(set) ?? (memory && { rollout: memory.name, uid: memory.id, memory });
 }
 
 /** A hold outlasts its Application, and so does its set's entry in the record. */

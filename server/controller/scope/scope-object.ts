@@ -3,7 +3,8 @@ import type { ScopeChange } from '../../engine/model/pause';
 import { isOutdated, RESOURCES } from '../../kube/cluster';
 import type { Scope } from '../../store/trim';
 import type { NamespaceCache } from '../cache/namespace-cache';
-import type { RolloutStore } from './rollout-store';
+import { patchScope } from '../records/patch-scope';
+import type { ScopeRecords } from '../records/records';
 
 const HOUR = 60 * 60 * 1000;
 /** A scope outlives its last set by this much, so that deleting and re-creating a set loses nothing. */
@@ -19,34 +20,18 @@ export async function ensureScope(caches: NamespaceCache, scope: string): Promis
   const { apiVersion } = RESOURCES.WaveScope;
   const { group } = scopeIndex.membershipOf(scope).parsed;
   for (const name of missingScopes(caches, scope)) {
-    const run = name !== scope && { status: { group } };
+    const inGroup = name !== scope && { status: { group } };
     try {
       await scopes.create({
         apiVersion,
         kind: 'WaveScope',
         metadata: { name, namespace },
         spec: { paused: false },
-        ...run,
+        ...inGroup,
       });
     } catch (error) {
       if (!isOutdated(error) || !(await scopes.read(name))) throw error;
     }
-  }
-}
-
-/** False if the WaveScope had changed meanwhile, in which case nothing was written and it has been read again. */
-export async function patchScope(
-  { scopes }: NamespaceCache,
-  { name, resourceVersion }: Scope,
-  change: { spec?: object; status?: object },
-): Promise<boolean> {
-  try {
-    await scopes.patch(name, { metadata: { resourceVersion }, ...change });
-    return true;
-  } catch (error) {
-    if (!isOutdated(error)) throw error;
-    await scopes.read(name);
-    return false;
   }
 }
 
@@ -74,7 +59,7 @@ export async function amendScope(
 /** Keeps the scope's status true, and deletes it once its sets have long been gone. Returns when to look again. */
 export async function tendScope(
   caches: NamespaceCache,
-  store: RolloutStore,
+  records: ScopeRecords,
   scope: Scope,
   now: number,
 ): Promise<number> {
@@ -83,24 +68,24 @@ export async function tendScope(
   const isInUse = membership.sets.length > 0 || sets.cache.get(scope.name) !== undefined;
   const orphanedAt = isInUse ? undefined : (scope.orphanedAt ?? new Date(now).toISOString());
   const expiry = orphanedAt === undefined ? Infinity : Date.parse(orphanedAt) + ORPHAN_LIFETIME;
-  if (expiry <= now && store.newestFirst().some((rollout) => caches.isInherited(rollout))) return now + HOUR;
+  if (expiry <= now && records.isInherited()) return now + HOUR;
   if (expiry <= now && !(await sets.read(scope.name))) {
-    await store.eraseAll();
+    await records.deleteAll();
     await scopes.delete(scope);
     return Infinity;
   }
-  const latestRollout = store.records.latest?.name;
+  const latestRollout = records.store.latest?.name;
   if (orphanedAt !== scope.orphanedAt || latestRollout !== scope.latestRollout) {
     await scopes.patch(scope.name, {
       status: { orphanedAt: orphanedAt ?? null, latestRollout: latestRollout ?? null },
     });
   }
-  await dropSpentInheritances(caches, store, scope.name);
+  await dropSpentInheritances(caches, records, scope.name);
   return expiry;
 }
 
-async function dropSpentInheritances(caches: NamespaceCache, store: RolloutStore, scope: string): Promise<void> {
-  const pending = store.inheritances();
+async function dropSpentInheritances(caches: NamespaceCache, records: ScopeRecords, scope: string): Promise<void> {
+  const pending = records.inheritances();
   const { sets, moves } = caches.scopeIndex.membershipOf(scope);
   const spent = caches
     .scopeObjectsOf(scope)

@@ -6,7 +6,7 @@ import type { Placement, Plan, Setting } from '../../plan/placement/plan';
 import { planScope } from '../../plan/plan-waves';
 import type { NamespaceCache, SetMembers } from '../cache/namespace-cache';
 import type { ProjectCache } from '../cache/projects';
-import type { Records } from './rollout-store';
+import type { Records } from '../records/records';
 
 type Given = Records & Pick<Snapshot, 'now' | 'watchingSince' | 'setting' | 'asked' | 'dependencies'>;
 

@@ -13,9 +13,9 @@ import type { Clock } from '../../runtime/clock';
 import type { Logger } from '../../runtime/logger';
 import type { NamespaceCache } from '../cache/namespace-cache';
 import type { ProjectCache } from '../cache/projects';
+import { ScopeRecords } from '../records/records';
 import { CheckRunner } from './check-runner';
 import { ScopeLog } from './log';
-import { RolloutStore } from './rollout-store';
 import { SnapshotBuilder } from './snapshot-builder';
 
 export interface Services {
@@ -38,7 +38,7 @@ export interface Services {
 
 /** All that this backend knows of one scope. Its passes and its commands take turns to work on it. */
 export class ScopeState {
-  readonly store: RolloutStore;
+  readonly records: ScopeRecords;
   readonly log: ScopeLog;
   readonly checkRunner: CheckRunner;
   transient = emptyTransient();
@@ -55,7 +55,7 @@ export class ScopeState {
   ) {
     const { cluster, clock, log, projects, endpoints } = services;
     this.checkRunner = new CheckRunner(endpoints, clock);
-    this.store = new RolloutStore(cluster, caches, name);
+    this.records = new ScopeRecords(cluster, caches, name);
     this.snapshots = new SnapshotBuilder(caches, projects, name);
     this.log = new ScopeLog(log, { namespace: caches.namespace, scope: name });
   }
@@ -65,14 +65,14 @@ export class ScopeState {
     return this.term !== undefined && this.services.authority()?.term === this.term;
   }
 
-  /** Whether `store.records` can be shown, or relied on by a scope that depends on this one. */
+  /** Whether the records can be shown, or relied on by a scope that depends on this one. */
   isLoaded(): boolean {
     return this.loadedIn !== undefined && this.loadedIn.term === this.services.authority()?.term;
   }
 
   /** Changes whenever `isLoaded` or the records do. */
   version(): string {
-    return JSON.stringify([this.loadedIn, this.isLoaded(), this.store.version]);
+    return JSON.stringify([this.loadedIn, this.isLoaded(), this.records.version]);
   }
 
   snapshot(dependencies = this.dependencies()): Snapshot {
@@ -81,7 +81,7 @@ export class ScopeState {
     const watchingSince = authority()?.since ?? now;
     const { asked } = this.checkRunner;
     return this.snapshots.snapshot({
-      ...this.store.records,
+      ...this.records.current,
       now,
       watchingSince,
       setting: setting(),
@@ -128,8 +128,8 @@ export class ScopeState {
       this.forget();
       this.report = undefined;
     }
-    const before = this.store.records.latest;
-    const isNews = await this.store.load(!isFollowing()).catch((error: unknown) => {
+    const before = this.records.store.latest;
+    const isNews = await this.records.load(!isFollowing()).catch((error: unknown) => {
       this.loadedIn = undefined;
       throw error;
     });
@@ -138,14 +138,19 @@ export class ScopeState {
     // What we have seen may be about other pins than those that were stored.
     this.forget();
     // Within one term, news of a rollout that we knew is a write of our own whose reply was lost.
-    const { latest } = this.store.records;
+    const { latest } = this.records.store;
     if (isSameTerm && before && latest) this.announce(before, latest);
+  }
+
+  /** As `ScopeRecords.catchUp`. */
+  catchUp(): Promise<boolean> {
+    return this.records.catchUp(this.services.clock.now());
   }
 
   /** False if the stored rollout had changed meanwhile, in which case nothing was written. */
   async save(rollout: Rollout): Promise<boolean> {
-    const before = this.store.records.latest;
-    const isSaved = await this.store.save(rollout);
+    const before = this.records.store.latest;
+    const isSaved = await this.records.store.save(rollout);
     if (isSaved) this.announce(before, rollout);
     if (isSaved && hasEnded(rollout)) this.checkRunner.forget();
     return isSaved;
@@ -153,8 +158,8 @@ export class ScopeState {
 
   /** Like `save`, but a minor change waits for more. */
   async saveSoon(rollout: Rollout): Promise<boolean> {
-    const before = this.store.records.latest;
-    if (!this.store.putOff(rollout, this.services.clock.now())) return this.save(rollout);
+    const before = this.records.store.latest;
+    if (!this.records.store.putOff(rollout, this.services.clock.now())) return this.save(rollout);
     this.announce(before, rollout);
     return true;
   }

@@ -28,7 +28,7 @@ import type { Throttle } from './throttle';
  * After a step, a scope rests a millisecond for this many members, which is several times what the step took. So a burst
  * of events costs one step, and a huge scope leaves time for the others.
  */
-const MEMBERS_PER_MILLISECOND = 20;
+const MEMBERS_PER_MILLISECOND = 50;
 
 /** Drives one scope: step, store the record, carry out the actions, and again. Scopes run side by side. */
 export class ScopeWorker {
@@ -76,14 +76,14 @@ export class ScopeWorker {
     const { state } = this;
     const membership = state.caches.scopeIndex.membershipOf(state.name);
     const { links, moves } = membership;
-    const { latest, basis, inherited, unread } = state.store.records;
+    const { latest, basis, inherited, unread } = state.records.current;
     if (links.length + moves.joining.length + moves.leaving.length + unread.length > 0) return undefined;
     const inputs = [
       membership,
       latest,
       basis,
       ...inherited.values(),
-      state.store.version,
+      state.records.version,
       state.report,
       state.mayDecide(),
       this.trouble,
@@ -102,14 +102,13 @@ export class ScopeWorker {
 
   /** Only a rollout that is being prepared looks at the sets that it depends on. */
   isPreparing(): boolean {
-    const { latest } = this.state.store.records;
+    const { latest } = this.state.records.store;
     return latest !== undefined && !hasEnded(latest) && !isFrozen(latest);
   }
 
   history(): HistoryView {
-    const { store, caches, name } = this.state;
-    const rollouts = store.newestFirst().map(({ object }) => object);
-    return historyOf(rollouts, caches.scopes.cache.get(name)?.audit ?? []);
+    const { records, caches, name } = this.state;
+    return historyOf(records.newestFirst(), caches.scopes.cache.get(name)?.audit ?? []);
   }
 
   /** Resolves once the command is stored, so an acknowledged one outlasts a crash. Undefined if it is to be tried again. */
@@ -128,6 +127,7 @@ export class ScopeWorker {
     if (!this.isWatching()) return Infinity;
     await state.load();
     if (!state.mayDecide()) return this.retireIfGone();
+    if (!(await state.catchUp())) return this.clock.now();
 
     const snapshot = state.snapshot();
     if (await this.arrange(snapshot)) return snapshot.now;
@@ -151,7 +151,8 @@ export class ScopeWorker {
       state.log.results(state.results);
       return snapshot.now;
     }
-    return Math.min(wakeAt, state.store.dueAt, await this.tidy());
+    if (!(await state.records.copy(this.clock.now()))) return snapshot.now;
+    return Math.min(wakeAt, state.records.dueAt, await this.tidy());
   }
 
   private decide(snapshot: Snapshot): Step {
@@ -166,7 +167,7 @@ export class ScopeWorker {
 
   /** Takes auto-sync or gives it back, creates the WaveScopes that are missing, or hands a set over. True if it wrote. */
   private async arrange(snapshot: Snapshot): Promise<boolean> {
-    const { caches, store, log, name } = this.state;
+    const { caches, records, log, name } = this.state;
     const change = nextAutoSyncChange(snapshot);
     if (change) {
       if (await changeAutoSync(caches, change)) log.autoSync(change);
@@ -184,7 +185,8 @@ export class ScopeWorker {
     const names = new Set([name, ...caches.scopeObjectsOf(name).map((scope) => scope.name)]);
     await Promise.all([...names].map((each) => caches.scopes.read(each)));
     const present = this.state.snapshot([]);
-    if (this.state.mayDecide() && freeToLeave(present).includes(leaver)) await handOver(caches, store, present, leaver);
+    if (this.state.mayDecide() && freeToLeave(present).includes(leaver))
+      await handOver(caches, records, present, leaver);
     return true;
   }
 
@@ -203,10 +205,10 @@ export class ScopeWorker {
 
   /** Housekeeping waits for a pass with nothing else to do. Returns when it is next due. */
   private async tidy(): Promise<number> {
-    const { caches, store, name } = this.state;
-    await store.trim();
+    const { caches, records, name } = this.state;
+    await records.trim(this.clock.now());
     const scope = caches.scopes.cache.get(name);
-    return scope ? tendScope(caches, store, scope, this.clock.now()) : this.retireIfGone();
+    return scope ? tendScope(caches, records, scope, this.clock.now()) : this.retireIfGone();
   }
 
   private retireIfGone(): number {

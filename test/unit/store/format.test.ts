@@ -6,7 +6,8 @@ import { MOST_CHECKS } from '../../../server/engine/gates/gates';
 import { UNTOUCHED } from '../../../server/engine/model/rollout';
 import { decodePlan, encodePlan } from '../../../server/store/plan-chunks';
 import { packProgress, unpackProgress } from '../../../server/store/progress';
-import { decodeRollout, encodeStatus, newRolloutObject } from '../../../server/store/rollout-object';
+import { decodeRollout } from '../../../server/store/record';
+import { encodeStatus, newRolloutObject } from '../../../server/store/rollout-object';
 
 const LIMIT = 256 * 1024;
 const noise = (seed) => createHash('sha256').update(String(seed)).digest();

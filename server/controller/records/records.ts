@@ -1,0 +1,88 @@
+import type { Snapshot } from '../../engine/model/snapshot';
+import type { Cluster } from '../../kube/cluster';
+import type { Inheritance, WaveRollout } from '../../store/objects';
+import { idOf } from '../../store/rollout-object';
+import type { NamespaceCache } from '../cache/namespace-cache';
+import { Inherited } from './inherited';
+import { RolloutObjects } from './rollout-objects';
+import { RolloutStore } from './rollout-store';
+
+export interface Records extends Pick<Snapshot, 'latest' | 'lastNumber' | 'basis' | 'inherited'> {
+  /** The sets whose inherited memory has yet to be loaded. */
+  unread: string[];
+}
+
+/** All that is stored for one scope besides its WaveScope: its lane, what its sets have brought, and its WaveRollouts. */
+export class ScopeRecords {
+  readonly store: RolloutStore;
+  private readonly inherited: Inherited;
+  private readonly objects: RolloutObjects;
+
+  constructor(
+    cluster: Cluster,
+    private readonly caches: NamespaceCache,
+    private readonly scope: string,
+  ) {
+    this.store = new RolloutStore(cluster, caches, scope);
+    this.inherited = new Inherited(cluster, caches, scope);
+    this.objects = new RolloutObjects(cluster, caches, scope);
+  }
+
+  get current(): Records {
+    const { latest, basis } = this.store;
+    const lastNumber = latest?.number ?? this.caches.rolloutsOf(this.scope)[0]?.object.spec.number ?? 0;
+    return { latest, lastNumber, basis, ...this.inherited.bySet(basis) };
+  }
+
+  /** Changes whenever what is stored does. */
+  get version(): string {
+    return `${this.store.stored.version} ${this.inherited.version}`;
+  }
+
+  /** When a write that was put off is due. */
+  get dueAt(): number {
+    return Math.min(this.store.dueAt, this.objects.dueAt);
+  }
+
+  inheritances(): Map<string, Inheritance> {
+    return this.inherited.pending(this.store.basis);
+  }
+
+  /** Whether a set that has left still needs a plan of this scope. */
+  isInherited(): boolean {
+    const ids = new Set(this.newestFirst().map(idOf));
+    return this.caches.inheritances().some(({ uid, memory }) => ids.has(uid) || memory?.scope === this.scope);
+  }
+
+  newestFirst(): WaveRollout[] {
+    return this.objects.newestFirst(this.store.stored);
+  }
+
+  /** As `RolloutStore.load`. */
+  async load(toDecide: boolean): Promise<boolean> {
+    const isNews = await this.store.load(toDecide);
+    await this.inherited.load(this.store.basis);
+    return isNews;
+  }
+
+  /**
+   * Must precede every decision: it migrates what is in format 1, and copies the latest record to its WaveRollout before
+   * another can take its place. False if something had changed meanwhile, and has to be loaded again.
+   */
+  async catchUp(now: number): Promise<boolean> {
+    const { store, inherited } = this;
+    return (await store.migrate()) && (await inherited.migrate(store.basis)) && (await this.copy(now));
+  }
+
+  copy(now: number): Promise<boolean> {
+    return this.objects.copy(this.store.stored, now);
+  }
+
+  trim(now: number): Promise<void> {
+    return this.objects.trim(this.store.stored, now);
+  }
+
+  deleteAll(): Promise<void> {
+    return this.objects.deleteAll(this.store.stored);
+  }
+}

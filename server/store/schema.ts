@@ -1,0 +1,222 @@
+import * as z from 'zod';
+import type { ReasonCode } from '../contract/reasons';
+
+/**
+ * What is stored, apart from the engine's own types so that a change to those cannot change the format unnoticed. Every
+ * later release must open these shapes: see docs/reference/stored-format.md.
+ */
+
+const texts = z.array(z.string());
+const time = z.iso.datetime();
+const mark = z.literal(true).optional();
+
+/** A code that a later release no longer gives is still shown with its sentence. */
+const code = z.custom<ReasonCode>((value) => typeof value === 'string');
+const reason = z.object({ code, message: z.string(), about: z.string().optional() });
+const phase = z.enum([
+  'Preparing',
+  'Running',
+  'Waiting',
+  'Paused',
+  'RollingBack',
+  'Succeeded',
+  'Failed',
+  'Aborted',
+  'Superseded',
+  'RolledBack',
+]);
+
+const source = z.object({ repoURL: z.string(), chart: z.string().optional(), targetRevision: z.string() });
+const stream = source.extend({ key: z.string() });
+const deployment = z.object({ revisions: texts, sources: z.string() });
+const requirements = z.array(
+  z.object({ key: z.string(), operator: z.enum(['In', 'NotIn', 'Exists', 'DoesNotExist', 'Gt', 'Lt']), values: texts }),
+);
+
+const checkTerms = z.object({
+  endpoint: z.string(),
+  interval: z.number(),
+  timeout: z.number(),
+  failureLimit: z.number(),
+});
+const check = z.discriminatedUnion('kind', [
+  checkTerms.extend({ kind: z.literal('webhook') }),
+  checkTerms.extend({
+    kind: z.literal('prometheus'),
+    query: z.string(),
+    min: z.number().optional(),
+    max: z.number().optional(),
+  }),
+]);
+
+const wave = z.object({
+  name: z.string(),
+  weight: z.number(),
+  maxParallel: z.number(),
+  waitFor: z.enum(['applied', 'synced', 'healthy']),
+  timeout: z.number(),
+  degradedTimeout: z.number().optional(),
+  approval: z.boolean(),
+  maxFailures: z.number().default(0),
+  bake: z.number().default(0),
+  before: z.array(check).default([]),
+  after: z.array(check).default([]),
+});
+
+const member = z.object({
+  uid: z.string(),
+  name: z.string(),
+  set: z.string(),
+  project: z.string(),
+  wave: z.int().optional(),
+  placedBy: z.string(),
+  candidate: mark,
+  spec: z.string(),
+  sources: z.string(),
+  destination: z.string().optional(),
+  pins: z.array(z.int()),
+  prune: z.boolean(),
+  leftovers: z.int(),
+  operation: z.string(),
+  deployed: deployment.extend({ id: z.number() }).optional(),
+  released: deployment
+    .extend({ spec: z.string().optional(), entry: deployment.optional(), destination: z.string().optional() })
+    .optional(),
+  unproved: z.enum(['untested', 'failed']).optional(),
+  forced: mark,
+  ours: mark,
+  offered: z.object({ revisions: texts, spec: z.string() }).optional(),
+  left: z.enum(['NeverReleased', 'NotInHistory', 'DestinationChanged', 'AutoSynced', 'TakenOver']).optional(),
+});
+
+export const storedPlan = z.object({
+  onNewChange: z.enum(['finish', 'restart', 'ignore']),
+  onFailure: z.enum(['stop', 'rollback']).optional(),
+  defer: z.object({ requirements, clusters: requirements.optional() }).optional(),
+  notify: texts.optional(),
+  undoes: z.string().optional(),
+  sets: texts.optional(),
+  pins: z.array(stream.extend({ revision: z.string(), dry: z.string().optional(), drySource: stream.optional() })),
+  waves: z.array(wave),
+  members: z.array(member),
+});
+
+/** Finds the chunks of a plan. */
+const planPointer = z.object({ digest: z.string(), chunks: z.int() });
+
+const request = z.object({
+  action: z.enum(['start', 'retry', 'skip', 'rollback']),
+  by: z.string(),
+  after: z.string().optional(),
+  samePins: z.boolean().optional(),
+  all: z.boolean().optional(),
+  pin: z.object({ key: z.string(), revision: z.string(), headOnly: z.boolean() }).optional(),
+  skip: z.array(z.object({ uid: z.string(), spec: z.string(), revisions: texts })).optional(),
+  undo: mark,
+  despitePause: mark,
+});
+
+const auditEntry = z.object({
+  action: z.enum(['start', 'approve', 'pause', 'resume', 'abort', 'retry', 'skip', 'hold', 'release', 'rollback']),
+  by: z.string(),
+  at: time,
+  comment: z.string().optional(),
+  application: z.string().optional(),
+  wave: z.number().optional(),
+  rollout: z.string().optional(),
+  start: z
+    .object({
+      key: z.string().optional(),
+      revision: z.string().optional(),
+      all: z.boolean().optional(),
+      override: z.boolean().optional(),
+      rollout: z.string(),
+      queued: z.boolean().optional(),
+    })
+    .optional(),
+});
+
+const checkRecord = z.object({
+  wave: z.int(),
+  when: z.enum(['before', 'after']),
+  index: z.int(),
+  state: z.enum(['asking', 'passed', 'failed']),
+  failures: z.int(),
+  since: time.optional(),
+  isUnavailable: mark,
+  last: z.object({ outcome: z.enum(['pass', 'fail', 'pending', 'error']), text: z.string(), askedAt: time }).optional(),
+});
+
+const rolloutStatus = z.object({
+  phase,
+  reason: code,
+  message: z.string(),
+  about: z.string().optional(),
+  startedAt: time,
+  frozenAt: time.optional(),
+  endedAt: time.optional(),
+  plan: planPointer.optional(),
+  // These three are for people, and may be cut short. Decisions rest on the plan and on `members`.
+  pins: z.array(source.extend({ revision: z.string() })).optional(),
+  waves: z.array(z.object({ name: z.string(), weight: z.number() })).optional(),
+  counts: z
+    .record(z.enum(['waves', 'members', 'passed', 'failed', 'synced', 'setAside', 'leftOut']), z.int().default(0))
+    .optional(),
+  wavesPassed: z.int().optional(),
+  waveEnds: z.array(time).optional(),
+  messages: z.array(z.object({ application: z.string(), code, message: z.string() })).optional(),
+  failure: reason.optional(),
+  askedApproval: z.int().optional(),
+  bakingSince: time.optional(),
+  checks: z.array(checkRecord).optional(),
+  undoes: z.string().optional(),
+  sets: texts.optional(),
+  request: request.optional(),
+  next: request.optional(),
+  actions: z.array(auditEntry).optional(),
+  // A WaveRollout has all but these three.
+  members: z.string().optional(),
+  claims: z.array(z.object({ member: z.int(), resourceVersion: z.string(), replaces: z.string() })).optional(),
+  obstacle: z
+    .object({ specs: z.string(), comparisons: z.array(z.object({ uid: z.string(), outcome: z.string() })) })
+    .optional(),
+});
+
+const rolloutRecord = z.object({
+  name: z.string(),
+  id: z.string(),
+  number: z.int(),
+  trigger: reason,
+  status: rolloutStatus,
+});
+
+/** No field is optional, so that a merge patch leaves nothing of the record before. */
+export const memoryRecord = z.object({
+  scope: z.string(),
+  name: z.string(),
+  id: z.string(),
+  phase,
+  reason: code,
+  wavesPassed: z.int(),
+  plan: planPointer,
+  members: z.string(),
+});
+
+/** `memory` is there while `rollout` has no plan. Otherwise `rollout` is the memory itself. */
+export const laneStatus = z.object({ rollout: rolloutRecord, memory: memoryRecord.optional() });
+
+export type StoredPlan = z.infer<typeof storedPlan>;
+export type PlanPointer = z.infer<typeof planPointer>;
+export type StoredAuditEntry = z.infer<typeof auditEntry>;
+export type RolloutStatus = z.infer<typeof rolloutStatus>;
+export type RolloutRecord = z.infer<typeof rolloutRecord>;
+export type MemoryRecord = z.infer<typeof memoryRecord>;
+export type LaneStatus = z.infer<typeof laneStatus>;
+
+/** Throws an error that names the first field that is wrong. */
+export function parseStored<Shape>(schema: z.ZodType<Shape>, value: unknown): Shape {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  const [{ path, message } = { path: [], message: '' }] = error.issues;
+  throw new Error(`${z.core.toDotPath(path)} is wrong (${message})`);
+}
