@@ -17,6 +17,8 @@ const HOT_GLOBALS = 'Array Boolean Infinity JSON Map Math Number Object Promise 
 
 // Long from end to end. Single tests are set apart with test/support/full-run.ts.
 const ONLY_IN_FULL_RUN = [
+  'unit/convert/command',
+  'unit/demo/host-story',
   'unit/remote/or-later',
   'simulator/large-fleet',
   'simulator/plan-shapes',

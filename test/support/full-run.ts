@@ -5,3 +5,4 @@ export const IS_FULL_RUN = process.env.WAVES_FULL === 'true';
 export const runs = (inFullRun: number) => (IS_FULL_RUN ? inFullRun : Math.ceil(inFullRun / 10));
 
 export const testInFullRun = IS_FULL_RUN ? test : test.skip;
+export const describeInFullRun = IS_FULL_RUN ? describe : describe.skip;

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { stringify } from 'yaml';
 import { planFiles } from '../../../server/cli/plan';
+import { describeInFullRun } from '../../support/full-run';
 import { plansAsJson, plansAsText } from './files';
 import { codesOf, messageOf, wavesOf } from './fleet';
 
@@ -41,7 +42,7 @@ function save(content, index) {
 }
 const planOf = (...contents) => planFiles(contents.map(save));
 
-describe('the program', () => {
+describeInFullRun('the program', () => {
   const program = join(folder, 'argocd-waves.cjs');
   const run = (args, input = '') =>
     spawnSync(process.execPath, [program, 'plan', ...args], { input, encoding: 'utf8' });
