@@ -1,4 +1,5 @@
 const { availableParallelism } = require('node:os');
+const { env } = require('node:process');
 
 // Dependencies that ship only as ES modules, which Jest must compile like our own code.
 const ES_MODULES = [
@@ -30,7 +31,7 @@ const ONLY_IN_FULL_RUN = [
   'cluster/serve',
   'cluster/watches',
 ];
-const leftOut = process.env.WAVES_FULL === 'true' ? [] : ONLY_IN_FULL_RUN;
+const leftOut = env.WAVES_FULL === 'true' ? [] : ONLY_IN_FULL_RUN;
 
 const project = (name, settings) => ({
   displayName: name,
