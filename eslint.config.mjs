@@ -4,6 +4,40 @@ import typescript from 'typescript-eslint';
 
 const PURE = 'This code decides; clocks, networks, files and logs belong to its callers.';
 
+/** The folders of server/. Each imports only from those after it. */
+const LAYERS =
+  'cli demo api controller telemetry endpoints kube store engine convert plan argocd config runtime common client contract'.split(
+    ' ',
+  );
+const ENGINE = 'commands history run prepare upkeep rollback relations gates sync model'.split(' ');
+const PURE_FOLDERS = 'engine convert plan argocd config common contract'.split(' ');
+
+const isPure = (folder) => PURE_FOLDERS.includes(folder);
+
+function mayNotImport(folder, above, pure) {
+  const patterns = [
+    {
+      regex: `^(\\.\\./)+(${['extension', ...above].join('|')})/`,
+      message: 'Imports point one way: see the layout in docs/contributing.md.',
+    },
+  ];
+  const outside = [
+    'node:*',
+    '!node:crypto',
+    '!node:util',
+    'express',
+    'pino',
+    'undici',
+    '@kubernetes/*',
+    '**/runtime/*',
+  ];
+  if (pure) patterns.push({ group: outside, message: PURE });
+  return {
+    files: [`${folder}/**/*.{ts,tsx}`],
+    rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
+  };
+}
+
 export default defineConfig(
   { ignores: ['dist/', 'coverage/', '.bench/'] },
   js.configs.recommended,
@@ -23,25 +57,30 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
+  ...LAYERS.map((folder, place) => mayNotImport(`server/${folder}`, LAYERS.slice(0, place), isPure(folder))),
+  ...ENGINE.map((folder, place) =>
+    mayNotImport(
+      `server/engine/${folder}`,
+      [...LAYERS.slice(0, LAYERS.indexOf('engine')), ...ENGINE.slice(0, place)],
+      true,
+    ),
+  ),
   {
-    files: ['server/{access,argocd,config,convert,plan,rollout,steering,view}/**/*.ts'],
+    files: ['extension/**/*.{ts,tsx}'],
     rules: {
       '@typescript-eslint/no-restricted-imports': [
         'error',
         {
           patterns: [
-            {
-              group: ['node:*', '!node:crypto', '!node:util', 'express', 'pino', 'undici', '@kubernetes/*'],
-              message: PURE,
-            },
-            {
-              regex: '^\\.\\./(api|cli|cluster|controller|demo|runtime|store)/',
-              allowTypeImports: true,
-              message: PURE,
-            },
+            { regex: '/server/(?!client/|contract/)', message: 'The tab imports only client/ and contract/.' },
           ],
         },
       ],
+    },
+  },
+  {
+    files: [...PURE_FOLDERS, 'api/access', 'api/view'].map((folder) => `server/${folder}/**/*.ts`),
+    rules: {
       'no-restricted-globals': [
         'error',
         ...['console', 'fetch', 'performance', 'process', 'setInterval', 'setTimeout'].map((name) => ({
@@ -57,6 +96,12 @@ export default defineConfig(
       'no-restricted-syntax': [
         'error',
         { selector: 'NewExpression[callee.name="Date"][arguments.length=0]', message: PURE },
+        {
+          selector:
+            'FunctionDeclaration[id.name=/^(is|are|has|was|may|needs|can)[A-Z]/] TSTypeReference[typeName.name="StepOutput"]',
+          message:
+            'A predicate takes a Moment, and changes nothing. Return a FollowUp, or name the function by a verb.',
+        },
       ],
     },
   },

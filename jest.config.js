@@ -1,4 +1,5 @@
 const { availableParallelism } = require('node:os');
+const { env } = require('node:process');
 
 // Dependencies that ship only as ES modules, which Jest must compile like our own code.
 const ES_MODULES = [
@@ -18,6 +19,8 @@ const HOT_GLOBALS = 'Array Boolean Infinity JSON Map Math Number Object Promise 
 
 // Long from end to end. Single tests are set apart with test/support/full-run.ts.
 const ONLY_IN_FULL_RUN = [
+  'unit/convert/command',
+  'unit/demo/host-story',
   'unit/remote/or-later',
   'simulator/large-fleet',
   'simulator/rate-limit',
@@ -26,9 +29,10 @@ const ONLY_IN_FULL_RUN = [
   'cluster/faults',
   'cluster/prometheus',
   'cluster/serve',
+  'cluster/upgrade',
   'cluster/watches',
 ];
-const leftOut = process.env.WAVES_FULL === 'true' ? [] : ONLY_IN_FULL_RUN;
+const leftOut = env.WAVES_FULL === 'true' ? [] : ONLY_IN_FULL_RUN;
 
 const project = (name, settings) => ({
   displayName: name,

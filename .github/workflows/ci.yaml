@@ -37,6 +37,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
+          fetch-depth: 0 # The upgrade tests build the last release.
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

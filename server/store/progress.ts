@@ -33,8 +33,8 @@ const STATE_NAMES = new Map((Object.keys(STATES) as MemberState[]).map((state) =
 const FLAGS = Object.keys(BITS) as Flag[];
 const KNOWN_BITS = FLAGS.reduce((bits, flag) => bits | (1 << BITS[flag]), 0);
 
-/** Three columns, which compress better than rows: a byte of state, four bytes of flags, four bytes of stopwatch. */
-const BYTES_PER_MEMBER = 9;
+/** Three columns, which compress better than rows: a byte of state, two bytes of flags, four bytes of stopwatch. */
+const BYTES_PER_MEMBER = 7;
 
 export function packProgress(progress: readonly Progress[]): string {
   const count = progress.length;
@@ -42,8 +42,8 @@ export function packProgress(progress: readonly Progress[]): string {
   progress.forEach((member, index) => {
     const flags = FLAGS.reduce((bits, flag) => (member[flag] ? bits | (1 << BITS[flag]) : bits), 0);
     bytes[index] = STATES[member.state];
-    bytes.writeInt32BE(flags, count + 4 * index);
-    bytes.writeInt32BE(member.stopwatch, 5 * count + 4 * index);
+    bytes.writeUInt16BE(flags, count + 2 * index);
+    bytes.writeInt32BE(member.stopwatch, 3 * count + 4 * index);
   });
   return deflateRawSync(bytes).toString('base64');
 }
@@ -53,7 +53,7 @@ export function unpackProgress(packed: string): Progress[] {
   const count = bytes.length / BYTES_PER_MEMBER;
   if (!Number.isInteger(count)) throw new Error('members has an impossible length');
   return Array.from({ length: count }, (_, index) =>
-    progressOf(bytes.readUInt8(index), bytes.readInt32BE(count + 4 * index), bytes.readInt32BE(5 * count + 4 * index)),
+    progressOf(bytes.readUInt8(index), bytes.readUInt16BE(count + 2 * index), bytes.readInt32BE(3 * count + 4 * index)),
   );
 }
 

@@ -111,8 +111,8 @@ test('a leader that is stopped past its Lease and continued claims nothing more'
       leader.freeze(false);
       await delay(1000);
       // On a busy machine it may have been elected again since. Until then it must have claimed nothing.
-      const writes = applied.slice(before).map(({ path }) => path.match(/leases|waverollouts/)?.[0]);
-      expect(writes.find(Boolean)).not.toBe('waverollouts');
+      const writes = applied.slice(before).map(({ path }) => path.match(/leases|wavelanes/)?.[0]);
+      expect(writes.find(Boolean)).not.toBe('wavelanes');
       expect(leader.log()).toContain('No longer leading');
     }
   });

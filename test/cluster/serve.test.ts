@@ -73,7 +73,7 @@ describe('as the CRDs are installed', () => {
       refused(
         4,
         /CRDs: applications.argoproj.io, applicationsets.argoproj.io, appprojects.argoproj.io. Install Argo CD/,
-        /CRDs: wavescopes.argocd-waves.io, waverollouts.argocd-waves.io. Run "kubectl apply -f manifests\/crds\/"/,
+        /CRDs: wavescopes.argocd-waves.io, wavelanes.argocd-waves.io, waverollouts.argocd-waves.io. Run "kubectl apply -f manifests\/crds\/"/,
       ),
     );
     const ours = (kind) => shippedManifests('crds').find(({ spec }) => spec.names.kind === kind);

@@ -2,22 +2,14 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { request } from 'undici';
-import { readOperationId } from '../../server/argocd/application/operation-id';
-import { SimulatedArgoCd } from '../../server/demo/argocd/argocd';
-import { sourcesOf } from '../../server/demo/argocd/requests';
-import { SimulatedGit } from '../../server/demo/git';
-import { render } from '../../server/demo/render';
 import { connect } from '../../server/kube/connect';
 import { systemClock } from '../../server/runtime/clock';
-import { createLogger } from '../../server/runtime/logger';
 import { backendClient } from '../support/backend-client';
 import { AS_ADMIN, startBackendProcess } from '../support/backend-process';
-import { newRequest } from '../support/checker/facts';
 import { startControlPlane, type ControlPlane } from '../support/control-plane';
 import { serveEndpoints } from '../support/endpoint-server';
 import { eventually } from '../support/eventually';
-import { REPOSITORY } from '../support/fleet-manifest';
-import { restore } from '../support/restore';
+import { argocdAsLeft, restore } from '../support/restore';
 import format1Gates from '../fixtures/format-1-gates.json';
 import format1Group from '../fixtures/format-1-group.json';
 import format1 from '../fixtures/format-1.json';
@@ -32,34 +24,6 @@ afterAll(async () => {
   await plane?.stop();
 });
 
-/** Argo CD as the fixture left it. Returns the syncs that are requested from now on. */
-async function startArgocd(cluster, namespace, { commits, objects }) {
-  const git = new SimulatedGit();
-  git.commit(REPOSITORY);
-  for (const directories of commits) git.commit(REPOSITORY, { directories });
-  const syncs = [];
-  const tell = (truth) => {
-    const operation = newRequest(truth);
-    if (operation && readOperationId(operation)?.purpose !== 'probe') syncs.push([truth.name, operation.sync.revision]);
-  };
-  const pace = { cacheLag: 0 };
-  const argocd = new SimulatedArgoCd({
-    cluster,
-    namespace,
-    git,
-    clock: systemClock,
-    log: createLogger('error'),
-    pace,
-    tell,
-  });
-  stops.push(() => argocd.stop());
-  for (const { metadata, spec, status } of objects.filter(({ kind }) => kind === 'Application')) {
-    const { resources } = render(git, metadata.name, sourcesOf(spec), [status.history.at(-1).revision]);
-    argocd.workloads.change(metadata.name, resources);
-  }
-  return syncs;
-}
-
 /** Restores a fixture in a namespace of its own, and starts Argo CD and the backend on it. */
 async function open(fixture, namespace, args = []) {
   const kubeconfig = await plane.prepareNamespace(namespace);
@@ -71,7 +35,8 @@ async function open(fixture, namespace, args = []) {
   // The CRD drops any field that it does not know.
   for (const { metadata, spec, status } of stored) expect(await read(metadata.name)).toMatchObject({ spec, status });
 
-  const syncs = await startArgocd(cluster, namespace, fixture);
+  const { syncs, stop } = argocdAsLeft(cluster, systemClock, namespace, fixture);
+  stops.push(stop);
   const backend = await startBackendProcess({ kubeconfig, args });
   stops.push(backend.kill);
   const client = backendClient(

@@ -227,7 +227,7 @@ export const dependencies = [
 
   faultScenario("a watch that lags does not hide the other set's failure", async (world) => {
     const since = await installAll(world, PAIR, 'web');
-    world.faults.network({ watchLag: { Application: 3000, ApplicationSet: 1000, WaveRollout: 8000 } });
+    world.faults.network({ watchLag: { Application: 3000, ApplicationSet: 1000, WaveLane: 8000, WaveRollout: 8000 } });
     await world.commit({ ...V2, 'db-prod': { version: 'v2', hook: 'fails' } });
     await world.poll('web-dev');
     await expectOnly(world, since, DB.waves.flat());

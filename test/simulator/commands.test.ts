@@ -74,7 +74,7 @@ describe('a command', () => {
     const revision = await world.commitValue('new');
     await world.commitValue('newer');
     const start = (terms) => world.act({ action: 'start', exact: true, revision, ...terms });
-    await expect(start({})).rejects.toMatchObject(refusal('not-applicable', 'any of 2 streams'));
+    await expect(start({})).rejects.toMatchObject(refusal('not-applicable', 'any of 2 sources'));
     await expect(start({ revision: '1.2.3' })).rejects.toMatchObject(refusal('not-applicable', 'can take 1.2.3'));
     await expect(start({ stream: { chart: CHART } })).rejects.toMatchObject(
       refusal('not-applicable', 'No such source'),
@@ -161,8 +161,8 @@ describe('a command', () => {
     await push(world, at('v2'));
     await untilResolvedBy(world, 'approve');
     await linger(world);
-    const release = world.faults.holdWatch('WaveRollout');
-    world.faults.loseReplies(1, ({ kind }) => kind === 'WaveRollout');
+    const release = world.faults.holdWatch('WaveLane');
+    world.faults.loseReplies(1, ({ kind }) => kind === 'WaveLane');
     await expect(actOnLatest(world, { action: 'approve', wave: 2 })).rejects.toThrow();
     expect(await actOnLatest(world, { action: 'approve', wave: 2 })).toMatchObject({ changed: false });
     release();

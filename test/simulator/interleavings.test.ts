@@ -1,5 +1,6 @@
 import { actOnLatest, everywhere, install, installThen, linger, push } from '../scenarios/steps';
 import { pushUnrelated, TWO_WAVES, untilResolvedBy, untilShown, versions } from '../scenarios/steps';
+import { readRecord } from '../support/records';
 import { createSimulatedWorld, type SimulatedWorld } from '../support/simulated/world';
 
 /** Commands that meet other changes, in orders that could let an unproved change by or lose a request. */
@@ -198,7 +199,7 @@ test('a skip that ends the rollout takes back a sync that is claimed and not yet
   world.faults.failRequests(1000, ({ purpose, name }) => purpose === 'sync' && name === 'prod');
   await push(world, at('v2'));
   await untilShown(world, 'prod', { state: 'syncing' });
-  const claimed = (await world.rollouts()).at(-1).status.claims[0].resourceVersion;
+  const claimed = (await readRecord(world.stage.cluster)).status.claims[0].resourceVersion;
   await actOnLatest(world, { action: 'skip', application: 'prod' });
   await since.ends('Succeeded');
   await linger(world);

@@ -190,10 +190,13 @@ const MUTANTS = {
     }),
   },
   'the size limit': {
-    module: 'store/rollout-object',
+    module: 'store/record',
     breaks: 'Storage',
-    mutate: ({ encodeStatus }) => ({
-      encodeStatus: (...args) => ({ ...encodeStatus(...args), about: 'x'.repeat(256 * 1024) }),
+    mutate: ({ encodeRollout }) => ({
+      encodeRollout(...args) {
+        const record = encodeRollout(...args);
+        return { ...record, status: { ...record.status, about: 'x'.repeat(256 * 1024) } };
+      },
     }),
   },
 };

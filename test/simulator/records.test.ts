@@ -5,9 +5,11 @@ import {
   linger,
   push,
   pushAndHoldAt,
+  pushUnrelated,
   restartBackend,
   TWO_WAVES,
 } from '../scenarios/steps';
+import { readRecord } from '../support/records';
 import { createSimulatedWorld, type SimulatedWorld } from '../support/simulated/world';
 
 const DAY = 24 * 3600;
@@ -58,7 +60,8 @@ test('a scope outlives its set by a day, holds and all', async () => {
   expect(await stored('WaveScope')).toMatchObject([{ spec: { held: ['prod'] } }]);
   expect(await numbers()).toEqual([1]);
   await world.wait(120);
-  for (const kind of ['WaveScope', 'WaveRollout', 'ControllerRevision']) expect(await stored(kind)).toEqual([]);
+  for (const kind of ['WaveScope', 'WaveLane', 'WaveRollout', 'ControllerRevision'])
+    expect(await stored(kind)).toEqual([]);
 });
 
 test('a rollout whose plan is lost stops the set and says so, and the set can still be paused', async () => {
@@ -83,13 +86,78 @@ test('a rollout whose plan is lost stops the set and says so, and the set can st
   await since.ends('Succeeded');
 });
 
-test('a rollout in a newer format is left as it is', async () => {
+test.each([
+  ['WaveLane', 'fleet'],
+  ['WaveRollout', 'fleet-1'],
+])('a %s in a newer format is left as it is', async (kind, name) => {
   await install(world, { waves: TWO_WAVES });
-  await world.stage.cluster.patch('WaveRollout', ref('fleet-1'), { spec: { format: 2 } });
+  await world.stage.cluster.patch(kind, ref(name), { spec: { format: 3 } });
   const since = await follow(world);
   await push(world, everywhere(TWO_WAVES, { version: 'v2' }));
   await linger(world);
   expect((await world.view()).reason.message).toContain('needs a newer argocd-waves');
+  expect(since.operations()).toEqual([]);
+});
+
+/** With what the garbage collector would take along. */
+async function deleteRollouts() {
+  for (const { metadata } of await stored('WaveRollout')) {
+    await world.stage.cluster.delete('WaveRollout', metadata);
+    for (const chunk of await stored('ControllerRevision')) {
+      const isOwned = chunk.metadata.ownerReferences.some(({ uid }) => uid === metadata.uid);
+      if (isOwned) await world.stage.cluster.delete('ControllerRevision', chunk.metadata);
+    }
+  }
+}
+
+test('with every WaveRollout deleted, a change that failed in dev still does not reach prod', async () => {
+  const since = await install(world, { waves: TWO_WAVES });
+  await push(world, everywhere(TWO_WAVES, { version: 'v2', hook: 'fails' }));
+  await since.ends('Failed');
+  await world.stopBackend();
+  await deleteRollouts();
+  await world.startBackend();
+  await pushUnrelated(world);
+  await since.ends('Failed', 2);
+  expect(since.synced()).toEqual(['dev', 'dev']);
+  expect(await numbers()).toEqual([2, 3]);
+});
+
+test('an open WaveRollout that is deleted comes back, and the plans of ended ones go with them', async () => {
+  const since = await install(world, { waves: TWO_WAVES });
+  await pushAndHoldAt(world, 'dev', everywhere(TWO_WAVES, { version: 'v2' }));
+  await linger(world);
+  await deleteRollouts();
+  await world.release('dev');
+  await since.ends('Succeeded');
+  await linger(world);
+  expect(since.synced()).toEqual(['dev', 'prod']);
+  expect(await numbers()).toEqual([2]);
+  expect(await stored('ControllerRevision')).toHaveLength(1);
+});
+
+test('a rollout whose lane is deleted ends, and the next has a number of its own', async () => {
+  const since = await install(world, { waves: TWO_WAVES });
+  await pushAndHoldAt(world, 'dev', everywhere(TWO_WAVES, { version: 'v2' }));
+  await linger(world);
+  // The checker would miss the end of a record that is gone.
+  world.stage.checker.observe = () => undefined;
+  await world.stage.cluster.delete('WaveLane', ref('fleet'));
+  expect(await since.ends('Aborted')).toMatchObject({ reason: 'RecordLost' });
+  await world.release('dev');
+  await since.ends('Succeeded', 2);
+  expect(since.synced()).toEqual(['dev', 'prod']);
+});
+
+test('a lane that someone has damaged stops the set, and names the field', async () => {
+  const since = await install(world, { waves: TWO_WAVES });
+  world.stage.checker.observe = () => undefined;
+  await world.stage.cluster.patch('WaveLane', ref('fleet'), { status: { rollout: { status: { phase: 'Done' } } } });
+  await push(world, everywhere(TWO_WAVES, { version: 'v2' }));
+  await linger(world);
+  expect((await world.view()).reason.message).toMatch(
+    /the WaveLane fleet cannot be opened: rollout.status.phase is wrong/,
+  );
   expect(since.operations()).toEqual([]);
 });
 
@@ -125,6 +193,17 @@ describe('a set that has left its group', () => {
     expect(await names('WaveRollout')).not.toContain('shop.group-1');
   });
 
+  test('keeps its memory when the WaveRollouts are deleted', async () => {
+    await world.stopBackend();
+    await deleteRollouts();
+    await world.startBackend();
+    await linger(world);
+    expect((await world.view()).reason).toMatchObject({
+      code: 'Moved',
+      message: expect.stringContaining('shop.group-1'),
+    });
+  });
+
   test("keeps the group's scope beyond its day, and no longer than it needs it", async () => {
     await world.set('db').deleteSet();
     await world.wait(2 * DAY);
@@ -145,7 +224,13 @@ test('a quick member costs one write of the record, and a wait that lasts is sto
   expect(told.mock.calls.filter(([{ type }]) => type === 'rollout')).toHaveLength(8 + 1);
 
   await world.wait(2);
-  expect((await world.rollouts()).at(-1).status).toMatchObject({ reason: 'NotHealthy', about: 'h', claims: [] });
+  expect((await readRecord(world.stage.cluster)).status).toMatchObject({
+    reason: 'NotHealthy',
+    about: 'h',
+    claims: [],
+  });
+  await world.wait(2);
+  expect((await world.rollouts()).at(-1).status).toMatchObject({ reason: 'NotHealthy', about: 'h' });
   await world.release('h');
   await since.ends('Succeeded');
 });

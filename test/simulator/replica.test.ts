@@ -65,7 +65,7 @@ test('each milestone is told once, even if the reply to its write is lost', asyn
   const since = await install(world, { waves: TWO_WAVES });
   await linger(world);
   replica.milestones.length = 0;
-  world.faults.loseReplies(1000, ({ kind }) => kind === 'WaveRollout');
+  world.faults.loseReplies(1000, ({ kind }) => kind === 'WaveLane');
   await push(world, V2);
   await since.ends('Succeeded');
   await linger(world);

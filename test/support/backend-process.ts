@@ -19,12 +19,20 @@ export interface BackendOptions {
   secret?: string;
   /** More flags for `serve`. */
   args?: string[];
+  /** Another build than this checkout's. */
+  program?: string;
 }
 
 export type BackendProcess = Awaited<ReturnType<typeof startBackendProcess>>;
 
 /** Runs the built `argocd-waves serve` on loopback, and waits until it is ready. */
-export async function startBackendProcess({ kubeconfig, port, secret = randomUUID(), args = [] }: BackendOptions) {
+export async function startBackendProcess({
+  kubeconfig,
+  port,
+  secret = randomUUID(),
+  args = [],
+  program,
+}: BackendOptions) {
   port ??= await freePort();
   const metricsPort = await freePort();
   const folder = mkdtempSync(join(tmpdir(), 'argocd-waves-backend-'));
@@ -34,6 +42,7 @@ export async function startBackendProcess({ kubeconfig, port, secret = randomUUI
   const child = spawnServe(
     [`--port=${port}`, `--metrics-port=${metricsPort}`, `--proxy-secret-file=${secretFile}`, ...args],
     { KUBECONFIG: kubeconfig, HOME: folder },
+    program,
   );
   const exited = child.exited.finally(() => rmSync(folder, { recursive: true, force: true }));
   const stop = (signal: NodeJS.Signals = 'SIGTERM') => child.stop(signal).then(() => exited);
@@ -66,7 +75,7 @@ export async function startBackendProcess({ kubeconfig, port, secret = randomUUI
 }
 
 /** Starts `serve` with these variables alone, so that it never finds the developer's own cluster. */
-export function spawnServe(args: string[], env: { HOME: string } & Record<string, string>): Child {
-  if (!existsSync(PROGRAM)) throw new Error(`${PROGRAM} is missing. Run "npm run build:server".`);
-  return startChild(process.execPath, [PROGRAM, 'serve', ...args], { env });
+export function spawnServe(args: string[], env: { HOME: string } & Record<string, string>, program = PROGRAM): Child {
+  if (!existsSync(program)) throw new Error(`${program} is missing. Run "npm run build:server".`);
+  return startChild(process.execPath, [program, 'serve', ...args], { env });
 }

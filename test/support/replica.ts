@@ -29,7 +29,8 @@ export async function createReplica(options: BackendOptions) {
     port,
     url: `http://127.0.0.1:${port}`,
     isUp: () => backend !== undefined && !isFrozen,
-    start: async (args = options.args) => void (backend ??= await startBackendProcess({ ...options, args, port })),
+    start: async (args = options.args, program?: string) =>
+      void (backend ??= await startBackendProcess({ ...options, args, port, program })),
     stop,
     freeze(frozen: boolean) {
       isFrozen = frozen;

@@ -1,5 +1,13 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Cluster } from '../../server/kube/cluster';
+import { readOperationId } from '../../server/argocd/application/operation-id';
+import { SimulatedArgoCd } from '../../server/demo/argocd/argocd';
+import { sourcesOf } from '../../server/demo/argocd/requests';
+import { SimulatedGit } from '../../server/demo/git';
+import { render } from '../../server/demo/render';
+import { createLogger } from '../../server/runtime/logger';
+import { newRequest } from './checker/facts';
+import { REPOSITORY } from './fleet-manifest';
 
 /**
  * Creates stored objects anew, owners first. An API server gives each a new UID, so the old ones are replaced wherever
@@ -33,4 +41,31 @@ export async function restore(cluster: Cluster, namespace: string, objects) {
       { status: { operationState: JSON.parse(renamed(operation)) } },
     );
   }
+}
+
+/** Argo CD as the fixture left it. `syncs` are those that are requested from now on. */
+export function argocdAsLeft(cluster, clock, namespace, { commits, objects }) {
+  const git = new SimulatedGit();
+  git.commit(REPOSITORY);
+  for (const directories of commits) git.commit(REPOSITORY, { directories });
+  const syncs = [];
+  const tell = (truth) => {
+    const operation = newRequest(truth);
+    if (operation && readOperationId(operation)?.purpose !== 'probe') syncs.push([truth.name, operation.sync.revision]);
+  };
+  const pace = { cacheLag: 0 };
+  const argocd = new SimulatedArgoCd({
+    cluster,
+    namespace,
+    git,
+    clock,
+    log: createLogger('error'),
+    pace,
+    tell,
+  });
+  for (const { metadata, spec, status } of objects.filter(({ kind }) => kind === 'Application')) {
+    const { resources } = render(git, metadata.name, sourcesOf(spec), [status.history.at(-1).revision]);
+    argocd.workloads.change(metadata.name, resources);
+  }
+  return { syncs, stop: () => argocd.stop() };
 }

@@ -256,7 +256,7 @@ export interface World {
   /** The backend is running when a scenario begins. Stopping it is a crash. */
   stopBackend(): Promise<void>;
   /** With `readsClusters: false` it runs without `--cluster-secrets`. */
-  startBackend(options?: { readsClusters?: boolean }): Promise<void>;
+  startBackend(options?: { readsClusters?: boolean; program?: string }): Promise<void>;
 
   /** Fails, with `what` and the state of the world, unless the condition comes to hold. */
   until(what: string, condition: () => unknown, seconds?: number): Promise<void>;

@@ -85,6 +85,8 @@ export class Inherited {
     if (!memory) {
       // The watch may not have brought its last version.
       const old = await rollouts.read(inherits.rollout);
+      if (old?.spec.id === inherits.uid)
+        throw new Error('it has no `memory`, as when the CRDs are older than the backend');
       if (old?.metadata.uid !== inherits.uid) return undefined;
       memory = memoryFrom(old);
     } else if (!scopes.cache.get(memory.scope) && !(await scopes.read(memory.scope))) {

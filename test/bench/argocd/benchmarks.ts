@@ -8,7 +8,7 @@ const CONTEST = `Each Application is one Deployment, in plain YAML, that turns r
   same syncs and waits only for the Deployments. Time runs from the first Application that turns OutOfSync to the last
   Deployment that is ready. The counts run on until all is quiet. An Application is out of order if its first sync is
   requested before every Deployment of the earlier waves is ready. Bytes are the JSON of each new version of the set, and
-  of the WaveScopes, WaveRollouts and ControllerRevisions.`;
+  of the WaveScopes, WaveLanes, WaveRollouts and ControllerRevisions.`;
 
 const WEBHOOK = 'Every Application is refreshed at the commit, as by a webhook, and Argo CD does not poll.';
 

@@ -32,6 +32,7 @@ export async function record(watches: Watches, timeline: Timeline) {
   return {
     applications: await follow(`${ARGO}/applications`, applicationFacts),
     sets: await follow(`${ARGO}/applicationsets`, setWrite),
+    lanes: await follow(`${WAVES}/wavelanes`, ownWrite),
     rollouts: await follow(`${WAVES}/waverollouts`, ownWrite),
   };
 }

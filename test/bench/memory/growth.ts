@@ -20,7 +20,7 @@ export const growth: Benchmark = {
     (each page of a list is one), and the bodies of its writes. Every Application must get the commit with one sync.`,
   async run() {
     const figures: Figure[] = [];
-    for (const maxParallel of ['100%', 1]) {
+    for (const maxParallel of ['100%', 20]) {
       const [small, large] = [await costOf(SMALL, maxParallel), await costOf(LARGE, maxParallel)];
       for (const { key, name, unit } of COSTS) {
         const label = `maxParallel ${maxParallel}: ${name}`;
@@ -38,7 +38,7 @@ export const growth: Benchmark = {
 function costOf(size: number, maxParallel: number | string) {
   return inWorld(async (world) => {
     const fleet = largeFleet(size);
-    await install(world, [fleet], `growth-${size}-${maxParallel === 1 ? 'one' : 'all'}`);
+    await install(world, [fleet], `growth-${size}-${maxParallel === 20 ? 'some' : 'all'}`);
     await world.cluster.patch(
       'ApplicationSet',
       { namespace: NAMESPACE, name: fleet.name },

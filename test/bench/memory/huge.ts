@@ -5,7 +5,7 @@ import { install, rollOut } from './rollout';
 import { inWorld } from './world';
 
 const SIZE = scaled(20_000);
-const OURS = ['WaveScope', 'WaveRollout', 'ControllerRevision'] as const;
+const OURS = ['WaveScope', 'WaveLane', 'WaveRollout', 'ControllerRevision'] as const;
 
 export const huge: Benchmark = {
   name: 'huge',

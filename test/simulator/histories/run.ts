@@ -1,4 +1,5 @@
 import { sourcesOf } from '../../../server/demo/argocd/requests';
+import { isSame } from '../../../server/demo/memory/json';
 import { differs, render } from '../../../server/demo/render';
 import { LEFT_OUT } from '../../support/checker/layout';
 import { advancesOf } from '../../support/checker/records';
@@ -55,6 +56,7 @@ export async function runHistory(history: DrawnHistory, start?: SimulatedWorldOp
     await world.until(`a healthy fleet to have no failure, but: ${failed?.status.message}`, () => !failed, 0);
   }
   await expectTrueNotifications(world);
+  await expectTrueCopies(world);
   await world.close();
   return new Set([...sights, ...sightsInHindsight(world)]);
 }
@@ -62,7 +64,10 @@ export async function runHistory(history: DrawnHistory, start?: SimulatedWorldOp
 export async function worldAt(tempo: DrawnHistory['tempo'], start: SimulatedWorldOptions['start']) {
   const { seed, latency, applicationLag, otherLag, ...pace } = tempo;
   const world = await createSimulatedWorld({ pace, jitter: randomNumbers(seed), start });
-  const others = ['ApplicationSet', 'AppProject', 'WaveRollout', 'WaveScope', 'Secret'].map((kind) => [kind, otherLag]);
+  const others = ['ApplicationSet', 'AppProject', 'WaveLane', 'WaveRollout', 'WaveScope', 'Secret'].map((kind) => [
+    kind,
+    otherLag,
+  ]);
   world.faults.network({ latency, watchLag: { Application: applicationLag, ...Object.fromEntries(others) } });
   return world;
 }
@@ -78,6 +83,20 @@ async function expectRepair(world: SimulatedWorld, members: string[]) {
   await world.until(`the drift of ${name} to be repaired without a rollout`, isRepaired, 0);
 }
 
+/** Once all is quiet, each WaveRollout says what the last record of its rollout did, and the newest 20 are there. */
+export async function expectTrueCopies(world: SimulatedWorld) {
+  const { cluster, namespace, checker } = world.stage;
+  const { items } = await cluster.list('WaveRollout', namespace, (object) => object);
+  const records = [...checker.history.rollouts.values()].map(({ object }) => object);
+  const untrue = records.find(({ spec, status }) => {
+    const copy = items.find((item) => item.spec.id === spec.id);
+    const isTrimmed = records.some((other) => other.spec.scope === spec.scope && other.spec.number >= spec.number + 20);
+    return copy ? !isSame(copy.status, JSON.parse(JSON.stringify({ ...status, ...NOT_COPIED }))) : !isTrimmed;
+  });
+  await world.until(`a true WaveRollout for ${untrue?.metadata.name}`, () => !untrue, 0);
+}
+
+const NOT_COPIED = { members: undefined, claims: undefined, obstacle: undefined };
 const PHASES_TOLD = { failed: 'Failed', rolledBack: 'RolledBack', succeeded: 'Succeeded' };
 
 /** A notification may be lost, but none may tell of an end that did not come. */

@@ -3,6 +3,7 @@ import { follow } from '../../../server/demo/argocd/requests';
 import type { RolloutHistory } from '../../support/checker/history';
 import { LEFT_OUT } from '../../support/checker/layout';
 import { advances, seatOf } from '../../support/checker/records';
+import { recordOf } from '../../support/records';
 import type { SimulatedWorld } from '../../support/simulated/world';
 import { ENDPOINTS } from '../../support/world';
 
@@ -10,8 +11,9 @@ import { ENDPOINTS } from '../../support/world';
 export function watchForSights({ stage: { cluster, namespace, checker }, faults }: SimulatedWorld): Set<string> {
   const sights = new Set<string>();
   const deferred = new Set<string>();
-  follow(cluster, 'WaveRollout', namespace, (_name, _previous, rollout) => {
-    if (!rollout) return;
+  follow(cluster, 'WaveLane', namespace, (_name, _previous, lane) => {
+    if (!lane) return;
+    const rollout = recordOf(lane);
     const { phase, reason, claims = [] } = rollout.status;
     sights.add(`phase ${phase}`).add(`reason ${reason}`).add(`trigger ${rollout.spec.trigger.code}`);
     for (const { action } of rollout.status.actions ?? []) sights.add(`action ${action}`);

@@ -12,8 +12,8 @@ export const action = <const N, F>(name: N, fields?: { [K in keyof F]: fc.Arbitr
 export const index = fc.nat(11);
 const some = fc.oneof(fc.constant('all' as const), fc.array(index, { minLength: 1, maxLength: 3 }));
 const seconds = oneOf(1, 5, 40);
-const kind = oneOf('Application', 'ApplicationSet', 'WaveRollout', 'WaveScope', 'AppProject', 'Secret');
-const write = oneOf('any', 'sync', 'probe', 'WaveRollout', 'ControllerRevision');
+const kind = oneOf('Application', 'ApplicationSet', 'WaveLane', 'WaveRollout', 'WaveScope', 'AppProject', 'Secret');
+const write = oneOf('any', 'sync', 'probe', 'WaveLane', 'WaveRollout', 'ControllerRevision');
 
 /** Which Applications Argo CD compares after a push, as a webhook or their own timers would have it. */
 const polled = fc.oneof(some, fc.constant([]));

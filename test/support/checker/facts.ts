@@ -4,7 +4,7 @@ import type { Command } from '../../../server/contract/commands';
 import type { SetView } from '../../../server/contract/set-view';
 import type { Truth } from '../../../server/demo/argocd/context';
 import type { Kind } from '../../../server/kube/cluster';
-import type { PlanChunk, WaveRollout, WaveScope } from '../../../server/store/objects';
+import type { PlanChunk, WaveLane, WaveRollout, WaveScope } from '../../../server/store/objects';
 import type { SimulatedFleet } from '../fleet-manifest';
 import type { FleetFact } from '../world';
 
@@ -20,7 +20,10 @@ export type Fact =
   | { type: 'asked' | 'acknowledged'; set: string; command: Command; changed?: boolean }
   | { type: 'windows'; windows: SyncWindow[] }
   | { type: 'wrote'; kind: Kind; name: string; purpose?: Purpose }
+  | { type: 'lane'; object: WaveLane }
+  /** The latest record of that lane. */
   | { type: 'rollout'; object: WaveRollout }
+  | { type: 'copy'; object: WaveRollout; previous?: WaveRollout }
   | { type: 'chunk'; object: PlanChunk }
   | { type: 'scope'; object: WaveScope }
   | { type: 'view'; view: SetView };

@@ -261,9 +261,10 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
       await backend?.kill();
       backend = undefined;
     },
-    async startBackend({ readsClusters = true } = {}) {
+    async startBackend({ readsClusters = true, program } = {}) {
       backend = await startBackendProcess({
         ...argocd.backend,
+        program,
         args: [...(readsClusters ? ['--cluster-secrets'] : []), `--config=${endpoints.config}`],
       });
     },
@@ -356,6 +357,7 @@ async function removeEverything({ controlPlane: { must, request } }: Argocd, pro
   });
   await must('DELETE', `${ARGO}/appprojects/${projectName}`);
   await request('DELETE', `${ARGO}/appprojects/${GLOBAL_PROJECT}`);
+  await must('DELETE', `${WAVES}/wavelanes`);
   await must('DELETE', `${WAVES}/waverollouts`);
   await must('DELETE', `${WAVES}/wavescopes`);
   await must('DELETE', `/apis/apps/v1/namespaces/${NAMESPACE}/controllerrevisions`);

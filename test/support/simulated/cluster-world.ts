@@ -79,8 +79,8 @@ export async function createClusterWorld(
 
   const world = worldOn(stage, {
     backend: 'cluster',
-    async startBackend({ readsClusters = true } = {}) {
-      for (const replica of replicas) await replica.start(readsClusters ? undefined : args);
+    async startBackend({ readsClusters = true, program } = {}) {
+      for (const replica of replicas) await replica.start(readsClusters ? undefined : args, program);
     },
     async stopBackend() {
       await Promise.all(replicas.map((replica) => replica.stop('SIGKILL')));
@@ -102,5 +102,5 @@ export async function createClusterWorld(
     await world.close();
     throw error;
   }
-  return { ...world, namespace, secret, replicas };
+  return { ...world, stage, namespace, secret, replicas };
 }

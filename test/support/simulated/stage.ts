@@ -10,6 +10,7 @@ import { createCallLog } from '../call-log';
 import { Checker } from '../checker/checker';
 import { newRequest, type Fact, type Horizon } from '../checker/facts';
 import { REPOSITORY, TAG, VALUES_FILE, VALUES_REPOSITORY } from '../fleet-manifest';
+import { recordOf } from '../records';
 import type { JobRun, Live, SeenOperation } from '../world';
 import { createAnnouncer } from './announcements';
 import { Trace } from './trace';
@@ -100,11 +101,15 @@ export async function createStage({ cluster, clock, namespace, horizon, pace, ji
   }
 
   const watches = [
+    follow(cluster, 'WaveLane', namespace, (_name, _previous, lane) => {
+      if (lane) observe({ type: 'lane', object: lane });
+      if (lane) observe({ type: 'rollout', object: recordOf(lane) });
+    }),
     follow(
       cluster,
       'WaveRollout',
       namespace,
-      (_name, _previous, object) => object && observe({ type: 'rollout', object }),
+      (_name, previous, object) => object && observe({ type: 'copy', object, previous }),
     ),
     follow(
       cluster,

@@ -60,9 +60,11 @@ test('every field of a check has a row, and every variable is named', () => {
 
 test('the table of diagnostics has the codes of the source, and no others', () => {
   const files = ['config', 'plan'].flatMap((area) =>
-    readdirSync(join(ROOT, 'server', area)).map((file) => `server/${area}/${file}`),
+    readdirSync(join(ROOT, 'server', area), { recursive: true })
+      .filter((file) => file.endsWith('.ts'))
+      .map((file) => `server/${area}/${file}`),
   );
-  const source = [...files, 'server/cli/plan-remarks.ts', 'server/cli/plan-members.ts'].map(read).join('\n');
+  const source = [...files, 'server/cli/plan/remarks.ts', 'server/cli/plan/members.ts'].map(read).join('\n');
   const codes = source.matchAll(
     /(?:code: |'(?:error|warning|info)',\s+|(?:Refusal|warning)\(\s*[\w.]+,\s+)'([a-z]+(?:-[a-z]+)+)'/g,
   );

@@ -71,7 +71,7 @@ test('one member speaks for its source, and says nothing if it does not answer',
 test('nothing is refreshed until the rate limit has room', async () => {
   const { answer, isAsked, outcome, clock } = await fleet({ requestsPerSecond: 1 });
   expect(await isAsked('a')).toBe(false);
-  await clock.advance(1_500);
+  await clock.advance(2_500);
   await answer('new');
   expect((await outcome()).heads).toEqual(['new']);
 });

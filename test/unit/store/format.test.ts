@@ -5,9 +5,13 @@ import { logged } from '../../../server/engine/commands/decision';
 import { MOST_CHECKS } from '../../../server/engine/gates/gates';
 import { UNTOUCHED } from '../../../server/engine/model/rollout';
 import { decodePlan, encodePlan } from '../../../server/store/plan-chunks';
+import { MOST_HELD } from '../../../server/engine/commands/scope-commands';
+import { laneStatusFrom } from '../../../server/store/format-1';
+import { ownedBy } from '../../../server/store/objects';
 import { packProgress, unpackProgress } from '../../../server/store/progress';
-import { decodeRollout } from '../../../server/store/record';
-import { encodeStatus, newRolloutObject } from '../../../server/store/rollout-object';
+import { decodeRollout, encodeMemory, encodeRollout } from '../../../server/store/record';
+import { rolloutObjectOf } from '../../../server/store/rollout-object';
+import { laneStatus, parseStored } from '../../../server/store/schema';
 
 const LIMIT = 256 * 1024;
 const noise = (seed) => createHash('sha256').update(String(seed)).digest();
@@ -52,6 +56,7 @@ function worstRollout(count) {
         maxParallel: 1,
         waitFor: 'healthy',
         timeout: 1,
+        approval: false,
         maxFailures: 1,
         bake: 1,
         before: [],
@@ -63,6 +68,7 @@ function worstRollout(count) {
         wave: i,
         spec: hex(`s${i}`, 16),
         pins: [i],
+        ...{ set: 'set', project: 'default', placedBy: '', sources: '', prune: false, leftovers: 0, operation: '' },
       })),
     },
     progress: many(count, (i) => {
@@ -107,24 +113,28 @@ function worstRollout(count) {
   };
 }
 
+const SCOPE = { namespace: 'argocd', name: 's'.repeat(253), uid: 'scope' };
+
 function store(rollout) {
-  const created = newRolloutObject(
-    { ...rollout, plan: undefined },
-    { namespace: 'argocd', name: 's'.repeat(253), uid: 'scope' },
-  );
-  created.metadata.uid = rollout.uid;
-  const { pointer, chunks } = encodePlan(rollout.plan, created);
-  return JSON.parse(JSON.stringify({ object: { ...created, status: encodeStatus(rollout, pointer) }, chunks }));
+  const { pointer, chunks } = encodePlan(rollout.plan, rollout, ownedBy(SCOPE));
+  const record = encodeRollout(rollout, pointer);
+  const object = rolloutObjectOf(record, SCOPE.name, ownedBy(SCOPE));
+  const memory = encodeMemory(rollout, SCOPE.name, pointer);
+  return JSON.parse(JSON.stringify({ record, object, memory, chunks }));
 }
 
 test('no object of a 20,000-member rollout passes 256 KiB, and it opens whole', () => {
   const rollout = worstRollout(20_000);
-  const { object, chunks } = store(rollout);
+  const { record, object, memory, chunks } = store(rollout);
+  const lane = { ...object, status: { rollout: record } };
+  const unfrozen = encodeRollout({ ...rollout, plan: undefined }, undefined);
+  const nextLane = { ...object, status: { rollout: unfrozen, memory } };
+  const scope = { ...object, status: { held: many(MOST_HELD, () => SCOPE.name), actions: rollout.audit, memory } };
   expect(chunks.length).toBeGreaterThan(1);
-  expect(Math.max(...[object, ...chunks].map(size))).toBeLessThan(LIMIT);
+  expect(Math.max(...[lane, nextLane, scope, object, ...chunks].map(size))).toBeLessThan(LIMIT);
   expect(Math.max(...[object, ...chunks].map(({ metadata }) => metadata.name.length))).toBeLessThanOrEqual(253);
 
-  const opened = decodeRollout(object, decodePlan(chunks));
+  const opened = decodeRollout(parseStored(laneStatus, lane.status).rollout, decodePlan(chunks));
   const withoutMessages = (record) =>
     fingerprint({
       ...record,
@@ -136,20 +146,36 @@ test('no object of a 20,000-member rollout passes 256 KiB, and it opens whole', 
   expect(withoutMessages(opened)).toBe(withoutMessages(rollout));
 });
 
+const packed = (bytes) => deflateRawSync(Buffer.from(bytes)).toString('base64');
+const PROGRESS = [
+  { ...UNTOUCHED, state: 'passed', synced: true, applied: true, approved: true, differed: true, stopwatch: 258 },
+  { ...UNTOUCHED, state: 'skipped', touched: true, mustSync: true, diverged: true, presumed: true, stopwatch: -2 },
+];
+const STOPWATCHES = [0, 0, 1, 2, 255, 255, 255, 254];
+
 test('the packed progress has the documented layout', () => {
-  const bytes = Buffer.from([3, 0x80 + 7, 0b11001001, 0b100110, 0, 0, 1, 2, 255, 255, 255, 254]);
-  const progress = [
-    { ...UNTOUCHED, state: 'passed', synced: true, applied: true, approved: true, differed: true, stopwatch: 258 },
-    { ...UNTOUCHED, state: 'skipped', touched: true, mustSync: true, diverged: true, presumed: true, stopwatch: -2 },
-  ];
-  expect(unpackProgress(deflateRawSync(bytes).toString('base64'))).toEqual(progress);
-  expect(unpackProgress(packProgress(progress))).toEqual(progress);
+  expect(unpackProgress(packed([3, 7, 0, 0b11001001, 1, 0b100110, ...STOPWATCHES]))).toEqual(PROGRESS);
+  expect(unpackProgress(packProgress(PROGRESS))).toEqual(PROGRESS);
+});
+
+test('the progress of format 1 is read whole', () => {
+  const { object } = store(worstRollout(2));
+  const members = packed([3, 0x80 + 7, 0b11001001, 0b100110, ...STOPWATCHES]);
+  const { rollout } = laneStatusFrom([{ ...object, status: { ...object.status, members } }]);
+  expect(unpackProgress(rollout.status.members)).toEqual(PROGRESS);
 });
 
 test('each state has its documented number', () => {
-  const bytes = Buffer.alloc(6 * STATES.length);
+  const bytes = Buffer.alloc(7 * STATES.length);
   bytes.set([...STATES.keys()]);
-  expect(unpackProgress(deflateRawSync(bytes).toString('base64')).map(({ state }) => state)).toEqual(STATES);
+  expect(unpackProgress(packed(bytes)).map(({ state }) => state)).toEqual(STATES);
+});
+
+test.each([
+  ['state', [11, 0, 0, 0, 0, 0, 0]],
+  ['flag', [0, 2, 0, 0, 0, 0, 0]],
+])('a %s that this version does not know is refused, not dropped', (_, bytes) => {
+  expect(() => unpackProgress(packed(bytes))).toThrow('does not know');
 });
 
 test('a fingerprint is the SHA-256 of the value in a list, with sorted keys', () => {
@@ -157,8 +183,14 @@ test('a fingerprint is the SHA-256 of the value in a list, with sorted keys', ()
 });
 
 test('a damaged plan, or progress that belongs to another, is refused', () => {
-  const { object, chunks } = store(worstRollout(3));
+  const { record, chunks } = store(worstRollout(3));
   const { part } = chunks[0].data;
   expect(() => decodePlan([{ data: { part: part.slice(0, -12) } }])).toThrow();
-  expect(() => decodeRollout(object, worstRollout(4).plan)).toThrow('does not match its plan');
+  expect(() => decodeRollout(record, worstRollout(4).plan)).toThrow('does not match its plan');
+});
+
+test('a plan with a field of the wrong kind is refused by name', () => {
+  const rollout = worstRollout(2);
+  rollout.plan.members[1].prune = 'yes';
+  expect(() => decodePlan(store(rollout).chunks)).toThrow('members[1].prune is wrong');
 });

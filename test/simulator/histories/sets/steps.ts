@@ -75,10 +75,10 @@ const longPause = action('pauseScope', { set: place, scope: oneOf('own', 'group'
 const inFirstSet = (name: Action['do'], fields: object) => only(name, fields).map((drawn) => ({ ...drawn, set: 0 }));
 /** What may get between the writes of a hand-over, or hide them from the backend. */
 const upset = fc.oneof(
-  only('crash', { when: oneOf('after', 'before'), write: oneOf('WaveScope', 'WaveRollout') }),
+  only('crash', { when: oneOf('after', 'before'), write: oneOf('WaveScope', 'WaveLane', 'WaveRollout') }),
   only('loseReplies', { write: oneOf('WaveScope'), count: oneOf(1, 2) }),
   only('holdWatch', {
-    kind: oneOf('WaveScope', 'ApplicationSet', 'WaveRollout'),
+    kind: oneOf('WaveScope', 'ApplicationSet', 'WaveLane', 'WaveRollout'),
     relist: fc.boolean(),
     seconds: oneOf(5, 40),
   }),

@@ -9,6 +9,9 @@ export const storage: Guarantee = {
     if (!('object' in fact)) return;
     const size = Buffer.byteLength(JSON.stringify(fact.object));
     if (size > LARGEST_OBJECT) yield `The ${fact.object.kind} ${fact.object.metadata.name} takes ${size} bytes.`;
+    if (fact.type === 'copy' && fact.previous?.status.endedAt && !isSame(fact.previous.status, fact.object.status)) {
+      yield `The WaveRollout ${fact.object.metadata.name} changed after it had ended.`;
+    }
   },
 
   *onRecord({ object: { metadata, status } }, before) {
