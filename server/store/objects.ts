@@ -60,7 +60,7 @@ export function ownedBy({ namespace, name, uid }: Identity): Ownership {
   return { namespace, ownerReferences: [{ apiVersion: API_VERSION, kind: 'WaveScope', name, uid, controller: true }] };
 }
 
-export function refuseNewerFormat({ kind = '', metadata, spec }: WaveLane | WaveRollout): void {
+export function refuseNewerFormat({ kind, metadata, spec }: WaveLane | WaveRollout): void {
   if (spec.format <= FORMAT) return;
   throw new Error(`the ${kind} ${metadata.name} has format ${spec.format}, which needs a newer argocd-waves`);
 }

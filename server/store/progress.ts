@@ -33,7 +33,7 @@ const STATE_NAMES = new Map((Object.keys(STATES) as MemberState[]).map((state) =
 const FLAGS = Object.keys(BITS) as Flag[];
 const KNOWN_BITS = FLAGS.reduce((bits, flag) => bits | (1 << BITS[flag]), 0);
 
-/** Three columns, which compress better than rows: a byte of state, two bytes of flags, four bytes of stopwatch. */
+/** Columns compress better than rows. They are a byte of state, two of a byte of flags, and four bytes of stopwatch. */
 const BYTES_PER_MEMBER = 7;
 
 export function packProgress(progress: readonly Progress[]): string {
@@ -42,7 +42,8 @@ export function packProgress(progress: readonly Progress[]): string {
   progress.forEach((member, index) => {
     const flags = FLAGS.reduce((bits, flag) => (member[flag] ? bits | (1 << BITS[flag]) : bits), 0);
     bytes[index] = STATES[member.state];
-    bytes.writeUInt16BE(flags, count + 2 * index);
+    bytes[count + index] = flags & 0xff;
+    bytes[2 * count + index] = flags >> 8;
     bytes.writeInt32BE(member.stopwatch, 3 * count + 4 * index);
   });
   return deflateRawSync(bytes).toString('base64');
@@ -52,9 +53,10 @@ export function unpackProgress(packed: string): Progress[] {
   const bytes = inflateRawSync(Buffer.from(packed, 'base64'));
   const count = bytes.length / BYTES_PER_MEMBER;
   if (!Number.isInteger(count)) throw new Error('members has an impossible length');
-  return Array.from({ length: count }, (_, index) =>
-    progressOf(bytes.readUInt8(index), bytes.readUInt16BE(count + 2 * index), bytes.readInt32BE(3 * count + 4 * index)),
-  );
+  return Array.from({ length: count }, (_, index) => {
+    const flags = bytes.readUInt8(count + index) | (bytes.readUInt8(2 * count + index) << 8);
+    return progressOf(bytes.readUInt8(index), flags, bytes.readInt32BE(3 * count + 4 * index));
+  });
 }
 
 export function progressOf(stateNumber: number, flags: number, stopwatch: number): Progress {

@@ -1,5 +1,4 @@
 import * as React from 'react';
-import { table } from '../../../server/cli/terminal';
 import type { AuditEntryView, PastRolloutView } from '../../../server/contract/history';
 import { useNow } from '../../hooks/use-now';
 import { duration } from '../../present/format';

@@ -53,7 +53,8 @@ export class StepOutput implements Moment {
   add(action: Action): void {
     const failure = this.transient.failures.get(subjectOf(action).uid);
     const retryAt = failure ? failure.at + Math.min(LONGEST_RETRY, FIRST_RETRY * 2 ** (failure.count - 1)) : 0;
-    if (retryAt > this.now) return this.wake({ at: retryAt });
+    this.wake({ at: retryAt });
+    if (retryAt > this.now) return;
     if (isRationed(action)) {
       if (!this.requestAllowance()) return;
       this.allowance -= 1;

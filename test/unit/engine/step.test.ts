@@ -116,7 +116,7 @@ const RULES: Record<string, Rule[]> = {
     [
       "a person's sync to another revision is not undone",
       { dev: { operation: { phase: 'Succeeded', by: 'ann', revision: 'hotfix' } } },
-      { phase: 'Waiting', reason: 'SyncedByOthers', actions: [] },
+      { phase: 'Waiting', reason: 'SyncedByOthers', actions: ['refresh dev'] },
     ],
     ['mode: observe ends it', { policy: 'mode: observe' }, { phase: 'Aborted', reason: 'Observing', actions: [] }],
   ],

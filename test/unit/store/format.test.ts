@@ -154,7 +154,7 @@ const PROGRESS = [
 const STOPWATCHES = [0, 0, 1, 2, 255, 255, 255, 254];
 
 test('the packed progress has the documented layout', () => {
-  expect(unpackProgress(packed([3, 7, 0, 0b11001001, 1, 0b100110, ...STOPWATCHES]))).toEqual(PROGRESS);
+  expect(unpackProgress(packed([3, 7, 0b11001001, 0b100110, 0, 1, ...STOPWATCHES]))).toEqual(PROGRESS);
   expect(unpackProgress(packProgress(PROGRESS))).toEqual(PROGRESS);
 });
 
@@ -173,7 +173,7 @@ test('each state has its documented number', () => {
 
 test.each([
   ['state', [11, 0, 0, 0, 0, 0, 0]],
-  ['flag', [0, 2, 0, 0, 0, 0, 0]],
+  ['flag', [0, 0, 2, 0, 0, 0, 0]],
 ])('a %s that this version does not know is refused, not dropped', (_, bytes) => {
   expect(() => unpackProgress(packed(bytes))).toThrow('does not know');
 });
