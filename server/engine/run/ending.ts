@@ -29,7 +29,7 @@ export interface Ending {
 interface Findings {
   waves: readonly WaveMembers[];
   current: CurrentWave;
-  /** As `findLoss` and `findFix` give them. */
+  /** As `findLoss` and `watchForFix` give them. */
   lost?: Reason;
   fix?: Reason;
 }
@@ -44,7 +44,7 @@ export function findLoss(
 }
 
 /** A newer commit, where the rollout is stuck on a member that has failed: for want of its proof, or of its slot. */
-export function findFix(
+export function watchForFix(
   { output, snapshot }: WaveContext,
   rollout: FrozenRollout,
   { doubt, wait }: CurrentWave,
@@ -58,18 +58,18 @@ export function findFix(
 }
 
 /** How the rollout is to end, if it is. */
-export function findEnding(context: WaveContext, rollout: FrozenRollout, findings: Findings): Ending | undefined {
+export function decideEnding(context: WaveContext, rollout: FrozenRollout, findings: Findings): Ending | undefined {
   const { failure, next, plan } = rollout;
   if (failure) return { phase: 'Failed', reason: failure };
   if (rollout.wave === plan.waves.length) {
     return { phase: isRollback(rollout) ? 'RolledBack' : 'Succeeded', reason: summaryOf(rollout) };
   }
   if (next) return { phase: 'Superseded', reason: reason('Requested', next.by, next.action) };
-  const cause = isRollback(rollout) ? undefined : findSuperseding(context, rollout, findings);
+  const cause = isRollback(rollout) ? undefined : decideSuperseding(context, rollout, findings);
   return cause && { phase: 'Superseded', reason: cause };
 }
 
-function findSuperseding(
+function decideSuperseding(
   context: WaveContext,
   rollout: FrozenRollout,
   { waves, current, lost, fix }: Findings,

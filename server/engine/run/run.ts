@@ -11,7 +11,7 @@ import { lookAhead } from '../sync/observe';
 import { findNewerChange } from '../sync/supersede';
 import { Timeouts } from '../sync/timeouts';
 import { advance, type CurrentWave } from './advance';
-import { awaitLastSyncs, findEnding, findFix, findLoss } from './ending';
+import { awaitLastSyncs, decideEnding, watchForFix, findLoss } from './ending';
 import { statusOf } from './phase';
 import { enterProgress } from './progress';
 import { setAside, takeBackClaims } from './set-aside';
@@ -37,8 +37,8 @@ export function stepRollout(
   const current = advance(context, before, waves, lost !== undefined);
   const record = (): FrozenRollout => enterProgress(before, { waves, gates: context.gates }, current.wave, output.now);
 
-  const fix = findFix(context, before, current, runs);
-  const ending = findEnding(context, record(), { waves, current, lost, fix });
+  const fix = watchForFix(context, before, current, runs);
+  const ending = decideEnding(context, record(), { waves, current, lost, fix });
   if (ending) output.checkRequests.clear();
   const pause = snapshot.paused ? pauseOf(snapshot) : undefined;
   const checking = act(context, waves, current, pause ?? ending?.reason ?? current.doubt?.reason);
