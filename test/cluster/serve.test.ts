@@ -77,7 +77,7 @@ describe('as the CRDs are installed', () => {
       ),
     );
     const ours = (kind) => shippedManifests('crds').find(({ spec }) => spec.names.kind === kind);
-    await plane.installCrds([...argocdCrds(), ours('WaveScope')]);
+    await plane.installCrds([...argocdCrds(), ours('WaveScope'), ours('WaveLane')]);
     expect(await refusalOf()).toEqual(refused(4, /CRDs: waverollouts.argocd-waves.io. Run/));
   });
 
@@ -131,7 +131,7 @@ describe('serve refuses to start', () => {
     expect(await refusalOf({ KUBECONFIG: narrowed })).toEqual(
       refused(
         4,
-        /narrow.* may not: update waverollouts.argocd-waves.io; deletecollection controllerrevisions.apps; update leases.coordination.k8s.io\/argocd-waves. /,
+        /narrow.* may not: update wavelanes.argocd-waves.io; update waverollouts.argocd-waves.io; deletecollection controllerrevisions.apps; update leases.coordination.k8s.io\/argocd-waves. /,
       ),
     );
   });

@@ -59,7 +59,7 @@ export function objectionToRollback(snapshot: Snapshot, rollout: RolloutRef): st
   return objectionToUndoing(snapshot);
 }
 
-export function objectionToUndoing(snapshot: Snapshot): string | undefined {
+function objectionToUndoing(snapshot: Snapshot): string | undefined {
   const { basis, members } = snapshot;
   const objection = objectionToRepeating(snapshot, true);
   if (objection !== undefined || hasSomethingToUndo(basis, members)) return objection;
