@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { actionName } from './commands';
 import { reasonView, rolloutView, timestamp } from './set-view';
 
-export const auditEntryView = z
+export const deedView = z
   .object({
     action: actionName,
     by: z.string(),
@@ -35,9 +35,9 @@ export const pastRolloutView = rolloutView.extend({
 
 export const historyView = z.object({
   rollouts: z.array(pastRolloutView).describe('Newest first, the open one too.'),
-  deeds: z.array(auditEntryView).describe('Newest first.'),
+  deeds: z.array(deedView).describe('Newest first.'),
 });
 
-export type AuditEntryView = z.infer<typeof auditEntryView>;
+export type DeedView = z.infer<typeof deedView>;
 export type PastRolloutView = z.infer<typeof pastRolloutView>;
 export type HistoryView = z.infer<typeof historyView>;

@@ -4,7 +4,7 @@ import { MOST_COMMAND_BYTES, MOST_DRAFT_BYTES } from '../../server/api/routes/bo
 import { APPLICATION_HEADER } from '../../server/api/routes/caller';
 import { commandAnswer, historyAnswer, previewAnswer } from '../../server/contract/answers';
 import { command } from '../../server/contract/commands';
-import { auditEntryView, pastRolloutView } from '../../server/contract/history';
+import { deedView, pastRolloutView } from '../../server/contract/history';
 import { draft } from '../../server/contract/preview';
 import { REFUSAL_STATUS, type RefusalCode } from '../../server/contract/refusal';
 import { revisionsQuery, revisionsView } from '../../server/contract/revisions';
@@ -38,7 +38,7 @@ const SCHEMAS = {
   DiagnosticView: diagnosticView,
   HistoryView: historyAnswer,
   PastRolloutView: pastRolloutView,
-  AuditEntryView: auditEntryView,
+  DeedView: deedView,
   Draft: draft,
   PreviewView: previewAnswer,
   RevisionsQuery: revisionsQuery,

@@ -1,5 +1,5 @@
 import * as React from 'react';
-import type { AuditEntryView, PastRolloutView } from '../../../server/contract/history';
+import type { DeedView, PastRolloutView } from '../../../server/contract/history';
 import { count, duration, moment, shortRevision, streamName } from '../../present/format';
 import { markOf, PHASES } from '../../present/marks';
 import { titleOf, undoneTitle } from '../../present/rollback';
@@ -14,7 +14,7 @@ interface PastRolloutProps {
   rollout: PastRolloutView;
   /** The latest rollback that was opened for it. */
   undoneBy?: PastRolloutView;
-  deeds: AuditEntryView[];
+  deeds: DeedView[];
   isOpen: boolean;
   onToggle: () => void;
 }

@@ -1,5 +1,5 @@
 import * as React from 'react';
-import type { AuditEntryView, PastRolloutView } from '../../../server/contract/history';
+import type { DeedView, PastRolloutView } from '../../../server/contract/history';
 import { useNow } from '../../hooks/use-now';
 import { duration } from '../../present/format';
 import { timelineOf, type Span } from '../../present/history/timeline';
@@ -7,13 +7,7 @@ import { titleOf } from '../../present/rollback';
 import { Icon } from '../icon';
 
 /** A table whose middle column is the picture, so that it reads aloud as well as it looks. */
-export function Timeline({
-  rollout,
-  deeds,
-}: {
-  rollout: PastRolloutView;
-  deeds: AuditEntryView[];
-}): React.ReactElement {
+export function Timeline({ rollout, deeds }: { rollout: PastRolloutView; deeds: DeedView[] }): React.ReactElement {
   const { lanes, length } = timelineOf(rollout, deeds, useNow());
   const share = (time: number): string => `${(100 * time) / (length || 1)}%`;
   const place = ({ from, to }: Span): React.CSSProperties => ({ left: share(from), width: share(to - from) });

@@ -1,5 +1,5 @@
 import type { ActionName } from '../../../server/contract/commands';
-import type { AuditEntryView, PastRolloutView } from '../../../server/contract/history';
+import type { DeedView, PastRolloutView } from '../../../server/contract/history';
 
 const DONE: Partial<Record<ActionName, string>> = {
   start: 'started a rollout',
@@ -21,7 +21,7 @@ const DONE_TO_A_ROLLBACK: typeof DONE = {
 };
 
 /** What follows the name of who did it. `rollout` is the one that it bore on, if that is still kept. */
-export function auditPhrase({ action, application, wave }: AuditEntryView, rollout?: PastRolloutView): string {
+export function auditPhrase({ action, application, wave }: DeedView, rollout?: PastRolloutView): string {
   const done = (rollout?.undoes !== undefined && DONE_TO_A_ROLLBACK[action]) || (DONE[action] ?? action);
   if (action === 'approve') return `${done} ${rollout?.waves.find(({ weight }) => weight === wave)?.name ?? 'a wave'}`;
   if (['skip', 'hold', 'release'].includes(action)) return `${done} ${application ?? 'an Application'}`;

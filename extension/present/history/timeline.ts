@@ -1,5 +1,5 @@
 /** Where the waves of a rollout lie in its time. */
-import type { AuditEntryView, PastRolloutView } from '../../../server/contract/history';
+import type { DeedView, PastRolloutView } from '../../../server/contract/history';
 import { mark, markOf, PHASES, WAVE_STATES, type Mark } from '../marks';
 
 /** In milliseconds from the rollout's start. */
@@ -22,7 +22,7 @@ const UNDONE: Mark = { ...PHASES.RolledBack, label: 'Done' };
 
 export function timelineOf(
   rollout: PastRolloutView,
-  deeds: AuditEntryView[],
+  deeds: DeedView[],
   now: number,
 ): { lanes: Lane[]; length: number } {
   const start = Date.parse(rollout.startedAt);

@@ -1,5 +1,5 @@
 import { streamOf } from '../../argocd/sources';
-import type { AuditEntryView, HistoryView, PastRolloutView } from '../../contract/history';
+import type { DeedView, HistoryView, PastRolloutView } from '../../contract/history';
 import { isImpersonal } from '../../contract/reasons';
 import type {
   ApplicationView,
@@ -248,7 +248,7 @@ function redactRollout(hearing: Hearing, rollout: RolloutView, isVisiblePin: Pin
   };
 }
 
-function redactAuditEntry({ seesAll }: Standing, hearing: Hearing, entry: AuditEntryView): EveryField<AuditEntryView> {
+function redactAuditEntry({ seesAll }: Standing, hearing: Hearing, entry: DeedView): EveryField<DeedView> {
   const { action, by, at, wave, rollout } = entry;
   const application = nameIfVisible(hearing, entry.application);
   // A comment is free text, and may name any Application.

@@ -1,4 +1,4 @@
-import type { AuditEntryView, HistoryView, PastRolloutView } from '../../contract/history';
+import type { DeedView, HistoryView, PastRolloutView } from '../../contract/history';
 
 const NUMBER = /\d+$/;
 
@@ -8,7 +8,7 @@ export interface Asked {
   queued?: boolean;
 }
 
-export function startWithKey({ deeds }: HistoryView, key: string | undefined): AuditEntryView['start'] {
+export function startWithKey({ deeds }: HistoryView, key: string | undefined): DeedView['start'] {
   return key === undefined ? undefined : deeds.findLast(({ start }) => start?.key === key)?.start;
 }
 

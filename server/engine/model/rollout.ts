@@ -1,7 +1,7 @@
 import type { Deployed, Member } from '../../argocd/application/member';
 import type { Stream } from '../../argocd/sources';
 import type { Policy, Selection } from '../../config/config';
-import type { AuditEntryView } from '../../contract/history';
+import type { DeedView } from '../../contract/history';
 import type { Reason } from '../../contract/reasons';
 import type { WaveSettings } from '../../plan/placement/plan';
 import type { Answer } from './check-request';
@@ -157,7 +157,7 @@ export interface CheckRecord {
 }
 
 /** An action that someone took. */
-export type AuditEntry = AuditEntryView;
+export type AuditEntry = DeedView;
 
 /** A rollout that a person, or `onFailure`, asked for. */
 export interface Request {
