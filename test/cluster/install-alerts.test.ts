@@ -191,5 +191,5 @@ test('promtool notices an alert that a case does not expect', () => {
 test('every alert fires in some case, and is in the manual', () => {
   const namesIn = (text) => new Set(text.match(/(?<=["`])Waves[A-Z]\w+/g));
   expect(namesIn(JSON.stringify(CASES))).toEqual(new Set(ALERTS));
-  expect(namesIn(readFileSync(join(__dirname, '../../docs/reference/backend.md'), 'utf8'))).toEqual(new Set(ALERTS));
+  expect(namesIn(readFileSync(join(__dirname, '../../docs/reference/manifests.md'), 'utf8'))).toEqual(new Set(ALERTS));
 });

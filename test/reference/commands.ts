@@ -18,13 +18,13 @@ export const COMMAND_ADDERS = {
 };
 
 const NOTES: Record<string, string> = {
-  plan: 'See [`plan`](plan.md) for its input and output.',
-  convert: 'See [`convert`](convert.md) for what it changes.',
+  plan: 'See [`plan`](cli.md#plan) for its input and output.',
+  convert: 'See [Move from RollingSync](../migration.md) for what it changes.',
   serve:
     'A flag overrides its variable, and a blank value counts as unset. In a pod, set the address to `0.0.0.0` or `::`. ' +
     'The lease may last from `1s` to `10m`, and the rate limit may be from 1 to 10000. See also [The backend](backend.md).',
   'restore-auto-sync': 'It needs `KUBECONFIG`, and no backend. See [Uninstall](../operations.md#give-auto-sync-back).',
-  demo: 'See [The demo](tab.md#the-demo).',
+  demo: 'See [The demo](../quickstart.md#try-the-demo).',
 };
 
 /** Only the flags for reaching Argo CD have a heading of their own in `--help`. */
@@ -37,7 +37,7 @@ export function commandsPage(): string {
   const local = program.commands.filter((command) => !remote.includes(command));
 
   return page('Commands', "the commands' help texts", [
-    'Every command has `--help`. [The command line](cli.md) has the exit codes and the JSON output.',
+    'Every command has `--help`. See also [the exit codes](../pipelines.md) and [the JSON output](cli.md#json).',
     '## Without argocd-server',
     ...local.flatMap(commandText),
     '## Through Argo CD',

@@ -14,7 +14,7 @@ const IDLE = {
   Manual: ['The mode is `manual`, and the set has needed no rollout yet.'],
   NoApplications: ['The set has generated nothing, or all of it is left out.', 'Look at its generators and rules.'],
   Starting: ['The backend has not taken up the set yet.'],
-  Moved: ['The set has [joined or left a group](groups.md#joining-and-leaving), and nothing is new since.'],
+  Moved: ['The set has [joined or left a group](../groups.md#joining-and-leaving), and nothing is new since.'],
   BackendError: [
     "The set's records cannot be read or written. The backend keeps trying.",
     'The sentence has the cause.',
@@ -42,7 +42,7 @@ const WAITS = {
   ],
   AutoSync: [
     'An Application still has auto-sync on.',
-    'If this lasts, see [the causes](auto-sync.md#when-it-cannot-be-taken-over).',
+    'If this lasts, see [the causes](backend.md#when-it-cannot-be-taken-over).',
   ],
   Hydrating: ['Argo CD has yet to hydrate the Application.', 'If this lasts, see that its hydrator is on.'],
   Pinning: ['Argo CD has yet to compare the Application that the revisions are taken from.'],
@@ -83,7 +83,7 @@ const WAITS = {
     'Retry, which runs it again, or skip the Application.',
   ],
   SyncedByOthers: [
-    '[Someone synced](rollouts.md#peoples-syncs) the Application to other revisions.',
+    '[Someone synced](../steering.md#sync-by-hand) the Application to other revisions.',
     'Skip it, or retry.',
   ],
   SyncWindow: [
@@ -214,7 +214,7 @@ export const SECTIONS: { title: string; introduction?: string; codes: Record<str
   { title: 'Waiting', codes: WAITS },
   {
     title: 'Waiting for other sets',
-    introduction: '[Groups and dependencies](groups.md) has the rules.',
+    introduction: '[Order several sets](../groups.md) has the rules.',
     codes: OTHER_SETS,
   },
   {

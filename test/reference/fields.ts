@@ -104,7 +104,7 @@ export const WAVE_FIELDS: Record<string, Field> = {
     otherwise: '`0`',
   },
   approval: {
-    meaning: 'Whether a person must [approve](actions.md#approve) before the wave syncs.',
+    meaning: 'Whether a person must [approve](../steering.md#approve) before the wave syncs.',
     otherwise: '`false`',
   },
   bake: {
@@ -137,13 +137,13 @@ export const POLICY_FIELDS: Record<string, Field> = {
     meaning: 'What opens a rollout.',
     choices: {
       auto: 'Any change.',
-      manual: 'Only [a start](actions.md#start).',
-      observe: 'Nothing. The waves are shown, and [auto-sync](auto-sync.md#when-it-is-held) stays as it is.',
+      manual: 'Only [a start](rollouts.md#starts).',
+      observe: 'Nothing. The waves are shown, and [auto-sync](backend.md#auto-sync) stays as it is.',
     },
   },
   unmatched: {
     meaning: 'The weight of Applications that no rule matches. With `never` they are not synced, and are reported.',
-    otherwise: '[their sync-wave, else 0](matching.md#applications-that-no-rule-matches)',
+    otherwise: '[their sync-wave, else 0](../waves.md#select-applications)',
   },
   prune: {
     meaning: 'Whether a sync deletes resources that are no longer rendered.',
@@ -157,7 +157,7 @@ export const POLICY_FIELDS: Record<string, Field> = {
     meaning: 'What follows a failed rollout.',
     choices: {
       stop: 'Nothing more is synced.',
-      rollback: 'What it synced is [rolled back](actions.md#rollback), and the set is paused.',
+      rollback: 'What it synced is [rolled back](../steering.md#roll-back), and the set is paused.',
     },
   },
   onNewChange: {
@@ -169,7 +169,7 @@ export const POLICY_FIELDS: Record<string, Field> = {
   },
   defer: {
     meaning:
-      'Applications that match are [set aside](rollouts.md#drained-clusters) until they no longer do. ' +
+      'Applications that match are [set aside](../waves.md#leave-out-drained-clusters) until they no longer do. ' +
       'Unlike the rules, a change to it applies to an open rollout.',
     value: 'a mapping with [`selector`](#selector), [`clusters`](#clusters) or both, all of which must hold',
     example: 'defer:\n  clusters: { selector: drained=true }',
@@ -181,13 +181,14 @@ export const POLICY_FIELDS: Record<string, Field> = {
   },
   group: {
     meaning:
-      'The sets of one namespace that give the same name [share one rollout](groups.md#groups). ' +
+      'The sets of one namespace that give the same name [share one rollout](../groups.md#as-one). ' +
       'The first rollout waits until there are `sets` of them.',
     value: 'a name of up to 63 lower-case letters, digits and `-`, or `{name, sets}`',
     example: 'group: { name: platform, sets: 3 }',
   },
   dependsOn: {
-    meaning: 'A rollout starts only once [those sets](groups.md#dependencies) have rolled out and are healthy.',
+    meaning:
+      'A rollout starts only once [those sets](../groups.md#one-after-the-other) have rolled out and are healthy.',
     value: 'the name of a set in the same namespace, or a list of up to 100',
     example: 'dependsOn: [database, ingress]',
   },

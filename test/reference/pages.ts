@@ -1,12 +1,16 @@
 import { annotationsPage } from './annotations';
+import { apiPage } from './api';
 import { commandsPage } from './commands';
+import { manifestsPage } from './manifests';
 import { metricsPage } from './metrics';
 import { reasonsPage } from './reasons';
 
 /** The generated pages of the manual. `npm run docs` writes them, through test/unit/docs/reference.test.ts. */
 export const PAGES: Record<string, () => string> = {
   'docs/reference/annotations.md': annotationsPage,
+  'docs/reference/api.md': apiPage,
   'docs/reference/commands.md': commandsPage,
+  'docs/reference/manifests.md': manifestsPage,
   'docs/reference/metrics.md': metricsPage,
   'docs/reference/reasons.md': reasonsPage,
 };

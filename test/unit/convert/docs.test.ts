@@ -14,7 +14,8 @@ test('the example becomes what is shown', () => {
 test('the table of diagnostics has the codes of the source, and no others', () => {
   const source = readdirSync(join(ROOT, 'server/convert')).map((file) => read(`server/convert/${file}`));
   const raised = source.join().matchAll(/(?:code: |warn(?:ing)?\(\s*)'([a-z-]+)'/g);
-  const documented = read('docs/reference/convert.md').matchAll(/^\| `([a-z]+(?:-[a-z]+)+)` /gm);
+  const [, table] = read('docs/reference/diagnostics.md').split('## From `convert`');
+  const documented = table.matchAll(/^\| `([a-z]+(?:-[a-z]+)+)` /gm);
   const codes = (matches) => new Set([...matches].map(([, code]) => code));
   expect(codes(documented)).toEqual(codes(raised));
 });

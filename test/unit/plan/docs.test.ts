@@ -12,7 +12,7 @@ const blocksIn = (page, language) =>
   [...page.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(([, text]) => text);
 
 const configuration = read('docs/reference/annotations.md');
-const cli = read('docs/reference/plan.md');
+const cli = read('docs/reference/cli.md');
 
 const examples = ['quickstart', 'waves', 'checks', 'groups', 'reference/annotations', 'reference/matching'].flatMap(
   (page) =>
@@ -41,10 +41,11 @@ test('the example of the command gives the output that is shown', () => {
 });
 
 test.each([
-  ['a group', 1],
-  ['cluster Secrets', 2],
-])('the example with %s gives the output that is shown', (_subject, index) => {
-  expect(plansAsText(planTexts(blocksIn(cli, 'yaml')[index]))).toBe(blocksIn(cli, 'text')[index]);
+  ['a group', 'docs/groups.md'],
+  ['cluster Secrets', 'docs/waves.md'],
+])('the example with %s gives the output that is shown', (_subject, page) => {
+  const guide = read(page);
+  expect(plansAsText(planTexts(blocksIn(guide, 'yaml').at(-1)))).toBe(blocksIn(guide, 'text')[0]);
 });
 
 test('every field has a heading, and no heading names another', () => {
@@ -74,5 +75,6 @@ test('the table of diagnostics has the codes of the source, and no others', () =
   const raised = new Set([...codes].map(([, code]) => code));
   expect(raised.size).toBeGreaterThan(20);
   expect(documented).toEqual(expect.arrayContaining([...raised, 'invalid-check', 'invalid-query', 'endpoint-url']));
-  expect(documented.filter((code) => !source.includes(`'${code}'`))).toEqual([]);
+  const withPreview = source + read('server/api/access/preview.ts');
+  expect(documented.filter((code) => !withPreview.includes(`'${code}'`))).toEqual([]);
 });
