@@ -144,6 +144,7 @@ describe('beside an Argo CD that already runs', () => {
     expect((await user.render('overlay')).map(({ kind }) => kind).sort()).toEqual([
       'CustomResourceDefinition',
       'CustomResourceDefinition',
+      'CustomResourceDefinition',
       'Deployment',
       'MutatingAdmissionPolicy',
       'MutatingAdmissionPolicyBinding',
@@ -301,6 +302,7 @@ describe('beside an Argo CD that already runs', () => {
       'configmap',
       'customresourcedefinition',
       'customresourcedefinition',
+      'customresourcedefinition',
     ]);
     expect((await plane.must('GET', `${OUR_API}/waverollouts`)).items).toHaveLength(2);
 
@@ -326,7 +328,7 @@ describe('in the kustomization that holds Argo CD', () => {
 
   test('every component applies server-side, in a namespace of any name', async () => {
     await createRestrictedNamespace('gitops');
-    const components = ['Groups', 'Other namespaces', 'Cluster Secrets', 'Endpoints', 'Monitoring'].map(overlayPart);
+    const components = ['Groups', 'Other namespaces', 'Cluster Secrets', 'Endpoints', 'Monitor it'].map(overlayPart);
     const user = besideArgocd(argocdStandIn(), ...components, { namespace: 'gitops' });
     user.write('overlay/endpoints.yaml', { endpoints: {} });
     await apply(user, '-k overlay');
