@@ -82,6 +82,22 @@ export const dependencyChanges = [
     await expectOneByOne(world, since, DB_THEN_WEB, { parameter: 'p2' });
   }),
 
+  faultScenario('a pass over the dependency that began before its change does not speak for it', async (world) => {
+    const since = await installAll(world, PAIR, 'web');
+    await linger(world);
+    world.faults.pace({ setPatch: 5000 });
+    await world.commit(at('v2', WEB_ALONE));
+    await world.poll('web-dev');
+    await world.wait(3);
+    world.faults.stallGenerators('db')();
+    await world.wait(1);
+    // That pass has begun. The next one comes only well after it.
+    world.faults.pace({ setPass: 10_000 });
+    await world.set('db').apply({ ...DB, parameter: 'p2' });
+    await world.until('all are synced', () => since.synced().length === DB_THEN_WEB.length);
+    expect(since.synced()).toEqual(DB_THEN_WEB);
+  }),
+
   simulatorScenario('a commit to one of them syncs that one alone', async (world) => {
     const since = await installAll(world, PAIR, 'web');
     await push(world, at('v2', DB.waves.flat()));

@@ -47,7 +47,7 @@ export function stepLook(
 ): Look & { isComplete: boolean } {
   const { sets, members } = snapshot;
   confirmRefreshes(output, (uid) => members.get(uid));
-  const settled = 'members' in settle(output, sets, members);
+  const settled = 'members' in settle(output, sets, members, 2);
   const pinnings = asked.flatMap(({ uid }) => {
     const member = members.get(uid);
     const pinners = [{ timeout: Infinity, members: member ? [member] : [] }];

@@ -7,7 +7,7 @@ export type Action =
   /** With a `confirmed refresh`, the annotation's removal will count as one. Without, the write only changes the object. */
   | { type: 'refresh'; member: Member; value: string; confirmation?: { key: string; sentAt: number } }
   /** Another `value` than the annotation has makes a failing set try again. */
-  | { type: 'refreshSet'; set: AppSet; reading: string; value?: string }
+  | { type: 'refreshSet'; set: AppSet; reading: string; number: number; value?: string }
   | { type: 'hydrate'; member: Member }
   /** Afterwards the sets named in `sets` are read again, so that none is older than what its parent says of it. */
   | { type: 'listMembers'; set: AppSet; sets: string[]; reading: string }

@@ -25,8 +25,8 @@ export interface Transient {
   failures: Map<string, { cause: string; at: number; count: number }>;
   /** Comparisons that looked like a change and proved to be none. This alone outlasts a rollout. */
   dismissed: Map<string, string>;
-  /** By set: the round trip of its refresh annotation, and the reading taken before it. */
-  trips: Map<string, { reading: string; state: 'sent' | 'back' | 'spoilt' }>;
+  /** By set: the latest round trip of its refresh annotation, its number, and the reading taken before the first. */
+  trips: Map<string, { reading: string; number: number; state: 'sent' | 'back' | 'spoilt' }>;
   /** The readings whose round trips were followed by a list of the Applications. */
   listed: Set<string>;
   /** The UIDs of a group's sets, and since when it has had just those. */
@@ -110,7 +110,7 @@ function enter(transient: Transient, outcome: ActionResult, now: number): void {
   if (action.type === 'refresh' && action.confirmation !== undefined) {
     transient.refreshes.set(uid, { ...action.confirmation, answered: false });
   } else if (action.type === 'refreshSet') {
-    transient.trips.set(uid, { reading: action.reading, state: 'sent' });
+    transient.trips.set(uid, { reading: action.reading, number: action.number, state: 'sent' });
   } else if (action.type === 'hydrate') {
     transient.hydrations.set(uid, action.member.hydration?.mark ?? '');
   } else if (action.type === 'listMembers') {

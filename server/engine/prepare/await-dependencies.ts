@@ -49,7 +49,7 @@ export function examineOthers(output: StepOutput, snapshot: Snapshot): Reason | 
 
   const sets = dependencies.flatMap(({ set }) => set ?? []);
   const members = new Map(dependencies.flatMap((dependency) => [...dependency.members]));
-  const unsettled = awaitRoundTrips(output, sets, readingOfSets(sets, members));
+  const unsettled = awaitRoundTrips(output, sets, readingOfSets(sets, members), 2);
   if (unsettled && transient.failures.has(unsettled.uid))
     waits.push(reason('DependencyChecking', unsettled.name, 'failing'));
   else if (unsettled) waits.push(reason('DependencyGenerating', unsettled.name, unsettled.error !== undefined));

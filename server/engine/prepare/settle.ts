@@ -6,6 +6,12 @@ import { takeRecheck } from '../sync/refresh';
 import { isAboutRepair } from '../upkeep/self-heal';
 import { readingOf } from './obstacle';
 
+/**
+ * A pass that is under way also removes the annotation, so one round trip shows only that the specs agree with each other.
+ * It takes two to show that they hold what changed before the first.
+ */
+type Trips = 1 | 2;
+
 type Members = ReadonlyMap<string, Member>;
 
 /** Returns the members as they were once the sets had settled, for as long as their specs stay that way. */
@@ -13,12 +19,13 @@ export function settle(
   output: StepOutput,
   sets: readonly AppSet[],
   members: Members,
+  trips: Trips = 1,
 ): { members: Members } | { awaited: AppSet } {
   const { transient } = output;
   const reading = readingOfSets(sets, members);
   if (transient.settled?.reading === reading) return transient.settled;
   if (transient.settled) unsettle(output);
-  const awaited = awaitRoundTrips(output, sets, reading);
+  const awaited = awaitRoundTrips(output, sets, reading, trips);
   if (awaited) return { awaited };
   transient.settled = { reading, members: new Map(members) };
   return transient.settled;
@@ -33,14 +40,19 @@ export function readingOfSets(sets: readonly AppSet[], members: Members): string
  * done. So the specs are read, each set's refresh annotation makes a round trip, and they are read again, until both
  * readings agree. That also shows that its generators have run. Returns a set that is still awaited, failing ones first.
  */
-export function awaitRoundTrips(output: StepOutput, sets: readonly AppSet[], reading: string): AppSet | undefined {
+export function awaitRoundTrips(
+  output: StepOutput,
+  sets: readonly AppSet[],
+  reading: string,
+  count: Trips,
+): AppSet | undefined {
   const { trips, listed } = output.transient;
-  for (const set of sets) advanceRoundTrip(output, set, reading);
+  for (const set of sets) advanceRoundTrip(output, set, reading, count);
   const awaited = sets.filter(({ uid }) => trips.get(uid)?.reading !== reading || trips.get(uid)?.state !== 'back');
   for (const set of awaited) {
     // By itself, the ApplicationSet controller tries a failed generator again only after three minutes.
     if (set.error === undefined || !takeRecheck(output, set)) continue;
-    output.add({ type: 'refreshSet', set, reading, value: String(output.now) });
+    output.add({ type: 'refreshSet', set, reading, number: 1, value: String(output.now) });
   }
   if (awaited.length > 0) return awaited.find(({ error }) => error !== undefined) ?? awaited[0];
 
@@ -51,7 +63,7 @@ export function awaitRoundTrips(output: StepOutput, sets: readonly AppSet[], rea
   return set;
 }
 
-function advanceRoundTrip(output: StepOutput, set: AppSet, reading: string): void {
+function advanceRoundTrip(output: StepOutput, set: AppSet, reading: string, count: Trips): void {
   const { trips, listed } = output.transient;
   const trip = trips.get(set.uid);
   // The annotation is ours and has yet to come back, or it is another scope's.
@@ -62,9 +74,11 @@ function advanceRoundTrip(output: StepOutput, set: AppSet, reading: string): voi
   } else if (trip?.reading !== reading || trip.state === 'spoilt') {
     trips.delete(set.uid);
     listed.delete(reading);
-    output.add({ type: 'refreshSet', set, reading });
+    output.add({ type: 'refreshSet', set, reading, number: 1 });
+  } else if (trip.number < count) {
+    output.add({ type: 'refreshSet', set, reading, number: trip.number + 1 });
   } else {
-    trips.set(set.uid, { reading, state: 'back' });
+    trips.set(set.uid, { ...trip, state: 'back' });
   }
 }
 

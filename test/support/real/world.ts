@@ -135,7 +135,18 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
     git: [gitServer.stop, gitServer.start],
     repoServer: [() => argocd.stopComponent('argocd-repo-server'), () => argocd.startComponent('argocd-repo-server')],
     generator: [
-      () => values.deleteBranch(GENERATOR_BRANCH),
+      async () => {
+        await values.deleteBranch(GENERATOR_BRANCH);
+        // Only a pass that begins with the annotation looks past Argo CD's cache of branches.
+        await eventually('the generator to fail', async () => {
+          await touch(`${ARGO}/applicationsets`, SET_REFRESH, String(Date.now()));
+          await delay(500);
+          const { items } = await must('GET', `${ARGO}/applicationsets`);
+          return items.some(({ status }) =>
+            status.conditions.some(({ type, status }) => type === 'ErrorOccurred' && status === 'True'),
+          );
+        });
+      },
       async () => {
         await values.branch(GENERATOR_BRANCH);
         // Argo CD would try again by itself, after three minutes.

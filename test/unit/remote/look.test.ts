@@ -83,10 +83,11 @@ test('a comparison that fails gives no head, since its revision may be the old o
 });
 
 test.each([
-  ['changes nothing', [[]], true],
-  ['adds an Application', [['c']], false],
-  ['adds an Application, and the next changes nothing', [['c'], []], true],
-])('after a pass over the set that %s, whether it has settled is known', async (_, passes, settled) => {
+  ['one pass, which may have begun before the look', [[]], false],
+  ['two passes that change nothing', [[], []], true],
+  ['two passes of which the second adds an Application', [[], ['c']], false],
+  ['a pass that adds an Application, and two more', [['c'], [], []], true],
+])('after %s, whether the set has settled is known', async (_, passes, settled) => {
   const { generate, outcome } = await fleet();
   for (const names of passes) await generate(...names);
   expect((await outcome()).settled).toBe(settled);
