@@ -32,7 +32,24 @@ const ONLY_IN_FULL_RUN = [
   'cluster/upgrade',
   'cluster/watches',
 ];
-const leftOut = env.WAVES_FULL === 'true' ? [] : ONLY_IN_FULL_RUN;
+// Too long for `npm test`, and run on each change by `npm run test:slow`.
+const SLOW = [
+  'unit/api/across-sets',
+  'unit/demo/host',
+  'unit/docs/reference',
+  'unit/kubernetes/requests',
+  'unit/kubernetes/watch',
+  'unit/leadership/forward',
+  'unit/plan/odd-values',
+  'unit/remote/actions',
+  'unit/remote/kargo',
+  'unit/remote/several-sets',
+  'unit/remote/sync',
+  'simulator/migration',
+  'simulator/records',
+  'simulator/scenarios',
+];
+const leftOut = env.WAVES_FULL === 'true' ? [] : [...ONLY_IN_FULL_RUN, ...SLOW];
 
 const project = (name, settings) => ({
   displayName: name,
@@ -56,6 +73,7 @@ module.exports = {
     project('unit'),
     project('ui', { testEnvironment: 'jsdom' }),
     project('simulator'),
+    project('slow', { testMatch: SLOW.map((path) => `<rootDir>/test/${path}.test.ts`) }),
     project('browser'),
     project('cluster'),
     project('package'),

@@ -17,13 +17,16 @@ beforeAll(async () => {
 });
 afterAll(() => plane?.stop());
 
-test.each(examples)("$file is stored as it is written, under Argo CD's CRD", async ({ set }) => {
+// The stand-in CRDs accept any field.
+const testWithRealCrds = process.env.ARGOCD_CRDS ? test : test.skip;
+
+testWithRealCrds.each(examples)("$file is stored as it is written, under Argo CD's CRD", async ({ set }) => {
   const stored = await plane.must('POST', SETS, set);
   expect(stored.spec).toEqual(set.spec);
   expect(stored.metadata.annotations).toEqual(set.metadata.annotations);
 });
 
-test('a misspelt field would be refused', async () => {
+testWithRealCrds('a misspelt field would be refused', async () => {
   const set = structuredClone(examples[0].set);
   set.spec.template.spec.syncPolicy.syncOption = [];
   const { status, body } = await plane.request('POST', SETS, set);

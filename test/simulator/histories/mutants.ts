@@ -29,6 +29,8 @@ const FOLDER = join(__dirname, '../fixtures/counterexamples');
 const WRITES = process.env.WAVES_WRITE_COUNTEREXAMPLES === 'true';
 const ADVICE = 'To search for counterexamples and save them, run: npm run counterexamples';
 const SEARCH_LIMIT_MS = 1_000_000;
+/** To load these anew for each mutant would take longer than its history. */
+const LIBRARIES = ['zod', 'yaml', 're2js'].map((name) => [name, jest.requireActual(name)] as const);
 
 /** The checker must fail an engine that has any one of these mechanisms taken out, and pass the whole one. */
 export function testMutants<History extends { steps: unknown[] }>(
@@ -104,6 +106,7 @@ async function engineWithout({ module, mutate }: Mutant<never>) {
     // Errors are told apart by their class, so the engine shares those with the world.
     jest.doMock(pathOf('kube/cluster'), () => cluster);
     jest.doMock(pathOf('engine/commands/refusal'), () => refusal);
+    for (const [name, library] of LIBRARIES) jest.doMock(name, () => library);
     jest.doMock(path, () => ({ ...jest.requireActual(path), ...mutate(jest.requireActual(path)) }));
     engine = await import('../../../server/api/backend');
     jest.dontMock(path);
