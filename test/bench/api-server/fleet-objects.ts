@@ -14,6 +14,10 @@ const HISTORY = 10;
 const REGIONS = ['eu-west', 'eu-north', 'us-east', 'us-west', 'ap-south'];
 const LONG_AGO = '2025-01-01T00:00:00Z';
 
+const serverOf = (region: string): string => `https://${region}.k8s.example.com`;
+
+export const CLUSTERS = REGIONS.map((region) => ({ name: region, server: serverOf(region), labels: {} }));
+
 /** One in a hundred goes first, nine next, and then the rest. */
 export function tenants(count: number) {
   return Array.from({ length: count }, (_, index) => {
@@ -59,7 +63,7 @@ export function fleetSet(count: number): ApplicationSet {
             targetRevision: 'main',
             helm: { releaseName: 'storefront', parameters },
           },
-          destination: { server: 'https://{{region}}.k8s.example.com', namespace: '{{tenant}}' },
+          destination: { server: serverOf('{{region}}'), namespace: '{{tenant}}' },
           syncPolicy: { syncOptions: ['CreateNamespace=true'], retry: { limit: 0 } },
         },
       },

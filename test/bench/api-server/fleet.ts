@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { SimulatedArgoCd } from '../../../server/demo/argocd/argocd';
 import { generate } from '../../../server/demo/argocd/generators';
 import { follow } from '../../../server/demo/argocd/requests';
+import { clusterSecret } from '../../../server/demo/cluster-secret';
 import { SimulatedGit } from '../../../server/demo/git';
 import { connect } from '../../../server/kube/connect';
 import { systemClock as clock } from '../../../server/runtime/clock';
@@ -11,7 +12,7 @@ import { startBackendProcess } from '../../support/backend-process';
 import { startControlPlane, type ControlPlane } from '../../support/control-plane';
 import { eventually } from '../../support/eventually';
 import { median, scaled, type Benchmark, type Figure } from '../figure';
-import { CHART, fleetSet, NAMESPACE, policyOf, REPOSITORY, STRANGERS, withPast } from './fleet-objects';
+import { CHART, CLUSTERS, fleetSet, NAMESPACE, policyOf, REPOSITORY, STRANGERS, withPast } from './fleet-objects';
 import { cpuSeconds, peakMegabytes } from './samples';
 import { tabOn, type Answer } from './tab';
 
@@ -129,6 +130,7 @@ async function syncedFleet(controlPlane: ControlPlane, defer: Defer) {
   await cluster.patch('ConfigMap', { namespace: NAMESPACE, name: 'argocd-rbac-cm' }, { data });
   const metadata = { namespace: NAMESPACE, name: 'default' };
   await cluster.create('AppProject', { apiVersion: 'argoproj.io/v1alpha1', kind: 'AppProject', metadata, spec: {} });
+  await Promise.all(CLUSTERS.map((known) => cluster.create('Secret', clusterSecret(NAMESPACE, known))));
 
   const git = new SimulatedGit();
   const commits = Array.from({ length: 10 }, () =>
