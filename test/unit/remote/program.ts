@@ -20,14 +20,34 @@ afterAll(() => rmSync(EMPTY, { recursive: true }));
 
 export const WITHOUT_GIT: AskGit = async () => ({ is: 'unknown', cause: 'git is not installed' });
 
-/** Runs a command in this process, on a clock that is `speed` times as fast. The result can be read while it runs. */
-export function runCommand(args: string[], { env = {}, terminal = {}, speed = 20, askGit = WITHOUT_GIT } = {}) {
+const POLL = 1000;
+
+/** Time passes only while the command rests between two polls, so a slow machine brings no timeout nearer. */
+function pollingClock(speed: number) {
+  let now = Date.now();
+  const timers = new Map<() => void, number>();
+  function after(delay: number, callback: () => void) {
+    const at = now + delay;
+    if (delay > POLL) {
+      timers.set(callback, at);
+      return () => void timers.delete(callback);
+    }
+    return systemClock.after(delay / speed, () => {
+      now = Math.max(now, at);
+      for (const [due, time] of [...timers]) if (time <= now && timers.delete(due)) due();
+      callback();
+    });
+  }
+  return { now: () => now, after };
+}
+
+/** Runs a command in this process, which polls `speed` times as fast. The result can be read while it runs. */
+export function runCommand(
+  args: string[],
+  { env = {}, terminal = {}, speed = 20, askGit = WITHOUT_GIT, clock = pollingClock(speed) } = {},
+) {
   const result = { stdout: '', stderr: '', exit: undefined as number | undefined };
   const stream = (name: string) => ({ write: (text: string) => (result[name] += text), ...terminal });
-  const clock = {
-    now: () => Date.now() * speed,
-    after: (delay: number, callback: () => void) => systemClock.after(delay / speed, callback),
-  };
   const program = new Command('argocd-waves')
     .exitOverride()
     .configureOutput({ writeOut: stream('stdout').write, writeErr: stream('stderr').write });

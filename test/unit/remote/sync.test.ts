@@ -155,8 +155,10 @@ describe('sync --wait', () => {
   test('gives up on a backend that stays down, and times out on one too', async () => {
     await installThen(world, GATED);
     await world.commit(at('v2'));
-    const [patient, hasty] = [world.cli('sync --wait -o json', { speed: 600 }), world.cli('sync --timeout 40')];
+    const patient = world.cli('sync --wait -o json', { speed: 600 });
     await untilSaid(patient, 'approve');
+    const hasty = world.cli('sync --timeout 40');
+    await untilSaid(hasty, 'approve');
     await world.stopBackend();
     expect(json(await patient)).toMatchObject({ phase: 'Unavailable', code: 'backend-down' });
     expect(await hasty).toMatchObject({ exit: 3, stderr: expect.stringMatching(/after 40s.*does not answer/) });

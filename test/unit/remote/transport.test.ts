@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { join } from 'node:path';
+import { systemClock } from '../../../server/runtime/clock';
 import { freePort } from '../../support/ports';
 import { application, view, wave } from '../access/views';
 import { issue } from '../endpoints/certificates';
@@ -114,7 +115,7 @@ test.each([TOKEN, jwt({ groups: 'x'.repeat(500) })])(
 
 test('a closed port is named at once, even to a wait, and --timeout ends a request that hangs', async () => {
   const wait = (server: string) =>
-    runCommand(['wait', 'shop', '--server', server, '--auth-token', TOKEN, '--timeout', '9']);
+    runCommand(['wait', 'shop', '--server', server, '--auth-token', TOKEN, '--timeout', '1'], { clock: systemClock });
   expect(await wait(`127.0.0.1:${await freePort()}`)).toEqual(refused(/from --server\. The connection is refused/));
   expect(await wait(`http://${await serve(() => undefined)}`)).toMatchObject({ exit: 3 });
 });
