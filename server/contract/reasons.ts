@@ -167,7 +167,7 @@ const SENTENCES = {
     `${name} is OutOfSync in ${what}. It is synced by a start, or when a rollout has a change for it.`,
   Kept: (name: string, resources: string) => `${name} is OutOfSync only in ${resources}, which Prune=false keeps.`,
   Collected: (name: string, jobs: string) =>
-    `${name} is OutOfSync only in ${jobs}, which has run and is gone. A start at a newer commit runs it again.`,
+    `${name} is OutOfSync only in ${jobs}, which has run and is gone. The next commit runs it again.`,
   Drifted: (name: string, what: string) => `${name} has drifted in ${what}, which selfHeal repairs.`,
   NotReached: (name: string) => `The rollout ended before ${name} had passed.`,
   Deleted: (name: string) => `${name} was deleted, and the rollout does without it.`,

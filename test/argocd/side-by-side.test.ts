@@ -137,18 +137,8 @@ const CASES: Record<string, [SetUp, ...Step[]]> = {
     PRUNING,
     commit('the first commit', { version: 'v1' }, [task('v1', {}, 1)]),
     commit('a new version', { version: 'v2' }, [task('v2', {}, 1)]),
-    { ...README, only: { auto: ['dev job', 'prod job'] } },
-    // Nothing that Argo CD reports tells this from the README commit.
-    {
-      ...commit('a change to the Job alone', { version: 'v2' }, [task('v3', {}, 1)]),
-      only: { auto: ['dev job', 'prod job'] },
-    },
-    {
-      what: 'a start, which runs what that commit may have changed',
-      take: (world) => world.set('ours').act({ action: 'start' }),
-      isInert: true,
-      only: { ours: ['dev job', 'prod job'] },
-    },
+    README,
+    commit('a change to the Job alone', { version: 'v2' }, [task('v3', {}, 1)]),
   ],
   'a Prune=false leftover': [
     PRUNING,

@@ -182,7 +182,7 @@ const ENDINGS = {
 
 const REMARKS = {
   NeedsPrune: ['Resources that are no longer rendered are still live. With prune off, that holds nothing up.'],
-  Kept: ['It is OutOfSync only in leftovers with `Prune=false`, which are no difference.'],
+  Kept: ['It is OutOfSync only in leftovers with `Prune=false`, which are no difference until the next commit.'],
   Collected: ['It is OutOfSync only in Jobs that have run and are gone, which are no difference.'],
   Differs: ['It is OutOfSync from drift, or from a change that the present rollout does not carry.'],
   Drifted: ['It has drifted, and [`selfHeal`](rollouts.md#drift) repairs it.'],

@@ -104,14 +104,16 @@ export const ordinaryManifests = [
     expect((await world.live('prod')).version).toBe('v1');
   }),
 
-  scenario('a Job that is collected as soon as it succeeds is no difference, then or later', async (world) => {
+  scenario('a Job that is collected as soon as it succeeds is no difference', async (world) => {
     const since = await install(world, { waves: TWO_WAVES });
     await push(world, { ...V2, dev: withJob('v2', 0) });
     await since.ends('Succeeded');
     await untilJobIsCollected(world, 'dev');
     expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v2']);
+    await world.poll();
+    await linger(world);
     expect(world.jobRuns()).toHaveLength(1);
-    await expectUnrelatedCommitIgnored(world);
+    expect(await since.phases()).toEqual(['Succeeded']);
   }),
 
   scenario('a Job that is collected during the bake gets nothing rolled back', async (world) => {
@@ -139,7 +141,6 @@ export const ordinaryManifests = [
     await restartBackend(world);
     await linger(world);
     expect(since.operations()).toEqual([]);
-    await expectUnrelatedCommitIgnored(world);
   }),
 
   simulatorScenario('a Job that failed does not pass by being collected', async (world) => {
@@ -168,13 +169,12 @@ export const ordinaryManifests = [
     expect((await world.live('prod')).version).toBe('v1');
   }),
 
-  scenario('a start at a newer commit runs a collected Job again, since that commit may change it', async (world) => {
+  scenario('a commit that changes only a collected Job runs it, in order', async (world) => {
     const since = await install(world, { waves: TWO_WAVES }, everywhere(TWO_WAVES, withJob('v1', 1)));
     await untilJobIsCollected(world, 'prod');
     await world.poll();
     await linger(world);
     const revision = await push(world, everywhere(TWO_WAVES, withJob('v1', 2)));
-    await world.act({ action: 'start' });
     await since.ends('Succeeded');
     expect(since.sent()).toEqual([
       ['dev', revision],
@@ -182,6 +182,29 @@ export const ordinaryManifests = [
     ]);
     expect(world.jobRuns().map(({ application }) => application)).toEqual(['dev', 'prod', 'dev', 'prod']);
   }),
+
+  simulatorScenario('a Job that is only run again does not take the place of a canary', async (world) => {
+    const waves = [['a', 'b']];
+    const since = await install(world, { waves, rules: [{ maxTargets: 1 }, {}] }, everywhere(waves, withJob('v1', 1)));
+    await linger(world);
+    await push(world, { b: withJob('v2', 1) });
+    await since.ends('Succeeded');
+    expect(since.synced()).toEqual(['b', 'a']);
+  }),
+
+  simulatorScenario(
+    'an unrelated commit leaves the approval of a wave with a collected Job where it is',
+    async (world) => {
+      const fleet = { waves: TWO_WAVES, settings: [{}, { approval: true }] };
+      const since = await installThen(world, fleet, everywhere(TWO_WAVES, withJob('v1', 1)));
+      await linger(world);
+      await push(world, everywhere(TWO_WAVES, withJob('v1', 2)));
+      await untilResolvedBy(world, 'approve');
+      await pushUnrelated(world);
+      await linger(world);
+      expect(await since.phases()).toEqual(['Waiting']);
+    },
+  ),
 
   scenario('a Prune=false leftover makes no rollout of an unrelated commit', async (world) => {
     const fleet = { waves: TWO_WAVES, policy: { prune: true } };

@@ -1,4 +1,4 @@
-import type { Member } from '../../argocd/application/member';
+import { mayHideJobChange, type Member } from '../../argocd/application/member';
 import { isRunning } from '../../argocd/application/operation';
 import type { Stream } from '../../argocd/sources';
 import type { RevisionsQuery, RevisionsView } from '../../contract/revisions';
@@ -50,7 +50,7 @@ export async function revisionsOf(
 function isUnchanged(member: Member, shown: ApplicationView | undefined): boolean {
   const { current, error, status, differing, leftovers } = member.comparison;
   const isCompared = current && !error && followedBy(member).every(({ compared }) => compared !== undefined);
-  if (!isCompared || shown?.unproved || isRunning(member.operation)) return false;
+  if (!isCompared || shown?.unproved || mayHideJobChange(member) || isRunning(member.operation)) return false;
   if (status !== 'OutOfSync') return status === 'Synced';
   // If what is left over were news, a rollout would have opened as soon as a member that has passed showed it.
   const areLeftoversKnown = leftovers.count === 0 || shown?.state === 'passed';

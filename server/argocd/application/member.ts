@@ -186,3 +186,8 @@ export function destinationOf({ destination: { server = '', name = '', namespace
 export function isSameDeployment(one: Omit<Deployed, 'id'>, other: Omit<Deployed, 'id'> | undefined): boolean {
   return one.sources === other?.sources && areSameRevisions(one.revisions, other.revisions);
 }
+
+/** Argo CD has nothing to compare a removed Job with, so any new target may change it. Auto-sync runs it again then. */
+export function mayHideJobChange({ comparison: { collected, revisions }, sources, deployed }: Member): boolean {
+  return collected.count > 0 && !isSameDeployment({ revisions, sources }, deployed);
+}

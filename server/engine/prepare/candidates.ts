@@ -1,4 +1,4 @@
-import type { Member } from '../../argocd/application/member';
+import { mayHideJobChange, type Member } from '../../argocd/application/member';
 import { isRunning } from '../../argocd/application/operation';
 import { formatDuration } from '../../config/duration';
 import { reason, type Reason } from '../../contract/reasons';
@@ -89,8 +89,10 @@ function examineCandidate(output: StepOutput, snapshot: Snapshot, run: MemberRun
 
   const assessment = assess(output, snapshot, run, () => ({ is: 'nothing' }));
   if (assessment.is === 'passed') return assessment.presumed ? 'presumed' : 'unchanged';
-  if (!isRunning(member.operation) && !isComparedAtPins(run) && observe(output, run).is === 'doubtful')
-    return 'doubtful';
+  if (!isRunning(member.operation) && observe(output, run).is === 'doubtful') {
+    if (!isComparedAtPins(run)) return 'doubtful';
+    if (mayHideJobChange(member)) return 'presumed';
+  }
   if (run.progress.differed || (assessment.is !== 'held' && assessment.is !== 'working')) return 'changing';
   const isAsked = !assessment.move || make(output, run, assessment.move, rollout);
   const topic = `candidate ${member.uid}`;

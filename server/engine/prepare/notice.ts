@@ -1,4 +1,4 @@
-import type { Member } from '../../argocd/application/member';
+import { mayHideJobChange, type Member } from '../../argocd/application/member';
 import { areSameRevisions } from '../../argocd/sources';
 import type { ScopePolicy } from '../../config/scope-config';
 import { reason, type Reason } from '../../contract/reasons';
@@ -78,7 +78,7 @@ function failsToHydrate({ hydration }: Member): boolean {
 
 function needsAttention(member: Member, { offered, released, unproved }: Memory, prune: boolean): boolean {
   const { reported, status, error, differing, leftovers } = member.comparison;
-  if (error || unproved || failsToHydrate(member)) return true;
+  if (error || unproved || failsToHydrate(member) || mayHideJobChange(member)) return true;
   // A removed Job or a kept leftover makes it OutOfSync for good, which can hide what a new spec changes.
   if (status !== reported) return offered !== undefined && offered.spec !== member.spec;
   if (status !== 'OutOfSync') return false;

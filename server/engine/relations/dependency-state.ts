@@ -1,4 +1,4 @@
-import type { Member } from '../../argocd/application/member';
+import { mayHideJobChange, type Member } from '../../argocd/application/member';
 import { isDeployment, isRunning } from '../../argocd/application/operation';
 import { areSameRevisions } from '../../argocd/sources';
 import { reason, type Reason } from '../../contract/reasons';
@@ -75,7 +75,8 @@ function judgeSteered({ name, members }: Dependency, snapshot: Snapshot): Judgem
   for (const member of placed) {
     const memory = memoryOf(member);
     const { offered, weight } = memory;
-    const flaw = flawOf(member, memory, prunes(snapshot, member));
+    const hasJobToRun = mayHideJobChange(member) && !isTarget(member, memory.released);
+    const flaw = flawOf(member, memory, prunes(snapshot, member)) ?? (hasJobToRun ? 'pending' : undefined);
     const isAbsent = isDeferred(member);
     if (isAbsent || held.has(member.name)) {
       // As in a wave, it gates nothing, unless nothing else has been through a rollout with its change.

@@ -153,7 +153,7 @@ function fromStatus(run: MemberRun): Verdict {
   if (frozen.unproved === 'failed' || member.drift.hasFailedJob) return DOUBTFUL;
   if (frozen.unproved && member.drift.hasUnwatchedJob) return DOUBTFUL;
   if (wasDeployedAtPins(run)) return SAME;
-  return run.isChosen || (run.isRequested && collected.count > 0) ? DOUBTFUL : PRESUMED;
+  return run.isChosen || collected.count > 0 ? DOUBTFUL : PRESUMED;
 }
 
 /** Whether the head of its streams, which is not the pins, would change a member that is at the pins. */

@@ -1,3 +1,4 @@
+import { mayHideJobChange } from '../../argocd/application/member';
 import { isRunning } from '../../argocd/application/operation';
 import { reason, type Reason } from '../../contract/reasons';
 import type { Moment } from '../model/deadline';
@@ -55,7 +56,8 @@ function isAtHead(moment: Moment, run: MemberRun): boolean {
   const { member, progress, frozen } = run;
   const { current, error, differing, leftovers, status } = member.comparison;
   const isBusy = (isUnderWay(run) && !progress.diverged) || isRunning(member.operation);
-  if (isBusy || progress.mustSync || !current || error || !isFresh(moment, member)) return false;
+  if (isBusy || progress.mustSync || mayHideJobChange(member) || !current || error || !isFresh(moment, member))
+    return false;
   return status === 'Synced' || (differing.count === 0 && leftovers.count > 0 && !frozen.prune);
 }
 
