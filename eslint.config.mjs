@@ -9,7 +9,7 @@ const LAYERS =
   'cli demo api controller telemetry endpoints kube store engine convert plan argocd config runtime common client contract'.split(
     ' ',
   );
-const ENGINE = 'commands history run prepare upkeep rollback relations gates sync model'.split(' ');
+const ENGINE = 'commands history run prepare upkeep rollback relations gates sync memory model'.split(' ');
 const PURE_FOLDERS = 'engine convert plan argocd config common contract'.split(' ');
 
 const isPure = (folder) => PURE_FOLDERS.includes(folder);

@@ -20,6 +20,7 @@ export const PHASES: Record<SetView['phase'], Mark> = {
   Paused: mark('Paused', 'suspended', 'pause'),
   RollingBack: mark('Rolling back', 'running', 'undo'),
   Succeeded: mark('Succeeded', 'success', 'tick'),
+  Incomplete: mark('Incomplete', 'warning', 'alert'),
   Failed: mark('Failed', 'failure', 'cross'),
   Aborted: mark('Aborted', 'failure', 'stop'),
   Superseded: mark('Superseded', 'neutral', 'skip'),
@@ -38,6 +39,8 @@ export const WAVE_STATES: Record<WaveView['state'], Mark> = {
   stopped: mark('Stopped', 'suspended', 'pause'),
   passed: mark('Passed', 'success', 'tick'),
   failed: mark('Failed', 'failure', 'cross'),
+  missed: mark('Did not arrive', 'warning', 'alert'),
+  empty: mark('Empty', 'neutral', 'dash'),
 };
 
 export const GATES: Record<WaveView['approval'], Mark> = {
@@ -115,5 +118,6 @@ export function waveMark(wave: WaveView, inRollback = false): Mark {
   if (inRollback && wave.state === 'passed') return PHASES.RolledBack;
   if (inRollback && wave.state === 'running') return PHASES.RollingBack;
   if (isAtGate(wave)) return wave.bakeEndsAt ? BAKING : mark('Checking', 'running', 'spinner');
+  if (wave.state === 'passed' && wave.behind > 0) return mark(`Passed, ${wave.behind} behind`, 'warning', 'tick');
   return markOf(WAVE_STATES, wave.state);
 }

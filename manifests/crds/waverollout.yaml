@@ -46,8 +46,8 @@ spec:
               properties:
                 phase:
                   description: >-
-                    Preparing, Running, Waiting, Paused or RollingBack; then Succeeded, Failed, Aborted, Superseded or
-                    RolledBack.
+                    Preparing, Running, Waiting, Paused or RollingBack; then Succeeded, Incomplete, Failed, Aborted,
+                    Superseded or RolledBack.
                   type: string
                 reason: { type: string, description: A stable code for what it waits for or how it ended. }
                 message: { type: string, description: The same in a sentence. }
@@ -73,6 +73,8 @@ spec:
                     properties:
                       name: { type: string }
                       weight: { type: integer }
+                      outcome: { type: string, description: 'missed or empty, if it has ended without having passed.' }
+                      behind: { type: integer }
                 counts:
                   type: object
                   properties:
@@ -82,6 +84,7 @@ spec:
                     failed: { type: integer }
                     synced: { type: integer }
                     setAside: { type: integer }
+                    behind: { type: integer }
                     leftOut: { type: integer }
                 wavesPassed: { type: integer }
                 waveEnds:
@@ -105,6 +108,7 @@ spec:
                     code: { type: string }
                     message: { type: string }
                     about: { type: string }
+                afterAbort: { type: string, description: An earlier rollout that was aborted before it had a plan. }
                 undoes: { type: string, description: The rollout that this rollback takes back. }
                 sets:
                   description: The sets of a group's rollout, unless there are more than 100.
@@ -238,6 +242,7 @@ spec:
                       comment: { type: string }
                       application: { type: string }
                       wave: { type: integer }
+                      accept: { type: string }
                       rollout: { type: string }
                       start:
                         type: object

@@ -38,6 +38,9 @@ spec:
                 latestRollout:
                   description: The name of the newest WaveRollout.
                   type: string
+                wasDeleted:
+                  description: It took the place of one that was deleted, and is paused for that reason.
+                  type: boolean
                 orphanedAt:
                   description: When the set was found to be gone.
                   type: string

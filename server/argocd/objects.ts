@@ -152,7 +152,8 @@ export interface Application extends KubeObject {
     conditions?: { type: string; message?: string }[];
     resources?: ResourceStatus[];
     operationState?: OperationState;
-    history?: (Sourced & Revised & { id?: number; deployedAt?: string; initiatedBy?: { username?: string } })[];
+    history?: (Sourced &
+      Revised & { id?: number; deployedAt?: string; initiatedBy?: OperationRequest['initiatedBy'] })[];
     reconciledAt?: string;
     sourceHydrator?: {
       currentOperation?: HydrateOperation;

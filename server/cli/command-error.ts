@@ -1,4 +1,4 @@
-export const EXIT = { failed: 1, usage: 2, timedOut: 3, refused: 4 } as const;
+export const EXIT = { failed: 1, usage: 2, timedOut: 3, refused: 4, incomplete: 5 } as const;
 
 /** A failure whose message says all that the user needs, so it is printed without a stack trace. */
 export class CommandError extends Error {

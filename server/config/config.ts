@@ -82,6 +82,8 @@ export interface Rule extends WaveOptions, Selection {
   maxTargets?: Amount;
   /** A label key. */
   spreadBy?: string;
+  /** Its wave may be empty without holding the later ones. */
+  optional?: boolean;
 }
 
 export interface Policy extends WaveOptions {

@@ -61,7 +61,18 @@ export const command = z.discriminatedUnion('action', [
       .optional()
       .describe('Which source the revision is for, where the set follows several.'),
   }),
-  z.strictObject({ action: z.literal('approve'), rollout, comment, wave: z.int().describe('Its weight.') }),
+  z.strictObject({
+    action: z.literal('approve'),
+    rollout,
+    comment,
+    wave: z.int().describe('Its weight.'),
+    accept: z
+      .string()
+      .min(1)
+      .max(253)
+      .optional()
+      .describe("What the wave may go on in spite of, as the view's resolution names it."),
+  }),
   z.strictObject({ action: z.enum(['pause', 'resume']), rollout: rollout.optional(), comment }),
   z.strictObject({ action: z.enum(['abort', 'retry', 'rollback']), rollout, comment }),
   z.strictObject({ action: z.literal('skip'), rollout, comment, application: objectName }),

@@ -10,6 +10,7 @@ export const deedView = z
     comment: z.string().optional(),
     application: z.string().optional().describe('Absent if the caller may not get it.'),
     wave: z.int().optional().describe('The weight of the wave that was approved.'),
+    accept: z.string().optional().describe('What the approval named. Absent if any Application is hidden.'),
     rollout: z.string().optional().describe('The latest rollout at the time.'),
     start: z
       .object({
@@ -28,9 +29,19 @@ export const deedView = z
 export const pastRolloutView = rolloutView.extend({
   frozenAt: timestamp.optional().describe('When its first wave began.'),
   waves: z
-    .array(z.object({ name: z.string(), weight: z.int(), endedAt: timestamp.optional() }))
-    .describe('Its first 200. Each begins when the one before has succeeded, which is its endedAt.'),
-  failures: z.array(reasonView).describe('Why its first 20 failed Applications did.'),
+    .array(
+      z.object({
+        name: z.string(),
+        weight: z.int(),
+        endedAt: timestamp.optional(),
+        outcome: z.enum(['missed', 'empty']).optional().describe('Present if it has ended without having passed.'),
+        behind: z.int().optional().describe('How many of its Applications did not get the change, if any.'),
+      }),
+    )
+    .describe('Its first 200. Each begins when the one before has ended.'),
+  failures: z
+    .array(reasonView)
+    .describe('Why its first 20 failed Applications did; its first 3, if it has over 10,000.'),
 });
 
 export const historyView = z.object({

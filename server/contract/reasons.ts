@@ -16,9 +16,12 @@ const SENTENCES = {
     `${set ?? 'The set'} has strategy.type: RollingSync, so Argo CD orders it and the plan is only shown.`,
   Moved: (rollout: string, phase: string) =>
     `Nothing is new since ${rollout} (${phase}), from before the set joined or left a group. A start rolls out again.`,
-  Paused: (scope: string) => `The set is paused. Nothing starts while spec.paused is true on the WaveScope ${scope}.`,
+  Paused: (scope: string, wasDeleted?: boolean) =>
+    `The set is paused${wasDeleted ? ', since its WaveScope was deleted, with any pause and holds that it had' : ''}. Nothing starts while spec.paused is true on the WaveScope ${scope}.`,
   AwaitingStart: () => 'A change is waiting. The policy says mode: manual, so only a start rolls it out.',
   Manual: () => 'No change is waiting. The policy says mode: manual, so only a start opens a rollout.',
+  SyncedByHand: (name: string, revision: string) =>
+    `Someone has synced ${name} to ${revision}. That stays until an approval lets a rollout overwrite it.`,
   NoApplications: () => 'No Application is in any wave.',
   Starting: () => 'The backend is about to take up the set.',
   BackendError: (cause: string) => `The backend cannot go on with this set, and keeps trying: ${cause}`,
@@ -30,6 +33,7 @@ const SENTENCES = {
   NewRevision: (name: string) => `${name} has a new target revision.`,
   Unfinished: (rollout: string) => `${rollout} was cut short.`,
   Recovered: (rollout: string) => `What made ${rollout} fail before it began is gone.`,
+  Reverted: (rollout: string) => `Git no longer holds the change of ${rollout}, which was taken back.`,
   Returned: (name: string) => `${name} is no longer held or deferred.`,
   Requested: (by: string, action: string) => `${by} asked for a ${action}.`,
 
@@ -37,6 +41,8 @@ const SENTENCES = {
   Settling: (set: string) => `Waiting for the ApplicationSet controller to finish a pass over ${set}.`,
   GeneratorError: (set: string, cause: string) => `Waiting until ${set} generates its Applications again: ${cause}`,
   AutoSync: (name: string) => `Waiting for auto-sync to be off on ${name}, which would ignore the waves.`,
+  Unmatched: (name: string) =>
+    `${name} was in a later wave, and would now go first because no rule matches it. Mend the rules, or set unmatched in the policy.`,
   Hydrating: (name: string) => `Waiting for Argo CD to hydrate ${name}, which fixes the dry commit to roll out.`,
   Pinning: (names: string) => `Waiting for Argo CD to compare ${names}, which fixes the revisions to roll out.`,
 
@@ -81,6 +87,14 @@ const SENTENCES = {
   // Why a member waits.
   EarlierWave: (wave: string) => `Waiting for ${wave} to pass.`,
   AwaitingApproval: (wave: string) => `Waiting for a person to approve ${wave}.`,
+  TakenBack: (rollout: string, revisions: string) =>
+    `${rollout}${revisions && ` (${revisions})`} was taken back, and this rollout may bring its change again. Revert it in Git, or approve it by name.`,
+  RecordsLost: () =>
+    'The records of the earlier rollouts are lost, so this one may bring what had failed or was taken back. Approve that to go on.',
+  WaveEmpty: (waves: string, next: string) =>
+    `No Application is in ${waves}, so nothing was proved there. Put one back, give the rule optional: true, or approve ${next} without it.`,
+  WouldOverwrite: (name: string, revision: string) =>
+    `Someone has synced ${name} to ${revision}. Approve that revision to be overwritten, merge it, or hold ${name}.`,
   NothingProved: (name: string, wave: string, state: keyof typeof WAYS_TO_PROOF) =>
     `${name} ${state === 'failed' ? 'has' : 'is'} ${state}, and nothing else in ${wave} has proved the change. ` +
     `${WAYS_TO_PROOF[state]}, or skip it to go on without proof.`,
@@ -134,6 +148,8 @@ const SENTENCES = {
   // How a rollout ended.
   Succeeded: (passed: number, synced: number, remarks: string) =>
     `Every wave has succeeded: ${passed} passed, ${synced} synced${remarks}.`,
+  Incomplete: (waves: string, passed: number, synced: number, remarks: string) =>
+    `The change did not arrive in ${waves}: ${passed} passed, ${synced} synced${remarks}.`,
   TooManyFailures: (name: string, wave: string, limit: number, cause: string) =>
     `With ${name}, ${wave} has more failures than the ${limit} that it may carry. ${cause}`,
   CheckFailed: (endpoint: string, when: string, wave: string, answer: string) =>
@@ -156,7 +172,9 @@ const SENTENCES = {
   HeldAndDeleted: (name: string) => `${name} was deleted while it was held or deferred, so the waves start again.`,
   ProofDeleted: (name: string) => `${name} was deleted before it had proved the change, so the waves start again.`,
   Presumed: (name: string) =>
-    `${name} passed without a sync, but a later wave has one to make after all, so the waves start again.`,
+    `${name} passed without proof, but a later wave has a sync to make after all, so the waves start again.`,
+  RulesChanged: (wave: string) => `The rules or the Applications of ${wave} have changed, so the waves start again.`,
+  RevertedAhead: (name: string) => `A newer commit takes the change back from ${name}, so the waves start again.`,
   Regrouped: (set: string) => `${set} has joined or left a group, so its waves start again where it now is.`,
   NothingToSync: () => 'A newer commit leaves nothing to sync.',
   NothingNew: () => 'The revisions, specs and Applications are those that were already rolled out.',
@@ -204,6 +222,7 @@ const IMPERSONAL: ReadonlySet<ReasonCode> = new Set([
   'Adopted',
   'Unfinished',
   'Recovered',
+  'Reverted',
   'Requested',
   'Settling',
   'Moved',
@@ -228,7 +247,11 @@ const IMPERSONAL: ReadonlySet<ReasonCode> = new Set([
   'Baking',
   'EarlierWave',
   'AwaitingApproval',
+  'RecordsLost',
+  'WaveEmpty',
+  'RulesChanged',
   'Succeeded',
+  'Incomplete',
   'RolledBack',
   'RecordLost',
   'NothingToUndo',
@@ -245,6 +268,7 @@ const SWEEPING: ReadonlySet<ReasonCode> = new Set([
   'GeneratorTimedOut',
   'WriteFailed',
   'Stopping',
+  'TakenBack',
   'NotTheHead',
   'CheckFailed',
   'CheckTimedOut',

@@ -23,6 +23,7 @@ export const rolloutPhase = z.enum([
   'Paused',
   'RollingBack',
   'Succeeded',
+  'Incomplete',
   'Failed',
   'Aborted',
   'Superseded',
@@ -104,7 +105,10 @@ export const waveSettingsView = z.object({
 });
 
 export const waveView = waveSettingsView.extend({
-  state: z.enum(['idle', 'pending', 'waiting', 'running', 'stopped', 'passed', 'failed']),
+  state: z
+    .enum(['idle', 'pending', 'waiting', 'running', 'stopped', 'passed', 'failed', 'missed', 'empty'])
+    .describe('missed: the rollout went on, and nothing in it got the change. empty: it has no Application.'),
+  behind: z.int().describe('How many of its Applications the rollout went on without, hidden ones too.'),
   approval: z
     .enum(['none', 'required', 'awaited', 'given'])
     .describe('The gate before it. required: it will be asked for, unless the wave has nothing to sync.'),
@@ -127,7 +131,7 @@ export const rolloutView = z.object({
   endedAt: timestamp.optional(),
   pins: z.array(streamView.extend({ revision: z.string() })),
   counts: z
-    .object({ members: z.int(), passed: z.int(), failed: z.int(), synced: z.int(), setAside: z.int() })
+    .object({ members: z.int(), passed: z.int(), failed: z.int(), synced: z.int(), setAside: z.int(), behind: z.int() })
     .optional()
     .describe('Of all Applications in its waves, hidden ones too. Absent until it is frozen.'),
 });
@@ -191,7 +195,12 @@ export const setView = z.object({
     .optional()
     .describe('The rollout that a rollback must name: the latest, or the success before one that was never frozen.'),
   resolution: z
-    .object({ action: actionName, application: z.string().optional(), wave: z.int().optional() })
+    .object({
+      action: actionName,
+      application: z.string().optional(),
+      wave: z.int().optional(),
+      accept: z.string().optional().describe('What the approval has to name.'),
+    })
     .optional()
     .describe('The action that ends the present wait, if it takes a person.'),
   denied: z

@@ -1,7 +1,7 @@
 import type { AnnotationTexts } from '../argocd/application-set/set';
 import type { Path } from '../common/fields';
 import type { Config } from '../config/config';
-import { parseConfig } from '../config/parse/parse';
+import { parseConfig, parseDraft } from '../config/parse/parse';
 import { ANNOTATIONS, annotationsOf, completed, KEYS, observing, traced, withoutObserving } from './annotations';
 import { enabledPaths } from './auto-sync';
 import { changeOverFindings } from './change-over';
@@ -47,7 +47,7 @@ export function convertSet(set: Located, syncs: readonly Located[], prepare: boo
   const annotations = inThisStep(
     keepsOwn ? own : { ...made, policy: kind === 'RollingSync' ? policy : observing(policy) },
   );
-  const { config = verdict.config } = parseConfig(annotations);
+  const { config = verdict.config } = parseDraft(annotations);
   return {
     from: kind,
     annotations,
@@ -67,10 +67,10 @@ function judge(
     const text = `Both ${kind} and ${rival.kind} order this set. Remove the one that is not in use.`;
     return { errors: about(rival.holder, [refusal(rival.path, text)]) };
   }
-  const { config, diagnostics } = parseConfig(made);
+  const { config, diagnostics } = parseDraft(made);
   const malformed = translation.findings.filter(({ severity }) => severity === 'error');
   const invalid = diagnostics.map((error) => traced(error, made.syncset, translation));
-  const ofOwn = parseConfig(annotationsOf(set.value)).diagnostics.map(({ message }) => refusal(ANNOTATIONS, message));
+  const ofOwn = parseDraft(annotationsOf(set.value)).diagnostics.map(({ message }) => refusal(ANNOTATIONS, message));
   const errors = [...about(holder, malformed.length > 0 ? malformed : invalid), ...about(set, ofOwn)];
   return config && errors.length === 0 ? { config } : { errors };
 }

@@ -27,7 +27,7 @@ export function refusal(path: Path, message: string): Finding {
 /** `comments` has the lines to put above each rule. A policy with no field has no text. */
 export function annotationTexts({ rules, policy }: Translation, comments: readonly string[][] = []): AnnotationTexts {
   const items = rules.map(({ fields }, index) => [...(comments[index] ?? []), asYaml([fields])].join('\n'));
-  return { syncset: items.join('') || '[]\n', policy: Object.keys(policy).length > 0 ? asYaml(policy) : '' };
+  return { syncset: items.join(''), policy: Object.keys(policy).length > 0 ? asYaml(policy) : '' };
 }
 
 function asYaml(value: unknown): string {

@@ -1,7 +1,7 @@
-import { reason } from '../contract/reasons';
+import { reason, type Reason } from '../contract/reasons';
 import type { SetView } from '../contract/set-view';
 import { waveStart } from './history/milestones';
-import { returnedSet } from './model/inheritance';
+import { memoryIn, returnedSet } from './memory/inheritance';
 import { managementOf } from './model/management';
 import { pauseOf } from './model/pause';
 import { hasEnded, isRollback } from './model/rollout';
@@ -40,6 +40,8 @@ export function standingOf(snapshot: Snapshot, awaitsStart: boolean): Pick<SetVi
   const moving = movingSet(snapshot);
   if (moving !== undefined) return { phase: 'Waiting', reason: reason('Regrouping', moving) };
   if (awaitsStart && latest?.phase !== 'Failed') return { phase: 'Waiting', reason: reason('AwaitingStart') };
+  const byHand = latest?.phase === 'Failed' ? undefined : findSyncedByHand(snapshot);
+  if (byHand) return { phase: 'Idle', reason: byHand };
   // The scope's own last rollout, if it has one, is from before the move.
   const [former] = inherited.values();
   if (former && (!latest || (latest.uid === basis?.uid && returnedSet(snapshot) !== undefined))) {
@@ -48,6 +50,16 @@ export function standingOf(snapshot: Snapshot, awaitsStart: boolean): Pick<SetVi
   const isEmpty = management.plan.waves.every(({ placements }) => placements.length === 0);
   const idle = management.policy.mode === 'manual' ? 'Manual' : 'Starting';
   return latest ?? { phase: 'Idle', reason: reason(isEmpty ? 'NoApplications' : idle) };
+}
+
+function findSyncedByHand(snapshot: Snapshot): Reason | undefined {
+  const memoryOf = memoryIn(snapshot);
+  for (const member of snapshot.members.values()) {
+    const { byHand, weight } = memoryOf(member);
+    if (byHand && weight !== Infinity && !snapshot.held.has(member.name))
+      return reason('SyncedByHand', member.name, byHand);
+  }
+  return undefined;
 }
 
 /** A rollout's times are stored. Any other state counts from when it was first seen, which `earlier` remembers. */

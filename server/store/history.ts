@@ -33,6 +33,13 @@ function pastRolloutView({ metadata, spec, status }: WaveRollout): PastRolloutVi
   };
 }
 
-export function countsView({ members, passed, failed, synced, setAside }: Counts): PastRolloutView['counts'] {
-  return { members, passed, failed, synced, setAside };
+export function countsView({
+  members,
+  passed,
+  failed,
+  synced,
+  setAside,
+  behind = 0,
+}: Omit<Counts, 'behind'> & Partial<Counts>): PastRolloutView['counts'] {
+  return { members, passed, failed, synced, setAside, behind };
 }

@@ -15,6 +15,8 @@ export interface WaveScope extends KubeObject {
     latestRollout?: string;
     /** When its last set was found to be gone. */
     orphanedAt?: string;
+    /** It took the place of one that was deleted, and is paused for that reason. */
+    wasDeleted?: boolean;
     actions?: StoredAuditEntry[];
     /** The group whose scope steers this set. */
     group?: string;

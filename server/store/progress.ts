@@ -27,6 +27,12 @@ const BITS: Record<Flag, number> = {
   approved: 6,
   differed: 7,
   presumed: 8,
+  unchanged: 9,
+  runsHooks: 10,
+  proves: 11,
+  readmitted: 12,
+  mayOverwrite: 13,
+  despiteEmpty: 14,
 };
 
 const STATE_NAMES = new Map((Object.keys(STATES) as MemberState[]).map((state) => [STATES[state], state]));

@@ -1,5 +1,6 @@
 import { excerpt } from '../common/text';
 import { countsOf, listedSets, MOST_WAVE_ENDS } from '../engine/model/counts';
+import { outcomesOf } from '../engine/model/outcome';
 import { shownPins } from '../engine/model/pins';
 import { isFrozen, type Basis, type FrozenPlan, type Progress, type Rollout } from '../engine/model/rollout';
 import { packProgress, unpackProgress } from './progress';
@@ -8,6 +9,8 @@ import type { LaneStatus, MemoryRecord, PlanPointer, RolloutRecord, RolloutStatu
 const MOST_PINS = 10;
 const LONGEST_MESSAGE = 1200;
 const LONGEST_ANSWER = 210;
+/** Beside the progress of more members than this, an object has room for only so many messages. */
+const HUGE = { members: 10_000, messages: 3 };
 /** Only the copy for the history is clipped. The plan has the whole name. */
 const LONGEST_WAVE_NAME = 75;
 
@@ -27,6 +30,7 @@ export function encodeRollout(rollout: Rollout, plan: PlanPointer | undefined): 
 }
 
 function encodeStatus(rollout: Rollout, plan: PlanPointer | undefined): RolloutStatus {
+  const messages = rollout.progress.length > HUGE.members ? rollout.messages.slice(0, HUGE.messages) : rollout.messages;
   const status: RolloutStatus = {
     phase: rollout.phase,
     reason: rollout.reason.code,
@@ -36,21 +40,29 @@ function encodeStatus(rollout: Rollout, plan: PlanPointer | undefined): RolloutS
     frozenAt: timestampIf(rollout.frozenAt),
     endedAt: timestampIf(rollout.endedAt),
     obstacle: rollout.obstacle,
-    messages: rollout.messages.map((entry) => ({ ...entry, message: clipped(entry.message) })),
+    afterAbort: rollout.afterAbort,
+    messages: messages.map((entry) => ({ ...entry, message: clipped(entry.message) })),
     request: rollout.request,
     next: rollout.next,
     actions: rollout.audit,
   };
   if (!isFrozen(rollout)) return status;
+  const outcomes = outcomesOf(rollout);
   return {
     ...status,
     plan,
     pins: shownPins(rollout.plan.pins)
       .slice(0, MOST_PINS)
       .map(({ repoURL, chart, targetRevision, revision }) => ({ repoURL, chart, targetRevision, revision })),
-    waves: rollout.plan.waves
-      .slice(0, MOST_WAVE_ENDS)
-      .map(({ name, weight }) => ({ name: clipped(name, LONGEST_WAVE_NAME), weight })),
+    waves: rollout.plan.waves.slice(0, MOST_WAVE_ENDS).map(({ name, weight }, index) => {
+      const { is = 'passed', behind } = outcomes[index] ?? {};
+      return {
+        name: clipped(name, LONGEST_WAVE_NAME),
+        weight,
+        ...(is !== 'passed' && { outcome: is }),
+        ...(behind && { behind }),
+      };
+    }),
     members: packProgress(rollout.progress),
     counts: countsOf(rollout),
     wavesPassed: rollout.wave,
@@ -87,6 +99,7 @@ export function decodeRollout(
     frozenAt: timeIf(status.frozenAt),
     endedAt: timeIf(status.endedAt),
     obstacle: status.obstacle,
+    afterAbort: status.afterAbort,
     plan,
     wave: status.wavesPassed ?? 0,
     waveEnds: (status.waveEnds ?? []).map((time) => Date.parse(time)),

@@ -20,6 +20,7 @@ const phase = z.enum([
   'Paused',
   'RollingBack',
   'Succeeded',
+  'Incomplete',
   'Failed',
   'Aborted',
   'Superseded',
@@ -61,6 +62,14 @@ const wave = z.object({
   bake: z.number().default(0),
   before: z.array(check).default([]),
   after: z.array(check).default([]),
+  expected: mark,
+  empty: mark,
+});
+
+const release = deployment.extend({
+  spec: z.string().optional(),
+  entry: deployment.optional(),
+  destination: z.string().optional(),
 });
 
 const member = z.object({
@@ -79,14 +88,17 @@ const member = z.object({
   leftovers: z.int(),
   operation: z.string(),
   deployed: deployment.extend({ id: z.number() }).optional(),
-  released: deployment
-    .extend({ spec: z.string().optional(), entry: deployment.optional(), destination: z.string().optional() })
-    .optional(),
+  released: release.optional(),
   unproved: z.enum(['untested', 'failed']).optional(),
   forced: mark,
   ours: mark,
   offered: z.object({ revisions: texts, spec: z.string() }).optional(),
   left: z.enum(['NeverReleased', 'NotInHistory', 'DestinationChanged', 'AutoSynced', 'TakenOver']).optional(),
+  before: release.extend({ isReleased: mark }).optional(),
+  behind: mark,
+  ahead: z.string().optional(),
+  takenBack: mark,
+  byHand: z.string().optional(),
 });
 
 export const storedPlan = z.object({
@@ -96,6 +108,7 @@ export const storedPlan = z.object({
   notify: texts.optional(),
   undoes: z.string().optional(),
   sets: texts.optional(),
+  takenBack: z.object({ rollout: z.string().optional(), revisions: z.string() }).optional(),
   pins: z.array(stream.extend({ revision: z.string(), dry: z.string().optional(), drySource: stream.optional() })),
   waves: z.array(wave),
   members: z.array(member),
@@ -123,6 +136,7 @@ const auditEntry = z.object({
   comment: z.string().optional(),
   application: z.string().optional(),
   wave: z.number().optional(),
+  accept: z.string().optional(),
   rollout: z.string().optional(),
   start: z
     .object({
@@ -155,12 +169,25 @@ const rolloutStatus = z.object({
   startedAt: time,
   frozenAt: time.optional(),
   endedAt: time.optional(),
+  afterAbort: z.string().optional(),
   plan: planPointer.optional(),
   // These three are for people, and may be cut short. Decisions rest on the plan and on `members`.
   pins: z.array(source.extend({ revision: z.string() })).optional(),
-  waves: z.array(z.object({ name: z.string(), weight: z.number() })).optional(),
+  waves: z
+    .array(
+      z.object({
+        name: z.string(),
+        weight: z.number(),
+        outcome: z.enum(['missed', 'empty']).optional(),
+        behind: z.int().optional(),
+      }),
+    )
+    .optional(),
   counts: z
-    .record(z.enum(['waves', 'members', 'passed', 'failed', 'synced', 'setAside', 'leftOut']), z.int().default(0))
+    .record(
+      z.enum(['waves', 'members', 'passed', 'failed', 'synced', 'setAside', 'behind', 'leftOut']),
+      z.int().default(0),
+    )
     .optional(),
   wavesPassed: z.int().optional(),
   waveEnds: z.array(time).optional(),

@@ -9,13 +9,14 @@ export interface Scope extends Identity {
   audit: AuditEntry[];
   latestRollout?: string;
   orphanedAt?: string;
+  wasDeleted?: boolean;
   group?: string;
   inherits?: Inheritance;
 }
 
 export function trimScope(scope: WaveScope): Scope {
   const { paused = false, held = [] } = scope.spec ?? {};
-  const { latestRollout, orphanedAt, actions = [], group, inherits } = scope.status ?? {};
+  const { latestRollout, orphanedAt, wasDeleted, actions = [], group, inherits } = scope.status ?? {};
   return {
     ...identityOf(scope),
     paused,
@@ -23,6 +24,7 @@ export function trimScope(scope: WaveScope): Scope {
     audit: actions,
     latestRollout,
     orphanedAt,
+    wasDeleted,
     group,
     inherits,
   };

@@ -5,7 +5,7 @@ import type { Answer } from '../engine/model/check-request';
 import type { SetStanding } from '../engine/standing';
 import type { Ref } from '../kube/cluster';
 
-const OUTCOMES = ['Succeeded', 'Failed', 'Aborted', 'Superseded', 'RolledBack'];
+const OUTCOMES = ['Succeeded', 'Incomplete', 'Failed', 'Aborted', 'Superseded', 'RolledBack'];
 const ANSWERS: Answer['outcome'][] = ['pass', 'fail', 'pending', 'error'];
 const WAVE_SECONDS = [5, 15, 60, 180, 600, 1800, 3600, 4 * 3600, 24 * 3600];
 

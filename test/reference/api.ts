@@ -61,6 +61,7 @@ waves /actions -d '{"action": "rollback", "rollout": "shop-7", "comment": "Check
 const PHASES = [
   ['`Preparing`, `Running`, `Waiting`, `Paused`, `RollingBack`', 'Not yet.'],
   ['`Succeeded`', 'Every wave has passed.'],
+  ['`Incomplete`', 'It has gone through every wave, but in some nothing got the change.'],
   ['`Failed`, `Aborted`, `Superseded`, `RolledBack`', 'It has ended otherwise.'],
   ['`Idle`, `Unmanaged`, `Observing`, `Invalid`', 'Of a set only: nothing rolls out.'],
   ['`Refused`', 'The request changed nothing.'],

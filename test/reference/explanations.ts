@@ -9,7 +9,14 @@ const IDLE = {
   InvalidConfiguration: ['The annotations have an error. A frozen rollout goes on.', 'Fix what the sentence names.'],
   Observing: ['The policy has `mode: observe`.', 'Remove that to have the set synced.'],
   RollingSync: ['Argo CD orders this set itself.', '[Convert it](../migration.md).'],
-  Paused: ['A person, an abort or a rollback paused the set.', 'Resume it. After the last two, revert first.'],
+  Paused: [
+    'A person, an abort or a rollback paused the set, or its `WaveScope` was deleted.',
+    'Resume it. After a deletion, put its holds back first.',
+  ],
+  SyncedByHand: [
+    '[Someone synced](../steering.md#sync-by-hand) the Application to another revision.',
+    'Merge that, or approve the next rollout.',
+  ],
   AwaitingStart: ['The mode is `manual`, and a change waits.', 'Start it.'],
   Manual: ['The mode is `manual`, and the set has needed no rollout yet.'],
   NoApplications: ['The set has generated nothing, or all of it is left out.', 'Look at its generators and rules.'],
@@ -28,6 +35,7 @@ const OPENINGS = {
   NewRevision: ['The same, for a new commit or chart version.'],
   Unfinished: ['The last rollout was superseded, or ended because the set was no longer managed.'],
   Recovered: ['What made the last rollout fail before it was frozen is gone. It may sync nothing.'],
+  Reverted: ['Git no longer holds a change that was taken back. The rollout records that, and may sync nothing.'],
   Returned: ['An Application is no longer held or deferred. This also ends a rollout that cannot take it in.'],
   Requested: [
     'Someone asked for a start, a retry, a skip or a rollback. This also ends the rollout that it supersedes.',
@@ -44,6 +52,7 @@ const WAITS = {
     'An Application still has auto-sync on.',
     'If this lasts, see [the causes](backend.md#when-it-cannot-be-taken-over).',
   ],
+  Unmatched: ['An Application of a later wave no longer matches a rule.', 'Mend the rules, or set `unmatched`.'],
   Hydrating: ['Argo CD has yet to hydrate the Application.', 'If this lasts, see that its hydrator is on.'],
   Pinning: ['Argo CD has yet to compare the Application that the revisions are taken from.'],
   SourceUnavailable: [
@@ -57,6 +66,22 @@ const WAITS = {
   Checking: ['A check has yet to pass.', 'The tab has its last answer.'],
   CheckUnavailable: ["A check's Prometheus is out of order, which fails nothing.", 'The tab has its last answer.'],
   Baking: ['The wave must stay healthy until the time in the sentence.'],
+  TakenBack: [
+    'Git may still hold a change that was [rolled back or aborted](../steering.md#after-a-rollback-or-an-abort).',
+    'Revert it, or approve with `--accept` and the name of that rollout.',
+  ],
+  RecordsLost: [
+    'The [records are gone](rollouts.md#lost-records), and there is something to sync.',
+    'Approve with `--accept lost-records`.',
+  ],
+  WaveEmpty: [
+    'An earlier wave [has no Application](rollouts.md#an-empty-wave).',
+    'Put one back, make it `optional`, or approve with `--accept empty-wave`.',
+  ],
+  WouldOverwrite: [
+    "The sync would undo [a person's](../steering.md#sync-by-hand).",
+    'Merge that, hold the Application, or approve with `--accept` and that revision.',
+  ],
   NothingProved: [
     'All that the change is for in [this wave](rollouts.md#a-wave-that-proves-nothing) is held, deferred or failed.',
     'Release, retry or skip one.',
@@ -163,7 +188,10 @@ const FAILURES = {
 } satisfies Explanations;
 
 const ENDINGS = {
-  Succeeded: ['Every wave passed. The sentence counts Applications that were set aside, failed, left out or deleted.'],
+  Succeeded: [
+    'Every wave passed. The sentence counts Applications that are behind, set aside, failed, left out or deleted.',
+  ],
+  Incomplete: ['It went through every wave, but [in some nothing got the change](rollouts.md#how-it-ends).'],
   RolledBack: ['A rollback has ended, and the set is paused. Revert the change, then resume.'],
   AbortedBy: ['A person aborted it.'],
   SpecChanged: ['Superseded: the spec of an Application changed before it had passed.'],
@@ -171,8 +199,12 @@ const ENDINGS = {
     'Superseded: a newer change reaches an Application that had this one, or that [was stuck](rollouts.md#a-fix-does-not-wait).',
   ],
   Presumed: [
-    'Superseded: an Application [passed without a sync](rollouts.md#what-is-synced), and a later wave needs one after all.',
+    'Superseded: an Application [passed without a sync or a bake](rollouts.md#what-is-synced), and a later wave needs a sync after all.',
   ],
+  RulesChanged: [
+    'Superseded: a wave that had not begun has [gained a gate, or other Applications](rollouts.md#newer-changes).',
+  ],
+  RevertedAhead: ['Superseded: a commit has reverted the change for an Application that was still to get it.'],
   NothingToSync: ['Superseded: at the newest commit, nothing that remained needs a sync.'],
   HeldAndDeleted: ['Superseded: a held or deferred Application, whose proof later waves may need, was deleted.'],
   ProofDeleted: ['Superseded: a canary, or the last Application that a bake or check was to judge, was deleted.'],

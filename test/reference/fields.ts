@@ -20,6 +20,10 @@ const CHECKS = 'one [check](#checks), or a list of up to ten';
 
 export const RULE_FIELDS: Record<string, Field> = {
   name: { meaning: "The wave's label.", otherwise: '`wave <weight>`' },
+  optional: {
+    meaning: 'Lets the later waves go on [while this one is empty](rollouts.md#an-empty-wave).',
+    otherwise: '`false`',
+  },
   weight: {
     meaning: 'The lowest goes first, and rules of equal weight form one wave. Give it on every rule or on none.',
     otherwise: "the rule's position, from 1",
@@ -143,7 +147,8 @@ export const POLICY_FIELDS: Record<string, Field> = {
   },
   unmatched: {
     meaning: 'The weight of Applications that no rule matches. With `never` they are not synced, and are reported.',
-    otherwise: '[their sync-wave, else 0](../waves.md#select-applications)',
+    otherwise:
+      '[their sync-wave; else 0 beside plain names, and `never` beside a selector, a cap or a gate](../waves.md#select-applications)',
   },
   prune: {
     meaning: 'Whether a sync deletes resources that are no longer rendered.',

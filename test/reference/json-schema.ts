@@ -40,6 +40,7 @@ const FORMS: Record<string, Schema> = {
   interval: duration,
   bake: { anyOf: [{ const: 0 }, { type: 'string', pattern: `^\\s*(0|${DURATION})\\s*$` }] },
   approval: flag,
+  optional: flag,
   prune: flag,
   selfHeal: flag,
   min: bound,

@@ -16,10 +16,13 @@ import {
 const V2 = everywhere(TWO_WAVES, { version: 'v2' });
 const WIDE = [['dev', 'test'], ['prod']];
 
-/** Waits for the first wave to bake, and returns when that will end. */
+/** Waits for a wave to bake, and returns when that will end. */
 export async function untilBaking(world: World): Promise<number> {
   let end: string | undefined;
-  await world.until('the first wave bakes', async () => (end = (await world.view())?.waves[0].bakeEndsAt));
+  await world.until(
+    'a wave bakes',
+    async () => (end = (await world.view())?.waves.find(({ bakeEndsAt }) => bakeEndsAt)?.bakeEndsAt),
+  );
   return Date.parse(end);
 }
 

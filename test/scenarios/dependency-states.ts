@@ -1,5 +1,5 @@
 import type { Fleet, World } from '../support/world';
-import { faultScenario, simulatorScenario } from './scenario';
+import { faultScenario, scenario, simulatorScenario } from './scenario';
 import { applyAll, at, DB, DB_THEN_WEB, expectOneByOne, expectOnly, installAll } from './sets';
 import { untilAllRun, untilSays, WEB, withPolicy } from './sets';
 import { actOnLatest, approve, follow, linger, push, pushAndHoldAt, pushUnrelated, restartBackend } from './steps';
@@ -253,10 +253,27 @@ export const dependencyStates = [
         await untilDependantRuns(world);
         expect(await versions(world, WIDE.waves)).toEqual(['v2', 'v2', 'v1']);
         await push(world, at('v3', ['db-us', ...WEB.waves.flat()]));
+        if (state === 'held') {
+          await untilSays(world.set('web'), 'Waiting', 'db', 'held');
+          await world.set('db').act({ action: 'start' });
+        }
         await untilAllRun(world, WEB.waves.flat(), { version: 'v3' });
       },
     ),
   ]),
+
+  scenario('a held Application is not excused from a change that came after the rollout without it', async (world) => {
+    const db = world.set('db');
+    await installBoth(world, WIDE);
+    await db.act({ action: 'hold', application: 'db-us' });
+    const since = await follow(world, 'db');
+    await push(world, at('v2', ['db-dev']));
+    await since.ends('Succeeded');
+    await push(world, { ...WEB_V2, ...at('v2', ['db-us']) });
+    await expectWaiting(world);
+    await db.act({ action: 'release', application: 'db-us' });
+    await untilDependantRuns(world);
+  }),
 
   simulatorScenario('an Application that failed within maxFailures is unproved, until it is held', async (world) => {
     const db = world.set('db');

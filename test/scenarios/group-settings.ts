@@ -2,7 +2,17 @@ import type { Fleet, World } from '../support/world';
 import { simulatorScenario } from './scenario';
 import { ALTERNATING, applyAll, at, DB, expectOneByOne, expectOnly, inGroup, installAll } from './sets';
 import { untilAllRun, untilSays, WEB, withPolicy } from './sets';
-import { approve, everywhere, linger, push, pushAndHoldAt, restartBackend, untilCalled, untilRuns } from './steps';
+import {
+  accept,
+  approve,
+  everywhere,
+  linger,
+  push,
+  pushAndHoldAt,
+  restartBackend,
+  untilCalled,
+  untilRuns,
+} from './steps';
 import { untilShown, untilViewIs, versions, wavesShown } from './steps';
 
 const SCOPE = 'shop.group';
@@ -110,6 +120,7 @@ export const groupSettings = [
       web: { ...SHOP.web, rules: [{ applications: ['web-dev'] }, {}] },
     });
     await push(world, V2);
+    await accept(world.set('db'), 'WaveEmpty');
     await expectOnly(world, since, ['db-dev', 'web-dev', 'web-prod']);
     expect(await wavesShown(world.set('db'))).toEqual([['db-dev'], ['web-dev'], ['web-prod']]);
   }),

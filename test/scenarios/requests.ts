@@ -1,5 +1,6 @@
 import { scenario } from './scenario';
 import {
+  accept,
   actOnLatest,
   everywhere,
   expectInOrder,
@@ -119,6 +120,7 @@ export const requests = [
       await linger(world);
       expect(await since.phases()).toEqual(['Aborted']);
       await actOnLatest(world, { action: 'retry' });
+      await accept(world, 'TakenBack');
       await since.ends('Succeeded', 2);
       expect(since.sent()).toEqual([
         ['dev', r2],

@@ -116,20 +116,19 @@ export const revisions = [
     { reverted: 'its part of the commit', back: ['stage'] },
   ].map(({ reverted, back }) =>
     scenario(
-      `case 37: a member that reads Synced because ${reverted} was reverted still gets the pin`,
+      `case 37: a member that reads Synced because ${reverted} was reverted is not given the change`,
       async (world) => {
         const since = await install(world, { waves: THREE_WAVES });
         const r2 = await pushAndHoldAt(world, 'dev', everywhere(THREE_WAVES, { version: 'v2' }));
         const r3 = await push(world, everywhere([back], { version: 'v1' }));
         expect((await world.application('stage')).status.sync).toMatchObject({ status: 'Synced', revision: r3 });
         await world.release('dev');
-        await since.ends('Succeeded');
+        await since.ends('Superseded');
         await since.ends('Succeeded', 2);
         expect(since.sent()).toEqual([
-          ...THREE_WAVES.map(([application]) => [application, r2]),
-          ...back.map((application) => [application, r3]),
+          ['dev', r2],
+          [back.includes('dev') ? 'dev' : 'prod', r3],
         ]);
-        expectInOrder(since.syncs().slice(0, 3), THREE_WAVES, { version: 'v2' });
       },
     ),
   ),

@@ -3,6 +3,7 @@ import { drain, drainable } from './deferral';
 import { installAndUpgrade, rollBack } from './rollback';
 import { scenario, simulatorScenario } from './scenario';
 import {
+  accept,
   actOnLatest,
   everywhere,
   follow,
@@ -44,7 +45,7 @@ export const rollbackTargets = [
     await since.ends('Succeeded');
     await world.act({ action: 'hold', application: 'prod' });
     const second = await push(world, at('v3'));
-    await since.ends('Succeeded', 2);
+    await since.ends('Incomplete', 2);
     await world.act({ action: 'pause' });
     await world.act({ action: 'release', application: 'prod' });
     await push(world, at('v4'));
@@ -80,6 +81,7 @@ export const rollbackTargets = [
     await actOnLatest(world, { action: 'retry' });
     await since.reaches('Running', 2);
     await world.release('dev');
+    await accept(world, 'TakenBack');
     await since.ends('Succeeded', 2);
     await push(world, at('v3'));
     await since.ends('Succeeded', 3);

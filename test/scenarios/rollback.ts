@@ -1,6 +1,7 @@
 import type { Fleet, World } from '../support/world';
 import { scenario, simulatorScenario } from './scenario';
 import {
+  accept,
   actOnLatest,
   everywhere,
   expectInOrder,
@@ -68,6 +69,7 @@ export const rollback = [
     expect(await since.phases()).toEqual([]);
 
     await push(world, everywhere(TWO_WAVES, { version: 'v3' }));
+    await accept(world, 'TakenBack');
     await since.ends('Succeeded');
     expect(since.synced()).toEqual(['dev', 'prod']);
     expectInOrder(since.syncs(), TWO_WAVES, { version: 'v3' });

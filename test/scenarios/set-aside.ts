@@ -83,7 +83,7 @@ export const setAside = [
     await push(world, everywhere(TWO_WAVES, { version: 'v2' }));
     await untilResolvedBy(world, 'release');
     await actOnLatest(world, { action: 'skip', application: 'dev' });
-    await since.ends('Succeeded');
+    await since.ends('Incomplete');
     expect(await versions(world, TWO_WAVES)).toEqual(['v1', 'v2']);
   }),
 

@@ -223,6 +223,15 @@ export async function approve(world: World): Promise<void> {
   await actOnLatest(world, await untilResolvedBy(world, 'approve'));
 }
 
+/** Waits for this objection, sees that the rollout stays at it, and gives the approval that names it. */
+export async function accept(world: World, code: string): Promise<void> {
+  await untilReasonIs(world, code);
+  const syncs = world.operations().length;
+  await linger(world);
+  expect(world.operations()).toHaveLength(syncs);
+  await approve(world);
+}
+
 /** Waits until the view asks a person for this action, and returns what it asks. */
 export async function untilResolvedBy(world: World, action: string) {
   let resolution;

@@ -1,5 +1,6 @@
-import { scenario } from './scenario';
+import { scenario, simulatorScenario } from './scenario';
 import {
+  actOnLatest,
   everywhere,
   expectInOrder,
   follow,
@@ -113,7 +114,7 @@ export const stuck = [
   }),
 
   scenario('case 14: a member that is removed before its turn is dropped', async (world) => {
-    const since = await install(world, { waves: THREE_WAVES });
+    const since = await install(world, { waves: [['dev'], ['stage', 'prod']] });
     await pushAndHoldAt(world, 'dev', everywhere(THREE_WAVES, { version: 'v2' }));
     await world.apply({ waves: TWO_WAVES });
     await world.until('stage is gone', async () => !(await world.application('stage')));
@@ -150,10 +151,22 @@ export const stuck = [
     expect(since.synced()).toEqual(['dev', 'stage', 'prod']);
   }),
 
+  simulatorScenario('a fix outlasts the hanging hook of a rollout that was aborted', async (world) => {
+    const since = await install(world, { waves: TWO_WAVES });
+    await push(world, everywhere(TWO_WAVES, { version: 'v2', hook: 'hangs' }));
+    await linger(world);
+    await actOnLatest(world, { action: 'abort' });
+    await push(world, everywhere(TWO_WAVES, { version: 'v1' }));
+    await world.act({ action: 'resume' });
+    await world.wait(1500);
+    expect((await world.application('dev')).status.operationState.phase).toBe('Running');
+    await since.ends('Succeeded', 2);
+  }),
+
   scenario('a member that appears in mid-run waits for the next rollout', async (world) => {
     const since = await install(world, { waves: TWO_WAVES });
     await pushAndHoldAt(world, 'dev', everywhere(THREE_WAVES, { version: 'v2' }));
-    await world.apply({ waves: THREE_WAVES });
+    await world.apply({ waves: [['dev'], ['stage', 'prod']] });
     await world.until('the view has a newcomer', async () => (await world.view()).newcomers.length > 0);
     await world.release('dev');
     await since.ends('Succeeded');

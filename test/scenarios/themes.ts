@@ -1,9 +1,11 @@
 import { approvals } from './approvals';
+import { arrival } from './arrival';
 import { badReleases } from './bad-releases';
 import { bake } from './bake';
 import { betweenRollouts } from './between-rollouts';
 import { busyRepository } from './busy-repository';
 import { caps } from './caps';
+import { changedRules } from './changed-rules';
 import { checks } from './checks';
 import { deferral } from './deferral';
 import { dependencies } from './dependencies';
@@ -20,8 +22,11 @@ import { groupProof } from './group-proof';
 import { groupSettings } from './group-settings';
 import { groupSides } from './group-sides';
 import { groups } from './groups';
+import { handSyncs } from './hand-syncs';
+import { hooks } from './hooks';
 import { hydrator } from './hydrator';
 import { loops } from './loops';
+import { lostRecords } from './lost-records';
 import { notifications } from './notifications';
 import { optIn } from './opt-in';
 import { ordering } from './ordering';
@@ -39,6 +44,7 @@ import { setAside } from './set-aside';
 import { staleStatus } from './stale-status';
 import { stuck } from './stuck';
 import { syncPolicy } from './sync-policy';
+import { takenBack } from './taken-back';
 import { windows } from './windows';
 
 export const SIMULATOR_THEMES = {
@@ -84,6 +90,12 @@ export const SIMULATOR_THEMES = {
   'a busy repository': busyRepository,
   freezes,
   'source hydrator': hydrator,
+  'taken back': takenBack,
+  'syncs by hand': handSyncs,
+  'changed rules': changedRules,
+  'lost records': lostRecords,
+  hooks,
+  arrival,
 };
 
 /** The scenarios that every back end runs. */

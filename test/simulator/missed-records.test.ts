@@ -41,3 +41,10 @@ test('a pass without evidence is found, whichever are missed', () => {
     expect(findings).toContainEqual(expect.stringContaining('has prod-1 as passed, but it was never healthy'));
   }
 });
+
+test('so is an objection that rests on the syncs which wait ahead of the record', () => {
+  const longer = (fact) => ({ ...fact, fleet: { ...fact.fleet, settings: [{ bake: '1h' }, {}] } });
+  for (const findings of findingsByGap(facts.map((fact) => (fact.type === 'fleet' ? longer(fact) : fact)))) {
+    expect(findings).toContainEqual(expect.stringContaining('passed a wave before'));
+  }
+});

@@ -45,7 +45,7 @@ const MUTANTS = {
     }),
   },
   'the unproved mark': {
-    module: 'engine/model/memory',
+    module: 'engine/memory/memory',
     breaks: 'Memory',
     needs: hasStep('commit'),
     mutate: ({ remember }) => ({
@@ -162,7 +162,7 @@ const MUTANTS = {
     }),
   },
   'the release that a rollback goes back to': {
-    module: 'engine/model/way-back',
+    module: 'engine/memory/way-back',
     breaks: 'Rollback',
     needs: hasStep('rollBack'),
     mutate: ({ wayBack }) => ({ wayBack: (member, released) => member.history[0] ?? wayBack(member, released) }),
@@ -179,7 +179,7 @@ const MUTANTS = {
     }),
   },
   'the release that a repair keeps to': {
-    module: 'engine/model/memory',
+    module: 'engine/memory/memory',
     breaks: 'Self-heal',
     needs: ({ features }: DrawnHistory) => (features?.selfHeal ?? 'no') !== 'no',
     mutate: ({ remember }) => ({
@@ -188,6 +188,34 @@ const MUTANTS = {
         return { ...memory, released: released && { ...released, revisions: member.comparison.revisions } };
       },
     }),
+  },
+  'the memory of what a member ran before a retry': {
+    module: 'engine/rollback/undo',
+    breaks: 'Rollback',
+    says: /was not back|was back/,
+    needs: hasStep('rollBack'),
+    mutate: () => ({ runBeforeChange: () => undefined }),
+  },
+  'the mark of a member that is behind': {
+    module: 'engine/memory/marks',
+    breaks: 'Memory',
+    says: /as a canary/,
+    needs: (history: DrawnHistory) => hasCap(history) && hasStep('hold')(history),
+    mutate: () => ({ isStillBehind: () => false }),
+  },
+  'a look for reverts': {
+    module: 'engine/sync/supersede',
+    breaks: 'Pin',
+    says: /reverted/,
+    needs: hasStep('revert'),
+    mutate: () => ({ supersededByRevert: () => undefined }),
+  },
+  'the phase Incomplete': {
+    module: 'engine/model/outcome',
+    breaks: 'Evidence',
+    says: /has succeeded/,
+    needs: (history: DrawnHistory) => hasStep('hold')(history) || hasStep('drain')(history),
+    mutate: () => ({ missedWaves: () => [] }),
   },
   'the size limit': {
     module: 'store/record',

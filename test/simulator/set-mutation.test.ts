@@ -135,7 +135,7 @@ const MUTANTS: Record<string, Mutant<SetsHistory>> = {
     }),
   },
   'the refusal to roll back a set that has been elsewhere': {
-    module: 'engine/model/inheritance',
+    module: 'engine/memory/inheritance',
     breaks: 'Groups',
     says: /has had it since/,
     needs: has('rolledBackAfterReturn'),
@@ -200,6 +200,18 @@ const MUTANTS: Record<string, Mutant<SetsHistory>> = {
     breaks: 'Dependencies',
     says: /does not exist/,
     needs: all(hasDependant, ({ adopted, sets }) => !adopted && sets[0].late > 3),
+  },
+  "the end of a held Application's excuse": {
+    module: 'engine/relations/dependency-state',
+    breaks: 'Dependencies',
+    says: /its share/,
+    needs: has('heldInDependency'),
+    mutate: ({ standingOfDependency }) => ({
+      standingOfDependency({ snapshot, ...dependency }) {
+        const members = snapshot && new Map([...snapshot.members].filter(([, { name }]) => !snapshot.held.has(name)));
+        return standingOfDependency({ ...dependency, snapshot: snapshot && { ...snapshot, members } });
+      },
+    }),
   },
   "the end of a dependency's bake": {
     module: 'engine/relations/dependency-state',

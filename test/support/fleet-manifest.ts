@@ -28,7 +28,8 @@ export function annotationsOf(fleet: SimulatedFleet, prefix = ''): Record<string
   if (fleet.managed === false) return {};
   const policy = fleet.style === 'syncWave' && !groupOf(fleet) ? { mode: 'auto', ...fleet.policy } : fleet.policy;
   const texts = fleet.annotations ?? {
-    syncset: fleet.style === 'syncWave' ? undefined : rulesOf(fleet, prefix),
+    syncset:
+      fleet.style === 'syncWave' || (fleet.rules ?? fleet.waves).length === 0 ? undefined : rulesOf(fleet, prefix),
     policy: policy && stringify(policy),
   };
   return {

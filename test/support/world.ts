@@ -123,6 +123,12 @@ export interface Announcement {
   revision: string;
 }
 
+export const RECORD_KINDS = ['WaveRollout', 'WaveLane', 'WaveScope'] as const;
+export type RecordKind = (typeof RECORD_KINDS)[number];
+
+/** Owners first, as a garbage collector would go. */
+export const recordsUpTo = (kind: RecordKind) => RECORD_KINDS.slice(0, RECORD_KINDS.indexOf(kind) + 1).reverse();
+
 /** `generator` is one of the set's generators, which fails as a whole. */
 export type Outage = 'git' | 'repoServer' | 'generator';
 
@@ -235,6 +241,8 @@ export interface World {
   answer(endpoint: EndpointName, reply: Reply | ((call: Omit<Call, 'reply'>) => Reply)): void;
   /** Sets `spec.paused` on the set's own WaveScope, or on the one of this name. */
   pause(paused: boolean, scope?: string): Promise<void>;
+  /** Deletes the set's WaveRollouts, or its WaveLane too, or its WaveScope and all that it owns. */
+  deleteRecords(upTo: RecordKind): Promise<void>;
   /** An administrator's command. It rejects with an error that has the refusal's `code`. */
   act(command: Command): Promise<CommandResult>;
   /** Deletes an Application and leaves its resources. The set generates it again if it still lists it. */

@@ -29,6 +29,7 @@ test.each([
 
 test.each([
   ['awaitingApproval', ['Approve prod'], 'Approve', { action: 'approve', rollout, wave: 30 }],
+  ['emptyWave', ['Approve prod anyway'], 'Approve', { action: 'approve', rollout, wave: 30, accept: 'empty-wave' }],
   ['running', ['Pause'], 'Pause', { action: 'pause' }],
   ['paused', ['Resume'], 'Resume', { action: 'resume', rollout }],
   ['running', ['Abort'], 'Abort', { action: 'abort', rollout }],
@@ -133,4 +134,17 @@ describe('a pause', () => {
     await inDialog('Pause');
     expect(within(dialog()).getByRole('alert').textContent).toMatch(text);
   });
+});
+
+test('an approval that names something repeats it before it is given', async () => {
+  await show(VIEWS.emptyWave);
+  await click('Approve prod anyway');
+  expect(screen.getByRole('dialog').textContent).toContain('No Application is in canary');
+});
+
+test('a rollout that left Applications behind says how many, and does not look like a success', async () => {
+  await show(VIEWS.incomplete);
+  const { textContent } = document.body;
+  for (const words of ['Incomplete', 'Passed, 1 behind', 'Did not arrive']) expect(textContent).toContain(words);
+  expect(textContent).not.toContain('Succeeded');
 });

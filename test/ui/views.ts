@@ -56,6 +56,7 @@ const wavesOf = (...waves) =>
     waitFor: 'healthy',
     maxFailures: 0,
     bakeSeconds: 0,
+    behind: 0,
     checks: [],
     applications,
     hidden: 0,
@@ -106,6 +107,7 @@ function countsOf(waves) {
     failed: those('failed'),
     synced: all.filter(({ synced }) => synced).length,
     setAside: those('held', 'skipped', 'deferred'),
+    behind: waves.reduce((sum, { behind }) => sum + behind, 0),
   };
 }
 
@@ -132,6 +134,8 @@ const ended = (phase, message, waves, rest = {}) =>
 
 const RETRYABLE = { offers: ['start', 'pause', 'retry'], resolution: { action: 'retry' } };
 const RESUMABLE = { paused: true, offers: ['resume'], resolution: { action: 'resume' } };
+
+const NOTHING_IN_CANARY = 'No Application is in canary, so nothing was proved there.';
 
 const awaitingApproval = open('Waiting', 'Waiting for a person to approve prod.', {
   offers: ['start', 'approve', 'pause', 'abort'],
@@ -378,6 +382,19 @@ export const VIEWS = {
   preparing: open('Preparing', 'Waiting for the set to settle.', { waves: plan }, { pins: [], counts: undefined }),
   running: open('Running', 'Waiting for the sync of shop-canary.'),
   awaitingApproval,
+  emptyWave: open('Waiting', NOTHING_IN_CANARY, {
+    offers: ['start', 'approve', 'pause', 'abort'],
+    resolution: { action: 'approve', wave: 30, accept: 'empty-wave' },
+    waves: wavesOf(['dev', 'passed', dev], ['canary', 'empty', []], ['prod', 'waiting', prod('waiting')]),
+  }),
+  incomplete: ended(
+    'Incomplete',
+    'The change did not arrive in prod: 2 passed, 2 synced; 4 behind; 4 held.',
+    wavesOf(
+      ['dev', 'passed', [...dev, application('shop-dev-ap', 'held', { held: true })], { behind: 1 }],
+      ['prod', 'missed', prod('held', { held: true }), { behind: 3 }],
+    ),
+  ),
   readOnly: {
     ...awaitingApproval,
     denied: Object.fromEntries('start approve pause abort skip hold override'.split(' ').map((key) => [key, DENIAL])),

@@ -32,7 +32,7 @@ export function confirmationOf(intent: Intent, view: SetView): Confirmation {
   return { ...confirmation, reach: reachOf(view), touched };
 }
 
-function describe({ action, application = '', wave: weight }: Intent, view: SetView): Confirmation {
+function describe({ action, application = '', wave: weight, accept }: Intent, view: SetView): Confirmation {
   const { rollout, waves, paused } = view;
   const members = waves.flatMap(({ applications }) => applications);
   const those = (heading: string, ...states: State[]): Touched => ({
@@ -60,10 +60,11 @@ function describe({ action, application = '', wave: weight }: Intent, view: SetV
       const { name = '', applications = [], hidden } = waves.find((wave) => wave.weight === weight) ?? {};
       const covered = applications.filter(({ state }) => !['held', 'deferred', 'skipped', 'dropped'].includes(state));
       return {
-        title: `Approve ${name}?`,
+        title: `Approve ${name}${accept ? ' anyway' : ''}?`,
         effect: `This lets ${number} sync the wave to ${pins}. The approval covers no other change.`,
-        caution: whilePaused,
+        caution: accept ? view.reason.message : whilePaused,
         touched: [{ heading: 'Synced if they differ', applications: covered, hidden }],
+        destructive: accept !== undefined,
       };
     }
     case 'pause':
@@ -97,7 +98,7 @@ function describe({ action, application = '', wave: weight }: Intent, view: SetV
     case 'retry':
       return {
         title: `Retry ${number}?`,
-        effect: `A new rollout opens at ${pins}. It syncs again what failed or was synced elsewhere by someone else, and goes on through the waves.`,
+        effect: `A new rollout opens at ${pins}. It syncs again what failed, asks before it overwrites someone else's sync, and goes on through the waves.`,
         caution: isOpen ? `This supersedes ${number}, which is still open.` : undefined,
         touched: [those('Synced again', 'failed'), those('Still to come', 'pending', 'waiting')],
       };

@@ -9,6 +9,8 @@ export interface Intent {
   application?: string;
   /** The weight of the wave to approve. */
   wave?: number;
+  /** What that approval has to name. */
+  accept?: string;
 }
 
 /** What was filled in to confirm it. */
@@ -67,15 +69,19 @@ export function setIntents(view: SetView): { main?: Intent; others: Intent[] } {
   };
 }
 
-export function labelOf({ action, application, wave }: Intent, view: SetView): string {
+export function labelOf({ action, application, wave, accept }: Intent, view: SetView): string {
   const { waves, resolution } = view;
   if (action === 'start') return resolution?.action === action ? 'Start rollout' : 'New rollout';
   const object = action === 'approve' ? waves.find(({ weight }) => weight === wave)?.name : application;
-  return object ? `${verbOf(action, view)} ${object}` : verbOf(action, view);
+  return [verbOf(action, view), object, accept && 'anyway'].filter(Boolean).join(' ');
 }
 
 /** `seen` is the view that the user confirmed, so that the backend can refuse a click on what is past. */
-export function commandOf({ action, application = '', wave = 0 }: Intent, seen: SetView, answers: Answers): Command {
+export function commandOf(
+  { action, application = '', wave = 0, accept }: Intent,
+  seen: SetView,
+  answers: Answers,
+): Command {
   const common = { rollout: seen.rollout?.name, comment: answers.comment.trim() || undefined };
   const named = { ...common, rollout: common.rollout ?? '' };
   switch (action) {
@@ -85,7 +91,7 @@ export function commandOf({ action, application = '', wave = 0 }: Intent, seen: 
       return { action, ...common, all: answers.all || undefined, revision, exact: revision ? true : undefined, stream };
     }
     case 'approve':
-      return { action, ...named, wave };
+      return { action, ...named, wave, accept };
     case 'pause':
       // A stop is never stale.
       return { action, comment: common.comment };

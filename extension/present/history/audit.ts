@@ -21,9 +21,10 @@ const DONE_TO_A_ROLLBACK: typeof DONE = {
 };
 
 /** What follows the name of who did it. `rollout` is the one that it bore on, if that is still kept. */
-export function auditPhrase({ action, application, wave }: DeedView, rollout?: PastRolloutView): string {
+export function auditPhrase({ action, application, wave, accept }: DeedView, rollout?: PastRolloutView): string {
   const done = (rollout?.undoes !== undefined && DONE_TO_A_ROLLBACK[action]) || (DONE[action] ?? action);
-  if (action === 'approve') return `${done} ${rollout?.waves.find(({ weight }) => weight === wave)?.name ?? 'a wave'}`;
+  if (action === 'approve')
+    return `${done} ${rollout?.waves.find(({ weight }) => weight === wave)?.name ?? 'a wave'}${accept ? `, accepting ${accept}` : ''}`;
   if (['skip', 'hold', 'release'].includes(action)) return `${done} ${application ?? 'an Application'}`;
   return done;
 }

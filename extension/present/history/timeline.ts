@@ -39,10 +39,15 @@ export function timelineOf(
     span: { from, to: endedAt ? since(endedAt) : length },
   });
 
-  const waves = rollout.waves.map(({ name, weight, endedAt }, index): Lane => {
+  const waves = rollout.waves.map(({ name, weight, endedAt, outcome }, index): Lane => {
     const begunAt = index === 0 ? rollout.frozenAt : rollout.waves[index - 1]?.endedAt;
     if (!begunAt) return { name, mark: notReached };
-    const begun = lane(name, rollout.undoes ? UNDONE : WAVE_STATES.passed, since(begunAt), endedAt);
+    const begun = lane(
+      name,
+      rollout.undoes ? UNDONE : markOf(WAVE_STATES, outcome ?? 'passed'),
+      since(begunAt),
+      endedAt,
+    );
     const approval = deeds.find((entry) => entry.rollout === rollout.name && entry.wave === weight);
     const approvedAt = approval ? Math.min(since(approval.at), begun.span.to) : 0;
     return approvedAt > begun.span.from ? { ...begun, wait: { from: begun.span.from, to: approvedAt } } : begun;

@@ -9,6 +9,7 @@ import type { Verb } from './subject';
 export interface Intent {
   action: ActionName | 'override';
   wave?: number;
+  accept?: string;
 }
 
 /** Argo CD's own sync reads the Application first. */
@@ -34,11 +35,12 @@ const RULES: Record<Intent['action'], Rule> = {
 };
 
 /** Why the caller may not take an action, or undefined if they may. It names no Application that is hidden. */
-export function denialOf(standing: Standing, { action, wave }: Intent): string | undefined {
+export function denialOf(standing: Standing, { action, wave, accept }: Intent): string | undefined {
   const { members, rights } = standing;
   if (members.length === 0)
     return `Actions need the sync permission on Applications of the ${wholeOf(standing)}, and it has none.`;
-  const lack = RULES[action](standing, wave);
+  // What such an approval lifts may bear on any wave.
+  const lack = RULES[action](standing, accept === undefined ? wave : undefined);
   return lack && withRemarkOnGroups(lack, rights);
 }
 
@@ -50,7 +52,7 @@ export function denials(standing: Standing): SetView['denied'] {
   const denied: SetView['denied'] = {};
   for (const action of [...actionName.options, 'override'] as const) {
     const rule = RULES[action];
-    if (!byRule.has(rule)) byRule.set(rule, denialOf(standing, { action, wave }));
+    if (!byRule.has(rule)) byRule.set(rule, denialOf(standing, { action, wave, accept: resolution?.accept }));
     const denial = byRule.get(rule);
     if (denial) denied[action] = denial;
   }

@@ -1,6 +1,6 @@
 import type { ParsedConfig } from '../../config/config';
 import { dependencyErrors } from '../../config/dependencies';
-import { parseConfig } from '../../config/parse/parse';
+import { parseDraft } from '../../config/parse/parse';
 import { joinConfigs } from '../../config/scope-config';
 import { Scopes } from '../../config/scopes';
 import type { Draft, PreviewView } from '../../contract/preview';
@@ -26,7 +26,7 @@ export function previewFor(
   { clusters, endpoints }: Setting,
 ): PreviewView {
   const { name } = standing.view;
-  const parsed = parseConfig(draft);
+  const parsed = parseDraft(draft);
   const group = parsed.grouping?.name;
   const sets = withDraft(neighbours, name, parsed);
   const scopes = new Scopes(sets);

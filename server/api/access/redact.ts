@@ -60,6 +60,7 @@ export function redactView(standing: Standing): EveryField<SetView> {
       action: resolution.action,
       application: nameIfVisible(standing, resolution.application),
       wave: resolution.wave,
+      accept: hidden === 0 ? resolution.accept : undefined,
     },
     denied: denials(standing),
     streams: [...streams.values()].map(copyStream),
@@ -84,7 +85,13 @@ export function redactHistory(standing: Standing, { rollouts, deeds }: HistoryVi
     rollouts: rollouts.map((rollout): EveryField<PastRolloutView> => ({
       ...redactRollout(during(rollout.name), rollout, isVisiblePin),
       frozenAt: rollout.frozenAt,
-      waves: rollout.waves.map(({ name, weight, endedAt }) => ({ name, weight, endedAt })),
+      waves: rollout.waves.map(({ name, weight, endedAt, outcome, behind }) => ({
+        name,
+        weight,
+        endedAt,
+        outcome,
+        behind,
+      })),
       failures: rollout.failures.map((failure) => redactReason(during(rollout.name), failure)),
     })),
     deeds: deeds.map((entry) => redactAuditEntry(standing, during(entry.rollout), entry)),
@@ -173,6 +180,7 @@ function redactWave(hearing: Hearing, wave: WaveView, applications: ApplicationV
     maxFailures: wave.maxFailures,
     bakeSeconds: wave.bakeSeconds,
     state: wave.state,
+    behind: wave.behind,
     approval: wave.approval,
     approvedBy: wave.approvedBy,
     bakeEndsAt: wave.bakeEndsAt,
@@ -244,6 +252,7 @@ function redactRollout(hearing: Hearing, rollout: RolloutView, isVisiblePin: Pin
       failed: counts.failed,
       synced: counts.synced,
       setAside: counts.setAside,
+      behind: counts.behind,
     },
   };
 }
@@ -258,5 +267,6 @@ function redactAuditEntry({ seesAll }: Standing, hearing: Hearing, entry: DeedVi
     key: seesAll ? entry.start.key : undefined,
     revision: hearing.seesAll ? entry.start.revision : undefined,
   };
-  return { action, by, at, comment, application, wave, rollout, start };
+  const accept = hearing.seesAll ? entry.accept : undefined;
+  return { action, by, at, comment, application, wave, accept, rollout, start };
 }

@@ -2,13 +2,13 @@ import type { Member } from '../../argocd/application/member';
 import type { Stream } from '../../argocd/sources';
 import { reason, type Reason } from '../../contract/reasons';
 import type { ApplicationView, StreamView } from '../../contract/set-view';
-import { basisOf, memoryIn } from '../../engine/model/inheritance';
-import type { Memory } from '../../engine/model/memory';
+import { basisOf, memoryIn } from '../../engine/memory/inheritance';
+import type { Memory } from '../../engine/memory/memory';
+import { blockedBy } from '../../engine/memory/way-back';
 import { asShown } from '../../engine/model/pins';
 import { hasEnded, isAway, reasonIn } from '../../engine/model/rollout';
 import type { FrozenMember, FrozenRollout, Progress } from '../../engine/model/rollout';
 import { deferralOf, type Snapshot } from '../../engine/model/snapshot';
-import { blockedBy } from '../../engine/model/way-back';
 import { undoingOf } from '../../engine/rollback/undo';
 import type { Note } from '../../engine/sync/member-run';
 import { healableIn } from '../../engine/upkeep/self-heal';
@@ -136,6 +136,8 @@ export class ApplicationViews {
   private remarkOn(member: Member): Reason | undefined {
     const { name, comparison } = member;
     const { error, reported, status, differing, leftovers, kept, collected } = comparison;
+    const { byHand } = this.memoryOf(member);
+    if (byHand) return reason('SyncedByHand', name, byHand);
     if (error) return reason(error.isOutage ? 'SourceUnavailable' : 'ComparisonFailed', name, error.message);
     if (status !== reported)
       return kept.count > 0 ? reason('Kept', name, kept.names) : reason('Collected', name, collected.names);

@@ -5,12 +5,12 @@ import { reason, type Reason } from '../../contract/reasons';
 import type { ApplicationView, SetView, WaveView } from '../../contract/set-view';
 import { isApproved } from '../../engine/commands/objections';
 import { managementOf } from '../../engine/model/management';
+import { outcomesOf, type WaveOutcome } from '../../engine/model/outcome';
 import { entryIn } from '../../engine/model/plan-index';
-import { hasEnded, isFrozen, isRollback, reasonIn, UNTOUCHED } from '../../engine/model/rollout';
+import { hasEnded, isChanging, isFrozen, isRelease, isRollback, reasonIn, UNTOUCHED } from '../../engine/model/rollout';
 import type { FrozenMember, FrozenRollout } from '../../engine/model/rollout';
 import type { Snapshot } from '../../engine/model/snapshot';
 import type { Report } from '../../engine/run/run';
-import { isChanging } from '../../engine/sync/member-run';
 import type { Placement, Plan, WaveSettings } from '../../plan/placement/plan';
 import { ApplicationViews, type Part } from './application-view';
 import { gatesOf, idleChecks } from './check-view';
@@ -55,11 +55,16 @@ export function frozenLayout(snapshot: Snapshot, rollout: FrozenRollout, report?
   for (const placement of plan?.leftOut ?? []) addIfNew(placement, leftOut, 'LeftOut');
 
   const present = rollout.phase === 'Running' || rollout.phase === 'RollingBack' ? 'running' : 'waiting';
+  const outcomes = outcomesOf(rollout);
   const waves = rollout.plan.waves.map((settings, index) => {
     const state = index < rollout.wave ? 'passed' : index === rollout.wave ? present : 'pending';
     const own = applications[index] ?? [];
     const isSpared = isRollback(rollout) && own.every((application) => application.state === 'idle');
-    return withGates(waveView(settings, own, isSpared ? 'idle' : state), settings, rollout);
+    return withGates(
+      withOutcome(waveView(settings, own, isSpared ? 'idle' : state), outcomes[index]),
+      settings,
+      rollout,
+    );
   });
   return { waves, leftOut: leftOut.sort(byName), newcomers, streams: views.streams };
 }
@@ -69,7 +74,7 @@ export function plannedLayout(snapshot: Snapshot, awaitsStart: boolean): Layout 
   const { members, latest } = snapshot;
   const views = new ApplicationViews(snapshot);
   // While a change waits for a start, the last success says nothing of it.
-  const isOutdated = managementOf(snapshot).is === 'unmanaged' || (awaitsStart && latest?.phase === 'Succeeded');
+  const isOutdated = managementOf(snapshot).is === 'unmanaged' || (awaitsStart && isRelease(latest));
   const shown = isOutdated ? undefined : latest;
   const plan = snapshot.plan && isFrozen(shown) ? asCapped(snapshot.plan, shown) : snapshot.plan;
   const isPreparing = shown !== undefined && !hasEnded(shown);
@@ -84,10 +89,15 @@ export function plannedLayout(snapshot: Snapshot, awaitsStart: boolean): Layout 
   };
   const live = ({ member }: Placement): Member => members.get(member.uid) ?? member;
 
+  const outcomes = isFrozen(shown) ? outcomesOf(shown) : [];
   const waves = (plan?.waves ?? []).map((wave) => {
     const applications = wave.placements.map((placement) => viewOfPlaced(live(placement), placement.placedBy));
     const view = waveView(wave, applications, isPreparing ? 'pending' : stateAfterwards(applications));
-    return isFrozen(shown) ? withGates(view, wave, shown) : view;
+    if (!isFrozen(shown)) return view;
+    const outcome = outcomes[shown.plan.waves.findIndex(({ weight }) => weight === wave.weight)];
+    // Today's rules may have filled a wave that was empty.
+    const isFilled = outcome?.is === 'empty' && applications.length > 0;
+    return withGates(withOutcome(view, isFilled ? undefined : outcome), wave, shown);
   });
   const leftOut = (plan?.leftOut ?? []).map((placement) =>
     views.bystander(live(placement), placement.placedBy, whyLeftOut(plan, placement.member)),
@@ -98,7 +108,7 @@ export function plannedLayout(snapshot: Snapshot, awaitsStart: boolean): Layout 
 /** Today's plan counts every candidate as changing. The latest rollout knew better, so its caps are shown. */
 function asCapped(plan: Plan, rollout: FrozenRollout): Plan {
   // Unchanged candidates join the first rule. If nothing changed, or one only caught up, the cap would look broken.
-  const isCatchUp = rollout.trigger.code === 'Returned' && rollout.phase === 'Succeeded';
+  const isCatchUp = rollout.trigger.code === 'Returned' && isRelease(rollout);
   const isChangingCandidate = (frozen: FrozenMember, place: number): boolean =>
     plan.candidates.has(frozen.uid) && isChanging(partAt(rollout, frozen, place));
   if (isCatchUp || !rollout.plan.members.some(isChangingCandidate)) return plan;
@@ -145,10 +155,20 @@ function waveView(settings: WaveSettings, applications: ApplicationView[], state
     maxFailures,
     bakeSeconds: bake / 1000,
     state: failures > maxFailures ? 'failed' : state,
+    behind: 0,
     approval: settings.approval ? 'required' : 'none',
     checks: idleChecks(settings),
     applications,
     hidden: 0,
+  };
+}
+
+function withOutcome(view: WaveView, outcome: WaveOutcome | undefined): WaveView {
+  if (!outcome) return view;
+  return {
+    ...view,
+    behind: outcome.behind,
+    state: outcome.is === 'passed' || view.state === 'failed' ? view.state : outcome.is,
   };
 }
 

@@ -11,10 +11,12 @@ import {
   objectionToSteering,
   skipOpensRollout,
 } from '../../engine/commands/objections';
+import { askedOf } from '../../engine/gates/objections';
 import { isStopped } from '../../engine/model/pause';
 import { hasEnded, isFrozen, isRollback, type Progress } from '../../engine/model/rollout';
 import type { Snapshot } from '../../engine/model/snapshot';
 import { rollbackTarget } from '../../engine/rollback/request';
+import { APPROVALS } from '../../engine/sync/assess';
 
 function offered(actions: Partial<Record<ActionName, boolean>>): ActionName[] {
   return (Object.keys(actions) as ActionName[]).filter((action) => actions[action]);
@@ -26,7 +28,10 @@ export function setOffers(snapshot: Snapshot): ActionName[] {
   const target = rollbackTarget(snapshot);
   return offered({
     start: !objectionToOpening(snapshot),
-    approve: isFrozen(latest) && !objectionToApproval(latest, latest.wave) && !isApproved(latest, latest.wave),
+    approve:
+      isFrozen(latest) &&
+      (askedOf(latest) !== undefined ||
+        (!objectionToApproval(latest, latest.wave) && !isApproved(latest, latest.wave))),
     pause: !paused && !objectionToSteering(snapshot),
     resume: paused,
     abort: latest !== undefined && !hasEnded(latest),
@@ -63,14 +68,14 @@ export function resolutionOf(
   if (phase === 'Failed' && isRollback(latest) && offers.includes('retry')) return { action: 'retry' };
   if (offers.includes('resume')) return { action: 'resume' };
   if (reason.code === 'AwaitingStart') return { action: 'start' };
-  if (reason.code === 'AwaitingApproval' && offers.includes('approve')) {
-    return { action: 'approve', wave: latest?.plan?.waves[latest.wave]?.weight };
+  if (APPROVALS.includes(reason.code) && offers.includes('approve') && isFrozen(latest)) {
+    return { action: 'approve', wave: latest.plan.waves[latest.wave]?.weight, accept: askedOf(latest)?.accept };
   }
   if (reason.code === 'SyncedByOthers') return { action: 'skip', application: reason.about };
   if (reason.code === 'NothingProved') {
     if (held.has(reason.about ?? '')) return { action: 'release', application: reason.about };
     return offers.includes('retry') ? { action: 'retry' } : { action: 'skip', application: reason.about };
   }
-  const hasStopped = phase === 'Failed' || reason.code === 'AbortedBy' || reason.code === 'JobUnwatched';
+  const hasStopped = phase === 'Failed' || ['AbortedBy', 'JobUnwatched', 'Incomplete'].includes(reason.code);
   return hasStopped && offers.includes('retry') ? { action: 'retry' } : undefined;
 }

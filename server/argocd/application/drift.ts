@@ -27,6 +27,8 @@ export interface Drift {
   readonly wasInSync: boolean;
   /** The latest revisions at which it was Synced, with no difference, sync or new spec since. */
   readonly syncedAt: readonly (readonly string[])[];
+  /** What the last sync asked for has been the target since it began, so it was a sync of the head. */
+  readonly wasHead: boolean;
   /** A live resource has been edited, and not repaired since. */
   readonly isEdited: boolean;
   /** Since the last sync began, a new target has visibly changed what is rendered. */
@@ -62,6 +64,7 @@ export const UNKNOWN_DRIFT: Drift = {
   hasCaughtUp: false,
   wasInSync: false,
   syncedAt: [],
+  wasHead: false,
   isEdited: false,
   isRetargeted: false,
   collected: NONE,
@@ -105,6 +108,7 @@ export function driftOf(
     syncedAt: isSynced
       ? [...earlier.filter((each) => !areSameRevisions(each, revisions)), revisions].slice(-REVISIONS_KEPT)
       : [],
+    wasHead: before.wasHead || (isDeployment(operation) && areSameRevisions(revisions, operation?.requested ?? [])),
     isEdited: others.length > 0 && (before.isEdited || others.some(isLiveChange)),
     isRetargeted: before.isRetargeted || (!isSameTarget && isReshaped),
     collected: collected.length > 0 ? collected : NONE,

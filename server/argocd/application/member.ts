@@ -1,7 +1,7 @@
 import { fingerprint, normalise } from '../fingerprint';
 import { identityOf, type Identity } from '../identity';
 import { REFRESH, SKIP_RECONCILE, SYNC_WAVE } from '../objects';
-import type { Application, ApplicationSpec, Destination, Health } from '../objects';
+import type { Application, ApplicationSpec, Destination, Health, OperationRequest } from '../objects';
 import {
   areSameRevisions,
   isMultiSource,
@@ -17,7 +17,7 @@ import { comparisonOf, isCurrent, type Comparison } from './comparison';
 import { driftOf, UNKNOWN_DRIFT, type Drift } from './drift';
 import { hydrationOf, type Hydration } from './hydration';
 import { latestOperation, type Operation } from './operation';
-import { INITIATOR } from './operation-id';
+import { hooksIn, INITIATOR } from './operation-id';
 
 /** All that we keep of an Application. */
 export interface Member extends Identity {
@@ -47,7 +47,8 @@ export interface Member extends Identity {
   health: Health;
   operation?: Operation;
   deployed?: Deployed;
-  isDeployedByUs: boolean;
+  deployedBy?: 'us' | 'auto-sync' | 'person';
+  hooks: readonly string[];
   /** What `status.history` still holds. A rollback finds older sources only here. */
   history: PastSync[];
   children?: Child[];
@@ -132,9 +133,15 @@ function memberOf(application: Application, findings: Findings): Member {
     ...findings,
     health: healthOf(application, findings.comparison),
     deployed: last && { id: status?.history?.at(-1)?.id ?? 0, revisions: last.revisions, sources: last.sources },
-    isDeployedByUs: status?.history?.at(-1)?.initiatedBy?.username === INITIATOR,
+    deployedBy: last && deployerOf(status?.history?.at(-1)?.initiatedBy),
+    hooks: hooksIn(application),
     children: childrenOf(application),
   };
+}
+
+function deployerOf({ username, automated }: OperationRequest['initiatedBy'] = {}): Member['deployedBy'] {
+  if (username === INITIATOR) return 'us';
+  return automated && !username ? 'auto-sync' : 'person';
 }
 
 function hasAutoSync({ syncPolicy }: ApplicationSpec): boolean {
@@ -190,4 +197,9 @@ export function isSameDeployment(one: Omit<Deployed, 'id'>, other: Omit<Deployed
 /** Argo CD has nothing to compare a removed Job with, so any new target may change it. Auto-sync runs it again then. */
 export function mayHideJobChange({ comparison: { collected, revisions }, sources, deployed }: Member): boolean {
   return collected.count > 0 && !isSameDeployment({ revisions, sources }, deployed);
+}
+
+/** Whether it shows that a backend has managed it before. */
+export function wasOurs({ operation, deployedBy }: Member): boolean {
+  return operation?.id !== undefined || deployedBy === 'us';
 }

@@ -7,6 +7,8 @@ export const INITIATOR = 'argocd-waves';
 
 /** Each operation erases the result of the last. So ours carry on, in their `info`, which leftovers it had to keep. */
 export const KEPT = 'argocd-waves.io/kept';
+/** Those that run no hooks also carry on which hooks the last sync ran. */
+export const HOOKS = 'argocd-waves.io/hooks';
 
 /**
  * `sync` deploys. The others name their resources, and so run no hooks: `prune` removes what a sync found left over,
@@ -35,9 +37,25 @@ export function readOperationId(request: OperationRequest): OperationId | undefi
 }
 
 /** The keys of the leftovers that have `Prune=false`. Only the result of a pruning sync tells which they are. */
-export function keptIn({ operation, status }: Partial<Application>): string[] {
-  const state = status?.operationState;
-  const carried = (operation ?? state?.operation)?.info?.find(({ name }) => name === KEPT)?.value.split('\n') ?? [];
-  const spared = (state?.syncResult?.resources ?? []).filter(({ message }) => message === 'ignored (no prune)');
-  return [...carried, ...spared.map(keyOf)];
+export function keptIn(application: Partial<Application>): string[] {
+  const results = application.status?.operationState?.syncResult?.resources ?? [];
+  const spared = results.filter(({ message }) => message === 'ignored (no prune)');
+  return [...carried(application, KEPT), ...spared.map(keyOf)];
+}
+
+/** The names of its hooks. Argo CD shows only those that have run. */
+export function hooksIn(application: Partial<Application>): string[] {
+  const { resources = [], operationState } = application.status ?? {};
+  const { phase, operation, syncResult } = operationState ?? {};
+  const ran = syncResult?.resources?.filter(({ hookType }) => hookType) ?? [];
+  // A hook that is no longer rendered may stay in the cluster, so those count only where no result has them all.
+  const isWhole = operation?.initiatedBy?.username === INITIATOR || !operation?.sync?.resources?.length;
+  const live = phase === 'Succeeded' && isWhole ? [] : resources.filter(({ hook }) => hook);
+  const names = [...ran, ...live].map(({ name = '' }) => name);
+  return [...new Set([...carried(application, HOOKS), ...names])];
+}
+
+function carried({ operation, status }: Partial<Application>, key: string): string[] {
+  const request = operation ?? status?.operationState?.operation;
+  return request?.info?.find(({ name }) => name === key)?.value.split('\n') ?? [];
 }

@@ -2,7 +2,8 @@ import type { Application, ApplicationSpec, OperationRequest, ResourceName, Revi
 import { keyOf } from '../resources';
 import { isMultiSource, sourcesFingerprint, sourcesIn, sourcesOfSpec } from '../sources';
 import { isJob, isProbeable } from './comparison';
-import { formatOperationId, INITIATOR, KEPT, keptIn, OPERATION_ID, type OperationId } from './operation-id';
+import { formatOperationId, HOOKS, hooksIn, INITIATOR, KEPT, keptIn, OPERATION_ID } from './operation-id';
+import type { OperationId } from './operation-id';
 
 const DEFAULT_RETRY = { limit: 5 };
 
@@ -34,12 +35,14 @@ export function operationRequest(spec: ApplicationSpec, order: Order, status: St
     .filter(({ requiresPruning }) => requiresPruning)
     .map(keyOf)
     .filter((key) => spared.includes(key));
+  const hooks = id.purpose === 'sync' ? [] : hooksIn({ status });
   const signature = {
     initiatedBy: { username: INITIATOR, automated: true },
     info: [
       { name: 'Reason', value: description },
       { name: OPERATION_ID, value: formatOperationId(id) },
       ...(kept.length > 0 ? [{ name: KEPT, value: kept.join('\n') }] : []),
+      ...(hooks.length > 0 ? [{ name: HOOKS, value: hooks.join('\n') }] : []),
     ],
   };
   // `refresh` would drop the pins at the first retry.

@@ -31,6 +31,7 @@ const OPTIONS = {
       .argParser(parseTimeout)
       .implies({ wait: true }),
   wave: () => new Option('--wave <name>', 'the wave that is meant (default: the one that waits)'),
+  accept: () => new Option('--accept <name>', 'what the wave may go on in spite of, as status names it'),
   rollout: () => new Option('--rollout <name>', 'the rollout that is meant; refused if another has opened since'),
   ofRollout: () => new Option('--rollout <name>', 'wait for this rollout (default: the latest)').conflicts('revision'),
   comment: () => new Option('-m, --comment <text>', 'for the history').argParser(parseComment),
@@ -77,8 +78,12 @@ const COMMANDS: Record<string, Definition> = {
   },
   approve: {
     summary: 'let the wave that waits for approval sync',
-    options: ['wave', ...ACTING],
-    examples: ['shop', 'shop --rollout shop-7 --wave prod -m "Staging looks good."'],
+    options: ['wave', 'accept', ...ACTING],
+    examples: [
+      'shop',
+      'shop --rollout shop-7 --wave prod -m "Staging looks good."',
+      'shop --rollout shop-9 --accept shop-7',
+    ],
   },
   pause: { summary: 'stop new syncs and new rollouts', options: [...ACTING], examples: ['shop -m "Incident 4711"'] },
   resume: { summary: 'lift the pause', options: [...ACTING], examples: ['shop'] },
@@ -139,7 +144,8 @@ function connectionOptions(): Option[] {
   ].map((option) => option.helpGroup('Reaching Argo CD:'));
 }
 
-const EXIT_CODES = 'Exit codes: 0 success, 1 the rollout failed, 2 usage, 3 timed out, 4 refused or unreachable.';
+const EXIT_CODES =
+  'Exit codes: 0 success, 1 the rollout failed, 2 usage, 3 timed out, 4 refused or unreachable,\n5 the change did not arrive in some wave.';
 
 export function addRemoteCommands(
   program: Command,

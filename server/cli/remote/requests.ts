@@ -15,6 +15,7 @@ export interface RequestFlags {
   rollout?: string;
   comment?: string;
   wave?: string;
+  accept?: string;
   revision?: string;
   exact?: boolean;
   repo?: string;
@@ -48,7 +49,13 @@ export function commandFor(action: ActionName, flags: RequestFlags, view: SetVie
     case 'release':
       return { action, rollout, comment, application };
     case 'approve':
-      return { action, rollout: meant(), comment, wave: weightOf(flags.wave, view) ?? waveToApprove(view) };
+      return {
+        action,
+        rollout: meant(),
+        comment,
+        wave: weightOf(flags.wave, view) ?? waveToApprove(view),
+        accept: flags.accept,
+      };
     case 'abort':
     case 'retry':
       return { action, rollout: meant(), comment };
@@ -80,7 +87,7 @@ export function wantedBy({ revision, exact, repo, chart, targetRevision }: Reque
 }
 
 function waveToApprove({ offers, waves, reason }: SetView): number {
-  const present = waves.find(({ state }) => state !== 'passed');
+  const present = waves.find(({ state }) => !['passed', 'missed', 'empty'].includes(state));
   if (present && (offers.includes('approve') || present.approval === 'given')) return present.weight;
   throw new Fault('not-applicable', `No wave is waiting for approval. ${reason.message}`);
 }

@@ -160,10 +160,10 @@ async function report(run: Run, verb: ActionName, answer: CommandAnswer, goal: G
     return waitFor(run, { ...goal, asked: { rollout: answer.rollout, queued: answer.queued } });
   }
   if (isJson) out.printJson(answer);
-  if (verb === 'start' && ['Failed', 'Aborted', 'Superseded'].includes(answer.phase)) {
+  if (verb === 'start' && ['Failed', 'Aborted', 'Superseded', 'Incomplete'].includes(answer.phase)) {
     throw new CommandError(
       shown(`${answer.rollout ?? ''} has ended as ${answer.phase}. ${answer.message}`),
-      EXIT.failed,
+      answer.phase === 'Incomplete' ? EXIT.incomplete : EXIT.failed,
     );
   }
 }
@@ -240,10 +240,14 @@ function conclude({ flags, session, out, progress }: Run, { is, message, rollout
       out.print([[{ text: 'Done.', colour: 'green' }, ` ${message}`], ...details.map((text) => [text])]);
     return;
   }
-  const [lead, exitCode] =
-    is === 'failed'
-      ? [rollout?.endedAt ? `${rollout.name} has ended as ${rollout.phase}.` : 'The rollout cannot go on.', EXIT.failed]
-      : [`Timed out after ${formatDuration(flags.timeout ?? 0)}, which stops no rollout.`, EXIT.timedOut];
+  const ending = rollout?.endedAt ? `${rollout.name} has ended as ${rollout.phase}.` : undefined;
+  const [lead, exitCode] = (
+    {
+      failed: [ending ?? 'The rollout cannot go on.', EXIT.failed],
+      incomplete: [ending ?? 'The rollout goes on.', EXIT.incomplete],
+      waiting: [`Timed out after ${formatDuration(flags.timeout ?? 0)}, which stops no rollout.`, EXIT.timedOut],
+    } as const
+  )[is];
   const step = session.seen?.rollout?.name === rollout?.name && session.seen && nextStep(session.seen);
   throw new CommandError([`${lead} ${message}`, ...details, ...(step ? [step] : [])].map(shown).join('\n'), exitCode);
 }

@@ -10,7 +10,7 @@ const COLOURS: Record<string, Colour | undefined> = Object.fromEntries(
   Object.entries({
     green: 'succeeded passed ready',
     red: 'failed aborted invalid error failing missing',
-    yellow: 'waiting paused stopped rolledback rollingback warning held skipped deferred left',
+    yellow: 'incomplete missed waiting paused stopped rolledback rollingback warning held skipped deferred left',
     blue: 'preparing running syncing verifying asking',
   }).flatMap(([colour, words]) => words.split(' ').map((word) => [word, colour as Colour])),
 );
@@ -43,12 +43,13 @@ export function headline({ namespace, name, group, phase, paused, rollout }: Set
 /** The command that ends the present wait, if that takes a person. */
 export function nextStep({ namespace, name, resolution, rollout }: SetView): string | undefined {
   if (!resolution) return undefined;
-  const { action, application } = resolution;
+  const { action, application, accept } = resolution;
   const isAboutMember = action === 'skip' || action === 'release';
   return [
     `To go on: argocd-waves ${action === 'start' ? 'sync' : action} ${namespace}/${name}`,
     isAboutMember ? ` ${application ?? 'APP'}` : '',
     rollout && ['approve', 'retry', 'skip'].includes(action) ? ` --rollout ${rollout.name}` : '',
+    accept === undefined ? '' : ` --accept ${accept}`,
   ].join('');
 }
 
@@ -62,9 +63,10 @@ function tallyOf({ applications }: WaveView): Record<'passed' | 'failed' | 'work
 export function waveSummary(wave: WaveView): string {
   const { passed, failed, aside, all } = tallyOf(wave);
   return [
-    wave.state === 'idle' ? counted(all) : `${passed}/${all} passed`,
+    wave.state === 'idle' || wave.state === 'empty' ? counted(all) : `${passed}/${all} passed`,
     failed > 0 && `${failed} failed`,
     aside > 0 && `${aside} set aside`,
+    wave.behind > 0 && `${wave.behind} behind`,
     wave.hidden > 0 && `${wave.hidden} hidden`,
     wave.approval === 'awaited' && 'awaits approval',
     wave.approvedBy && `approved by ${wave.approvedBy}`,

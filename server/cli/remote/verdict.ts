@@ -18,7 +18,7 @@ export interface Goal {
 }
 
 export interface Verdict {
-  is: 'waiting' | 'succeeded' | 'failed';
+  is: 'waiting' | 'succeeded' | 'incomplete' | 'failed';
   message: string;
   rollout?: PastRolloutView;
 }
@@ -88,7 +88,13 @@ function latestIn({ rollouts }: HistoryView): PastRolloutView | undefined {
 function judgeRollout(goal: Goal, rollout: PastRolloutView, view: SetView, history: HistoryView): Verdict {
   const { name, phase, reason, undoes } = rollout;
   const wave = undoes ? undefined : rollout.waves.find(({ weight, endedAt }) => weight === goal.wave && endedAt);
-  if (wave) return { is: 'succeeded', message: `${name} has passed ${wave.name}.`, rollout };
+  if (wave) {
+    const behind = wave.behind ? `; ${wave.behind} behind` : '';
+    if (!wave.outcome) return { is: 'succeeded', message: `${name} has passed ${wave.name}${behind}.`, rollout };
+    const why = wave.outcome === 'empty' ? ', which has no Application' : behind;
+    return { is: 'incomplete', message: `The change of ${name} did not arrive in ${wave.name}${why}.`, rollout };
+  }
+  if (phase === 'Incomplete') return { is: 'incomplete', message: reason.message, rollout };
   if (phase === (goal.undoes ? 'RolledBack' : 'Succeeded'))
     return { is: 'succeeded', message: reason.message, rollout };
   if (!rollout.endedAt) return { is: 'waiting', message: view.reason.message, rollout };

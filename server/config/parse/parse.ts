@@ -26,8 +26,16 @@ export function parseConfig(annotations: { syncset?: string; policy?: string }):
   const diagnostics = [rules, policy].flatMap(({ faults }) => describeSome(faults, (describe) => describe()));
   if (diagnostics.length > 0) return { managed: true, diagnostics, ...grouped };
   if (!rules.value && !policy.value) return { managed: false, diagnostics };
+  if (annotations.syncset !== undefined && !rules.value)
+    return { managed: true, diagnostics: [blankRules()], ...grouped };
   const config = { rules: rules.value ?? [], policy: policy.value ?? { ...DEFAULT_POLICY } };
   return { managed: true, config, diagnostics, ...grouped };
+}
+
+/** As when a Helm value is missing. Every Application would go at once. */
+function blankRules(): Diagnostic {
+  const message = `${SYNCSET_ANNOTATION} is blank, but there is a policy. Give it its rules, or remove it to go without rules.`;
+  return { severity: 'error', code: 'blank-rules', message, annotation: SYNCSET_ANNOTATION };
 }
 
 function read<Value>(
@@ -98,4 +106,9 @@ function mixedWeights(items: readonly Written[]): Fault[] {
   if (weighted < 0 || !item) return [];
   const text = `rule ${unweighted + 1} has no weight, but rule ${weighted + 1} has. Give one to every rule or to none.`;
   return [() => diagnosticAt(item.place, 'error', 'missing-weight', text)];
+}
+
+/** For texts in which an empty one stands for no annotation, as in a form. */
+export function parseDraft({ syncset, policy }: { syncset?: string; policy?: string }): ParsedConfig {
+  return parseConfig({ syncset: syncset || undefined, policy });
 }

@@ -45,6 +45,7 @@ export const ruleSchema = mapping(
     spreadBy: labelKey.optional(),
     weight: integer.optional(),
     name: waveName.optional(),
+    optional: flag.optional(),
     ...waveOptions,
   },
   'a mapping such as {matches: .*-dev, weight: 1}',

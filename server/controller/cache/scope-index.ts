@@ -1,7 +1,7 @@
 import type { AppSet } from '../../argocd/application-set/set';
 import type { ParsedConfig } from '../../config/config';
 import { linksFrom, type Link } from '../../config/dependencies';
-import { parseConfig } from '../../config/parse/parse';
+import { parseConfig, parseDraft } from '../../config/parse/parse';
 import { scopeName, type ScopeConfig } from '../../config/scope-config';
 import { Scopes, type ScopedSet } from '../../config/scopes';
 import type { Moves } from '../../engine/model/snapshot';
@@ -138,7 +138,7 @@ function entryOf(name: string, set: AppSet | undefined, scope: Scope | undefined
 /** A RollingSync set without annotations is planned by its steps, only to be shown. */
 function parsedOf(set: AppSet): ParsedConfig {
   const parsed = parseConfig(set);
-  return !parsed.managed && set.conversion ? { ...parseConfig(set.conversion), managed: false } : parsed;
+  return !parsed.managed && set.conversion ? { ...parseDraft(set.conversion), managed: false } : parsed;
 }
 
 function scopesOf(name: string, entry: Entry | undefined): string[] {

@@ -1,4 +1,4 @@
-import { setsIn } from '../../engine/model/inheritance';
+import { setsIn } from '../../engine/memory/inheritance';
 import type { Basis } from '../../engine/model/rollout';
 import type { Cluster } from '../../kube/cluster';
 import { memoryFrom } from '../../store/format-1';

@@ -1,5 +1,5 @@
 import { scopeName } from '../../config/scope-config';
-import { setsIn } from '../../engine/model/inheritance';
+import { setsIn } from '../../engine/memory/inheritance';
 import type { Snapshot } from '../../engine/model/snapshot';
 import type { Inheritance } from '../../store/objects';
 import { basisIdIn } from '../../store/record';

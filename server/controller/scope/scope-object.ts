@@ -1,3 +1,5 @@
+import { wasOurs } from '../../argocd/application/member';
+import { isGroupScope } from '../../config/scope-config';
 import { logged } from '../../engine/commands/decision';
 import type { ScopeChange } from '../../engine/model/pause';
 import { isOutdated, RESOURCES } from '../../kube/cluster';
@@ -15,19 +17,33 @@ export function missingScopes({ scopes, scopeIndex }: NamespaceCache, name: stri
   return [...new Set([name, ...scopeIndex.membershipOf(name).sets])].filter((own) => !scopes.cache.get(own));
 }
 
+/** A WaveScope that was deleted may have held a pause or holds, so it is made anew with a pause. */
+function hasExisted(caches: NamespaceCache, name: string, group: string | undefined): boolean {
+  if (caches.lanes.cache.get(name) || caches.rolloutsOf(name).length > 0) return true;
+  // A set that has just come from another scope brings Applications that we have synced, too.
+  const isSettled = (set: string): boolean => {
+    const own = caches.scopes.cache.get(set);
+    return own !== undefined && own.group === group && !own.inherits;
+  };
+  const sets =
+    isGroupScope(name) && group !== undefined ? caches.scopeIndex.membershipOf(name).sets.filter(isSettled) : [name];
+  return sets.some((set) => [...caches.membersOfSet(set).members.values()].some(wasOurs));
+}
+
 export async function ensureScope(caches: NamespaceCache, scope: string): Promise<void> {
   const { scopes, scopeIndex, namespace } = caches;
   const { apiVersion } = RESOURCES.WaveScope;
   const { group } = scopeIndex.membershipOf(scope).parsed;
   for (const name of missingScopes(caches, scope)) {
-    const inGroup = name !== scope && { status: { group } };
+    const inGroup = name !== scope;
+    const wasDeleted = hasExisted(caches, name, group);
     try {
       await scopes.create({
         apiVersion,
         kind: 'WaveScope',
         metadata: { name, namespace },
-        spec: { paused: false },
-        ...inGroup,
+        spec: { paused: wasDeleted },
+        ...((inGroup || wasDeleted) && { status: { ...(inGroup && { group }), ...(wasDeleted && { wasDeleted }) } }),
       });
     } catch (error) {
       if (!isOutdated(error) || !(await scopes.read(name))) throw error;
@@ -75,6 +91,7 @@ export async function tendScope(
     return Infinity;
   }
   const latestRollout = records.store.latest?.name;
+  if (scope.wasDeleted && !scope.paused) await scopes.patch(scope.name, { status: { wasDeleted: null } });
   if (orphanedAt !== scope.orphanedAt || latestRollout !== scope.latestRollout) {
     await scopes.patch(scope.name, {
       status: { orphanedAt: orphanedAt ?? null, latestRollout: latestRollout ?? null },

@@ -90,15 +90,16 @@ export class SnapshotBuilder {
 }
 
 /** What people have said of whether we may write. */
-export type Terms = Pick<Snapshot, 'sets' | 'paused' | 'pausedBy' | 'held'>;
+export type Terms = Pick<Snapshot, 'sets' | 'paused' | 'pausedBy' | 'wasScopeDeleted' | 'held'>;
 
 export function termsIn(caches: NamespaceCache, scope: string): Terms {
   const objects = caches.scopeObjectsOf(scope);
-  const pausedBy = objects.find(({ paused }) => paused)?.name;
+  const { name: pausedBy, wasDeleted } = objects.find(({ paused }) => paused) ?? {};
   return {
     sets: caches.scopeIndex.membershipOf(scope).sets.flatMap((set) => caches.sets.cache.get(set) ?? []),
     paused: pausedBy !== undefined,
     pausedBy,
+    wasScopeDeleted: wasDeleted,
     held: new Set(objects.flatMap(({ held }) => [...held])),
   };
 }

@@ -174,7 +174,8 @@ export class ScopeWorker {
       return true;
     }
     const { is } = managementOf(snapshot);
-    const needsScopes = is === 'managed' || (is === 'invalid' && caches.scopes.cache.get(name) !== undefined);
+    const needsScopes =
+      is === 'managed' || (is === 'invalid' && (caches.scopes.cache.get(name) ?? snapshot.latest) !== undefined);
     if (needsScopes && missingScopes(caches, name).length > 0) {
       await ensureScope(caches, name);
       return true;

@@ -4,9 +4,9 @@ import { isSameRevision } from '../../argocd/sources';
 import type { Start } from '../../contract/commands';
 import type { HistoryView } from '../../contract/history';
 import { decisiveRollout, firstAsHead, goesBack, holdsByRecord, isMeant, takes } from '../history/arrival';
-import { memoryIn } from '../model/inheritance';
+import { memoryIn } from '../memory/inheritance';
 import { managementOf } from '../model/management';
-import type { Request } from '../model/rollout';
+import { isRelease, type Request } from '../model/rollout';
 import { deferralOf, type Snapshot } from '../model/snapshot';
 import type { Heads } from './look';
 import { CommandRefused } from './refusal';
@@ -94,7 +94,7 @@ function isSyncedAway(snapshot: Snapshot, placed: readonly Member[]): boolean {
   const memoryOf = memoryIn(snapshot);
   return placed.some((member) => {
     const { unproved, offered } = memoryOf(member);
-    const wasProved = snapshot.basis?.phase === 'Succeeded' && offered?.state === 'passed';
-    return unproved !== undefined && (wasProved || !member.isDeployedByUs);
+    const wasProved = isRelease(snapshot.basis) && offered?.state === 'passed';
+    return unproved !== undefined && (wasProved || member.deployedBy !== 'us');
   });
 }

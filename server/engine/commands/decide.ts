@@ -30,6 +30,7 @@ export function decide(
     comment: command.comment?.trim() || undefined,
     application: 'application' in command ? command.application : undefined,
     wave: 'wave' in command ? command.wave : undefined,
+    accept: 'accept' in command ? command.accept : undefined,
     rollout: latest?.name,
   };
   const target = command.action === 'rollback' ? rollbackTarget(snapshot) : undefined;

@@ -1,4 +1,4 @@
-import { returnedSet, setSincePins } from '../model/inheritance';
+import { returnedSet, setSincePins } from '../memory/inheritance';
 import { managementOf } from '../model/management';
 import { hasEnded, isFrozen, isRollback, isSetAside } from '../model/rollout';
 import type { FrozenRollout, Progress, Rollout, RolloutRef } from '../model/rollout';
@@ -33,6 +33,9 @@ export function objectionToOpening(snapshot: Snapshot, undo = false): string | u
 
 export function objectionToRetry(snapshot: Snapshot, rollout: Rollout): string | undefined {
   if (rollout.phase === 'Succeeded') return `${rollout.name} has succeeded. Start a new rollout instead.`;
+  if (rollout.phase === 'Incomplete' && !rollout.progress.some(({ state }) => state === 'failed')) {
+    return `Nothing in ${rollout.name} has failed. Bring back what is set aside, or start a new rollout.`;
+  }
   const isStuck = rollout.progress.some(
     (member) => member.state === 'failed' || (member.diverged && !isSetAside(member)),
   );

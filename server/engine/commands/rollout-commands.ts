@@ -1,5 +1,6 @@
 import type { Member } from '../../argocd/application/member';
 import { reason } from '../../contract/reasons';
+import { askedOf } from '../gates/objections';
 import { opened, requested } from '../model/open';
 import { pausing } from '../model/pause';
 import { ended, hasEnded, isFrozen, isRollback, pinsOf } from '../model/rollout';
@@ -22,15 +23,29 @@ import { memberNamed } from './scope-commands';
 
 const MOST_REVISIONS = 10;
 
+/** An approval that names an objection lifts it, and is the wave's own approval too. */
 export function approve(rollout: Rollout, weight: number, entry: AuditEntry): Decision {
   if (!isFrozen(rollout)) throw new CommandRefused('not-applicable', `${rollout.name} has no waves to approve.`);
   const { waves, members } = rollout.plan;
+  const { accept } = entry;
   const wave = waves.findIndex((other) => other.weight === weight);
-  if (isApproved(rollout, wave)) return unchanged(rollout.name);
-  refuseIf(objectionToApproval(rollout, wave));
-  const progress = rollout.progress.map((own, index) =>
-    members[index]?.wave === wave ? { ...own, approved: true } : own,
-  );
+  const asked = wave === rollout.wave ? askedOf(rollout) : undefined;
+  if (accept === undefined) {
+    refuseIf(
+      asked && `${rollout.name} needs an approval that names what it waits for. See its status, and send accept.`,
+    );
+    if (isApproved(rollout, wave)) return unchanged(rollout.name);
+    refuseIf(objectionToApproval(rollout, wave));
+  } else {
+    if (rollout.audit.some((past) => past.accept === accept && past.wave === weight)) return unchanged(rollout.name);
+    refuseIf(
+      asked?.accept === accept ? undefined : `${rollout.name} does not wait for that to be accepted. See its status.`,
+    );
+  }
+  const progress = rollout.progress.map((own, index) => {
+    const frozen = members[index];
+    return { ...own, ...(frozen?.wave === wave && { approved: true }), ...(frozen && asked?.grants(frozen)) };
+  });
   return amended({ ...rollout, progress }, entry);
 }
 

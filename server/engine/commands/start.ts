@@ -4,9 +4,9 @@ import { isSameRevision } from '../../argocd/sources';
 import type { Command, Start } from '../../contract/commands';
 import type { HistoryView } from '../../contract/history';
 import { startWithKey } from '../history/asked';
-import { remember } from '../model/memory';
+import { remember } from '../memory/memory';
 import { asShown } from '../model/pins';
-import { hasEnded, isAway, isFrozen, isRollback } from '../model/rollout';
+import { hasEnded, isAway, isFrozen, isRelease, isRollback } from '../model/rollout';
 import type { AuditEntry, FrozenRollout, Request, Rollout } from '../model/rollout';
 import { deferralOf, placeable, type Snapshot } from '../model/snapshot';
 import type { Transient } from '../model/transient';
@@ -140,7 +140,7 @@ function assessments(
   if (revision === undefined && !heads && chosen !== undefined && !placed.some(isHead)) return false;
   if (all && !own?.all) return false;
   if (!hasEnded(rollout)) return true;
-  if (phase !== 'Succeeded' && phase !== 'Failed') return false;
+  if (!isRelease(rollout) && phase !== 'Failed') return false;
   if (revision !== undefined) return true;
   return key !== undefined && heads !== undefined && !all && (phase === 'Failed' || isStillSound(rollout, placed));
 }
@@ -174,7 +174,7 @@ function isSameChange(
     if (frozen?.spec !== member.spec || isAway(progress[index]?.state)) return false;
     if (frozen.wave === undefined && !snapshot.plan?.candidates.has(member.uid)) return false;
     // A success no longer speaks for a member that someone has synced elsewhere since.
-    if (rollout.phase === 'Succeeded' && progress[index]?.state === 'passed' && memoryOf(member).unproved) return false;
+    if (isRelease(rollout) && progress[index]?.state === 'passed' && memoryOf(member).unproved) return false;
     // Any other member may simply not have been compared since before the pins.
     const showsHeads =
       !member.comparison.error && (progress[index]?.state === 'passed' || isFresh({ transient }, member));

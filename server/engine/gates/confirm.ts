@@ -26,7 +26,7 @@ interface Doubt {
 
 /** It has passed, and with something that the wave has to prove. */
 export function isProver(run: MemberRun): boolean {
-  return run.progress.state === 'passed' && hasReceived(run);
+  return run.progress.state === 'passed' && (hasReceived(run) || run.progress.proves);
 }
 
 /** Silence is not health: Argo CD may have been down, and a pod that keeps crashing shows as Progressing. */

@@ -1,10 +1,11 @@
 import { isDeployment, isSameOperation } from '../../argocd/application/operation';
 import { reason, type Reason } from '../../contract/reasons';
+import { bakesOrChecks } from '../../plan/placement/settings';
 import { after, isPast, timerOf } from '../model/deadline';
-import { hasReceived } from '../model/rollout';
+import { hasReceived, isChanging } from '../model/rollout';
 import { SOON, type StepOutput } from '../model/step-output';
 import type { Finding } from '../sync/evidence';
-import { isChanging, isPinned, type MemberRun } from '../sync/member-run';
+import { isPinned, type MemberRun } from '../sync/member-run';
 import { lookAhead, observe } from '../sync/observe';
 import { awaitingComparison } from '../sync/refresh';
 import type { WaveContext } from './wave-context';
@@ -66,7 +67,7 @@ export function awaitProof(
 export function findLostProof(waves: readonly WaveMembers[], present: number): Reason | undefined {
   const parts = waves.slice(present, -1).flatMap((wave) => [wave, ...sharesOf(wave, waves)]);
   for (const { settings, runs, gone } of parts) {
-    const isGated = settings.bake > 0 || settings.after.length > 0;
+    const isGated = bakesOrChecks(settings);
     const lost = gone.find((own) => own.frozen.candidate ?? (isGated && isChanging(own)));
     if (lost && !runs.some(isChanging)) return reason('ProofDeleted', lost.frozen.name);
   }

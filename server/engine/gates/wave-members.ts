@@ -1,12 +1,11 @@
 import type { Member } from '../../argocd/application/member';
-import type { WaveSettings } from '../../plan/placement/plan';
-import { isSetAside, type FrozenRollout } from '../model/rollout';
+import { isSetAside, type FrozenRollout, type FrozenWave } from '../model/rollout';
 import type { MemberRun } from '../sync/member-run';
 
 /** Who is in one wave, during one step. */
 export interface WaveMembers {
   index: number;
-  settings: WaveSettings;
+  settings: FrozenWave;
   /** Those that must pass. */
   runs: MemberRun[];
   aside: MemberRun[];

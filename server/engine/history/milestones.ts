@@ -1,5 +1,6 @@
 import type { Reason } from '../../contract/reasons';
-import { hasEnded, type AuditEntry, type EndPhase, type FrozenPlan, type Rollout } from '../model/rollout';
+import { outcomesOf, type WaveOutcome } from '../model/outcome';
+import { hasEnded, isFrozen, type AuditEntry, type EndPhase, type FrozenPlan, type Rollout } from '../model/rollout';
 
 /**
  * Something that happened to a set and is worth counting or telling. Whoever may read the set reads its Events, so the
@@ -17,6 +18,12 @@ export interface Milestone {
   sets?: string[];
 }
 
+const WAVE_ENDS: Record<WaveOutcome['is'], [string, string]> = {
+  passed: ['WavePassed', 'has passed'],
+  missed: ['WaveMissed', 'did not get the change'],
+  empty: ['WaveEmpty', 'has no Application'],
+};
+
 export function milestonesBetween(previous: Rollout | undefined, after: Rollout): Milestone[] {
   const before = previous?.name === after.name ? previous : undefined;
   const { name, phase, reason, startedAt } = after;
@@ -29,14 +36,18 @@ export function milestonesBetween(previous: Rollout | undefined, after: Rollout)
       message: `${name} has opened. ${told(after.trigger)}`,
     });
   }
+  const outcomes = isFrozen(after) && after.wave > (before?.wave ?? 0) ? outcomesOf(after) : [];
   for (let index = before?.wave ?? 0; index < Math.min(after.wave, after.waveEnds.length); index++) {
     const wave = { name: after.plan?.waves[index]?.name ?? '', seconds: secondsOf(after, index) };
+    const { is = 'passed', behind = 0 } = outcomes[index] ?? {};
+    const [event, news] = WAVE_ENDS[is];
     milestones.push({
       key: keyed(`wave ${index}`),
-      reason: 'WavePassed',
-      message: `${wave.name} of ${name} has passed.`,
-      wave,
-      ...(after.plan?.sets && { sets: setsInWave(after.plan, index) }),
+      reason: event,
+      message: `${wave.name} of ${name} ${news}${behind > 0 ? `; ${behind} behind` : ''}.`,
+      ...(is === 'passed' && { wave }),
+      ...(is === 'missed' && { warning: true }),
+      ...(after.plan?.sets && is !== 'empty' && { sets: setsInWave(after.plan, index) }),
     });
   }
   if (phase === 'Waiting' && (before?.phase !== phase || before.reason.code !== reason.code)) {
@@ -49,7 +60,7 @@ export function milestonesBetween(previous: Rollout | undefined, after: Rollout)
       key: keyed('ended'),
       reason: `Rollout${phase}`,
       message,
-      warning: phase === 'Failed',
+      warning: phase === 'Failed' || phase === 'Incomplete',
       outcome: phase as EndPhase,
     });
   }

@@ -1,10 +1,11 @@
-import { listed } from '../../common/text';
-import { shownPins } from '../model/pins';
+import type { ReasonCode } from '../../contract/reasons';
+import { askedOf } from '../gates/objections';
+import { revisionsOf } from '../model/pins';
 import { hasEnded, isFrozen, type FrozenRollout, type Phase, type Rollout } from '../model/rollout';
 
 /** The body of a POST to each endpoint in `notify`. A Slack-style incoming webhook shows `text`. */
 export interface Notification {
-  event: 'started' | 'waitingForApproval' | 'failed' | 'rolledBack' | 'succeeded';
+  event: 'started' | 'waitingForApproval' | 'waiting' | 'failed' | 'rolledBack' | 'succeeded' | 'incomplete';
   text: string;
   namespace: string;
   set: string;
@@ -13,9 +14,13 @@ export interface Notification {
 
 const ENDINGS: Partial<Record<Phase, [Notification['event'], string]>> = {
   Succeeded: ['succeeded', 'has ended'],
+  Incomplete: ['incomplete', 'has ended'],
   Failed: ['failed', 'has failed'],
   RolledBack: ['rolledBack', 'has ended'],
 };
+
+/** The waits that tell of no failure, and that only a person ends, but not by an approval. */
+const NEEDS_PERSON: readonly ReasonCode[] = ['NothingProved', 'JobUnwatched', 'SyncedByOthers', 'Unmatched'];
 
 /** A rollout counts as started once it is frozen: before that it may yet turn out to have nothing new. */
 export function notificationsBetween(
@@ -35,8 +40,12 @@ export function notificationsBetween(
     });
   };
   if (isFrozen(after) && !before?.plan) add('started', `has started ${changeOf(after)}. ${after.trigger.message}`);
-  if (after.askedApproval !== before?.askedApproval) {
-    add('waitingForApproval', `needs an approval. ${after.reason.message}`);
+  const { code, message } = after.reason;
+  const isNewWait = after.phase === 'Waiting' && (before?.phase !== 'Waiting' || before.reason.code !== code);
+  if (after.askedApproval !== before?.askedApproval || (isNewWait && isFrozen(after) && askedOf(after))) {
+    add('waitingForApproval', `needs an approval. ${message}`);
+  } else if (isNewWait && NEEDS_PERSON.includes(code)) {
+    add('waiting', `needs a person. ${message}`);
   }
   const ending = ENDINGS[after.phase];
   if (ending && !(before && hasEnded(before))) add(ending[0], `${ending[1]}. ${after.reason.message}`);
@@ -45,6 +54,5 @@ export function notificationsBetween(
 
 function changeOf({ plan }: FrozenRollout): string {
   if (plan.undoes !== undefined) return `to roll back ${plan.undoes}`;
-  const revisions = shownPins(plan.pins).map(({ revision }) => revision.replace(/^([0-9a-f]{7})[0-9a-f]{33,}$/, '$1'));
-  return revisions.length > 0 ? `at ${listed([...new Set(revisions)])}` : 'with every Application set aside';
+  return plan.pins.length > 0 ? `at ${revisionsOf(plan)}` : 'with every Application set aside';
 }

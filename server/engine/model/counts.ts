@@ -1,9 +1,13 @@
+import { outcomesOf } from './outcome';
 import { isSetAside, type FrozenRollout, type Progress } from './rollout';
 
-export type Counts = Record<'waves' | 'members' | 'passed' | 'failed' | 'synced' | 'setAside' | 'leftOut', number>;
+export type Counts = Record<
+  'waves' | 'members' | 'passed' | 'failed' | 'synced' | 'setAside' | 'behind' | 'leftOut',
+  number
+>;
 
 /** Of the members that have a part in the rollout, but for `leftOut`. */
-export function countsOf(rollout: Pick<FrozenRollout, 'plan' | 'progress'>): Counts {
+export function countsOf(rollout: Pick<FrozenRollout, 'plan' | 'progress' | 'wave'>): Counts {
   const { plan } = rollout;
   const progress = partakers(rollout);
   return {
@@ -13,6 +17,7 @@ export function countsOf(rollout: Pick<FrozenRollout, 'plan' | 'progress'>): Cou
     failed: progress.filter(({ state }) => state === 'failed').length,
     synced: progress.filter(({ synced }) => synced).length,
     setAside: progress.filter(isSetAside).length,
+    behind: outcomesOf(rollout).reduce((sum, { behind }) => sum + behind, 0),
     leftOut: plan.members.filter(({ wave }) => wave === undefined).length,
   };
 }

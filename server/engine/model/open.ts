@@ -1,13 +1,13 @@
 import { shortName } from '../../argocd/identity';
 import { reason, type Reason } from '../../contract/reasons';
-import type { Request, Rollout } from './rollout';
+import { isFrozen, isRollback, type Request, type Rollout } from './rollout';
 import type { Snapshot } from './snapshot';
 
 /** Leaves room in an object's name for the rollout's number and a chunk's suffix. */
 const LONGEST_PREFIX = 200;
 
 /** The scope's next rollout. The name follows from the number, so two backends that open it create one object. */
-export function opened({ scope, sets, lastNumber, now }: Snapshot, trigger: Reason): Rollout {
+export function opened({ scope, sets, latest, lastNumber, now }: Snapshot, trigger: Reason): Rollout {
   const number = lastNumber + 1;
   return {
     name: `${shortName(scope, LONGEST_PREFIX)}-${number}`,
@@ -17,6 +17,7 @@ export function opened({ scope, sets, lastNumber, now }: Snapshot, trigger: Reas
     phase: 'Preparing',
     reason: reason('Settling', sets[0]?.name ?? scope),
     startedAt: now,
+    afterAbort: latest && !isFrozen(latest) ? abortIn(latest) : undefined,
     wave: 0,
     waveEnds: [],
     progress: [],
@@ -25,6 +26,10 @@ export function opened({ scope, sets, lastNumber, now }: Snapshot, trigger: Reas
     checks: [],
     audit: [],
   };
+}
+
+function abortIn(rollout: Rollout): string | undefined {
+  return rollout.reason.code === 'AbortedBy' && !isRollback(rollout) ? rollout.name : rollout.afterAbort;
 }
 
 export function requested(snapshot: Snapshot, request: Request): Rollout {

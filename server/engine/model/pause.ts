@@ -9,8 +9,8 @@ export function isPausedItself({ paused, scope, pausedBy = scope }: Snapshot): b
   return paused && pausedBy === scope;
 }
 
-export function pauseOf({ pausedBy, scope }: Snapshot): Reason {
-  return reason('Paused', pausedBy ?? scope);
+export function pauseOf({ pausedBy, scope, wasScopeDeleted }: Snapshot): Reason {
+  return reason('Paused', pausedBy ?? scope, wasScopeDeleted);
 }
 
 /** Whether the pause stops the latest rollout. */

@@ -1,6 +1,7 @@
 import type { Member } from '../../argocd/application/member';
 import { isSameRevision } from '../../argocd/sources';
-import type { Pin } from './rollout';
+import { listed } from '../../common/text';
+import type { FrozenPlan, Pin } from './rollout';
 
 /** The pin as people know it: for a hydrated branch, its dry commit. */
 export function asShown(pin: Pin): Pin {
@@ -9,6 +10,15 @@ export function asShown(pin: Pin): Pin {
 
 export function shownPins(pins: readonly Pin[]): Pin[] {
   return [...new Map(pins.map(asShown).map((pin) => [`${pin.key} ${pin.revision}`, pin])).values()];
+}
+
+/** For a sentence. */
+export function shortRevisions(revisions: readonly string[]): string {
+  return listed([...new Set(revisions.map((revision) => revision.replace(/^([0-9a-f]{7})[0-9a-f]{33,}$/, '$1')))]);
+}
+
+export function revisionsOf({ pins }: FrozenPlan): string {
+  return shortRevisions(shownPins(pins).map(({ revision }) => revision));
 }
 
 /** Whether an Application follows a pinned stream, and was last compared with another revision of it. */

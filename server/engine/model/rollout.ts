@@ -7,7 +7,7 @@ import type { WaveSettings } from '../../plan/placement/plan';
 import type { Answer } from './check-request';
 
 export type OpenPhase = 'Preparing' | 'Running' | 'Waiting' | 'Paused' | 'RollingBack';
-export type EndPhase = 'Succeeded' | 'Failed' | 'Aborted' | 'Superseded' | 'RolledBack';
+export type EndPhase = 'Succeeded' | 'Incomplete' | 'Failed' | 'Aborted' | 'Superseded' | 'RolledBack';
 export type Phase = OpenPhase | EndPhase;
 
 export interface Pin extends Stream {
@@ -63,6 +63,29 @@ export interface FrozenMember {
   /** Only in a rollback: what the undone rollout offered it, which must not look like news afterwards. */
   offered?: { revisions: string[]; spec: string };
   left?: LeftCause;
+  /** What it ran before an earlier rollout of this change synced it, and whether that change has been released since. */
+  before?: Released & { isReleased?: true };
+  /** An earlier rollout went on without it. */
+  behind?: true;
+  /** It may run what the later waves do not. This is the digest of the bake and checks that it has passed with that. */
+  ahead?: string;
+  /** It does not run the change that was taken back, and Git may still hold that for it. */
+  takenBack?: true;
+  /** The revisions that a person has synced it to. */
+  byHand?: string;
+}
+
+export interface FrozenWave extends WaveSettings {
+  /** It has Applications, or has had some and nobody has approved going on without them. Never set if it is optional. */
+  expected?: true;
+  /** No Application is there for it, and it is not optional. A wave that only a cap leaves without any is not empty. */
+  empty?: true;
+}
+
+/** A change that was rolled back or aborted. Without a `rollout` the records are lost, and any change may be one. */
+export interface TakenBack {
+  rollout?: string;
+  revisions: string;
 }
 
 /** Written once, when the rollout is frozen. The members are in wave order, then by name. */
@@ -77,8 +100,9 @@ export interface FrozenPlan {
   undoes?: string;
   /** Only in a group: its sets, by name, the empty ones too. */
   sets?: string[];
+  takenBack?: TakenBack;
   pins: Pin[];
-  waves: WaveSettings[];
+  waves: FrozenWave[];
   members: FrozenMember[];
 }
 
@@ -109,6 +133,18 @@ export interface Progress {
   readonly differed: boolean;
   /** It passed without a sync, and without having been seen at the pins. */
   readonly presumed: boolean;
+  /** It was seen to run what the pins render, without a sync. */
+  readonly unchanged: boolean;
+  /** It is synced for its hooks alone, which a later wave is about to run. */
+  readonly runsHooks: boolean;
+  /** It has had no sync, and is baked and checked all the same, because a later wave is about to get what it runs. */
+  readonly proves: boolean;
+  /** A person has approved the change that was taken back, or Git no longer holds it for this member. */
+  readonly readmitted: boolean;
+  /** A person has approved overwriting the sync that was made by hand. */
+  readonly mayOverwrite: boolean;
+  /** A person has approved its wave in spite of the empty waves before it. */
+  readonly despiteEmpty: boolean;
   /** Its timeout's stopwatch: see `stopwatch.ts`. */
   readonly stopwatch: number;
 }
@@ -178,6 +214,9 @@ export interface Request {
   despitePause?: true;
 }
 
+/** Who asks for the rollback under `onFailure`. */
+export const POLICY = 'The policy';
+
 /** A member to set aside, unless its spec or pins turn out to be others than the person saw. */
 export interface Skip {
   uid: string;
@@ -198,6 +237,8 @@ export interface Rollout {
   frozenAt?: number;
   endedAt?: number;
   obstacle?: Obstacle;
+  /** An earlier rollout that was aborted before it had a plan, which could have remembered that. */
+  afterAbort?: string;
   plan?: FrozenPlan;
   /** How many waves have succeeded, which is also the index of the present one. */
   wave: number;
@@ -238,7 +279,12 @@ export function isFrozen(rollout: Rollout | undefined): rollout is FrozenRollout
 }
 
 export function hasEnded({ phase }: { phase: Phase }): boolean {
-  return ['Succeeded', 'Failed', 'Aborted', 'Superseded', 'RolledBack'].includes(phase);
+  return ['Succeeded', 'Incomplete', 'Failed', 'Aborted', 'Superseded', 'RolledBack'].includes(phase);
+}
+
+/** It has gone through all its waves, whether or not the change arrived in each. */
+export function isRelease(rollout: { phase: Phase } | undefined): boolean {
+  return rollout?.phase === 'Succeeded' || rollout?.phase === 'Incomplete';
 }
 
 export function isSetAside({ state }: Progress): boolean {
@@ -271,6 +317,12 @@ export const UNTOUCHED: Progress = {
   approved: false,
   differed: false,
   presumed: false,
+  unchanged: false,
+  runsHooks: false,
+  proves: false,
+  readmitted: false,
+  mayOverwrite: false,
+  despiteEmpty: false,
   stopwatch: 0,
 };
 
@@ -283,6 +335,11 @@ export function isSameProgress(one: Progress, other: Progress | undefined): bool
 /** Whether it had something unproved at the freeze, or has been synced since, by anyone. */
 export function hasReceived({ frozen, progress }: { frozen: FrozenMember; progress: Progress }): boolean {
   return frozen.unproved !== undefined || progress.synced || progress.touched;
+}
+
+/** Whether the rollout is known to have a change for it, to bring or to prove. */
+export function isChanging(entry: { frozen: FrozenMember; progress: Progress }): boolean {
+  return entry.progress.differed || hasReceived(entry);
 }
 
 /** Its newest history entry, if that was made after the freeze. */

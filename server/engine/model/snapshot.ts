@@ -18,6 +18,8 @@ export interface Snapshot {
   paused: boolean;
   /** The WaveScope that says so: in a group, its own or that of one of its sets. */
   pausedBy?: string;
+  /** That WaveScope is paused because it was made anew. */
+  wasScopeDeleted?: boolean;
   /** The names of the Applications that are held. */
   held: ReadonlySet<string>;
   /** By name. */

@@ -2,10 +2,10 @@ import { mayHideJobChange, type Member } from '../../argocd/application/member';
 import { isRunning } from '../../argocd/application/operation';
 import { formatDuration } from '../../config/duration';
 import { reason, type Reason } from '../../contract/reasons';
-import type { Plan, Prospect } from '../../plan/placement/plan';
+import type { Plan, Prospect, WaveSettings } from '../../plan/placement/plan';
 import { planScope } from '../../plan/plan-waves';
+import { basesOf, memoryIn } from '../memory/inheritance';
 import { isPast } from '../model/deadline';
-import { basesOf, memoryIn } from '../model/inheritance';
 import { isSetAside, type FrozenRollout } from '../model/rollout';
 import { placeable, type Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
@@ -108,16 +108,24 @@ function examineCandidate(output: StepOutput, snapshot: Snapshot, run: MemberRun
  * Returns the function that gives the lowest weight to which a cap may move a member. Making a member the canary must
  * not get a change past whatever stopped it last time. So:
  * - no member moves ahead of an approval or a `before` check that the last rollout did not pass;
+ * - nor does one that is behind, or new, move ahead of any: what it lacks is no news for a canary to try;
  * - none moves forward at all while a candidate, or a member that it would overtake, is unproved.
  * Waves before the first cap do not count, since they stop every candidate alike.
  */
 function floorsIn(snapshot: Snapshot, plan: Plan, firstCap: number): (member: Member) => number | undefined {
   const memoryOf = memoryIn(snapshot);
   const unpassed = basesOf(snapshot).flatMap((basis) => basis.plan.waves.slice(basis.wave));
-  const gates = unpassed
-    .filter(({ approval, before }) => approval || before.length > 0)
-    .map(({ weight }) => weight)
-    .sort((a, b) => a - b);
+  const weightsOfGates = (waves: readonly WaveSettings[]): number[] =>
+    waves
+      .filter(({ approval, before }) => approval || before.length > 0)
+      .map(({ weight }) => weight)
+      .sort((a, b) => a - b);
+  const gates = weightsOfGates(unpassed);
+  const allGates = weightsOfGates(plan.waves);
+  const known = [...snapshot.members.values()].filter(
+    (member) => plan.candidates.has(member.uid) && memoryOf(member).offered,
+  );
+  const installed = new Set(known.map(({ set }) => set));
   const stops = placeable(plan, snapshot.members)
     .flat()
     .flatMap((member) => {
@@ -126,8 +134,10 @@ function floorsIn(snapshot: Snapshot, plan: Plan, firstCap: number): (member: Me
     });
   const [firstStop] = stops.filter((weight) => weight >= firstCap).sort((a, b) => a - b);
   return (member) => {
-    const { unproved, weight } = memoryOf(member);
-    if (unproved || weight === undefined) return undefined;
-    return firstStop !== undefined && firstStop <= weight ? weight : gates.findLast((gate) => gate <= weight);
+    const { unproved, behind, weight } = memoryOf(member);
+    if (unproved === 'failed' || (unproved && !behind)) return undefined;
+    if (weight === undefined) return installed.has(member.set) ? allGates.at(-1) : undefined;
+    if (firstStop !== undefined && firstStop <= weight) return weight;
+    return [...gates, ...(behind ? allGates : [])].sort((a, b) => a - b).findLast((gate) => gate <= weight);
   };
 }

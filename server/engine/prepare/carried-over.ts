@@ -1,14 +1,13 @@
 import type { Member } from '../../argocd/application/member';
 import { areSameRevisions } from '../../argocd/sources';
-import { isRollback, pinsOf, type Basis, type Pin, type Request, type Skip } from '../model/rollout';
+import { isRollback, isSetAside, pinsOf } from '../model/rollout';
+import type { Basis, Pin, Progress, Request, Skip } from '../model/rollout';
 import { isUnfinished } from './notice';
 
 /** What a new rollout takes over for a member, from its request and from the rollout before. */
-export interface CarriedOver {
-  approved: boolean;
+export interface CarriedOver extends Pick<Progress, 'approved' | 'differed'> {
   skipped: boolean;
   forced: boolean;
-  differed: boolean;
 }
 
 /** Returns the function that gives what a member keeps at its new pins. A start undoes the skips before it. */
@@ -32,8 +31,10 @@ export function carriedOverFrom(
     const same = entry?.frozen.spec === member.spec && areSameRevisions(pins, entry.pins) ? entry.progress : undefined;
     const isStillForced = owesSyncs && entry?.frozen.forced === true && !entry.progress?.applied;
     const isRetried = request?.action === 'retry' && same?.state === 'failed';
+    const inSameWave = basis?.plan.waves[entry?.frozen.wave ?? -1]?.weight === weight ? same : undefined;
     return {
-      approved: same?.approved === true && basis?.plan.waves[entry?.frozen.wave ?? -1]?.weight === weight,
+      // Whoever approved was not asked about those that were set aside.
+      approved: inSameWave?.approved === true && !isSetAside(inSameWave),
       skipped: isSkippedBy(request, member, pins) || (same?.state === 'skipped' && request?.action !== 'start'),
       forced: request?.all === true || isStillForced || isRetried,
       differed: isSameChange && same?.differed === true,

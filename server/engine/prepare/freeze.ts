@@ -1,12 +1,15 @@
-import type { Member } from '../../argocd/application/member';
+import { wasOurs, type Member } from '../../argocd/application/member';
 import { areSameRevisions } from '../../argocd/sources';
 import type { ScopePolicy } from '../../config/scope-config';
-import type { Placement, Plan, WaveSettings } from '../../plan/placement/plan';
-import { basesOf, basisOf, fromBasis, memoryIn } from '../model/inheritance';
+import type { Placement, Plan } from '../../plan/placement/plan';
+import { basesOf, basisOf, fromBasis, memoryIn } from '../memory/inheritance';
+import { takenBackBy } from '../memory/marks';
+import { withMemoryOfWaves } from '../memory/waves';
 import { offerTo, pinsOf, UNTOUCHED } from '../model/rollout';
-import type { FrozenMember, FrozenPlan, MemberState, Pin, Progress, Request } from '../model/rollout';
+import type { FrozenMember, FrozenPlan, MemberState, Pin, Progress, Rollout, TakenBack } from '../model/rollout';
 import { deferralOf, prunes, type Snapshot } from '../model/snapshot';
 import { freezeMember } from '../rollback/freeze-member';
+import { runBeforeChange } from '../rollback/undo';
 import { carriedOverFrom } from './carried-over';
 
 /**
@@ -18,13 +21,15 @@ export function freeze(
   { plan, policy }: { plan: Plan; policy: ScopePolicy },
   settled: ReadonlyMap<string, Member>,
   pins: Pin[],
-  request: Request | undefined,
+  { request, afterAbort }: Pick<Rollout, 'request' | 'afterAbort'>,
 ): { plan: FrozenPlan; progress: Progress[] } {
   const { held, members: live } = snapshot;
   const isDeferred = deferralOf(snapshot);
   const memoryOf = memoryIn(snapshot);
   const carriedFor = fromBasis(snapshot, (basis) => carriedOverFrom(basis, request, { pins, members: settled }));
   const pinIndex = new Map(pins.map(({ key }, index) => [key, index]));
+  const waves = withMemoryOfWaves(snapshot, plan);
+  const unrecorded = findUnrecorded(snapshot, afterAbort);
   const members: FrozenMember[] = [];
   const progress: Progress[] = [];
 
@@ -37,8 +42,9 @@ export function freeze(
     const { skipped, approved, forced, differed } = carriedFor(member.set)(
       member,
       revisions,
-      plan.waves[wave ?? -1]?.weight,
+      waves[wave ?? -1]?.weight,
     );
+    const basis = basisOf(snapshot, member.set);
     const candidate = plan.candidates.has(uid);
     const planned = {
       wave,
@@ -46,10 +52,12 @@ export function freeze(
       pins: ownPins,
       prune: prunes(snapshot, member),
       leftovers: (live.get(uid) ?? member).comparison.leftovers.count,
+      before: runBeforeChange(basis, member),
+      ...(unrecorded && { takenBack: true as const }),
       ...(forced && { forced }),
       ...(candidate && { candidate }),
     };
-    members.push(freezeMember(member, memory, basisOf(snapshot, member.set), planned));
+    members.push(freezeMember(member, memory, basis, planned));
     let state: MemberState = 'pending';
     if (wave !== undefined && skipped) state = 'skipped';
     // A cap may have left it out only because it is away, so its return must be noticed.
@@ -57,22 +65,24 @@ export function freeze(
     else if (candidate && held.has(member.name)) state = 'held';
     progress.push({ ...UNTOUCHED, state, mustSync: memory.mustSync, approved, differed });
   };
-  plan.waves.forEach(({ placements }, wave) => placements.forEach((placement) => add(placement, wave)));
+  const placed = new Map(plan.waves.map(({ weight, placements }) => [weight, placements]));
+  waves.forEach(({ weight }, wave) => placed.get(weight)?.forEach((placement) => add(placement, wave)));
   plan.leftOut.forEach((placement) => add(placement));
 
   const onNewChange = policy.mode === 'manual' || request?.pin ? 'ignore' : policy.onNewChange;
   const { onFailure, defer, notify } = policy;
   const sets = policy.group && snapshot.sets.map(({ name }) => name);
-  return {
-    plan: { onNewChange, onFailure, defer, notify, sets, pins, waves: plan.waves.map(settingsIn), members },
-    progress,
-  };
+  const marked = members.find(({ takenBack }) => takenBack);
+  const source = marked && basisOf(snapshot, marked.set);
+  const takenBack = unrecorded ?? (source && takenBackBy(source));
+  return { plan: { onNewChange, onFailure, defer, notify, sets, takenBack, pins, waves, members }, progress };
 }
 
-function settingsIn(wave: WaveSettings): WaveSettings {
-  const { name, weight, maxParallel, waitFor, timeout, approval, maxFailures, bake, before, after } = wave;
-  const { degradedTimeout } = wave;
-  return { name, weight, maxParallel, waitFor, timeout, degradedTimeout, approval, maxFailures, bake, before, after };
+/** A change that may have been taken back without a plan that says whom it was for. Then it may be for anyone. */
+function findUnrecorded(snapshot: Snapshot, afterAbort: string | undefined): TakenBack | undefined {
+  if (afterAbort !== undefined) return { rollout: afterAbort, revisions: '' };
+  const isForgotten = (member: Member): boolean => !basisOf(snapshot, member.set) && wasOurs(member);
+  return [...snapshot.members.values()].some(isForgotten) ? { revisions: '' } : undefined;
 }
 
 /** Whether the plan would offer its members only what they were offered last time. */

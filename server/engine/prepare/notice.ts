@@ -3,10 +3,11 @@ import { areSameRevisions } from '../../argocd/sources';
 import type { ScopePolicy } from '../../config/scope-config';
 import { reason, type Reason } from '../../contract/reasons';
 import type { Plan } from '../../plan/placement/plan';
+import { basesOf, memoryIn } from '../memory/inheritance';
+import { takenBackBy } from '../memory/marks';
+import { hasOnlyDrifted, type Memory } from '../memory/memory';
 import { isPast } from '../model/deadline';
-import { basesOf, memoryIn } from '../model/inheritance';
-import { hasOnlyDrifted, type Memory } from '../model/memory';
-import { isAway, isRollback, type Basis } from '../model/rollout';
+import { isAway, isRelease, isRollback, type Basis } from '../model/rollout';
 import { deferralOf, placeable, prunes, type Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
 import { isFresh, requestRefresh } from '../sync/refresh';
@@ -66,10 +67,21 @@ export function notice(output: StepOutput, snapshot: Snapshot, plan: Plan, polic
     if (member.comparison.error || hasNewTarget(member)) toAsk.set(speaker.uid, speaker);
   }
   ask(output, toAsk);
+  // Nothing else would record that, and the next change would be taken for the one that was taken back.
+  const undone = basis && policy.mode === 'auto' ? takenBackBy(basis)?.rollout : undefined;
+  const marked = undone === undefined ? [] : placed.filter((member) => memoryOf(member).takenBack);
+  const hasNewOffer = (member: Member): boolean =>
+    hasNewTarget(member) || memoryOf(member).offered?.spec !== member.spec;
+  if (undone !== undefined && marked.every(isSyncedAtHead) && marked.some(hasNewOffer))
+    return reason('Reverted', undone);
   // What kept the last rollout from being frozen has gone, and left nothing to sync. The set must not stay Failed.
   const isSound = snapshot.inherited.size === 0 && placed.every(({ comparison }) => !comparison.error);
-  const hasRecovered = latest?.obstacle && isSound && basis?.phase === 'Succeeded' && policy.mode === 'auto';
+  const hasRecovered = latest?.obstacle && isSound && isRelease(basis) && policy.mode === 'auto';
   return hasRecovered ? reason('Recovered', latest.name) : undefined;
+}
+
+function isSyncedAtHead({ comparison: { current, error, differing } }: Member): boolean {
+  return current && !error && differing.count === 0;
 }
 
 function failsToHydrate({ hydration }: Member): boolean {

@@ -3,11 +3,11 @@ import type { Member } from '../../argocd/application/member';
 import { isOutage } from '../../argocd/outage';
 import { isSameRevision } from '../../argocd/sources';
 import { formatDuration } from '../../config/duration';
-import { reason } from '../../contract/reasons';
+import { reason, type Reason } from '../../contract/reasons';
 import type { Plan } from '../../plan/placement/plan';
 import { DEFAULT_TIMEOUT } from '../../plan/placement/settings';
+import { basesOf, memoryIn, setSincePins } from '../memory/inheritance';
 import { after, isPast, timerOf } from '../model/deadline';
-import { basesOf, setSincePins } from '../model/inheritance';
 import type { ManagementState } from '../model/management';
 import { pauseOf } from '../model/pause';
 import { ended, messageOn, type Basis, type Pin, type Request, type Rollout } from '../model/rollout';
@@ -61,7 +61,8 @@ function workTowardsPlan(
   const isDry = ({ hydration, streams }: Member): boolean =>
     hydration !== undefined && streams[0]?.key === request?.pin?.key;
   const unverified = mayWait && request?.pin?.headOnly && ![...members.values()].some(isDry) ? request.pin : undefined;
-  const ahead = unverified ? undefined : (awaitSets(output, snapshot) ?? findAhead(snapshot));
+  const ahead =
+    findUnmatched(snapshot, plan) ?? (unverified ? undefined : (awaitSets(output, snapshot) ?? findAhead(snapshot)));
   if (ahead) {
     // Whatever is pinned during a wait would be old by its end.
     unsettle(output);
@@ -99,7 +100,7 @@ function workTowardsPlan(
   }
 
   const freezeAs = (layout: Plan): ReturnType<typeof freeze> =>
-    freeze(snapshot, { ...management, plan: layout }, settled.members, [...pins.values()], request);
+    freeze(snapshot, { ...management, plan: layout }, settled.members, [...pins.values()], rollout);
   const placing = placeCandidates(output, snapshot, plan, (draft) => ({ ...rollout, ...freezeAs(draft) }));
   if (placing.is === 'outrun') return pinAnew(output, rollout);
   if (placing.is !== 'done') return heldUp(snapshot, rollout, placing);
@@ -119,6 +120,15 @@ function workTowardsPlan(
   }
   output.transient.dismissed.clear();
   return { ...rollout, ...frozen, phase: 'Running', frozenAt: now };
+}
+
+/** Weight 0 is only a default. It must not take an Application out of its wave when a rule is mistyped or lost. */
+function findUnmatched(snapshot: Snapshot, { waves }: Plan): Reason | undefined {
+  const memoryOf = memoryIn(snapshot);
+  const moved = waves
+    .find(({ weight }) => weight === 0)
+    ?.placements.find(({ member, isDefault }) => isDefault && (memoryOf(member).weight ?? 0) > 0);
+  return moved && reason('Unmatched', moved.member.name);
 }
 
 /** A generator that fails is waited for as long as a member of the first wave would be. An outage has no timeout. */

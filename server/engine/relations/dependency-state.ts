@@ -2,10 +2,10 @@ import { mayHideJobChange, type Member } from '../../argocd/application/member';
 import { isDeployment, isRunning } from '../../argocd/application/operation';
 import { areSameRevisions } from '../../argocd/sources';
 import { reason, type Reason } from '../../contract/reasons';
-import { basisOf, memoryIn } from '../model/inheritance';
+import { basisOf, memoryIn } from '../memory/inheritance';
+import { hasOnlyDrifted, remember, type Memory } from '../memory/memory';
 import { managementOf } from '../model/management';
-import { hasOnlyDrifted, remember, type Memory } from '../model/memory';
-import { hasEnded, isAway, isFrozen, type Rollout } from '../model/rollout';
+import { hasEnded, isAway, isFrozen, isRelease, type Rollout } from '../model/rollout';
 import { deferralOf, placeable, prunes, type Dependency, type Snapshot } from '../model/snapshot';
 
 /** How a set that is depended on stands, by what Argo CD last said of it. That may be outdated. */
@@ -80,7 +80,9 @@ function judgeSteered({ name, members }: Dependency, snapshot: Snapshot): Judgem
     const isAbsent = isDeferred(member);
     if (isAbsent || held.has(member.name)) {
       // As in a wave, it gates nothing, unless nothing else has been through a rollout with its change.
-      if (basisOf(snapshot, member.set)?.phase === 'Succeeded' && isAway(offered?.state)) continue;
+      // A later commit may be for it alone. But a cluster that stays drained must not hold its dependants at each one.
+      const isSameChange = isTarget(member, offered) || (isAbsent && memory.behind);
+      if (isRelease(basisOf(snapshot, member.set)) && isAway(offered?.state) && isSameChange) continue;
       if (flaw === 'pending' || flaw === 'unproved') judgement.flaws.push([member, flaw]);
     } else {
       const wasPassedOver = offered?.state === 'skipped' || weight === Infinity;

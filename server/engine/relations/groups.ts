@@ -1,7 +1,7 @@
 import { listed } from '../../common/text';
 import { reason, type Reason } from '../../contract/reasons';
+import { setsIn } from '../memory/inheritance';
 import { isPast } from '../model/deadline';
-import { setsIn } from '../model/inheritance';
 import { managementOf } from '../model/management';
 import { hasEnded, isFrozen, isRollback, type FrozenRollout } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';

@@ -1,7 +1,7 @@
 import { destinationOf, type Member } from '../../argocd/application/member';
 import { markOf } from '../../argocd/application/operation';
-import type { Memory } from '../model/memory';
-import type { FrozenMember, Basis } from '../model/rollout';
+import type { Memory } from '../memory/memory';
+import type { Basis, FrozenMember } from '../model/rollout';
 import { hasOurChange } from './undo';
 
 /** The fields of a member's entry that the plan decides. */
@@ -10,7 +10,7 @@ type Planned = Pick<FrozenMember, 'placedBy' | 'pins' | 'prune' | 'leftovers'> &
 /** A member's entry in a new plan, which carries its memory on. */
 export function freezeMember(
   member: Member,
-  { released, unproved }: Memory,
+  { released, unproved, behind, ahead, takenBack, byHand }: Memory,
   basis: Basis | undefined,
   planned: Planned,
 ): FrozenMember {
@@ -27,6 +27,10 @@ export function freezeMember(
     deployed,
     released,
     unproved,
+    behind,
+    ahead,
+    takenBack,
+    byHand,
     ...(unproved && hasOurChange(basis, member) && { ours: true }),
     ...planned,
   };

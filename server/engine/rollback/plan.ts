@@ -1,11 +1,13 @@
 import { reason } from '../../contract/reasons';
-import type { WaveSettings } from '../../plan/placement/plan';
-import { returnedSet } from '../model/inheritance';
-import { remember } from '../model/memory';
-import { ended, offerTo, UNTOUCHED, type FrozenMember, type Pin, type Progress, type Rollout } from '../model/rollout';
+import { returnedSet } from '../memory/inheritance';
+import { wasYetToGet } from '../memory/marks';
+import { remember } from '../memory/memory';
+import { revisionsOf } from '../model/pins';
+import { ended, offerTo, POLICY, UNTOUCHED } from '../model/rollout';
+import type { FrozenMember, FrozenWave, Pin, Progress, Rollout } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { freezeMember } from './freeze-member';
-import { undoingOf } from './undo';
+import { releaseToRestore, undoingOf } from './undo';
 
 /**
  * Makes a rollback's plan: the waves of the rollout that it undoes, reversed, with each member pinned to its last
@@ -19,6 +21,8 @@ export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
   const { undoes = basis.name, defer, notify, sets } = basis.plan;
   const isResumed = undoes !== basis.name;
   const waves = (isResumed ? basis.plan.waves : basis.plan.waves.toReversed()).map(withoutGates);
+  const reach = rollout.request?.by === POLICY ? 'since release' : 'whole change';
+  const takenBack = isResumed ? basis.plan.takenBack : { rollout: undoes, revisions: revisionsOf(basis.plan) };
   const memoryOf = remember(basis);
   const pins = new Map<string, { index: number; pin: Pin }>();
   const indexOf = (pin: Pin): number => {
@@ -37,7 +41,7 @@ export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
       const unproved = before.unproved ?? (earlier.synced || earlier.touched ? 'untested' : undefined);
       const hadOurs = (earlier.synced || before.ours) && !(isResumed && earlier.state === 'passed');
       return [
-        { ...before, ...kept, unproved },
+        { ...before, ...kept, unproved, before: undefined },
         { ...UNTOUCHED, state: hadOurs ? 'dropped' : 'unaffected' },
       ];
     }
@@ -47,8 +51,10 @@ export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
     const frozenWith = (fields: Partial<FrozenMember>): FrozenMember =>
       freezeMember(member, memory, basis, { placedBy, prune, leftovers, ...kept, ...fields });
     const progress = { ...UNTOUCHED, mustSync: memory.mustSync };
-    const way = undoingOf(basis, member);
-    if (way === undefined) return [frozenWith({}), { ...progress, state: 'unaffected' }];
+    const way = undoingOf(basis, member, reach);
+    const lacksChange =
+      memory.takenBack ?? ((!isResumed && wasYetToGet({ frozen: before, progress: earlier })) || undefined);
+    if (way === undefined) return [frozenWith({ takenBack: lacksChange }), { ...progress, state: 'unaffected' }];
     // A rollback goes from the last wave to the first. A member that is in no wave by now goes with the last.
     const ownWave = wave ?? 0;
     if (typeof way === 'string') return [frozenWith({ wave: ownWave, left: way }), { ...progress, state: 'left' }];
@@ -60,7 +66,8 @@ export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
       wave: ownWave,
       sources: way.sources,
       pins: way.streams.map((stream, source) => indexOf({ ...stream, revision: way.revisions[source] ?? '' })),
-      released: before.released,
+      released: releaseToRestore(basis, member, reach),
+      takenBack: true,
       unproved: memory.unproved ?? 'untested',
       ours: true,
     } as const;
@@ -69,11 +76,20 @@ export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
   entries.sort(([a], [b]) => (a.wave ?? waves.length) - (b.wave ?? waves.length));
 
   const members = entries.map(([frozen]) => frozen);
-  const plan = { undoes, defer, notify, sets, pins: [...pins.values()].map(({ pin }) => pin), waves, members };
+  const plan = {
+    undoes,
+    takenBack,
+    defer,
+    notify,
+    sets,
+    pins: [...pins.values()].map(({ pin }) => pin),
+    waves,
+    members,
+  };
   const progress = entries.map(([, own]) => own);
   return { ...rollout, plan: { ...plan, onNewChange: 'ignore' }, progress, frozenAt: now };
 }
 
-function withoutGates(wave: WaveSettings): WaveSettings {
+function withoutGates(wave: FrozenWave): FrozenWave {
   return { ...wave, approval: false, bake: 0, before: [], after: [] };
 }

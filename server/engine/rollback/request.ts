@@ -1,7 +1,8 @@
 import type { Member } from '../../argocd/application/member';
 import { reason } from '../../contract/reasons';
 import { pausing, type ScopeChange } from '../model/pause';
-import { hasEnded, isFrozen, isRollback, type Request, type Rollout, type RolloutRef } from '../model/rollout';
+import { hasEnded, isFrozen, isRelease, isRollback, POLICY } from '../model/rollout';
+import type { Request, Rollout, RolloutRef } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { undoingOf } from './undo';
 
@@ -10,7 +11,7 @@ import { undoingOf } from './undo';
  * a rollback would undo the success before it. Having to name that one makes sure that this is meant.
  */
 export function rollbackTarget({ latest, basis }: Snapshot): RolloutRef | undefined {
-  return !isFrozen(latest) && !isRollback(latest) && basis?.phase === 'Succeeded' ? basis : latest;
+  return !isFrozen(latest) && !isRollback(latest) && isRelease(basis) ? basis : latest;
 }
 
 export function rollbackRequest({ latest, paused }: Snapshot): Omit<Request, 'action' | 'by'> {
@@ -20,10 +21,10 @@ export function rollbackRequest({ latest, paused }: Snapshot): Omit<Request, 'ac
 /** Under `onFailure: rollback` the write that ends a rollout also asks for its rollback, so a crash cannot lose it. */
 export function withRollbackOnFailure(snapshot: Snapshot, rollout: Rollout): Rollout {
   if (!isFrozen(rollout) || rollout.phase !== 'Failed' || rollout.plan.onFailure !== 'rollback') return rollout;
-  const canGoBack = (member: Member): boolean => typeof undoingOf(rollout, member) === 'object';
+  const canGoBack = (member: Member): boolean => typeof undoingOf(rollout, member, 'since release') === 'object';
   // After a first install there is nothing to go back to, and the pause would only keep the fix out.
   if (rollout.next || ![...snapshot.members.values()].some(canGoBack)) return rollout;
-  return { ...rollout, next: { ...rollbackRequest(snapshot), action: 'rollback', by: 'The policy' } };
+  return { ...rollout, next: { ...rollbackRequest(snapshot), action: 'rollback', by: POLICY } };
 }
 
 /**

@@ -1,12 +1,16 @@
+import { isRunning } from '../../argocd/application/operation';
 import type { Reason } from '../../contract/reasons';
 import { bake, isBaking, watchBake } from '../gates/bake';
+import { objectionsIn } from '../gates/objections';
 import { awaitProof, type WaveWait } from '../gates/proof';
 import { watchRelapses } from '../gates/relapse';
 import type { WaveContext } from '../gates/wave-context';
 import { sharesOf, type WaveMembers } from '../gates/wave-members';
-import type { FrozenRollout } from '../model/rollout';
+import { isRollback, type FrozenRollout } from '../model/rollout';
 import type { Assessments } from '../sync/assess';
-import { needOfLater } from './presumption';
+import { isPinned } from '../sync/member-run';
+import { observeChange } from '../sync/observe';
+import { needOfLater, takeOnProof } from './presumption';
 import { isOverBudget } from './progress';
 import { judgeWave } from './wave';
 
@@ -27,10 +31,13 @@ export function advance(
   waves: readonly WaveMembers[],
   isHalted: boolean,
 ): CurrentWave {
+  const { output } = context;
   const last = waves.findLastIndex(({ runs }) => runs.length > 0);
   const awaitProofOf = (wave: WaveMembers): WaveWait | undefined => {
-    if (rollout.plan.undoes !== undefined || wave.index >= last) return undefined;
-    return [wave, ...sharesOf(wave, waves)].map((part) => awaitProof(context, part)).find(Boolean);
+    if (isRollback(rollout)) return undefined;
+    const wait = [wave, ...sharesOf(wave, waves)].map((part) => awaitProof(context, part)).find(Boolean);
+    // The last wave holds nothing up. It waits only to learn whether those that are set aside are behind.
+    return wave.index < last || wait?.phase === 'Running' ? wait : undefined;
   };
 
   const earlier = waves.slice(0, rollout.wave);
@@ -39,13 +46,17 @@ export function advance(
   const hasFailed = rollout.failure !== undefined || earlier.some(isOverBudget);
 
   for (const wave of waves.slice(rollout.wave)) {
-    const assessments = judgeWave(context, wave.runs, needOfLater(context.output, waves.slice(wave.index + 1)));
+    const later = needOfLater(output, waves.slice(wave.index + 1));
+    const assessments = judgeWave(context, wave.runs, later, objectionsIn(output, rollout.plan, waves, wave));
+    if (!isRollback(rollout))
+      for (const run of wave.aside.filter(isPinned)) if (!isRunning(run.member.operation)) observeChange(output, run);
     watchBake(context, wave);
     const relapses = isBaking(context.gates, wave) ? [] : watchRelapses(context, wave.runs);
     if (hasFailed || isOverBudget(wave)) return { wave: wave.index, assessments, doubt };
 
     const isOpen = isHalted || doubt !== undefined || assessments.size > 0 || relapses.length > 0;
-    const unproved = isOpen ? undefined : awaitProofOf(wave);
+    const unproved =
+      isOpen || isRollback(rollout) ? undefined : (awaitProofOf(wave) ?? running(takeOnProof(output, waves, wave)));
     const baking = running(bake(context, wave, !isOpen && !unproved));
     if (isOpen) return { wave: wave.index, assessments, doubt };
     if (unproved ?? baking) return { wave: wave.index, assessments, wait: unproved ?? baking };

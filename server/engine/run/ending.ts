@@ -1,17 +1,19 @@
 import { isRunning, isStuck } from '../../argocd/application/operation';
 import { reason, type Reason } from '../../contract/reasons';
 import { findLostProof } from '../gates/proof';
+import { findRuleChange } from '../gates/rule-changes';
 import type { WaveContext } from '../gates/wave-context';
 import { runsIn, type WaveMembers } from '../gates/wave-members';
 import { after, isPast, timerOf, type Deadline, type Moment } from '../model/deadline';
 import { isRollback, isSetAside, type EndPhase, type FrozenRollout } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { findLeaver } from '../relations/groups';
+import { needsSync } from '../sync/assess';
 import { isSeenAtPins } from '../sync/evidence';
 import { follow } from '../sync/follow-up';
 import type { MemberRun } from '../sync/member-run';
 import { supersededWhileStuck } from '../sync/stuck';
-import { supersededAfterFailure, supersededByCommit, supersededBySpec } from '../sync/supersede';
+import { supersededAfterFailure, supersededByCommit, supersededByRevert, supersededBySpec } from '../sync/supersede';
 import { isOurs } from '../sync/track';
 import type { CurrentWave } from './advance';
 import { findWrongPresumption } from './presumption';
@@ -62,7 +64,7 @@ export function decideEnding(context: WaveContext, rollout: FrozenRollout, findi
   const { failure, next, plan } = rollout;
   if (failure) return { phase: 'Failed', reason: failure };
   if (rollout.wave === plan.waves.length) {
-    return { phase: isRollback(rollout) ? 'RolledBack' : 'Succeeded', reason: summaryOf(rollout) };
+    return summaryOf(rollout);
   }
   if (next) return { phase: 'Superseded', reason: reason('Requested', next.by, next.action) };
   const cause = isRollback(rollout) ? undefined : decideSuperseding(context, rollout, findings);
@@ -77,17 +79,21 @@ function decideSuperseding(
   const { output, snapshot, timeouts, givesWay } = context;
   const runs = runsIn(waves);
   const away = waves.slice(current.wave).flatMap(({ aside }) => aside);
+  const present = waves[current.wave];
+  const due = [...current.assessments].filter(([, assessment]) => needsSync(assessment)).map(([run]) => run);
   const outdated =
     lost ??
     findLeaver(snapshot, rollout) ??
     findStrandedReturn(context, away) ??
-    findWrongPresumption(waves.slice(0, current.wave), current.assessments) ??
-    supersededBySpec(runs);
+    findWrongPresumption(waves, current.wave, due) ??
+    supersededBySpec(runs) ??
+    (present && findRuleChange(snapshot, rollout.plan, waves, present, due));
   if (outdated || snapshot.paused || !givesWay) return outdated;
 
   const stuck = follow(output, supersededWhileStuck(output, timeouts, current.assessments)).reason;
   const heedsCommits = rollout.phase === 'Waiting' || rollout.plan.onNewChange === 'restart';
-  return stuck ?? (heedsCommits ? (follow(output, supersededByCommit(output, runs)).reason ?? fix) : undefined);
+  const newer = heedsCommits ? (follow(output, supersededByCommit(output, runs)).reason ?? fix) : undefined;
+  return stuck ?? newer ?? supersededByRevert(due);
 }
 
 /** Returns the members whose syncs the rollout still waits for before it ends. */

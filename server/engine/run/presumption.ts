@@ -1,15 +1,24 @@
 import { isDeployment, isRunning } from '../../argocd/application/operation';
 import { reason, type Reason } from '../../contract/reasons';
+import { bakesOrChecks } from '../../plan/placement/settings';
+import { isProver } from '../gates/confirm';
+import { owedHooks } from '../gates/hooks';
 import { runsIn, type WaveMembers } from '../gates/wave-members';
+import { gatesDigest } from '../memory/marks';
+import { after, isPast, timerOf } from '../model/deadline';
 import type { StepOutput } from '../model/step-output';
-import { isOwedSync, type Assessments, type LaterNeed } from '../sync/assess';
-import type { MemberRun } from '../sync/member-run';
+import { isOwedSync, type LaterNeed } from '../sync/assess';
+import { update, type MemberRun } from '../sync/member-run';
 import { observe } from '../sync/observe';
+import { awaitingComparison } from '../sync/refresh';
 
 /**
- * A member that is only presumed to be unchanged gets no sync, unless a later wave has something to sync. Then it must
- * have had the pins for sure, hooks included.
+ * A wave that has nothing to sync passes at no cost, unless a later wave has something. Then it must have had the pins
+ * for sure, have run its hooks, and have taken what it runs through its bake and its checks.
  */
+
+/** If the later waves take longer to show what they need, they are taken to need a sync. */
+const PATIENCE = 15_000;
 
 /** Returns a function, because most waves have no member that would ask. */
 export function needOfLater(output: StepOutput, later: readonly WaveMembers[]): () => LaterNeed {
@@ -20,21 +29,68 @@ export function needOfLater(output: StepOutput, later: readonly WaveMembers[]): 
 function observeLaterWaves(output: StepOutput, later: readonly WaveMembers[]): LaterNeed {
   let unknown: MemberRun | undefined;
   for (const run of runsIn(later)) {
-    const { operation } = run.member;
-    if (isOwedSync(run) || (isRunning(operation) && isDeployment(operation))) return { is: 'sync', run };
-    const { is } = observe(output, run);
+    const is = observeNeed(output, run);
+    if (is === 'sync') return { is, run };
     if (is === 'unknown') unknown ??= run;
-    else if (is !== 'same' && is !== 'presumed') return { is: 'sync', run };
   }
   return { is: unknown ? 'unknown' : 'nothing', run: unknown };
 }
 
-/** A later member can come to need a sync after all, as when it returns from a hold. */
-export function findWrongPresumption(earlier: readonly WaveMembers[], assessments: Assessments): Reason | undefined {
-  const presumed = runsIn(earlier).find(({ progress }) => progress.presumed);
-  if (!presumed) return undefined;
-  const needsSync = [...assessments.values()].some(
-    (assessment) => assessment.is === 'ready' || assessment.reason.code === 'AwaitingApproval',
+function observeNeed(output: StepOutput, run: MemberRun): LaterNeed['is'] | 'presumed' {
+  const { operation } = run.member;
+  if (isOwedSync(run) || (isRunning(operation) && isDeployment(operation))) return 'sync';
+  const { is } = observe(output, run);
+  if (is === 'same') return 'nothing';
+  return is === 'unknown' || is === 'presumed' ? is : 'sync';
+}
+
+/** The members that run what the later waves may lack, and have not been through this wave's bake and checks with it. */
+function unchecked({ settings, runs }: WaveMembers): MemberRun[] {
+  if (!bakesOrChecks(settings)) return [];
+  const digest = gatesDigest(settings);
+  return runs.filter(
+    (run) => run.progress.state === 'passed' && !isProver(run) && (run.frozen.ahead ?? digest) !== digest,
   );
-  return needsSync ? reason('Presumed', presumed.member.name) : undefined;
+}
+
+/** For a wave whose members have all passed or failed. Gives them what the later waves need of them, and returns the wait. */
+export function takeOnProof(output: StepOutput, waves: readonly WaveMembers[], wave: WaveMembers): Reason | undefined {
+  const unproved = unchecked(wave);
+  const later = runsIn(waves.slice(wave.index + 1));
+  if (unproved.length === 0 && owedHooks(waves, wave, later).length === 0) return undefined;
+
+  const needs = later.map((run) => observeNeed(output, run));
+  const thatNeed = (...wanted: (typeof needs)[number][]): MemberRun[] =>
+    later.filter((_, index) => wanted.some((is) => is === needs[index]));
+  // One that is presumed unchanged is synced if any after it is.
+  const owedTo = (syncing: MemberRun[]): [hooks: MemberRun[], proof: MemberRun[]] =>
+    syncing.length === 0 ? [[], []] : [owedHooks(waves, wave, syncing.concat(thatNeed('presumed'))), unproved];
+  const [hooks, proof] = owedTo(thatNeed('sync', 'unknown'));
+  const [unknown] = thatNeed('unknown');
+  if (unknown && owedTo(thatNeed('sync')).flat().length < hooks.length + proof.length) {
+    const patience = after(timerOf(output, `later waves of ${wave.index}`), PATIENCE);
+    output.wake(patience);
+    if (!isPast(output, patience)) return awaitingComparison(unknown.member);
+  }
+
+  for (const run of proof) update(run, { proves: true });
+  for (const run of hooks) update(run, { state: 'pending', runsHooks: true });
+  if (!hooks[0]) return undefined;
+  output.stepAgain();
+  return reason('Syncing', hooks[0].member.name, 'it is to run its hooks before a later wave does.');
+}
+
+/** A later member can come to need a sync after all, as when it returns from a hold. */
+export function findWrongPresumption(
+  waves: readonly WaveMembers[],
+  present: number,
+  due: readonly MemberRun[],
+): Reason | undefined {
+  if (due.length === 0) return undefined;
+  for (const wave of waves.slice(0, present)) {
+    const run =
+      wave.runs.find(({ progress }) => progress.presumed) ?? unchecked(wave)[0] ?? owedHooks(waves, wave, due)[0];
+    if (run) return reason('Presumed', run.member.name);
+  }
+  return undefined;
 }

@@ -1,8 +1,11 @@
+import { listed } from '../../common/text';
 import { reason, type Reason } from '../../contract/reasons';
 import type { Gates } from '../gates/gates';
 import { failuresIn, type WaveMembers } from '../gates/wave-members';
 import { countsOf, MOST_WAVE_ENDS, partakers } from '../model/counts';
-import { isHeldAhead, messageOn, reasonIn, type Claim, type FrozenRollout, type MemberState } from '../model/rollout';
+import { missedWaves } from '../model/outcome';
+import { isHeldAhead, messageOn, reasonIn } from '../model/rollout';
+import type { Claim, EndPhase, FrozenRollout, MemberState } from '../model/rollout';
 
 const MOST_MESSAGES = 20;
 
@@ -57,12 +60,14 @@ function overBudget({ plan, messages }: FrozenRollout, waves: readonly WaveMembe
     : reasonIn(last);
 }
 
-export function summaryOf(rollout: FrozenRollout): Reason {
+/** How a rollout ends that has gone through all its waves. */
+export function summaryOf(rollout: FrozenRollout): { phase: EndPhase; reason: Reason } {
   const { undoes } = rollout.plan;
-  const { passed, failed, synced, leftOut } = countsOf(rollout);
+  const { passed, failed, synced, behind, leftOut } = countsOf(rollout);
   const progress = partakers(rollout);
   const inState = (wanted: MemberState): number => progress.filter(({ state }) => state === wanted).length;
   const remarks = Object.entries({
+    behind,
     'failed within maxFailures': failed,
     held: inState('held'),
     skipped: inState('skipped'),
@@ -73,7 +78,9 @@ export function summaryOf(rollout: FrozenRollout): Reason {
   })
     .map(([what, count]) => (count > 0 ? `; ${count} ${what}` : ''))
     .join('');
-  return undoes === undefined
-    ? reason('Succeeded', passed, synced, remarks)
-    : reason('RolledBack', undoes, passed, remarks);
+  if (undoes !== undefined) return { phase: 'RolledBack', reason: reason('RolledBack', undoes, passed, remarks) };
+  const missed = missedWaves(rollout);
+  return missed.length > 0
+    ? { phase: 'Incomplete', reason: reason('Incomplete', listed(missed), passed, synced, remarks) }
+    : { phase: 'Succeeded', reason: reason('Succeeded', passed, synced, remarks) };
 }

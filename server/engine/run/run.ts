@@ -6,12 +6,12 @@ import { pauseOf } from '../model/pause';
 import { ended, isRollback, type FrozenRollout } from '../model/rollout';
 import { deferralOf, type Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
-import { runsByWave, type Note } from '../sync/member-run';
+import { isPinned, runsByWave, type Note } from '../sync/member-run';
 import { lookAhead } from '../sync/observe';
 import { findNewerChange } from '../sync/supersede';
 import { Timeouts } from '../sync/timeouts';
 import { advance, type CurrentWave } from './advance';
-import { awaitLastSyncs, decideEnding, watchForFix, findLoss } from './ending';
+import { awaitLastSyncs, decideEnding, findLoss, watchForFix } from './ending';
 import { statusOf } from './phase';
 import { enterProgress } from './progress';
 import { setAside, takeBackClaims } from './set-aside';
@@ -91,6 +91,9 @@ function act(
   if (!present) return undefined;
   const checking = stop ? undefined : checkBefore(context, present, assessments);
   driveWave(context, present, assessments, stop ?? checking);
-  if (!stop) for (const { runs } of later) for (const run of runs) lookAhead(context.output, run);
+  if (stop) return checking;
+  // Of those that are set aside, that shows who is behind.
+  const aside = waves.slice(wave).flatMap((each) => each.aside.filter((run) => isPinned(run) && !run.undoing));
+  for (const run of runsIn(later).concat(aside)) lookAhead(context.output, run);
   return checking;
 }

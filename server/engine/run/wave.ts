@@ -4,7 +4,7 @@ import { reason, type Reason } from '../../contract/reasons';
 import type { WaveContext } from '../gates/wave-context';
 import type { WaveMembers } from '../gates/wave-members';
 import type { Moment } from '../model/deadline';
-import { isOwedSync, type Assessment, type Assessments, type LaterNeed } from '../sync/assess';
+import { isOwedSync, needsSync, type Assessment, type Assessments, type LaterNeed } from '../sync/assess';
 import { failureByDegraded } from '../sync/degraded';
 import { rememberedVerdict } from '../sync/evidence';
 import { follow } from '../sync/follow-up';
@@ -19,13 +19,19 @@ import { track } from '../sync/track';
 const MOST_CLAIMS = 100;
 
 /** Records who has passed or failed. It starts nothing, so that one failure is known before any claim is made. */
-export function judgeWave(context: WaveContext, runs: readonly MemberRun[], later: () => LaterNeed): Assessments {
+export function judgeWave(
+  context: WaveContext,
+  runs: readonly MemberRun[],
+  later: () => LaterNeed,
+  objectionTo: (run: MemberRun) => Assessment | undefined,
+): Assessments {
   const { timeouts } = context;
   const assessments: Assessments = new Map();
   for (const run of runs) {
     track(run);
-    const assessment = judgeMember(context, run, later);
-    if (!assessment) continue;
+    const own = judgeMember(context, run, later);
+    if (!own) continue;
+    const assessment = (needsSync(own) && objectionTo(run)) || own;
     if (assessment.is === 'failed') {
       fail(run, assessment.reason);
     } else if (assessment.is === 'passed') {

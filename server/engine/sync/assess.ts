@@ -1,6 +1,6 @@
 import { isDeployment, isRunning, isSameOperation, markOf, type Operation } from '../../argocd/application/operation';
 import type { Order } from '../../argocd/application/operation-request';
-import { reason, type Reason } from '../../contract/reasons';
+import { reason, type Reason, type ReasonCode } from '../../contract/reasons';
 import { after, isPast, timerOf, type Moment } from '../model/deadline';
 import type { Snapshot } from '../model/snapshot';
 import type { Timer } from '../model/transient';
@@ -38,7 +38,7 @@ export interface LaterNeed {
 }
 
 export function isOwedSync({ progress, frozen }: MemberRun): boolean {
-  return progress.mustSync || (frozen.forced === true && !progress.applied);
+  return progress.mustSync || ((frozen.forced === true || progress.runsHooks) && !progress.applied);
 }
 
 /** What follows from the member's operations alone. Undefined if it depends on its resources. */
@@ -159,13 +159,26 @@ function whileRunning(moment: Moment, snapshot: Snapshot, run: MemberRun, operat
     if (operation.isOutage) return { is: 'held', reason: reason('SourceUnavailable', name, operation.message) };
     return { is: 'working', reason: reason('Syncing', name, operation.message), move: ours ? move : undefined };
   }
-  if (isEarlier || operation.id?.purpose === 'heal') {
-    // It may be running a migration, so it is ended only if it has failed before, or waits for what the pins replace.
-    const isReplaced = operation.heldBy === 'health' && !aimsAtPins(run, operation);
-    const isHopeless = frozen.unproved === 'failed' || operation.isRetrying || isReplaced;
-    return { is: 'working', reason: reason('EarlierOperation', name), move: mayEnd && isHopeless ? 'terminate' : move };
-  }
+  if (mayEnd) return behindEarlierSync(moment, run, operation);
+  if (isEarlier || operation.id?.purpose === 'heal')
+    return { is: 'working', reason: reason('EarlierOperation', name), move };
   return { is: 'held', reason: reason('OtherOperation', name, operation.by) };
+}
+
+/**
+ * It may be running a migration, so it is ended only if it has failed before, waits for what the pins replace, or has had a
+ * whole timeout. Half of that is not counted, which leaves the member time for its own sync.
+ */
+function behindEarlierSync(moment: Moment, run: MemberRun, operation: Operation): Assessment {
+  const { member, frozen, wave } = run;
+  const wait = reason('EarlierOperation', member.name);
+  const isReplaced = operation.heldBy === 'health' && !aimsAtPins(run, operation);
+  const timer = timerOf(moment, `earlier ${member.uid}`, markOf(operation));
+  const [half, whole] = [after(timer, wave.timeout / 2), after(timer, wave.timeout)];
+  if (frozen.unproved === 'failed' || operation.isRetrying || isReplaced || isPast(moment, whole)) {
+    return { is: 'working', reason: wait, move: 'terminate' };
+  }
+  return isPast(moment, half) ? { is: 'held', reason: wait, wake: whole } : { is: 'working', reason: wait, wake: half };
 }
 
 function heldByWindow({ closedWindow }: Snapshot, { member }: MemberRun): Assessment | undefined {
@@ -182,3 +195,17 @@ function heldByWindow({ closedWindow }: Snapshot, { member }: MemberRun): Assess
 
 /** The members of the present wave that have yet to pass or fail. */
 export type Assessments = Map<MemberRun, Exclude<Assessment, { is: 'passed' | 'failed' }>>;
+
+/** The waits that an approval ends. */
+export const APPROVALS: readonly string[] = [
+  'AwaitingApproval',
+  'TakenBack',
+  'RecordsLost',
+  'WaveEmpty',
+  'WouldOverwrite',
+] satisfies ReasonCode[];
+
+/** Nothing but a slot, a check or a person's word is between the member and its sync. */
+export function needsSync(assessment: Assessment): boolean {
+  return assessment.is === 'ready' || (assessment.is === 'held' && APPROVALS.includes(assessment.reason.code));
+}

@@ -1,8 +1,8 @@
 import { CACHE_LAG } from '../../argocd/application/drift';
 import { isSameOperation, markOf } from '../../argocd/application/operation';
 import { areSameRevisions } from '../../argocd/sources';
+import { hasOnlyDrifted } from '../memory/memory';
 import { after, isPast, timerOf, type Deadline, type Moment } from '../model/deadline';
-import { hasOnlyDrifted } from '../model/memory';
 import { hasReceived } from '../model/rollout';
 import type { Verdict } from '../model/verdict';
 import type { MemberRun } from './member-run';
@@ -43,6 +43,9 @@ export function examine(moment: Moment, run: MemberRun): Finding {
   const verdict = fromStatus(run);
   // A Job that has yet to show looks like one that is gone.
   if (progress.applied && verdict.is === 'same' && collected.count > 0) return afterCacheLag(moment, run);
+  // Just after a sync to other revisions, Argo CD may still be comparing with what that replaced.
+  if (run.frozen.unproved && !progress.applied && verdict.is === 'same' && !member.drift.hasCaughtUp)
+    return afterCacheLag(moment, run);
   if (!fresh && !isSelfEvident(moment, run, verdict)) return NEEDS_REFRESH;
   // A difference just after a sync may be from before it, and must not outlast the move of the head.
   const isEarly = progress.applied && verdict.is !== 'same' && !member.drift.hasCaughtUp;
@@ -116,7 +119,7 @@ function examineElsewhere(moment: Moment, run: MemberRun, fresh: boolean): Findi
   return run.isChosen ? DOUBTFUL : lasting(PRESUMED);
 }
 
-function wasDeployedAtPins(run: MemberRun): boolean {
+export function wasDeployedAtPins(run: MemberRun): boolean {
   const { deployed } = run.member;
   return deployed !== undefined && isAtPins(run, deployed) && !hasNewerSpecThanRelease(run);
 }

@@ -1,9 +1,8 @@
 import type { Member } from '../../argocd/application/member';
 import type { Reason } from '../../contract/reasons';
 import type { WaveSettings } from '../../plan/placement/plan';
-import { hasReceived, pinsOf, UNTOUCHED } from '../model/rollout';
-import type { Claim, FrozenMember, FrozenRollout, Progress } from '../model/rollout';
-import { blockedBy } from '../model/way-back';
+import { blockedBy } from '../memory/way-back';
+import { pinsOf, UNTOUCHED, type Claim, type FrozenMember, type FrozenRollout, type Progress } from '../model/rollout';
 
 /** One live member of a wave, with all that the record says of it. A step makes its own, and writes in them. */
 export interface MemberRun {
@@ -78,11 +77,6 @@ export function fail(run: MemberRun, reason: Reason): void {
 /** From its claim until it has passed or failed. */
 export function isUnderWay({ progress }: MemberRun): boolean {
   return progress.state === 'syncing' || progress.state === 'applied';
-}
-
-/** Whether the rollout is known to have a change for it, to bring or to prove. */
-export function isChanging(run: Pick<MemberRun, 'frozen' | 'progress'>): boolean {
-  return run.progress.differed || hasReceived(run);
 }
 
 export function isPinned({ frozen }: MemberRun): boolean {

@@ -16,10 +16,22 @@ export function observe(output: StepOutput, run: MemberRun): Finding {
   return finding;
 }
 
-function observeChange(output: StepOutput, run: MemberRun): Finding {
+export function observeChange(output: StepOutput, run: MemberRun): Finding {
   const finding = observe(output, run);
   if (!run.progress.differed && showsChange(output, run, finding)) update(run, { differed: true });
+  const { synced, touched, unchanged, readmitted } = run.progress;
+  const isUnchanged = finding.is === 'same' && !synced && !touched;
+  if (isUnchanged !== unchanged && (isUnchanged || finding.is === 'differs')) update(run, { unchanged: isUnchanged });
+  if (run.frozen.takenBack && !readmitted && !run.undoing && isSyncedAtHead(run, finding))
+    update(run, { readmitted: true });
   return finding;
+}
+
+/** Revisions that a person chose say nothing of what Git holds. */
+function isSyncedAtHead(run: MemberRun, { is }: Finding): boolean {
+  const { status } = run.member.comparison;
+  if (isComparedAtPins(run)) return is === 'same' || is === 'presumed' || (is === 'doubtful' && status === 'Synced');
+  return is === 'same' && !run.isChosen;
 }
 
 /** Has Argo CD compare a member before its turn, while the head is most likely still at the pins. */

@@ -35,6 +35,17 @@ export function supersededByCommit(moment: Moment, runs: readonly MemberRun[]): 
     : { refresh: member };
 }
 
+/** The pins would bring a member what Git has since taken back from it, while Argo CD shows it as Synced. */
+export function supersededByRevert(runs: readonly MemberRun[]): Reason | undefined {
+  const reverted = runs.find((run) => {
+    const { state, differed, synced, touched } = run.progress;
+    const { current, error, reported } = run.member.comparison;
+    const isAhead = state === 'pending' && differed && !synced && !touched && !run.isChosen;
+    return isAhead && current && !error && reported === 'Synced' && !isComparedAtPins(run);
+  });
+  return reverted && reason('RevertedAhead', reverted.member.name);
+}
+
 /** A rollout that waits on a failed member is as stuck as a failed one, so any commit tries again. */
 export function supersededAfterFailure(moment: Moment, failed: MemberRun): Decided {
   const { member } = failed;

@@ -2,7 +2,7 @@ import { isDeployment, isRunning, isSameOperation, type Operation } from '../../
 import { isNewerVersion } from '../../argocd/identity';
 import { areSameRevisions } from '../../argocd/sources';
 import { reason } from '../../contract/reasons';
-import { owesSync } from '../model/memory';
+import { owesSync } from '../memory/memory';
 import { deployedSince, isSetAside } from '../model/rollout';
 import { fail, update, type MemberRun } from './member-run';
 

@@ -1,15 +1,15 @@
 import { CACHE_LAG, hasRepairable } from '../../argocd/application/drift';
 import type { Member, PastSync } from '../../argocd/application/member';
 import { isRunning, markOf } from '../../argocd/application/operation';
+import { basesOf, memoryIn } from '../memory/inheritance';
+import { hasOnlyDrifted } from '../memory/memory';
+import { wayBack } from '../memory/way-back';
 import { subjectOf } from '../model/actions';
 import { after, isPast, timerOf, type Deadline, type Moment } from '../model/deadline';
-import { basesOf, memoryIn } from '../model/inheritance';
 import { managementOf } from '../model/management';
-import { hasOnlyDrifted } from '../model/memory';
 import { hasEnded, isRollback } from '../model/rollout';
 import { deferralOf, placeable, policyOf, type Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
-import { wayBack } from '../model/way-back';
 import { movingSet } from '../relations/groups';
 import { nudgeIfStuck } from '../sync/refresh';
 

@@ -82,12 +82,11 @@ function valueOf({ labels }: Candidate, spreadBy: string | undefined): string | 
   return spreadBy && labelOf(labels, spreadBy);
 }
 
-function shareOf(
-  { weight, spreadBy }: Rule,
-  cap: Amount,
-  left: readonly Candidate[],
-): { taken: Candidate[]; undecided?: Candidate[] } {
-  const allowed = left.filter(({ prospect: { floor = weight } }) => floor <= weight);
+function shareOf(rule: Rule, cap: Amount, left: readonly Candidate[]): { taken: Candidate[]; undecided?: Candidate[] } {
+  const { weight, spreadBy } = rule;
+  const allowed = left.filter(
+    ({ prospect: { floor = weight }, reach }) => floor <= weight || (floor < Infinity && reach.at(-1) === rule),
+  );
   const classes = grouped(allowed, ({ prospect }) => prospect.is);
   const thatAre = (is: Prospect['is']): Candidate[] => classes.get(is) ?? [];
   const changing = KNOWN_TO_CHANGE.reduce((sum, is) => sum + thatAre(is).length, 0);

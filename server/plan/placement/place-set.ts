@@ -3,7 +3,7 @@ import type { Config } from '../../config/config';
 import { fillCaps, isCapped } from './caps';
 import { matchRules, nameOfRule, type Match } from './matching';
 import type { Placement, Setting } from './plan';
-import { fallbackFor, type Fallback } from './unmatched';
+import { fallbacksOf, type Fallback } from './unmatched';
 
 /** Where one set's rules put its Applications. */
 export interface Placing {
@@ -19,16 +19,18 @@ export interface Placing {
 }
 
 /** `members` are by name. */
-export function placeSet({ rules, policy }: Config, members: readonly Member[], setting: Setting): Placing {
+export function placeSet(config: Config, members: readonly Member[], setting: Setting): Placing {
+  const { rules } = config;
+  const fallbackFor = fallbacksOf(config);
   const matches = matchRules(rules, members, setting.clusters);
   const { takers, undecided } = fillCaps(rules, matches, setting);
   const byWeight = new Map<number, Placement[]>(rules.map(({ weight }) => [weight, []]));
   const leftOut: Placement[] = [];
   const leftByCaps: Placement[] = [];
   const fallbacks: Fallback[] = [];
-  const place = ({ member, placedBy, weight }: Placement & { weight?: number }): void => {
+  const place = ({ member, placedBy, isDefault, weight }: Placement & { weight?: number }): void => {
     const placements = weight === undefined ? leftOut : (byWeight.get(weight) ?? []);
-    placements.push({ member, placedBy });
+    placements.push({ member, placedBy, ...(isDefault && { isDefault }) });
     if (weight !== undefined) byWeight.set(weight, placements);
   };
   for (const { member, rules: matching } of matches) {
@@ -41,7 +43,7 @@ export function placeSet({ rules, policy }: Config, members: readonly Member[], 
       leftByCaps.push(left);
       place(left);
     } else {
-      const fallback = fallbackFor(member, policy);
+      const fallback = fallbackFor(member);
       fallbacks.push(fallback);
       place(fallback);
     }

@@ -6,6 +6,8 @@ export interface Placement {
   member: Member;
   /** What put it there, for people: `rule 2 (prod)`, `its sync-wave annotation`, `no match found`. */
   placedBy: string;
+  /** Nothing says where it goes: no rule, no `unmatched` and no sync-wave. */
+  isDefault?: true;
 }
 
 export interface WaveSettings {
@@ -25,6 +27,8 @@ export interface WaveSettings {
   bake: number;
   before: Check[];
   after: Check[];
+  /** It may be empty without holding the later waves. */
+  optional?: boolean;
 }
 
 export interface Wave extends WaveSettings {
@@ -47,7 +51,7 @@ export interface Plan {
 export interface Prospect {
   /** A cap takes them in this order. The first three count as changing, and the next two only fill spare places. */
   is: 'failed' | 'unproved' | 'changing' | 'doubtful' | 'setAside' | 'unchanged';
-  /** No capped rule of a lower weight takes it. Infinity keeps it from them all. */
+  /** No capped rule of a lower weight takes it. Infinity keeps it from them all; otherwise its last rule may. */
   floor?: number;
 }
 

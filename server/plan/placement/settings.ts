@@ -9,6 +9,7 @@ export const DEFAULT_DEGRADED_TIMEOUT = 2 * 60_000;
 /** What one set says of one wave. */
 export interface Wish extends WaveOptions {
   name?: string;
+  optional?: boolean;
   set?: string;
 }
 
@@ -21,6 +22,7 @@ const SPELLINGS: Record<string, (wish: Wish) => string | undefined> = {
   waitFor: ({ waitFor }) => waitFor,
   timeout: ({ timeout }) => spellDuration(timeout),
   degradedTimeout: ({ degradedTimeout }) => spellDuration(degradedTimeout),
+  optional: ({ optional }) => optional?.toString(),
   approval: ({ approval }) => approval?.toString(),
   maxFailures: ({ maxFailures }) => spellAmount(maxFailures),
   bake: ({ bake }) => spellDuration(bake),
@@ -62,7 +64,13 @@ export function settingsOf(weight: number, size: number, wishes: readonly Wish[]
     bake,
     before: given('before') ?? [],
     after: given('after') ?? [],
+    optional: given('optional'),
   };
+}
+
+/** Whether the wave is to watch a change after its syncs. */
+export function bakesOrChecks({ bake, after }: WaveSettings): boolean {
+  return bake > 0 || after.length > 0;
 }
 
 /** A percentage rounds down, but not below `least`. */

@@ -1,6 +1,17 @@
 import fc from 'fast-check';
 import { RULE_STYLES } from '../../support/world';
-import { commands, DELAYS, episode, harmful, harmfulEpisodes, harmless, harmlessEpisodes, PLOTS } from './steps';
+import {
+  commands,
+  DELAYS,
+  episode,
+  evasionEpisodes,
+  evasions,
+  harmful,
+  harmfulEpisodes,
+  harmless,
+  harmlessEpisodes,
+  PLOTS,
+} from './steps';
 import { often, oneOf, ordinary, pause, type Action, type Drawn, type ReplyKind, type Step } from './steps';
 
 // The first choice of each arbitrary is the plainest, because a failing history is shrunk towards it.
@@ -93,6 +104,11 @@ const SUITING: Record<keyof typeof PLOTS, Suiting> = {
   degradesInBake: { gates: { bake: '10s' } },
   driftsInBake: { gates: { bake: '10s' } },
   stopsAfterCanary: { fleet: { settings: [{ approval: false }, { approval: true }] }, features: { rules: 'canary' } },
+  returnsAfterCanary: { fleet: { settings: [{ approval: false }, { approval: true }] }, features: { rules: 'canary' } },
+  revertedBeforeApproval: {
+    fleet: { settings: [{ approval: false }, { approval: true }] },
+    features: { rules: 'none' },
+  },
   checkHangs: { gates: { after: 'webhook' } },
   drainedInSync: { features: { defer: 'cluster' } },
   rollbackStalls: { gates: { maxFailures: 0 } },
@@ -168,14 +184,42 @@ export const troubledHistories = histories(
     'degradesInBake',
     'driftsInBake',
     'stopsAfterCanary',
+    'returnsAfterCanary',
+    'revertedBeforeApproval',
     'checkHangs',
     'drainedInSync',
     'rollbackStalls',
   ],
 );
 
+/** Fleets of three waves whose rules name their Applications, so that anyone can be moved or lost at any moment. */
+export const evasiveHistories = fc
+  .record(
+    {
+      fleet,
+      features: features(oneOf('pass', 'pass', 'late', 'fail')),
+      tempo,
+      steps: fc.array(
+        fc.oneof(
+          often(6, fc.oneof(...evasionEpisodes)),
+          often(1, fc.oneof(...harmfulEpisodes)),
+          often(3, episode(fc.oneof(...harmless, ...commands, ...evasions))),
+        ),
+        { minLength: 1, maxLength: 4, size: 'max' },
+      ),
+    },
+    { noNullPrototype: true },
+  )
+  .map(({ fleet, features, tempo, steps }): DrawnHistory => ({
+    healthy: false,
+    fleet: { ...fleet, style: 'matches', sizes: [0, 1, 2].map((wave) => Math.min(2, fleet.sizes[wave] ?? 1)) },
+    features: { ...features, rules: 'names', defer: 'no' },
+    tempo,
+    steps: steps.flat(),
+  }));
+
 export type Gates = Drawn<typeof gates>;
-export type Features = Drawn<ReturnType<typeof features>>;
+export type Features = Omit<Drawn<ReturnType<typeof features>>, 'rules'> & { rules: string };
 
 export interface DrawnHistory {
   healthy: boolean;

@@ -14,7 +14,7 @@ const DRAINED = { selector: { matchLabels: { drained: 'true' } } };
 export function withFeatures(fleet: SimulatedFleet, { features, healthy }: DrawnHistory): SimulatedFleet {
   if (!features) return fleet;
   const { defer, onFailure, selfHeal, notify } = features;
-  const rules = rulesOf(features, fleet.waves.length);
+  const rules = rulesOf(features, fleet.waves);
   const settingsOf = (gates: Gates = {}) => gateSettings(gates, healthy ? '1h' : '1m');
   const featured: SimulatedFleet = {
     ...fleet,
@@ -58,12 +58,13 @@ export function withClusters(fleet: SimulatedFleet): SimulatedFleet {
   return { ...fleet, clusters };
 }
 
-function rulesOf({ rules, maxTargets, spread }: Features, stages: number): FleetRule[] | undefined {
+function rulesOf({ rules, maxTargets, spread }: Features, waves: string[][]): FleetRule[] | undefined {
   const cap = { maxTargets, spreadBy: spread ? 'region' : undefined };
   const west = { clusters: { region: 'west' }, maxTargets: 1 };
   const shapes: Record<Features['rules'], FleetRule[] | undefined> = {
     none: undefined,
-    stages: Array.from({ length: stages }, (_, wave) => ({ clusters: { stage: `s${wave}` } })),
+    names: waves.map((applications) => ({ applications })),
+    stages: waves.map((_, wave) => ({ clusters: { stage: `s${wave}` } })),
     canary: [cap, {}],
     stagedCanary: [{ clusters: { stage: 's0' } }, cap, {}],
     twoCanaries: [west, { clusters: { region: { not: 'west' } }, ...cap }, {}],

@@ -12,8 +12,11 @@ export class Person {
   constructor(private readonly world: SimulatedWorld) {}
 
   async approve() {
-    const { rollout, waves } = (await this.world.view()) ?? {};
-    const wave = waves?.find(({ approval, state }) => approval !== 'none' && state !== 'passed');
+    const { rollout, waves, resolution } = (await this.world.view()) ?? {};
+    if (resolution?.accept) return void (await this.ask({ ...resolution, rollout: rollout.name } as Command));
+    const wave = waves?.find(
+      ({ approval, state }) => approval !== 'none' && !['passed', 'missed', 'empty'].includes(state),
+    );
     if (rollout && wave) await this.ask({ action: 'approve', rollout: rollout.name, wave: wave.weight });
   }
 
@@ -78,10 +81,18 @@ export class Person {
     if (reason.code === 'Starting') return true;
     const isOpen = rollout && !rollout.endedAt;
     if (resolution?.action === 'approve')
-      await this.world.act({ action: 'approve', rollout: rollout.name, wave: resolution.wave });
+      await this.world.act({
+        action: 'approve',
+        rollout: rollout.name,
+        wave: resolution.wave,
+        accept: resolution.accept,
+      });
     else if (['SyncedByOthers', 'JobUnwatched'].includes(reason.code))
       await this.world.act({ action: 'retry', rollout: rollout.name });
-    else if (paused && !isOpen && (await this.hasRolledBack())) {
+    else if (
+      paused &&
+      ((!isOpen && (await this.hasRolledBack())) || this.world.stage.checker.history.losses.length > 0)
+    ) {
       this.owesStart = true;
       await this.world.act({ action: 'resume' });
     } else if (

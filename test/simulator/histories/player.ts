@@ -66,6 +66,7 @@ export class Player {
   private readonly project: Project;
   /** Ends each trouble that lasts a while, by its name. */
   private readonly troubles = new Map<string, () => unknown>();
+  private readonly unmatched = new Set<string>();
   private readonly services: Services;
 
   constructor(
@@ -116,7 +117,11 @@ export class Player {
   async play(action: Action) {
     await this.person.undo(this.world.now());
     this.world.stage.trace.note(`STEP ${JSON.stringify(action)}`);
-    await (this.change(action) ?? this.interfere(action) ?? this.command(action) ?? this.breakDown(action));
+    await (this.change(action) ??
+      this.rearrange(action) ??
+      this.interfere(action) ??
+      this.command(action) ??
+      this.breakDown(action));
     if (!('polled' in action)) return;
     const { argocd } = this.world.stage;
     if (action.polled === 'all') argocd.sets.refreshAll();
@@ -135,7 +140,12 @@ export class Player {
         return world.commitValue(`v${++this.project.versions}`);
       case 'revert': {
         const old = this.directoriesAt(action.back + 1);
-        const directories = Object.fromEntries(this.project.directories.map((name) => [name, old.get(name) ?? null]));
+        const directories = Object.fromEntries(
+          (action.only ? this.pick(action.only) : this.project.directories).map((name) => [
+            name,
+            old.get(name) ?? null,
+          ]),
+        );
         return world.commit(directories).then((commit) => this.project.commits.unshift(commit));
       }
       case 'reset':
@@ -149,6 +159,47 @@ export class Player {
       case 'removeMember':
         return this.removeMember(this.pick([action.member])[0]);
     }
+  }
+
+  /** Changes to the rules, and to what the backend remembers. */
+  private rearrange(action: Action): Promise<unknown> | undefined {
+    const [member] = 'member' in action ? this.pick([action.member]) : [];
+    const wave = 'wave' in action ? action.wave % this.fleet.waves.length : undefined;
+    switch (action.do) {
+      case 'editGate':
+        return this.edit({
+          settings: this.fleet.settings.with(wave, { ...this.fleet.settings[wave], ...action.gate }),
+        });
+      case 'moveMember':
+        return this.edit({ waves: this.without(member).with(wave, [...this.without(member)[wave], member]) });
+      case 'unmatch':
+        this.endLater(`unmatched ${member}`, action.seconds, () => (this.unmatched.delete(member), this.edit({})));
+        this.unmatched.add(member);
+        return this.edit({});
+      case 'emptyWave': {
+        const waves = this.fleet.waves.with(wave, []);
+        return this.edit(waves.flat().length > 0 ? { waves } : {});
+      }
+      case 'blankRules':
+        this.endLater('blank', action.seconds, () => this.edit({ annotations: undefined }));
+        return this.edit({ annotations: { syncset: '', policy: JSON.stringify(this.fleet.policy) } });
+      case 'deleteRecords':
+        return this.world.deleteRecords(action.upTo);
+      case 'remakeSet':
+        return this.remakeSet(action.withRecords);
+    }
+  }
+
+  private without(name: string): string[][] {
+    return this.fleet.waves.map((names) => names.filter((other) => other !== name));
+  }
+
+  private async remakeSet(withRecords: boolean) {
+    this.isPresent = false;
+    await this.world.deleteSet();
+    if (withRecords) await this.world.deleteRecords('WaveScope');
+    this.isPresent = true;
+    await this.edit({});
   }
 
   /** What people do beside the backend. */
@@ -259,6 +310,10 @@ export class Player {
 
   async edit(changes: Partial<SimulatedFleet>) {
     this.fleet = withClusters({ ...this.fleet, ...changes });
+    if (this.part.features?.rules === 'names') {
+      const matched = (names: string[]) => names.filter((name) => !this.unmatched.has(name));
+      this.fleet = { ...this.fleet, rules: this.fleet.waves.map((names) => ({ applications: matched(names) })) };
+    }
     if (this.isPresent) await this.world.apply(this.fleet);
   }
 
@@ -282,7 +337,7 @@ export class Player {
     const { waves, generator } = this.fleet;
     if (generator && this.members().length > 1) await this.push([name], null);
     else if (!generator && waves.find((names) => names.includes(name)).length > 1) {
-      await this.edit({ waves: waves.map((names) => names.filter((other) => other !== name)) });
+      await this.edit({ waves: this.without(name) });
     }
   }
 
@@ -299,7 +354,7 @@ export class Player {
 
   pick(places: 'all' | number[]): string[] {
     const members = this.members();
-    return places === 'all' ? members : places.map((place) => members[place % members.length]);
+    return places === 'all' ? members : places.map((place) => members.at(place % members.length));
   }
 
   private commitAt(back: number) {

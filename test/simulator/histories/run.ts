@@ -55,8 +55,11 @@ export async function runHistory(history: DrawnHistory, start?: SimulatedWorldOp
   if (history.healthy && history.fleet.style !== 'directories') {
     await world.until(`a healthy fleet to have no failure, but: ${failed?.status.message}`, () => !failed, 0);
   }
-  await expectTrueNotifications(world);
-  await expectTrueCopies(world);
+  // After a loss the rollouts may be numbered from 1 again.
+  if (!history.steps.some(([action]) => action.do === 'deleteRecords' || action.withRecords)) {
+    await expectTrueNotifications(world);
+    await expectTrueCopies(world);
+  }
   await world.close();
   return new Set([...sights, ...sightsInHindsight(world)]);
 }
@@ -97,7 +100,7 @@ export async function expectTrueCopies(world: SimulatedWorld) {
 }
 
 const NOT_COPIED = { members: undefined, claims: undefined, obstacle: undefined };
-const PHASES_TOLD = { failed: 'Failed', rolledBack: 'RolledBack', succeeded: 'Succeeded' };
+const PHASES_TOLD = { failed: 'Failed', rolledBack: 'RolledBack', succeeded: 'Succeeded', incomplete: 'Incomplete' };
 
 /** A notification may be lost, but none may tell of an end that did not come. */
 async function expectTrueNotifications(world: SimulatedWorld) {

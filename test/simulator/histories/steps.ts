@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import type { Content } from '../../../server/demo/content';
+import { RECORD_KINDS } from '../../support/world';
 
 // The first choice of each arbitrary is the plainest, because a failing history is shrunk towards it.
 
@@ -151,6 +152,15 @@ export const PLOTS = {
   stopsAfterCanary: episode(pushEverywhere, abortUnapproved, pushUnrelated),
   checkHangs: episode(jam, pushEverywhere, afterFailure),
   drainedInSync: episode(pushEverywhere, drainInSync),
+  returnsAfterCanary: episode(
+    action('hold', { member: oneOf(1, 2), seconds: oneOf(100), atRest: oneOf(true) }),
+    pushEverywhere,
+    action('poll', { polled: oneOf('all'), level: oneOf(3), atRest: oneOf(true) }),
+  ),
+  revertedBeforeApproval: episode(
+    pushEverywhere,
+    action('revert', { back: oneOf(0), polled: oneOf('all'), only: oneOf([-1]), during: oneOf('AwaitingApproval') }),
+  ),
   rollbackStalls: episode(pushEverywhere, stall, rollBack, afterFailure),
 };
 
@@ -170,17 +180,66 @@ export const ordinary = [
   often(12, outage),
 ] as const;
 
+const during = oneOf(undefined, undefined, 'Baking', 'AwaitingApproval', 'Checking', 'Syncing');
+const gate = oneOf<Record<string, unknown>>(
+  { approval: true },
+  { bake: '10s' },
+  { approval: false },
+  { bake: '0s' },
+  { optional: true },
+);
+const pushHook = action('commit', {
+  to: oneOf('all'),
+  content: oneOf({ hook: 'passes' }, { preSync: 'passes' }),
+  polled: oneOf('all'),
+  atRest,
+});
+
+const deleteAtRest = action('deleteRecords', { upTo: oneOf('WaveLane', 'WaveScope'), atRest });
+
+/** What can change which gates stand before an Application, or make the backend forget them. */
+export const evasions = [
+  often(4, action('editGate', { wave: index, gate, during })),
+  often(3, action('moveMember', { member: index, wave: index, during })),
+  often(3, action('unmatch', { member: index, seconds: oneOf(5, 40, 400), during })),
+  often(2, action('emptyWave', { wave: index, during })),
+  often(1, action('blankRules', { seconds: oneOf(5, 40, 400), during })),
+  often(3, action('deleteRecords', { upTo: oneOf(...RECORD_KINDS), during })),
+  often(1, action('remakeSet', { withRecords: fc.boolean(), during })),
+] as const;
+
+export const evasionEpisodes = [
+  often(12, episode(pushEverywhere, fc.oneof(...evasions))),
+  often(6, episode(fc.oneof(...evasions), pushEverywhere)),
+  often(
+    2,
+    episode(pushHook, action('commit', { to: fc.tuple(index), content: oneOf({ hook: 'passes' }), polled, atRest })),
+  ),
+  often(2, episode(pushEverywhere, action('syncByHand', { member: index, back: oneOf(1, 2), atRest }), pushUnrelated)),
+  often(2, episode(pushEverywhere, rollBack, fc.oneof(pushUnrelated, deleteAtRest))),
+  often(1, episode(pushEverywhere, action('pause', { seconds: oneOf(400) }), deleteAtRest)),
+  often(2, episode(pushEverywhere, abortUnapproved, pushUnrelated)),
+];
+
 export function episode(...actions: fc.Arbitrary<Action>[]): fc.Arbitrary<Step[]> {
   return fc.tuple(...actions.map((each) => fc.tuple(each, pause)));
 }
 
 export type Drawn<A> = A extends fc.Arbitrary<infer T> ? T : never;
-type PlainAction = [...typeof harmless, ...typeof commands, ...typeof harmful, ...typeof ordinary][number]['arbitrary'];
+type PlainAction = [
+  ...typeof harmless,
+  ...typeof commands,
+  ...typeof harmful,
+  ...typeof ordinary,
+  ...typeof evasions,
+][number]['arbitrary'];
 export type Step = [Action, number];
 
 export type Action = Drawn<PlainAction | typeof drain | typeof stall | typeof rollBack | ReturnType<typeof stick>> & {
   atRest?: boolean;
   /** The step first waits for a rollout to have this reason. */
   during?: string;
+  /** A revert is only for these members. */
+  only?: number[];
 };
 export type ReplyKind = 'pass' | 'fail' | (typeof DELAYS)[number];

@@ -3,8 +3,8 @@ import { IS_FULL_RUN } from '../../support/full-run';
 import { auditEditions } from '../../support/simulated/editions';
 
 const FULL = 1000;
-/** The suites' shares add up to 1.5, so the short run plays about a hundred. */
-const SHORT = 60;
+/** The suites' shares add up to 2, so the short run plays a hundred. */
+const SHORT = 50;
 const HISTORIES = Number(process.env.WAVES_HISTORIES ?? (IS_FULL_RUN ? FULL : SHORT));
 const SEED = Number(process.env.WAVES_SEED ?? 1);
 const SHRINKS = process.env.WAVES_SHRINK !== 'false';

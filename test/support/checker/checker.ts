@@ -4,6 +4,7 @@ import type { SimulatedGit } from '../../../server/demo/git';
 import { newRequest, type TimedFact } from './facts';
 import type { Guarantee, Sent } from './guarantee';
 import { caps } from './guarantees/caps';
+import { content } from './guarantees/content';
 import { dependencies } from './guarantees/dependencies';
 import { evidence } from './guarantees/evidence';
 import { gates } from './guarantees/gates';
@@ -20,17 +21,20 @@ import { rollback } from './guarantees/rollback';
 import { selfHeal } from './guarantees/self-heal';
 import { stop } from './guarantees/stop';
 import { storage } from './guarantees/storage';
-import { History } from './history';
+import { History, type RolloutHistory } from './history';
 import { seatOf } from './records';
 
 type Question = (guarantee: Guarantee) => Iterable<string> | undefined;
+
+/** These hold one rollout against the records of those before it, which the backend no longer has once they are deleted. */
+const RESTS_ON_RECORDS = ['Memory', 'Caps', 'Rollback', 'Self-heal', 'Storage'];
 
 export interface Violation {
   guarantee: string;
   message: string;
 }
 
-/** Judges each fact as it happens, against the ten guarantees and the rules for groups, dependencies, caps, gates, rollbacks, repairs and what is stored. */
+/** Judges each fact as it happens, against the guarantees and the rules for groups, dependencies, caps, gates, rollbacks, repairs and what is stored. */
 export class Checker {
   readonly violations: Violation[] = [];
   readonly history: History;
@@ -38,6 +42,7 @@ export class Checker {
   /** For each waiting record that has been taken out of turn, what is left to do when its turn comes. */
   private readonly secondLooks = new Map<TimedFact, () => void>();
   private readonly guarantees: [string, Guarantee][] = Object.entries({
+    Content: content,
     Order: order,
     Evidence: evidence,
     Pin: pin,
@@ -75,7 +80,7 @@ export class Checker {
       if (this.isReady(this.waiting[0])) {
         const next = this.waiting.shift();
         this.secondLooks.get(next)?.();
-        if (!this.secondLooks.delete(next)) this.judge(next, (question) => this.ask(question));
+        if (!this.secondLooks.delete(next)) this.judge(next);
         continue;
       }
       const record = this.waiting.find((each) => each.type === 'rollout' && !this.secondLooks.has(each));
@@ -101,20 +106,27 @@ export class Checker {
   }
 
   /**
-   * A watch that had to list again has missed versions, so the record may rest on facts that still wait ahead of it. A
-   * guarantee that objects now is asked again after those.
+   * A watch that had to list again has missed versions, so the record may rest on facts that still wait ahead of it. It
+   * is only noted now. It is judged in its turn, against the records as they were before it.
    */
-  private judgeOutOfTurn(record: TimedFact) {
-    const doubts: [Question, Checker['guarantees']][] = [];
-    this.judge(record, (question) => {
-      doubts.push([question, this.guarantees.filter(([, guarantee]) => [...(question(guarantee) ?? [])].length > 0)]);
-    });
-    this.secondLooks.set(record, () => doubts.forEach(([question, objectors]) => this.ask(question, objectors)));
+  private judgeOutOfTurn(record: TimedFact & { type: 'rollout' }) {
+    const { history } = this;
+    const before = new Map(history.rollouts);
+    history.keep(history.advanced(record));
+    history.record(record);
+    this.secondLooks.set(record, () => history.withRollouts(before, () => this.judgeRecord(record)));
   }
 
-  private judge(fact: TimedFact, ask: (question: Question) => void) {
+  private judgeRecord(record: TimedFact & { type: 'rollout' }): RolloutHistory {
     const { history } = this;
-    ask((guarantee) => guarantee.onFact?.(fact, history));
+    const rollout = history.advanced(record);
+    this.ask((guarantee) => guarantee.onRecord?.(rollout, history.rollouts.get(record.object.metadata.uid), history));
+    return rollout;
+  }
+
+  private judge(fact: TimedFact) {
+    const { history } = this;
+    this.ask((guarantee) => guarantee.onFact?.(fact, history));
     const request = newRequest(fact);
     const id = request && readOperationId(request);
     if (id && fact.type === 'application') {
@@ -129,19 +141,15 @@ export class Checker {
         revisions,
         rollout,
       };
-      ask((guarantee) => guarantee[occasionOf(sent)]?.(sent, history));
+      this.ask((guarantee) => guarantee[occasionOf(sent)]?.(sent, history));
     }
-    if (fact.type === 'rollout') {
-      const before = history.rollouts.get(fact.object.metadata.uid);
-      const rollout = history.advanced(fact);
-      ask((guarantee) => guarantee.onRecord?.(rollout, before, history));
-      history.keep(rollout);
-    }
+    if (fact.type === 'rollout') history.keep(this.judgeRecord(fact));
     history.record(fact);
   }
 
-  private ask(question: Question, guarantees = this.guarantees) {
-    for (const [name, guarantee] of guarantees) {
+  private ask(question: Question) {
+    for (const [name, guarantee] of this.guarantees) {
+      if (this.history.losses.length > 0 && RESTS_ON_RECORDS.includes(name)) continue;
       for (const message of question(guarantee) ?? []) {
         const violation = { guarantee: name, message };
         this.violations.push(violation);

@@ -18,6 +18,8 @@ export type Fact =
   | { type: 'paused'; scope: string; paused: boolean }
   /** A command may take effect from when it is asked, and must have once it is acknowledged. */
   | { type: 'asked' | 'acknowledged'; set: string; command: Command; changed?: boolean }
+  /** Someone has deleted the scope's WaveLane, or its WaveScope too. */
+  | { type: 'lost'; scope: string; kind: 'WaveLane' | 'WaveScope' }
   | { type: 'windows'; windows: SyncWindow[] }
   | { type: 'wrote'; kind: Kind; name: string; purpose?: Purpose }
   | { type: 'lane'; object: WaveLane }

@@ -51,6 +51,8 @@ export class History {
   readonly selections: Selections = new Selections(this);
   /** The answers that checks have got. */
   readonly answers: Call[] = [];
+  /** When a WaveLane was deleted. */
+  readonly losses: number[] = [];
   readonly windows = new Timeline<SyncWindow[]>([]);
   /** By UID. */
   readonly rollouts = new Map<string, RolloutHistory>();
@@ -134,6 +136,18 @@ export class History {
     };
   }
 
+  /** Runs `look` with these in place of the rollouts that are known. */
+  withRollouts(earlier: ReadonlyMap<string, RolloutHistory>, look: () => void) {
+    const fill = (from: typeof earlier) => {
+      this.rollouts.clear();
+      for (const [uid, rollout] of from) this.rollouts.set(uid, rollout);
+    };
+    const present = new Map(this.rollouts);
+    fill(earlier);
+    look();
+    fill(present);
+  }
+
   keep(rollout: RolloutHistory) {
     const { object, scope, sets, undone, endedAt, created, syncs } = rollout;
     const wasOpen = this.rollouts.get(object.metadata.uid)?.endedAt === undefined;
@@ -150,6 +164,7 @@ export class History {
     else if (fact.type === 'cluster') this.selections.label(fact.name, fact.labels, fact.at);
     else if (fact.type === 'answered' && fact.call.kind !== 'notification') this.answers.push(fact.call);
     else if ('command' in fact) this.people.record(fact);
+    else if (fact.type === 'lost') this.losses.push(fact.at);
     else if (fact.type === 'windows') this.windows.set(fact.at, fact.windows);
     else if (fact.type !== 'wrote' && 'name' in fact) this.recordMember(this.member(fact.name), fact);
   }

@@ -20,6 +20,7 @@ export interface Sync {
   destination: Destination;
   /** What it rendered, once it has applied that. */
   resources?: Resource[];
+  hasHook?: boolean;
   outcome?: 'succeeded' | 'failed';
   endedAt?: number;
   /** Argo CD could not read the sources for its last attempt. */
@@ -45,8 +46,12 @@ export class MemberHistory {
   degradedSince = Infinity;
   /** The syncs of the present Application. */
   syncs: Sync[] = [];
+  /** Those of all that had this name. */
+  readonly allSyncs: Sync[] = [];
   readonly sources = new Timeline<Source[]>([]);
   readonly destinations = new Timeline<Destination | undefined>(undefined);
+  /** The revisions that Argo CD has compared it with. */
+  readonly compared = new Timeline<string[]>([]);
   readonly labels = new Timeline<Labels>({});
   readonly states = new Timeline<State>({ at: -Infinity, live: NOTHING_LIVE });
 
@@ -98,7 +103,8 @@ export class MemberHistory {
     else if (fact.type === 'live') this.states.set(at, { at, live: fact.state, sync: begun });
     else if (!('request' in fact) || !isDeployment(fact.request) || !sync) return;
     else if (fact.type === 'applied') {
-      Object.assign(sync, { resources: fact.manifests.resources, revisions: fact.revisions });
+      const { resources, hook, preSync } = fact.manifests;
+      Object.assign(sync, { resources, hasHook: Boolean(hook ?? preSync), revisions: fact.revisions });
       // The change that this sync made was reported just now, and stands or falls with it.
       if (fact.changed) this.states.present.sync = sync;
       else this.states.set(at, { at, live, sync });
@@ -144,6 +150,8 @@ export class MemberHistory {
       this.destinations.set(at, next.spec.destination);
     const labels = next?.metadata.labels ?? {};
     if (next && !isSame(labels, this.labels.present)) this.labels.set(at, labels);
+    const compared = next?.status?.sync ? revisionsOf(next.spec, next.status.sync) : [];
+    if (!isSame(compared, this.compared.present)) this.compared.set(at, compared);
     const state = next?.status?.operationState;
     if (state?.operation && isDeployment(state.operation) && this.syncs.length > 0)
       this.syncs.at(-1).metOutage = /connection refused|unable to access/.test(state.message);
@@ -160,6 +168,7 @@ export class MemberHistory {
       sources: carried.length > 0 ? carried : sourcesOf(next.spec),
       destination: next.spec.destination,
     });
+    this.allSyncs.push(this.syncs.at(-1));
   }
 }
 

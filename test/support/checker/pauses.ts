@@ -122,5 +122,9 @@ export class Pauses {
 
 function mayPause(fact: TimedFact): boolean {
   if (fact.type === 'asked') return ['pause', 'abort'].includes(fact.command.action);
-  return fact.type === 'paused' || (fact.type === 'rollout' && fact.object.status.request?.undo === true);
+  return (
+    fact.type === 'paused' ||
+    fact.type === 'lost' ||
+    (fact.type === 'rollout' && fact.object.status.request?.undo === true)
+  );
 }

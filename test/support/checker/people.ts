@@ -8,14 +8,16 @@ import { Timeline } from './timeline';
 /** What people have asked for, as they saw it themselves. A command without an answer may have taken effect. */
 export class People {
   readonly asked: Command[] = [];
-  private readonly acknowledged: { command: Command; at: number }[] = [];
+  readonly log: { command: Command; at: number }[] = [];
+  readonly acknowledged: { command: Command; at: number; changed?: boolean }[] = [];
   private readonly holds = new Map<string, Timeline<'no' | 'maybe' | 'yes'>>();
 
   constructor(private readonly rollouts: Map<string, RolloutHistory>) {}
 
-  record({ type, command, at }: TimedFact & { type: 'asked' | 'acknowledged' }) {
+  record({ type, command, at, changed }: TimedFact & { type: 'asked' | 'acknowledged' }) {
+    if (type === 'asked') this.log.push({ command, at });
     if (type === 'asked') this.asked.push(command);
-    else this.acknowledged.push({ command, at });
+    else this.acknowledged.push({ command, at, changed });
     if (command.action !== 'hold' && command.action !== 'release') return;
     const hold = this.holdOn(command.application);
     const wanted = command.action === 'hold' ? 'yes' : 'no';

@@ -3,6 +3,7 @@ import { sourcesFingerprint } from '../../../server/argocd/sources';
 import { render, type Rendering } from '../../../server/demo/render';
 import type { History, RolloutHistory } from './history';
 import type { MemberHistory } from './member-history';
+import { isSame } from '../../../server/demo/memory/json';
 
 /** What the records claim of a member. Other guarantees hold each of these claims against the truth. */
 
@@ -71,20 +72,34 @@ export function provedAt(rollout: RolloutHistory, name: string): number | undefi
 
 /** The newest rollout that released the present Application, and was not undone there: of all, or of those before one. */
 export function lastRelease(member: MemberHistory, history: History, before?: RolloutHistory) {
-  return advances(history, before).findLast(
-    (rollout) =>
-      provedAt(rollout, member.name) !== undefined &&
-      seatOf(rollout, member.name).uid === member.application?.metadata.uid &&
-      !isRevoked(rollout, member.name, history, before),
-  );
+  const { name, application } = member;
+  let releases: RolloutHistory[] = [];
+  for (const rollout of frozenRollouts(history, before)) {
+    const seat = seatOf(rollout, name);
+    if (!seat || seat.uid !== application?.metadata.uid) continue;
+    if (!rollout.undone && provedAt(rollout, name) !== undefined) releases.push(rollout);
+    if (!isToGoBack(rollout, name)) continue;
+    // Whatever came of the rollback, the releases after the one that it set out for no longer count.
+    const isTarget = (release: RolloutHistory) => {
+      const { pins, sources, presumed, deployed } = seatOf(release, name);
+      const { revisions, sources: wanted } = seat.released;
+      return isSame(
+        [revisions, wanted],
+        presumed && deployed ? [deployed.revisions, deployed.sources] : [pins, sources],
+      );
+    };
+    releases = releases.filter(({ created }) => created !== rollout.undone.created);
+    releases = releases.slice(0, releases.findLastIndex(isTarget) + 1);
+  }
+  return releases.at(-1);
 }
 
-/** Whether a rollback has set out to take the member back, whatever came of that. */
-function isRevoked({ created }: RolloutHistory, name: string, { rollouts }: History, before?: RolloutHistory) {
-  return [...rollouts.values()].some((other) => {
-    const isEarlier = other.turn < (before?.turn ?? Infinity);
-    return isEarlier && other.undone?.created === created && isToGoBack(other, name);
-  });
+export const isRelease = ({ object: { status } }: RolloutHistory) => ['Succeeded', 'Incomplete'].includes(status.phase);
+
+/** A rollout, and those before it since the last one that went through all its waves, or was rolled back. Oldest first. */
+export function attemptsAt(rollout: RolloutHistory, set: string, history: History): RolloutHistory[] {
+  const earlier = frozenRollouts(history, rollout).filter(({ sets }) => sets.includes(set));
+  return [...earlier.slice(earlier.findLastIndex((other) => other.undone || isRelease(other)) + 1), rollout];
 }
 
 /** A rollback has pins only for the members that it takes back. */

@@ -9,7 +9,7 @@ import { createCallLog } from '../call-log';
 import { serveEndpoints } from '../endpoint-server';
 import { eventually } from '../eventually';
 import { GLOBAL_PROJECT, IN_GLOBAL_PROJECT, SET_NAME } from '../fleet-manifest';
-import type { Outage, World } from '../world';
+import { recordsUpTo, type Outage, type World } from '../world';
 import { GENERATOR_BRANCH, VALUES_TAG } from './application-set';
 import { ARGO, type Argocd, NAMESPACE } from './argocd';
 import { chartFiles, IMAGE, widgetGroupOf } from './chart';
@@ -247,6 +247,9 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
     labelCluster: clusters.label,
     cutCluster: clusters.cut,
     answer: callLog.answer,
+    async deleteRecords(upTo) {
+      for (const kind of recordsUpTo(upTo)) await must('DELETE', `${WAVES}/${kind.toLowerCase()}s`);
+    },
     deleteApplication: (application) => must('DELETE', pathOf(application)),
     async syncByHand(application, revision) {
       const path = `/api/v1/applications/${prefix}${application}/sync`;

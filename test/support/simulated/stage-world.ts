@@ -22,7 +22,7 @@ import {
   type SimulatedFleet,
 } from '../fleet-manifest';
 import { scopeOf } from '../fleet-sets';
-import type { Labels, World } from '../world';
+import { recordsUpTo, type Labels, type World } from '../world';
 import type { Stage } from './stage';
 
 const NO_BRANCH =
@@ -210,6 +210,14 @@ function worldOfSet(stage: Stage, driver: Driver, setName: string, shared: Appli
         if (!isOutdated(error)) throw error;
         return cluster.patch('WaveScope', ref(name), { spec: { paused } });
       });
+    },
+    async deleteRecords(upTo) {
+      if (upTo !== 'WaveRollout') stage.observe({ type: 'lost', scope: setName, kind: upTo });
+      for (const kind of recordsUpTo(upTo)) {
+        const { items } = await cluster.list(kind, namespace, (object) => object);
+        for (const { metadata } of items.filter(({ metadata, spec }) => (spec.scope ?? metadata.name) === setName))
+          await cluster.delete(kind, ref(metadata.name));
+      }
     },
     async act(command) {
       stage.observe({ type: 'asked', set: setName, command });

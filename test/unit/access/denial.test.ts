@@ -75,3 +75,11 @@ test('a denial says so when groups were ignored', () => {
   const rights = rightsUnder(policyOf({ 'policy.csv': 'g, devs, role:admin' }), 'ann', ['devs']);
   expect(denialOf(new Standing(rights, SHOP, []), { action: 'pause' })).toMatch(/groups do not count until .* iss/);
 });
+
+test('an approval that lifts an objection takes sync on the whole set', () => {
+  const standing = standingWith(['*, shop/prod-*'], SHOP);
+  expect(denialOf(standing, { action: 'approve', wave: 2 })).toBeUndefined();
+  expect(denialOf(standing, { action: 'approve', wave: 2, accept: 'shop-1' })).toContain(
+    'every Application of the set',
+  );
+});

@@ -68,7 +68,7 @@ const drawnSets = fc
     const whole = view({
       reason: reasonOf(tellsOf + 1),
       rollout: rollout({ pins, undoes: 'shop-0', reason: reasonOf(tellsOf + 2), trigger: reasonOf(tellsOf + 3) }),
-      resolution: { action: 'skip', application: first },
+      resolution: { action: 'skip', application: first, accept: everyName },
       streams,
       waves: [
         wave(1, at(1), { maxFailures: 1, bakeSeconds: 60, bakeEndsAt: AT, checks: [check(everyName)] }),
@@ -92,6 +92,7 @@ const drawnSets = fc
         by: 'bob',
         at: AT,
         application: name,
+        accept: everyName,
         comment: `${name}, ${everyName}`,
       })),
     };

@@ -32,6 +32,7 @@ export function wave(weight: number, applications: ApplicationView[], more: Part
     waitFor: 'healthy',
     maxFailures: 0,
     bakeSeconds: 0,
+    behind: 0,
   } as const;
   return { ...settings, state: 'pending', approval: 'none', checks: [], applications, hidden: 0, ...more };
 }

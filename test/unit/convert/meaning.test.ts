@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { parse } from 'yaml';
 import { trimApplication } from '../../../server/argocd/application/member';
 import { clustersOf } from '../../../server/argocd/clusters';
-import { parseConfig } from '../../../server/config/parse/parse';
+import { parseDraft } from '../../../server/config/parse/parse';
 import { convertFiles } from '../../../server/convert/convert-files';
 import { convertSteps } from '../../../server/convert/rolling-sync';
 import { planSet } from '../plan/fleet';
@@ -25,7 +25,7 @@ function wavesOf(annotations, labelsByName, clusters = undefined) {
   const members = Object.entries(labelsByName).map(([name, labels]) =>
     trimApplication({ metadata: { name, uid: name, labels }, spec: { destination: { name } } }),
   );
-  const { waves, leftOut } = planSet(parseConfig(annotations).config, members, { clusters });
+  const { waves, leftOut } = planSet(parseDraft(annotations).config, members, { clusters });
   const names = (placements) => placements.map(({ member }) => member.name).join(' ');
   return { ...Object.fromEntries(waves.map((wave) => [wave.weight, names(wave.placements)])), never: names(leftOut) };
 }
@@ -338,7 +338,7 @@ describe('the change-over', () => {
     ['a ProgressiveSync', yaml(applicationSet({ syncPolicy }), progressiveSync())],
   ])('beside %s, the first step only observes', (_, input) => {
     const first = convert(input, true);
-    expect(parseConfig(first).config.policy.mode).toBe('observe');
+    expect(parseDraft(first).config.policy.mode).toBe('observe');
     expect(first.text).toMatch(/^ {2}syncset:|^kind: ProgressiveSync/m);
     expect(convert(first.text).text).toBe(convert(input).text);
   });

@@ -94,7 +94,7 @@ function rolloutOf(given: Given) {
   const open = { ...opened(atFreeze, reason('Adopted')), uid: ROLLOUT };
   if (given.rollout === 'Preparing') return open;
   const pins = [{ ...atFreeze.members.get('dev').streams[0], revision: 'new' }];
-  const { plan } = freeze(atFreeze, managementOf(atFreeze), atFreeze.members, pins, undefined);
+  const { plan } = freeze(atFreeze, managementOf(atFreeze), atFreeze.members, pins, {});
   const progress = plan.members.map(({ name }) => ({ ...UNTOUCHED, ...given[name]?.progress }));
   return { ...open, phase: 'Running', plan, progress, ...given.rollout };
 }

@@ -54,12 +54,18 @@ function turnsOf(input) {
   });
 }
 
+/** A floor leaves nobody out: its last rule may take it. */
+function isAllowed(candidate, rule, { rules }) {
+  const { floor = 0 } = candidate;
+  return floor <= rule.weight || (floor < Infinity && rules.findLast((each) => fits(each, candidate)) === rule);
+}
+
 /** Each cap with the candidates that count: those that it took, and those that it passed over. */
 const capsOf = (input) =>
   turnsOf(input)
     .filter(({ rule }) => rule.cap)
     .map(({ rule, offered, taken }) => {
-      const counted = offered.filter(({ is, floor = 0 }) => is !== 'unchanged' && floor <= rule.weight);
+      const counted = offered.filter((each) => each.is !== 'unchanged' && isAllowed(each, rule, input));
       return {
         rule,
         taken: counted.filter((each) => taken.includes(each)),
@@ -79,7 +85,7 @@ test('every member is in one wave or left out, whatever the order of the input',
 test('a plain rule takes all that is left; a cap takes the unchanged, and none whose floor is above it', () => {
   holds((input) => {
     for (const { rule, offered, taken } of turnsOf(input)) {
-      const allowed = offered.filter(({ floor = 0 }) => !rule.cap || floor <= rule.weight);
+      const allowed = offered.filter((each) => !rule.cap || isAllowed(each, rule, input));
       expect(allowed).toEqual(expect.arrayContaining(taken));
       expect(taken).toEqual(expect.arrayContaining(allowed.filter(({ is }) => !rule.cap || is === 'unchanged')));
     }

@@ -95,8 +95,8 @@ describe('rules that select clusters', () => {
     'an unknown destination does not match %s, and is warned of',
     (selector) => {
       const result = planned([...members, lost], `clusters: {selector: ${selector}}`);
-      expect(wavesOf(result)).toEqual(['0: lost', '1: local named slash']);
-      expect(codesOf(result)).toEqual(['unknown-cluster', 'unmatched-first', 'no-match']);
+      expect(wavesOf(result)).toEqual(['1: local named slash']);
+      expect(codesOf(result)).toEqual(['unknown-cluster', 'unmatched-left-out']);
       expect(result.diagnostics[0].applications).toEqual(['lost']);
     },
   );

@@ -1,3 +1,4 @@
+import { parseConfig } from '../../../server/config/parse/parse';
 import { codesOf, member, messageOf, plan } from './fleet';
 
 const names = (count) => Array.from({ length: count }, (_none, index) => `a${index}`);
@@ -15,7 +16,7 @@ test.each([
 });
 
 test("a rule overrides the policy's gates, with zero and [] too", () => {
-  const policy = '{bake: 5m, maxFailures: 1, before: {webhook: board}, after: {webhook: qa}}';
+  const policy = '{unmatched: 0, bake: 5m, maxFailures: 1, before: {webhook: board}, after: {webhook: qa}}';
   const syncset = '[{matches: a0, bake: 0s, maxFailures: 0, before: [], after: {webhook: own}}, {matches: a1}]';
   const { waves } = plan(names(3), syncset, policy);
   const fromPolicy = [300_000, 1, ['board'], ['qa']];
@@ -103,4 +104,22 @@ test.each([
     );
   expect(codesFor(most)).toEqual([]);
   expect(codesFor(most + 1)).toEqual(['too-many-checks']);
+});
+
+test.each([
+  ['{matches: a}', undefined, []],
+  ['{matches: a, maxParallel: 1}', 'timeout: 1m', []],
+  ['{matches: a, approval: false}', 'bake: 0s', []],
+  ['{selector: "!frozen", matches: a}', undefined, ['b']],
+  ['{matches: a, approval: true}', undefined, ['b']],
+  ['{matches: a, maxTargets: 1}', undefined, ['b']],
+  ['{matches: a}', 'after: {webhook: qa}', ['b']],
+  ['{matches: a, approval: true}', 'unmatched: 0', []],
+])('beside %s and the policy %s, those left out for want of a rule are %j', (syncset, policy, leftOut) => {
+  expect(plan(['a', 'b'], syncset, policy).leftOut.map(({ member }) => member.name)).toEqual(leftOut);
+});
+
+test.each(['', ' \r\n', '# none yet', 'null', '[]', '{}'])('the rules %j beside a policy are an error', (syncset) => {
+  expect(parseConfig({ syncset, policy: 'timeout: 1m' })).toMatchObject({ diagnostics: [{ code: 'blank-rules' }] });
+  expect(parseConfig({ syncset }).managed).toBe(false);
 });

@@ -86,7 +86,7 @@ describe('by label', () => {
     (wrapper) => {
       const term =
         '- weight: 7\n  preference:\n    matchExpressions:\n    - key: zone\n      operator: In\n      values:\n      - east';
-      expect(wavesOf(plan([member('a', { labels: { zone: 'east' } }), 'b'], wrapper + term))).toEqual(['0: b', '7: a']);
+      expect(wavesOf(plan([member('a', { labels: { zone: 'east' } }), 'b'], wrapper + term))).toEqual(['7: a']);
     },
   );
 

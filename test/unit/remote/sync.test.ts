@@ -152,6 +152,38 @@ describe('sync --wait', () => {
     expect([world.front.actions, await since.phases()]).toEqual([2, ['Succeeded']]);
   });
 
+  test('exits with 5 if a wave did not get the change, and says how many are behind', async () => {
+    await install(world, AUTO);
+    await world.act({ action: 'hold', application: 'prod' });
+    const revision = await world.commit(at('v2'));
+    const incomplete = { exit: 5, stderr: expect.stringMatching(/did not arrive in wave 2.*1 behind/) };
+    for (const command of [
+      'sync --wait',
+      'wait',
+      'wait --wave 2',
+      `wait --revision ${revision}`,
+      `sync --revision ${revision} --wait`,
+    ])
+      expect({ command, ...(await world.cli(command)) }).toMatchObject({ command, ...incomplete });
+    expect((await world.cli('wait --wave 1')).exit).toBe(0);
+    expect(json(await world.cli('wait -o json'))).toMatchObject({ phase: 'Incomplete', outcome: 'incomplete' });
+  });
+
+  test('tells how to approve what was taken back, which a plain approve does not do', async () => {
+    const since = await install(world, AUTO);
+    await push(world, at('v2'));
+    await since.ends('Succeeded');
+    await world.cli('rollback --wait');
+    await world.cli('resume');
+    await world.commit(at('v3'));
+    const running = world.cli('sync --wait');
+    await untilReasonIs(world, 'TakenBack');
+    expect((await world.cli('status')).stdout).toContain('approve argocd/fleet --rollout fleet-4 --accept fleet-2');
+    expect((await world.cli('approve')).exit).toBe(4);
+    expect((await world.cli('approve --accept fleet-2')).exit).toBe(0);
+    expect((await running).exit).toBe(0);
+  });
+
   test('gives up on a backend that stays down, and times out on one too', async () => {
     await installThen(world, GATED);
     await world.commit(at('v2'));

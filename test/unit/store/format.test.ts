@@ -48,7 +48,6 @@ function worstRollout(count) {
     waveEnds: many(200, (index) => 2_000 + index),
     plan: {
       onNewChange: 'finish',
-      undoes: name,
       pins: many(count, (i) => ({ key: `k${i}`, repoURL: hex(i, 60), targetRevision: 'HEAD', revision: hex(-i, 40) })),
       waves: many(count, (i) => ({
         name: '語'.repeat(i % 9 ? 29 : 63),
@@ -74,17 +73,9 @@ function worstRollout(count) {
     progress: many(count, (i) => {
       const bytes = noise(i);
       const state = STATES[bytes[0] % STATES.length];
-      const flags = [
-        'synced',
-        'touched',
-        'mustSync',
-        'applied',
-        'pruned',
-        'diverged',
-        'approved',
-        'differed',
-        'presumed',
-      ].map((flag, bit) => [flag, bytes[1 + bit] > 127]);
+      const flags = Object.keys(UNTOUCHED)
+        .filter((field) => UNTOUCHED[field] === false)
+        .map((flag, bit) => [flag, Boolean((bytes.readUInt16BE(1) >> bit) & 1)]);
       // Any second of half a year, running or stopped.
       return { state, ...Object.fromEntries(flags), stopwatch: bytes.readInt32BE(12) >> 7 };
     }),
@@ -123,8 +114,11 @@ function store(rollout) {
   return JSON.parse(JSON.stringify({ record, object, memory, chunks }));
 }
 
-test('no object of a 20,000-member rollout passes 256 KiB, and it opens whole', () => {
-  const rollout = worstRollout(20_000);
+test.each([
+  [10_000, 20],
+  [20_000, 3],
+])('no object of a %d-member rollout passes 256 KiB, and it opens with %d messages', (count, messages) => {
+  const rollout = worstRollout(count);
   const { record, object, memory, chunks } = store(rollout);
   const lane = { ...object, status: { rollout: record } };
   const unfrozen = encodeRollout({ ...rollout, plan: undefined }, undefined);
@@ -140,9 +134,10 @@ test('no object of a 20,000-member rollout passes 256 KiB, and it opens whole', 
       ...record,
       reason: record.reason.code,
       failure: { ...record.failure, message: '' },
-      messages: record.messages.length,
+      messages: 0,
       checks: record.checks.map((check) => ({ ...check, last: { ...check.last, text: '' } })),
     });
+  expect(opened.messages).toHaveLength(messages);
   expect(withoutMessages(opened)).toBe(withoutMessages(rollout));
 });
 
@@ -173,7 +168,7 @@ test('each state has its documented number', () => {
 
 test.each([
   ['state', [11, 0, 0, 0, 0, 0, 0]],
-  ['flag', [0, 0, 2, 0, 0, 0, 0]],
+  ['flag', [0, 0, 128, 0, 0, 0, 0]],
 ])('a %s that this version does not know is refused, not dropped', (_, bytes) => {
   expect(() => unpackProgress(packed(bytes))).toThrow('does not know');
 });

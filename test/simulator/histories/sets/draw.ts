@@ -104,6 +104,7 @@ const SUITING: Record<Plot, Partial<DrawnSet> | Partial<DrawnSet>[]> = {
   movesUnproved: { size: 2, weights: [1, 2], dependsOn: [] },
   disagree: { ...ONE_GROUP, style: 'matches' },
   unnoticedDependency: CHAIN,
+  heldInDependency: { ...CHAIN, size: 2, style: 'matches' },
   skipsALink: CHAIN,
   degradedDependency: CHAIN,
   revertedAtOnce: CHAIN,
@@ -175,7 +176,7 @@ export const troubledSetHistories = histories(
     ...harmlessEpisodes,
     ...harmfulEpisodes,
   ),
-  ['movesUnproved', 'movesUnproved', 'degradedDependency', 'movesInRollout', 'rolledBack'],
+  ['heldInDependency', 'movesUnproved', 'movesUnproved', 'degradedDependency', 'movesInRollout', 'rolledBack'],
 );
 
 export type Plot = keyof typeof PLOTS;

@@ -123,6 +123,17 @@ export const PLOTS = {
   movesUnproved: episode(settled(spoil), settled(upset), moveFirst, commitToNone),
   disagree: episode(settled(action('disagree', { set: place, seconds: oneOf(40, 400) })), commitToAll),
   unnoticedDependency: episode(settled(upset), firstUnseen('all')),
+  heldInDependency: episode(
+    settled(inFirstSet('hold', { member: oneOf(0), seconds: oneOf(400) })),
+    settled(inFirstSet('start', {})),
+    settled(
+      action('inSet', {
+        set: oneOf(0),
+        action: action('commit', { to: oneOf([0]), content: oneOf({}), polled: oneOf([]) }),
+      }),
+    ),
+    settled(firstUnseen([1])),
+  ),
   skipsALink: episode(settled(firstUnseen([0, 2]))),
   degradedDependency: episode(settled(inFirstSet('degrade', { member: index })), firstUnseen([1])),
   // Argo CD overlooks the request for a fresh look, which gives the revert time to come between the two looks.

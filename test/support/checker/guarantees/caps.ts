@@ -1,4 +1,4 @@
-import { countOf } from '../declared';
+import { countOf, type DeclaredWave } from '../declared';
 import { underEveryFleet, type Guarantee, type Sent } from '../guarantee';
 import type { History, RolloutHistory } from '../history';
 import { LEFT_OUT, UNLISTED, type Layout } from '../layout';
@@ -46,7 +46,7 @@ function isWellPlaced(name: string, rollout: RolloutHistory, layout: Layout, his
   if (!rollout.places.has(name)) return false;
   if (own === UNLISTED) return indexes.every(may(false));
   const isLetBy = indexes.filter((index) => index < own && rules[index].maxTargets === undefined).every(may(false));
-  if (own === LEFT_OUT) return isLetBy && (policy?.unmatched === 'never' || indexes.some(may(true)));
+  if (own === LEFT_OUT) return isLetBy && ((policy?.unmatched ?? 'never') === 'never' || indexes.some(may(true)));
   return isLetBy && may(true)(own);
 }
 
@@ -84,12 +84,18 @@ function idleCanary({ member, rollout }: Sent, layout: Layout, history: History)
   return idle && `${member.name} was changed after the canaries [${idle.names}], of which none changes.`;
 }
 
-/** Memory keeps a member behind a gate that the last rollout did not pass, and while any from the first cap on is unproved. */
+/**
+ * Memory keeps a member behind a gate that the last rollout did not pass, behind any gate if it is new or behind, and
+ * while any from the first cap on is unproved.
+ */
 function mayBeKeptFrom(index: number, name: string, rollout: RolloutHistory, layout: Layout, history: History) {
   const share = layout.shareOf(name);
   const last = advancesOf(history, share.set, rollout).at(-1);
   const [from, to] = [share.waves[index].weight, (last && seatOf(last, name)?.weight) ?? LEFT_OUT];
   if (!last || to <= from) return false;
+  const { behind } = seatOf(rollout, name);
+  const isGated = ({ weight, approval, before }: DeclaredWave) => weight > from && (approval || before.length > 0);
+  if ((behind || seatOf(last, name)?.uid !== seatOf(rollout, name).uid) && layout.waves.some(isGated)) return true;
   const unpassed = last.plan.waves
     .slice(last.waveEnds.length)
     .flatMap(({ weight }) => [layout, ...last.layouts].map((each) => each.waveAt(weight)));

@@ -7,7 +7,7 @@ import { declaredWeight, isOptedIn } from '../declared';
 import type { Guarantee } from '../guarantee';
 import type { History, RolloutHistory } from '../history';
 import type { MemberHistory } from '../member-history';
-import { advancesOf, frozenSources, pinOf, seatOf, unprovedSync } from '../records';
+import { advancesOf, frozenSources, isRelease, offeredTo, pinOf, seatOf, unprovedSync } from '../records';
 import type { Constellation } from '../sets';
 
 interface Gate {
@@ -95,9 +95,9 @@ function faultAhead(set: string, gate: Gate): string | undefined {
 function faultIn(set: string, fleet: SimulatedFleet, names: string[], { rollout, since, history }: Gate) {
   for (const name of names) {
     const member = history.member(name);
-    if (isExcused(member, set, fleet, since, history)) continue;
-    const isAside = mayBeAway(name, rollout, history);
     const renderings = sharesOf(member, fleet, rollout, since, history);
+    if (isExcused(member, set, fleet, renderings, since, history)) continue;
+    const isAside = mayBeAway(name, rollout, history);
     // Drift is no pending change, so what it ran just after its last sync counts too.
     const from = Math.min(
       since - rollout.created.cacheLag,
@@ -117,8 +117,15 @@ function faultIn(set: string, fleet: SimulatedFleet, names: string[], { rollout,
   return undefined;
 }
 
-/** It is gone or going, left out, skipped, or was away all through a rollout of its set that succeeded. */
-function isExcused(member: MemberHistory, set: string, fleet: SimulatedFleet, since: number, history: History) {
+/** It is gone or going, left out, skipped, or was away all through a release of its set: if held, of this very change. */
+function isExcused(
+  member: MemberHistory,
+  set: string,
+  fleet: SimulatedFleet,
+  shares: Rendering[],
+  since: number,
+  history: History,
+) {
   const { name } = member;
   if (fleet.generator === 'directories' ? !member.application : member.wasDeletedSince(since)) return true;
   if (!isOptedIn(fleet)) return false;
@@ -135,7 +142,9 @@ function isExcused(member: MemberHistory, set: string, fleet: SimulatedFleet, si
     if (!seat) return false;
     if (isUnplaced && seat.weight === undefined) return true;
     if (history.people.mayHaveSkipped(name, rollout)) return true;
-    return rollout.object.status.phase === 'Succeeded' && seat.state !== 'passed' && mayBeAway(name, rollout, history);
+    const isSameChange =
+      seat.state !== 'held' || shares.some((share) => isSame(share, offeredTo(member, rollout, history)));
+    return isSameChange && isRelease(rollout) && seat.state !== 'passed' && mayBeAway(name, rollout, history);
   });
 }
 

@@ -3,7 +3,7 @@ import { underEveryFleet, type Guarantee, type Sent } from '../guarantee';
 import type { History, RolloutHistory } from '../history';
 import { LEFT_OUT, UNLISTED, type Layout } from '../layout';
 import type { MemberHistory, Sync } from '../member-history';
-import { hasProvedChange, isAwaited } from '../proof';
+import { hasProvedChange, isAwaited, surelyChanges } from '../proof';
 import { advances, advancesOf, isGivenUp, mayBeUnproved, offeredTo, provedAt, seatOf } from '../records';
 
 /**
@@ -36,9 +36,11 @@ export const memory: Guarantee = {
       const { set, fleet } = layout.shareOf(member.name);
       const last = fleet.rules && advancesOf(history, set, rollout).at(-1);
       if (!last || !hasOvertaken(sent, last, history) || layout.waveOf(member.name).approval) return undefined;
-      const { wave, weight } = seatOf(last, member.name);
-      const wasOwed = layout.waveAt(weight)?.approval && last.waveEnds[wave] === undefined;
-      if (!wasOwed || history.people.mayHaveApproved(member.name, last)) return undefined;
+      const { wave, weight, state } = seatOf(last, member.name);
+      const wasAside = ['held', 'skipped', 'deferred'].includes(state) && last.waveEnds[wave] !== undefined;
+      const isUnapproved = last.waveEnds[wave] === undefined && !history.people.mayHaveApproved(member.name, last);
+      if (!layout.waveAt(weight)?.approval || !(isUnapproved || (wasAside && surelyChanges(member, last, history))))
+        return undefined;
       return `${member.name} got as a canary what nobody had approved for it in ${last.object.metadata.name}.`;
     });
   },

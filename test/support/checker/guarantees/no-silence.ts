@@ -5,7 +5,9 @@ import type { Guarantee } from '../guarantee';
 const UNEXPLAINED_STATES = ['idle', 'passed'];
 const OPEN_PHASES = ['Running', 'Waiting', 'RollingBack'];
 /** These waits are a whole wave's. */
-const GATES = ['AwaitingApproval', 'Baking', 'Checking', 'CheckUnavailable'];
+const GATES = ['AwaitingApproval', 'Baking', 'Checking', 'CheckUnavailable', 'WaveEmpty'];
+/** These are the whole rollout's. */
+const TAKEN_BACK = ['TakenBack', 'RecordsLost'];
 const GROUP_WAITS = ['AwaitingSets', 'Gathering'];
 
 /** Whatever waits has a known reason code, and a sentence that names what it waits for. */
@@ -21,7 +23,7 @@ export const noSilence: Guarantee = {
     if (awaited && !awaited.some((name) => words.has(name))) {
       yield `${metadata.name} names no set or group that it waits for: ${status.message}`;
     }
-    if (!plan) return;
+    if (!plan || TAKEN_BACK.includes(status.reason)) return;
     const namesWave = GATES.includes(status.reason) && status.message.includes(plan.waves[status.wavesPassed].name);
     const namesSet = undone && status.reason === 'Pausing' && [group, ...sets].some((set) => words.has(set));
     if (!namesWave && !namesSet && !plan.members.some(({ name }) => words.has(name))) {

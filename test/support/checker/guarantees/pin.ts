@@ -3,11 +3,22 @@ import { revisionsOf, sourcesOf } from '../../../../server/demo/argocd/requests'
 import { isSame } from '../../../../server/demo/memory/json';
 import type { Guarantee, Sent } from '../guarantee';
 import { isDeployment } from '../member-history';
-import { advancesIn, pinOf } from '../records';
+import { advancesIn, pinOf, seatOf } from '../records';
+import { isCurrent } from '../../../../server/argocd/application/comparison';
 
-/** Every wave gets the revisions that were the heads when the rollout began, or that a person chose, whatever is pushed meanwhile. */
+/** Every wave gets the revisions that were the heads when the rollout began, or that a person chose, whatever is pushed meanwhile, unless that reverts them. */
 export const pin: Guarantee = {
-  onSync: isPinned,
+  *onSync(sent) {
+    yield* isPinned(sent);
+    const { member, replaced, revisions, rollout } = sent;
+    const { request } = rollout.object.status;
+    const { differed, touched } = seatOf(rollout, member.name);
+    const { sync } = replaced.status ?? {};
+    const isOfHeads = rollout.plan.onNewChange !== 'ignore' && !request?.samePins;
+    const isReverted = sync?.status === 'Synced' && !isSame(revisionsOf(replaced.spec, sync), revisions);
+    if (isOfHeads && differed && !touched && isReverted && !rollout.syncs.has(member.name) && isCurrent(replaced))
+      yield `${member.name} was synced at ${revisions}, though a newer commit had reverted that for it.`;
+  },
 
   *onFollowUp(sent) {
     if (!sent.rollout.undone) yield* isPinned(sent);

@@ -7,7 +7,17 @@ import type { Layout } from '../layout';
 import type { MemberHistory, Sync } from '../member-history';
 import { offerOf } from '../people';
 import { mayBeSetAside, startOf } from '../proof';
-import { advances, frozenSources, isGivenUp, lastRelease, offeredTo, seatOf, unprovedSync } from '../records';
+import {
+  advances,
+  advancesOf,
+  attemptsAt,
+  frozenSources,
+  isGivenUp,
+  lastRelease,
+  offeredTo,
+  seatOf,
+  unprovedSync,
+} from '../records';
 
 /** How many entries Argo CD keeps in `status.history`. */
 const HISTORY_LIMIT = 10;
@@ -23,12 +33,13 @@ export const rollback: Guarantee = {
     const { member, rollout, request, revisions } = sent;
     const { undone } = rollout;
     const rolledBack = `${member.name} was rolled back`;
-    if (!mayBeOurs(member, undone, history)) yield `${rolledBack}, though we had not synced it.`;
+    const reach = mayReach(member, undone, history);
+    if (!reach.some((first) => mayBeOurs(member, first, history))) yield `${rolledBack}, though we had not synced it.`;
     if (request.sync.resources?.length || request.retry?.refresh)
       yield `${rolledBack} with less than a whole, pinned sync.`;
     const isTarget = (target: Target) =>
       isSame([target.revisions, target.sources], [revisions, sourcesOf(request.sync)]);
-    const targets = waysBack(member, undone, history).filter(isTarget);
+    const targets = reach.flatMap((first) => waysBack(member, first, history)).filter(isTarget);
     if (targets.length === 0) yield `${rolledBack} to ${revisions}, which is not what was released there.`;
     else if (!targets.some(({ destination }) => isSame(destination, sent.replaced.spec.destination))) {
       yield `${rolledBack} at another destination.`;
@@ -89,6 +100,14 @@ function hasCause({ scope, created, undone, object }: RolloutHistory, { people, 
   return isWanted && failed.object.status.phase === 'Failed' && !failed.undone;
 }
 
+/** The rollouts from whose start a rollback may restore the member. One that catches up takes in the release before it. */
+function mayReach({ name, owner }: MemberHistory, undone: RolloutHistory, history: History): RolloutHistory[] {
+  const all = [...advancesOf(history, owner, undone), undone];
+  const isEverywhere = (rollout: RolloutHistory) =>
+    rollout.object.status.phase === 'Succeeded' && !rollout.object.status.counts.behind;
+  return all.slice(all.slice(0, -1).findLastIndex(isEverywhere) + 1).filter((rollout) => rollout.places.has(name));
+}
+
 /** Whether we have claimed it for a sync since it was last released. A claim may have been sent unseen. */
 function mayBeOurs(member: MemberHistory, undone: RolloutHistory, history: History): boolean {
   const since = lastRelease(member, history, undone)?.turn ?? -1;
@@ -133,19 +152,28 @@ function undoesOthers({ member, rollout, revisions }: Sent, history: History): S
 /** A member of these waves that a rollback has no excuse to leave, and that does not run what was released. */
 function firstOwed(waves: DeclaredWave[], rollout: RolloutHistory, layout: Layout, history: History) {
   const { undone } = rollout;
-  const attempts = [rollout, ...history.rollouts.values()].filter((other) => other.undone?.created === undone.created);
-  const since = Math.min(...attempts.map(startOf));
-  const known = Math.min(...attempts.map(({ created }) => created.horizon.watched));
+  const rollbacks = [rollout, ...history.rollouts.values()].filter((other) => other.undone?.created === undone.created);
+  const since = Math.min(...rollbacks.map(startOf));
+  const known = Math.min(...rollbacks.map(({ created }) => created.horizon.watched));
   for (const { names, waitFor, maxFailures } of waves) {
     const owed = names.filter((name) => {
       const member = history.member(name);
-      const given = undone.syncs.get(name) ?? unprovedSync(member, undone, history);
+      const attempts = attemptsAt(undone, member.owner, history).filter(({ syncs }) => syncs.has(name));
+      const given = attempts.at(-1)?.syncs.get(name) ?? unprovedSync(member, undone, history);
       if (!given || member.wasDeletedSince(given.requestedAt) || mayBeSetAside(member, rollout, layout, history))
         return false;
       if (history.pauses.seatOf(member.owner).since > undone.frozenAt) return false;
-      const target = waysBack(member, undone, history).at(-1);
-      if (!target || mayBeLeft(member, target) || isOvertaken(member, given, undone, known)) return false;
-      return !member.hasProved({ resources: target.resources }, { waitFor, prune: false }, since);
+      const [first = undone] = attempts;
+      if (
+        member.wasDeletedSince(first.created.at) ||
+        isOvertaken(member, first.syncs.get(name) ?? given, undone, known)
+      )
+        return false;
+      const targets = mayReach(member, undone, history)
+        .filter(({ turn }) => turn <= first.turn)
+        .map((each) => waysBack(member, each, history).at(-1));
+      if (!targets.at(-1) || targets.some((target) => target && mayBeLeft(member, target))) return false;
+      return !targets.some((target) => target && member.hasProved(target, { waitFor, prune: false }, since));
     });
     const unexcused = owed.find((name) => !isGivenUp(rollout, name)) ?? owed[maxFailures];
     if (unexcused) return unexcused;

@@ -1,7 +1,7 @@
 import type { Member } from '../../argocd/application/member';
+import type { Basis } from '../model/rollout';
+import type { Snapshot } from '../model/snapshot';
 import { remember, type Memory } from './memory';
-import type { Basis } from './rollout';
-import type { Snapshot } from './snapshot';
 
 /** A set that has moved is remembered by the last rollout of the scope that it left, until its new one freezes a plan. */
 

@@ -1,15 +1,16 @@
 import { destinationOf, isSameDeployment, type Deployed, type Member } from '../../argocd/application/member';
 import { isDeployment, isRunning, isSameOperation, type Operation } from '../../argocd/application/operation';
 import { areSameRevisions } from '../../argocd/sources';
-import { entryIn, type Entry } from './plan-index';
-import { deployedSince, hasReceived, offerTo, pinsOf } from './rollout';
-import type { FrozenMember, Basis, MemberState, Released } from './rollout';
+import { entryIn, type Entry } from '../model/plan-index';
+import { deployedSince, hasReceived, offerTo, pinsOf } from '../model/rollout';
+import type { Basis, FrozenMember, MemberState, Released } from '../model/rollout';
+import { gatesPassed, isStillBehind, lacksTakenBack, NO_GATES, syncedByHand } from './marks';
 
 /**
  * What outlasts a rollout. Each frozen plan takes over the marks of the one before, so a member's memory is its entry in
  * the newest plan, its progress there, and whatever its Application shows to have happened since.
  */
-export interface Memory {
+export interface Memory extends Pick<FrozenMember, 'behind' | 'ahead' | 'takenBack' | 'byHand'> {
   /** What the newest rollout froze for it. Absent for a new member. */
   offered?: { revisions: string[]; spec: string; leftovers: number; state: MemberState };
   released?: Released;
@@ -28,7 +29,8 @@ export function remember(basis: Basis | undefined): (member: Member) => Memory {
     // An Application that is created again under the same name gets the old one's resources. So it is unproved if the
     // old one was, but an earlier pass says nothing of it.
     const unproved = entry && markAfter(entry, basis);
-    return unproved ? { unproved, mustSync: true } : adopt(member);
+    const takenBack = (entry && lacksTakenBack(entry, basis)) || undefined;
+    return { ...(unproved ? { unproved, mustSync: true } : adopt(member)), takenBack };
   };
 }
 
@@ -46,6 +48,7 @@ function adopt(member: Member): Memory {
     },
     unproved: mustSync || isRunning(sync) ? 'untested' : undefined,
     mustSync,
+    ahead: NO_GATES,
   };
 }
 
@@ -79,6 +82,10 @@ function recall(member: Member, entry: Entry, basis: Basis): Memory {
     unproved: markAfter(entry, basis) ?? (strayed || movedOn ? 'untested' : undefined),
     mustSync: owesSync(sync, owed || (strayed && !sync.whole)),
     weight: basis.plan.waves[frozen.wave ?? -1]?.weight ?? Infinity,
+    behind: isStillBehind(entry, basis) || undefined,
+    ahead: gatesPassed(entry, basis),
+    takenBack: lacksTakenBack(entry, basis) || undefined,
+    byHand: syncedByHand(member, entry, basis),
   };
 }
 

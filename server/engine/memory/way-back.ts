@@ -1,6 +1,6 @@
 import { destinationOf, isSameDeployment, type Member, type PastSync } from '../../argocd/application/member';
 import type { Stream } from '../../argocd/sources';
-import type { LeftCause, Released } from './rollout';
+import type { LeftCause, Released } from '../model/rollout';
 
 /**
  * The sync that takes a member back to a release, or why none does. It goes to what the member was seen to run. That

@@ -1,0 +1,96 @@
+import { isRunning } from '../../argocd/application/operation';
+import { listed } from '../../common/text';
+import { reason } from '../../contract/reasons';
+import { bakesOrChecks } from '../../plan/placement/settings';
+import { after, isPast, timerOf } from '../model/deadline';
+import { entryIn } from '../model/plan-index';
+import type { FrozenMember, FrozenPlan, FrozenRollout, Progress, TakenBack } from '../model/rollout';
+import type { StepOutput } from '../model/step-output';
+import type { Assessment } from '../sync/assess';
+import { examine } from '../sync/evidence';
+import type { MemberRun } from '../sync/member-run';
+import { observeChange } from '../sync/observe';
+import { awaitingComparison } from '../sync/refresh';
+import type { WaveMembers } from './wave-members';
+
+/** What stands against a sync whatever its wave's settings are. Each is lifted only by an approval that names it. */
+
+/** If the members take longer to show whether Git still holds what was taken back, a person is asked. */
+const PATIENCE = 15_000;
+
+const LOST_RECORDS = 'lost-records';
+const EMPTY_WAVE = 'empty-wave';
+
+/** Returns the function that gives the objection to a sync in this wave, if there is one. */
+export function objectionsIn(
+  output: StepOutput,
+  { takenBack, undoes }: FrozenPlan,
+  waves: readonly WaveMembers[],
+  wave: WaveMembers,
+): (run: MemberRun) => Assessment | undefined {
+  if (undoes !== undefined) return () => undefined;
+  let common: { objection?: Assessment } | undefined;
+  return ({ member, frozen, progress }) => {
+    common ??= { objection: (takenBack && awaitReadmission(output, takenBack, waves)) ?? objectToEmpty(waves, wave) };
+    if (common.objection || !frozen.byHand || progress.mayOverwrite || progress.synced) return common.objection;
+    return { is: 'held', reason: reason('WouldOverwrite', member.name, frozen.byHand) };
+  };
+}
+
+function awaitReadmission(
+  output: StepOutput,
+  takenBack: TakenBack,
+  waves: readonly WaveMembers[],
+): Assessment | undefined {
+  const isMarked = ({ frozen, progress }: MemberRun): boolean => frozen.takenBack === true && !progress.readmitted;
+  const all = waves.flatMap(({ runs, aside }) => runs.concat(aside)).filter(isMarked);
+  for (const run of all) if (!isRunning(run.member.operation)) observeChange(output, run);
+  const marked = all.filter(isMarked);
+  const [first] = marked;
+  if (!first) return undefined;
+  const wake = after(timerOf(output, 'taken back'), PATIENCE);
+  if (marked.every((run) => examine(output, run).is === 'unknown')) {
+    output.wake(wake);
+    if (!isPast(output, wake)) return { is: 'working', reason: awaitingComparison(first.member) };
+  }
+  const { rollout, revisions } = takenBack;
+  return {
+    is: 'held',
+    reason: rollout === undefined ? reason('RecordsLost') : reason('TakenBack', rollout, revisions),
+  };
+}
+
+/** It ought to have proved the change, and has no Application to do so. */
+export function isGone({ settings, runs, aside, gone }: WaveMembers): boolean {
+  if (settings.empty) return settings.expected === true || bakesOrChecks(settings) || settings.before.length > 0;
+  const wereDeleted = gone.length > 0 && gone.every(({ progress }) => progress.state !== 'passed');
+  return settings.expected === true && wereDeleted && runs.length + aside.length === 0;
+}
+
+function objectToEmpty(waves: readonly WaveMembers[], { index, settings }: WaveMembers): Assessment | undefined {
+  const isApproved = ({ runs, aside }: WaveMembers): boolean =>
+    runs.concat(aside).some(({ progress }) => progress.despiteEmpty);
+  const approved = waves.slice(0, index + 1).findLastIndex(isApproved);
+  const gone = waves.slice(approved + 1, index).filter(isGone);
+  if (gone.length === 0) return undefined;
+  return { is: 'held', reason: reason('WaveEmpty', listed(gone.map((wave) => wave.settings.name)), settings.name) };
+}
+
+/** What an approval has to name to end the rollout's wait, and whom that then lets through. */
+export function askedOf(
+  rollout: FrozenRollout,
+): { accept: string; grants: (frozen: FrozenMember) => Partial<Progress> } | undefined {
+  const { plan, wave, reason: wait } = rollout;
+  if (wait.code === 'TakenBack' || wait.code === 'RecordsLost') {
+    return { accept: plan.takenBack?.rollout ?? LOST_RECORDS, grants: () => ({ readmitted: true }) };
+  }
+  if (wait.code === 'WaveEmpty') {
+    return { accept: EMPTY_WAVE, grants: (frozen) => (frozen.wave === wave ? { despiteEmpty: true } : {}) };
+  }
+  const byHand = wait.code === 'WouldOverwrite' ? entryIn(rollout, wait.about ?? '')?.frozen.byHand : undefined;
+  if (byHand === undefined) return undefined;
+  return {
+    accept: byHand.replaceAll(' ', '').slice(0, 253),
+    grants: (frozen) => (frozen.wave === wave && frozen.byHand === byHand ? { mayOverwrite: true } : {}),
+  };
+}

@@ -1,0 +1,102 @@
+import type { Member } from '../../argocd/application/member';
+import { isSameOperation } from '../../argocd/application/operation';
+import { fingerprint } from '../../argocd/fingerprint';
+import { areSameRevisions } from '../../argocd/sources';
+import type { WaveSettings } from '../../plan/placement/plan';
+import { isBehind, outcomesOf } from '../model/outcome';
+import { revisionsOf, shortRevisions } from '../model/pins';
+import type { Entry } from '../model/plan-index';
+import { deployedSince, hasReceived, isRollback, pinsOf } from '../model/rollout';
+import type { Basis, FrozenMember, TakenBack } from '../model/rollout';
+import { lastSync, wasProved } from './memory';
+
+/** The marks that tie a gate to content instead of to a rollout. Each plan takes them over from the one before. */
+
+/** Of a member that we meet for the first time: whatever it runs has passed no gate that we know of. */
+export const NO_GATES = '';
+
+const digests = new WeakMap<WaveSettings, string>();
+
+export function gatesDigest(wave: WaveSettings): string {
+  const digest = digests.get(wave) ?? fingerprint([wave.bake, wave.after]);
+  digests.set(wave, digest);
+  return digest;
+}
+
+/** Undefined once the change is everywhere, since a gate then has nothing to guard. */
+export function gatesPassed(entry: Entry, basis: Basis): string | undefined {
+  const { frozen, progress } = entry;
+  const wave = basis.plan.waves[frozen.wave ?? -1];
+  if (!wave || isRollback(basis) || !wasProved(entry, basis)) return frozen.ahead;
+  if (isEverywhere(basis)) return undefined;
+  return hasReceived(entry) || progress.proves ? gatesDigest(wave) : frozen.ahead;
+}
+
+/** The progress of a record never changes, so what takes a pass over all of it is found once. */
+const everywhere = new WeakMap<Basis['progress'], boolean>();
+
+export function isEverywhere(basis: Basis): boolean {
+  if (basis.phase !== 'Succeeded') return false;
+  const known = everywhere.get(basis.progress) ?? outcomesOf(basis).every(({ behind }) => behind === 0);
+  everywhere.set(basis.progress, known);
+  return known;
+}
+
+export function isStillBehind(entry: Entry, basis: Basis): boolean {
+  const { frozen, progress } = entry;
+  if (isRollback(basis)) return frozen.behind === true;
+  const hasEnded = frozen.wave !== undefined && frozen.wave < basis.wave;
+  return hasEnded ? isBehind(entry) : frozen.behind === true && !progress.applied;
+}
+
+/** Whether the rollout had yet to bring it the change, as far as is known. */
+export function wasYetToGet({ frozen, progress }: Entry): boolean {
+  const { state, synced, touched, unchanged } = progress;
+  return frozen.wave !== undefined && !synced && !touched && !unchanged && state !== 'passed' && state !== 'dropped';
+}
+
+/** Once all that have this mark are Synced at the head, Git no longer holds the change. */
+export function lacksTakenBack(entry: Entry, basis: Basis): boolean {
+  const { frozen, progress } = entry;
+  if (isRollback(basis)) {
+    const stillRunsIt = frozen.ours && !progress.synced && progress.state !== 'passed';
+    return frozen.takenBack === true && !stillRunsIt;
+  }
+  return (frozen.takenBack && !progress.readmitted) || (basis.reason.code === 'AbortedBy' && wasYetToGet(entry));
+}
+
+export function takenBackBy(basis: Basis): TakenBack | undefined {
+  const isAborted = basis.reason.code === 'AbortedBy' && !isRollback(basis);
+  return isAborted ? { rollout: basis.name, revisions: revisionsOf(basis.plan) } : basis.plan.takenBack;
+}
+
+/** The revisions of a person's sync that stands, unless it brought only what we had given, or the head of the time. */
+export function syncedByHand(member: Member, entry: Entry, basis: Basis): string | undefined {
+  const { frozen, progress } = entry;
+  const pins = pinsOf(basis.plan, frozen);
+  const revisions = syncSinceFreeze(member, frozen);
+  if (!revisions)
+    return progress.synced || (progress.state === 'passed' && !progress.presumed) ? undefined : frozen.byHand;
+
+  if (areSameRevisions(revisions, pins)) return undefined;
+  const { comparison, drift, streams } = member;
+  const isBranch = revisions.every(
+    (revision, source) => revision === '' || revision === streams[source]?.targetRevision,
+  );
+  const ran =
+    progress.synced || frozen.unproved || wasProved(entry, basis) ? [] : [frozen.released, frozen.released?.entry];
+  const harmless = [comparison.revisions, ...ran.map((each) => each?.revisions ?? [])];
+  return isBranch || drift.wasHead || harmless.some((each) => areSameRevisions(revisions, each))
+    ? undefined
+    : shortRevisions(revisions);
+}
+
+/** The revisions of the newest sync, if that may be a person's. One written with kubectl can inherit our name. */
+function syncSinceFreeze(member: Member, frozen: FrozenMember): string[] | undefined {
+  const sync = lastSync(member.operation);
+  if (sync && !isSameOperation(frozen.operation, sync)) {
+    if (sync.by === 'auto-sync') return undefined;
+    return sync.phase === 'Succeeded' ? sync.revisions : sync.requested;
+  }
+  return member.deployedBy === 'person' ? deployedSince(frozen, member)?.revisions : undefined;
+}

@@ -1,0 +1,52 @@
+import type { Plan, WaveSettings } from '../../plan/placement/plan';
+import { isRelease, type Basis, type FrozenMember, type FrozenWave } from '../model/rollout';
+import type { Snapshot } from '../model/snapshot';
+import { basesOf } from './inheritance';
+
+/** A wave that is gone has proved nothing, so each plan remembers which waves are meant to have Applications. */
+
+/** The plan's waves, and those that have gone with their Applications, as when a rule or a sync-wave is lost. */
+export function withMemoryOfWaves(snapshot: Snapshot, plan: Plan): FrozenWave[] {
+  // Here every candidate counts as changing, so a cap leaves no wave empty that has Applications.
+  const { waves: uncapped } = snapshot.plan ?? plan;
+  const filled = new Set(uncapped.filter(({ placements }) => placements.length > 0).map(({ weight }) => weight));
+  const expected = new Map(basesOf(snapshot).flatMap((basis) => stillExpected(basis, snapshot)));
+  const waves = plan.waves.map((wave): FrozenWave => {
+    const { weight, optional, placements } = wave;
+    const isFilled = filled.has(weight) || placements.length > 0;
+    return {
+      ...settingsIn(wave),
+      ...(!optional && (isFilled || expected.has(weight)) && { expected: true }),
+      ...(!optional && !isFilled && { empty: true }),
+    };
+  });
+
+  const weights = new Set(waves.map(({ weight }) => weight));
+  const lost = [...expected.values()].filter(({ wave }) => !weights.has(wave.weight));
+  if (lost.length === 0) return waves;
+  const placed = new Set(plan.waves.flatMap(({ placements }) => placements.map(({ member }) => member.name)));
+  const gone = lost.filter(({ names }) => !names.some((name) => placed.has(name)));
+  return [...waves, ...gone.map(({ wave }) => ({ ...wave, empty: true as const }))].sort((a, b) => a.weight - b.weight);
+}
+
+/** By weight, each with the names that it had. */
+function stillExpected(basis: Basis, { sets }: Snapshot): [number, { wave: FrozenWave; names: string[] }][] {
+  const { plan, progress } = basis;
+  const present = new Set(sets.map(({ name }) => name));
+  const members = plan.waves.map((): FrozenMember[] => []);
+  for (const member of plan.members) members[member.wave ?? -1]?.push(member);
+  const approved = plan.members.findLast((_, index) => progress[index]?.despiteEmpty)?.wave ?? 0;
+  return plan.waves.flatMap((wave, index) => {
+    const own = members[index] ?? [];
+    const hasLeftScope = own.length > 0 && !own.some(({ set }) => present.has(set));
+    const isExcused = wave.empty && index < approved && isRelease(basis);
+    const names = own.map(({ name }) => name);
+    return wave.expected && !hasLeftScope && !isExcused ? [[wave.weight, { wave, names }]] : [];
+  });
+}
+
+function settingsIn(wave: WaveSettings): WaveSettings {
+  const { name, weight, maxParallel, waitFor, timeout, approval, maxFailures, bake, before, after } = wave;
+  const { degradedTimeout } = wave;
+  return { name, weight, maxParallel, waitFor, timeout, degradedTimeout, approval, maxFailures, bake, before, after };
+}

@@ -1,0 +1,45 @@
+import type { Content } from '../../server/demo/content';
+import { scenario, simulatorScenario } from './scenario';
+import { everywhere, install, installThen, linger, push, THREE_WAVES, TWO_WAVES } from './steps';
+
+const hooked = (version: string, preSync: Content['preSync'] = 'passes'): Content => ({ version, preSync });
+
+export const hooks = [
+  scenario('prod does not run a broken hook that dev has never run', async (world) => {
+    const since = await install(world, { waves: TWO_WAVES }, everywhere(TWO_WAVES, hooked('v1')));
+    await push(world, everywhere(TWO_WAVES, hooked('v1', 'fails')));
+    await linger(world);
+    expect(await since.phases()).toEqual([]);
+    await push(world, { prod: hooked('v2', 'fails') });
+    await since.ends('Failed');
+    expect(since.synced()).toEqual(['dev']);
+  }),
+
+  simulatorScenario('one Application of the first wave runs it, and only if a hook is about to run', async (world) => {
+    const waves = [['web-dev-1', 'web-dev-2', 'api-dev'], ['web-stage'], ['web-prod', 'api-prod', 'plain-prod']];
+    const since = await install(
+      world,
+      { waves },
+      { ...everywhere(waves, hooked('v1')), 'plain-prod': { version: 'v1' } },
+    );
+    await push(world, { 'plain-prod': { version: 'v2' } });
+    await since.ends('Succeeded');
+    await push(world, { 'web-prod': hooked('v2') });
+    await since.ends('Succeeded', 2);
+    await push(world, { 'web-dev-2': hooked('v2'), 'web-prod': hooked('v3') });
+    await since.ends('Succeeded', 3);
+    expect(since.synced()).toEqual(['plain-prod', 'web-dev-1', 'web-prod', 'web-dev-2', 'web-prod']);
+  }),
+
+  simulatorScenario('it runs there too if prod comes back from a hold in mid-rollout', async (world) => {
+    const fleet = { waves: THREE_WAVES, settings: [{}, { bake: '10m' }] };
+    const contents = { dev: hooked('v1'), stage: { version: 'v1' }, prod: hooked('v1') };
+    const since = await installThen(world, fleet, contents);
+    await world.act({ action: 'hold', application: 'prod' });
+    await push(world, { dev: hooked('v1', 'fails'), stage: { version: 'v2' }, prod: hooked('v2', 'fails') });
+    await linger(world);
+    await world.act({ action: 'release', application: 'prod' });
+    await since.ends('Failed', 2);
+    expect(since.synced()).toEqual(['stage', 'dev']);
+  }),
+];

@@ -1,0 +1,102 @@
+import { RECORD_KINDS, type World } from '../support/world';
+import { untilBaking } from './bake';
+import { installAndUpgrade, rollBack } from './rollback';
+import { scenario, simulatorScenario } from './scenario';
+import {
+  accept,
+  everywhere,
+  follow,
+  install,
+  installThen,
+  linger,
+  push,
+  pushUnrelated,
+  TWO_WAVES,
+  untilGenerated,
+  untilReasonIs,
+  untilRuns,
+  untilViewIs,
+  versions,
+} from './steps';
+
+const V2 = everywhere(TWO_WAVES, { version: 'v2' });
+const BAKING = { waves: TWO_WAVES, settings: [{ bake: '1h' }] };
+
+async function lose(world: World, kind: (typeof RECORD_KINDS)[number]) {
+  await world.deleteRecords(kind);
+  if (kind !== 'WaveScope') return;
+  await untilViewIs(world, 'Paused');
+  await world.act({ action: 'resume' });
+}
+
+export const lostRecords = [
+  ...RECORD_KINDS.flatMap((kind) => [
+    scenario(`a bake outlasts the deletion of the ${kind}`, async (world) => {
+      await installThen(world, BAKING);
+      await push(world, V2);
+      await untilBaking(world);
+      await lose(world, kind);
+      await linger(world);
+      await untilBaking(world);
+      expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v1']);
+    }),
+
+    scenario(`a failed check outlasts the deletion of the ${kind}`, async (world) => {
+      const since = await installThen(world, { waves: TWO_WAVES, settings: [{ after: [{ webhook: 'qa' }] }] });
+      world.answer('qa', { status: 409 });
+      await push(world, V2);
+      await since.ends('Failed');
+      await lose(world, kind);
+      await pushUnrelated(world);
+      await world.until('qa is asked again', () => world.calls('qa').length > 1);
+      await untilReasonIs(world, 'CheckFailed');
+      expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v1']);
+    }),
+  ]),
+
+  scenario('deleting the WaveScope lifts no pause, and the view says why', async (world) => {
+    const since = await install(world, { waves: TWO_WAVES });
+    await world.act({ action: 'pause' });
+    await push(world, V2);
+    await world.deleteRecords('WaveScope');
+    await world.until('the view says so', async () => (await world.view())?.reason.message.includes('was deleted'));
+    await linger(world);
+    expect(since.synced()).toEqual([]);
+  }),
+
+  simulatorScenario('what was rolled back does not return because the WaveLane is gone', async (world) => {
+    await installAndUpgrade(world, { waves: TWO_WAVES });
+    await (await rollBack(world)).ends('RolledBack');
+    await world.act({ action: 'resume' });
+    await world.deleteRecords('WaveLane');
+    await accept(world, 'RecordsLost');
+    await untilRuns(world, 'prod', { version: 'v2' });
+  }),
+
+  simulatorScenario('a set that is at rest loses its WaveLane at no cost', async (world) => {
+    await installThen(world, BAKING);
+    await world.deleteRecords('WaveLane');
+    await linger(world);
+    expect((await world.view()).phase).toBe('Succeeded');
+    await push(world, { prod: { version: 'v2' } });
+    await linger(world);
+    expect((await world.live('prod')).version).toBe('v2');
+  }),
+
+  simulatorScenario('a set that is met with dev ahead of prod bakes first', async (world) => {
+    await world.commit(everywhere(TWO_WAVES, { version: 'v1' }));
+    await world.apply({ ...BAKING, managed: false });
+    await untilGenerated(world, TWO_WAVES);
+    await world.syncByHand('prod');
+    await linger(world);
+    await push(world, V2);
+    await world.syncByHand('dev');
+    await linger(world);
+    const since = await follow(world);
+    await world.apply(BAKING);
+    await untilBaking(world);
+    expect(since.synced()).toEqual([]);
+    await world.wait(3600);
+    await untilRuns(world, 'prod', { version: 'v2' });
+  }),
+];
