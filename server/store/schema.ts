@@ -62,6 +62,7 @@ const wave = z.object({
   bake: z.number().default(0),
   before: z.array(check).default([]),
   after: z.array(check).default([]),
+  optional: z.boolean().optional(),
   expected: mark,
   empty: mark,
 });

@@ -39,6 +39,13 @@ export const arrival = [
     expect((await since.ends('Succeeded')).counts.behind).toBe(0);
   }),
 
+  simulatorScenario('nor is it in a rollout that has nothing to sync', async (world) => {
+    const since = await install(world, FLEET);
+    await world.act({ action: 'hold', application: 'us' });
+    await world.act({ action: 'start' });
+    expect((await since.ends('Succeeded')).counts.behind).toBe(0);
+  }),
+
   simulatorScenario('one that stays behind does not spoil a change that is for another wave', async (world) => {
     const since = await install(world, FLEET);
     await world.act({ action: 'hold', application: 'us' });

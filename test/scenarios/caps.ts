@@ -181,7 +181,7 @@ export const caps = [
     expect(await wavesShown(world)).toEqual(order);
   }),
 
-  simulatorScenario('a cluster that is labelled anew moves in the next rollout, not in the open one', async (world) => {
+  simulatorScenario('a cluster that is labelled anew moves before the next wave begins', async (world) => {
     const since = await installThen(world, {
       waves: words('a b c'),
       clusters: onClusters(labelled('env', { dev: ['a'], prod: ['b', 'c'] })),
@@ -193,7 +193,8 @@ export const caps = [
     await linger(world);
     expect(since.synced()).toEqual(['a']);
     await world.release('a');
-    await since.ends('Succeeded');
+    await since.ends('Succeeded', 2);
+    expect(since.synced()).toEqual(['a', 'c', 'b']);
 
     const next = await follow(world);
     await push(world, everywhere(words('a b c'), { version: 'v3' }));

@@ -73,7 +73,18 @@ export const changedRules = [
     }),
   ),
 
-  simulatorScenario('nor does a new Application', async (world) => {
+  simulatorScenario('its catch-up does not wait for the canary to bake again', async (world) => {
+    const since = await installThen(world, { ...CANARY, settings: [{ bake: '30m' }] });
+    const bringBack = await ABSENCES['a hold'](world);
+    await since.ends('Succeeded');
+    await world.apply({ ...CANARY, settings: [{ bake: '30m' }, { approval: true }] });
+    await linger(world);
+    await bringBack();
+    await linger(world);
+    expect((await world.view()).reason.code).toBe('AwaitingApproval');
+  }),
+
+  simulatorScenario('a new Application does not become the canary either', async (world) => {
     const waves = [['a', 'b', 'c', 'd']];
     const since = await installThen(world, CANARY, at('v1', waves));
     await world.apply({ ...CANARY, waves });

@@ -269,10 +269,19 @@ export const dependencyStates = [
     const since = await follow(world, 'db');
     await push(world, at('v2', ['db-dev']));
     await since.ends('Succeeded');
-    await push(world, { ...WEB_V2, ...at('v2', ['db-us']) });
+    await world.commit({ ...WEB_V2, ...at('v2', ['db-us']) });
+    await world.poll('web-dev');
     await expectWaiting(world);
     await db.act({ action: 'release', application: 'db-us' });
     await untilDependantRuns(world);
+  }),
+
+  simulatorScenario('nor is a whole wave that is held', async (world) => {
+    await installBoth(world);
+    await world.set('db').act({ action: 'hold', application: 'db-prod' });
+    await push(world, V2);
+    await untilViewIs(world.set('db'), 'Incomplete');
+    await expectWaiting(world);
   }),
 
   simulatorScenario('an Application that failed within maxFailures is unproved, until it is held', async (world) => {

@@ -119,7 +119,15 @@ const MUTANTS: Record<string, Mutant<SetsHistory>> = {
     needs: has('movesHeld'),
   },
   'the memory of a set that moves': {
-    ...withoutHanding('status', 'inherits'),
+    // Without the hand-over the records would count as lost, which is safe too.
+    module: 'engine/step',
+    mutate: ({ step }) => ({
+      step(snapshot, ...rest) {
+        const forget = (basis) => ({ ...basis, plan: { ...basis.plan, members: [] }, progress: [] });
+        const inherited = new Map([...snapshot.inherited].map(([set, basis]) => [set, forget(basis)]));
+        return step({ ...snapshot, inherited }, ...rest);
+      },
+    }),
     breaks: 'Memory',
     needs: has('movesUnproved'),
   },

@@ -75,8 +75,7 @@ export function syncedByHand(member: Member, entry: Entry, basis: Basis): string
   const { frozen, progress } = entry;
   const pins = pinsOf(basis.plan, frozen);
   const revisions = syncSinceFreeze(member, frozen);
-  if (!revisions)
-    return progress.synced || (progress.state === 'passed' && !progress.presumed) ? undefined : frozen.byHand;
+  if (!revisions) return progress.synced || progress.state === 'passed' ? undefined : frozen.byHand;
 
   if (areSameRevisions(revisions, pins)) return undefined;
   const { comparison, drift, streams } = member;

@@ -26,7 +26,9 @@ export function withMemoryOfWaves(snapshot: Snapshot, plan: Plan): FrozenWave[] 
   if (lost.length === 0) return waves;
   const placed = new Set(plan.waves.flatMap(({ placements }) => placements.map(({ member }) => member.name)));
   const gone = lost.filter(({ names }) => !names.some((name) => placed.has(name)));
-  return [...waves, ...gone.map(({ wave }) => ({ ...wave, empty: true as const }))].sort((a, b) => a.weight - b.weight);
+  return [...waves, ...gone.map(({ wave }) => ({ ...wave, expected: true, empty: true }) as const)].sort(
+    (a, b) => a.weight - b.weight,
+  );
 }
 
 /** By weight, each with the names that it had. */
@@ -41,12 +43,27 @@ function stillExpected(basis: Basis, { sets }: Snapshot): [number, { wave: Froze
     const hasLeftScope = own.length > 0 && !own.some(({ set }) => present.has(set));
     const isExcused = wave.empty && index < approved && isRelease(basis);
     const names = own.map(({ name }) => name);
-    return wave.expected && !hasLeftScope && !isExcused ? [[wave.weight, { wave, names }]] : [];
+    // A plan of format 1 has no such mark.
+    const isExpected = wave.expected ?? (own.length > 0 && !wave.optional);
+    return isExpected && !hasLeftScope && !isExcused ? [[wave.weight, { wave, names }]] : [];
   });
 }
 
 function settingsIn(wave: WaveSettings): WaveSettings {
   const { name, weight, maxParallel, waitFor, timeout, approval, maxFailures, bake, before, after } = wave;
-  const { degradedTimeout } = wave;
-  return { name, weight, maxParallel, waitFor, timeout, degradedTimeout, approval, maxFailures, bake, before, after };
+  const { degradedTimeout, optional } = wave;
+  return {
+    name,
+    weight,
+    maxParallel,
+    waitFor,
+    timeout,
+    degradedTimeout,
+    optional,
+    approval,
+    maxFailures,
+    bake,
+    before,
+    after,
+  };
 }

@@ -82,8 +82,10 @@ function judgeSteered({ name, members }: Dependency, snapshot: Snapshot): Judgem
       // As in a wave, it gates nothing, unless nothing else has been through a rollout with its change.
       // A later commit may be for it alone. But a cluster that stays drained must not hold its dependants at each one.
       const isSameChange = isTarget(member, offered) || (isAbsent && memory.behind);
-      if (isRelease(basisOf(snapshot, member.set)) && isAway(offered?.state) && isSameChange) continue;
-      if (flaw === 'pending' || flaw === 'unproved') judgement.flaws.push([member, flaw]);
+      const basis = basisOf(snapshot, member.set);
+      const hasGoneOn = isAbsent ? isRelease(basis) : basis?.phase === 'Succeeded';
+      const wentWithout = hasGoneOn && isAway(offered?.state) && isSameChange;
+      if (!wentWithout && (flaw === 'pending' || flaw === 'unproved')) judgement.flaws.push([member, flaw]);
     } else {
       const wasPassedOver = offered?.state === 'skipped' || weight === Infinity;
       const isAsOffered = member.comparison.error !== undefined || isTarget(member, offered);

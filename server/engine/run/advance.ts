@@ -6,10 +6,13 @@ import { awaitProof, type WaveWait } from '../gates/proof';
 import { watchRelapses } from '../gates/relapse';
 import type { WaveContext } from '../gates/wave-context';
 import { sharesOf, type WaveMembers } from '../gates/wave-members';
+import { isPast } from '../model/deadline';
 import { isRollback, type FrozenRollout } from '../model/rollout';
+import { SOON, type StepOutput } from '../model/step-output';
 import type { Assessments } from '../sync/assess';
 import { isPinned } from '../sync/member-run';
 import { observeChange } from '../sync/observe';
+import { awaitingComparison } from '../sync/refresh';
 import { needOfLater, takeOnProof } from './presumption';
 import { isOverBudget } from './progress';
 import { judgeWave } from './wave';
@@ -48,21 +51,36 @@ export function advance(
   for (const wave of waves.slice(rollout.wave)) {
     const later = needOfLater(output, waves.slice(wave.index + 1));
     const assessments = judgeWave(context, wave.runs, later, objectionsIn(output, rollout.plan, waves, wave));
-    if (!isRollback(rollout))
-      for (const run of wave.aside.filter(isPinned)) if (!isRunning(run.member.operation)) observeChange(output, run);
+    const unseen = isRollback(rollout) ? undefined : observeSetAside(output, rollout, wave);
     watchBake(context, wave);
     const relapses = isBaking(context.gates, wave) ? [] : watchRelapses(context, wave.runs);
     if (hasFailed || isOverBudget(wave)) return { wave: wave.index, assessments, doubt };
 
     const isOpen = isHalted || doubt !== undefined || assessments.size > 0 || relapses.length > 0;
     const unproved =
-      isOpen || isRollback(rollout) ? undefined : (awaitProofOf(wave) ?? running(takeOnProof(output, waves, wave)));
+      isOpen || isRollback(rollout)
+        ? undefined
+        : (awaitProofOf(wave) ?? running(takeOnProof(output, waves, wave) ?? unseen));
     const baking = running(bake(context, wave, !isOpen && !unproved));
     if (isOpen) return { wave: wave.index, assessments, doubt };
     if (unproved ?? baking) return { wave: wave.index, assessments, wait: unproved ?? baking };
     context.gates.bakingSince = undefined;
   }
   return { wave: waves.length, assessments: new Map() };
+}
+
+/** Finds out who is behind. Argo CD is asked as soon as the rollout is frozen, and is waited for only briefly. */
+function observeSetAside(
+  output: StepOutput,
+  { frozenAt = 0 }: FrozenRollout,
+  { aside }: WaveMembers,
+): Reason | undefined {
+  const idle = aside.filter((run) => isPinned(run) && !isRunning(run.member.operation));
+  const [unknown] = idle.filter((run) => observeChange(output, run).is === 'unknown');
+  const patience = { at: frozenAt + SOON };
+  if (!unknown || isPast(output, patience)) return undefined;
+  output.wake(patience);
+  return awaitingComparison(unknown.member);
 }
 
 /** Whether a member that may have been the wave's only proof has failed since, within `maxFailures`. */

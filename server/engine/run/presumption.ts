@@ -48,9 +48,12 @@ function observeNeed(output: StepOutput, run: MemberRun): LaterNeed['is'] | 'pre
 function unchecked({ settings, runs }: WaveMembers): MemberRun[] {
   if (!bakesOrChecks(settings)) return [];
   const digest = gatesDigest(settings);
-  return runs.filter(
-    (run) => run.progress.state === 'passed' && !isProver(run) && (run.frozen.ahead ?? digest) !== digest,
-  );
+  // A cap puts all its unchanged candidates in its wave, where the canary has stood for them.
+  const hasCanary = runs.some(({ frozen }) => frozen.candidate && frozen.ahead === digest);
+  return runs.filter((run) => {
+    const { ahead = digest, candidate } = run.frozen;
+    return run.progress.state === 'passed' && !isProver(run) && ahead !== digest && !(candidate && hasCanary);
+  });
 }
 
 /** For a wave whose members have all passed or failed. Gives them what the later waves need of them, and returns the wait. */

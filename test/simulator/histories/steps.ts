@@ -159,7 +159,8 @@ export const PLOTS = {
   ),
   revertedBeforeApproval: episode(
     pushEverywhere,
-    action('revert', { back: oneOf(0), polled: oneOf('all'), only: oneOf([-1]), during: oneOf('AwaitingApproval') }),
+    action('revert', { back: oneOf(0), polled: oneOf('all'), only: oneOf([-2]), during: oneOf('AwaitingApproval') }),
+    action('approve', { atRest: oneOf(true) }),
   ),
   rollbackStalls: episode(pushEverywhere, stall, rollBack, afterFailure),
 };
@@ -217,6 +218,14 @@ export const evasionEpisodes = [
   ),
   often(2, episode(pushEverywhere, action('syncByHand', { member: index, back: oneOf(1, 2), atRest }), pushUnrelated)),
   often(2, episode(pushEverywhere, rollBack, fc.oneof(pushUnrelated, deleteAtRest))),
+  often(
+    2,
+    episode(
+      pushEverywhere,
+      action('deleteRecords', { upTo: oneOf('WaveLane'), during: oneOf('Baking') }),
+      action('approve', { during: oneOf('RecordsLost') }),
+    ),
+  ),
   often(1, episode(pushEverywhere, action('pause', { seconds: oneOf(400) }), deleteAtRest)),
   often(2, episode(pushEverywhere, abortUnapproved, pushUnrelated)),
 ];

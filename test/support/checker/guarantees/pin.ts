@@ -1,12 +1,15 @@
+import { isCurrent } from '../../../../server/argocd/application/comparison';
 import { readOperationId } from '../../../../server/argocd/application/operation-id';
 import { revisionsOf, sourcesOf } from '../../../../server/demo/argocd/requests';
 import { isSame } from '../../../../server/demo/memory/json';
 import type { Guarantee, Sent } from '../guarantee';
 import { isDeployment } from '../member-history';
 import { advancesIn, pinOf, seatOf } from '../records';
-import { isCurrent } from '../../../../server/argocd/application/comparison';
 
-/** Every wave gets the revisions that were the heads when the rollout began, or that a person chose, whatever is pushed meanwhile, unless that reverts them. */
+/**
+ * Every wave gets the revisions that were the heads when the rollout began, or that a person chose, whatever is pushed
+ * meanwhile. But no Application gets what such a push has reverted for it.
+ */
 export const pin: Guarantee = {
   *onSync(sent) {
     yield* isPinned(sent);
