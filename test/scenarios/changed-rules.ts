@@ -7,6 +7,7 @@ import {
   actOnLatest,
   approve,
   everywhere,
+  follow,
   install,
   installThen,
   linger,
@@ -101,6 +102,24 @@ export const changedRules = [
     expect(since.synced()).toEqual(['dev']);
     expect(leftOut).toMatchObject([{ name: 'prod' }]);
     expect(diagnostics.map(({ code }) => code)).toContain('unmatched-left-out');
+  }),
+
+  simulatorScenario('one whose label is mended in mid-rollout gets its turn before the later waves', async (world) => {
+    const withLabel = (env: string): Fleet => ({
+      ...byLabel({}, [{ bake: '1h' }]),
+      waves: [['dev'], ['stage', 'late'], ['prod']],
+      labels: { ...byLabel().labels, late: { env } },
+    });
+    const names = withLabel('staging').waves;
+    await world.commit(at('v1', names));
+    await world.apply(withLabel('staging'));
+    await untilGenerated(world, names);
+    await untilBaking(world);
+    await world.apply(withLabel('stage'));
+    const since = await follow(world);
+    await world.wait(3600);
+    await untilRuns(world, 'prod', { version: 'v1' });
+    expect(since.synced().filter((name) => name !== 'stage')).toEqual(['late', 'prod']);
   }),
 
   simulatorScenario('a rollout that so misses the last wave has not succeeded', async (world) => {

@@ -73,14 +73,26 @@ export const lostRecords = [
     await untilRuns(world, 'prod', { version: 'v2' });
   }),
 
-  simulatorScenario('a set that is at rest loses its WaveLane at no cost', async (world) => {
-    await installThen(world, BAKING);
+  simulatorScenario('the last wave bakes again when the WaveLane is lost under its bake', async (world) => {
+    await installThen(world, { waves: TWO_WAVES, settings: [{}, { bake: '1h' }] });
+    await push(world, V2);
+    await untilBaking(world);
     await world.deleteRecords('WaveLane');
     await linger(world);
-    expect((await world.view()).phase).toBe('Succeeded');
-    await push(world, { prod: { version: 'v2' } });
-    await linger(world);
-    expect((await world.live('prod')).version).toBe('v2');
+    await untilBaking(world);
+    await world.wait(3600);
+    await untilViewIs(world, 'Succeeded');
+    await push(world, { prod: { version: 'v3' } });
+    await untilRuns(world, 'prod', { version: 'v3' });
+  }),
+
+  simulatorScenario('a pause outlasts the loss of all records of a set that nothing has synced yet', async (world) => {
+    await world.commit(everywhere(TWO_WAVES, { version: 'v1' }));
+    await world.apply({ waves: TWO_WAVES, settings: [{ approval: true }] });
+    await untilReasonIs(world, 'AwaitingApproval');
+    await world.act({ action: 'pause' });
+    await world.deleteRecords('WaveScope');
+    await world.until('the view says so', async () => (await world.view())?.reason.message.includes('was deleted'));
   }),
 
   simulatorScenario('a set that is met with dev ahead of prod bakes first', async (world) => {

@@ -78,11 +78,16 @@ const MUTANTS = {
     mutate: () => ({ owedHooks: () => [] }),
   },
   'the gates of a wave that is ahead': {
-    module: 'engine/memory/marks',
+    module: 'engine/rollback/freeze-member',
     breaks: 'Content',
     says: /had not baked|had not been checked/,
     needs: hasSteps('deleteRecords'),
-    mutate: () => ({ NO_GATES: undefined }),
+    mutate: ({ freezeMember }) => ({
+      freezeMember: (member, memory, basis, planned) => ({
+        ...freezeMember(member, memory, basis, planned),
+        ...(!basis && { unproved: undefined, ahead: undefined }),
+      }),
+    }),
   },
   'the approval after a loss of the records': {
     module: 'argocd/application/member',

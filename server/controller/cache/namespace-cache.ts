@@ -29,6 +29,8 @@ export class NamespaceCache {
   readonly lanes: Informer<'WaveLane', Stored<WaveLane>>;
   readonly rollouts: Informer<'WaveRollout', Stored<WaveRollout>>;
   readonly scopeIndex = new ScopeIndex();
+  /** The WaveScopes that were seen to go while their sets were in use, and have not been made anew. */
+  readonly lostScopes = new Set<string>();
   private readonly setMembers = new Map<string, SetMembers>();
   private readonly rolloutsByScope = new Map<string, Map<string, Stored<WaveRollout>>>();
   private readonly parents = new Map<string, Member>();
@@ -45,7 +47,11 @@ export class NamespaceCache {
       for (const scope of new Set(scopes)) onChange(scope);
     };
     this.sets = new Informer(cluster, 'ApplicationSet', namespace, trimWithConversion, enrol);
-    this.scopes = new Informer(cluster, 'WaveScope', namespace, trimScope, enrol);
+    this.scopes = new Informer(cluster, 'WaveScope', namespace, trimScope, (before, after) => {
+      if (after) this.lostScopes.delete(after.name);
+      else if (before && before.orphanedAt === undefined) this.lostScopes.add(before.name);
+      enrol(before, after);
+    });
     this.applications = new Informer(
       cluster,
       'Application',

@@ -19,7 +19,7 @@ export function missingScopes({ scopes, scopeIndex }: NamespaceCache, name: stri
 
 /** A WaveScope that was deleted may have held a pause or holds, so it is made anew with a pause. */
 function hasExisted(caches: NamespaceCache, name: string, group: string | undefined): boolean {
-  if (caches.lanes.cache.get(name) || caches.rolloutsOf(name).length > 0) return true;
+  if (caches.lostScopes.has(name) || caches.lanes.cache.get(name) || caches.rolloutsOf(name).length > 0) return true;
   // A set that has just come from another scope brings Applications that we have synced, too.
   const isSettled = (set: string): boolean => {
     const own = caches.scopes.cache.get(set);

@@ -2,7 +2,7 @@ import { fingerprint } from '../../argocd/fingerprint';
 import { reason, type Reason } from '../../contract/reasons';
 import type { Placement, Plan, WaveSettings } from '../../plan/placement/plan';
 import { managementOf } from '../model/management';
-import type { FrozenPlan } from '../model/rollout';
+import type { FrozenMember, FrozenPlan } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import type { MemberRun } from '../sync/member-run';
 import { isGone } from './objections';
@@ -13,7 +13,7 @@ import { runsIn, type WaveMembers } from './wave-members';
 /** Why the rollout has to be planned anew before `due`, of the present wave, get their syncs. */
 export function findRuleChange(
   snapshot: Snapshot,
-  { sets }: FrozenPlan,
+  { sets, members }: FrozenPlan,
   waves: readonly WaveMembers[],
   present: WaveMembers,
   due: readonly MemberRun[],
@@ -26,7 +26,11 @@ export function findRuleChange(
   const hasMoved = ({ member: { uid }, wave }: MemberRun): boolean =>
     !plan.candidates.has(uid) && weights.get(uid) !== wave.weight;
   const moved = (hasBegun(present) ? due : runsIn(waves)).find(hasMoved);
-  if (moved || hasBegun(present)) return moved && reason('RulesChanged', moved.wave.name);
+  if (moved) return reason('RulesChanged', moved.wave.name);
+  const isLetIn = ({ uid, wave }: FrozenMember): boolean =>
+    wave === undefined && !plan.candidates.has(uid) && (weights.get(uid) ?? Infinity) <= weight;
+  if (members.some(isLetIn)) return reason('RulesChanged', present.settings.name);
+  if (hasBegun(present)) return undefined;
 
   // A set that joins a group waits for the next rollout.
   const isOwn = ({ member }: Placement): boolean => sets?.includes(member.set ?? '') ?? true;

@@ -53,6 +53,7 @@ export function freeze(
       prune: prunes(snapshot, member),
       leftovers: (live.get(uid) ?? member).comparison.leftovers.count,
       before: runBeforeChange(basis, member),
+      ...(isForgotten(snapshot, member) && { unproved: memory.unproved ?? 'untested' }),
       ...(unrecorded && { takenBack: true as const }),
       ...(forced && { forced }),
       ...(candidate && { candidate }),
@@ -81,8 +82,12 @@ export function freeze(
 /** A change that may have been taken back without a plan that says whom it was for. Then it may be for anyone. */
 function findUnrecorded(snapshot: Snapshot, afterAbort: string | undefined): TakenBack | undefined {
   if (afterAbort !== undefined) return { rollout: afterAbort, revisions: '' };
-  const isForgotten = (member: Member): boolean => !basisOf(snapshot, member.set) && wasOurs(member);
-  return [...snapshot.members.values()].some(isForgotten) ? { revisions: '' } : undefined;
+  return [...snapshot.members.values()].some((member) => isForgotten(snapshot, member)) ? { revisions: '' } : undefined;
+}
+
+/** We have synced it, and the record of whether that went well is gone. */
+function isForgotten(snapshot: Snapshot, member: Member): boolean {
+  return !basisOf(snapshot, member.set) && wasOurs(member);
 }
 
 /** Whether the plan would offer its members only what they were offered last time. */

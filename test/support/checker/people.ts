@@ -59,9 +59,10 @@ export class People {
     });
   }
 
-  hadSkippedBy(name: string, { object }: RolloutHistory, time: number): boolean {
+  hadSkippedBy(name: string, { object, created }: RolloutHistory, time: number): boolean {
     return this.acknowledged.some(
       ({ command, at }) =>
+        at >= created.at &&
         at < time &&
         command.action === 'skip' &&
         command.application === name &&

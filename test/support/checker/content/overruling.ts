@@ -1,5 +1,5 @@
 import { isSame } from '../../../../server/demo/memory/json';
-import { render } from '../../../../server/demo/render';
+import { differs, render } from '../../../../server/demo/render';
 import type { Sync } from '../member-history';
 import { indexIn, LONGEST_WATCH_LAG, wasAsked, type Delivery } from './delivery';
 
@@ -62,6 +62,8 @@ export function overwritesPerson(delivery: Delivery): string | undefined {
   if (!theirs || theirs.id || theirs.outcome !== 'succeeded' || !ours.id || history.losses.length > 0) return undefined;
   const { revisions, requestedAt, horizon, resources } = theirs;
   if (!ours.resources || isSame(resources, ours.resources)) return undefined;
+  // A sync that does not prune may leave all of ours as it was.
+  if (ours.resources.every((resource) => !differs(resource, member.states.present.live.resources))) return undefined;
 
   const wasTarget = member.compared.during(horizon.watched).some((each) => isSame(each, revisions));
   const wasMerged = renderedSince(delivery, horizon.watched).some((each) => isSame(each, resources));

@@ -6,8 +6,8 @@ import type { Guarantee } from '../guarantee';
 
 /**
  * Whatever route content takes, it has been through the earlier waves and its own wave's gates. This knows what reached
- * each cluster, what the annotations said and what people and endpoints answered. It believes no
- * claim in the backend's records.
+ * each cluster, what the annotations said and what people and endpoints answered. It believes no claim in the backend's
+ * records.
  */
 export const content: Guarantee = {
   *onSync(sent, history) {

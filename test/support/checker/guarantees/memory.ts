@@ -34,7 +34,8 @@ export const memory: Guarantee = {
     });
     yield* underEveryFleet(rollout, (layout) => {
       const { set, fleet } = layout.shareOf(member.name);
-      const last = fleet.rules && advancesOf(history, set, rollout).at(-1);
+      const hasCap = fleet.rules?.some(({ maxTargets }) => maxTargets !== undefined);
+      const last = hasCap && advancesOf(history, set, rollout).at(-1);
       if (!last || !hasOvertaken(sent, last, history) || layout.waveOf(member.name).approval) return undefined;
       const { wave, weight, state } = seatOf(last, member.name);
       const wasAside = ['held', 'skipped', 'deferred'].includes(state) && last.waveEnds[wave] !== undefined;

@@ -18,6 +18,7 @@ import {
   seatOf,
   unprovedSync,
 } from '../records';
+import { render } from '../../../../server/demo/render';
 
 /** How many entries Argo CD keeps in `status.history`. */
 const HISTORY_LIMIT = 10;
@@ -140,9 +141,11 @@ function waysBack(member: MemberHistory, undone: RolloutHistory, history: Histor
   return [...past, pinned];
 }
 
-/** Someone else's sync since ours, to revisions that are neither ours nor those that the member goes back to. */
-function undoesOthers({ member, rollout, revisions }: Sent, history: History): Sync | undefined {
+/** Someone else's sync since ours, to revisions that are not ours, with content that the member does not go back to. */
+function undoesOthers({ member, rollout, request, revisions }: Sent, history: History): Sync | undefined {
   const last = member.syncs.findLast(({ resources }) => resources);
+  const restored = render(history.git, member.name, sourcesOf(request.sync), revisions);
+  if (last && 'resources' in restored && isSame(last.resources, restored.resources)) return undefined;
   const ours = member.syncs.findLast(({ id }) => id && !history.rollouts.get(id.rollout).undone);
   const harmless = [revisions, ours?.revisions, seatOf(rollout.undone, member.name)?.pins];
   const isTheirs = last && !last.id && last.requestedAt > (ours?.requestedAt ?? rollout.undone.frozenAt);
