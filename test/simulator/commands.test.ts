@@ -97,7 +97,7 @@ describe('a command', () => {
     await untilShown(world, 'prod', { state: 'syncing' });
     await actOnLatest(world, { action, ...(action !== 'abort' && { application: 'prod' }) });
     world.faults.disarm();
-    await since.ends(action === 'abort' ? 'Aborted' : 'Succeeded');
+    await since.ends(action === 'abort' ? 'Aborted' : 'Incomplete');
     await linger(world);
     expect(since.synced()).toEqual(['dev']);
   });
@@ -127,7 +127,7 @@ describe('a command', () => {
     await world.wait(60);
     expect(since.synced()).toEqual(['dev', 'east']);
     await actOnLatest(world, { action: 'skip', application: 'dev' });
-    await since.ends('Succeeded');
+    await since.ends('Incomplete');
   });
 
   test('to release the last wave first does not put it ahead of the first', async () => {
@@ -136,7 +136,7 @@ describe('a command', () => {
     await world.act({ action: 'hold', application: 'prod' });
     await push(world, at('v2'));
     await world.act({ action: 'start' });
-    expect((await since.ends('Succeeded')).pins).toEqual([]);
+    expect((await since.ends('Incomplete')).pins).toEqual([]);
     await world.act({ action: 'release', application: 'prod' });
     await untilResolvedBy(world, 'release');
     await world.act({ action: 'release', application: 'dev' });

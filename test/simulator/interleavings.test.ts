@@ -95,7 +95,7 @@ describe('a start at the same revision', () => {
     await world.act({ action: 'hold', application: 'prod' });
     const revision = await push(world, at('v2'));
     await world.act({ action: 'start', exact: true, revision });
-    await since.ends('Succeeded');
+    await since.ends('Incomplete');
     await world.act({ action: 'release', application: 'prod' });
     await untilResolvedBy(world, 'start');
     await world.act({ action: 'start', exact: true, revision });
@@ -111,7 +111,7 @@ describe('a start at the same revision', () => {
     await untilShown(world, 'dev', { state: 'verifying', synced: true });
     await actOnLatest(world, { action: 'skip', application: 'prod' });
     await world.release('dev');
-    await since.ends('Succeeded');
+    await since.ends('Incomplete');
     expect(await world.act({ action: 'start', exact: true, revision })).toMatchObject({ changed: false });
     await world.act({ action: 'start' });
     await since.ends('Succeeded', 2);
@@ -154,7 +154,7 @@ describe('what was acknowledged is not lost', () => {
     await world.apply({ waves: TWO_WAVES });
     await linger(world);
     const { phase, reason, resolution } = await world.view();
-    expect({ phase, reason, resolution }).toMatchObject({ phase: 'Succeeded' });
+    expect({ phase, reason, resolution }).toMatchObject({ phase: 'Incomplete' });
   });
 
   test('a skipped member that does not render is not asked for the pin again', async () => {
@@ -164,10 +164,10 @@ describe('what was acknowledged is not lost', () => {
     await push(world, { ...everywhere(waves, { version: 'v2' }), dev: { version: 'v2', flaw: 'unrenderable' } });
     await since.ends('Failed');
     await actOnLatest(world, { action: 'skip', application: 'dev' });
-    await since.ends('Succeeded', 2);
+    await since.ends('Incomplete', 2);
     await world.act({ action: 'release', application: 'west' });
     await linger(world);
-    expect(await since.phases()).toEqual(['Failed', 'Succeeded', 'Succeeded']);
+    expect(await since.phases()).toEqual(['Failed', 'Incomplete', 'Incomplete']);
   });
 });
 
@@ -201,7 +201,7 @@ test('a skip that ends the rollout takes back a sync that is claimed and not yet
   await untilShown(world, 'prod', { state: 'syncing' });
   const claimed = (await readRecord(world.stage.cluster)).status.claims[0].resourceVersion;
   await actOnLatest(world, { action: 'skip', application: 'prod' });
-  await since.ends('Succeeded');
+  await since.ends('Incomplete');
   await linger(world);
   // A frozen leader's patch is guarded by this version alone.
   expect((await world.application('prod')).metadata.resourceVersion).not.toBe(claimed);

@@ -1,4 +1,5 @@
 import {
+  accept,
   everywhere,
   follow,
   install,
@@ -145,6 +146,7 @@ test('a rollout whose lane is deleted ends, and the next has a number of its own
   await world.stage.cluster.delete('WaveLane', ref('fleet'));
   expect(await since.ends('Aborted')).toMatchObject({ reason: 'RecordLost' });
   await world.release('dev');
+  await accept(world, 'RecordsLost');
   await since.ends('Succeeded', 2);
   expect(since.synced()).toEqual(['dev', 'prod']);
 });

@@ -62,10 +62,10 @@ test('abort, retry and skip', async () => {
   expect(await world.cli('wait')).toMatchObject({ exit: 1, stderr: expect.stringContaining('admin aborted') });
   await world.cli('resume');
   expect(await world.cli('retry')).toEqual(said('Trying again as fleet-3.'));
-  await untilReasonIs(world, 'AwaitingApproval');
+  await untilReasonIs(world, 'TakenBack');
   expect(await world.cli('skip prod')).toEqual(said('Skipped prod in fleet-3.'));
-  expect(await world.cli('wait')).toMatchObject({ exit: 0, stdout: expect.stringContaining('1 skipped') });
-  expect(await since.phases()).toEqual(['Aborted', 'Succeeded']);
+  expect(await world.cli('wait')).toMatchObject({ exit: 5, stderr: expect.stringContaining('1 skipped') });
+  expect(await since.phases()).toEqual(['Aborted', 'Incomplete']);
 });
 
 test('a rollback names the success before a rollout that was never frozen', async () => {

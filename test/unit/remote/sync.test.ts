@@ -105,7 +105,10 @@ describe('sync --wait', () => {
     await world.cli(`sync --revision ${revision} --wait`);
     await world.syncByHand('prod', since.r1);
     await untilRuns(world, 'prod', { version: 'v1' });
-    expect((await world.cli(`sync --revision ${revision} --wait`)).exit).toBe(0);
+    const running = world.cli(`sync --revision ${revision} --wait`);
+    await untilReasonIs(world, 'WouldOverwrite');
+    await world.cli(`approve --wave 2 --accept ${since.r1.slice(0, 7)}`);
+    expect((await running).exit).toBe(0);
     expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v2']);
   });
 
@@ -154,7 +157,7 @@ describe('sync --wait', () => {
 
   test('exits with 5 if a wave did not get the change, and says how many are behind', async () => {
     await install(world, AUTO);
-    await world.act({ action: 'hold', application: 'prod' });
+    await world.cli('hold prod');
     const revision = await world.commit(at('v2'));
     const incomplete = { exit: 5, stderr: expect.stringMatching(/did not arrive in wave 2.*1 behind/) };
     for (const command of [
