@@ -8,7 +8,7 @@ const BANK = {
   syncset: '- {matches: bank-secret, weight: 2}\n- {matches: secret-typo, weight: 2}',
   policy: 'group: g',
 };
-const DATA = { syncset: '- {matches: data-secret, weight: 1}' };
+const DATA_RULES = { syncset: '- {matches: data-secret, weight: 1}' };
 const V2 = { version: '2' };
 
 let world;
@@ -204,7 +204,7 @@ describe('a dependency', () => {
   });
 
   test('is not done while the rollout waits for Argo CD to look at it afresh', async () => {
-    await world.addSet('data', ['data-secret'], { ...DATA, policy: 'mode: auto' });
+    await world.addSet('data', ['data-secret'], { ...DATA_RULES, policy: 'mode: auto' });
     await world.settle();
     const patch = world.cluster.patch.bind(world.cluster);
     jest
@@ -320,7 +320,7 @@ describe('a draft', () => {
 
   test('shows a cycle, as the view does, to anyone', async () => {
     await startGroup();
-    await world.addSet('data', ['data-secret'], { ...DATA, policy: 'dependsOn: [bank]' });
+    await world.addSet('data', ['data-secret'], { ...DATA_RULES, policy: 'dependsOn: [bank]' });
     await world.settle();
     const draft = { ...SHOP, policy: 'group: g\ndependsOn: [data]' };
     const cycle = expect.objectContaining({ message: expect.stringContaining('shop → data → bank') });
