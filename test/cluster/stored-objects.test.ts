@@ -74,8 +74,10 @@ test('case 32: the objects of format 1 open whole, and their rollout goes on', a
   });
   for (const { metadata, status } of stored.slice(0, 2)) expect((await read(metadata.name)).status).toEqual(status);
 
-  // The stored approval covers north too.
+  // Whoever approved was not asked about north, which was held.
   await act({ action: 'release', application: 'north' });
+  await eventually('the request for approval', async () => (await view()).reason.code === 'AwaitingApproval', 60);
+  await act({ action: 'approve', rollout: 'fleet-4', wave: 2 });
   await eventually('north to follow', async () => (await read('fleet-4')).status.phase === 'Succeeded', 60);
   expect(syncs.slice(1)).toEqual([['north', pin]]);
 });
