@@ -106,6 +106,8 @@ export function createSets({ argocd, places, short, find, prepare }: SetsOptions
       async act(command) {
         const named = { ...command };
         for (const field of ['rollout', 'application']) if (named[field]) named[field] = prefix + named[field];
+        // What is accepted may be a rollout, too.
+        if (/-\d+$/.test(named.accept)) named.accept = prefix + named.accept;
         return short(await client.act(named));
       },
     };
