@@ -142,7 +142,7 @@ export function startController(options: ControllerOptions): Controller {
 
   const namespaceCaches = new Map<string, NamespaceCache>();
   for (const namespace of namespaces) {
-    const caches: NamespaceCache = new NamespaceCache(cluster, namespace, (scope) => wake(caches, scope));
+    const caches: NamespaceCache = new NamespaceCache(cluster, namespace, (scope) => wake(caches, scope), clusterCache);
     namespaceCaches.set(namespace, caches);
   }
 

@@ -78,6 +78,8 @@ const DELETION: Step = {
 const inert = (step: Step): Step => ({ ...step, isInert: true });
 
 const HOOKS = { preSync: 'passes', hook: 'passes' } as const;
+/** Argo CD cannot see whether a commit changes a hook, so dev runs them before prod does. */
+const DEV_HOOKS = ['dev hook', 'dev preSync'];
 const PRUNING = { automated: { prune: true } };
 const settings = (name: string, wave = '0') =>
   configMap(`${NAME}-${name}`, { name }, { 'argocd.argoproj.io/sync-wave': wave });
@@ -92,7 +94,10 @@ const CASES: Record<string, [SetUp, ...Step[]]> = {
     commit('the first commit', { version: 'v1', ...HOOKS }, [settings('old'), task('v1', SYNC_HOOK)]),
     commit('a new version and a rename', { version: 'v2', ...HOOKS }, [settings('new'), task('v2', SYNC_HOOK)]),
     inert(commit('a change to a hook alone', { version: 'v2', ...HOOKS }, [settings('new'), task('v3', SYNC_HOOK)])),
-    commit('a removal from prod alone', { version: 'v2', ...HOOKS }, [], ['prod']),
+    {
+      ...commit('a removal from prod alone', { version: 'v2', ...HOOKS }, [], ['prod']),
+      only: { ours: [...DEV_HOOKS, 'dev job'] },
+    },
   ],
   'leftovers, without pruning': [
     {},
@@ -123,9 +128,9 @@ const CASES: Record<string, [SetUp, ...Step[]]> = {
     PRUNING,
     commit('the first commit', { version: 'v1', extra: true, ...HOOKS }),
     inert(EDIT),
-    README,
+    { ...README, only: { ours: DEV_HOOKS } },
     inert(DELETION),
-    README,
+    { ...README, only: { ours: DEV_HOOKS } },
   ],
   'a Job that is replaced': [
     PRUNING,

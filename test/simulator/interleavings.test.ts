@@ -226,3 +226,13 @@ test('a member that had the change before a retry still proves it for a held one
   await actOnLatest(world, { action: 'retry' });
   await since.ends('Succeeded', 2);
 });
+
+test('an Application that is here before the Secret of its cluster does not fall to the rule for the rest', async () => {
+  const clusters = { dev: { labels: { env: 'dev' } }, prod: { labels: { env: 'prod' } } };
+  const rules = [{ clusters: { env: { not: 'prod' } }, applications: ['dev'] }, { clusters: { env: 'prod' } }, {}];
+  world.faults.holdWatch('Secret');
+  await world.commit(at('v1'));
+  await world.apply({ waves: TWO_WAVES, clusters, rules, weights: [1, 2, 0], settings: [{}, { approval: true }] });
+  await untilResolvedBy(world, 'approve');
+  expect(world.operations().map(({ application }) => application)).toEqual(['dev']);
+});

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Member } from '../../argocd/application/member';
 import { clustersOf, trimClusterSecret, type ClusterSecret } from '../../argocd/clusters';
 import type { Cluster } from '../../kube/cluster';
 import type { Setting } from '../../plan/placement/plan';
@@ -15,6 +16,11 @@ export class ClusterCache {
       this.known = undefined;
       onChange();
     });
+  }
+
+  /** A new cluster's Applications can be here before its Secret is, and would then fall to a rule for other clusters. */
+  async listIfUnknown(members: Iterable<Member>): Promise<void> {
+    if ([...members].some(({ destination }) => !this.clusters?.(destination))) await this.informer.list();
   }
 
   get clusters(): Setting['clusters'] {

@@ -4,6 +4,7 @@ import { trimWithConversion } from '../../convert/rolling-sync';
 import type { Cluster } from '../../kube/cluster';
 import type { Inheritance, WaveLane, WaveRollout } from '../../store/objects';
 import { keepWhole, trimScope, type Scope, type Stored } from '../../store/trim';
+import type { ClusterCache } from './clusters';
 import { Informer } from './informer';
 import { ScopeIndex } from './scope-index';
 import { isDeepStrictEqual } from 'node:util';
@@ -39,6 +40,7 @@ export class NamespaceCache {
     cluster: Cluster,
     readonly namespace: string,
     private readonly onChange: (scope: string) => void,
+    readonly clusters?: ClusterCache,
   ) {
     const enrol = (before?: { name: string }, after = before): void => {
       if (!after) return;

@@ -55,6 +55,9 @@ async function perform(caches: NamespaceCache, action: Action, stillWanted: () =
     case 'listMembers':
       await applications.list();
       await pLimit(REQUESTS_AT_ONCE).map(action.sets, (name) => sets.read(name));
+      await caches.clusters?.listIfUnknown(
+        action.sets.flatMap((set) => [...caches.membersOfSet(set).members.values()]),
+      );
       return true;
     case 'terminate':
       await applications.patch(action.member.name, {

@@ -37,6 +37,9 @@ export const memory: Guarantee = {
       const hasCap = fleet.rules?.some(({ maxTargets }) => maxTargets !== undefined);
       const last = hasCap && advancesOf(history, set, rollout).at(-1);
       if (!last || !hasOvertaken(sent, last, history) || layout.waveOf(member.name).approval) return undefined;
+      // What a person has synced there already is not given to it by us.
+      const ran = member.syncs.findLast(({ resources }) => resources);
+      if (ran && !ran.id && isSame(ran.resources, offeredTo(member, rollout, history)?.resources)) return undefined;
       const { wave, weight, state } = seatOf(last, member.name);
       const wasAside = ['held', 'skipped', 'deferred'].includes(state) && last.waveEnds[wave] !== undefined;
       const isUnapproved = last.waveEnds[wave] === undefined && !history.people.mayHaveApproved(member.name, last);
