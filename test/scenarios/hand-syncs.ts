@@ -3,9 +3,11 @@ import { installAndUpgrade } from './rollback';
 import { scenario, simulatorScenario } from './scenario';
 import {
   accept,
+  approve,
   everywhere,
   follow,
   install,
+  installThen,
   linger,
   push,
   pushUnrelated,
@@ -80,5 +82,20 @@ export const handSyncs = [
     await push(world, everywhere(TWO_WAVES, { version: 'v3' }));
     await world.act({ action: 'resume' });
     await untilRuns(world, 'prod', { version: 'v3' });
+  }),
+
+  scenario('one at the revisions of the rollout that does not prune is completed by ours', async (world) => {
+    const fleet = { waves: TWO_WAVES, policy: { prune: true } };
+    const since = await installThen(world, { ...fleet, settings: [{}, { approval: true }] });
+    await push(world, everywhere(TWO_WAVES, { version: 'v2', extra: true }));
+    await approve(world);
+    await since.ends('Succeeded');
+    await push(world, everywhere(TWO_WAVES, { version: 'v3' }));
+    await since.reaches('Waiting', 2);
+    await world.syncByHand('prod');
+    await untilRuns(world, 'prod', { version: 'v3', extra: true });
+    await approve(world);
+    await since.ends('Succeeded', 2);
+    expect((await world.live('prod')).extra).toBeFalsy();
   }),
 ];

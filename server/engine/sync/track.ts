@@ -78,7 +78,8 @@ function judge(run: MemberRun, sync: Operation): void {
   if (isRunning(sync)) {
     update(run, { state: 'syncing', applied: false, diverged: false });
   } else if (sync.phase === 'Succeeded' && areSameRevisions(sync.revisions, run.pins)) {
-    markApplied(run, sync.prune);
+    if (isLeftToPrune(run, sync)) update(run, { state: 'pending', mustSync: true, diverged: false });
+    else markApplied(run, sync.prune);
   } else if (sync.isOutage) {
     update(run, { state: 'pending', applied: false, mustSync: true, diverged: false });
   } else {
@@ -89,6 +90,12 @@ function judge(run: MemberRun, sync: Operation): void {
         : `it deployed ${sync.revisions.join(', ')}, not the revisions of this rollout`;
     fail(run, reason('SyncFailed', name, cause));
   }
+}
+
+/** A person's sync does not prune unless they ask for it. Then ours is still owed. */
+function isLeftToPrune({ frozen, progress }: MemberRun, sync: Operation): boolean {
+  const isFirst = !progress.synced && !progress.applied && progress.state !== 'passed';
+  return isFirst && frozen.prune && !sync.prune && sync.leftovers.count > 0;
 }
 
 /** A dry run or a repair has taken the place of whatever ran before it. History still lists the syncs that succeeded. */
