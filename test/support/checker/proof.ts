@@ -32,7 +32,8 @@ export function mayBeSetAside({ name }: MemberHistory, rollout: RolloutHistory, 
 export function isMember(member: MemberHistory, rollout: RolloutHistory, layout: Layout): boolean {
   const { fleet } = layout.shareOf(member.name);
   if (member.wasDeletedSince(rollout.created.at)) return false;
-  return fleet.generator !== 'directories' || member.createdAt < rollout.created.at || rollout.places.has(member.name);
+  const mayBeLate = fleet.generator === 'directories' || member.deletedAt > -Infinity;
+  return !mayBeLate || member.createdAt < rollout.created.at || rollout.places.has(member.name);
 }
 
 /**

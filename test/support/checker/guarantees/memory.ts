@@ -37,6 +37,8 @@ export const memory: Guarantee = {
       const hasCap = fleet.rules?.some(({ maxTargets }) => maxTargets !== undefined);
       const last = hasCap && advancesOf(history, set, rollout).at(-1);
       if (!last || !hasOvertaken(sent, last, history) || layout.waveOf(member.name).approval) return undefined;
+      // After a rollback the change starts anew, with an approval that names it.
+      if ([...history.rollouts.values()].some(({ undone }) => undone === last)) return undefined;
       // What a person has synced there already is not given to it by us.
       const ran = member.syncs.findLast(({ resources }) => resources);
       if (ran && !ran.id && isSame(ran.resources, offeredTo(member, rollout, history)?.resources)) return undefined;
