@@ -80,16 +80,15 @@ function annotations(fleet: Fleet, prefix: string) {
   if (!given && fleet.style === 'syncWave') {
     return { 'argocd-waves.io/policy': JSON.stringify(groupOf(fleet) ? policy : { mode: 'auto', ...policy }) };
   }
+  const written = rules
+    ? writtenRules(fleet, prefix)
+    : waves.map((members, index) => ({
+        matches: `${prefix}(${members.join('|')})`,
+        weight: weights?.[index],
+        ...settings?.[index],
+      }));
   const texts = given ?? {
-    syncset: JSON.stringify(
-      rules
-        ? writtenRules(fleet, prefix)
-        : waves.map((members, index) => ({
-            matches: `${prefix}(${members.join('|')})`,
-            weight: weights?.[index],
-            ...settings?.[index],
-          })),
-    ),
+    syncset: written.length > 0 ? JSON.stringify(written) : undefined,
     policy: policy && JSON.stringify(policy),
   };
   return { 'argocd-waves.io/syncset': texts.syncset, 'argocd-waves.io/policy': texts.policy };
