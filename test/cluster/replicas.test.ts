@@ -19,7 +19,8 @@ beforeEach(async () => void (pair = await createPair(plane, LEASE_SECONDS)));
 afterEach(() => pair.close());
 
 async function ask(replica: Replica, route: string, body?: object) {
-  const { namespace, secret } = pair.world;
+  const { namespace, secret, stage } = pair.world;
+  if (route === '/actions') stage.observe({ type: 'asked', set: 'fleet', command: body });
   const { statusCode, body: answer } = await request(`${replica.url}/api/v1/sets/${namespace}/fleet${route}`, {
     method: body ? 'POST' : 'GET',
     headers: {
