@@ -1,5 +1,6 @@
+import { installAll } from '../scenarios/sets';
 import { actOnLatest, everywhere, install, installThen, linger, push } from '../scenarios/steps';
-import { pushUnrelated, TWO_WAVES, untilResolvedBy, untilShown, versions } from '../scenarios/steps';
+import { pushUnrelated, TWO_WAVES, untilResolvedBy, untilRuns, untilShown, versions } from '../scenarios/steps';
 import { readRecord } from '../support/records';
 import { createSimulatedWorld, type SimulatedWorld } from '../support/simulated/world';
 
@@ -235,4 +236,18 @@ test('an Application that is here before the Secret of its cluster does not fall
   await world.apply({ waves: TWO_WAVES, clusters, rules, weights: [1, 2, 0], settings: [{}, { approval: true }] });
   await untilResolvedBy(world, 'approve');
   expect(world.operations().map(({ application }) => application)).toEqual(['dev']);
+});
+
+test('a dependency that waits only until it is applied is not taken for Healthy by its old pods', async () => {
+  await world.close();
+  world = await createSimulatedWorld({ pace: { apply: 20, workload: 50, compare: 10, cacheLag: 3000 } });
+  const db = { waves: [['db-dev']], policy: { waitFor: 'applied' } };
+  await installAll(world, { db, web: { waves: [['web-dev']], policy: { dependsOn: 'db' } } }, 'web');
+  await linger(world);
+  await world.hold('db-dev');
+  await push(world, everywhere([['db-dev', 'web-dev']], { version: 'v2' }));
+  await linger(world);
+  expect(await versions(world, [['db-dev', 'web-dev']])).toEqual(['v2', 'v1']);
+  await world.release('db-dev');
+  await untilRuns(world, 'web-dev', { version: 'v2' });
 });

@@ -116,7 +116,9 @@ function flawOf(member: Member, { released, unproved }: Memory, prune: boolean):
   const isEdited = hasOnlyDrifted(member, released);
   const isNoChange = (isEdited || differing.count === 0) && (leftovers.count > 0 ? !prune : isEdited);
   if (status === 'OutOfSync' && !isNoChange && !isTarget(member, released)) return 'pending';
-  return health === 'Healthy' ? undefined : 'unhealthy';
+  // Just after a sync, the health may still be that of the old pods.
+  const isOutdated = differing.count > 0 && operation?.phase === 'Succeeded' && !member.drift.hasCaughtUp;
+  return health === 'Healthy' && !isOutdated ? undefined : 'unhealthy';
 }
 
 function isTarget(member: Member, past: { revisions: string[]; spec?: string } | undefined): boolean {
