@@ -62,6 +62,11 @@ export function clustersOf(known: readonly KnownCluster[]): Clusters {
   };
 }
 
+/** Whether it is the cluster that Argo CD runs in. */
+export function isInCluster(destination: Destination, clusters = clustersOf([])): boolean {
+  return clusters(destination)?.server === IN_CLUSTER.server;
+}
+
 function labelsAsName({ labels, skipReconcile }: KnownCluster): { name: string } {
   return { name: JSON.stringify([Object.entries(labels).sort(), !skipReconcile]) };
 }

@@ -153,7 +153,12 @@ export interface Application extends KubeObject {
     resources?: ResourceStatus[];
     operationState?: OperationState;
     history?: (Sourced &
-      Revised & { id?: number; deployedAt?: string; initiatedBy?: OperationRequest['initiatedBy'] })[];
+      Revised & {
+        id?: number;
+        deployStartedAt?: string;
+        deployedAt?: string;
+        initiatedBy?: OperationRequest['initiatedBy'];
+      })[];
     reconciledAt?: string;
     sourceHydrator?: {
       currentOperation?: HydrateOperation;
@@ -190,4 +195,15 @@ export interface SyncWindow {
 
 export interface AppProject extends KubeObject {
   spec?: { syncWindows?: SyncWindow[]; [field: string]: unknown };
+}
+
+export interface KubeEvent extends KubeObject {
+  involvedObject: { apiVersion: string; kind: string; namespace: string; name: string; uid: string };
+  type: 'Normal' | 'Warning';
+  reason: string;
+  message: string;
+  source: { component: string };
+  firstTimestamp: string;
+  lastTimestamp: string;
+  count: number;
 }

@@ -122,7 +122,8 @@ const SENTENCES = {
     `Someone else synced ${name} to other revisions. Skip it to leave it so, or ` +
     (inRollback ? 'sync it to those of the rollback by hand.' : 'retry to bring it to those of the rollout.'),
   JobUnwatched: (name: string, jobs: string) =>
-    `${jobs} of ${name} was removed while the backend was not watching, and may have failed. Retry to run it again, or skip ${name}.`,
+    `${jobs} of ${name} was removed before it was seen to succeed. Approve if it did, or retry. ` +
+    'A longer ttlSecondsAfterFinished avoids this wait.',
   SyncWindow: (name: string, window: string) => `${name} is waiting for ${window}.`,
   PruneConfirmation: (name: string, detail: string) => `${name} is waiting for a person: ${detail}`,
   WriteFailed: (name: string, cause: string) => `A request about ${name} failed and will be sent again: ${cause}`,
@@ -137,7 +138,7 @@ const SENTENCES = {
     `${name} renders nothing at the revisions of this rollout, and is not pruned to nothing without automated.allowEmpty.`,
   TimedOut: (name: string, timeout: string, wait: string) => `${name} did not pass within ${timeout}. ${wait}`,
   StayedDegraded: (name: string, time: string) => `${name} has been Degraded for ${time} without a break.`,
-  JobFailed: (name: string, jobs: string) => `${name} was Degraded until ${jobs} was removed, so that has failed.`,
+  JobFailed: (name: string, jobs: string) => `${jobs} of ${name} has failed, and was then removed.`,
   EditedInBake: (name: string, what: string) =>
     `${name} did not bake the revisions of this rollout: ${what} had been edited, and is now restored.`,
   HydrationFailed: (name: string, cause: string) => `Argo CD cannot hydrate ${name}: ${cause}`,

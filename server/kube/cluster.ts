@@ -1,5 +1,5 @@
 import type { Secret } from '../argocd/clusters';
-import type { Application, ApplicationSet, AppProject, KubeObject } from '../argocd/objects';
+import type { Application, ApplicationSet, AppProject, KubeEvent, KubeObject } from '../argocd/objects';
 import type { PlanChunk, WaveLane, WaveRollout, WaveScope } from '../store/objects';
 
 export interface ConfigMap extends KubeObject {
@@ -16,17 +16,6 @@ export interface Lease extends KubeObject {
   };
 }
 
-export interface KubeEvent extends KubeObject {
-  involvedObject: Ref & { apiVersion: string; kind: string; uid: string };
-  type: 'Normal' | 'Warning';
-  reason: string;
-  message: string;
-  source: { component: string };
-  firstTimestamp: string;
-  lastTimestamp: string;
-  count: number;
-}
-
 export interface Objects {
   Application: Application;
   ApplicationSet: ApplicationSet;
@@ -37,6 +26,7 @@ export interface Objects {
   ControllerRevision: PlanChunk;
   ConfigMap: ConfigMap;
   Lease: Lease;
+  /** Only those of Jobs are listed. */
   Event: KubeEvent;
   /** Only those of Argo CD's clusters are listed or watched. */
   Secret: Secret;

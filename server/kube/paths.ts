@@ -30,6 +30,7 @@ export function labelSelector({ key, value }: { key: string; value: string }): s
 export function selecting(kind: Kind, name: string | undefined): Record<string, string> {
   return {
     ...(name !== undefined && { fieldSelector: `metadata.name=${name}` }),
+    ...(kind === 'Event' && { fieldSelector: 'involvedObject.kind=Job' }),
     ...(kind === 'Secret' && { labelSelector: labelSelector(CLUSTER_SECRET) }),
   };
 }

@@ -1,7 +1,8 @@
 import { fingerprint } from '../argocd/fingerprint';
 import { shortName, type Identity } from '../argocd/identity';
+import type { KubeEvent } from '../argocd/objects';
 import type { Milestone } from '../engine/history/milestones';
-import { ClusterError, RESOURCES, type Cluster, type KubeEvent } from '../kube/cluster';
+import { ClusterError, RESOURCES, type Cluster } from '../kube/cluster';
 import { sleep, type Clock } from '../runtime/clock';
 import { messageOf, type Logger } from '../runtime/logger';
 

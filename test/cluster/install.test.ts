@@ -141,7 +141,10 @@ describe('beside an Argo CD that already runs', () => {
 
   test('the base applies server-side, and brings no Secret', async () => {
     await follow(user, 'Install the backend');
+    await plane.untilAccess('argocd', { namespace: 'shop', resource: 'events', verb: 'list' });
     expect((await user.render('overlay')).map(({ kind }) => kind).sort()).toEqual([
+      'ClusterRole',
+      'ClusterRoleBinding',
       'CustomResourceDefinition',
       'CustomResourceDefinition',
       'CustomResourceDefinition',

@@ -104,8 +104,8 @@ const WAITS = {
   EarlierOperation: ['A sync of an earlier rollout, or a repair, is still running.'],
   OtherOperation: ["Someone else's operation is running, and is left alone."],
   JobUnwatched: [
-    'Its TTL removed a Job while no replica was watching, so nobody knows how it ended.',
-    'Retry, which runs it again, or skip the Application.',
+    'Its TTL [removed a Job](rollouts.md#jobs-with-a-ttl), and nothing says how that ended.',
+    'If it succeeded, approve with `--accept unwatched-jobs`. Otherwise retry.',
   ],
   SyncedByOthers: [
     '[Someone synced](../steering.md#sync-by-hand) the Application to other revisions.',
@@ -169,7 +169,7 @@ const FAILURES = {
   ],
   DegradedAndReplaced: ['It is Degraded and a newer commit changes it, so the timeout is not waited out.'],
   DegradedInBake: ['It turned Degraded while its wave was baking.'],
-  JobFailed: ['A Job made it Degraded, and was then removed by its TTL.'],
+  JobFailed: ['A Job has failed, and was then removed by its TTL.'],
   EditedInBake: ['The probe found resources that had been edited, and has applied them again.'],
   AlsoFailed: ['It failed after 20 others, whose causes fill the record.', 'Its own page has the cause.'],
   TooManyFailures: ['A wave has more failed Applications than its `maxFailures`. The sentence has the last cause.'],

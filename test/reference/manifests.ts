@@ -25,6 +25,7 @@ const COMPONENTS = {
   'auto-sync-beta': 'The same, as `v1beta1`',
   'cluster-secrets': 'List and watch on `secrets`, and `WAVES_CLUSTER_SECRETS`',
   endpoints: 'The ConfigMap and the Secret `argocd-waves-endpoints`, mounted in one folder',
+  'job-events': 'List on `events` in all namespaces, for [Jobs with a TTL](rollouts.md#jobs-with-a-ttl)',
   monitoring: 'A ServiceMonitor and [the alerts](#alerts)',
   'other-namespaces': 'A ClusterRole to bind in each namespace. The backend does not start while a binding is missing',
 };

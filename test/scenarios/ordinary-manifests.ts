@@ -2,6 +2,7 @@ import type { Content } from '../../server/demo/content';
 import type { Fleet, World } from '../support/world';
 import { scenario, simulatorScenario } from './scenario';
 import {
+  accept,
   everywhere,
   expectInOrder,
   follow,
@@ -51,6 +52,19 @@ function untilJobIsCollected(world: World, application: string): Promise<void> {
     `the Job of ${application} has run and is gone`,
     async () => world.jobRuns().some((run) => run.application === application) && !(await world.live(application)).job,
   );
+}
+
+/** Has dev get v2, with a Job that ends and is removed while no backend runs. */
+async function collectUnwatched(world: World, outcome: 'passes' | 'fails'): Promise<void> {
+  const since = await follow(world);
+  await world.hold('dev');
+  await push(world, { ...V2, dev: { version: 'v2', job: { outcome, ttl: 3 } } });
+  await world.until('dev is sent a sync', () => since.synced().includes('dev'));
+  await world.stopBackend();
+  await untilJobIsCollected(world, 'dev');
+  await world.release('dev');
+  await untilRuns(world, 'dev', { version: 'v2', health: 'Healthy' });
+  await world.startBackend();
 }
 
 export const ordinaryManifests = [
@@ -150,23 +164,38 @@ export const ordinaryManifests = [
     expect((await world.live('prod')).version).toBe('v1');
   }),
 
+  scenario('a Job that fails and is collected at once lets no later wave go', async (world) => {
+    const since = await install(world, { waves: TWO_WAVES });
+    await push(world, { ...V2, dev: { version: 'v2', job: { outcome: 'fails', ttl: 0 } } });
+    expect(await since.ends('Failed')).toMatchObject({ reason: 'JobFailed', message: expect.stringContaining('Job/') });
+    expect((await world.live('prod')).version).toBe('v1');
+  }),
+
   scenario('a Job that fails and is collected while no backend runs lets no later wave go', async (world) => {
     const since = await install(world, { waves: TWO_WAVES });
-    await world.hold('dev');
-    await push(world, { ...V2, dev: { version: 'v2', job: { outcome: 'fails', ttl: 3 } } });
-    await world.until('dev is sent a sync', () => since.synced().includes('dev'));
-    await world.stopBackend();
-    await untilJobIsCollected(world, 'dev');
-    await world.release('dev');
-    await untilRuns(world, 'dev', { version: 'v2', health: 'Healthy' });
-    await world.startBackend();
-    await untilResolvedBy(world, 'retry');
-    expect((await world.view()).reason.code).toBe('JobUnwatched');
-
-    await world.act({ action: 'retry', rollout: (await world.view()).rollout.name });
-    await world.until('the retry fails', async () => (await world.view()).reason.code === 'JobFailed');
-    expect(world.jobRuns()).toHaveLength(2);
+    await collectUnwatched(world, 'fails');
+    expect((await since.ends('Failed')).reason).toBe('JobFailed');
     expect((await world.live('prod')).version).toBe('v1');
+  }),
+
+  scenario('a person vouches for a Job that is collected unwatched in another cluster', async (world) => {
+    const since = await install(world, { waves: TWO_WAVES, clusters: { dev: { labels: {} } } });
+    await collectUnwatched(world, 'passes');
+    await accept(world, 'JobUnwatched');
+    await since.ends('Succeeded');
+    expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v2']);
+    expect(world.jobRuns()).toHaveLength(1);
+  }),
+
+  scenario('a Job that is seen to succeed in another cluster needs nobody', async (world) => {
+    const since = await install(world, {
+      waves: TWO_WAVES,
+      clusters: { dev: { labels: {} } },
+      settings: [{ bake: '8s' }],
+    });
+    await push(world, { ...V2, dev: withJob('v2', 5) });
+    await since.ends('Succeeded');
+    expect(await world.live('dev')).toMatchObject({ version: 'v2', job: false });
   }),
 
   scenario('a commit that changes only a collected Job runs it, in order', async (world) => {

@@ -122,7 +122,7 @@ export async function startControlPlane({ crds = true, mutatingPolicies = true }
    * Creates the namespace with manifests/rbac/ applied to it, and returns a kubeconfig for that ServiceAccount.
    * With `home`, the Role is bound to the ServiceAccount of that prepared namespace instead. Without, the namespace
    * stands for Argo CD's, and gets an empty argocd-rbac-cm, under which `admin` may do everything.
-   * `readsClusters` adds the Role of the cluster-secrets component.
+   * The account of a home also gets the job-events component. `readsClusters` adds the Role of the cluster-secrets component.
    */
   async function prepareNamespace(namespace: string, { home = namespace, readsClusters = false } = {}) {
     await createNamespace(namespace);
@@ -135,9 +135,24 @@ export async function startControlPlane({ crds = true, mutatingPolicies = true }
     }
     const metadata = { name: 'argocd-rbac-cm', labels: { 'app.kubernetes.io/part-of': 'argocd' } };
     if (home === namespace) await must('POST', `/api/v1/namespaces/${namespace}/configmaps`, { metadata });
+    if (home === namespace) await grantJobEvents(home);
     await untilAccess(home, { namespace, group: 'argoproj.io', resource: 'applications', verb: 'get' });
     if (readsClusters) await untilAccess(home, { namespace, resource: 'secrets', verb: 'watch' });
     return kubeconfig({ token: await backendToken(home), namespace: home });
+  }
+
+  async function grantJobEvents(home: string) {
+    const root = '/apis/rbac.authorization.k8s.io/v1';
+    const [binding, role] = ['ClusterRoleBinding', 'ClusterRole'].map((wanted) =>
+      shippedManifests('components/job-events').find(({ kind }) => kind === wanted),
+    );
+    await must('PUT', `${root}/clusterroles/${role.metadata.name}`, role);
+    const subjects = [{ ...binding.subjects[0], namespace: home }];
+    await must('POST', `${root}/clusterrolebindings`, {
+      ...binding,
+      metadata: { generateName: 'job-events-' },
+      subjects,
+    });
   }
 
   async function stop() {

@@ -6,6 +6,7 @@ const KUBEBUILDER = 'Put it on PATH, or in the folder that KUBEBUILDER_ASSETS na
 const WHERE_TO_GET: Record<string, string> = {
   etcd: `conda-forge has it as "etcd". ${KUBEBUILDER}`,
   'kube-apiserver': `conda-forge has it in "kubernetes-server". ${KUBEBUILDER}`,
+  'kube-controller-manager': 'conda-forge has it in "kubernetes-server". Put it on PATH.',
 };
 
 interface Search {

@@ -16,7 +16,6 @@ import { isStopped } from '../../engine/model/pause';
 import { hasEnded, isFrozen, isRollback, type Progress } from '../../engine/model/rollout';
 import type { Snapshot } from '../../engine/model/snapshot';
 import { rollbackTarget } from '../../engine/rollback/request';
-import { APPROVALS } from '../../engine/sync/assess';
 
 function offered(actions: Partial<Record<ActionName, boolean>>): ActionName[] {
   return (Object.keys(actions) as ActionName[]).filter((action) => actions[action]);
@@ -68,14 +67,16 @@ export function resolutionOf(
   if (phase === 'Failed' && isRollback(latest) && offers.includes('retry')) return { action: 'retry' };
   if (offers.includes('resume')) return { action: 'resume' };
   if (reason.code === 'AwaitingStart') return { action: 'start' };
-  if (APPROVALS.includes(reason.code) && offers.includes('approve') && isFrozen(latest)) {
-    return { action: 'approve', wave: latest.plan.waves[latest.wave]?.weight, accept: askedOf(latest)?.accept };
+  if (offers.includes('approve') && isFrozen(latest)) {
+    const accept = askedOf(latest)?.accept;
+    const wave = latest.plan.waves[latest.wave]?.weight;
+    if (accept !== undefined || reason.code === 'AwaitingApproval') return { action: 'approve', wave, accept };
   }
   if (reason.code === 'SyncedByOthers') return { action: 'skip', application: reason.about };
   if (reason.code === 'NothingProved') {
     if (held.has(reason.about ?? '')) return { action: 'release', application: reason.about };
     return offers.includes('retry') ? { action: 'retry' } : { action: 'skip', application: reason.about };
   }
-  const hasStopped = phase === 'Failed' || ['AbortedBy', 'JobUnwatched', 'Incomplete'].includes(reason.code);
+  const hasStopped = phase === 'Failed' || ['AbortedBy', 'Incomplete'].includes(reason.code);
   return hasStopped && offers.includes('retry') ? { action: 'retry' } : undefined;
 }

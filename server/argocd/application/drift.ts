@@ -2,6 +2,7 @@ import type { Application, Health } from '../objects';
 import { keyOf } from '../resources';
 import { areSameRevisions } from '../sources';
 import { isJob, resourcesIn } from './comparison';
+import { NO_JOBS, watchJobs, type JobWatch } from './jobs';
 import { isDeployment, isRunning, type Operation } from './operation';
 
 /**
@@ -37,8 +38,7 @@ export interface Drift {
   readonly collected: readonly string[];
   /** The Application stopped being Degraded only because a Job went. */
   readonly hasFailedJob: boolean;
-  /** A Job went while nobody watched, so it may have failed first. */
-  readonly hasUnwatchedJob: boolean;
+  readonly jobs: JobWatch;
 }
 
 interface Target {
@@ -69,7 +69,7 @@ export const UNKNOWN_DRIFT: Drift = {
   isRetargeted: false,
   collected: NONE,
   hasFailedJob: false,
-  hasUnwatchedJob: false,
+  jobs: NO_JOBS,
 };
 
 export function driftOf(
@@ -113,7 +113,7 @@ export function driftOf(
     isRetargeted: before.isRetargeted || (!isSameTarget && isReshaped),
     collected: collected.length > 0 ? collected : NONE,
     hasFailedJob: jobs.length > 0 && (before.hasFailedJob || (isSameTarget && hasRecovered && jobs.some(isNew))),
-    hasUnwatchedJob: before.hasUnwatchedJob && collected.length > 0,
+    jobs: watchJobs(application, operation, collected, before.jobs),
   };
 }
 
@@ -126,7 +126,8 @@ export function hasRepairable({ outOfSync }: Drift): boolean {
 function afterOperation(drift: Drift, operation: Operation | undefined): Drift {
   if (!operation || operation.dryRun || operation.mark === drift.operation) return drift;
   const { target, outOfSync } = drift;
-  if (isDeployment(operation)) return { ...UNKNOWN_DRIFT, target, outOfSync, operation: operation.mark };
+  const jobs = operation.id?.purpose === 'prune' ? drift.jobs : NO_JOBS;
+  if (isDeployment(operation)) return { ...UNKNOWN_DRIFT, target, outOfSync, jobs, operation: operation.mark };
   if (operation.phase !== 'Succeeded' || (operation.id?.purpose === 'probe' && operation.applied.count === 0))
     return drift;
   return { ...drift, operation: operation.mark, hasCaughtUp: false, wasInSync: false, syncedAt: [], isEdited: false };

@@ -85,15 +85,6 @@ export function trimApplication(application: Application, earlier?: Member): Mem
   return memberOf(application, { history, spec, sources, comparison, drift, hydration, operation });
 }
 
-/** For a version that a list has brought. Any number may lie between it and the `earlier` one, the Degraded ones too. */
-export function afterGap(member: Member, earlier: Member | undefined): Member {
-  const { uid, drift } = member;
-  const known = earlier?.uid === uid && earlier.drift.operation === drift.operation ? earlier : undefined;
-  const hadEnded = known?.health === 'Healthy' && known.drift.wasInSync;
-  const isNews = drift.collected.some((job) => !known?.drift.collected.includes(job));
-  return isNews && !hadEnded ? { ...member, drift: { ...drift, hasUnwatchedJob: true } } : member;
-}
-
 const NO_FINDINGS: Findings = {
   spec: '',
   sources: '',

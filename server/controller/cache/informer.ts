@@ -1,5 +1,5 @@
 import type { Identity } from '../../argocd/identity';
-import type { Cluster, Kind, Listing, Objects, Patch } from '../../kube/cluster';
+import type { Cluster, Kind, Objects, Patch } from '../../kube/cluster';
 import { Cache } from './cache';
 
 /** One kind of object in one namespace: its cache, and the requests whose answers go into it. */
@@ -14,7 +14,6 @@ export class Informer<K extends Kind, T extends Identity> {
     readonly namespace: string,
     private readonly trimAnew: (object: Objects[K], previous?: T) => T,
     onChange: (before: T | undefined, after: T | undefined) => void,
-    private readonly afterGap: (item: T, earlier: T | undefined) => T = (item) => item,
   ) {
     this.cache = new Cache(onChange);
   }
@@ -32,7 +31,7 @@ export class Informer<K extends Kind, T extends Identity> {
   watch(onState: (error?: Error) => void): () => void {
     return this.cluster.watch(this.kind, this.namespace, this.trim, {
       listed: (listing) => {
-        this.take(listing);
+        this.cache.replace(listing);
         onState();
       },
       changed: (item) => this.cache.put(item),
@@ -60,7 +59,7 @@ export class Informer<K extends Kind, T extends Identity> {
   list(): Promise<void> {
     this.nextListing ??= this.listing.then(async () => {
       this.nextListing = undefined;
-      this.take(await this.cluster.list(this.kind, this.namespace, this.trim));
+      this.cache.replace(await this.cluster.list(this.kind, this.namespace, this.trim));
     });
     const result = this.nextListing;
     this.listing = result.catch(() => undefined);
@@ -82,10 +81,6 @@ export class Informer<K extends Kind, T extends Identity> {
   async delete(item: T): Promise<void> {
     await this.cluster.delete(this.kind, item);
     this.cache.remove(item);
-  }
-
-  private take({ items, resourceVersion }: Listing<T>): void {
-    this.cache.replace({ resourceVersion, items: items.map((item) => this.afterGap(item, this.cache.get(item.name))) });
   }
 
   private keep(object: Objects[K]): T {

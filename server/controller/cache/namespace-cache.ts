@@ -1,5 +1,5 @@
 import type { AppSet } from '../../argocd/application-set/set';
-import { afterGap, trimApplication, type Member } from '../../argocd/application/member';
+import { trimApplication, type Member } from '../../argocd/application/member';
 import { trimWithConversion } from '../../convert/rolling-sync';
 import type { Cluster } from '../../kube/cluster';
 import type { Inheritance, WaveLane, WaveRollout } from '../../store/objects';
@@ -37,7 +37,7 @@ export class NamespaceCache {
   private readonly parents = new Map<string, Member>();
 
   constructor(
-    cluster: Cluster,
+    readonly cluster: Cluster,
     readonly namespace: string,
     private readonly onChange: (scope: string) => void,
     readonly clusters?: ClusterCache,
@@ -54,17 +54,10 @@ export class NamespaceCache {
       else if (before && before.orphanedAt === undefined) this.lostScopes.add(before.name);
       enrol(before, after);
     });
-    this.applications = new Informer(
-      cluster,
-      'Application',
-      namespace,
-      trimApplication,
-      (before, after) => {
-        this.sortMember(before, after);
-        this.sortParent(before, after);
-      },
-      afterGap,
-    );
+    this.applications = new Informer(cluster, 'Application', namespace, trimApplication, (before, after) => {
+      this.sortMember(before, after);
+      this.sortParent(before, after);
+    });
     this.lanes = new Informer(cluster, 'WaveLane', namespace, keepWhole<WaveLane>, (before, after = before) => {
       if (after) onChange(after.name);
     });

@@ -1,13 +1,17 @@
 import pLimit from 'p-limit';
+import { namespaceOfJob, outcomeOfJobs, type JobOutcome } from '../../argocd/application/jobs';
+import type { Member } from '../../argocd/application/member';
 import { operationRequest } from '../../argocd/application/operation-request';
 import type { Identity } from '../../argocd/identity';
-import { HYDRATE, REFRESH, SET_REFRESH } from '../../argocd/objects';
+import { HYDRATE, REFRESH, SET_REFRESH, type KubeEvent } from '../../argocd/objects';
 import { subjectOf, type Action, type ActionResult, type OperateAction } from '../../engine/model/actions';
-import { isOutdated, type Patch } from '../../kube/cluster';
+import { ClusterError, isOutdated, type Listing, type Patch } from '../../kube/cluster';
 import { messageOf } from '../../runtime/logger';
 import type { NamespaceCache } from '../cache/namespace-cache';
 
 const REQUESTS_AT_ONCE = 10;
+
+type Write = Exclude<Action, { type: 'readJobs' }>;
 
 /** Carries out a step's actions. `stillWanted` is asked just before each write, and may take it back. */
 export function carryOut(
@@ -17,6 +21,7 @@ export function carryOut(
 ): Promise<ActionResult[]> {
   return pLimit(REQUESTS_AT_ONCE).map(actions, async (action): Promise<ActionResult> => {
     try {
+      if (action.type === 'readJobs') return { action, result: 'done', jobs: await readJobs(caches, action.member) };
       const done = stillWanted() && (await attempt(caches, action, stillWanted));
       return { action, result: done ? 'done' : 'outdated' };
     } catch (error) {
@@ -25,7 +30,7 @@ export function carryOut(
   });
 }
 
-async function attempt(caches: NamespaceCache, action: Action, stillWanted: () => boolean): Promise<boolean> {
+async function attempt(caches: NamespaceCache, action: Write, stillWanted: () => boolean): Promise<boolean> {
   try {
     return await perform(caches, action, stillWanted);
   } catch (error) {
@@ -38,7 +43,7 @@ async function attempt(caches: NamespaceCache, action: Action, stillWanted: () =
   }
 }
 
-async function perform(caches: NamespaceCache, action: Action, stillWanted: () => boolean): Promise<boolean> {
+async function perform(caches: NamespaceCache, action: Write, stillWanted: () => boolean): Promise<boolean> {
   const { applications, sets } = caches;
   switch (action.type) {
     case 'operate':
@@ -78,6 +83,26 @@ async function perform(caches: NamespaceCache, action: Action, stillWanted: () =
         status: { operationState: { operation: { sync: { resources: null, syncOptions: null } } } },
       });
       return true;
+  }
+}
+
+/** The right to list Events is optional. */
+async function readJobs({ applications, cluster }: NamespaceCache, { name, drift }: Member): Promise<JobOutcome> {
+  const { unwatched } = drift.jobs;
+  const list = (namespace: string): Promise<Listing<KubeEvent>> => cluster.list('Event', namespace, (event) => event);
+  try {
+    const listings = await Promise.all([...new Set(unwatched.map(namespaceOfJob))].map(list));
+    const application = await applications.read(name);
+    return application
+      ? outcomeOfJobs(
+          application,
+          unwatched,
+          listings.flatMap(({ items }) => items),
+        )
+      : 'unknown';
+  } catch (error) {
+    if (error instanceof ClusterError && error.status === 403) return 'unknown';
+    throw error;
   }
 }
 

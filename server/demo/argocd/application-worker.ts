@@ -1,3 +1,4 @@
+import { isInCluster } from '../../argocd/clusters';
 import { isNewerVersion } from '../../argocd/identity';
 import { REFRESH, type Application } from '../../argocd/objects';
 import { refOf, type Patch } from '../../kube/cluster';
@@ -7,6 +8,7 @@ import { stoppable, timestamp, type StoppableClock } from '../time';
 import { autoSync, compare, hookNameOf } from './comparison';
 import type { Context } from './context';
 import { hydrateIfNeeded } from './hydrator';
+import { jobEvent } from './job-event';
 import { runOperation, type Subject } from './operation';
 import { insist, requestOperation, revisionsOf, sourcesOf } from './requests';
 
@@ -91,6 +93,15 @@ export class ApplicationWorker implements Subject {
     const written = await insist(context, () => context.cluster.patch('Application', refOf(this.application), patch));
     const version = written?.metadata.resourceVersion ?? '';
     await this.until(() => !isNewerVersion(version, this.application.metadata.resourceVersion ?? ''));
+  }
+
+  /** Stands in for the Job controller, whose Events only Argo CD's own cluster shows to the backend. */
+  reportJob(name: string, passed: boolean): void {
+    const { context } = this;
+    const { destination = {} } = this.application.spec ?? {};
+    if (!isInCluster(destination)) return;
+    const event = jobEvent({ namespace: destination.namespace ?? '', name }, passed, context.now());
+    void insist(context, () => context.cluster.create('Event', event));
   }
 
   private isSkipped(): boolean {

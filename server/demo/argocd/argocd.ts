@@ -48,7 +48,10 @@ export class SimulatedArgoCd {
       delay,
       onChange: (name, state) => tell({ type: 'live', name, state }),
       onCached: (name) => this.workers.get(name)?.refresh(1),
-      onJobEnd: (name, passed) => tell({ type: 'job', name, passed }),
+      onJobEnd: (name, job, passed) => {
+        tell({ type: 'job', name, passed });
+        this.workers.get(name)?.reportJob(job, passed);
+      },
     }));
     const settings = new Settings(cluster, namespace, () => {
       this.sets.onCluster();

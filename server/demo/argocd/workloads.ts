@@ -35,7 +35,7 @@ interface Options {
   delay(step: 'workload' | 'hook' | 'cacheLag'): number;
   onChange(name: string, state: LiveState): void;
   onCached(name: string): void;
-  onJobEnd(name: string, passed: boolean): void;
+  onJobEnd(name: string, job: string, passed: boolean): void;
 }
 
 export function deploymentOf({ resources }: LiveState): Resource | undefined {
@@ -151,7 +151,7 @@ export class Workloads {
     const { outcome, ttl = 0 } = job.fields.job ?? {};
     const workload = this.of(name);
     workload.cancelJob = clock.after(this.options.delay('hook'), () => {
-      this.options.onJobEnd(name, outcome === 'passes');
+      this.options.onJobEnd(name, job.name, outcome === 'passes');
       this.become(name, { ...workload.real, jobHealth: outcome === 'passes' ? 'Healthy' : 'Degraded' });
       workload.cancelJob = clock.after(ttl * 1000, () => this.change(name, [], [job]));
     });

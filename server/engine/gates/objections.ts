@@ -8,7 +8,7 @@ import type { FrozenMember, FrozenPlan, FrozenRollout, Progress, TakenBack } fro
 import type { StepOutput } from '../model/step-output';
 import type { Assessment } from '../sync/assess';
 import { examine } from '../sync/evidence';
-import type { MemberRun } from '../sync/member-run';
+import { UNWATCHED_JOBS, type MemberRun } from '../sync/member-run';
 import { observeChange } from '../sync/observe';
 import { awaitingComparison } from '../sync/refresh';
 import type { WaveMembers } from './wave-members';
@@ -87,6 +87,7 @@ export function askedOf(
   if (wait.code === 'WaveEmpty') {
     return { accept: EMPTY_WAVE, grants: (frozen) => (frozen.wave === wave ? { despiteEmpty: true } : {}) };
   }
+  if (wait.code === 'JobUnwatched') return { accept: UNWATCHED_JOBS, grants: () => ({}) };
   const byHand = wait.code === 'WouldOverwrite' ? entryIn(rollout, wait.about ?? '')?.frozen.byHand : undefined;
   if (byHand === undefined) return undefined;
   return {

@@ -20,7 +20,7 @@ const ENDINGS: Partial<Record<Phase, [Notification['event'], string]>> = {
 };
 
 /** The waits that tell of no failure, and that only a person ends, but not by an approval. */
-const NEEDS_PERSON: readonly ReasonCode[] = ['NothingProved', 'JobUnwatched', 'SyncedByOthers', 'Unmatched'];
+const NEEDS_PERSON: readonly ReasonCode[] = ['NothingProved', 'SyncedByOthers', 'Unmatched'];
 
 /** A rollout counts as started once it is frozen: before that it may yet turn out to have nothing new. */
 export function notificationsBetween(

@@ -1,4 +1,5 @@
 import type { AppSet } from '../../argocd/application-set/set';
+import type { JobOutcome } from '../../argocd/application/jobs';
 import type { Member } from '../../argocd/application/member';
 import type { Order } from '../../argocd/application/operation-request';
 
@@ -11,6 +12,8 @@ export type Action =
   | { type: 'hydrate'; member: Member }
   /** Afterwards the sets named in `sets` are read again, so that none is older than what its parent says of it. */
   | { type: 'listMembers'; set: AppSet; sets: string[]; reading: string }
+  /** Asks the Events how the member's unwatched Jobs have ended. */
+  | { type: 'readJobs'; member: Member }
   | OperateAction
   | { type: 'terminate'; member: Member }
   /** Removes an operation of ours that has not started. */
@@ -24,7 +27,9 @@ export interface OperateAction extends Order {
 }
 
 /** What came of an action. `outdated`: its object had changed, so nothing was written. */
-export type ActionResult = { action: Action } & ({ result: 'done' | 'outdated' } | { result: 'failed'; cause: string });
+export type ActionResult = { action: Action } & (
+  { result: 'done' | 'outdated'; jobs?: JobOutcome } | { result: 'failed'; cause: string }
+);
 
 /** Whether it makes Argo CD ask its repo server, and so counts against the rate limit. */
 export function isRationed({ type }: Action): boolean {

@@ -1,4 +1,6 @@
+import type { JobOutcome } from '../../argocd/application/jobs';
 import type { Member } from '../../argocd/application/member';
+import { markOf } from '../../argocd/application/operation';
 import type { Identity } from '../../argocd/identity';
 import { excerpt } from '../../common/text';
 import { reason, type Reason } from '../../contract/reasons';
@@ -20,6 +22,8 @@ export interface Transient {
   wereOutOfSync: Map<string, string[]>;
   /** The mark of its last hydration when we asked for another. */
   hydrations: Map<string, string>;
+  /** What the Events said of its unwatched Jobs, after the operation of this mark. */
+  jobs: Map<string, { mark: string; outcome: JobOutcome }>;
   /** By topic. */
   timers: Map<string, Timer>;
   failures: Map<string, { cause: string; at: number; count: number }>;
@@ -64,6 +68,7 @@ export function emptyTransient(rollout = ''): Transient {
     verdicts: new Map(),
     wereOutOfSync: new Map(),
     hydrations: new Map(),
+    jobs: new Map(),
     timers: new Map(),
     failures: new Map(),
     dismissed: new Map(),
@@ -83,6 +88,7 @@ export function carryOver(last: Transient, results: readonly ActionResult[], rol
     verdicts: new Map(last.verdicts),
     wereOutOfSync: new Map(last.wereOutOfSync),
     hydrations: new Map(last.hydrations),
+    jobs: new Map(last.jobs),
     timers: new Map(last.timers),
     failures: new Map(last.failures),
     dismissed,
@@ -113,6 +119,8 @@ function enter(transient: Transient, outcome: ActionResult, now: number): void {
     transient.trips.set(uid, { reading: action.reading, number: action.number, state: 'sent' });
   } else if (action.type === 'hydrate') {
     transient.hydrations.set(uid, action.member.hydration?.mark ?? '');
+  } else if (action.type === 'readJobs' && outcome.jobs) {
+    transient.jobs.set(uid, { mark: markOf(action.member.operation), outcome: outcome.jobs });
   } else if (action.type === 'listMembers') {
     transient.listed.add(action.reading);
   }

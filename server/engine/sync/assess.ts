@@ -7,6 +7,7 @@ import type { Timer } from '../model/transient';
 import type { Verdict } from '../model/verdict';
 import { isChangedByNewerCommit, isComparedAtPins, type Finding } from './evidence';
 import type { FollowUp } from './follow-up';
+import { assessRemovedJobs } from './jobs';
 import type { MemberRun } from './member-run';
 import { awaitingComparison, nudgeTopicOf, pauseAfterOutage } from './refresh';
 import { aimsAtPins, isOurs } from './track';
@@ -15,7 +16,7 @@ import { aimsAtPins, isOurs } from './track';
 const PATIENCE = 15_000;
 
 /** What would move a waiting member on. */
-export type Move = 'refresh' | 'probe' | 'prune' | 'recheck' | 'outage' | 'health' | 'nudge' | 'terminate';
+export type Move = 'refresh' | 'probe' | 'prune' | 'recheck' | 'outage' | 'health' | 'nudge' | 'terminate' | 'readJobs';
 
 /** Where a member of the present wave stands. */
 export type Assessment = FollowUp & {
@@ -68,8 +69,8 @@ export function assessContent(
     const move = finding.needs === 'refresh' ? 'refresh' : undefined;
     return ignored ?? { is: 'working', reason: awaitingComparison(member), move };
   }
-  if (finding.is === 'same' && !isOwedSync(run)) return byHealth(run, false);
-  if (later?.is === 'nothing') return byHealth(run, true);
+  if (finding.is === 'same' && !isOwedSync(run)) return byHealth(moment, snapshot, run, false);
+  if (later?.is === 'nothing') return byHealth(moment, snapshot, run, true);
   if (later?.is === 'unknown') {
     const wake = after(timerOf(moment, `later waves ${member.uid}`), PATIENCE);
     if (!isPast(moment, wake)) return { is: 'working', reason: awaitingComparison((later.run ?? run).member), wake };
@@ -117,14 +118,11 @@ function afterSync({ member }: MemberRun, verdict: Verdict): Assessment {
 }
 
 /** A newer commit that changes a Degraded member is probably the fix, and does not wait for a timeout. */
-function byHealth(run: MemberRun, presumed: boolean): Assessment {
-  const { name, health, drift, comparison } = run.member;
+function byHealth(moment: Moment, snapshot: Snapshot, run: MemberRun, presumed: boolean): Assessment {
+  const { name, health, drift } = run.member;
   if (run.wave.waitFor !== 'healthy') return { is: 'passed', presumed };
-  if (drift.hasFailedJob) return { is: 'failed', reason: reason('JobFailed', name, comparison.collected.names) };
-  if (drift.hasUnwatchedJob && run.progress.applied && !run.undoing) {
-    return { is: 'held', reason: reason('JobUnwatched', name, comparison.collected.names) };
-  }
-  if (health === 'Healthy') return { is: 'passed', presumed };
+  if (health === 'Healthy' || drift.hasFailedJob)
+    return assessRemovedJobs(moment, snapshot, run) ?? { is: 'passed', presumed };
   if (isDegradedAndReplaced(run)) return { is: 'failed', reason: reason('DegradedAndReplaced', name) };
   return { is: 'working', reason: reason('NotHealthy', name, health), move: 'health' };
 }
@@ -196,8 +194,8 @@ function heldByWindow({ closedWindow }: Snapshot, { member }: MemberRun): Assess
 /** The members of the present wave that have yet to pass or fail. */
 export type Assessments = Map<MemberRun, Exclude<Assessment, { is: 'passed' | 'failed' }>>;
 
-/** The waits that an approval ends. */
-export const APPROVALS: readonly string[] = [
+/** The waits for a sync that an approval ends. */
+const APPROVALS: readonly string[] = [
   'AwaitingApproval',
   'TakenBack',
   'RecordsLost',

@@ -154,7 +154,7 @@ function fromStatus(run: MemberRun): Verdict {
   // Argo CD sees no change in a hook, nor in a Job that is gone.
   if (!rendersNothing && collected.count === 0) return SAME;
   if (frozen.unproved === 'failed' || member.drift.hasFailedJob) return DOUBTFUL;
-  if (frozen.unproved && member.drift.hasUnwatchedJob) return DOUBTFUL;
+  if (frozen.unproved && member.drift.jobs.unwatched.length > 0) return DOUBTFUL;
   if (wasDeployedAtPins(run)) return SAME;
   return run.isChosen || collected.count > 0 ? DOUBTFUL : PRESUMED;
 }

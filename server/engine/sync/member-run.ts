@@ -4,6 +4,9 @@ import type { WaveSettings } from '../../plan/placement/plan';
 import { blockedBy } from '../memory/way-back';
 import { pinsOf, UNTOUCHED, type Claim, type FrozenMember, type FrozenRollout, type Progress } from '../model/rollout';
 
+/** What an approval names to vouch for Jobs. */
+export const UNWATCHED_JOBS = 'unwatched-jobs';
+
 /** One live member of a wave, with all that the record says of it. A step makes its own, and writes in them. */
 export interface MemberRun {
   readonly index: number;
@@ -14,6 +17,8 @@ export interface MemberRun {
   /** Whether a person asked for it, and whether its pins were chosen instead of taken from the heads. */
   readonly isRequested: boolean;
   readonly isChosen: boolean;
+  /** A person has vouched for the Jobs of its wave that were removed unwatched. */
+  readonly trustsJobs: boolean;
   readonly wave: WaveSettings;
   readonly frozen: FrozenMember;
   readonly pins: string[];
@@ -38,6 +43,7 @@ export function runsByWave(rollout: FrozenRollout, members: ReadonlyMap<string, 
   const undoing = plan.undoes !== undefined;
   const isChosen = undoing || request?.samePins === true || request?.pin?.headOnly === false;
   const claims = new Map(rollout.claims.map((claim) => [claim.member, claim]));
+  const trusted = new Set(rollout.audit.filter(({ accept }) => accept === UNWATCHED_JOBS).map(({ wave }) => wave));
   const runs = plan.waves.map((): MemberRun[] => []);
   plan.members.forEach((frozen, index) => {
     const member = members.get(frozen.uid);
@@ -52,6 +58,7 @@ export function runsByWave(rollout: FrozenRollout, members: ReadonlyMap<string, 
       undoing,
       isRequested: request !== undefined,
       isChosen,
+      trustsJobs: trusted.has(wave.weight),
       wave,
       frozen,
       pins,

@@ -37,7 +37,8 @@ export function make(output: StepOutput, run: MemberRun, move: Move, rolloutName
       return true;
     }
     case 'terminate':
-      output.add({ type: 'terminate', member });
+    case 'readJobs':
+      output.add({ type: move, member });
       return true;
   }
 }

@@ -87,8 +87,7 @@ export class Person {
         wave: resolution.wave,
         accept: resolution.accept,
       });
-    else if (['SyncedByOthers', 'JobUnwatched'].includes(reason.code))
-      await this.world.act({ action: 'retry', rollout: rollout.name });
+    else if (reason.code === 'SyncedByOthers') await this.world.act({ action: 'retry', rollout: rollout.name });
     else if (
       paused &&
       ((!isOpen && (await this.hasRolledBack())) || this.world.stage.checker.history.losses.length > 0)

@@ -1,3 +1,4 @@
+import { jobEvent } from '../../../server/demo/argocd/job-event';
 import type { ControlPlane } from '../control-plane';
 import type { JobRun, SeenOperation } from '../world';
 import { FATE } from './chart';
@@ -100,6 +101,7 @@ export async function startKubelet(
       const [, application, suffix] = /^(.*?)(?:-(presync|hook|job))?$/.exec(metadata.name);
       jobRuns.push({ application, job: JOBS[suffix] ?? 'job', passed: !fails, at: Date.now() });
       patch(`${path}/status`, { status: jobStatus(fails) });
+      write('POST', `/api/v1/namespaces/${namespace}/events`, jobEvent(metadata, !fails, Date.now()));
       const ttl = spec.ttlSecondsAfterFinished;
       if (ttl !== undefined) jobTimers.push(setTimeout(remove, ttl * 1000));
     };

@@ -23,7 +23,11 @@ function renderedSince({ member, sources, history }: Delivery, start: number) {
 function isReadmitted(delivery: Delivery, since: number): boolean {
   const { member, sources, manifests, history } = delivery;
   return (
-    wasAsked(history, since, ({ accept }) => accept !== undefined && accept !== 'empty-wave') ||
+    wasAsked(
+      history,
+      since,
+      ({ accept }) => accept !== undefined && !['empty-wave', 'unwatched-jobs'].includes(accept),
+    ) ||
     member.sources.during(since).some((each) => !isSame(each, sources)) ||
     renderedSince(delivery, since).some((resources) => !isSame(resources, manifests.resources))
   );
