@@ -1,4 +1,9 @@
-const WAYS_TO_PROOF = { held: 'Release it', deferred: 'Wait for it to return', failed: 'Push a fix, retry' };
+const WAYS_TO_PROOF = {
+  held: ['is held', 'Release it, or skip it'],
+  deferred: ['is deferred', 'Wait for it to return, or skip it'],
+  failed: ['has failed', 'Push a fix, retry, or skip it'],
+  deleted: ['has failed and was deleted', 'Push a fix, or retry'],
+} as const;
 const HITCHES = {
   failing: "A request about it fails: see the backend's log.",
   ignored: 'Argo CD ignores one of its Applications, which has the skip-reconcile annotation.',
@@ -96,8 +101,8 @@ const SENTENCES = {
   WouldOverwrite: (name: string, revision: string) =>
     `Someone has synced ${name} to ${revision}. Approve that revision to be overwritten, merge it, or hold ${name}.`,
   NothingProved: (name: string, wave: string, state: keyof typeof WAYS_TO_PROOF) =>
-    `${name} ${state === 'failed' ? 'has' : 'is'} ${state}, and nothing else in ${wave} has proved the change. ` +
-    `${WAYS_TO_PROOF[state]}, or skip it to go on without proof.`,
+    `${name} ${WAYS_TO_PROOF[state][0]}, and nothing else in ${wave} has proved the change. ` +
+    `${WAYS_TO_PROOF[state][1]} to go on without proof.`,
   UnprovedFirst: (names: string) => `Waiting for ${names} to pass first, having had a change that is not yet proved.`,
   NoSlot: (name: string, limit: number) => `${name} is waiting for a slot: its wave syncs ${limit} at a time.`,
   Throttled: (name: string) => `${name} is waiting its turn: the backend limits how fast it starts syncs.`,

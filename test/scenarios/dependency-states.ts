@@ -2,7 +2,17 @@ import type { Fleet, World } from '../support/world';
 import { faultScenario, scenario, simulatorScenario } from './scenario';
 import { applyAll, at, DB, DB_THEN_WEB, expectOneByOne, expectOnly, installAll } from './sets';
 import { untilAllRun, untilSays, WEB, withPolicy } from './sets';
-import { actOnLatest, approve, follow, linger, push, pushAndHoldAt, pushUnrelated, restartBackend } from './steps';
+import {
+  actOnLatest,
+  approve,
+  follow,
+  linger,
+  push,
+  pushAndHoldAt,
+  pushUnrelated,
+  restartBackend,
+  untilReasonIs,
+} from './steps';
 import { type Since, untilGenerated, untilViewIs, versions } from './steps';
 
 // What a dependant makes of each state that the other set can be in.
@@ -271,6 +281,7 @@ export const dependencyStates = [
     await since.ends('Succeeded');
     await world.commit({ ...WEB_V2, ...at('v2', ['db-us']) });
     await world.poll('web-dev');
+    await untilReasonIs(world.set('web'), 'DependencyPending');
     await expectWaiting(world);
     await db.act({ action: 'release', application: 'db-us' });
     await untilDependantRuns(world);

@@ -55,6 +55,18 @@ export const failureBudget = [
     });
   }),
 
+  simulatorScenario('a commit still ends that wait once the failed Application is deleted', async (world) => {
+    const settings = [{ maxFailures: 1 }];
+    const since = await install(world, { waves: [['east', 'west'], ['prod']], settings });
+    await push(world, { east: BROKEN, prod: { version: 'v2' } });
+    await since.reaches('Waiting');
+    await world.apply({ waves: [['west'], ['prod']], settings });
+    await linger(world);
+    expect((await world.view()).reason.message).toMatch(/east has failed and was deleted.* Push a fix, or retry/);
+    await push(world, { west: { version: 'v3' } });
+    await since.ends('Succeeded', 2);
+  }),
+
   simulatorScenario('a retry gives a wave that proved nothing another try', async (world) => {
     const since = await install(world, { waves: WIDE, settings: [{ maxFailures: 1 }] });
     await push(world, { east: { version: 'v2', hook: 'failsOnce' }, prod: { version: 'v2' } });

@@ -86,12 +86,15 @@ export const lostRecords = [
     await untilRuns(world, 'prod', { version: 'v3' });
   }),
 
-  simulatorScenario('a pause outlasts the loss of all records of a set that nothing has synced yet', async (world) => {
+  scenario('a pause of a set that nothing has synced outlasts a loss that no backend sees', async (world) => {
     await world.commit(everywhere(TWO_WAVES, { version: 'v1' }));
     await world.apply({ waves: TWO_WAVES, settings: [{ approval: true }] });
     await untilReasonIs(world, 'AwaitingApproval');
     await world.act({ action: 'pause' });
+    await linger(world);
+    await world.stopBackend();
     await world.deleteRecords('WaveScope');
+    await world.startBackend();
     await world.until('the view says so', async () => (await world.view())?.reason.message.includes('was deleted'));
   }),
 

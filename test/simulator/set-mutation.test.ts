@@ -197,11 +197,13 @@ const MUTANTS: Record<string, Mutant<SetsHistory>> = {
     mutate: () => ({ findAhead: () => undefined }),
   },
   'a fresh look at a dependency': {
-    module: 'engine/prepare/await-dependencies',
+    module: 'engine/relations/dependency-state',
     breaks: 'Dependencies',
     says: /its share/,
     needs: has('unnoticedDependency'),
-    mutate: () => ({ examineOthers: () => undefined }),
+    mutate: ({ standingOfDependency }) => ({
+      standingOfDependency: (dependency) => ({ ...standingOfDependency(dependency), watched: [] }),
+    }),
   },
   'the wait for a missing set': {
     ...withoutWait('engine/prepare/await-dependencies', 'findAhead', 'DependencyMissing'),

@@ -19,8 +19,8 @@ export class ClusterCache {
   }
 
   /** A new cluster's Applications can be here before its Secret is, and would then fall to a rule for other clusters. */
-  async listIfUnknown(members: Iterable<Member>): Promise<void> {
-    if ([...members].some(({ destination }) => !this.clusters?.(destination))) await this.informer.list();
+  async listIfUnknown(members: readonly Member[]): Promise<void> {
+    if (members.some(({ destination }) => !this.clusters?.(destination))) await this.informer.list();
   }
 
   get clusters(): Setting['clusters'] {

@@ -77,10 +77,13 @@ export class NamespaceCache {
     return this.setMembers.get(set) ?? NOTHING;
   }
 
+  membersOf(sets: readonly string[]): Member[] {
+    return sets.flatMap((name) => [...this.membersOfSet(name).members.values()]);
+  }
+
   /** The members of the set's scope. */
   membersBeside(set: string): Member[] {
-    const { sets } = this.scopeIndex.membershipOf(this.scopeIndex.scopeOf(set));
-    return sets.flatMap((name) => [...this.membersOfSet(name).members.values()]);
+    return this.membersOf(this.scopeIndex.membershipOf(this.scopeIndex.scopeOf(set)).sets);
   }
 
   /** Newest first. */

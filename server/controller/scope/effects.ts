@@ -60,9 +60,7 @@ async function perform(caches: NamespaceCache, action: Write, stillWanted: () =>
     case 'listMembers':
       await applications.list();
       await pLimit(REQUESTS_AT_ONCE).map(action.sets, (name) => sets.read(name));
-      await caches.clusters?.listIfUnknown(
-        action.sets.flatMap((set) => [...caches.membersOfSet(set).members.values()]),
-      );
+      await caches.clusters?.listIfUnknown(caches.membersOf(action.sets));
       return true;
     case 'terminate':
       await applications.patch(action.member.name, {

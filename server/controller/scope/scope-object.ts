@@ -1,3 +1,4 @@
+import { STEERED_LABEL } from '../../argocd/application-set/set';
 import { wasOurs } from '../../argocd/application/member';
 import { isGroupScope } from '../../config/scope-config';
 import { logged } from '../../engine/commands/decision';
@@ -27,7 +28,21 @@ function hasExisted(caches: NamespaceCache, name: string, group: string | undefi
   };
   const sets =
     isGroupScope(name) && group !== undefined ? caches.scopeIndex.membershipOf(name).sets.filter(isSettled) : [name];
-  return sets.some((set) => [...caches.membersOfSet(set).members.values()].some(wasOurs));
+  return sets.some((set) => showsUs(caches, set));
+}
+
+/** Whether Argo CD's own objects show that a backend has managed the set. */
+function showsUs(caches: NamespaceCache, set: string): boolean {
+  return caches.sets.cache.get(set)?.wasSteered === true || caches.membersOf([set]).some(wasOurs);
+}
+
+/** Without a trace of us, a set whose pause or holds are lost with their WaveScope would look newly installed. */
+async function markSteered(caches: NamespaceCache, { name, paused, held }: Scope): Promise<void> {
+  const { sets, parsed } = caches.scopeIndex.membershipOf(name);
+  if (!parsed.managed || (!paused && held.size === 0)) return;
+  for (const set of sets.filter((own) => !parsed.observed.includes(own) && !showsUs(caches, own))) {
+    await caches.sets.patch(set, { metadata: { labels: { [STEERED_LABEL]: caches.sets.cache.get(set)?.uid } } });
+  }
 }
 
 export async function ensureScope(caches: NamespaceCache, scope: string): Promise<void> {
@@ -35,15 +50,15 @@ export async function ensureScope(caches: NamespaceCache, scope: string): Promis
   const { apiVersion } = RESOURCES.WaveScope;
   const { group } = scopeIndex.membershipOf(scope).parsed;
   for (const name of missingScopes(caches, scope)) {
-    const inGroup = name !== scope;
     const wasDeleted = hasExisted(caches, name, group);
+    const status = { group: name === scope ? undefined : group, wasDeleted: wasDeleted || undefined };
     try {
       await scopes.create({
         apiVersion,
         kind: 'WaveScope',
         metadata: { name, namespace },
         spec: { paused: wasDeleted },
-        ...((inGroup || wasDeleted) && { status: { ...(inGroup && { group }), ...(wasDeleted && { wasDeleted }) } }),
+        status,
       });
     } catch (error) {
       if (!isOutdated(error) || !(await scopes.read(name))) throw error;
@@ -97,6 +112,7 @@ export async function tendScope(
       status: { orphanedAt: orphanedAt ?? null, latestRollout: latestRollout ?? null },
     });
   }
+  await markSteered(caches, scope);
   await dropSpentInheritances(caches, records, scope.name);
   return expiry;
 }

@@ -7,7 +7,6 @@ import { entryIn } from '../model/plan-index';
 import type { FrozenMember, FrozenPlan, FrozenRollout, Progress, TakenBack } from '../model/rollout';
 import type { StepOutput } from '../model/step-output';
 import type { Assessment } from '../sync/assess';
-import { examine } from '../sync/evidence';
 import { UNWATCHED_JOBS, type MemberRun } from '../sync/member-run';
 import { observeChange } from '../sync/observe';
 import { awaitingComparison } from '../sync/refresh';
@@ -44,12 +43,12 @@ function awaitReadmission(
 ): Assessment | undefined {
   const isMarked = ({ frozen, progress }: MemberRun): boolean => frozen.takenBack === true && !progress.readmitted;
   const all = waves.flatMap(({ runs, aside }) => runs.concat(aside)).filter(isMarked);
-  for (const run of all) if (!isRunning(run.member.operation)) observeChange(output, run);
+  const known = all.filter((run) => isRunning(run.member.operation) || observeChange(output, run).is !== 'unknown');
   const marked = all.filter(isMarked);
   const [first] = marked;
   if (!first) return undefined;
   const wake = after(timerOf(output, 'taken back'), PATIENCE);
-  if (marked.every((run) => examine(output, run).is === 'unknown')) {
+  if (!known.some(isMarked)) {
     output.wake(wake);
     if (!isPast(output, wake)) return { is: 'working', reason: awaitingComparison(first.member) };
   }

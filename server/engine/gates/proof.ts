@@ -15,7 +15,7 @@ export interface WaveWait {
   phase: 'Running' | 'Waiting';
   reason: Reason;
   /** The member that was to prove the change, if it has failed. */
-  failed?: MemberRun;
+  failed?: MemberRun | 'deleted';
 }
 
 /**
@@ -29,7 +29,7 @@ export function awaitProof(
   const isProved = [...runs, ...gone].some(({ progress }) => progress.state === 'passed' && progress.differed);
   if (isProved || aside.some(({ progress }) => progress.state === 'skipped')) return undefined;
 
-  const unproved = ({ frozen, progress: { state } }: Pick<MemberRun, 'frozen' | 'progress'>): WaveWait => ({
+  const unproved = ({ frozen, progress: { state } }: MemberRun): WaveWait => ({
     phase: 'Waiting',
     reason: reason(
       'NothingProved',
@@ -42,7 +42,12 @@ export function awaitProof(
   const failed = runs.find((run) => run.progress.state === 'failed' && observeAbsent(output, run).is !== 'same');
   if (failed) return { ...unproved(failed), failed };
   const lost = gone.find(({ progress }) => progress.state === 'failed');
-  if (lost) return unproved(lost);
+  if (lost)
+    return {
+      phase: 'Waiting',
+      reason: reason('NothingProved', lost.frozen.name, settings.name, 'deleted'),
+      failed: 'deleted',
+    };
 
   let unknown: MemberRun | undefined;
   for (const run of aside) {

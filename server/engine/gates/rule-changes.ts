@@ -1,4 +1,5 @@
 import { fingerprint } from '../../argocd/fingerprint';
+import { memoised } from '../../common/memo';
 import { reason, type Reason } from '../../contract/reasons';
 import type { Placement, Plan, WaveSettings } from '../../plan/placement/plan';
 import { managementOf } from '../model/management';
@@ -27,9 +28,11 @@ export function findRuleChange(
     !plan.candidates.has(uid) && weights.get(uid) !== wave.weight;
   const moved = (hasBegun(present) ? due : runsIn(waves)).find(hasMoved);
   if (moved) return reason('RulesChanged', moved.wave.name);
-  const isLetIn = ({ uid, wave }: FrozenMember): boolean =>
-    wave === undefined && !plan.candidates.has(uid) && (weights.get(uid) ?? Infinity) <= weight;
-  if (members.some(isLetIn)) return reason('RulesChanged', present.settings.name);
+  const isLetIn = ({ uid }: FrozenMember): boolean =>
+    !plan.candidates.has(uid) && (weights.get(uid) ?? Infinity) <= weight;
+  // Those that are left out come last.
+  const leftOut = members.slice(members.findLastIndex(({ wave }) => wave !== undefined) + 1);
+  if (leftOut.some(isLetIn)) return reason('RulesChanged', present.settings.name);
   if (hasBegun(present)) return undefined;
 
   // A set that joins a group waits for the next rollout.
@@ -63,12 +66,7 @@ function hasGainedGate(today: WaveSettings, frozen?: WaveSettings): boolean {
 }
 
 /** A plan changes only with its inputs, and is then another object. */
-const indexes = new WeakMap<Plan, ReadonlyMap<string, number>>();
-
-function weightsIn(plan: Plan): ReadonlyMap<string, number> {
-  const known =
-    indexes.get(plan) ??
-    new Map(plan.waves.flatMap(({ weight, placements }) => placements.map(({ member }) => [member.uid, weight])));
-  indexes.set(plan, known);
-  return known;
-}
+const weightsIn = memoised(
+  ({ waves }: Plan): ReadonlyMap<string, number> =>
+    new Map(waves.flatMap(({ weight, placements }) => placements.map(({ member }) => [member.uid, weight]))),
+);

@@ -2,6 +2,7 @@ import type { Member } from '../../argocd/application/member';
 import { isSameOperation } from '../../argocd/application/operation';
 import { fingerprint } from '../../argocd/fingerprint';
 import { areSameRevisions } from '../../argocd/sources';
+import { memoised } from '../../common/memo';
 import type { WaveSettings } from '../../plan/placement/plan';
 import { isBehind, outcomesOf } from '../model/outcome';
 import { revisionsOf, shortRevisions } from '../model/pins';
@@ -15,13 +16,7 @@ import { lastSync, wasProved } from './memory';
 /** Of a member that we meet for the first time: whatever it runs has passed no gate that we know of. */
 export const NO_GATES = '';
 
-const digests = new WeakMap<WaveSettings, string>();
-
-export function gatesDigest(wave: WaveSettings): string {
-  const digest = digests.get(wave) ?? fingerprint([wave.bake, wave.after]);
-  digests.set(wave, digest);
-  return digest;
-}
+export const gatesDigest = memoised(({ bake, after }: WaveSettings): string => fingerprint([bake, after]));
 
 /** Undefined once the change is everywhere, since a gate then has nothing to guard. */
 export function gatesPassed(entry: Entry, basis: Basis): string | undefined {
@@ -32,15 +27,14 @@ export function gatesPassed(entry: Entry, basis: Basis): string | undefined {
   return hasReceived(entry) || progress.proves ? gatesDigest(wave) : frozen.ahead;
 }
 
-/** The progress of a record never changes, so what takes a pass over all of it is found once. */
-const everywhere = new WeakMap<Basis['progress'], boolean>();
-
 export function isEverywhere(basis: Basis): boolean {
-  if (basis.phase !== 'Succeeded') return false;
-  const known = everywhere.get(basis.progress) ?? outcomesOf(basis).every(({ behind }) => behind === 0);
-  everywhere.set(basis.progress, known);
-  return known;
+  return basis.phase === 'Succeeded' && hasNoneBehind(basis);
 }
+
+const hasNoneBehind = memoised(
+  (basis: Basis): boolean => outcomesOf(basis).every(({ behind }) => behind === 0),
+  ({ progress }) => progress,
+);
 
 export function isStillBehind(entry: Entry, basis: Basis): boolean {
   const { frozen, progress } = entry;

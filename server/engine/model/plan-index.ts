@@ -1,3 +1,4 @@
+import { memoised } from '../../common/memo';
 import type { FrozenMember, Basis, Progress } from './rollout';
 
 export interface Entry {
@@ -5,15 +6,14 @@ export interface Entry {
   progress: Progress;
 }
 
-/** A plan never changes, so its index is made once for all steps and views. */
-const indexes = new WeakMap<readonly FrozenMember[], ReadonlyMap<string, number>>();
+const placesIn = memoised(
+  (members: readonly FrozenMember[]) => new Map(members.map(({ name }, place) => [name, place])),
+);
 
 /** What a rollout has under a name. That may be about a namesake, which only the UID tells. */
 export function entryIn(rollout: Basis, name: string): Entry | undefined {
   const { members } = rollout.plan;
-  let places = indexes.get(members);
-  if (!places) indexes.set(members, (places = new Map(members.map((member, place) => [member.name, place]))));
-  const place = places.get(name);
+  const place = placesIn(members).get(name);
   if (place === undefined) return undefined;
   const frozen = members[place];
   const progress = rollout.progress[place];

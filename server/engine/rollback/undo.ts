@@ -1,5 +1,6 @@
 import { isSameDeployment, type Deployed, type Member, type PastSync } from '../../argocd/application/member';
 import { isSameOperation } from '../../argocd/application/operation';
+import { memoised } from '../../common/memo';
 import { isEverywhere } from '../memory/marks';
 import { isReleased, lastSync, wasProved } from '../memory/memory';
 import { wayBack } from '../memory/way-back';
@@ -32,17 +33,15 @@ function changedBy(
 }
 
 type Kind = 'new change' | 'catch-up' | 'nothing';
-const kinds = new WeakMap<Basis['progress'], Kind>();
 
-function kindOf({ plan: { members }, progress }: Basis): Kind {
-  let kind = kinds.get(progress);
-  if (kind) return kind;
-  const isNews = progress.some(({ differed, synced }, index) => differed && synced && !members[index]?.behind);
-  const catchesUp = progress.some(({ synced }, index) => synced && members[index]?.behind);
-  kind = isNews ? 'new change' : catchesUp ? 'catch-up' : 'nothing';
-  kinds.set(progress, kind);
-  return kind;
-}
+const kindOf = memoised(
+  ({ plan: { members }, progress }: Basis): Kind => {
+    if (progress.some(({ differed, synced }, index) => differed && synced && !members[index]?.behind))
+      return 'new change';
+    return progress.some(({ synced }, index) => synced && members[index]?.behind) ? 'catch-up' : 'nothing';
+  },
+  ({ progress }) => progress,
+);
 
 /** What a member's next entry keeps of what it ran before the change, for as long as that change is not everywhere. */
 export function runBeforeChange(basis: Basis | undefined, member: Member): FrozenMember['before'] {

@@ -9,7 +9,7 @@ import { isRollback, isSetAside, type EndPhase, type FrozenRollout } from '../mo
 import type { Snapshot } from '../model/snapshot';
 import { findLeaver } from '../relations/groups';
 import { needsSync } from '../sync/assess';
-import { isSeenAtPins } from '../sync/evidence';
+import { isComparedAtPins, isSeenAtPins } from '../sync/evidence';
 import { follow } from '../sync/follow-up';
 import type { MemberRun } from '../sync/member-run';
 import { supersededWhileStuck } from '../sync/stuck';
@@ -56,7 +56,8 @@ export function watchForFix(
   const { code, about } = rollout.reason;
   const takesSlot = ({ member, progress }: MemberRun): boolean => progress.state === 'failed' && member.name === about;
   const failed = (doubt ?? wait)?.failed ?? (code === 'SlotTaken' ? runs.find(takesSlot) : undefined);
-  return failed && follow(output, supersededAfterFailure(output, failed)).reason;
+  const witness = failed === 'deleted' ? runs.find((run) => !isComparedAtPins(run)) : failed;
+  return witness && follow(output, supersededAfterFailure(output, witness)).reason;
 }
 
 /** How the rollout is to end, if it is. */

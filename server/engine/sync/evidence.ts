@@ -110,7 +110,8 @@ function examineElsewhere(moment: Moment, run: MemberRun, fresh: boolean): Findi
   if (!fresh && !progress.synced) return NEEDS_REFRESH;
   const { released } = frozen;
   if (!hasReceived(run) && !drift.isEdited && released?.spec === frozen.spec && isAtPins(run, released)) {
-    return lasting(SAME);
+    // An edit does not show in a resource that differs from the head anyway.
+    return lasting(comparison.differing.count > 0 ? PRESUMED : SAME);
   }
   const atHead = comparison.current && !comparison.error ? fromStatus(run).is : undefined;
   if (atHead !== 'same' && atHead !== 'presumed') return DOUBTFUL;

@@ -92,10 +92,11 @@ function mayBeKeptFrom(index: number, name: string, rollout: RolloutHistory, lay
   const share = layout.shareOf(name);
   const last = advancesOf(history, share.set, rollout).at(-1);
   const [from, to] = [share.waves[index].weight, (last && seatOf(last, name)?.weight) ?? LEFT_OUT];
-  if (!last || to <= from) return false;
+  if (!last) return false;
   const { behind } = seatOf(rollout, name);
   const isGated = ({ weight, approval, before }: DeclaredWave) => weight > from && (approval || before.length > 0);
   if ((behind || seatOf(last, name)?.uid !== seatOf(rollout, name).uid) && layout.waves.some(isGated)) return true;
+  if (to <= from) return false;
   const unpassed = last.plan.waves
     .slice(last.waveEnds.length)
     .flatMap(({ weight }) => [layout, ...last.layouts].map((each) => each.waveAt(weight)));
