@@ -93,6 +93,8 @@ export interface Policy extends WaveOptions {
   prune?: boolean;
   /** Unset leaves it to each Application's `automated.selfHeal`. */
   selfHeal?: boolean;
+  /** Unset means `prove`. */
+  newHooks?: 'prove' | 'ignore';
   onFailure: 'stop' | 'rollback';
   onNewChange: 'finish' | 'restart';
   defer?: Selection;

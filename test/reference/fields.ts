@@ -158,6 +158,14 @@ export const POLICY_FIELDS: Record<string, Field> = {
     meaning: 'Whether [drift](rollouts.md#drift) is repaired, at the revisions last released to the Application.',
     otherwise: "the Application's `automated.selfHeal`, even under `enabled: false`, else `false`",
   },
+  newHooks: {
+    meaning: 'What is done about [a hook that has never run](rollouts.md#hooks), which Argo CD does not show.',
+    choices: {
+      prove: 'Any sync of a later wave is preceded by one in the first.',
+      ignore: 'A later wave may be the first to run it. For sets whose waves are different services.',
+    },
+    otherwise: '`prove`',
+  },
   onFailure: {
     meaning: 'What follows a failed rollout.',
     choices: {

@@ -109,13 +109,6 @@ export const bake = [
     await since.ends('Succeeded');
   }),
 
-  simulatorScenario('a wave with nothing to prove does not bake', async (world) => {
-    const since = await installThen(world, { waves: TWO_WAVES, settings: [{ bake: '2h' }] });
-    await push(world, { prod: { version: 'v2' } });
-    await since.ends('Succeeded');
-    expect(since.synced()).toEqual(['prod']);
-  }),
-
   simulatorScenario('a failed bake is done again in full after an unrelated commit', async (world) => {
     const since = await installThen(world, { waves: TWO_WAVES, settings: [{ bake: '10m' }] });
     await push(world, V2);

@@ -197,7 +197,7 @@ export const betweenRollouts = [
       await world.release('dev');
       expect((await since.ends('Failed', 2)).message).toContain('stage-hook');
       await linger(world);
-      expect(since.synced().slice(0, 3)).toEqual(['stage', 'dev', 'stage']);
+      expect(since.synced().slice(0, 4)).toEqual(['dev', 'stage', 'dev', 'stage']);
       expect(await versions(world, THREE_WAVES)).toEqual(['v2', 'v2', 'v1']);
     },
   ),

@@ -88,7 +88,10 @@ export const busyRepository = [
     await linger(world);
     const readme = await pushUnrelated(world);
     await since.ends('Succeeded');
-    expect(since.sent()).toEqual([['prod', readme]]);
+    expect(since.sent()).toEqual([
+      ['dev', readme],
+      ['prod', readme],
+    ]);
     expect(await versions(world, TWO_WAVES)).toEqual(['v1', 'v1']);
   }),
 

@@ -240,7 +240,7 @@ export const changedRules = [
       await linger(world);
       await world.act({ action: 'start', all: false, revision: await world.commitUnrelated(), exact: true });
       await untilBaking(world);
-      expect(since.synced()).toEqual(['dev']);
+      expect(since.synced()).toEqual(['dev', 'dev']);
     },
   ),
 

@@ -82,7 +82,11 @@ export const checks = [
   simulatorScenario(
     'the approval comes before the webhook, and a wave with nothing to sync needs neither',
     async (world) => {
-      const since = await installWith(world, { approval: true, before: [BOARD], after: [QA] });
+      const since = await installThen(world, {
+        waves: TWO_WAVES,
+        policy: { newHooks: 'ignore' },
+        settings: [{ approval: true, before: [BOARD], after: [QA] }],
+      });
       await push(world, { prod: { version: 'v2' } });
       await since.ends('Succeeded');
       await push(world, V2);
@@ -246,7 +250,7 @@ export const checks = [
     const r2 = await push(world, V2);
     await since.ends('Failed');
     await restartBackend(world);
-    await pushUnrelated(world);
+    const r3 = await pushUnrelated(world);
     expect((await since.ends('Failed', 2)).reason).toBe('CheckFailed');
     expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v1']);
 
@@ -260,6 +264,8 @@ export const checks = [
     ]);
     expect(since.sent()).toEqual([
       ['dev', r2],
+      ['dev', r3],
+      ['dev', r4],
       ['prod', r4],
     ]);
   }),

@@ -38,7 +38,9 @@ export const dependencyChanges = [
       const since = await installAll(world, PAIR, 'web');
       await world.commit(at('v2', ['db-prod', ...WEB_ALONE]));
       await world.poll('web-dev');
-      await expectOneByOne(world, since, ['db-prod', ...WEB_ALONE], { version: 'v2' });
+      await untilAllRun(world, WEB_ALONE, { version: 'v2' });
+      expect(since.synced()).toEqual(['db-dev', 'db-prod', ...WEB_ALONE]);
+      expect(since.syncs()[2].running['db-prod']).toMatchObject({ version: 'v2', health: 'Healthy' });
     },
   ),
 

@@ -1,6 +1,6 @@
 import type { Content } from '../../server/demo/content';
 import { scenario, simulatorScenario } from './scenario';
-import { everywhere, install, installThen, linger, push, THREE_WAVES, TWO_WAVES } from './steps';
+import { everywhere, follow, install, installThen, linger, push, THREE_WAVES, TWO_WAVES } from './steps';
 
 const hooked = (version: string, preSync: Content['preSync'] = 'passes'): Content => ({ version, preSync });
 
@@ -15,11 +15,30 @@ export const hooks = [
     expect(since.synced()).toEqual(['dev']);
   }),
 
+  scenario('nor one that is new to both', async (world) => {
+    const since = await install(world, { waves: TWO_WAVES });
+    await push(world, everywhere(TWO_WAVES, hooked('v1', 'fails')));
+    await linger(world);
+    expect(await since.phases()).toEqual([]);
+    await push(world, { prod: hooked('v2', 'fails') });
+    await since.ends('Failed');
+    expect(since.synced()).toEqual(['dev']);
+  }),
+
+  scenario('the sync that finds no hook applies nothing, and starts no bake', async (world) => {
+    await installThen(world, { waves: TWO_WAVES, settings: [{ bake: '1h' }] });
+    const since = await follow(world);
+    await push(world, { prod: { version: 'v2' } });
+    await since.ends('Succeeded');
+    expect(since.synced()).toEqual(['dev', 'prod']);
+    expect(since.syncs()[0].request.sync.syncOptions).toEqual(['ApplyOutOfSyncOnly=true']);
+  }),
+
   simulatorScenario('one Application of the first wave runs it, and only if a hook is about to run', async (world) => {
     const waves = [['web-dev-1', 'web-dev-2', 'api-dev'], ['web-stage'], ['web-prod', 'api-prod', 'plain-prod']];
     const since = await install(
       world,
-      { waves },
+      { waves, policy: { newHooks: 'ignore' } },
       { ...everywhere(waves, hooked('v1')), 'plain-prod': { version: 'v1' } },
     );
     await push(world, { 'plain-prod': { version: 'v2' } });
@@ -32,7 +51,7 @@ export const hooks = [
   }),
 
   simulatorScenario('it runs there too if prod comes back from a hold in mid-rollout', async (world) => {
-    const fleet = { waves: THREE_WAVES, settings: [{}, { bake: '10m' }] };
+    const fleet = { waves: THREE_WAVES, policy: { newHooks: 'ignore' }, settings: [{}, { bake: '10m' }] };
     const contents = { dev: hooked('v1'), stage: { version: 'v1' }, prod: hooked('v1') };
     const since = await installThen(world, fleet, contents);
     await world.act({ action: 'hold', application: 'prod' });

@@ -48,6 +48,7 @@ export const lostRecords = [
       await since.ends('Failed');
       await lose(world, kind);
       await pushUnrelated(world);
+      if (kind !== 'WaveRollout') await accept(world, 'RecordsLost');
       await world.until('qa is asked again', () => world.calls('qa').length > 1);
       await untilReasonIs(world, 'CheckFailed');
       expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v1']);

@@ -59,8 +59,8 @@ export const ordering = [
     ),
   ),
 
-  scenario('a commit that changes one Application syncs only that one', async (world) => {
-    const since = await install(world, { waves: THREE_WAVES });
+  scenario('with newHooks: ignore, a commit that changes one Application syncs only that one', async (world) => {
+    const since = await install(world, { waves: THREE_WAVES, policy: { newHooks: 'ignore' } });
     const r2 = await push(world, { stage: { version: 'v2' } });
     await since.ends('Succeeded');
     expect(since.sent()).toEqual([['stage', r2]]);
@@ -68,7 +68,7 @@ export const ordering = [
   }),
 
   scenario('an unchanged member is not synced, but must be healthy before the next wave', async (world) => {
-    const since = await install(world, { waves: TWO_WAVES, policy: { degradedTimeout: '10m' } });
+    const since = await install(world, { waves: TWO_WAVES, policy: { degradedTimeout: '10m', newHooks: 'ignore' } });
     await world.setHealth('dev', 'Degraded');
     await untilShown(world, 'dev', { health: 'Degraded' });
     await push(world, { prod: { version: 'v2' } });

@@ -125,10 +125,7 @@ export const revisions = [
         await world.release('dev');
         await since.ends('Superseded');
         await since.ends('Succeeded', 2);
-        expect(since.sent()).toEqual([
-          ['dev', r2],
-          [back.includes('dev') ? 'dev' : 'prod', r3],
-        ]);
+        expect(since.sent()).toEqual([['dev', r2], ['dev', r3], ...(back.includes('dev') ? [] : [['prod', r3]])]);
       },
     ),
   ),

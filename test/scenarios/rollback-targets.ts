@@ -149,6 +149,7 @@ export const rollbackTargets = [
       expect(await world.live('dev')).toMatchObject({ extra: true });
       await world.act({ action: 'resume' });
       await pushUnrelated(world);
+      await accept(world, 'TakenBack');
       expect((await since.ends('Failed', 3)).reason).toBe('CheckFailed');
       expect(await world.live('prod')).toMatchObject({ extra: false });
     },

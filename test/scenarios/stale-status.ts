@@ -45,8 +45,8 @@ export const staleStatus = [
     await world.commit({ stage: { version: 'v2' }, prod: { version: 'v2' } });
     await world.poll('prod');
     await since.ends('Succeeded');
-    expect(since.synced()).toEqual(['stage', 'prod']);
-    expect(since.syncs()[1].running.stage).toMatchObject({ version: 'v2', health: 'Healthy' });
+    expect(since.synced()).toEqual(['dev', 'stage', 'prod']);
+    expect(since.syncs()[2].running.stage).toMatchObject({ version: 'v2', health: 'Healthy' });
   }),
 
   scenario('case 2: the order of syncs is the same whichever Application turns OutOfSync first', async (world) => {

@@ -160,6 +160,6 @@ export const takenBack = [
     await approve(world);
     await untilRuns(world, 'eu', { version: 'v2' });
     await since.ends('Succeeded', 2);
-    expect(since.synced()).toEqual(['dev', 'eu']);
+    expect(since.synced()).toEqual(['dev', 'dev', 'eu']);
   }),
 ];

@@ -77,6 +77,13 @@ const MUTANTS = {
     needs: ({ steps }: DrawnHistory) => steps.filter(([action]) => action.content?.hook).length > 1,
     mutate: () => ({ owedHooks: () => [] }),
   },
+  'the run of a hook that is new': {
+    module: 'engine/model/snapshot',
+    breaks: 'Content',
+    says: /never run the hooks/,
+    needs: ({ steps }: DrawnHistory) => steps.some(([action]) => action.content?.hook),
+    mutate: ({ policyOf }) => ({ policyOf: (...args) => ({ ...policyOf(...args), newHooks: 'ignore' }) }),
+  },
   'the gates of a wave that is ahead': {
     module: 'engine/rollback/freeze-member',
     breaks: 'Content',

@@ -1,4 +1,4 @@
-import type { ZodType } from 'zod';
+import { z, type ZodType } from 'zod';
 import { commandAnswer, historyAnswer } from '../../server/contract/answers';
 import type { Command, CommandResult } from '../../server/contract/commands';
 import { setView } from '../../server/contract/set-view';
@@ -12,8 +12,11 @@ export interface Answer {
 /** Sends a request to a route under one set, on behalf of one Application. */
 export type Ask = (application: string, route: string, body?: object) => Promise<Answer>;
 
-/** The API's routes as a `World` offers them. `witnesses` are the Applications to name, and none while it is down. */
-export function backendClient(ask: Ask, witnesses: () => string[] | Promise<string[]>) {
+/**
+ * The API's routes as a `World` offers them. `witnesses` are the Applications to name, and none while it is down. Only
+ * while `isCurrent` must the answers have today's shape.
+ */
+export function backendClient(ask: Ask, witnesses: () => string[] | Promise<string[]>, isCurrent = () => true) {
   let lastRefusal = '';
 
   /** Undefined if the request got to the set through no Application. */
@@ -25,7 +28,8 @@ export function backendClient(ask: Ask, witnesses: () => string[] | Promise<stri
     }
   }
 
-  const read = <T>(route: string, schema: ZodType<T>) => send(route).then((answer) => answer && bodyOf(answer, schema));
+  const read = <T>(route: string, schema: ZodType<T>) =>
+    send(route).then((answer) => answer && bodyOf<T>(answer, isCurrent() ? schema : z.any()));
 
   return {
     view: () => read('', setView),

@@ -16,6 +16,8 @@ export interface Order {
   pastSources?: string;
   /** `later`: it prunes nothing, but its result is to list all that is rendered and all that is left over. */
   prune: boolean | 'later';
+  /** The sync is for the hooks, so it leaves alone what does not differ. */
+  isForHooks?: boolean;
   /** For people who look at the operation in Argo CD. */
   description: string;
 }
@@ -50,7 +52,9 @@ export function operationRequest(spec: ApplicationSpec, order: Order, status: St
 
   switch (id.purpose) {
     case 'sync': {
-      const options = prune === 'later' ? optionsBut(/^ApplyOutOfSyncOnly=/) : syncOptions;
+      const applyingAll = optionsBut(/^ApplyOutOfSyncOnly=/);
+      const own = order.isForHooks ? [...applyingAll, 'ApplyOutOfSyncOnly=true'] : syncOptions;
+      const options = prune === 'later' ? applyingAll : own;
       return { ...retrying, sync: { ...target, prune: prune === true, syncOptions: options } };
     }
     case 'prune': {

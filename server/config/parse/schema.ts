@@ -79,6 +79,7 @@ export const policySchema: z.ZodType<Policy> = mapping(
     ).optional(),
     prune: flag.optional(),
     selfHeal: flag.optional(),
+    newHooks: oneOf(['prove', 'ignore']).optional(),
     onFailure: oneOf(['stop', 'rollback']).default('stop'),
     onNewChange: oneOf(['finish', 'restart']).default('finish'),
     defer: defer.optional(),

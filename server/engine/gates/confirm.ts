@@ -26,7 +26,13 @@ interface Doubt {
 
 /** It has passed, and with something that the wave has to prove. */
 export function isProver(run: MemberRun): boolean {
-  return run.progress.state === 'passed' && (hasReceived(run) || run.progress.proves);
+  return run.progress.state === 'passed' && ((hasReceived(run) && !gotNothing(run)) || run.progress.proves);
+}
+
+/** It was synced in case it had a new hook, and has none. */
+function gotNothing({ member, frozen, progress }: MemberRun): boolean {
+  const isUnchanged = !frozen.unproved && !progress.differed && !progress.touched;
+  return progress.runsHooks && isUnchanged && member.hooks.length === 0;
 }
 
 /** Silence is not health: Argo CD may have been down, and a pod that keeps crashing shows as Progressing. */

@@ -60,7 +60,7 @@ export function advance(
     const unproved =
       isOpen || isRollback(rollout)
         ? undefined
-        : (awaitProofOf(wave) ?? running(takeOnProof(output, waves, wave) ?? unseen));
+        : (awaitProofOf(wave) ?? running(takeOnProof(context, waves, wave) ?? unseen));
     const baking = running(bake(context, wave, !isOpen && !unproved));
     if (isOpen) return { wave: wave.index, assessments, doubt };
     if (unproved ?? baking) return { wave: wave.index, assessments, wait: unproved ?? baking };

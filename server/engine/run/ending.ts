@@ -86,7 +86,7 @@ function decideSuperseding(
     lost ??
     findLeaver(snapshot, rollout) ??
     findStrandedReturn(context, away) ??
-    findWrongPresumption(waves, current.wave, due) ??
+    findWrongPresumption(snapshot, waves, current.wave, due) ??
     supersededBySpec(runs) ??
     (present && findRuleChange(snapshot, rollout.plan, waves, present, due));
   if (outdated || snapshot.paused || !givesWay) return outdated;

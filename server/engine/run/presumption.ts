@@ -3,9 +3,11 @@ import { reason, type Reason } from '../../contract/reasons';
 import { bakesOrChecks } from '../../plan/placement/settings';
 import { isProver } from '../gates/confirm';
 import { owedHooks } from '../gates/hooks';
+import type { WaveContext } from '../gates/wave-context';
 import { runsIn, type WaveMembers } from '../gates/wave-members';
 import { gatesDigest } from '../memory/marks';
 import { after, isPast, timerOf } from '../model/deadline';
+import type { Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
 import { isOwedSync, type LaterNeed } from '../sync/assess';
 import { update, type MemberRun } from '../sync/member-run';
@@ -57,17 +59,23 @@ function unchecked({ settings, runs }: WaveMembers): MemberRun[] {
 }
 
 /** For a wave whose members have all passed or failed. Gives them what the later waves need of them, and returns the wait. */
-export function takeOnProof(output: StepOutput, waves: readonly WaveMembers[], wave: WaveMembers): Reason | undefined {
+export function takeOnProof(
+  { output, snapshot }: WaveContext,
+  waves: readonly WaveMembers[],
+  wave: WaveMembers,
+): Reason | undefined {
   const unproved = unchecked(wave);
   const later = runsIn(waves.slice(wave.index + 1));
-  if (unproved.length === 0 && owedHooks(waves, wave, later).length === 0) return undefined;
+  if (unproved.length === 0 && owedHooks(snapshot, waves, wave, later).length === 0) return undefined;
 
   const needs = later.map((run) => observeNeed(output, run));
   const thatNeed = (...wanted: (typeof needs)[number][]): MemberRun[] =>
     later.filter((_, index) => wanted.some((is) => is === needs[index]));
   // One that is presumed unchanged is synced if any after it is.
   const owedTo = (syncing: MemberRun[]): [hooks: MemberRun[], proof: MemberRun[]] =>
-    syncing.length === 0 ? [[], []] : [owedHooks(waves, wave, syncing.concat(thatNeed('presumed'))), unproved];
+    syncing.length === 0
+      ? [[], []]
+      : [owedHooks(snapshot, waves, wave, syncing.concat(thatNeed('presumed'))), unproved];
   const [hooks, proof] = owedTo(thatNeed('sync', 'unknown'));
   const [unknown] = thatNeed('unknown');
   if (unknown && owedTo(thatNeed('sync')).flat().length < hooks.length + proof.length) {
@@ -80,11 +88,12 @@ export function takeOnProof(output: StepOutput, waves: readonly WaveMembers[], w
   for (const run of hooks) update(run, { state: 'pending', runsHooks: true });
   if (!hooks[0]) return undefined;
   output.stepAgain();
-  return reason('Syncing', hooks[0].member.name, 'it is to run its hooks before a later wave does.');
+  return reason('Syncing', hooks[0].member.name, 'it is to run any hooks that it has before a later wave does.');
 }
 
 /** A later member can come to need a sync after all, as when it returns from a hold. */
 export function findWrongPresumption(
+  snapshot: Snapshot,
   waves: readonly WaveMembers[],
   present: number,
   due: readonly MemberRun[],
@@ -92,7 +101,9 @@ export function findWrongPresumption(
   if (due.length === 0) return undefined;
   for (const wave of waves.slice(0, present)) {
     const run =
-      wave.runs.find(({ progress }) => progress.presumed) ?? unchecked(wave)[0] ?? owedHooks(waves, wave, due)[0];
+      wave.runs.find(({ progress }) => progress.presumed) ??
+      unchecked(wave)[0] ??
+      owedHooks(snapshot, waves, wave, due)[0];
     if (run) return reason('Presumed', run.member.name);
   }
   return undefined;

@@ -91,9 +91,8 @@ function beforeSync(moment: Moment, snapshot: Snapshot, run: MemberRun, verdict:
       return { is: 'held', reason: reason('SourceUnavailable', name, operation.message), wake };
   }
   const mayPrune = verdict.is === 'differs' ? verdict.mayPrune : verdict.is === 'same' && isComparedAtPins(run);
-  return (
-    heldByWindow(snapshot, run) ?? { is: 'ready', prune: frozen.prune && (mayPrune || member.allowEmpty || 'later') }
-  );
+  const prune = frozen.prune && !progress.runsHooks && (mayPrune || member.allowEmpty || 'later');
+  return heldByWindow(snapshot, run) ?? { is: 'ready', prune };
 }
 
 /** A sync in doubt prunes nothing, since the pins might render nothing. Its result tells. */

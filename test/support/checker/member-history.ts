@@ -21,6 +21,8 @@ export interface Sync {
   /** What it rendered, once it has applied that. */
   resources?: Resource[];
   hasHook?: boolean;
+  /** It changed nothing, and ran no hook. */
+  isBlank?: boolean;
   outcome?: 'succeeded' | 'failed';
   endedAt?: number;
   /** Argo CD could not read the sources for its last attempt. */
@@ -105,6 +107,7 @@ export class MemberHistory {
     else if (fact.type === 'applied') {
       const { resources, hook, preSync } = fact.manifests;
       Object.assign(sync, { resources, hasHook: Boolean(hook ?? preSync), revisions: fact.revisions });
+      sync.isBlank ??= !fact.changed && !sync.hasHook;
       // The change that this sync made was reported just now, and stands or falls with it.
       if (fact.changed) this.states.present.sync = sync;
       else this.states.set(at, { at, live, sync });

@@ -34,9 +34,11 @@ interface SetsOptions {
   find(path: string);
   /** Creates what a fleet deploys to. */
   prepare(fleet: Fleet): Promise<void>;
+  /** False while a released program stands in for today's. */
+  isBackendCurrent(): boolean;
 }
 
-export function createSets({ argocd, places, short, find, prepare }: SetsOptions) {
+export function createSets({ argocd, places, short, find, prepare, isBackendCurrent }: SetsOptions) {
   const { must, request } = argocd.controlPlane;
   const { prefix } = places;
   const fleets = new Map<string, Fleet>();
@@ -54,6 +56,7 @@ export function createSets({ argocd, places, short, find, prepare }: SetsOptions
     const client = backendClient(
       (application, route, body) => part.askProxy(application, {}, route, body),
       () => applicationsOf(name),
+      isBackendCurrent,
     );
     clients.push(client);
 

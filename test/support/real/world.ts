@@ -74,7 +74,9 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
   const applications = () => list(`${ARGO}/applications`);
 
   const places = { prefix, repository: repository.url, values: values.url, charts: charts.url };
+  let isBackendCurrent = true;
   const sets = createSets({
+    isBackendCurrent: () => isBackendCurrent,
     argocd,
     places: { ...places, repositoryOverHttp: `${gitServer.url}/repository`, clusters: clusters.naming },
     short,
@@ -276,6 +278,7 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
       backend = undefined;
     },
     async startBackend({ readsClusters = true, program } = {}) {
+      isBackendCurrent = program === undefined;
       backend = await startBackendProcess({
         ...argocd.backend,
         program,

@@ -143,16 +143,12 @@ function emptyWave(delivery: Delivery, fleet: SimulatedFleet, wave: DeclaredWave
 }
 
 function unrunHook(delivery: Delivery, earlier: DeclaredWave[]): string | undefined {
-  const { member, manifests, revisions, since, history } = delivery;
-  const hadHook = ({ syncs }: MemberHistory) => {
-    const last = syncs.at(-1);
-    return last?.hasHook && last.outcome === 'succeeded' && last.endedAt < since;
-  };
-  if (!(manifests.hook ?? manifests.preSync) || !hadHook(member)) return undefined;
+  const { manifests, revisions, history } = delivery;
+  if (!(manifests.hook ?? manifests.preSync)) return undefined;
   const all = earlier.flatMap(({ names }) => names).map((name) => history.member(name));
   const isAtPins = (sync: Sync) => isSame(sync.revisions, revisions);
   if (all.some(({ allSyncs }) => allSyncs.some(isAtPins))) return undefined;
   const awaited = earlier.flatMap((wave) => awaitedIn(delivery, wave));
-  const hooked = awaited.length === all.length && awaited.find(hadHook);
-  return hooked ? `${hooked.name} had never run the hooks of that` : undefined;
+  const [first] = awaited.length === all.length ? awaited : [];
+  return first && `${first.name} had never run the hooks of that`;
 }

@@ -64,7 +64,7 @@ function earliestStart(wave: DeclaredWave, rollout: RolloutHistory, layout: Layo
     const member = history.member(name);
     if (!isAwaited(member, rollout, layout, history) || isGivenUp(rollout, name)) return [];
     const sync = rollout.syncs.get(name);
-    if (sync) return member.cameGoodAt(sync, wave.waitFor) ?? Infinity;
+    if (sync && !sync.isBlank) return member.cameGoodAt(sync, wave.waitFor) ?? Infinity;
     return seatOf(rollout, name) && unprovedSync(member, rollout, history) ? rollout.created.at : [];
   });
   return times.length > 0 ? Math.max(...times) : undefined;
@@ -74,7 +74,7 @@ function earliestStart(wave: DeclaredWave, rollout: RolloutHistory, layout: Layo
 function wasUnfit(name: string, end: number, rollout: RolloutHistory, layout: Layout, history: History): boolean {
   const member = history.member(name);
   const sync = rollout.syncs.get(name);
-  if (!sync || sync !== member.syncs.at(-1)) return false;
+  if (!sync || sync.isBlank || sync !== member.syncs.at(-1)) return false;
   if (!isAwaited(member, rollout, layout, history) || isGivenUp(rollout, name)) return false;
   // Against another target, status may not tell an edit from the newer change.
   const hasSameTarget =
