@@ -215,6 +215,17 @@ export const caps = [
     expect(since.synced()).toEqual(['b', 'b', 'b']);
     expect(await versions(world, waves)).toEqual(['v1', 'v2', 'v1']);
   }),
+
+  simulatorScenario('a new Application that the cap leaves out opens one rollout, and no more', async (world) => {
+    const rules = [{ maxTargets: 1 }];
+    await world.commit(everywhere([['a', 'b', 'c', 'z']], { version: 'v1' }));
+    await world.apply({ waves: [['a', 'b', 'c']], rules });
+    await untilViewIs(world, 'Succeeded');
+    const since = await follow(world);
+    await world.apply({ waves: [['a', 'b', 'c', 'z']], rules });
+    await linger(world);
+    expect(await since.phases()).toEqual(['Succeeded']);
+  }),
 ];
 
 /** For a backend that may not read them. */

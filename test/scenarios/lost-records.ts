@@ -99,6 +99,18 @@ export const lostRecords = [
     await world.until('the view says so', async () => (await world.view())?.reason.message.includes('was deleted'));
   }),
 
+  simulatorScenario('but a hold on such a set does not pause the group that it joins', async (world) => {
+    const fleet = { waves: TWO_WAVES, policy: { mode: 'manual' } };
+    await world.commit(everywhere(TWO_WAVES, { version: 'v1' }));
+    await world.apply(fleet);
+    await untilGenerated(world, TWO_WAVES);
+    await world.act({ action: 'hold', application: 'prod' });
+    await linger(world);
+    await world.apply({ ...fleet, policy: { mode: 'manual', group: 'core' } });
+    await linger(world);
+    expect(await world.view()).toMatchObject({ paused: false, group: { name: 'core' } });
+  }),
+
   simulatorScenario('a set that is met with dev ahead of prod bakes first', async (world) => {
     await world.commit(everywhere(TWO_WAVES, { version: 'v1' }));
     await world.apply({ ...BAKING, managed: false });

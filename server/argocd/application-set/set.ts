@@ -5,7 +5,7 @@ import { SET_REFRESH, type ApplicationSet } from '../objects';
 import { autoSyncOf, type SetAutoSync } from './auto-sync';
 import { listedIn, type Listed } from './not-generated';
 
-/** With the set's UID, so that a copy does not inherit it. It outlasts the deletion of all our records. */
+/** A person has paused the set or held an Application, before we had synced any. It outlasts all our records. */
 export const STEERED_LABEL = 'argocd-waves.io/steered';
 
 /** All that we keep of an ApplicationSet. */
@@ -16,8 +16,7 @@ export interface AppSet extends Identity {
   policy?: string;
   /** That of every Application that it generates, if its template leaves no doubt. */
   project?: string;
-  /** A person has paused it or held an Application, before we had synced any. */
-  wasSteered: boolean;
+  steered?: string;
   rollingSync: boolean;
   autoSync: SetAutoSync;
   /** Its RollingSync steps as annotations, if it has any steps. */
@@ -42,7 +41,7 @@ function projectOf({ spec }: ApplicationSet): string | undefined {
 }
 
 export function trimApplicationSet(set: ApplicationSet): AppSet {
-  const { annotations = {}, labels = {}, uid = '', generation = 0, deletionTimestamp } = set.metadata;
+  const { annotations = {}, labels = {}, generation = 0, deletionTimestamp } = set.metadata;
   const failure = set.status?.conditions?.find(({ type, status }) => type === 'ErrorOccurred' && status === 'True');
   const cause = failure && excerpt(failure.message || 'no cause was given');
   const isPartial = failure?.reason === 'ApplicationValidationError';
@@ -53,7 +52,7 @@ export function trimApplicationSet(set: ApplicationSet): AppSet {
     syncset: annotations[SYNCSET_ANNOTATION],
     policy: annotations[POLICY_ANNOTATION],
     project: projectOf(set),
-    wasSteered: labels[STEERED_LABEL] === uid,
+    steered: labels[STEERED_LABEL],
     rollingSync: set.spec?.strategy?.type === 'RollingSync',
     autoSync: autoSyncOf(set),
     refreshing: SET_REFRESH in annotations,

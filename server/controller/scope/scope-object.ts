@@ -1,9 +1,11 @@
-import { STEERED_LABEL } from '../../argocd/application-set/set';
+import { STEERED_LABEL, type AppSet } from '../../argocd/application-set/set';
 import { wasOurs } from '../../argocd/application/member';
+import { fingerprint } from '../../argocd/fingerprint';
 import { isGroupScope } from '../../config/scope-config';
 import { logged } from '../../engine/commands/decision';
 import type { ScopeChange } from '../../engine/model/pause';
 import { isOutdated, RESOURCES } from '../../kube/cluster';
+import { isOursToOrder } from '../../plan/auto-sync';
 import type { Scope } from '../../store/trim';
 import type { NamespaceCache } from '../cache/namespace-cache';
 import { patchScope } from '../records/patch-scope';
@@ -28,20 +30,26 @@ function hasExisted(caches: NamespaceCache, name: string, group: string | undefi
   };
   const sets =
     isGroupScope(name) && group !== undefined ? caches.scopeIndex.membershipOf(name).sets.filter(isSettled) : [name];
-  return sets.some((set) => showsUs(caches, set));
+  return caches.membersOf(sets).some(wasOurs) || setsOf(caches, name).some((set) => set.steered === markOf(set, name));
 }
 
-/** Whether Argo CD's own objects show that a backend has managed the set. */
-function showsUs(caches: NamespaceCache, set: string): boolean {
-  return caches.sets.cache.get(set)?.wasSteered === true || caches.membersOf([set]).some(wasOurs);
+function setsOf({ scopeIndex, sets }: NamespaceCache, scope: string): AppSet[] {
+  return scopeIndex.membershipOf(scope).sets.flatMap((set) => sets.cache.get(set) ?? []);
+}
+
+/** It fits neither a copy of the set, nor a scope that the set moves to. */
+function markOf({ uid }: AppSet, scope: string): string {
+  return fingerprint([uid, scope]);
 }
 
 /** Without a trace of us, a set whose pause or holds are lost with their WaveScope would look newly installed. */
 async function markSteered(caches: NamespaceCache, { name, paused, held }: Scope): Promise<void> {
-  const { sets, parsed } = caches.scopeIndex.membershipOf(name);
-  if (!parsed.managed || (!paused && held.size === 0)) return;
-  for (const set of sets.filter((own) => !parsed.observed.includes(own) && !showsUs(caches, own))) {
-    await caches.sets.patch(set, { metadata: { labels: { [STEERED_LABEL]: caches.sets.cache.get(set)?.uid } } });
+  if (!paused && held.size === 0) return;
+  const { sets: names, parsed } = caches.scopeIndex.membershipOf(name);
+  const sets = setsOf(caches, name);
+  if (!isOursToOrder({ sets, parsed }) || caches.membersOf(names).some(wasOurs)) return;
+  for (const set of sets.filter((own) => own.steered !== markOf(own, name))) {
+    await caches.sets.patch(set.name, { metadata: { labels: { [STEERED_LABEL]: markOf(set, name) } } });
   }
 }
 

@@ -98,8 +98,9 @@ export function repeats(plan: FrozenPlan, snapshot: Snapshot): boolean {
     (basis) => new Map(basis?.plan.members.map((member) => [member.uid, offerTo(basis.plan, member)])),
   );
   return plan.members.every((member) => {
-    if (member.wave === undefined) return true;
     const before = offeredIn(member.set).get(member.uid);
+    // A new candidate opens a rollout until one has recorded it, even if the cap leaves it out.
+    if (member.wave === undefined) return !member.candidate || before !== undefined;
     return before?.spec === member.spec && areSameRevisions(pinsOf(plan, member), before.revisions);
   });
 }
