@@ -15,5 +15,6 @@ export const REASON_ADVICE: Partial<Record<string, string>> = {
   DependencyUnhealthy: 'Mend the Applications that are not, or take the set out of `dependsOn`. There is no timeout.',
   DependencyUnknown: 'The Application’s own page has Argo CD’s error.',
   DependencyChecking: 'Argo CD is comparing it with Git, in case it has yet to notice a commit.',
+  AwaitingCounterpart: 'That set’s own tab says what it waits for. This rollout goes on by itself afterwards.',
   BranchMoving: 'It goes on by itself when commits pause for a moment, or with a start at an exact revision.',
 } satisfies Partial<Record<ReasonCode, string>>;

@@ -102,8 +102,16 @@ export interface Policy extends WaveOptions {
   notify?: string[];
   /** `sets` is how many its first rollout waits for. */
   group?: { name: string; sets?: number };
-  /** Names of sets. */
-  dependsOn?: string[];
+  dependsOn?: DependsOn[];
+}
+
+/** What an Application shares with those of another set that it waits for. */
+export type Per = 'cluster' | { label: string };
+
+/** Without `per`, the whole set is waited for. */
+export interface DependsOn {
+  set: string;
+  per?: Per;
 }
 
 export interface Config {

@@ -1,32 +1,53 @@
-import { POLICY_ANNOTATION, type Diagnostic } from './config';
+import { isDeepStrictEqual } from 'node:util';
+import { POLICY_ANNOTATION, type DependsOn, type Diagnostic, type Per } from './config';
 
 /** How the sets of one namespace are tied to each other. */
 export interface SetRelations {
   /** Any name has a scope, whether or not there is such a set. */
   scopeOf(set: string): string;
   setsOf(scope: string): readonly string[];
-  dependsOn(set: string): readonly string[];
+  dependsOn(set: string): readonly DependsOn[];
 }
 
-/** One set names another. */
+/** One set names another. `per` is that of the scope's own entry that leads there. */
 export interface Link {
   from: string;
   to: string;
+  per?: Per;
+}
+
+export function describePer(per: Per): string {
+  return per === 'cluster' ? per : `label ${per.label}`;
+}
+
+export function describeDependency({ set, per }: DependsOn): string {
+  return per ? `${set} per ${describePer(per)}` : set;
+}
+
+export function distinctDependencies(all: readonly DependsOn[]): DependsOn[] {
+  return [...new Map(all.map((each) => [describeDependency(each), each])).values()];
 }
 
 /**
- * The sets that a scope waits for, nearest first, each with the set that names it: those in its `dependsOn`, those that
- * their scopes wait for, and so on. A set of the scope itself among them means a cycle.
+ * The sets that a scope waits for, each with the set that names it: those in its `dependsOn`, those that their scopes
+ * wait for, and so on. Whole sets come first, and the nearest of each kind. A set of the scope itself means a cycle.
  */
 export function linksFrom(scope: string, relations: SetRelations): Link[] {
+  const own = relations.setsOf(scope).flatMap((set) => relations.dependsOn(set));
+  const kinds = new Map(own.flatMap(({ per }) => (per ? [[describePer(per), per]] : [])));
+  return [undefined, ...kinds.values()].flatMap((per) => linksOfKind(scope, relations, per));
+}
+
+function linksOfKind(scope: string, relations: SetRelations, per: Per | undefined): Link[] {
   const links = new Map<string, Link>();
   const scopes = new Set([scope]);
   for (const reached of scopes) {
     for (const from of relations.setsOf(reached)) {
-      for (const to of relations.dependsOn(from)) {
+      for (const { set: to, per: stated } of relations.dependsOn(from)) {
+        if (reached === scope && !isDeepStrictEqual(stated, per)) continue;
         // A set that names its own group has an error of its own.
         if (links.has(to) || relations.scopeOf(to) === reached) continue;
-        links.set(to, { from, to });
+        links.set(to, { from, to, per });
         scopes.add(relations.scopeOf(to));
       }
     }
@@ -37,7 +58,7 @@ export function linksFrom(scope: string, relations: SetRelations): Link[] {
 /** What is wrong with a scope's `dependsOn`. A missing set is no error: it may be about to be created. */
 export function dependencyErrors(scope: string, relations: SetRelations): Diagnostic[] {
   const inward = relations.setsOf(scope).flatMap((from) => {
-    const to = relations.dependsOn(from).find((name) => relations.scopeOf(name) === scope);
+    const to = relations.dependsOn(from).find(({ set }) => relations.scopeOf(set) === scope)?.set;
     if (to === undefined) return [];
     const message =
       from === to

@@ -1,4 +1,5 @@
 import { POLICY_ANNOTATION, type Config, type Diagnostic, type ParsedConfig, type Policy } from './config';
+import { distinctDependencies } from './dependencies';
 import { inSet } from './diagnostics';
 
 /** The part of a policy that a group has only once. */
@@ -64,18 +65,17 @@ export function joinConfigs(sets: readonly ConfiguredSet[], group?: string): Sco
     agreed(field, ({ parsed }) =>
       parsed.grouping?.stated.includes(field) ? parsed.config?.policy[field] : undefined,
     ) ?? first.policy[field];
-  const union = (field: 'notify' | 'dependsOn'): string[] | undefined => {
-    const names = new Set([...configs.values()].flatMap(({ policy }) => policy[field] ?? []));
-    return names.size > 0 ? [...names] : undefined;
-  };
+  const policies = [...configs.values()].map(({ policy }) => policy);
+  const notify = [...new Set(policies.flatMap((policy) => policy.notify ?? []))];
+  const dependsOn = distinctDependencies(policies.flatMap((policy) => policy.dependsOn ?? []));
   const policy: ScopePolicy = {
     mode: stated('mode'),
     onFailure: stated('onFailure'),
     onNewChange: stated('onNewChange'),
     defer: stated('defer'),
     group: { name: group, sets: agreed('group.sets', ({ parsed }) => parsed.config?.policy.group?.sets) },
-    notify: union('notify'),
-    dependsOn: union('dependsOn'),
+    notify: notify.length > 0 ? notify : undefined,
+    dependsOn: dependsOn.length > 0 ? dependsOn : undefined,
   };
   return { ...joined, config: { policy, sets: configs } };
 }

@@ -1,4 +1,5 @@
 import { byName } from '../common/text';
+import type { DependsOn } from './config';
 import { dependencyErrors, type SetRelations } from './dependencies';
 import { joinConfigs, scopeName, type ConfiguredSet, type ScopeConfig } from './scope-config';
 
@@ -33,7 +34,7 @@ export class Scopes implements SetRelations {
     return (this.byScope.get(scope) ?? []).map(({ name }) => name);
   }
 
-  dependsOn(set: string): readonly string[] {
+  dependsOn(set: string): readonly DependsOn[] {
     return this.byName.get(set)?.parsed.config?.policy.dependsOn ?? [];
   }
 

@@ -75,6 +75,11 @@ const SENTENCES = {
   DependencyUnknown: (set: string) => `Waiting for ${set}, which has an Application that Argo CD cannot compare.`,
   DependencyChecking: (set: string, hitch?: keyof typeof HITCHES) =>
     `Waiting for a fresh look at ${set}.${hitch ? ` ${HITCHES[hitch]}` : ''}`,
+  DependencyTakenBack: (set: string, rollout: string) =>
+    `Waiting for ${set} to get the change of ${rollout}, which was taken back. If this rollout does not need it, approve that by name.`,
+  AwaitingCounterpart: (name: string, set: string) =>
+    `${name} is waiting for its counterpart in ${set} to be up to date and Healthy.`,
+  CounterpartsNotReady: (set: string) => `Some Applications of ${set} are not ready. Only their counterparts wait.`,
   BranchMoving: (sets: string) =>
     `Waiting until Argo CD has compared every Application of ${sets} at one commit. The branch keeps moving meanwhile.`,
 
@@ -180,6 +185,7 @@ const SENTENCES = {
   Presumed: (name: string) =>
     `${name} passed without proof, but a later wave has a sync to make after all, so the waves start again.`,
   RulesChanged: (wave: string) => `The rules or the Applications of ${wave} have changed, so the waves start again.`,
+  DependencyMoved: (set: string) => `${set} has moved on from these revisions, so the waves start again.`,
   RevertedAhead: (name: string) => `A newer commit takes the change back from ${name}, so the waves start again.`,
   Regrouped: (set: string) => `${set} has joined or left a group, so its waves start again where it now is.`,
   NothingToSync: () => 'A newer commit leaves nothing to sync.',
@@ -197,6 +203,8 @@ const SENTENCES = {
   Deleted: (name: string) => `${name} was deleted, and the rollout does without it.`,
   Held: (name: string) => `${name} is held, and is not synced until it is released.`,
   Deferred: (name: string) => `${name} matches the policy's defer, and is not synced until it no longer does.`,
+  CounterpartBroken: (name: string, set: string) =>
+    `${name} is not synced until its counterpart in ${set} is mended, or is no longer set aside.`,
   Unregistered: (name: string) => `${name} is not synced until its cluster is registered with Argo CD again.`,
   Skipped: (name: string) => `${name} was skipped: it gets no sync at these revisions, and nothing waits for it.`,
   NextRollout: (name: string) => `${name} is waiting for the next rollout.`,
@@ -245,6 +253,9 @@ const IMPERSONAL: ReadonlySet<ReasonCode> = new Set([
   'DependencyUnhealthy',
   'DependencyUnknown',
   'DependencyChecking',
+  'DependencyTakenBack',
+  'DependencyMoved',
+  'CounterpartsNotReady',
   'BranchMoving',
   'Undoing',
   'Pausing',

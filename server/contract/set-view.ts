@@ -163,6 +163,10 @@ export const groupView = z.object({
 export const dependencyView = z.object({
   name: z.string(),
   namedBy: z.string().describe('The set whose dependsOn names it: this one, one of its group, or another dependency.'),
+  per: z
+    .string()
+    .optional()
+    .describe('cluster, or label KEY. Present if each Application waits only for its counterparts.'),
   state: z
     .enum(['missing', 'waiting', 'ready', 'passed'])
     .describe(

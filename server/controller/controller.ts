@@ -130,7 +130,7 @@ export function startController(options: ControllerOptions): Controller {
     if (!isReady()) return;
     for (const name of scopeIndex.dependantsOf(scope)) {
       const worker = workers.get(keyOf({ namespace, name }));
-      if (worker?.isPreparing()) worker.loop.wake();
+      if (worker?.heedsDependencies()) worker.loop.wake();
     }
   };
   const workerOf = ({ namespace, name }: Ref): ScopeWorker | undefined =>

@@ -148,6 +148,15 @@ const OTHER_SETS = {
     "That Application's page has the error.",
   ],
   DependencyUnhealthy: ["One of the set's Applications is not Healthy.", 'Fix it. There is no timeout.'],
+  DependencyTakenBack: [
+    'The set [was rolled back](../groups.md#after-a-rollback), and Git may still hold its change.',
+    'Fix or revert that, or approve with `--accept` and its rollout.',
+  ],
+  AwaitingCounterpart: [
+    'The other set has yet to roll out [on this cluster, or for this label](../groups.md#per-cluster-or-per-label).',
+    'Its own tab says what that waits for.',
+  ],
+  CounterpartsNotReady: ['Said of a dependency with `per`. The view names the Applications.'],
   BranchMoving: [
     'Commits come faster than Argo CD can compare all Applications of the other set at one of them.',
     'Wait for a gap, or start at an exact revision.',
@@ -204,6 +213,7 @@ const ENDINGS = {
   RulesChanged: [
     'Superseded: a wave that had not begun has [gained a gate, or other Applications](rollouts.md#newer-changes).',
   ],
+  DependencyMoved: ['A dependency is at a later commit, or was taken back, so the revisions are taken anew.'],
   RevertedAhead: ['Superseded: a commit has reverted the change for an Application that was still to get it.'],
   NothingToSync: ['Superseded: at the newest commit, nothing that remained needs a sync.'],
   HeldAndDeleted: ['Superseded: a held or deferred Application, whose proof later waves may need, was deleted.'],
@@ -222,6 +232,10 @@ const REMARKS = {
   Deleted: ['It was deleted during the rollout.'],
   Held: ['It is held.'],
   Deferred: ["It matches the policy's `defer`, and catches up when it no longer does."],
+  CounterpartBroken: [
+    'An Application that it depends on has failed, is Degraded, or is set aside with a change.',
+    'Mend that one.',
+  ],
   Unregistered: ['It is deferred until Argo CD knows its cluster.'],
   Skipped: ['It was skipped at these revisions.'],
   NextRollout: ['It was generated after the rollout was frozen, or came back after its wave.'],

@@ -8,6 +8,7 @@ import { caps } from './caps';
 import { changedRules } from './changed-rules';
 import { checks } from './checks';
 import { deferral } from './deferral';
+import { counterparts } from './counterparts';
 import { dependencies } from './dependencies';
 import { dependencyChanges } from './dependency-changes';
 import { dependencyStates } from './dependency-states';
@@ -81,6 +82,7 @@ export const SIMULATOR_THEMES = {
   'both sides of a move': groupSides,
   dependencies,
   'changes to a dependency and its dependant': dependencyChanges,
+  counterparts,
   'the state of a dependency': dependencyStates,
   'proof across sets': groupProof,
   'false traces': falseTraces,

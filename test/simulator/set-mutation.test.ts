@@ -205,6 +205,13 @@ const MUTANTS: Record<string, Mutant<SetsHistory>> = {
       standingOfDependency: (dependency) => ({ ...standingOfDependency(dependency), watched: [] }),
     }),
   },
+  'the wait for a counterpart': {
+    module: 'engine/gates/dependencies',
+    breaks: 'Dependencies',
+    says: /its share/,
+    needs: all(has('unnoticedDependency'), ({ sets }) => sets[1].isPerLabel),
+    mutate: () => ({ dependencyWaitIn: () => () => undefined }),
+  },
   'the wait for a missing set': {
     ...withoutWait('engine/prepare/await-dependencies', 'findAhead', 'DependencyMissing'),
     breaks: 'Dependencies',

@@ -15,6 +15,10 @@ export function scopeOf(set: string, fleet: Fleet | undefined): string {
   return groupOf(fleet) === undefined ? set : `${groupOf(fleet)}.group`;
 }
 
+export function dependenciesOf(fleet: Fleet | undefined): { set: string; per?: 'cluster' | { label: string } }[] {
+  return [fleet?.policy?.dependsOn ?? []].flat().map((each) => (typeof each === 'string' ? { set: each } : each));
+}
+
 /** The policy, with `prefix` before the name of its group and of each set that it depends on. */
 export function writtenPolicy(fleet: Fleet, prefix: string): Fleet['policy'] {
   if (!fleet.policy) return undefined;
@@ -23,6 +27,7 @@ export function writtenPolicy(fleet: Fleet, prefix: string): Fleet['policy'] {
   return {
     ...fleet.policy,
     group: typeof group === 'object' ? { ...group, name } : group && name,
-    dependsOn: dependsOn && [dependsOn].flat().map((set) => prefix + set),
+    dependsOn:
+      dependsOn && dependenciesOf(fleet).map(({ set, per }) => (per ? { set: prefix + set, per } : prefix + set)),
   };
 }

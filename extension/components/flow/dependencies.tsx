@@ -27,12 +27,16 @@ export function Dependencies({ dependencies }: { dependencies: DependencyView[] 
         <p>
           {count(dependencies.filter(isMet).length)} of {plural(dependencies.length, 'set')} ready
         </p>
-        <p className="waves-muted">A rollout waits for them before its first wave</p>
+        <p className="waves-muted">
+          {dependencies.some(({ per }) => per)
+            ? 'Each Application waits for its counterparts'
+            : 'A rollout waits for them before its first wave'}
+        </p>
       </div>
       <div className="waves-column">
         <ul className="waves-cards">
           {shown.map((dependency) => (
-            <Dependency key={dependency.name} dependency={dependency} />
+            <Dependency key={`${dependency.name} ${dependency.per ?? ''}`} dependency={dependency} />
           ))}
         </ul>
         {!areFew && (
@@ -47,7 +51,7 @@ export function Dependencies({ dependencies }: { dependencies: DependencyView[] 
 
 function Dependency({ dependency }: { dependency: DependencyView }): React.ReactElement {
   const { namespace } = React.useContext(FleetContext);
-  const { name, namedBy, state, reason, awaited, applications } = dependency;
+  const { name, namedBy, per, state, reason, awaited, applications } = dependency;
   const mark = dependencyMark(dependency);
   const rest = awaited - applications.length;
   return (
@@ -56,7 +60,10 @@ function Dependency({ dependency }: { dependency: DependencyView }): React.React
         {reason?.code === 'DependencyMissing' ? <strong>{name}</strong> : <SetLink name={name} />}
       </div>
       <div className="waves-card-state">
-        <Status mark={mark} /> <span className="waves-muted">{namedBy} depends on it</span>
+        <Status mark={mark} />{' '}
+        <span className="waves-muted">
+          {namedBy} depends on it{per && `, per ${per}`}
+        </span>
       </div>
       {reason && (
         <div className="waves-why" title={reason.message}>

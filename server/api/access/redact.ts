@@ -127,12 +127,12 @@ function copyGroup({ name, expected, sets }: GroupView): EveryField<GroupView> {
 }
 
 function redactDependency(standing: Standing, dependency: DependencyView): EveryField<DependencyView> {
-  const { name, namedBy, state, reason, awaited } = dependency;
+  const { name, namedBy, per, state, reason, awaited } = dependency;
   const applications = dependency.applications
     .filter((each) => standing.sees(each))
     .slice(0, MOST_AWAITED)
     .map(({ name, project, sync, health }) => ({ name, project, sync, health }));
-  return { name, namedBy, state, reason: reason && redactReason(standing, reason), awaited, applications };
+  return { name, namedBy, per, state, reason: reason && redactReason(standing, reason), awaited, applications };
 }
 
 /** Until it is frozen, a rollout has no pins and no checks, and names the Application that it tells of. */

@@ -26,8 +26,7 @@ type LiveState = Pick<ApplicationView, 'sync' | 'health' | 'cluster' | 'autoSync
 type Pinned = Pick<ApplicationView, 'streams' | 'to'>;
 
 const GONE: LiveState = { sync: 'Unknown', health: 'Missing', cluster: '', autoSync: false, unproved: false };
-const ABSENCES = { held: 'Held', deferred: 'Deferred' } as const;
-type Absence = keyof typeof ABSENCES | undefined;
+type Absence = 'held' | 'deferred' | undefined;
 
 /** Makes the views of one set's Applications in one rollout, and gathers the streams that they point to. */
 export class ApplicationViews {
@@ -55,7 +54,7 @@ export class ApplicationViews {
       set,
       project,
       state: absence ?? 'idle',
-      reason: absence ? reasonOfAbsence(absence, name, member) : (why ?? this.remarkOn(member)),
+      reason: this.whyAway(member) ?? why ?? this.remarkOn(member),
       held: this.snapshot.held.has(name),
       synced: false,
       placedBy,
@@ -82,7 +81,9 @@ export class ApplicationViews {
       set: member?.set ?? frozen.set,
       project: member?.project ?? frozen.project,
       state: stateOf(shown, absence),
-      reason: reasonOf(shown, member, absence) ?? (member && this.remarkOn(member)),
+      reason:
+        reasonOf(shown, member, member ? this.whyAway(member) : absence && reason('Held', name)) ??
+        (member && this.remarkOn(member)),
       held,
       synced: progress.synced,
       placedBy,
@@ -132,6 +133,15 @@ export class ApplicationViews {
     return this.isDeferred(member) ? 'deferred' : undefined;
   }
 
+  private whyAway(member: Member): Reason | undefined {
+    const { name, comparison } = member;
+    const absence = this.absenceOf(member);
+    if (absence !== 'deferred') return absence && reason('Held', name);
+    if (comparison.error?.isUnregistered) return reason('Unregistered', name);
+    const blocker = this.snapshot.blockerOf?.(member);
+    return blocker === undefined ? reason('Deferred', name) : reason('CounterpartBroken', name, blocker);
+  }
+
   /** What is worth saying of an Application that nothing is waiting for. */
   private remarkOn(member: Member): Reason | undefined {
     const { name, comparison } = member;
@@ -164,16 +174,11 @@ function stateOf({ rollout, progress: { state }, note }: Part, absence: Absence)
   return state === 'applied' || note?.is === 'working' ? 'verifying' : 'pending';
 }
 
-function reasonOfAbsence(absence: keyof typeof ABSENCES, name: string, member: Member | undefined): Reason {
-  const isUnregistered = absence === 'deferred' && member?.comparison.error?.isUnregistered;
-  return reason(isUnregistered ? 'Unregistered' : ABSENCES[absence], name);
-}
-
-function reasonOf(part: Part, member: Member | undefined, absence: Absence): Reason | undefined {
+function reasonOf(part: Part, member: Member | undefined, whyAway: Reason | undefined): Reason | undefined {
   const { rollout, frozen, progress, note } = part;
   const { name } = frozen;
   if (progress.state === 'dropped') return reason('Deleted', name);
-  if (isAway(progress.state)) return absence ? reasonOfAbsence(absence, name, member) : reason('NextRollout', name);
+  if (isAway(progress.state)) return whyAway ?? reason('NextRollout', name);
   if (progress.state === 'left') {
     const cause = frozen.left ?? (member && blockedBy(member, frozen.released, frozen.sources));
     return reason(cause ?? 'NotReached', name);

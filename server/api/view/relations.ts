@@ -1,10 +1,12 @@
 import type { AppSet } from '../../argocd/application-set/set';
 import { byName } from '../../common/text';
+import { describePer } from '../../config/dependencies';
 import { reason, type Reason } from '../../contract/reasons';
 import type { DependencyView, GroupView } from '../../contract/set-view';
 import { hasEnded, isFrozen, isRollback } from '../../engine/model/rollout';
 import type { Dependency, Snapshot } from '../../engine/model/snapshot';
-import { standingOfDependency } from '../../engine/relations/dependency-state';
+import { allCounterparts, type Counterpart } from '../../engine/relations/counterparts';
+import { standingOfDependency, type DependencyStanding } from '../../engine/relations/dependency-state';
 import { isAboutToApply, parentsIn } from '../../engine/relations/parent';
 
 /** How a scope stands with other sets. */
@@ -35,9 +37,11 @@ export function dependenciesOf(snapshot: Snapshot): DependencyView[] {
   const { latest, dependencies } = snapshot;
   const isPast = latest !== undefined && !hasEnded(latest) && (isFrozen(latest) || isRollback(latest));
   const busyParents = parentsIn(snapshot).filter(isAboutToApply);
+  const counterparts = allCounterparts(snapshot);
   return dependencies.map((dependency) => {
-    const { name, namedBy } = dependency;
-    const { wait, culprits } = standingOfDependency(dependency);
+    const { name, namedBy, per } = dependency;
+    const whole = standingOfDependency(dependency);
+    const { wait, culprits } = whole.wait || !per ? whole : standingOfCounterparts(dependency, counterparts);
     const parent = busyParents.find(({ set }) => set === name)?.parent;
     const isMissing = wait?.code === 'DependencyMissing';
     const why =
@@ -50,7 +54,8 @@ export function dependenciesOf(snapshot: Snapshot): DependencyView[] {
     return {
       name,
       namedBy,
-      state: isPast ? 'passed' : present,
+      per: per && describePer(per),
+      state: isPast && !per ? 'passed' : present,
       reason: why,
       awaited: awaited.length,
       applications: awaited
@@ -58,6 +63,16 @@ export function dependenciesOf(snapshot: Snapshot): DependencyView[] {
         .map(({ name, project, comparison, health }) => ({ name, project, sync: comparison.status, health })),
     };
   });
+}
+
+function standingOfCounterparts(
+  dependency: Dependency,
+  all: readonly Counterpart[],
+): Omit<DependencyStanding, 'watched'> {
+  const culprits = all
+    .filter((each) => each.dependency === dependency && (each.isBroken || (each.flaw && each.flaw !== 'takenBack')))
+    .map(({ member }) => member);
+  return { culprits, wait: culprits.length > 0 ? reason('CounterpartsNotReady', dependency.name) : undefined };
 }
 
 /** Without this, a set that has generated nothing yet would look like one that has nothing to roll out. */

@@ -4,6 +4,7 @@ import type { Placement } from '../../plan/placement/plan';
 import { table, type Colour, type Line } from '../terminal';
 import type { ScopePlan } from './sets';
 import { counted, placementRows, waveRows } from './tables';
+import { describeDependency } from '../../config/dependencies';
 
 const MOST_NAMED = 10;
 
@@ -72,7 +73,7 @@ function policyLines({ policy, sets }: NonNullable<ScopePlan['config']>): string
     own.selfHeal === undefined ? [] : `${own.selfHeal ? 'on' : 'off'}${policy.group ? ` in ${name}` : ''}`,
   );
   return [
-    ...noteOn('depends on', policy.dependsOn),
+    ...noteOn('depends on', policy.dependsOn?.map(describeDependency)),
     ...(policy.onFailure === 'rollback' ? ['on failure: roll back'] : []),
     ...noteOn('self-heal', selfHeal),
     ...noteOn('notify', policy.notify),

@@ -65,7 +65,7 @@ export function groupRemarks({ group }: ScopePolicy, sets: readonly GivenSet[]):
 /** `known` are the names of the namespace's sets in the input. */
 export function dependencyRemarks({ dependsOn = [] }: ScopePolicy, known: readonly string[]): Diagnostic[] {
   return describeSome(
-    dependsOn.filter((name) => !known.includes(name)),
+    [...new Set(dependsOn.map(({ set }) => set))].filter((name) => !known.includes(name)),
     (name) => {
       const meant = nearest(name, known, 2);
       const message =

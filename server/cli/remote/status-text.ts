@@ -146,8 +146,8 @@ function groupRows({ sets }: GroupView): Line[] {
 }
 
 function dependencyRows({ name: own, dependencies }: SetView): Line[] {
-  const rows = dependencies.map(({ name, namedBy, state, reason }): Line => [
-    namedBy === own ? name : `${name} (named by ${namedBy})`,
+  const rows = dependencies.map(({ name, namedBy, per, state, reason }): Line => [
+    `${name}${per ? ` per ${per}` : ''}${namedBy === own ? '' : ` (named by ${namedBy})`}`,
     coloured(state),
     (state !== 'passed' && reason?.message) || '',
   ]);

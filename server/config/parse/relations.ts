@@ -1,6 +1,8 @@
 import * as z from 'zod';
-import type { Policy } from '../config';
-import { expecting, listOf, mapping, mustBe, parseInteger, refuse, scalar } from './values';
+import type { DependsOn, Per, Policy } from '../config';
+import { distinctDependencies } from '../dependencies';
+import { labelKey } from './selector';
+import { expecting, listOf, mapping, mustBe, oneOf, parseInteger, refuse, scalar } from './values';
 
 /** The fields that tie a set to others. */
 
@@ -39,8 +41,20 @@ const setName = scalar(A_SET_NAME, (text) => text)
   })
   .meta({ description: A_SET_NAME });
 
-export const dependsOn = listOf(setName, `${A_SET_NAME}, or a list of names`).transform((names, context) =>
-  names.length <= MOST_DEPENDENCIES
-    ? [...new Set(names)]
-    : refuse(context, `has ${names.length} names, and the limit is ${MOST_DEPENDENCIES}.`),
+const per: z.ZodType<Per> = z.union(
+  [mapping({ label: labelKey }, 'a mapping such as {label: env}'), oneOf(['cluster'])],
+  expecting('cluster, or a mapping such as {label: env}'),
+);
+
+const A_DEPENDENCY = `${A_SET_NAME}, or a mapping such as {set: database, per: cluster}`;
+
+const dependency: z.ZodType<DependsOn> = z.union(
+  [mapping({ set: setName, per: per.optional() }, A_DEPENDENCY), setName.transform((set) => ({ set }))],
+  expecting(A_DEPENDENCY),
+);
+
+export const dependsOn = listOf(dependency, `${A_DEPENDENCY}, or a list of those`).transform((all, context) =>
+  all.length <= MOST_DEPENDENCIES
+    ? distinctDependencies(all)
+    : refuse(context, `has ${all.length} names, and the limit is ${MOST_DEPENDENCIES}.`),
 );

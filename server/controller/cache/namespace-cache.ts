@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { AppSet } from '../../argocd/application-set/set';
 import { trimApplication, type Member } from '../../argocd/application/member';
 import { trimWithConversion } from '../../convert/rolling-sync';
@@ -7,7 +8,7 @@ import { keepWhole, trimScope, type Scope, type Stored } from '../../store/trim'
 import type { ClusterCache } from './clusters';
 import { Informer } from './informer';
 import { ScopeIndex } from './scope-index';
-import { isDeepStrictEqual } from 'node:util';
+import { SentRefreshes } from './sent-refreshes';
 
 /** One set's Applications. */
 export interface SetMembers {
@@ -30,6 +31,7 @@ export class NamespaceCache {
   readonly lanes: Informer<'WaveLane', Stored<WaveLane>>;
   readonly rollouts: Informer<'WaveRollout', Stored<WaveRollout>>;
   readonly scopeIndex = new ScopeIndex();
+  readonly sentRefreshes = new SentRefreshes();
   /** The WaveScopes that were seen to go while their sets were in use, and have not been made anew. */
   readonly lostScopes = new Set<string>();
   private readonly setMembers = new Map<string, SetMembers>();

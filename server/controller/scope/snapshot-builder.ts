@@ -36,6 +36,7 @@ export class SnapshotBuilder {
       members,
       plan: this.plan(parsed, setMembers, members, given.setting),
       closedWindow: this.windowsAt(given.now, given.setting),
+      sentRefreshes: caches.sentRefreshes.of,
       hasSet: (name) => caches.sets.cache.get(name)?.deleting === false,
       parentOf: (set) => caches.parentOf(set),
     };

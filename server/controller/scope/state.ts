@@ -6,6 +6,7 @@ import type { ActionResult } from '../../engine/model/actions';
 import { hasEnded, type Rollout } from '../../engine/model/rollout';
 import type { Dependency, Snapshot } from '../../engine/model/snapshot';
 import { emptyTransient } from '../../engine/model/transient';
+import { withBlockers } from '../../engine/relations/counterparts';
 import type { Report } from '../../engine/run/run';
 import type { Cluster } from '../../kube/cluster';
 import type { Setting } from '../../plan/placement/plan';
@@ -80,7 +81,7 @@ export class ScopeState {
     const now = clock.now();
     const watchingSince = authority()?.since ?? now;
     const { asked } = this.checkRunner;
-    return this.snapshots.snapshot({
+    const snapshot = this.snapshots.snapshot({
       ...this.records.current,
       now,
       watchingSince,
@@ -88,17 +89,19 @@ export class ScopeState {
       asked,
       dependencies,
     });
+    return withBlockers(snapshot);
   }
 
   private dependencies(): Dependency[] {
     const { caches } = this;
     const { scopeIndex, sets } = caches;
     const { peer } = this.services;
-    return scopeIndex.membershipOf(this.name).links.map(({ from, to }) => {
+    return scopeIndex.membershipOf(this.name).links.map(({ from, to, per }) => {
       let built: Snapshot | undefined;
       return {
         name: to,
         namedBy: from,
+        per,
         set: sets.cache.get(to),
         members: caches.membersOfSet(to).members,
         // Most steps look at none of them, or only at the first.

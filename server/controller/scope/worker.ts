@@ -100,10 +100,13 @@ export class ScopeWorker {
     return brief ? snapshot.sets.map(({ namespace, name }) => ({ namespace, name, ...brief })) : [];
   }
 
-  /** Only a rollout that is being prepared looks at the sets that it depends on. */
-  isPreparing(): boolean {
-    const { latest } = this.state.records.store;
-    return latest !== undefined && !hasEnded(latest) && !isFrozen(latest);
+  /** A whole set that it depends on matters only to a rollout that is being prepared, or goes on in spite of it. */
+  heedsDependencies(): boolean {
+    const { records, caches, name } = this.state;
+    const { latest } = records.store;
+    const isOpen = latest !== undefined && !hasEnded(latest);
+    if (isOpen && (!isFrozen(latest) || latest.plan.despite)) return true;
+    return caches.scopeIndex.membershipOf(name).links.some(({ per }) => per);
   }
 
   history(): HistoryView {
@@ -148,6 +151,7 @@ export class ScopeWorker {
     if (checkRequests && state.mayDecide()) state.checkRunner.ask(checkRequests, () => this.loop.wake());
     if (actions.length > 0) {
       state.results = await this.act(snapshot, actions);
+      state.caches.sentRefreshes.note(state.results, snapshot.now);
       state.log.results(state.results);
       return snapshot.now;
     }

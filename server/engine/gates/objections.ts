@@ -10,6 +10,7 @@ import type { Assessment } from '../sync/assess';
 import { UNWATCHED_JOBS, type MemberRun } from '../sync/member-run';
 import { observeChange } from '../sync/observe';
 import { awaitingComparison } from '../sync/refresh';
+import { unacceptedIn } from './dependencies';
 import type { WaveMembers } from './wave-members';
 
 /** What stands against a sync whatever its wave's settings are. Each is lifted only by an approval that names it. */
@@ -86,6 +87,8 @@ export function askedOf(
   if (wait.code === 'WaveEmpty') {
     return { accept: EMPTY_WAVE, grants: (frozen) => (frozen.wave === wave ? { despiteEmpty: true } : {}) };
   }
+  const unaccepted = wait.code === 'DependencyTakenBack' ? unacceptedIn(rollout) : undefined;
+  if (unaccepted !== undefined) return { accept: unaccepted.rollout, grants: () => ({}) };
   if (wait.code === 'JobUnwatched') return { accept: UNWATCHED_JOBS, grants: () => ({}) };
   const byHand = wait.code === 'WouldOverwrite' ? entryIn(rollout, wait.about ?? '')?.frozen.byHand : undefined;
   if (byHand === undefined) return undefined;

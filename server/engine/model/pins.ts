@@ -32,3 +32,8 @@ export function showsOtherThan(
     return pin !== undefined && !isSameRevision(pin.revision, revisions[source]);
   });
 }
+
+/** Whether it is compared with the pins, or was Synced at them and has not differed since. */
+export function wasSeenAt(pins: ReadonlyMap<string, Pin>, member: Member): boolean {
+  return !showsOtherThan(pins, member) || member.drift.syncedAt.some((each) => !showsOtherThan(pins, member, each));
+}

@@ -101,6 +101,8 @@ export interface FrozenPlan {
   /** Only in a group: its sets, by name, the empty ones too. */
   sets?: string[];
   takenBack?: TakenBack;
+  /** The dependencies' rollouts that were taken back. `accepted`: an earlier release has gone on without it. */
+  despite?: { set: string; rollout: string; accepted?: true }[];
   pins: Pin[];
   waves: FrozenWave[];
   members: FrozenMember[];

@@ -1,7 +1,7 @@
 import type { AppSet } from '../../argocd/application-set/set';
 import type { Member } from '../../argocd/application/member';
 import type { ClosedWindow } from '../../argocd/project/windows';
-import type { Policy } from '../../config/config';
+import type { Per, Policy } from '../../config/config';
 import type { ScopeConfig } from '../../config/scope-config';
 import { selects } from '../../plan/placement/matching';
 import type { Plan, Setting } from '../../plan/placement/plan';
@@ -42,12 +42,22 @@ export interface Snapshot {
   /** For each set that has come since: the rollout, of another scope, that is its memory instead. */
   inherited: ReadonlyMap<string, Basis>;
   dependencies: readonly Dependency[];
+  /** The set in which a counterpart of the member is broken. Absent unless a dependency has `per`. */
+  blockerOf?: (member: Member) => string | undefined;
+  /** The latest refreshes that any scope of the namespace has sent to an Application or a set, oldest first. */
+  sentRefreshes: (uid: string) => readonly SentRefresh[];
   /** How many refreshes and operations the rate limit leaves for one step. */
   allowance: number;
   /** Whether the namespace has a set of this name, in whichever scope. */
   hasSet: (name: string) => boolean;
   /** The Application that has a set among its resources. */
   parentOf: (set: string) => Member | undefined;
+}
+
+export interface SentRefresh {
+  sentAt: number;
+  /** Of an Application: the operation that it followed. */
+  key?: string;
 }
 
 /** Sets on their way between scopes. The scope that has one hands it over, with its pause, holds and memory. */
@@ -63,6 +73,8 @@ export interface Moves {
 export interface Dependency {
   name: string;
   namedBy: string;
+  /** Present if each member waits only for its counterparts. */
+  per?: Per;
   /** Absent if there is no such set. */
   set?: AppSet;
   members: ReadonlyMap<string, Member>;
@@ -88,8 +100,14 @@ export function placeable(plan: Plan, members: ReadonlyMap<string, Member>): Mem
   );
 }
 
-/** Returns the test of whether a member is deferred: by the policy, or because Argo CD does not know its cluster. */
+/** Returns the test of whether a member is deferred: because it is drained, or because a counterpart is broken. */
 export function deferralOf(snapshot: Snapshot): (member: Member) => boolean {
+  const isDrained = drainOf(snapshot);
+  return (member) => isDrained(member) || snapshot.blockerOf?.(member) !== undefined;
+}
+
+/** Returns the test of whether the policy defers a member, or Argo CD does not know its cluster. */
+export function drainOf(snapshot: Snapshot): (member: Member) => boolean {
   const isSelected = deferralByPolicy(snapshot);
   return (member) => member.comparison.error?.isUnregistered === true || isSelected(member);
 }

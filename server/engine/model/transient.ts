@@ -24,6 +24,8 @@ export interface Transient {
   hydrations: Map<string, string>;
   /** What the Events said of its unwatched Jobs, after the operation of this mark. */
   jobs: Map<string, { mark: string; outcome: JobOutcome }>;
+  /** The counterparts that have had their share of the pins. */
+  served: Set<string>;
   /** By topic. */
   timers: Map<string, Timer>;
   failures: Map<string, { cause: string; at: number; count: number }>;
@@ -69,6 +71,7 @@ export function emptyTransient(rollout = ''): Transient {
     wereOutOfSync: new Map(),
     hydrations: new Map(),
     jobs: new Map(),
+    served: new Set(),
     timers: new Map(),
     failures: new Map(),
     dismissed: new Map(),
@@ -89,6 +92,7 @@ export function carryOver(last: Transient, results: readonly ActionResult[], rol
     wereOutOfSync: new Map(last.wereOutOfSync),
     hydrations: new Map(last.hydrations),
     jobs: new Map(last.jobs),
+    served: new Set(last.served),
     timers: new Map(last.timers),
     failures: new Map(last.failures),
     dismissed,

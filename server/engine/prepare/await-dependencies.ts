@@ -1,3 +1,4 @@
+import type { AppSet } from '../../argocd/application-set/set';
 import type { Member } from '../../argocd/application/member';
 import { reason, type Reason } from '../../contract/reasons';
 import { after, isPast, timerOf, type Moment } from '../model/deadline';
@@ -5,7 +6,7 @@ import type { Dependency, Snapshot } from '../model/snapshot';
 import { SOON, type StepOutput } from '../model/step-output';
 import { standingOfDependency } from '../relations/dependency-state';
 import { isAboutToApply, mayLagBehind, parentsIn } from '../relations/parent';
-import { isFresh, requestRefresh } from '../sync/refresh';
+import { adoptRefresh, isFresh, requestRefresh } from '../sync/refresh';
 import { awaitRoundTrips, readingOfSets } from './settle';
 
 /**
@@ -38,6 +39,7 @@ export function examineOthers(output: StepOutput, snapshot: Snapshot): Reason | 
     for (const uid of transient.refreshes.keys()) if (!snapshot.members.has(uid)) transient.refreshes.delete(uid);
   }
 
+  const { since } = output.startTimer('pinned', pins);
   const waits: Reason[] = [];
   const asked = new Set<Member>();
   for (const { set, parent } of parentsIn(snapshot)) {
@@ -49,7 +51,9 @@ export function examineOthers(output: StepOutput, snapshot: Snapshot): Reason | 
 
   const sets = dependencies.flatMap(({ set }) => set ?? []);
   const members = new Map(dependencies.flatMap((dependency) => [...dependency.members]));
-  const unsettled = awaitRoundTrips(output, sets, readingOfSets(sets, members), 2);
+  const reading = readingOfSets(sets, members);
+  for (const set of sets) adoptRoundTrips(output, snapshot, set, reading);
+  const unsettled = awaitRoundTrips(output, sets, reading, 2);
   if (unsettled && transient.failures.has(unsettled.uid))
     waits.push(reason('DependencyChecking', unsettled.name, 'failing'));
   else if (unsettled) waits.push(reason('DependencyGenerating', unsettled.name, unsettled.error !== undefined));
@@ -61,10 +65,20 @@ export function examineOthers(output: StepOutput, snapshot: Snapshot): Reason | 
   }
 
   for (const dependency of dependencies) {
-    const awaited = awaitComparisons(output, dependency.name, standingOfDependency(dependency).watched);
+    const { watched } = standingOfDependency(dependency);
+    for (const member of watched) adoptRefresh(output, snapshot, member, since);
+    const awaited = awaitComparisons(output, dependency.name, watched);
     if (awaited.length > 0) waits.push(reason('DependencyChecking', dependency.name, hitchIn(output, awaited)));
   }
   return waits[0];
+}
+
+/** The round trips of other scopes do as well as its own, if they began after it had taken its pins and its reading. */
+function adoptRoundTrips(output: StepOutput, { sentRefreshes }: Snapshot, set: AppSet, reading: string): void {
+  const { trips, examined } = output.transient;
+  const { since } = output.startTimer(`reading ${set.uid}`, `${examined ?? ''} ${reading} ${set.error ?? ''}`);
+  const number = sentRefreshes(set.uid).filter(({ sentAt }) => sentAt > since).length;
+  if (number >= 2 && !set.refreshing && set.error === undefined) trips.set(set.uid, { reading, number, state: 'back' });
 }
 
 function hitchIn({ transient }: Moment, awaited: readonly Member[]): 'failing' | 'ignored' | undefined {

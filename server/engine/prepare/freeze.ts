@@ -8,6 +8,7 @@ import { withMemoryOfWaves } from '../memory/waves';
 import { offerTo, pinsOf, UNTOUCHED } from '../model/rollout';
 import type { FrozenMember, FrozenPlan, MemberState, Pin, Progress, Rollout, TakenBack } from '../model/rollout';
 import { deferralOf, prunes, type Snapshot } from '../model/snapshot';
+import { takenBackAhead } from '../relations/counterparts';
 import { freezeMember } from '../rollback/freeze-member';
 import { runBeforeChange } from '../rollback/undo';
 import { carriedOverFrom } from './carried-over';
@@ -76,7 +77,19 @@ export function freeze(
   const marked = members.find(({ takenBack }) => takenBack);
   const source = marked && basisOf(snapshot, marked.set);
   const takenBack = unrecorded ?? (source && takenBackBy(source));
-  return { plan: { onNewChange, onFailure, defer, notify, sets, takenBack, pins, waves, members }, progress };
+  const despite = despiteIn(snapshot);
+  return { plan: { onNewChange, onFailure, defer, notify, sets, takenBack, despite, pins, waves, members }, progress };
+}
+
+function despiteIn(snapshot: Snapshot): FrozenPlan['despite'] {
+  const { basis } = snapshot;
+  const settled = basis?.plan.despite?.filter(({ accepted }) => accepted ?? basis.phase === 'Succeeded') ?? [];
+  const despite = takenBackAhead(snapshot).map(({ set, rollout }) => ({
+    set,
+    rollout,
+    ...(settled.some((each) => each.rollout === rollout) && { accepted: true as const }),
+  }));
+  return despite.length > 0 ? despite : undefined;
 }
 
 /** A change that may have been taken back without a plan that says whom it was for. Then it may be for anyone. */

@@ -2,7 +2,7 @@ import type { Member } from '../../argocd/application/member';
 import { listed } from '../../common/text';
 import { reason, type Reason } from '../../contract/reasons';
 import type { Moment } from '../model/deadline';
-import { showsOtherThan } from '../model/pins';
+import { wasSeenAt } from '../model/pins';
 import type { Pin, Rollout } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
@@ -29,10 +29,6 @@ export function reviewPins(moment: Moment, { dependencies }: Snapshot): 'stand' 
   const later = behind.filter((member) => isFresh(moment, member) && !member.hydration).slice(0, MOST_CANDIDATES);
   const candidates = later.map((member) => movedTo(pins, member));
   return candidates.find((candidate) => watched.every((member) => wasSeenAt(candidate, member))) ?? 'outrun';
-}
-
-function wasSeenAt(pins: ReadonlyMap<string, Pin>, member: Member): boolean {
-  return !showsOtherThan(pins, member) || member.drift.syncedAt.some((each) => !showsOtherThan(pins, member, each));
 }
 
 function movedTo(pins: ReadonlyMap<string, Pin>, { streams, comparison }: Member): Map<string, Pin> {

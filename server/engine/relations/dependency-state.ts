@@ -3,6 +3,7 @@ import { isDeployment, isRunning } from '../../argocd/application/operation';
 import { areSameRevisions } from '../../argocd/sources';
 import { reason, type Reason } from '../../contract/reasons';
 import { basisOf, memoryIn } from '../memory/inheritance';
+import { takenBackBy } from '../memory/marks';
 import { hasOnlyDrifted, remember, type Memory } from '../memory/memory';
 import { managementOf } from '../model/management';
 import { hasEnded, isAway, isFrozen, isRelease, type Rollout } from '../model/rollout';
@@ -16,26 +17,33 @@ export interface DependencyStanding {
   culprits: Member[];
   /** The Applications that a fresh comparison could show to be a reason to wait. */
   watched: Member[];
+  /** Its rollout that was taken back, if it has nothing else to do. Git may still hold that change. */
+  takenBack?: string;
 }
 
 const FLAWS = ['pending', 'unproved', 'unknown', 'unhealthy'] as const;
-type Flaw = (typeof FLAWS)[number];
+/** `takenBack` is no reason to wait: it is healthy at its release, and what it lacks is not on its way. */
+export type Flaw = (typeof FLAWS)[number] | 'takenBack';
 
+/** With `per`, only what concerns the set as a whole. */
 export function standingOfDependency(dependency: Dependency): DependencyStanding {
   const { name, namedBy, set, snapshot } = dependency;
   const waiting = (wait: Reason, culprits: Member[] = []): DependencyStanding => ({ wait, culprits, watched: [] });
   if (!set || set.deleting) return waiting(reason('DependencyMissing', name, namedBy));
   if (!snapshot) return waiting(reason('DependencyChecking', name));
   const { latest, moves, parsed } = snapshot;
-  if (latest && owesProof(snapshot, latest, name))
+  if (latest && !dependency.per && owesProof(snapshot, latest, name))
     return waiting(reason('DependencyRollingOut', name, latest.name, snapshot.paused));
   const isSteered = managementOf(snapshot).is !== 'unmanaged';
   if (isSteered && [...moves.joining, ...moves.leaving].includes(name)) return waiting(reason('Regrouping', name));
   if (parsed.managed && !parsed.config) return waiting(reason('DependencyInvalid', name));
 
+  if (dependency.per) return { culprits: [], watched: [] };
+
   const { flaws, watched } = isSteered ? judgeSteered(dependency, snapshot) : judgeUnsteered(dependency);
   const worst = FLAWS.find((flaw) => flaws.some(([, own]) => own === flaw));
-  if (!worst) return { culprits: [], watched };
+  const [resting] = flaws.find(([, flaw]) => flaw === 'takenBack') ?? [];
+  if (!worst) return { culprits: [], watched, takenBack: resting && takenBackIn(snapshot, resting) };
   const culprits = flaws.flatMap(([member, flaw]) => (flaw === worst ? [member] : []));
   if (worst === 'unknown') return waiting(reason('DependencyUnknown', name), culprits);
   if (worst === 'unhealthy') return waiting(reason('DependencyUnhealthy', name), culprits);
@@ -45,7 +53,7 @@ export function standingOfDependency(dependency: Dependency): DependencyStanding
 
 /** In a group, the waves after the set's last one are none of the dependant's business. */
 function owesProof({ parsed }: Snapshot, rollout: Rollout, set: string): boolean {
-  if (hasEnded(rollout)) return false;
+  if (hasEnded(rollout) || rollout.reason.code === 'TakenBack') return false;
   if (!isFrozen(rollout) || rollout.next || parsed.group === undefined) return true;
   return rollout.plan.members.some((member) => member.set === set && (member.wave ?? -1) >= rollout.wave);
 }
@@ -56,27 +64,44 @@ interface Judgement {
 }
 
 function judgeUnsteered({ members }: Dependency): Judgement {
-  const memoryOf = remember(undefined);
   const watched = [...members.values()];
-  const flawIn = (member: Member): Flaw | undefined =>
-    flawOf(member, memoryOf(member), member.autoSync && member.prune);
-  return { watched, flaws: watched.map((member) => [member, flawIn(member)]) };
+  return { watched, flaws: watched.map((member) => [member, flawOfUnsteered(member)]) };
 }
 
-function judgeSteered({ name, members }: Dependency, snapshot: Snapshot): Judgement {
-  const { plan, held } = snapshot;
+/** Those of a set that we steer that are waited for. */
+export function placedIn({ name, members }: Dependency, snapshot: Snapshot): Member[] {
+  const { plan } = snapshot;
+  const isPlanned = plan && managementOf(snapshot).is === 'managed';
+  return isPlanned ? upTo(name, placeable(plan, snapshot.members)) : [...members.values()];
+}
+
+export function takenBackIn(snapshot: Snapshot, { set }: Member): string | undefined {
+  const basis = basisOf(snapshot, set);
+  return basis && takenBackBy(basis)?.rollout;
+}
+
+export function flawOfUnsteered(member: Member): Flaw | undefined {
+  return flawOf(member, remember(undefined)(member), member.autoSync && member.prune);
+}
+
+export function flawOfSteered(snapshot: Snapshot, member: Member, memory: Memory): Flaw | undefined {
+  const hasJobToRun = mayHideJobChange(member) && !isTarget(member, memory.released);
+  const flaw = flawOf(member, memory, prunes(snapshot, member)) ?? (hasJobToRun ? 'pending' : undefined);
+  if (flaw !== 'pending' || !memory.takenBack || isRunning(member.operation)) return flaw;
+  const { latest } = snapshot;
+  const isAtRest = !latest || hasEnded(latest) || latest.reason.code === 'TakenBack';
+  return isAtRest && member.health === 'Healthy' && takenBackIn(snapshot, member) !== undefined ? 'takenBack' : flaw;
+}
+
+function judgeSteered(dependency: Dependency, snapshot: Snapshot): Judgement {
+  const { held } = snapshot;
   const memoryOf = memoryIn(snapshot);
   const isDeferred = deferralOf(snapshot);
-  const placed =
-    plan && managementOf(snapshot).is === 'managed'
-      ? upTo(name, placeable(plan, snapshot.members))
-      : [...members.values()];
   const judgement: Judgement = { flaws: [], watched: [] };
-  for (const member of placed) {
+  for (const member of placedIn(dependency, snapshot)) {
     const memory = memoryOf(member);
     const { offered, weight } = memory;
-    const hasJobToRun = mayHideJobChange(member) && !isTarget(member, memory.released);
-    const flaw = flawOf(member, memory, prunes(snapshot, member)) ?? (hasJobToRun ? 'pending' : undefined);
+    const flaw = flawOfSteered(snapshot, member, memory);
     const isAbsent = isDeferred(member);
     if (isAbsent || held.has(member.name)) {
       // As in a wave, it gates nothing, unless nothing else has been through a rollout with its change.
@@ -85,7 +110,7 @@ function judgeSteered({ name, members }: Dependency, snapshot: Snapshot): Judgem
       const basis = basisOf(snapshot, member.set);
       const hasGoneOn = isAbsent ? isRelease(basis) : basis?.phase === 'Succeeded';
       const wentWithout = hasGoneOn && isAway(offered?.state) && isSameChange;
-      if (!wentWithout && (flaw === 'pending' || flaw === 'unproved')) judgement.flaws.push([member, flaw]);
+      if (!wentWithout && flaw !== 'unknown' && flaw !== 'unhealthy') judgement.flaws.push([member, flaw]);
     } else {
       const wasPassedOver = offered?.state === 'skipped' || weight === Infinity;
       const isAsOffered = member.comparison.error !== undefined || isTarget(member, offered);

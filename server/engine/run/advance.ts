@@ -1,11 +1,12 @@
 import { isRunning } from '../../argocd/application/operation';
 import type { Reason } from '../../contract/reasons';
 import { bake, isBaking, watchBake } from '../gates/bake';
+import { dependencyWaitIn, observeCounterparts } from '../gates/dependencies';
 import { objectionsIn } from '../gates/objections';
 import { awaitProof, type WaveWait } from '../gates/proof';
 import { watchRelapses } from '../gates/relapse';
 import type { WaveContext } from '../gates/wave-context';
-import { sharesOf, type WaveMembers } from '../gates/wave-members';
+import { runsIn, sharesOf, type WaveMembers } from '../gates/wave-members';
 import { isPast } from '../model/deadline';
 import { isRollback, type FrozenRollout } from '../model/rollout';
 import { SOON, type StepOutput } from '../model/step-output';
@@ -48,9 +49,15 @@ export function advance(
   const doubt = running(relapse) ?? earlier.filter(hasLostItsProof).map(awaitProofOf).find(Boolean);
   const hasFailed = rollout.failure !== undefined || earlier.some(isOverBudget);
 
+  observeCounterparts(context, rollout, runsIn(waves.slice(rollout.wave)));
+  const awaitDependencies = dependencyWaitIn(context, rollout);
   for (const wave of waves.slice(rollout.wave)) {
     const later = needOfLater(output, waves.slice(wave.index + 1));
-    const assessments = judgeWave(context, wave.runs, later, objectionsIn(output, rollout.plan, waves, wave));
+    const objectionTo = objectionsIn(output, rollout.plan, waves, wave);
+    const assessments = judgeWave(context, wave.runs, later, (run) => {
+      const wait = awaitDependencies(run);
+      return wait ? { is: 'held', reason: wait } : objectionTo(run);
+    });
     const unseen = isRollback(rollout) ? undefined : observeSetAside(output, rollout, wave);
     watchBake(context, wave);
     const relapses = isBaking(context.gates, wave) ? [] : watchRelapses(context, wave.runs);

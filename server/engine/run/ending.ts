@@ -85,6 +85,7 @@ function decideSuperseding(
   const outdated =
     lost ??
     findLeaver(snapshot, rollout) ??
+    findMovedDependency(current) ??
     findStrandedReturn(context, away) ??
     findWrongPresumption(snapshot, waves, current.wave, due) ??
     supersededBySpec(runs) ??
@@ -95,6 +96,12 @@ function decideSuperseding(
   const heedsCommits = rollout.phase === 'Waiting' || rollout.plan.onNewChange === 'restart';
   const newer = heedsCommits ? (follow(output, supersededByCommit(output, runs)).reason ?? fix) : undefined;
   return stuck ?? newer ?? supersededByRevert(due);
+}
+
+/** The others of the wave go first, so that each rollout gets somewhere however busy the branch is. */
+function findMovedDependency({ assessments }: CurrentWave): Reason | undefined {
+  const waits = [...assessments.values()].flatMap((each) => (each.is === 'held' ? each.reason : []));
+  return waits.length === assessments.size ? waits.find(({ code }) => code === 'DependencyMoved') : undefined;
 }
 
 /** Returns the members whose syncs the rollout still waits for before it ends. */

@@ -4,6 +4,7 @@ import type { Identity } from '../../argocd/identity';
 import { reason, type Reason } from '../../contract/reasons';
 import type { Action } from '../model/actions';
 import type { Moment } from '../model/deadline';
+import type { Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
 
 /**
@@ -42,6 +43,13 @@ export function isFresh({ transient }: Pick<Moment, 'transient'>, member: Member
     confirmation.key === keyOf(member) &&
     confirmation.sentAt >= since
   );
+}
+
+/** Takes for its own a refresh that another scope has sent after `since`. Many may depend on one Application. */
+export function adoptRefresh({ transient }: StepOutput, snapshot: Snapshot, member: Member, since: number): void {
+  const { sentAt = since, key } = snapshot.sentRefreshes(member.uid).at(-1) ?? {};
+  if (sentAt <= since || key !== keyOf(member) || transient.refreshes.get(member.uid)?.key === key) return;
+  transient.refreshes.set(member.uid, { key, sentAt, answered: member.refresh === undefined });
 }
 
 /** Works towards `isFresh`. False if the member has to queue behind other examinations. */

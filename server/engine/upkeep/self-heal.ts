@@ -8,7 +8,7 @@ import { subjectOf } from '../model/actions';
 import { after, isPast, timerOf, type Deadline, type Moment } from '../model/deadline';
 import { managementOf } from '../model/management';
 import { hasEnded, isRollback } from '../model/rollout';
-import { deferralOf, placeable, policyOf, type Snapshot } from '../model/snapshot';
+import { drainOf, placeable, policyOf, type Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
 import { movingSet } from '../relations/groups';
 import { nudgeIfStuck } from '../sync/refresh';
@@ -37,14 +37,14 @@ function repairsIn(snapshot: Snapshot): (member: Member) => PastSync | undefined
   const isRollingBack = latest !== undefined && !hasEnded(latest) && isRollback(latest);
   const isStopped = paused || latest?.next !== undefined || isRollingBack || movingSet(snapshot) !== undefined;
   if (managementOf(snapshot).is !== 'managed' || isStopped) return () => undefined;
-  const isDeferred = deferralOf(snapshot);
+  const isDrained = drainOf(snapshot);
   let memoryOf: ReturnType<typeof memoryIn> | undefined;
 
   return (member) => {
     const { comparison, drift, skipReconcile } = member;
     const isOn = (policyOf(snapshot, member)?.selfHeal ?? member.selfHeal) && !skipReconcile;
     const isDue = isOn && comparison.current && !comparison.error && hasRepairable(drift);
-    if (!isDue || held.has(member.name) || isDeferred(member)) return undefined;
+    if (!isDue || held.has(member.name) || isDrained(member)) return undefined;
     memoryOf ??= memoryIn(snapshot);
     const { released, unproved } = memoryOf(member);
     // The options of a spec that is not released would go into the repair.

@@ -80,13 +80,7 @@ export class Person {
     // A backend that has just come up has not read its records yet.
     if (reason.code === 'Starting') return true;
     const isOpen = rollout && !rollout.endedAt;
-    if (resolution?.action === 'approve')
-      await this.world.act({
-        action: 'approve',
-        rollout: rollout.name,
-        wave: resolution.wave,
-        accept: resolution.accept,
-      });
+    if (resolution?.action === 'approve') await this.ask({ ...resolution, rollout: rollout.name } as Command);
     else if (reason.code === 'SyncedByOthers') await this.world.act({ action: 'retry', rollout: rollout.name });
     else if (
       paused &&

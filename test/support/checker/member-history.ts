@@ -46,6 +46,8 @@ export class MemberHistory {
   deletedAt = -Infinity;
   /** Since when Argo CD has reported it Degraded. */
   degradedSince = Infinity;
+  /** Whether Argo CD has ever reported it Degraded, a failed operation or an error. */
+  wasTroubled = false;
   /** The syncs of the present Application. */
   syncs: Sync[] = [];
   /** Those of all that had this name. */
@@ -142,6 +144,9 @@ export class MemberHistory {
     if (next) this.owner = next.metadata.ownerReferences?.[0]?.name;
     if (!next || next.metadata.deletionTimestamp) this.deletedAt = at;
     this.degradedSince = next?.status?.health?.status === 'Degraded' ? Math.min(this.degradedSince, at) : Infinity;
+    const { conditions = [], operationState } = next?.status ?? {};
+    this.wasTroubled ||=
+      this.degradedSince < Infinity || conditions.length > 0 || /Failed|Error/.test(operationState?.phase);
     if (!previous || !next) {
       // Nobody can know how the syncs of an Application that is gone ended.
       this.createdAt = next ? at : Infinity;

@@ -1,5 +1,5 @@
 import type { SimulatedFleet } from '../fleet-manifest';
-import { scopeOf } from '../fleet-sets';
+import { dependenciesOf, scopeOf } from '../fleet-sets';
 import { Timeline } from './timeline';
 
 type Policy = SimulatedFleet['policy'];
@@ -24,13 +24,18 @@ export class Constellation {
   }
 
   named(set: string): string[] {
-    return [this.ownPolicy(set)?.dependsOn ?? []].flat() as string[];
+    return this.entriesOf(set).map((entry) => entry.set);
   }
 
-  /** The sets that the scope's sets name, those that their scopes name, and so on. */
-  dependenciesOf(scope: string): string[] {
+  entriesOf(set: string) {
+    return dependenciesOf({ waves: [], policy: this.ownPolicy(set) });
+  }
+
+  /** The sets that the scope's sets name, in the entries that are meant, those that their scopes name, and so on. */
+  dependenciesOf(scope: string, isMeant: (entry: { per?: unknown }) => boolean = () => true): string[] {
     const namedBy = (each: string) => this.setsOf(each).flatMap((set) => this.named(set));
-    const found = new Set(namedBy(scope));
+    const entries = this.setsOf(scope).flatMap((set) => this.entriesOf(set));
+    const found = new Set(entries.filter(isMeant).map(({ set }) => set));
     for (const set of found) for (const next of namedBy(this.scopeOf(set))) found.add(next);
     return [...found];
   }

@@ -28,8 +28,10 @@ describe('what is read', () => {
   ])('%s', (policy, group) => expect(policyOf(policy).group).toEqual(group));
 
   test.each([
-    ['dependsOn: db', ['db']],
-    ['dependsOn: [db, cert.manager, db]', ['db', 'cert.manager']],
+    ['dependsOn: db', [{ set: 'db' }]],
+    ['dependsOn: [db, cert.manager, {set: db}]', [{ set: 'db' }, { set: 'cert.manager' }]],
+    ['dependsOn: {set: db, per: cluster}', [{ set: 'db', per: 'cluster' }]],
+    ['dependsOn: [{set: db, per: {label: env}}]', [{ set: 'db', per: { label: 'env' } }]],
     ['dependsOn: []', []],
   ])('%s', (policy, names) => expect(policyOf(policy).dependsOn).toEqual(names));
 
@@ -45,7 +47,10 @@ describe('what is read', () => {
     ['group: a\nsets: 2', 'It belongs under "group"'],
     ['dependsOn: db, cache', 'write a list'],
     ['dependsOn: [argocd/db]', 'leave the namespace out'],
-    ['dependsOn: [{name: db}]', 'not a mapping'],
+    ['dependsOn: [{set: db, per: clusters}]', 'Did you mean cluster?'],
+    ['dependsOn: [{set: db, per: {label: a b}}]', 'a label key'],
+    ['dependsOn: [{per: cluster}]', 'set is missing'],
+    ['dependsOn: db\nper: cluster', 'It belongs in an item of "dependsOn"'],
     ['dependson: db', 'Did you mean "dependsOn"'],
     [`dependsOn: [${Array.from({ length: 101 }, (_, index) => `s${index}`)}]`, 'the limit is 100'],
   ])('%j is refused', (policy, words) => {
@@ -78,7 +83,7 @@ describe("a group's policy", () => {
       onNewChange: 'finish',
       group: { name: 'g', sets: 3 },
       notify: ['chat', 'pager'],
-      dependsOn: ['x', 'y'],
+      dependsOn: [{ set: 'x' }, { set: 'y' }],
     });
   });
 

@@ -83,7 +83,14 @@ function snapshotOf(given: Given, apps: Given) {
     ...{ scope: 'shop', now: NOW, watchingSince: NOW - 60_000, allowance: Infinity, lastNumber: 0 },
     ...{ sets: [set], parsed, members, plan: planScope(parsed, [...members.values()], {}), setting: {} },
     ...{ paused: given.paused ?? false, held: new Set(given.held), moves: { joining: [], leaving: [] } },
-    ...{ asked: new Map(), inherited: new Map(), dependencies: [], hasSet: () => true, parentOf: () => undefined },
+    ...{
+      asked: new Map(),
+      inherited: new Map(),
+      dependencies: [],
+      sentRefreshes: () => [],
+      hasSet: () => true,
+      parentOf: () => undefined,
+    },
     closedWindow: () => (given.isWindowClosed ? { description: 'the freeze to end' } : undefined),
   };
 }

@@ -32,6 +32,8 @@ function drawnSet(group: fc.Arbitrary<Group | undefined>, dependsOn: fc.Arbitrar
       group,
       /** Places among the sets before it. Those of its own group are dropped. */
       dependsOn,
+      /** Each Application waits only for those of its environment. */
+      isPerLabel: oneOf(false, false, true),
       /** Who syncs it if a set depends on it and it has no ties of its own. */
       syncedBy: oneOf('backend', 'backend', 'backend', 'person', 'Argo CD'),
       /** It leaves the settings to the other sets of its group. */

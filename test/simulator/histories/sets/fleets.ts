@@ -16,13 +16,16 @@ export function fleetsOf(history: SetsHistory): SimulatedFleet[] {
     const places = place === 0 ? [] : dependsOn.map((other) => place - 1 - (other % place));
     return [...new Set(places)].filter((other) => group === undefined || sets[other].group !== group);
   });
-  return sets.map(({ weights, size, style, sources, prune, group, syncedBy, isSilent }, place) => {
+  return sets.map(({ weights, size, style, sources, prune, group, syncedBy, isSilent, isPerLabel }, place) => {
     const names = namesIn(SETS[place]);
     const isFree = !group && dependencies[place].length === 0 && dependencies.flat().includes(place);
     const count = sets.filter((other) => other.group === group).length;
     const { selfHeal, ...shared } = policy;
     const isCanary = style === 'canary' && weights.length > 1;
+    const entryFor = (other: number) => (isPerLabel ? { set: SETS[other], per: { label: 'env' } } : SETS[other]);
+    const labels = Object.fromEntries(names.map((name, index) => [name, { env: index % 2 ? 'prod' : 'dev' }]));
     return {
+      ...(sets.some((each) => each.isPerLabel) && { labels }),
       waves: weights.map((_, wave) => names.splice(0, wave === 0 ? size : 1)),
       weights,
       ...(isCanary && { rules: [{ maxTargets: 1 }, {}] }),
@@ -36,7 +39,7 @@ export function fleetsOf(history: SetsHistory): SimulatedFleet[] {
         prune,
         selfHeal,
         group: group && isCounted && !isSilent ? { name: group, sets: count } : group,
-        dependsOn: dependencies[place].length > 0 ? dependencies[place].map((other) => SETS[other]) : undefined,
+        dependsOn: dependencies[place].length > 0 ? dependencies[place].map(entryFor) : undefined,
       },
       ...(isFree && syncedBy !== 'backend' && { managed: false }),
       // Nobody here ends an operation of Argo CD's that hangs.

@@ -2,12 +2,14 @@ import type { Source } from '../../../../server/argocd/objects';
 import { sourcesOf } from '../../../../server/demo/argocd/requests';
 import { isSame } from '../../../../server/demo/memory/json';
 import { render, type Rendering } from '../../../../server/demo/render';
+import { clusterNameOf } from '../../fleet-clusters';
 import { sourcesOfFleet, type SimulatedFleet } from '../../fleet-manifest';
 import { declaredWeight, isOptedIn } from '../declared';
-import type { Guarantee } from '../guarantee';
+import { wasAsked } from '../content/delivery';
+import type { Guarantee, Sent } from '../guarantee';
 import type { History, RolloutHistory } from '../history';
 import type { MemberHistory } from '../member-history';
-import { advancesOf, frozenSources, isRelease, offeredTo, pinOf, seatOf, unprovedSync } from '../records';
+import { advancesIn, advancesOf, frozenSources, isRelease, offeredTo, pinOf, seatOf, unprovedSync } from '../records';
 import type { Constellation } from '../sets';
 
 interface Gate {
@@ -15,6 +17,7 @@ interface Gate {
   /** See `changeTime`. */
   since: number;
   history: History;
+  isOfCounterpart?: boolean;
 }
 
 /**
@@ -30,20 +33,71 @@ export const dependencies: Guarantee = {
     }
   },
 
-  /** Only the start is gated. */
-  *onSync({ member, rollout, revisions }, history) {
-    if (rollout.syncs.size > 0) return;
-    const known = history.sets.during(rollout.frozen.horizon.watched, rollout.frozenAt);
-    const [first, ...others] = known.map((sets) => sets.dependenciesOf(rollout.scope));
-    const since = changeTime(rollout, history);
-    const gate = { rollout, since, history };
-    for (const set of first.filter((name) => others.every((names) => names.includes(name)))) {
-      const faults = history.sets.versions(set, since).map((fleet) => faultIn(set, fleet, fleet.waves.flat(), gate));
-      const fault = faults.length === 0 ? 'it does not exist' : (common(faults) ?? faultAhead(set, gate));
-      if (fault) yield `${member.name} was synced at ${revisions} and depends on ${set}, but ${fault}.`;
+  *onSync(sent, history) {
+    const { member, rollout, revisions } = sent;
+    const gate = { rollout, since: changeTime(rollout, history), history };
+    for (const [set, fault] of [...faultsOfWholeSets(gate), ...faultsOfCounterparts(sent, gate)]) {
+      if (fault && !mayGoWithout(set, gate))
+        yield `${member.name} was synced at ${revisions} and depends on ${set}, but ${fault}.`;
     }
   },
 };
+
+/** Only the start is gated. */
+function faultsOfWholeSets(gate: Gate) {
+  const { rollout, since, history } = gate;
+  if (rollout.syncs.size > 0) return [];
+  const known = history.sets.during(rollout.frozen.horizon.watched, rollout.frozenAt);
+  return inAll(known.map((sets) => sets.dependenciesOf(rollout.scope, ({ per }) => !per))).map((set) => {
+    const faults = history.sets.versions(set, since).map((fleet) => faultIn(set, fleet, fleet.waves.flat(), gate));
+    return [set, faults.length === 0 ? 'it does not exist' : (common(faults) ?? faultAhead(set, gate))];
+  });
+}
+
+/** Each sync is gated, by the Applications that surely share its cluster or its label. */
+function faultsOfCounterparts({ member, horizon }: Sent, gate: Gate) {
+  const { rollout, history } = gate;
+  const known = history.sets.during(Math.min(rollout.frozen.horizon.watched, horizon.watched));
+  const own = known[0].fleets.get(history.setOf(member.name));
+  const pers = known[0].setsOf(rollout.scope).flatMap((set) => known[0].entriesOf(set).flatMap(({ per }) => per ?? []));
+  return pers.flatMap((per) => {
+    const placeOf = (fleet: SimulatedFleet | undefined, name: string) =>
+      per === 'cluster' ? fleet && clusterNameOf(fleet, name) : fleet?.labels?.[name]?.[per.label];
+    const isAlike = (fleet: SimulatedFleet, name: string) =>
+      placeOf(fleet, name) === placeOf(own, member.name) && history.member(name).createdAt < rollout.created.at;
+    const faultOf = (set: string, fleet: SimulatedFleet) =>
+      faultIn(
+        set,
+        fleet,
+        fleet.waves.flat().filter((name) => isAlike(fleet, name)),
+        { ...gate, isOfCounterpart: true },
+      );
+    return inAll(known.map((sets) => sets.dependenciesOf(rollout.scope, (entry) => isSame(entry.per, per)))).map(
+      (set) => [set, common(history.sets.versions(set, gate.since).map((fleet) => faultOf(set, fleet)))],
+    );
+  });
+}
+
+function inAll([first, ...others]: string[][]): string[] {
+  return first.filter((name) => others.every((names) => names.includes(name)));
+}
+
+/** A rollout of that set was taken back, and a person has named it since, or a release has done without it. */
+function mayGoWithout(set: string, { rollout, history }: Gate): boolean {
+  const takenBack = [...history.rollouts.values()].flatMap((other) =>
+    other.object.status.reason === 'AbortedBy' ? other : (other.undone ?? []),
+  );
+  const scopes = history.sets.during(-Infinity).map((sets) => sets.scopeOf(set));
+  return takenBack
+    .filter(({ scope }) => scopes.includes(scope))
+    .some(
+      ({ object, created }) =>
+        wasAsked(history, created.at, ({ accept }) => accept === object.metadata.name) ||
+        advancesIn(history, rollout.scope).some(
+          (own) => isRelease(own) && own.plan.despite?.some((each) => each.rollout === object.metadata.name),
+        ),
+    );
+}
 
 /** When the rollout and all that it brings had come to be. Whatever a dependency had pending by then goes first. */
 function changeTime(rollout: RolloutHistory, history: History): number {
@@ -92,10 +146,11 @@ function faultAhead(set: string, gate: Gate): string | undefined {
     .find(Boolean);
 }
 
-function faultIn(set: string, fleet: SimulatedFleet, names: string[], { rollout, since, history }: Gate) {
+function faultIn(set: string, fleet: SimulatedFleet, names: string[], gate: Gate) {
+  const { rollout, since, history, isOfCounterpart } = gate;
   for (const name of names) {
     const member = history.member(name);
-    const renderings = sharesOf(member, fleet, rollout, since, history);
+    const renderings = sharesOf(member, fleet, gate);
     if (isExcused(member, set, fleet, renderings, since, history)) continue;
     const isAside = mayBeAway(name, rollout, history);
     // Drift is no pending change, so what it ran just after its last sync counts too.
@@ -109,7 +164,8 @@ function faultIn(set: string, fleet: SimulatedFleet, names: string[], { rollout,
     }
     if (isAside) continue;
     if (member.degradedSince < Math.min(since, rollout.frozen.horizon.watched)) return `${name} is Degraded`;
-    const unproved = isOptedIn(fleet) && unprovedSync(member, rollout, history);
+    const unproved =
+      isOptedIn(fleet) && unprovedSync(member, isOfCounterpart ? { ...rollout, turn: Infinity } : rollout, history);
     if (unproved && unproved.requestedAt < rollout.frozen.horizon.watched) {
       return `the wave of ${name} has not succeeded since it was given ${unproved.revisions}`;
     }
@@ -155,19 +211,16 @@ function mayBeAway(name: string, rollout: RolloutHistory, { people, selections }
 }
 
 /** What the change may be for a member of a dependency: on a stream that the rollout follows too, just its pin. */
-function sharesOf(
-  member: MemberHistory,
-  fleet: SimulatedFleet,
-  rollout: RolloutHistory,
-  since: number,
-  history: History,
-): Rendering[] {
+function sharesOf(member: MemberHistory, fleet: SimulatedFleet, gate: Gate): Rendering[] {
+  const { rollout, since, history, isOfCounterpart } = gate;
+  const isManual = isOfCounterpart && rollout.plan.onNewChange === 'ignore';
   const { pin, samePins } = rollout.object.status.request ?? {};
   const revisionsFor = (source: Source) => {
     const pinned = pinOf(rollout, source);
     const heads = history.head(source.repoURL, source.targetRevision).during(since);
     // Where a person has chosen an older revision, the dependency is at the head all the same.
-    return pinned && !pin && !samePins ? [pinned] : heads;
+    if (pinned && !pin && !samePins && !isManual) return [pinned];
+    return pinned && isOfCounterpart ? [pinned, ...heads] : heads;
   };
   const isTemplated = fleet.applicationsSync !== 'create-only';
   const candidates = isTemplated ? [sourcesOf(sourcesOfFleet(fleet, member.name))] : member.sources.during(since);

@@ -7,7 +7,7 @@ const OPEN_PHASES = ['Running', 'Waiting', 'RollingBack'];
 /** These waits are a whole wave's. */
 const GATES = ['AwaitingApproval', 'Baking', 'Checking', 'CheckUnavailable', 'WaveEmpty'];
 /** These are the whole rollout's. */
-const TAKEN_BACK = ['TakenBack', 'RecordsLost'];
+const OF_ROLLOUT = ['TakenBack', 'RecordsLost', 'Regrouping'];
 const GROUP_WAITS = ['AwaitingSets', 'Gathering'];
 
 /** Whatever waits has a known reason code, and a sentence that names what it waits for. */
@@ -23,7 +23,7 @@ export const noSilence: Guarantee = {
     if (awaited && !awaited.some((name) => words.has(name))) {
       yield `${metadata.name} names no set or group that it waits for: ${status.message}`;
     }
-    if (!plan || TAKEN_BACK.includes(status.reason)) return;
+    if (!plan || awaited || OF_ROLLOUT.includes(status.reason)) return;
     const namesWave = GATES.includes(status.reason) && status.message.includes(plan.waves[status.wavesPassed].name);
     const namesSet = undone && status.reason === 'Pausing' && [group, ...sets].some((set) => words.has(set));
     if (!namesWave && !namesSet && !plan.members.some(({ name }) => words.has(name))) {
