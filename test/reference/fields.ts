@@ -204,7 +204,7 @@ export const POLICY_FIELDS: Record<string, Field> = {
       'A rollout starts only once [those sets](../groups.md#one-after-the-other) have rolled out and are healthy.',
     value:
       'the name of a set in the same namespace, or `{set, per}` with `per: cluster` or `per: {label: KEY}`, or a list of up to 100',
-    example: 'dependsOn: [database, {set: cert-manager, per: cluster}]',
+    example: 'dependsOn: [database, { set: cert-manager, per: cluster }]',
   },
 };
 
