@@ -84,6 +84,14 @@ export const counterparts = [
     }),
   ),
 
+  simulatorScenario('one that is synced only for its hooks has its counterpart looked at too', async (world) => {
+    const since = await installAll(world, { db: byEnv(DB), web: PER_ENV }, 'web');
+    await world.commit(at('v2', ['web-prod']));
+    await world.poll('web-prod');
+    await since.ends('Succeeded');
+    expect(since.synced()).toEqual(['web-dev', 'web-prod']);
+  }),
+
   simulatorScenario('a new cluster gets the dependency first', async (world) => {
     const wider = (fleet: Fleet, name: string) => byCluster({ ...fleet, waves: [[...fleet.waves.flat(), name]] });
     const since = await installAll(world, { certs: byCluster(CERTS), shop: byCluster(SHOP) }, 'shop');
@@ -109,6 +117,20 @@ export const counterparts = [
       await expectOnly(world, since, []);
     },
   ),
+
+  simulatorScenario('what came with it for a held Application asks too, after a release without it', async (world) => {
+    const web: Fleet = { waves: [['web-eu', 'web-us']], policy: { dependsOn: 'db' } };
+    await installAll(world, { db: withPolicy(DB, { onFailure: 'rollback' }), web }, 'web');
+    await world.set('web').act({ action: 'hold', application: 'web-us' });
+    await push(world, { 'db-dev': { version: 'v2', hook: 'fails' }, 'web-us': { version: 'v2' } });
+    await untilViewIs(world.set('db'), 'RolledBack');
+    for (const phase of ['Incomplete', 'Succeeded']) {
+      await world.set('web').act({ action: 'start' });
+      await untilViewIs(world.set('web'), phase);
+    }
+    await world.set('web').act({ action: 'release', application: 'web-us' });
+    await untilReasonIs(world.set('web'), 'DependencyTakenBack');
+  }),
 
   ...Object.entries({ 'a whole set': withPolicy(WEB, { dependsOn: 'db' }), 'a counterpart': PER_ENV }).flatMap(
     ([what, web]) => [

@@ -1,3 +1,4 @@
+import { append } from '../../common/lists';
 import { fieldsOf, trimSpace } from './csv';
 
 /** A `p` line, without its subject. The first three are patterns. */
@@ -46,10 +47,4 @@ export function parseRules(text: string): Rules | BadLine {
     }
   }
   return { statements, roles };
-}
-
-function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
 }

@@ -2,10 +2,12 @@ import type { Member } from '../../argocd/application/member';
 import { isRunning } from '../../argocd/application/operation';
 import { areSameRevisions } from '../../argocd/sources';
 import { reason, type Reason } from '../../contract/reasons';
+import type { Moment } from '../model/deadline';
 import { wasSeenAt } from '../model/pins';
 import { isRollback, type FrozenRollout, type Pin } from '../model/rollout';
 import { counterpartsIn, takenBackAhead, type Counterpart } from '../relations/counterparts';
 import { standingOfDependency } from '../relations/dependency-state';
+import { isOwedSync } from '../sync/assess';
 import type { MemberRun } from '../sync/member-run';
 import { adoptRefresh, isFresh, requestRefresh } from '../sync/refresh';
 import type { WaveContext } from './wave-context';
@@ -35,7 +37,9 @@ export function observeCounterparts(
   if (!snapshot.blockerOf) return;
   const pins = pinsByStream(rollout);
   const { served } = output.transient;
-  const waiting = runs.filter(({ progress }) => progress.state === 'pending' && !progress.unchanged);
+  const waiting = runs.filter(
+    (run) => run.progress.state === 'pending' && (!run.progress.unchanged || isOwedSync(run)),
+  );
   const since = output.startTimer('counterparts').since;
   for (const counterpart of new Set(waiting.map(({ member }) => member).flatMap(counterpartsIn(snapshot)))) {
     const { member, flaw, isBroken } = counterpart;
@@ -57,8 +61,8 @@ function isAtPins(pins: Pins, { streams }: Member, revisions: readonly string[])
 }
 
 /** Whether Argo CD has compared it with the pins, or with something later. */
-function isSeen(output: WaveContext['output'], { member }: Counterpart, pins: Pins): boolean {
-  return isAtPins(pins, member, member.comparison.revisions) || isFresh(output, member);
+function isSeen(moment: Moment, { member }: Counterpart, pins: Pins): boolean {
+  return isAtPins(pins, member, member.comparison.revisions) || isFresh(moment, member);
 }
 
 /** Returns the function that gives what a member's sync waits for in the dependencies. */

@@ -1,4 +1,5 @@
 import type { Member } from '../../argocd/application/member';
+import { append } from '../../common/lists';
 import { policyOf, type Snapshot } from '../model/snapshot';
 import { wasDeployedAtPins } from '../sync/evidence';
 import type { MemberRun } from '../sync/member-run';
@@ -6,8 +7,8 @@ import { runsIn, type WaveMembers } from './wave-members';
 
 /**
  * Argo CD sees no change in a hook, and does not show one that has never run. So any sync may run a hook that no earlier
- * wave has. Hence a member's counterpart in the first wave must have been synced at the same pins before it is, and so
- * must its counterpart in the first wave that is known to have hooks, if it has some itself.
+ * wave has. Hence, before a member is synced, the one most like it in the first wave must have been synced at the same
+ * pins. If it is known to have hooks, so must the one most like it in the first wave that has any.
  */
 
 /** The members of `wave` that have to run their hooks before `syncing`, of later waves, run theirs. */
@@ -20,66 +21,53 @@ export function owedHooks(
   const passed = wave.runs.filter(({ progress }) => progress.state === 'passed');
   if (passed.every(hasRunHooks)) return [];
   const earlier = runsIn(waves.slice(0, wave.index));
-  const hasHooks = ({ member }: MemberRun): boolean => member.hooks.length > 0;
+  const provesNew = ({ member }: MemberRun): boolean => policyOf(snapshot, member)?.newHooks !== 'ignore';
   return [...new Set(passed.map(({ frozen }) => frozen.set))].flatMap((set) => {
     const isOwn = ({ frozen }: MemberRun): boolean => frozen.set === set;
     const [before, own, later] = [earlier.filter(isOwn), passed.filter(isOwn), syncing.filter(isOwn)];
-    const hooked = before.some(hasHooks) ? [] : own.filter(hasHooks);
-    const known = firstOfUnsynced(
-      counterpartsOf(
-        later.filter(({ member }) => mayHaveHooks(member)),
-        hooked,
-      ).flat(),
-    );
-    const unknown =
-      before.length > 0 ? [] : later.filter(({ member }) => policyOf(snapshot, member)?.newHooks !== 'ignore');
-    const alike = counterpartsOf(unknown, own).map((lists) =>
-      lists.flat().sort((a, b) => Number(hasHooks(a)) - Number(hasHooks(b))),
-    );
-    return [...known, ...firstOfUnsynced(alike.filter((runs) => !runs.some((run) => known.includes(run))))];
+    const [hooked, plain] = [own.filter(hasHooks), own.filter((run) => !hasHooks(run))];
+    const lists = [
+      ...(before.some(hasHooks) ? [] : mostAlike(later.filter(mayHaveHooks), hooked)),
+      ...(before.length > 0 ? [] : mostAlike(later.filter(provesNew), [...plain, ...hooked])),
+    ];
+    const owed = new Set<MemberRun>();
+    for (const alike of lists) {
+      if (alike[0] && !alike.some((run) => owed.has(run) || hasRunHooks(run))) owed.add(alike[0]);
+    }
+    return [...owed];
   });
 }
 
-function firstOfUnsynced(lists: readonly MemberRun[][]): MemberRun[] {
-  return lists.filter((runs) => !runs.some(hasRunHooks)).flatMap((runs) => runs.slice(0, 1));
-}
-
-export function hasRunHooks(run: MemberRun): boolean {
+function hasRunHooks(run: MemberRun): boolean {
   return run.progress.applied || wasDeployedAtPins(run);
 }
 
-function mayHaveHooks({ hooks, deployed }: Member): boolean {
-  return hooks.length > 0 || !deployed;
+function hasHooks({ member }: MemberRun): boolean {
+  return member.hooks.length > 0;
+}
+
+function mayHaveHooks(run: MemberRun): boolean {
+  return hasHooks(run) || !run.member.deployed;
 }
 
 /**
  * A set may hold several services, and only names tell them apart: web-dev is more like web-prod than api-dev is. Returns
- * lists of members that share the same words with one of `later`, and no fewer than any other. One of each list will do.
+ * lists of candidates that share the same words with one of `later`, and no fewer than any other. One of each list will do.
  */
-function counterpartsOf(later: readonly MemberRun[], candidates: readonly MemberRun[]): MemberRun[][][] {
-  const named = candidates.map((run) => ({ run, words: wordsOf(run.member) }));
-  const known = new Set(named.flatMap(({ words }) => words));
-  const wanted = new Set(
-    later.map(({ member }) =>
-      wordsOf(member)
-        .filter((word) => known.has(word))
-        .join(' '),
-    ),
-  );
-  return [...wanted].map((text) => {
-    const own = new Set(text.split(' '));
+function mostAlike(later: readonly MemberRun[], candidates: MemberRun[]): MemberRun[][] {
+  if (candidates.length === 0) return [];
+  const holders = new Map<string, MemberRun[]>();
+  for (const run of candidates) for (const word of wordsOf(run.member)) append(holders, word, run);
+  const tellsApart = (word: string): boolean => (holders.get(word) ?? candidates).length < candidates.length;
+  const wanted = new Set(later.map(({ member }) => wordsOf(member).filter(tellsApart).join(' ')));
+
+  return [...wanted].flatMap((text) => {
+    const shared = new Map<MemberRun, string[]>();
+    for (const word of text.split(' ')) for (const run of holders.get(word) ?? []) append(shared, run, word);
+    const most = [...shared.values()].reduce((count, words) => Math.max(count, words.length), 0);
     const alike = new Map<string, MemberRun[]>();
-    let most = 0;
-    for (const { run, words } of named) {
-      const shared = words.filter((word) => own.has(word));
-      if (shared.length > most) alike.clear();
-      most = Math.max(most, shared.length);
-      if (shared.length < most) continue;
-      const key = shared.join(' ');
-      if (!alike.has(key)) alike.set(key, []);
-      alike.get(key)?.push(run);
-    }
-    return [...alike.values()];
+    for (const [run, words] of shared) if (words.length === most) append(alike, words.join(' '), run);
+    return most === 0 ? [candidates] : [...alike.values()];
   });
 }
 

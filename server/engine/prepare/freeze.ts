@@ -3,7 +3,7 @@ import { areSameRevisions } from '../../argocd/sources';
 import type { ScopePolicy } from '../../config/scope-config';
 import type { Placement, Plan } from '../../plan/placement/plan';
 import { basesOf, basisOf, fromBasis, memoryIn } from '../memory/inheritance';
-import { takenBackBy } from '../memory/marks';
+import { isEverywhere, takenBackBy } from '../memory/marks';
 import { withMemoryOfWaves } from '../memory/waves';
 import { offerTo, pinsOf, UNTOUCHED } from '../model/rollout';
 import type { FrozenMember, FrozenPlan, MemberState, Pin, Progress, Rollout, TakenBack } from '../model/rollout';
@@ -83,7 +83,7 @@ export function freeze(
 
 function despiteIn(snapshot: Snapshot): FrozenPlan['despite'] {
   const { basis } = snapshot;
-  const settled = basis?.plan.despite?.filter(({ accepted }) => accepted ?? basis.phase === 'Succeeded') ?? [];
+  const settled = basis?.plan.despite?.filter(({ accepted }) => accepted ?? isEverywhere(basis)) ?? [];
   const despite = takenBackAhead(snapshot).map(({ set, rollout }) => ({
     set,
     rollout,

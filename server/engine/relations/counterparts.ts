@@ -1,5 +1,6 @@
 import type { Member } from '../../argocd/application/member';
 import { clustersOf, type Clusters } from '../../argocd/clusters';
+import { append } from '../../common/lists';
 import { memoised } from '../../common/memo';
 import type { Per } from '../../config/config';
 import { labelOf } from '../../config/labels';
@@ -53,8 +54,8 @@ function finderIn(dependency: Dependency, per: Per, clusters: Clusters): (member
   for (const counterpart of judge(dependency)) {
     const { kind, value } = placeOf(counterpart.member, per, clusters);
     const byValue = byKind.get(kind) ?? new Map<string, Counterpart[]>();
-    if (!byValue.has(value)) byKind.set(kind, byValue.set(value, []));
-    byValue.get(value)?.push(counterpart);
+    byKind.set(kind, byValue);
+    append(byValue, value, counterpart);
   }
   return (member) => {
     const own = placeOf(member, per, clusters);

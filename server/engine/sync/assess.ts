@@ -99,7 +99,7 @@ function beforeSync(moment: Moment, snapshot: Snapshot, run: MemberRun, verdict:
 function pruneAfterSync(snapshot: Snapshot, run: MemberRun): Assessment | undefined {
   const { member, frozen, progress } = run;
   const { name, operation } = member;
-  const isDue = frozen.prune && progress.applied && !progress.pruned && isOurs(run, operation);
+  const isDue = frozen.prune && progress.applied && !progress.pruned && !progress.runsHooks && isOurs(run, operation);
   if (!isDue || operation?.id?.purpose !== 'sync' || operation.leftovers.count === 0) return undefined;
   if (operation.applied.count === 0) return { is: 'failed', reason: reason('EmptyRender', name) };
   const wait = reason('Syncing', name, `pruning ${operation.leftovers.names}`);

@@ -1,5 +1,6 @@
 import type { Member } from '../../argocd/application/member';
 import type { Clusters } from '../../argocd/clusters';
+import { append } from '../../common/lists';
 import { byName } from '../../common/text';
 import type { Amount, Rule } from '../../config/config';
 import { labelOf } from '../../config/labels';
@@ -122,11 +123,6 @@ function inTurn(
 
 function grouped<Key>(candidates: readonly Candidate[], keyOf: (candidate: Candidate) => Key): Map<Key, Candidate[]> {
   const groups = new Map<Key, Candidate[]>();
-  for (const candidate of candidates) {
-    const key = keyOf(candidate);
-    const group = groups.get(key);
-    if (group) group.push(candidate);
-    else groups.set(key, [candidate]);
-  }
+  for (const candidate of candidates) append(groups, keyOf(candidate), candidate);
   return groups;
 }

@@ -94,7 +94,10 @@ function mayGoWithout(set: string, { rollout, history }: Gate): boolean {
       ({ object, created }) =>
         wasAsked(history, created.at, ({ accept }) => accept === object.metadata.name) ||
         advancesIn(history, rollout.scope).some(
-          (own) => isRelease(own) && own.plan.despite?.some((each) => each.rollout === object.metadata.name),
+          (own) =>
+            own.object.status.phase === 'Succeeded' &&
+            !own.object.status.counts.behind &&
+            own.plan.despite?.some((each) => each.rollout === object.metadata.name),
         ),
     );
 }
