@@ -206,7 +206,7 @@ const MUTANTS: Record<string, Mutant<SetsHistory>> = {
     }),
   },
   'the wait for a counterpart': {
-    module: 'engine/gates/dependencies',
+    module: 'engine/run/dependencies',
     breaks: 'Dependencies',
     says: /its share/,
     needs: all(has('unnoticedDependency'), ({ sets }) => sets[1].isPerLabel),

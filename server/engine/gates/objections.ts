@@ -10,7 +10,6 @@ import type { Assessment } from '../sync/assess';
 import { UNWATCHED_JOBS, type MemberRun } from '../sync/member-run';
 import { observeChange } from '../sync/observe';
 import { awaitingComparison } from '../sync/refresh';
-import { unacceptedIn } from './dependencies';
 import type { WaveMembers } from './wave-members';
 
 /** What stands against a sync whatever its wave's settings are. Each is lifted only by an approval that names it. */
@@ -74,6 +73,11 @@ function objectToEmpty(waves: readonly WaveMembers[], { index, settings }: WaveM
   const gone = waves.slice(approved + 1, index).filter(isGone);
   if (gone.length === 0) return undefined;
   return { is: 'held', reason: reason('WaveEmpty', listed(gone.map((wave) => wave.settings.name)), settings.name) };
+}
+
+/** The first of the dependencies' rollouts that was taken back, unless a person has let this one go on without it. */
+export function unacceptedIn({ plan, audit }: FrozenRollout): { set: string; rollout: string } | undefined {
+  return plan.despite?.find(({ rollout, accepted }) => !accepted && !audit.some(({ accept }) => accept === rollout));
 }
 
 /** What an approval has to name to end the rollout's wait, and whom that then lets through. */

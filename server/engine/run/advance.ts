@@ -1,7 +1,6 @@
 import { isRunning } from '../../argocd/application/operation';
 import type { Reason } from '../../contract/reasons';
 import { bake, isBaking, watchBake } from '../gates/bake';
-import { dependencyWaitIn, observeCounterparts } from '../gates/dependencies';
 import { objectionsIn } from '../gates/objections';
 import { awaitProof, type WaveWait } from '../gates/proof';
 import { watchRelapses } from '../gates/relapse';
@@ -14,6 +13,7 @@ import type { Assessments } from '../sync/assess';
 import { isPinned } from '../sync/member-run';
 import { observeChange } from '../sync/observe';
 import { awaitingComparison } from '../sync/refresh';
+import { dependencyWaitIn, observeCounterparts } from './dependencies';
 import { needOfLater, takeOnProof } from './presumption';
 import { isOverBudget } from './progress';
 import { judgeWave } from './wave';

@@ -2,6 +2,8 @@ import type { Member } from '../../argocd/application/member';
 import { isRunning } from '../../argocd/application/operation';
 import { areSameRevisions } from '../../argocd/sources';
 import { reason, type Reason } from '../../contract/reasons';
+import { unacceptedIn } from '../gates/objections';
+import type { WaveContext } from '../gates/wave-context';
 import type { Moment } from '../model/deadline';
 import { wasSeenAt } from '../model/pins';
 import { isRollback, type FrozenRollout, type Pin } from '../model/rollout';
@@ -10,7 +12,6 @@ import { standingOfDependency } from '../relations/dependency-state';
 import { isOwedSync } from '../sync/assess';
 import type { MemberRun } from '../sync/member-run';
 import { adoptRefresh, isFresh, requestRefresh } from '../sync/refresh';
-import type { WaveContext } from './wave-context';
 
 /**
  * What the dependencies ask of a frozen rollout. A whole set was waited for before the freeze. A counterpart must have
@@ -21,11 +22,6 @@ type Pins = ReadonlyMap<string, Pin>;
 
 function pinsByStream({ plan }: FrozenRollout): Pins {
   return new Map(plan.pins.map((pin) => [pin.key, pin]));
-}
-
-/** The first of the dependencies' rollouts that was taken back, unless a person has let this one go on without it. */
-export function unacceptedIn({ plan, audit }: FrozenRollout): { set: string; rollout: string } | undefined {
-  return plan.despite?.find(({ rollout, accepted }) => !accepted && !audit.some(({ accept }) => accept === rollout));
 }
 
 /** Notes the counterparts that have had their share, while the head is most likely still at the pins. */
