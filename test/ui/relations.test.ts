@@ -131,6 +131,12 @@ describe('dependencies', () => {
     expect(card('database').textContent).toContain('For the next rollout: Waiting for database.');
   });
 
+  test('say what counterparts share, and which of them are not ready', async () => {
+    await show(VIEWS.counterparts);
+    expect(card('database').textContent).toMatch(/shop depends on it, per cluster.*database-usDegraded/);
+    expect(card('dns').textContent).not.toContain('per ');
+  });
+
   test('have names that stay text', async () => {
     const name = '<img src=x>/../?#';
     await show({ ...VIEWS.idle, dependencies: [dependency(name, 'ready')] });
@@ -146,5 +152,7 @@ test('a wait for another set comes with advice', async () => {
   expect(screen.getByRole('region', { name: 'Summary' }).textContent).toContain('take the set out of dependsOn');
   const advised = Object.keys(REASON_ADVICE);
   expect(REASON_CODES).toEqual(expect.arrayContaining(advised));
-  expect(advised).toEqual(expect.arrayContaining(REASON_CODES.filter((code) => code.startsWith('Dependency'))));
+  // A button ends the one, and the other is no wait.
+  const unadvised = REASON_CODES.filter((code) => code.startsWith('Dependency') && !advised.includes(code));
+  expect(unadvised).toEqual(['DependencyTakenBack', 'DependencyMoved']);
 });

@@ -322,6 +322,11 @@ const UNHEALTHY = dependency(
   },
 );
 
+const AWAITING_COUNTERPART = {
+  code: 'AwaitingCounterpart',
+  message: 'shop-canary is waiting for its counterpart in database to be up to date and Healthy.',
+};
+
 const atStart = (why, waves, rest) =>
   open('Waiting', why.message, { reason: why, waves, ...rest }, { counts: undefined, pins: [] });
 const notBegun = wavesOf(['canary', 'pending', [canary('pending')]], ['prod', 'pending', prod('pending')]);
@@ -365,6 +370,21 @@ export const VIEWS = {
         'Waiting for the ApplicationSet storage, which does not exist.',
         { namedBy: 'database' },
       ),
+    ],
+  }),
+  counterparts: open('Running', AWAITING_COUNTERPART.message, {
+    reason: AWAITING_COUNTERPART,
+    waves: wavesOf(
+      ['canary', 'running', [canary('pending', { reason: AWAITING_COUNTERPART })]],
+      ['prod', 'pending', [application('shop-prod-eu', 'pending'), application('shop-prod-us', 'deferred')]],
+    ),
+    dependencies: [
+      dependency('dns', 'passed'),
+      dependency('database', 'waiting', 'CounterpartsNotReady', 'Some Applications of database are not ready.', {
+        per: 'cluster',
+        awaited: 1,
+        applications: UNHEALTHY.applications.slice(1),
+      }),
     ],
   }),
   unmanaged: withoutRollout('Unmanaged', 'The set has no waves annotation.', { managed: false, annotations: {} }),

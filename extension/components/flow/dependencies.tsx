@@ -29,7 +29,7 @@ export function Dependencies({ dependencies }: { dependencies: DependencyView[] 
         </p>
         <p className="waves-muted">
           {dependencies.some(({ per }) => per)
-            ? 'Each Application waits for its counterparts'
+            ? 'An Application waits for a whole set, or for its counterparts there'
             : 'A rollout waits for them before its first wave'}
         </p>
       </div>
