@@ -5,25 +5,18 @@ import { everywhere, follow, install, installThen, linger, push, THREE_WAVES, TW
 const hooked = (version: string, preSync: Content['preSync'] = 'passes'): Content => ({ version, preSync });
 
 export const hooks = [
-  scenario('prod does not run a broken hook that dev has never run', async (world) => {
-    const since = await install(world, { waves: TWO_WAVES }, everywhere(TWO_WAVES, hooked('v1')));
-    await push(world, everywhere(TWO_WAVES, hooked('v1', 'fails')));
-    await linger(world);
-    expect(await since.phases()).toEqual([]);
-    await push(world, { prod: hooked('v2', 'fails') });
-    await since.ends('Failed');
-    expect(since.synced()).toEqual(['dev']);
-  }),
-
-  scenario('nor one that is new to both', async (world) => {
-    const since = await install(world, { waves: TWO_WAVES });
-    await push(world, everywhere(TWO_WAVES, hooked('v1', 'fails')));
-    await linger(world);
-    expect(await since.phases()).toEqual([]);
-    await push(world, { prod: hooked('v2', 'fails') });
-    await since.ends('Failed');
-    expect(since.synced()).toEqual(['dev']);
-  }),
+  ...Object.entries({ 'that dev has never run': hooked('v1'), 'that is new to both': { version: 'v1' } }).map(
+    ([which, first]) =>
+      scenario(`prod does not run a broken hook ${which}`, async (world) => {
+        const since = await install(world, { waves: TWO_WAVES }, everywhere(TWO_WAVES, first));
+        await push(world, everywhere(TWO_WAVES, hooked('v1', 'fails')));
+        await linger(world);
+        expect(await since.phases()).toEqual([]);
+        await push(world, { prod: hooked('v2', 'fails') });
+        await since.ends('Failed');
+        expect(since.synced()).toEqual(['dev']);
+      }),
+  ),
 
   scenario('the sync that finds no hook applies nothing, and starts no bake', async (world) => {
     await installThen(world, { waves: TWO_WAVES, settings: [{ bake: '1h' }] });
