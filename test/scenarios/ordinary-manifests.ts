@@ -55,10 +55,10 @@ function untilJobIsCollected(world: World, application: string): Promise<void> {
 }
 
 /** Has dev get v2, with a Job that ends and is removed while no backend runs. */
-async function collectUnwatched(world: World, outcome: 'passes' | 'fails'): Promise<void> {
+async function collectUnwatched(world: World, outcome: 'passes' | 'fails', others = {}): Promise<void> {
   const since = await follow(world);
   await world.hold('dev');
-  await push(world, { ...V2, dev: { version: 'v2', job: { outcome, ttl: 3 } } });
+  await push(world, { ...V2, ...others, dev: { version: 'v2', job: { outcome, ttl: 3 } } });
   await world.until('dev is sent a sync', () => since.synced().includes('dev'));
   await world.stopBackend();
   await untilJobIsCollected(world, 'dev');
@@ -185,6 +185,15 @@ export const ordinaryManifests = [
     await since.ends('Succeeded');
     expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v2']);
     expect(world.jobRuns()).toHaveLength(1);
+  }),
+
+  simulatorScenario('that does not cover a Job of the same wave whose Events say that it failed', async (world) => {
+    const waves = [['dev', 'test'], ['prod']];
+    const since = await install(world, { waves, clusters: { dev: { labels: {} } }, settings: [{ maxParallel: 1 }] });
+    await collectUnwatched(world, 'passes', { test: { version: 'v2', job: { outcome: 'fails', ttl: 0 } } });
+    await accept(world, 'JobUnwatched');
+    expect(await since.ends('Failed')).toMatchObject({ reason: 'JobFailed', message: expect.stringContaining('test') });
+    expect((await world.live('prod')).version).toBe('v1');
   }),
 
   scenario('a Job that is seen to succeed in another cluster needs nobody', async (world) => {

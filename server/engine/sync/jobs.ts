@@ -15,16 +15,16 @@ export function assessRemovedJobs(moment: Moment, { setting }: Snapshot, run: Me
   const { uid, name, drift, comparison, destination, operation } = run.member;
   if (drift.hasFailedJob) return { is: 'failed', reason: reason('JobFailed', name, comparison.collected.names) };
   const { unwatched } = drift.jobs;
-  if (unwatched.length === 0 || !run.progress.applied || run.undoing || run.trustsJobs) return undefined;
+  if (unwatched.length === 0 || !run.progress.applied || run.undoing) return undefined;
 
   const jobs = listed(unwatched.map((key) => key.replace(/^.*\//, 'Job/')));
-  const wait = reason('JobUnwatched', name, jobs);
-  if (!isInCluster(destination, setting.clusters)) return { is: 'held', reason: wait };
+  const ifUnknown = run.trustsJobs ? undefined : ({ is: 'held', reason: reason('JobUnwatched', name, jobs) } as const);
+  if (!isInCluster(destination, setting.clusters)) return ifUnknown;
   const read = moment.transient.jobs.get(uid);
   const outcome = read?.mark === markOf(operation) ? read.outcome : undefined;
   if (outcome === 'succeeded') return undefined;
   if (outcome === 'failed') return { is: 'failed', reason: reason('JobFailed', name, jobs) };
-  if (outcome === 'unknown') return { is: 'held', reason: wait };
+  if (outcome === 'unknown') return ifUnknown;
   const wake = after(timerOf(moment, `job events ${uid}`, markOf(operation)), EVENT_LAG);
   return {
     is: 'working',
