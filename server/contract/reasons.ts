@@ -79,6 +79,8 @@ const SENTENCES = {
     `Waiting for ${set} to get the change of ${rollout}, which was taken back. If this rollout does not need it, approve that by name.`,
   AwaitingCounterpart: (name: string, set: string) =>
     `${name} is waiting for its counterpart in ${set} to be up to date and Healthy.`,
+  CounterpartsUnknown: (name: string, set: string) =>
+    `${name} may have a counterpart in ${set} to wait for, and the annotations have an error. Mend that.`,
   CounterpartsNotReady: (set: string) => `Some Applications of ${set} are not ready. Only their counterparts wait.`,
   BranchMoving: (sets: string) =>
     `Waiting until Argo CD has compared every Application of ${sets} at one commit. The branch keeps moving meanwhile.`,

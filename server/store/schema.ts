@@ -111,6 +111,7 @@ export const storedPlan = z.object({
   sets: texts.optional(),
   takenBack: z.object({ rollout: z.string().optional(), revisions: z.string() }).optional(),
   despite: z.array(z.object({ set: z.string(), rollout: z.string(), accepted: mark })).optional(),
+  counterparts: texts.optional(),
   pins: z.array(stream.extend({ revision: z.string(), dry: z.string().optional(), drySource: stream.optional() })),
   waves: z.array(wave),
   members: z.array(member),

@@ -156,6 +156,7 @@ const OTHER_SETS = {
     'The other set has yet to roll out [on this cluster, or for this label](../groups.md#per-cluster-or-per-label).',
     'Its own tab says what that waits for.',
   ],
+  CounterpartsUnknown: ['An error in the annotations hides a dependency with `per` from an open rollout.', 'Fix it.'],
   CounterpartsNotReady: ['Said of a dependency with `per`. The view names the Applications.'],
   BranchMoving: [
     'Commits come faster than Argo CD can compare all Applications of the other set at one of them.',

@@ -16,6 +16,8 @@ const byCluster = (fleet: Fleet, by: 'name' | 'server' = 'name'): Fleet => ({
 });
 
 const PER_ENV = withPolicy(byEnv(WEB), { dependsOn: [{ set: 'db', per: { label: 'env' } }] });
+const GROUPED = withPolicy(PER_ENV, { group: 'all' });
+const GATED: Fleet = { ...byEnv(DB), settings: [{}, { approval: true }] };
 const V2 = at('v2', [...DB.waves, ...WEB.waves].flat());
 const CERTS: Fleet = { waves: [['certs-eu', 'certs-us', 'certs-ap']] };
 const SHOP: Fleet = {
@@ -33,7 +35,7 @@ async function rollBackDb(world: World, web: Fleet, changes = {}) {
 export const counterparts = [
   scenario("per label, dev does not wait for the approval of the other set's prod", async (world) => {
     const since = await installAll(world, { db: byEnv(DB), web: PER_ENV }, 'web');
-    await world.set('db').apply({ ...byEnv(DB), settings: [{}, { approval: true }] });
+    await world.set('db').apply(GATED);
     await world.commit(V2);
     await world.poll('web-dev');
     await untilRuns(world, 'web-dev', { version: 'v2' });
@@ -81,6 +83,27 @@ export const counterparts = [
       await pushAndHoldAt(world, 'db-prod', V2);
       await linger(world);
       expect(await versions(world, WEB.waves)).toEqual(['v1', 'v1']);
+    }),
+  ),
+
+  ...Object.entries({
+    'a typo': { web: withPolicy(GROUPED, { dependOn: 'db' }) },
+    'its joining the same group': { db: withPolicy(GATED, { group: 'all' }) },
+  }).map(([what, edited]) =>
+    simulatorScenario(`a dependency does not drop out of an open rollout through ${what}`, async (world) => {
+      await installAll(world, { db: byEnv(DB), web: GROUPED }, 'web');
+      await applyAll(world, { db: GATED });
+      await push(world, V2);
+      await untilRuns(world, 'web-dev', { version: 'v2' });
+      await applyAll(world, edited);
+      await linger(world);
+      expect((await world.live('web-prod')).version).toBe('v1');
+      expect((await shown(world.set('web'), 'web-prod')).reason.code).toBe('CounterpartsUnknown');
+
+      await applyAll(world, { db: GATED, web: GROUPED });
+      await linger(world);
+      await approve(world.set('db'));
+      await untilAllRun(world, ['db-prod', 'web-prod'], { version: 'v2' });
     }),
   ),
 

@@ -103,6 +103,8 @@ export interface FrozenPlan {
   takenBack?: TakenBack;
   /** The dependencies' rollouts that were taken back. `accepted`: an earlier release has gone on without it. */
   despite?: { set: string; rollout: string; accepted?: true }[];
+  /** The sets in which its members have counterparts. */
+  counterparts?: string[];
   pins: Pin[];
   waves: FrozenWave[];
   members: FrozenMember[];

@@ -8,7 +8,7 @@ import { withMemoryOfWaves } from '../memory/waves';
 import { offerTo, pinsOf, UNTOUCHED } from '../model/rollout';
 import type { FrozenMember, FrozenPlan, MemberState, Pin, Progress, Rollout, TakenBack } from '../model/rollout';
 import { deferralOf, prunes, type Snapshot } from '../model/snapshot';
-import { takenBackAhead } from '../relations/counterparts';
+import { setsWithCounterparts, takenBackAhead } from '../relations/counterparts';
 import { freezeMember } from '../rollback/freeze-member';
 import { runBeforeChange } from '../rollback/undo';
 import { carriedOverFrom } from './carried-over';
@@ -77,8 +77,9 @@ export function freeze(
   const marked = members.find(({ takenBack }) => takenBack);
   const source = marked && basisOf(snapshot, marked.set);
   const takenBack = unrecorded ?? (source && takenBackBy(source));
-  const despite = despiteIn(snapshot);
-  return { plan: { onNewChange, onFailure, defer, notify, sets, takenBack, despite, pins, waves, members }, progress };
+  const awaited = setsWithCounterparts(snapshot);
+  const relations = { sets, despite: despiteIn(snapshot), counterparts: awaited.length > 0 ? awaited : undefined };
+  return { plan: { onNewChange, onFailure, defer, notify, ...relations, takenBack, pins, waves, members }, progress };
 }
 
 function despiteIn(snapshot: Snapshot): FrozenPlan['despite'] {

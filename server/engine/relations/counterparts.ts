@@ -39,6 +39,10 @@ function placeOf({ destination, labels }: Member, per: Per, clusters: Clusters):
   return server ? { kind: 'server', value: server } : { kind: 'name', value: destination.name ?? '' };
 }
 
+export function setsWithCounterparts({ dependencies }: Snapshot): string[] {
+  return dependencies.flatMap(({ name, per }) => (per ? name : []));
+}
+
 /** Returns the function that gives a member's counterparts in all of the scope's dependencies. */
 export const counterpartsIn = memoised(
   ({ dependencies, setting }: Snapshot): ((member: Member) => Counterpart[]) => {

@@ -5,9 +5,11 @@ import { reason, type Reason } from '../../contract/reasons';
 import { unacceptedIn } from '../gates/objections';
 import type { WaveContext } from '../gates/wave-context';
 import type { Moment } from '../model/deadline';
+import { managementOf } from '../model/management';
 import { wasSeenAt } from '../model/pins';
 import { isRollback, type FrozenRollout, type Pin } from '../model/rollout';
-import { counterpartsIn, takenBackAhead, type Counterpart } from '../relations/counterparts';
+import type { Snapshot } from '../model/snapshot';
+import { counterpartsIn, setsWithCounterparts, takenBackAhead, type Counterpart } from '../relations/counterparts';
 import { standingOfDependency } from '../relations/dependency-state';
 import { isOwedSync } from '../sync/assess';
 import type { MemberRun } from '../sync/member-run';
@@ -74,6 +76,8 @@ export function dependencyWaitIn(context: WaveContext, rollout: FrozenRollout): 
       : reason('DependencyTakenBack', unaccepted.set, unaccepted.rollout);
     return () => wait;
   }
+  const hidden = findHiddenByError(snapshot, rollout);
+  if (hidden !== undefined) return ({ member }) => reason('CounterpartsUnknown', member.name, hidden);
   if (!snapshot.blockerOf) return () => undefined;
 
   const ofWholeSet = snapshot.dependencies.flatMap((each) => (each.per && standingOfDependency(each).wait) ?? [])[0];
@@ -83,6 +87,13 @@ export function dependencyWaitIn(context: WaveContext, rollout: FrozenRollout): 
     counterpartsIn(snapshot)(run.member)
       .map((counterpart) => awaitCounterpart(context, rollout, pins, run, counterpart))
       .find(Boolean);
+}
+
+/** A person may take a set out of `dependsOn`, but an error in the annotations must not. */
+function findHiddenByError(snapshot: Snapshot, { plan }: FrozenRollout): string | undefined {
+  const known = setsWithCounterparts(snapshot);
+  const missing = plan.counterparts?.find((set) => !known.includes(set));
+  return missing !== undefined && managementOf(snapshot).is === 'invalid' ? missing : undefined;
 }
 
 function awaitCounterpart(
