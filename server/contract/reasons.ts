@@ -119,8 +119,7 @@ const SENTENCES = {
   SkipReconcile: (name: string) =>
     `Waiting for ${name}, which Argo CD ignores while it has the skip-reconcile annotation.`,
   Probing: (name: string) => `Waiting for Argo CD to show that ${name} still runs the revisions of this rollout.`,
-  ProbeFailed: (name: string, cause: string) =>
-    `${name} does not pass its bake while Argo CD cannot check it: ${cause}`,
+  ProbeFailed: (name: string, cause: string) => `${name} does not pass while Argo CD cannot check it: ${cause}`,
   Syncing: (name: string, detail: string) => `Waiting for the sync of ${name}${detail ? `: ${detail}` : '.'}`,
   StillDiffers: (name: string, what: string) =>
     `${name} was synced, but still differs from the revisions of this rollout: ${what}`,
@@ -152,7 +151,7 @@ const SENTENCES = {
   StayedDegraded: (name: string, time: string) => `${name} has been Degraded for ${time} without a break.`,
   JobFailed: (name: string, jobs: string) => `${jobs} of ${name} has failed, and was then removed.`,
   EditedInBake: (name: string, what: string) =>
-    `${name} did not bake the revisions of this rollout: ${what} had been edited, and is now restored.`,
+    `${name} did not run the revisions of this rollout: ${what} had been edited, and is now restored.`,
   HydrationFailed: (name: string, cause: string) => `Argo CD cannot hydrate ${name}: ${cause}`,
   DegradedAndReplaced: (name: string) => `${name} is Degraded, and a newer commit changes it.`,
   DegradedInBake: (name: string, wave: string) => `${name} turned Degraded during the bake of ${wave}.`,

@@ -92,7 +92,7 @@ const WAITS = {
   SlotTaken: ['Syncs that still run on failed or set-aside Applications take every slot.', 'Terminate one, or wait.'],
   Comparing: ['Argo CD has yet to answer a refresh, or to catch up with a sync.'],
   SkipReconcile: ['Argo CD ignores the Application.', 'Remove its `skip-reconcile` annotation, or hold it.'],
-  Probing: ['The bake is over, and [a probe](rollouts.md#bake-and-checks) checks that the change still runs.'],
+  Probing: ['[A probe](rollouts.md#bake-and-checks) checks that the change still runs.'],
   ProbeFailed: ['The probe fails, and is repeated.', 'See that the cluster answers.'],
   Syncing: ["The sync is running. The sentence has Argo CD's message, retries included."],
   StillDiffers: [

@@ -7,7 +7,9 @@ import {
   installThen,
   linger,
   push,
+  pushAndHoldAt,
   pushUnrelated,
+  shown,
   TWO_WAVES,
   untilResolvedBy,
   untilRuns,
@@ -42,6 +44,19 @@ const EDITS: Record<string, (world: World) => Promise<void>> = {
 };
 
 export const busyRepository = [
+  scenario('an edit that makes dev Healthy proves nothing, though a newer commit hides it', async (world) => {
+    const since = await install(world, { waves: TWO_WAVES });
+    await pushAndHoldAt(world, 'dev', everywhere(TWO_WAVES, { version: 'v2' }));
+    await world.until('dev is Synced', async () => (await shown(world, 'dev')).sync === 'Synced');
+    await push(world, everywhere(TWO_WAVES, { version: 'v3' }));
+    await world.until('dev differs', async () => (await shown(world, 'dev')).sync === 'OutOfSync');
+    await world.drift('dev', 'v1');
+    await world.release('dev');
+    expect((await since.ends('Failed')).reason).toBe('EditedInBake');
+    await untilRuns(world, 'prod', { version: 'v3' });
+    expect(since.synced()).toEqual(['dev', 'dev', 'prod']);
+  }),
+
   ...Object.entries(EDITS).map(([when, edit]) =>
     scenario(`selfHeal repairs an edit that comes ${when} an unrelated commit, and asks nobody`, async (world) => {
       const since = await installThen(world, HEALING, everywhere(TWO_WAVES, { version: 'v1', hook: 'passes' }));

@@ -7,10 +7,10 @@ import type { StepOutput } from '../model/step-output';
 import { explainWait, type Timer } from '../model/transient';
 import type { Move } from '../sync/assess';
 import { isComparedAtPins } from '../sync/evidence';
+import { ourProbe, whyProbeFailed } from '../sync/hidden-edit';
 import { fail, hasNewSpec, update, type MemberRun } from '../sync/member-run';
 import { make } from '../sync/moves';
 import { awaitingComparison, isFresh, pauseAfterOutage } from '../sync/refresh';
-import { isOurs } from '../sync/track';
 import type { WaveContext } from './wave-context';
 
 /** The last look at a member before its wave's bake or `after` checks count. */
@@ -73,16 +73,16 @@ function doubtOfHealth(moment: Moment, { member }: MemberRun, end: number): Doub
  */
 function checkContent({ output, snapshot }: WaveContext, run: MemberRun, end: number): Doubt | undefined {
   const { member } = run;
-  const { uid, name, comparison, operation } = member;
+  const { uid, name, comparison } = member;
   if (!isProver(run)) return undefined;
   if (isEdited(run)) return { reason: reason('StillDiffers', name, comparison.differing.names), move: 'recheck' };
 
-  const isProbed =
-    operation?.id?.purpose === 'probe' && isOurs(run, operation) && noteOperation(output, run).since >= end;
+  const probe = ourProbe(run);
+  const isProbed = probe !== undefined && noteOperation(output, run).since >= end;
   // A closed window forbids a probe, and is not waited for.
   const mayProbe = comparison.isProbeable && !hasNewSpec(run) && !snapshot.closedWindow(member);
   if (!isProbed) return mayProbe ? { reason: reason('Probing', name), move: 'probe' } : undefined;
-  const { phase, applied, message, isOutage, id } = operation;
+  const { phase, applied, isOutage, id } = probe;
   if (phase === 'Succeeded') {
     if (applied.count > 0 && run.wave.waitFor !== 'applied') fail(run, reason('EditedInBake', name, applied.names));
     return undefined;
@@ -92,8 +92,7 @@ function checkContent({ output, snapshot }: WaveContext, run: MemberRun, end: nu
   const isDue = isOutage
     ? isPast(output, againAt)
     : output.takeRetry(`probe again ${uid}`, String(end), PROBE_AGAIN_AFTER);
-  const wait = reason(isOutage ? 'SourceUnavailable' : 'ProbeFailed', name, message);
-  return { reason: wait, move: mayProbe && isDue ? 'probe' : undefined, isOutage };
+  return { reason: whyProbeFailed(name, probe), move: mayProbe && isDue ? 'probe' : undefined, isOutage };
 }
 
 /** Without a bake, only what status shows by itself counts. The stopwatch is left to a relapse. */

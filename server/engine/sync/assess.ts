@@ -7,6 +7,7 @@ import type { Timer } from '../model/transient';
 import type { Verdict } from '../model/verdict';
 import { isChangedByNewerCommit, isComparedAtPins, type Finding } from './evidence';
 import type { FollowUp } from './follow-up';
+import { assessHiddenEdit } from './hidden-edit';
 import { assessRemovedJobs } from './jobs';
 import type { MemberRun } from './member-run';
 import { awaitingComparison, nudgeTopicOf, pauseAfterOutage } from './refresh';
@@ -120,8 +121,11 @@ function afterSync({ member }: MemberRun, verdict: Verdict): Assessment {
 function byHealth(moment: Moment, snapshot: Snapshot, run: MemberRun, presumed: boolean): Assessment {
   const { name, health, drift } = run.member;
   if (run.wave.waitFor !== 'healthy') return { is: 'passed', presumed };
-  if (health === 'Healthy' || drift.hasFailedJob)
-    return assessRemovedJobs(moment, snapshot, run) ?? { is: 'passed', presumed };
+  if (health === 'Healthy' || drift.hasFailedJob) {
+    const doubt = assessRemovedJobs(moment, snapshot, run) ?? assessHiddenEdit(moment, run);
+    const isProbeDue = doubt !== undefined && 'move' in doubt && doubt.move === 'probe';
+    return (isProbeDue ? heldByWindow(snapshot, run) : undefined) ?? doubt ?? { is: 'passed', presumed };
+  }
   if (isDegradedAndReplaced(run)) return { is: 'failed', reason: reason('DegradedAndReplaced', name) };
   return { is: 'working', reason: reason('NotHealthy', name, health), move: 'health' };
 }

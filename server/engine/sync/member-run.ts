@@ -19,6 +19,7 @@ export interface MemberRun {
   readonly isChosen: boolean;
   /** A person has vouched for the Jobs of its wave that were removed unwatched. */
   readonly trustsJobs: boolean;
+  readonly isInLastWave: boolean;
   readonly wave: WaveSettings;
   readonly frozen: FrozenMember;
   readonly pins: string[];
@@ -59,6 +60,7 @@ export function runsByWave(rollout: FrozenRollout, members: ReadonlyMap<string, 
       isRequested: request !== undefined,
       isChosen,
       trustsJobs: trusted.has(wave.weight),
+      isInLastWave: frozen.wave === plan.waves.length - 1,
       wave,
       frozen,
       pins,

@@ -55,7 +55,7 @@ export function claim(output: StepOutput, run: MemberRun, prune: Order['prune'],
   operate(output, run, 'sync', prune, rolloutName);
 }
 
-const TITLES = { sync: 'Sync', prune: 'Pruning', probe: 'Check at the end of the bake' } as const;
+const TITLES = { sync: 'Sync', prune: 'Pruning', probe: 'Check for edits' } as const;
 
 function operate(
   output: StepOutput,

@@ -176,12 +176,21 @@ function firstOwed(waves: DeclaredWave[], rollout: RolloutHistory, layout: Layou
         .filter(({ turn }) => turn <= first.turn)
         .map((each) => waysBack(member, each, history).at(-1));
       if (!targets.at(-1) || targets.some((target) => target && mayBeLeft(member, target))) return false;
-      return !targets.some((target) => target && member.hasProved(target, { waitFor, prune: false }, since));
+      const isBack = (target: Target) =>
+        member.hasProved(target, { waitFor, prune: false }, since) || wasEditedOnceBack(member, target, since);
+      return !targets.some((target) => target && isBack(target));
     });
     const unexcused = owed.find((name) => !isGivenUp(rollout, name)) ?? owed[maxFailures];
     if (unexcused) return unexcused;
   }
   return undefined;
+}
+
+/** What a person edits after the rollback's sync is theirs. Behind the head, status may not even show it. */
+function wasEditedOnceBack(member: MemberHistory, target: Target, since: number): boolean {
+  const { outcome, endedAt, resources } = member.syncs.at(-1);
+  const wasBack = outcome === 'succeeded' && endedAt >= since && isSame(resources, target.resources);
+  return wasBack && member.differences(target, false, endedAt).at(-1);
 }
 
 /** Whether someone else has synced it since we did: to something else, or after the first rollback's last look, `known`. */
