@@ -57,6 +57,25 @@ export const busyRepository = [
     expect(since.synced()).toEqual(['dev', 'dev', 'prod']);
   }),
 
+  ...[true, false].map((isSeen) =>
+    simulatorScenario(`nor does one ${isSeen ? 'before' : 'after'} a commit that does not render`, async (world) => {
+      const since = await install(world, { waves: TWO_WAVES });
+      const untilShown = (sync: string) => world.until(sync, async () => (await shown(world, 'dev')).sync === sync);
+      const breakHead = async () => {
+        await push(world, { dev: { version: 'v3', flaw: 'unrenderable' } });
+        await untilShown('Unknown');
+      };
+      await pushAndHoldAt(world, 'dev', everywhere(TWO_WAVES, { version: 'v2' }));
+      await untilShown('Synced');
+      if (!isSeen) await breakHead();
+      await world.drift('dev', 'v1');
+      await world.release('dev');
+      if (isSeen) await untilShown('OutOfSync').then(breakHead);
+      await linger(world);
+      expect(since.synced()).toEqual(['dev']);
+    }),
+  ),
+
   ...Object.entries(EDITS).map(([when, edit]) =>
     scenario(`selfHeal repairs an edit that comes ${when} an unrelated commit, and asks nobody`, async (world) => {
       const since = await installThen(world, HEALING, everywhere(TWO_WAVES, { version: 'v1', hook: 'passes' }));

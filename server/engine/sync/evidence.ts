@@ -99,6 +99,8 @@ function examineElsewhere(moment: Moment, run: MemberRun, fresh: boolean): Findi
   const remembered = rememberedVerdict(moment, run);
   if (progress.applied) {
     const { differing } = comparison;
+    // A head that does not render shows nothing, so what was last seen stands.
+    if (comparison.error && remembered?.is === 'differs') return remembered;
     const isUndone = drift.wasInSync || drift.isEdited || remembered?.is === 'differs';
     if (isUndone && differing.count > 0) return { is: 'differs', what: differing.names, mayPrune: false };
     if (remembered?.is === 'same') return SAME;

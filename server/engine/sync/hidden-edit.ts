@@ -8,8 +8,8 @@ import { pauseAfterOutage } from './refresh';
 import { isOurs } from './track';
 
 /**
- * An edit does not show in a resource that differs from a newer commit anyway, so the health may be that of a version that
- * someone has put back. Only a probe tells.
+ * An edit does not show in a resource that differs from a newer commit anyway, nor if that does not render. So
+ * the health may be that of a version that someone has put back. Only a probe tells.
  */
 
 export function ourProbe(run: MemberRun): Operation | undefined {
@@ -31,7 +31,8 @@ export function assessHiddenEdit(moment: Moment, run: MemberRun): Assessment | u
     const { count, names } = probe.applied;
     return count > 0 ? { is: 'failed', reason: reason('EditedInBake', name, names) } : undefined;
   }
-  if (isComparedAtPins(run) || comparison.differing.count === 0 || !comparison.isProbeable) return undefined;
+  const mayHide = !isComparedAtPins(run) && (comparison.differing.count > 0 || comparison.error !== undefined);
+  if (!mayHide || !comparison.isProbeable) return undefined;
   if (!probe) return { is: 'working', reason: reason('Probing', name), move: 'probe' };
   const wake = after(timerOf(moment, `probe again ${uid}`, markOf(probe)), pauseAfterOutage(probe.id?.attempt));
   const move = isPast(moment, wake) ? 'probe' : undefined;

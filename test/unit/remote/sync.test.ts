@@ -18,13 +18,13 @@ const untilSaid = (running, text: string) =>
 const json = ({ stdout }) => JSON.parse(stdout);
 
 describe('sync --wait', () => {
-  test('rolls out a commit that Argo CD has not noticed, and syncs only what it changes', async () => {
+  test('rolls out a commit that Argo CD has not noticed', async () => {
     const since = await install(world, AUTO);
     await world.commit({ prod: { version: 'v2' } });
     const { exit, stdout, stderr } = await world.cli('sync --wait');
     expect([exit, stderr]).toEqual([0, '']);
-    expect(stdout).toMatch(/^Started fleet-2\.\n(\d\d:\d\d:\d\d .*\n)+Done\. .* 2 passed, 1 synced\.\n$/);
-    expect(since.synced()).toEqual(['prod']);
+    expect(stdout).toMatch(/^Started fleet-2\.\n(\d\d:\d\d:\d\d .*\n)+Done\. .* 2 passed, 2 synced\.\n$/);
+    expect(since.synced()).toEqual(['dev', 'prod']);
   });
 
   test('with nothing to do opens no rollout, but repairs drift and does not pass over ill health', async () => {

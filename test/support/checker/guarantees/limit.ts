@@ -15,6 +15,9 @@ function hasSlot({ member, rollout, id, horizon, cacheLag }: Sent, history: Hist
       if (other === member || layout.waveOf(other.name) !== wave) return false;
       if (other.wasDeletedSince(rollout.created.at)) return false;
       const sync = other.syncs.findLast((each) => each.id);
+      // Its set has left the group, and has rollouts of its own.
+      const isElsewhere = history.rollouts.get(sync.id.rollout)?.scope !== rollout.scope;
+      if (isElsewhere && sync.requestedAt > rollout.created.at) return false;
       if (!sync.outcome) return true;
       if (history.people.mayHaveSkipped(other.name, rollout) || isGivenUp(rollout, other.name)) return false;
       if (history.selections.deferrals(other.name, horizon.watched).includes(true)) return false;
