@@ -15,6 +15,8 @@ export function jsonSeries(text: string, parseNumber: (written: string) => unkno
   const bytes = Buffer.from(text);
   const tokenizer = new Tokenizer({ separator: '' });
   Object.assign(tokenizer, { parseNumber });
+  // Its own decoder drops a U+FEFF from the start of a string.
+  Object.assign(tokenizer['bufferedString'] as object, { decoder: new TextDecoder('utf-8', { ignoreBOM: true }) });
   const parser = new TokenParser({ separator: '', paths: ['$'] });
   const series: JsonValue[] = [];
   // The tokenizer counts bytes, not characters.

@@ -23,6 +23,10 @@ test('each value is what JSON.parse makes of its part of the text', () => {
   );
 });
 
+test.each([String, escaped])('a string keeps its U+FEFF', (spelt) => {
+  expect(jsonSeries(spelt('["\ufeffa\ufeff"]'))[0].value).toEqual(['\ufeffa\ufeff']);
+});
+
 test('a number stays as it was written', () => {
   expect(jsonSeries('[1.10, -0, 1e3]')[0].value).toEqual(['1.10', '-0', '1e3']);
 });
