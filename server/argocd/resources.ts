@@ -20,3 +20,8 @@ export function summarise(resources: readonly ResourceName[]): Resources {
 export function keyOf({ group = '', kind = '', namespace = '', name = '' }: ResourceName): string {
   return `${group}/${kind}/${namespace}/${name}`;
 }
+
+export function resourceOf(key: string): ResourceName {
+  const [group, kind, namespace, name] = key.split('/').map((part) => part || undefined);
+  return { group, kind, namespace, name };
+}

@@ -5,6 +5,7 @@ import {
   expectInOrder,
   follow,
   install,
+  installThen,
   installWithShortTimeout,
   linger,
   push,
@@ -62,6 +63,31 @@ export const faults = [
       },
     ),
   ),
+
+  faultScenario('a Synced from before the last sync does not pass for the next rollout', async (world) => {
+    const waves = [['dev']];
+    const since = await installThen(world, { waves, policy: { mode: 'manual', waitFor: 'applied' } });
+    await push(world, { dev: { version: 'v2' } });
+    await world.act({ action: 'start' });
+    await since.ends('Succeeded');
+    await linger(world);
+    world.faults.pace({ cacheLag: 4000 });
+    await world.act({ action: 'start', exact: true, revision: since.r1 });
+    await since.ends('Succeeded', 2);
+    await world.act({ action: 'start' });
+    await since.ends('Succeeded', 3);
+    expect((await world.live('dev')).version).toBe('v2');
+  }),
+
+  faultScenario('the health of a cache that lags by a minute lets no later wave sync', async (world) => {
+    const since = await installThen(world, { waves: TWO_WAVES, policy: { mode: 'manual' } });
+    const revision = await world.commit({ dev: { version: 'v2', fate: 'degrades' }, prod: { version: 'v2' } });
+    await push(world, everywhere(TWO_WAVES, { version: 'v1' }));
+    world.faults.pace({ cacheLag: 60_000 });
+    await world.act({ action: 'start', exact: true, revision });
+    await since.ends('Failed');
+    expect(since.synced()).toEqual(['dev']);
+  }),
 
   faultScenario('case 5: a sync that Argo CD has not started holds its slot, across a restart too', async (world) => {
     const waves = [['east', 'west']];

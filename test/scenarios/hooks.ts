@@ -18,6 +18,21 @@ export const hooks = [
       }),
   ),
 
+  ...Object.entries({
+    'numbers alone tell the services apart': ['svc-1-dev', 'svc-2-dev', 'svc-2-prod'],
+    'its region is that of another service': ['api-eu-west-dev', 'web-us-east-dev', 'web-eu-west-prod'],
+    'the name of another service begins with its own': ['web-admin-dev', 'web-dev', 'web-prod'],
+  }).map(([where, [other, dev, prod]]) =>
+    scenario(`nor does it where ${where}`, async (world) => {
+      const waves = [[other, dev], [prod]];
+      const since = await install(world, { waves });
+      await push(world, { [dev]: hooked('v1', 'fails'), [prod]: hooked('v2', 'fails') });
+      await since.ends('Failed');
+      expect(since.synced()).toContain(dev);
+      expect(since.synced()).not.toContain(prod);
+    }),
+  ),
+
   scenario('the sync that finds no hook applies nothing, and starts no bake', async (world) => {
     await installThen(world, { waves: TWO_WAVES, settings: [{ bake: '1h' }] });
     const since = await follow(world);

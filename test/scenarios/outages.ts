@@ -6,6 +6,7 @@ import {
   expectInOrder,
   installThen,
   linger,
+  purposeOf,
   push,
   pushAndHoldAt,
   SHORT_TIMEOUT,
@@ -122,6 +123,24 @@ export const outages = [
     await end();
     await world.poll();
     await expectUndisturbed(world, since);
+  }),
+
+  simulatorScenario('pruning that an outage defeats is sent again, and the sync before it is not', async (world) => {
+    const policy = { mode: 'manual', prune: true };
+    const contents = { dev: { version: 'v1', extra: true }, prod: { version: 'v1' } };
+    const since = await installThen(world, { ...FLEET, policy }, contents);
+    const revision = await world.commit(V2);
+    await push(world, everywhere(TWO_WAVES, { version: 'v3' }));
+    await world.act({ action: 'start', exact: true, revision });
+    await world.until('dev is sent its pruning', () => since.syncs().length > 1);
+    const end = await world.interrupt('repoServer');
+    await untilOperationEnds(world, 'dev');
+    expect((await world.live('dev')).extra).toBe(true);
+    await end();
+    await pollUntilCompared(world);
+    await since.ends('Succeeded');
+    expect(await world.live('dev')).toMatchObject({ version: 'v2', extra: false });
+    expect(since.syncs().map(purposeOf)).toEqual(['sync', 'prune', 'prune', 'sync']);
   }),
 
   ...(

@@ -84,6 +84,12 @@ const MUTANTS = {
     needs: ({ steps }: DrawnHistory) => steps.some(([action]) => action.content?.hook),
     mutate: ({ policyOf }) => ({ policyOf: (...args) => ({ ...policyOf(...args), newHooks: 'ignore' }) }),
   },
+  'the probe for an edit that a newer commit hides': {
+    module: 'engine/sync/hidden-edit',
+    breaks: 'Evidence',
+    needs: ({ steps }: DrawnHistory) => steps.some(([action]) => action.during === 'NotHealthy'),
+    mutate: () => ({ assessHiddenEdit: () => undefined }),
+  },
   'the gates of a wave that is ahead': {
     module: 'engine/rollback/freeze-member',
     breaks: 'Content',

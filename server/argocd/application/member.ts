@@ -38,6 +38,8 @@ export interface Member extends Identity {
   allowEmpty: boolean;
   /** One per source, in order. */
   streams: Stream[];
+  /** The path or chart of each source. */
+  paths: string;
   /** Fingerprints of everything in the spec that bears on a sync, and of the sources alone. */
   spec: string;
   sources: string;
@@ -103,6 +105,7 @@ function memberOf(application: Application, findings: Findings): Member {
   const { namespace, name, uid, resourceVersion } = identityOf(application);
   const automated = spec.syncPolicy?.automated;
   const last = findings.history.at(-1);
+  const sources = sourcesOfSpec(spec);
   return {
     namespace,
     name,
@@ -120,7 +123,8 @@ function memberOf(application: Application, findings: Findings): Member {
     prune: automated?.prune === true,
     selfHeal: automated?.selfHeal === true,
     allowEmpty: automated?.allowEmpty === true,
-    streams: streamsOf(sourcesOfSpec(spec)),
+    streams: streamsOf(sources),
+    paths: sources.map(({ path, chart }) => path ?? chart ?? '').join(' '),
     ...findings,
     health: healthOf(application, findings.comparison),
     deployed: last && { id: status?.history?.at(-1)?.id ?? 0, revisions: last.revisions, sources: last.sources },

@@ -9,6 +9,8 @@ export const INITIATOR = 'argocd-waves';
 export const KEPT = 'argocd-waves.io/kept';
 /** Those that run no hooks also carry on which hooks the last sync ran. */
 export const HOOKS = 'argocd-waves.io/hooks';
+/** Pruning names what it is to remove, since an outage leaves it no result to repeat it from. */
+export const PRUNING = 'argocd-waves.io/pruning';
 
 /**
  * `sync` deploys. The others name their resources, and so run no hooks: `prune` removes what a sync found left over,
@@ -41,6 +43,13 @@ export function keptIn(application: Partial<Application>): string[] {
   const results = application.status?.operationState?.syncResult?.resources ?? [];
   const spared = results.filter(({ message }) => message === 'ignored (no prune)');
   return [...carried(application, KEPT), ...spared.map(keyOf)];
+}
+
+/** The keys of what the last sync left unpruned, or the pruning after it was sent to remove. */
+export function leftToPrune(application: Partial<Application>): string[] {
+  const results = application.status?.operationState?.syncResult?.resources ?? [];
+  const skipped = results.filter(({ status }) => status === 'PruneSkipped');
+  return skipped.length > 0 ? skipped.map(keyOf) : carried(application, PRUNING);
 }
 
 /** The names of its hooks. Argo CD shows only those that have run. */

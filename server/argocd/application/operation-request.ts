@@ -1,8 +1,18 @@
 import type { Application, ApplicationSpec, OperationRequest, ResourceName, Revised, Sourced } from '../objects';
-import { keyOf } from '../resources';
+import { keyOf, resourceOf } from '../resources';
 import { isMultiSource, sourcesFingerprint, sourcesIn, sourcesOfSpec } from '../sources';
 import { isJob, isProbeable } from './comparison';
-import { formatOperationId, HOOKS, hooksIn, INITIATOR, KEPT, keptIn, OPERATION_ID } from './operation-id';
+import {
+  formatOperationId,
+  HOOKS,
+  hooksIn,
+  INITIATOR,
+  KEPT,
+  keptIn,
+  leftToPrune,
+  OPERATION_ID,
+  PRUNING,
+} from './operation-id';
 import type { OperationId } from './operation-id';
 
 const DEFAULT_RETRY = { limit: 5 };
@@ -58,9 +68,10 @@ export function operationRequest(spec: ApplicationSpec, order: Order, status: St
       return { ...retrying, sync: { ...target, prune: prune === true, syncOptions: options } };
     }
     case 'prune': {
-      const results = status.operationState?.syncResult?.resources ?? [];
-      const leftovers = results.filter((result) => result.status === 'PruneSkipped');
-      return { ...retrying, sync: { ...target, prune: true, resources: selection(leftovers), syncOptions } };
+      const leftovers = leftToPrune({ status });
+      const info = [...signature.info, { name: PRUNING, value: leftovers.join('\n') }];
+      const selected = selection(leftovers.map(resourceOf));
+      return { ...retrying, info, sync: { ...target, prune: true, resources: selected, syncOptions } };
     }
     case 'heal': {
       const drifted = resources.filter(

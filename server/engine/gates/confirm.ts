@@ -7,16 +7,13 @@ import type { StepOutput } from '../model/step-output';
 import { explainWait, type Timer } from '../model/transient';
 import type { Move } from '../sync/assess';
 import { isComparedAtPins } from '../sync/evidence';
-import { ourProbe, whyProbeFailed } from '../sync/hidden-edit';
 import { fail, hasNewSpec, update, type MemberRun } from '../sync/member-run';
 import { make } from '../sync/moves';
-import { awaitingComparison, isFresh, pauseAfterOutage } from '../sync/refresh';
+import { awaitingComparison, isFresh } from '../sync/refresh';
 import type { WaveContext } from './wave-context';
+import { probeOutcome } from '../sync/probe';
 
 /** The last look at a member before its wave's bake or `after` checks count. */
-
-/** Not a round number, or a timeout could strike during a repeat, and name that in place of the cause. */
-const PROBE_AGAIN_AFTER = 7_000;
 
 interface Doubt {
   reason: Reason;
@@ -73,26 +70,19 @@ function doubtOfHealth(moment: Moment, { member }: MemberRun, end: number): Doub
  */
 function checkContent({ output, snapshot }: WaveContext, run: MemberRun, end: number): Doubt | undefined {
   const { member } = run;
-  const { uid, name, comparison } = member;
+  const { name, comparison } = member;
   if (!isProver(run)) return undefined;
   if (isEdited(run)) return { reason: reason('StillDiffers', name, comparison.differing.names), move: 'recheck' };
 
-  const probe = ourProbe(run);
-  const isProbed = probe !== undefined && noteOperation(output, run).since >= end;
+  const probe = noteOperation(output, run).since >= end ? probeOutcome(output, run) : undefined;
   // A closed window forbids a probe, and is not waited for.
   const mayProbe = comparison.isProbeable && !hasNewSpec(run) && !snapshot.closedWindow(member);
-  if (!isProbed) return mayProbe ? { reason: reason('Probing', name), move: 'probe' } : undefined;
-  const { phase, applied, isOutage, id } = probe;
-  if (phase === 'Succeeded') {
-    if (applied.count > 0 && run.wave.waitFor !== 'applied') fail(run, reason('EditedInBake', name, applied.names));
-    return undefined;
-  }
-  const againAt = after(noteOperation(output, run), pauseAfterOutage(id?.attempt));
-  if (isOutage) output.wake(againAt);
-  const isDue = isOutage
-    ? isPast(output, againAt)
-    : output.takeRetry(`probe again ${uid}`, String(end), PROBE_AGAIN_AFTER);
-  return { reason: whyProbeFailed(name, probe), move: mayProbe && isDue ? 'probe' : undefined, isOutage };
+  if (!probe) return mayProbe ? { reason: reason('Probing', name), move: 'probe' } : undefined;
+  if (probe.is === 'edited' && run.wave.waitFor !== 'applied') fail(run, probe.reason);
+  if (probe.is !== 'failed') return undefined;
+  output.wake(probe.againAt);
+  const move = mayProbe && isPast(output, probe.againAt) ? 'probe' : undefined;
+  return { reason: probe.reason, move, isOutage: probe.isOutage };
 }
 
 /** Without a bake, only what status shows by itself counts. The stopwatch is left to a relapse. */

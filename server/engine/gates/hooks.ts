@@ -51,8 +51,9 @@ function mayHaveHooks(run: MemberRun): boolean {
 }
 
 /**
- * A set may hold several services, and only names tell them apart: web-dev is more like web-prod than api-dev is. Returns
- * lists of candidates that share the same words with one of `later`, and no fewer than any other. One of each list will do.
+ * A set may hold several services, and only words tell them apart: web-dev is more like web-prod than api-dev is. No word
+ * is known to be the service's, so a candidate is passed over only for one that shares all the words that it does, and more.
+ * Returns lists of candidates that nothing tells apart. One of each list will do.
  */
 function mostAlike(later: readonly MemberRun[], candidates: MemberRun[]): MemberRun[][] {
   if (candidates.length === 0) return [];
@@ -64,15 +65,28 @@ function mostAlike(later: readonly MemberRun[], candidates: MemberRun[]): Member
   return [...wanted].flatMap((text) => {
     const shared = new Map<MemberRun, string[]>();
     for (const word of text.split(' ')) for (const run of holders.get(word) ?? []) append(shared, run, word);
-    const most = [...shared.values()].reduce((count, words) => Math.max(count, words.length), 0);
     const alike = new Map<string, MemberRun[]>();
-    for (const [run, words] of shared) if (words.length === most) append(alike, words.join(' '), run);
-    return most === 0 ? [candidates] : [...alike.values()];
+    for (const [run, words] of shared) append(alike, words.join(' '), run);
+    const all = [...alike.keys()].map((words) => words.split(' '));
+    const isOutdone = (words: string[]): boolean =>
+      all.some((other) => other.length > words.length && words.every((word) => other.includes(word)));
+    const best = [...alike].flatMap(([words, runs]) => (isOutdone(words.split(' ')) ? [] : [runs]));
+    return best.length > 0 ? best.flatMap(byLengthOfName) : byLengthOfName(candidates);
   });
 }
 
-/** Of its name and of its hooks' names. Words with digits number clusters and runs, and name no service. */
-function wordsOf({ name, hooks }: Member): string[] {
-  const split = (text: string): string[] => text.split(/[.-]/).filter((word) => /^[a-z]+$/.test(word));
-  return [...new Set([...split(name), ...hooks.flatMap(split).map((word) => `hook:${word}`)])].sort();
+/** web-dev and web-admin-dev share the same word with web-prod, and are not one service. */
+function byLengthOfName(runs: readonly MemberRun[]): MemberRun[][] {
+  const lists = new Map<number, MemberRun[]>();
+  for (const run of runs) append(lists, split(run.member.name).length, run);
+  return [...lists.values()];
+}
+
+function wordsOf({ name, paths, hooks }: Member): string[] {
+  const marked = (mark: string, text: string): string[] => split(text).map((word) => `${mark}:${word}`);
+  return [...new Set([...split(name), ...marked('path', paths), ...marked('hook', hooks.join(' '))])].sort();
+}
+
+function split(text: string): string[] {
+  return text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
 }

@@ -43,6 +43,10 @@ export function setsWithCounterparts({ dependencies }: Snapshot): string[] {
   return dependencies.flatMap(({ name, per }) => (per ? name : []));
 }
 
+export function hasCounterparts(snapshot: Snapshot): boolean {
+  return setsWithCounterparts(snapshot).length > 0;
+}
+
 /** Returns the function that gives a member's counterparts in all of the scope's dependencies. */
 export const counterpartsIn = memoised(
   ({ dependencies, setting }: Snapshot): ((member: Member) => Counterpart[]) => {
@@ -97,8 +101,8 @@ function judge(dependency: Dependency): Counterpart[] {
 
 /** A member whose counterpart is broken is set aside, so that it holds up no other. One that has the change must prove it. */
 export function withBlockers(snapshot: Snapshot): Snapshot {
-  const { dependencies, latest } = snapshot;
-  if (!dependencies.some(({ per }) => per) || (latest && !hasEnded(latest) && isRollback(latest))) return snapshot;
+  const { latest } = snapshot;
+  if (!hasCounterparts(snapshot) || (latest && !hasEnded(latest) && isRollback(latest))) return snapshot;
   const memoryOf = memoryIn(snapshot);
   const blockerOf = (member: Member): string | undefined => {
     const broken = counterpartsIn(snapshot)(member).find(({ isBroken }) => isBroken);
@@ -109,7 +113,7 @@ export function withBlockers(snapshot: Snapshot): Snapshot {
 
 /** The counterparts of all the scope's members, each once. */
 export function allCounterparts(snapshot: Snapshot): Counterpart[] {
-  if (!snapshot.dependencies.some(({ per }) => per)) return [];
+  if (!hasCounterparts(snapshot)) return [];
   return [...new Set([...snapshot.members.values()].flatMap(counterpartsIn(snapshot)))];
 }
 

@@ -7,13 +7,20 @@ import type { WaveContext } from '../gates/wave-context';
 import type { Moment } from '../model/deadline';
 import { managementOf } from '../model/management';
 import { wasSeenAt } from '../model/pins';
-import { isRollback, type FrozenRollout, type Pin } from '../model/rollout';
+import { isRollback, type FrozenPlan, type FrozenRollout, type Pin } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
-import { counterpartsIn, setsWithCounterparts, takenBackAhead, type Counterpart } from '../relations/counterparts';
+import {
+  counterpartsIn,
+  hasCounterparts,
+  setsWithCounterparts,
+  takenBackAhead,
+  type Counterpart,
+} from '../relations/counterparts';
 import { standingOfDependency } from '../relations/dependency-state';
 import { isOwedSync } from '../sync/assess';
 import type { MemberRun } from '../sync/member-run';
 import { adoptRefresh, isFresh, requestRefresh } from '../sync/refresh';
+import { memoised } from '../../common/memo';
 
 /**
  * What the dependencies ask of a frozen rollout. A whole set was waited for before the freeze. A counterpart must have
@@ -22,9 +29,7 @@ import { adoptRefresh, isFresh, requestRefresh } from '../sync/refresh';
 
 type Pins = ReadonlyMap<string, Pin>;
 
-function pinsByStream({ plan }: FrozenRollout): Pins {
-  return new Map(plan.pins.map((pin) => [pin.key, pin]));
-}
+const pinsByStream = memoised((plan: FrozenPlan): Pins => new Map(plan.pins.map((pin) => [pin.key, pin])));
 
 /** Notes the counterparts that have had their share, while the head is most likely still at the pins. */
 export function observeCounterparts(
@@ -32,8 +37,8 @@ export function observeCounterparts(
   rollout: FrozenRollout,
   runs: readonly MemberRun[],
 ): void {
-  if (!snapshot.blockerOf) return;
-  const pins = pinsByStream(rollout);
+  if (!hasCounterparts(snapshot) || isRollback(rollout)) return;
+  const pins = pinsByStream(rollout.plan);
   const { served } = output.transient;
   const waiting = runs.filter(
     (run) => run.progress.state === 'pending' && (!run.progress.unchanged || isOwedSync(run)),
@@ -78,10 +83,10 @@ export function dependencyWaitIn(context: WaveContext, rollout: FrozenRollout): 
   }
   const hidden = findHiddenByError(snapshot, rollout);
   if (hidden !== undefined) return ({ member }) => reason('CounterpartsUnknown', member.name, hidden);
-  if (!snapshot.blockerOf) return () => undefined;
+  if (!hasCounterparts(snapshot)) return () => undefined;
 
   const ofWholeSet = snapshot.dependencies.flatMap((each) => (each.per && standingOfDependency(each).wait) ?? [])[0];
-  const pins = pinsByStream(rollout);
+  const pins = pinsByStream(rollout.plan);
   return (run) =>
     ofWholeSet ??
     counterpartsIn(snapshot)(run.member)

@@ -10,8 +10,9 @@ import type { FollowUp } from './follow-up';
 import { assessHiddenEdit } from './hidden-edit';
 import { assessRemovedJobs } from './jobs';
 import type { MemberRun } from './member-run';
-import { awaitingComparison, nudgeTopicOf, pauseAfterOutage } from './refresh';
+import { awaitingComparison, pauseAfterOutage } from './refresh';
 import { aimsAtPins, isOurs } from './track';
+import { heldByWindow } from './window';
 
 /** If the later waves take longer to show what they need, a member that is presumed unchanged is synced. */
 const PATIENCE = 15_000;
@@ -51,7 +52,7 @@ export function assessOperation(moment: Moment, snapshot: Snapshot, run: MemberR
   if (progress.diverged) return { is: 'held', reason: reason('SyncedByOthers', name, undoing) };
   if (progress.state === 'passed') return { is: 'passed' };
   const isEnough = progress.applied && wave.waitFor === 'applied';
-  return pruneAfterSync(snapshot, run) ?? (isEnough ? { is: 'passed' } : undefined);
+  return pruneAfterSync(moment, snapshot, run) ?? (isEnough ? { is: 'passed' } : undefined);
 }
 
 /** `later` is given for a member that is presumed unchanged, and is owed no sync. */
@@ -81,26 +82,34 @@ export function assessContent(
 
 function beforeSync(moment: Moment, snapshot: Snapshot, run: MemberRun, verdict: Verdict): Assessment {
   const { member, frozen, progress, wave } = run;
-  const { uid, name, operation } = member;
+  const { name } = member;
   if (verdict.is === 'unrenderable') return { is: 'failed', reason: reason('ComparisonFailed', name, verdict.cause) };
   if (verdict.is === 'empty') return { is: 'failed', reason: reason('EmptyRender', name) };
   if (member.skipReconcile) return { is: 'working', reason: awaitingComparison(member) };
   if (wave.approval && !progress.approved) return { is: 'held', reason: reason('AwaitingApproval', wave.name) };
-  if (operation?.isOutage && isOurs(run, operation)) {
-    const wake = after(timerOf(moment, `resend ${uid}`, markOf(operation)), pauseAfterOutage(operation.id?.attempt));
-    if (!isPast(moment, wake))
-      return { is: 'held', reason: reason('SourceUnavailable', name, operation.message), wake };
-  }
   const mayPrune = verdict.is === 'differs' ? verdict.mayPrune : verdict.is === 'same' && isComparedAtPins(run);
   const prune = frozen.prune && !progress.runsHooks && (mayPrune || member.allowEmpty || 'later');
-  return heldByWindow(snapshot, run) ?? { is: 'ready', prune };
+  return awaitResend(moment, run) ?? heldByWindow(snapshot, run) ?? { is: 'ready', prune };
+}
+
+/** The pause before an operation of ours that an outage has defeated is sent again. */
+function awaitResend(moment: Moment, run: MemberRun): Assessment | undefined {
+  const { uid, name, operation } = run.member;
+  if (!operation?.isOutage || !isOurs(run, operation)) return undefined;
+  const wake = after(timerOf(moment, `resend ${uid}`, markOf(operation)), pauseAfterOutage(operation.id?.attempt));
+  if (isPast(moment, wake)) return undefined;
+  return { is: 'held', reason: reason('SourceUnavailable', name, operation.message), wake };
 }
 
 /** A sync in doubt prunes nothing, since the pins might render nothing. Its result tells. */
-function pruneAfterSync(snapshot: Snapshot, run: MemberRun): Assessment | undefined {
+function pruneAfterSync(moment: Moment, snapshot: Snapshot, run: MemberRun): Assessment | undefined {
   const { member, frozen, progress } = run;
   const { name, operation } = member;
   const isDue = frozen.prune && progress.applied && !progress.pruned && !progress.runsHooks && isOurs(run, operation);
+  if (isDue && operation?.id?.purpose === 'prune' && operation.isOutage) {
+    const again = { is: 'held', reason: reason('SourceUnavailable', name, operation.message), move: 'prune' } as const;
+    return awaitResend(moment, run) ?? heldByWindow(snapshot, run) ?? again;
+  }
   if (!isDue || operation?.id?.purpose !== 'sync' || operation.leftovers.count === 0) return undefined;
   if (operation.applied.count === 0) return { is: 'failed', reason: reason('EmptyRender', name) };
   const wait = reason('Syncing', name, `pruning ${operation.leftovers.names}`);
@@ -122,9 +131,8 @@ function byHealth(moment: Moment, snapshot: Snapshot, run: MemberRun, presumed: 
   const { name, health, drift } = run.member;
   if (run.wave.waitFor !== 'healthy') return { is: 'passed', presumed };
   if (health === 'Healthy' || drift.hasFailedJob) {
-    const doubt = assessRemovedJobs(moment, snapshot, run) ?? assessHiddenEdit(moment, run);
-    const isProbeDue = doubt !== undefined && 'move' in doubt && doubt.move === 'probe';
-    return (isProbeDue ? heldByWindow(snapshot, run) : undefined) ?? doubt ?? { is: 'passed', presumed };
+    const doubt = assessRemovedJobs(moment, snapshot, run) ?? assessHiddenEdit(moment, snapshot, run);
+    return doubt ?? { is: 'passed', presumed };
   }
   if (isDegradedAndReplaced(run)) return { is: 'failed', reason: reason('DegradedAndReplaced', name) };
   return { is: 'working', reason: reason('NotHealthy', name, health), move: 'health' };
@@ -180,18 +188,6 @@ function behindEarlierSync(moment: Moment, run: MemberRun, operation: Operation)
     return { is: 'working', reason: wait, move: 'terminate' };
   }
   return isPast(moment, half) ? { is: 'held', reason: wait, wake: whole } : { is: 'working', reason: wait, wake: half };
-}
-
-function heldByWindow({ closedWindow }: Snapshot, { member }: MemberRun): Assessment | undefined {
-  const window = closedWindow(member);
-  if (!window) return undefined;
-  return {
-    is: 'held',
-    reason: reason('SyncWindow', member.name, window.description),
-    wake: { at: window.recheckAt ?? Infinity },
-    // So that the first nudge after the window comes promptly, however long the wait was.
-    stopTimer: nudgeTopicOf(member),
-  };
 }
 
 /** The members of the present wave that have yet to pass or fail. */

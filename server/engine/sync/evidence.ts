@@ -44,8 +44,7 @@ export function examine(moment: Moment, run: MemberRun): Finding {
   // A Job that has yet to show looks like one that is gone.
   if (progress.applied && verdict.is === 'same' && collected.count > 0) return afterCacheLag(moment, run);
   // Just after a sync to other revisions, Argo CD may still be comparing with what that replaced.
-  if (run.frozen.unproved && !progress.applied && verdict.is === 'same' && !member.drift.hasCaughtUp)
-    return afterCacheLag(moment, run);
+  if (!progress.applied && verdict.is === 'same' && !member.drift.hasCaughtUp) return afterCacheLag(moment, run);
   if (!fresh && !isSelfEvident(moment, run, verdict)) return NEEDS_REFRESH;
   // A difference just after a sync may be from before it, and must not outlast the move of the head.
   const isEarly = progress.applied && verdict.is !== 'same' && !member.drift.hasCaughtUp;
@@ -65,6 +64,13 @@ export function rememberedVerdict({ transient }: Moment, { member }: MemberRun):
 /** Whether it is known, since the last sync, that its status is of the pinned resources. */
 export function isSeenAtPins(moment: Moment, run: MemberRun): boolean {
   return rememberedVerdict(moment, run)?.is === 'same';
+}
+
+/** For a member that has had its sync. To be Synced at another revision says so only if that sync made it so. */
+export function showsPins(moment: Moment, run: MemberRun): boolean {
+  const { differing, error } = run.member.comparison;
+  if (isComparedAtPins(run)) return true;
+  return differing.count === 0 && !error && (wasSyncedAtPins(run) || hasTurnedSynced(moment, run));
 }
 
 /** Whether a status at the pins can be believed without a confirmed refresh. */

@@ -1,40 +1,26 @@
-import { markOf, type Operation } from '../../argocd/application/operation';
-import { reason, type Reason } from '../../contract/reasons';
-import { after, isPast, timerOf, type Moment } from '../model/deadline';
+import { reason } from '../../contract/reasons';
+import { isPast, type Moment } from '../model/deadline';
+import type { Snapshot } from '../model/snapshot';
 import type { Assessment } from './assess';
-import { isComparedAtPins } from './evidence';
+import { showsPins } from './evidence';
 import type { MemberRun } from './member-run';
-import { pauseAfterOutage } from './refresh';
-import { isOurs } from './track';
+import { probeOutcome } from './probe';
+import { heldByWindow } from './window';
 
 /**
- * An edit does not show in a resource that differs from a newer commit anyway, nor if that does not render. So
- * the health may be that of a version that someone has put back. Only a probe tells.
+ * Unless status shows that a member runs the pins, its health may be that of another version: one that someone has put
+ * back, or that Argo CD's cache still holds. Only a probe tells.
  */
 
-export function ourProbe(run: MemberRun): Operation | undefined {
-  const { operation } = run.member;
-  return operation?.id?.purpose === 'probe' && isOurs(run, operation) ? operation : undefined;
-}
-
-export function whyProbeFailed(name: string, { isOutage, message }: Operation): Reason {
-  return reason(isOutage ? 'SourceUnavailable' : 'ProbeFailed', name, message);
-}
-
-/** For a Healthy member. A bake ends with a probe of its own, and the last wave proves nothing to another. */
-export function assessHiddenEdit(moment: Moment, run: MemberRun): Assessment | undefined {
-  const { member, progress, wave } = run;
-  const { uid, name, comparison } = member;
-  if (!progress.applied || progress.runsHooks || run.undoing || run.isInLastWave || wave.bake > 0) return undefined;
-  const probe = ourProbe(run);
-  if (probe?.phase === 'Succeeded') {
-    const { count, names } = probe.applied;
-    return count > 0 ? { is: 'failed', reason: reason('EditedInBake', name, names) } : undefined;
-  }
-  const mayHide = !isComparedAtPins(run) && (comparison.differing.count > 0 || comparison.error !== undefined);
-  if (!mayHide || !comparison.isProbeable) return undefined;
-  if (!probe) return { is: 'working', reason: reason('Probing', name), move: 'probe' };
-  const wake = after(timerOf(moment, `probe again ${uid}`, markOf(probe)), pauseAfterOutage(probe.id?.attempt));
-  const move = isPast(moment, wake) ? 'probe' : undefined;
-  return { is: probe.isOutage ? 'held' : 'working', reason: whyProbeFailed(name, probe), wake, move };
+/** For a Healthy member. The last wave proves nothing to another, and an edit there may be an emergency's. */
+export function assessHiddenEdit(moment: Moment, snapshot: Snapshot, run: MemberRun): Assessment | undefined {
+  const { member, progress } = run;
+  if (!progress.applied || progress.runsHooks || run.undoing || run.isInLastWave) return undefined;
+  const probe = probeOutcome(moment, run);
+  if (probe?.is === 'edited') return { is: 'failed', reason: probe.reason };
+  if (probe?.is === 'clean' || showsPins(moment, run) || !member.comparison.isProbeable) return undefined;
+  if (!probe)
+    return heldByWindow(snapshot, run) ?? { is: 'working', reason: reason('Probing', member.name), move: 'probe' };
+  const wait = { is: probe.isOutage ? 'held' : 'working', reason: probe.reason, wake: probe.againAt } as const;
+  return isPast(moment, probe.againAt) ? (heldByWindow(snapshot, run) ?? { ...wait, move: 'probe' }) : wait;
 }

@@ -45,6 +45,7 @@ export function runsByWave(rollout: FrozenRollout, members: ReadonlyMap<string, 
   const isChosen = undoing || request?.samePins === true || request?.pin?.headOnly === false;
   const claims = new Map(rollout.claims.map((claim) => [claim.member, claim]));
   const trusted = new Set(rollout.audit.filter(({ accept }) => accept === UNWATCHED_JOBS).map(({ wave }) => wave));
+  const last = plan.members.findLast(({ wave }) => wave !== undefined)?.wave;
   const runs = plan.waves.map((): MemberRun[] => []);
   plan.members.forEach((frozen, index) => {
     const member = members.get(frozen.uid);
@@ -60,7 +61,7 @@ export function runsByWave(rollout: FrozenRollout, members: ReadonlyMap<string, 
       isRequested: request !== undefined,
       isChosen,
       trustsJobs: trusted.has(wave.weight),
-      isInLastWave: frozen.wave === plan.waves.length - 1,
+      isInLastWave: frozen.wave === last,
       wave,
       frozen,
       pins,

@@ -80,6 +80,8 @@ function judge(run: MemberRun, sync: Operation): void {
   } else if (sync.phase === 'Succeeded' && areSameRevisions(sync.revisions, run.pins)) {
     if (isLeftToPrune(run, sync)) update(run, { state: 'pending', mustSync: true, diverged: false });
     else markApplied(run, sync.prune);
+  } else if (sync.isOutage && sync.id?.purpose === 'prune' && isOurs(run, sync)) {
+    markApplied(run, false);
   } else if (sync.isOutage) {
     update(run, { state: 'pending', applied: false, mustSync: true, diverged: false });
   } else {

@@ -228,6 +228,15 @@ export const evasionEpisodes = [
   ),
   often(1, episode(pushEverywhere, action('pause', { seconds: oneOf(400) }), deleteAtRest)),
   often(2, episode(pushEverywhere, abortUnapproved, pushUnrelated)),
+  often(
+    2,
+    episode(
+      action('stall', { member: oneOf(0), seconds: oneOf(100), atRest: oneOf(true) }),
+      action('commit', { to: oneOf('all'), content: oneOf({}), polled: oneOf('all') }),
+      action('commit', { to: oneOf('all'), content: oneOf({}), polled: oneOf('all'), during: oneOf('NotHealthy') }),
+      action('drift', { member: oneOf(0) }),
+    ),
+  ),
 ];
 
 export function episode(...actions: fc.Arbitrary<Action>[]): fc.Arbitrary<Step[]> {

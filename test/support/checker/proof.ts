@@ -92,5 +92,7 @@ export function looksUnchanged(member: MemberHistory, rollout: RolloutHistory, t
     choices = choices.flatMap((chosen) => heads.map((head) => [...chosen, head]));
   }
   const since = member.syncs.findLast(({ endedAt }) => endedAt < rollout.created.at)?.endedAt ?? -Infinity;
-  return choices.some((heads) => member.hasProved(render(history.git, member.name, sources, heads), terms, since));
+  return [...choices, sources.map((source) => pinOf(rollout, source))].some((heads) =>
+    member.hasProved(render(history.git, member.name, sources, heads), terms, since),
+  );
 }
