@@ -80,11 +80,13 @@ export class Person {
     // A backend that has just come up has not read its records yet.
     if (reason.code === 'Starting') return true;
     const isOpen = rollout && !rollout.endedAt;
+    // A rival may open a rollout before it has seen the pause that ends a rollback.
+    const isMoving = isOpen && rollout.phase !== 'Paused';
     if (resolution?.action === 'approve') await this.ask({ ...resolution, rollout: rollout.name } as Command);
     else if (reason.code === 'SyncedByOthers') await this.world.act({ action: 'retry', rollout: rollout.name });
     else if (
       paused &&
-      ((!isOpen && (await this.hasRolledBack())) || this.world.stage.checker.history.losses.length > 0)
+      ((!isMoving && (await this.hasRolledBack())) || this.world.stage.checker.history.losses.length > 0)
     ) {
       this.owesStart = true;
       await this.world.act({ action: 'resume' });
