@@ -17,7 +17,7 @@ spec:
       schema:
         openAPIV3Schema:
           description: >-
-            All that the decisions about one WaveScope rest on. Only the backend writes it. To delete it is to forget
+            All that the decisions about one lane of a WaveScope rest on. Only the backend writes it. To delete it is to forget
             what is approved, released and not yet proved.
           type: object
           required: [spec, status]
@@ -28,6 +28,7 @@ spec:
               properties:
                 format: { type: integer, description: The version of the stored format. }
                 scope: { type: string, description: The name of its WaveScope. }
+                lane: { type: string, description: Absent unless it is of a named lane. }
             status:
               description: The backend checks it on reading, so that an outdated CRD can never drop a field of it.
               type: object

@@ -20,7 +20,7 @@ spec:
         - { name: Message, type: string, jsonPath: .status.message, priority: 1 }
       schema:
         openAPIV3Schema:
-          description: One rollout, for people and scripts. Only the backend writes it, from the WaveLane of its scope.
+          description: One rollout, for people and scripts. Only the backend writes it, from its WaveLane.
           type: object
           required: [spec, status]
           properties:
@@ -30,8 +30,9 @@ spec:
               properties:
                 format: { type: integer, description: The version of the stored format. }
                 scope: { type: string, description: The name of its WaveScope. }
+                lane: { type: string, description: Absent unless it is of a named lane. }
                 id: { type: string, description: Names the rollout in the info of its operations. }
-                number: { type: integer, description: Counts the scope's rollouts from 1. }
+                number: { type: integer, description: Counts the lane's rollouts from 1. }
                 trigger:
                   description: What opened it.
                   type: object
@@ -47,7 +48,7 @@ spec:
                 phase:
                   description: >-
                     Preparing, Running, Waiting, Paused or RollingBack; then Succeeded, Incomplete, Failed, Aborted,
-                    Superseded or RolledBack.
+                    Superseded, RolledBack or Promoted.
                   type: string
                 reason: { type: string, description: A stable code for what it waits for or how it ended. }
                 message: { type: string, description: The same in a sentence. }
@@ -184,6 +185,7 @@ spec:
                     samePins: { type: boolean }
                     all: { type: boolean }
                     undo: { type: boolean }
+                    wave: { type: integer }
                     despitePause: { type: boolean }
                     skip:
                       type: array
@@ -212,6 +214,7 @@ spec:
                     samePins: { type: boolean }
                     all: { type: boolean }
                     undo: { type: boolean }
+                    wave: { type: integer }
                     despitePause: { type: boolean }
                     skip:
                       type: array
@@ -241,7 +244,9 @@ spec:
                       at: { type: string, format: date-time }
                       comment: { type: string }
                       application: { type: string }
+                      lane: { type: string }
                       wave: { type: integer }
+                      revision: { type: string }
                       accept: { type: string }
                       rollout: { type: string }
                       start:

@@ -32,11 +32,36 @@ spec:
                   description: The names of Applications that are set aside until they are taken off this list.
                   type: array
                   items: { type: string }
+                pausedLanes:
+                  description: The lanes that are paused. The empty name is that of the Applications without the label.
+                  type: array
+                  items: { type: string }
+                pausedWaves:
+                  description: The waves that get no sync, while those before them go on.
+                  type: array
+                  items:
+                    type: object
+                    required: [name, weight]
+                    properties:
+                      name: { type: string }
+                      weight: { type: integer }
+                      lane: { type: string, description: 'Without one, that wave of every lane.' }
+                pinnedWaves:
+                  description: The waves that stay at the revision that a promotion gave them.
+                  type: array
+                  items:
+                    type: object
+                    required: [name, weight, revision]
+                    properties:
+                      name: { type: string }
+                      weight: { type: integer }
+                      lane: { type: string, description: 'Without one, that wave of every lane.' }
+                      revision: { type: string }
             status:
               type: object
               properties:
                 latestRollout:
-                  description: The name of the newest WaveRollout.
+                  description: The name of the newest WaveRollout, unless there are lanes.
                   type: string
                 wasDeleted:
                   description: It took the place of one that was deleted, and is paused for that reason.
@@ -56,6 +81,7 @@ spec:
                     rollout: { type: string }
                     uid: { type: string }
                     over: { type: string }
+                    after: { type: integer }
                     memory:
                       description: What that rollout knew of them.
                       type: object
@@ -72,6 +98,7 @@ spec:
                       at: { type: string, format: date-time }
                       comment: { type: string }
                       application: { type: string }
+                      lane: { type: string }
                       wave: { type: integer }
                       rollout: { type: string }
                       start:

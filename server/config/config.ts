@@ -103,9 +103,11 @@ export interface Policy extends WaveOptions {
   /** `sets` is how many its first rollout waits for. */
   group?: { name: string; sets?: number };
   dependsOn?: DependsOn[];
+  /** `maxParallel` counts the syncs of all lanes together. */
+  lanes?: { by: Per; maxParallel?: number };
 }
 
-/** What an Application shares with those of another set that it waits for. */
+/** What an Application shares with the others of its lane, or with those of another set that it waits for. */
 export type Per = 'cluster' | { label: string };
 
 /** Without `per`, the whole set is waited for. */

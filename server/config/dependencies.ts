@@ -45,8 +45,8 @@ function linksOfKind(scope: string, relations: SetRelations, per: Per | undefine
     for (const from of relations.setsOf(reached)) {
       for (const { set: to, per: stated } of relations.dependsOn(from)) {
         if (reached === scope && !isDeepStrictEqual(stated, per)) continue;
-        // A set that names its own group has an error of its own.
-        if (links.has(to) || relations.scopeOf(to) === reached) continue;
+        // To name a set of its own group is an error. That must not end the wait of those that depend on it.
+        if (links.has(to) || (reached === scope && relations.scopeOf(to) === scope)) continue;
         links.set(to, { from, to, per });
         scopes.add(relations.scopeOf(to));
       }

@@ -5,7 +5,7 @@ import { inSet } from './diagnostics';
 /** The part of a policy that a group has only once. */
 export type ScopePolicy = Pick<
   Policy,
-  'mode' | 'onFailure' | 'onNewChange' | 'defer' | 'notify' | 'group' | 'dependsOn'
+  'mode' | 'onFailure' | 'onNewChange' | 'defer' | 'notify' | 'group' | 'dependsOn' | 'lanes'
 >;
 
 export interface ConfiguredSet {
@@ -73,6 +73,7 @@ export function joinConfigs(sets: readonly ConfiguredSet[], group?: string): Sco
     onFailure: stated('onFailure'),
     onNewChange: stated('onNewChange'),
     defer: stated('defer'),
+    lanes: stated('lanes'),
     group: { name: group, sets: agreed('group.sets', ({ parsed }) => parsed.config?.policy.group?.sets) },
     notify: notify.length > 0 ? notify : undefined,
     dependsOn: dependsOn.length > 0 ? dependsOn : undefined,
@@ -89,7 +90,7 @@ function conflict(group: string, field: string, one: Statement, other: Statement
   const values = [one.value, other.value].filter((value) => typeof value !== 'object').map(String);
   const message =
     `${one.set} and ${other.set} are both in the group ${group}, but set ${field} to ` +
-    `${values.length > 0 ? values.join(' and ') : 'different selectors'}. Give them one value, or set it on one of them.`;
+    `${values.length > 0 ? values.join(' and ') : 'different values'}. Give them one value, or set it on one of them.`;
   return { severity: 'error', code: 'conflicting-settings', message, annotation: POLICY_ANNOTATION };
 }
 

@@ -9,7 +9,9 @@ export const deedView = z
     at: timestamp,
     comment: z.string().optional(),
     application: z.string().optional().describe('Absent if the caller may not get it.'),
-    wave: z.int().optional().describe('The weight of the wave that was approved.'),
+    lane: z.string().optional().describe('Absent if it was for all lanes, or the set has none.'),
+    wave: z.int().optional().describe('The weight of the wave that it was for.'),
+    revision: z.string().optional().describe('What a promotion named. Absent if any Application is hidden.'),
     accept: z.string().optional().describe('What the approval named. Absent if any Application is hidden.'),
     rollout: z.string().optional().describe('The latest rollout at the time.'),
     start: z

@@ -1,6 +1,7 @@
 const WAYS_TO_PROOF = {
   held: ['is held', 'Release it, or skip it'],
   deferred: ['is deferred', 'Wait for it to return, or skip it'],
+  pinned: ['is pinned by a promotion', 'Release its wave, or skip it'],
   failed: ['has failed', 'Push a fix, retry, or skip it'],
   deleted: ['has failed and was deleted', 'Push a fix, or retry'],
 } as const;
@@ -23,6 +24,10 @@ const SENTENCES = {
     `Nothing is new since ${rollout} (${phase}), from before the set joined or left a group. A start rolls out again.`,
   Paused: (scope: string, wasDeleted?: boolean) =>
     `The set is paused${wasDeleted ? ', since its WaveScope was deleted, with any pause and holds that it had' : ''}. Nothing starts while spec.paused is true on the WaveScope ${scope}.`,
+  LanePaused: () => 'The lane is paused. Nothing starts in it until it is resumed.',
+  LeftStoppedLane: (name: string, lane: string) =>
+    `${name} comes from ${lane ? `the lane ${lane}` : 'the unlabelled lane'}, which is paused or has a wave that is paused or pinned. Lift that, or put it back.`,
+  Lanes: (count: number, remarks: string) => `The set has ${count} lane${count === 1 ? '' : 's'}${remarks}.`,
   AwaitingStart: () => 'A change is waiting. The policy says mode: manual, so only a start rolls it out.',
   Manual: () => 'No change is waiting. The policy says mode: manual, so only a start opens a rollout.',
   SyncedByHand: (name: string, revision: string) =>
@@ -39,8 +44,8 @@ const SENTENCES = {
   Unfinished: (rollout: string) => `${rollout} was cut short.`,
   Recovered: (rollout: string) => `What made ${rollout} fail before it began is gone.`,
   Reverted: (rollout: string) => `Git no longer holds the change of ${rollout}, which was taken back.`,
-  Returned: (name: string) => `${name} is no longer held or deferred.`,
-  Requested: (by: string, action: string) => `${by} asked for a ${action}.`,
+  Returned: (name: string) => `${name} is no longer held, deferred or pinned.`,
+  Requested: (by: string, action: string) => `${by} asked for a ${action === 'promote' ? 'promotion' : action}.`,
 
   // While it is prepared.
   Settling: (set: string) => `Waiting for the ApplicationSet controller to finish a pass over ${set}.`,
@@ -53,6 +58,7 @@ const SENTENCES = {
 
   Regrouping: (set: string) =>
     `Waiting for ${set} to join or leave its group, which it does once its rollout has ended.`,
+  ChangingLane: (name: string) => `Waiting for the rollout of the lane that ${name} has left to end.`,
   AwaitingSets: (group: string, expected: number, present: number, names: string) =>
     `Waiting for the group ${group} to have ${expected} sets. It has ${present}: ${names}.`,
   Gathering: (group: string) => `Waiting until no set has joined or left the group ${group} for ten seconds.`,
@@ -99,6 +105,7 @@ const SENTENCES = {
   // Why a member waits.
   EarlierWave: (wave: string) => `Waiting for ${wave} to pass.`,
   AwaitingApproval: (wave: string) => `Waiting for a person to approve ${wave}.`,
+  WavePaused: (wave: string) => `Waiting for ${wave} to be resumed. The waves before it go on.`,
   TakenBack: (rollout: string, revisions: string) =>
     `${rollout}${revisions && ` (${revisions})`} was taken back, and this rollout may bring its change again. Revert it in Git, or approve it by name.`,
   RecordsLost: () =>
@@ -112,6 +119,8 @@ const SENTENCES = {
     `${WAYS_TO_PROOF[state][1]} to go on without proof.`,
   UnprovedFirst: (names: string) => `Waiting for ${names} to pass first, having had a change that is not yet proved.`,
   NoSlot: (name: string, limit: number) => `${name} is waiting for a slot: its wave syncs ${limit} at a time.`,
+  NoSlotInLanes: (name: string, limit: number) =>
+    `${name} is waiting for a slot: all lanes together sync ${limit} at a time.`,
   Throttled: (name: string) => `${name} is waiting its turn: the backend limits how fast it starts syncs.`,
   SlotTaken: (name: string) =>
     `${name} has failed or is set aside, but its sync still runs and takes a slot. Wait for it, or terminate it on its own page.`,
@@ -172,6 +181,9 @@ const SENTENCES = {
     `${set} has not generated its Applications for ${timeout}: ${cause}`,
   RolledBack: (rollout: string, passed: number, remarks: string) =>
     `${rollout} is rolled back: ${passed} taken back${remarks}. Revert the change before you resume the set.`,
+  Promoted: (wave: string, passed: number, remarks: string) =>
+    `The promotion has arrived in ${wave}, and in no other wave: ${passed} passed${remarks}.`,
+  NothingPromoted: (wave: string, remarks: string) => `No Application of ${wave} got the promotion${remarks}.`,
   RollbackFailed: (name: string, wave: string, cause: string) =>
     `The rollback stopped at ${name}, in ${wave}. ${cause}`,
   RecordLost: (scope: string) => `The WaveLane ${scope} was deleted, and with it the record of this rollout.`,
@@ -189,6 +201,7 @@ const SENTENCES = {
   DependencyMoved: (set: string) => `${set} has moved on from these revisions, so the waves start again.`,
   RevertedAhead: (name: string) => `A newer commit takes the change back from ${name}, so the waves start again.`,
   Regrouped: (set: string) => `${set} has joined or left a group, so its waves start again where it now is.`,
+  ChangedLane: (name: string) => `${name} has changed its lane, so the waves start again.`,
   NothingToSync: () => 'A newer commit leaves nothing to sync.',
   NothingNew: () => 'The revisions, specs and Applications are those that were already rolled out.',
 
@@ -204,6 +217,7 @@ const SENTENCES = {
   Deleted: (name: string) => `${name} was deleted, and the rollout does without it.`,
   Held: (name: string) => `${name} is held, and is not synced until it is released.`,
   Deferred: (name: string) => `${name} matches the policy's defer, and is not synced until it no longer does.`,
+  Pinned: (name: string) => `${name} stays at the revision that a promotion gave its wave, until that is released.`,
   CounterpartBroken: (name: string, set: string) =>
     `${name} is not synced until its counterpart in ${set} is mended, or is no longer set aside.`,
   Unregistered: (name: string) => `${name} is not synced until its cluster is registered with Argo CD again.`,
@@ -230,6 +244,11 @@ const IMPERSONAL: ReadonlySet<ReasonCode> = new Set([
   'Observing',
   'RollingSync',
   'Paused',
+  'LanePaused',
+  'Lanes',
+  'WavePaused',
+  'Promoted',
+  'NothingPromoted',
   'AwaitingStart',
   'Manual',
   'NoApplications',

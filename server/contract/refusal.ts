@@ -8,12 +8,14 @@ export interface RefusalBody {
 
 export const REFUSAL_STATUS = {
   'bad-request': 400,
+  'lane-needed': 400,
   'proxy-secret-refused': 401,
   'identity-refused': 401,
   'application-refused': 403,
   'permission-denied': 403,
   'override-needed': 403,
   'set-not-found': 404,
+  'lane-not-found': 404,
   'application-not-found': 404,
   'route-not-found': 404,
   'method-not-allowed': 405,

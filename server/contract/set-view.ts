@@ -28,6 +28,7 @@ export const rolloutPhase = z.enum([
   'Aborted',
   'Superseded',
   'RolledBack',
+  'Promoted',
 ]);
 
 export const streamView = z.object({ repoURL: z.string(), chart: z.string().optional(), targetRevision: z.string() });
@@ -36,6 +37,7 @@ export const applicationView = z.object({
   name: z.string(),
   set: z.string().describe('The ApplicationSet that generated it.'),
   project: z.string(),
+  lane: z.string().optional().describe('Present in the view of all lanes.'),
   state: z
     .enum([
       'idle',
@@ -113,6 +115,12 @@ export const waveView = waveSettingsView.extend({
     .enum(['none', 'required', 'awaited', 'given'])
     .describe('The gate before it. required: it will be asked for, unless the wave has nothing to sync.'),
   approvedBy: z.string().optional(),
+  paused: z.boolean().optional().describe('It gets no sync, while the waves before it go on.'),
+  pinned: z
+    .object({ revision: z.string().optional().describe('Absent if any Application is hidden.') })
+    .optional()
+    .describe('Present while it stays at the revision that a promotion gave it.'),
+  offers: z.array(actionName).describe('Which of promote, pause, resume and release apply to it now.'),
   bakeEndsAt: timestamp.optional().describe('Present while it bakes.'),
   checks: z.array(checkView).describe('Those before it, then those after it.'),
   applications: z.array(applicationView),
@@ -126,6 +134,8 @@ export const rolloutView = z.object({
   reason: reasonView,
   trigger: reasonView,
   undoes: z.string().optional().describe('Present on a rollback: the rollout that it takes back.'),
+  promotes: z.int().optional().describe('Present on a promotion: the weight of the one wave that it is for.'),
+  lane: z.string().optional().describe('Absent for the Applications that are in no named lane.'),
   sets: z.array(z.string()).optional().describe("Of a group's rollout, once it is frozen: its sets, unless over 100."),
   startedAt: timestamp,
   endedAt: timestamp.optional(),
@@ -180,15 +190,47 @@ export const dependencyView = z.object({
     .describe('The first five of those that the caller may get.'),
 });
 
+const setPhase = z
+  .enum([...rolloutPhase.options, 'Unmanaged', 'Invalid', 'Observing', 'Idle'])
+  .describe("The latest rollout's phase, unless something else decides what happens to the set.");
+
+const resolution = z
+  .object({
+    action: actionName,
+    application: z.string().optional(),
+    wave: z.int().optional(),
+    accept: z.string().optional().describe('What the approval has to name.'),
+  })
+  .optional()
+  .describe('The action that ends the present wait, if it takes a person.');
+
+export const laneView = z.object({
+  name: z.string().describe('Empty for the Applications without the label.'),
+  paused: z.boolean(),
+  phase: setPhase,
+  reason: reasonView,
+  rollout: rolloutView.optional().describe('Its latest.'),
+  newerChange: z.boolean(),
+  resolution,
+  waves: z.array(
+    waveView.pick({ weight: true, state: true, behind: true, approval: true, paused: true, pinned: true }),
+  ),
+});
+
 export const setView = z.object({
   namespace: z.string(),
   name: z.string(),
   managed: z.boolean(),
   paused: z.boolean(),
-  phase: z
-    .enum([...rolloutPhase.options, 'Unmanaged', 'Invalid', 'Observing', 'Idle'])
-    .describe("The latest rollout's phase, unless something else decides what happens to the set."),
+  phase: setPhase,
   reason: reasonView,
+  lane: z.string().optional().describe("Present if one lane was asked for. The rest of the view is then that lane's."),
+  lanes: z
+    .array(laneView)
+    .optional()
+    .describe(
+      'Present if the set has lanes and none was asked for. The view then has no rollout, and all their waves in one.',
+    ),
   group: groupView.optional().describe("Present if the set is in one. The rest of the view is then the group's."),
   dependencies: z.array(dependencyView).describe('The sets that a rollout waits for, directly or not, nearest first.'),
   rollout: rolloutView.optional().describe('The latest one.'),
@@ -198,15 +240,7 @@ export const setView = z.object({
     .string()
     .optional()
     .describe('The rollout that a rollback must name: the latest, or the success before one that was never frozen.'),
-  resolution: z
-    .object({
-      action: actionName,
-      application: z.string().optional(),
-      wave: z.int().optional(),
-      accept: z.string().optional().describe('What the approval has to name.'),
-    })
-    .optional()
-    .describe('The action that ends the present wait, if it takes a person.'),
+  resolution,
   denied: z
     .partialRecord(z.enum([...actionName.options, 'override']), z.string())
     .describe('Why the caller may not take an action. override: start at a revision that is not the target.'),
@@ -244,3 +278,4 @@ export type DiagnosticView = z.infer<typeof diagnosticView>;
 export type GroupView = z.infer<typeof groupView>;
 export type DependencyView = z.infer<typeof dependencyView>;
 export type SetView = z.infer<typeof setView>;
+export type LaneView = z.infer<typeof laneView>;

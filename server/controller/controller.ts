@@ -6,19 +6,20 @@ import { NOTHING_SEEN, type Look } from '../engine/commands/look';
 import { CommandRefused } from '../engine/commands/refusal';
 import type { SetStanding } from '../engine/standing';
 import type { Cluster, Ref } from '../kube/cluster';
+import { DEFAULT_LANE } from '../plan/lanes';
 import type { Setting } from '../plan/placement/plan';
 import type { Clock } from '../runtime/clock';
 import type { Logger } from '../runtime/logger';
 import { ClusterCache } from './cache/clusters';
-import { NamespaceCache } from './cache/namespace-cache';
+import { NamespaceCache, type Subject } from './cache/namespace-cache';
 import { ProjectCache } from './cache/projects';
 import { neighboursIn, NOTHING_RELATED, relatedTo, type Neighbour, type RelatedObjects } from './cache/related';
 import { LeaderTerm } from './leadership/term';
-import type { CommandRequest, Inspection } from './scope/command';
+import type { CommandRequest, ScopeInspection } from './scope/command';
 import { lookAfresh } from './scope/look';
-import { ScopeState, type Services } from './scope/state';
+import type { Services } from './scope/scope-state';
+import { ScopeWorker } from './scope/scope-worker';
 import { DEFAULT_REQUESTS_PER_SECOND, Throttle } from './scope/throttle';
-import { ScopeWorker } from './scope/worker';
 
 /** Only another writer can make a command's write outdated, so this is seldom reached. */
 const COMMAND_TRIES = 5;
@@ -41,6 +42,11 @@ export interface ControllerOptions {
   requestsPerSecond?: number;
 }
 
+/** A set, or one lane of its scope. */
+export interface SetRef extends Ref {
+  lane?: string;
+}
+
 export interface Controller {
   /** Whether every watch has listed and is up. Nothing is decided otherwise. */
   isReady(): boolean;
@@ -48,13 +54,13 @@ export interface Controller {
   isLeading(): boolean;
   /** To be called when `leaseTerm` has a new term. */
   onElected(): void;
-  /** Every managed set. */
+  /** Every lane of every managed set. */
   standings(): SetStanding[];
   /** Of the set's scope. */
-  inspect(set: Ref): Inspection | undefined;
+  inspect(set: SetRef): ScopeInspection | undefined;
   /** The same object for as long as the set's `inspect`, `members` and `related` give the same. Undefined if that is not known. */
   edition(set: Ref): object | undefined;
-  history(set: Ref): HistoryView | undefined;
+  history(set: SetRef): HistoryView | undefined;
   /** Those of its scope: in a group, of every set. */
   members(set: Ref): Member[];
   related(set: Ref): RelatedObjects;
@@ -63,7 +69,7 @@ export interface Controller {
   /** What plans are made with here. */
   setting(): Setting;
   /** Has Argo CD look afresh at the set, and at the sources that these members follow. */
-  look(set: Ref, members: readonly Member[]): Promise<Look>;
+  look(set: SetRef, members: readonly Member[]): Promise<Look>;
   /** Rejects with `CommandRefused`, or with what `authorize` threw, if nothing was changed. */
   command(set: Ref, request: CommandRequest): Promise<CommandResult>;
   /** Sends nothing more, and resolves once the requests under way have ended. */
@@ -110,39 +116,39 @@ export function startController(options: ControllerOptions): Controller {
     },
   };
 
-  const wake = (caches: NamespaceCache, scope: string): void => {
+  const wake = (caches: NamespaceCache, scope: string, subject?: Subject): void => {
     const key = keyOf({ namespace: caches.namespace, name: scope });
     const worker =
       workers.get(key) ??
-      new ScopeWorker(
-        new ScopeState(services, caches, scope),
-        clock,
+      new ScopeWorker(services, caches, scope, {
         throttle,
-        isReady,
-        () => retire(key),
-        () => wakeDependants(caches, scope),
-      );
+        isWatching: isReady,
+        onGone: () => retire(key),
+        onRecord: () => wakeDependants(caches, scope),
+      });
     workers.set(key, worker);
-    worker.wake();
+    worker.wake(subject);
     wakeDependants(caches, scope);
   };
   const wakeDependants = ({ namespace, scopeIndex }: NamespaceCache, scope: string): void => {
     if (!isReady()) return;
-    for (const name of scopeIndex.dependantsOf(scope)) {
-      const worker = workers.get(keyOf({ namespace, name }));
-      if (worker?.heedsDependencies()) worker.loop.wake();
-    }
+    for (const name of scopeIndex.dependantsOf(scope)) workers.get(keyOf({ namespace, name }))?.wakeForDependency();
   };
   const workerOf = ({ namespace, name }: Ref): ScopeWorker | undefined =>
     workers.get(keyOf({ namespace, name: namespaceCaches.get(namespace)?.scopeIndex.scopeOf(name) ?? name }));
   const retire = (key: string): void => {
-    void workers.get(key)?.loop.stop();
+    void workers.get(key)?.stop();
     workers.delete(key);
   };
 
   const namespaceCaches = new Map<string, NamespaceCache>();
   for (const namespace of namespaces) {
-    const caches: NamespaceCache = new NamespaceCache(cluster, namespace, (scope) => wake(caches, scope), clusterCache);
+    const caches: NamespaceCache = new NamespaceCache(
+      cluster,
+      namespace,
+      (scope, subject) => wake(caches, scope, subject),
+      clusterCache,
+    );
     namespaceCaches.set(namespace, caches);
   }
 
@@ -177,13 +183,13 @@ export function startController(options: ControllerOptions): Controller {
     isLeading: () => services.authority() !== undefined,
     onElected: () => leaderTerm.loop.wake(),
     standings: () => [...workers.values()].flatMap((worker) => worker.standings()),
-    inspect: (set) => workerOf(set)?.inspect(),
+    inspect: (set) => workerOf(set)?.inspect(set.lane),
     edition(set) {
       const scopeIndex = namespaceCaches.get(set.namespace)?.scopeIndex;
       const isSettled = scopeIndex?.keeperOf(set.name) === scopeIndex?.scopeOf(set.name);
       return isSettled ? workerOf(set)?.edition() : undefined;
     },
-    history: (set) => workerOf(set)?.history(),
+    history: (set) => workerOf(set)?.history(set.lane),
     members: ({ namespace, name }) => namespaceCaches.get(namespace)?.membersBeside(name) ?? [],
     related({ namespace, name }) {
       const caches = namespaceCaches.get(namespace);
@@ -195,7 +201,7 @@ export function startController(options: ControllerOptions): Controller {
     },
     setting,
     async look(set, members) {
-      const state = workerOf(set)?.state;
+      const state = workerOf(set)?.state.lanes.get(set.lane ?? DEFAULT_LANE);
       return state ? lookAfresh(state, { clock, throttle }, members) : NOTHING_SEEN;
     },
     async command(set, request) {
@@ -212,7 +218,7 @@ export function startController(options: ControllerOptions): Controller {
       for (const stopWatch of stopWatches) stopWatch();
       void leaderTerm.loop.stop();
       throttle.stop();
-      await Promise.all([...workers.values()].map(({ loop }) => loop.stop()));
+      await Promise.all([...workers.values()].map((worker) => worker.stop()));
     },
   };
 }

@@ -2,10 +2,10 @@ import type { Answer, CheckRequest } from '../engine/model/check-request';
 import { describeReply, isSuccess, isTransient, type Post, type Reply } from './exchange';
 
 export function webhookPost(request: CheckRequest): Post {
-  const { idempotencyKey, when, namespace, set, rollout, wave, applications } = request;
+  const { idempotencyKey, when, namespace, set, lane, rollout, wave, applications } = request;
   return {
     headers: { 'content-type': 'application/json', 'idempotency-key': idempotencyKey },
-    body: JSON.stringify({ idempotencyKey, when, namespace, set, rollout, wave, applications }),
+    body: JSON.stringify({ idempotencyKey, when, namespace, set, lane, rollout, wave, applications }),
   };
 }
 

@@ -4,14 +4,15 @@ import { waveStart } from './history/milestones';
 import { memoryIn, returnedSet } from './memory/inheritance';
 import { managementOf } from './model/management';
 import { pauseOf } from './model/pause';
-import { hasEnded, isRollback } from './model/rollout';
+import { hasEnded, isPromotion, isRollback } from './model/rollout';
 import type { Snapshot } from './model/snapshot';
-import { movingSet } from './relations/groups';
+import { findMoving } from './relations/groups';
 import type { Report } from './run/run';
 
 export interface SetStanding extends Brief {
   namespace: string;
   name: string;
+  lane: string;
 }
 
 /** A scope in brief. `since` is in milliseconds since the epoch. */
@@ -34,11 +35,16 @@ export function standingOf(snapshot: Snapshot, awaitsStart: boolean): Pick<SetVi
   }
   if (latest && !hasEnded(latest)) return latest;
   if (management.is === 'invalid') return { phase: 'Invalid', reason: management.reason };
-  // A rollback always ends in a pause, so how it ended says more.
-  if (paused && latest && isRollback(latest) && latest.phase !== 'Aborted') return latest;
+  // A rollback always ends in a pause, so how it ended says more. So does a promotion that has failed.
+  if (
+    paused &&
+    latest &&
+    (isRollback(latest) ? latest.phase !== 'Aborted' : isPromotion(latest) && latest.phase === 'Failed')
+  )
+    return latest;
   if (paused) return { phase: 'Paused', reason: pauseOf(snapshot) };
-  const moving = movingSet(snapshot);
-  if (moving !== undefined) return { phase: 'Waiting', reason: reason('Regrouping', moving) };
+  const moving = findMoving(snapshot);
+  if (moving) return { phase: 'Waiting', reason: moving };
   if (awaitsStart && latest?.phase !== 'Failed') return { phase: 'Waiting', reason: reason('AwaitingStart') };
   const byHand = latest?.phase === 'Failed' ? undefined : findSyncedByHand(snapshot);
   if (byHand) return { phase: 'Idle', reason: byHand };

@@ -3,7 +3,7 @@ import type { CheckRequest } from './model/check-request';
 import { managementOf } from './model/management';
 import { opened, requested } from './model/open';
 import { isStopped, obeyingPause, type ScopeChange } from './model/pause';
-import { ended, hasEnded, isFrozen, isRollback, type Rollout } from './model/rollout';
+import { ended, hasEnded, isFrozen, isIntervention, isManual, isRollback, type Rollout } from './model/rollout';
 import type { Snapshot } from './model/snapshot';
 import { StepOutput } from './model/step-output';
 import { carryOver, type Transient } from './model/transient';
@@ -11,7 +11,7 @@ import { askable } from './prepare/await-dependencies';
 import { notice } from './prepare/notice';
 import { prepare } from './prepare/prepare';
 import { unsettle } from './prepare/settle';
-import { findLostSet, movingSet } from './relations/groups';
+import { findLostSet, findMoving } from './relations/groups';
 import { freezeRollback } from './rollback/plan';
 import { withPauseAtEnd, withRollbackOnFailure } from './rollback/request';
 import { stepRollout, type Report } from './run/run';
@@ -35,7 +35,7 @@ export interface Step {
   isThrottled?: boolean;
 }
 
-/** Decides what to do next for one scope. `results` say what came of the last step's actions. */
+/** Decides what to do next for one lane. `results` say what came of the last step's actions. */
 export function step(snapshot: Snapshot, transient: Transient, results: readonly ActionResult[]): Step {
   const { latest, now } = snapshot;
   const open = latest && !hasEnded(latest) ? latest : undefined;
@@ -59,14 +59,20 @@ export function step(snapshot: Snapshot, transient: Transient, results: readonly
 function carryOn(output: StepOutput, snapshot: Snapshot, open: Rollout): Pick<Step, 'rollout' | 'report'> {
   // Once frozen, the rollout no longer needs this copy of every member.
   if (isFrozen(open)) output.transient.settled = undefined;
-  // Once the pause from before a rollback is lifted, any other is a later one.
-  const rollout = freezeOrEnd(output, snapshot, snapshot.paused ? open : obeyingPause(open, 'request'));
+  // Once the pause from before a rollback or a promotion is lifted, any other is a later one.
+  const present = snapshot.paused ? open : obeyingPause(open, 'request');
+  const terms = isIntervention(open) ? forIntervention(snapshot, open) : snapshot;
+  const rollout = freezeOrEnd(output, terms, present);
   if (hasEnded(rollout) || !isFrozen(rollout)) return { rollout };
   const lost = isRollback(rollout) ? undefined : findLostSet(snapshot, rollout);
   if (lost) return { rollout: ended(rollout, 'Superseded', lost, snapshot.now) };
-  const paused = isRollback(rollout) ? isStopped(snapshot) : snapshot.paused;
-  const { rollout: next, ...report } = stepRollout(output, { ...snapshot, paused }, rollout);
+  const { rollout: next, ...report } = stepRollout(output, terms, rollout);
   return { rollout: next, report };
+}
+
+function forIntervention(snapshot: Snapshot, rollout: Rollout): Snapshot {
+  const closedWindow: Snapshot['closedWindow'] = (member) => snapshot.closedWindow(member, isManual(rollout));
+  return { ...snapshot, paused: isStopped(snapshot), closedWindow };
 }
 
 /** Brings the rollout as near to a frozen plan as the annotations allow. */
@@ -89,7 +95,7 @@ function maybeOpen(output: StepOutput, snapshot: Snapshot): Pick<Step, 'rollout'
   if (management.is !== 'managed') return {};
   // Even during a pause, so that what was asked for can be seen and aborted.
   if (latest?.next) return { rollout: requested(snapshot, latest.next) };
-  if (paused || movingSet(snapshot) !== undefined) return {};
+  if (paused || findMoving(snapshot)) return {};
   const trigger = notice(output, snapshot, management.plan, management.policy);
   if (!trigger) return {};
   if (management.policy.mode === 'manual') return { report: { notes: new Map(), newerChange: true } };

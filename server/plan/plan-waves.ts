@@ -1,4 +1,5 @@
 import type { Member } from '../argocd/application/member';
+import { memoised } from '../common/memo';
 import { byName } from '../common/text';
 import type { Config, Diagnostic } from '../config/config';
 import { inSet } from '../config/diagnostics';
@@ -8,6 +9,7 @@ import { tooManyChecks, unknownEndpoints } from './diagnostics/checks';
 import { clustersUnavailable, unknownClusters } from './diagnostics/clusters';
 import { branchWarnings } from './diagnostics/order';
 import { ruleWarnings } from './diagnostics/rules';
+import { DEFAULT_LANE, MOST_LANES, splitIntoLanes } from './lanes';
 import { placeSet } from './placement/place-set';
 import type { Placement, Plan, Setting } from './placement/plan';
 import { conflictingSets, conflictingSettings, overruledWaitFor, settingsOf, wishOf } from './placement/settings';
@@ -31,11 +33,44 @@ export function planScope(
   setting: Setting = {},
 ): Plan | undefined {
   if (!config) return undefined;
-  const parts = [...config.sets].map(([set, own]): Part => {
-    if (group === undefined) return { config: own, members };
-    return { set, config: own, members: members.filter((member) => member.set === set) };
+  const planOf = (some: readonly Member[]): Plan => {
+    const parts = [...config.sets].map(([set, own]): Part => {
+      if (group === undefined) return { config: own, members: some };
+      return { set, config: own, members: some.filter((member) => member.set === set) };
+    });
+    return planParts(parts, setting);
+  };
+  const whole = planOf(members);
+  const { lanes } = config.policy;
+  if (!lanes || whole.waves.length === 0) return whole;
+  const split = splitIntoLanes(members, lanes.by, setting.clusters);
+  if (split.size > MOST_LANES) return emptyPlan([tooManyLanes(split.size), ...whole.diagnostics]);
+  return joinLanes(whole, new Map([...split].map(([lane, own]) => [lane, planOf(own)])));
+}
+
+/** Caps and percentages count within a lane. The diagnostics are the whole's, since a rule need not match in each. */
+function joinLanes(whole: Plan, plans: ReadonlyMap<string, Plan>): Plan {
+  const all = [...plans.values()];
+  const waves = whole.waves.map((wave) => {
+    const own = all.flatMap((plan) => plan.waves.filter(({ weight }) => weight === wave.weight));
+    const most = (field: 'maxParallel' | 'maxFailures'): number =>
+      own.length > 0 ? Math.max(...own.map((each) => each[field])) : wave[field];
+    const placements = together(own.map((each) => each.placements));
+    return { ...wave, maxParallel: most('maxParallel'), maxFailures: most('maxFailures'), placements };
   });
-  return planParts(parts, setting);
+  const { diagnostics } = whole;
+  const filledInScope = new Set(waves.filter(({ placements }) => placements.length > 0).map(({ weight }) => weight));
+  return {
+    ...whole,
+    waves,
+    leftOut: together(all.map(({ leftOut }) => leftOut)),
+    lanes: new Map([...plans].map(([lane, plan]) => [lane, { ...plan, diagnostics, filledInScope }])),
+  };
+}
+
+function tooManyLanes(count: number): Diagnostic {
+  const message = `There are ${count.toLocaleString('en-US')} lanes, and the limit is 1,000. Choose a label with fewer values.`;
+  return { severity: 'error', code: 'too-many-lanes', message };
 }
 
 /**
@@ -109,3 +144,13 @@ function tooManyMembers(parts: readonly Part[]): Diagnostic[] {
   const message = `There are ${count.toLocaleString('en-US')} Applications, and the limit is 20,000. Split the ${whole}.`;
   return [{ severity: 'error', code: 'too-many-applications', message }];
 }
+
+export function planOfLane(plan: Plan, lane: string): Plan {
+  if (!plan.lanes && lane === DEFAULT_LANE) return plan;
+  return plan.lanes?.get(lane) ?? withoutMembers(plan);
+}
+
+const withoutMembers = memoised((plan: Plan): Plan => ({
+  ...emptyPlan(plan.diagnostics),
+  waves: plan.waves.map((wave) => ({ ...wave, placements: [] })),
+}));

@@ -22,6 +22,8 @@ function pastRolloutView({ metadata, spec, status }: WaveRollout): PastRolloutVi
     reason: { code, message, about },
     trigger: spec.trigger,
     undoes: status.undoes,
+    promotes: status.request?.wave,
+    lane: spec.lane,
     sets: status.sets,
     startedAt,
     frozenAt,

@@ -1,5 +1,7 @@
 import type { Identity } from '../argocd/identity';
 import type { KubeObject } from '../argocd/objects';
+import type { Stops } from '../engine/model/stops';
+import { DEFAULT_LANE, laneObjectName } from '../plan/lanes';
 import type { MemoryRecord, RolloutRecord, RolloutStatus, StoredAuditEntry } from './schema';
 
 /** The Kubernetes objects that the backend keeps. `schema.ts` has their contents. */
@@ -10,7 +12,7 @@ export const SCOPE_LABEL = 'argocd-waves.io/scope';
 export const ROLLOUT_LABEL = 'argocd-waves.io/rollout-uid';
 
 export interface WaveScope extends KubeObject {
-  spec?: { paused?: boolean; held?: string[] };
+  spec?: { paused?: boolean; held?: string[] } & Partial<Stops>;
   status?: {
     latestRollout?: string;
     /** When its last set was found to be gone. */
@@ -31,13 +33,15 @@ export interface Inheritance {
   uid: string;
   /** The id of the new scope's newest frozen rollout at the time, which is older than that knowledge. */
   over?: string;
+  /** The generation of the new scope's newest plan at the time, in whichever lane. */
+  after?: number;
   /** Absent in format 1. */
   memory?: MemoryRecord;
 }
 
-/** All that a scope's decisions rest on. One guarded write to it is one decision. */
+/** All that a lane's decisions rest on. One guarded write to it is one decision. */
 export interface WaveLane extends KubeObject {
-  spec: { format: number; scope: string };
+  spec: { format: number; scope: string; lane?: string };
   /** A `LaneStatus`, once it is parsed. */
   status: unknown;
 }
@@ -45,7 +49,7 @@ export interface WaveLane extends KubeObject {
 /** A copy of one rollout's record, for people and for the history. */
 export interface WaveRollout extends KubeObject {
   /** `id` is absent from one that was written in format 1, where the object's UID stands for it. */
-  spec: { format: number; scope: string; id?: string } & Pick<RolloutRecord, 'number' | 'trigger'>;
+  spec: { format: number; scope: string; lane?: string; id?: string } & Pick<RolloutRecord, 'number' | 'trigger'>;
   status: RolloutStatus;
 }
 
@@ -53,6 +57,17 @@ export interface WaveRollout extends KubeObject {
 export interface PlanChunk extends KubeObject {
   revision: number;
   data: { part: string };
+}
+
+/** One lane of a scope. `name` is that of its WaveLane. */
+export interface LaneRef {
+  scope: string;
+  lane: string;
+  name: string;
+}
+
+export function laneRef(scope: string, lane = DEFAULT_LANE): LaneRef {
+  return { scope, lane, name: laneObjectName(scope, lane) };
 }
 
 /** The namespace and the owner of all that belongs to one scope. */

@@ -1,5 +1,5 @@
 import { shortName } from '../argocd/identity';
-import { API_VERSION, FORMAT, SCOPE_LABEL, type Ownership, type WaveRollout } from './objects';
+import { API_VERSION, FORMAT, SCOPE_LABEL, type LaneRef, type Ownership, type WaveRollout } from './objects';
 import type { RolloutRecord } from './schema';
 
 const LONGEST_LABEL = 63;
@@ -7,14 +7,14 @@ const LONGEST_LABEL = 63;
 /** The WaveRollout that shows a record. */
 export function rolloutObjectOf(
   { name, id, number, trigger, status }: RolloutRecord,
-  scope: string,
+  { scope, lane }: LaneRef,
   ownership: Ownership,
 ): WaveRollout {
   return {
     apiVersion: API_VERSION,
     kind: 'WaveRollout',
     metadata: { ...ownership, name, labels: { [SCOPE_LABEL]: shortName(scope, LONGEST_LABEL) } },
-    spec: { format: FORMAT, scope, id, number, trigger },
+    spec: { format: FORMAT, scope, ...(lane && { lane }), id, number, trigger },
     status: { ...status, members: undefined, claims: undefined, obstacle: undefined },
   };
 }

@@ -25,6 +25,7 @@ const phase = z.enum([
   'Aborted',
   'Superseded',
   'RolledBack',
+  'Promoted',
 ]);
 
 const source = z.object({ repoURL: z.string(), chart: z.string().optional(), targetRevision: z.string() });
@@ -100,6 +101,7 @@ const member = z.object({
   ahead: z.string().optional(),
   takenBack: mark,
   byHand: z.string().optional(),
+  pinnedIn: z.number().optional(),
 });
 
 export const storedPlan = z.object({
@@ -108,6 +110,8 @@ export const storedPlan = z.object({
   defer: z.object({ requirements, clusters: requirements.optional() }).optional(),
   notify: texts.optional(),
   undoes: z.string().optional(),
+  promotes: z.object({ weight: z.number(), isFollowed: mark }).optional(),
+  generation: z.int().optional(),
   sets: texts.optional(),
   takenBack: z.object({ rollout: z.string().optional(), revisions: z.string() }).optional(),
   despite: z.array(z.object({ set: z.string(), rollout: z.string(), accepted: mark })).optional(),
@@ -121,7 +125,7 @@ export const storedPlan = z.object({
 const planPointer = z.object({ digest: z.string(), chunks: z.int() });
 
 const request = z.object({
-  action: z.enum(['start', 'retry', 'skip', 'rollback']),
+  action: z.enum(['start', 'retry', 'skip', 'rollback', 'promote']),
   by: z.string(),
   after: z.string().optional(),
   samePins: z.boolean().optional(),
@@ -129,16 +133,31 @@ const request = z.object({
   pin: z.object({ key: z.string(), revision: z.string(), headOnly: z.boolean() }).optional(),
   skip: z.array(z.object({ uid: z.string(), spec: z.string(), revisions: texts })).optional(),
   undo: mark,
+  wave: z.number().optional(),
   despitePause: mark,
 });
 
 const auditEntry = z.object({
-  action: z.enum(['start', 'approve', 'pause', 'resume', 'abort', 'retry', 'skip', 'hold', 'release', 'rollback']),
+  action: z.enum([
+    'start',
+    'approve',
+    'pause',
+    'resume',
+    'abort',
+    'retry',
+    'skip',
+    'hold',
+    'release',
+    'rollback',
+    'promote',
+  ]),
   by: z.string(),
   at: time,
   comment: z.string().optional(),
   application: z.string().optional(),
+  lane: z.string().optional(),
   wave: z.number().optional(),
+  revision: z.string().optional(),
   accept: z.string().optional(),
   rollout: z.string().optional(),
   start: z
@@ -232,8 +251,15 @@ export const memoryRecord = z.object({
   members: z.string(),
 });
 
-/** `memory` is there while `rollout` has no plan. Otherwise `rollout` is the memory itself. */
-export const laneStatus = z.object({ rollout: rolloutRecord, memory: memoryRecord.optional() });
+export const laneStatus = z.object({
+  rollout: rolloutRecord,
+  /** It is there while `rollout` has no plan. Otherwise `rollout` is the memory itself. */
+  memory: memoryRecord.optional(),
+  /** Earlier plans that are still the memory of an Application that has changed its lane. */
+  former: z.array(memoryRecord).optional(),
+  /** That of its newest plan, for those who do not open it. */
+  generation: z.int().optional(),
+});
 
 export type StoredPlan = z.infer<typeof storedPlan>;
 export type PlanPointer = z.infer<typeof planPointer>;

@@ -1,11 +1,13 @@
 import { identityOf, type Identity } from '../argocd/identity';
 import type { KubeObject } from '../argocd/objects';
 import type { AuditEntry } from '../engine/model/rollout';
+import type { Stops } from '../engine/model/stops';
 import type { Inheritance, WaveScope } from './objects';
 
 export interface Scope extends Identity {
   paused: boolean;
   held: ReadonlySet<string>;
+  stops: Stops;
   audit: AuditEntry[];
   latestRollout?: string;
   orphanedAt?: string;
@@ -15,12 +17,13 @@ export interface Scope extends Identity {
 }
 
 export function trimScope(scope: WaveScope): Scope {
-  const { paused = false, held = [] } = scope.spec ?? {};
+  const { paused = false, held = [], pausedLanes = [], pausedWaves = [], pinnedWaves = [] } = scope.spec ?? {};
   const { latestRollout, orphanedAt, wasDeleted, actions = [], group, inherits } = scope.status ?? {};
   return {
     ...identityOf(scope),
     paused,
     held: new Set(held),
+    stops: { pausedLanes, pausedWaves, pinnedWaves },
     audit: actions,
     latestRollout,
     orphanedAt,

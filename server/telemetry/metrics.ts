@@ -5,7 +5,7 @@ import type { Answer } from '../engine/model/check-request';
 import type { SetStanding } from '../engine/standing';
 import type { Ref } from '../kube/cluster';
 
-const OUTCOMES = ['Succeeded', 'Incomplete', 'Failed', 'Aborted', 'Superseded', 'RolledBack'];
+const OUTCOMES = ['Succeeded', 'Incomplete', 'Failed', 'Aborted', 'Superseded', 'RolledBack', 'Promoted'];
 const ANSWERS: Answer['outcome'][] = ['pass', 'fail', 'pending', 'error'];
 const WAVE_SECONDS = [5, 15, 60, 180, 600, 1800, 3600, 4 * 3600, 24 * 3600];
 
@@ -34,8 +34,8 @@ export class Metrics {
   private readonly leader = this.gauge('argocd_waves_leader', '1 while this replica leads.');
   private readonly since = this.gauge(
     'argocd_waves_set_since_timestamp_seconds',
-    'The state of each managed set, and when its present wave or state began.',
-    [...SET_LABELS, 'phase', 'reason'],
+    'The state of each managed set or lane, and when its present wave or state began.',
+    [...SET_LABELS, 'lane', 'phase', 'reason'],
   );
   private readonly terms = this.counter('argocd_waves_leader_terms_total', 'Times that this replica began to lead.');
   private readonly rollouts = this.counter('argocd_waves_rollouts_total', 'Rollouts that have ended.', [
@@ -110,7 +110,10 @@ export class Metrics {
     this.leader.set(Number(isLeading));
     this.since.reset();
     for (const set of sets) {
-      this.since.set({ ...labelsOf(set), phase: set.phase, reason: set.code }, set.since / 1000);
+      this.since.set(
+        { ...labelsOf(set), ...(set.lane && { lane: set.lane }), phase: set.phase, reason: set.code },
+        set.since / 1000,
+      );
       // Prometheus sees no increase in a series that begins at 1.
       for (const outcome of OUTCOMES) this.rollouts.inc({ ...labelsOf(set), outcome }, 0);
     }

@@ -11,6 +11,16 @@ export const THREE_WAVES = [['dev'], ['stage'], ['prod']];
 /** For a member that is meant to run out of time. It leaves a busy machine room for the steps that must not. */
 export const SHORT_TIMEOUT = '6s';
 
+/** The same world, in which views, commands and rollouts are those of one lane. */
+export function inLane<W extends World>(world: W, lane: string): W {
+  return {
+    ...world,
+    view: () => world.view(lane),
+    act: (command) => world.act({ ...command, lane }),
+    rollouts: async (scope) => (await world.rollouts(scope)).filter(({ spec }) => (spec.lane ?? '') === lane),
+  };
+}
+
 /** The same content for every Application. */
 export function everywhere(waves: string[][], content: Content): Record<string, Content> {
   return Object.fromEntries(waves.flat().map((application) => [application, content]));

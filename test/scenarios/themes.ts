@@ -47,6 +47,9 @@ import { stuck } from './stuck';
 import { syncPolicy } from './sync-policy';
 import { takenBack } from './taken-back';
 import { windows } from './windows';
+import { lanes } from './lanes';
+import { laneChanges } from './lane-changes';
+import { hotfixes } from './hotfixes';
 
 export const SIMULATOR_THEMES = {
   ordering,
@@ -98,6 +101,9 @@ export const SIMULATOR_THEMES = {
   'lost records': lostRecords,
   hooks,
   arrival,
+  lanes,
+  'changes of lane': laneChanges,
+  hotfixes,
 };
 
 /** The scenarios that every back end runs. */

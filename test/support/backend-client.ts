@@ -32,7 +32,7 @@ export function backendClient(ask: Ask, witnesses: () => string[] | Promise<stri
     send(route).then((answer) => answer && bodyOf<T>(answer, isCurrent() ? schema : z.any()));
 
   return {
-    view: () => read('', setView),
+    view: (lane?: string) => read(lane === undefined ? '' : `?lane=${encodeURIComponent(lane)}`, setView),
     history: () => read('/history', historyAnswer),
     async act(command: Command): Promise<CommandResult> {
       const answer = await eventually('a command to get to the set', () => send('/actions', command)).catch((error) => {
@@ -49,7 +49,9 @@ export function backendClient(ask: Ask, witnesses: () => string[] | Promise<stri
 function isTurnedAway({ status, text }: Answer): boolean {
   if (status === 200) return false;
   if (!text.startsWith('{')) return true;
-  return ['application-refused', 'set-not-found', 'not-ready', 'policy-unreadable'].includes(JSON.parse(text).code);
+  return ['application-refused', 'set-not-found', 'lane-not-found', 'not-ready', 'policy-unreadable'].includes(
+    JSON.parse(text).code,
+  );
 }
 
 /** Fails unless the answer has the shape that the OpenAPI file promises, and no other field. */

@@ -241,8 +241,8 @@ export interface World {
   answer(endpoint: EndpointName, reply: Reply | ((call: Omit<Call, 'reply'>) => Reply)): void;
   /** Sets `spec.paused` on the set's own WaveScope, or on the one of this name. */
   pause(paused: boolean, scope?: string): Promise<void>;
-  /** Deletes the set's WaveRollouts, or its WaveLane too, or its WaveScope and all that it owns. */
-  deleteRecords(upTo: RecordKind): Promise<void>;
+  /** Deletes the set's WaveRollouts, or its WaveLane too, or its WaveScope and all that it owns. With a lane, only that one's. */
+  deleteRecords(upTo: RecordKind, lane?: string): Promise<void>;
   /** An administrator's command. It rejects with an error that has the refusal's `code`. */
   act(command: Command): Promise<CommandResult>;
   /** Deletes an Application and leaves its resources. The set generates it again if it still lists it. */
@@ -287,8 +287,8 @@ export interface World {
   applicationSet(): Promise<ApplicationSet | undefined>;
   /** Oldest first: those of the scope that the set was last applied to be in, or of the one of this name. */
   rollouts(scope?: string): Promise<WaveRollout[]>;
-  /** The set's view, with short names. Undefined while the backend is down or does not know the set. */
-  view(): Promise<SetView | undefined>;
+  /** The view of the set or of one lane, with short names. Undefined while the backend is down or does not know the set. */
+  view(lane?: string): Promise<SetView | undefined>;
   history(): Promise<HistoryView | undefined>;
 
   /** Stops everything of this scenario. Fails if the checker found a guarantee broken. */

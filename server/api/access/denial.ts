@@ -5,7 +5,7 @@ import type { Rights } from './rights';
 import { exists, type Named, type Standing } from './standing';
 import type { Verb } from './subject';
 
-/** `override` is a start at a revision that is not the target. `wave` is the weight of the wave to approve. */
+/** `override` is a start at a revision that is not the target. `wave` is the weight of the wave that it is for. */
 export interface Intent {
   action: ActionName | 'override';
   wave?: number;
@@ -31,6 +31,7 @@ const RULES: Record<Intent['action'], Rule> = {
   hold: syncOnSet,
   release: syncOnSet,
   rollback: syncOnSet,
+  promote: (standing, wave) => lackOnAny(standing, [...TO_SYNC, 'override'], wave),
   override: (standing) => lackOnAny(standing, [...TO_SYNC, 'override']),
 };
 
@@ -56,6 +57,8 @@ export function denials(standing: Standing): SetView['denied'] {
     const denial = byRule.get(rule);
     if (denial) denied[action] = denial;
   }
+  // The right to one wave is enough for it to be offered.
+  if (waves.some(({ weight }) => !denialOf(standing, { action: 'promote', wave: weight }))) delete denied.promote;
   return denied;
 }
 
@@ -66,6 +69,7 @@ export function withRemarkOnGroups(denial: string, { ignoresGroups }: Rights): s
 }
 
 function wholeOf({ view, reached }: Standing): string {
+  if (view.lane !== undefined) return 'lane';
   return view.group || reached.length > 0 ? 'group' : 'set';
 }
 

@@ -7,6 +7,7 @@ import type {
   DependencyView,
   DiagnosticView,
   GroupView,
+  LaneView,
   ReasonView,
   RolloutView,
   SetView,
@@ -38,6 +39,7 @@ export function redactView(standing: Standing): EveryField<SetView> {
   // The set's reason is often its latest rollout's.
   const hearing = rollout?.reason.code === view.reason.code ? ofRollout : standing;
   const streams = visibleStreams(standing);
+  const isVisiblePin = pinFilter(standing, streams);
   const indices = new Map([...streams.keys()].map((before, after) => [before, after]));
   const visible = (applications: ApplicationView[]): ApplicationView[] =>
     applications
@@ -50,21 +52,20 @@ export function redactView(standing: Standing): EveryField<SetView> {
     paused: view.paused,
     phase: view.phase,
     reason: redactReason(hearing, view.reason),
+    lane: view.lane,
+    lanes: view.lanes
+      ?.filter(({ name }) => standing.seesLane(name))
+      .map((lane) => redactLane(standing, lane, isVisiblePin)),
     group: group && copyGroup(group),
     dependencies: view.dependencies.map((dependency) => redactDependency(standing, dependency)),
-    rollout: rollout && redactRollout(ofRollout, rollout, pinFilter(standing, streams)),
+    rollout: rollout && redactRollout(ofRollout, rollout, isVisiblePin),
     newerChange: view.newerChange,
     offers: view.offers,
     rollbackOf: view.rollbackOf,
-    resolution: resolution && {
-      action: resolution.action,
-      application: nameIfVisible(standing, resolution.application),
-      wave: resolution.wave,
-      accept: hidden === 0 ? resolution.accept : undefined,
-    },
+    resolution: redactResolution(standing, resolution),
     denied: denials(standing),
     streams: [...streams.values()].map(copyStream),
-    waves: view.waves.map((wave) => redactWave(ofRollout, wave, visible(wave.applications))),
+    waves: view.waves.map((wave) => redactWave(standing, ofRollout, wave, visible(wave.applications))),
     leftOut: visible(view.leftOut),
     newcomers: visible(view.newcomers),
     hidden,
@@ -77,7 +78,46 @@ export function redactView(standing: Standing): EveryField<SetView> {
   };
 }
 
-export function redactHistory(standing: Standing, { rollouts, deeds }: HistoryView): EveryField<HistoryView> {
+function redactResolution(standing: Standing, resolution: SetView['resolution']): SetView['resolution'] {
+  return (
+    resolution && {
+      action: resolution.action,
+      application: nameIfVisible(standing, resolution.application),
+      wave: resolution.wave,
+      accept: standing.hidden === 0 ? resolution.accept : undefined,
+    }
+  );
+}
+
+function redactLane(standing: Standing, lane: LaneView, isVisiblePin: PinFilter): EveryField<LaneView> {
+  const { name, paused, phase, rollout, newerChange } = lane;
+  const hearing = rollout ? hearingOf(standing, rollout) : standing;
+  return {
+    name,
+    paused,
+    phase,
+    reason: redactReason(hearing, lane.reason),
+    rollout: rollout && redactRollout(hearing, rollout, isVisiblePin),
+    newerChange,
+    resolution: redactResolution(standing, lane.resolution),
+    waves: lane.waves.map(({ weight, state, behind, approval, paused, pinned }) => ({
+      weight,
+      state,
+      behind,
+      approval,
+      paused,
+      pinned: redactPin(standing, pinned),
+    })),
+  };
+}
+
+function redactPin({ hidden }: Standing, pinned: WaveView['pinned']): WaveView['pinned'] {
+  return pinned && { revision: hidden === 0 ? pinned.revision : undefined };
+}
+
+export function redactHistory(standing: Standing, history: HistoryView): EveryField<HistoryView> {
+  const rollouts = history.rollouts.filter(({ lane }) => standing.seesLane(lane));
+  const deeds = history.deeds.filter(({ lane }) => standing.seesLane(lane));
   const isVisiblePin = pinFilter(standing, visibleStreams(standing));
   const hearings = new Map(rollouts.map((rollout) => [rollout.name, hearingOf(standing, rollout)]));
   const during = (rollout = ''): Hearing => hearings.get(rollout) ?? standing.hearingOf(undefined);
@@ -106,7 +146,7 @@ export function copyDiagnostic(diagnostic: DiagnosticView): EveryField<Diagnosti
 /** Whoever is admitted to an empty set outside a group may get its parent, or whatever it is to generate. */
 function seesOwnText(standing: Standing): boolean {
   const { view, hidden } = standing;
-  return view.group ? standing.seesAllOf(view.name) : hidden === 0;
+  return view.group || view.lane !== undefined ? standing.seesAllOf(view.name) : hidden === 0;
 }
 
 function redactDiagnostic(standing: Standing, diagnostic: DiagnosticView): DiagnosticView {
@@ -171,7 +211,12 @@ function nameIfVisible(hearing: Hearing, name: string | undefined): string | und
   return name !== undefined && hearing.mayHearOf(name) ? name : undefined;
 }
 
-function redactWave(hearing: Hearing, wave: WaveView, applications: ApplicationView[]): EveryField<WaveView> {
+function redactWave(
+  standing: Standing,
+  hearing: Hearing,
+  wave: WaveView,
+  applications: ApplicationView[],
+): EveryField<WaveView> {
   return {
     name: wave.name,
     weight: wave.weight,
@@ -183,6 +228,9 @@ function redactWave(hearing: Hearing, wave: WaveView, applications: ApplicationV
     behind: wave.behind,
     approval: wave.approval,
     approvedBy: wave.approvedBy,
+    paused: wave.paused,
+    pinned: redactPin(standing, wave.pinned),
+    offers: wave.offers,
     bakeEndsAt: wave.bakeEndsAt,
     checks: wave.checks.map((check) => redactCheck(hearing, check)),
     applications,
@@ -211,6 +259,7 @@ function redactApplication(
     name: application.name,
     set: application.set,
     project: application.project,
+    lane: application.lane,
     state: application.state,
     reason: application.reason && redactReason(standing, application.reason),
     held: application.held,
@@ -240,6 +289,8 @@ function redactRollout(hearing: Hearing, rollout: RolloutView, isVisiblePin: Pin
     reason: redactReason(hearing, rollout.reason),
     trigger: redactReason(hearing, rollout.trigger),
     undoes: rollout.undoes,
+    promotes: rollout.promotes,
+    lane: rollout.lane,
     sets: rollout.sets,
     startedAt: rollout.startedAt,
     endedAt: rollout.endedAt,
@@ -258,7 +309,7 @@ function redactRollout(hearing: Hearing, rollout: RolloutView, isVisiblePin: Pin
 }
 
 function redactAuditEntry({ seesAll }: Standing, hearing: Hearing, entry: DeedView): EveryField<DeedView> {
-  const { action, by, at, wave, rollout } = entry;
+  const { action, by, at, lane, wave, rollout } = entry;
   const application = nameIfVisible(hearing, entry.application);
   // A comment is free text, and may name any Application.
   const comment = hearing.seesAll && application === entry.application ? entry.comment : undefined;
@@ -268,5 +319,6 @@ function redactAuditEntry({ seesAll }: Standing, hearing: Hearing, entry: DeedVi
     revision: hearing.seesAll ? entry.start.revision : undefined,
   };
   const accept = hearing.seesAll ? entry.accept : undefined;
-  return { action, by, at, comment, application, wave, accept, rollout, start };
+  const revision = hearing.seesAll ? entry.revision : undefined;
+  return { action, by, at, comment, application, lane, wave, revision, accept, rollout, start };
 }

@@ -21,7 +21,7 @@ const ANY = '*';
 
 /** One caller's rights, applied to one set, with the rest of its group, at one moment. */
 export class Standing implements Hearing {
-  /** The Applications that an action can touch. */
+  /** The Applications that an action can touch: in the view of a lane, that lane's. */
   readonly members: readonly Named[];
   /** Those of other scopes that it can touch too. */
   readonly reached: readonly Named[];
@@ -30,6 +30,8 @@ export class Standing implements Hearing {
   /** They may get a member, the set's parent, or whatever the set is going to generate. */
   readonly isAdmitted: boolean;
   readonly seesAll: boolean;
+  /** The lanes in which they may get an Application. */
+  private readonly visibleLanes = new Set<string | undefined>();
   private readonly projects: readonly string[];
   private readonly lackingByVerb: Partial<Record<Verb, Named[]>> = {};
   private readonly visibleByName = new Map<string, boolean>();
@@ -45,7 +47,10 @@ export class Standing implements Hearing {
     const shown = applicationsOf(view);
     const all = generated.concat(shown);
     const templateOf = (set: string): string => sets.find(({ name }) => name === set)?.project ?? ANY;
-    this.members = distinct(generated.concat(shown.filter(exists)));
+    // A lane lists no Application while there is no plan, and any may then be in it.
+    this.members = distinct(
+      (view.lane === undefined || shown.length === 0 ? generated : []).concat(shown.filter(exists)),
+    );
     this.reached = reached;
     const projects = [...new Set(all.map(({ project }) => project))].filter(Boolean);
     // A group's sets come and go, and each may have projects of its own.
@@ -59,7 +64,10 @@ export class Standing implements Hearing {
       narrow(this.visibleByName, application.name, isVisible);
       narrow(this.visibleBySet, application.set ?? view.name, isVisible);
     }
-    this.hidden = [...this.visibleByName.values()].filter((isVisible) => !isVisible).length;
+    const counted = view.lane === undefined ? [...this.visibleByName.keys()] : shown.map(({ name }) => name);
+    this.hidden = counted.filter((name) => !this.visibleByName.get(name)).length;
+    for (const each of view.lane === undefined && !view.lanes ? [] : shown)
+      if (this.sees(each)) this.visibleLanes.add(each.lane ?? view.lane);
     const isEmpty = !this.visibleBySet.has(view.name);
     // An empty set's annotations and errors may tell of the Applications that it is to have.
     for (const { name } of [view, ...sets]) {
@@ -88,6 +96,11 @@ export class Standing implements Hearing {
 
   sees(application: Named): boolean {
     return this.may('get', application);
+  }
+
+  /** A lane's name, which its rollouts have too, is a label or the cluster of its Applications. */
+  seesLane(lane: string | undefined): boolean {
+    return lane === undefined || this.seesAll || this.visibleLanes.has(lane);
   }
 
   /** Text that may tell of any Application of that one set is fit for this caller. */

@@ -3,17 +3,19 @@ import type { CommandAnswer } from '../../contract/answers';
 import type { Command, Start } from '../../contract/commands';
 import type { HistoryView } from '../../contract/history';
 import type { SetView } from '../../contract/set-view';
+import type { SetRef } from '../../controller/controller';
 import type { Actor } from '../../engine/commands/decide';
+import { applicationIn } from '../../engine/commands/decision';
 import { NOTHING_SEEN } from '../../engine/commands/look';
 import { CommandRefused } from '../../engine/commands/refusal';
 import { RevisionUnknown } from '../../engine/commands/revision';
 import { LookOvertaken } from '../../engine/commands/start';
 import { startWithKey } from '../../engine/history/asked';
-import type { Ref } from '../../kube/cluster';
 import type { Logger } from '../../runtime/logger';
 import { denialOf } from '../access/denial';
 import { redactHistory, redactView } from '../access/redact';
 import { Standing } from '../access/standing';
+import { addressed, laneNotFound } from '../addressing';
 import { authenticate, type Sources } from './admission';
 import { mayLookAt, placedIn } from './look';
 import { Refusal } from './refusal';
@@ -23,10 +25,12 @@ import { answerTo, answerToOrLater } from './start-answer';
 export async function act(
   sources: Sources & { log: Logger },
   request: IncomingMessage,
-  set: Ref,
-  command: Command,
+  named: SetRef,
+  given: Command,
 ): Promise<CommandAnswer> {
   const { controller, log } = sources;
+  const command = withLane(sources, named, given);
+  const set = { ...named, lane: command.lane };
   const { caller } = authenticate(sources, request);
   const standingIn = (view: SetView): Standing =>
     new Standing(authenticate(sources, request).rights, view, controller.members(set), controller.related(set));
@@ -38,9 +42,11 @@ export async function act(
   // The command may wait for its turn, so it is judged by the policy and the members of the moment when that comes.
   const authorize = (view: SetView): Omit<Actor, 'by'> => {
     const standing = standingIn(view);
+    const application = applicationIn(command);
+    if (!standing.seesLane(command.lane)) throw application === undefined ? laneNotFound() : notFound(application);
     const denial = denialOf(standing, command);
     if (denial) throw new Refusal('permission-denied', denial);
-    if ('application' in command && !standing.mayHearOf(command.application)) throw notFound(command.application);
+    if (application !== undefined && !standing.mayHearOf(application)) throw notFound(application);
     overrideDenial = denialOf(standing, { action: 'override' });
     const isOvertaken = startsIn(history()) !== startsBefore;
     return { mayOverride: overrideDenial === undefined, look: { ...look, isOvertaken }, history: history() };
@@ -72,6 +78,16 @@ export async function act(
   }
 }
 
+function withLane({ controller }: Sources, set: SetRef, command: Command): Command {
+  const { lane = set.lane } = command;
+  if (lane !== (set.lane ?? lane)) throw new Refusal('bad-request', 'The query and the body name different lanes.');
+  try {
+    return addressed({ ...command, lane }, controller.inspect({ ...set, lane: undefined }));
+  } catch (error) {
+    throw refusalFor(error, command, undefined);
+  }
+}
+
 /** Changes whenever a rollout is asked for, opens or is frozen. */
 function startsIn({ rollouts: [latest], deeds }: HistoryView): string {
   return JSON.stringify([latest?.name, latest?.frozenAt, deeds.find(({ action }) => action === 'start')]);
@@ -93,7 +109,7 @@ function refusalFor(error: unknown, command: Command, overrideDenial: string | u
   const { code, message } = error;
   if (error instanceof RevisionUnknown) return new Refusal('revision-unknown', message);
   if (error instanceof LookOvertaken) return new Refusal('not-ready', message);
-  if (code === 'application-not-found' && 'application' in command) return notFound(command.application);
+  if (code === 'application-not-found') return notFound(applicationIn(command) ?? '');
   return new Refusal(code, code === 'override-needed' && overrideDenial ? `${message} ${overrideDenial}` : message);
 }
 

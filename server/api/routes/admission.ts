@@ -1,11 +1,13 @@
 import type { IncomingMessage } from 'node:http';
 import type { Application } from '../../argocd/objects';
+import type { SetRef } from '../../controller/controller';
 import { ClusterError, type Cluster, type Ref } from '../../kube/cluster';
 import type { Caller } from '../access/caller';
 import { withRemarkOnGroups } from '../access/denial';
 import type { PolicyWatch } from '../access/policy-watch';
 import { rightsOf, type Rights } from '../access/rights';
 import { Standing } from '../access/standing';
+import { laneNotFound } from '../addressing';
 import type { Backend } from '../backend';
 import { callerOf, checkedApplication } from './caller';
 import { Refusal } from './refusal';
@@ -13,7 +15,17 @@ import { Refusal } from './refusal';
 export interface Sources {
   controller: Pick<
     Backend,
-    'isReady' | 'view' | 'edition' | 'members' | 'related' | 'neighbours' | 'look' | 'history' | 'setting' | 'command'
+    | 'isReady'
+    | 'view'
+    | 'edition'
+    | 'members'
+    | 'related'
+    | 'neighbours'
+    | 'look'
+    | 'history'
+    | 'setting'
+    | 'command'
+    | 'inspect'
   >;
   cluster: Pick<Cluster, 'get'>;
   policy: Pick<PolicyWatch, 'current'>;
@@ -58,14 +70,14 @@ export function receive(sources: Sources, request: IncomingMessage): Received {
 export async function admit(
   { controller, cluster }: Sources,
   { named, rights }: Received,
-  set: Ref,
+  set: SetRef,
 ): Promise<Standing> {
-  const view = controller.view(set);
+  const view = controller.view(set) ?? controller.view({ ...set, lane: undefined });
   const standing = view && new Standing(rights, view, controller.members(set), controller.related(set));
-  if (standing?.isAdmitted) return standing;
-
-  requireParent(rights, named, await readApplication(cluster, named), set);
+  if (!standing?.isAdmitted) requireParent(rights, named, await readApplication(cluster, named), set);
   if (!standing) throw new Refusal('set-not-found', `The backend sees no ApplicationSet ${set.namespace}/${set.name}.`);
+  if (standing.view.lane !== set.lane || !standing.seesLane(set.lane))
+    throw new Refusal('lane-not-found', laneNotFound().message);
   return standing;
 }
 

@@ -4,7 +4,7 @@ import { command } from '../../contract/commands';
 import { draft } from '../../contract/preview';
 import type { RefusalBody } from '../../contract/refusal';
 import { revisionsQuery } from '../../contract/revisions';
-import type { Ref } from '../../kube/cluster';
+import type { SetRef } from '../../controller/controller';
 import { messageOf, type Logger } from '../../runtime/logger';
 import { USER_ID_HEADER } from '../access/caller';
 import { previewFor } from '../access/preview';
@@ -33,7 +33,7 @@ export interface ApiOptions extends Sources {
 interface Visit {
   request: Request;
   response: Response;
-  set: Ref;
+  set: SetRef;
   standing: Standing;
   /** By set: the tags of the present views that this caller was sent. */
   tags?: Map<string, string>;
@@ -58,12 +58,16 @@ export function createApi(options: ApiOptions): Express {
   const sentTags = new SentTags();
   const route = (method: 'get' | 'post', path: string, answer: (visit: Visit) => void | Promise<void>): void => {
     const handler: RequestHandler = async (request, response) => {
-      const set = { namespace: String(request.params.namespace), name: String(request.params.name) };
+      const set = {
+        namespace: String(request.params.namespace),
+        name: String(request.params.name),
+        lane: laneIn(request),
+      };
       let visit: Visit;
       try {
         const received = receive(options, request);
         // Nothing is awaited between this and the making of the view.
-        const edition = path === '' && controller.edition(set);
+        const edition = path === '' && set.lane === undefined && controller.edition(set);
         const tags = edition ? sentTags.of(edition, received.rights) : undefined;
         const sent = tags?.get(set.name);
         if (sent !== undefined && confirmIfKnown(request, response, sent)) return;
@@ -109,6 +113,11 @@ export function createApi(options: ApiOptions): Express {
   });
   api.use(answerFailure(log));
   return api;
+}
+
+function laneIn({ query: { lane } }: Request): string | undefined {
+  if (lane === undefined || typeof lane === 'string') return lane;
+  throw new Refusal('bad-request', 'The query may name one lane.');
 }
 
 function allowOnly(methods: string): RequestHandler {

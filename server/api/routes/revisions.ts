@@ -3,19 +3,21 @@ import { isRunning } from '../../argocd/application/operation';
 import type { Stream } from '../../argocd/sources';
 import type { RevisionsQuery, RevisionsView } from '../../contract/revisions';
 import type { ApplicationView } from '../../contract/set-view';
+import type { SetRef } from '../../controller/controller';
 import { followedBy } from '../../engine/commands/followed';
-import type { Ref } from '../../kube/cluster';
 import { applicationsOf, type Standing } from '../access/standing';
 import type { Sources } from './admission';
 import { mayLookAt, placedIn } from './look';
+import { Refusal } from './refusal';
 
 /** A commit that changes nothing gets no rollout, so only the Applications' own comparisons show that it has arrived. */
 export async function revisionsOf(
   { controller }: Sources,
-  set: Ref,
+  set: SetRef,
   standing: Standing,
   { refresh }: RevisionsQuery,
 ): Promise<RevisionsView> {
+  if (standing.view.lanes) throw new Refusal('lane-needed', 'The set has lanes. Name one.');
   const mayLook = refresh && mayLookAt(standing.view);
   const look = mayLook ? await controller.look(set, placedIn(standing.view, controller.members(set))) : undefined;
   const view = controller.view(set) ?? standing.view;

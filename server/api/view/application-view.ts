@@ -6,7 +6,7 @@ import { basisOf, memoryIn } from '../../engine/memory/inheritance';
 import type { Memory } from '../../engine/memory/memory';
 import { blockedBy } from '../../engine/memory/way-back';
 import { asShown } from '../../engine/model/pins';
-import { hasEnded, isAway, reasonIn } from '../../engine/model/rollout';
+import { hasEnded, isAway, isPromotion, reasonIn } from '../../engine/model/rollout';
 import type { FrozenMember, FrozenRollout, Progress } from '../../engine/model/rollout';
 import { deferralOf, type Snapshot } from '../../engine/model/snapshot';
 import { undoingOf } from '../../engine/rollback/undo';
@@ -73,7 +73,8 @@ export class ApplicationViews {
     const held = this.snapshot.held.has(name);
     const absence = member ? this.absenceOf(member) : held ? 'held' : undefined;
     // Between rollouts, that it is away matters more than that it once passed.
-    const isDeferredSince = absence === 'deferred' && progress.state === 'passed' && hasEnded(rollout);
+    const isDeferredSince =
+      absence === 'deferred' && progress.state === 'passed' && hasEnded(rollout) && !isPromotion(rollout);
     const shown: Part = isDeferredSince ? { ...part, progress: { ...progress, state: 'deferred' } } : part;
     const pinned = this.pinnedBy(part);
     return this.withLiveState(member, {
@@ -117,7 +118,7 @@ export class ApplicationViews {
   private liveState(member: Member): LiveState {
     const { comparison, health, destination, autoSync } = member;
     const memory = this.memoryOf(member);
-    const undoing = undoingOf(basisOf(this.snapshot, member.set), member);
+    const undoing = undoingOf(basisOf(this.snapshot, member), member);
     return {
       sync: comparison.reported,
       health,
@@ -138,6 +139,7 @@ export class ApplicationViews {
     const absence = this.absenceOf(member);
     if (absence !== 'deferred') return absence && reason('Held', name);
     if (comparison.error?.isUnregistered) return reason('Unregistered', name);
+    if (this.snapshot.pinOf?.(member)) return reason('Pinned', name);
     const blocker = this.snapshot.blockerOf?.(member);
     return blocker === undefined ? reason('Deferred', name) : reason('CounterpartBroken', name, blocker);
   }

@@ -4,11 +4,21 @@ import { byName } from '../../common/text';
 import { reason, type Reason } from '../../contract/reasons';
 import type { ApplicationView, SetView, WaveView } from '../../contract/set-view';
 import { isApproved } from '../../engine/commands/objections';
+import { asCapped } from '../../engine/memory/caps';
 import { managementOf } from '../../engine/model/management';
 import { outcomesOf, type WaveOutcome } from '../../engine/model/outcome';
 import { entryIn } from '../../engine/model/plan-index';
-import { hasEnded, isChanging, isFrozen, isRelease, isRollback, reasonIn, UNTOUCHED } from '../../engine/model/rollout';
-import type { FrozenMember, FrozenRollout } from '../../engine/model/rollout';
+import {
+  hasEnded,
+  isFrozen,
+  isIntervention,
+  isPromotion,
+  isRelease,
+  reasonIn,
+  UNTOUCHED,
+  type FrozenMember,
+  type FrozenRollout,
+} from '../../engine/model/rollout';
 import type { Snapshot } from '../../engine/model/snapshot';
 import type { Report } from '../../engine/run/run';
 import type { Placement, Plan, WaveSettings } from '../../plan/placement/plan';
@@ -59,7 +69,7 @@ export function frozenLayout(snapshot: Snapshot, rollout: FrozenRollout, report?
   const waves = rollout.plan.waves.map((settings, index) => {
     const state = index < rollout.wave ? 'passed' : index === rollout.wave ? present : 'pending';
     const own = applications[index] ?? [];
-    const isSpared = isRollback(rollout) && own.every((application) => application.state === 'idle');
+    const isSpared = isIntervention(rollout) && own.every((application) => application.state === 'idle');
     return withGates(
       withOutcome(waveView(settings, own, isSpared ? 'idle' : state), outcomes[index]),
       settings,
@@ -76,7 +86,8 @@ export function plannedLayout(snapshot: Snapshot, awaitsStart: boolean): Layout 
   // While a change waits for a start, the last success says nothing of it.
   const isOutdated = managementOf(snapshot).is === 'unmanaged' || (awaitsStart && isRelease(latest));
   const shown = isOutdated ? undefined : latest;
-  const plan = snapshot.plan && isFrozen(shown) ? asCapped(snapshot.plan, shown) : snapshot.plan;
+  const isCatchUp = shown?.trigger.code === 'Returned' && isRelease(shown);
+  const plan = snapshot.plan && isFrozen(shown) && !isCatchUp ? asCapped(snapshot.plan, shown) : snapshot.plan;
   const isPreparing = shown !== undefined && !hasEnded(shown);
 
   const viewOfPlaced = (member: Member, placedBy: string): ApplicationView => {
@@ -93,7 +104,8 @@ export function plannedLayout(snapshot: Snapshot, awaitsStart: boolean): Layout 
   const waves = (plan?.waves ?? []).map((wave) => {
     const applications = wave.placements.map((placement) => viewOfPlaced(live(placement), placement.placedBy));
     const view = waveView(wave, applications, isPreparing ? 'pending' : stateAfterwards(applications));
-    if (!isFrozen(shown)) return view;
+    // A promotion has passed no gate, and says nothing of how they stand.
+    if (!isFrozen(shown) || isPromotion(shown)) return view;
     const outcome = outcomes[shown.plan.waves.findIndex(({ weight }) => weight === wave.weight)];
     // Today's rules may have filled a wave that was empty.
     const isFilled = outcome?.is === 'empty' && applications.length > 0;
@@ -103,34 +115,6 @@ export function plannedLayout(snapshot: Snapshot, awaitsStart: boolean): Layout 
     views.bystander(live(placement), placement.placedBy, whyLeftOut(plan, placement.member)),
   );
   return { waves, leftOut, newcomers: [], streams: views.streams };
-}
-
-/** Today's plan counts every candidate as changing. The latest rollout knew better, so its caps are shown. */
-function asCapped(plan: Plan, rollout: FrozenRollout): Plan {
-  // Unchanged candidates join the first rule. If nothing changed, or one only caught up, the cap would look broken.
-  const isCatchUp = rollout.trigger.code === 'Returned' && isRelease(rollout);
-  const isChangingCandidate = (frozen: FrozenMember, place: number): boolean =>
-    plan.candidates.has(frozen.uid) && isChanging(partAt(rollout, frozen, place));
-  if (isCatchUp || !rollout.plan.members.some(isChangingCandidate)) return plan;
-  const homes = new Map<number | undefined, Placement[]>([[undefined, []]]);
-  for (const { weight } of plan.waves) homes.set(weight, []);
-  for (const { weight, placements } of [...plan.waves, { weight: undefined, placements: plan.leftOut }]) {
-    for (const placement of placements) {
-      const { member } = placement;
-      const frozen = plan.candidates.has(member.uid) ? partOf(rollout, member)?.frozen : undefined;
-      const home = frozen && homes.get(rollout.plan.waves[frozen.wave ?? -1]?.weight);
-      if (home) home.push({ member, placedBy: frozen.placedBy });
-      else homes.get(weight)?.push(placement);
-    }
-  }
-  const at = (weight?: number): Placement[] => homes.get(weight)?.sort((a, b) => byName(a.member, b.member)) ?? [];
-  const waves = plan.waves.map((wave) => {
-    const { maxParallel, maxFailures } = rollout.plan.waves.find(({ weight }) => weight === wave.weight) ?? wave;
-    const placements = at(wave.weight);
-    // A percentage is a share of the wave as it is shown.
-    return { ...wave, ...(placements.length !== wave.placements.length && { maxParallel, maxFailures }), placements };
-  });
-  return { ...plan, waves, leftOut: at() };
 }
 
 function whyLeftOut(plan: Plan | undefined, { uid, name }: Member): Reason {
@@ -157,6 +141,7 @@ function waveView(settings: WaveSettings, applications: ApplicationView[], state
     state: failures > maxFailures ? 'failed' : state,
     behind: 0,
     approval: settings.approval ? 'required' : 'none',
+    offers: [],
     checks: idleChecks(settings),
     applications,
     hidden: 0,
@@ -183,7 +168,7 @@ function withGates(view: WaveView, settings: WaveSettings, rollout: FrozenRollou
   else if (hasEnded(rollout) && index >= rollout.wave && wave.state === 'passed') wave.state = 'stopped';
   if (wave.approval === 'none') return wave;
   if (isApproved(rollout, index)) {
-    const approvedBy = rollout.audit.findLast((entry) => entry.wave === wave.weight)?.by;
+    const approvedBy = rollout.audit.findLast((entry) => entry.action === 'approve' && entry.wave === wave.weight)?.by;
     return { ...wave, approval: 'given', approvedBy };
   }
   // A replica that does not lead has no notes, and the members then carry the rollout's own reason.

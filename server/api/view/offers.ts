@@ -1,7 +1,8 @@
 import type { ActionName } from '../../contract/commands';
-import type { SetView } from '../../contract/set-view';
+import type { SetView, WaveView } from '../../contract/set-view';
 import {
   isApproved,
+  kindOf,
   objectionToApproval,
   objectionToOpening,
   objectionToRepeating,
@@ -11,13 +12,15 @@ import {
   objectionToSteering,
   skipOpensRollout,
 } from '../../engine/commands/objections';
+import { objectionToPromotion, wavesOf } from '../../engine/commands/wave-commands';
 import { askedOf } from '../../engine/gates/objections';
 import { isStopped } from '../../engine/model/pause';
-import { hasEnded, isFrozen, isRollback, type Progress } from '../../engine/model/rollout';
+import { hasEnded, isFrozen, isIntervention, type Progress } from '../../engine/model/rollout';
 import type { Snapshot } from '../../engine/model/snapshot';
+import { isWavePaused, pinOfWave } from '../../engine/model/stops';
 import { rollbackTarget } from '../../engine/rollback/request';
 
-function offered(actions: Partial<Record<ActionName, boolean>>): ActionName[] {
+export function offered(actions: Partial<Record<ActionName, boolean>>): ActionName[] {
   return (Object.keys(actions) as ActionName[]).filter((action) => actions[action]);
 }
 
@@ -39,11 +42,26 @@ export function setOffers(snapshot: Snapshot): ActionName[] {
   });
 }
 
+export function waveOffers(snapshot: Snapshot): (wave: WaveView) => ActionName[] {
+  const maySteer = !objectionToSteering(snapshot);
+  const today = wavesOf(snapshot);
+  return (shown) => {
+    const wave = today.find(({ weight }) => weight === shown.weight);
+    const isPaused = isWavePaused(snapshot, shown);
+    return offered({
+      promote: wave !== undefined && !objectionToPromotion(snapshot, wave),
+      pause: maySteer && !isPaused,
+      resume: isPaused,
+      release: pinOfWave(snapshot, shown) !== undefined,
+    });
+  };
+}
+
 /** Returns the function that gives a member's offers. `progress` is its part in the latest rollout's waves. */
 export function memberOffers(snapshot: Snapshot): (name: string, progress: Progress | undefined) => ActionName[] {
   const { latest, held } = snapshot;
   const maySteer = !objectionToSteering(snapshot);
-  const mayOpen = !objectionToRepeating(snapshot, isRollback(latest));
+  const mayOpen = !objectionToRepeating(snapshot, kindOf(latest));
   // There are four answers, which thousands of views share.
   const both = (skip: boolean): Record<'held' | 'free', ActionName[]> => ({
     held: offered({ skip, release: true }),
@@ -61,12 +79,13 @@ export function memberOffers(snapshot: Snapshot): (name: string, progress: Progr
 
 /** The one action that ends the wait that the set's reason names. Where there are two, the one that changes less. */
 export function resolutionOf(
-  { latest, held }: Snapshot,
+  { latest, held, members, pinOf }: Snapshot,
   { phase, reason, offers }: Pick<SetView, 'phase' | 'reason' | 'offers'>,
 ): SetView['resolution'] {
-  if (phase === 'Failed' && isRollback(latest) && offers.includes('retry')) return { action: 'retry' };
+  if (phase === 'Failed' && isIntervention(latest) && offers.includes('retry')) return { action: 'retry' };
   if (offers.includes('resume')) return { action: 'resume' };
   if (reason.code === 'AwaitingStart') return { action: 'start' };
+  if (reason.code === 'WavePaused') return { action: 'resume', wave: latest?.plan?.waves[latest.wave]?.weight };
   if (offers.includes('approve') && isFrozen(latest)) {
     const accept = askedOf(latest)?.accept;
     const wave = latest.plan.waves[latest.wave]?.weight;
@@ -75,6 +94,9 @@ export function resolutionOf(
   if (reason.code === 'SyncedByOthers') return { action: 'skip', application: reason.about };
   if (reason.code === 'NothingProved') {
     if (held.has(reason.about ?? '')) return { action: 'release', application: reason.about };
+    const member = [...members.values()].find(({ name }) => name === reason.about);
+    const pin = member && pinOf?.(member);
+    if (pin) return { action: 'release', wave: pin.weight };
     return offers.includes('retry') ? { action: 'retry' } : { action: 'skip', application: reason.about };
   }
   const hasStopped = phase === 'Failed' || ['AbortedBy', 'Incomplete'].includes(reason.code);

@@ -38,7 +38,7 @@ export function dependenciesOf(snapshot: Snapshot): DependencyView[] {
   const isPast = latest !== undefined && !hasEnded(latest) && (isFrozen(latest) || isRollback(latest));
   const busyParents = parentsIn(snapshot).filter(isAboutToApply);
   const counterparts = allCounterparts(snapshot);
-  return dependencies.map((dependency) => {
+  const views = dependencies.map((dependency): DependencyView => {
     const { name, namedBy, per } = dependency;
     const whole = standingOfDependency(dependency);
     const { wait, culprits } = whole.wait || !per ? whole : standingOfCounterparts(dependency, counterparts);
@@ -63,6 +63,23 @@ export function dependenciesOf(snapshot: Snapshot): DependencyView[] {
         .map(({ name, project, comparison, health }) => ({ name, project, sync: comparison.status, health })),
     };
   });
+  const bySet = new Map<string, DependencyView>();
+  for (const view of views) {
+    const key = JSON.stringify([view.name, view.namedBy, view.per]);
+    bySet.set(key, joinLanes(bySet.get(key), view));
+  }
+  return [...bySet.values()];
+}
+
+/** The first lane of a dependency that is waited for speaks for it. */
+function joinLanes(first: DependencyView | undefined, next: DependencyView): DependencyView {
+  if (!first?.reason) return next;
+  if (first.reason.code !== next.reason?.code) return first;
+  return {
+    ...first,
+    awaited: first.awaited + next.awaited,
+    applications: [...first.applications, ...next.applications],
+  };
 }
 
 function standingOfCounterparts(

@@ -28,6 +28,8 @@ export interface Order {
   prune: boolean | 'later';
   /** The sync is for the hooks, so it leaves alone what does not differ. */
   isForHooks?: boolean;
+  /** A person asked for it, so a sync window with `manualSync` lets it through. */
+  isManual?: boolean;
   /** For people who look at the operation in Argo CD. */
   description: string;
 }
@@ -49,7 +51,7 @@ export function operationRequest(spec: ApplicationSpec, order: Order, status: St
     .filter((key) => spared.includes(key));
   const hooks = id.purpose === 'sync' ? [] : hooksIn({ status });
   const signature = {
-    initiatedBy: { username: INITIATOR, automated: true },
+    initiatedBy: { username: INITIATOR, automated: !order.isManual },
     info: [
       { name: 'Reason', value: description },
       { name: OPERATION_ID, value: formatOperationId(id) },

@@ -33,24 +33,29 @@ interface WindowState {
   title: string;
   /** Why Argo CD cannot read the window. */
   fault?: string;
+  manualSync?: boolean;
   active: boolean;
   changesAt?: number;
 }
 
 /**
- * Tells what keeps an automated sync from starting now, if anything does, as Argo CD's controller decides it.
- * `manualSync` and `syncOverrun` play no part: our syncs count as automated, and this is about starting one.
+ * Tells what keeps a sync from starting now, if anything does, as Argo CD's controller decides it. `syncOverrun` plays no
+ * part, since this is about starting one.
  */
 export function evaluateWindows(
   windows: readonly ProjectWindow[],
   now: number,
-): (application: Target) => ClosedWindow | undefined {
+): (application: Target, isManual?: boolean) => ClosedWindow | undefined {
   if (windows.length === 0) return () => undefined;
   const entries = windows.map((window) => ({
     covers: once(() => coverageOf(window)),
-    state: once(() => stateOf(window, now)),
+    state: once(() => ({ ...stateOf(window, now), manualSync: window.manualSync })),
   }));
-  return (application) => verdictOf(entries.filter(({ covers }) => covers()(application)).map(({ state }) => state()));
+  return (application, isManual = false) =>
+    verdictOf(
+      entries.filter(({ covers }) => covers()(application)).map(({ state }) => state()),
+      isManual,
+    );
 }
 
 /** A cluster that Argo CD is told to leave alone is closed to every sync, until its Secret is edited. */
@@ -65,15 +70,17 @@ function once<Value extends object>(make: () => Value): () => Value {
   return () => (value ??= make());
 }
 
-function verdictOf(states: readonly WindowState[]): ClosedWindow | undefined {
+function verdictOf(states: readonly WindowState[], isManual: boolean): ClosedWindow | undefined {
   const invalid = states.find(({ fault }) => fault !== undefined);
   if (invalid) return { description: `the invalid window ${invalid.title} (${invalid.fault ?? ''})` };
 
-  const deny = states.find(({ kind, active }) => kind === 'deny' && active);
-  if (deny) return { description: `the deny window ${deny.title}`, recheckAt: deny.changesAt };
+  const stops = ({ manualSync }: WindowState): boolean => !isManual || !manualSync;
+  const denies = states.filter(({ kind, active }) => kind === 'deny' && active);
+  const deny = denies.find(stops);
+  if (denies.length > 0) return deny && { description: `the deny window ${deny.title}`, recheckAt: deny.changesAt };
 
   const allows = states.filter(({ kind }) => kind === 'allow');
-  if (allows.length === 0 || allows.some(({ active }) => active)) return undefined;
+  if (!allows.some(stops) || allows.some(({ active }) => active)) return undefined;
   const soonest = allows.toSorted((a, b) => (a.changesAt ?? 0) - (b.changesAt ?? 0));
   const titles = listed(soonest.map(({ title }) => title));
   const description = allows.length === 1 ? `the allow window ${titles}` : `one of the allow windows ${titles}`;

@@ -4,7 +4,7 @@ import { distinctDependencies } from '../dependencies';
 import { labelKey } from './selector';
 import { expecting, listOf, mapping, mustBe, oneOf, parseInteger, refuse, scalar } from './values';
 
-/** The fields that tie a set to others. */
+/** The fields that tie a set to others, or split it. */
 
 const MOST_DEPENDENCIES = 100;
 const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
@@ -18,14 +18,14 @@ export const groupName = scalar(A_GROUP_NAME, (text) =>
   text.length <= 63 && GROUP_NAME.test(text) ? text : undefined,
 );
 
-const setCount = scalar('a count from 1', (text) => {
-  const count = parseInteger(text) ?? 0;
-  return count >= 1 ? count : undefined;
+const count = scalar('a count from 1', (text) => {
+  const value = parseInteger(text) ?? 0;
+  return value >= 1 ? value : undefined;
 });
 
 export const group: z.ZodType<NonNullable<Policy['group']>> = z.union(
   [
-    mapping({ name: groupName, sets: setCount.optional() }, 'a mapping such as {name: platform, sets: 3}'),
+    mapping({ name: groupName, sets: count.optional() }, 'a mapping such as {name: platform, sets: 3}'),
     groupName.transform((name) => ({ name })),
   ],
   expecting('a name, or a mapping such as {name: platform, sets: 3}'),
@@ -58,3 +58,13 @@ export const dependsOn = listOf(dependency, `${A_DEPENDENCY}, or a list of those
     ? distinctDependencies(all)
     : refuse(context, `has ${all.length} names, and the limit is ${MOST_DEPENDENCIES}.`),
 );
+
+const laneKey: z.ZodType<Per> = z.union(
+  [
+    mapping({ label: labelKey }, 'a mapping such as {label: service}'),
+    labelKey.transform((label) => (label === 'cluster' ? label : { label })),
+  ],
+  expecting('cluster, or a label key such as service'),
+);
+
+export const lanes = mapping({ by: laneKey, maxParallel: count.optional() }, 'a mapping such as {by: service}');

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Policy, Selection } from '../config';
 import { checks, endpointNames } from './check';
-import { dependsOn, group } from './relations';
+import { dependsOn, group, lanes } from './relations';
 import { clusters, labelKey, matchExpressions, selector } from './selector';
 import {
   amount,
@@ -86,6 +86,7 @@ export const policySchema: z.ZodType<Policy> = mapping(
     notify: endpointNames.optional(),
     group: group.optional(),
     dependsOn: dependsOn.optional(),
+    lanes: lanes.optional(),
     ...waveOptions,
   },
   'a mapping such as {unmatched: never}',

@@ -3,7 +3,8 @@ import type { AppSet } from '../../argocd/application-set/set';
 import { trimApplication, type Member } from '../../argocd/application/member';
 import { trimWithConversion } from '../../convert/rolling-sync';
 import type { Cluster } from '../../kube/cluster';
-import type { Inheritance, WaveLane, WaveRollout } from '../../store/objects';
+import { DEFAULT_LANE } from '../../plan/lanes';
+import { laneRef, type Inheritance, type LaneRef, type WaveLane, type WaveRollout } from '../../store/objects';
 import { keepWhole, trimScope, type Scope, type Stored } from '../../store/trim';
 import type { ClusterCache } from './clusters';
 import { Informer } from './informer';
@@ -20,6 +21,9 @@ export interface SetMembers {
   changed: Set<string>;
 }
 
+/** What has changed, if it bears on only some of a scope's lanes: one's records, or the status of an Application. */
+export type Subject = { lane: string } | { uid: string };
+
 const noMembers = (): SetMembers => ({ members: new Map(), shape: {}, changed: new Set() });
 const NOTHING = noMembers();
 
@@ -32,16 +36,18 @@ export class NamespaceCache {
   readonly rollouts: Informer<'WaveRollout', Stored<WaveRollout>>;
   readonly scopeIndex = new ScopeIndex();
   readonly sentRefreshes = new SentRefreshes();
+  /** By UID: the refreshes of sets that are being written. */
+  readonly setRefreshes = new Map<string, Promise<unknown>>();
   /** The WaveScopes that were seen to go while their sets were in use, and have not been made anew. */
   readonly lostScopes = new Set<string>();
   private readonly setMembers = new Map<string, SetMembers>();
-  private readonly rolloutsByScope = new Map<string, Map<string, Stored<WaveRollout>>>();
+  private readonly rolloutsByLane = new Map<string, Map<string, Stored<WaveRollout>>>();
   private readonly parents = new Map<string, Member>();
 
   constructor(
     readonly cluster: Cluster,
     readonly namespace: string,
-    private readonly onChange: (scope: string) => void,
+    private readonly onChange: (scope: string, subject?: Subject) => void,
     readonly clusters?: ClusterCache,
   ) {
     const enrol = (before?: { name: string }, after = before): void => {
@@ -61,11 +67,11 @@ export class NamespaceCache {
       this.sortParent(before, after);
     });
     this.lanes = new Informer(cluster, 'WaveLane', namespace, keepWhole<WaveLane>, (before, after = before) => {
-      if (after) onChange(after.name);
+      if (after) onChange(after.object.spec.scope, { lane: after.object.spec.lane ?? DEFAULT_LANE });
     });
     this.rollouts = new Informer(cluster, 'WaveRollout', namespace, keepWhole<WaveRollout>, (before, after) => {
-      if (before) this.changeRollouts(before.object.spec.scope, (rollouts) => rollouts.delete(before.name));
-      if (after) this.changeRollouts(after.object.spec.scope, (rollouts) => rollouts.set(after.name, after));
+      if (before) this.changeRollouts(before.object.spec, (rollouts) => rollouts.delete(before.name));
+      if (after) this.changeRollouts(after.object.spec, (rollouts) => rollouts.set(after.name, after));
     });
   }
 
@@ -89,9 +95,14 @@ export class NamespaceCache {
   }
 
   /** Newest first. */
-  rolloutsOf(scope: string): Stored<WaveRollout>[] {
-    const rollouts = [...(this.rolloutsByScope.get(scope)?.values() ?? [])];
+  rolloutsOf({ name }: LaneRef): Stored<WaveRollout>[] {
+    const rollouts = [...(this.rolloutsByLane.get(name)?.values() ?? [])];
     return rollouts.sort((a, b) => b.object.spec.number - a.object.spec.number);
+  }
+
+  /** The WaveLanes of a scope. */
+  lanesOf(scope: string): WaveLane[] {
+    return this.lanes.cache.all().flatMap(({ object }) => (object.spec.scope === scope ? object : []));
   }
 
   /** The scope's WaveScope, and then in a group those of its sets. */
@@ -127,7 +138,7 @@ export class NamespaceCache {
       });
       // Argo CD writes to each Application whenever it polls, mostly nothing that we keep.
       const isNews = !isDeepStrictEqual({ ...before, resourceVersion: after.resourceVersion }, after);
-      if (isNews) this.onChange(this.scopeIndex.scopeOf(after.set));
+      if (isNews) this.onChange(this.scopeIndex.scopeOf(after.set), staysPut ? { uid: after.uid } : undefined);
     }
   }
 
@@ -147,12 +158,16 @@ export class NamespaceCache {
     else this.setMembers.delete(set);
   }
 
-  private changeRollouts(scope: string, edit: (rollouts: Map<string, Stored<WaveRollout>>) => unknown): void {
-    const rollouts = this.rolloutsByScope.get(scope) ?? new Map<string, Stored<WaveRollout>>();
+  private changeRollouts(
+    spec: WaveRollout['spec'],
+    edit: (rollouts: Map<string, Stored<WaveRollout>>) => unknown,
+  ): void {
+    const { scope, lane, name } = laneRef(spec.scope, spec.lane);
+    const rollouts = this.rolloutsByLane.get(name) ?? new Map<string, Stored<WaveRollout>>();
     edit(rollouts);
-    if (rollouts.size > 0) this.rolloutsByScope.set(scope, rollouts);
-    else this.rolloutsByScope.delete(scope);
-    this.onChange(scope);
+    if (rollouts.size > 0) this.rolloutsByLane.set(name, rollouts);
+    else this.rolloutsByLane.delete(name);
+    this.onChange(scope, { lane });
   }
 }
 

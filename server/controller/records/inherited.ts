@@ -1,4 +1,5 @@
 import { setsIn } from '../../engine/memory/inheritance';
+import { generationOf } from '../../engine/memory/lanes';
 import type { Basis } from '../../engine/model/rollout';
 import type { Cluster } from '../../kube/cluster';
 import { memoryFrom } from '../../store/format-1';
@@ -9,7 +10,7 @@ import type { NamespaceCache } from '../cache/namespace-cache';
 import { patchScope } from './patch-scope';
 import { opening, readPlan, writePlan } from './plans';
 
-/** The memory that a scope's sets have brought from other scopes. It counts until a plan of this scope has the set. */
+/** The memory that a scope's sets have brought from other scopes. It counts until a plan of this lane has the set. */
 export class Inherited {
   /** By the id of the rollout. Undefined for one whose scope has been deleted, and its plan with it. */
   private opened = new Map<string, Basis | undefined>();
@@ -25,13 +26,14 @@ export class Inherited {
     return [...this.opened.keys()].join();
   }
 
-  /** By set. `basis` is this scope's own. */
+  /** By set. `basis` is this lane's own. */
   pending(basis: Basis | undefined): Map<string, Inheritance> {
     const { scopeIndex, scopes } = this.caches;
     const { sets, moves } = scopeIndex.membershipOf(this.scope);
     const pending = [...sets, ...moves.leaving].flatMap((set) => {
       const { inherits } = scopes.cache.get(set) ?? {};
-      const isTakenOver = basis && basis.uid !== inherits?.over && setsIn(basis, this.scope).includes(set);
+      const isNewer = basis && basis.uid !== inherits?.over && generationOf(basis) > (inherits?.after ?? -1);
+      const isTakenOver = isNewer && setsIn(basis, this.scope).includes(set);
       return inherits && !isTakenOver ? [[set, inherits] as const] : [];
     });
     return new Map(pending);

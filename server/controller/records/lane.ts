@@ -1,56 +1,57 @@
 import { laneStatusFrom, unmigrated } from '../../store/format-1';
-import { API_VERSION, FORMAT, ownedBy, type Ownership, type WaveLane, type WaveRollout } from '../../store/objects';
+import { API_VERSION, FORMAT, ownedBy } from '../../store/objects';
+import type { LaneRef, Ownership, WaveLane, WaveRollout } from '../../store/objects';
 import { laneStatus, parseStored, type LaneStatus } from '../../store/schema';
 import type { Stored } from '../../store/trim';
 import type { NamespaceCache } from '../cache/namespace-cache';
 
-/** A scope's state as it is stored, without its plans. */
+/** A lane's state as it is stored, without its plans. */
 export interface StoredState {
   /** Changes with each write. */
   version: string;
   lane?: Stored<WaveLane>;
-  /** Absent if the scope has had no rollout. */
+  /** Absent if the lane has had no rollout. */
   status?: LaneStatus;
   /** The WaveRollouts that `status` was made from, while it is still in format 1. */
   unmigrated: WaveRollout[];
 }
 
 /** Until a scope has a WaveLane, any change to its newest WaveRollout may be one of its state. */
-export function versionOfState(caches: NamespaceCache, scope: string): string {
-  const lane = caches.lanes.cache.get(scope);
-  const [newest] = caches.rolloutsOf(scope);
+export function versionOfState(caches: NamespaceCache, ref: LaneRef): string {
+  const lane = caches.lanes.cache.get(ref.name);
+  const [newest] = caches.rolloutsOf(ref);
   const isOld = newest !== undefined && newest.object.spec.id === undefined;
   return [lane?.uid, lane?.resourceVersion, isOld ? newest.resourceVersion : ''].join();
 }
 
-export function storedStateOf(caches: NamespaceCache, scope: string): StoredState {
-  const lane = caches.lanes.cache.get(scope);
+export function storedStateOf(caches: NamespaceCache, ref: LaneRef): StoredState {
+  const lane = caches.lanes.cache.get(ref.name);
   const status = lane && parseStored(laneStatus, lane.object.status);
   const old = unmigrated(
-    caches.rolloutsOf(scope).map(({ object }) => object),
+    caches.rolloutsOf(ref).map(({ object }) => object),
     status,
   );
-  return { version: versionOfState(caches, scope), lane, status: laneStatusFrom(old, status), unmigrated: old };
+  return { version: versionOfState(caches, ref), lane, status: laneStatusFrom(old, status), unmigrated: old };
 }
 
-/** Guarded by the version of `lane`, or by there being none. */
+/** Guarded by the version of `stored`, or by there being none. */
 export function writeLane(
   { lanes }: NamespaceCache,
-  scope: string,
-  lane: Stored<WaveLane> | undefined,
+  { scope, lane, name }: LaneRef,
+  stored: Stored<WaveLane> | undefined,
   status: LaneStatus,
   ownership: Ownership,
 ): Promise<Stored<WaveLane>> {
-  if (lane) return lanes.replace({ ...lane.object, status });
-  const metadata = { ...ownership, name: scope };
-  return lanes.create({ apiVersion: API_VERSION, kind: 'WaveLane', metadata, spec: { format: FORMAT, scope }, status });
+  if (stored) return lanes.replace({ ...stored.object, status });
+  const spec = { format: FORMAT, scope, ...(lane && { lane }) };
+  return lanes.create({ apiVersion: API_VERSION, kind: 'WaveLane', metadata: { ...ownership, name }, spec, status });
 }
 
 /** What belongs to a lane goes when the lane does, even if its WaveScope has been made anew. */
-export function ownershipOf({ lanes, scopes, namespace }: NamespaceCache, name: string): Ownership {
-  const lane = lanes.cache.get(name);
+export function ownershipOf({ lanes, scopes, namespace }: NamespaceCache, ref: LaneRef): Ownership {
+  const lane = lanes.cache.get(ref.name);
   if (lane) return { namespace, ownerReferences: lane.object.metadata.ownerReferences };
-  const scope = scopes.cache.get(name);
-  if (!scope) throw new Error(`the WaveScope ${name} has just been deleted`);
+  const scope = scopes.cache.get(ref.scope);
+  if (!scope) throw new Error(`the WaveScope ${ref.scope} has just been deleted`);
   return ownedBy(scope);
 }

@@ -1,6 +1,6 @@
 import type { Snapshot } from '../../engine/model/snapshot';
 import type { Cluster } from '../../kube/cluster';
-import type { Inheritance, WaveRollout } from '../../store/objects';
+import type { Inheritance, LaneRef, WaveRollout } from '../../store/objects';
 import { idOf } from '../../store/rollout-object';
 import type { NamespaceCache } from '../cache/namespace-cache';
 import { Inherited } from './inherited';
@@ -12,8 +12,8 @@ export interface Records extends Pick<Snapshot, 'latest' | 'lastNumber' | 'basis
   unread: string[];
 }
 
-/** All that is stored for one scope besides its WaveScope: its lane, what its sets have brought, and its WaveRollouts. */
-export class ScopeRecords {
+/** All that is stored for one lane: its WaveLane, what the scope's sets have brought, and its WaveRollouts. */
+export class LaneStore {
   readonly store: RolloutStore;
   private readonly inherited: Inherited;
   private readonly objects: RolloutObjects;
@@ -21,16 +21,17 @@ export class ScopeRecords {
   constructor(
     cluster: Cluster,
     private readonly caches: NamespaceCache,
-    private readonly scope: string,
+    readonly ref: LaneRef,
+    isNeeded: (id: string) => boolean,
   ) {
-    this.store = new RolloutStore(cluster, caches, scope);
-    this.inherited = new Inherited(cluster, caches, scope);
-    this.objects = new RolloutObjects(cluster, caches, scope);
+    this.store = new RolloutStore(cluster, caches, ref, isNeeded);
+    this.inherited = new Inherited(cluster, caches, ref.scope);
+    this.objects = new RolloutObjects(cluster, caches, ref);
   }
 
   get current(): Records {
     const { latest, basis } = this.store;
-    const lastNumber = latest?.number ?? this.caches.rolloutsOf(this.scope)[0]?.object.spec.number ?? 0;
+    const lastNumber = latest?.number ?? this.caches.rolloutsOf(this.ref)[0]?.object.spec.number ?? 0;
     return { latest, lastNumber, basis, ...this.inherited.bySet(basis) };
   }
 
@@ -51,7 +52,7 @@ export class ScopeRecords {
   /** Whether a set that has left still needs a plan of this scope. */
   isInherited(): boolean {
     const ids = new Set(this.newestFirst().map(idOf));
-    return this.caches.inheritances().some(({ uid, memory }) => ids.has(uid) || memory?.scope === this.scope);
+    return this.caches.inheritances().some(({ uid, memory }) => ids.has(uid) || memory?.scope === this.ref.scope);
   }
 
   newestFirst(): WaveRollout[] {
@@ -78,8 +79,8 @@ export class ScopeRecords {
     return this.objects.copy(this.store.stored, now);
   }
 
-  trim(now: number): Promise<void> {
-    return this.objects.trim(this.store.stored, now);
+  trim(now: number, lanes: number): Promise<void> {
+    return this.objects.trim(this.store.stored, now, lanes);
   }
 
   deleteAll(): Promise<void> {

@@ -5,10 +5,11 @@ import { hasEnded } from '../../engine/model/rollout';
 import type { Snapshot } from '../../engine/model/snapshot';
 import type { Report } from '../../engine/run/run';
 import { carryOut } from './effects';
+import type { LaneState } from './lane-state';
 import { amendScope, ensureScope, missingScopes } from './scope-object';
-import type { ScopeState } from './state';
+import type { WholeScope } from './scope-state';
 
-/** All that a view of a scope is made from. */
+/** All that a view of a lane is made from. */
 export interface Inspection {
   snapshot: Snapshot;
   report?: Report;
@@ -16,21 +17,31 @@ export interface Inspection {
   trouble?: string;
 }
 
-export interface CommandRequest<Shown = Inspection> {
+/** Of one lane, or else of the default lane. */
+export interface ScopeInspection extends Inspection {
+  whole: WholeScope;
+  /** Present if one of several lanes was asked for. */
+  lane?: string;
+  /** Present if there are lanes and none was asked for. */
+  lanes?: Inspection[];
+}
+
+export interface CommandRequest {
   command: Command;
   by: string;
-  /** Asked just before the decision, with the scope as it then is. It throws to refuse. */
-  authorize: (shown: Shown) => Omit<Actor, 'by'>;
+  /** Asked just before the decision. It throws to refuse. */
+  authorize: () => Omit<Actor, 'by'>;
 }
 
 /** Decides a command on fresh objects and stores the outcome. Undefined if it must be decided again. */
 export async function tryCommand(
-  state: ScopeState,
+  state: LaneState,
   set: string,
   { command, by, authorize }: CommandRequest,
 ): Promise<CommandResult | undefined> {
-  const { caches, name } = state;
-  await Promise.all([state.readTerms([set]), caches.lanes.read(name)]);
+  const { caches, ref } = state;
+  const { scope: name } = ref;
+  await Promise.all([state.readTerms([set]), caches.lanes.read(ref.name)]);
   let meant = command;
   try {
     await state.load();
@@ -42,9 +53,11 @@ export async function tryCommand(
   }
   if (!state.mayDecide()) throw new Error('a watch of the cluster is down, or this replica no longer leads');
   if (caches.scopeIndex.scopeOf(set) !== name) return undefined;
+  if (command.action !== 'pause' && !state.scope.isLoaded())
+    throw new Error('the records of a lane have yet to be read');
 
   const snapshot = state.snapshot();
-  const actor = { by, ...authorize({ snapshot, report: state.report }) };
+  const actor = { by, ...authorize() };
   const { result, scope, rollout, actions = [], pinAfresh } = decide(snapshot, state.transient, meant, actor);
   if (result.changed && missingScopes(caches, name).length > 0) {
     await ensureScope(caches, name);

@@ -52,8 +52,7 @@ async function perform(caches: NamespaceCache, action: Write, stillWanted: () =>
       await applications.patch(action.member.name, annotate(action.member, REFRESH, action.value));
       return true;
     case 'refreshSet':
-      await sets.patch(action.set.name, annotate(action.set, SET_REFRESH, action.value ?? 'true'));
-      return true;
+      return refreshSet(caches, action.set, action.value);
     case 'hydrate':
       await applications.patch(action.member.name, annotate(action.member, HYDRATE, 'hard'));
       return true;
@@ -82,6 +81,19 @@ async function perform(caches: NamespaceCache, action: Write, stillWanted: () =>
       });
       return true;
   }
+}
+
+/** One commit can make every lane ask at the same moment, and all but one would meet a conflict. */
+async function refreshSet({ sets, setRefreshes }: NamespaceCache, set: Identity, value = 'true'): Promise<boolean> {
+  const underWay = setRefreshes.get(set.uid);
+  if (underWay) return underWay.then(() => false);
+  const write = sets.patch(set.name, annotate(set, SET_REFRESH, value)).finally(() => setRefreshes.delete(set.uid));
+  setRefreshes.set(
+    set.uid,
+    write.catch(() => undefined),
+  );
+  await write;
+  return true;
 }
 
 /** The right to list Events is optional. */

@@ -1,23 +1,21 @@
 import { scopeName } from '../../config/scope-config';
 import { setsIn } from '../../engine/memory/inheritance';
+import { generationOf } from '../../engine/memory/lanes';
 import type { Snapshot } from '../../engine/model/snapshot';
-import type { Inheritance } from '../../store/objects';
+import { hasStops, NO_STOPS } from '../../engine/model/stops';
+import { laneRef, type Inheritance } from '../../store/objects';
 import { basisIdIn } from '../../store/record';
 import type { NamespaceCache } from '../cache/namespace-cache';
 import { storedStateOf } from '../records/lane';
 import { patchScope } from '../records/patch-scope';
-import type { ScopeRecords } from '../records/records';
+import type { LaneState } from './lane-state';
 
 /**
  * Gives a leaving set to the scope that it wants. One guarded write to the set's own WaveScope does it, and carries the
  * pause, the holds and the memory, so that a crash cannot part them. It may take more than one call.
  */
-export async function handOver(
-  caches: NamespaceCache,
-  records: ScopeRecords,
-  snapshot: Snapshot,
-  set: string,
-): Promise<void> {
+export async function handOver(state: LaneState, snapshot: Snapshot, set: string): Promise<void> {
+  const { caches } = state;
   const { scopes, scopeIndex } = caches;
   const own = scopes.cache.get(set);
   const keeper = scopes.cache.get(snapshot.scope);
@@ -29,13 +27,23 @@ export async function handOver(
   }
 
   const group = scopeIndex.wantedBy(set);
-  const memory = memoryOf(set, records, snapshot);
-  const { status: destination } = storedStateOf(caches, scopeName(set, group));
-  const over = destination && basisIdIn(destination);
-  const inherits = memory && memory.uid !== over ? { ...memory, over: over ?? null } : null;
+  const destination = scopeName(set, group);
+  const { status } = storedStateOf(caches, laneRef(destination));
+  const over = status && basisIdIn(status);
+  const generations = caches
+    .lanesOf(destination)
+    .map(({ spec }) => storedStateOf(caches, laneRef(destination, spec.lane)).status?.generation ?? 0);
+  const memory = memoryOf(set, state, snapshot);
+  const inherits =
+    memory && memory.uid !== over ? { ...memory, over: over ?? null, after: Math.max(0, ...generations) } : null;
   const held = new Set(heldIn(caches, snapshot, set));
   const isWritten = await patchScope(caches, own, {
-    spec: { paused: snapshot.paused, held: [...new Set([...own.held, ...held])].sort() },
+    spec: {
+      // The other scope has other lanes and waves, so a stop on any stops all.
+      paused: snapshot.paused || hasStops(snapshot.stops),
+      held: [...new Set([...own.held, ...held])].sort(),
+      ...(hasStops(own.stops) && NO_STOPS),
+    },
     status: { group: group ?? null, inherits },
   });
   if (isWritten && scopes.cache.get(set)?.group !== group) {
@@ -48,7 +56,14 @@ export async function handOver(
   }
 }
 
-function memoryOf(set: string, records: ScopeRecords, { basis, scope }: Snapshot): Inheritance | undefined {
+/** Only one plan can be handed over. A set whose memory is in several lanes is met anew, as after a loss of its records. */
+function memoryOf(
+  set: string,
+  { records, scope: { lanes } }: LaneState,
+  { basis, scope }: Snapshot,
+): Inheritance | undefined {
+  const isNewer = (other: LaneState): boolean => generationOf(other.records.store.basis) > generationOf(basis);
+  if ([...lanes.values()].some(isNewer)) return undefined;
   const memory = basis && setsIn(basis, scope).includes(set) ? records.store.memoryRecord() : undefined;
   return records.inheritances().get(set) ?? (memory && { rollout: memory.name, uid: memory.id, memory });
 }

@@ -1,11 +1,11 @@
+import { areSame } from '../../common/lists';
 import type { Diagnostic } from '../../config/config';
 import { subjectOf, type ActionResult } from '../../engine/model/actions';
 import type { Rollout } from '../../engine/model/rollout';
-import type { Snapshot } from '../../engine/model/snapshot';
 import type { AutoSyncChange } from '../../plan/auto-sync';
 import { setDiagnostics } from '../../plan/set-diagnostics';
 import { messageOf, type Logger } from '../../runtime/logger';
-import { areSame } from './snapshot-builder';
+import type { WholeScope } from './scope-state';
 
 const LEVELS = { error: 'error', warning: 'warn', info: 'info' } as const;
 const AUTO_SYNC_CHANGES = {
@@ -21,10 +21,10 @@ export class ScopeLog {
 
   constructor(
     private readonly log: Logger,
-    private readonly scope: { namespace: string; scope: string },
+    private readonly scope: { namespace: string; scope: string; lane?: string },
   ) {}
 
-  diagnostics(snapshot: Snapshot): void {
+  diagnostics(snapshot: WholeScope): void {
     const { parsed, plan, sets } = snapshot;
     const sources = [parsed, plan, JSON.stringify(sets.map(({ autoSync, invalid }) => [autoSync, invalid]))];
     if (areSame(sources, this.sources)) return;

@@ -5,16 +5,16 @@ import { StepOutput } from '../../engine/model/step-output';
 import { carryOver, emptyTransient } from '../../engine/model/transient';
 import { sleep, type Clock } from '../../runtime/clock';
 import { carryOut } from './effects';
-import type { ScopeState } from './state';
+import type { LaneState } from './lane-state';
 import type { Throttle } from './throttle';
 
 /** Less than the ten seconds that Kargo gives a request by default. */
 const PATIENCE = 8_000;
 const STEP_EVERY = 100;
 
-/** Runs beside the scope's loop, and within the rate limit. What fails or takes too long stays unknown. */
+/** Runs beside the lane's loop, and within the rate limit. What fails or takes too long stays unknown. */
 export async function lookAfresh(
-  state: ScopeState,
+  state: LaneState,
   { clock, throttle }: { clock: Clock; throttle: Throttle },
   members: readonly Member[],
 ): Promise<Look> {

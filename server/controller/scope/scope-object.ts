@@ -4,15 +4,20 @@ import { fingerprint } from '../../argocd/fingerprint';
 import { isGroupScope } from '../../config/scope-config';
 import { logged } from '../../engine/commands/decision';
 import type { ScopeChange } from '../../engine/model/pause';
+import { hasEnded } from '../../engine/model/rollout';
+import { hasStops } from '../../engine/model/stops';
 import { isOutdated, RESOURCES } from '../../kube/cluster';
 import { isOursToOrder } from '../../plan/auto-sync';
+import { DEFAULT_LANE } from '../../plan/lanes';
+import { laneRef } from '../../store/objects';
 import type { Scope } from '../../store/trim';
 import type { NamespaceCache } from '../cache/namespace-cache';
 import { patchScope } from '../records/patch-scope';
-import type { ScopeRecords } from '../records/records';
+import type { LaneState } from './lane-state';
+import type { ScopeState } from './scope-state';
 
 const HOUR = 60 * 60 * 1000;
-/** A scope outlives its last set by this much, so that deleting and re-creating a set loses nothing. */
+/** A scope outlives its last set by this much, and a lane its last rollout, so that deleting and re-creating loses nothing. */
 const ORPHAN_LIFETIME = 24 * HOUR;
 
 /** The WaveScopes that a scope needs and lacks: its own, and in a group one for each set. */
@@ -22,7 +27,8 @@ export function missingScopes({ scopes, scopeIndex }: NamespaceCache, name: stri
 
 /** A WaveScope that was deleted may have held a pause or holds, so it is made anew with a pause. */
 function hasExisted(caches: NamespaceCache, name: string, group: string | undefined): boolean {
-  if (caches.lostScopes.has(name) || caches.lanes.cache.get(name) || caches.rolloutsOf(name).length > 0) return true;
+  if (caches.lostScopes.has(name) || caches.lanesOf(name).length > 0 || caches.rolloutsOf(laneRef(name)).length > 0)
+    return true;
   // A set that has just come from another scope brings Applications that we have synced, too.
   const isSettled = (set: string): boolean => {
     const own = caches.scopes.cache.get(set);
@@ -43,8 +49,8 @@ function markOf({ uid }: AppSet, scope: string): string {
 }
 
 /** Without a trace of us, a set whose pause or holds are lost with their WaveScope would look newly installed. */
-async function markSteered(caches: NamespaceCache, { name, paused, held }: Scope): Promise<void> {
-  if (!paused && held.size === 0) return;
+async function markSteered(caches: NamespaceCache, { name, paused, held, stops }: Scope): Promise<void> {
+  if (!paused && held.size === 0 && !hasStops(stops)) return;
   const { sets: names, parsed } = caches.scopeIndex.membershipOf(name);
   const sets = setsOf(caches, name);
   if (!isOursToOrder({ sets, parsed }) || caches.membersOf(names).some(wasOurs)) return;
@@ -83,7 +89,8 @@ export async function amendScope(
   if (!change) return true;
   const [scope, ...others] = caches.scopeObjectsOf(name);
   if (scope?.name !== name) return false;
-  const { entry, ...spec } = change;
+  const { entry, pauseLane, ...spec } = change;
+  if (pauseLane !== undefined) spec.pausedLanes = [...new Set([...scope.stops.pausedLanes, pauseLane])].sort();
   const status = entry && { actions: logged(scope.audit, entry) };
   if (!(await patchScope(caches, scope, { spec, ...(status && { status }) }))) return false;
   for (const other of others) {
@@ -96,24 +103,21 @@ export async function amendScope(
 }
 
 /** Keeps the scope's status true, and deletes it once its sets have long been gone. Returns when to look again. */
-export async function tendScope(
-  caches: NamespaceCache,
-  records: ScopeRecords,
-  scope: Scope,
-  now: number,
-): Promise<number> {
+export async function tendScope(state: ScopeState, scope: Scope, now: number): Promise<number> {
+  const { caches } = state;
+  const stores = [...state.lanes.values()].map(({ records }) => records);
   const { scopes, sets, scopeIndex } = caches;
   const membership = scopeIndex.membershipOf(scope.name);
   const isInUse = membership.sets.length > 0 || sets.cache.get(scope.name) !== undefined;
   const orphanedAt = isInUse ? undefined : (scope.orphanedAt ?? new Date(now).toISOString());
   const expiry = orphanedAt === undefined ? Infinity : Date.parse(orphanedAt) + ORPHAN_LIFETIME;
-  if (expiry <= now && records.isInherited()) return now + HOUR;
+  if (expiry <= now && stores.some((records) => records.isInherited())) return now + HOUR;
   if (expiry <= now && !(await sets.read(scope.name))) {
-    await records.deleteAll();
+    for (const records of stores) await records.deleteAll();
     await scopes.delete(scope);
     return Infinity;
   }
-  const latestRollout = records.store.latest?.name;
+  const latestRollout = state.isSplit() ? undefined : state.lanes.get(DEFAULT_LANE)?.records.store.latest?.name;
   if (scope.wasDeleted && !scope.paused) await scopes.patch(scope.name, { status: { wasDeleted: null } });
   if (orphanedAt !== scope.orphanedAt || latestRollout !== scope.latestRollout) {
     await scopes.patch(scope.name, {
@@ -121,12 +125,24 @@ export async function tendScope(
     });
   }
   await markSteered(caches, scope);
-  await dropSpentInheritances(caches, records, scope.name);
+  await dropSpentInheritances(state);
   return expiry;
 }
 
-async function dropSpentInheritances(caches: NamespaceCache, records: ScopeRecords, scope: string): Promise<void> {
-  const pending = records.inheritances();
+/** Deletes the records of a lane that has long been without Applications. Returns when to look again. */
+export async function tendLane({ scope, ref, records }: LaneState, now: number): Promise<number> {
+  const { latest, basis, former } = records.store;
+  if (scope.sorted().lanes.has(ref.lane) || (latest && (!hasEnded(latest) || latest.next))) return Infinity;
+  const expiry = (latest?.endedAt ?? -Infinity) + ORPHAN_LIFETIME;
+  if (expiry > now) return expiry;
+  if ([...former, basis ?? []].flat().some(({ uid }) => scope.isMemoryOfArrival(uid))) return now + HOUR;
+  await records.deleteAll();
+  return Infinity;
+}
+
+async function dropSpentInheritances(state: ScopeState): Promise<void> {
+  const { caches, name: scope } = state;
+  const pending = new Set(state.inUse().flatMap(({ records }) => [...records.inheritances().keys()]));
   const { sets, moves } = caches.scopeIndex.membershipOf(scope);
   const spent = caches
     .scopeObjectsOf(scope)

@@ -3,11 +3,12 @@ import type { AuditEntry, Request, Rollout } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import type { Transient } from '../model/transient';
 import { rollbackTarget } from '../rollback/request';
-import { unchanged, type Decision } from './decision';
+import { applicationIn, unchanged, type Decision } from './decision';
 import { CommandRefused } from './refusal';
 import { abort, approve, nextName, retry, rollback, skip } from './rollout-commands';
-import { hold, release, setPaused } from './scope-commands';
+import { hold, pause, release, resume } from './scope-commands';
 import { answerToKey, start, type Starter } from './start';
+import { pauseWave, promote, releaseWave, resumeWave } from './wave-commands';
 
 export interface Actor extends Omit<Starter, 'entry'> {
   by: string;
@@ -28,7 +29,9 @@ export function decide(
     by,
     at: new Date(now).toISOString(),
     comment: command.comment?.trim() || undefined,
-    application: 'application' in command ? command.application : undefined,
+    application: applicationIn(command),
+    lane: command.lane,
+    revision: command.action === 'promote' ? command.revision : undefined,
     wave: 'wave' in command ? command.wave : undefined,
     accept: 'accept' in command ? command.accept : undefined,
     rollout: latest?.name,
@@ -41,12 +44,17 @@ export function decide(
     case 'start':
       return start(snapshot, transient, command, { ...starter, entry });
     case 'pause':
+      return command.wave === undefined ? pause(snapshot, entry) : pauseWave(snapshot, command.wave, entry);
     case 'resume':
-      return setPaused(snapshot, command.action === 'pause', entry);
+      return command.wave === undefined ? resume(snapshot, entry) : resumeWave(snapshot, command.wave, entry);
     case 'hold':
       return hold(snapshot, command.application, entry);
     case 'release':
-      return release(snapshot, command.application, entry);
+      return command.wave === undefined
+        ? release(snapshot, command.application ?? '', entry)
+        : releaseWave(snapshot, command.wave, entry);
+    case 'promote':
+      return promote(snapshot, command, entry, starter.history);
     case 'approve':
       return approve(named(snapshot, command.rollout), command.wave, entry);
     case 'abort':
@@ -78,6 +86,8 @@ function answerToRepeat(
       return false;
     }
     if (command.action === 'skip') return members.get(request.skip?.at(-1)?.uid ?? '')?.name === command.application;
+    if (command.action === 'promote')
+      return request.wave === command.wave && request.pin?.revision === command.revision;
     if (command.action !== 'start') return true;
     // A key that is not on record makes it another request.
     if (command.key !== undefined) return false;

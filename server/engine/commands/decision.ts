@@ -1,4 +1,4 @@
-import type { CommandResult } from '../../contract/commands';
+import type { Command, CommandResult } from '../../contract/commands';
 import type { Action } from '../model/actions';
 import type { ScopeChange } from '../model/pause';
 import type { AuditEntry, Rollout } from '../model/rollout';
@@ -22,6 +22,11 @@ export function unchanged(rollout: string | undefined): Decision {
   return { result: { changed: false, rollout } };
 }
 
+/** Writes to the scope, with the audit entry in its log. */
+export function changing(scope: ScopeChange, entry: AuditEntry): Decision {
+  return { result: { changed: true, rollout: entry.rollout }, scope: { ...scope, entry } };
+}
+
 /** Stores a rollout with the audit entry in its log. */
 export function amended(rollout: Rollout, entry: AuditEntry, resulting = rollout.name): Decision {
   return {
@@ -42,4 +47,8 @@ export function logged(audit: readonly AuditEntry[], entry: AuditEntry): AuditEn
 
 export function refuseIf(objection: string | undefined): void {
   if (objection !== undefined) throw new CommandRefused('not-applicable', objection);
+}
+
+export function applicationIn(command: Command): string | undefined {
+  return 'application' in command ? command.application : undefined;
 }

@@ -45,9 +45,9 @@ export function stepLook(
   snapshot: Snapshot,
   asked: readonly Member[],
 ): Look & { isComplete: boolean } {
-  const { sets, members } = snapshot;
+  const { members } = snapshot;
   confirmRefreshes(output, (uid) => members.get(uid));
-  const settled = 'members' in settle(output, sets, members, 2);
+  const settled = 'members' in settle(output, snapshot, 2);
   const pinnings = asked.flatMap(({ uid }) => {
     const member = members.get(uid);
     const pinners = [{ timeout: Infinity, members: member ? [member] : [] }];

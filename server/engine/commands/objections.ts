@@ -1,8 +1,9 @@
-import { returnedSet, setSincePins } from '../memory/inheritance';
+import { findMoveSinceBasis } from '../memory/inheritance';
 import { managementOf } from '../model/management';
-import { hasEnded, isFrozen, isRollback, isSetAside } from '../model/rollout';
+import { hasEnded, isFrozen, isIntervention, isPromotion, isRollback, isSetAside } from '../model/rollout';
 import type { FrozenRollout, Progress, Rollout, RolloutRef } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
+import { inLane } from '../model/stops';
 import { isCounting } from '../model/stopwatch';
 import { rollbackTarget } from '../rollback/request';
 import { hasSomethingToUndo } from '../rollback/undo';
@@ -14,25 +15,34 @@ export function objectionToSteering(snapshot: Snapshot): string | undefined {
   return management.is === 'unmanaged' ? management.reason.message : undefined;
 }
 
-/** A rollback needs nothing of today's annotations, and a pause from before it does not stop it. */
-export function objectionToOpening(snapshot: Snapshot, undo = false): string | undefined {
+type Kind = 'rollout' | 'rollback' | 'promotion';
+
+export function kindOf(rollout: RolloutRef | undefined): Kind {
+  if (isRollback(rollout)) return 'rollback';
+  return isPromotion(rollout) ? 'promotion' : 'rollout';
+}
+
+/** A rollback needs nothing of today's annotations. A pause stops neither it nor a promotion. */
+export function objectionToOpening(snapshot: Snapshot, opens: Kind = 'rollout'): string | undefined {
   const management = managementOf(snapshot);
   if (management.is === 'unmanaged') return management.reason.message;
-  const { latest, paused } = snapshot;
-  if (!undo) {
+  const { latest, paused, pausedBy } = snapshot;
+  if (opens !== 'rollback') {
     if (management.is === 'invalid') return 'No rollout opens until the configuration is mended.';
     if (management.plan.waves.every(({ placements }) => placements.length === 0))
       return 'No Application is in any wave.';
-    if (latest && isRollback(latest) && !hasEnded(latest))
-      return `${latest.name} is rolling back. Let it end, or abort it.`;
-    if (paused) return 'The set is paused. Resume it first.';
+    if (latest && isIntervention(latest) && !hasEnded(latest) && (opens === 'rollout' || isRollback(latest)))
+      return `${latest.name} is ${isRollback(latest) ? 'rolling back' : 'a promotion'}. Let it end, or abort it.`;
+    if (paused && opens === 'rollout')
+      return `The ${pausedBy === undefined ? 'lane' : 'set'} is paused. Resume it first.`;
   }
   const next = latest?.next;
   return next && `${next.by} has already asked for a ${next.action}, which opens the next rollout.`;
 }
 
 export function objectionToRetry(snapshot: Snapshot, rollout: Rollout): string | undefined {
-  if (rollout.phase === 'Succeeded') return `${rollout.name} has succeeded. Start a new rollout instead.`;
+  if (rollout.phase === 'Succeeded' || rollout.phase === 'Promoted')
+    return `${rollout.name} has succeeded. Start a new rollout instead.`;
   if (rollout.phase === 'Incomplete' && !rollout.progress.some(({ state }) => state === 'failed')) {
     return `Nothing in ${rollout.name} has failed. Bring back what is set aside, or start a new rollout.`;
   }
@@ -41,16 +51,17 @@ export function objectionToRetry(snapshot: Snapshot, rollout: Rollout): string |
   );
   if (!hasEnded(rollout) && !isStuck && rollout.reason.code !== 'JobUnwatched')
     return `${rollout.name} is still open, and nothing in it has failed.`;
-  return isRollback(rollout) ? objectionToUndoing(snapshot) : objectionToRepeating(snapshot);
+  return isRollback(rollout) ? objectionToUndoing(snapshot) : objectionToRepeating(snapshot, kindOf(rollout));
 }
 
 /** To open a rollout with the pins, or the memory, of the one before. */
-export function objectionToRepeating(snapshot: Snapshot, undo = false): string | undefined {
+export function objectionToRepeating(snapshot: Snapshot, opens: Kind): string | undefined {
+  const undo = opens === 'rollback';
   // One that was never frozen has no pins to use again.
-  const pinned = isFrozen(snapshot.latest) ? setSincePins(snapshot) : undefined;
-  const returned = undo ? returnedSet(snapshot) : pinned;
-  if (returned === undefined) return objectionToOpening(snapshot, undo);
-  return `${returned} has joined or left a group since, and may have newer revisions. Start a new rollout instead.`;
+  const moved = undo || isFrozen(snapshot.latest) ? findMoveSinceBasis(snapshot, undo) : undefined;
+  if (!moved) return objectionToOpening(snapshot, opens);
+  const what = moved.code === 'Regrouped' ? 'A set has joined or left a group' : 'An Application has changed its lane';
+  return `${what} since, and may have newer revisions. Start a new rollout instead.`;
 }
 
 export function objectionToRollback(snapshot: Snapshot, rollout: RolloutRef): string | undefined {
@@ -63,8 +74,10 @@ export function objectionToRollback(snapshot: Snapshot, rollout: RolloutRef): st
 }
 
 function objectionToUndoing(snapshot: Snapshot): string | undefined {
-  const { basis, members } = snapshot;
-  const objection = objectionToRepeating(snapshot, true);
+  const { basis, members, stops, lane } = snapshot;
+  if (inLane(stops.pinnedWaves, lane).some(({ weight }) => weight === basis?.plan.promotes?.weight))
+    return 'A rollback leaves a pinned wave alone. Promote another revision to it, or release it first.';
+  const objection = objectionToRepeating(snapshot, 'rollback');
   if (objection !== undefined || hasSomethingToUndo(basis, members)) return objection;
   if (!basis) return 'No rollout has synced anything yet.';
   return isRollback(basis) ? `${basis.name} has taken everything back.` : `${basis.name} has synced nothing.`;

@@ -4,6 +4,8 @@ export type CommandRefusalCode =
   /** It does not apply to the set as it is now. */
   | 'not-applicable'
   | 'application-not-found'
+  | 'lane-needed'
+  | 'lane-not-found'
   | 'override-needed';
 
 /** A command that changed nothing. The message names no Application but one that the command itself named. */

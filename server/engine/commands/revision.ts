@@ -27,7 +27,7 @@ export class RevisionUnknown extends CommandRefused {
 /** Finds the one stream that a start's revision is for. */
 export function requestedTarget(
   members: readonly Member[],
-  command: Start,
+  command: Pick<Start, 'revision' | 'stream' | 'exact' | 'onBranch'>,
   heads: Heads | undefined,
   history: HistoryView,
 ): Target | undefined {

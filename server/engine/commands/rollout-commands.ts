@@ -3,7 +3,7 @@ import { reason } from '../../contract/reasons';
 import { askedOf } from '../gates/objections';
 import { opened, requested } from '../model/open';
 import { pausing } from '../model/pause';
-import { ended, hasEnded, isFrozen, isRollback, pinsOf } from '../model/rollout';
+import { ended, hasEnded, isFrozen, isPromotion, isRollback, pinsOf } from '../model/rollout';
 import type { AuditEntry, Request, Rollout, RolloutRef, Skip } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { rollbackRequest } from '../rollback/request';
@@ -11,6 +11,7 @@ import { touching } from '../sync/refresh';
 import { amended, refuseIf, unchanged, type Decision } from './decision';
 import {
   isApproved,
+  kindOf,
   objectionToApproval,
   objectionToRepeating,
   objectionToRetry,
@@ -49,7 +50,7 @@ export function approve(rollout: Rollout, weight: number, entry: AuditEntry): De
   return amended({ ...rollout, progress }, entry);
 }
 
-/** The scope is paused too: the next commit might be unrelated, and would carry the aborted change on. */
+/** The lane is paused too: the next commit might be unrelated, and would carry the aborted change on. */
 export function abort(snapshot: Snapshot, rollout: Rollout, entry: AuditEntry): Decision {
   const { now, members } = snapshot;
   if (rollout.reason.code === 'AbortedBy') return unchanged(rollout.name);
@@ -85,7 +86,7 @@ export function skip(snapshot: Snapshot, rollout: Rollout, name: string, entry: 
       entry,
     );
   }
-  refuseIf(objectionToRepeating(snapshot, isRollback(rollout)));
+  refuseIf(objectionToRepeating(snapshot, kindOf(rollout)));
   const request = again(snapshot, rollout);
   const others = request.skip?.filter(({ uid }) => uid !== member.uid) ?? [];
   return ask(
@@ -110,8 +111,9 @@ function skipOf({ members }: Snapshot, { plan }: Rollout, { uid, spec, streams }
 function again(snapshot: Snapshot, rollout: Rollout): Omit<Request, 'action' | 'by'> {
   const { plan, request, name } = rollout;
   if (isRollback(rollout)) return rollbackRequest(snapshot);
-  if (!plan) return { ...request, after: name };
-  return { after: name, samePins: true, pin: request?.pin && { ...request.pin, headOnly: false } };
+  const promotion = isPromotion(rollout) && { wave: request?.wave, despitePause: snapshot.paused || undefined };
+  if (!plan) return { ...request, ...promotion, after: name };
+  return { ...promotion, after: name, samePins: true, pin: request?.pin && { ...request.pin, headOnly: false } };
 }
 
 /** Opens the rollout, or has the open one make way for it. */

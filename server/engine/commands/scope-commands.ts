@@ -1,8 +1,8 @@
 import type { Member } from '../../argocd/application/member';
-import { isPausedItself, isStopped, obeyingPause, pausing } from '../model/pause';
+import { isPausedItself, isStopped, obeyingPause, pauseOf, pausing } from '../model/pause';
 import type { AuditEntry } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
-import { amended, refuseIf, unchanged, type Decision } from './decision';
+import { amended, changing, refuseIf, unchanged, type Decision } from './decision';
 import { objectionToSteering } from './objections';
 import { CommandRefused } from './refusal';
 
@@ -11,15 +11,32 @@ import { CommandRefused } from './refusal';
 /** Names may have 253 characters, and the scope must stay under 256 KiB. */
 export const MOST_HELD = 500;
 
-export function setPaused(snapshot: Snapshot, paused: boolean, entry: AuditEntry): Decision {
+/** For all lanes, unless the entry names one. */
+export function pause(snapshot: Snapshot, entry: AuditEntry): Decision {
   const { latest } = snapshot;
-  if (paused && latest && snapshot.paused && !isStopped(snapshot)) {
-    // The scope says so already, and a rollback is going on regardless.
-    return { ...amended(obeyingPause(obeyingPause(latest, 'request'), 'next'), entry), scope: pausing(snapshot) };
+  const whole = isPausedItself(snapshot) ? undefined : { paused: true };
+  const scope = entry.lane === undefined ? whole : pausing(snapshot);
+  if (latest && snapshot.paused && !isStopped(snapshot)) {
+    // The scope says so already, and a rollback or a promotion is going on regardless.
+    return { ...amended(obeyingPause(obeyingPause(latest, 'request'), 'next'), entry), scope };
   }
-  if (paused ? isPausedItself(snapshot) : !snapshot.paused) return unchanged(entry.rollout);
-  if (paused) refuseIf(objectionToSteering(snapshot));
-  return { result: { changed: true, rollout: entry.rollout }, scope: { paused, entry } };
+  if (!scope) return unchanged(entry.rollout);
+  refuseIf(objectionToSteering(snapshot));
+  return changing(scope, entry);
+}
+
+export function resume(snapshot: Snapshot, entry: AuditEntry): Decision {
+  const { paused, pausedBy, stops } = snapshot;
+  if (entry.lane === undefined) {
+    const hasPause = pausedBy !== undefined || stops.pausedLanes.length > 0;
+    if (hasPause) return changing({ paused: false, ...(stops.pausedLanes.length > 0 && { pausedLanes: [] }) }, entry);
+  } else if (pausedBy !== undefined) {
+    refuseIf('All lanes are paused. Resume the set, without naming a lane.');
+  } else if (stops.pausedLanes.includes(entry.lane)) {
+    return changing({ pausedLanes: stops.pausedLanes.filter((lane) => lane !== entry.lane) }, entry);
+  }
+  refuseIf(paused ? pauseOf(snapshot).message : undefined);
+  return unchanged(entry.rollout);
 }
 
 export function hold(snapshot: Snapshot, name: string, entry: AuditEntry): Decision {
@@ -30,7 +47,7 @@ export function hold(snapshot: Snapshot, name: string, entry: AuditEntry): Decis
   refuseIf(
     held.size < MOST_HELD ? undefined : `At most ${MOST_HELD} Applications can be held. Leave them out by a rule.`,
   );
-  return { result: { changed: true, rollout: entry.rollout }, scope: { held: [...held, name].sort(), entry } };
+  return changing({ held: [...held, name].sort() }, entry);
 }
 
 /** A hold outlasts its Application too, so the name need not be a member's. */
@@ -40,7 +57,7 @@ export function release(snapshot: Snapshot, name: string, entry: AuditEntry): De
     return unchanged(entry.rollout);
   }
   const held = [...snapshot.held].filter((other) => other !== name);
-  return { result: { changed: true, rollout: entry.rollout }, scope: { held, entry } };
+  return changing({ held }, entry);
 }
 
 /** Refuses a name that is not a member's. */

@@ -6,7 +6,7 @@ import type { HistoryView } from '../../contract/history';
 import { startWithKey } from '../history/asked';
 import { remember } from '../memory/memory';
 import { asShown } from '../model/pins';
-import { hasEnded, isAway, isFrozen, isRelease, isRollback } from '../model/rollout';
+import { hasEnded, isAway, isFrozen, isIntervention, isRelease } from '../model/rollout';
 import type { AuditEntry, FrozenRollout, Request, Rollout } from '../model/rollout';
 import { deferralOf, placeable, type Snapshot } from '../model/snapshot';
 import type { Transient } from '../model/transient';
@@ -86,7 +86,7 @@ export function start(snapshot: Snapshot, transient: Transient, command: Start, 
     settled &&
     !goesFirst &&
     isFrozen(latest) &&
-    !isRollback(latest) &&
+    !isIntervention(latest) &&
     assessments(latest, command, placed, heads) &&
     isSameChange(latest, request, placed, { snapshot, transient, heads });
   if (rollsItOut) return join(latest.name);

@@ -128,7 +128,7 @@ function dueAt({ last }: CheckRecord, { kind, interval }: Check, sampleUntil: nu
 }
 
 function subjectOf(
-  { snapshot: { sets, scope, setting }, rolloutName }: WaveContext,
+  { snapshot: { sets, scope, lane, setting }, rolloutName }: WaveContext,
   { settings: { name, weight } }: WaveMembers,
   runs: readonly MemberRun[],
 ): Omit<CheckRequest, 'check' | 'idempotencyKey' | 'when'> {
@@ -141,6 +141,7 @@ function subjectOf(
   return {
     namespace: sets[0]?.namespace ?? '',
     set: scope,
+    ...(lane && { lane }),
     rollout: rolloutName,
     wave: { name, weight },
     applications,

@@ -6,13 +6,15 @@ import { after, isPast, timerOf } from '../model/deadline';
 import { entryIn } from '../model/plan-index';
 import type { FrozenMember, FrozenPlan, FrozenRollout, Progress, TakenBack } from '../model/rollout';
 import type { StepOutput } from '../model/step-output';
+import { isWavePaused } from '../model/stops';
 import type { Assessment } from '../sync/assess';
 import { UNWATCHED_JOBS, type MemberRun } from '../sync/member-run';
 import { observeChange } from '../sync/observe';
 import { awaitingComparison } from '../sync/refresh';
+import type { WaveContext } from './wave-context';
 import type { WaveMembers } from './wave-members';
 
-/** What stands against a sync whatever its wave's settings are. Each is lifted only by an approval that names it. */
+/** What stands against a sync whatever its wave's settings are. But for a pause, only an approval that names it lifts it. */
 
 /** If the members take longer to show whether Git still holds what was taken back, a person is asked. */
 const PATIENCE = 15_000;
@@ -22,15 +24,19 @@ const EMPTY_WAVE = 'empty-wave';
 
 /** Returns the function that gives the objection to a sync in this wave, if there is one. */
 export function objectionsIn(
-  output: StepOutput,
-  { takenBack, undoes }: FrozenPlan,
+  { output, snapshot }: WaveContext,
+  { takenBack, undoes, promotes }: FrozenPlan,
   waves: readonly WaveMembers[],
   wave: WaveMembers,
 ): (run: MemberRun) => Assessment | undefined {
   if (undoes !== undefined) return () => undefined;
+  const objectToWave = (): Assessment | undefined => {
+    if (isWavePaused(snapshot, wave.settings)) return { is: 'held', reason: reason('WavePaused', wave.settings.name) };
+    return (takenBack && awaitReadmission(output, takenBack, waves)) ?? objectToEmpty(waves, wave);
+  };
   let common: { objection?: Assessment } | undefined;
   return ({ member, frozen, progress }) => {
-    common ??= { objection: (takenBack && awaitReadmission(output, takenBack, waves)) ?? objectToEmpty(waves, wave) };
+    common ??= { objection: promotes ? undefined : objectToWave() };
     if (common.objection || !frozen.byHand || progress.mayOverwrite || progress.synced) return common.objection;
     return { is: 'held', reason: reason('WouldOverwrite', member.name, frozen.byHand) };
   };

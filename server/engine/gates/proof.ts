@@ -29,15 +29,14 @@ export function awaitProof(
   const isProved = [...runs, ...gone].some(({ progress }) => progress.state === 'passed' && progress.differed);
   if (isProved || aside.some(({ progress }) => progress.state === 'skipped')) return undefined;
 
-  const unproved = ({ frozen, progress: { state } }: MemberRun): WaveWait => ({
-    phase: 'Waiting',
-    reason: reason(
-      'NothingProved',
-      frozen.name,
-      settings.name,
-      state === 'held' || state === 'deferred' ? state : 'failed',
-    ),
-  });
+  const unproved = ({ member, progress: { state } }: MemberRun): WaveWait => {
+    const why = state === 'held' || state === 'deferred' ? state : 'failed';
+    const isPinnedAway = why === 'deferred' && snapshot.pinOf?.(member);
+    return {
+      phase: 'Waiting',
+      reason: reason('NothingProved', member.name, settings.name, isPinnedAway ? 'pinned' : why),
+    };
+  };
   // One that failed on its health alone, with nothing to get, was never going to prove anything.
   const failed = runs.find((run) => run.progress.state === 'failed' && observeAbsent(output, run).is !== 'same');
   if (failed) return { ...unproved(failed), failed };

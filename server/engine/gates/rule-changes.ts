@@ -1,7 +1,6 @@
 import { fingerprint } from '../../argocd/fingerprint';
-import { memoised } from '../../common/memo';
 import { reason, type Reason } from '../../contract/reasons';
-import type { Placement, Plan, WaveSettings } from '../../plan/placement/plan';
+import { wavesByMember, type Placement, type WaveSettings } from '../../plan/placement/plan';
 import { managementOf } from '../model/management';
 import type { FrozenMember, FrozenPlan } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
@@ -23,13 +22,13 @@ export function findRuleChange(
   if (management.is !== 'managed' || due.length === 0) return undefined;
   const { plan } = management;
   const { weight } = present.settings;
-  const weights = weightsIn(plan);
+  const placed = wavesByMember(plan);
   const hasMoved = ({ member: { uid }, wave }: MemberRun): boolean =>
-    !plan.candidates.has(uid) && weights.get(uid) !== wave.weight;
+    !plan.candidates.has(uid) && placed.get(uid)?.weight !== wave.weight;
   const moved = (hasBegun(present) ? due : runsIn(waves)).find(hasMoved);
   if (moved) return reason('RulesChanged', moved.wave.name);
   const isLetIn = ({ uid }: FrozenMember): boolean =>
-    !plan.candidates.has(uid) && (weights.get(uid) ?? Infinity) <= weight;
+    !plan.candidates.has(uid) && (placed.get(uid)?.weight ?? Infinity) <= weight;
   // Those that are left out come last.
   const leftOut = members.slice(members.findLastIndex(({ wave }) => wave !== undefined) + 1);
   if (leftOut.some(isLetIn)) return reason('RulesChanged', present.settings.name);
@@ -64,9 +63,3 @@ function hasGainedGate(today: WaveSettings, frozen?: WaveSettings): boolean {
     hasNewCheck('after')
   );
 }
-
-/** A plan changes only with its inputs, and is then another object. */
-const weightsIn = memoised(
-  ({ waves }: Plan): ReadonlyMap<string, number> =>
-    new Map(waves.flatMap(({ weight, placements }) => placements.map(({ member }) => [member.uid, weight]))),
-);

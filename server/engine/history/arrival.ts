@@ -51,8 +51,8 @@ export function firstAsHead(history: HistoryView, stream: StreamView, revision: 
 }
 
 /** Someone with override has pinned a revision that was not the head. */
-export function isChosen({ name }: PastRolloutView, { deeds }: HistoryView): boolean {
-  return deeds.some(({ start }) => start?.rollout === name && start.override);
+export function isChosen({ name, promotes }: PastRolloutView, { deeds }: HistoryView): boolean {
+  return promotes !== undefined || deeds.some(({ start }) => start?.rollout === name && start.override);
 }
 
 /**
@@ -84,6 +84,7 @@ export function rolloutAfter({ number }: PastRolloutView, { rollouts }: HistoryV
   return rollouts.find((other) => other.number === number + 1);
 }
 
-export function goesBack({ undoes, phase }: PastRolloutView): boolean {
-  return undoes !== undefined || phase === 'RollingBack';
+/** A promotion may, and leaves the other waves behind in any case. */
+export function goesBack({ undoes, promotes, phase }: PastRolloutView): boolean {
+  return undoes !== undefined || promotes !== undefined || phase === 'RollingBack';
 }

@@ -38,6 +38,8 @@ export function milestonesBetween(previous: Rollout | undefined, after: Rollout)
   }
   const outcomes = isFrozen(after) && after.wave > (before?.wave ?? 0) ? outcomesOf(after) : [];
   for (let index = before?.wave ?? 0; index < Math.min(after.wave, after.waveEnds.length); index++) {
+    const { promotes } = after.plan ?? {};
+    if (promotes && promotes.weight !== after.plan?.waves[index]?.weight) continue;
     const wave = { name: after.plan?.waves[index]?.name ?? '', seconds: secondsOf(after, index) };
     const { is = 'passed', behind = 0 } = outcomes[index] ?? {};
     const [event, news] = WAVE_ENDS[is];

@@ -5,10 +5,13 @@ import { hasEnded, isFrozen, type FrozenRollout, type Phase, type Rollout } from
 
 /** The body of a POST to each endpoint in `notify`. A Slack-style incoming webhook shows `text`. */
 export interface Notification {
-  event: 'started' | 'waitingForApproval' | 'waiting' | 'failed' | 'rolledBack' | 'succeeded' | 'incomplete';
+  event:
+    'started' | 'waitingForApproval' | 'waiting' | 'failed' | 'rolledBack' | 'succeeded' | 'incomplete' | 'promoted';
   text: string;
   namespace: string;
   set: string;
+  /** Absent unless the rollout is of a named lane. */
+  lane?: string;
   rollout: string;
 }
 
@@ -16,17 +19,18 @@ const ENDINGS: Partial<Record<Phase, [Notification['event'], string]>> = {
   Succeeded: ['succeeded', 'has ended'],
   Incomplete: ['incomplete', 'has ended'],
   Failed: ['failed', 'has failed'],
+  Promoted: ['promoted', 'has ended'],
   RolledBack: ['rolledBack', 'has ended'],
 };
 
 /** The waits that tell of no failure, and that only a person ends, but not by an approval. */
-const NEEDS_PERSON: readonly ReasonCode[] = ['NothingProved', 'SyncedByOthers', 'Unmatched'];
+const NEEDS_PERSON: readonly ReasonCode[] = ['NothingProved', 'SyncedByOthers', 'Unmatched', 'WavePaused'];
 
 /** A rollout counts as started once it is frozen: before that it may yet turn out to have nothing new. */
 export function notificationsBetween(
   previous: Rollout | undefined,
   after: Rollout,
-  { namespace, name: set }: { namespace: string; name: string },
+  { namespace, name: set, lane }: { namespace: string; name: string; lane?: string },
 ): Notification[] {
   const before = previous?.name === after.name ? previous : undefined;
   const notifications: Notification[] = [];
@@ -36,6 +40,7 @@ export function notificationsBetween(
       text: `${namespace}/${set}: ${after.name} ${news}`,
       namespace,
       set,
+      ...(lane && { lane }),
       rollout: after.name,
     });
   };
@@ -54,5 +59,7 @@ export function notificationsBetween(
 
 function changeOf({ plan }: FrozenRollout): string {
   if (plan.undoes !== undefined) return `to roll back ${plan.undoes}`;
+  const promoted = plan.waves.find(({ weight }) => weight === plan.promotes?.weight);
+  if (promoted) return `to promote ${revisionsOf(plan)} to ${promoted.name}, past its gates`;
   return plan.pins.length > 0 ? `at ${revisionsOf(plan)}` : 'with every Application set aside';
 }

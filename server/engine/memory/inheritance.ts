@@ -1,42 +1,47 @@
 import type { Member } from '../../argocd/application/member';
+import { reason, type Reason } from '../../contract/reasons';
+import { entryIn } from '../model/plan-index';
 import type { Basis } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { remember, type Memory } from './memory';
 
-/** A set that has moved is remembered by the last rollout of the scope that it left, until its new one freezes a plan. */
+/** What has moved to another scope or lane is remembered by the last rollout there, until its new one freezes a plan. */
 
 export function setsIn({ plan }: Basis, scope: string): readonly string[] {
   return plan.sets ?? [scope];
 }
 
-/** The rollout that is this set's memory. */
-export function basisOf({ basis, inherited }: Snapshot, set = ''): Basis | undefined {
-  return inherited.get(set) ?? basis;
+type Named = Pick<Member, 'name' | 'set'>;
+
+/** The rollout that is this Application's memory. */
+export function basisOf({ basis, inherited, laneChanges }: Snapshot, { name, set = '' }: Named): Basis | undefined {
+  return laneChanges.arrived.get(name)?.basis ?? inherited.get(set) ?? basis;
 }
 
-/** Every rollout that is the memory of one of the sets. */
-export function basesOf(snapshot: Snapshot): Basis[] {
-  return [...new Set(snapshot.sets.flatMap(({ name }) => basisOf(snapshot, name) ?? []))];
+/** Every rollout that is the memory of one of the sets, or of an Application that has changed its lane. */
+export function basesOf({ sets, basis, inherited, laneChanges }: Snapshot): Basis[] {
+  const ofSets = sets.flatMap(({ name }) => inherited.get(name) ?? basis ?? []);
+  return [...new Set([...ofSets, ...[...laneChanges.arrived.values()].map((from) => from.basis)])];
 }
 
-/** Returns the function that gives what `derive` makes of a set's basis. It derives once from each. */
+/** Returns the function that gives what `derive` makes of an Application's basis. It derives once from each. */
 export function fromBasis<Derived>(
   snapshot: Snapshot,
   derive: (basis: Basis | undefined) => Derived,
-): (set: string | undefined) => Derived {
+): (member: Named) => Derived {
   const known = new Map<Basis | undefined, Derived>();
-  return (set) => {
-    const basis = basisOf(snapshot, set);
+  return (member) => {
+    const basis = basisOf(snapshot, member);
     const derived = known.get(basis) ?? derive(basis);
     known.set(basis, derived);
     return derived;
   };
 }
 
-/** Returns the function that looks a member up, wherever its set has been. */
+/** Returns the function that looks a member up, wherever it has been. */
 export function memoryIn(snapshot: Snapshot): (member: Member) => Memory {
   const memoryOf = fromBasis(snapshot, remember);
-  return (member) => memoryOf(member.set)(member);
+  return (member) => memoryOf(member)(member);
 }
 
 /** A set that the scope's basis has, and that has been rolled out elsewhere since. Those pins are not to be used again. */
@@ -45,9 +50,22 @@ export function returnedSet({ basis, inherited, scope }: Snapshot): string | und
 }
 
 /** A set that the basis's pins were not taken for. It may have been given newer revisions, which they would take back. */
-export function setSincePins(snapshot: Snapshot): string | undefined {
+function setSincePins(snapshot: Snapshot): string | undefined {
   const { basis, members } = snapshot;
   const known = new Set(basis?.plan.sets);
   const stranger = basis?.plan.sets && [...members.values()].find(({ set = '' }) => !known.has(set));
   return returnedSet(snapshot) ?? stranger?.set;
+}
+
+/** The same for an Application that has come from another lane. With `returned`, only one that the basis has too. */
+function arrivalSincePins({ basis, laneChanges }: Snapshot, returned = false): string | undefined {
+  return [...laneChanges.arrived.keys()].find((name) => !returned || (basis && entryIn(basis, name)));
+}
+
+/** Why the basis's pins are not to be used again, or with `undo` its memory. */
+export function findMoveSinceBasis(snapshot: Snapshot, undo: boolean): Reason | undefined {
+  const set = undo ? returnedSet(snapshot) : setSincePins(snapshot);
+  if (set !== undefined) return reason('Regrouped', set);
+  const name = arrivalSincePins(snapshot, undo);
+  return name === undefined ? undefined : reason('ChangedLane', name);
 }

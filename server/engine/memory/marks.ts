@@ -7,7 +7,7 @@ import type { WaveSettings } from '../../plan/placement/plan';
 import { isBehind, outcomesOf } from '../model/outcome';
 import { revisionsOf, shortRevisions } from '../model/pins';
 import type { Entry } from '../model/plan-index';
-import { deployedSince, hasReceived, isRollback, pinsOf } from '../model/rollout';
+import { deployedSince, hasReceived, isPromotion, isRollback, pinsOf } from '../model/rollout';
 import type { Basis, FrozenMember, TakenBack } from '../model/rollout';
 import { lastSync, wasProved } from './memory';
 
@@ -23,6 +23,7 @@ export function gatesPassed(entry: Entry, basis: Basis): string | undefined {
   const { frozen, progress } = entry;
   const wave = basis.plan.waves[frozen.wave ?? -1];
   if (!wave || isRollback(basis) || !wasProved(entry, basis)) return frozen.ahead;
+  if (isPromotion(basis)) return NO_GATES;
   if (isEverywhere(basis)) return undefined;
   return hasReceived(entry) || progress.proves ? gatesDigest(wave) : frozen.ahead;
 }
@@ -38,7 +39,7 @@ const hasNoneBehind = memoised(
 
 export function isStillBehind(entry: Entry, basis: Basis): boolean {
   const { frozen, progress } = entry;
-  if (isRollback(basis)) return frozen.behind === true;
+  if (isRollback(basis) || progress.state === 'unaffected') return frozen.behind === true;
   const hasEnded = frozen.wave !== undefined && frozen.wave < basis.wave;
   return hasEnded ? isBehind(entry) : frozen.behind === true && !progress.applied;
 }
@@ -46,7 +47,13 @@ export function isStillBehind(entry: Entry, basis: Basis): boolean {
 /** Whether the rollout had yet to bring it the change, as far as is known. */
 export function wasYetToGet({ frozen, progress }: Entry): boolean {
   const { state, synced, touched, unchanged } = progress;
-  return frozen.wave !== undefined && !synced && !touched && !unchanged && state !== 'passed' && state !== 'dropped';
+  return (
+    frozen.wave !== undefined &&
+    !synced &&
+    !touched &&
+    !unchanged &&
+    !['passed', 'dropped', 'unaffected'].includes(state)
+  );
 }
 
 /** Once all that have this mark are Synced at the head, Git no longer holds the change. */

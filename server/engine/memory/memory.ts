@@ -10,7 +10,7 @@ import { gatesPassed, isStillBehind, lacksTakenBack, NO_GATES, syncedByHand } fr
  * What outlasts a rollout. Each frozen plan takes over the marks of the one before, so a member's memory is its entry in
  * the newest plan, its progress there, and whatever its Application shows to have happened since.
  */
-export interface Memory extends Pick<FrozenMember, 'behind' | 'ahead' | 'takenBack' | 'byHand'> {
+export interface Memory extends Pick<FrozenMember, 'behind' | 'ahead' | 'takenBack' | 'byHand' | 'pinnedIn'> {
   /** What the newest rollout froze for it. Absent for a new member. */
   offered?: { revisions: string[]; spec: string; leftovers: number; state: MemberState };
   released?: Released;
@@ -86,6 +86,7 @@ function recall(member: Member, entry: Entry, basis: Basis): Memory {
     ahead: gatesPassed(entry, basis),
     takenBack: lacksTakenBack(entry, basis) || undefined,
     byHand: syncedByHand(member, entry, basis),
+    pinnedIn: frozen.pinnedIn,
   };
 }
 

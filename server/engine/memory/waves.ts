@@ -10,13 +10,17 @@ export function withMemoryOfWaves(snapshot: Snapshot, plan: Plan): FrozenWave[] 
   // Here every candidate counts as changing, so a cap leaves no wave empty that has Applications.
   const { waves: uncapped } = snapshot.plan ?? plan;
   const filled = new Set(uncapped.filter(({ placements }) => placements.length > 0).map(({ weight }) => weight));
-  const expected = new Map(basesOf(snapshot).flatMap((basis) => stillExpected(basis, snapshot)));
+  const bases = basesOf(snapshot);
+  const expected = new Map(bases.flatMap((basis) => stillExpected(basis, snapshot)));
+  // A new lane that lacks a wave of the others may be made of a mistyped label.
+  const isMissed = (weight: number): boolean =>
+    bases.length === 0 && snapshot.plan?.filledInScope?.has(weight) === true;
   const waves = plan.waves.map((wave): FrozenWave => {
     const { weight, optional, placements } = wave;
     const isFilled = filled.has(weight) || placements.length > 0;
     return {
       ...settingsIn(wave),
-      ...(!optional && (isFilled || expected.has(weight)) && { expected: true }),
+      ...(!optional && (isFilled || expected.has(weight) || isMissed(weight)) && { expected: true }),
       ...(!optional && !isFilled && { empty: true }),
     };
   });

@@ -8,6 +8,8 @@ export interface CheckRequest {
   when: 'before' | 'after';
   namespace: string;
   set: string;
+  /** Absent unless the rollout is of a named lane. */
+  lane?: string;
   rollout: string;
   wave: { name: string; weight: number };
   /** The members that the wave is about to change, or has changed. `cluster` is a name if one is known. */

@@ -1,16 +1,17 @@
 import { shortName } from '../../argocd/identity';
 import { reason, type Reason } from '../../contract/reasons';
-import { isFrozen, isRollback, type Request, type Rollout } from './rollout';
+import { laneObjectName } from '../../plan/lanes';
+import { isFrozen, isIntervention, type Request, type Rollout } from './rollout';
 import type { Snapshot } from './snapshot';
 
 /** Leaves room in an object's name for the rollout's number and a chunk's suffix. */
 const LONGEST_PREFIX = 200;
 
-/** The scope's next rollout. The name follows from the number, so two backends that open it create one object. */
-export function opened({ scope, sets, latest, lastNumber, now }: Snapshot, trigger: Reason): Rollout {
+/** The lane's next rollout. The name follows from the number, so two backends that open it create one object. */
+export function opened({ scope, lane, sets, latest, lastNumber, now }: Snapshot, trigger: Reason): Rollout {
   const number = lastNumber + 1;
   return {
-    name: `${shortName(scope, LONGEST_PREFIX)}-${number}`,
+    name: `${shortName(laneObjectName(scope, lane), LONGEST_PREFIX)}-${number}`,
     uid: '',
     number,
     trigger,
@@ -29,7 +30,7 @@ export function opened({ scope, sets, latest, lastNumber, now }: Snapshot, trigg
 }
 
 function abortIn(rollout: Rollout): string | undefined {
-  return rollout.reason.code === 'AbortedBy' && !isRollback(rollout) ? rollout.name : rollout.afterAbort;
+  return rollout.reason.code === 'AbortedBy' && !isIntervention(rollout) ? rollout.name : rollout.afterAbort;
 }
 
 export function requested(snapshot: Snapshot, request: Request): Rollout {

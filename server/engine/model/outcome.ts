@@ -20,9 +20,9 @@ export function isBehind(entry: Entry): boolean {
   return isPassedOver && (!unchanged || mustSync || hasReceived(entry));
 }
 
-/** One for each wave that has ended. A rollback has none. */
+/** One for each wave that has ended. A rollback or a promotion has none. */
 export function outcomesOf({ plan, progress, wave: ended }: Recorded): WaveOutcome[] {
-  if (plan.undoes !== undefined) return [];
+  if (plan.undoes !== undefined || plan.promotes) return [];
   const waves = plan.waves.slice(0, ended).map((): Entry[] => []);
   plan.members.forEach((frozen, index) => {
     const own = progress[index];

@@ -7,7 +7,7 @@ import type { WaveSettings } from '../../plan/placement/plan';
 import type { Answer } from './check-request';
 
 export type OpenPhase = 'Preparing' | 'Running' | 'Waiting' | 'Paused' | 'RollingBack';
-export type EndPhase = 'Succeeded' | 'Incomplete' | 'Failed' | 'Aborted' | 'Superseded' | 'RolledBack';
+export type EndPhase = 'Succeeded' | 'Incomplete' | 'Failed' | 'Aborted' | 'Superseded' | 'RolledBack' | 'Promoted';
 export type Phase = OpenPhase | EndPhase;
 
 export interface Pin extends Stream {
@@ -73,6 +73,8 @@ export interface FrozenMember {
   takenBack?: true;
   /** The revisions that a person has synced it to. */
   byHand?: string;
+  /** The weight of the pinned wave that it was in, which holds it wherever a cap or a rule has put it since. */
+  pinnedIn?: number;
 }
 
 export interface FrozenWave extends WaveSettings {
@@ -98,6 +100,10 @@ export interface FrozenPlan {
   notify?: string[];
   /** Only in a rollback: the rollout that it takes back. Its waves are that one's, reversed. */
   undoes?: string;
+  /** Only in a promotion: the one wave that it is for, and whether a rollout is to follow for the others. */
+  promotes?: { weight: number; isFollowed?: true };
+  /** Above that of every earlier plan of the scope, in whichever lane. A rollback has that of the plan that it undoes. */
+  generation?: number;
   /** Only in a group: its sets, by name, the empty ones too. */
   sets?: string[];
   takenBack?: TakenBack;
@@ -110,7 +116,7 @@ export interface FrozenPlan {
   members: FrozenMember[];
 }
 
-/** These get no operation and gate nothing. A rollback has `left` what it cannot take back, and `unaffected` the rest. */
+/** These get no operation and gate nothing. A rollback has `left` what it cannot take back. `unaffected`: it has no part. */
 const SET_ASIDE = ['held', 'skipped', 'deferred', 'left', 'unaffected'] as const;
 
 export type MemberState =
@@ -201,7 +207,7 @@ export type AuditEntry = DeedView;
 
 /** A rollout that a person, or `onFailure`, asked for. */
 export interface Request {
-  action: 'start' | 'retry' | 'skip' | 'rollback';
+  action: 'start' | 'retry' | 'skip' | 'rollback' | 'promote';
   by: string;
   /** The rollout that it was asked of. */
   after?: string;
@@ -214,12 +220,19 @@ export interface Request {
   skip?: Skip[];
   /** It is a rollback of the newest frozen rollout, or goes on with that if it is one itself. */
   undo?: true;
+  /** It is a promotion to the wave of this weight. */
+  wave?: number;
   /** The scope was already paused, and that pause does not stop it. */
   despitePause?: true;
 }
 
 /** Who asks for the rollback under `onFailure`. */
 export const POLICY = 'The policy';
+
+/** A person's rollback or promotion counts as their own sync would. */
+export function isManual(rollout: RolloutRef): boolean {
+  return isIntervention(rollout) && rollout.request?.by !== POLICY;
+}
 
 /** A member to set aside, unless its spec or pins turn out to be others than the person saw. */
 export interface Skip {
@@ -283,7 +296,7 @@ export function isFrozen(rollout: Rollout | undefined): rollout is FrozenRollout
 }
 
 export function hasEnded({ phase }: { phase: Phase }): boolean {
-  return ['Succeeded', 'Incomplete', 'Failed', 'Aborted', 'Superseded', 'RolledBack'].includes(phase);
+  return ['Succeeded', 'Incomplete', 'Failed', 'Aborted', 'Superseded', 'RolledBack', 'Promoted'].includes(phase);
 }
 
 /** It has gone through all its waves, whether or not the change arrived in each. */
@@ -302,6 +315,15 @@ export function isAway(state: MemberState | undefined): boolean {
 
 export function isRollback(rollout: RolloutRef | undefined): boolean {
   return rollout?.request?.undo === true || rollout?.plan?.undoes !== undefined;
+}
+
+export function isPromotion(rollout: Pick<Rollout, 'plan' | 'request'> | undefined): boolean {
+  return rollout?.request?.wave !== undefined || rollout?.plan?.promotes !== undefined;
+}
+
+/** A rollback or a promotion. It passes no gate and waits for no proof, and a pause from before it does not stop it. */
+export function isIntervention(rollout: RolloutRef | undefined): boolean {
+  return isRollback(rollout) || isPromotion(rollout);
 }
 
 /** Whether this member is held or deferred in a wave that has yet to pass, and that others come after. */
@@ -363,4 +385,8 @@ export function offerTo(plan: FrozenPlan, member: FrozenMember): { revisions: st
 /** A claim that is still open when a rollout ends may yet be sent, so its member stays marked as synced. */
 export function ended<R extends Rollout>(rollout: R, phase: EndPhase, reason: Reason, now: number): R {
   return { ...rollout, phase, reason, endedAt: now, claims: [], next: phase === 'Aborted' ? undefined : rollout.next };
+}
+
+export function withoutGates(wave: FrozenWave): FrozenWave {
+  return { ...wave, approval: false, bake: 0, before: [], after: [] };
 }

@@ -8,24 +8,33 @@ import type { Plan, Setting } from '../../plan/placement/plan';
 import type { Asked } from './check-request';
 import { managementOf } from './management';
 import type { Basis, Rollout } from './rollout';
+import type { PinnedWave, Stops } from './stops';
 
-/** Everything that is known about one scope at one moment. */
+/** Everything that is known about one lane of a scope at one moment. */
 export interface Snapshot {
   scope: string;
+  lane: string;
   now: number;
   /** Since when the cluster has been watched without a gap. */
   watchingSince: number;
+  /** The scope is, or the lane, or one that a member has come from. */
   paused: boolean;
-  /** The WaveScope that says so: in a group, its own or that of one of its sets. */
+  /** The WaveScope that pauses all lanes: in a group, its own or that of one of its sets. */
   pausedBy?: string;
   /** That WaveScope is paused because it was made anew. */
   wasScopeDeleted?: boolean;
   /** The names of the Applications that are held. */
   held: ReadonlySet<string>;
+  stops: Stops;
   /** By name. */
   sets: readonly AppSet[];
   parsed: ScopeConfig;
   moves: Moves;
+  laneChanges: LaneChanges;
+  /** How many syncs the other lanes leave room for, under `lanes.maxParallel`. */
+  slotsLeft: number;
+  /** That of the scope's newest plan. */
+  generation: number;
   /** By UID, without those that are being deleted. */
   members: ReadonlyMap<string, Member>;
   /** Today's plan. The members in it may be older than `members`, but not in anything that places them. */
@@ -33,17 +42,19 @@ export interface Snapshot {
   setting: Setting;
   /** This backend's latest question to each check, by the key that the step gave it. */
   asked: ReadonlyMap<string, Asked>;
-  closedWindow: (member: Member) => ClosedWindow | undefined;
+  closedWindow: (member: Member, isManual?: boolean) => ClosedWindow | undefined;
   latest?: Rollout;
-  /** The number of the scope's newest rollout, even if its record is lost. */
+  /** The number of the lane's newest rollout, even if its record is lost. */
   lastNumber: number;
-  /** The newest rollout that was frozen, which is the scope's memory. It is often `latest` too. */
+  /** The newest rollout that was frozen, which is the lane's memory. It is often `latest` too. */
   basis?: Basis;
   /** For each set that has come since: the rollout, of another scope, that is its memory instead. */
   inherited: ReadonlyMap<string, Basis>;
   dependencies: readonly Dependency[];
   /** The set in which a counterpart of the member is broken. Absent unless a dependency has `per`. */
   blockerOf?: (member: Member) => string | undefined;
+  /** The pinned wave that the member stays with. Absent unless the lane has one. */
+  pinOf?: (member: Member) => PinnedWave | undefined;
   /** The latest refreshes that any scope of the namespace has sent to an Application or a set, oldest first. */
   sentRefreshes: (uid: string) => readonly SentRefresh[];
   /** How many refreshes and operations the rate limit leaves for one step. */
@@ -52,6 +63,16 @@ export interface Snapshot {
   hasSet: (name: string) => boolean;
   /** The Application that has a set among its resources. */
   parentOf: (set: string) => Member | undefined;
+}
+
+/** The Applications that have changed their lane, by name. Each is in one open rollout at most. */
+export interface LaneChanges {
+  /** Those whose memory is a plan of another lane, or an earlier one of this. */
+  arrived: ReadonlyMap<string, { lane: string; basis: Basis }>;
+  /** One of them that the other lane's rollout still has. */
+  awaited?: string;
+  /** One that this lane's rollout still has, and that is among `members` only for that reason. */
+  leaving?: string;
 }
 
 export interface SentRefresh {
@@ -69,7 +90,7 @@ export interface Moves {
   elsewhere?: string;
 }
 
-/** A set that the scope depends on, directly or through others. */
+/** One lane of a set that the scope depends on, directly or through others. */
 export interface Dependency {
   name: string;
   namedBy: string;
@@ -100,10 +121,10 @@ export function placeable(plan: Plan, members: ReadonlyMap<string, Member>): Mem
   );
 }
 
-/** Returns the test of whether a member is deferred: because it is drained, or because a counterpart is broken. */
+/** Returns the test of whether a member is deferred: it is drained or pinned, or a counterpart is broken. */
 export function deferralOf(snapshot: Snapshot): (member: Member) => boolean {
   const isDrained = drainOf(snapshot);
-  return (member) => isDrained(member) || snapshot.blockerOf?.(member) !== undefined;
+  return (member) => isDrained(member) || (snapshot.pinOf?.(member) ?? snapshot.blockerOf?.(member)) !== undefined;
 }
 
 /** Returns the test of whether the policy defers a member, or Argo CD does not know its cluster. */

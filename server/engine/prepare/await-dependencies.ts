@@ -1,4 +1,3 @@
-import type { AppSet } from '../../argocd/application-set/set';
 import type { Member } from '../../argocd/application/member';
 import { reason, type Reason } from '../../contract/reasons';
 import { after, isPast, timerOf, type Moment } from '../model/deadline';
@@ -49,11 +48,10 @@ export function examineOthers(output: StepOutput, snapshot: Snapshot): Reason | 
     waits.push(reason('AwaitingParent', parent.name, set));
   }
 
-  const sets = dependencies.flatMap(({ set }) => set ?? []);
+  const sets = [...new Set(dependencies.flatMap(({ set }) => set ?? []))];
   const members = new Map(dependencies.flatMap((dependency) => [...dependency.members]));
   const reading = readingOfSets(sets, members);
-  for (const set of sets) adoptRoundTrips(output, snapshot, set, reading);
-  const unsettled = awaitRoundTrips(output, sets, reading, 2);
+  const unsettled = awaitRoundTrips(output, snapshot, sets, reading, 2);
   if (unsettled && transient.failures.has(unsettled.uid))
     waits.push(reason('DependencyChecking', unsettled.name, 'failing'));
   else if (unsettled) waits.push(reason('DependencyGenerating', unsettled.name, unsettled.error !== undefined));
@@ -71,14 +69,6 @@ export function examineOthers(output: StepOutput, snapshot: Snapshot): Reason | 
     if (awaited.length > 0) waits.push(reason('DependencyChecking', dependency.name, hitchIn(output, awaited)));
   }
   return waits[0];
-}
-
-/** The round trips of other scopes do as well as its own, if they began after it had taken its pins and its reading. */
-function adoptRoundTrips(output: StepOutput, { sentRefreshes }: Snapshot, set: AppSet, reading: string): void {
-  const { trips, examined } = output.transient;
-  const { since } = output.startTimer(`reading ${set.uid}`, `${examined ?? ''} ${reading} ${set.error ?? ''}`);
-  const number = sentRefreshes(set.uid).filter(({ sentAt }) => sentAt > since).length;
-  if (number >= 2 && !set.refreshing && set.error === undefined) trips.set(set.uid, { reading, number, state: 'back' });
 }
 
 function hitchIn({ transient }: Moment, awaited: readonly Member[]): 'failing' | 'ignored' | undefined {

@@ -6,9 +6,10 @@ import type { Plan, Prospect, WaveSettings } from '../../plan/placement/plan';
 import { planScope } from '../../plan/plan-waves';
 import { basesOf, memoryIn } from '../memory/inheritance';
 import { isPast } from '../model/deadline';
-import { isSetAside, type FrozenRollout } from '../model/rollout';
+import { isPromotion, isSetAside, type FrozenRollout } from '../model/rollout';
 import { placeable, type Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
+import { isWavePaused } from '../model/stops';
 import { explainWait } from '../model/transient';
 import { isComparedAtPins } from '../sync/evidence';
 import { runsByWave, update, type MemberRun } from '../sync/member-run';
@@ -64,7 +65,8 @@ export function placeCandidates(
     const finding = findings.get(member.uid);
     return { is: typeof finding === 'string' && finding !== 'presumed' ? finding : 'doubtful', floor: floorOf(member) };
   };
-  const placed = planScope(parsed, [...members.values()], { ...setting, prospectOf }) ?? plan;
+  const whole = planScope(parsed, [...members.values()], { ...setting, prospectOf });
+  const placed = whole?.lanes?.get(snapshot.lane) ?? whole ?? plan;
   for (const member of placed.undecided) {
     const doubt = findings.get(member.uid);
     if (doubt === 'doubtful' && !draft.request?.pin && !draft.request?.samePins) return { is: 'outrun' };
@@ -107,17 +109,19 @@ function examineCandidate(output: StepOutput, snapshot: Snapshot, run: MemberRun
 /**
  * Returns the function that gives the lowest weight to which a cap may move a member. Making a member the canary must
  * not get a change past whatever stopped it last time. So:
- * - no member moves ahead of an approval or a `before` check that the last rollout did not pass;
+ * - no member moves ahead of an approval, a `before` check or a wave's pause that the last rollout did not pass;
  * - nor does one that is behind, or new, move ahead of any: what it lacks is no news for a canary to try;
  * - none moves forward at all while a candidate, or a member that it would overtake, is unproved.
  * Waves before the first cap do not count, since they stop every candidate alike.
  */
 function floorsIn(snapshot: Snapshot, plan: Plan, firstCap: number): (member: Member) => number | undefined {
   const memoryOf = memoryIn(snapshot);
-  const unpassed = basesOf(snapshot).flatMap((basis) => basis.plan.waves.slice(basis.wave));
+  const unpassed = basesOf(snapshot).flatMap((basis): WaveSettings[] =>
+    isPromotion(basis) ? plan.waves : basis.plan.waves.slice(basis.wave),
+  );
   const weightsOfGates = (waves: readonly WaveSettings[]): number[] =>
     waves
-      .filter(({ approval, before }) => approval || before.length > 0)
+      .filter((wave) => wave.approval || wave.before.length > 0 || isWavePaused(snapshot, wave))
       .map(({ weight }) => weight)
       .sort((a, b) => a - b);
   const gates = weightsOfGates(unpassed);

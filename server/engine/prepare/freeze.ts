@@ -1,11 +1,14 @@
 import { wasOurs, type Member } from '../../argocd/application/member';
+import { isSameOperation } from '../../argocd/application/operation';
 import { areSameRevisions } from '../../argocd/sources';
 import type { ScopePolicy } from '../../config/scope-config';
 import type { Placement, Plan } from '../../plan/placement/plan';
 import { basesOf, basisOf, fromBasis, memoryIn } from '../memory/inheritance';
 import { isEverywhere, takenBackBy } from '../memory/marks';
+import { lastSync } from '../memory/memory';
 import { withMemoryOfWaves } from '../memory/waves';
-import { offerTo, pinsOf, UNTOUCHED } from '../model/rollout';
+import { entryIn } from '../model/plan-index';
+import { deployedSince, hasReceived, offerTo, pinsOf, UNTOUCHED } from '../model/rollout';
 import type { FrozenMember, FrozenPlan, MemberState, Pin, Progress, Rollout, TakenBack } from '../model/rollout';
 import { deferralOf, prunes, type Snapshot } from '../model/snapshot';
 import { setsWithCounterparts, takenBackAhead } from '../relations/counterparts';
@@ -40,12 +43,8 @@ export function freeze(
     const memory = memoryOf(member);
     const ownPins = member.streams.map(({ key }) => pinIndex.get(key) ?? -1);
     const revisions = ownPins.map((index) => pins[index]?.revision ?? '');
-    const { skipped, approved, forced, differed } = carriedFor(member.set)(
-      member,
-      revisions,
-      waves[wave ?? -1]?.weight,
-    );
-    const basis = basisOf(snapshot, member.set);
+    const { skipped, approved, forced, differed } = carriedFor(member)(member, revisions, waves[wave ?? -1]?.weight);
+    const basis = basisOf(snapshot, member);
     const candidate = plan.candidates.has(uid);
     const planned = {
       wave,
@@ -54,6 +53,7 @@ export function freeze(
       prune: prunes(snapshot, member),
       leftovers: (live.get(uid) ?? member).comparison.leftovers.count,
       before: runBeforeChange(basis, member),
+      pinnedIn: snapshot.pinOf?.(member)?.weight,
       ...(isForgotten(snapshot, member) && { unproved: memory.unproved ?? 'untested' }),
       ...(unrecorded && { takenBack: true as const }),
       ...(forced && { forced }),
@@ -75,11 +75,12 @@ export function freeze(
   const { onFailure, defer, notify } = policy;
   const sets = policy.group && snapshot.sets.map(({ name }) => name);
   const marked = members.find(({ takenBack }) => takenBack);
-  const source = marked && basisOf(snapshot, marked.set);
+  const source = marked && basisOf(snapshot, marked);
   const takenBack = unrecorded ?? (source && takenBackBy(source));
   const awaited = setsWithCounterparts(snapshot);
   const relations = { sets, despite: despiteIn(snapshot), counterparts: awaited.length > 0 ? awaited : undefined };
-  return { plan: { onNewChange, onFailure, defer, notify, ...relations, takenBack, pins, waves, members }, progress };
+  const terms = { onNewChange, onFailure, defer, notify, generation: snapshot.generation + 1 } as const;
+  return { plan: { ...terms, ...relations, takenBack, pins, waves, members }, progress };
 }
 
 function despiteIn(snapshot: Snapshot): FrozenPlan['despite'] {
@@ -99,9 +100,15 @@ function findUnrecorded(snapshot: Snapshot, afterAbort: string | undefined): Tak
   return [...snapshot.members.values()].some((member) => isForgotten(snapshot, member)) ? { revisions: '' } : undefined;
 }
 
-/** We have synced it, and the record of whether that went well is gone. */
+/** We have synced it, and the record of whether that went well is gone. A lane that it was in before may have an older one. */
 function isForgotten(snapshot: Snapshot, member: Member): boolean {
-  return !basisOf(snapshot, member.set) && wasOurs(member);
+  const basis = basisOf(snapshot, member);
+  const entry = basis && entryIn(basis, member.name);
+  if (!basis || entry?.frozen.uid !== member.uid) return wasOurs(member);
+  const { frozen, progress } = entry;
+  const sync = lastSync(member.operation);
+  if (sync?.id && !isSameOperation(frozen.operation, sync)) return sync.id.rollout !== basis.uid && !progress.touched;
+  return member.deployedBy === 'us' && deployedSince(frozen, member) !== undefined && !hasReceived(entry);
 }
 
 /** Whether the plan would offer its members only what they were offered last time. */
@@ -112,7 +119,7 @@ export function repeats(plan: FrozenPlan, snapshot: Snapshot): boolean {
     (basis) => new Map(basis?.plan.members.map((member) => [member.uid, offerTo(basis.plan, member)])),
   );
   return plan.members.every((member) => {
-    const before = offeredIn(member.set).get(member.uid);
+    const before = offeredIn(member).get(member.uid);
     // A new candidate opens a rollout until one has recorded it, even if the cap leaves it out.
     if (member.wave === undefined) return !member.candidate || before !== undefined;
     return before?.spec === member.spec && areSameRevisions(pinsOf(plan, member), before.revisions);

@@ -17,9 +17,10 @@ import { outcomeOf, stillStands } from './obstacle';
 /** One answer is enough to open a rollout, so only a few members are asked at a time. */
 const ASKED_AT_ONCE = 3;
 
-/** A rollout that was cut short still owes its waves, unless a person aborted it. The next opens even at its pins. */
+/** A rollout that was cut short still owes its waves, unless a person aborted it. So may a promotion. The next opens even at its pins. */
 export function isUnfinished(rollout: Basis): boolean {
-  const { phase, reason } = rollout;
+  const { phase, reason, plan } = rollout;
+  if (plan.promotes) return plan.promotes.isFollowed === true && reason.code !== 'AbortedBy';
   return !isRollback(rollout) && (phase === 'Superseded' || (phase === 'Aborted' && reason.code !== 'AbortedBy'));
 }
 

@@ -4,6 +4,7 @@ import { listed } from '../../common/text';
 import { formatDuration } from '../../config/duration';
 import { reason, type Reason } from '../../contract/reasons';
 import { after, isPast, timerOf, type Moment } from '../model/deadline';
+import type { Basis, Pin, Request } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { SOON, type StepOutput } from '../model/step-output';
 import { explainWait } from '../model/transient';
@@ -121,4 +122,14 @@ function followersOf(waves: readonly Pinners[]): Followers[] {
     }
   }
   return [...streams.values()];
+}
+
+/** The pins that a request fixes without asking Argo CD. */
+export function requestedPins(request: Request | undefined, basis: Basis | undefined, members: Member[]): Pin[] {
+  if (!request) return [];
+  const streams = new Map(members.flatMap((member) => member.streams.map((stream) => [stream.key, stream])));
+  if (request.samePins) return (basis?.plan.pins ?? []).filter(({ key }) => streams.has(key));
+  const { pin } = request;
+  const stream = pin && !pin.headOnly && streams.get(pin.key);
+  return stream ? [{ ...stream, revision: pin.revision }] : [];
 }

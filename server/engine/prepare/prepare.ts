@@ -1,28 +1,24 @@
-import type { AppSet } from '../../argocd/application-set/set';
 import type { Member } from '../../argocd/application/member';
-import { isOutage } from '../../argocd/outage';
 import { isSameRevision } from '../../argocd/sources';
-import { formatDuration } from '../../config/duration';
 import { reason, type Reason } from '../../contract/reasons';
 import type { Plan } from '../../plan/placement/plan';
-import { DEFAULT_TIMEOUT } from '../../plan/placement/settings';
-import { basesOf, memoryIn, setSincePins } from '../memory/inheritance';
-import { after, isPast, timerOf } from '../model/deadline';
+import { basesOf, findMoveSinceBasis, memoryIn } from '../memory/inheritance';
 import type { ManagementState } from '../model/management';
 import { pauseOf } from '../model/pause';
-import { ended, messageOn, type Basis, type Pin, type Request, type Rollout } from '../model/rollout';
+import { ended, type Pin, type Request, type Rollout } from '../model/rollout';
 import { deferralOf, placeable, type Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
-import { explainWait } from '../model/transient';
 import { awaitSets } from '../relations/groups';
 import { examineOthers, findAhead } from './await-dependencies';
 import { placeCandidates } from './candidates';
 import { isSkippedBy } from './carried-over';
 import { freeze, repeats } from './freeze';
+import { awaitSet, heldUp } from './hold-ups';
 import { takeHydratedPins } from './hydration';
 import { isUnfinished } from './notice';
-import { generatorObstacle, obstacleOf, outcomeOf, type HoldUp } from './obstacle';
-import { takePins, type Pinners, type Pinning } from './pin';
+import { outcomeOf } from './obstacle';
+import { requestedPins, takePins, type Pinners, type Pinning } from './pin';
+import { preparePromotion } from './promotion';
 import { explainRepins, movePins, pinAnew, reviewPins } from './repin';
 import { settle, unsettle } from './settle';
 
@@ -52,8 +48,10 @@ function workTowardsPlan(
     unsettle(output);
     return { ...rollout, phase: 'Paused', reason: pauseOf(snapshot) };
   }
-  const returned = request?.samePins ? setSincePins(snapshot) : undefined;
-  if (returned !== undefined) return ended(rollout, 'Superseded', reason('Regrouped', returned), now);
+  const moved = request?.samePins ? findMoveSinceBasis(snapshot, false) : undefined;
+  if (moved) return ended(rollout, 'Superseded', moved, now);
+  if (request?.wave !== undefined)
+    return preparePromotion(output, snapshot, management, { ...rollout, request }, request.wave);
 
   // If the request's revision has to be the head, that is checked now, before any wait for other sets.
   const mayWait = management.policy.group !== undefined || snapshot.dependencies.length > 0;
@@ -70,7 +68,7 @@ function workTowardsPlan(
     return { ...rollout, phase: 'Waiting', reason: ahead };
   }
 
-  const settled = settle(output, snapshot.sets, members);
+  const settled = settle(output, snapshot);
   if ('awaited' in settled) return awaitSet(output, snapshot, plan, rollout, settled.awaited);
 
   const placed = placeable(plan, members);
@@ -131,37 +129,6 @@ function findUnmatched(snapshot: Snapshot, { waves }: Plan): Reason | undefined 
   return moved && reason('Unmatched', moved.member.name);
 }
 
-/** A generator that fails is waited for as long as a member of the first wave would be. An outage has no timeout. */
-function awaitSet(output: StepOutput, { members, now }: Snapshot, plan: Plan, rollout: Rollout, set: AppSet): Rollout {
-  const { uid, name, error } = set;
-  const wait = explainWait(
-    output.transient,
-    set,
-    error === undefined ? reason('Settling', name) : reason('GeneratorError', name, error),
-  );
-  const topic = `generator ${uid}`;
-  if (error === undefined || isOutage(error)) {
-    output.stopTimer(topic);
-    return { ...rollout, phase: error === undefined ? 'Preparing' : 'Waiting', reason: wait };
-  }
-  const { timeout = DEFAULT_TIMEOUT } = plan.waves[0] ?? {};
-  const deadline = after(timerOf(output, topic), timeout);
-  output.wake(deadline);
-  if (!isPast(output, deadline)) return { ...rollout, phase: 'Preparing', reason: wait };
-  const failure = reason('GeneratorTimedOut', name, formatDuration(timeout), error);
-  return { ...ended(rollout, 'Failed', failure, now), obstacle: generatorObstacle(set, members) };
-}
-
-function heldUp({ members, now }: Snapshot, rollout: Rollout, holdUp: HoldUp): Rollout {
-  if (holdUp.is !== 'failed')
-    return { ...rollout, phase: holdUp.is === 'held' ? 'Waiting' : 'Preparing', reason: holdUp.reason };
-  return {
-    ...ended(rollout, 'Failed', holdUp.reason, now),
-    obstacle: obstacleOf(holdUp.culprits, members),
-    messages: [messageOn(holdUp.culprits[0].name, holdUp.reason)],
-  };
-}
-
 /** A member is often set aside because it cannot be compared. So it is not asked, or only if no other can be. */
 function askedForPins(
   snapshot: Snapshot,
@@ -193,14 +160,4 @@ function askedForPins(
       ),
     })),
   );
-}
-
-/** The pins that a request fixes without asking Argo CD. */
-function requestedPins(request: Request | undefined, basis: Basis | undefined, members: Member[]): Pin[] {
-  if (!request) return [];
-  const streams = new Map(members.flatMap((member) => member.streams.map((stream) => [stream.key, stream])));
-  if (request.samePins) return (basis?.plan.pins ?? []).filter(({ key }) => streams.has(key));
-  const { pin } = request;
-  const stream = pin && !pin.headOnly && streams.get(pin.key);
-  return stream ? [{ ...stream, revision: pin.revision }] : [];
 }

@@ -45,7 +45,9 @@ export function explainRepins({ transient }: Moment, { dependencies }: Snapshot,
   const isRoutine = ['Settling', 'Pinning', 'DependencyGenerating', 'DependencyChecking'].includes(wait.code);
   const isLooping =
     (transient.repins ?? 0) > SEVERAL_REPINS && dependencies.length > 0 && transient.failures.size === 0;
-  return isRoutine && isLooping ? reason('BranchMoving', listed(dependencies.map(({ name }) => name))) : wait;
+  return isRoutine && isLooping
+    ? reason('BranchMoving', listed([...new Set(dependencies.map(({ name }) => name))]))
+    : wait;
 }
 
 /** What was seen of the members is of the earlier pins. */

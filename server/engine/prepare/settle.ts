@@ -1,6 +1,7 @@
 import type { AppSet } from '../../argocd/application-set/set';
 import type { Member } from '../../argocd/application/member';
 import { fingerprint } from '../../argocd/fingerprint';
+import type { Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
 import { takeRecheck } from '../sync/refresh';
 import { isAboutRepair } from '../upkeep/self-heal';
@@ -17,15 +18,15 @@ type Members = ReadonlyMap<string, Member>;
 /** Returns the members as they were once the sets had settled, for as long as their specs stay that way. */
 export function settle(
   output: StepOutput,
-  sets: readonly AppSet[],
-  members: Members,
+  snapshot: Snapshot,
   trips: Trips = 1,
 ): { members: Members } | { awaited: AppSet } {
+  const { sets, members } = snapshot;
   const { transient } = output;
   const reading = readingOfSets(sets, members);
   if (transient.settled?.reading === reading) return transient.settled;
   if (transient.settled) unsettle(output);
-  const awaited = awaitRoundTrips(output, sets, reading, trips);
+  const awaited = awaitRoundTrips(output, snapshot, sets, reading, trips);
   if (awaited) return { awaited };
   transient.settled = { reading, members: new Map(members) };
   return transient.settled;
@@ -42,12 +43,16 @@ export function readingOfSets(sets: readonly AppSet[], members: Members): string
  */
 export function awaitRoundTrips(
   output: StepOutput,
+  snapshot: Snapshot,
   sets: readonly AppSet[],
   reading: string,
   count: Trips,
 ): AppSet | undefined {
   const { trips, listed } = output.transient;
-  for (const set of sets) advanceRoundTrip(output, set, reading, count);
+  for (const set of sets) {
+    adoptRoundTrips(output, snapshot, set, reading, count);
+    advanceRoundTrip(output, set, reading, count);
+  }
   const awaited = sets.filter(({ uid }) => trips.get(uid)?.reading !== reading || trips.get(uid)?.state !== 'back');
   for (const set of awaited) {
     // By itself, the ApplicationSet controller tries a failed generator again only after three minutes.
@@ -61,6 +66,21 @@ export function awaitRoundTrips(
   // The watch of the Applications may lag behind that of the sets.
   output.add({ type: 'listMembers', set, sets: sets.map(({ name }) => name), reading });
   return set;
+}
+
+/** The round trips of other lanes and scopes do as well as its own, if they began after it had taken its reading and its pins. */
+function adoptRoundTrips(
+  output: StepOutput,
+  { sentRefreshes }: Snapshot,
+  set: AppSet,
+  reading: string,
+  count: Trips,
+): void {
+  const { trips, examined = '' } = output.transient;
+  const { since } = output.startTimer(`reading ${set.uid}`, `${examined} ${reading} ${set.error ?? ''}`);
+  const number = sentRefreshes(set.uid).filter(({ sentAt }) => sentAt > since).length;
+  if (number >= count && !set.refreshing && set.error === undefined)
+    trips.set(set.uid, { reading, number, state: 'back' });
 }
 
 function advanceRoundTrip(output: StepOutput, set: AppSet, reading: string, count: Trips): void {

@@ -7,7 +7,7 @@ import { labelOf } from '../../config/labels';
 import { memoryIn } from '../memory/inheritance';
 import type { Memory } from '../memory/memory';
 import { managementOf } from '../model/management';
-import { hasEnded, isRollback } from '../model/rollout';
+import { hasEnded, isIntervention } from '../model/rollout';
 import { deferralOf, type Dependency, type Snapshot } from '../model/snapshot';
 import { flawOfSteered, flawOfUnsteered, placedIn, standingOfDependency, takenBackIn } from './dependency-state';
 import type { Flaw } from './dependency-state';
@@ -40,7 +40,7 @@ function placeOf({ destination, labels }: Member, per: Per, clusters: Clusters):
 }
 
 export function setsWithCounterparts({ dependencies }: Snapshot): string[] {
-  return dependencies.flatMap(({ name, per }) => (per ? name : []));
+  return [...new Set(dependencies.flatMap(({ name, per }) => (per ? name : [])))];
 }
 
 export function hasCounterparts(snapshot: Snapshot): boolean {
@@ -102,7 +102,7 @@ function judge(dependency: Dependency): Counterpart[] {
 /** A member whose counterpart is broken is set aside, so that it holds up no other. One that has the change must prove it. */
 export function withBlockers(snapshot: Snapshot): Snapshot {
   const { latest } = snapshot;
-  if (!hasCounterparts(snapshot) || (latest && !hasEnded(latest) && isRollback(latest))) return snapshot;
+  if (!hasCounterparts(snapshot) || (latest && !hasEnded(latest) && isIntervention(latest))) return snapshot;
   const memoryOf = memoryIn(snapshot);
   const blockerOf = (member: Member): string | undefined => {
     const broken = counterpartsIn(snapshot)(member).find(({ isBroken }) => isBroken);

@@ -75,8 +75,8 @@ export function placedIn({ name, members }: Dependency, snapshot: Snapshot): Mem
   return isPlanned ? upTo(name, placeable(plan, snapshot.members)) : [...members.values()];
 }
 
-export function takenBackIn(snapshot: Snapshot, { set }: Member): string | undefined {
-  const basis = basisOf(snapshot, set);
+export function takenBackIn(snapshot: Snapshot, member: Member): string | undefined {
+  const basis = basisOf(snapshot, member);
   return basis && takenBackBy(basis)?.rollout;
 }
 
@@ -107,7 +107,7 @@ function judgeSteered(dependency: Dependency, snapshot: Snapshot): Judgement {
       // As in a wave, it gates nothing, unless nothing else has been through a rollout with its change.
       // A later commit may be for it alone. But a cluster that stays drained must not hold its dependants at each one.
       const isSameChange = isTarget(member, offered) || (isAbsent && memory.behind);
-      const basis = basisOf(snapshot, member.set);
+      const basis = basisOf(snapshot, member);
       const hasGoneOn = isAbsent ? isRelease(basis) : basis?.phase === 'Succeeded';
       const wentWithout = hasGoneOn && isAway(offered?.state) && isSameChange;
       if (!wentWithout && flaw !== 'unknown' && flaw !== 'unhealthy') judgement.flaws.push([member, flaw]);

@@ -3,15 +3,17 @@ import { reason, type Reason } from '../../contract/reasons';
 import { setsIn } from '../memory/inheritance';
 import { isPast } from '../model/deadline';
 import { managementOf } from '../model/management';
-import { hasEnded, isFrozen, isRollback, type FrozenRollout } from '../model/rollout';
+import { hasEnded, isFrozen, isIntervention, isRollback, type FrozenRollout } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
 
 const QUIET = 10_000;
 
-/** While a set is on its way, nothing opens, freezes or is repaired. */
-export function movingSet({ moves }: Snapshot): string | undefined {
-  return moves.leaving[0] ?? moves.joining[0];
+/** While a set or an Application is on its way, nothing opens, freezes or is repaired. */
+export function findMoving({ moves, laneChanges: { awaited } }: Snapshot): Reason | undefined {
+  const set = moves.leaving[0] ?? moves.joining[0];
+  if (set !== undefined) return reason('Regrouping', set);
+  return awaited === undefined ? undefined : reason('ChangingLane', awaited);
 }
 
 /** The leaving sets that can be handed over now, because this scope will do nothing more to their Applications. */
@@ -22,12 +24,13 @@ export function freeToLeave(snapshot: Snapshot): readonly string[] {
   const opensNext = latest.next && (is === 'managed' || (is === 'invalid' && latest.next.undo));
   if (opensNext) return [];
   if (hasEnded(latest)) return moves.leaving;
-  if (isRollback(latest)) return [];
+  if (isIntervention(latest)) return [];
   return isFrozen(latest) ? moves.leaving.filter((set) => !setsIn(latest, scope).includes(set)) : moves.leaving;
 }
 
-/** A rollout gives way for one of its sets that wants to go. */
-export function findLeaver({ moves, scope }: Snapshot, rollout: FrozenRollout): Reason | undefined {
+/** A rollout gives way for one of its sets or Applications that wants to go. */
+export function findLeaver({ moves, scope, laneChanges }: Snapshot, rollout: FrozenRollout): Reason | undefined {
+  if (laneChanges.leaving !== undefined) return reason('ChangedLane', laneChanges.leaving);
   const leaver = moves.leaving.find((set) => setsIn(rollout, scope).includes(set));
   return leaver === undefined ? undefined : reason('Regrouped', leaver);
 }
@@ -53,8 +56,8 @@ function hasLostUnfinishedSet({ basis, hasSet }: Snapshot): boolean {
 /** Why the scope may not have all its sets yet. The first to appear must not go ahead of the rest. */
 export function awaitSets(output: StepOutput, snapshot: Snapshot): Reason | undefined {
   const { sets, basis, parsed } = snapshot;
-  const moving = movingSet(snapshot);
-  if (moving !== undefined) return reason('Regrouping', moving);
+  const moving = findMoving(snapshot);
+  if (moving) return moving;
   const group = parsed.config?.policy.group;
   if (!group) return undefined;
 

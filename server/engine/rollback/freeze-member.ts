@@ -10,7 +10,7 @@ type Planned = Pick<FrozenMember, 'placedBy' | 'pins' | 'prune' | 'leftovers'> &
 /** A member's entry in a new plan, which carries its memory on. */
 export function freezeMember(
   member: Member,
-  { released, unproved, behind, ahead, takenBack, byHand }: Memory,
+  { released, unproved, behind, ahead, takenBack, byHand, pinnedIn }: Memory,
   basis: Basis | undefined,
   planned: Planned,
 ): FrozenMember {
@@ -31,6 +31,7 @@ export function freezeMember(
     ahead,
     takenBack,
     byHand,
+    pinnedIn,
     ...(unproved && hasOurChange(basis, member) && { ours: true }),
     ...planned,
   };

@@ -1,10 +1,10 @@
 import { reason } from '../../contract/reasons';
-import { returnedSet } from '../memory/inheritance';
+import { findMoveSinceBasis } from '../memory/inheritance';
 import { wasYetToGet } from '../memory/marks';
 import { remember } from '../memory/memory';
 import { revisionsOf } from '../model/pins';
-import { ended, offerTo, POLICY, UNTOUCHED } from '../model/rollout';
-import type { FrozenMember, FrozenWave, Pin, Progress, Rollout } from '../model/rollout';
+import { ended, offerTo, POLICY, UNTOUCHED, withoutGates } from '../model/rollout';
+import type { FrozenMember, Pin, Progress, Rollout } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { freezeMember } from './freeze-member';
 import { releaseToRestore, undoingOf } from './undo';
@@ -16,9 +16,9 @@ import { releaseToRestore, undoingOf } from './undo';
 export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
   const { basis, members: live, now } = snapshot;
   if (!basis) return ended(rollout, 'Failed', reason('NothingToUndo'), now);
-  const returned = returnedSet(snapshot);
-  if (returned !== undefined) return ended(rollout, 'Aborted', reason('Regrouped', returned), now);
-  const { undoes = basis.name, defer, notify, sets } = basis.plan;
+  const moved = findMoveSinceBasis(snapshot, true);
+  if (moved) return ended(rollout, 'Aborted', moved, now);
+  const { undoes = basis.name, defer, notify, sets, generation } = basis.plan;
   const isResumed = undoes !== basis.name;
   const waves = (isResumed ? basis.plan.waves : basis.plan.waves.toReversed()).map(withoutGates);
   const reach = rollout.request?.by === POLICY ? 'since release' : 'whole change';
@@ -82,14 +82,11 @@ export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
     defer,
     notify,
     sets,
+    generation,
     pins: [...pins.values()].map(({ pin }) => pin),
     waves,
     members,
   };
   const progress = entries.map(([, own]) => own);
   return { ...rollout, plan: { ...plan, onNewChange: 'ignore' }, progress, frozenAt: now };
-}
-
-function withoutGates(wave: FrozenWave): FrozenWave {
-  return { ...wave, approval: false, bake: 0, before: [], after: [] };
 }

@@ -7,7 +7,7 @@ import { watchRelapses } from '../gates/relapse';
 import type { WaveContext } from '../gates/wave-context';
 import { runsIn, sharesOf, type WaveMembers } from '../gates/wave-members';
 import { isPast } from '../model/deadline';
-import { isRollback, type FrozenRollout } from '../model/rollout';
+import { isIntervention, type FrozenRollout } from '../model/rollout';
 import { SOON, type StepOutput } from '../model/step-output';
 import type { Assessments } from '../sync/assess';
 import { isPinned } from '../sync/member-run';
@@ -38,7 +38,7 @@ export function advance(
   const { output } = context;
   const last = waves.findLastIndex(({ runs }) => runs.length > 0);
   const awaitProofOf = (wave: WaveMembers): WaveWait | undefined => {
-    if (isRollback(rollout)) return undefined;
+    if (isIntervention(rollout)) return undefined;
     const wait = [wave, ...sharesOf(wave, waves)].map((part) => awaitProof(context, part)).find(Boolean);
     // The last wave holds nothing up. It waits only to learn whether those that are set aside are behind.
     return wave.index < last || wait?.phase === 'Running' ? wait : undefined;
@@ -53,19 +53,19 @@ export function advance(
   const awaitDependencies = dependencyWaitIn(context, rollout);
   for (const wave of waves.slice(rollout.wave)) {
     const later = needOfLater(output, waves.slice(wave.index + 1));
-    const objectionTo = objectionsIn(output, rollout.plan, waves, wave);
+    const objectionTo = objectionsIn(context, rollout.plan, waves, wave);
     const assessments = judgeWave(context, wave.runs, later, (run) => {
       const wait = awaitDependencies(run);
       return wait ? { is: 'held', reason: wait } : objectionTo(run);
     });
-    const unseen = isRollback(rollout) ? undefined : observeSetAside(output, rollout, wave);
+    const unseen = isIntervention(rollout) ? undefined : observeSetAside(output, rollout, wave);
     watchBake(context, wave);
     const relapses = isBaking(context.gates, wave) ? [] : watchRelapses(context, wave.runs);
     if (hasFailed || isOverBudget(wave)) return { wave: wave.index, assessments, doubt };
 
     const isOpen = isHalted || doubt !== undefined || assessments.size > 0 || relapses.length > 0;
     const unproved =
-      isOpen || isRollback(rollout)
+      isOpen || isIntervention(rollout)
         ? undefined
         : (awaitProofOf(wave) ?? running(takeOnProof(context, waves, wave) ?? unseen));
     const baking = running(bake(context, wave, !isOpen && !unproved));

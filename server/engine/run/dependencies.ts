@@ -1,26 +1,21 @@
 import type { Member } from '../../argocd/application/member';
 import { isRunning } from '../../argocd/application/operation';
 import { areSameRevisions } from '../../argocd/sources';
+import { memoised } from '../../common/memo';
 import { reason, type Reason } from '../../contract/reasons';
 import { unacceptedIn } from '../gates/objections';
 import type { WaveContext } from '../gates/wave-context';
 import type { Moment } from '../model/deadline';
 import { managementOf } from '../model/management';
 import { wasSeenAt } from '../model/pins';
-import { isRollback, type FrozenPlan, type FrozenRollout, type Pin } from '../model/rollout';
+import { isIntervention, type FrozenPlan, type FrozenRollout, type Pin } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
-import {
-  counterpartsIn,
-  hasCounterparts,
-  setsWithCounterparts,
-  takenBackAhead,
-  type Counterpart,
-} from '../relations/counterparts';
+import { counterpartsIn, hasCounterparts, setsWithCounterparts, takenBackAhead } from '../relations/counterparts';
+import type { Counterpart } from '../relations/counterparts';
 import { standingOfDependency } from '../relations/dependency-state';
 import { isOwedSync } from '../sync/assess';
 import type { MemberRun } from '../sync/member-run';
 import { adoptRefresh, isFresh, requestRefresh } from '../sync/refresh';
-import { memoised } from '../../common/memo';
 
 /**
  * What the dependencies ask of a frozen rollout. A whole set was waited for before the freeze. A counterpart must have
@@ -37,7 +32,7 @@ export function observeCounterparts(
   rollout: FrozenRollout,
   runs: readonly MemberRun[],
 ): void {
-  if (!hasCounterparts(snapshot) || isRollback(rollout)) return;
+  if (!hasCounterparts(snapshot) || isIntervention(rollout)) return;
   const pins = pinsByStream(rollout.plan);
   const { served } = output.transient;
   const waiting = runs.filter(
@@ -71,7 +66,7 @@ function isSeen(moment: Moment, { member }: Counterpart, pins: Pins): boolean {
 /** Returns the function that gives what a member's sync waits for in the dependencies. */
 export function dependencyWaitIn(context: WaveContext, rollout: FrozenRollout): (run: MemberRun) => Reason | undefined {
   const { snapshot } = context;
-  if (isRollback(rollout)) return () => undefined;
+  if (isIntervention(rollout)) return () => undefined;
   const unaccepted = unacceptedIn(rollout);
   if (unaccepted !== undefined) {
     const isLoaded = snapshot.dependencies.every((dependency) => !dependency.set || dependency.snapshot);

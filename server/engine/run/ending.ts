@@ -5,7 +5,7 @@ import { findRuleChange } from '../gates/rule-changes';
 import type { WaveContext } from '../gates/wave-context';
 import { runsIn, type WaveMembers } from '../gates/wave-members';
 import { after, isPast, timerOf, type Deadline, type Moment } from '../model/deadline';
-import { isRollback, isSetAside, type EndPhase, type FrozenRollout } from '../model/rollout';
+import { isIntervention, isRollback, isSetAside, type EndPhase, type FrozenRollout } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { findLeaver } from '../relations/groups';
 import { needsSync } from '../sync/assess';
@@ -42,7 +42,7 @@ export function findLoss(
   waves: readonly WaveMembers[],
   members: Snapshot['members'],
 ): Reason | undefined {
-  return isRollback(rollout) ? undefined : (findLostHold(rollout, members) ?? findLostProof(waves, rollout.wave));
+  return isIntervention(rollout) ? undefined : (findLostHold(rollout, members) ?? findLostProof(waves, rollout.wave));
 }
 
 /** A newer commit, where the rollout is stuck on a member that has failed: for want of its proof, or of its slot. */
@@ -52,7 +52,7 @@ export function watchForFix(
   { doubt, wait }: CurrentWave,
   runs: MemberRun[],
 ): Reason | undefined {
-  if (isRollback(rollout) || snapshot.paused) return undefined;
+  if (isIntervention(rollout) || snapshot.paused) return undefined;
   const { code, about } = rollout.reason;
   const takesSlot = ({ member, progress }: MemberRun): boolean => progress.state === 'failed' && member.name === about;
   const failed = (doubt ?? wait)?.failed ?? (code === 'SlotTaken' ? runs.find(takesSlot) : undefined);
@@ -68,7 +68,10 @@ export function decideEnding(context: WaveContext, rollout: FrozenRollout, findi
     return summaryOf(rollout);
   }
   if (next) return { phase: 'Superseded', reason: reason('Requested', next.by, next.action) };
-  const cause = isRollback(rollout) ? undefined : decideSuperseding(context, rollout, findings);
+  if (isRollback(rollout)) return undefined;
+  const cause = plan.promotes
+    ? supersededBySpec(runsIn(findings.waves))
+    : decideSuperseding(context, rollout, findings);
   return cause && { phase: 'Superseded', reason: cause };
 }
 

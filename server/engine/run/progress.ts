@@ -4,7 +4,7 @@ import type { Gates } from '../gates/gates';
 import { failuresIn, type WaveMembers } from '../gates/wave-members';
 import { countsOf, MOST_WAVE_ENDS, partakers } from '../model/counts';
 import { missedWaves } from '../model/outcome';
-import { isHeldAhead, messageOn, reasonIn } from '../model/rollout';
+import { isHeldAhead, isIntervention, messageOn, reasonIn } from '../model/rollout';
 import type { Claim, EndPhase, FrozenRollout, MemberState } from '../model/rollout';
 
 const MOST_MESSAGES = 20;
@@ -62,7 +62,7 @@ function overBudget({ plan, messages }: FrozenRollout, waves: readonly WaveMembe
 
 /** How a rollout ends that has gone through all its waves. */
 export function summaryOf(rollout: FrozenRollout): { phase: EndPhase; reason: Reason } {
-  const { undoes } = rollout.plan;
+  const { undoes, promotes, waves } = rollout.plan;
   const { passed, failed, synced, behind, leftOut } = countsOf(rollout);
   const progress = partakers(rollout);
   const inState = (wanted: MemberState): number => progress.filter(({ state }) => state === wanted).length;
@@ -74,11 +74,17 @@ export function summaryOf(rollout: FrozenRollout): { phase: EndPhase; reason: Re
     deferred: inState('deferred'),
     'left with the change': inState('left'),
     'deleted meanwhile': inState('dropped'),
-    'left out': undoes === undefined ? leftOut : 0,
+    'left out': isIntervention(rollout) ? 0 : leftOut,
   })
     .map(([what, count]) => (count > 0 ? `; ${count} ${what}` : ''))
     .join('');
   if (undoes !== undefined) return { phase: 'RolledBack', reason: reason('RolledBack', undoes, passed, remarks) };
+  if (promotes) {
+    const name = waves.find(({ weight }) => weight === promotes.weight)?.name ?? '';
+    return passed > 0
+      ? { phase: 'Promoted', reason: reason('Promoted', name, passed, remarks) }
+      : { phase: 'Failed', reason: reason('NothingPromoted', name, remarks) };
+  }
   const missed = missedWaves(rollout);
   return missed.length > 0
     ? { phase: 'Incomplete', reason: reason('Incomplete', listed(missed), passed, synced, remarks) }

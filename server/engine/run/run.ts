@@ -3,7 +3,7 @@ import { Gates } from '../gates/gates';
 import type { WaveContext } from '../gates/wave-context';
 import { runsIn, waveMembersOf, type WaveMembers } from '../gates/wave-members';
 import { pauseOf } from '../model/pause';
-import { ended, isRollback, type FrozenRollout } from '../model/rollout';
+import { ended, isIntervention, type FrozenRollout } from '../model/rollout';
 import { deferralOf, type Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
 import { isPinned, runsByWave, type Note } from '../sync/member-run';
@@ -46,7 +46,10 @@ export function stepRollout(
   const rollout = record();
   const notes = new Map<string, Note>();
   for (const { member, note } of runs) if (note) notes.set(member.uid, note);
-  const report = { notes, newerChange: !isRollback(before) && (fix ?? findNewerChange(output, runs)) !== undefined };
+  const report = {
+    notes,
+    newerChange: !isIntervention(before) && (fix ?? findNewerChange(output, runs)) !== undefined,
+  };
   const awaited = ending
     ? awaitLastSyncs(context, before, ending, [...current.assessments.keys(), ...waves.flatMap(({ aside }) => aside)])
     : [];

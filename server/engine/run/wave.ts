@@ -14,6 +14,7 @@ import { assess, lookAhead } from '../sync/observe';
 import { touch } from '../sync/refresh';
 import { failureByRetries, isRetrying } from '../sync/stuck';
 import { track } from '../sync/track';
+import { holdsSlot } from './slots';
 
 /** Open claims are stored one by one, so their number bounds the record. They last only until the sync is seen. */
 const MOST_CLAIMS = 100;
@@ -99,6 +100,7 @@ export function driveWave(
   const slotHolders = [...wave.aside, ...failed].filter(holdsSlot);
   const approval = findApproval(assessments);
   let taken = runs.filter(holdsSlot).length + slotHolders.length;
+  let slotsLeft = context.snapshot.slotsLeft - taken;
   let claims = runs.filter((run) => run.claim).length;
 
   for (const [run, own] of assessments) {
@@ -125,8 +127,12 @@ export function driveWave(
       else rest(context, run, { is: 'queued', reason: assessment.reason });
     } else if (taken >= run.wave.maxParallel) {
       rest(context, run, withoutSlot(run, slotHolders));
+    } else if (slotsLeft <= 0) {
+      const { maxParallel = 0 } = context.snapshot.parsed.config?.policy.lanes ?? {};
+      rest(context, run, { is: 'queued', reason: reason('NoSlotInLanes', name, maxParallel) });
     } else if (claims < MOST_CLAIMS && context.output.requestAllowance()) {
       taken += 1;
+      slotsLeft -= 1;
       claims += 1;
       claim(context.output, run, assessment.prune, context.rolloutName);
       context.timeouts.await(run, reason('Syncing', name, ''));
@@ -158,11 +164,6 @@ function resolveClaim(context: WaveContext, run: MemberRun, assessment: Assessme
 function rank({ frozen: { unproved }, undoing }: MemberRun): number {
   if (undoing || unproved === 'failed') return 0;
   return unproved ? 1 : 2;
-}
-
-function holdsSlot(run: MemberRun): boolean {
-  const { operation } = run.member;
-  return isUnderWay(run) || run.claim !== undefined || (isRunning(operation) && operation?.id?.purpose === 'sync');
 }
 
 function rest({ timeouts }: WaveContext, run: MemberRun, note: Note): void {

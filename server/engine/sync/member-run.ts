@@ -2,7 +2,8 @@ import type { Member } from '../../argocd/application/member';
 import type { Reason } from '../../contract/reasons';
 import type { WaveSettings } from '../../plan/placement/plan';
 import { blockedBy } from '../memory/way-back';
-import { pinsOf, UNTOUCHED, type Claim, type FrozenMember, type FrozenRollout, type Progress } from '../model/rollout';
+import { isManual, pinsOf, UNTOUCHED } from '../model/rollout';
+import type { Claim, FrozenMember, FrozenRollout, Progress } from '../model/rollout';
 
 /** What an approval names to vouch for Jobs. */
 export const UNWATCHED_JOBS = 'unwatched-jobs';
@@ -17,6 +18,7 @@ export interface MemberRun {
   /** Whether a person asked for it, and whether its pins were chosen instead of taken from the heads. */
   readonly isRequested: boolean;
   readonly isChosen: boolean;
+  readonly isManual: boolean;
   /** A person has vouched for the Jobs of its wave that were removed unwatched. */
   readonly trustsJobs: boolean;
   readonly isInLastWave: boolean;
@@ -60,6 +62,7 @@ export function runsByWave(rollout: FrozenRollout, members: ReadonlyMap<string, 
       undoing,
       isRequested: request !== undefined,
       isChosen,
+      isManual: isManual(rollout),
       trustsJobs: trusted.has(wave.weight),
       isInLastWave: frozen.wave === last,
       wave,

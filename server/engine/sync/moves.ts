@@ -64,12 +64,12 @@ function operate(
   prune: Order['prune'],
   rolloutName: string,
 ): void {
-  const { member, pins, rollout, wave } = run;
+  const { member, pins, rollout, wave, isManual } = run;
   // Repeats are numbered so that each has a mark of its own, even within one second.
   const last = isOurs(run, member.operation) ? member.operation?.id : undefined;
   const id = { rollout, member: member.uid, purpose, attempt: last?.purpose === purpose ? last.attempt + 1 : 1 };
   const description = `${TITLES[purpose]} for ${wave.name} of the ${run.undoing ? 'rollback' : 'rollout'} ${rolloutName}`;
   const pastSources = run.undoing ? run.frozen.sources : undefined;
   const isForHooks = run.progress.runsHooks;
-  output.add({ type: 'operate', member, id, pins, pastSources, prune, isForHooks, description });
+  output.add({ type: 'operate', member, id, pins, pastSources, prune, isForHooks, isManual, description });
 }

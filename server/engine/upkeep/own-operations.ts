@@ -1,12 +1,14 @@
 import type { Member } from '../../argocd/application/member';
 import { isRunning, isTidied, markOf } from '../../argocd/application/operation';
+import { wavesByMember } from '../../plan/placement/plan';
 import { subjectOf } from '../model/actions';
 import { after, isPast, timerOf } from '../model/deadline';
 import { managementOf } from '../model/management';
 import { isStopped } from '../model/pause';
-import { hasEnded } from '../model/rollout';
+import { hasEnded, isIntervention, isManual } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { SOON, type StepOutput } from '../model/step-output';
+import { isWavePaused } from '../model/stops';
 
 /** Keeps our own operations from getting in a person's way, whether or not their rollout is still open. */
 export function tendOperations(output: StepOutput, snapshot: Snapshot): void {
@@ -25,11 +27,13 @@ function needsTending({ operation }: Member): boolean {
 }
 
 function isUnwanted(snapshot: Snapshot, member: Member): boolean {
-  const { latest, held, closedWindow } = snapshot;
+  const { latest, held, plan, closedWindow } = snapshot;
   const { name, operation, skipReconcile } = member;
   const isOpen = latest !== undefined && !hasEnded(latest) && latest.uid === operation?.id?.rollout;
-  const isOrphan = !isOpen && operation?.id?.purpose !== 'heal';
-  return isOrphan || isStopped(snapshot) || held.has(name) || skipReconcile || closedWindow(member) !== undefined;
+  if (skipReconcile || closedWindow(member, isOpen && isManual(latest))) return true;
+  if (operation?.id?.purpose === 'heal') return isStopped(snapshot) && !snapshot.pinOf?.(member);
+  const wave = isIntervention(latest) ? undefined : plan && wavesByMember(plan).get(member.uid);
+  return !isOpen || isStopped(snapshot) || held.has(name) || (wave !== undefined && isWavePaused(snapshot, wave));
 }
 
 /** Argo CD would start the operation whenever it looks again. One that it is only about to start is left alone. */

@@ -1,5 +1,6 @@
 import type { Member } from '../../argocd/application/member';
 import type { Clusters } from '../../argocd/clusters';
+import { memoised } from '../../common/memo';
 import type { Check, Diagnostic, WaitFor } from '../../config/config';
 
 export interface Placement {
@@ -45,6 +46,10 @@ export interface Plan {
   /** Doubtful candidates of a cap that took no member known to change, and did not take all of these. */
   undecided: Member[];
   diagnostics: Diagnostic[];
+  /** Under `lanes`: each lane's own plan. This one then has all their placements, and is only shown. */
+  lanes?: ReadonlyMap<string, Plan>;
+  /** In a lane's plan: the weights of the waves that have Applications in any lane. */
+  filledInScope?: ReadonlySet<number>;
 }
 
 /** What a rollout knows of a candidate when it fills the caps. */
@@ -64,3 +69,9 @@ export interface Setting {
   /** Without it every member counts as changing. */
   prospectOf?: (member: Member) => Prospect;
 }
+
+/** By UID. A plan changes only with its inputs, and is then another object. */
+export const wavesByMember = memoised(
+  ({ waves }: Plan): ReadonlyMap<string, Wave> =>
+    new Map(waves.flatMap((wave) => wave.placements.map(({ member }) => [member.uid, wave]))),
+);

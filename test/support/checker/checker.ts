@@ -23,6 +23,7 @@ import { stop } from './guarantees/stop';
 import { storage } from './guarantees/storage';
 import { History, type RolloutHistory } from './history';
 import { seatOf } from './records';
+import { waveCommands } from './guarantees/wave-commands';
 
 type Question = (guarantee: Guarantee) => Iterable<string> | undefined;
 
@@ -58,6 +59,7 @@ export class Checker {
     Caps: caps,
     Gates: gates,
     Rollback: rollback,
+    'Wave commands': waveCommands,
     'Self-heal': selfHeal,
     Storage: storage,
   });
@@ -162,5 +164,6 @@ export class Checker {
 function occasionOf({ id, rollout }: Sent) {
   if (id.purpose === 'heal') return 'onHeal';
   if (id.purpose !== 'sync') return 'onFollowUp';
+  if (rollout.plan.promotes) return 'onPromote';
   return rollout.undone ? 'onUndo' : 'onSync';
 }

@@ -22,6 +22,8 @@ export interface Guarantee {
   onSync?(sent: Sent, history: History): Iterable<string>;
   /** A rollback's sync. */
   onUndo?(sent: Sent, history: History): Iterable<string>;
+  /** A promotion's sync. */
+  onPromote?(sent: Sent, history: History): Iterable<string>;
   /** A repair of drift. */
   onHeal?(sent: Sent, history: History): Iterable<string>;
   /** The pruning after a sync, or the probe at the end of a bake. */

@@ -49,6 +49,7 @@ export class Pauses {
 
   record(fact: TimedFact) {
     this.hasCause ||= mayPause(fact);
+    if ('command' in fact && 'wave' in fact.command) return;
     if (fact.type === 'scope') this.recordScope(fact.object, fact);
     else if (fact.type === 'paused' && fact.paused) this.mark(fact.scope, { since: fact.at });
     else if (fact.type === 'paused') {

@@ -18,7 +18,7 @@ export class People {
     if (type === 'asked') this.log.push({ command, at });
     if (type === 'asked') this.asked.push(command);
     else this.acknowledged.push({ command, at, changed });
-    if (command.action !== 'hold' && command.action !== 'release') return;
+    if ((command.action !== 'hold' && command.action !== 'release') || !command.application) return;
     const hold = this.holdOn(command.application);
     const wanted = command.action === 'hold' ? 'yes' : 'no';
     hold.set(at, type === 'acknowledged' || hold.present === wanted ? wanted : 'maybe');

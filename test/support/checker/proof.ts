@@ -8,6 +8,7 @@ import type { History, RolloutHistory } from './history';
 import type { Layout } from './layout';
 import type { MemberHistory } from './member-history';
 import { advancesOf, frozenSources, mayBeUnproved, offeredTo, pinOf } from './records';
+import { mayBePinned } from './wave-stops';
 
 /** What happened before a rollout was created proves nothing for it, but for what Argo CD's cache still showed. */
 export function startOf({ created }: RolloutHistory): number {
@@ -21,6 +22,7 @@ export function isAwaited(member: MemberHistory, rollout: RolloutHistory, layout
 
 export function mayBeSetAside({ name }: MemberHistory, rollout: RolloutHistory, layout: Layout, history: History) {
   const { people, selections } = history;
+  if (mayBePinned(history, rollout.created.horizon.watched, layout.waveOf(name).weight)) return true;
   if (people.mayHaveHeld(name, rollout) || people.mayHaveSkipped(name, rollout)) return true;
   if (!selections.deferrals(name, rollout.created.horizon.watched).includes(true)) return false;
   // One that had returned by the time of a sync in its wave is awaited again.

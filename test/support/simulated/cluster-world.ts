@@ -85,7 +85,7 @@ export async function createClusterWorld(
     async stopBackend() {
       await Promise.all(replicas.map((replica) => replica.stop('SIGKILL')));
     },
-    view: (set) => clientOf(set).view(),
+    view: (set, lane) => clientOf(set).view(lane),
     history: (set) => clientOf(set).history(),
     act: (set, command) => clientOf(set).act(command),
     log: () => replicas.map((replica) => replica.log().slice(-1500)).join('\n'),

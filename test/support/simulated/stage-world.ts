@@ -34,7 +34,7 @@ export interface Driver {
   backend: World['backend'];
   startBackend: World['startBackend'];
   stopBackend(): unknown;
-  view(set: string): Promise<SetView | undefined>;
+  view(set: string, lane?: string): Promise<SetView | undefined>;
   history(set: string): Promise<HistoryView | undefined>;
   act(set: string, command: Command): Promise<CommandResult>;
   /** The backend's log, if it is not in the trace. */
@@ -63,7 +63,7 @@ export function worldOn(stage: Stage, driver: Driver): StageWorld {
 }
 
 function worldOfSet(stage: Stage, driver: Driver, setName: string, shared: Applied): StageWorld {
-  const { cluster, namespace, git, argocd, checker, trace } = stage;
+  const { cluster, namespace, git, argocd, checkers, trace } = stage;
   const { workloads } = argocd;
   const ref = (name: string) => ({ namespace, name });
   const report = () => `\n\nWhat led up to it:\n${trace}\n${driver.log?.().slice(-3000) ?? ''}`;
@@ -74,8 +74,8 @@ function worldOfSet(stage: Stage, driver: Driver, setName: string, shared: Appli
     stage.observe({ type: 'cluster', name, labels });
   }
 
-  async function view() {
-    const view = await driver.view(setName);
+  async function view(lane?: string) {
+    const view = await driver.view(setName, lane);
     if (view) stage.observe({ type: 'view', view });
     return view;
   }
@@ -89,7 +89,7 @@ function worldOfSet(stage: Stage, driver: Driver, setName: string, shared: Appli
   }
 
   function problems() {
-    const broken = checker.violations.map(({ guarantee, message }) => `${guarantee} is broken: ${message}`);
+    const broken = checkers.violations().map(({ guarantee, message }) => `${guarantee} is broken: ${message}`);
     return [...broken.slice(0, 10), ...trace.errors];
   }
 
@@ -211,11 +211,12 @@ function worldOfSet(stage: Stage, driver: Driver, setName: string, shared: Appli
         return cluster.patch('WaveScope', ref(name), { spec: { paused } });
       });
     },
-    async deleteRecords(upTo) {
+    async deleteRecords(upTo, lane) {
       if (upTo !== 'WaveRollout') stage.observe({ type: 'lost', scope: setName, kind: upTo });
       for (const kind of recordsUpTo(upTo)) {
         const { items } = await cluster.list(kind, namespace, (object) => object);
-        for (const { metadata } of items.filter(({ metadata, spec }) => (spec.scope ?? metadata.name) === setName))
+        const own = items.filter(({ metadata, spec }) => (spec.scope ?? metadata.name) === setName);
+        for (const { metadata } of own.filter(({ spec }) => lane === undefined || spec.lane === lane))
           await cluster.delete(kind, ref(metadata.name));
       }
     },
@@ -267,10 +268,10 @@ function worldOfSet(stage: Stage, driver: Driver, setName: string, shared: Appli
 
     async close() {
       await driver.stopBackend();
-      await driver.until(() => checker.unjudged().length === 0, 5);
+      await driver.until(() => checkers.unjudged().length === 0, 5);
       stage.stop();
       await driver.disconnect?.();
-      const all = [...problems(), ...checker.unjudged()];
+      const all = [...problems(), ...checkers.unjudged()];
       if (all.length > 0) throw new Error(all.join('\n') + report());
     },
   };

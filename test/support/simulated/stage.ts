@@ -14,6 +14,7 @@ import { recordOf } from '../records';
 import type { JobRun, Live, SeenOperation } from '../world';
 import { createAnnouncer } from './announcements';
 import { Trace } from './trace';
+import { Checkers } from '../checker/lanes';
 
 interface StageOptions {
   cluster: Cluster;
@@ -34,7 +35,9 @@ export async function createStage({ cluster, clock, namespace, horizon, pace, ji
 
   const trace = new Trace(clock);
   const git = new SimulatedGit((repoURL, ref, commit) => observe({ type: 'head', repoURL, ref, commit }));
-  const checker = new Checker(git, (violation) => trace.note(`BROKEN ${violation.guarantee}: ${violation.message}`));
+  const checkers = new Checkers(
+    () => new Checker(git, ({ guarantee, message }) => trace.note(`BROKEN ${guarantee}: ${message}`)),
+  );
   const operations: SeenOperation[] = [];
   const jobRuns: JobRun[] = [];
   const announcer = createAnnouncer();
@@ -53,7 +56,7 @@ export async function createStage({ cluster, clock, namespace, horizon, pace, ji
 
   function observe(fact: Fact) {
     if (!lean) trace.fact(fact);
-    checker.observe({ ...fact, at: clock.now(), horizon: horizon(), cacheLag: argocd.pace.cacheLag });
+    checkers.observe({ ...fact, at: clock.now(), horizon: horizon(), cacheLag: argocd.pace.cacheLag });
   }
 
   function tell(truth: Truth) {
@@ -134,7 +137,8 @@ export async function createStage({ cluster, clock, namespace, horizon, pace, ji
     namespace,
     git,
     argocd,
-    checker,
+    checker: checkers.whole,
+    checkers,
     trace,
     operations,
     jobRuns,

@@ -81,7 +81,7 @@ export async function createSimulatedWorld(options: SimulatedWorldOptions = {}) 
       const limit = clock.now() + 10_000;
       while (backend && !controller.isReady() && (await clock.step(limit)));
     },
-    view: async (name) => backend?.controller.view({ namespace: NAMESPACE, name }),
+    view: async (name, lane) => backend?.controller.view({ namespace: NAMESPACE, name, lane }),
     history: async (name) => backend?.controller.history({ namespace: NAMESPACE, name }),
     /** Lets time pass until the answer comes, or the backend crashes. */
     async act(name, command) {

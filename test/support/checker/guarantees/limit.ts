@@ -4,7 +4,7 @@ import { UNLISTED } from '../layout';
 import { isGivenUp } from '../records';
 
 /** A sync holds its slot until its operation has ended and its member has passed or failed. */
-export const limit: Guarantee = { onSync: hasSlot, onUndo: hasSlot };
+export const limit: Guarantee = { onSync: hasSlot, onUndo: hasSlot, onPromote: hasSlot };
 
 function hasSlot({ member, rollout, id, horizon, cacheLag }: Sent, history: History) {
   return underEveryFleet(rollout, (layout) => {

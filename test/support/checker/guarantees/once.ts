@@ -4,6 +4,7 @@ import type { Guarantee, Sent } from '../guarantee';
 export const once: Guarantee = {
   onSync: isFirst,
   onUndo: isFirst,
+  onPromote: isFirst,
 
   *onRecord({ object, plan, progress, syncs }, before) {
     if (!object.status.endedAt || before?.endedAt) return;

@@ -10,6 +10,7 @@ import type { Constellation } from '../sets';
 export const optIn: Guarantee = {
   onSync: (sent, history) => operated(sent, sent.horizon.read, history),
   onUndo: (sent, history) => operated(sent, sent.horizon.read, history),
+  onPromote: (sent, history) => operated(sent, sent.horizon.read, history),
   onHeal: (sent, history) => operated(sent, sent.horizon.watched, history),
   onFollowUp: (sent, history) => operated(sent, sent.horizon.watched, history),
 

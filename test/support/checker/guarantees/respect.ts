@@ -9,6 +9,7 @@ import type { History } from '../history';
 export const respect: Guarantee = {
   onFollowUp: isWelcome,
   onUndo: isWelcome,
+  onPromote: isWelcome,
   onHeal: isWelcome,
 
   *onSync(sent, history) {
@@ -43,16 +44,18 @@ function isOurs(request: OperationRequest = {}) {
   return readOperationId(request) !== undefined;
 }
 
-function* isWelcome({ member: { name }, replaced, request, at, horizon }: Sent, history: History) {
+function* isWelcome({ member: { name }, replaced, request, at, horizon, rollout, id }: Sent, history: History) {
   const automated = replaced.spec.syncPolicy?.automated;
   if (request.sync.dryRun) yield `${name} got a dry run, which Argo CD takes for a sync.`;
   if (replaced.operation) yield `Our operation on ${name} overwrote another.`;
   if (replaced.metadata.deletionTimestamp) yield `${name} got an operation while it was being deleted.`;
   if (automated && automated.enabled !== false) yield `${name} got an operation, though Argo CD auto-syncs it.`;
-  if (!request.initiatedBy?.automated)
+  const { undo, wave, by } = (id.purpose !== 'heal' && rollout.object.status.request) || {};
+  const isByHand = (undo || wave !== undefined) && by !== 'The policy';
+  if (!request.initiatedBy?.automated && !isByHand)
     yield `The operation on ${name} counts as manual, and so passes some sync windows.`;
   const isClosed = history.windows
     .during(horizon.watched)
-    .every((windows) => [horizon.read, at].every((time) => !windowsAllow(windows, replaced, time, false)));
+    .every((windows) => [horizon.read, at].every((time) => !windowsAllow(windows, replaced, time, isByHand)));
   if (isClosed) yield `${name} got an operation while its sync window was closed.`;
 }

@@ -1,6 +1,7 @@
 import { underEveryFleet, type Guarantee, type Sent } from '../guarantee';
 import type { History, RolloutHistory } from '../history';
 import type { Layout } from '../layout';
+import { mayBePinned } from '../wave-stops';
 
 /**
  * After failures beyond the budget, a pause or an abort nothing more is synced, nor a member that is set aside, from the
@@ -12,27 +13,20 @@ export const stop: Guarantee = {
     yield* mayGoOn(sent, history);
   },
 
-  *onUndo(sent, history) {
-    const { member, rollout, horizon } = sent;
-    const storedPause = history.pauses.storedFor(rollout.scope);
-    const isNewPause =
-      storedPause.during(rollout.frozenAt, horizon.read).includes(false) && rollout.frozenAt < horizon.read;
-    if (isNewPause && storedPause.during(horizon.read).every(Boolean)) {
-      yield `${member.name} was rolled back after the rollback had been paused.`;
-    }
-    yield* mayGoOn(sent, history);
-  },
+  onUndo: obeysLaterPause,
+  onPromote: obeysLaterPause,
 
   *onHeal(sent, history) {
     const informed = { ...sent, horizon: { ...sent.horizon, read: sent.horizon.watched } };
     const set = history.setOf(sent.member.name);
     const seat = history.pauses.seatOf(set);
-    yield* isUnpaused(
-      informed,
-      { scope: seat.since < sent.horizon.watched ? seat.present : set, sets: [set] },
-      history,
-    );
-    yield* isNotAside(informed, history);
+    if (!mayBePinned(history, sent.horizon.watched))
+      yield* isUnpaused(
+        informed,
+        { scope: seat.since < sent.horizon.watched ? seat.present : set, sets: [set] },
+        history,
+      );
+    yield* isNotDeferred(informed, history);
   },
 
   *onFact(fact, history) {
@@ -45,6 +39,17 @@ export const stop: Guarantee = {
   },
 };
 
+function* obeysLaterPause(sent: Sent, history: History) {
+  const { member, rollout, horizon } = sent;
+  const storedPause = history.pauses.storedFor(rollout.scope);
+  const isNewPause =
+    storedPause.during(rollout.frozenAt, horizon.read).includes(false) && rollout.frozenAt < horizon.read;
+  if (isNewPause && storedPause.during(horizon.read).every(Boolean)) {
+    yield `${member.name} was synced after ${rollout.object.metadata.name} had been paused.`;
+  }
+  yield* mayGoOn(sent, history);
+}
+
 function* isUnpaused(
   { member, horizon }: Sent,
   { scope, sets }: Pick<RolloutHistory, 'scope' | 'sets'>,
@@ -53,8 +58,7 @@ function* isUnpaused(
   if (pauses.binds(scope, sets, horizon)) yield `${member.name} was synced while the scope was paused.`;
 }
 
-function* isNotAside({ member: { name }, horizon }: Sent, { people, selections }: History) {
-  if (people.hasHeldSince(name, horizon.read)) yield `${name} was synced while it was held.`;
+function* isNotDeferred({ member: { name }, horizon }: Sent, { selections }: History) {
   if (selections.deferrals(name, horizon.watched).every(Boolean)) yield `${name} was synced while it was deferred.`;
 }
 
@@ -62,7 +66,8 @@ function* mayGoOn(sent: Sent, history: History) {
   const { member, rollout, horizon } = sent;
   const synced = `${member.name} was synced`;
   const { metadata, status } = rollout.object;
-  yield* isNotAside(sent, history);
+  if (history.people.hasHeldSince(member.name, horizon.read)) yield `${synced} while it was held.`;
+  yield* isNotDeferred(sent, history);
   if (history.people.hadSkippedBy(member.name, rollout, horizon.read)) yield `${synced} after it was skipped.`;
   if (rollout.endedAt < horizon.read) yield `${synced} after ${metadata.name} had ended as ${status.phase}.`;
 

@@ -1,39 +1,49 @@
-import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
+import { areSame } from '../../common/lists';
 import { excerpt } from '../../common/text';
 import type { CommandResult } from '../../contract/commands';
-import type { HistoryView } from '../../contract/history';
 import { isOperation, isRationed, type Action, type ActionResult } from '../../engine/model/actions';
-import { managementOf } from '../../engine/model/management';
 import { hasEnded, isFrozen } from '../../engine/model/rollout';
 import type { Snapshot } from '../../engine/model/snapshot';
-import { freeToLeave } from '../../engine/relations/groups';
+import { slotsTaken } from '../../engine/run/slots';
 import { briefOf, type Brief, type SetStanding } from '../../engine/standing';
 import { step, type Step } from '../../engine/step';
-import { nextAutoSyncChange } from '../../plan/auto-sync';
 import type { Clock } from '../../runtime/clock';
 import { messageOf } from '../../runtime/logger';
 import { Loop } from '../../runtime/loop';
-import { historyOf } from '../../store/history';
-import { changeAutoSync } from './auto-sync';
 import { tryCommand, type CommandRequest, type Inspection } from './command';
 import { carryOut } from './effects';
-import { handOver } from './hand-over';
-import { amendScope, ensureScope, missingScopes, tendScope } from './scope-object';
-import { areSame, termsIn, type Terms } from './snapshot-builder';
-import type { ScopeState } from './state';
+import type { LaneState } from './lane-state';
+import { amendScope, ensureScope } from './scope-object';
+import { termsIn, textOf } from './terms';
 import type { Throttle } from './throttle';
 
 /**
- * After a step, a scope rests a millisecond for this many members, which is several times what the step took. So a burst
- * of events costs one step, and a huge scope leaves time for the others.
+ * After a step, a lane rests a millisecond for this many members, which is several times what the step took. So a burst
+ * of events costs one step, and a huge lane leaves time for the others.
  */
 const MEMBERS_PER_MILLISECOND = 50;
 
-/** Drives one scope: step, store the record, carry out the actions, and again. Scopes run side by side. */
-export class ScopeWorker {
+/** What a lane's worker needs of the scope's. */
+export interface Siblings {
+  isWatching: () => boolean;
+  /** Makes the workers that are missing. */
+  complete: () => void;
+  /** The scope's own writes, which its default lane makes between its steps. Undefined if none is due. */
+  arrange: (lane: LaneWorker, snapshot: Snapshot) => Promise<number> | undefined;
+  /** Returns when it is next due. */
+  tidy: (lane: LaneWorker) => Promise<number>;
+  retireIfGone: (lane: LaneWorker) => void;
+  /** Its records or its slots have changed, which bears on the other lanes and on the scopes that depend on it. */
+  onRecord: () => void;
+}
+
+/** Drives one lane: step, store the record, carry out the actions, and again. Lanes run side by side. */
+export class LaneWorker {
   readonly loop: Loop;
   private readonly turn = pLimit(1);
+  /** Another lane's progress may let it go on. */
+  awaitsSiblings = true;
   private lastStep = { at: -Infinity, size: 0 };
   private trouble?: string;
   private brief?: Brief;
@@ -41,13 +51,10 @@ export class ScopeWorker {
   private viewed?: { inputs: unknown[]; edition: object };
 
   constructor(
-    readonly state: ScopeState,
+    readonly state: LaneState,
     private readonly clock: Clock,
     private readonly throttle: Throttle,
-    private readonly isWatching: () => boolean,
-    private readonly onGone: () => void,
-    /** Its records have changed, which bears on the scopes that depend on it. */
-    private readonly onRecord: () => void,
+    private readonly siblings: Siblings,
   ) {
     const pass = async (): Promise<number> => {
       const next = await this.turn(() => this.pass()).finally(() => this.publish());
@@ -65,19 +72,20 @@ export class ScopeWorker {
     return { snapshot: state.snapshot(), report: state.mayDecide() ? state.report : undefined, trouble: this.trouble };
   }
 
-  /** Something that the scope is made of has changed. */
+  /** Something that the lane is made of has changed. */
   wake(): void {
     this.viewed = undefined;
     this.loop.wake();
   }
 
-  /** Undefined if its views also tell of other scopes, of which not every change wakes this one. */
+  /** Undefined if its views also tell of other scopes or lanes, of which not every change wakes this one. */
   edition(): object | undefined {
     const { state } = this;
-    const membership = state.caches.scopeIndex.membershipOf(state.name);
+    const membership = state.caches.scopeIndex.membershipOf(state.ref.scope);
     const { links, moves } = membership;
     const { latest, basis, inherited, unread } = state.records.current;
     if (links.length + moves.joining.length + moves.leaving.length + unread.length > 0) return undefined;
+    if (state.scope.lanes.size > 1) return undefined;
     const inputs = [
       membership,
       latest,
@@ -97,21 +105,18 @@ export class ScopeWorker {
     const findings = { report: this.state.report, isTroubled: this.trouble !== undefined };
     const snapshot = this.state.snapshot([]);
     const brief = (this.brief = briefOf(snapshot, findings, this.brief));
-    return brief ? snapshot.sets.map(({ namespace, name }) => ({ namespace, name, ...brief })) : [];
+    return brief
+      ? snapshot.sets.map(({ namespace, name }) => ({ namespace, name, lane: snapshot.lane, ...brief }))
+      : [];
   }
 
   /** A whole set that it depends on matters only to a rollout that is being prepared, or goes on in spite of it. */
   heedsDependencies(): boolean {
-    const { records, caches, name } = this.state;
+    const { records, caches, ref } = this.state;
     const { latest } = records.store;
     const isOpen = latest !== undefined && !hasEnded(latest);
     if (isOpen && (!isFrozen(latest) || latest.plan.despite)) return true;
-    return caches.scopeIndex.membershipOf(name).links.some(({ per }) => per);
-  }
-
-  history(): HistoryView {
-    const { records, caches, name } = this.state;
-    return historyOf(records.newestFirst(), caches.scopes.cache.get(name)?.audit ?? []);
+    return caches.scopeIndex.membershipOf(ref.scope).links.some(({ per }) => per);
   }
 
   /** Resolves once the command is stored, so an acknowledged one outlasts a crash. Undefined if it is to be tried again. */
@@ -120,21 +125,24 @@ export class ScopeWorker {
   }
 
   private publish(): void {
-    const version = this.state.version();
-    if (version !== this.published) this.onRecord();
+    const version = `${this.state.version()} ${this.state.slots ?? ''}`;
+    if (version !== this.published) this.siblings.onRecord();
     this.published = version;
   }
 
   private async pass(): Promise<number> {
-    const { state } = this;
-    if (!this.isWatching()) return Infinity;
+    const { state, siblings } = this;
+    if (!siblings.isWatching()) return Infinity;
     await state.load();
-    if (!state.mayDecide()) return this.retireIfGone();
+    siblings.complete();
+    if (!state.mayDecide()) siblings.retireIfGone(this);
+    this.awaitsSiblings = true;
+    if (!state.mayDecide() || !state.scope.isLoaded()) return Infinity;
     if (!(await state.catchUp())) return this.clock.now();
 
     const snapshot = state.snapshot();
-    if (await this.arrange(snapshot)) return snapshot.now;
-    state.log.diagnostics(snapshot);
+    const arranging = siblings.arrange(this, snapshot);
+    if (arranging) return arranging;
     const { at, size } = this.lastStep;
     const restedAt = at + Math.floor(size / MEMBERS_PER_MILLISECOND);
     // A clock that was set back ends the rest.
@@ -143,8 +151,8 @@ export class ScopeWorker {
     const isBinding = scope !== undefined || actions.some(isOperation) || (checkRequests?.size ?? 0) > 0;
     if (rollout && !(await (isBinding ? state.save(rollout) : state.saveSoon(rollout)))) return snapshot.now;
     if (scope) {
-      await ensureScope(state.caches, state.name);
-      await amendScope(state.caches, state.name, scope);
+      await ensureScope(state.caches, snapshot.scope);
+      await amendScope(state.caches, snapshot.scope, scope);
       return snapshot.now;
     }
     state.report = report;
@@ -156,7 +164,7 @@ export class ScopeWorker {
       return snapshot.now;
     }
     if (!(await state.records.copy(this.clock.now()))) return snapshot.now;
-    return Math.min(wakeAt, state.records.dueAt, await this.tidy());
+    return Math.min(wakeAt, state.records.dueAt, await siblings.tidy(this));
   }
 
   private decide(snapshot: Snapshot): Step {
@@ -166,71 +174,24 @@ export class ScopeWorker {
     throttle.spend(loop, outcome.actions.filter(isRationed).length, outcome.isThrottled === true);
     state.transient = outcome.transient;
     state.results = [];
+    const { slotsLeft, members, laneChanges } = snapshot;
+    state.slots = slotsLeft < Infinity ? slotsTaken(members, outcome.rollout) : undefined;
+    const lacksSlot = [...(outcome.report?.notes.values() ?? [])].some(({ reason }) => reason.code === 'NoSlotInLanes');
+    this.awaitsSiblings = lacksSlot || laneChanges.awaited !== undefined;
     return outcome;
-  }
-
-  /** Takes auto-sync or gives it back, creates the WaveScopes that are missing, or hands a set over. True if it wrote. */
-  private async arrange(snapshot: Snapshot): Promise<boolean> {
-    const { caches, records, log, name } = this.state;
-    const change = nextAutoSyncChange(snapshot);
-    if (change) {
-      if (await changeAutoSync(caches, change)) log.autoSync(change);
-      return true;
-    }
-    const { is } = managementOf(snapshot);
-    const needsScopes =
-      is === 'managed' || (is === 'invalid' && (caches.scopes.cache.get(name) ?? snapshot.latest) !== undefined);
-    if (needsScopes && missingScopes(caches, name).length > 0) {
-      await ensureScope(caches, name);
-      return true;
-    }
-    const [leaver] = freeToLeave(snapshot);
-    if (leaver === undefined) return false;
-    // A pause by kubectl, on the group or on any of its sets, may be newer than the watch.
-    const names = new Set([name, ...caches.scopeObjectsOf(name).map((scope) => scope.name)]);
-    await Promise.all([...names].map((each) => caches.scopes.read(each)));
-    const present = this.state.snapshot([]);
-    if (this.state.mayDecide() && freeToLeave(present).includes(leaver))
-      await handOver(caches, records, present, leaver);
-    return true;
   }
 
   private async act(snapshot: Snapshot, actions: readonly Action[]): Promise<ActionResult[]> {
     const { state } = this;
-    const { caches, name } = state;
+    const { caches } = state;
+    const { scope } = snapshot;
     // A pause, a hold or the removal of the annotations must stop a sync at once.
-    const sets = actions.filter(isOperation).map(({ member }) => member.set ?? name);
+    const sets = actions.filter(isOperation).map(({ member }) => member.set ?? scope);
     if (sets.length > 0) await state.readTerms(sets);
-    const decidedOn = termsOf(snapshot);
+    const decidedOn = textOf(snapshot);
     // A person who waits, perhaps to pause, goes first. The next step asks again for what is left.
     const stillWanted = (): boolean =>
-      state.mayDecide() && this.turn.pendingCount === 0 && isDeepStrictEqual(termsOf(termsIn(caches, name)), decidedOn);
+      state.mayDecide() && this.turn.pendingCount === 0 && textOf(termsIn(caches, scope)) === decidedOn;
     return carryOut(caches, actions, stillWanted);
   }
-
-  /** Housekeeping waits for a pass with nothing else to do. Returns when it is next due. */
-  private async tidy(): Promise<number> {
-    const { caches, records, name } = this.state;
-    await records.trim(this.clock.now());
-    const scope = caches.scopes.cache.get(name);
-    return scope ? tendScope(caches, records, scope, this.clock.now()) : this.retireIfGone();
-  }
-
-  private retireIfGone(): number {
-    const { caches, name } = this.state;
-    const { sets, moves } = caches.scopeIndex.membershipOf(name);
-    if (!caches.scopes.cache.get(name) && sets.length + moves.leaving.length === 0) this.onGone();
-    return Infinity;
-  }
-}
-
-function termsOf({ sets, paused, held }: Terms): unknown {
-  const ofSets = sets.map(({ uid, deleting, rollingSync, syncset, policy }) => [
-    uid,
-    deleting,
-    rollingSync,
-    syncset,
-    policy,
-  ]);
-  return [ofSets, paused, [...held]];
 }

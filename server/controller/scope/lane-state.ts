@@ -1,64 +1,47 @@
-import type { Identity } from '../../argocd/identity';
-import type { Endpoints } from '../../endpoints/endpoints';
 import { milestonesBetween, type Milestone } from '../../engine/history/milestones';
 import { notificationsBetween } from '../../engine/history/notifications';
+import { withPins } from '../../engine/memory/pinned';
 import type { ActionResult } from '../../engine/model/actions';
 import { hasEnded, type Rollout } from '../../engine/model/rollout';
-import type { Dependency, Snapshot } from '../../engine/model/snapshot';
+import type { Snapshot } from '../../engine/model/snapshot';
 import { emptyTransient } from '../../engine/model/transient';
 import { withBlockers } from '../../engine/relations/counterparts';
 import type { Report } from '../../engine/run/run';
-import type { Cluster } from '../../kube/cluster';
-import type { Setting } from '../../plan/placement/plan';
-import type { Clock } from '../../runtime/clock';
-import type { Logger } from '../../runtime/logger';
+import type { LaneRef } from '../../store/objects';
 import type { NamespaceCache } from '../cache/namespace-cache';
-import type { ProjectCache } from '../cache/projects';
-import { ScopeRecords } from '../records/records';
+import { LaneStore } from '../records/records';
 import { CheckRunner } from './check-runner';
 import { ScopeLog } from './log';
-import { SnapshotBuilder } from './snapshot-builder';
+import type { ScopeState, Services } from './scope-state';
 
-export interface Services {
-  cluster: Cluster;
-  clock: Clock;
-  log: Logger;
-  projects: ProjectCache;
-  setting: () => Setting;
-  endpoints?: Endpoints;
-  /**
-   * Present while this replica may decide: it leads, its caches are current, and it is not stopping. `since` is when it
-   * began to watch without a gap.
-   */
-  authority: () => { term: number; since: number } | undefined;
-  isFollowing: () => boolean;
-  onMilestone: (set: Identity, milestone: Milestone) => void;
-  /** Another scope of the namespace, once its records are loaded. */
-  peer: (caches: NamespaceCache, scope: string) => ScopeState | undefined;
-}
-
-/** All that this backend knows of one scope. Its passes and its commands take turns to work on it. */
-export class ScopeState {
-  readonly records: ScopeRecords;
+/** All that this backend knows of one lane. Its passes and its commands take turns to work on it. */
+export class LaneState {
+  readonly records: LaneStore;
   readonly log: ScopeLog;
   readonly checkRunner: CheckRunner;
   transient = emptyTransient();
   results: ActionResult[] = [];
   report?: Report;
-  readonly snapshots: SnapshotBuilder;
+  /** How many of its Applications count against `lanes.maxParallel`, as of its last step. */
+  slots?: number;
+  readonly caches: NamespaceCache;
   private term?: number;
   private loadedIn?: { term?: number };
 
   constructor(
     private readonly services: Services,
-    readonly caches: NamespaceCache,
-    readonly name: string,
+    readonly scope: ScopeState,
+    readonly ref: LaneRef,
   ) {
-    const { cluster, clock, log, projects, endpoints } = services;
+    const { cluster, clock, log, endpoints } = services;
+    this.caches = scope.caches;
     this.checkRunner = new CheckRunner(endpoints, clock);
-    this.records = new ScopeRecords(cluster, caches, name);
-    this.snapshots = new SnapshotBuilder(caches, projects, name);
-    this.log = new ScopeLog(log, { namespace: caches.namespace, scope: name });
+    this.records = new LaneStore(cluster, this.caches, ref, (id) => scope.isMemoryOfArrival(id));
+    this.log = new ScopeLog(log, {
+      namespace: this.caches.namespace,
+      scope: ref.scope,
+      ...(ref.lane && { lane: ref.lane }),
+    });
   }
 
   /** Whether this replica may decide, in the same term in which it last loaded the records. */
@@ -76,48 +59,19 @@ export class ScopeState {
     return JSON.stringify([this.loadedIn, this.isLoaded(), this.records.version]);
   }
 
-  snapshot(dependencies = this.dependencies()): Snapshot {
-    const { clock, authority, setting } = this.services;
-    const now = clock.now();
-    const watchingSince = authority()?.since ?? now;
-    const { asked } = this.checkRunner;
-    const snapshot = this.snapshots.snapshot({
-      ...this.records.current,
-      now,
-      watchingSince,
-      setting: setting(),
-      asked,
-      dependencies,
-    });
-    return withBlockers(snapshot);
-  }
-
-  private dependencies(): Dependency[] {
-    const { caches } = this;
-    const { scopeIndex, sets } = caches;
-    const { peer } = this.services;
-    return scopeIndex.membershipOf(this.name).links.map(({ from, to, per }) => {
-      let built: Snapshot | undefined;
-      return {
-        name: to,
-        namedBy: from,
-        per,
-        set: sets.cache.get(to),
-        members: caches.membersOfSet(to).members,
-        // Most steps look at none of them, or only at the first.
-        get snapshot(): Snapshot | undefined {
-          return (built ??= peer(caches, scopeIndex.scopeOf(to))?.snapshot([]));
-        },
-      };
-    });
+  snapshot(dependencies = this.scope.dependencies()): Snapshot {
+    const { unread, ...records } = this.records.current;
+    const common = this.scope.snapshotOf(this.ref.lane);
+    const moves = { ...common.moves, joining: [...common.moves.joining, ...unread] };
+    return withBlockers(withPins({ ...common, ...records, moves, asked: this.checkRunner.asked, dependencies }));
   }
 
   /** Reads what people have said of whether we may write to these sets, however far the watches lag. */
   async readTerms(names: Iterable<string>): Promise<void> {
     const { sets, scopes, scopeIndex } = this.caches;
-    const isGroup = scopeIndex.membershipOf(this.name).parsed.group !== undefined;
+    const isGroup = scopeIndex.membershipOf(this.ref.scope).parsed.group !== undefined;
     await Promise.all([
-      isGroup ? scopes.list() : scopes.read(this.name),
+      isGroup ? scopes.list() : scopes.read(this.ref.scope),
       ...[...new Set(names)].map((name) => sets.catchUp(name)),
     ]);
   }
@@ -145,7 +99,7 @@ export class ScopeState {
     if (isSameTerm && before && latest) this.announce(before, latest);
   }
 
-  /** As `ScopeRecords.catchUp`. */
+  /** As `LaneStore.catchUp`. */
   catchUp(): Promise<boolean> {
     return this.records.catchUp(this.services.clock.now());
   }
@@ -170,12 +124,13 @@ export class ScopeState {
   forget(): void {
     this.transient = emptyTransient();
     this.results = [];
+    this.slots = undefined;
     this.checkRunner.forget();
   }
 
   tell(milestone: Milestone): void {
     const { sets, scopeIndex } = this.caches;
-    for (const name of milestone.sets ?? scopeIndex.membershipOf(this.name).sets) {
+    for (const name of milestone.sets ?? scopeIndex.membershipOf(this.ref.scope).sets) {
       const set = sets.cache.get(name);
       if (set) this.services.onMilestone(set, milestone);
     }
@@ -184,10 +139,15 @@ export class ScopeState {
   private announce(before: Rollout | undefined, after: Rollout): void {
     this.log.rollout(before, after);
     for (const milestone of milestonesBetween(before, after)) this.tell(milestone);
-    const notifications = notificationsBetween(before, after, { namespace: this.caches.namespace, name: this.name });
+    const notifications = notificationsBetween(before, after, {
+      namespace: this.caches.namespace,
+      name: this.ref.scope,
+      lane: this.ref.lane,
+    });
     if (notifications.length === 0) return;
     const { endpoints } = this.services;
-    const { notify = [] } = this.caches.scopeIndex.membershipOf(this.name).parsed.config?.policy ?? after.plan ?? {};
+    const { notify = [] } =
+      this.caches.scopeIndex.membershipOf(this.ref.scope).parsed.config?.policy ?? after.plan ?? {};
     for (const name of notify.filter((other) => endpoints?.names.has(other))) {
       for (const notification of notifications) endpoints?.tell(name, notification);
     }
