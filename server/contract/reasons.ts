@@ -21,7 +21,7 @@ const SENTENCES = {
   RollingSync: (set?: string) =>
     `${set ?? 'The set'} has strategy.type: RollingSync, so Argo CD orders it and the plan is only shown.`,
   Moved: (rollout: string, phase: string) =>
-    `Nothing is new since ${rollout} (${phase}), from before the set joined or left a group. A start rolls out again.`,
+    `Nothing is new since ${rollout} (${phase}), from before the set changed its group or its lanes. A start rolls out again.`,
   Paused: (scope: string, wasDeleted?: boolean) =>
     `The set is paused${wasDeleted ? ', since its WaveScope was deleted, with any pause and holds that it had' : ''}. Nothing starts while spec.paused is true on the WaveScope ${scope}.`,
   LanePaused: () => 'The lane is paused. Nothing starts in it until it is resumed.',

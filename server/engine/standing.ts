@@ -1,7 +1,7 @@
 import { reason, type Reason } from '../contract/reasons';
 import type { SetView } from '../contract/set-view';
 import { waveStart } from './history/milestones';
-import { memoryIn, returnedSet } from './memory/inheritance';
+import { findMoveSinceBasis, memoryIn } from './memory/inheritance';
 import { managementOf } from './model/management';
 import { pauseOf } from './model/pause';
 import { hasEnded, isPromotion, isRollback } from './model/rollout';
@@ -27,7 +27,7 @@ export function isAwaitingStart({ latest }: Snapshot, report: Report | undefined
 }
 
 export function standingOf(snapshot: Snapshot, awaitsStart: boolean): Pick<SetView, 'phase' | 'reason'> {
-  const { latest, basis, inherited, parsed, paused } = snapshot;
+  const { latest, basis, inherited, laneChanges, parsed, paused } = snapshot;
   const management = managementOf(snapshot);
   if (management.is === 'unmanaged') {
     const isObserved = parsed.managed && management.reason.code !== 'SetDeleted';
@@ -48,9 +48,9 @@ export function standingOf(snapshot: Snapshot, awaitsStart: boolean): Pick<SetVi
   if (awaitsStart && latest?.phase !== 'Failed') return { phase: 'Waiting', reason: reason('AwaitingStart') };
   const byHand = latest?.phase === 'Failed' ? undefined : findSyncedByHand(snapshot);
   if (byHand) return { phase: 'Idle', reason: byHand };
-  // The scope's own last rollout, if it has one, is from before the move.
-  const [former] = inherited.values();
-  if (former && (!latest || (latest.uid === basis?.uid && returnedSet(snapshot) !== undefined))) {
+  // The lane's own last rollout, if it has one, is from before the move.
+  const [former = [...laneChanges.arrived.values()][0]?.basis] = inherited.values();
+  if (former && (!latest || (latest.uid === basis?.uid && findMoveSinceBasis(snapshot, true)))) {
     return { phase: 'Idle', reason: reason('Moved', former.name, former.phase) };
   }
   const isEmpty = management.plan.waves.every(({ placements }) => placements.length === 0);

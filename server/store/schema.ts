@@ -109,6 +109,7 @@ export const storedPlan = z.object({
   onFailure: z.enum(['stop', 'rollback']).optional(),
   defer: z.object({ requirements, clusters: requirements.optional() }).optional(),
   notify: texts.optional(),
+  slots: z.int().optional(),
   undoes: z.string().optional(),
   promotes: z.object({ weight: z.number(), isFollowed: mark }).optional(),
   generation: z.int().optional(),

@@ -1,5 +1,5 @@
 import type { Fleet } from '../support/world';
-import { API, at, BROKEN, byService, GATED, installLanes, SERVICES, WEB } from './lanes';
+import { API, at, BROKEN, GATED, installLanes, SERVICES, WEB } from './lanes';
 import { scenario, simulatorScenario } from './scenario';
 import {
   accept,
@@ -18,6 +18,7 @@ import {
   untilViewIs,
   versions,
 } from './steps';
+import { byService } from '../support/fleet-sets';
 
 const unsplit = (fleet: Fleet): Fleet => ({ ...fleet, policy: undefined });
 const mislabelled = (more: Partial<Fleet> = {}) =>
@@ -88,13 +89,14 @@ export const laneChanges = [
       ['api-dev', 'web-dev'],
       ['api-prod', 'api-edge', 'web-prod'],
     ];
-    const { api, web, ofApi } = await installLanes(world, byService(waves));
+    const policy = { newHooks: 'ignore' };
+    const { api, web, ofApi } = await installLanes(world, byService(waves, { policy }));
     await push(world, { 'api-edge': { version: 'v2' } });
     await ofApi.ends('Succeeded');
     await actOnLatest(api, { action: 'rollback' });
     await ofApi.ends('RolledBack', 2);
     await web.act({ action: 'pause' });
-    await world.apply(byService(waves, { labels: { 'api-edge': { service: 'web' } } }));
+    await world.apply(byService(waves, { policy, labels: { 'api-edge': { service: 'web' } } }));
     await linger(world);
     await api.act({ action: 'resume' });
     await push(world, at('v3', API));

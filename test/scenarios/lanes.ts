@@ -18,6 +18,7 @@ import {
   versions,
   wavesShown,
 } from './steps';
+import { byService } from '../support/fleet-sets';
 
 export const SERVICES = [
   ['api-dev', 'web-dev'],
@@ -26,25 +27,17 @@ export const SERVICES = [
 export const API = [['api-dev'], ['api-prod']];
 export const WEB = [['web-dev'], ['web-prod']];
 
-/** Each Application has the first word of its name as the label `service`. */
-export function byService(waves: string[][], more: Partial<Fleet> = {}): Fleet {
-  const labels = Object.fromEntries(waves.flat().map((name) => [name, { service: name.split('-')[0] }]));
-  return {
-    waves,
-    ...more,
-    labels: { ...labels, ...more.labels },
-    policy: { lanes: { by: 'service' }, ...more.policy },
-  };
-}
-
 /** Rolls every lane out at `v1`, without the fleet's gates, and follows what happens next in api and web. */
 export async function installLanes(world: World, fleet: Fleet) {
   await world.commit(everywhere(fleet.waves, { version: 'v1' }));
   await world.apply({ ...fleet, settings: undefined });
   await world.until('every lane has succeeded', async () => {
     const { phase, waves = [] } = (await world.view()) ?? {};
+    const areCopied = (await world.rollouts()).every(({ status }) => status.endedAt);
     return (
-      phase === 'Succeeded' && waves.flatMap(({ applications }) => applications).length === fleet.waves.flat().length
+      areCopied &&
+      phase === 'Succeeded' &&
+      waves.flatMap(({ applications }) => applications).length === fleet.waves.flat().length
     );
   });
   const before = JSON.stringify((await world.view()).annotations);
@@ -203,7 +196,7 @@ export const lanes = [
   }),
 
   simulatorScenario('a set that depends on one with lanes waits for each of them', async (world) => {
-    const { ofWeb } = await installLanes(world, byService(SERVICES));
+    await installLanes(world, byService(SERVICES));
     await world.commit({ shop: { version: 'v1' } });
     await world.set('shop').apply({ waves: [['shop']], policy: { dependsOn: ['fleet'] } });
     await untilViewIs(world.set('shop'), 'Succeeded');
@@ -211,7 +204,7 @@ export const lanes = [
     await untilReasonIs(world.set('shop'), 'DependencyRollingOut');
     await linger(world);
     expect((await world.set('shop').view()).dependencies).toMatchObject([{ name: 'fleet', state: 'waiting' }]);
-    expect(ofWeb.synced()).not.toContain('shop');
+    expect((await world.live('shop')).version).toBe('v1');
     await world.release('web-prod');
     await untilRuns(world, 'shop', { version: 'v2' });
   }),

@@ -22,7 +22,6 @@ const V2 = everywhere(TWO_WAVES, { version: 'v2' });
 /** Each keeps a member from being repaired, and then lets it be. */
 const OBSTACLES: Record<string, (world: World, isOn: boolean) => Promise<unknown>> = {
   paused: (world, isOn) => world.act({ action: isOn ? 'pause' : 'resume' }),
-  held: (world, isOn) => world.act({ action: isOn ? 'hold' : 'release', application: 'prod' }),
   'behind a sync window': (world, isOn) =>
     world.setWindows(isOn ? [{ kind: 'deny', schedule: '* * * * *', duration: '1h', applications: ['*'] }] : []),
   deferred: (world, isOn) => world.labelCluster('prod', { drained: isOn ? 'true' : null }),
@@ -74,6 +73,17 @@ export const selfHeal = [
       expect(since.sent()).toEqual([['prod', since.r1]]);
     }),
   ),
+
+  scenario('a held member is repaired to what it runs, and not to the change that it is held from', async (world) => {
+    const since = await install(world, { waves: TWO_WAVES, policy });
+    await world.act({ action: 'hold', application: 'prod' });
+    await push(world, V2);
+    await since.ends('Incomplete');
+    await world.hold('prod');
+    await world.drift('prod', 'edited');
+    await untilRuns(world, 'prod', { version: 'edited' });
+    await untilRuns(world, 'prod', { version: 'v1' });
+  }),
 
   simulatorScenario('drift that keeps coming back is repaired less and less often', async (world) => {
     const since = await install(world, { waves: TWO_WAVES, policy });

@@ -31,3 +31,14 @@ export function writtenPolicy(fleet: Fleet, prefix: string): Fleet['policy'] {
       dependsOn && dependenciesOf(fleet).map(({ set, per }) => (per ? { set: prefix + set, per } : prefix + set)),
   };
 }
+
+/** Each Application has the first word of its name as the label `service`. */
+export function byService(waves: string[][], more: Partial<Fleet> = {}): Fleet {
+  const labels = Object.fromEntries(waves.flat().map((name) => [name, { service: name.split('-')[0] }]));
+  return {
+    waves,
+    ...more,
+    labels: { ...labels, ...more.labels },
+    policy: { lanes: { by: 'service' }, ...more.policy },
+  };
+}

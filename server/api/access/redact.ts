@@ -117,7 +117,8 @@ function redactPin({ hidden }: Standing, pinned: WaveView['pinned']): WaveView['
 
 export function redactHistory(standing: Standing, history: HistoryView): EveryField<HistoryView> {
   const rollouts = history.rollouts.filter(({ lane }) => standing.seesLane(lane));
-  const deeds = history.deeds.filter(({ lane }) => standing.seesLane(lane));
+  const lanes = new Map(history.rollouts.map(({ name, lane }) => [name, lane]));
+  const deeds = history.deeds.filter(({ lane, rollout = '' }) => standing.seesLane(lane ?? lanes.get(rollout)));
   const isVisiblePin = pinFilter(standing, visibleStreams(standing));
   const hearings = new Map(rollouts.map((rollout) => [rollout.name, hearingOf(standing, rollout)]));
   const during = (rollout = ''): Hearing => hearings.get(rollout) ?? standing.hearingOf(undefined);

@@ -43,7 +43,10 @@ export async function act(
   const authorize = (view: SetView): Omit<Actor, 'by'> => {
     const standing = standingIn(view);
     const application = applicationIn(command);
-    if (!standing.seesLane(command.lane)) throw application === undefined ? laneNotFound() : notFound(application);
+    // In a set with lanes, the rights that are needed would tell whether there is such an Application.
+    const isUnknown = view.lanes && application !== undefined && !standing.mayHearOf(application);
+    if (isUnknown || !standing.seesLane(command.lane))
+      throw application === undefined ? laneNotFound() : notFound(application);
     const denial = denialOf(standing, command);
     if (denial) throw new Refusal('permission-denied', denial);
     if (application !== undefined && !standing.mayHearOf(application)) throw notFound(application);

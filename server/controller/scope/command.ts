@@ -53,8 +53,7 @@ export async function tryCommand(
   }
   if (!state.mayDecide()) throw new Error('a watch of the cluster is down, or this replica no longer leads');
   if (caches.scopeIndex.scopeOf(set) !== name) return undefined;
-  if (command.action !== 'pause' && !state.scope.isLoaded())
-    throw new Error('the records of a lane have yet to be read');
+  if (command.action !== 'pause' && !state.scope.isLoaded()) return undefined;
 
   const snapshot = state.snapshot();
   const actor = { by, ...authorize() };

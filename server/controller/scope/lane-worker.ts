@@ -119,6 +119,10 @@ export class LaneWorker {
     return caches.scopeIndex.membershipOf(ref.scope).links.some(({ per }) => per);
   }
 
+  async loadIfNeeded(): Promise<void> {
+    if (!this.state.isLoaded()) await this.turn(() => this.state.load());
+  }
+
   /** Resolves once the command is stored, so an acknowledged one outlasts a crash. Undefined if it is to be tried again. */
   command(set: string, request: CommandRequest): Promise<CommandResult | undefined> {
     return this.turn(() => tryCommand(this.state, set, request)).finally(() => this.loop.wake());
@@ -174,8 +178,8 @@ export class LaneWorker {
     throttle.spend(loop, outcome.actions.filter(isRationed).length, outcome.isThrottled === true);
     state.transient = outcome.transient;
     state.results = [];
-    const { slotsLeft, members, laneChanges } = snapshot;
-    state.slots = slotsLeft < Infinity ? slotsTaken(members, outcome.rollout) : undefined;
+    const { slots, members, laneChanges } = snapshot;
+    state.slots = slots && slotsTaken(members, outcome.rollout);
     const lacksSlot = [...(outcome.report?.notes.values() ?? [])].some(({ reason }) => reason.code === 'NoSlotInLanes');
     this.awaitsSiblings = lacksSlot || laneChanges.awaited !== undefined;
     return outcome;

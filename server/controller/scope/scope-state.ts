@@ -108,7 +108,8 @@ export class ScopeState {
     const { plan, lanes } = this.sorted();
     const { members = NO_MEMBERS, ...laneChanges } = lanes.get(lane) ?? { ...NO_LANE_CHANGES, members: undefined };
     const terms = termsIn(caches, name);
-    const cap = parsed.config?.policy.lanes?.maxParallel;
+    const { basis } = this.lanes.get(lane)?.records.store ?? {};
+    const limit = parsed.config ? parsed.config.policy.lanes?.maxParallel : basis?.plan.slots;
     return {
       ...terms,
       scope: name,
@@ -119,7 +120,7 @@ export class ScopeState {
       parsed,
       moves,
       laneChanges,
-      slotsLeft: cap === undefined ? Infinity : cap - this.slotsBeside(lane, lanes),
+      slots: limit === undefined ? undefined : { limit, left: limit - this.slotsBeside(lane, lanes) },
       generation: this.generation(),
       members,
       plan: plan && planOfLane(plan, lane),

@@ -75,6 +75,11 @@ export class ScopeWorker {
   async command(set: string, request: CommandRequest): Promise<CommandResult | undefined> {
     const { command } = request;
     const worker = this.workers.get(command.lane ?? DEFAULT_LANE);
+    // The emergency stop must work even if a lane's records cannot be opened.
+    if (command.action !== 'pause')
+      await Promise.all(
+        [...this.workers.values()].filter((each) => each !== worker).map((each) => each.loadIfNeeded()),
+      );
     let result = await worker?.command(set, request);
     if (command.action !== 'pause' || command.lane !== undefined || command.wave !== undefined) return result;
     // A rollback or a promotion that was asked for under an earlier pause has to be told of this one.

@@ -60,8 +60,8 @@ export function objectionToRepeating(snapshot: Snapshot, opens: Kind): string | 
   // One that was never frozen has no pins to use again.
   const moved = undo || isFrozen(snapshot.latest) ? findMoveSinceBasis(snapshot, undo) : undefined;
   if (!moved) return objectionToOpening(snapshot, opens);
-  const what = moved.code === 'Regrouped' ? 'A set has joined or left a group' : 'An Application has changed its lane';
-  return `${what} since, and may have newer revisions. Start a new rollout instead.`;
+  const what = moved.code === 'Regrouped' ? moved.message : 'An Application has changed its lane.';
+  return `${what} It may have newer revisions. Start a new rollout instead.`;
 }
 
 export function objectionToRollback(snapshot: Snapshot, rollout: RolloutRef): string | undefined {

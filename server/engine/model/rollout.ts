@@ -95,9 +95,11 @@ export interface FrozenPlan {
   /** `ignore` where a person chooses the revisions: then no commit supersedes the rollout. */
   onNewChange: Policy['onNewChange'] | 'ignore';
   onFailure?: Policy['onFailure'];
-  /** These two count only while the annotations are invalid. */
+  /** These three count only while the annotations are invalid. */
   defer?: Selection;
   notify?: string[];
+  /** `lanes.maxParallel`. */
+  slots?: number;
   /** Only in a rollback: the rollout that it takes back. Its waves are that one's, reversed. */
   undoes?: string;
   /** Only in a promotion: the one wave that it is for, and whether a rollout is to follow for the others. */

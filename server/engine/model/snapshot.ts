@@ -31,8 +31,8 @@ export interface Snapshot {
   parsed: ScopeConfig;
   moves: Moves;
   laneChanges: LaneChanges;
-  /** How many syncs the other lanes leave room for, under `lanes.maxParallel`. */
-  slotsLeft: number;
+  /** Under `lanes.maxParallel`: that, and how many syncs the other lanes leave room for. */
+  slots?: { limit: number; left: number };
   /** That of the scope's newest plan. */
   generation: number;
   /** By UID, without those that are being deleted. */

@@ -79,7 +79,14 @@ export function freeze(
   const takenBack = unrecorded ?? (source && takenBackBy(source));
   const awaited = setsWithCounterparts(snapshot);
   const relations = { sets, despite: despiteIn(snapshot), counterparts: awaited.length > 0 ? awaited : undefined };
-  const terms = { onNewChange, onFailure, defer, notify, generation: snapshot.generation + 1 } as const;
+  const terms = {
+    onNewChange,
+    onFailure,
+    defer,
+    notify,
+    slots: policy.lanes?.maxParallel,
+    generation: snapshot.generation + 1,
+  } as const;
   return { plan: { ...terms, ...relations, takenBack, pins, waves, members }, progress };
 }
 

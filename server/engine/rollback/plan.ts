@@ -18,7 +18,7 @@ export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
   if (!basis) return ended(rollout, 'Failed', reason('NothingToUndo'), now);
   const moved = findMoveSinceBasis(snapshot, true);
   if (moved) return ended(rollout, 'Aborted', moved, now);
-  const { undoes = basis.name, defer, notify, sets, generation } = basis.plan;
+  const { undoes = basis.name, defer, notify, slots, sets, generation } = basis.plan;
   const isResumed = undoes !== basis.name;
   const waves = (isResumed ? basis.plan.waves : basis.plan.waves.toReversed()).map(withoutGates);
   const reach = rollout.request?.by === POLICY ? 'since release' : 'whole change';
@@ -81,6 +81,7 @@ export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
     takenBack,
     defer,
     notify,
+    slots,
     sets,
     generation,
     pins: [...pins.values()].map(({ pin }) => pin),

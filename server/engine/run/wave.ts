@@ -100,7 +100,8 @@ export function driveWave(
   const slotHolders = [...wave.aside, ...failed].filter(holdsSlot);
   const approval = findApproval(assessments);
   let taken = runs.filter(holdsSlot).length + slotHolders.length;
-  let slotsLeft = context.snapshot.slotsLeft - taken;
+  const { limit = 0, left = Infinity } = context.snapshot.slots ?? {};
+  let slotsLeft = left - taken;
   let claims = runs.filter((run) => run.claim).length;
 
   for (const [run, own] of assessments) {
@@ -128,8 +129,7 @@ export function driveWave(
     } else if (taken >= run.wave.maxParallel) {
       rest(context, run, withoutSlot(run, slotHolders));
     } else if (slotsLeft <= 0) {
-      const { maxParallel = 0 } = context.snapshot.parsed.config?.policy.lanes ?? {};
-      rest(context, run, { is: 'queued', reason: reason('NoSlotInLanes', name, maxParallel) });
+      rest(context, run, { is: 'queued', reason: reason('NoSlotInLanes', name, limit) });
     } else if (claims < MOST_CLAIMS && context.output.requestAllowance()) {
       taken += 1;
       slotsLeft -= 1;

@@ -10,6 +10,7 @@ import {
   harmfulEpisodes,
   harmless,
   harmlessEpisodes,
+  hotfixEpisodes,
   PLOTS,
 } from './steps';
 import { often, oneOf, ordinary, pause, type Action, type Drawn, type ReplyKind, type Step } from './steps';
@@ -217,6 +218,21 @@ export const evasiveHistories = fc
     tempo,
     steps: steps.flat(),
   }));
+
+/** The same fleets, whose waves people promote to, pin and pause. */
+export const hotfixHistories = fc
+  .tuple(
+    evasiveHistories,
+    fc.array(
+      fc.oneof(
+        often(6, fc.oneof(...hotfixEpisodes)),
+        often(1, fc.oneof(...harmfulEpisodes)),
+        often(3, episode(fc.oneof(...harmless, ...commands))),
+      ),
+      { minLength: 1, maxLength: 4, size: 'max' },
+    ),
+  )
+  .map(([history, steps]): DrawnHistory => ({ ...history, steps: steps.flat() }));
 
 export type Gates = Drawn<typeof gates>;
 export type Features = Omit<Drawn<ReturnType<typeof features>>, 'rules'> & { rules: string };

@@ -54,6 +54,17 @@ export class Person {
     await this.ask({ action, rollout: await this.latest() });
   }
 
+  async promote(wave: number, pin: { revision: string } | false, seconds: number) {
+    this.owesStart = true;
+    if (pin) this.undoLater({ action: 'release', wave }, seconds);
+    await this.ask({ action: 'promote', wave, comment: 'incident', ...(pin || { rollout: await this.latest() }) });
+  }
+
+  async pauseWave(wave: number, seconds: number) {
+    this.undoLater({ action: 'resume', wave }, seconds);
+    await this.ask({ action: 'pause', wave });
+  }
+
   /** `next` follows a moment later, while the rollback is open or just after it. */
   async rollBack(resumeAfter: number, next: 'pause' | 'skip' | 'retry' | undefined, application: string) {
     this.owesStart = true;

@@ -253,6 +253,16 @@ export class Player {
         };
         return person.start({ all: action.all, ...pin });
       }
+      case 'promote': {
+        const isChart = this.fleet.sources === 'chartRange';
+        const pin = action.back !== undefined && {
+          revision: isChart ? '1.0.0' : this.commitAt(action.back),
+          ...(!isChart && { stream: { repoURL: REPOSITORY, targetRevision: 'main' } }),
+        };
+        return person.promote(this.weightAt(action.wave), pin, action.seconds);
+      }
+      case 'pauseWave':
+        return person.pauseWave(this.weightAt(action.wave), action.seconds);
       case 'retry':
         return person.retry();
       case 'skip':
@@ -355,6 +365,10 @@ export class Player {
   pick(places: 'all' | number[]): string[] {
     const members = this.members();
     return places === 'all' ? members : places.map((place) => members.at(place % members.length));
+  }
+
+  private weightAt(place: number) {
+    return (place % this.fleet.waves.length) + 1;
   }
 
   private commitAt(back: number) {

@@ -239,6 +239,22 @@ export const evasionEpisodes = [
   ),
 ];
 
+const lasting = oneOf(1, 5, 40, 400);
+
+/** What a person asks of one wave. `back` picks a commit, and without it the latest rollout is promoted. */
+export const waveCommands = [
+  often(5, action('promote', { wave: index, back: oneOf(undefined, undefined, 0, 1, 2), seconds: lasting, during })),
+  often(3, action('pauseWave', { wave: index, seconds: lasting, during })),
+] as const;
+
+export const hotfixEpisodes = [
+  often(8, episode(pushEverywhere, fc.oneof(...waveCommands))),
+  often(8, episode(fc.oneof(...waveCommands), push([...GOOD, ...BAD]))),
+  often(3, episode(pushEverywhere, rollBack, fc.oneof(...waveCommands), pushUnrelated)),
+  often(3, episode(fc.oneof(...waveCommands), afterFailure)),
+  often(2, episode(action('pause', { seconds: lasting }), pushEverywhere, fc.oneof(...waveCommands), driftAtRest)),
+];
+
 export function episode(...actions: fc.Arbitrary<Action>[]): fc.Arbitrary<Step[]> {
   return fc.tuple(...actions.map((each) => fc.tuple(each, pause)));
 }
@@ -250,6 +266,7 @@ type PlainAction = [
   ...typeof harmful,
   ...typeof ordinary,
   ...typeof evasions,
+  ...typeof waveCommands,
 ][number]['arbitrary'];
 export type Step = [Action, number];
 

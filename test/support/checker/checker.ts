@@ -39,6 +39,8 @@ export interface Violation {
 export class Checker {
   readonly violations: Violation[] = [];
   readonly history: History;
+  /** Judges only by what reached the clusters from now on. */
+  isContentOnly = false;
   private readonly waiting: TimedFact[] = [];
   /** For each waiting record that has been taken out of turn, what is left to do when its turn comes. */
   private readonly secondLooks = new Map<TimedFact, () => void>();
@@ -151,6 +153,7 @@ export class Checker {
 
   private ask(question: Question) {
     for (const [name, guarantee] of this.guarantees) {
+      if (this.isContentOnly && name !== 'Content') continue;
       if (this.history.losses.length > 0 && RESTS_ON_RECORDS.includes(name)) continue;
       for (const message of question(guarantee) ?? []) {
         const violation = { guarantee: name, message };

@@ -12,8 +12,9 @@ export function laneIn(fleet: SimulatedFleet, name: string): string {
 }
 
 /**
- * Each guarantee holds per lane, so each lane has a checker that is told of that lane alone. That takes one set that has
- * had its lanes from the start. Once an Application changes its lane none judges any more, and the test has to.
+ * Each guarantee holds per lane, so each lane has a checker that is told of that lane alone. Once an Application has changed
+ * its lane, only Content is judged, within the lanes as they first were. That takes one set that has had its lanes from the
+ * start: of any other with lanes, the test has to judge.
  */
 export class Checkers {
   readonly whole: Checker;
@@ -23,6 +24,7 @@ export class Checkers {
   private log: TimedFact[] | undefined = [];
   private mode: 'whole' | 'lanes' | 'none' = 'whole';
   private set?: string;
+  private hasMoved = false;
 
   constructor(private readonly create: () => Checker) {
     this.whole = create();
@@ -49,10 +51,10 @@ export class Checkers {
     if (this.mode === 'whole' && !isSplit) return;
     this.set ??= set;
     const lanes = isSplit ? fleet.waves.flat().map((name) => [name, laneIn(fleet, name)]) : [];
-    const hasMoved = !isSplit || lanes.some(([name, lane]) => (this.homes.get(name) ?? lane) !== lane);
-    this.mode = hasMoved || !this.log || set !== this.set ? 'none' : 'lanes';
+    this.hasMoved ||= !isSplit || lanes.some(([name, lane]) => (this.homes.get(name) ?? lane) !== lane);
+    this.mode = !this.log || set !== this.set ? 'none' : 'lanes';
     if (this.mode === 'none') return;
-    for (const [name, lane] of lanes) this.homes.set(name, lane);
+    for (const [name, lane] of lanes) if (!this.homes.has(name)) this.homes.set(name, lane);
     for (const lane of new Set(this.homes.values())) {
       if (this.byLane.has(lane)) continue;
       this.byLane.set(lane, this.create());
@@ -62,19 +64,22 @@ export class Checkers {
 
   private tell(lane: string, fact: TimedFact) {
     const share = this.shareOf(lane, fact);
+    this.byLane.get(lane).isContentOnly = this.hasMoved;
     if (share) this.byLane.get(lane).observe(share);
   }
 
   private shareOf(lane: string, fact: TimedFact): TimedFact | undefined {
     const isOwn = (name: string) => this.homes.get(name) === lane;
-    const isOwnRollout = (name: string) => name.replace(/-\d+$/, '') === laneObjectName(this.set, lane);
+    const isOwnRollout = (name: string) =>
+      this.hasMoved || name.replace(/-\d+$/, '') === laneObjectName(this.set, lane);
     const isMeant = (command: Command & { application?: string }) => {
       if (command.application !== undefined) return isOwn(command.application);
-      if (command.lane !== undefined) return command.lane === lane;
+      if (command.lane !== undefined) return this.hasMoved || command.lane === lane;
       return ['pause', 'resume'].includes(command.action) || !command.rollout || isOwnRollout(command.rollout);
     };
     switch (fact.type) {
       case 'fleet': {
+        if (!fact.fleet) return fact;
         const { waves, rules } = fact.fleet;
         const own = rules?.map((rule) => ({
           ...rule,
@@ -90,7 +95,7 @@ export class Checkers {
       case 'lane':
       case 'rollout':
       case 'copy':
-        return (fact.object.spec.lane ?? '') === lane ? fact : undefined;
+        return this.hasMoved || (fact.object.spec.lane ?? '') === lane ? fact : undefined;
       case 'asked':
       case 'acknowledged':
         return isMeant(fact.command) ? fact : undefined;

@@ -104,7 +104,7 @@ export function createSets({ argocd, places, short, find, prepare, isBackendCurr
             ...headers,
           },
         }),
-      view: async () => short(await client.view()),
+      view: async (lane) => short(await client.view(lane)),
       history: async () => short(await client.history()),
       async act(command) {
         const named = { ...command };

@@ -26,7 +26,7 @@ export const gates: Guarantee = {
 
   *onRecord(rollout, before, history) {
     const { plan, waveEnds, undone, object } = rollout;
-    if (undone || waveEnds.length === (before?.waveEnds.length ?? 0)) return;
+    if (undone || plan?.promotes || waveEnds.length === (before?.waveEnds.length ?? 0)) return;
     const passed = plan.members.filter(({ wave }) => wave >= (before?.waveEnds.length ?? 0) && wave < waveEnds.length);
     yield* underEveryFleet(rollout, (layout) => {
       const waves = [...new Set(passed.map(({ name }) => layout.waveOf(name)))];
