@@ -26,12 +26,14 @@ interface Described {
 
 const CAUSES: Record<RefusalCode, string> = {
   'bad-request': 'The body is not valid, or the path is not valid percent-encoding.',
+  'lane-needed': 'The set has lanes, and the request could be for any.',
   'proxy-secret-refused': '`Waves-Proxy-Secret`, which argocd-server adds, is missing, repeated or wrong.',
   'identity-refused': "An identity header of Argo CD's is missing or repeated.",
   'application-refused': 'No Application is named exactly once, or nothing admits the caller. The set may not exist.',
   'permission-denied': 'The caller lacks the permission that the message names.',
   'override-needed': 'The `exact` revision to start at is not the present target.',
   'set-not-found': 'The parent lists the set, but the backend does not see it.',
+  'lane-not-found': 'The request names a lane that the set lacks, or whose Applications are all hidden.',
   'application-not-found': 'The action names an Application that the set lacks, or that is hidden.',
   'route-not-found': 'Any other path.',
   'method-not-allowed': "The `Allow` header has the route's methods.",
@@ -62,6 +64,7 @@ const PHASES = [
   ['`Preparing`, `Running`, `Waiting`, `Paused`, `RollingBack`', 'Not yet.'],
   ['`Succeeded`', 'Every wave has passed.'],
   ['`Incomplete`', 'It has gone through every wave, but in some nothing got the change.'],
+  ['`Promoted`', 'A promotion has arrived in its one wave.'],
   ['`Failed`, `Aborted`, `Superseded`, `RolledBack`', 'It has ended otherwise.'],
   ['`Idle`, `Unmanaged`, `Observing`, `Invalid`', 'Of a set only: nothing rolls out.'],
   ['`Refused`', 'The request changed nothing.'],
@@ -83,7 +86,7 @@ export function apiPage(): string {
       'caller may get, and its project. A parent in another namespace [admits the caller](security.md#permissions) only ' +
       'if it is the one named.',
     '## Routes',
-    `All are under ${code(base)}. Poll a GET with its \`ETag\` in \`If-None-Match\`.`,
+    `All are under ${code(base)}. With \`?lane=NAME\`, each is about [one lane](../lanes.md). Poll a GET with its \`ETag\` in \`If-None-Match\`.`,
     table(['Route', 'Does', 'Body', 'Answer'], routes),
     "A draft's missing field counts as empty, not as unchanged.",
     '## Actions',

@@ -13,6 +13,12 @@ const IDLE = {
     'A person, an abort or a rollback paused the set, or its `WaveScope` was deleted.',
     'Resume it. After a deletion, put its holds back first.',
   ],
+  LanePaused: ['A person, an abort or a rollback paused [the lane](../lanes.md).', 'Resume it.'],
+  LeftStoppedLane: [
+    'The Application has [changed its lane](../lanes.md#when-an-application-changes-its-lane), and the old one is stopped.',
+    'Lift that, or mend its label.',
+  ],
+  Lanes: ['The set has [lanes](../lanes.md), and each has its own reason.'],
   SyncedByHand: [
     '[Someone synced](../steering.md#sync-by-hand) the Application to another revision.',
     'Merge that, or approve the next rollout.',
@@ -21,7 +27,9 @@ const IDLE = {
   Manual: ['The mode is `manual`, and the set has needed no rollout yet.'],
   NoApplications: ['The set has generated nothing, or all of it is left out.', 'Look at its generators and rules.'],
   Starting: ['The backend has not taken up the set yet.'],
-  Moved: ['The set has [joined or left a group](../groups.md#joining-and-leaving), and nothing is new since.'],
+  Moved: [
+    'The set has [joined or left a group](../groups.md#joining-and-leaving) or changed its lanes, and nothing is new since.',
+  ],
   BackendError: [
     "The set's records cannot be read or written. The backend keeps trying.",
     'The sentence has the cause.',
@@ -36,9 +44,9 @@ const OPENINGS = {
   Unfinished: ['The last rollout was superseded, or ended because the set was no longer managed.'],
   Recovered: ['What made the last rollout fail before it was frozen is gone. It may sync nothing.'],
   Reverted: ['Git no longer holds a change that was taken back. The rollout records that, and may sync nothing.'],
-  Returned: ['An Application is no longer held or deferred. This also ends a rollout that cannot take it in.'],
+  Returned: ['An Application is no longer held, deferred or pinned. This also ends a rollout that cannot take it in.'],
   Requested: [
-    'Someone asked for a start, a retry, a skip or a rollback. This also ends the rollout that it supersedes.',
+    'Someone asked for a start, a retry, a skip, a rollback or a promotion. This also ends the rollout that it supersedes.',
   ],
 } satisfies Explanations;
 
@@ -53,6 +61,7 @@ const WAITS = {
     'If this lasts, see [the causes](backend.md#when-it-cannot-be-taken-over).',
   ],
   Unmatched: ['An Application of a later wave no longer matches a rule.', 'Mend the rules, or set `unmatched`.'],
+  ChangingLane: ['The Application comes from another lane, whose rollout has yet to end.'],
   Hydrating: ['Argo CD has yet to hydrate the Application.', 'If this lasts, see that its hydrator is on.'],
   Pinning: ['Argo CD has yet to compare the Application that the revisions are taken from.'],
   SourceUnavailable: [
@@ -66,6 +75,7 @@ const WAITS = {
   Checking: ['A check has yet to pass.', 'The tab has its last answer.'],
   CheckUnavailable: ["A check's Prometheus is out of order, which fails nothing.", 'The tab has its last answer.'],
   Baking: ['The wave must stay healthy until the time in the sentence.'],
+  WavePaused: ['Someone has [paused the wave](../steering.md#pause-one-wave).', 'Resume it.'],
   TakenBack: [
     'Git may still hold a change that was [rolled back or aborted](../steering.md#after-a-rollback-or-an-abort).',
     'Revert it, or approve with `--accept` and the name of that rollout.',
@@ -88,6 +98,7 @@ const WAITS = {
   ],
   UnprovedFirst: ['Applications that already have an unproved change must pass before the others get it.'],
   NoSlot: ['`maxParallel` Applications are under way.'],
+  NoSlotInLanes: ['The other lanes take all of `lanes.maxParallel`.'],
   Throttled: ['It waits for [the rate limit](backend.md#the-rate-limit).'],
   SlotTaken: ['Syncs that still run on failed or set-aside Applications take every slot.', 'Terminate one, or wait.'],
   Comparing: ['Argo CD has yet to answer a refresh, or to catch up with a sync.'],
@@ -216,6 +227,9 @@ const ENDINGS = {
   ],
   DependencyMoved: ['A dependency is at a later commit, or was taken back, so the revisions are taken anew.'],
   RevertedAhead: ['Superseded: a commit has reverted the change for an Application that was still to get it.'],
+  ChangedLane: ['Superseded: one of its Applications is now in another lane.'],
+  Promoted: ['[A promotion](../steering.md#ship-a-hotfix) has arrived in its wave.'],
+  NothingPromoted: ['Failed: every Application of the promoted wave was set aside or gone.'],
   NothingToSync: ['Superseded: at the newest commit, nothing that remained needs a sync.'],
   HeldAndDeleted: ['Superseded: a held or deferred Application, whose proof later waves may need, was deleted.'],
   ProofDeleted: ['Superseded: a canary, or the last Application that a bake or check was to judge, was deleted.'],
@@ -233,6 +247,7 @@ const REMARKS = {
   Deleted: ['It was deleted during the rollout.'],
   Held: ['It is held.'],
   Deferred: ["It matches the policy's `defer`, and catches up when it no longer does."],
+  Pinned: ['[A promotion](../steering.md#ship-a-hotfix) has pinned its wave.', 'Release the wave.'],
   CounterpartBroken: [
     'An Application that it depends on has failed, is Degraded, or is set aside with a change.',
     'Mend that one.',

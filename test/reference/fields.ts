@@ -206,6 +206,13 @@ export const POLICY_FIELDS: Record<string, Field> = {
       'the name of a set in the same namespace, or `{set, per}` with `per: cluster` or `per: {label: KEY}`, or a list of up to 100',
     example: 'dependsOn: [database, { set: cert-manager, per: cluster }]',
   },
+  lanes: {
+    meaning:
+      'Splits the set into [lanes](../lanes.md), each with its own rollouts. `maxParallel` caps the syncs of all lanes together.',
+    value:
+      '`{by, maxParallel}`. `by` is a label key of the Applications, or `cluster`; for a label named cluster, `{label: cluster}`',
+    example: 'lanes: { by: service, maxParallel: 10 }',
+  },
 };
 
 export const CHECK_FIELDS: Record<string, string> = {

@@ -83,6 +83,7 @@ export function openApiDocument(): object {
   const parameters = {
     namespace: required('path', 'namespace', "The ApplicationSet's namespace."),
     name: required('path', 'name', "The ApplicationSet's name."),
+    lane: { in: 'query', name: 'lane', description: 'One lane of the set. Empty for the unlabelled.', schema: TEXT },
     application: required('header', APPLICATION_HEADER, 'A member or a parent of the set, as namespace:name.'),
     project: required('header', 'Argocd-Project-Name', "That Application's project."),
   };

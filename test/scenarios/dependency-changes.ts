@@ -13,11 +13,41 @@ import {
   WEB,
   withPolicy,
 } from './sets';
-import { actOnLatest, follow, linger, push, pushAndHoldAt, restartBackend, untilRuns, versions } from './steps';
+import {
+  actOnLatest,
+  follow,
+  linger,
+  push,
+  pushAndHoldAt,
+  restartBackend,
+  untilRuns,
+  untilViewIs,
+  versions,
+} from './steps';
 
 // Which change a dependant takes, and when, as commits race with Argo CD's noticing them.
 
 export const dependencyChanges = [
+  simulatorScenario(
+    "an error in a dependency's annotations does not end the wait for what that depends on",
+    async (world) => {
+      const sets = {
+        db: { waves: [['db']] },
+        api: { waves: [['api']], policy: { dependsOn: ['db'] } },
+        web: { waves: [['web']], policy: { dependsOn: ['api'] } },
+      };
+      await world.commit({ db: { version: 'v1' }, api: { version: 'v1' }, web: { version: 'v1' } });
+      for (const [name, fleet] of Object.entries(sets)) await world.set(name).apply(fleet);
+      await untilViewIs(world.set('web'), 'Succeeded');
+      await world.set('db').apply({ ...sets.db, policy: { group: 'core' }, weights: [2] });
+      await world.set('api').apply({ ...sets.api, policy: { group: 'core', dependsOn: ['db'] } });
+      await untilViewIs(world.set('api'), 'Invalid');
+      await push(world, { db: { version: 'v2' }, web: { version: 'v2' } });
+      await linger(world);
+      expect((await world.live('web')).version).toBe('v1');
+    },
+  ),
+
   ...DB_THEN_WEB.map((first) =>
     (first === 'web-dev' ? scenario : simulatorScenario)(
       `one commit to both goes in order, if ${first} notices it first`,

@@ -35,7 +35,7 @@ const MUTANTS = {
     module: 'engine/prepare/settle',
     needs: hasStep('editTemplate'),
     breaks: 'Order',
-    mutate: () => ({ settle: (_output, _sets, members) => ({ members }) }),
+    mutate: () => ({ settle: (_output, { members }) => ({ members }) }),
   },
   pinning: {
     module: 'argocd/application/operation-request',
@@ -174,7 +174,7 @@ const MUTANTS = {
     mutate: ({ step }) => ({
       step(snapshot, ...rest) {
         const next = step(snapshot, ...rest);
-        return next.scope ? step({ ...snapshot, paused: true }, ...rest) : next;
+        return next.scope ? step({ ...snapshot, paused: true, pausedBy: snapshot.scope }, ...rest) : next;
       },
     }),
   },

@@ -43,13 +43,14 @@ const isInstalledGroup = all(isOneGroup, isPunctual);
 const withoutHanding = (part: 'spec' | 'status', field: string) => ({
   module: 'controller/scope/hand-over',
   mutate: ({ handOver }) => ({
-    handOver(caches, ...rest) {
+    handOver(state, ...rest) {
+      const { caches } = state;
       const scopes = Object.create(caches.scopes);
       scopes.patch = (name, patch) => {
         const kept = Object.fromEntries(Object.entries(patch[part] ?? {}).filter(([key]) => key !== field));
         return caches.scopes.patch(name, patch.status ? { ...patch, [part]: kept } : patch);
       };
-      return handOver(Object.assign(Object.create(caches), { scopes }), ...rest);
+      return handOver({ ...state, caches: Object.assign(Object.create(caches), { scopes }) }, ...rest);
     },
   }),
 });
@@ -120,13 +121,12 @@ const MUTANTS: Record<string, Mutant<SetsHistory>> = {
   },
   'the memory of a set that moves': {
     // Without the hand-over the records would count as lost, which is safe too.
-    module: 'engine/step',
-    mutate: ({ step }) => ({
-      step(snapshot, ...rest) {
-        const forget = (basis) => ({ ...basis, plan: { ...basis.plan, members: [] }, progress: [] });
-        const inherited = new Map([...snapshot.inherited].map(([set, basis]) => [set, forget(basis)]));
-        return step({ ...snapshot, inherited }, ...rest);
-      },
+    module: 'engine/memory/inheritance',
+    mutate: ({ memoryIn }) => ({
+      memoryIn: (snapshot) => (member) =>
+        memoryIn(
+          snapshot.inherited.has(member.set) ? { ...snapshot, inherited: new Map(), basis: undefined } : snapshot,
+        )(member),
     }),
     breaks: 'Memory',
     needs: has('movesUnproved'),
@@ -147,7 +147,9 @@ const MUTANTS: Record<string, Mutant<SetsHistory>> = {
     breaks: 'Groups',
     says: /has had it since/,
     needs: has('rolledBackAfterReturn'),
-    mutate: () => ({ returnedSet: () => undefined }),
+    mutate: ({ findMoveSinceBasis }) => ({
+      findMoveSinceBasis: (snapshot, undo) => (undo ? undefined : findMoveSinceBasis(snapshot, undo)),
+    }),
   },
   "the count of a group's sets": {
     ...withoutWait('engine/relations/groups', 'awaitSets', 'AwaitingSets'),

@@ -76,7 +76,7 @@ spec:
         # A bake ends by the clock, however long it is.
         - alert: WavesWaveSlow
           expr: |
-            time() - max by (namespace, set_namespace, set) (
+            time() - max by (namespace, set_namespace, set, lane) (
               argocd_waves_set_since_timestamp_seconds{phase=~"Preparing|Running|RollingBack", reason!="Baking"}
             ) > 2 * 3600
           # A wave that waited long for its approval, or has baked, is old already.
@@ -86,7 +86,7 @@ spec:
             summary: A rollout of {{ $labels.set_namespace }}/{{ $labels.set }} has not advanced a wave in two hours.
         - alert: WavesSetWaiting
           expr: |
-            time() - max by (namespace, set_namespace, set) (
+            time() - max by (namespace, set_namespace, set, lane) (
               argocd_waves_set_since_timestamp_seconds{phase=~"Waiting|Paused"}
             ) > 24 * 3600
           labels: { severity: info }

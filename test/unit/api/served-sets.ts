@@ -18,9 +18,12 @@ import { VirtualClock } from '../../support/simulated/virtual-clock';
 
 const namespace = 'argocd';
 const USERS = ['shop', 'bank', 'data', 'root', 'shop+bank', 'shop+data', 'shop+root'];
-const POLICY = USERS.flatMap((user) =>
-  user.split('+').map((set) => `p, ${user}, applications, *, ${set}-team/*, allow`),
-);
+const POLICY = [
+  ...USERS.flatMap((user) => user.split('+').map((set) => `p, ${user}, applications, *, ${set}-team/*, allow`)),
+  // The team of one service of the set shop, which may override nowhere but in dev.
+  ...['get', 'sync'].map((verb) => `p, web, applications, ${verb}, shop-team/web-*, allow`),
+  'p, web, applications, override, shop-team/web-dev, allow',
+];
 
 const repositoryOf = (set) => `https://git.example/${set}-secret.git`;
 
@@ -79,9 +82,9 @@ export async function serveSets() {
       await create('ApplicationSet', set, {
         metadata: { namespace, name: set, annotations: annotationsOf({ syncset, policy }) },
         spec: {
-          generators: [{ list: { elements: applications.map((name) => ({ name })) } }],
+          generators: [{ list: { elements: applications.map((name) => ({ name, service: name.split('-')[0] })) } }],
           template: {
-            metadata: { name: '{{name}}' },
+            metadata: { name: '{{name}}', labels: { service: '{{service}}' } },
             spec: {
               project: `${set}-team`,
               source: { repoURL: repositoryOf(set), path: '{{name}}', targetRevision: 'main' },
