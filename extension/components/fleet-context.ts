@@ -12,6 +12,7 @@ export interface Fleet {
   /** The set whose tab this is, if it is in a group. */
   ownSet?: string;
   inspect?: (application: string) => void;
+  inspectWave?: (weight: number) => void;
 }
 
 export const FleetContext = createContext<Fleet>({ namespace: '', streams: [] });

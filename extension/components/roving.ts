@@ -1,11 +1,14 @@
 import type { KeyboardEvent } from 'react';
 
-/** For a group of buttons that is one stop of the Tab key: the arrow keys, Home and End move the focus within it. */
-export function moveFocus(event: KeyboardEvent<HTMLElement>): HTMLElement | undefined {
+/**
+ * For a group of buttons that is one stop of the Tab key: the arrow keys, Home and End move the focus within it.
+ * Without `columns`, the layout tells how many stand in a row.
+ */
+export function moveFocus(event: KeyboardEvent<HTMLElement>, columns?: number): HTMLElement | undefined {
   if (event.altKey || event.ctrlKey || event.metaKey) return undefined;
   const buttons = [...event.currentTarget.querySelectorAll('button')];
   const at = buttons.findIndex((button) => button === event.target);
-  const inRow = buttons.filter(({ offsetTop }) => offsetTop === buttons[0]?.offsetTop).length;
+  const inRow = columns ?? buttons.filter(({ offsetTop }) => offsetTop === buttons[0]?.offsetTop).length;
   const places: Partial<Record<string, number>> = {
     ArrowLeft: at - 1,
     ArrowRight: at + 1,

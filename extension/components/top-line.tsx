@@ -1,7 +1,8 @@
 import * as React from 'react';
 import type { RolloutView, SetView } from '../../server/contract/set-view';
-import { labelOf, setIntents, type Intent } from '../present/actions/intent';
+import { denialOf, labelOf, setIntents, type Intent } from '../present/actions/intent';
 import { count, duration, moment, plural, streamName } from '../present/format';
+import { rowsOf } from '../present/lanes/rows';
 import { mark, markOf, PHASES } from '../present/marks';
 import { REASON_ADVICE } from '../present/reason-advice';
 import { wholeOf } from '../present/relations';
@@ -24,12 +25,14 @@ interface TopLineProps {
 
 /** Answers "what is happening, and does it need me?" */
 export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.ReactElement {
-  const { rollout, waves, denied } = view;
+  const { rollout, waves } = view;
   const phase = markOf(PHASES, view.phase);
   const inRollback = isRollback(view);
   const pause = `The ${wholeOf(view)} is paused${outrunsPause(view) ? ', which does not stop this rollback' : ''}`;
   const advice = REASON_ADVICE[view.reason.code];
   const { main, others } = setIntents(view);
+  const concerned = waves.filter(({ weight }) => weight === (rollout?.promotes ?? weight));
+  const denial = main && denialOf(main, view);
   // Otherwise the latest rollout is not what the phase speaks of.
   const isAboutRollout = rollout && (view.phase === rollout.phase || !rollout.endedAt);
   const earlier = rollout && `${titleOf(rollout)}: ${markOf(PHASES, rollout.phase).label}`;
@@ -37,7 +40,7 @@ export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.Re
     <Button
       key={intent.action}
       look={intent === main ? 'main' : 'plain'}
-      denied={denied[intent.action]}
+      denied={denialOf(intent, view)}
       onClick={() => onIntent(intent)}
     >
       {labelOf(intent, view)}
@@ -52,11 +55,12 @@ export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.Re
         >
           <Status mark={phase} />
         </Fact>
+        {view.lanes && <LaneCounts view={view} />}
         {rollout && (rollout.undoes ? <WayBack view={view} undoes={rollout.undoes} /> : <Change pins={rollout.pins} />)}
-        {rollout && <Progress inRollback={inRollback} counts={rollout.counts} waves={waves} />}
+        {rollout && <Progress inRollback={inRollback} counts={rollout.counts} waves={concerned} />}
         {rollout && <Elapsed rollout={rollout} confirmedAt={confirmedAt} />}
       </dl>
-      {rollout && waves.length > 0 && <ProgressBar waves={waves} inRollback={inRollback} />}
+      {rollout && concerned.length > 0 && <ProgressBar waves={concerned} inRollback={inRollback} />}
       <div className={main ? 'waves-blocker waves-blocker--calling' : 'waves-blocker'}>
         <div role="status">
           <p>{view.reason.message}</p>
@@ -69,7 +73,7 @@ export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.Re
           {view.newerChange && main?.action !== 'start' && (
             <Status mark={mark('A newer change is waiting', 'warning', 'up')} />
           )}
-          {main && denied[main.action] && <Status mark={mark(denied[main.action] ?? '', 'neutral', 'locked')} />}
+          {denial && <Status mark={mark(denial, 'neutral', 'locked')} />}
         </div>
         <div className="waves-buttons">{(main ? [main, ...others] : others).map(button)}</div>
       </div>
@@ -84,6 +88,16 @@ function Fact(props: { label: string; note?: React.ReactNode; children: React.Re
       <dd className="waves-figure">{props.children}</dd>
       {props.note && <dd className="waves-muted">{props.note}</dd>}
     </div>
+  );
+}
+
+function LaneCounts({ view }: { view: SetView }): React.ReactElement {
+  const rows = React.useMemo(() => rowsOf(view), [view]);
+  return (
+    <>
+      <Fact label="Lanes">{count(rows.length)}</Fact>
+      <Fact label="Need a person">{count(rows.filter(({ needsPerson }) => needsPerson).length)}</Fact>
+    </>
   );
 }
 

@@ -1,7 +1,8 @@
-import { useEffect, useRef, useState } from 'react';
+import { useState } from 'react';
 import type { Client } from '../../server/client/client';
 import { troubleOf, type Trouble } from '../../server/client/trouble';
 import type { Command } from '../../server/contract/commands';
+import { useMounted } from './use-mounted';
 
 export interface Attempt {
   sending?: boolean;
@@ -13,13 +14,7 @@ export interface Attempt {
 /** Sends one command at a time. */
 export function useCommand(client: Client, onDone: () => void): [Attempt, (command: Command) => void] {
   const [attempt, setAttempt] = useState<Attempt>({});
-  const isMounted = useRef(true);
-  useEffect(() => {
-    isMounted.current = true;
-    return () => {
-      isMounted.current = false;
-    };
-  }, []);
+  const isMounted = useMounted();
 
   function send(command: Command): void {
     if (attempt.sending) return;

@@ -1,17 +1,25 @@
 import * as React from 'react';
-import type { Client } from '../../server/client/client';
+import type { Read } from '../../server/client/client';
+import type { HistoryView } from '../../server/contract/history';
 import { History } from '../components/history/history';
 import { Loading } from '../components/notice';
 import { TroubleNotice } from '../components/trouble-notice';
 import { useFeed } from '../hooks/use-feed';
+import type { HistoryScope } from '../present/history/audit';
 
-/** `isTroubleKnown`: the top of the tab tells of it already. */
-export function HistoryPanel(props: { client: Client; isTroubleKnown: boolean }): React.ReactElement {
-  const [{ value, trouble, confirmedAt }] = useFeed(props.client.history);
+interface HistoryPanelProps {
+  read: Read<HistoryView>;
+  scope: HistoryScope;
+  /** The top of the tab tells of it already. */
+  isTroubleKnown: boolean;
+}
+
+export function HistoryPanel({ read, scope, isTroubleKnown }: HistoryPanelProps): React.ReactElement {
+  const [{ value, trouble, confirmedAt }] = useFeed(read);
   return (
     <>
-      {trouble && !props.isTroubleKnown && <TroubleNotice trouble={trouble} confirmedAt={confirmedAt} />}
-      {value ? <History history={value} /> : !trouble && <Loading what="the history" />}
+      {trouble && !isTroubleKnown && <TroubleNotice trouble={trouble} confirmedAt={confirmedAt} />}
+      {value ? <History history={value} scope={scope} /> : !trouble && <Loading what="the history" />}
     </>
   );
 }

@@ -1,66 +1,89 @@
 import * as React from 'react';
 import type { Target } from '../../server/client/target';
 import type { Draft } from '../../server/contract/preview';
-import type { SetView } from '../../server/contract/set-view';
-import { FleetContext } from '../components/fleet-context';
-import { ApplicationDetails } from '../components/flow/application-details';
 import { Overview } from '../components/flow/overview';
-import { Loading } from '../components/notice';
+import { LaneBar } from '../components/lanes/lane-bar';
+import { LaneOverview } from '../components/lanes/lane-overview';
+import { Loading, Notice } from '../components/notice';
 import { Sections, type Section } from '../components/sections';
 import { TopLine } from '../components/top-line';
 import { TroubleNotice } from '../components/trouble-notice';
 import { useClient } from '../hooks/use-client';
 import { useFeed } from '../hooks/use-feed';
-import type { Intent } from '../present/actions/intent';
 import { NO_FILTER } from '../present/filter';
-import { isRollback } from '../present/rollback';
-import { everyApplication } from '../present/tally';
-import { ActionPanel } from './action-panel';
+import { laneOf } from '../present/lanes/lane-view';
+import { NO_LANE_FILTER } from '../present/lanes/rows';
 import { HistoryPanel } from './history-panel';
 import { RulesPanel } from './rules-panel';
+import { Steering } from './steering';
+
+/** Where the user is in a set with lanes. */
+interface Place {
+  /** Absent at the view of all lanes. */
+  lane?: string;
+  /** The lane that they came back from. */
+  left?: string;
+  isChosen?: boolean;
+}
 
 /** One set, kept up to date. What the user has chosen or typed is held here, so it outlasts a spell without a view. */
 export function LiveSet({ target, own }: { target: Target; own?: string }): React.ReactElement {
   const client = useClient(target);
-  const [{ value: view, trouble, confirmedAt }, refresh] = useFeed(client.view);
+  const [{ lane, left, isChosen = false }, setPlace] = React.useState<Place>({});
+  const reads = React.useMemo(() => (lane === undefined ? client : client.inLane(lane)), [client, lane]);
+  const [{ value: view, trouble, confirmedAt }, refresh] = useFeed(reads.view);
   const [chosenSection, setSection] = React.useState<Section>();
   const [filter, setFilter] = React.useState(NO_FILTER);
+  const [laneFilter, setLaneFilter] = React.useState(NO_LANE_FILTER);
   const [draft, setDraft] = React.useState<Draft>();
-  const [inspected, inspect] = React.useState<string>();
-  const [asked, setAsked] = React.useState<{ intent: Intent; seen: SetView }>();
 
-  if (!view) return trouble ? <TroubleNotice trouble={trouble} /> : <Loading what="the waves" />;
+  // An Application's own page opens at its lane.
+  const ownLane = view && own !== undefined && !isChosen ? laneOf(view, own) : undefined;
+  if (ownLane !== undefined && lane === undefined) setPlace({ lane: ownLane });
 
-  const section = chosenSection ?? ((view.managed || view.conversion) && !draft ? 'Rollout' : 'Rules');
-  const application = inspected && everyApplication(view).find(({ name }) => name === inspected);
-  const ownSet = view.group && view.name;
-  const ask = (intent: Intent): void => {
-    inspect(undefined);
-    setAsked({ intent, seen: view });
+  const go = (to: string | undefined): void => {
+    setPlace({ lane: to, left: lane, isChosen: true });
+    setFilter(NO_FILTER);
+    setSection(undefined);
   };
-  const closeAction = (): void => {
-    setAsked(undefined);
-    refresh();
-  };
+  const section = chosenSection ?? ((view?.managed || view?.conversion) && !draft ? 'Rollout' : 'Rules');
   return (
-    <FleetContext.Provider
-      value={{ namespace: view.namespace, streams: view.streams, inRollback: isRollback(view), own, ownSet, inspect }}
-    >
-      {trouble && <TroubleNotice trouble={trouble} confirmedAt={confirmedAt} />}
-      <div className={trouble ? 'waves-stack waves-stale' : 'waves-stack'}>
-        <TopLine view={view} confirmedAt={confirmedAt} onIntent={ask} />
-        <Sections chosen={section} stale={trouble !== undefined} onChoose={setSection}>
-          {section === 'Rollout' && (
-            <Overview view={view} filter={filter} onFilter={setFilter} onEditRules={() => setSection('Rules')} />
-          )}
-          {section === 'History' && <HistoryPanel client={client} isTroubleKnown={trouble !== undefined} />}
-          {section === 'Rules' && <RulesPanel client={client} view={view} edited={draft} onEdit={setDraft} />}
-        </Sections>
-      </div>
-      {application && (
-        <ApplicationDetails application={application} view={view} onIntent={ask} onClose={() => inspect(undefined)} />
+    <>
+      {lane !== undefined && <LaneBar lane={lane} takesFocus={isChosen} onBack={() => go(undefined)} />}
+      {trouble?.code === 'lane-not-found' ? (
+        <Notice tone="neutral" shape="info" title="This lane is gone" loud>
+          <p>It has no Application left that you may see, or the set is no longer split this way.</p>
+        </Notice>
+      ) : (
+        trouble && <TroubleNotice trouble={trouble} confirmedAt={view && confirmedAt} />
       )}
-      {asked && <ActionPanel client={client} {...asked} onClose={closeAction} />}
-    </FleetContext.Provider>
+      {!view && !trouble && <Loading what="the waves" />}
+      {view && (
+        <Steering client={client} view={view} own={own} onActed={refresh}>
+          {(ask) => (
+            <div className={trouble ? 'waves-stack waves-stale' : 'waves-stack'}>
+              <TopLine view={view} confirmedAt={confirmedAt} onIntent={ask} />
+              <Sections chosen={section} stale={trouble !== undefined} onChoose={setSection}>
+                {section === 'Rollout' &&
+                  (view.lanes ? (
+                    <LaneOverview view={view} filter={laneFilter} left={left} onFilter={setLaneFilter} onChoose={go} />
+                  ) : (
+                    <Overview
+                      view={view}
+                      filter={filter}
+                      onFilter={setFilter}
+                      onEditRules={() => setSection('Rules')}
+                    />
+                  ))}
+                {section === 'History' && (
+                  <HistoryPanel read={reads.history} scope={view} isTroubleKnown={trouble !== undefined} />
+                )}
+                {section === 'Rules' && <RulesPanel client={client} view={view} edited={draft} onEdit={setDraft} />}
+              </Sections>
+            </div>
+          )}
+        </Steering>
+      )}
+    </>
   );
 }

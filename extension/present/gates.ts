@@ -19,7 +19,7 @@ export function budgetOf({ maxFailures, applications, hidden, state }: WaveView)
 }
 
 /** It runs, and waits for its bake or for a check. */
-export function isAtGate({ state, bakeEndsAt, checks }: WaveView): boolean {
+export function isAtGate({ state, bakeEndsAt, checks }: Pick<WaveView, 'state' | 'bakeEndsAt' | 'checks'>): boolean {
   return state === 'running' && (bakeEndsAt !== undefined || checks.some((check) => check.state === 'asking'));
 }
 

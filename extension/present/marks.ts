@@ -1,5 +1,6 @@
 /** How each state looks. A colour never stands alone: it comes with a shape and a word. */
 import type { ApplicationView, CheckView, SetView, WaveView } from '../../server/contract/set-view';
+import { shortRevision } from './format';
 import { isAtGate } from './gates';
 import type { Shape } from './shapes';
 
@@ -25,6 +26,7 @@ export const PHASES: Record<SetView['phase'], Mark> = {
   Aborted: mark('Aborted', 'failure', 'stop'),
   Superseded: mark('Superseded', 'neutral', 'skip'),
   RolledBack: mark('Rolled back', 'suspended', 'undo'),
+  Promoted: mark('Promoted', 'suspended', 'up'),
   Unmanaged: mark('Not managed', 'neutral', 'dash'),
   Invalid: mark('Invalid rules', 'failure', 'alert'),
   Observing: mark('Observing', 'neutral', 'eye'),
@@ -63,6 +65,8 @@ export const ANSWERS: Record<NonNullable<CheckView['last']>['outcome'], Mark> = 
   pending: mark('Not yet', 'running', 'clock'),
   error: mark('Error', 'warning', 'alert'),
 };
+
+export const PINNED = mark('Pinned', 'suspended', 'pin');
 
 export const BAKING = mark('Baking', 'running', 'hourglass');
 
@@ -113,8 +117,13 @@ export function checkMark({ state }: CheckView, wave: WaveView): Mark {
   return isCutShort ? mark('No verdict', 'neutral', 'dash') : markOf(CHECK_STATES, state);
 }
 
+export function stopMarks({ paused, pinned }: Pick<WaveView, 'paused' | 'pinned'>): Mark[] {
+  const at = pinned?.revision ? ` at ${shortRevision(pinned.revision)}` : '';
+  return [...(paused ? [PHASES.Paused] : []), ...(pinned ? [{ ...PINNED, label: PINNED.label + at }] : [])];
+}
+
 /** A running wave says which of its gates it is at. */
-export function waveMark(wave: WaveView, inRollback = false): Mark {
+export function waveMark(wave: Pick<WaveView, 'state' | 'behind' | 'bakeEndsAt' | 'checks'>, inRollback = false): Mark {
   if (inRollback && wave.state === 'passed') return PHASES.RolledBack;
   if (inRollback && wave.state === 'running') return PHASES.RollingBack;
   if (isAtGate(wave)) return wave.bakeEndsAt ? BAKING : mark('Checking', 'running', 'spinner');

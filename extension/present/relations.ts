@@ -1,6 +1,7 @@
 /** How a set stands with others, in words and marks. */
-import type { ApplicationView, DependencyView, GroupView, SetView } from '../../server/contract/set-view';
+import type { ApplicationView, DependencyView, GroupView, SetView, WaveView } from '../../server/contract/set-view';
 import { count, plural } from './format';
+import { lanePhrase } from './lanes/names';
 import { mark, markOf, type Mark } from './marks';
 
 const MOST_NAMED = 5;
@@ -50,18 +51,25 @@ export function setLabel({ set }: Pick<ApplicationView, 'set'>, ownSet: string |
 }
 
 /** What is paused, started or rolled back. */
-export function wholeOf({ group }: SetView): string {
+export function wholeOf({ group, lane }: SetView): string {
+  if (lane !== undefined) return 'lane';
   return group ? 'group' : 'set';
 }
 
-export function subjectOf({ group, name }: SetView): string {
-  return group ? `the group ${group.name}` : name;
+export function subjectOf({ group, name, lane, lanes }: SetView): string {
+  if (lane !== undefined) return lanePhrase(lane);
+  return `${lanes ? 'all lanes of ' : ''}${group ? `the group ${group.name}` : name}`;
+}
+
+export function waveSubjectOf({ lane, lanes }: SetView, { name }: WaveView): string {
+  if (lanes) return `${name} in all lanes`;
+  return lane === undefined ? name : `${name} in ${lanePhrase(lane)}`;
 }
 
 /** What an action reaches beyond the set whose tab this is. */
-export function reachOf({ group }: SetView): string | undefined {
+export function reachOf({ group, lane }: SetView): string | undefined {
   if (!group) return undefined;
   const names = group.sets.slice(0, MOST_NAMED).map(({ name }) => name);
   const rest = group.sets.length > names.length ? ` and ${count(group.sets.length - names.length)} more` : '';
-  return `This affects the whole group ${group.name}, which has ${plural(group.sets.length, 'set')}: ${names.join(', ')}${rest}.`;
+  return `This affects ${lane === undefined ? '' : 'the lane in '}the whole group ${group.name}, which has ${plural(group.sets.length, 'set')}: ${names.join(', ')}${rest}.`;
 }

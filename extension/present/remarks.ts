@@ -8,12 +8,12 @@ export interface Remark {
 /** What an Application's state leaves unsaid. */
 export function remarksOn({ state, reason, held, synced, unproved, autoSync }: ApplicationView): Remark[] {
   return [
-    held && state !== 'held' && { word: 'on hold', meaning: 'No later rollout syncs it until it is released.' },
+    held && state !== 'held' && { word: 'on hold', meaning: 'No later rollout changes it until it is released.' },
     autoSync && { word: 'auto-sync', meaning: 'Argo CD syncs it by itself, whatever the waves say.' },
     unproved && { word: 'unproved', meaning: 'It was synced, and its wave has not succeeded since.' },
     reason?.code === 'Drifted' && {
       word: 'drifted',
-      meaning: 'It differs from its release, and selfHeal repairs that.',
+      meaning: 'It differs from what it was last given, and selfHeal repairs that.',
     },
     state === 'passed' && !synced && { word: 'no sync sent', meaning: 'It passed without a sync from this rollout.' },
   ].filter((remark) => remark !== false);

@@ -21,8 +21,9 @@ export function placeOf(view: SetView, index: number): string {
   return `${isReversed(view) ? 'Step' : 'Wave'} ${index + 1} of ${view.waves.length}`;
 }
 
-/** Rollbacks are numbered along with the rollouts. */
-export function titleOf({ number, undoes }: Pick<RolloutView, 'number' | 'undoes'>): string {
+/** Rollbacks and promotions are numbered along with the rollouts. */
+export function titleOf({ number, undoes, promotes }: Pick<RolloutView, 'number' | 'undoes' | 'promotes'>): string {
+  if (promotes !== undefined) return `Promotion ${number}`;
   return `${undoes === undefined ? 'Rollout' : 'Rollback'} ${number}`;
 }
 

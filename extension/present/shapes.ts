@@ -27,6 +27,7 @@ const drawings = {
   hourglass: { body: DISC, strokes: 'M5.4 4.4h5.2l-5.2 7.2h5.2z' },
   locked: { body: DISC, strokes: `${PADLOCK}M6.2 8V6a1.8 1.8 0 0 1 3.6 0v2` },
   unlocked: { body: DISC, strokes: `${PADLOCK}M6.2 8V5.2a1.8 1.8 0 0 1 3.5-.5` },
+  pin: { body: DISC, strokes: 'M6 4.2h4M6.8 4.4v3L5.2 9h5.6L9.2 7.4v-3M8 9v3.2' },
   heart: { body: HEART },
   brokenHeart: { body: HEART, strokes: 'M8 2.5L6.5 6l3 1.5-1.7 3.3' },
   ghost: { body: 'M2 15.5V6.5a6 6 0 0 1 12 0v9l-2-2-2 2-2-2-2 2-2-2z', strokes: 'M5.8 6.2v.6m4.4-.6v.6' },

@@ -2,7 +2,9 @@ import { ADVICE } from '../../server/client/advice';
 import type { Feed } from '../../server/client/feed';
 import type { SetView } from '../../server/contract/set-view';
 import { isAtGate } from './gates';
-import { applicationMark, mark, markOf, PHASES, WAVE_STATES, waveMark, type Mark } from './marks';
+import { laneOf, narrowedTo } from './lanes/lane-view';
+import { laneTitle } from './lanes/names';
+import { applicationMark, mark, markOf, PHASES, PINNED, WAVE_STATES, waveMark, type Mark } from './marks';
 import { isReversed, isRollback, outrunsPause, placeOf } from './rollback';
 
 /** Where one Application stands, in the little room that its status panel has. */
@@ -23,7 +25,9 @@ export function standingIn({ value, trouble }: Feed<SetView>, name: string): Sta
       ? { ...UNAVAILABLE, detail }
       : { mark: mark('Loading', 'neutral', 'spinner'), summary: '', detail: '' };
   }
-  const standing = standingOf(value, name);
+  const lane = laneOf(value, name);
+  const own = standingOf(narrowedTo(value, lane), name);
+  const standing = lane === undefined ? own : { ...own, detail: `Lane ${laneTitle(lane)}. ${own.detail}` };
   return detail ? { ...standing, mark: mark('Stale', 'neutral', 'clock'), detail } : standing;
 }
 
@@ -42,7 +46,9 @@ function standingOf(view: SetView, name: string): Standing {
 
   const place = isReversed(view) ? `Rollback, ${placeOf(view, index).toLowerCase()}` : placeOf(view, index);
   const detail = (application.reason ?? view.reason).message;
-  if (application.state === 'idle') return { mark: phase, summary: `${place}: ${wave.name}`, detail };
+  const isUnderWay = ['syncing', 'verifying', 'failed'].includes(application.state);
+  const stop = isUnderWay ? undefined : wave.pinned ? PINNED : wave.paused ? PHASES.Paused : undefined;
+  if (stop || application.state === 'idle') return { mark: stop ?? phase, summary: `${place}: ${wave.name}`, detail };
   if (wave.approval === 'awaited' && ['pending', 'waiting'].includes(application.state)) {
     return { mark: WAVE_STATES.waiting, summary: `${place}: waiting for approval`, detail };
   }

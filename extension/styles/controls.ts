@@ -32,7 +32,7 @@ export const CONTROLS = `
 .waves-tab .waves-field :is(input, select):focus { border-color: var(--waves-link); }
 .waves-tab ::placeholder { color: var(--waves-muted); opacity: 1; }
 .waves-tab .waves-check { display: flex; gap: 8px; align-items: center; }
-.waves-tab .waves-check input { width: 16px; height: 16px; accent-color: var(--waves-link); }
+.waves-tab .waves-check input { flex: none; width: 16px; height: 16px; accent-color: var(--waves-link); }
 
 .waves-tab .waves-dialog {
   width: 580px; max-width: calc(100vw - 40px); margin: auto; padding: 0; border: 0; border-radius: 8px;
@@ -46,5 +46,8 @@ export const CONTROLS = `
 .waves-tab .waves-dialog-body .waves-why { padding: 8px 12px; }
 .waves-tab .waves-dialog-foot { display: flex; gap: 6px; align-items: center; padding: 24px 30px 26px; }
 .waves-tab .waves-dialog-foot a { margin-left: auto; font-weight: 500; }
+.waves-tab .waves-choices { padding-bottom: 26px; }
+.waves-tab .waves-choice { display: grid; grid-template-columns: 110px minmax(0, 1fr); gap: 14px; align-items: center; }
+.waves-tab .waves-choice .waves-button { flex: 1; text-align: center; }
 .waves-tab .waves-subhead { font-size: 13px; font-weight: 500; }
 `;

@@ -30,6 +30,7 @@ export const FLOW = `
 .waves-tab .waves-wave-head { padding: 8px 12px 10px; border-top: 4px solid var(--waves-tone); font-size: 13px; }
 .waves-tab .waves-wave-head .waves-line { white-space: nowrap; }
 .waves-tab .waves-wave-head h2 { font-size: 18px; }
+.waves-tab .waves-stops { display: flex; flex-wrap: wrap; gap: 0 10px; font-size: 12px; font-weight: 500; }
 .waves-tab .waves-awaited { font-size: 12px; font-weight: 500; }
 
 .waves-tab .waves-cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(240px, 100%), 1fr)); gap: 8px; }

@@ -8,6 +8,7 @@ export const HISTORY = `
 .waves-tab .waves-past > button > .waves-icon { color: var(--waves-muted); font-size: 12px; }
 .waves-tab .waves-past > [aria-expanded=true] > .waves-icon { transform: rotate(90deg); }
 .waves-tab .waves-past > button strong { font-size: 14px; }
+.waves-tab .waves-past > button strong .waves-clip { display: block; width: 0; min-width: 100%; }
 .waves-tab .waves-past > button:hover strong { color: var(--waves-link); }
 .waves-tab .waves-story { display: grid; gap: 12px; padding: 12px 20px 16px 36px; border-top: 1px solid var(--waves-line); }
 
@@ -15,12 +16,12 @@ export const HISTORY = `
 .waves-tab .waves-timeline thead { color: var(--waves-muted); font-size: 12px; }
 .waves-tab .waves-timeline tr > :first-child { width: 98px; padding-right: 8px; }
 .waves-tab .waves-timeline tr > :last-child { width: 240px; padding-left: 20px; }
-.waves-tab .waves-lane {
+.waves-tab .waves-track {
   position: relative; height: 26px; margin-right: 3px; border-right: 1px solid var(--waves-line);
   background: linear-gradient(90deg, var(--waves-line) 1px, transparent 1px) 0 0 / 25% 100%;
 }
-.waves-tab .waves-lane span { position: absolute; top: 6px; min-width: 3px; height: 14px; border-radius: 3px; background: var(--waves-tone); }
-.waves-tab .waves-lane .waves-lane-wait {
+.waves-tab .waves-track span { position: absolute; top: 6px; min-width: 3px; height: 14px; border-radius: 3px; background: var(--waves-tone); }
+.waves-tab .waves-track .waves-track-wait {
   border-radius: 3px 0 0 3px; background: repeating-linear-gradient(135deg, #f4c030 0 4px, color-mix(in srgb, #f4c030 40%, var(--waves-surface)) 4px 8px);
 }
 

@@ -14,6 +14,8 @@ export interface Call<Value> {
   path: string[];
   /** A field that every proper answer has, and a gateway's own JSON has not. */
   expects: keyof Value & string;
+  /** The one lane that it is about. The empty name is a lane's too. */
+  lane?: string;
   body?: object;
   known?: Reading<Value>;
 }
@@ -39,14 +41,15 @@ export async function callBackend<Value>(
   send: Send,
   set: Target,
   witness: Witness,
-  { path, expects, body, known }: Call<Value>,
+  { path, expects, lane, body, known }: Call<Value>,
 ): Promise<Reading<Value>> {
   const headers = {
     'Argocd-Application-Name': `${witness.namespace}:${witness.name}`,
     'Argocd-Project-Name': witness.project,
     ...(known?.etag && { 'If-None-Match': known.etag }),
   };
-  const route = pathOf(['extensions', 'waves', 'api', 'v1', 'sets', set.namespace, set.name, ...path]);
+  const segments = ['extensions', 'waves', 'api', 'v1', 'sets', set.namespace, set.name, ...path];
+  const route = pathOf(segments, lane === undefined ? {} : { lane });
   const answer = await send(route, headers, body);
   if (answer.status === 304 && known) return known;
   if (answer.status === 200 && answer.json && expects in answer.json) {

@@ -17,6 +17,8 @@ export type Read<Value> = (signal: AbortSignal) => Promise<Value>;
 export interface Client {
   view: Read<SetView>;
   history: Read<HistoryView>;
+  /** The same two for one lane. */
+  inLane: (lane: string) => Pick<Client, 'view' | 'history'>;
   preview: (draft: Draft, signal: AbortSignal) => Promise<PreviewView>;
   /** It takes no signal: closing the tab must not take back what was confirmed. */
   act: (command: Command) => Promise<CommandAnswer>;
@@ -58,9 +60,14 @@ export function createClient(target: () => Target, sender = sendUntil): Client {
     return async (signal) => (known = await ask({ ...call, known }, signal)).value;
   }
 
+  const inLane = (lane?: string): Pick<Client, 'view' | 'history'> => ({
+    view: reader<SetView>({ path: [], expects: 'waves', lane }),
+    history: reader<HistoryView>({ path: ['history'], expects: 'rollouts', lane }),
+  });
+
   return {
-    view: reader<SetView>({ path: [], expects: 'waves' }),
-    history: reader<HistoryView>({ path: ['history'], expects: 'rollouts' }),
+    ...inLane(),
+    inLane,
     preview: async (body, signal) =>
       (await ask<PreviewView>({ path: ['preview'], expects: 'waves', body }, signal)).value,
     act: async (body) => (await ask<CommandAnswer>({ path: ['actions'], expects: 'changed', body })).value,

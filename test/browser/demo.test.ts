@@ -313,3 +313,50 @@ testInFullRun('the group waits for the set that it depends on, whose link leads 
   await go('api');
   await untilSummary(page, /Succeeded.*4 synced/);
 });
+
+test('lanes roll out by themselves, are approved together, and one takes a hotfix that pins its wave', async () => {
+  const row = (name) => page.getByRole('row').filter({ has: page.getByRole('button', { name, exact: true }) });
+  const confirm = async () => {
+    await page.getByRole('dialog').locator('[type=submit]').click();
+    await page.getByRole('dialog').waitFor({ state: 'detached' });
+  };
+  await page.getByRole('navigation').getByRole('link', { name: 'services' }).click();
+  await untilSummary(page, /4 succeeded/);
+  await click('Push a commit to every service');
+  await click('Push a bad commit to search');
+  await untilSummary(page, /1 failed.*Approve 3 lanes/);
+  await expectAccessible('lanes');
+  await act(page, 'Approve 3 lanes');
+  await untilSummary(page, /1 failed; 3 succeeded/);
+
+  await click('Push a hotfix');
+  const [hotfix] = /[0-9a-f]{40}/.exec(await page.getByText(/^Pushed [0-9a-f]{40}/).textContent());
+  await row('cart').getByRole('button').click();
+  await click('Actions of the wave prod');
+  await click('Promote');
+  await page.getByLabel('Another revision').check();
+  await page.getByLabel('Revision (required)').fill(hotfix);
+  await page.getByLabel('Comment').fill('The basket is empty');
+  await confirm();
+  await untilSummary(page, /Promotion 3Promoted/);
+  await wave('prod')
+    .getByText(`Pinned at ${hotfix.slice(0, 7)}`)
+    .waitFor();
+  await expectAccessible('promoted');
+  await open('History');
+  await page.getByText(`promoted ${hotfix.slice(0, 7)} to prod, pinning it there`).waitFor();
+  await expectAccessible('promotion-history');
+
+  await click('All lanes');
+  await row('cart')
+    .getByRole('cell', { name: `${hotfix.slice(0, 7)} Pinned` })
+    .waitFor();
+  await expectAccessible('lanes-pinned');
+  await click('Actions of the wave prod');
+  await click('Release');
+  await confirm();
+  await untilSummary(page, /Approve 1 lane/);
+  await open('History');
+  await page.getByText('released the wave prod in all lanes').waitFor();
+  await expectAccessible('lanes-history');
+});

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import express from 'express';
-import { HISTORY, PREVIEWS, VIEWS } from '../ui/views';
+import { HISTORY, LANES, MANY_LANES, PREVIEWS, VIEWS } from '../ui/views';
 
 export const BUNDLE = join(__dirname, '..', '..', 'dist', 'extension', 'extension-waves.js');
 
@@ -49,7 +49,9 @@ export async function startStandIn(react: 16 | 19, mode = 'development') {
     .use((_request, response, next) =>
       state.refusal ? response.status(state.refusal[0]).send(state.refusal[1]) : next(),
     )
-    .get('/', (_request, response) => response.json(state.view))
+    .get('/', ({ query }, response) =>
+      response.json([...LANES, ...MANY_LANES].find(({ lane }) => lane === query.lane) ?? state.view),
+    )
     .get('/history', (_request, response) => response.json(state.history))
     .post('/preview', (_request, response) => response.json(state.preview))
     .post('/actions', express.json(), ({ body }, response) => {

@@ -14,7 +14,7 @@ afterAll(() => browser?.close());
 const overflowing = (page) =>
   page.evaluate(() => {
     const { left, right } = document.querySelector('.waves-tab').getBoundingClientRect();
-    return [...document.querySelectorAll('.waves-tab *:not(dialog, dialog *, dd *)')]
+    return [...document.querySelectorAll('.waves-tab *:not(dialog, dialog *, dd *, .waves-scroll *)')]
       .filter((element) => {
         const box = element.getBoundingClientRect();
         return box.width > 0 && (box.left < left - 1 || box.right > right + 1);
@@ -104,12 +104,24 @@ describe.each(HOSTS)('on React $react, $theme, $width px wide', ({ react, theme,
     ['continue', VIEWS.rollbackFailed, 'Continue rollback'],
     ['resume', VIEWS.rolledBack, 'Resume'],
     ['group', VIEWS.groupOfFiveThousand, 'Abort'],
+    ['lanes', VIEWS.lanes, 'Approve 2 lanes'],
+    ['wave', VIEWS.promoted, 'Actions of the wave prod'],
+    ['release', VIEWS.wavePinned, 'Release canary'],
     ['details', VIEWS.failed, 'Details and actions of shop-canary'],
   ])('so is the dialog %s', async (name, view, opener) => {
     await show(view);
     await button(opener).click();
     await page.getByRole('dialog').waitFor();
     await expectSound(`dialog-${name}`);
+  });
+
+  test('so is a promotion, of a rollout or of a revision', async () => {
+    await show(VIEWS.promotable);
+    await button('Actions of the wave prod').click();
+    await button('Promote').click();
+    await expectSound('dialog-promote');
+    await page.getByLabel('Another revision').check();
+    await expectSound('dialog-promote-revision');
   });
 
   test('so is the history', async () => {

@@ -30,6 +30,8 @@ export function fakeArgocdServer() {
     admitsByTies: false,
     version: 'v3.5.1+abc',
     view: VIEWS.running,
+    /** The views that `?lane=` gives. */
+    lanes: [],
     history: HISTORY,
     preview: PREVIEWS.sound,
     /** Answers in place of the backend, if it returns anything. */
@@ -46,6 +48,7 @@ export function fakeArgocdServer() {
       const call = {
         method,
         pathname,
+        lane: query.get('lane') ?? undefined,
         headers,
         signal,
         witness: headers['Argocd-Application-Name'],
@@ -54,14 +57,14 @@ export function fakeArgocdServer() {
       server.proxied.push(call);
       if (!server.mayInvoke) return UNAUTHORIZED;
       if (call.witness === 'argocd:unrelated' && !server.admitsByTies) return refusal(403, 'application-refused');
-      const etag = `"${server.view.phase}"`;
+      const view = call.lane === undefined ? server.view : server.lanes.find(({ lane }) => lane === call.lane);
+      if (!view) return refusal(404, 'lane-not-found');
+      const etag = `"${view.phase}"`;
       const other = { history: server.history, preview: server.preview, actions: { changed: true } }[
         pathname.split('/').at(-1)
       ];
       if (other) return server.intercept(call) ?? answer(200, other);
-      return (
-        server.intercept(call) ?? (headers['If-None-Match'] === etag ? answer(304) : answer(200, server.view, etag))
-      );
+      return server.intercept(call) ?? (headers['If-None-Match'] === etag ? answer(304) : answer(200, view, etag));
     }
     if (pathname === '/cd/api/v1/applications' && query.get('appNamespace') === 'argocd') {
       const withSpec = query.get('fields').split(',').includes('items.spec');

@@ -4,7 +4,7 @@ import { click, pass, server, show } from './mounting';
 import { HISTORY, NOW, VIEWS } from './views';
 
 const openHistory = () => click('History', { role: 'tab' });
-const lanes = () =>
+const tracks = () =>
   screen
     .getAllByRole('row')
     .slice(1)
@@ -16,16 +16,16 @@ beforeEach(() => show(VIEWS.running));
 test('the open rollout’s timeline grows, and an ended one shows where it stopped', async () => {
   await openHistory();
   await pass(5000);
-  expect(lanes()).toEqual(['Preparing Passed, 2s', 'dev Passed, 18s', 'canary Running, 50s', 'prod Pending']);
+  expect(tracks()).toEqual(['Preparing Passed, 2s', 'dev Passed, 18s', 'canary Running, 50s', 'prod Pending']);
   await click(/^Rollout 6/);
-  expect(lanes()).toEqual(['Preparing Passed, 2s', 'dev Passed, 18s', 'canary Failed, 22s', 'prod Not reached']);
+  expect(tracks()).toEqual(['Preparing Passed, 2s', 'dev Passed, 18s', 'canary Failed, 22s', 'prod Not reached']);
   expect(screen.queryByText('The smoke test failed.')).not.toBeNull();
 });
 
 test('the time before an approval is told from that of the syncs', async () => {
   await openHistory();
   await click(/^Rollout 5/);
-  expect(lanes()[3]).toBe('prod Passed, 5m 0s (2m 0s to approve)');
+  expect(tracks()[3]).toBe('prod Passed, 5m 0s (2m 0s to approve)');
   const bars = [...screen.getAllByRole('row')[4].querySelectorAll('[style]')];
   expect(bars.map(({ style }) => [style.left, style.width])).toEqual([
     ['25%', '75%'],
@@ -34,7 +34,7 @@ test('the time before an approval is told from that of the syncs', async () => {
 });
 
 test('no bar runs backwards when the browser’s clock is behind', () => {
-  expect(timelineOf(HISTORY.rollouts[0], [], NOW - 3_600_000).lanes[2].span).toEqual({ from: 20_000, to: 20_000 });
+  expect(timelineOf(HISTORY.rollouts[0], [], NOW - 3_600_000).tracks[2].span).toEqual({ from: 20_000, to: 20_000 });
 });
 
 test('it says who did what, without the name of a hidden Application', async () => {

@@ -9,11 +9,11 @@ import { parseConfig } from '../../server/config/parse/parse';
 import { historyView } from '../../server/contract/history';
 import { previewView } from '../../server/contract/preview';
 import { setView } from '../../server/contract/set-view';
-import { HISTORY, PREVIEWS, R1, VIEWS } from './views';
+import { HISTORY, LANES, PREVIEWS, R1, VIEWS } from './views';
 
 test('the fixtures have the shapes that the backend serves', () => {
   const faults = [
-    ...Object.values(VIEWS).map((view) => setView.safeParse(view)),
+    ...[...Object.values(VIEWS), ...LANES].map((view) => setView.safeParse(view)),
     ...Object.values(PREVIEWS).map((preview) => previewView.safeParse(preview)),
     historyView.safeParse(HISTORY),
   ].flatMap(({ error }) => error?.issues ?? []);

@@ -3,7 +3,7 @@ import { render, screen } from '@testing-library/react';
 import { WavesFlyout, WavesStatus } from '../../extension/status-panel';
 import { answer } from './argocd-server';
 import { click, pass, server } from './mounting';
-import { VIEWS } from './views';
+import { LANES, VIEWS } from './views';
 
 const generated = (name, kind = 'ApplicationSet') => ({
   metadata: { name, namespace: 'argocd', ownerReferences: [{ kind, name: 'shop' }] },
@@ -33,6 +33,12 @@ test.each([
   ['rollingBack', 'shop-dev-eu', 'Pending Rollback, step 3 of 3: pending'],
   ['rolledBack', 'shop-canary', 'Rolled back Wave 2 of 3: rolled back'],
   ['rolledBack', 'shop-dev-us', 'Not rolled back Wave 1 of 3: not rolled back'],
+  ['wavePaused', 'shop-prod-eu', 'Paused Wave 3 of 3: prod'],
+  ['wavePinned', 'shop-canary', 'Pinned Wave 2 of 3: canary'],
+  ['lanes', 'shop-1-prod', 'Waiting Wave 3 of 3: waiting for approval'],
+  ['lanes', 'shop-2-prod', 'Pending Wave 3 of 3: pending'],
+  ['lanes', 'shop-5-prod', 'Pinned Wave 3 of 3: prod'],
+  ['lanes', 'shop-6-prod', 'Pending Wave 3 of 3: not reached'],
   ['observing', 'shop-prod', 'Observing Wave 2 of 2: prod'],
   ['waiting', 'shop-sandbox', 'Left out In no wave'],
   ['waiting', 'shop-prod-sa', 'Newcomer In no wave'],
@@ -68,4 +74,19 @@ test('a view that cannot be drawn leaves the status panel standing', async () =>
 test('the view opens at the Application’s own wave, and marks it', async () => {
   await mount(generated('shop-ring-40-3'), VIEWS.fiftyWaves, WavesFlyout);
   expect(document.querySelector('[aria-current]').title).toBe('shop-ring-40-3: Pending');
+});
+
+test('in a set with lanes the item tells of the Application’s own lane', async () => {
+  const { container } = await mount(generated('shop-2-dev'), VIEWS.lanes);
+  expect(container.querySelector('p').textContent).toBe('Lane checkout. All is well.');
+});
+
+test('the view opens at the Application’s own lane, and stays with all lanes once the user goes there', async () => {
+  server.lanes = LANES;
+  await mount(generated('shop-1-prod'), VIEWS.lanes, WavesFlyout);
+  await pass(0);
+  expect(document.querySelector('[aria-current]').getAttribute('aria-label')).toBe('shop-1-prod');
+  await click('All lanes');
+  await pass(2000);
+  expect(screen.getAllByRole('rowheader')).toHaveLength(LANES.length);
 });

@@ -57,6 +57,7 @@ const wavesOf = (...waves) =>
     maxFailures: 0,
     bakeSeconds: 0,
     behind: 0,
+    offers: [],
     checks: [],
     applications,
     hidden: 0,
@@ -331,7 +332,145 @@ const atStart = (why, waves, rest) =>
   open('Waiting', why.message, { reason: why, waves, ...rest }, { counts: undefined, pins: [] });
 const notBegun = wavesOf(['canary', 'pending', [canary('pending')]], ['prod', 'pending', prod('pending')]);
 
+/** Each wave of a view with what a backend would offer for it, and with the changes given by its name. */
+const steerable = (view, changes = {}) => ({
+  ...view,
+  waves: view.waves.map((wave) => ({ ...wave, offers: ['promote', 'pause'], ...changes[wave.name] })),
+});
+
+export const HOTFIX = 'c0ffee5d04b6e58a1c7f2093b5d8e46c0a1b2c39';
+const PINNED = { pinned: { revision: HOTFIX }, offers: ['promote', 'pause', 'release'] };
+const PAUSED = { paused: true, offers: ['promote', 'resume'] };
+const AWAITING = { code: 'AwaitingApproval', message: 'Waiting for a person to approve prod.' };
+
+/** By kind of lane: its phase, the states of its three waves, and what else is special. */
+const LANE_KINDS = {
+  done: ['Succeeded', ['passed', 'passed', 'passed'], {}],
+  running: ['Running', ['passed', 'running', 'pending'], {}],
+  failed: ['Failed', ['passed', 'failed', 'pending'], { reason: reason('The smoke test failed.'), ...RETRYABLE }],
+  waiting: [
+    'Waiting',
+    ['passed', 'passed', 'waiting'],
+    { reason: AWAITING, resolution: { action: 'approve', wave: 30 } },
+  ],
+  risky: [
+    'Waiting',
+    ['passed', 'passed', 'waiting'],
+    {
+      reason: { code: 'TakenBack', message: 'This rollout may bring a change again that was taken back.' },
+      resolution: { action: 'approve', wave: 30, accept: 'shop-5' },
+    },
+  ],
+  pinned: ['Succeeded', ['passed', 'passed', 'idle'], {}, PINNED],
+};
+
+/** The view of one lane. Its revision begins with its index, seven times. */
+export function laneView(name, kind, index = 0) {
+  const [phase, states, rest, ofProd] = LANE_KINDS[kind];
+  const revision = String(index % 10).repeat(7) + R2.slice(7);
+  const waves = ['dev', 'staging', 'prod'].map((env, place) => {
+    const state = states[place];
+    const own = { running: 'syncing', idle: 'deferred' }[state] ?? state;
+    const revisions = own === 'deferred' ? { from: [HOTFIX], to: [] } : { to: [revision] };
+    const member = application(`shop-${index}-${env}`, own, {
+      ...revisions,
+      ...(own === 'failed' && { sync: 'OutOfSync' }),
+    });
+    return [env, state, [member], { approval: env !== 'prod' ? 'none' : state === 'waiting' ? 'awaited' : 'required' }];
+  });
+  const rollout = {
+    name: `shop.l${index}.lane-7`,
+    lane: name || undefined,
+    pins: [{ ...STREAM, revision }],
+    endedAt: ['Succeeded', 'Failed'].includes(phase) ? at(42) : undefined,
+  };
+  const view = open(phase, 'All is well.', { waves: wavesOf(...waves), lane: name, ...rest }, rollout);
+  return steerable(view, { prod: ofProd });
+}
+
+/** The view of all of those lanes, as the backend joins them. */
+export function overviewOf(views, rest = {}) {
+  const lanes = views.map(({ lane, paused, phase, reason, rollout, newerChange, resolution, waves }) => ({
+    ...{ name: lane, paused, phase, reason, rollout, newerChange, resolution },
+    waves: waves.map(({ weight, state, behind, approval, pinned }) => ({ weight, state, behind, approval, pinned })),
+  }));
+  const waves = views[0].waves.map((wave, place) => ({
+    ...wave,
+    offers: ['pause'],
+    pinned: undefined,
+    applications: views.flatMap(({ lane, waves }) => waves[place].applications.map((each) => ({ ...each, lane }))),
+  }));
+  return withoutRollout('Failed', `The set has ${lanes.length} lanes.`, { lanes, waves, offers: ['pause'], ...rest });
+}
+
+export const ODD_LANE = 'https://edge.example.com:6443/a?b=<i>&c#d';
+
+export const LANES = [
+  ['', 'done'],
+  ['cart', 'waiting'],
+  ['checkout', 'running'],
+  [ODD_LANE, 'waiting'],
+  ['payments', 'risky'],
+  ['reviews', 'pinned'],
+  ['search', 'failed'],
+].map(([name, kind], index) => laneView(name, kind, index));
+
+/** Every fifth waits for an approval, and the last has failed. */
+export const MANY_LANES = Array.from({ length: 200 }, (_, index) => {
+  const kind = index === 199 ? 'failed' : ['done', 'running', 'done', 'done', 'waiting'][index % 5];
+  return laneView(`service-${String(index).padStart(3, '0')}`, kind, index);
+});
+
+const promoted = steerable(
+  open(
+    'Promoted',
+    'The promotion has arrived in prod, and in no other wave: 3 passed.',
+    {
+      offers: ['start', 'pause'],
+      waves: wavesOf(
+        ['dev', 'idle', [application('shop-dev', 'idle')]],
+        ['prod', 'passed', prod('passed', { to: [HOTFIX] }), { approval: 'required' }],
+      ),
+    },
+    { promotes: 20, endedAt: at(42), pins: [{ ...STREAM, revision: HOTFIX }] },
+  ),
+  { prod: PINNED },
+);
+
 export const VIEWS = {
+  lanes: overviewOf(LANES),
+  twoHundredLanes: overviewOf(MANY_LANES),
+  lanesOfManyWaves: overviewOf(
+    LANES.map((view) => ({
+      ...view,
+      waves: Array.from({ length: 12 }, (_, index) => ({
+        ...view.waves[index % 3],
+        name: `ring-${index}`,
+        weight: index,
+      })),
+    })),
+  ),
+  promoted,
+  promotable: steerable(
+    open('Running', 'Waiting for canary to stay healthy.', {
+      waves: gated('running', canary('passed'), [SAMPLED], BAKE),
+    }),
+    { prod: { approval: 'required', ...PAUSED } },
+  ),
+  wavePaused: steerable(
+    open('Waiting', 'Waiting for prod to be resumed.', {
+      resolution: { action: 'resume', wave: 30 },
+      waves: threeWaves('passed', canary('passed'), ['waiting', prod('waiting')]),
+    }),
+    { prod: PAUSED },
+  ),
+  wavePinned: steerable(
+    open('Waiting', 'shop-canary is pinned by a promotion, and nothing else in canary has proved the change.', {
+      resolution: { action: 'release', wave: 20 },
+      waves: threeWaves('waiting', canary('deferred', { from: [HOTFIX], to: [] })),
+    }),
+    { canary: PINNED },
+  ),
   grouped: inGroup(awaitingApproval, ['shop', 'api', 'web'], { dependencies: [dependency('database', 'passed')] }),
   groupOfFiftyWaves: inGroup(fleet(Array(50).fill(1), 20)),
   groupOfFiveThousand: inGroup(fleet([12, 488, 1500, 3000], 2), [

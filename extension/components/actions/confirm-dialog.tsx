@@ -4,13 +4,16 @@ import { isOutage, type Trouble } from '../../../server/client/trouble';
 import type { SetView } from '../../../server/contract/set-view';
 import type { Attempt } from '../../hooks/use-command';
 import { confirmationOf } from '../../present/actions/confirmation';
-import { LONGEST_COMMENT, NO_ANSWERS, verbOf, type Answers, type Intent } from '../../present/actions/intent';
+import { lackOf, NO_ANSWERS, verbOf, type Answers, type Intent } from '../../present/actions/intent';
 import { mark } from '../../present/marks';
 import { Button } from '../button';
 import { Dialog } from '../dialog';
 import { Status } from '../icon';
 import { Notice } from '../notice';
 import { TroubleNotice } from '../trouble-notice';
+import { CommentField } from './comment-field';
+import { PassedOver } from './passed-over';
+import { PromoteOptions } from './promote-options';
 import { StartOptions } from './start-options';
 import { TouchedList } from './touched-list';
 
@@ -24,39 +27,37 @@ interface ConfirmDialogProps {
 }
 
 export function ConfirmDialog({ intent, seen, attempt, onConfirm, onClose }: ConfirmDialogProps): React.ReactElement {
-  const { title, effect, reach, caution, touched, destructive } = React.useMemo(
-    () => confirmationOf(intent, seen),
-    [intent, seen],
-  );
   const [answers, setAnswers] = React.useState(NO_ANSWERS);
+  const { title, effect, reach, caution, passesOver, touched, destructive } = React.useMemo(
+    () => confirmationOf(intent, seen, answers),
+    [intent, seen, answers],
+  );
+  const isPromotion = intent.action === 'promote';
+  const lack = lackOf(intent, seen, answers);
   const answer = (change: Partial<Answers>): void => setAnswers({ ...answers, ...change });
   const submit = (event: React.SyntheticEvent): void => {
     event.preventDefault();
-    onConfirm(answers);
+    if (!lack) onConfirm(answers);
   };
   return (
     <Dialog title={title} onClose={onClose}>
       <form onSubmit={submit}>
         <div className="waves-dialog-body">
+          {isPromotion && <PromoteOptions view={seen} weight={intent.wave} answers={answers} onChange={answer} />}
           <p>{effect}</p>
           {reach && <Status mark={mark(reach, 'running', 'info')} />}
           {caution && <Status mark={mark(caution, 'warning', 'alert')} />}
+          {passesOver && <PassedOver lines={passesOver} />}
           {touched.map((group) => (
             <TouchedList key={group.heading} touched={group} />
           ))}
           {intent.action === 'start' && <StartOptions view={seen} answers={answers} onChange={answer} />}
-          <label className="waves-field">
-            Comment for the history (optional)
-            <input
-              type="text"
-              maxLength={LONGEST_COMMENT}
-              data-first={destructive ? undefined : true}
-              // A key that is still held from opening the dialog must not confirm it.
-              onKeyDown={(event) => event.key === 'Enter' && event.repeat && event.preventDefault()}
-              value={answers.comment}
-              onChange={({ target }) => answer({ comment: target.value })}
-            />
-          </label>
+          <CommentField
+            comment={answers.comment}
+            required={isPromotion}
+            first={!destructive}
+            onChange={(comment) => answer({ comment })}
+          />
           {attempt.needless && (
             <Notice tone="neutral" shape="info" title="Nothing has changed" loud>
               <p>What you asked for is so already.</p>
@@ -65,7 +66,7 @@ export function ConfirmDialog({ intent, seen, attempt, onConfirm, onClose }: Con
           {attempt.trouble && <Failure trouble={attempt.trouble} />}
         </div>
         <div className="waves-dialog-foot">
-          <Button look={destructive ? 'danger' : 'main'}>
+          <Button look={destructive ? 'danger' : 'main'} denied={lack}>
             {attempt.sending ? 'Sending…' : verbOf(intent.action, seen)}
           </Button>
           <Button first={destructive} onClick={onClose}>

@@ -1,12 +1,11 @@
 import * as React from 'react';
 import type { ApplicationView } from '../../../server/contract/set-view';
-import { count } from '../../present/format';
 import { applicationMark } from '../../present/marks';
 import { setLabel } from '../../present/relations';
 import { inOrderToShow } from '../../present/tally';
-import { IconButton } from '../button';
 import { FleetContext } from '../fleet-context';
 import { Icon } from '../icon';
+import { Pager } from '../pager';
 import { moveFocus } from '../roving';
 
 const PAGE = 60;
@@ -65,20 +64,7 @@ export function ApplicationGrid({ applications }: { applications: ApplicationVie
           );
         })}
       </div>
-      {lastPage > 0 && (
-        <div className="waves-pager">
-          <IconButton shape="back" label="Previous Applications" spent={page === 0} onClick={() => setPage(page - 1)} />
-          <span className="waves-muted">
-            {count(first + 1)}–{count(first + shown.length)} of {count(applications.length)}
-          </span>
-          <IconButton
-            shape="onward"
-            label="Next Applications"
-            spent={page === lastPage}
-            onClick={() => setPage(page + 1)}
-          />
-        </div>
-      )}
+      <Pager what="Applications" page={page} size={PAGE} total={applications.length} onTurn={setPage} />
     </div>
   );
 }

@@ -5,7 +5,8 @@ import { count } from '../../present/format';
 import { applicationMark } from '../../present/marks';
 import { tally, type State } from '../../present/tally';
 import { FleetContext } from '../fleet-context';
-import { Icon, Status } from '../icon';
+import { Status } from '../icon';
+import { Search } from '../search';
 
 interface FilterBarProps {
   applications: ApplicationView[];
@@ -21,16 +22,7 @@ export function FilterBar({ applications, filter, onChange }: FilterBarProps): R
   const toggle = (state: State): void => onChange({ ...filter, state: state === filter.state ? undefined : state });
   return (
     <div className="waves-filters">
-      <div className="waves-search">
-        <Icon shape="search" />
-        <input
-          type="search"
-          aria-label="Search by name or cluster"
-          placeholder="Search by name or cluster"
-          value={filter.text}
-          onChange={({ target }) => onChange({ ...filter, text: target.value })}
-        />
-      </div>
+      <Search label="Search by name or cluster" text={filter.text} onChange={(text) => onChange({ ...filter, text })} />
       {(ownSet ?? filter.set) !== undefined && (
         <div className="waves-chips">
           <button

@@ -1,18 +1,14 @@
 import * as React from 'react';
-import type { ApplicationView, SetView } from '../../../server/contract/set-view';
+import type { SetView } from '../../../server/contract/set-view';
 import { isActive, matching, NO_FILTER, type Filter } from '../../present/filter';
-import { plural } from '../../present/format';
-import { causesOf } from '../../present/left-out';
 import { isMet, wholeOf } from '../../present/relations';
 import { isReversed, placeOf } from '../../present/rollback';
 import { everyApplication } from '../../present/tally';
 import { Button } from '../button';
-import { Diagnostics } from '../diagnostics';
 import { Notice } from '../notice';
-import { RollingSyncNotice } from '../rules/rolling-sync-notice';
-import { ApplicationGroup } from './application-group';
 import { FilterBar } from './filter-bar';
-import { GroupBar } from './group-bar';
+import { OutsideWaves } from './outside-waves';
+import { SetNotices } from './set-notices';
 import { WaveFlow } from './wave-flow';
 
 /** This many can be taken in without a search. */
@@ -39,16 +35,7 @@ export function Overview({ view, filter, onFilter, onEditRules }: OverviewProps)
   const isPreparing = view.rollout !== undefined && !view.rollout.counts && !view.rollout.endedAt;
   return (
     <>
-      {view.group && <GroupBar group={view.group} own={view.name} />}
-      {view.conversion && <RollingSyncNotice conversion={view.conversion} />}
-      <Diagnostics diagnostics={view.diagnostics} />
-      {view.hidden > 0 && (
-        <Notice tone="neutral" shape="locked" title="Not all is shown">
-          <p>
-            The {wholeOf(view)} has {plural(view.hidden, 'more Application')} that you may not see.
-          </p>
-        </Notice>
-      )}
+      <SetNotices view={view} />
       {isReversed(view) && (
         <Notice tone="suspended" shape="undo" title="This is a rollback">
           <p>
@@ -66,8 +53,7 @@ export function Overview({ view, filter, onFilter, onEditRules }: OverviewProps)
           reversed={isReversed(view)}
         />
       )}
-      <Apart title="Newcomers" about="Generated after this rollout began. The next one takes them." of={newcomers} />
-      <Apart title="Left out" about={`No wave takes them, so they are not synced. ${causesOf(leftOut)}`} of={leftOut} />
+      <OutsideWaves newcomers={newcomers} leftOut={leftOut} />
       {isEmpty && (
         <div className="waves-box waves-empty">
           <p>{isFiltered ? 'No Application matches.' : 'There are no waves to show.'}</p>
@@ -79,18 +65,5 @@ export function Overview({ view, filter, onFilter, onEditRules }: OverviewProps)
         </div>
       )}
     </>
-  );
-}
-
-function Apart(props: { title: string; about: string; of: ApplicationView[] }): React.ReactElement | null {
-  if (props.of.length === 0) return null;
-  return (
-    <section className="waves-column" aria-label={props.title}>
-      <div>
-        <h2>{props.title}</h2>
-        <p className="waves-muted">{props.about}</p>
-      </div>
-      <ApplicationGroup applications={props.of} />
-    </section>
   );
 }

@@ -7,7 +7,9 @@ import { tally } from '../../present/tally';
 import { FleetContext } from '../fleet-context';
 import { Icon, Status } from '../icon';
 import { ApplicationGroup } from './application-group';
+import { WaveActionsButton } from './wave-actions';
 import { WaveGates } from './wave-gates';
+import { WaveStops } from './wave-stops';
 
 /** A wave with its place among all, and those of its Applications that the filter lets through. */
 export interface PlacedWave {
@@ -40,9 +42,13 @@ export function Wave({ placed, reversed }: { placed: PlacedWave; reversed: boole
           <span className="waves-label">{place}</span>
           <Status mark={mark} />
         </div>
-        <h2 className="waves-clip" title={`${name} (weight ${wave.weight})`}>
-          {name}
-        </h2>
+        <div className="waves-line">
+          <h2 className="waves-clip" title={`${name} (weight ${wave.weight})`}>
+            {name}
+          </h2>
+          <WaveActionsButton wave={wave} />
+        </div>
+        <WaveStops wave={wave} />
         <p>{summary}</p>
         <p className="waves-muted">{pace(wave, applications.length + hidden)}</p>
         {budget && <p className="waves-muted">{budget}</p>}

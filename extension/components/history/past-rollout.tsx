@@ -1,6 +1,7 @@
 import * as React from 'react';
 import type { DeedView, PastRolloutView } from '../../../server/contract/history';
 import { count, duration, moment, shortRevision, streamName } from '../../present/format';
+import { laneTitle } from '../../present/lanes/names';
 import { markOf, PHASES } from '../../present/marks';
 import { titleOf, undoneTitle } from '../../present/rollback';
 import { Icon, Status } from '../icon';
@@ -14,12 +15,21 @@ interface PastRolloutProps {
   rollout: PastRolloutView;
   /** The latest rollback that was opened for it. */
   undoneBy?: PastRolloutView;
+  /** Present in the history of all lanes. */
+  lane?: string;
   deeds: DeedView[];
   isOpen: boolean;
   onToggle: () => void;
 }
 
-export function PastRollout({ rollout, undoneBy, deeds, isOpen, onToggle }: PastRolloutProps): React.ReactElement {
+export function PastRollout({
+  rollout,
+  undoneBy,
+  lane,
+  deeds,
+  isOpen,
+  onToggle,
+}: PastRolloutProps): React.ReactElement {
   const { undoes, phase, pins, counts, startedAt, endedAt } = rollout;
   const mark = markOf(PHASES, phase);
   const start = Date.parse(startedAt);
@@ -27,7 +37,11 @@ export function PastRollout({ rollout, undoneBy, deeds, isOpen, onToggle }: Past
     <li className={`waves-box waves-past waves-tone--${mark.tone}`}>
       <button type="button" aria-expanded={isOpen} onClick={onToggle}>
         <Icon shape="onward" />
-        <strong>{titleOf(rollout)}</strong> <Status mark={mark} />{' '}
+        <strong>
+          {lane !== undefined && <span className="waves-muted waves-clip">{laneTitle(lane)} </span>}
+          {titleOf(rollout)}
+        </strong>{' '}
+        <Status mark={mark} />{' '}
         <span className="waves-revision waves-clip">
           {undoes ? `Undoes ${undoneTitle(undoes)}` : pins.map(({ revision }) => shortRevision(revision)).join(' ')}
         </span>{' '}
@@ -46,11 +60,14 @@ function Story({
   deeds,
 }: Pick<PastRolloutProps, 'rollout' | 'undoneBy' | 'deeds'>): React.ReactElement {
   const { trigger, reason, pins, failures, endedAt } = rollout;
+  const promoted = rollout.waves.find(({ weight }) => weight === rollout.promotes);
   return (
     <div className="waves-story">
       <dl className="waves-pairs">
         <dt>Why it began</dt>
         <dd>{trigger.message}</dd>
+        {promoted && <dt>Promoted to</dt>}
+        {promoted && <dd>{promoted.name}</dd>}
         {pins.length > 0 && <dt>{rollout.undoes ? 'Back to' : 'Change'}</dt>}
         {pins.slice(0, MOST_PINS).map((pin, index) => (
           <dd key={index}>

@@ -8,7 +8,7 @@ import { Icon } from '../icon';
 
 /** A table whose middle column is the picture, so that it reads aloud as well as it looks. */
 export function Timeline({ rollout, deeds }: { rollout: PastRolloutView; deeds: DeedView[] }): React.ReactElement {
-  const { lanes, length } = timelineOf(rollout, deeds, useNow());
+  const { tracks, length } = timelineOf(rollout, deeds, useNow());
   const share = (time: number): string => `${(100 * time) / (length || 1)}%`;
   const place = ({ from, to }: Span): React.CSSProperties => ({ left: share(from), width: share(to - from) });
   return (
@@ -27,15 +27,15 @@ export function Timeline({ rollout, deeds }: { rollout: PastRolloutView; deeds: 
         </tr>
       </thead>
       <tbody>
-        {lanes.map(({ name, mark, span, wait }, index) => (
+        {tracks.map(({ name, mark, span, wait }, index) => (
           <tr key={index}>
             <th scope="row" className="waves-clip" title={name}>
               {name}
             </th>
             <td aria-hidden>
-              <div className={`waves-lane waves-tone--${mark.tone}`}>
+              <div className={`waves-track waves-tone--${mark.tone}`}>
                 {span && <span style={place(span)} />}
-                {wait && <span className="waves-lane-wait" style={place(wait)} title="Before its approval" />}
+                {wait && <span className="waves-track-wait" style={place(wait)} title="Before its approval" />}
               </div>
             </td>
             <td>

@@ -2,10 +2,12 @@
 import type { ApplicationView, SetView } from '../../../server/contract/set-view';
 import { plural, shortRevision } from '../format';
 import { reachOf, subjectOf, wholeOf } from '../relations';
-import { isRollback } from '../rollback';
+import { isRollback, titleOf } from '../rollback';
 import type { State } from '../tally';
-import type { Intent } from './intent';
+import { NO_ANSWERS, type Answers, type Intent } from './intent';
+import { describePromotion } from './promotion';
 import { describeInRollback, describeRollback } from './rollback-confirmation';
+import { describeForWave } from './wave-confirmation';
 
 export interface Confirmation {
   title: string;
@@ -14,6 +16,8 @@ export interface Confirmation {
   reach?: string;
   /** What the user might not expect. */
   caution?: string;
+  /** Of a promotion: the waves and gates that do not hold it up. */
+  passesOver?: string[];
   touched: Touched[];
   /** It cannot be taken back. */
   destructive?: boolean;
@@ -26,10 +30,26 @@ export interface Touched {
   hidden?: number;
 }
 
-export function confirmationOf(intent: Intent, view: SetView): Confirmation {
-  const confirmation = (isRollback(view) && describeInRollback(intent, view)) || describe(intent, view);
+export function confirmationOf(intent: Intent, view: SetView, answers = NO_ANSWERS): Confirmation {
+  const confirmation =
+    describeIfForWave(intent, view, answers) ||
+    (isRollback(view) && describeInRollback(intent, view)) ||
+    describe(intent, view);
   const touched = confirmation.touched.filter(({ applications, hidden }) => applications.length > 0 || hidden);
   return { ...confirmation, reach: reachOf(view), touched };
+}
+
+function describeIfForWave(
+  { action, wave: weight }: Intent,
+  view: SetView,
+  answers: Answers,
+): Confirmation | undefined {
+  const wave = view.waves.find((each) => each.weight === weight);
+  if (!wave) return undefined;
+  if (action === 'promote') return describePromotion(wave, view, answers);
+  return action === 'pause' || action === 'resume' || action === 'release'
+    ? describeForWave(action, wave, view)
+    : undefined;
 }
 
 function describe({ action, application = '', wave: weight, accept }: Intent, view: SetView): Confirmation {
@@ -39,7 +59,7 @@ function describe({ action, application = '', wave: weight, accept }: Intent, vi
     heading,
     applications: members.filter(({ state }) => states.includes(state)),
   });
-  const number = `rollout ${rollout?.number ?? ''}`;
+  const number = rollout ? titleOf(rollout).toLowerCase() : 'the rollout';
   const pins = rollout?.pins.map(({ revision }) => shortRevision(revision)).join(', ') || 'the same revisions';
   const isOpen = rollout !== undefined && !rollout.endedAt;
   const whilePaused = paused ? `The ${wholeOf(view)} is paused, so nothing is synced until it is resumed.` : undefined;
@@ -60,7 +80,7 @@ function describe({ action, application = '', wave: weight, accept }: Intent, vi
       const { name = '', applications = [], hidden } = waves.find((wave) => wave.weight === weight) ?? {};
       const covered = applications.filter(({ state }) => !['held', 'deferred', 'skipped', 'dropped'].includes(state));
       return {
-        title: `Approve ${name}${accept ? ' anyway' : ''}?`,
+        title: `Approve ${name}${view.lane === undefined ? '' : ` in ${subjectOf(view)}`}${accept ? ' anyway' : ''}?`,
         effect: `This lets ${number} sync the wave to ${pins}. The approval covers no other change.`,
         caution: accept ? view.reason.message : whilePaused,
         touched: [{ heading: 'Synced if they differ', applications: covered, hidden }],
@@ -74,6 +94,12 @@ function describe({ action, application = '', wave: weight, accept }: Intent, vi
         touched: [underWay],
       };
     case 'resume':
+      if (view.lanes) {
+        const effect =
+          'Every paused lane goes on, and a change that is waiting may start at once. Paused waves stay so.';
+        const caution = 'That includes any lane that an abort or a rollback has paused.';
+        return { title: `Resume ${subjectOf(view)}?`, effect, caution, touched: [] };
+      }
       return {
         title: `Resume ${subjectOf(view)}?`,
         effect: isOpen
@@ -98,7 +124,10 @@ function describe({ action, application = '', wave: weight, accept }: Intent, vi
     case 'retry':
       return {
         title: `Retry ${number}?`,
-        effect: `A new rollout opens at ${pins}. It syncs again what failed, asks before it overwrites someone else's sync, and goes on through the waves.`,
+        effect:
+          rollout?.promotes === undefined
+            ? `A new rollout opens at ${pins}. It syncs again what failed, asks before it overwrites someone else's sync, and goes on through the waves.`
+            : `Another promotion takes ${pins} to the same wave, again past the earlier waves and the gates.`,
         caution: isOpen ? `This supersedes ${number}, which is still open.` : undefined,
         touched: [those('Synced again', 'failed'), those('Still to come', 'pending', 'waiting')],
       };
@@ -115,7 +144,8 @@ function describe({ action, application = '', wave: weight, accept }: Intent, vi
     case 'hold':
       return {
         title: `Hold ${application}?`,
-        effect: 'No rollout syncs it until someone releases it. It gates nothing meanwhile. A sync under way runs on.',
+        effect:
+          'No rollout syncs it until someone releases it, and it gates nothing meanwhile. A sync under way runs on. Self-heal, if it is on, keeps it at what it runs.',
         touched: [],
       };
     case 'release':
@@ -127,6 +157,8 @@ function describe({ action, application = '', wave: weight, accept }: Intent, vi
       };
     case 'rollback':
       return describeRollback(view);
+    case 'promote':
+      throw new Error(`There is no wave of weight ${String(weight)} to promote to.`);
   }
 }
 

@@ -1,17 +1,24 @@
 import type { ActionName } from '../../../server/contract/commands';
 import type { DeedView, PastRolloutView } from '../../../server/contract/history';
+import type { SetView } from '../../../server/contract/set-view';
+import { shortRevision } from '../format';
+import { lanePhrase } from '../lanes/names';
+
+/** What a history is of. */
+export type HistoryScope = Pick<SetView, 'waves' | 'lane' | 'lanes'>;
 
 const DONE: Partial<Record<ActionName, string>> = {
   start: 'started a rollout',
   approve: 'approved',
-  pause: 'paused the set',
-  resume: 'resumed the set',
+  pause: 'paused',
+  resume: 'resumed',
   abort: 'aborted the rollout',
   retry: 'retried the rollout',
   skip: 'skipped',
   hold: 'held',
   release: 'released',
   rollback: 'asked for a rollback',
+  promote: 'promoted',
 };
 
 const DONE_TO_A_ROLLBACK: typeof DONE = {
@@ -20,11 +27,30 @@ const DONE_TO_A_ROLLBACK: typeof DONE = {
   rollback: 'continued the rollback',
 };
 
+const DONE_TO_A_PROMOTION: typeof DONE = { abort: 'aborted the promotion', retry: 'retried the promotion' };
+
 /** What follows the name of who did it. `rollout` is the one that it bore on, if that is still kept. */
-export function auditPhrase({ action, application, wave, accept }: DeedView, rollout?: PastRolloutView): string {
-  const done = (rollout?.undoes !== undefined && DONE_TO_A_ROLLBACK[action]) || (DONE[action] ?? action);
-  if (action === 'approve')
-    return `${done} ${rollout?.waves.find(({ weight }) => weight === wave)?.name ?? 'a wave'}${accept ? `, accepting ${accept}` : ''}`;
-  if (['skip', 'hold', 'release'].includes(action)) return `${done} ${application ?? 'an Application'}`;
-  return done;
+export function auditPhrase(deed: DeedView, rollout: PastRolloutView | undefined, scope: HistoryScope): string {
+  const { action, application, lane, wave: weight, revision, accept } = deed;
+  const done = verbOf(action, rollout);
+  const all = scope.lanes || scope.lane !== undefined ? 'all lanes' : undefined;
+  const where = lane !== undefined && scope.lane === undefined ? ` in ${lanePhrase(lane)}` : '';
+  const wave = [...(rollout?.waves ?? []), ...scope.waves].find((each) => each.weight === weight)?.name;
+
+  if (action === 'approve') return `${done} ${wave ?? 'a wave'}${where}${accept ? `, accepting ${accept}` : ''}`;
+  if (action === 'promote') {
+    const what = revision ? shortRevision(revision) : 'a change';
+    return `${done} ${what} to ${wave ?? 'a wave'}${where}${revision ? ', pinning it there' : ''}`;
+  }
+  if (weight !== undefined)
+    return `${done} ${wave ? `the wave ${wave}` : 'a wave'}${lane === undefined && all ? ` in ${all}` : where}`;
+  if (action === 'pause' || action === 'resume')
+    return `${done} ${lane === undefined ? (all ?? 'the set') : lanePhrase(lane)}`;
+  if (['skip', 'hold', 'release'].includes(action)) return `${done} ${application ?? 'an Application'}${where}`;
+  return done + where;
+}
+
+function verbOf(action: ActionName, rollout: PastRolloutView | undefined): string {
+  if (rollout?.undoes !== undefined) return DONE_TO_A_ROLLBACK[action] ?? DONE[action] ?? action;
+  return (rollout?.promotes !== undefined && DONE_TO_A_PROMOTION[action]) || (DONE[action] ?? action);
 }

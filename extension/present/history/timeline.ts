@@ -8,7 +8,7 @@ export interface Span {
   to: number;
 }
 
-export interface Lane {
+export interface Track {
   name: string;
   mark: Mark;
   /** Absent if the wave never began. */
@@ -24,7 +24,7 @@ export function timelineOf(
   rollout: PastRolloutView,
   deeds: DeedView[],
   now: number,
-): { lanes: Lane[]; length: number } {
+): { tracks: Track[]; length: number } {
   const start = Date.parse(rollout.startedAt);
   const since = (time: string): number => Math.max(0, Date.parse(time) - start);
   const times = [rollout.frozenAt, rollout.endedAt, ...rollout.waves.map(({ endedAt }) => endedAt)];
@@ -33,24 +33,26 @@ export function timelineOf(
   const ending = markOf(PHASES, rollout.phase);
   const notReached = rollout.endedAt ? mark('Not reached', 'neutral', 'ring') : WAVE_STATES.pending;
 
-  const lane = (name: string, done: Mark, from: number, endedAt?: string): Lane & { span: Span } => ({
+  const track = (name: string, done: Mark, from: number, endedAt?: string): Track & { span: Span } => ({
     name,
     mark: endedAt ? done : ending,
     span: { from, to: endedAt ? since(endedAt) : length },
   });
 
-  const waves = rollout.waves.map(({ name, weight, endedAt, outcome }, index): Lane => {
+  const waves = rollout.waves.map(({ name, weight, endedAt, outcome }, index): Track => {
     const begunAt = index === 0 ? rollout.frozenAt : rollout.waves[index - 1]?.endedAt;
     if (!begunAt) return { name, mark: notReached };
-    const begun = lane(
+    const begun = track(
       name,
       rollout.undoes ? UNDONE : markOf(WAVE_STATES, outcome ?? 'passed'),
       since(begunAt),
       endedAt,
     );
-    const approval = deeds.find((entry) => entry.rollout === rollout.name && entry.wave === weight);
+    const approval = deeds.find(
+      (entry) => entry.action === 'approve' && entry.rollout === rollout.name && entry.wave === weight,
+    );
     const approvedAt = approval ? Math.min(since(approval.at), begun.span.to) : 0;
     return approvedAt > begun.span.from ? { ...begun, wait: { from: begun.span.from, to: approvedAt } } : begun;
   });
-  return { lanes: [lane('Preparing', WAVE_STATES.passed, 0, rollout.frozenAt), ...waves], length };
+  return { tracks: [track('Preparing', WAVE_STATES.passed, 0, rollout.frozenAt), ...waves], length };
 }

@@ -1,5 +1,5 @@
 import { Router } from 'express';
-import { COMMIT_KINDS, type DemoState } from './controls';
+import { COMMIT_KINDS, SERVICE_COMMIT_KINDS, type DemoState } from './controls';
 import type { SimulatedEndpoints } from './endpoints';
 import type { DemoFleet } from './fleet';
 
@@ -16,6 +16,9 @@ export function controlApi(fleet: DemoFleet, endpoints: SimulatedEndpoints): Rou
     .post('/drift', (_request, response) => response.json({ application: fleet.drift() }));
   for (const kind of COMMIT_KINDS) {
     router.post(`/${kind}`, (_request, response) => response.json({ revision: fleet.push(kind) }));
+  }
+  for (const kind of SERVICE_COMMIT_KINDS) {
+    router.post(`/${kind}`, (_request, response) => response.json({ revisions: fleet.pushToServices(kind) }));
   }
   for (const verb of ['drain', 'restore']) {
     router.post(`/${verb}`, async (_request, response) => {

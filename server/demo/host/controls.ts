@@ -19,11 +19,29 @@ export const PLATFORM_COMMIT = {
   outlook: 'The group of api and web waits for database, which waits for your approval.',
 };
 
+export const SERVICE_COMMITS = {
+  'services-commit': {
+    label: 'Push a commit to every service',
+    outlook: 'Each lane rolls out by itself. Approve them together when they reach prod.',
+  },
+  'search-commit': {
+    label: 'Push a bad commit to search',
+    outlook: 'Its lane will fail in staging, and hold up no other.',
+  },
+  'cart-hotfix': {
+    label: 'Push a hotfix to a branch of cart',
+    outlook: 'Open the lane cart, and promote this revision to prod from that wave’s menu.',
+  },
+};
+
 /** The first is the one that the trouble is for. */
-export const SETS = ['shop', 'api', 'web', 'database'] as const;
+export const SETS = ['shop', 'api', 'web', 'database', 'services'] as const;
 
 export type CommitKind = keyof typeof COMMITS;
 export const COMMIT_KINDS = Object.keys(COMMITS) as CommitKind[];
+
+export type ServiceCommitKind = keyof typeof SERVICE_COMMITS;
+export const SERVICE_COMMIT_KINDS = Object.keys(SERVICE_COMMITS) as ServiceCommitKind[];
 
 /** What the page shows besides the tab. */
 export interface DemoState {

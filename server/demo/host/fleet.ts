@@ -8,8 +8,9 @@ import { clusterSecret, clusterSecretRef } from '../cluster-secret';
 import type { Content } from '../content';
 import { SimulatedGit } from '../git';
 import { MemoryCluster } from '../memory/cluster';
-import type { CommitKind } from './controls';
+import type { CommitKind, ServiceCommitKind } from './controls';
 import { PLATFORM_APPLICATIONS, PLATFORM_REPOSITORY, platformSets } from './platform';
+import { applicationsOf, repositoryOf, SERVICES, servicesSet } from './services';
 import { applicationSet, namespaceOf, REPOSITORY, SET, sitesOf, SIZES, type Site } from './shop';
 
 /** What an Application's cluster runs at this moment, whatever Argo CD believes. */
@@ -26,6 +27,8 @@ export interface DemoFleet {
   push(kind: CommitKind): string;
   /** The same for a commit that changes the group and the set that it depends on. */
   pushToPlatform(): string;
+  /** The same for the set with lanes, with a commit for each service that it changes. */
+  pushToServices(kind: ServiceCommitKind): string[];
   /** The one production cluster that can be drained. */
   drainable(): { name: string; drained: boolean };
   setDrained(drained: boolean): Promise<void>;
@@ -52,7 +55,7 @@ const ERROR_RATIOS = { usual: 0.002, raised: 0.08 };
 export async function startDemoFleet({ applications = SIZES.usual, clock, log }: FleetOptions): Promise<DemoFleet> {
   const sites = sitesOf(applications);
   const names = sites.map(({ application }) => application);
-  const everyName = [...names, ...PLATFORM_APPLICATIONS];
+  const everyName = [...names, ...PLATFORM_APPLICATIONS, ...SERVICES.flatMap(applicationsOf)];
   const inStaging = sites.findLast(({ env }) => env === 'staging')?.application ?? '';
   const drainable = { name: sites.at(-1)?.cluster ?? '', drained: false };
   const cluster = new MemoryCluster(clock);
@@ -81,6 +84,22 @@ export async function startDemoFleet({ applications = SIZES.usual, clock, log }:
     for (const name of PLATFORM_APPLICATIONS) void argocd.refresh(name);
     return commit;
   };
+  let serviceReleases = 0;
+  const pushToServices = (kind: ServiceCommitKind): string[] => {
+    const version = `3.${serviceReleases++}.0`;
+    const services = { 'services-commit': SERVICES, 'search-commit': ['search'], 'cart-hotfix': ['cart'] }[kind];
+    const contentOf = (name: string): Content => ({
+      version,
+      hook: kind === 'search-commit' && name.endsWith('-staging') ? 'fails' : 'passes',
+    });
+    return services.map((service) => {
+      const own = applicationsOf(service);
+      const directories = Object.fromEntries(own.map((name) => [name, contentOf(name)]));
+      const commit = git.commit(repositoryOf(service), { directories }, kind === 'cart-hotfix' ? 'hotfix' : undefined);
+      for (const name of own) void argocd.refresh(name);
+      return commit;
+    });
+  };
   const running = (application: string): Running => {
     const live = argocd.workloads.real(application);
     const version = deploymentOf(live)?.fields.version;
@@ -99,6 +118,7 @@ export async function startDemoFleet({ applications = SIZES.usual, clock, log }:
 
   push('commit');
   pushToPlatform();
+  pushToServices('services-commit');
   await install(cluster, sites);
   await untilAll('OutOfSync', 'Missing');
   await Promise.all(everyName.map((name) => argocd.syncByHand(name)));
@@ -110,6 +130,7 @@ export async function startDemoFleet({ applications = SIZES.usual, clock, log }:
     set: SET,
     push,
     pushToPlatform,
+    pushToServices,
     running,
     drainable: () => ({ ...drainable }),
     async setDrained(drained) {
@@ -135,5 +156,6 @@ async function install(cluster: Cluster, sites: Site[]): Promise<void> {
     const known = { name, server: `https://${name}.example.invalid`, labels: { env, region } };
     await cluster.create('Secret', clusterSecret(SET.namespace, known));
   }
-  for (const set of [applicationSet(sites), ...platformSets(sites)]) await cluster.create('ApplicationSet', set);
+  for (const set of [applicationSet(sites), ...platformSets(sites), servicesSet(sites)])
+    await cluster.create('ApplicationSet', set);
 }

@@ -1,6 +1,15 @@
 /** The buttons that do to the simulated fleet what people and Git would. This runs in the browser. */
 import * as React from 'react';
-import { COMMIT_KINDS, COMMITS, PLATFORM_COMMIT, type CommitKind, type DemoState } from './controls';
+import {
+  COMMIT_KINDS,
+  COMMITS,
+  PLATFORM_COMMIT,
+  SERVICE_COMMIT_KINDS,
+  SERVICE_COMMITS,
+  type CommitKind,
+  type DemoState,
+  type ServiceCommitKind,
+} from './controls';
 import { ask, STOPPED } from './page-requests';
 
 const BETWEEN_LOOKS = 1000;
@@ -23,6 +32,24 @@ export function PushButton({ kind, ...teller }: Teller & { kind: CommitKind | 'p
     <button className={`demo-${kind}`} onClick={() => tell(teller, push())}>
       {label}
     </button>
+  );
+}
+
+export function ServiceButtons(teller: Teller): React.ReactElement {
+  const push = async (kind: ServiceCommitKind): Promise<string> => {
+    const { revisions } = await ask<{ revisions: string[] }>('POST', `demo/${kind}`);
+    // A promotion takes the whole SHA.
+    const shown = kind === 'cart-hotfix' ? revisions : revisions.map((revision) => revision.slice(0, 7));
+    return `Pushed ${shown.join(', ')}. ${SERVICE_COMMITS[kind].outlook}`;
+  };
+  return (
+    <>
+      {SERVICE_COMMIT_KINDS.map((kind) => (
+        <button key={kind} className={`demo-${kind}`} onClick={() => tell(teller, push(kind))}>
+          {SERVICE_COMMITS[kind].label}
+        </button>
+      ))}
+    </>
   );
 }
 

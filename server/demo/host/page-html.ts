@@ -14,12 +14,13 @@ body { margin: 0; font: 15px/1.5 Heebo, system-ui, sans-serif; }
 .demo-sets { display: flex; gap: 16px; }
 .demo-sets a { padding: 2px 0; border-bottom: 2px solid transparent; font-size: 14px; color: #dee6eb; text-decoration: none; }
 .demo-sets [aria-current] { border-color: #18be94; color: #fff; }
-.demo-buttons :is(.demo-commit, .demo-platform-commit) { border-color: transparent; background: #18be94; color: #0f2733; }
+.demo-buttons :is(.demo-commit, .demo-platform-commit, .demo-services-commit) { border-color: transparent; background: #18be94; color: #0f2733; }
 .demo-trouble { display: flex; flex: 1 0 100%; flex-wrap: wrap; gap: 8px 24px; align-items: center; min-width: 0; }
 .demo-trouble button { padding: 3px 12px; border-color: #495763; font-size: 12px; font-weight: 400; color: #dee6eb; }
 .demo-trouble p { flex: 1 1 520px; min-width: 0; height: 18px; margin: 0; overflow: hidden; font-size: 12px; color: #b4c2cc; text-overflow: ellipsis; white-space: nowrap; }
 .demo main { max-width: 1280px; margin: 0 auto; padding: 18px 30px 30px; }
-.demo-heading { display: flex; gap: 24px; justify-content: space-between; align-items: baseline; margin-bottom: 14px; }
+@media (max-width: 520px) { .demo main, .demo-bar { padding-inline: 12px; } }
+.demo-heading { display: flex; flex-wrap: wrap; gap: 0 24px; overflow-wrap: anywhere; justify-content: space-between; align-items: baseline; margin-bottom: 14px; }
 .demo-heading h2 { flex: none; margin: 0; font-size: 22px; font-weight: 400; }
 .demo-heading small, .demo-heading span { margin-left: 8px; font-size: 13px; color: var(--muted); }
 .demo-status-panel { display: flex; margin-bottom: 20px; padding: 12px 0; background: var(--panel); }

@@ -3,12 +3,13 @@ import * as React from 'react';
 import { createRoot } from 'react-dom/client';
 import type { ExtensionsApi, FlyoutProps, HostObject, StatusItemProps, TabProps } from '../../contract/argocd-ui';
 import { SETS } from './controls';
-import { PushButton, TroubleBar } from './page-controls';
+import { PushButton, ServiceButtons, TroubleBar } from './page-controls';
 import { ask } from './page-requests';
 import { USER_COOKIE, userOf, USERS } from './users';
 
 const HINT = 'Push a commit, and approve prod when its turn comes.';
 const PLATFORM_HINT = 'api and web are one group, which depends on database. Push a commit.';
+const SERVICES_HINT = 'Each service is a lane, with its own rollouts. Push a commit, and open a lane.';
 
 const pageOf = (set: string): string => `applicationsets/argocd/${set}`;
 
@@ -36,9 +37,10 @@ function Page({ name, isApplication }: { name: string; isApplication: boolean })
   // An Application's name begins with that of its set.
   const set = SETS.find((each) => name.startsWith(each)) ?? SETS[0];
   const isShop = set === SETS[0];
+  const hasLanes = set === 'services';
   const [dark, setDark] = React.useState(() => matchMedia('(prefers-color-scheme: dark)').matches);
   const [object, setObject] = React.useState<HostObject>();
-  const [news, setNews] = React.useState(isShop ? HINT : PLATFORM_HINT);
+  const [news, setNews] = React.useState(isShop ? HINT : hasLanes ? SERVICES_HINT : PLATFORM_HINT);
   const { Tab } = registered;
 
   React.useEffect(() => {
@@ -68,7 +70,11 @@ function Page({ name, isApplication }: { name: string; isApplication: boolean })
           ))}
         </nav>
         <div className="demo-buttons">
-          <PushButton kind={isShop ? 'commit' : 'platform-commit'} onNews={setNews} />
+          {hasLanes ? (
+            <ServiceButtons onNews={setNews} />
+          ) : (
+            <PushButton kind={isShop ? 'commit' : 'platform-commit'} onNews={setNews} />
+          )}
           <select
             aria-label="User"
             defaultValue={userOf(document.cookie)}

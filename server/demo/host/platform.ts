@@ -32,7 +32,7 @@ export function platformSets(sites: Site[]): ApplicationSet[] {
     spec: {
       generators: [{ list: { elements } }],
       template: {
-        metadata: { name: `${set}-{{env}}` },
+        metadata: { name: `${set}-{{env}}`, labels: { env: '{{env}}' } },
         spec: {
           project: 'default',
           source: { repoURL: PLATFORM_REPOSITORY, path: `${set}-{{env}}`, targetRevision: DEFAULT_BRANCH },

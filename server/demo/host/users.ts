@@ -8,6 +8,7 @@ export const RBAC = {
   scopes: '[groups, iss]',
   'policy.csv': `p, role:readonly, extensions, invoke, waves, allow
 p, role:releaser, applications, sync, default/*, allow
+p, role:releaser, applications, override, default/services-*, allow
 g, role:releaser, role:readonly
 g, release-engineer, role:releaser
 g, viewer, role:readonly

@@ -1,0 +1,61 @@
+import * as React from 'react';
+import type { Client } from '../../server/client/client';
+import type { SetView } from '../../server/contract/set-view';
+import { FleetContext } from '../components/fleet-context';
+import { ApplicationDetails } from '../components/flow/application-details';
+import { WaveActions } from '../components/flow/wave-actions';
+import { isForLanes, type Intent } from '../present/actions/intent';
+import { laneOf, narrowedTo } from '../present/lanes/lane-view';
+import { isRollback } from '../present/rollback';
+import { everyApplication } from '../present/tally';
+import { ActionPanel } from './action-panel';
+import { ApprovalsPanel } from './approvals-panel';
+
+interface SteeringProps {
+  client: Client;
+  view: SetView;
+  own?: string;
+  onActed: () => void;
+  children: (ask: (intent: Intent) => void) => React.ReactNode;
+}
+
+/** The dialogs that a view opens: of an Application, of a wave, and to confirm an action. */
+export function Steering({ client, view, own, onActed, children }: SteeringProps): React.ReactElement {
+  const [inspected, inspect] = React.useState<string>();
+  const [inspectedWave, inspectWave] = React.useState<number>();
+  const [asked, setAsked] = React.useState<{ intent: Intent; seen: SetView }>();
+
+  const { namespace, streams } = view;
+  const application = inspected && everyApplication(view).find(({ name }) => name === inspected);
+  const wave = view.waves.find(({ weight }) => weight === inspectedWave);
+  const ownSet = view.group && view.name;
+  const closeDetails = (): void => {
+    inspect(undefined);
+    inspectWave(undefined);
+  };
+  const ask = (intent: Intent): void => {
+    closeDetails();
+    setAsked({ intent, seen: intent.application ? narrowedTo(view, laneOf(view, intent.application)) : view });
+  };
+  const closeAction = (): void => {
+    setAsked(undefined);
+    onActed();
+  };
+  return (
+    <FleetContext.Provider
+      value={{ namespace, streams, inRollback: isRollback(view), own, ownSet, inspect, inspectWave }}
+    >
+      {children(ask)}
+      {application && (
+        <ApplicationDetails application={application} view={view} onIntent={ask} onClose={closeDetails} />
+      )}
+      {wave && <WaveActions wave={wave} view={view} onIntent={ask} onClose={closeDetails} />}
+      {asked &&
+        (isForLanes(asked.intent, asked.seen) ? (
+          <ApprovalsPanel client={client} seen={asked.seen} onClose={closeAction} />
+        ) : (
+          <ActionPanel client={client} {...asked} onClose={closeAction} />
+        ))}
+    </FleetContext.Provider>
+  );
+}

@@ -1,0 +1,53 @@
+/** What the grid says of one wave of one lane. */
+import type { ApplicationView, WaveView } from '../../../server/contract/set-view';
+import { shortRevision } from '../format';
+import { GATES, mark, waveMark, type Mark } from '../marks';
+import { isRollback } from '../rollback';
+import type { LaneRow } from './rows';
+
+const MOST_REVISIONS = 2;
+
+export interface Cell {
+  mark: Mark;
+  stops: Pick<WaveView, 'paused' | 'pinned'>;
+  /** The revisions that its Applications run. */
+  runs: string;
+  /** Those that are on their way to it. Empty if there are none. */
+  gets: string;
+}
+
+/** Undefined if the lane has nothing in that wave. */
+export function cellOf({ lane, applications }: LaneRow, weight: number): Cell | undefined {
+  const wave = lane.waves.find((each) => each.weight === weight);
+  if (!wave || wave.state === 'empty') return undefined;
+  const own = (applications.get(weight) ?? []).filter(({ state }) => state !== 'dropped');
+  const isOpen = lane.rollout !== undefined && !lane.rollout.endedAt;
+  const coming = own.filter((each) => !hasArrived(each) && (each.state === 'failed' || (isOpen && isDue(each))));
+  const { tone, shape } = GATES.awaited;
+  return {
+    mark:
+      wave.approval === 'awaited'
+        ? mark('To approve', tone, shape)
+        : waveMark({ ...wave, checks: [] }, isRollback(lane)),
+    // The revision of a pin is the one that it runs.
+    stops: { paused: wave.paused, pinned: wave.pinned && {} },
+    runs: listed(own.flatMap((each) => (hasArrived(each) ? each.to : each.from))),
+    gets: listed(coming.flatMap(({ from, to }) => to.filter((revision, source) => revision !== from[source]))),
+  };
+}
+
+/** A sync that failed may have applied nothing, so it counts only if Argo CD sees no difference. */
+function hasArrived({ state, synced, sync, to }: ApplicationView): boolean {
+  if (to.length === 0) return false;
+  return state === 'passed' || (synced && (state === 'verifying' || (state !== 'syncing' && sync === 'Synced')));
+}
+
+function isDue({ state }: ApplicationView): boolean {
+  return ['pending', 'waiting', 'syncing', 'verifying'].includes(state);
+}
+
+function listed(revisions: string[]): string {
+  const distinct = [...new Set(revisions)];
+  const rest = distinct.length > MOST_REVISIONS ? ` +${distinct.length - MOST_REVISIONS}` : '';
+  return distinct.slice(0, MOST_REVISIONS).map(shortRevision).join(', ') + rest;
+}
