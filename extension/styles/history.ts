@@ -1,6 +1,6 @@
 /** Earlier rollouts, their timelines, and who did what. */
 export const HISTORY = `
-.waves-tab .waves-past { border-left: 4px solid var(--waves-tone); font-size: 13px; }
+.waves-tab .waves-past { container-type: inline-size; border-left: 4px solid var(--waves-tone); font-size: 13px; }
 .waves-tab .waves-past > button {
   display: grid; grid-template-columns: 12px 1fr 1.1fr 1.3fr 1.5fr 1.1fr 64px; gap: 10px; align-items: center; width: 100%; padding: 11px 20px 11px 14px;
 }
@@ -25,7 +25,18 @@ export const HISTORY = `
   border-radius: 3px 0 0 3px; background: repeating-linear-gradient(135deg, #f4c030 0 4px, color-mix(in srgb, #f4c030 40%, var(--waves-surface)) 4px 8px);
 }
 
+.waves-tab .waves-audit { container-type: inline-size; }
 .waves-tab .waves-audit li { display: grid; grid-template-columns: 110px minmax(0, 1fr) auto; gap: 16px; align-items: baseline; padding: 9px 20px; font-size: 13px; }
 .waves-tab .waves-audit li + li { border-top: 1px solid var(--waves-line); }
 .waves-tab .waves-audit q { margin-left: 6px; color: var(--waves-muted); }
+@container (max-width: 520px) {
+  .waves-tab .waves-past > button { grid-template-columns: 12px 1fr 1fr; gap: 2px 10px; }
+  .waves-tab .waves-past > button > .waves-icon { grid-row: span 3; }
+  .waves-tab .waves-past > button > :last-child { text-align: left; }
+  .waves-tab .waves-story { padding: 12px; }
+  .waves-tab .waves-timeline tr > :first-child { width: 76px; }
+  .waves-tab .waves-timeline tr > :last-child { width: 140px; padding-left: 10px; }
+  .waves-tab .waves-timeline thead span:nth-child(2) { display: none; }
+  .waves-tab .waves-audit li { grid-template-columns: minmax(0, 1fr); gap: 0; }
+}
 `;

@@ -8,12 +8,13 @@ export const LANES = `
 .waves-tab .waves-lanes .waves-pager { margin: 0; padding: 6px 12px; border-top: 1px solid var(--waves-line); }
 .waves-tab .waves-scroll { overflow-x: auto; border-radius: 4px; }
 .waves-tab .waves-lanes table { width: 100%; margin: 0; border-collapse: separate; border-spacing: 0; }
-.waves-tab .waves-lanes :is(th, td) { min-width: 150px; padding: 6px 12px; vertical-align: top; }
+.waves-tab .waves-lanes :is(th, td) { min-width: 124px; padding: 6px 12px; vertical-align: top; }
 .waves-tab .waves-lanes tbody :is(th, td) { border-top: 1px solid var(--waves-line); }
 .waves-tab .waves-lanes thead th { padding-top: 8px; font-size: 14px; font-weight: 500; line-height: 24px; }
 .waves-tab .waves-lanes thead .waves-line { justify-content: flex-start; max-width: 200px; }
 .waves-tab .waves-lanes th:first-child {
-  position: sticky; left: 0; width: 34%; min-width: 240px; max-width: 0; border-left: 4px solid var(--waves-tone, transparent); background: var(--waves-surface);
+  position: sticky; left: 0; width: 34%; min-width: 240px; max-width: 0; border-left: 4px solid var(--waves-tone, transparent);
+  border-right: 1px solid var(--waves-line); background: var(--waves-surface);
 }
 .waves-tab .waves-lanes th .waves-muted { display: -webkit-box; overflow: hidden; -webkit-box-orient: vertical; -webkit-line-clamp: 2; }
 .waves-tab .waves-lanes td:is(.waves-tone--failure, .waves-tone--warning, .waves-tone--running) { background: color-mix(in srgb, var(--waves-tone) 12%, var(--waves-surface)); }
@@ -25,9 +26,9 @@ export const LANES = `
 .waves-tab .waves-lane-name .waves-status { flex: none; }
 @container (max-width: 560px) {
   .waves-tab .waves-lanes :is(table, thead, tbody) { display: block; }
-  .waves-tab .waves-lanes tr { display: grid; grid-template-columns: repeat(auto-fit, minmax(84px, 1fr)); border-left: 4px solid var(--waves-tone, transparent); }
-  .waves-tab .waves-lanes :is(th, td) { min-width: 0; padding: 6px 8px; }
-  .waves-tab .waves-lanes th:first-child { position: static; grid-column: 1 / -1; width: auto; min-width: 0; max-width: none; border-left: 0; }
+  .waves-tab .waves-lanes tr { display: flex; flex-wrap: wrap; border-left: 4px solid var(--waves-tone, transparent); }
+  .waves-tab .waves-lanes :is(th, td) { flex: 1 1 90px; min-width: 0; padding: 6px 8px; }
+  .waves-tab .waves-lanes th:first-child { position: static; flex-basis: 100%; width: auto; min-width: 0; max-width: none; border-inline: 0; }
   .waves-tab .waves-lanes thead th:first-child { position: absolute; clip-path: inset(50%); }
   .waves-tab .waves-lanes tbody td { padding-right: 2px; border-top: 0; font-size: 12px; }
   .waves-tab .waves-lanes td::before { content: attr(data-wave); display: block; color: var(--waves-muted); font-weight: 600; }

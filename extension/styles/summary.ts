@@ -14,6 +14,10 @@ export const SUMMARY = `
   .waves-tab .waves-facts > div { padding-right: 10px; }
   .waves-tab .waves-facts .waves-figure { font-size: 18px; line-height: 28px; }
 }
+@container (max-width: 480px) {
+  .waves-tab .waves-facts { display: grid; grid-template-columns: 1fr 1fr; gap: 12px 0; }
+  .waves-tab .waves-facts > div:nth-child(odd) { border-left: 0; }
+}
 .waves-tab .waves-bar { display: flex; gap: 4px; margin: 0 20px 16px; }
 .waves-tab .waves-bar div { display: flex; flex: 1; height: 6px; overflow: hidden; border-radius: 3px; background: var(--waves-line); }
 .waves-tab .waves-bar span { min-width: 3px; background: var(--waves-tone); }

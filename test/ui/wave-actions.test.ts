@@ -127,6 +127,12 @@ test('the history tells of promotions and of a wave’s pause', async () => {
   await show(VIEWS.promoted);
   await click('History', { role: 'tab' });
   expect(screen.getByRole('list', { name: 'Rollouts' }).textContent).toMatch(/^Promotion 5 Promoted.*Promoted toprod/);
+  expect(screen.getAllByRole('cell').map(({ textContent }) => textContent.trim())).toEqual([
+    'Passed, 2s',
+    'Untouched',
+    'Untouched',
+    'Passed, 5m 0s',
+  ]);
   const deeds = within(screen.getByRole('region', { name: 'Who did what' })).getAllByRole('listitem');
   expect(deeds.map((each) => each.children[1].textContent.trim())).toEqual([
     'ann promoted a change to prod',

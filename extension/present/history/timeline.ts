@@ -20,6 +20,9 @@ export interface Track {
 /** The history does not tell a wave that was taken back from one that had nothing to undo. */
 const UNDONE: Mark = { ...PHASES.RolledBack, label: 'Done' };
 
+/** A promotion has every wave in its plan, and syncs only one. */
+const UNTOUCHED = mark('Untouched', 'neutral', 'skip');
+
 export function timelineOf(
   rollout: PastRolloutView,
   deeds: DeedView[],
@@ -40,6 +43,7 @@ export function timelineOf(
   });
 
   const waves = rollout.waves.map(({ name, weight, endedAt, outcome }, index): Track => {
+    if (weight !== (rollout.promotes ?? weight)) return { name, mark: UNTOUCHED };
     const begunAt = index === 0 ? rollout.frozenAt : rollout.waves[index - 1]?.endedAt;
     if (!begunAt) return { name, mark: notReached };
     const begun = track(

@@ -1,6 +1,7 @@
 import { startBackend } from '../../../server/api/backend';
 import { SimulatedEndpoints } from '../../../server/demo/host/endpoints';
 import { startDemoFleet } from '../../../server/demo/host/fleet';
+import { applicationsOf } from '../../../server/demo/host/services';
 import { SIZES } from '../../../server/demo/host/shop';
 import { createLogger } from '../../../server/runtime/logger';
 import { VirtualClock } from '../../support/simulated/virtual-clock';
@@ -158,6 +159,66 @@ test('the group waits for the set that it depends on, and then goes in order', a
   await approval;
   expect(versions()).toEqual(['2.1.0', '2.1.0', '2.1.0']);
   expect(controller.view(ref('api'))).toMatchObject({ phase: 'Succeeded', dependencies: [{ state: 'ready' }] });
+});
+
+describe('the set with lanes', () => {
+  async function startLanes() {
+    const { controller, clock, fleet, settle } = await start();
+    const ref = (lane?: string) => ({ ...fleet.set, name: 'services', lane });
+    const view = (lane?: string) => controller.view(ref(lane));
+    const act = async (command) => {
+      const done = controller.command(ref(command.lane), {
+        command,
+        by: 'ann',
+        authorize: () => ({ mayOverride: true }),
+      });
+      await clock.advance(60_000);
+      await done;
+    };
+    const versions = (service) => applicationsOf(service).map((name) => fleet.running(name).version);
+    return { fleet, settle, view, act, versions };
+  }
+
+  test('starts current and without a warning, and a bad commit stops only its own lane', async () => {
+    const { fleet, settle, view, versions } = await startLanes();
+    expect(view()).toMatchObject({ phase: 'Succeeded', diagnostics: [] });
+    fleet.pushToServices('services-commit');
+    fleet.pushToServices('search-commit');
+    await settle();
+    expect(view().lanes.map(({ phase }) => phase)).toEqual(['Waiting', 'Waiting', 'Waiting', 'Failed']);
+    expect(versions('cart')).toEqual(['3.1.0', '3.1.0', '3.0.0']);
+  });
+
+  test('takes a hotfix in prod alone, which stays while the earlier waves move', async () => {
+    const { fleet, settle, act, versions } = await startLanes();
+    const [revision] = fleet.pushToServices('cart-hotfix');
+    await act({ action: 'promote', lane: 'cart', wave: 3, revision, comment: 'Fix' });
+    expect(versions('cart')).toEqual(['3.0.0', '3.0.0', '3.1.0']);
+    fleet.pushToServices('services-commit');
+    await settle();
+    expect(versions('cart')).toEqual(['3.2.0', '3.2.0', '3.1.0']);
+  });
+
+  test('waits for the database only in the environment where that has a change to come', async () => {
+    const { fleet, settle, view, act, versions } = await startLanes();
+    fleet.pushToPlatform();
+    fleet.pushToServices('services-commit');
+    await settle();
+    await act({ action: 'approve', lane: 'cart', wave: 3, rollout: view('cart').rollout.name });
+    expect(versions('cart')).toEqual(['3.1.0', '3.1.0', '3.0.0']);
+    expect(view('cart').reason.code).toBe('AwaitingCounterpart');
+  });
+
+  // The tab goes by these codes to say where a pause can be lifted.
+  test.each([false, true])('tells a lane’s pause from that of all lanes, with a rollout open: %p', async (isOpen) => {
+    const { fleet, settle, view, act } = await startLanes();
+    if (isOpen) fleet.pushToServices('services-commit');
+    await settle();
+    await act({ action: 'pause', lane: 'cart' });
+    expect(view('cart').reason.code).toBe('LanePaused');
+    await act({ action: 'pause' });
+    expect(view('cart').reason.code).toBe('Paused');
+  });
 });
 
 test.each([
