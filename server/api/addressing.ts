@@ -21,7 +21,16 @@ export function addressed<Given extends Command>(command: Given, inspection: Sco
     return home ? { ...command, lane: home.lane } : forAll;
   }
   if (lane !== undefined) return command;
-  if (action === 'pause' || action === 'resume' || action === 'release') return forAll;
+  if (action === 'pause' || (action === 'resume' && rollout === undefined)) return forAll;
+  if (action === 'resume') throw new CommandRefused('lane-needed', 'Name a lane, or no rollout to resume them all.');
+  if (action === 'release') {
+    // A pin may be of a lane that is gone, which nobody can name.
+    const isPinned = ({ stops, lane: own }: Snapshot): boolean =>
+      stops.pinnedWaves.some((pin) => pin.lane === own && pin.weight === command.wave);
+    if (lanes.filter(isPinned).length > 1)
+      throw new CommandRefused('lane-needed', 'That wave is pinned in several lanes. Name one.');
+    return forAll;
+  }
   const [meant, other] = rollout === undefined ? lanes : lanes.filter((each) => isNamedBy(rollout, each));
   if (meant && !other) return { ...command, lane: meant.lane };
   if (rollout === undefined) throw new CommandRefused('lane-needed', 'The set has several lanes. Name one.');

@@ -150,6 +150,7 @@ export class ApplicationViews {
     const { error, reported, status, differing, leftovers, kept, collected } = comparison;
     const { byHand } = this.memoryOf(member);
     if (byHand) return reason('SyncedByHand', name, byHand);
+    if (this.snapshot.pinOf?.(member)) return reason('Pinned', name);
     if (error) return reason(error.isOutage ? 'SourceUnavailable' : 'ComparisonFailed', name, error.message);
     if (status !== reported)
       return kept.count > 0 ? reason('Kept', name, kept.names) : reason('Collected', name, collected.names);

@@ -17,7 +17,7 @@ import { askedOf } from '../../engine/gates/objections';
 import { isStopped } from '../../engine/model/pause';
 import { hasEnded, isFrozen, isIntervention, type Progress } from '../../engine/model/rollout';
 import type { Snapshot } from '../../engine/model/snapshot';
-import { isWavePaused, pinOfWave } from '../../engine/model/stops';
+import { isWave, isWavePaused, pinOfWave } from '../../engine/model/stops';
 import { rollbackTarget } from '../../engine/rollback/request';
 
 export function offered(actions: Partial<Record<ActionName, boolean>>): ActionName[] {
@@ -35,23 +35,32 @@ export function setOffers(snapshot: Snapshot): ActionName[] {
       (askedOf(latest) !== undefined ||
         (!objectionToApproval(latest, latest.wave) && !isApproved(latest, latest.wave))),
     pause: !paused && !objectionToSteering(snapshot),
-    resume: paused,
+    resume: paused && mayResume(snapshot),
     abort: latest !== undefined && !hasEnded(latest),
     retry: latest !== undefined && !objectionToRetry(snapshot, latest),
     rollback: target !== undefined && !objectionToRollback(snapshot, target),
   });
 }
 
+/** A lane that is paused only for the sake of another has nothing of its own to lift. */
+function mayResume({ pausedBy, stops: { pausedLanes }, lane, parsed }: Snapshot): boolean {
+  const isWholeSet = !parsed.config?.policy.lanes;
+  return pausedBy !== undefined || pausedLanes.includes(lane) || (isWholeSet && pausedLanes.length > 0);
+}
+
 export function waveOffers(snapshot: Snapshot): (wave: WaveView) => ActionName[] {
   const maySteer = !objectionToSteering(snapshot);
   const today = wavesOf(snapshot);
+  const forAllLanes = snapshot.parsed.config?.policy.lanes
+    ? snapshot.stops.pausedWaves.filter(({ lane }) => lane === undefined)
+    : [];
   return (shown) => {
     const wave = today.find(({ weight }) => weight === shown.weight);
     const isPaused = isWavePaused(snapshot, shown);
     return offered({
       promote: wave !== undefined && !objectionToPromotion(snapshot, wave),
       pause: maySteer && !isPaused,
-      resume: isPaused,
+      resume: isPaused && !forAllLanes.some((stop) => isWave(stop, shown)),
       release: pinOfWave(snapshot, shown) !== undefined,
     });
   };

@@ -1,7 +1,8 @@
 import { listed } from '../../common/text';
 import type { Diagnostic } from '../../config/config';
-import type { Placement } from '../../plan/placement/plan';
+import type { Placement, Plan } from '../../plan/placement/plan';
 import { table, type Colour, type Line } from '../terminal';
+import { laneNotes, laneRows, lanesOf } from './lanes';
 import type { ScopePlan } from './sets';
 import { counted, placementRows, waveRows } from './tables';
 import { describeDependency } from '../../config/dependencies';
@@ -12,16 +13,23 @@ const COLOURS: Record<Diagnostic['severity'], Colour> = { error: 'red', warning:
 const INDENT = '  ';
 
 export function planReport(plans: readonly ScopePlan[]): object {
-  const namesIn = (placements: readonly Placement[]): string[] => placements.map(({ member }) => member.name);
-  const scopes = plans.map(({ name, sets, managed, waves, leftOut, diagnostics }) => ({
-    name,
-    sets,
-    managed,
-    waves: waves.map((wave) => ({ weight: wave.weight, name: wave.name, applications: namesIn(wave.placements) })),
-    leftOut: namesIn(leftOut),
-    diagnostics: diagnostics.map(({ severity, code, message }) => ({ severity, code, message })),
+  const scopes = plans.map((plan) => ({
+    name: plan.name,
+    sets: plan.sets,
+    managed: plan.managed,
+    ...placementsReport(plan),
+    lanes: plan.lanes && lanesOf(plan).map((lane) => ({ name: lane.name, ...placementsReport(lane) })),
+    diagnostics: plan.diagnostics.map(({ severity, code, message }) => ({ severity, code, message })),
   }));
   return { sets: scopes };
+}
+
+function placementsReport({ waves, leftOut }: Plan): object {
+  const namesIn = (placements: readonly Placement[]): string[] => placements.map(({ member }) => member.name);
+  return {
+    waves: waves.map(({ weight, name, placements }) => ({ weight, name, applications: namesIn(placements) })),
+    leftOut: namesIn(leftOut),
+  };
 }
 
 export function planLines(plans: readonly ScopePlan[]): Line[] {
@@ -34,10 +42,12 @@ function paragraphsOf(plan: ScopePlan): Line[][] {
   const notes = [
     ...noteOn('sets in this group', sets),
     ...(config ? [...noteOn('expanded from a list generator', expanded), ...policyLines(config)] : []),
+    ...laneNotes(plan),
   ];
   return [
     [[{ text: `${name}: ${summaryOf(plan)}`, colour: 'bold' }], ...notes.map((note) => [INDENT, note])],
     drawn(waveRows(plan)),
+    drawn(laneRows(plan)),
     drawn(placementRows(plan)),
     diagnostics.map(({ severity, code, message }) => [
       INDENT,
@@ -55,12 +65,13 @@ function drawn([heading = [], ...body]: readonly string[][]): Line[] {
   return table([used(heading).map((text) => ({ text, colour: 'bold' as const })), ...body.map(used)], INDENT);
 }
 
-function summaryOf({ managed, isComplete, waves, leftOut, diagnostics }: ScopePlan): string {
+function summaryOf({ managed, isComplete, waves, lanes, leftOut, diagnostics }: ScopePlan): string {
   if (!managed) return 'not managed (no rule in argocd-waves.io/syncset and no field in argocd-waves.io/policy)';
   if (diagnostics.some(({ severity }) => severity === 'error')) return 'invalid, so no rollout would start';
   const placed = waves.reduce((sum, { placements }) => sum + placements.length, 0);
   if (!isComplete) return `${counted(waves.length, 'wave')}, ${placed > 0 ? 'some ' : ''}Applications not known`;
-  const summary = `${counted(placed, 'Application')} in ${counted(waves.length, 'wave')}`;
+  const split = lanes ? ` and ${counted(lanes.size, 'lane')}` : '';
+  const summary = `${counted(placed, 'Application')} in ${counted(waves.length, 'wave')}${split}`;
   return leftOut.length > 0 ? `${summary}, ${leftOut.length} left out` : summary;
 }
 

@@ -26,6 +26,8 @@ export interface ScopePlan extends Plan {
   expanded: string[];
   /** Every set has its Applications, given or expanded. */
   isComplete: boolean;
+  /** The input has cluster Secrets. */
+  hasClusters: boolean;
 }
 
 type PlannedSet = GivenSet & ScopedSet & { namespace: string };
@@ -55,6 +57,7 @@ export function planSets(objects: readonly InputObject[]): ScopePlan[] {
         .map(({ name }) => name)
         .sort(),
       isComplete: sets.every(({ isExpanded, members }) => isExpanded || members.length > 0),
+      hasClusters: clusters !== undefined,
       ...planOf(scope, clusters),
     };
   });

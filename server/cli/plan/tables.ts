@@ -4,6 +4,7 @@ import { formatDuration } from '../../config/duration';
 import { nameOfRule } from '../../plan/placement/matching';
 import type { Placement, Wave } from '../../plan/placement/plan';
 import { spellAmount } from '../../plan/placement/settings';
+import { laneTitlesByMember } from './lanes';
 import type { ScopePlan } from './sets';
 
 const LONGEST_MATCHER = 80;
@@ -13,17 +14,24 @@ export function counted(count: number, noun: string): string {
 }
 
 /** A heading and a row for each wave, with one more for each of its terms after the first. */
-export function waveRows({ waves, isComplete }: ScopePlan): string[][] {
+export function waveRows({ waves, lanes, isComplete }: ScopePlan): string[][] {
   const rows = waves.flatMap((wave) => {
-    const { name, weight, maxParallel, waitFor, timeout, placements } = wave;
+    const { name, weight, waitFor, timeout, placements } = wave;
     const cells = [name, String(weight)];
     if (placements.length === 0) return [[...cells, isComplete ? 'empty' : 'not known']];
-    const atOnce = maxParallel >= placements.length ? 'all' : String(maxParallel);
-    cells.push(String(placements.length), atOnce, waitFor, formatDuration(timeout));
+    cells.push(String(placements.length), atOnce(wave, lanes), waitFor, formatDuration(timeout));
     const [first = '', ...others] = termsOf(wave);
     return [[...cells, first], ...others.map((term) => [...cells.map(() => ''), term])];
   });
   return [['WAVE', 'WEIGHT', 'SIZE', 'AT ONCE', 'UNTIL', 'TIMEOUT', 'TERMS'], ...rows];
+}
+
+/** Each lane has the limit to itself, and a percentage comes to another number in each. */
+function atOnce(wave: Wave, lanes: ScopePlan['lanes']): string {
+  if (!lanes) return wave.maxParallel >= wave.placements.length ? 'all' : String(wave.maxParallel);
+  const own = [...lanes.values()].flatMap(({ waves }) => waves.filter(({ weight }) => weight === wave.weight));
+  if (own.every(({ maxParallel, placements }) => maxParallel >= placements.length)) return 'all';
+  return `${own.some(({ maxParallel }) => maxParallel !== wave.maxParallel) ? 'up to ' : ''}${wave.maxParallel} per lane`;
 }
 
 /** In the order in which a rollout meets them. */
@@ -47,21 +55,24 @@ function spellCheck(check: Check): string {
   return `${terms.join(', ')}: ${check.query.replace(/\s*\n\s*/g, ' ')}`;
 }
 
-/** A heading and a row for each Application. Its set is named only in a group. */
-export function placementRows({ waves, leftOut, config, sets }: ScopePlan): string[][] {
+/** A heading and a row for each Application. Its set is named only in a group, and its lane only under `lanes`. */
+export function placementRows(plan: ScopePlan): string[][] {
+  const { waves, leftOut, config, sets } = plan;
+  const lanes = laneTitlesByMember(plan);
   const rules = new Map<string, string>();
   for (const [set, own] of config?.sets ?? []) {
     for (const rule of own.rules) rules.set(`${set} ${nameOfRule(rule)}`, `rule ${rule.position}: ${spellRule(rule)}`);
   }
   const rowsOf = (wave: string, placements: readonly Placement[]): string[][] =>
-    placements.map(({ member: { name, set = '' }, placedBy }) => [
+    placements.map(({ member: { name, uid, set = '' }, placedBy }) => [
       wave,
       name,
       sets ? set : '',
+      lanes.get(uid) ?? '',
       rules.get(`${set} ${placedBy}`) ?? placedBy,
     ]);
   return [
-    ['WAVE', 'APPLICATION', 'SET', 'PLACED BY'],
+    ['WAVE', 'APPLICATION', 'SET', 'LANE', 'PLACED BY'],
     ...waves.flatMap(({ name, placements }) => rowsOf(name, placements)),
     ...rowsOf('(left out)', leftOut),
   ];

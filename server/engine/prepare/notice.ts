@@ -51,7 +51,7 @@ export function notice(output: StepOutput, snapshot: Snapshot, plan: Plan, polic
     const isNeedy = needsAttention(member, memory, prunes(snapshot, member));
     if (!memory.offered && (isNeedy || policy.mode === 'auto')) return reason('NewApplication', member.name);
     if (!memory.offered || !isNeedy || member.comparison.error?.isOutage) continue;
-    if (isAway(memory.offered.state)) return reason('Returned', member.name);
+    if (isAway(memory.offered.state) || memory.pinnedIn !== undefined) return reason('Returned', member.name);
     if (memory.offered.spec !== member.spec) return reason('NewSpec', member.name);
     if (failsToHydrate(member) && memory.offered.state !== 'skipped') return reason('NewRevision', member.name);
     const repair = member.comparison.differing.count > 0 ? repairExpected(output, member, isHealable) : undefined;

@@ -89,7 +89,28 @@ test('a promotion needs override on its wave, and a comment', async () => {
   expect((await act('web', { ...promote, wave: 1 })).body).toMatchObject({ changed: true, rollout: 'shop.web.lane-2' });
 });
 
+test('a wave that is pinned in several lanes is released in one at a time', async () => {
+  const revision = await world.release('shop', { 'web-dev': { version: '2' } });
+  for (const lane of ['web', 'secret'])
+    await act('shop', { action: 'promote', lane, wave: 2, revision, comment: 'Incident' });
+  await world.settle();
+  expect((await act('shop', { action: 'release', wave: 2 })).body.code).toBe('lane-needed');
+  await act('shop', { action: 'release', wave: 2, lane: 'web' });
+  const { waves } = await world.view('shop', 'shop');
+  expect(waves[1].applications.map(({ name, reason }) => [name, reason?.code])).toEqual([
+    ['secret-prod', 'Pinned'],
+    ['web-prod', undefined],
+  ]);
+  expect((await act('shop', { action: 'release', wave: 2 })).body.changed).toBe(true);
+});
+
 test.each([
+  [
+    'a resumption of all lanes that names the rollout of one',
+    '/actions',
+    { action: 'resume', rollout: 'shop.web.lane-1' },
+    'lane-needed',
+  ],
   ['an action that could be for any lane', '/actions', { action: 'start' }, 'lane-needed'],
   ['a look at the revisions of no lane', '/revisions', {}, 'lane-needed'],
   ['two lanes in the query', '?lane=web&lane=secret', undefined, 'bad-request'],
