@@ -53,6 +53,8 @@ export class Arrival {
       if (decisiveRollout(history, (each) => holding.has(each))?.phase === 'Succeeded') break;
     }
     const holder = decisiveRollout(history, (each) => holding.has(each));
+    // A promotion brings the revision to one wave. The rollout that brings it to the set has yet to come.
+    if (holder?.promotes !== undefined) return undefined;
     return holder?.phase === 'Succeeded' && isSyncedAway(view) ? undefined : holder;
   }
 

@@ -34,7 +34,7 @@ export async function connect(send: Send, settings: Settings, set: Named, via?: 
 }
 
 /** Returns Argo CD's own namespace. */
-async function greet(send: Send, { base, token }: Settings): Promise<string> {
+export async function greet(send: Send, { base, token }: Settings): Promise<string> {
   const answer = await send(pathOf(['api', 'v1', 'session', 'userinfo']));
   if (answer.status >= 500 || answer.status === 429) {
     const message = `${base.href} answers HTTP ${answer.status}. Check that argocd-server is running behind it.`;

@@ -1,6 +1,7 @@
 import { ADVICE, type Advice } from '../../client/advice';
 import { isOutage, Trouble, type TroubleKind } from '../../client/trouble';
-import { EXIT } from '../command-error';
+import { CommandError, EXIT } from '../command-error';
+import { shown, type Terminal } from '../terminal';
 
 type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
@@ -29,6 +30,24 @@ export class Fault extends Error {
 
 export function badSetting(message: string): Fault {
   return new Fault('bad-setting', message, { exitCode: EXIT.usage });
+}
+
+/** Any other error is thrown on. */
+export function faultIn(error: unknown): Fault {
+  if (error instanceof Fault) return error;
+  throw error;
+}
+
+export function faultReport({ code, message, example, passing }: Fault): object {
+  return { phase: passing ? 'Unavailable' : 'Refused', code, message: example ? `${message}\n${example}` : message };
+}
+
+/** The error that ends the command. The fault is first printed on `json`, if that is given. */
+export function failure(fault: Fault, json?: Terminal): CommandError {
+  const { message, example, exitCode } = fault;
+  json?.printJson(faultReport(fault));
+  const lines = [message, ...(example?.split('\n') ?? []).map((line) => `  ${line}`)];
+  return new CommandError(lines.map(shown).join('\n'), exitCode);
 }
 
 /** Where the tab's advice does not suit a terminal. */

@@ -2,7 +2,8 @@ import { excerpt } from '../../common/text';
 import type { SetView } from '../../contract/set-view';
 import type { Clock } from '../../runtime/clock';
 import { shown, table, type Line, type Terminal } from '../terminal';
-import { bar, coloured, headline, nextStep, waveSummary } from './status-text';
+import { bar, headline, waveSummary } from './status-text';
+import { coloured } from './words';
 
 /** Some CI systems end a job that has long been silent. */
 const HEARTBEAT = 60_000;
@@ -15,11 +16,13 @@ export interface Progress {
   finish(view: SetView | undefined): void;
 }
 
-export function progressOn(terminal: Terminal, clock: Clock): Progress {
-  return terminal.isLive ? liveProgress(terminal) : plainProgress(terminal, clock);
+type NextStep = (view: SetView) => string | undefined;
+
+export function progressOn(terminal: Terminal, clock: Clock, nextStep: NextStep): Progress {
+  return terminal.isLive ? liveProgress(terminal, nextStep) : plainProgress(terminal, clock, nextStep);
 }
 
-function liveProgress(terminal: Terminal): Progress {
+function liveProgress(terminal: Terminal, nextStep: NextStep): Progress {
   const waves = (view: SetView): Line[] => {
     const names = table(
       view.waves.map(({ name }) => [excerpt(name, LONGEST_NAME), '']),
@@ -57,7 +60,7 @@ function wrapped(text: string, width: number): Line[] {
 }
 
 /** A line for each thing that has changed. The time comes first, so no text can pose as a command to the CI system. */
-function plainProgress(terminal: Terminal, clock: Clock): Progress {
+function plainProgress(terminal: Terminal, clock: Clock, nextStep: NextStep): Progress {
   const said = new Map<string, string>();
   let spokeAt = clock.now();
 

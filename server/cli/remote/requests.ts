@@ -44,10 +44,16 @@ export function commandFor(action: ActionName, flags: RequestFlags, view: SetVie
     // These outlast rollouts, and an emergency stop must not be refused because another has just opened.
     case 'pause':
     case 'resume':
-      return { action, rollout, comment };
+      return { action, rollout, comment, wave: weightOf(flags.wave, view) };
     case 'hold':
-    case 'release':
       return { action, rollout, comment, application };
+    case 'release':
+      return { action, rollout, comment, ...(named ? { application } : { wave: weightOf(flags.wave, view) }) };
+    case 'promote': {
+      const { revision, stream } = wantedBy(flags) ?? {};
+      const source = revision === undefined ? { rollout: meant() } : { rollout, revision, stream };
+      return { action, ...source, comment: comment ?? '', wave: weightOf(flags.wave ?? '', view) };
+    }
     case 'approve':
       return {
         action,
@@ -93,6 +99,8 @@ function waveToApprove({ offers, waves, reason }: SetView): number {
 }
 
 /** A wave is meant by its name, or else by its weight. */
+export function weightOf(wave: string, view: SetView): number;
+export function weightOf(wave: string | undefined, view: SetView): number | undefined;
 export function weightOf(wave: string | undefined, { waves }: SetView): number | undefined {
   if (wave === undefined) return undefined;
   const named = waves.filter(({ name }) => name === wave);

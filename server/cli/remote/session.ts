@@ -1,4 +1,5 @@
 import type { Client } from '../../client/client';
+import type { Send } from '../../client/http';
 import type { CommandAnswer } from '../../contract/answers';
 import type { Command } from '../../contract/commands';
 import type { HistoryView } from '../../contract/history';
@@ -32,6 +33,10 @@ export class TimedOut extends Error {}
 export class Session {
   /** The last that was read. */
   seen?: SetView;
+  /** The last view of all lanes. */
+  whole?: SetView;
+  /** While it is set, every request to the backend is about this lane. */
+  lane?: string;
   private readonly transport: Transport;
   private readonly stopped = new AbortController();
   private readonly cancelTimeout?: () => void;
@@ -43,7 +48,25 @@ export class Session {
   }
 
   async view(): Promise<SetView> {
-    return (this.seen = await this.persist((client) => client.view(this.stopped.signal)));
+    const before = this.seen;
+    const view = (this.seen = await this.persist((client) => client.view(this.stopped.signal)));
+    if (view.lanes) this.whole = view;
+    // A lane's view does not say whether a pause is its own or that of all lanes, and the hint depends on that.
+    const isNewPause = view !== before && before?.lane !== undefined && view.resolution?.action === 'resume';
+    if (isNewPause) await this.overview();
+    return view;
+  }
+
+  /** The view of all lanes, whichever the session is in. */
+  async overview(): Promise<SetView> {
+    const { lane } = this;
+    this.lane = undefined;
+    try {
+      const call = { path: [], expects: 'waves' as const };
+      return (this.whole = await this.persist((client) => client.call<SetView>(call, this.stopped.signal)));
+    } finally {
+      this.lane = lane;
+    }
   }
 
   /** One try at a newer `seen`. */
@@ -93,12 +116,18 @@ export class Session {
     this.transport.close();
   }
 
+  private readonly send: Send = (path, ...rest) => {
+    const { lane } = this;
+    const isInLane = lane !== undefined && path.startsWith('extensions/');
+    return this.transport.send(isInLane ? `${path}?lane=${encodeURIComponent(lane)}` : path, ...rest);
+  };
+
   private async persist<Value>(ask: (client: Client) => Promise<Value>): Promise<Value> {
     const { settings, set, via, clock, onFault } = this.options;
     const since = clock.now();
     for (;;) {
       try {
-        this.client ??= await connect(this.transport.send, settings, set, via);
+        this.client ??= await connect(this.send, settings, set, via);
         return await ask(this.client);
       } catch (error) {
         if (this.stopped.signal.aborted) throw new TimedOut();

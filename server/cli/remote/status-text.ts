@@ -1,56 +1,27 @@
 import { formatDuration } from '../../config/duration';
-import type { ApplicationView, GroupView, RolloutView, SetView, WaveView } from '../../contract/set-view';
-import { table, type Colour, type Line, type Span } from '../terminal';
+import type { ApplicationView, GroupView, SetView, WaveView } from '../../contract/set-view';
+import { laneTitle } from '../lane-name';
+import { table, type Line } from '../terminal';
+import { lanesText } from './lanes-text';
+import { nextStep } from './next-step';
+import { coloured, pinsOf, stopsOf } from './words';
 
 const BAR_WIDTH = 20;
 const MOST_LISTED = 20;
 const SET_ASIDE = ['held', 'skipped', 'deferred', 'left', 'dropped'];
 
-const COLOURS: Record<string, Colour | undefined> = Object.fromEntries(
-  Object.entries({
-    green: 'succeeded passed ready',
-    red: 'failed aborted invalid error failing missing',
-    yellow: 'incomplete missed waiting paused stopped rolledback rollingback warning held skipped deferred left',
-    blue: 'preparing running syncing verifying asking',
-  }).flatMap(([colour, words]) => words.split(' ').map((word) => [word, colour as Colour])),
-);
-
-export function coloured(state: string): Span {
-  return { text: state, colour: COLOURS[state.toLowerCase()] };
-}
-
-export function shortRevision(revision: string): string {
-  return revision.replace(/^((?:sha256:)?[0-9a-f]{8})[0-9a-f]{32,}$/, '$1');
-}
-
-export function pinsOf({ pins }: RolloutView): string {
-  return [...new Set(pins.map(({ revision }) => shortRevision(revision)))].join(', ');
-}
-
-export function headline({ namespace, name, group, phase, paused, rollout }: SetView): Line {
+export function headline({ namespace, name, group, lane, phase, paused, rollout }: SetView): Line {
   const pins = rollout && pinsOf(rollout);
   return [
     { text: `${namespace}/${name}`, colour: 'bold' },
-    group ? `, in the group ${group.name}: ` : ': ',
+    group ? `, in the group ${group.name}` : '',
+    lane === undefined ? ': ' : `, lane ${laneTitle(lane)}: `,
     coloured(phase),
     paused && phase !== 'Paused' ? ', paused' : '',
     rollout
       ? ` (${rollout.name}${pins ? ` at ${pins}` : ''}${rollout.phase === phase ? '' : `, ${rollout.phase}`})`
       : '',
   ];
-}
-
-/** The command that ends the present wait, if that takes a person. */
-export function nextStep({ namespace, name, resolution, rollout }: SetView): string | undefined {
-  if (!resolution) return undefined;
-  const { action, application, accept } = resolution;
-  const isAboutMember = action === 'skip' || action === 'release';
-  return [
-    `To go on: argocd-waves ${action === 'start' ? 'sync' : action} ${namespace}/${name}`,
-    isAboutMember ? ` ${application ?? 'APP'}` : '',
-    rollout && ['approve', 'retry', 'skip'].includes(action) ? ` --rollout ${rollout.name}` : '',
-    accept === undefined ? '' : ` --accept ${accept}`,
-  ].join('');
 }
 
 function tallyOf({ applications }: WaveView): Record<'passed' | 'failed' | 'working' | 'aside' | 'all', number> {
@@ -71,6 +42,7 @@ export function waveSummary(wave: WaveView): string {
     wave.approval === 'awaited' && 'awaits approval',
     wave.approvedBy && `approved by ${wave.approvedBy}`,
     wave.bakeEndsAt && `bakes until ${wave.bakeEndsAt.slice(11, 19)} UTC`,
+    ...stopsOf(wave),
   ]
     .filter(Boolean)
     .join(', ');
@@ -90,14 +62,15 @@ export function bar(wave: WaveView): Line {
   ];
 }
 
-export function statusText(view: SetView, everything: boolean): Line[] {
+/** `whole` is the view of all lanes, where `view` is of one. */
+export function statusText(view: SetView, everything: boolean, whole?: SetView): Line[] {
   const listed = (applications: ApplicationView[]): Line[] => applicationRows(applications, view, everything);
   const section = (title: Line, lines: Line[]): Line[] => [[], title, ...lines];
   const others = { 'Left out': view.leftOut, 'Waiting for the next rollout': view.newcomers };
   const remarks = [
     view.newerChange && view.reason.code !== 'AwaitingStart' && 'A newer change is waiting.',
     view.hidden > 0 && `You may not get ${view.hidden} of its Applications, which are not shown.`,
-    nextStep(view),
+    nextStep(view, whole),
   ];
   const diagnostics = view.diagnostics.filter(({ severity }) => everything || severity !== 'info');
   return [
@@ -105,7 +78,8 @@ export function statusText(view: SetView, everything: boolean): Line[] {
     ...[view.reason.message, ...remarks].flatMap((text) => (text ? [['  ', text]] : [])),
     ...(view.group ? section(groupTitle(view.group), groupRows(view.group)) : []),
     ...(view.dependencies.length > 0 ? section([{ text: 'Depends on', colour: 'bold' }], dependencyRows(view)) : []),
-    ...view.waves.flatMap((wave) =>
+    ...lanesText(view, everything),
+    ...(view.lanes && !everything ? [] : view.waves).flatMap((wave) =>
       section(
         [
           'Wave ',
@@ -179,11 +153,12 @@ function applicationRows(applications: readonly ApplicationView[], view: SetView
     state === 'failed' ? 0 : ['passed', 'pending', 'idle'].includes(state) ? 2 : 1;
   const isCut = !everything && applications.length > MOST_LISTED;
   const chosen = isCut ? applications.toSorted((a, b) => urgency(a) - urgency(b)).slice(0, MOST_LISTED) : applications;
-  const rows = chosen.map(({ name, set, state, sync, health, reason, autoSync }): Line => {
+  const rows = chosen.map(({ name, set, lane, state, sync, health, reason, autoSync }): Line => {
     const isNews = reason && reason.code !== 'EarlierWave' && reason.message !== view.reason.message;
     return [
       name,
       ...(view.group ? [set] : []),
+      ...(view.lanes ? [laneTitle(lane ?? '')] : []),
       coloured(state),
       sync,
       health,

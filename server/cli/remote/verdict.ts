@@ -15,6 +15,8 @@ export interface Goal {
   follows: boolean;
   /** It is meant to be a rollback. */
   undoes?: boolean;
+  /** It is meant to be a promotion. No other wait succeeds by one. */
+  promotes?: boolean;
 }
 
 export interface Verdict {
@@ -86,17 +88,18 @@ function latestIn({ rollouts }: HistoryView): PastRolloutView | undefined {
 }
 
 function judgeRollout(goal: Goal, rollout: PastRolloutView, view: SetView, history: HistoryView): Verdict {
-  const { name, phase, reason, undoes } = rollout;
-  const wave = undoes ? undefined : rollout.waves.find(({ weight, endedAt }) => weight === goal.wave && endedAt);
+  const { name, phase, reason, undoes, promotes } = rollout;
+  // A promotion goes past the other waves without having proved anything in them.
+  const isForward = undoes === undefined && promotes === undefined;
+  const wave = isForward && rollout.waves.find(({ weight, endedAt }) => weight === goal.wave && endedAt);
   if (wave) {
     const behind = wave.behind ? `; ${wave.behind} behind` : '';
     if (!wave.outcome) return { is: 'succeeded', message: `${name} has passed ${wave.name}${behind}.`, rollout };
     const why = wave.outcome === 'empty' ? ', which has no Application' : behind;
     return { is: 'incomplete', message: `The change of ${name} did not arrive in ${wave.name}${why}.`, rollout };
   }
-  if (phase === 'Incomplete') return { is: 'incomplete', message: reason.message, rollout };
-  if (phase === (goal.undoes ? 'RolledBack' : 'Succeeded'))
-    return { is: 'succeeded', message: reason.message, rollout };
+  if (phase === successOf(goal)) return { is: 'succeeded', message: reason.message, rollout };
+  if (phase === 'Incomplete' || phase === 'Promoted') return { is: 'incomplete', message: reason.message, rollout };
   if (!rollout.endedAt) return { is: 'waiting', message: view.reason.message, rollout };
   const failed = (more = ''): Verdict => ({ is: 'failed', message: reason.message + more, rollout });
   if (phase !== 'Superseded' || !goal.follows) return failed();
@@ -106,4 +109,9 @@ function judgeRollout(goal: Goal, rollout: PastRolloutView, view: SetView, histo
   if (!goal.undoes && goesBack(next)) return failed();
   if (isChosen(next, history)) return failed(` ${next.name} is at a chosen revision, which may lack this change.`);
   return judgeRollout(goal, next, view, history);
+}
+
+function successOf({ undoes, promotes }: Goal): PastRolloutView['phase'] {
+  if (promotes) return 'Promoted';
+  return undoes ? 'RolledBack' : 'Succeeded';
 }

@@ -146,7 +146,9 @@ describe('on a terminal', () => {
 });
 
 test('every example in --help is a valid command', async () => {
-  const verbs = 'status sync wait approve pause resume abort retry skip hold release rollback history'.split(' ');
+  const verbs = 'status sync wait approve promote pause resume abort retry skip hold release rollback history'.split(
+    ' ',
+  );
   for (const verb of verbs) {
     const { exit, stdout } = await runCommand([verb, '--help']);
     const examples = [...stdout.matchAll(/^ {2}argocd-waves (.*)$/gm)].map(([, line]) => line);
@@ -167,6 +169,16 @@ test.each([
   ['hold other/dev', 'is in the namespace argocd'],
   ['status --via A/b/c', '[namespace/]name'],
   ['skip', "argument 'app'"],
+  ['status --lane api', 'fleet has no lanes'],
+  ['sync --lane api --lane web', 'It can be given once'],
+  ['approve --lane api --lane web --rollout fleet-1', 'give --lane once'],
+  ['release', "either the argument 'app' or --wave"],
+  ['release dev --wave second', "either the argument 'app' or --wave"],
+  ['pause --all --wave second', 'either a set or --all'],
+  ['pause --wave third', 'no wave third'],
+  ['promote --wave second', '--comment'],
+  ['promote -m why', '--wave'],
+  ['promote --wave second -m \t', 'it must say why'],
 ])('%s is a usage error', async (line, cause) => {
   await installThen(world, GATED);
   expect(await world.cli(line)).toMatchObject({ exit: 2, stderr: expect.stringContaining(cause) });

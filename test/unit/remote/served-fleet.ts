@@ -40,9 +40,14 @@ export async function serveFleet() {
   };
   const userOf = (request) =>
     Object.keys(TOKENS).find((user) => request.headers.cookie === `argocd.token=${TOKENS[user]}`);
+  const listWhole = async (kind, response) => response.json(await cluster.list(kind, 'argocd', (object) => object));
   const server = createServer(
     express()
       .get('/api/v1/session/userinfo', (request, response) => response.json({ loggedIn: userOf(request) && true }))
+      .get('/api/v1/applicationsets', (_request, response) => listWhole('ApplicationSet', response))
+      .get('/api/v1/applications', ({ query }, response, next) =>
+        query.fields ? next() : listWhole('Application', response),
+      )
       .use('/api/v1', argoApi(cluster, 'argocd'))
       .use('/extensions/waves', (request, response, next) => {
         if (!userOf(request)) return response.status(401).type('text').send('Invalid token\n');
@@ -75,7 +80,7 @@ export async function serveFleet() {
       backend = undefined;
       await stopping?.controller.stop();
     },
-    view: async (name = SET.name) => backend?.controller.view({ ...SET, name }),
+    view: async (name = SET.name, lane?: string) => backend?.controller.view({ ...SET, name, lane }),
     history: async () => backend?.controller.history(SET),
     act: (command) =>
       backend.controller.command(SET, { command, by: 'admin', authorize: () => ({ mayOverride: true }) }),
@@ -88,7 +93,7 @@ export async function serveFleet() {
     },
   });
   // The checker hears of no action that comes over HTTP, so it would take what follows from one for a fault.
-  stage.checker.observe = () => undefined;
+  stage.checkers.observe = () => undefined;
   await world.startBackend();
 
   /** The branch as Git would list it, oldest first. */
@@ -102,9 +107,9 @@ export async function serveFleet() {
   });
 
   /** `line` has the words of a command, without the set. */
-  function cli(line: string | string[], { user = 'admin', env = {}, ...more } = {}) {
+  function cli(line: string | string[], { user = 'admin', env = {}, set = ['fleet'], ...more } = {}) {
     const [verb, ...rest] = typeof line === 'string' ? line.split(' ') : line;
-    return runCommand([verb, 'fleet', ...rest], {
+    return runCommand([verb, ...set, ...rest], {
       env: { ARGOCD_SERVER: url, ARGOCD_AUTH_TOKEN: TOKENS[user], ...env },
       askGit,
       ...more,
