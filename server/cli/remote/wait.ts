@@ -18,7 +18,10 @@ export async function waitFor(run: Run, goal: Goal): Promise<void> {
   const { session, progress, arrival, verb, flags } = run;
   for (;;) {
     const view = await session.view();
-    if (view.lanes) return conclude(run, SPLIT);
+    if (view.lanes) {
+      conclude(run, SPLIT);
+      return;
+    }
     const history = await session.history();
     const verdict = arrival ? await arrival.judge(goal, view, history) : judge(goal, view, history);
     const own = verb === 'start' && verdict.rollout?.name === goal.asked?.rollout ? verdict.rollout : undefined;
