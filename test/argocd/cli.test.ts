@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { at, byService, installLanes, SERVICES } from '../scenarios/lanes';
 import { everywhere, install, TWO_WAVES, untilViewIs, versions } from '../scenarios/steps';
 import { startChild } from '../support/child';
 import { eventually } from '../support/eventually';
@@ -28,8 +29,8 @@ beforeAll(async () => {
   const documented = /```csv\n(.*?)```/s.exec(readFileSync('docs/pipelines.md', 'utf8'))[1].replaceAll('shop', set);
   const lean = documented.replace(/.*applicationsets.*\n/, '').replaceAll(' ci,', ' lean,');
   const others = 'p, role:readonly, extensions, invoke, waves, allow\np, uninvited, applications, get, */*, allow';
-  for (const user of ['ci', 'lean', 'uninvited', 'stranger']) tokens[user] = await argocd.addUser(user);
-  await argocd.setPolicy({ 'policy.csv': documented + lean + others });
+  for (const user of ['ci', 'lean', 'oncall', 'uninvited', 'stranger']) tokens[user] = await argocd.addUser(user);
+  await argocd.setPolicy({ 'policy.csv': `${documented}${lean}${others}\ng, oncall, role:admin` });
   await eventually('the backend to have the policy', async () => {
     expect(await waves(['status', set])).toMatchObject({ exit: 0, stderr: '' });
     return true;
@@ -105,6 +106,32 @@ test('sync --wait leaves an open rollout for a newer commit, and outlasts a kill
   await world.release('dev');
   expect(await running).toMatchObject({ exit: 0, stdout: expect.stringContaining('Trying again') });
   expect(await versions(world, TWO_WAVES)).toEqual(['v4', 'v5']);
+});
+
+test('a lane is synced, promoted to and released by itself, and --all finds its set', async () => {
+  const split = world.set('split');
+  const name = `${world.prefix}split`;
+  await installLanes(split, byService(SERVICES, { settings: [{ name: 'dev' }, { name: 'live' }] }));
+  const admin = (...args: string[]) => waves(args, tokens.oncall);
+  const paused = await waves(['pause', '--all', '--wave', 'live'], tokens.lean);
+  expect(paused).toMatchObject({
+    exit: 0,
+    stdout: expect.stringMatching(`/${name} +changed .*\n.* 1 set; 1 left out`),
+  });
+
+  const commit = await world.commit(at('v2'));
+  expect(await waves(['sync', name, '--wait'])).toMatchObject({ exit: 2, stderr: expect.stringContaining('api, web') });
+  expect((await waves(['sync', name, '--lane', 'api', '--revision', commit, '--wave', 'dev'])).exit).toBe(0);
+  const promote = ['promote', name, '--lane', 'api', '--wave', 'live', '-m', 'fix', '--revision', commit, '--wait'];
+  expect(await waves(promote)).toEqual(refused(/override permission/));
+  expect(await admin(...promote)).toMatchObject({ exit: 0, stdout: expect.stringContaining('in live: its pause') });
+  expect(await versions(split, [['api-prod'], ['web-prod']])).toEqual(['v2', 'v1']);
+  expect((await waves(['status', name])).stdout).toMatch(/\napi .* paused, pinned at [0-9a-f]{8}\n/);
+
+  expect((await waves(['release', name, '--wave', 'live'])).stdout).toContain('(lane api)');
+  expect((await admin('resume', '--all', '--wave', 'live')).exit).toBe(0);
+  expect((await waves(['sync', name, '--lane', 'web', '--revision', commit, '--wait'])).exit).toBe(0);
+  expect((await split.live('web-prod')).version).toBe('v2');
 });
 
 test('it is a plugin of the argocd CLI, whose login it uses, and which passes its exit code on', async () => {
