@@ -11,7 +11,7 @@ import { TroubleNotice } from '../components/trouble-notice';
 import { useClient } from '../hooks/use-client';
 import { useFeed } from '../hooks/use-feed';
 import { NO_FILTER } from '../present/filter';
-import { laneOf } from '../present/lanes/lane-view';
+import { laneOf } from '../present/lane-view';
 import { NO_LANE_FILTER } from '../present/lanes/rows';
 import { HistoryPanel } from './history-panel';
 import { RulesPanel } from './rules-panel';

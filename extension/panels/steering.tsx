@@ -5,7 +5,7 @@ import { FleetContext } from '../components/fleet-context';
 import { ApplicationDetails } from '../components/flow/application-details';
 import { WaveActions } from '../components/flow/wave-actions';
 import { isForLanes, type Intent } from '../present/actions/intent';
-import { laneOf, narrowedTo } from '../present/lanes/lane-view';
+import { laneOf, narrowedTo } from '../present/lane-view';
 import { isRollback } from '../present/rollback';
 import { everyApplication } from '../present/tally';
 import { ActionPanel } from './action-panel';

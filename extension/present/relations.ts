@@ -1,7 +1,7 @@
 /** How a set stands with others, in words and marks. */
 import type { ApplicationView, DependencyView, GroupView, SetView, WaveView } from '../../server/contract/set-view';
 import { count, plural } from './format';
-import { lanePhrase } from './lanes/names';
+import { lanePhrase } from './lane-names';
 import { mark, markOf, type Mark } from './marks';
 
 const MOST_NAMED = 5;

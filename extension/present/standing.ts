@@ -2,8 +2,8 @@ import { ADVICE } from '../../server/client/advice';
 import type { Feed } from '../../server/client/feed';
 import type { SetView } from '../../server/contract/set-view';
 import { isAtGate } from './gates';
-import { laneOf, narrowedTo } from './lanes/lane-view';
-import { laneTitle } from './lanes/names';
+import { laneOf, narrowedTo } from './lane-view';
+import { laneTitle } from './lane-names';
 import { applicationMark, mark, markOf, PHASES, PINNED, WAVE_STATES, waveMark, type Mark } from './marks';
 import { isReversed, isRollback, outrunsPause, placeOf } from './rollback';
 

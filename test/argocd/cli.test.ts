@@ -1,13 +1,14 @@
 import { execFile } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { at, byService, installLanes, SERVICES } from '../scenarios/lanes';
+import { at, installLanes, SERVICES } from '../scenarios/lanes';
 import { everywhere, install, TWO_WAVES, untilViewIs, versions } from '../scenarios/steps';
 import { startChild } from '../support/child';
 import { eventually } from '../support/eventually';
 import { freePort } from '../support/ports';
-import { type Argocd, NAMESPACE, startArgocd } from '../support/real/argocd';
-import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
+import { NAMESPACE, startArgocd, type Argocd } from '../support/real/argocd';
+import { createArgocdWorld, type ArgocdWorld } from '../support/real/world';
+import { byService } from '../support/fleet-sets';
 
 const CORE = `/api/v1/namespaces/${NAMESPACE}`;
 

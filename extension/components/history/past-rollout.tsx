@@ -1,7 +1,7 @@
 import * as React from 'react';
 import type { DeedView, PastRolloutView } from '../../../server/contract/history';
 import { count, duration, moment, shortRevision, streamName } from '../../present/format';
-import { laneTitle } from '../../present/lanes/names';
+import { laneTitle } from '../../present/lane-names';
 import { markOf, PHASES } from '../../present/marks';
 import { titleOf, undoneTitle } from '../../present/rollback';
 import { Icon, Status } from '../icon';

@@ -3,7 +3,7 @@ import type { SetView } from '../../../server/contract/set-view';
 import type { Approving } from '../../hooks/use-approvals';
 import { count, plural } from '../../present/format';
 import { approvalsApart, approvalsOf, setbackOf, type LaneApproval } from '../../present/lanes/approvals';
-import { laneTitle } from '../../present/lanes/names';
+import { laneTitle } from '../../present/lane-names';
 import { GATES, mark } from '../../present/marks';
 import { CommentField } from '../actions/comment-field';
 import { Button } from '../button';

@@ -1,5 +1,5 @@
 import * as React from 'react';
-import { laneTitle } from '../../present/lanes/names';
+import { laneTitle } from '../../present/lane-names';
 import { Icon } from '../icon';
 
 interface LaneBarProps {

@@ -1,7 +1,7 @@
 import * as React from 'react';
 import type { WaveView } from '../../../server/contract/set-view';
 import { cellOf } from '../../present/lanes/cell';
-import { laneTitle } from '../../present/lanes/names';
+import { laneTitle } from '../../present/lane-names';
 import type { LaneRow } from '../../present/lanes/rows';
 import { markOf, PHASES } from '../../present/marks';
 import { WaveActionsButton } from '../flow/wave-actions';

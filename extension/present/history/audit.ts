@@ -2,7 +2,7 @@ import type { ActionName } from '../../../server/contract/commands';
 import type { DeedView, PastRolloutView } from '../../../server/contract/history';
 import type { SetView } from '../../../server/contract/set-view';
 import { shortRevision } from '../format';
-import { lanePhrase } from '../lanes/names';
+import { lanePhrase } from '../lane-names';
 
 /** What a history is of. */
 export type HistoryScope = Pick<SetView, 'waves' | 'lane' | 'lanes'>;

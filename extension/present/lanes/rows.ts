@@ -1,7 +1,7 @@
 /** Which lanes the grid shows, and in what order. */
 import type { ApplicationView, LaneView, SetView } from '../../../server/contract/set-view';
 import { clusterName } from '../format';
-import { laneTitle } from './names';
+import { laneTitle } from '../lane-names';
 
 const MOST_ROWS = 25;
 const LEAST_ROWS = 4;

@@ -73,11 +73,13 @@ export function generationOf(basis: Basis | undefined): number {
   return basis?.plan.generation ?? 0;
 }
 
-/** By the name of an Application. */
+/** By the name of an Application. A rollback has the generation of the plan before it, and stays after that. */
 function newestPlans(records: readonly LaneRecords[]): Map<string, { owner: LaneRecords; basis: Basis }> {
   const plans = records.flatMap((owner) =>
     [...owner.former, owner.basis ?? []].flat().map((basis) => ({ owner, basis })),
   );
-  plans.sort((a, b) => generationOf(a.basis) - generationOf(b.basis) || byName(a.basis, b.basis));
+  plans.sort(
+    (a, b) => generationOf(a.basis) - generationOf(b.basis) || byName({ name: a.owner.lane }, { name: b.owner.lane }),
+  );
   return new Map(plans.flatMap((each) => each.basis.plan.members.map(({ name }) => [name, each] as const)));
 }

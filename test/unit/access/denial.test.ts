@@ -25,9 +25,9 @@ test.each([
   [['sync, *', 'override, *'], []],
   [['get, shop/dev', 'sync, shop/lab'], []],
   [['get, *', 'override, *'], []],
-  [['*, shop/dev'], ['pause']],
+  [['*, shop/dev'], ['pause', 'promote']],
   [['*, shop/prod-eu'], ['pause']],
-  [['*, shop/prod-*'], ['approve', 'pause']],
+  [['*, shop/prod-*'], ['approve', 'pause', 'promote']],
   [['get, *', 'sync, *', 'override, shop/dev'], actionName.options],
   [MEMBERS.map((name) => `*, shop/${name}`), EVERYTHING],
 ])('%j allows %j', (grants, actions) => {
@@ -59,7 +59,7 @@ test.each([3, 4, undefined])('wave %s, which has no members, takes sync on the w
 
 test('the view speaks of the wave that its resolution names', () => {
   const resolved = { ...SHOP, resolution: { action: 'approve', wave: 1 } } as const;
-  expect(allowed(standingWith(['*, shop/dev'], resolved))).toEqual(['approve', 'pause']);
+  expect(allowed(standingWith(['*, shop/dev'], resolved))).toEqual(['approve', 'pause', 'promote']);
 });
 
 test('a denial names the permission, and counts the Applications that are hidden', () => {

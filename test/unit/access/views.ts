@@ -34,7 +34,7 @@ export function wave(weight: number, applications: ApplicationView[], more: Part
     bakeSeconds: 0,
     behind: 0,
   } as const;
-  return { ...settings, state: 'pending', approval: 'none', checks: [], applications, hidden: 0, ...more };
+  return { ...settings, state: 'pending', approval: 'none', offers: [], checks: [], applications, hidden: 0, ...more };
 }
 
 export function view(more: Partial<SetView> = {}): SetView {

@@ -66,6 +66,7 @@ async function start() {
     controller: {
       isReady: () => state.ready,
       view: (set) => state.views[key(set)],
+      inspect: () => undefined,
       edition: () => state.edition,
       history: () => state.history,
       members: () => state.members,

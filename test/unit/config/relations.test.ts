@@ -92,7 +92,7 @@ describe("a group's policy", () => {
     ['group: g\nonFailure: rollback', 'group: g\nonFailure: stop', 'onFailure to rollback and stop'],
     ['group: g\nonNewChange: finish', 'group: g\nonNewChange: restart', 'onNewChange to finish and restart'],
     ['group: {name: g, sets: 2}', 'group: {name: g, sets: 3}', 'group.sets to 2 and 3'],
-    ['group: g\ndefer: {selector: a}', 'group: g\ndefer: {selector: b}', 'defer to different selectors'],
+    ['group: g\ndefer: {selector: a}', 'group: g\ndefer: {selector: b}', 'defer to different values'],
   ])('%j against %j names both sets', (a, c, words) => {
     expect(messagesOf({ a, b: 'group: g', c }, 'g.group')).toEqual([
       expect.stringContaining(`conflicting-settings: a and c are both in the group g, but set ${words}.`),

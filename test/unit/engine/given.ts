@@ -13,6 +13,8 @@ import { emptyTransient } from '../../../server/engine/model/transient';
 import { freeze } from '../../../server/engine/prepare/freeze';
 import { step } from '../../../server/engine/step';
 import { planScope } from '../../../server/plan/plan-waves';
+import { NO_STOPS } from '../../../server/engine/model/stops';
+import { NO_LANE_CHANGES } from '../../../server/engine/memory/lanes';
 
 /** The set `shop` has dev in one wave, and east and west in the next. All ran `old`, and the head is `new`. */
 
@@ -89,6 +91,10 @@ function snapshotOf(given: Given, apps: Given) {
       dependencies: [],
       sentRefreshes: () => [],
       hasSet: () => true,
+      lane: '',
+      stops: NO_STOPS,
+      laneChanges: NO_LANE_CHANGES,
+      generation: 0,
       parentOf: () => undefined,
     },
     closedWindow: () => (given.isWindowClosed ? { description: 'the freeze to end' } : undefined),

@@ -117,7 +117,9 @@ test('the alerts name only metrics that the backend exports, and labels that tho
   metrics.countKubernetesRequest('GET', 200);
   metrics.countHttpRequest('GET', 200);
   metrics.expectEndpoints(['qa']);
-  const sets = [{ namespace: 'argocd', name: 'shop', phase: 'Running' as const, code: 'Syncing', since: 0 }];
+  const sets = [
+    { namespace: 'argocd', name: 'shop', lane: 'web', phase: 'Running' as const, code: 'Syncing', since: 0 },
+  ];
   const { text } = await metrics.scrape({ isReady: true, isLeading: true, sets });
 
   const { groups } = shippedYaml('components/monitoring/prometheus-rule.yaml').spec;

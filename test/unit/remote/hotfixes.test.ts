@@ -1,6 +1,7 @@
-import { byService, installLanes, SERVICES } from '../../scenarios/lanes';
+import { installLanes, SERVICES } from '../../scenarios/lanes';
 import { everywhere, installThen, push, THREE_WAVES, TWO_WAVES, untilReasonIs, versions } from '../../scenarios/steps';
 import { serveFleet, type ServedFleet } from './served-fleet';
+import { byService } from '../../support/fleet-sets';
 
 const NAMED = { waves: TWO_WAVES, settings: [{ name: 'dev' }, { name: 'prod' }] };
 const GATED = {

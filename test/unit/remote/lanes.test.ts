@@ -1,6 +1,7 @@
-import { API, at, BROKEN, byService, installLanes, SERVICES, WEB } from '../../scenarios/lanes';
+import { API, at, BROKEN, installLanes, SERVICES, WEB } from '../../scenarios/lanes';
 import { installThen, push, untilReasonIs, versions } from '../../scenarios/steps';
 import { serveFleet, type ServedFleet } from './served-fleet';
+import { byService } from '../../support/fleet-sets';
 
 const GATED = { settings: [{ name: 'dev' }, { name: 'prod', approval: true }] };
 const NAMED = { settings: [{ name: 'dev' }, { name: 'prod' }] };

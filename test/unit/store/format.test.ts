@@ -7,7 +7,7 @@ import { UNTOUCHED } from '../../../server/engine/model/rollout';
 import { decodePlan, encodePlan } from '../../../server/store/plan-chunks';
 import { MOST_HELD } from '../../../server/engine/commands/scope-commands';
 import { laneStatusFrom } from '../../../server/store/format-1';
-import { ownedBy } from '../../../server/store/objects';
+import { laneRef, ownedBy } from '../../../server/store/objects';
 import { packProgress, unpackProgress } from '../../../server/store/progress';
 import { decodeRollout, encodeMemory, encodeRollout } from '../../../server/store/record';
 import { rolloutObjectOf } from '../../../server/store/rollout-object';
@@ -109,7 +109,7 @@ const SCOPE = { namespace: 'argocd', name: 's'.repeat(253), uid: 'scope' };
 function store(rollout) {
   const { pointer, chunks } = encodePlan(rollout.plan, rollout, ownedBy(SCOPE));
   const record = encodeRollout(rollout, pointer);
-  const object = rolloutObjectOf(record, SCOPE.name, ownedBy(SCOPE));
+  const object = rolloutObjectOf(record, laneRef(SCOPE.name), ownedBy(SCOPE));
   const memory = encodeMemory(rollout, SCOPE.name, pointer);
   return JSON.parse(JSON.stringify({ record, object, memory, chunks }));
 }
