@@ -121,6 +121,8 @@ export const hotfixes = [
     await world.startBackend();
     await world.wait(190);
     expect((await world.live('prod')).version).toBe('v1');
+    // With Replace=true, a repair that applied all that differs from the head would restart the pods each time.
+    expect(since.operations().at(-1).request.sync.syncOptions).toEqual(['ApplyOutOfSyncOnly=true']);
   }),
 
   simulatorScenario('a pinned wave proves nothing, so the next one waits', async (world) => {

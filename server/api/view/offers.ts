@@ -17,7 +17,7 @@ import { askedOf } from '../../engine/gates/objections';
 import { isStopped } from '../../engine/model/pause';
 import { hasEnded, isFrozen, isIntervention, type Progress } from '../../engine/model/rollout';
 import type { Snapshot } from '../../engine/model/snapshot';
-import { isWave, isWavePaused, pinOfWave } from '../../engine/model/stops';
+import { isWave, isWavePaused, pinOfWave, type StoppedWave } from '../../engine/model/stops';
 import { rollbackTarget } from '../../engine/rollback/request';
 
 export function offered(actions: Partial<Record<ActionName, boolean>>): ActionName[] {
@@ -51,17 +51,18 @@ function mayResume({ pausedBy, stops: { pausedLanes }, lane, parsed }: Snapshot)
 export function waveOffers(snapshot: Snapshot): (wave: WaveView) => ActionName[] {
   const maySteer = !objectionToSteering(snapshot);
   const today = wavesOf(snapshot);
-  const forAllLanes = snapshot.parsed.config?.policy.lanes
-    ? snapshot.stops.pausedWaves.filter(({ lane }) => lane === undefined)
-    : [];
+  // A stop on a wave of all lanes is not one lane's to lift.
+  const mayLift = (stops: readonly StoppedWave[], wave: WaveView): boolean =>
+    !snapshot.parsed.config?.policy.lanes || !stops.some((stop) => stop.lane === undefined && isWave(stop, wave));
+  const { pausedWaves, pinnedWaves } = snapshot.stops;
   return (shown) => {
     const wave = today.find(({ weight }) => weight === shown.weight);
     const isPaused = isWavePaused(snapshot, shown);
     return offered({
       promote: wave !== undefined && !objectionToPromotion(snapshot, wave),
       pause: maySteer && !isPaused,
-      resume: isPaused && !forAllLanes.some((stop) => isWave(stop, shown)),
-      release: pinOfWave(snapshot, shown) !== undefined,
+      resume: isPaused && mayLift(pausedWaves, shown),
+      release: pinOfWave(snapshot, shown) !== undefined && mayLift(pinnedWaves, shown),
     });
   };
 }

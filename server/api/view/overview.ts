@@ -133,7 +133,7 @@ function joinWaves(snapshot: Snapshot, waves: readonly WaveView[], applications:
   const offers = offered({
     pause: !paused && !objectionToSteering(snapshot),
     resume: waves.some((wave) => wave.paused),
-    release: waves.filter(({ pinned }) => pinned).length === 1,
+    release: snapshot.stops.pinnedWaves.filter((pin) => isWave(pin, first)).length === 1,
   });
   return [
     {

@@ -26,8 +26,8 @@ export interface Order {
   pastSources?: string;
   /** `later`: it prunes nothing, but its result is to list all that is rendered and all that is left over. */
   prune: boolean | 'later';
-  /** The sync is for the hooks, so it leaves alone what does not differ. */
-  isForHooks?: boolean;
+  /** It is for the hooks, or a repair of what may not be edited, so it leaves alone what does not differ. */
+  onlyOutOfSync?: boolean;
   /** A person asked for it, so a sync window with `manualSync` lets it through. */
   isManual?: boolean;
   /** For people who look at the operation in Argo CD. */
@@ -43,6 +43,8 @@ export function operationRequest(spec: ApplicationSpec, order: Order, status: St
   const target = targetOf(spec, order, status);
   const { syncOptions = [], retry = DEFAULT_RETRY } = spec.syncPolicy ?? {};
   const optionsBut = (unwanted: RegExp): string[] => syncOptions.filter((option) => !unwanted.test(option));
+  const applyingAll = optionsBut(/^ApplyOutOfSyncOnly=/);
+  const own = order.onlyOutOfSync ? [...applyingAll, 'ApplyOutOfSyncOnly=true'] : syncOptions;
   const { resources = [] } = status;
   const spared = keptIn({ status });
   const kept = resources
@@ -64,8 +66,6 @@ export function operationRequest(spec: ApplicationSpec, order: Order, status: St
 
   switch (id.purpose) {
     case 'sync': {
-      const applyingAll = optionsBut(/^ApplyOutOfSyncOnly=/);
-      const own = order.isForHooks ? [...applyingAll, 'ApplyOutOfSyncOnly=true'] : syncOptions;
       const options = prune === 'later' ? applyingAll : own;
       return { ...retrying, sync: { ...target, prune: prune === true, syncOptions: options } };
     }
@@ -77,9 +77,9 @@ export function operationRequest(spec: ApplicationSpec, order: Order, status: St
     }
     case 'heal': {
       const drifted = resources.filter(
-        (own) => own.status === 'OutOfSync' && !own.requiresPruning && !own.hook && !isJob(own),
+        (each) => each.status === 'OutOfSync' && !each.requiresPruning && !each.hook && !isJob(each),
       );
-      return { ...signature, sync: { ...target, resources: selection(drifted), syncOptions } };
+      return { ...signature, sync: { ...target, resources: selection(drifted), syncOptions: own } };
     }
     case 'probe': {
       // With CreateNamespace, Argo CD would apply a managed namespace every time, as if it had been edited.

@@ -61,7 +61,11 @@ export class ScopeState {
 
   /** A lane's memory may be in any other, so none decides before all are. */
   isLoaded(): boolean {
-    return [...this.lanes.values()].every((lane) => lane.isLoaded());
+    const { lanes } = this;
+    return (
+      [...lanes.values()].every((lane) => lane.isLoaded()) &&
+      [...this.sorted().lanes.keys()].every((name) => lanes.has(name))
+    );
   }
 
   sorted(): Sorted {

@@ -52,16 +52,20 @@ export function preparePromotion(
   return { ...rollout, ...narrowed(snapshot, frozen, wave), phase: 'Running', frozenAt: now };
 }
 
+/** Where they differ the last counts, so those that are behind come first. */
 function releasedPins(snapshot: Snapshot, members: readonly Member[]): Pin[] {
   const memoryOf = memoryIn(snapshot);
-  return members.flatMap((member) => {
-    const way = wayBack(member, memoryOf(member).released);
-    const past =
-      typeof way === 'string'
-        ? []
-        : way.streams.map((stream, source) => ({ ...stream, revision: way.revisions[source] ?? '' }));
-    return past.filter(({ key }) => member.streams.some((stream) => stream.key === key));
-  });
+  const isCurrent = (member: Member): number => Number(!memoryOf(member).behind);
+  return members
+    .toSorted((a, b) => isCurrent(a) - isCurrent(b))
+    .flatMap((member) => {
+      const way = wayBack(member, memoryOf(member).released);
+      const past =
+        typeof way === 'string'
+          ? []
+          : way.streams.map((stream, source) => ({ ...stream, revision: way.revisions[source] ?? '' }));
+      return past.filter(({ key }) => member.streams.some((stream) => stream.key === key));
+    });
 }
 
 function narrowed(

@@ -70,6 +70,6 @@ function operate(
   const id = { rollout, member: member.uid, purpose, attempt: last?.purpose === purpose ? last.attempt + 1 : 1 };
   const description = `${TITLES[purpose]} for ${wave.name} of the ${run.undoing ? 'rollback' : 'rollout'} ${rolloutName}`;
   const pastSources = run.undoing ? run.frozen.sources : undefined;
-  const isForHooks = run.progress.runsHooks;
-  output.add({ type: 'operate', member, id, pins, pastSources, prune, isForHooks, isManual, description });
+  const onlyOutOfSync = run.progress.runsHooks;
+  output.add({ type: 'operate', member, id, pins, pastSources, prune, onlyOutOfSync, isManual, description });
 }

@@ -115,8 +115,8 @@ export function heal(output: StepOutput, snapshot: Snapshot): void {
         roomInAll -= 1;
         const id = { rollout, member: member.uid, purpose: 'heal', attempt } as const;
         const description = 'Repair of drift, by selfHeal';
-        const { revisions: pins, sources: pastSources } = repair;
-        output.add({ type: 'operate', member, id, pins, pastSources, prune: false, description });
+        const { revisions: pins, sources: pastSources, isBlind: onlyOutOfSync } = repair;
+        output.add({ type: 'operate', member, id, pins, pastSources, prune: false, onlyOutOfSync, description });
       }
     }
   });
