@@ -106,8 +106,11 @@ export class Person {
       (reason.code === 'NothingProved' && newerChange) ||
       (!isOpen && (newerChange || this.owesStart))
     ) {
-      this.owesStart = false;
-      await this.world.act({ action: 'start' });
+      // A rollback that was queued may open between the look and the start.
+      this.owesStart = await this.world.act({ action: 'start' }).then(
+        () => false,
+        (error) => (/is rolling back/.test(error.message) ? true : Promise.reject(error)),
+      );
     } else return false;
     return true;
   }
