@@ -11,7 +11,7 @@ import { REPOSITORY } from './fleet-manifest';
 
 /**
  * Creates stored objects anew, owners first. An API server gives each a new UID, so the old ones are replaced wherever
- * they stand. The ids of operations of ended rollouts are left, because the plans have fingerprints of those.
+ * they stand. The ids of operations of earlier rollouts are left, because the plans have fingerprints of those.
  */
 export async function restore(cluster: Cluster, namespace: string, objects) {
   const uids = new Map<string, string>();
@@ -27,14 +27,14 @@ export async function restore(cluster: Cluster, namespace: string, objects) {
     uids.set(object.metadata.uid, (await cluster.create(object.kind, copy)).metadata.uid);
   }
 
-  const open = objects.find(({ kind, status }) => kind === 'WaveRollout' && !status.endedAt);
+  const newest = objects.findLast(({ kind }) => kind === 'WaveRollout');
   for (const { kind, metadata, status } of objects) {
     const operation = JSON.stringify(status?.operationState ?? null);
     if (status?.inherits) {
       const inherits = JSON.parse(renamed(JSON.stringify(status.inherits)));
       await cluster.patch(kind, { namespace, name: metadata.name }, { status: { inherits } });
     }
-    if (kind !== 'Application' || !open || !operation.includes(open.metadata.uid)) continue;
+    if (kind !== 'Application' || !newest || !operation.includes(newest.metadata.uid)) continue;
     await cluster.patch(
       kind,
       { namespace, name: metadata.name },
