@@ -150,6 +150,43 @@ export const hotfixes = [
     expect(await versions(world, THREE_WAVES)).toEqual(['v2', 'v2', 'v1']);
   }),
 
+  simulatorScenario('a wave that is pinned at the change has not baked it, so the next one waits', async (world) => {
+    const since = await installThen(world, { waves: THREE_WAVES, settings: [{}, { approval: true, bake: '1h' }] });
+    const r2 = await push(world, at('v2', THREE_WAVES));
+    await untilReasonIs(world, 'AwaitingApproval');
+    await promote(world, 2, r2);
+    await since.ends('Promoted', 2);
+    await untilReasonIs(world, 'NothingProved');
+    await world.act({ action: 'release', wave: 2 });
+    await untilReasonIs(world, 'Baking');
+    await linger(world);
+    expect(await versions(world, THREE_WAVES)).toEqual(['v2', 'v2', 'v1']);
+  }),
+
+  simulatorScenario('a hold is no way around the bake that a promotion has left out', async (world) => {
+    const since = await installThen(world, { waves: THREE_WAVES, settings: [{}, { approval: true, bake: '1h' }] });
+    await push(world, at('v2', THREE_WAVES));
+    await untilReasonIs(world, 'AwaitingApproval');
+    await world.act({ action: 'pause' });
+    await actOnLatest(world, { action: 'promote', wave: 2, comment: 'incident' });
+    await since.ends('Promoted', 2);
+    await world.act({ action: 'hold', application: 'stage' });
+    await world.act({ action: 'resume' });
+    await untilReasonIs(world, 'NothingProved');
+    await linger(world);
+    expect(await versions(world, THREE_WAVES)).toEqual(['v2', 'v2', 'v1']);
+    await actOnLatest(world, { action: 'skip', application: 'stage' });
+    await untilRuns(world, 'prod', { version: 'v2' });
+  }),
+
+  simulatorScenario('a wave that is pinned at what all run holds up no commit that changes nothing', async (world) => {
+    const since = await installThen(world, { waves: THREE_WAVES, settings: [{}, { bake: '1h' }] });
+    await promote(world, 2, since.r1);
+    await since.ends('Promoted');
+    await world.act({ action: 'start' });
+    await since.ends('Succeeded', 2);
+  }),
+
   simulatorScenario('a promotion does not let a change that was taken back return', async (world) => {
     const since = await install(world, { waves: TWO_WAVES });
     const fix = await world.commit({ prod: { version: 'fix' } });

@@ -3,6 +3,7 @@ import { reason, type Reason } from '../../contract/reasons';
 import { bakesOrChecks } from '../../plan/placement/settings';
 import { after, isPast, timerOf } from '../model/deadline';
 import { hasReceived, isChanging } from '../model/rollout';
+import type { Snapshot } from '../model/snapshot';
 import { SOON, type StepOutput } from '../model/step-output';
 import type { Finding } from '../sync/evidence';
 import { isPinned, type MemberRun } from '../sync/member-run';
@@ -29,14 +30,7 @@ export function awaitProof(
   const isProved = [...runs, ...gone].some(({ progress }) => progress.state === 'passed' && progress.differed);
   if (isProved || aside.some(({ progress }) => progress.state === 'skipped')) return undefined;
 
-  const unproved = ({ member, progress: { state } }: MemberRun): WaveWait => {
-    const why = state === 'held' || state === 'deferred' ? state : 'failed';
-    const isPinnedAway = why === 'deferred' && snapshot.pinOf?.(member);
-    return {
-      phase: 'Waiting',
-      reason: reason('NothingProved', member.name, settings.name, isPinnedAway ? 'pinned' : why),
-    };
-  };
+  const unproved = (run: MemberRun): WaveWait => nothingProved(snapshot, settings.name, run);
   // One that failed on its health alone, with nothing to get, was never going to prove anything.
   const failed = runs.find((run) => run.progress.state === 'failed' && observeAbsent(output, run).is !== 'same');
   if (failed) return { ...unproved(failed), failed };
@@ -62,6 +56,12 @@ export function awaitProof(
   return isPast(output, patience)
     ? unproved(unknown)
     : { phase: 'Running', reason: awaitingComparison(unknown.member) };
+}
+
+export function nothingProved(snapshot: Snapshot, wave: string, { member, progress: { state } }: MemberRun): WaveWait {
+  const why = state === 'held' || state === 'deferred' ? state : 'failed';
+  const isPinnedAway = why === 'deferred' && snapshot.pinOf?.(member);
+  return { phase: 'Waiting', reason: reason('NothingProved', member.name, wave, isPinnedAway ? 'pinned' : why) };
 }
 
 /**

@@ -22,9 +22,10 @@ export const gatesDigest = memoised(({ bake, after }: WaveSettings): string => f
 export function gatesPassed(entry: Entry, basis: Basis): string | undefined {
   const { frozen, progress } = entry;
   const wave = basis.plan.waves[frozen.wave ?? -1];
-  if (!wave || isRollback(basis) || !wasProved(entry, basis)) return frozen.ahead;
-  if (isPromotion(basis)) return NO_GATES;
+  if (!wave || isRollback(basis)) return frozen.ahead;
   if (isEverywhere(basis)) return undefined;
+  if (!wasProved(entry, basis)) return frozen.ahead;
+  if (isPromotion(basis)) return NO_GATES;
   return hasReceived(entry) || progress.proves ? gatesDigest(wave) : frozen.ahead;
 }
 

@@ -14,7 +14,7 @@ import { isPinned } from '../sync/member-run';
 import { observeChange } from '../sync/observe';
 import { awaitingComparison } from '../sync/refresh';
 import { dependencyWaitIn, observeCounterparts } from './dependencies';
-import { needOfLater, takeOnProof } from './presumption';
+import { awaitSetAside, needOfLater, takeOnProof } from './presumption';
 import { isOverBudget } from './progress';
 import { judgeWave } from './wave';
 
@@ -67,7 +67,9 @@ export function advance(
     const unproved =
       isOpen || isIntervention(rollout)
         ? undefined
-        : (awaitProofOf(wave) ?? running(takeOnProof(context, waves, wave) ?? unseen));
+        : (awaitProofOf(wave) ??
+          awaitSetAside(context, wave, later) ??
+          running(takeOnProof(context, waves, wave) ?? unseen));
     const baking = running(bake(context, wave, !isOpen && !unproved));
     if (isOpen) return { wave: wave.index, assessments, doubt };
     if (unproved ?? baking) return { wave: wave.index, assessments, wait: unproved ?? baking };

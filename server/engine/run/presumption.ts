@@ -3,6 +3,7 @@ import { reason, type Reason } from '../../contract/reasons';
 import { bakesOrChecks } from '../../plan/placement/settings';
 import { isProver } from '../gates/confirm';
 import { owedHooks } from '../gates/hooks';
+import { nothingProved, type WaveWait } from '../gates/proof';
 import type { WaveContext } from '../gates/wave-context';
 import { runsIn, type WaveMembers } from '../gates/wave-members';
 import { gatesDigest } from '../memory/marks';
@@ -58,6 +59,37 @@ function unchecked({ settings, runs }: WaveMembers): MemberRun[] {
   });
 }
 
+/** The same among those that are set aside, if no other member can go through the bake and checks in their place. */
+function uncheckedAside({ settings, runs, aside }: WaveMembers): MemberRun | undefined {
+  const canStandIn = (run: MemberRun): boolean =>
+    isProver(run) || (run.progress.state === 'passed' && run.frozen.ahead !== undefined);
+  if (!bakesOrChecks(settings) || runs.some(canStandIn)) return undefined;
+  if (aside.some(({ progress }) => progress.state === 'skipped')) return undefined;
+  const digest = gatesDigest(settings);
+  return aside.find(({ frozen: { ahead = digest } }) => ahead !== digest);
+}
+
+/** A member that is set aside cannot bake, even if it runs the change already, as after a promotion. */
+export function awaitSetAside(
+  { output, snapshot }: WaveContext,
+  wave: WaveMembers,
+  later: () => LaterNeed,
+): WaveWait | undefined {
+  const run = uncheckedAside(wave);
+  if (!run) return undefined;
+  const need = later();
+  if (need.is === 'nothing') return undefined;
+  if (need.is === 'unknown' && need.run && hasPatience(output, wave))
+    return { phase: 'Running', reason: awaitingComparison(need.run.member) };
+  return nothingProved(snapshot, wave.settings.name, run);
+}
+
+function hasPatience(output: StepOutput, { index }: WaveMembers): boolean {
+  const patience = after(timerOf(output, `later waves of ${index}`), PATIENCE);
+  output.wake(patience);
+  return !isPast(output, patience);
+}
+
 /** For a wave whose members have all passed or failed. Gives them what the later waves need of them, and returns the wait. */
 export function takeOnProof(
   { output, snapshot }: WaveContext,
@@ -78,11 +110,8 @@ export function takeOnProof(
       : [owedHooks(snapshot, waves, wave, syncing.concat(thatNeed('presumed'))), unproved];
   const [hooks, proof] = owedTo(thatNeed('sync', 'unknown'));
   const [unknown] = thatNeed('unknown');
-  if (unknown && owedTo(thatNeed('sync')).flat().length < hooks.length + proof.length) {
-    const patience = after(timerOf(output, `later waves of ${wave.index}`), PATIENCE);
-    output.wake(patience);
-    if (!isPast(output, patience)) return awaitingComparison(unknown.member);
-  }
+  const isUndecided = unknown && owedTo(thatNeed('sync')).flat().length < hooks.length + proof.length;
+  if (isUndecided && hasPatience(output, wave)) return awaitingComparison(unknown.member);
 
   for (const run of proof) update(run, { proves: true });
   for (const run of hooks) update(run, { state: 'pending', runsHooks: true });
@@ -103,6 +132,7 @@ export function findWrongPresumption(
     const run =
       wave.runs.find(({ progress }) => progress.presumed) ??
       unchecked(wave)[0] ??
+      uncheckedAside(wave) ??
       owedHooks(snapshot, waves, wave, due)[0];
     if (run) return reason('Presumed', run.member.name);
   }
