@@ -79,12 +79,13 @@ export function awaitSetAside(
   if (!run) return undefined;
   const need = later();
   if (need.is === 'nothing') return undefined;
-  if (need.is === 'unknown' && need.run && hasPatience(output, wave))
+  if (need.is === 'unknown' && need.run && waitForLater(output, wave))
     return { phase: 'Running', reason: awaitingComparison(need.run.member) };
   return nothingProved(snapshot, wave.settings.name, run);
 }
 
-function hasPatience(output: StepOutput, { index }: WaveMembers): boolean {
+/** Returns whether there is patience left. */
+function waitForLater(output: StepOutput, { index }: WaveMembers): boolean {
   const patience = after(timerOf(output, `later waves of ${index}`), PATIENCE);
   output.wake(patience);
   return !isPast(output, patience);
@@ -111,7 +112,7 @@ export function takeOnProof(
   const [hooks, proof] = owedTo(thatNeed('sync', 'unknown'));
   const [unknown] = thatNeed('unknown');
   const isUndecided = unknown && owedTo(thatNeed('sync')).flat().length < hooks.length + proof.length;
-  if (isUndecided && hasPatience(output, wave)) return awaitingComparison(unknown.member);
+  if (isUndecided && waitForLater(output, wave)) return awaitingComparison(unknown.member);
 
   for (const run of proof) update(run, { proves: true });
   for (const run of hooks) update(run, { state: 'pending', runsHooks: true });
