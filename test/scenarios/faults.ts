@@ -1,4 +1,5 @@
 import { expectNoMixedPlan } from './between-rollouts';
+import { drain, drainable } from './deferral';
 import { faultScenario } from './scenario';
 import {
   everywhere,
@@ -77,6 +78,21 @@ export const faults = [
     await world.act({ action: 'start' });
     await since.ends('Succeeded', 3);
     expect((await world.live('dev')).version).toBe('v2');
+  }),
+
+  faultScenario('a difference that is seen just after the sync of a drained member does not last', async (world) => {
+    const fleet = drainable(TWO_WAVES, { timeout: '5m', onNewChange: 'finish' });
+    const since = await install(world, fleet);
+    world.faults.pace({ cacheLag: 4000, queue: 1000 });
+    await push(world, everywhere(TWO_WAVES, { version: 'v2' }));
+    await world.until('dev is sent a sync', () => since.syncs().length > 0);
+    await drain(world, 'dev');
+    await untilRuns(world, 'dev', { version: 'v2' });
+    await world.wait(2);
+    await push(world, { dev: { version: 'v3' } });
+    await world.wait(5);
+    await world.labelCluster('dev', { drained: null });
+    await since.ends('Succeeded');
   }),
 
   faultScenario('the health of a cache that lags by a minute lets no later wave sync', async (world) => {

@@ -47,7 +47,7 @@ export function examine(moment: Moment, run: MemberRun): Finding {
   if (!progress.applied && verdict.is === 'same' && !member.drift.hasCaughtUp) return afterCacheLag(moment, run);
   if (!fresh && !isSelfEvident(moment, run, verdict)) return NEEDS_REFRESH;
   // A difference just after a sync may be from before it, and must not outlast the move of the head.
-  const isEarly = progress.applied && verdict.is !== 'same' && !member.drift.hasCaughtUp;
+  const isEarly = (progress.synced || progress.applied) && verdict.is !== 'same' && !member.drift.hasCaughtUp;
   return isEarly ? verdict : lasting(verdict);
 }
 
