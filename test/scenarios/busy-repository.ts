@@ -57,6 +57,18 @@ export const busyRepository = [
     expect(since.synced()).toEqual(['dev', 'dev', 'prod']);
   }),
 
+  simulatorScenario('nor does one in a last wave that bakes, which fails before its bake', async (world) => {
+    const since = await installThen(world, { waves: [['dev']], policy: { bake: '1h', onNewChange: 'finish' } });
+    await pushAndHoldAt(world, 'dev', { dev: { version: 'v2' } });
+    await world.until('dev is Synced', async () => (await shown(world, 'dev')).sync === 'Synced');
+    await push(world, { dev: { version: 'v3' } });
+    await world.until('dev differs', async () => (await shown(world, 'dev')).sync === 'OutOfSync');
+    await world.drift('dev', 'v1');
+    await world.release('dev');
+    await linger(world);
+    expect((await since.phases())[0]).toBe('Failed');
+  }),
+
   ...[true, false].map((isSeen) =>
     simulatorScenario(`nor does one ${isSeen ? 'before' : 'after'} a commit that does not render`, async (world) => {
       const since = await install(world, { waves: TWO_WAVES });

@@ -12,10 +12,14 @@ import { heldByWindow } from './window';
  * back, or that Argo CD's cache still holds. Only a probe tells.
  */
 
-/** For a Healthy member. The last wave proves nothing to another, and an edit there may be an emergency's. */
+/**
+ * For a Healthy member. The last wave proves nothing to another, and an edit there may be an emergency's. So it is spared,
+ * unless it bakes, which ends with a probe anyway.
+ */
 export function assessHiddenEdit(moment: Moment, snapshot: Snapshot, run: MemberRun): Assessment | undefined {
   const { member, progress } = run;
-  if (!progress.applied || progress.runsHooks || run.undoing || run.isInLastWave) return undefined;
+  const isSpared = run.isInLastWave && run.wave.bake === 0;
+  if (!progress.applied || progress.runsHooks || run.undoing || isSpared) return undefined;
   const probe = probeOutcome(moment, run);
   if (probe?.is === 'edited') return { is: 'failed', reason: probe.reason };
   if (probe?.is === 'clean' || showsPins(moment, run) || !member.comparison.isProbeable) return undefined;
