@@ -127,13 +127,14 @@ export class Person {
     return (await this.world.view())?.rollout?.name ?? 'none';
   }
 
-  /** Whether an answer came, be it a refusal. */
+  /** Whether an answer came that a repeat would not change, be it a refusal. */
   private async ask(command: Command): Promise<boolean> {
     try {
       await this.world.act(command);
       return true;
     } catch (error) {
-      if (error instanceof CommandRefused) return true;
+      // It went to a lane that an edit of the set had just done away with.
+      if (error instanceof CommandRefused) return !/or its lane, is gone/.test(error.message);
       if (
         error instanceof ClusterError ||
         /did not answer|watch of the cluster|others keep writing/.test(error.message)
