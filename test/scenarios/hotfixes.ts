@@ -179,6 +179,19 @@ export const hotfixes = [
     await untilRuns(world, 'prod', { version: 'v2' });
   }),
 
+  simulatorScenario('a pinned wave cannot run a new hook, so the next one does not run it first', async (world) => {
+    const since = await install(world, { waves: TWO_WAVES });
+    await promote(world, 1, since.r1);
+    await since.ends('Promoted');
+    await push(world, { dev: { version: 'v1', hook: 'passes' }, prod: { version: 'v2', hook: 'passes' } });
+    await untilReasonIs(world, 'NothingProved');
+    await linger(world);
+    expect(since.synced()).toEqual([]);
+    await world.act({ action: 'release', wave: 1 });
+    await untilRuns(world, 'prod', { version: 'v2' });
+    expect(since.synced()).toEqual(['dev', 'prod']);
+  }),
+
   simulatorScenario('a wave that is pinned at what all run holds up no commit that changes nothing', async (world) => {
     const since = await installThen(world, { waves: THREE_WAVES, settings: [{}, { bake: '1h' }] });
     await promote(world, 2, since.r1);

@@ -10,6 +10,7 @@ import {
   restartBackend,
   TWO_WAVES,
   untilResolvedBy,
+  untilRuns,
   untilShown,
   versions,
 } from './steps';
@@ -87,8 +88,20 @@ export const setAside = [
     expect(await versions(world, TWO_WAVES)).toEqual(['v1', 'v2']);
   }),
 
-  scenario('a held member that the change is not for holds nothing up', async (world) => {
+  scenario('a first wave that is all held cannot try for a new hook, so a later change waits', async (world) => {
     const since = await install(world, { waves: TWO_WAVES });
+    await world.act({ action: 'hold', application: 'dev' });
+    await push(world, { prod: { version: 'v2' } });
+    await untilResolvedBy(world, 'release');
+    expect((await world.view()).reason.code).toBe('NothingProved');
+    expect(since.synced()).toEqual([]);
+    await actOnLatest(world, { action: 'skip', application: 'dev' });
+    await untilRuns(world, 'prod', { version: 'v2' });
+    expect(since.synced()).toEqual(['prod']);
+  }),
+
+  scenario('with newHooks: ignore, a held member that the change is not for holds nothing up', async (world) => {
+    const since = await install(world, { waves: TWO_WAVES, policy: { newHooks: 'ignore' } });
     await world.act({ action: 'hold', application: 'dev' });
     await push(world, { prod: { version: 'v2' } });
     await since.ends('Succeeded');

@@ -11,20 +11,20 @@ import { runsIn, type WaveMembers } from './wave-members';
  * pins. If it is known to have hooks, so must the one most like it in the first wave that has any.
  */
 
-/** The members of `wave` that have to run their hooks before `syncing`, of later waves, run theirs. */
+/** The members of `wave`, or those `among` them, that have to run their hooks before `syncing`, of later waves, run theirs. */
 export function owedHooks(
   snapshot: Snapshot,
   waves: readonly WaveMembers[],
   wave: WaveMembers,
   syncing: readonly MemberRun[],
+  among: readonly MemberRun[] = wave.runs.filter(({ progress }) => progress.state === 'passed'),
 ): MemberRun[] {
-  const passed = wave.runs.filter(({ progress }) => progress.state === 'passed');
-  if (passed.every(hasRunHooks)) return [];
+  if (among.every(hasRunHooks)) return [];
   const earlier = runsIn(waves.slice(0, wave.index));
   const provesNew = ({ member }: MemberRun): boolean => policyOf(snapshot, member)?.newHooks !== 'ignore';
-  return [...new Set(passed.map(({ frozen }) => frozen.set))].flatMap((set) => {
+  return [...new Set(among.map(({ frozen }) => frozen.set))].flatMap((set) => {
     const isOwn = ({ frozen }: MemberRun): boolean => frozen.set === set;
-    const [before, own, later] = [earlier.filter(isOwn), passed.filter(isOwn), syncing.filter(isOwn)];
+    const [before, own, later] = [earlier.filter(isOwn), among.filter(isOwn), syncing.filter(isOwn)];
     const [hooked, plain] = [own.filter(hasHooks), own.filter((run) => !hasHooks(run))];
     const lists = [
       ...(before.some(hasHooks) ? [] : mostAlike(later.filter(mayHaveHooks), hooked)),

@@ -68,7 +68,7 @@ export function advance(
       isOpen || isIntervention(rollout)
         ? undefined
         : (awaitProofOf(wave) ??
-          awaitSetAside(context, wave, later) ??
+          awaitSetAside(context, waves, wave, later) ??
           running(takeOnProof(context, waves, wave) ?? unseen));
     const baking = running(bake(context, wave, !isOpen && !unproved));
     if (isOpen) return { wave: wave.index, assessments, doubt };

@@ -59,23 +59,32 @@ function unchecked({ settings, runs }: WaveMembers): MemberRun[] {
   });
 }
 
-/** The same among those that are set aside, if no other member can go through the bake and checks in their place. */
-function uncheckedAside({ settings, runs, aside }: WaveMembers): MemberRun | undefined {
+/** One that is set aside and owes `syncing` its bake, checks or hooks, where no other member of its wave can stand in. */
+function owingAside(
+  snapshot: Snapshot,
+  waves: readonly WaveMembers[],
+  wave: WaveMembers,
+  syncing: readonly MemberRun[],
+): MemberRun | undefined {
+  const { settings, runs, aside } = wave;
   const canStandIn = (run: MemberRun): boolean =>
     isProver(run) || (run.progress.state === 'passed' && run.frozen.ahead !== undefined);
-  if (!bakesOrChecks(settings) || runs.some(canStandIn)) return undefined;
-  if (aside.some(({ progress }) => progress.state === 'skipped')) return undefined;
+  if (runs.some(canStandIn) || aside.some(({ progress }) => progress.state === 'skipped')) return undefined;
   const digest = gatesDigest(settings);
-  return aside.find(({ frozen: { ahead = digest } }) => ahead !== digest);
+  const unbaked = bakesOrChecks(settings)
+    ? aside.find(({ frozen: { ahead = digest } }) => ahead !== digest)
+    : undefined;
+  return unbaked ?? (runs.length === 0 ? owedHooks(snapshot, waves, wave, syncing, aside)[0] : undefined);
 }
 
-/** A member that is set aside cannot bake, even if it runs the change already, as after a promotion. */
+/** A member that is set aside neither bakes nor runs hooks, even if it has the change already, as after a promotion. */
 export function awaitSetAside(
   { output, snapshot }: WaveContext,
+  waves: readonly WaveMembers[],
   wave: WaveMembers,
   later: () => LaterNeed,
 ): WaveWait | undefined {
-  const run = uncheckedAside(wave);
+  const run = wave.aside[0] && owingAside(snapshot, waves, wave, runsIn(waves.slice(wave.index + 1)));
   if (!run) return undefined;
   const need = later();
   if (need.is === 'nothing') return undefined;
@@ -133,7 +142,7 @@ export function findWrongPresumption(
     const run =
       wave.runs.find(({ progress }) => progress.presumed) ??
       unchecked(wave)[0] ??
-      uncheckedAside(wave) ??
+      owingAside(snapshot, waves, wave, due) ??
       owedHooks(snapshot, waves, wave, due)[0];
     if (run) return reason('Presumed', run.member.name);
   }
