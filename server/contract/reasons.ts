@@ -200,6 +200,8 @@ const SENTENCES = {
   RulesChanged: (wave: string) => `The rules or the Applications of ${wave} have changed, so the waves start again.`,
   DependencyMoved: (set: string) => `${set} has moved on from these revisions, so the waves start again.`,
   RevertedAhead: (name: string) => `A newer commit takes the change back from ${name}, so the waves start again.`,
+  EditedToHead: (name: string) =>
+    `${name} has become Synced at another commit without a sync, perhaps by hand. It is left as it is, and the waves start again.`,
   Regrouped: (set: string) => `${set} has joined or left a group, so its waves start again where it now is.`,
   ChangedLane: (name: string) => `${name} has changed its lane, so the waves start again.`,
   NothingToSync: () => 'A newer commit leaves nothing to sync.',

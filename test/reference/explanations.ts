@@ -227,6 +227,7 @@ const ENDINGS = {
   ],
   DependencyMoved: ['A dependency is at a later commit, or was taken back, so the revisions are taken anew.'],
   RevertedAhead: ['Superseded: a commit has reverted the change for an Application that was still to get it.'],
+  EditedToHead: ['Superseded: an Application differed after its sync, and then became Synced at another commit.'],
   ChangedLane: ['Superseded: one of its Applications is now in another lane.'],
   Promoted: ['[A promotion](../steering.md#ship-a-hotfix) has arrived in its wave.'],
   NothingPromoted: ['Failed: every Application of the promoted wave was set aside or gone.'],

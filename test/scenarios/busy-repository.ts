@@ -6,13 +6,15 @@ import {
   install,
   installThen,
   linger,
+  purposeOf,
   push,
   pushAndHoldAt,
   pushUnrelated,
-  shown,
   TWO_WAVES,
+  untilReasonIs,
   untilResolvedBy,
   untilRuns,
+  untilShown,
   versions,
 } from './steps';
 
@@ -47,9 +49,9 @@ export const busyRepository = [
   scenario('an edit that makes dev Healthy proves nothing, though a newer commit hides it', async (world) => {
     const since = await install(world, { waves: TWO_WAVES });
     await pushAndHoldAt(world, 'dev', everywhere(TWO_WAVES, { version: 'v2' }));
-    await world.until('dev is Synced', async () => (await shown(world, 'dev')).sync === 'Synced');
+    await untilShown(world, 'dev', { sync: 'Synced' });
     await push(world, everywhere(TWO_WAVES, { version: 'v3' }));
-    await world.until('dev differs', async () => (await shown(world, 'dev')).sync === 'OutOfSync');
+    await untilShown(world, 'dev', { sync: 'OutOfSync' });
     await world.drift('dev', 'v1');
     await world.release('dev');
     expect((await since.ends('Failed')).reason).toBe('EditedInBake');
@@ -57,32 +59,57 @@ export const busyRepository = [
     expect(since.synced()).toEqual(['dev', 'dev', 'prod']);
   }),
 
-  simulatorScenario('nor does one in a last wave that bakes, which fails before its bake', async (world) => {
-    const since = await installThen(world, { waves: [['dev']], policy: { bake: '1h', onNewChange: 'finish' } });
-    await pushAndHoldAt(world, 'dev', { dev: { version: 'v2' } });
-    await world.until('dev is Synced', async () => (await shown(world, 'dev')).sync === 'Synced');
-    await push(world, { dev: { version: 'v3' } });
-    await world.until('dev differs', async () => (await shown(world, 'dev')).sync === 'OutOfSync');
-    await world.drift('dev', 'v1');
-    await world.release('dev');
-    await linger(world);
-    expect((await since.phases())[0]).toBe('Failed');
-  }),
+  ...Object.entries({
+    'that bakes': { bake: '1h' },
+    'with a check': { after: [{ webhook: 'qa' }] },
+    'with no gate': {},
+  }).map(([which, policy]) =>
+    scenario(`nor does one in a last wave ${which}`, async (world) => {
+      const since = await installThen(world, { waves: [['dev']], policy: { timeout: '9m', ...policy } });
+      await pushAndHoldAt(world, 'dev', { dev: { version: 'v2' } });
+      await untilShown(world, 'dev', { sync: 'Synced' });
+      await push(world, { dev: { version: 'v3' } });
+      await untilShown(world, 'dev', { sync: 'OutOfSync' });
+      await world.drift('dev', 'v1');
+      await world.release('dev');
+      expect((await since.ends('Failed')).reason).toBe('EditedInBake');
+    }),
+  ),
+
+  ...['the revert', 'the edit'].flatMap((first) =>
+    Object.entries({ 'before it is Healthy': {}, 'in its bake': { bake: '20s' } }).map(([when, policy]) =>
+      scenario(`a release that is reverted and undone by hand ${when} stays undone, ${first} first`, async (world) => {
+        const since = await installThen(world, { waves: TWO_WAVES, policy: { timeout: '9m', ...policy } });
+        await pushAndHoldAt(world, 'dev', everywhere(TWO_WAVES, { version: 'v2' }));
+        await untilShown(world, 'dev', { sync: 'Synced' });
+        if ('bake' in policy) await world.release('dev').then(() => untilReasonIs(world, 'Baking'));
+        const steps = [() => push(world, everywhere(TWO_WAVES, { version: 'v1' })), () => world.drift('dev', 'v1')];
+        if (first === 'the edit') steps.reverse();
+        await steps[0]();
+        await untilShown(world, 'dev', { sync: 'OutOfSync' });
+        await steps[1]();
+        await world.release('dev');
+        expect((await since.ends('Superseded')).reason).toBe('EditedToHead');
+        expect(since.operations().map(purposeOf)).toEqual(['sync']);
+        expect(await versions(world, TWO_WAVES)).toEqual(['v1', 'v1']);
+      }),
+    ),
+  ),
 
   ...[true, false].map((isSeen) =>
     simulatorScenario(`nor does one ${isSeen ? 'before' : 'after'} a commit that does not render`, async (world) => {
       const since = await install(world, { waves: TWO_WAVES });
-      const untilShown = (sync: string) => world.until(sync, async () => (await shown(world, 'dev')).sync === sync);
+      const untilSync = (sync) => untilShown(world, 'dev', { sync });
       const breakHead = async () => {
         await push(world, { dev: { version: 'v3', flaw: 'unrenderable' } });
-        await untilShown('Unknown');
+        await untilSync('Unknown');
       };
       await pushAndHoldAt(world, 'dev', everywhere(TWO_WAVES, { version: 'v2' }));
-      await untilShown('Synced');
+      await untilSync('Synced');
       if (!isSeen) await breakHead();
       await world.drift('dev', 'v1');
       await world.release('dev');
-      if (isSeen) await untilShown('OutOfSync').then(breakHead);
+      if (isSeen) await untilSync('OutOfSync').then(breakHead);
       await linger(world);
       expect(since.synced()).toEqual(['dev']);
     }),

@@ -105,6 +105,15 @@ export const faults = [
     expect(since.synced()).toEqual(['dev']);
   }),
 
+  faultScenario('nor does it make the last wave a success', async (world) => {
+    const since = await installThen(world, { waves: [['prod']], policy: { mode: 'manual' } });
+    const revision = await world.commit({ prod: { version: 'v2', fate: 'degrades' } });
+    await push(world, { prod: { version: 'v1' } });
+    world.faults.pace({ cacheLag: 60_000 });
+    await world.act({ action: 'start', exact: true, revision });
+    await since.ends('Failed');
+  }),
+
   faultScenario('case 5: a sync that Argo CD has not started holds its slot, across a restart too', async (world) => {
     const waves = [['east', 'west']];
     const since = await install(world, { waves, policy: { maxParallel: 1 } });

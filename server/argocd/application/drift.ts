@@ -24,6 +24,8 @@ export interface Drift {
   /** The latest operation that changed anything, and whether the comparisons have caught up with it. */
   readonly operation: string;
   readonly hasCaughtUp: boolean;
+  /** A rendered resource has differed from some target, and it has not been Synced at that operation's revisions since. */
+  readonly hasDiffered: boolean;
   /** No rendered resource differed from the present target at some time, so any that does now was edited. */
   readonly wasInSync: boolean;
   /** The latest revisions at which it was Synced, with no difference, sync or new spec since. */
@@ -62,6 +64,7 @@ export const UNKNOWN_DRIFT: Drift = {
   outOfSync: NONE,
   operation: '',
   hasCaughtUp: false,
+  hasDiffered: false,
   wasInSync: false,
   syncedAt: [],
   wasHead: false,
@@ -98,12 +101,14 @@ export function driftOf(
   const hasRecovered = previous?.health === 'Degraded' && health?.status !== 'Degraded';
   const isReshaped = rendered.length !== (before.target?.rendered ?? rendered.length) || outOfSync.some(isNew);
   const isSynced = sync.status === 'Synced' && rendered.length > 0 && hasCaughtUp;
+  const isSyncedAtOperation = isSynced && areSameRevisions(revisions, operation?.revisions ?? []);
   const earlier = before.target?.spec === spec ? before.syncedAt : [];
   return {
     target: { spec, revisions, rendered: rendered.length },
     outOfSync,
     operation: before.operation,
     hasCaughtUp,
+    hasDiffered: hasCaughtUp && !isSyncedAtOperation && (before.hasDiffered || others.length > 0),
     wasInSync: (isSameTarget && before.wasInSync) || (hasCaughtUp && others.length === 0),
     syncedAt: isSynced
       ? [...earlier.filter((each) => !areSameRevisions(each, revisions)), revisions].slice(-REVISIONS_KEPT)

@@ -7,11 +7,12 @@ import type { StepOutput } from '../model/step-output';
 import { explainWait, type Timer } from '../model/transient';
 import type { Move } from '../sync/assess';
 import { isComparedAtPins } from '../sync/evidence';
+import { findEditToHead } from '../sync/hidden-edit';
 import { fail, hasNewSpec, update, type MemberRun } from '../sync/member-run';
 import { make } from '../sync/moves';
+import { probeOutcome } from '../sync/probe';
 import { awaitingComparison, isFresh } from '../sync/refresh';
 import type { WaveContext } from './wave-context';
-import { probeOutcome } from '../sync/probe';
 
 /** The last look at a member before its wave's bake or `after` checks count. */
 
@@ -73,6 +74,8 @@ function checkContent({ output, snapshot }: WaveContext, run: MemberRun, end: nu
   const { name, comparison } = member;
   if (!isProver(run)) return undefined;
   if (isEdited(run)) return { reason: reason('StillDiffers', name, comparison.differing.names), move: 'recheck' };
+  const atHead = findEditToHead(run);
+  if (atHead) return { reason: atHead };
 
   const probe = noteOperation(output, run).since >= end ? probeOutcome(output, run) : undefined;
   // A closed window forbids a probe, and is not waited for.

@@ -8,7 +8,7 @@ import { after, isPast, timerOf, type Deadline, type Moment } from '../model/dea
 import { isIntervention, isRollback, isSetAside, type EndPhase, type FrozenRollout } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { findLeaver } from '../relations/groups';
-import { needsSync } from '../sync/assess';
+import { needsSync, type Assessments } from '../sync/assess';
 import { isComparedAtPins, isSeenAtPins } from '../sync/evidence';
 import { follow } from '../sync/follow-up';
 import type { MemberRun } from '../sync/member-run';
@@ -69,9 +69,9 @@ export function decideEnding(context: WaveContext, rollout: FrozenRollout, findi
   }
   if (next) return { phase: 'Superseded', reason: reason('Requested', next.by, next.action) };
   if (isRollback(rollout)) return undefined;
-  const cause = plan.promotes
-    ? supersededBySpec(runsIn(findings.waves))
-    : decideSuperseding(context, rollout, findings);
+  const cause =
+    findWaitOnEdit(findings.current) ??
+    (plan.promotes ? supersededBySpec(runsIn(findings.waves)) : decideSuperseding(context, rollout, findings));
   return cause && { phase: 'Superseded', reason: cause };
 }
 
@@ -101,10 +101,18 @@ function decideSuperseding(
   return stuck ?? newer ?? supersededByRevert(due);
 }
 
+function findWaitOnEdit({ assessments, wait }: CurrentWave): Reason | undefined {
+  return [...holdUpsIn(assessments), wait?.reason].find((each) => each?.code === 'EditedToHead');
+}
+
 /** The others of the wave go first, so that each rollout gets somewhere however busy the branch is. */
 function findMovedDependency({ assessments }: CurrentWave): Reason | undefined {
-  const waits = [...assessments.values()].flatMap((each) => (each.is === 'held' ? each.reason : []));
+  const waits = holdUpsIn(assessments);
   return waits.length === assessments.size ? waits.find(({ code }) => code === 'DependencyMoved') : undefined;
+}
+
+function holdUpsIn(assessments: Assessments): Reason[] {
+  return [...assessments.values()].flatMap((each) => (each.is === 'held' ? each.reason : []));
 }
 
 /** Returns the members whose syncs the rollout still waits for before it ends. */

@@ -21,7 +21,6 @@ export interface MemberRun {
   readonly isManual: boolean;
   /** A person has vouched for the Jobs of its wave that were removed unwatched. */
   readonly trustsJobs: boolean;
-  readonly isInLastWave: boolean;
   readonly wave: WaveSettings;
   readonly frozen: FrozenMember;
   readonly pins: string[];
@@ -47,7 +46,6 @@ export function runsByWave(rollout: FrozenRollout, members: ReadonlyMap<string, 
   const isChosen = undoing || request?.samePins === true || request?.pin?.headOnly === false;
   const claims = new Map(rollout.claims.map((claim) => [claim.member, claim]));
   const trusted = new Set(rollout.audit.filter(({ accept }) => accept === UNWATCHED_JOBS).map(({ wave }) => wave));
-  const last = plan.members.findLast(({ wave }) => wave !== undefined)?.wave;
   const runs = plan.waves.map((): MemberRun[] => []);
   plan.members.forEach((frozen, index) => {
     const member = members.get(frozen.uid);
@@ -64,7 +62,6 @@ export function runsByWave(rollout: FrozenRollout, members: ReadonlyMap<string, 
       isChosen,
       isManual: isManual(rollout),
       trustsJobs: trusted.has(wave.weight),
-      isInLastWave: frozen.wave === last,
       wave,
       frozen,
       pins,
