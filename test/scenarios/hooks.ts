@@ -1,8 +1,24 @@
 import type { Content } from '../../server/demo/content';
 import { scenario, simulatorScenario } from './scenario';
-import { everywhere, follow, install, installThen, linger, push, THREE_WAVES, TWO_WAVES } from './steps';
+import {
+  everywhere,
+  follow,
+  install,
+  installThen,
+  linger,
+  onClusters,
+  push,
+  THREE_WAVES,
+  TWO_WAVES,
+  untilResolvedBy,
+} from './steps';
 
 const hooked = (version: string, preSync: Content['preSync'] = 'passes'): Content => ({ version, preSync });
+
+const SERVICES = [
+  ['api-dev', 'web-dev'],
+  ['api-prod', 'web-prod'],
+];
 
 export const hooks = [
   ...Object.entries({ 'that dev has never run': hooked('v1'), 'that is new to both': { version: 'v1' } }).map(
@@ -32,6 +48,43 @@ export const hooks = [
       expect(since.synced()).not.toContain(prod);
     }),
   ),
+
+  ...Object.entries({
+    'is left alone': {},
+    'changes too': everywhere([['api-dev', 'api-prod']], { version: 'v2' }),
+  }).map(([how, others]) =>
+    scenario(`nor while its own dev is held, and another service ${how}`, async (world) => {
+      const since = await install(world, { waves: SERVICES });
+      await world.act({ action: 'hold', application: 'web-dev' });
+      await push(world, { ...others, 'web-dev': hooked('v1', 'fails'), 'web-prod': hooked('v2', 'fails') });
+      expect(await untilResolvedBy(world, 'release')).toEqual({ action: 'release', application: 'web-dev' });
+      await linger(world);
+      await world.act({ action: 'release', application: 'web-dev' });
+      await since.ends('Failed');
+      expect(since.synced()).toContain('web-dev');
+      expect(since.synced()).not.toContain('web-prod');
+    }),
+  ),
+
+  scenario('a held dev holds up no change to another service', async (world) => {
+    const since = await install(world, { waves: SERVICES });
+    await world.act({ action: 'hold', application: 'web-dev' });
+    await push(world, { 'api-prod': { version: 'v2' } });
+    await since.ends('Succeeded');
+    expect(since.synced()).toEqual(['api-dev', 'api-prod']);
+  }),
+
+  simulatorScenario('nor does a held cluster, once another has proved the change', async (world) => {
+    const waves = [
+      ['dev-eu', 'dev-us'],
+      ['prod-eu', 'prod-us'],
+    ];
+    const since = await install(world, { waves, clusters: onClusters({ 'dev-eu': {}, 'dev-us': {} }) });
+    await world.act({ action: 'hold', application: 'dev-eu' });
+    await push(world, everywhere(waves, { version: 'v2' }));
+    await since.ends('Succeeded');
+    expect(since.synced()).toEqual(['dev-us', 'prod-eu', 'prod-us']);
+  }),
 
   scenario('the sync that finds no hook applies nothing, and starts no bake', async (world) => {
     await installThen(world, { waves: TWO_WAVES, settings: [{ bake: '1h' }] });

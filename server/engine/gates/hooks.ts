@@ -1,8 +1,11 @@
 import type { Member } from '../../argocd/application/member';
 import { append } from '../../common/lists';
+import { laneOf } from '../../plan/lanes';
+import { isAway } from '../model/rollout';
 import { policyOf, type Snapshot } from '../model/snapshot';
 import { wasDeployedAtPins } from '../sync/evidence';
 import type { MemberRun } from '../sync/member-run';
+import { isProver } from './confirm';
 import { runsIn, type WaveMembers } from './wave-members';
 
 /**
@@ -11,16 +14,66 @@ import { runsIn, type WaveMembers } from './wave-members';
  * pins. If it is known to have hooks, so must the one most like it in the first wave that has any.
  */
 
-/** The members of `wave`, or those `among` them, that have to run their hooks before `syncing`, of later waves, run theirs. */
+/** The members of `wave` that have to run their hooks before `syncing`, of later waves, run theirs. */
 export function owedHooks(
   snapshot: Snapshot,
   waves: readonly WaveMembers[],
   wave: WaveMembers,
   syncing: readonly MemberRun[],
-  among: readonly MemberRun[] = wave.runs.filter(({ progress }) => progress.state === 'passed'),
+): MemberRun[] {
+  const passed = wave.runs.filter(({ progress }) => progress.state === 'passed');
+  return owedAmong(snapshot, waves.slice(0, wave.index), passed, syncing);
+}
+
+/** A member of `wave` that is held or deferred, and would have to run its hooks, since no other can in its place. */
+export function findAbsentHooks(
+  snapshot: Snapshot,
+  waves: readonly WaveMembers[],
+  wave: WaveMembers,
+  syncing: readonly MemberRun[],
+): MemberRun | undefined {
+  const away = wave.aside.filter(({ progress }) => isAway(progress.state));
+  const absent = [...new Set(away.map(({ frozen }) => frozen.set))].flatMap((set) => {
+    const isOwn = ({ frozen }: MemberRun): boolean => frozen.set === set;
+    return withoutStandIn(snapshot, away.filter(isOwn), wave.runs.filter(isOwn), syncing.filter(isOwn));
+  });
+  return owedAmong(snapshot, waves.slice(0, wave.index), absent, syncing)[0];
+}
+
+/**
+ * Words cannot tell another service, as web-dev is beside api-dev, from another cluster, as dev-eu is beside dev-us. So one
+ * that alone shares a word with a later member is taken for a service, unless its wave has proved the change on other clusters.
+ */
+function withoutStandIn(
+  { setting }: Snapshot,
+  away: MemberRun[],
+  present: MemberRun[],
+  later: MemberRun[],
+): MemberRun[] {
+  if (present.length === 0) return away;
+  const wordsIn = (runs: MemberRun[]): Set<string> => new Set(runs.flatMap(({ member }) => wordsOf(member)));
+  const [known, wanted] = [wordsIn(present), wordsIn(later)];
+  const clusterOf = ({ member }: MemberRun): string => laneOf(member, 'cluster', setting.clusters);
+  const [rendered, clusters] = [new Set(present.map(renderingOf)), new Set(present.map(clusterOf))];
+  const isProved = present.some(isProver);
+  return away.filter((run) => {
+    if (rendered.has(renderingOf(run)) || (isProved && !clusters.has(clusterOf(run)))) return false;
+    return wordsOf(run.member).some((word) => wanted.has(word) && !known.has(word));
+  });
+}
+
+function renderingOf({ member: { paths, hooks } }: MemberRun): string {
+  return [paths, ...hooks].join(' ');
+}
+
+function owedAmong(
+  snapshot: Snapshot,
+  earlierWaves: readonly WaveMembers[],
+  among: readonly MemberRun[],
+  syncing: readonly MemberRun[],
 ): MemberRun[] {
   if (among.every(hasRunHooks)) return [];
-  const earlier = runsIn(waves.slice(0, wave.index));
+  const earlier = runsIn(earlierWaves);
   const provesNew = ({ member }: MemberRun): boolean => policyOf(snapshot, member)?.newHooks !== 'ignore';
   return [...new Set(among.map(({ frozen }) => frozen.set))].flatMap((set) => {
     const isOwn = ({ frozen }: MemberRun): boolean => frozen.set === set;

@@ -1,6 +1,7 @@
 import { isDeployment, isSameOperation } from '../../argocd/application/operation';
 import { reason, type Reason } from '../../contract/reasons';
 import { bakesOrChecks } from '../../plan/placement/settings';
+import { gatesDigest } from '../memory/marks';
 import { after, isPast, timerOf } from '../model/deadline';
 import { hasReceived, isChanging } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
@@ -9,6 +10,8 @@ import type { Finding } from '../sync/evidence';
 import { isPinned, type MemberRun } from '../sync/member-run';
 import { lookAhead, observe } from '../sync/observe';
 import { awaitingComparison } from '../sync/refresh';
+import { isProver } from './confirm';
+import { findAbsentHooks } from './hooks';
 import type { WaveContext } from './wave-context';
 import { sharesOf, type WaveMembers } from './wave-members';
 
@@ -19,16 +22,20 @@ export interface WaveWait {
   failed?: MemberRun | 'deleted';
 }
 
-/**
- * A wave whose changing members are all held, deferred or failed has proved nothing, however well the others have
- * passed. A skip is a person's word that the later waves may go on regardless.
- */
-export function awaitProof(
-  { output, snapshot }: WaveContext,
-  { settings, runs, aside, gone }: WaveMembers,
-): WaveWait | undefined {
+export function running(reason: Reason | undefined): WaveWait | undefined {
+  return reason && { phase: 'Running', reason };
+}
+
+/** A skip is a person's word that the later waves may go on without proof. */
+function isExcused({ aside }: WaveMembers): boolean {
+  return aside.some(({ progress }) => progress.state === 'skipped');
+}
+
+/** A wave whose changing members are all held, deferred or failed has proved nothing, however well the others have passed. */
+export function awaitProof({ output, snapshot }: WaveContext, wave: WaveMembers): WaveWait | undefined {
+  const { settings, runs, aside, gone } = wave;
   const isProved = [...runs, ...gone].some(({ progress }) => progress.state === 'passed' && progress.differed);
-  if (isProved || aside.some(({ progress }) => progress.state === 'skipped')) return undefined;
+  if (isProved || isExcused(wave)) return undefined;
 
   const unproved = (run: MemberRun): WaveWait => nothingProved(snapshot, settings.name, run);
   // One that failed on its health alone, with nothing to get, was never going to prove anything.
@@ -56,6 +63,28 @@ export function awaitProof(
   return isPast(output, patience)
     ? unproved(unknown)
     : { phase: 'Running', reason: awaitingComparison(unknown.member) };
+}
+
+/**
+ * A member that is set aside neither bakes nor runs hooks, even if it has the change already, as after a promotion. Finds
+ * one that owes `syncing` either, where no other member of its wave can stand in.
+ */
+export function findAbsentProver(
+  snapshot: Snapshot,
+  waves: readonly WaveMembers[],
+  wave: WaveMembers,
+  syncing: readonly MemberRun[],
+): MemberRun | undefined {
+  if (wave.aside.length === 0 || isExcused(wave)) return undefined;
+  return findUnbaked(wave) ?? findAbsentHooks(snapshot, waves, wave, syncing);
+}
+
+function findUnbaked({ settings, runs, aside }: WaveMembers): MemberRun | undefined {
+  const canStandIn = (run: MemberRun): boolean =>
+    isProver(run) || (run.progress.state === 'passed' && run.frozen.ahead !== undefined);
+  if (!bakesOrChecks(settings) || runs.some(canStandIn)) return undefined;
+  const digest = gatesDigest(settings);
+  return aside.find(({ frozen: { ahead = digest } }) => ahead !== digest);
 }
 
 export function nothingProved(snapshot: Snapshot, wave: string, { member, progress: { state } }: MemberRun): WaveWait {

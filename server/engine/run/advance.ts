@@ -2,7 +2,7 @@ import { isRunning } from '../../argocd/application/operation';
 import type { Reason } from '../../contract/reasons';
 import { bake, isBaking, watchBake } from '../gates/bake';
 import { objectionsIn } from '../gates/objections';
-import { awaitProof, type WaveWait } from '../gates/proof';
+import { awaitProof, running, type WaveWait } from '../gates/proof';
 import { watchRelapses } from '../gates/relapse';
 import type { WaveContext } from '../gates/wave-context';
 import { runsIn, sharesOf, type WaveMembers } from '../gates/wave-members';
@@ -14,7 +14,7 @@ import { isPinned } from '../sync/member-run';
 import { observeChange } from '../sync/observe';
 import { awaitingComparison } from '../sync/refresh';
 import { dependencyWaitIn, observeCounterparts } from './dependencies';
-import { awaitSetAside, needOfLater, takeOnProof } from './presumption';
+import { needOfLater, takeOnProof } from './presumption';
 import { isOverBudget } from './progress';
 import { judgeWave } from './wave';
 
@@ -67,9 +67,7 @@ export function advance(
     const unproved =
       isOpen || isIntervention(rollout)
         ? undefined
-        : (awaitProofOf(wave) ??
-          awaitSetAside(context, waves, wave, later) ??
-          running(takeOnProof(context, waves, wave) ?? unseen));
+        : (awaitProofOf(wave) ?? takeOnProof(context, waves, wave) ?? running(unseen));
     const baking = running(bake(context, wave, !isOpen && !unproved));
     if (isOpen) return { wave: wave.index, assessments, doubt };
     if (unproved ?? baking) return { wave: wave.index, assessments, wait: unproved ?? baking };
@@ -95,8 +93,4 @@ function observeSetAside(
 /** Whether a member that may have been the wave's only proof has failed since, within `maxFailures`. */
 function hasLostItsProof(wave: WaveMembers): boolean {
   return [...wave.runs, ...wave.gone].some(({ progress }) => progress.state === 'failed' && progress.differed);
-}
-
-function running(reason: Reason | undefined): WaveWait | undefined {
-  return reason && { phase: 'Running', reason };
 }

@@ -3,7 +3,7 @@ import { reason, type Reason } from '../../contract/reasons';
 import { bakesOrChecks } from '../../plan/placement/settings';
 import { isProver } from '../gates/confirm';
 import { owedHooks } from '../gates/hooks';
-import { nothingProved, type WaveWait } from '../gates/proof';
+import { findAbsentProver, nothingProved, running, type WaveWait } from '../gates/proof';
 import type { WaveContext } from '../gates/wave-context';
 import { runsIn, type WaveMembers } from '../gates/wave-members';
 import { gatesDigest } from '../memory/marks';
@@ -59,40 +59,6 @@ function unchecked({ settings, runs }: WaveMembers): MemberRun[] {
   });
 }
 
-/** One that is set aside and owes `syncing` its bake, checks or hooks, where no other member of its wave can stand in. */
-function owingAside(
-  snapshot: Snapshot,
-  waves: readonly WaveMembers[],
-  wave: WaveMembers,
-  syncing: readonly MemberRun[],
-): MemberRun | undefined {
-  const { settings, runs, aside } = wave;
-  const canStandIn = (run: MemberRun): boolean =>
-    isProver(run) || (run.progress.state === 'passed' && run.frozen.ahead !== undefined);
-  if (runs.some(canStandIn) || aside.some(({ progress }) => progress.state === 'skipped')) return undefined;
-  const digest = gatesDigest(settings);
-  const unbaked = bakesOrChecks(settings)
-    ? aside.find(({ frozen: { ahead = digest } }) => ahead !== digest)
-    : undefined;
-  return unbaked ?? (runs.length === 0 ? owedHooks(snapshot, waves, wave, syncing, aside)[0] : undefined);
-}
-
-/** A member that is set aside neither bakes nor runs hooks, even if it has the change already, as after a promotion. */
-export function awaitSetAside(
-  { output, snapshot }: WaveContext,
-  waves: readonly WaveMembers[],
-  wave: WaveMembers,
-  later: () => LaterNeed,
-): WaveWait | undefined {
-  const run = wave.aside[0] && owingAside(snapshot, waves, wave, runsIn(waves.slice(wave.index + 1)));
-  if (!run) return undefined;
-  const need = later();
-  if (need.is === 'nothing') return undefined;
-  if (need.is === 'unknown' && need.run && waitForLater(output, wave))
-    return { phase: 'Running', reason: awaitingComparison(need.run.member) };
-  return nothingProved(snapshot, wave.settings.name, run);
-}
-
 /** Returns whether there is patience left. */
 function waitForLater(output: StepOutput, { index }: WaveMembers): boolean {
   const patience = after(timerOf(output, `later waves of ${index}`), PATIENCE);
@@ -100,34 +66,58 @@ function waitForLater(output: StepOutput, { index }: WaveMembers): boolean {
   return !isPast(output, patience);
 }
 
+/** What a wave has to do before some members of later waves may be synced. */
+interface Owed {
+  /** A member that would have to do it, and is set aside. */
+  absent: MemberRun[];
+  hooks: MemberRun[];
+  proof: MemberRun[];
+}
+
+function owedTo(
+  snapshot: Snapshot,
+  waves: readonly WaveMembers[],
+  wave: WaveMembers,
+  syncing: readonly MemberRun[],
+): Owed {
+  if (syncing.length === 0) return { absent: [], hooks: [], proof: [] };
+  const absent = findAbsentProver(snapshot, waves, wave, syncing);
+  return { absent: absent ? [absent] : [], hooks: owedHooks(snapshot, waves, wave, syncing), proof: unchecked(wave) };
+}
+
+function allOf({ absent, hooks, proof }: Owed): MemberRun[] {
+  return [...proof, ...absent, ...hooks];
+}
+
 /** For a wave whose members have all passed or failed. Gives them what the later waves need of them, and returns the wait. */
 export function takeOnProof(
   { output, snapshot }: WaveContext,
   waves: readonly WaveMembers[],
   wave: WaveMembers,
-): Reason | undefined {
-  const unproved = unchecked(wave);
+): WaveWait | undefined {
   const later = runsIn(waves.slice(wave.index + 1));
-  if (unproved.length === 0 && owedHooks(snapshot, waves, wave, later).length === 0) return undefined;
+  if (allOf(owedTo(snapshot, waves, wave, later)).length === 0) return undefined;
 
   const needs = later.map((run) => observeNeed(output, run));
   const thatNeed = (...wanted: (typeof needs)[number][]): MemberRun[] =>
     later.filter((_, index) => wanted.some((is) => is === needs[index]));
   // One that is presumed unchanged is synced if any after it is.
-  const owedTo = (syncing: MemberRun[]): [hooks: MemberRun[], proof: MemberRun[]] =>
-    syncing.length === 0
-      ? [[], []]
-      : [owedHooks(snapshot, waves, wave, syncing.concat(thatNeed('presumed'))), unproved];
-  const [hooks, proof] = owedTo(thatNeed('sync', 'unknown'));
+  const owedFor = (syncing: MemberRun[]): Owed =>
+    owedTo(snapshot, waves, wave, syncing.length > 0 ? syncing.concat(thatNeed('presumed')) : []);
+  const owed = owedFor(thatNeed('sync', 'unknown'));
   const [unknown] = thatNeed('unknown');
-  const isUndecided = unknown && owedTo(thatNeed('sync')).flat().length < hooks.length + proof.length;
-  if (isUndecided && waitForLater(output, wave)) return awaitingComparison(unknown.member);
+  const isUndecided = unknown && allOf(owedFor(thatNeed('sync'))).length < allOf(owed).length;
+  if (isUndecided && waitForLater(output, wave)) return running(awaitingComparison(unknown.member));
+  const { absent, hooks, proof } = owed;
+  if (absent[0]) return nothingProved(snapshot, wave.settings.name, absent[0]);
 
   for (const run of proof) update(run, { proves: true });
   for (const run of hooks) update(run, { state: 'pending', runsHooks: true });
   if (!hooks[0]) return undefined;
   output.stepAgain();
-  return reason('Syncing', hooks[0].member.name, 'it is to run any hooks that it has before a later wave does.');
+  return running(
+    reason('Syncing', hooks[0].member.name, 'it is to run any hooks that it has before a later wave does.'),
+  );
 }
 
 /** A later member can come to need a sync after all, as when it returns from a hold. */
@@ -139,11 +129,7 @@ export function findWrongPresumption(
 ): Reason | undefined {
   if (due.length === 0) return undefined;
   for (const wave of waves.slice(0, present)) {
-    const run =
-      wave.runs.find(({ progress }) => progress.presumed) ??
-      unchecked(wave)[0] ??
-      owingAside(snapshot, waves, wave, due) ??
-      owedHooks(snapshot, waves, wave, due)[0];
+    const run = wave.runs.find(({ progress }) => progress.presumed) ?? allOf(owedTo(snapshot, waves, wave, due))[0];
     if (run) return reason('Presumed', run.member.name);
   }
   return undefined;
