@@ -79,12 +79,6 @@ const MUTANTS: Record<string, Mutant<SetsHistory>> = {
       },
     }),
   },
-  "each set's own proof in a shared wave": {
-    module: 'engine/gates/wave-members',
-    breaks: 'Order',
-    needs: has('heldCanary'),
-    mutate: () => ({ sharesOf: () => [] }),
-  },
   'one limit for all the sets of a wave': {
     module: 'plan/placement/settings',
     breaks: 'Limit',

@@ -98,7 +98,7 @@ export function testMutants<History extends { steps: unknown[] }>(
   });
 }
 
-async function engineWithout({ module, mutate }: Mutant<never>) {
+export async function engineWithout({ module, mutate }: Pick<Mutant<never>, 'module' | 'mutate'>) {
   const pathOf = (name: string) => join(__dirname, '../../../server', name);
   const path = pathOf(module);
   let engine;
