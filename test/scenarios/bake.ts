@@ -9,6 +9,7 @@ import {
   pushUnrelated,
   TWO_WAVES,
   untilReasonIs,
+  untilRuns,
   untilShown,
   versions,
 } from './steps';
@@ -135,5 +136,15 @@ export const bake = [
     await world.wait(30);
     expect(await since.phases()).toEqual(['Succeeded']);
     expect(since.sent().at(-1)).toEqual(['prod', r2]);
+  }),
+
+  scenario('a change of the template during the bake of the last wave is taken for no edit', async (world) => {
+    const fleet = { waves: [['dev']], parameter: 'p1', policy: { bake: '10s' } };
+    const since = await installThen(world, fleet);
+    await push(world, { dev: { version: 'v2' } });
+    await untilReasonIs(world, 'Baking');
+    await world.apply({ ...fleet, parameter: 'p2' });
+    await since.ends('Succeeded');
+    await untilRuns(world, 'dev', { version: 'v2', parameter: 'p2' });
   }),
 ];

@@ -105,7 +105,8 @@ export function awaitUndoneEdit({ output, snapshot }: WaveContext, run: MemberRu
 function isEdited(run: MemberRun): boolean {
   const { member, wave } = run;
   const { comparison, drift } = member;
-  const differs = comparison.differing.count > 0 && (isComparedAtPins(run) || drift.wasInSync || drift.isEdited);
+  const isTargetFrozen = isComparedAtPins(run) && !hasNewSpec(run);
+  const differs = comparison.differing.count > 0 && (isTargetFrozen || drift.wasInSync || drift.isEdited);
   return differs && isProver(run) && wave.waitFor !== 'applied';
 }
 
