@@ -98,4 +98,13 @@ export const handSyncs = [
     await since.ends('Succeeded', 2);
     expect((await world.live('prod')).extra).toBeFalsy();
   }),
+
+  scenario("a commit that renders nothing does not make us forget a person's sync", async (world) => {
+    const since = await hotfixProd(world);
+    await push(world, { prod: { version: 'v2', flaw: 'empty' } });
+    await since.ends('Succeeded', 2);
+    await push(world, { prod: { version: 'v3' } });
+    await untilReasonIs(world, 'WouldOverwrite');
+    expect((await world.live('prod')).version).toBe('hotfix');
+  }),
 ];

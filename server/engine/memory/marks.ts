@@ -77,7 +77,9 @@ export function syncedByHand(member: Member, entry: Entry, basis: Basis): string
   const { frozen, progress } = entry;
   const pins = pinsOf(basis.plan, frozen);
   const revisions = syncSinceFreeze(member, frozen);
-  if (!revisions) return progress.synced || progress.state === 'passed' ? undefined : frozen.byHand;
+  // One that was only presumed unchanged may have passed because nothing was rendered for it.
+  const isInGit = progress.state === 'passed' && !progress.presumed;
+  if (!revisions) return progress.synced || isInGit ? undefined : frozen.byHand;
 
   if (areSameRevisions(revisions, pins)) return undefined;
   const { comparison, drift, streams } = member;
