@@ -111,6 +111,9 @@ spec:
                     about: { type: string }
                 afterAbort: { type: string, description: An earlier rollout that was aborted before it had a plan. }
                 undoes: { type: string, description: The rollout that this rollback takes back. }
+                catchesUp:
+                  description: It only brings some Applications of one wave to the revisions that the wave has released.
+                  type: boolean
                 sets:
                   description: The sets of a group's rollout, unless there are more than 100.
                   type: array

@@ -16,11 +16,15 @@ export const actionName = z.enum([
   'release',
   'rollback',
   'promote',
+  'reject',
 ]);
 
 const objectName = z.string().regex(/^[a-z0-9][a-z0-9.-]{0,252}$/, 'it must be the name of a Kubernetes object');
-const rollout = objectName.describe('The rollout that is meant. The request is refused unless that is the latest.');
+const rollout = objectName.describe(
+  'The rollout that is meant. The request is refused unless that is open, or the latest.',
+);
 const comment = z.string().max(LONGEST_COMMENT).optional();
+const justification = z.string().trim().min(1, 'it must say why').max(LONGEST_COMMENT);
 const wave = z.int().describe('Its weight.');
 
 export const laneName = z.string().max(2000);
@@ -91,6 +95,7 @@ export const command = z.discriminatedUnion('action', [
     wave: wave.optional().describe('The weight of one wave, in place of them all.'),
   }),
   z.strictObject({ action: z.enum(['abort', 'retry', 'rollback']), rollout, lane, comment }),
+  z.strictObject({ action: z.literal('reject'), rollout, lane, comment: justification }),
   z.strictObject({ action: z.literal('skip'), rollout, lane, comment, application: objectName }),
   z.strictObject({ action: z.literal('hold'), rollout: rollout.optional(), lane, comment, application: objectName }),
   z
@@ -108,7 +113,7 @@ export const command = z.discriminatedUnion('action', [
       action: z.literal('promote'),
       rollout: rollout.optional().describe('Without a revision: the rollout whose revisions the wave gets.'),
       lane,
-      comment: z.string().trim().min(1, 'it must say why').max(LONGEST_COMMENT),
+      comment: justification,
       wave,
       revision: revision.optional().describe('Any revision. The wave stays there until it is released.'),
       stream,

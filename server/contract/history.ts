@@ -13,7 +13,7 @@ export const deedView = z
     wave: z.int().optional().describe('The weight of the wave that it was for.'),
     revision: z.string().optional().describe('What a promotion named. Absent if any Application is hidden.'),
     accept: z.string().optional().describe('What the approval named. Absent if any Application is hidden.'),
-    rollout: z.string().optional().describe('The latest rollout at the time.'),
+    rollout: z.string().optional().describe('The rollout that it was for, or else the latest at the time.'),
     start: z
       .object({
         key: z.string().optional(),
@@ -47,7 +47,7 @@ export const pastRolloutView = rolloutView.extend({
 });
 
 export const historyView = z.object({
-  rollouts: z.array(pastRolloutView).describe('Newest first, the open one too.'),
+  rollouts: z.array(pastRolloutView).describe('Newest first, the open ones too.'),
   deeds: z.array(deedView).describe('Newest first.'),
 });
 

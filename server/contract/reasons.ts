@@ -45,6 +45,7 @@ const SENTENCES = {
   Recovered: (rollout: string) => `What made ${rollout} fail before it began is gone.`,
   Reverted: (rollout: string) => `Git no longer holds the change of ${rollout}, which was taken back.`,
   Returned: (name: string) => `${name} is no longer held, deferred or pinned.`,
+  CatchingUp: (name: string, wave: string) => `${name} is to get the revisions that ${wave} has released.`,
   Requested: (by: string, action: string) => `${by} asked for a ${action === 'promote' ? 'promotion' : action}.`,
 
   // While it is prepared.
@@ -56,6 +57,7 @@ const SENTENCES = {
   Hydrating: (name: string) => `Waiting for Argo CD to hydrate ${name}, which fixes the dry commit to roll out.`,
   Pinning: (names: string) => `Waiting for Argo CD to compare ${names}, which fixes the revisions to roll out.`,
 
+  AwaitingRollout: (rollout: string) => `Waiting for ${rollout} to end.`,
   Regrouping: (set: string) =>
     `Waiting for ${set} to join or leave its group, which it does once its rollout has ended.`,
   ChangingLane: (name: string) => `Waiting for the rollout of the lane that ${name} has left to end.`,
@@ -117,6 +119,7 @@ const SENTENCES = {
   NothingProved: (name: string, wave: string, state: keyof typeof WAYS_TO_PROOF) =>
     `${name} ${WAYS_TO_PROOF[state][0]}, and nothing else in ${wave} has proved the change. ` +
     `${WAYS_TO_PROOF[state][1]} to go on without proof.`,
+  Queued: (wave: string, rollout: string) => `Waiting for ${rollout} to leave ${wave}.`,
   UnprovedFirst: (names: string) => `Waiting for ${names} to pass first, having had a change that is not yet proved.`,
   NoSlot: (name: string, limit: number) => `${name} is waiting for a slot: its wave syncs ${limit} at a time.`,
   NoSlotInLanes: (name: string, limit: number) =>
@@ -190,6 +193,9 @@ const SENTENCES = {
   NothingToUndo: () => 'No rollout that could be rolled back is on record.',
   SpecChanged: (name: string) => `The spec of ${name} changed before it had passed.`,
   NewerCommit: (name: string) => `A newer change reaches ${name}, so the waves start again with it.`,
+  NewerRollout: (rollout: string) => `${rollout} is newer, and takes its place.`,
+  TooManyCandidates: () => 'It was the oldest of too many that wait for an approval.',
+  RejectedBy: (by: string, wave: string) => `${by} rejected it before ${wave}.`,
   AbortedBy: (by: string) => `${by} aborted the rollout.`,
   NotTheHead: (revision: string) =>
     `${revision} is no longer the target, and to start at another revision takes the override permission.`,
@@ -225,6 +231,11 @@ const SENTENCES = {
   Unregistered: (name: string) => `${name} is not synced until its cluster is registered with Argo CD again.`,
   Skipped: (name: string) => `${name} was skipped: it gets no sync at these revisions, and nothing waits for it.`,
   NextRollout: (name: string) => `${name} is waiting for the next rollout.`,
+  NoRelease: (name: string) => `${name} is waiting for the next rollout, since its wave has no release of its sources.`,
+  UnprovedTemplate: (name: string) =>
+    `${name} is waiting for the next rollout, since its spec has a change that its wave has not passed.`,
+  NotAtRelease: (name: string) =>
+    `${name} is waiting for the next rollout, since it does not render at the revisions that its wave has released.`,
   LeftOut: (name: string) => `${name} is in no wave, so it is never synced.`,
   OverCap: (name: string) => `${name} was left by maxTargets, and no later rule takes it.`,
 
@@ -295,6 +306,11 @@ const IMPERSONAL: ReadonlySet<ReasonCode> = new Set([
   'RecordLost',
   'NothingToUndo',
   'AbortedBy',
+  'RejectedBy',
+  'NewerRollout',
+  'TooManyCandidates',
+  'AwaitingRollout',
+  'Queued',
   'NothingToSync',
   'NothingNew',
 ]);

@@ -70,6 +70,7 @@ export const applicationView = z.object({
   streams: z.array(z.int()).describe('Per source, an index into `streams`.'),
   from: z.array(z.string()).describe('Per source, the revision that it had before the rollout. Empty if none.'),
   to: z.array(z.string()).describe('Per source, the revision that it gets. Empty if it has no part in a rollout.'),
+  rollout: z.string().optional().describe('The rollout that all this is of, unless that is the latest.'),
   undo: z
     .enum(['yes', 'cannot'])
     .optional()
@@ -115,6 +116,10 @@ export const waveView = waveSettingsView.extend({
     .enum(['none', 'required', 'awaited', 'given'])
     .describe('The gate before it. required: it will be asked for, unless the wave has nothing to sync.'),
   approvedBy: z.string().optional(),
+  rollout: z.string().optional().describe('Present if all this is of an older rollout, which has yet to leave it.'),
+  released: z
+    .array(z.string())
+    .describe('The revisions with which it last passed, five at most. Empty if any Application is hidden.'),
   paused: z.boolean().optional().describe('It gets no sync, while the waves before it go on.'),
   pinned: z
     .object({ revision: z.string().optional().describe('Absent if any Application is hidden.') })
@@ -134,6 +139,10 @@ export const rolloutView = z.object({
   reason: reasonView,
   trigger: reasonView,
   undoes: z.string().optional().describe('Present on a rollback: the rollout that it takes back.'),
+  catchesUp: z
+    .boolean()
+    .optional()
+    .describe('It only brings Applications that are new, or back, to the revisions that their wave has released.'),
   promotes: z.int().optional().describe('Present on a promotion: the weight of the one wave that it is for.'),
   lane: z.string().optional().describe('Absent for the Applications that are in no named lane.'),
   sets: z.array(z.string()).optional().describe("Of a group's rollout, once it is frozen: its sets, unless over 100."),
@@ -204,12 +213,23 @@ const resolution = z
   .optional()
   .describe('The action that ends the present wait, if it takes a person.');
 
+export const inFlightView = rolloutView.extend({
+  wave: z.int().optional().describe('The weight of the wave that it is in, or waits for.'),
+  isQueued: z.boolean().describe('An older one has yet to leave that wave.'),
+  approvedBy: z.string().optional().describe('Present once someone has approved it for that wave.'),
+  newerFailure: z.string().optional().describe('A newer rollout that has since failed in an earlier wave.'),
+  hasOtherWaves: z.boolean().describe('Its wave has Applications that the view shows in another.'),
+  offers: z.array(actionName).describe('Which of approve, reject, abort and rollback apply to it now.'),
+  resolution,
+});
+
 export const laneView = z.object({
   name: z.string().describe('Empty for the Applications without the label.'),
   paused: z.boolean(),
   phase: setPhase,
   reason: reasonView,
   rollout: rolloutView.optional().describe('Its latest.'),
+  inFlight: z.array(inFlightView).describe('Its open rollouts that are frozen, oldest first.'),
   newerChange: z.boolean(),
   resolution,
   waves: z.array(
@@ -234,8 +254,11 @@ export const setView = z.object({
   group: groupView.optional().describe("Present if the set is in one. The rest of the view is then the group's."),
   dependencies: z.array(dependencyView).describe('The sets that a rollout waits for, directly or not, nearest first.'),
   rollout: rolloutView.optional().describe('The latest one.'),
+  inFlight: z.array(inFlightView).describe('The open rollouts that are frozen, oldest first. The latest may be one.'),
   newerChange: z.boolean().describe('A change waits for the open rollout to end, or for a start.'),
-  offers: z.array(actionName).describe('Which of start, approve, pause, resume, abort, retry and rollback apply now.'),
+  offers: z
+    .array(actionName)
+    .describe('Which of start, approve, reject, pause, resume, abort, retry and rollback apply now.'),
   rollbackOf: z
     .string()
     .optional()
@@ -275,6 +298,7 @@ export type CheckView = z.infer<typeof checkView>;
 export type WaveView = z.infer<typeof waveView>;
 export type RolloutView = z.infer<typeof rolloutView>;
 export type DiagnosticView = z.infer<typeof diagnosticView>;
+export type InFlightView = z.infer<typeof inFlightView>;
 export type GroupView = z.infer<typeof groupView>;
 export type DependencyView = z.infer<typeof dependencyView>;
 export type SetView = z.infer<typeof setView>;

@@ -4,6 +4,7 @@ import { waveStart } from './history/milestones';
 import { findMoveSinceBasis, memoryIn } from './memory/inheritance';
 import { managementOf } from './model/management';
 import { pauseOf } from './model/pause';
+import { openIn } from './model/records';
 import { hasEnded, isPromotion, isRollback } from './model/rollout';
 import type { Snapshot } from './model/snapshot';
 import { findMoving } from './relations/groups';
@@ -35,6 +36,8 @@ export function standingOf(snapshot: Snapshot, awaitsStart: boolean): Pick<SetVi
   }
   if (latest && !hasEnded(latest)) return latest;
   if (management.is === 'invalid') return { phase: 'Invalid', reason: management.reason };
+  const older = paused || latest?.phase === 'Failed' ? undefined : openIn(snapshot).at(-1);
+  if (older) return older;
   // A rollback always ends in a pause, so how it ended says more. So does a promotion that has failed.
   if (
     paused &&

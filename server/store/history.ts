@@ -22,6 +22,7 @@ function pastRolloutView({ metadata, spec, status }: WaveRollout): PastRolloutVi
     reason: { code, message, about },
     trigger: spec.trigger,
     undoes: status.undoes,
+    catchesUp: status.catchesUp,
     promotes: status.request?.wave,
     lane: spec.lane,
     sets: status.sets,

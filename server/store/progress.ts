@@ -33,6 +33,7 @@ const BITS: Record<Flag, number> = {
   readmitted: 12,
   mayOverwrite: 13,
   despiteEmpty: 14,
+  replaced: 15,
 };
 
 const STATE_NAMES = new Map((Object.keys(STATES) as MemberState[]).map((state) => [STATES[state], state]));

@@ -2,7 +2,7 @@ import { excerpt } from '../common/text';
 import { countsOf, listedSets, MOST_WAVE_ENDS } from '../engine/model/counts';
 import { outcomesOf } from '../engine/model/outcome';
 import { shownPins } from '../engine/model/pins';
-import { isFrozen, type Basis, type FrozenPlan, type Progress, type Rollout } from '../engine/model/rollout';
+import { isCatchUp, isFrozen, type Basis, type FrozenPlan, type Progress, type Rollout } from '../engine/model/rollout';
 import { packProgress, unpackProgress } from './progress';
 import type { LaneStatus, MemoryRecord, PlanPointer, RolloutRecord, RolloutStatus } from './schema';
 
@@ -69,6 +69,7 @@ function encodeStatus(rollout: Rollout, plan: PlanPointer | undefined): RolloutS
     waveEnds: rollout.waveEnds.map(timestamp),
     claims: rollout.claims,
     undoes: rollout.plan.undoes,
+    catchesUp: isCatchUp(rollout) || undefined,
     sets: listedSets(rollout.plan),
     failure: rollout.failure && { ...rollout.failure, message: clipped(rollout.failure.message) },
     askedApproval: rollout.askedApproval,
@@ -149,6 +150,15 @@ function progressIn(members: string | undefined, plan: FrozenPlan | undefined): 
 }
 
 /** The id of the rollout that is a lane's memory. */
-export function basisIdIn({ rollout, memory }: LaneStatus): string | undefined {
-  return rollout.status.plan ? rollout.id : memory?.id;
+export function basisIdIn({ rollout, others, memory }: LaneStatus): string | undefined {
+  return rollout.status.plan ? rollout.id : (memory ?? others?.findLast(({ status }) => !status.catchesUp))?.id;
+}
+
+/** The latest comes last. */
+export function recordsIn({ rollout, others = [] }: LaneStatus): RolloutRecord[] {
+  return [...others, rollout];
+}
+
+export function lastNumberIn({ rollout, lastNumber }: LaneStatus): number {
+  return lastNumber ?? rollout.number;
 }

@@ -72,6 +72,7 @@ const release = deployment.extend({
   spec: z.string().optional(),
   entry: deployment.optional(),
   destination: z.string().optional(),
+  passed: z.object({ wave: z.number(), generation: z.int() }).optional(),
 });
 
 const member = z.object({
@@ -102,6 +103,7 @@ const member = z.object({
   takenBack: mark,
   byHand: z.string().optional(),
   pinnedIn: z.number().optional(),
+  queued: mark,
 });
 
 export const storedPlan = z.object({
@@ -112,9 +114,12 @@ export const storedPlan = z.object({
   slots: z.int().optional(),
   undoes: z.string().optional(),
   promotes: z.object({ weight: z.number(), isFollowed: mark }).optional(),
+  catchesUpAfter: z.string().optional(),
   generation: z.int().optional(),
   sets: texts.optional(),
-  takenBack: z.object({ rollout: z.string().optional(), revisions: z.string() }).optional(),
+  takenBack: z
+    .object({ rollout: z.string().optional(), revisions: z.string(), wave: z.number().optional() })
+    .optional(),
   despite: z.array(z.object({ set: z.string(), rollout: z.string(), accepted: mark })).optional(),
   counterparts: texts.optional(),
   pins: z.array(stream.extend({ revision: z.string(), dry: z.string().optional(), drySource: stream.optional() })),
@@ -134,6 +139,7 @@ const request = z.object({
   pin: z.object({ key: z.string(), revision: z.string(), headOnly: z.boolean() }).optional(),
   skip: z.array(z.object({ uid: z.string(), spec: z.string(), revisions: texts })).optional(),
   undo: mark,
+  of: z.object({ rollout: z.string(), number: z.int(), revisions: z.string(), wave: z.number() }).optional(),
   wave: z.number().optional(),
   despitePause: mark,
 });
@@ -151,6 +157,7 @@ const auditEntry = z.object({
     'release',
     'rollback',
     'promote',
+    'reject',
   ]),
   by: z.string(),
   at: time,
@@ -220,6 +227,7 @@ const rolloutStatus = z.object({
   bakingSince: time.optional(),
   checks: z.array(checkRecord).optional(),
   undoes: z.string().optional(),
+  catchesUp: mark,
   sets: texts.optional(),
   request: request.optional(),
   next: request.optional(),
@@ -254,7 +262,11 @@ export const memoryRecord = z.object({
 
 export const laneStatus = z.object({
   rollout: rolloutRecord,
-  /** It is there while `rollout` has no plan. Otherwise `rollout` is the memory itself. */
+  /** The other rollouts that are open, oldest first, and any that has yet to hand its Applications over. */
+  others: z.array(rolloutRecord).optional(),
+  /** Present if it is above the number of `rollout`. */
+  lastNumber: z.int().optional(),
+  /** The newest plan, if it is neither that of `rollout` nor one of `others`. */
   memory: memoryRecord.optional(),
   /** Earlier plans that are still the memory of an Application that has changed its lane. */
   former: z.array(memoryRecord).optional(),

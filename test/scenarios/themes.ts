@@ -5,6 +5,7 @@ import { bake } from './bake';
 import { betweenRollouts } from './between-rollouts';
 import { busyRepository } from './busy-repository';
 import { caps } from './caps';
+import { catchUp } from './catch-up';
 import { changedRules } from './changed-rules';
 import { checks } from './checks';
 import { deferral } from './deferral';
@@ -47,6 +48,7 @@ import { stuck } from './stuck';
 import { syncPolicy } from './sync-policy';
 import { takenBack } from './taken-back';
 import { windows } from './windows';
+import { inFlight } from './in-flight';
 import { lanes } from './lanes';
 import { laneChanges } from './lane-changes';
 import { hotfixes } from './hotfixes';
@@ -100,6 +102,8 @@ export const SIMULATOR_THEMES = {
   'changed rules': changedRules,
   'lost records': lostRecords,
   hooks,
+  'several changes in flight': inFlight,
+  'catching up': catchUp,
   arrival,
   lanes,
   'changes of lane': laneChanges,

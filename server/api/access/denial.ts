@@ -10,6 +10,7 @@ export interface Intent {
   action: ActionName | 'override';
   wave?: number;
   accept?: string;
+  rollout?: string;
 }
 
 /** Argo CD's own sync reads the Application first. */
@@ -23,6 +24,7 @@ const syncOnSet: Rule = (standing) => lackOnAny(standing, TO_SYNC);
 const RULES: Record<Intent['action'], Rule> = {
   start: syncOnSet,
   approve: (standing, wave) => lackOnAny(standing, TO_SYNC, wave),
+  reject: (standing, wave) => lackOnAny(standing, TO_SYNC, wave),
   pause: lackOnAll,
   resume: syncOnSet,
   abort: syncOnSet,
@@ -36,12 +38,14 @@ const RULES: Record<Intent['action'], Rule> = {
 };
 
 /** Why the caller may not take an action, or undefined if they may. It names no Application that is hidden. */
-export function denialOf(standing: Standing, { action, wave, accept }: Intent): string | undefined {
+export function denialOf(standing: Standing, { action, wave, accept, rollout }: Intent): string | undefined {
   const { members, rights } = standing;
   if (members.length === 0)
     return `Actions need the sync permission on Applications of the ${wholeOf(standing)}, and it has none.`;
-  // What such an approval lifts may bear on any wave.
-  const lack = RULES[action](standing, accept === undefined ? wave : undefined);
+  const open = standing.view.inFlight.find(({ name }) => name === rollout);
+  // What an approval with `accept` lifts may bear on any wave.
+  const isOfOneWave = accept === undefined && !open?.hasOtherWaves;
+  const lack = RULES[action](standing, isOfOneWave ? (wave ?? open?.wave) : undefined);
   return lack && withRemarkOnGroups(lack, rights);
 }
 

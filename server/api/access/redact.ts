@@ -7,6 +7,7 @@ import type {
   DependencyView,
   DiagnosticView,
   GroupView,
+  InFlightView,
   LaneView,
   ReasonView,
   RolloutView,
@@ -59,6 +60,7 @@ export function redactView(standing: Standing): EveryField<SetView> {
     group: group && copyGroup(group),
     dependencies: view.dependencies.map((dependency) => redactDependency(standing, dependency)),
     rollout: rollout && redactRollout(ofRollout, rollout, isVisiblePin),
+    inFlight: view.inFlight.map((open) => redactInFlight(standing, open, isVisiblePin)),
     newerChange: view.newerChange,
     offers: view.offers,
     rollbackOf: view.rollbackOf,
@@ -89,6 +91,15 @@ function redactResolution(standing: Standing, resolution: SetView['resolution'])
   );
 }
 
+function redactInFlight(standing: Standing, open: InFlightView, isVisiblePin: PinFilter): EveryField<InFlightView> {
+  const { wave, isQueued, approvedBy, newerFailure, hasOtherWaves, offers } = open;
+  return {
+    ...redactRollout(hearingOf(standing, open), open, isVisiblePin),
+    ...{ wave, isQueued, approvedBy, newerFailure, hasOtherWaves, offers },
+    resolution: redactResolution(standing, open.resolution),
+  };
+}
+
 function redactLane(standing: Standing, lane: LaneView, isVisiblePin: PinFilter): EveryField<LaneView> {
   const { name, paused, phase, rollout, newerChange } = lane;
   const hearing = rollout ? hearingOf(standing, rollout) : standing;
@@ -98,6 +109,7 @@ function redactLane(standing: Standing, lane: LaneView, isVisiblePin: PinFilter)
     phase,
     reason: redactReason(hearing, lane.reason),
     rollout: rollout && redactRollout(hearing, rollout, isVisiblePin),
+    inFlight: lane.inFlight.map((open) => redactInFlight(standing, open, isVisiblePin)),
     newerChange,
     resolution: redactResolution(standing, lane.resolution),
     waves: lane.waves.map(({ weight, state, behind, approval, paused, pinned }) => ({
@@ -229,6 +241,8 @@ function redactWave(
     behind: wave.behind,
     approval: wave.approval,
     approvedBy: wave.approvedBy,
+    rollout: wave.rollout,
+    released: standing.hidden === 0 ? wave.released : [],
     paused: wave.paused,
     pinned: redactPin(standing, wave.pinned),
     offers: wave.offers,
@@ -276,6 +290,7 @@ function redactApplication(
       : application.streams.flatMap((index) => streamIndices.get(index) ?? []),
     from: application.from,
     to: application.to,
+    rollout: application.rollout,
     undo: application.undo,
     offers: application.offers,
   };
@@ -290,6 +305,7 @@ function redactRollout(hearing: Hearing, rollout: RolloutView, isVisiblePin: Pin
     reason: redactReason(hearing, rollout.reason),
     trigger: redactReason(hearing, rollout.trigger),
     undoes: rollout.undoes,
+    catchesUp: rollout.catchesUp,
     promotes: rollout.promotes,
     lane: rollout.lane,
     sets: rollout.sets,

@@ -2,11 +2,12 @@ import type { Member } from '../../argocd/application/member';
 import type { Stream } from '../../argocd/sources';
 import { reason, type Reason } from '../../contract/reasons';
 import type { ApplicationView, StreamView } from '../../contract/set-view';
-import { basisOf, memoryIn } from '../../engine/memory/inheritance';
+import { arrivalsIn, type Arrival } from '../../engine/catch-up/arrivals';
+import { memoryIn, newestOf } from '../../engine/memory/inheritance';
 import type { Memory } from '../../engine/memory/memory';
 import { blockedBy } from '../../engine/memory/way-back';
 import { asShown } from '../../engine/model/pins';
-import { hasEnded, isAway, isPromotion, reasonIn } from '../../engine/model/rollout';
+import { hasEnded, isAway, isCatchUp, isPromotion, reasonIn } from '../../engine/model/rollout';
 import type { FrozenMember, FrozenRollout, Progress } from '../../engine/model/rollout';
 import { deferralOf, type Snapshot } from '../../engine/model/snapshot';
 import { undoingOf } from '../../engine/rollback/undo';
@@ -33,6 +34,7 @@ export class ApplicationViews {
   readonly streams: StreamView[] = [];
   private readonly streamIndexes = new Map<string, number>();
   private readonly pinned = new Map<string, Pinned>();
+  private arrivals?: Map<string, Arrival>;
   private readonly memoryOf: (member: Member) => Memory;
   private readonly offersFor: ReturnType<typeof memberOffers>;
   private readonly isDeferred: (member: Member) => boolean;
@@ -43,6 +45,13 @@ export class ApplicationViews {
     this.offersFor = memberOffers(snapshot);
     this.isDeferred = deferralOf(snapshot);
     this.isHealable = healableIn(snapshot);
+  }
+
+  /** For one that is new or back, and has no rollout yet. */
+  whyWaiting({ uid, name }: Member): Reason | undefined {
+    this.arrivals ??= new Map(arrivalsIn(this.snapshot).map((arrival) => [arrival.placement.member.uid, arrival]));
+    const arrival = this.arrivals.get(uid);
+    return arrival && ('wait' in arrival ? arrival.wait : reason('CatchingUp', name, arrival.wave.name));
   }
 
   /** An Application that has no part in the rollout shown. */
@@ -61,7 +70,7 @@ export class ApplicationViews {
       streams: member.streams.map((stream) => this.indexOf(stream)),
       from: member.deployed?.revisions ?? [],
       to: [],
-      offers: this.offersFor(name, undefined),
+      offers: this.offersFor(name),
     });
   }
 
@@ -91,7 +100,8 @@ export class ApplicationViews {
       streams: pinned?.streams ?? (member?.streams ?? []).map((stream) => this.indexOf(stream)),
       from: frozen.deployed?.revisions ?? [],
       to: pinned?.to ?? [],
-      offers: member ? this.offersFor(name, progress) : [],
+      rollout: rollout.name === this.snapshot.latest?.name ? undefined : rollout.name,
+      offers: member ? this.offersFor(name, progress, rollout) : [],
     });
   }
 
@@ -118,7 +128,7 @@ export class ApplicationViews {
   private liveState(member: Member): LiveState {
     const { comparison, health, destination, autoSync } = member;
     const memory = this.memoryOf(member);
-    const undoing = undoingOf(basisOf(this.snapshot, member), member);
+    const undoing = undoingOf(newestOf(this.snapshot, member), member);
     return {
       sync: comparison.reported,
       health,
@@ -183,6 +193,7 @@ function reasonOf(part: Part, member: Member | undefined, whyAway: Reason | unde
   if (progress.state === 'dropped') return reason('Deleted', name);
   if (isAway(progress.state)) return whyAway ?? reason('NextRollout', name);
   if (progress.state === 'left') {
+    if (isCatchUp(rollout)) return reason('NotAtRelease', name);
     const cause = frozen.left ?? (member && blockedBy(member, frozen.released, frozen.sources));
     return reason(cause ?? 'NotReached', name);
   }

@@ -1,15 +1,19 @@
 import type { Member } from '../../argocd/application/member';
 import { fingerprint } from '../../argocd/fingerprint';
+import { memoised } from '../../common/memo';
 import { byName } from '../../common/text';
 import { reason, type Reason } from '../../contract/reasons';
 import type { ApplicationView, SetView, WaveView } from '../../contract/set-view';
 import { isApproved } from '../../engine/commands/objections';
 import { asCapped } from '../../engine/memory/caps';
+import { basisOf } from '../../engine/memory/inheritance';
 import { managementOf } from '../../engine/model/management';
 import { outcomesOf, type WaveOutcome } from '../../engine/model/outcome';
 import { entryIn } from '../../engine/model/plan-index';
+import { runningIn } from '../../engine/model/records';
 import {
   hasEnded,
+  isCatchUp,
   isFrozen,
   isIntervention,
   isPromotion,
@@ -20,6 +24,7 @@ import {
   type FrozenRollout,
 } from '../../engine/model/rollout';
 import type { Snapshot } from '../../engine/model/snapshot';
+import { isDue } from '../../engine/queue/order';
 import type { Report } from '../../engine/run/run';
 import type { Placement, Plan, WaveSettings } from '../../plan/placement/plan';
 import { ApplicationViews, type Part } from './application-view';
@@ -32,19 +37,39 @@ function partAt(rollout: FrozenRollout, frozen: FrozenMember, place: number, rep
 }
 
 /** A namesake of a member has no part. */
-function partOf(rollout: FrozenRollout, { name, uid }: Pick<Member, 'name' | 'uid'>): Part | undefined {
+function partOf(
+  rollout: FrozenRollout,
+  { name, uid }: Pick<Member, 'name' | 'uid'>,
+  report?: Report,
+): Part | undefined {
   const entry = entryIn(rollout, name);
-  return entry?.frozen.uid === uid ? { rollout, frozen: entry.frozen, progress: entry.progress } : undefined;
+  return entry?.frozen.uid === uid ? { rollout, ...entry, note: report?.notes.get(uid) } : undefined;
 }
 
-/** The waves of an open rollout. */
+/** Its part in the catch-up that is its memory, if one is. */
+function catchUpOf(
+  snapshot: Snapshot,
+  member: Pick<Member, 'name' | 'uid' | 'set'>,
+  report?: Report,
+): Part | undefined {
+  const basis = snapshot.others.length > 0 ? basisOf(snapshot, member) : undefined;
+  const catchUp = snapshot.others.find((other) => other === basis && isCatchUp(other));
+  return catchUp && partOf(catchUp, member, report);
+}
+
+/** The waves of the newest frozen rollout. Where it only queues, they are as the older one that is there has them. */
 export function frozenLayout(snapshot: Snapshot, rollout: FrozenRollout, report?: Report): Layout {
   const { members, plan } = snapshot;
   const views = new ApplicationViews(snapshot);
+  const older = runningIn(snapshot).filter((other) => other.number < rollout.number && !isCatchUp(other));
+  const ahead = new Map<number | undefined, FrozenRollout>();
   const applications = rollout.plan.waves.map((): ApplicationView[] => []);
   const leftOut: ApplicationView[] = [];
   rollout.plan.members.forEach((frozen, place) => {
-    const part = partAt(rollout, frozen, place, report);
+    const holder = frozen.queued && older.find((other) => isDue(other, frozen.name));
+    if (holder && !ahead.has(frozen.wave)) ahead.set(frozen.wave, holder);
+    const theirs = catchUpOf(snapshot, frozen, report) ?? (holder && partOf(holder, frozen, report));
+    const part = theirs ?? partAt(rollout, frozen, place, report);
     const { uid, wave, placedBy } = frozen;
     const member = members.get(uid);
     if (wave === undefined) {
@@ -57,43 +82,53 @@ export function frozenLayout(snapshot: Snapshot, rollout: FrozenRollout, report?
   const newcomers: ApplicationView[] = [];
   const addIfNew = (placement: Placement, to: ApplicationView[], code: 'NextRollout' | 'LeftOut'): void => {
     const member = partOf(rollout, placement.member) ? undefined : members.get(placement.member.uid);
-    if (member) to.push(views.bystander(member, placement.placedBy, reason(code, member.name)));
+    if (!member) return;
+    const part = catchUpOf(snapshot, member, report);
+    const home =
+      applications[rollout.plan.waves.findIndex(({ weight }) => weight === part?.rollout.plan.waves[0]?.weight)];
+    if (part) (home ?? to).push(views.participant(part));
+    else to.push(views.bystander(member, placement.placedBy, views.whyWaiting(member) ?? reason(code, member.name)));
   };
   for (const placement of plan?.waves.flatMap(({ placements }) => placements) ?? []) {
     addIfNew(placement, newcomers, 'NextRollout');
   }
   for (const placement of plan?.leftOut ?? []) addIfNew(placement, leftOut, 'LeftOut');
 
-  const present = rollout.phase === 'Running' || rollout.phase === 'RollingBack' ? 'running' : 'waiting';
-  const outcomes = outcomesOf(rollout);
   const waves = rollout.plan.waves.map((settings, index) => {
-    const state = index < rollout.wave ? 'passed' : index === rollout.wave ? present : 'pending';
-    const own = applications[index] ?? [];
-    const isSpared = isIntervention(rollout) && own.every((application) => application.state === 'idle');
-    return withGates(
-      withOutcome(waveView(settings, own, isSpared ? 'idle' : state), outcomes[index]),
-      settings,
-      rollout,
-    );
+    const holder = ahead.get(index);
+    const view = waveIn(holder ?? rollout, settings, applications[index] ?? []);
+    return holder ? { ...view, rollout: holder.name } : view;
   });
   return { waves, leftOut: leftOut.sort(byName), newcomers, streams: views.streams };
 }
 
+function waveIn(rollout: FrozenRollout, settings: WaveSettings, applications: ApplicationView[]): WaveView {
+  const index = rollout.plan.waves.findIndex(({ weight }) => weight === settings.weight);
+  const moving = rollout.phase === 'Running' || rollout.phase === 'RollingBack' ? 'running' : 'waiting';
+  const present = hasEnded(rollout) ? 'stopped' : moving;
+  const state = index === rollout.wave ? present : index < rollout.wave && index >= 0 ? 'passed' : 'pending';
+  const isSpared = isIntervention(rollout) && applications.every((application) => application.state === 'idle');
+  const view = waveView(settings, applications, isSpared ? 'idle' : state);
+  return withGates(withOutcome(view, outcomesIn(rollout)[index]), settings, rollout);
+}
+
+const outcomesIn = memoised((rollout: FrozenRollout) => outcomesOf(rollout));
+
 /** Today's plan, with what the latest rollout did to each member, unless another is being prepared. */
-export function plannedLayout(snapshot: Snapshot, awaitsStart: boolean): Layout {
+export function plannedLayout(snapshot: Snapshot, awaitsStart: boolean, report?: Report): Layout {
   const { members, latest } = snapshot;
   const views = new ApplicationViews(snapshot);
   // While a change waits for a start, the last success says nothing of it.
   const isOutdated = managementOf(snapshot).is === 'unmanaged' || (awaitsStart && isRelease(latest));
   const shown = isOutdated ? undefined : latest;
-  const isCatchUp = shown?.trigger.code === 'Returned' && isRelease(shown);
-  const plan = snapshot.plan && isFrozen(shown) && !isCatchUp ? asCapped(snapshot.plan, shown) : snapshot.plan;
+  const isReturn = shown?.trigger.code === 'Returned' && isRelease(shown);
+  const plan = snapshot.plan && isFrozen(shown) && !isReturn ? asCapped(snapshot.plan, shown) : snapshot.plan;
   const isPreparing = shown !== undefined && !hasEnded(shown);
 
   const viewOfPlaced = (member: Member, placedBy: string): ApplicationView => {
-    const part = isFrozen(shown) ? partOf(shown, member) : undefined;
+    const part = catchUpOf(snapshot, member, report) ?? (isFrozen(shown) ? partOf(shown, member) : undefined);
     if (part?.frozen.wave !== undefined) return views.participant(part, placedBy);
-    const view = views.bystander(member, placedBy);
+    const view = views.bystander(member, placedBy, views.whyWaiting(member));
     if (isPreparing) return view.held ? view : Object.assign(view, { state: 'pending', reason: shown.reason });
     const failure = shown?.messages.find(({ application }) => application === member.name);
     return failure ? { ...view, state: 'failed', reason: reasonIn(failure) } : view;
@@ -140,6 +175,7 @@ function waveView(settings: WaveSettings, applications: ApplicationView[], state
     bakeSeconds: bake / 1000,
     state: failures > maxFailures ? 'failed' : state,
     behind: 0,
+    released: [],
     approval: settings.approval ? 'required' : 'none',
     offers: [],
     checks: idleChecks(settings),

@@ -5,6 +5,7 @@ import {
   kindOf,
   objectionToApproval,
   objectionToOpening,
+  objectionToRejection,
   objectionToRepeating,
   objectionToRetry,
   objectionToRollback,
@@ -15,7 +16,14 @@ import {
 import { objectionToPromotion, wavesOf } from '../../engine/commands/wave-commands';
 import { askedOf } from '../../engine/gates/objections';
 import { isStopped } from '../../engine/model/pause';
-import { hasEnded, isFrozen, isIntervention, type Progress } from '../../engine/model/rollout';
+import {
+  hasEnded,
+  isFrozen,
+  isIntervention,
+  type FrozenRollout,
+  type Progress,
+  type Rollout,
+} from '../../engine/model/rollout';
 import type { Snapshot } from '../../engine/model/snapshot';
 import { isWave, isWavePaused, pinOfWave, type StoppedWave } from '../../engine/model/stops';
 import { rollbackTarget } from '../../engine/rollback/request';
@@ -30,15 +38,30 @@ export function setOffers(snapshot: Snapshot): ActionName[] {
   const target = rollbackTarget(snapshot);
   return offered({
     start: !objectionToOpening(snapshot),
-    approve:
-      isFrozen(latest) &&
-      (askedOf(latest) !== undefined ||
-        (!objectionToApproval(latest, latest.wave) && !isApproved(latest, latest.wave))),
+    approve: isFrozen(latest) && isApprovable(latest),
+    reject: latest !== undefined && !objectionToRejection(latest),
     pause: !paused && !objectionToSteering(snapshot),
     resume: paused && mayResume(snapshot),
     abort: latest !== undefined && !hasEnded(latest),
     retry: latest !== undefined && !objectionToRetry(snapshot, latest),
     rollback: target !== undefined && !objectionToRollback(snapshot, target),
+  });
+}
+
+function isApprovable(rollout: FrozenRollout): boolean {
+  return (
+    askedOf(rollout) !== undefined ||
+    (!objectionToApproval(rollout, rollout.wave) && !isApproved(rollout, rollout.wave))
+  );
+}
+
+/** For an open one. */
+export function rolloutOffers(snapshot: Snapshot, rollout: FrozenRollout): ActionName[] {
+  return offered({
+    approve: isApprovable(rollout),
+    reject: !objectionToRejection(rollout),
+    abort: true,
+    rollback: !objectionToRollback(snapshot, rollout),
   });
 }
 
@@ -67,8 +90,10 @@ export function waveOffers(snapshot: Snapshot): (wave: WaveView) => ActionName[]
   };
 }
 
-/** Returns the function that gives a member's offers. `progress` is its part in the latest rollout's waves. */
-export function memberOffers(snapshot: Snapshot): (name: string, progress: Progress | undefined) => ActionName[] {
+/** Returns the function that gives a member's offers. `progress` is its part in the waves of `rollout`. */
+export function memberOffers(
+  snapshot: Snapshot,
+): (name: string, progress?: Progress, rollout?: Rollout) => ActionName[] {
   const { latest, held } = snapshot;
   const maySteer = !objectionToSteering(snapshot);
   const mayOpen = !objectionToRepeating(snapshot, kindOf(latest));
@@ -78,11 +103,11 @@ export function memberOffers(snapshot: Snapshot): (name: string, progress: Progr
     free: offered({ skip, hold: maySteer }),
   });
   const [withSkip, withoutSkip] = [both(true), both(false)];
-  return (name, progress) => {
+  return (name, progress, rollout = latest) => {
     const maySkip =
-      latest !== undefined &&
-      !objectionToSkip(latest, name, progress) &&
-      (mayOpen || !skipOpensRollout(latest, progress));
+      rollout !== undefined &&
+      !objectionToSkip(rollout, name, progress) &&
+      ((mayOpen && rollout === latest) || !skipOpensRollout(rollout, progress));
     return (maySkip ? withSkip : withoutSkip)[held.has(name) ? 'held' : 'free'];
   };
 }

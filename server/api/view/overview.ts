@@ -79,6 +79,7 @@ export function overviewOf(
       resume: paused || stops.pausedLanes.length > 0,
     }),
     resolution: paused ? { action: 'resume' } : undefined,
+    inFlight: [],
     lanes: parts.map(summaryOfLane),
     waves: weights.flatMap((weight) => {
       const applications = gathered((part) => waveIn(part, weight).flatMap((wave) => wave.applications));
@@ -112,7 +113,7 @@ function standingOfAll(
 }
 
 function summaryOfLane(part: LanePart & { name: string }): LaneView {
-  const { name, paused, phase, reason, rollout, newerChange, resolution } = part;
+  const { name, paused, phase, reason, rollout, inFlight, newerChange, resolution } = part;
   const waves = part.waves.map(({ weight, state, behind, approval, paused, pinned }) => ({
     weight,
     state,
@@ -121,7 +122,7 @@ function summaryOfLane(part: LanePart & { name: string }): LaneView {
     paused,
     pinned,
   }));
-  return { name, paused, phase, reason, rollout, newerChange, resolution, waves };
+  return { name, paused, phase, reason, rollout, inFlight, newerChange, resolution, waves };
 }
 
 function joinWaves(snapshot: Snapshot, waves: readonly WaveView[], applications: ApplicationView[]): WaveView[] {
@@ -146,6 +147,7 @@ function joinWaves(snapshot: Snapshot, waves: readonly WaveView[], applications:
       state: STATES.find((state) => waves.some((wave) => wave.state === state)) ?? 'idle',
       behind: waves.reduce((sum, { behind }) => sum + behind, 0),
       approval: APPROVALS.find((approval) => waves.some((wave) => wave.approval === approval)) ?? 'none',
+      released: [],
       paused: paused || undefined,
       offers,
       checks: settings ? idleChecks(settings) : [],

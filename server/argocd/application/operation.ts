@@ -24,6 +24,8 @@ export interface Operation {
   isOutdated: boolean;
   /** Its last attempt could not read the sources. */
   isOutage: boolean;
+  /** It read them, and they did not render. */
+  isUnrenderable: boolean;
   dryRun: boolean;
   prune: boolean;
   /** It takes every resource from the sources and runs the hooks. */
@@ -103,6 +105,7 @@ export function latestOperation(application: Application): Operation | undefined
     runsHook: Boolean(state?.message?.startsWith('waiting for completion of hook')),
     isOutdated: outcome.heldBy === 'health' && differsIn(application, resources),
     isOutage: outcome.phase !== 'Succeeded' && isOutage(state?.message ?? ''),
+    isUnrenderable: /ComparisonError/.test(state?.message ?? '') && !isOutage(state?.message ?? ''),
     dryRun: sync.dryRun === true,
     prune: sync.prune === true,
     // Our pruning completes the whole sync before it.

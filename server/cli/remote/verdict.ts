@@ -82,9 +82,9 @@ function hasOwnChange({ name, waves, newcomers }: SetView): boolean {
   );
 }
 
-/** A rollout that found nothing new leaves the one before it standing. */
+/** A rollout that found nothing new, or only catches up, leaves the one before it standing. */
 function latestIn({ rollouts }: HistoryView): PastRolloutView | undefined {
-  return rollouts.find(({ reason }) => reason.code !== 'NothingNew');
+  return rollouts.find(({ reason, catchesUp }) => reason.code !== 'NothingNew' && !catchesUp);
 }
 
 function judgeRollout(goal: Goal, rollout: PastRolloutView, view: SetView, history: HistoryView): Verdict {

@@ -1,13 +1,15 @@
+import type { Records } from '../../engine/model/records';
 import type { Snapshot } from '../../engine/model/snapshot';
 import type { Cluster } from '../../kube/cluster';
 import type { Inheritance, LaneRef, WaveRollout } from '../../store/objects';
+import { lastNumberIn } from '../../store/record';
 import { idOf } from '../../store/rollout-object';
 import type { NamespaceCache } from '../cache/namespace-cache';
 import { Inherited } from './inherited';
 import { RolloutObjects } from './rollout-objects';
 import { RolloutStore } from './rollout-store';
 
-export interface Records extends Pick<Snapshot, 'latest' | 'lastNumber' | 'basis' | 'inherited'> {
+export interface Current extends Records, Pick<Snapshot, 'lastNumber' | 'inherited'> {
   /** The sets whose inherited memory has yet to be loaded. */
   unread: string[];
 }
@@ -29,10 +31,12 @@ export class LaneStore {
     this.objects = new RolloutObjects(cluster, caches, ref);
   }
 
-  get current(): Records {
-    const { latest, basis } = this.store;
-    const lastNumber = latest?.number ?? this.caches.rolloutsOf(this.ref)[0]?.object.spec.number ?? 0;
-    return { latest, lastNumber, basis, ...this.inherited.bySet(basis) };
+  get current(): Current {
+    const { latest, others, basis, stored } = this.store;
+    const lastNumber = stored.status
+      ? lastNumberIn(stored.status)
+      : (this.caches.rolloutsOf(this.ref)[0]?.object.spec.number ?? 0);
+    return { latest, others, lastNumber, basis, ...this.inherited.bySet(basis) };
   }
 
   /** Changes whenever what is stored does. */
@@ -67,8 +71,8 @@ export class LaneStore {
   }
 
   /**
-   * Must precede every decision: it migrates what is in format 1, and copies the latest record to its WaveRollout before
-   * another can take its place. False if something had changed meanwhile, and has to be loaded again.
+   * Must precede every decision: it migrates what is in format 1, and copies each record to its WaveRollout before
+   * the lane can drop it. False if something had changed meanwhile, and has to be loaded again.
    */
   async catchUp(now: number): Promise<boolean> {
     const { store, inherited } = this;

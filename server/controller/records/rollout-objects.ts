@@ -2,8 +2,9 @@ import { reason } from '../../contract/reasons';
 import { isOutdated, type Cluster } from '../../kube/cluster';
 import { differenceOf, MINOR_IN_COPY } from '../../store/difference';
 import type { LaneRef, WaveLane, WaveRollout } from '../../store/objects';
+import { lastNumberIn, recordsIn } from '../../store/record';
 import { idOf, rolloutObjectOf } from '../../store/rollout-object';
-import type { LaneStatus } from '../../store/schema';
+import type { LaneStatus, RolloutRecord } from '../../store/schema';
 import type { Stored } from '../../store/trim';
 import type { NamespaceCache } from '../cache/namespace-cache';
 import { ownershipOf, type StoredState } from './lane';
@@ -14,11 +15,12 @@ const KEPT_ROLLOUTS = { inScope: 200, most: 20, least: 2 };
 /** The counts and the reason of a moving rollout are copied no more often than this. */
 const MINOR_EVERY = 2_000;
 
-/** Keeps one lane's WaveRollouts: a copy of the latest record, and the history. No decision of a step rests on them. */
+/** Keeps one lane's WaveRollouts: a copy of each record, and the history. No decision of a step rests on them. */
 export class RolloutObjects {
   /** When a change that was put off has to be copied. */
   dueAt = Infinity;
-  private copied = { at: -Infinity, resourceVersion: '' };
+  /** By the rollout's name. */
+  private copied = new Map<string, { at: number; resourceVersion: string }>();
   /** The ids of the rollouts whose plans are to be deleted, once nothing has a use for them. */
   private readonly withPlans = new Set<string>();
 
@@ -28,41 +30,50 @@ export class RolloutObjects {
     private readonly ref: LaneRef,
   ) {}
 
-  /** The latest is as the lane has it, even before it is copied. */
+  /** Those that the lane has are as it has them, even before they are copied. */
   newestFirst({ status }: StoredState): WaveRollout[] {
     const objects = this.caches.rolloutsOf(this.ref).map(({ object }) => object);
     if (!status) return objects;
-    const earlier = objects.filter(({ spec }) => spec.number < status.rollout.number);
-    return [rolloutObjectOf(status.rollout, this.ref, {}), ...earlier];
+    const own = recordsIn(status).map((record) => rolloutObjectOf(record, this.ref, {}));
+    const isEarlier = ({ spec: { number } }: WaveRollout): boolean =>
+      number <= lastNumberIn(status) && !own.some(({ spec }) => spec.number === number);
+    return [...own, ...objects.filter(isEarlier)].sort((a, b) => b.spec.number - a.spec.number);
   }
 
-  /** False if the lane or the WaveRollout had changed meanwhile, in which case nothing was written. */
+  /** False if the lane or a WaveRollout had changed meanwhile, in which case no more was written. */
   async copy({ lane, status, unmigrated }: StoredState, now: number): Promise<boolean> {
-    const { caches, ref } = this;
     this.dueAt = Infinity;
     if (!lane || !status || unmigrated.length > 0) return true;
-    const { name, id } = status.rollout;
+    const records = recordsIn(status);
+    this.copied = new Map([...this.copied].filter(([copied]) => records.some(({ name }) => name === copied)));
+    for (const record of records) if (!(await this.copyOne(lane, record, now))) return false;
+    return true;
+  }
+
+  private async copyOne(lane: Stored<WaveLane>, record: RolloutRecord, now: number): Promise<boolean> {
+    const { caches, ref } = this;
+    const { name, id } = record;
+    const copied = this.copied.get(name) ?? { at: -Infinity, resourceVersion: '' };
     const present = caches.rollouts.cache.get(name);
-    const wanted = rolloutObjectOf(status.rollout, ref, ownershipOf(caches, ref));
+    const wanted = rolloutObjectOf(record, ref, ownershipOf(caches, ref));
     const own = present && idOf(present.object) === id ? present.object : undefined;
     const difference = own ? differenceOf(own.status, wanted.status, MINOR_IN_COPY) : 'major';
     if (difference === 'none' || own?.status.endedAt) return true;
-    if (difference === 'minor' && now >= this.copied.at && now < this.copied.at + MINOR_EVERY) {
-      this.dueAt = this.copied.at + MINOR_EVERY;
+    if (difference === 'minor' && now >= copied.at && now < copied.at + MINOR_EVERY) {
+      this.dueAt = Math.min(this.dueAt, copied.at + MINOR_EVERY);
       return true;
     }
     if (present && present.object.spec.scope !== ref.scope)
       throw new Error(`the WaveRollout ${name} belongs to another scope`);
     // Someone else has written it, perhaps from a later version of the lane than our watch has brought.
-    if (present && present.resourceVersion !== this.copied.resourceVersion && !(await this.isCurrent(lane)))
-      return false;
+    if (present && present.resourceVersion !== copied.resourceVersion && !(await this.isCurrent(lane))) return false;
 
     try {
       const { rollouts } = caches;
       const { resourceVersion } = await (present
         ? rollouts.replace({ ...wanted, metadata: present.object.metadata })
         : rollouts.create(wanted));
-      this.copied = { at: now, resourceVersion };
+      this.copied.set(name, { at: now, resourceVersion });
       return true;
     } catch (error) {
       if (!isOutdated(error)) throw error;
@@ -77,7 +88,7 @@ export class RolloutObjects {
     const { status } = state;
     const { inScope, most, least } = KEPT_ROLLOUTS;
     const share = Math.max(least, Math.min(most, Math.floor(inScope / lanes)));
-    const needed = new Set([status?.rollout.id, ...memoryIds(status), ...caches.inheritances().map(({ uid }) => uid)]);
+    const needed = new Set([...idsIn(status), ...caches.inheritances().map(({ uid }) => uid)]);
     for (const [place, rollout] of caches.rolloutsOf(ref).entries()) {
       const id = idOf(rollout.object);
       if (rollout.object.status.plan) withPlans.add(id);
@@ -95,7 +106,7 @@ export class RolloutObjects {
   async deleteAll({ lane, status }: StoredState): Promise<void> {
     const { cluster, caches, ref } = this;
     if (lane) await caches.lanes.delete(lane);
-    for (const id of memoryIds(status)) await deletePlans(cluster, caches.namespace, id);
+    for (const id of idsIn(status)) await deletePlans(cluster, caches.namespace, id);
     for (const rollout of caches.rolloutsOf(ref).reverse()) {
       await deletePlans(cluster, caches.namespace, idOf(rollout.object));
       await caches.rollouts.delete(rollout);
@@ -118,6 +129,6 @@ export class RolloutObjects {
   }
 }
 
-function memoryIds(status: LaneStatus | undefined): string[] {
-  return [status?.memory ?? [], status?.former ?? []].flat().map(({ id }) => id);
+function idsIn(status: LaneStatus | undefined): string[] {
+  return status ? [recordsIn(status), status.memory ?? [], status.former ?? []].flat().map(({ id }) => id) : [];
 }

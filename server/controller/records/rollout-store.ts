@@ -1,11 +1,19 @@
 import { fingerprint } from '../../argocd/fingerprint';
-import { hasEnded, isFrozen, type Basis, type FrozenPlan, type Rollout } from '../../engine/model/rollout';
+import { rolloutsIn, runningIn, type Records } from '../../engine/model/records';
+import {
+  isCatchUp,
+  isFrozen,
+  type Basis,
+  type FrozenPlan,
+  type FrozenRollout,
+  type Rollout,
+} from '../../engine/model/rollout';
 import { isOutdated, type Cluster } from '../../kube/cluster';
 import { differenceOf, MINOR_IN_RECORD } from '../../store/difference';
 import { closedToFormat1 } from '../../store/format-1';
 import { refuseNewerFormat, type LaneRef } from '../../store/objects';
-import { decodeMemory, decodeRollout, encodeMemory, encodeRollout } from '../../store/record';
-import type { LaneStatus, MemoryRecord, PlanPointer } from '../../store/schema';
+import { decodeMemory, decodeRollout, encodeMemory, encodeRollout, lastNumberIn, recordsIn } from '../../store/record';
+import type { LaneStatus, MemoryRecord, PlanPointer, RolloutRecord } from '../../store/schema';
 import type { NamespaceCache } from '../cache/namespace-cache';
 import { ownershipOf, storedStateOf, versionOfState, writeLane, type StoredState } from './lane';
 import { opening, readPlan, writePlan } from './plans';
@@ -15,17 +23,17 @@ const LONGEST_DELAY = 2_000;
 
 const NONE: readonly Basis[] = [];
 
-interface Opened extends StoredState {
-  latest?: Rollout;
-  basis?: Basis;
+interface Opened extends StoredState, Records {
   former: readonly Basis[];
-  /** Present if `latest` is ahead of what is stored. */
+  /** Present if the rollouts are ahead of what is stored. */
   dueAt?: number;
 }
 
-/** Reads and writes one WaveLane: its latest rollout, and its memory. */
+/** Reads and writes one WaveLane: its rollouts, and its memory. */
 export class RolloutStore {
-  private opened: Opened = { version: '', unmigrated: [], former: NONE };
+  private opened: Opened = { version: '', unmigrated: [], others: [], former: NONE };
+  /** Where each plan that is in use is stored. */
+  private readonly pointers = new WeakMap<FrozenPlan, PlanPointer>();
 
   constructor(
     private readonly cluster: Cluster,
@@ -44,6 +52,10 @@ export class RolloutStore {
     return this.opened.basis;
   }
 
+  get others(): readonly FrozenRollout[] {
+    return this.opened.others;
+  }
+
   get former(): readonly Basis[] {
     return this.opened.former;
   }
@@ -60,9 +72,9 @@ export class RolloutStore {
 
   /** The basis as it is handed to another scope. */
   memoryRecord(): MemoryRecord | undefined {
-    const { basis, status } = this.opened;
-    const pointer = status?.rollout.status.plan;
-    return basis && pointer ? encodeMemory(basis, this.ref.scope, pointer) : status?.memory;
+    const { basis } = this.opened;
+    const pointer = basis && this.pointers.get(basis.plan);
+    return pointer && encodeMemory(basis, this.ref.scope, pointer);
   }
 
   /**
@@ -83,7 +95,7 @@ export class RolloutStore {
     const isSame =
       lane !== undefined && opened.lane === before.lane && opened.unmigrated.length + before.unmigrated.length === 0;
     // Whoever wrote this version may have seen more of the Applications than our watch has delivered.
-    if (!isSame && toDecide && opened.latest?.plan && !hasEnded(opened.latest)) await caches.applications.list();
+    if (!isSame && toDecide && runningIn(opened).length > 0) await caches.applications.list();
     this.opened = isSame ? { ...before, version: opened.version } : opened;
     return !isSame && (opened.latest ?? before.latest) !== undefined;
   }
@@ -99,45 +111,60 @@ export class RolloutStore {
     return this.guarded(async () => {
       for (const rollout of unmigrated) await caches.rollouts.replace(closedToFormat1(rollout));
       // The old chunks belong to their WaveRollout, and go when someone deletes that.
-      const plan = basis && (await writePlan(cluster, basis, ownershipOf(caches, ref)));
-      const memory = status.memory && plan && { ...status.memory, plan };
-      await this.write(latest, { rollout: encodeRollout(latest, latest.plan && plan), memory });
+      if (basis) this.pointers.set(basis.plan, await writePlan(cluster, basis, ownershipOf(caches, ref)));
+      await this.write({ latest, others: [], basis });
     });
   }
 
   /**
-   * Takes the rollout as the latest without storing it, if that can wait. To lose it is then the same as to have crashed
-   * a moment sooner, provided that no operation is sent or ended before the next `save`.
+   * Takes the records without storing them, if that can wait. To lose them is then the same as to have crashed a moment
+   * sooner, provided that no operation is sent or ended before the next `save`.
    */
-  putOff(rollout: Rollout, now: number): boolean {
-    const { latest, status: stored, dueAt } = this.opened;
-    if (!stored || latest?.uid !== rollout.uid || latest.plan !== rollout.plan || now >= this.dueAt) return false;
-    const { status } = stored.rollout;
-    const difference = differenceOf(status, encodeRollout(rollout, status.plan).status, MINOR_IN_RECORD);
+  putOff(records: Records, now: number): boolean {
+    const difference = now < this.dueAt ? this.differenceTo(records) : 'major';
     if (difference === 'major') return false;
-    this.opened = {
-      ...this.withLatest(rollout),
-      dueAt: difference === 'none' ? undefined : (dueAt ?? now + LONGEST_DELAY),
-    };
+    const dueAt = difference === 'none' ? undefined : (this.opened.dueAt ?? now + LONGEST_DELAY);
+    this.opened = { ...this.opened, ...records, dueAt };
     return true;
   }
 
   /** False if the stored state had changed meanwhile, in which case nothing was written. */
-  save(wanted: Rollout): Promise<boolean> {
-    const { cluster, caches, ref } = this;
-    const { latest, status: stored } = this.opened;
+  save(wanted: Records): Promise<boolean> {
+    const { cluster, caches, ref, pointers } = this;
     return this.guarded(async () => {
       const ownership = ownershipOf(caches, ref);
-      const before = latest?.uid === wanted.uid ? stored?.rollout : undefined;
-      const rollout = before ? wanted : { ...wanted, uid: fingerprint([ownership, wanted.name, wanted.startedAt]) };
-      const plan =
-        before?.status.plan ?? (isFrozen(rollout) ? await writePlan(cluster, rollout, ownership) : undefined);
-      const record = encodeRollout(rollout, plan);
-      const former = plan && !before?.status.plan ? this.stillNeeded() : this.opened.status?.former;
-      if (before && differenceOf(before.status, record.status, MINOR_IN_RECORD) === 'none')
-        this.opened = this.withLatest(rollout);
-      else await this.write(rollout, { rollout: record, memory: plan ? undefined : this.memoryRecord(), former });
+      const identified = <Own extends Rollout>(rollout: Own): Own =>
+        rollout.uid === '' ? { ...rollout, uid: fingerprint([ownership, rollout.name, rollout.startedAt]) } : rollout;
+      const records = {
+        ...wanted,
+        latest: wanted.latest && identified(wanted.latest),
+        others: wanted.others.map(identified),
+      };
+      if (this.differenceTo(records) === 'none') {
+        this.opened = { ...this.opened, ...records, dueAt: undefined };
+        return;
+      }
+      for (const frozen of [...rolloutsIn(records).filter(isFrozen), records.basis ?? []].flat())
+        if (!pointers.has(frozen.plan)) pointers.set(frozen.plan, await writePlan(cluster, frozen, ownership));
+      await this.write(records);
     });
+  }
+
+  private encode(rollout: Rollout): RolloutRecord {
+    return encodeRollout(rollout, rollout.plan && this.pointers.get(rollout.plan));
+  }
+
+  private differenceTo(records: Records): ReturnType<typeof differenceOf> {
+    const { status, basis } = this.opened;
+    const [stored, wanted] = [status ? recordsIn(status) : [], rolloutsIn(records)];
+    if (stored.length !== wanted.length || records.basis?.plan !== basis?.plan) return 'major';
+    const differences = wanted.map((rollout, index) => {
+      const { id, status: before } = stored[index] ?? {};
+      return before && id === rollout.uid
+        ? differenceOf(before, this.encode(rollout).status, MINOR_IN_RECORD)
+        : 'major';
+    });
+    return (['major', 'minor'] as const).find((worst) => differences.includes(worst)) ?? 'none';
   }
 
   /** What is kept when a new plan takes the place of the basis. */
@@ -147,22 +174,32 @@ export class RolloutStore {
     return needed.length > 0 ? needed : undefined;
   }
 
-  private withLatest(latest: Rollout): Opened {
-    return { ...this.opened, latest, basis: isFrozen(latest) ? latest : this.opened.basis, dueAt: undefined };
-  }
-
-  private async write(latest: Rollout, records: Omit<LaneStatus, 'generation'>): Promise<void> {
-    const { caches, ref } = this;
-    const next = this.withLatest(latest);
-    const status = { ...records, generation: next.basis?.plan.generation };
+  private async write(records: Records): Promise<void> {
+    const { caches, ref, opened: before } = this;
+    const { latest, others, basis } = records;
+    if (!latest) return;
+    const pointer =
+      basis && !rolloutsIn(records).some(({ uid }) => uid === basis.uid) ? this.pointers.get(basis.plan) : undefined;
+    const lastNumber = Math.max(
+      before.status ? lastNumberIn(before.status) : 0,
+      ...rolloutsIn(records).map(({ number }) => number),
+    );
+    const isSameBasis = basis?.uid === before.basis?.uid;
+    const status: LaneStatus = {
+      rollout: this.encode(latest),
+      others: others.length > 0 ? others.map((other) => this.encode(other)) : undefined,
+      lastNumber: lastNumber > latest.number ? lastNumber : undefined,
+      memory: basis && pointer && encodeMemory(basis, ref.scope, pointer),
+      former: isSameBasis ? before.status?.former : this.stillNeeded(),
+      generation: basis?.plan.generation,
+    };
     const known = [...this.former, this.basis ?? []].flat();
-    const isSame = records.former === this.opened.status?.former;
-    const former = isSame ? this.former : known.filter(({ uid }) => records.former?.some(({ id }) => id === uid));
+    const former = isSameBasis ? this.former : known.filter(({ uid }) => status.former?.some(({ id }) => id === uid));
     const lane = await writeLane(caches, ref, this.opened.lane, status, ownershipOf(caches, ref));
     // Unless the watch has already brought a newer version, which the next `load` must open.
     const version =
       caches.lanes.cache.get(ref.name)?.resourceVersion === lane.resourceVersion ? versionOfState(caches, ref) : '';
-    this.opened = { ...next, former, lane, status, unmigrated: [], version };
+    this.opened = { latest, others, basis, former, lane, status, unmigrated: [], version };
   }
 
   private async guarded(write: () => Promise<void>): Promise<boolean> {
@@ -185,22 +222,33 @@ export class RolloutStore {
 
   private async open(): Promise<Opened> {
     const state = storedStateOf(this.caches, this.ref);
-    if (!state.status) return { ...state, former: NONE };
-    const { rollout, memory, former = [] } = state.status;
-    const { plan } = rollout.status;
-    const latest = decodeRollout(rollout, plan && (await this.planAt(rollout.name, plan)));
+    if (!state.status) return { ...state, others: [], former: NONE };
+    const { rollout, others: older = [], memory, former = [] } = state.status;
+    const openRollout = async (record: RolloutRecord): Promise<Rollout> =>
+      decodeRollout(record, record.status.plan && (await this.planAt(record.name, record.status.plan)));
+    const latest = await openRollout(rollout);
+    const others = (await Promise.all(older.map(openRollout))).filter(isFrozen);
     const openMemory = async (record: MemoryRecord): Promise<Basis> =>
       this.former.find(({ uid }) => uid === record.id) ??
       decodeMemory(record, await this.planAt(record.name, record.plan));
-    const basis = isFrozen(latest) ? latest : memory && (await openMemory(memory));
-    return { ...state, latest, basis, former: former.length > 0 ? await Promise.all(former.map(openMemory)) : NONE };
+    const basis = isFrozen(latest)
+      ? latest
+      : ((memory && (await openMemory(memory))) ?? others.findLast((other) => !isCatchUp(other)));
+    return {
+      ...state,
+      latest,
+      others,
+      basis,
+      former: former.length > 0 ? await Promise.all(former.map(openMemory)) : NONE,
+    };
   }
 
-  /** A plan never changes, so the one that is open is not read again. */
+  /** A stored plan never changes, so one that is open is not read again. */
   private async planAt(name: string, pointer: PlanPointer): Promise<FrozenPlan> {
-    const { status, basis } = this.opened;
-    const known = status?.rollout.status.plan ?? status?.memory?.plan;
-    if (basis && known?.digest === pointer.digest) return basis.plan;
-    return readPlan(this.cluster, { namespace: this.caches.namespace, name }, pointer);
+    const open = [this.basis, ...this.others].flatMap((each) => each?.plan ?? []);
+    const known = open.find((plan) => this.pointers.get(plan)?.digest === pointer.digest);
+    const plan = known ?? (await readPlan(this.cluster, { namespace: this.caches.namespace, name }, pointer));
+    this.pointers.set(plan, pointer);
+    return plan;
   }
 }

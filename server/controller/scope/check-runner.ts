@@ -27,6 +27,11 @@ export class CheckRunner {
     this.asked = new Map();
   }
 
+  /** Drops the questions of all other rollouts. A key begins with the UID of its own. */
+  keepFor(rollouts: readonly string[]): void {
+    this.asked = new Map([...this.asked].filter(([key]) => rollouts.some((uid) => key.startsWith(uid))));
+  }
+
   /** A frozen plan can name an endpoint that the operator has removed since. */
   private async answerTo(request: CheckRequest): Promise<Answer> {
     if (this.endpoints?.names.has(request.check.endpoint)) return this.endpoints.ask(request);

@@ -1,8 +1,10 @@
 import type { Command, CommandResult } from '../../contract/commands';
 import { decide, type Actor } from '../../engine/commands/decide';
 import { milestoneOf } from '../../engine/history/milestones';
+import { withRollout, type Records } from '../../engine/model/records';
 import { hasEnded } from '../../engine/model/rollout';
 import type { Snapshot } from '../../engine/model/snapshot';
+import { emptyTransient } from '../../engine/model/transient';
 import type { Report } from '../../engine/run/run';
 import { carryOut } from './effects';
 import type { LaneState } from './lane-state';
@@ -57,21 +59,28 @@ export async function tryCommand(
 
   const snapshot = state.snapshot();
   const actor = { by, ...authorize() };
-  const { result, scope, rollout, actions = [], pinAfresh } = decide(snapshot, state.transient, meant, actor);
+  const {
+    result,
+    scope,
+    rollout,
+    others = [],
+    actions = [],
+    pinAfresh,
+  } = decide(snapshot, state.transient, meant, actor);
   if (result.changed && missingScopes(caches, name).length > 0) {
     await ensureScope(caches, name);
     return undefined;
   }
   if (!(await amendScope(caches, name, scope))) return undefined;
-  if (rollout && !(await state.save(rollout))) return undefined;
+  if (rollout && !(await state.save([...others, rollout].reduce<Records>(withRollout, snapshot)))) return undefined;
   const entry = scope?.entry ?? rollout?.audit.at(-1);
   if (entry) state.tell(milestoneOf(entry));
   state.log.results(await carryOut(caches, actions, () => state.mayDecide()));
   if (pinAfresh) {
     // A group's quiet time owes nothing to the pins.
-    const { rollout: open, gathered } = state.transient;
-    state.forget();
-    state.transient = { ...state.transient, rollout: open, gathered };
+    const { rollout: open, gathered, others: ofOthers } = state.transient;
+    state.transient = { ...emptyTransient(open), gathered, others: ofOthers };
+    state.results = state.results.filter(({ action }) => ofOthers.some(({ actions: own }) => own.includes(action)));
   }
   // What the last step reported is about another rollout, or about one that was still open.
   if (rollout && (rollout.uid === '' || hasEnded(rollout))) state.report = undefined;

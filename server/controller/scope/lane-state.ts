@@ -2,7 +2,8 @@ import { milestonesBetween, type Milestone } from '../../engine/history/mileston
 import { notificationsBetween } from '../../engine/history/notifications';
 import { withPins } from '../../engine/memory/pinned';
 import type { ActionResult } from '../../engine/model/actions';
-import { hasEnded, type Rollout } from '../../engine/model/rollout';
+import { openIn, rolloutsIn, type Records } from '../../engine/model/records';
+import type { Rollout } from '../../engine/model/rollout';
 import type { Snapshot } from '../../engine/model/snapshot';
 import { emptyTransient } from '../../engine/model/transient';
 import { withBlockers } from '../../engine/relations/counterparts';
@@ -85,7 +86,7 @@ export class LaneState {
       this.forget();
       this.report = undefined;
     }
-    const before = this.records.store.latest;
+    const before = rolloutsIn(this.records.store);
     const isNews = await this.records.load(!isFollowing()).catch((error: unknown) => {
       this.loadedIn = undefined;
       throw error;
@@ -95,8 +96,7 @@ export class LaneState {
     // What we have seen may be about other pins than those that were stored.
     this.forget();
     // Within one term, news of a rollout that we knew is a write of our own whose reply was lost.
-    const { latest } = this.records.store;
-    if (isSameTerm && before && latest) this.announce(before, latest);
+    if (isSameTerm && before.length > 0) this.announceSince(before);
   }
 
   /** As `LaneStore.catchUp`. */
@@ -104,20 +104,20 @@ export class LaneState {
     return this.records.catchUp(this.services.clock.now());
   }
 
-  /** False if the stored rollout had changed meanwhile, in which case nothing was written. */
-  async save(rollout: Rollout): Promise<boolean> {
-    const before = this.records.store.latest;
-    const isSaved = await this.records.store.save(rollout);
-    if (isSaved) this.announce(before, rollout);
-    if (isSaved && hasEnded(rollout)) this.checkRunner.forget();
-    return isSaved;
+  /** False if the stored records had changed meanwhile, in which case nothing was written. */
+  async save(records: Records): Promise<boolean> {
+    const before = rolloutsIn(this.records.store);
+    if (!(await this.records.store.save(records))) return false;
+    this.announceSince(before);
+    this.checkRunner.keepFor(openIn(records).map(({ uid }) => uid));
+    return true;
   }
 
   /** Like `save`, but a minor change waits for more. */
-  async saveSoon(rollout: Rollout): Promise<boolean> {
-    const before = this.records.store.latest;
-    if (!this.records.store.putOff(rollout, this.services.clock.now())) return this.save(rollout);
-    this.announce(before, rollout);
+  async saveSoon(records: Records): Promise<boolean> {
+    const before = rolloutsIn(this.records.store);
+    if (!this.records.store.putOff(records, this.services.clock.now())) return this.save(records);
+    this.announceSince(before);
     return true;
   }
 
@@ -134,6 +134,14 @@ export class LaneState {
       const set = sets.cache.get(name);
       if (set) this.services.onMilestone(set, milestone);
     }
+  }
+
+  private announceSince(before: readonly Rollout[]): void {
+    for (const after of rolloutsIn(this.records.store))
+      this.announce(
+        before.find(({ name }) => name === after.name),
+        after,
+      );
   }
 
   private announce(before: Rollout | undefined, after: Rollout): void {

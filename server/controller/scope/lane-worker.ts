@@ -3,7 +3,8 @@ import { areSame } from '../../common/lists';
 import { excerpt } from '../../common/text';
 import type { CommandResult } from '../../contract/commands';
 import { isOperation, isRationed, type Action, type ActionResult } from '../../engine/model/actions';
-import { hasEnded, isFrozen } from '../../engine/model/rollout';
+import { openIn } from '../../engine/model/records';
+import { isFrozen } from '../../engine/model/rollout';
 import type { Snapshot } from '../../engine/model/snapshot';
 import { slotsTaken } from '../../engine/run/slots';
 import { briefOf, type Brief, type SetStanding } from '../../engine/standing';
@@ -83,12 +84,13 @@ export class LaneWorker {
     const { state } = this;
     const membership = state.caches.scopeIndex.membershipOf(state.ref.scope);
     const { links, moves } = membership;
-    const { latest, basis, inherited, unread } = state.records.current;
+    const { latest, others, basis, inherited, unread } = state.records.current;
     if (links.length + moves.joining.length + moves.leaving.length + unread.length > 0) return undefined;
     if (state.scope.lanes.size > 1) return undefined;
     const inputs = [
       membership,
       latest,
+      ...others,
       basis,
       ...inherited.values(),
       state.records.version,
@@ -113,9 +115,7 @@ export class LaneWorker {
   /** A whole set that it depends on matters only to a rollout that is being prepared, or goes on in spite of it. */
   heedsDependencies(): boolean {
     const { records, caches, ref } = this.state;
-    const { latest } = records.store;
-    const isOpen = latest !== undefined && !hasEnded(latest);
-    if (isOpen && (!isFrozen(latest) || latest.plan.despite)) return true;
+    if (openIn(records.store).some((rollout) => !isFrozen(rollout) || rollout.plan.despite)) return true;
     return caches.scopeIndex.membershipOf(ref.scope).links.some(({ per }) => per);
   }
 
@@ -151,9 +151,9 @@ export class LaneWorker {
     const restedAt = at + Math.floor(size / MEMBERS_PER_MILLISECOND);
     // A clock that was set back ends the rest.
     if (snapshot.now >= at && snapshot.now < restedAt) return restedAt;
-    const { rollout, actions, checkRequests, scope, wakeAt, report } = this.decide(snapshot);
+    const { records, actions, checkRequests, scope, wakeAt, report } = this.decide(snapshot);
     const isBinding = scope !== undefined || actions.some(isOperation) || (checkRequests?.size ?? 0) > 0;
-    if (rollout && !(await (isBinding ? state.save(rollout) : state.saveSoon(rollout)))) return snapshot.now;
+    if (records && !(await (isBinding ? state.save(records) : state.saveSoon(records)))) return snapshot.now;
     if (scope) {
       await ensureScope(state.caches, snapshot.scope);
       await amendScope(state.caches, snapshot.scope, scope);
@@ -179,7 +179,7 @@ export class LaneWorker {
     state.transient = outcome.transient;
     state.results = [];
     const { slots, members, laneChanges } = snapshot;
-    state.slots = slots && slotsTaken(members, outcome.rollout);
+    state.slots = slots && slotsTaken(members, outcome.records ?? snapshot);
     const lacksSlot = [...(outcome.report?.notes.values() ?? [])].some(({ reason }) => reason.code === 'NoSlotInLanes');
     this.awaitsSiblings = lacksSlot || laneChanges.awaited !== undefined;
     return outcome;

@@ -4,7 +4,7 @@ import { fingerprint } from '../../argocd/fingerprint';
 import { isGroupScope } from '../../config/scope-config';
 import { logged } from '../../engine/commands/decision';
 import type { ScopeChange } from '../../engine/model/pause';
-import { hasEnded } from '../../engine/model/rollout';
+import { openIn } from '../../engine/model/records';
 import { hasStops } from '../../engine/model/stops';
 import { isOutdated, RESOURCES } from '../../kube/cluster';
 import { isOursToOrder } from '../../plan/auto-sync';
@@ -132,7 +132,7 @@ export async function tendScope(state: ScopeState, scope: Scope, now: number): P
 /** Deletes the records of a lane that has long been without Applications. Returns when to look again. */
 export async function tendLane({ scope, ref, records }: LaneState, now: number): Promise<number> {
   const { latest, basis, former } = records.store;
-  if (scope.sorted().lanes.has(ref.lane) || (latest && (!hasEnded(latest) || latest.next))) return Infinity;
+  if (scope.sorted().lanes.has(ref.lane) || openIn(records.store).length > 0 || latest?.next) return Infinity;
   const expiry = (latest?.endedAt ?? -Infinity) + ORPHAN_LIFETIME;
   if (expiry > now) return expiry;
   if ([...former, basis ?? []].flat().some(({ uid }) => scope.isMemoryOfArrival(uid))) return now + HOUR;

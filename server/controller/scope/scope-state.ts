@@ -14,7 +14,7 @@ import type { Clock } from '../../runtime/clock';
 import type { Logger } from '../../runtime/logger';
 import type { NamespaceCache } from '../cache/namespace-cache';
 import type { ProjectCache } from '../cache/projects';
-import type { Records } from '../records/records';
+import type { Current } from '../records/records';
 import { LaneIndex, type Sorted } from './lane-index';
 import type { LaneState } from './lane-state';
 import { termsIn } from './terms';
@@ -41,7 +41,7 @@ export interface Services {
 export type WholeScope = Pick<Snapshot, 'sets' | 'parsed' | 'members' | 'plan'>;
 
 /** The part of a snapshot that does not come from the lane's own records. */
-type Common = Omit<Snapshot, keyof Records | 'asked' | 'dependencies'>;
+type Common = Omit<Snapshot, keyof Current | 'asked' | 'dependencies'>;
 
 const NO_MEMBERS: Lane['members'] = new Map();
 
@@ -75,7 +75,7 @@ export class ScopeState {
         {
           records: { store },
         },
-      ]) => ({ lane, latest: store.latest, basis: store.basis, former: store.former }),
+      ]) => ({ lane, latest: store.latest, others: store.others, basis: store.basis, former: store.former }),
     );
     return this.index.sorted(records, this.services.setting());
   }
@@ -180,8 +180,7 @@ export class ScopeState {
   private slotsBeside(lane: string, lanes: Sorted['lanes']): number {
     let sum = 0;
     for (const [name, state] of this.lanes) {
-      if (name !== lane)
-        sum += state.slots ??= slotsTaken(lanes.get(name)?.members ?? NO_MEMBERS, state.records.store.latest);
+      if (name !== lane) sum += state.slots ??= slotsTaken(lanes.get(name)?.members ?? NO_MEMBERS, state.records.store);
     }
     return sum;
   }

@@ -1,11 +1,12 @@
 import type { Command } from '../../contract/commands';
+import { runningIn } from '../model/records';
 import type { AuditEntry, Request, Rollout } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import type { Transient } from '../model/transient';
 import { rollbackTarget } from '../rollback/request';
 import { applicationIn, unchanged, type Decision } from './decision';
 import { CommandRefused } from './refusal';
-import { abort, approve, nextName, retry, rollback, skip } from './rollout-commands';
+import { abort, approve, nextName, reject, retry, rollback, skip } from './rollout-commands';
 import { hold, pause, release, resume } from './scope-commands';
 import { answerToKey, start, type Starter } from './start';
 import { pauseWave, promote, releaseWave, resumeWave } from './wave-commands';
@@ -24,6 +25,7 @@ export function decide(
   const { latest, now } = snapshot;
   const repeated = answerToKey(command, starter.history) ?? answerToRepeat(snapshot, command, starter);
   if (repeated) return repeated;
+  const older = runningIn(snapshot).find((open) => open !== latest && open.name === command.rollout);
   const entry: AuditEntry = {
     action: command.action,
     by,
@@ -34,11 +36,15 @@ export function decide(
     revision: command.action === 'promote' ? command.revision : undefined,
     wave: 'wave' in command ? command.wave : undefined,
     accept: 'accept' in command ? command.accept : undefined,
-    rollout: latest?.name,
+    rollout: (older ?? latest)?.name,
   };
   const target = command.action === 'rollback' ? rollbackTarget(snapshot) : undefined;
   if (target && target.name === command.rollout) return rollback(snapshot, target, entry);
   if (command.rollout !== undefined) named(snapshot, command.rollout);
+  if (older && (command.action === 'retry' || (command.action === 'promote' && command.revision === undefined))) {
+    const message = `${older.name} is not the latest rollout, so it cannot be repeated. Promote its revision by name instead.`;
+    throw new CommandRefused('stale-rollout', message);
+  }
 
   switch (command.action) {
     case 'start':
@@ -56,7 +62,9 @@ export function decide(
     case 'promote':
       return promote(snapshot, command, entry, starter.history);
     case 'approve':
-      return approve(named(snapshot, command.rollout), command.wave, entry);
+      return approve(snapshot, named(snapshot, command.rollout), command.wave, entry);
+    case 'reject':
+      return reject(snapshot, named(snapshot, command.rollout), entry);
     case 'abort':
       return abort(snapshot, named(snapshot, command.rollout), entry);
     case 'retry':
@@ -68,8 +76,10 @@ export function decide(
   }
 }
 
-function named({ latest, scope }: Snapshot, name: string): Rollout {
-  if (latest?.name === name) return latest;
+function named(snapshot: Snapshot, name: string): Rollout {
+  const { latest, scope } = snapshot;
+  const rollout = latest?.name === name ? latest : runningIn(snapshot).find((open) => open.name === name);
+  if (rollout) return rollout;
   const present = latest ? `That is now ${latest.name}.` : `${scope} has had none.`;
   throw new CommandRefused('stale-rollout', `${name} is not the latest rollout. ${present} Look again before you act.`);
 }
@@ -81,6 +91,10 @@ function answerToRepeat(
   { history }: Pick<Starter, 'history'>,
 ): Decision | undefined {
   const { latest, members } = snapshot;
+  // An older rollout leaves the lane's records as soon as it has ended.
+  const isDeed = ({ action, rollout }: AuditEntry): boolean => action === command.action && rollout === command.rollout;
+  if (['abort', 'reject'].includes(command.action) && history?.deeds.some(isDeed) && latest?.name !== command.rollout)
+    return unchanged(command.rollout);
   const isRepeatOf = (request: Request | undefined): boolean => {
     if (request?.action !== command.action || command.rollout === undefined || request.after !== command.rollout) {
       return false;

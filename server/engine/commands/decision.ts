@@ -12,6 +12,8 @@ export interface Decision {
   result: CommandResult;
   scope?: ScopeChange;
   rollout?: Rollout;
+  /** Stored in the same write as `rollout`. */
+  others?: Rollout[];
   /** Carried out once that is stored, as far as they can be. */
   actions?: Action[];
   /** Pins that were taken before the command may be older than what it means. */

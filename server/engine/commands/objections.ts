@@ -1,10 +1,11 @@
 import { findMoveSinceBasis } from '../memory/inheritance';
 import { managementOf } from '../model/management';
-import { hasEnded, isFrozen, isIntervention, isPromotion, isRollback, isSetAside } from '../model/rollout';
+import { hasEnded, isCatchUp, isFrozen, isIntervention, isPromotion, isRollback, isSetAside } from '../model/rollout';
 import type { FrozenRollout, Progress, Rollout, RolloutRef } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { inLane } from '../model/stops';
 import { isCounting } from '../model/stopwatch';
+import { hasBegunWave } from '../queue/order';
 import { rollbackTarget } from '../rollback/request';
 import { hasSomethingToUndo } from '../rollback/undo';
 
@@ -66,6 +67,15 @@ export function objectionToRepeating(snapshot: Snapshot, opens: Kind): string | 
 
 export function objectionToRollback(snapshot: Snapshot, rollout: RolloutRef): string | undefined {
   if (isRollback(rollout) && !hasEnded(rollout)) return `${rollout.name} is rolling back already.`;
+  const older = snapshot.others.find(({ name }) => name === rollout.name);
+  if (isCatchUp(older)) return `${rollout.name} only brings what its wave has released. Roll that back instead.`;
+  if (older) {
+    const hasOwn = older.progress.some(({ synced, replaced }) => synced && !replaced);
+    return (
+      objectionToRepeating(snapshot, 'rollback') ??
+      (hasOwn ? undefined : `No Application runs a sync of ${older.name}.`)
+    );
+  }
   const target = rollbackTarget(snapshot);
   if (target && target.name !== rollout.name) {
     return `${rollout.name} has synced nothing. To take back ${target.name}, which succeeded, name that one.`;
@@ -115,4 +125,10 @@ export function objectionToApproval(rollout: FrozenRollout, wave: number): strin
   if (rollout.next ?? rollout.failure) return `${rollout.name} is about to end.`;
   if (wave < rollout.wave) return `${name} had nothing to sync, and has passed.`;
   return wave > rollout.wave ? `${name} can be approved once the waves before it have passed.` : undefined;
+}
+
+export function objectionToRejection(rollout: Rollout): string | undefined {
+  if (hasEnded(rollout)) return `${rollout.name} has ended.`;
+  const isAsking = isFrozen(rollout) && rollout.plan.waves[rollout.wave]?.approval && !hasBegunWave(rollout);
+  return isAsking ? undefined : `${rollout.name} is not waiting before an approval. Abort it instead.`;
 }

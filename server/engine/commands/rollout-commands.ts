@@ -1,11 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Member } from '../../argocd/application/member';
 import { reason } from '../../contract/reasons';
 import { askedOf } from '../gates/objections';
 import { opened, requested } from '../model/open';
 import { pausing } from '../model/pause';
+import { rolloutsIn } from '../model/records';
 import { ended, hasEnded, isFrozen, isPromotion, isRollback, pinsOf } from '../model/rollout';
-import type { AuditEntry, Request, Rollout, RolloutRef, Skip } from '../model/rollout';
+import type { AuditEntry, FrozenRollout, Request, Rollout, RolloutRef, Skip } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
+import { hasRoom, mayBeFollowed } from '../queue/order';
 import { rollbackRequest } from '../rollback/request';
 import { touching } from '../sync/refresh';
 import { amended, refuseIf, unchanged, type Decision } from './decision';
@@ -13,6 +16,7 @@ import {
   isApproved,
   kindOf,
   objectionToApproval,
+  objectionToRejection,
   objectionToRepeating,
   objectionToRetry,
   objectionToRollback,
@@ -25,7 +29,7 @@ import { memberNamed } from './scope-commands';
 const MOST_REVISIONS = 10;
 
 /** An approval that names an objection lifts it, and is the wave's own approval too. */
-export function approve(rollout: Rollout, weight: number, entry: AuditEntry): Decision {
+export function approve(snapshot: Snapshot, rollout: Rollout, weight: number, entry: AuditEntry): Decision {
   if (!isFrozen(rollout)) throw new CommandRefused('not-applicable', `${rollout.name} has no waves to approve.`);
   const { waves, members } = rollout.plan;
   const { accept } = entry;
@@ -47,7 +51,27 @@ export function approve(rollout: Rollout, weight: number, entry: AuditEntry): De
     const frozen = members[index];
     return { ...own, ...(frozen?.wave === wave && { approved: true }), ...(frozen && asked?.grants(frozen)) };
   });
-  return amended({ ...rollout, progress }, entry);
+  const isReadmission = accept !== undefined && ['TakenBack', 'RecordsLost'].includes(rollout.reason.code);
+  return {
+    ...amended({ ...rollout, progress }, entry),
+    others: isReadmission ? readmittedWith(snapshot, rollout) : [],
+  };
+}
+
+/** One approval lifts the objection for the newer rollouts too, which hold the same change. */
+function readmittedWith(snapshot: Snapshot, { number, plan }: FrozenRollout): Rollout[] {
+  return rolloutsIn(snapshot)
+    .filter((other) => other.number > number && isDeepStrictEqual(other.plan?.takenBack, plan.takenBack))
+    .map((other) => ({ ...other, progress: other.progress.map((own) => ({ ...own, readmitted: true })) }));
+}
+
+/** Nothing is paused: from that wave on the change counts as taken back, and the waves before it go on. */
+export function reject({ now }: Snapshot, rollout: Rollout, entry: AuditEntry): Decision {
+  if (rollout.reason.code === 'RejectedBy') return unchanged(rollout.name);
+  refuseIf(objectionToRejection(rollout));
+  const wave = rollout.plan?.waves[rollout.wave];
+  const rejected = ended(rollout, 'Aborted', reason('RejectedBy', entry.by, wave?.name ?? ''), now);
+  return amended(rejected, { ...entry, wave: wave?.weight });
 }
 
 /** The lane is paused too: the next commit might be unrelated, and would carry the aborted change on. */
@@ -71,7 +95,11 @@ export function retry(snapshot: Snapshot, rollout: Rollout, entry: AuditEntry): 
 
 export function rollback(snapshot: Snapshot, rollout: RolloutRef, entry: AuditEntry): Decision {
   refuseIf(objectionToRollback(snapshot, rollout));
-  return ask(snapshot, { ...rollbackRequest(snapshot), after: rollout.name, action: 'rollback', by: entry.by }, entry);
+  return ask(
+    snapshot,
+    { ...rollbackRequest(snapshot, rollout), after: rollout.name, action: 'rollback', by: entry.by },
+    entry,
+  );
 }
 
 export function skip(snapshot: Snapshot, rollout: Rollout, name: string, entry: AuditEntry): Decision {
@@ -86,6 +114,9 @@ export function skip(snapshot: Snapshot, rollout: Rollout, name: string, entry: 
       entry,
     );
   }
+  refuseIf(
+    rollout === snapshot.latest ? undefined : `${name} has failed, and ${rollout.name} is not the latest rollout.`,
+  );
   refuseIf(objectionToRepeating(snapshot, kindOf(rollout)));
   const request = again(snapshot, rollout);
   const others = request.skip?.filter(({ uid }) => uid !== member.uid) ?? [];
@@ -116,11 +147,17 @@ function again(snapshot: Snapshot, rollout: Rollout): Omit<Request, 'action' | '
   return { ...promotion, after: name, samePins: true, pin: request?.pin && { ...request.pin, headOnly: false } };
 }
 
-/** Opens the rollout, or has the open one make way for it. */
+/** Opens the rollout, or has the latest make way for it. */
 export function ask(snapshot: Snapshot, request: Request, entry: AuditEntry): Decision {
   const { latest } = snapshot;
-  if (!latest || hasEnded(latest)) return amended(requested(snapshot, request), entry);
+  if (!latest || opensAtOnce(snapshot, request)) return amended(requested(snapshot, request), entry);
   return amended({ ...latest, next: request }, entry, nextName(snapshot));
+}
+
+/** A start of the heads is a newer change like any other, and goes on beside a rollout that has left its first wave. */
+export function opensAtOnce(snapshot: Snapshot, { action, pin }: Request): boolean {
+  const { latest } = snapshot;
+  return !latest || hasEnded(latest) || (action === 'start' && !pin && mayBeFollowed(latest) && hasRoom(snapshot));
 }
 
 export function nextName(snapshot: Snapshot): string {

@@ -18,7 +18,7 @@ import type { Heads, Look } from './look';
 import { objectionToOpening } from './objections';
 import { CommandRefused } from './refusal';
 import { requireHead } from './revision';
-import { ask, nextName } from './rollout-commands';
+import { ask, nextName, opensAtOnce } from './rollout-commands';
 
 type StartRecord = NonNullable<AuditEntry['start']>;
 
@@ -101,7 +101,11 @@ export function start(snapshot: Snapshot, transient: Transient, command: Start, 
   // It has no pins yet, so it can still become what is asked.
   if (isPreparing && !latest.request)
     return { ...amended({ ...latest, request }, entryFor(latest.name, { override })), pinAfresh: true };
-  return ask(snapshot, request, entryFor(nextName(snapshot), { override, queued: isOpen || undefined }));
+  return ask(
+    snapshot,
+    request,
+    entryFor(nextName(snapshot), { override, queued: !opensAtOnce(snapshot, request) || undefined }),
+  );
 }
 
 /** A start that is still queued gives its place to one at a later head, which holds its revision too. */

@@ -32,12 +32,14 @@ export function objectionsIn(
   if (undoes !== undefined) return () => undefined;
   const objectToWave = (): Assessment | undefined => {
     if (isWavePaused(snapshot, wave.settings)) return { is: 'held', reason: reason('WavePaused', wave.settings.name) };
-    return (takenBack && awaitReadmission(output, takenBack, waves)) ?? objectToEmpty(waves, wave);
+    const isAgainstWave = takenBack && (takenBack.wave ?? -Infinity) <= wave.settings.weight;
+    return (isAgainstWave ? awaitReadmission(output, takenBack, waves) : undefined) ?? objectToEmpty(waves, wave);
   };
   let common: { objection?: Assessment } | undefined;
   return ({ member, frozen, progress }) => {
     common ??= { objection: promotes ? undefined : objectToWave() };
-    if (common.objection || !frozen.byHand || progress.mayOverwrite || progress.synced) return common.objection;
+    if (common.objection || !frozen.byHand || frozen.queued || progress.mayOverwrite || progress.synced)
+      return common.objection;
     return { is: 'held', reason: reason('WouldOverwrite', member.name, frozen.byHand) };
   };
 }

@@ -16,7 +16,7 @@ export function watchRelapses(context: WaveContext, runs: readonly MemberRun[]):
 }
 
 function hasRelapsed({ member, progress, wave }: MemberRun): boolean {
-  if (progress.state !== 'passed' || progress.diverged || wave.waitFor !== 'healthy') return false;
+  if (progress.state !== 'passed' || progress.diverged || progress.replaced || wave.waitFor !== 'healthy') return false;
   return member.health === 'Degraded' || isCounting(progress.stopwatch);
 }
 

@@ -13,7 +13,7 @@ import { runsIn, type WaveMembers } from './wave-members';
 /** Why the rollout has to be planned anew before `due`, of the present wave, get their syncs. */
 export function findRuleChange(
   snapshot: Snapshot,
-  { sets, members }: FrozenPlan,
+  { sets, members, catchesUpAfter }: FrozenPlan,
   waves: readonly WaveMembers[],
   present: WaveMembers,
   due: readonly MemberRun[],
@@ -38,7 +38,7 @@ export function findRuleChange(
   const isOwn = ({ member }: Placement): boolean => sets?.includes(member.set ?? '') ?? true;
   const frozen = new Map(waves.map((wave) => [wave.settings.weight, wave]));
   const changed = plan.waves.find((today) => {
-    if (today.weight > weight) return false;
+    if (today.weight > weight || (today.weight < weight && catchesUpAfter !== undefined)) return false;
     const wave = frozen.get(today.weight);
     if (!wave) return today.placements.length > 0 ? today.placements.some(isOwn) : hasGainedGate(today);
     if (isGone(wave)) return today.optional === true || today.placements.length > 0;

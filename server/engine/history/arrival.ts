@@ -39,7 +39,8 @@ export function holdsByRecord(history: HistoryView, pin: PinView, revision: stri
 export function firstAsHead(history: HistoryView, stream: StreamView, revision: string): number | undefined {
   const { rollouts } = history;
   const first = rollouts.findLast(
-    ({ undoes, pins }) => !undoes && pins.some((pin) => isSameRevision(revision, pin.revision) && isMeant(pin, stream)),
+    ({ undoes, catchesUp, pins }) =>
+      !undoes && !catchesUp && pins.some((pin) => isSameRevision(revision, pin.revision) && isMeant(pin, stream)),
   );
   if (!first || isChosen(first, history)) return undefined;
   // A start that had to wait, and what a retry took its pins from, are on record in the rollout before.
@@ -56,8 +57,8 @@ export function isChosen({ name, promotes }: PastRolloutView, { deeds }: History
 }
 
 /**
- * The rollout that says whether a revision has arrived: a success that still stands, or else the newest that holds it,
- * or the rollback of that. There is none if the newest pins do not hold it.
+ * The rollout that says whether a revision has arrived: a success that still stands, or else the oldest open one that
+ * holds it, or else the newest, or the rollback of that. There is none if the newest pins do not hold it.
  */
 export function decisiveRollout(
   { rollouts }: HistoryView,
@@ -68,20 +69,29 @@ export function decisiveRollout(
     if (!holds(rollout)) break;
     const rollback = rollouts.find(({ undoes }) => undoes === rollout.name);
     if (rollout.phase === 'Succeeded' && !rollback) return rollout;
-    newest ??= rollback ?? rollout;
+    newest = rollout.endedAt === undefined && !rollback ? rollout : (newest ?? rollback ?? rollout);
   }
   // One that has no pins yet may still bring what the last one did not.
   const isAnotherComing = rollouts[0]?.endedAt === undefined && rollouts[0]?.frozenAt === undefined;
   return isAnotherComing && newest?.endedAt !== undefined ? undefined : newest;
 }
 
-/** Those that have pins and are no rollbacks. */
+/** Those that have pins and are neither rollbacks nor catch-ups. */
 export function pinnedForward(rollouts: readonly PastRolloutView[]): PastRolloutView[] {
-  return rollouts.filter(({ frozenAt, undoes }) => frozenAt !== undefined && undoes === undefined);
+  return rollouts.filter(
+    ({ frozenAt, undoes, catchesUp }) => frozenAt !== undefined && undoes === undefined && !catchesUp,
+  );
 }
 
-export function rolloutAfter({ number }: PastRolloutView, { rollouts }: HistoryView): PastRolloutView | undefined {
-  return rollouts.find((other) => other.number === number + 1);
+/** The rollout that carries on the change of one that was superseded. A newer one may have ended before that did. */
+export function rolloutAfter(
+  { number, endedAt = '' }: PastRolloutView,
+  { rollouts }: HistoryView,
+): PastRolloutView | undefined {
+  const later = rollouts.filter((other) => other.number > number).reverse();
+  const isWhole = later[0]?.number === number + 1;
+  const heirs = isWhole ? later.filter(({ catchesUp }) => !catchesUp) : [];
+  return heirs.find((other) => (other.endedAt ?? endedAt) >= endedAt) ?? heirs.at(-1);
 }
 
 /** A promotion may, and leaves the other waves behind in any case. */

@@ -59,6 +59,7 @@ export function notificationsBetween(
 
 function changeOf({ plan }: FrozenRollout): string {
   if (plan.undoes !== undefined) return `to roll back ${plan.undoes}`;
+  if (plan.catchesUpAfter !== undefined) return `to bring some of its wave up to ${revisionsOf(plan)}`;
   const promoted = plan.waves.find(({ weight }) => weight === plan.promotes?.weight);
   if (promoted) return `to promote ${revisionsOf(plan)} to ${promoted.name}, past its gates`;
   return plan.pins.length > 0 ? `at ${revisionsOf(plan)}` : 'with every Application set aside';

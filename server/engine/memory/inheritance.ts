@@ -1,7 +1,8 @@
 import type { Member } from '../../argocd/application/member';
 import { reason, type Reason } from '../../contract/reasons';
-import { entryIn } from '../model/plan-index';
-import type { Basis } from '../model/rollout';
+import { entryIn, ownerIn } from '../model/plan-index';
+import { standsAlone } from '../model/records';
+import { isCatchUp, type Basis } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { remember, type Memory } from './memory';
 
@@ -13,9 +14,18 @@ export function setsIn({ plan }: Basis, scope: string): readonly string[] {
 
 type Named = Pick<Member, 'name' | 'set'>;
 
-/** The rollout that is this Application's memory. */
-export function basisOf({ basis, inherited, laneChanges }: Snapshot, { name, set = '' }: Named): Basis | undefined {
+/** The newest rollout that was frozen for this Application. */
+export function newestOf({ basis, inherited, laneChanges }: Snapshot, { name, set = '' }: Named): Basis | undefined {
   return laneChanges.arrived.get(name)?.basis ?? inherited.get(set) ?? basis;
+}
+
+/** The rollout that is this Application's memory: the newest, unless that only queues for it or a catch-up came after. */
+export function basisOf(snapshot: Snapshot, member: Named): Basis | undefined {
+  const { others, basis } = snapshot;
+  const newest = newestOf(snapshot, member);
+  if (others.length === 0 || !newest || newest !== basis) return newest;
+  const isQueued = entryIn(newest, member.name)?.frozen.queued;
+  return ownerIn(isQueued ? others : others.filter((other) => standsAlone(snapshot, other)), member.name) ?? newest;
 }
 
 /** Every rollout that is the memory of one of the sets, or of an Application that has changed its lane. */
@@ -24,14 +34,14 @@ export function basesOf({ sets, basis, inherited, laneChanges }: Snapshot): Basi
   return [...new Set([...ofSets, ...[...laneChanges.arrived.values()].map((from) => from.basis)])];
 }
 
-/** Returns the function that gives what `derive` makes of an Application's basis. It derives once from each. */
-export function fromBasis<Derived>(
+/** Returns the function that gives what `derive` makes of an Application's newest rollout. It derives once from each. */
+export function fromNewest<Derived>(
   snapshot: Snapshot,
   derive: (basis: Basis | undefined) => Derived,
 ): (member: Named) => Derived {
   const known = new Map<Basis | undefined, Derived>();
   return (member) => {
-    const basis = basisOf(snapshot, member);
+    const basis = newestOf(snapshot, member);
     const derived = known.get(basis) ?? derive(basis);
     known.set(basis, derived);
     return derived;
@@ -40,8 +50,20 @@ export function fromBasis<Derived>(
 
 /** Returns the function that looks a member up, wherever it has been. */
 export function memoryIn(snapshot: Snapshot): (member: Member) => Memory {
-  const memoryOf = fromBasis(snapshot, remember);
-  return (member) => memoryOf(member)(member);
+  return (member) => {
+    const [newest, basis] = [newestOf(snapshot, member), basisOf(snapshot, member)];
+    const memory = remember(basis)(member);
+    if (basis === newest) return memory;
+    const { offered, weight = memory.weight, takenBack } = remember(newest)(member);
+    // What a catch-up has not brought up is still news for a whole rollout.
+    const isCaughtUp = basis && isCatchUp(basis) && memory.offered?.state === 'passed';
+    return {
+      ...memory,
+      offered: isCaughtUp ? memory.offered : offered,
+      weight,
+      takenBack: takenBack ?? memory.takenBack,
+    };
+  };
 }
 
 /** A set that the scope's basis has, and that has been rolled out elsewhere since. Those pins are not to be used again. */

@@ -1,7 +1,8 @@
 import type { Member } from '../../argocd/application/member';
 import { byName } from '../../common/text';
 import { DEFAULT_LANE } from '../../plan/lanes';
-import { hasEnded, isRollback, type Basis, type Rollout } from '../model/rollout';
+import { unsettledIn, type Records } from '../model/records';
+import { hasEnded, isRollback, type Basis } from '../model/rollout';
 import type { LaneChanges } from '../model/snapshot';
 
 /**
@@ -9,10 +10,8 @@ import type { LaneChanges } from '../model/snapshot';
  * has it, in whichever lane. A lane keeps such a plan for as long as another needs it, so nothing is handed over.
  */
 
-export interface LaneRecords {
+export interface LaneRecords extends Records {
   lane: string;
-  latest?: Rollout;
-  basis?: Basis;
   /** Earlier plans that it has kept. */
   former: readonly Basis[];
 }
@@ -26,7 +25,9 @@ export interface Lane extends LaneChanges {
 export const NO_LANE_CHANGES: LaneChanges = { arrived: new Map() };
 
 /** Whether the lane may yet sync the Applications of its basis, without making a plan of today's first. */
-export function keepsMembers({ latest }: LaneRecords): boolean {
+export function keepsMembers(records: LaneRecords): boolean {
+  const { latest } = records;
+  if (unsettledIn(records).length > 0) return true;
   if (!latest) return false;
   return latest.next?.undo === true || (!hasEnded(latest) && (latest.plan !== undefined || isRollback(latest)));
 }

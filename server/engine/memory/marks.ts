@@ -7,7 +7,7 @@ import type { WaveSettings } from '../../plan/placement/plan';
 import { isBehind, outcomesOf } from '../model/outcome';
 import { revisionsOf, shortRevisions } from '../model/pins';
 import type { Entry } from '../model/plan-index';
-import { deployedSince, hasReceived, isPromotion, isRollback, pinsOf } from '../model/rollout';
+import { deployedSince, hasReceived, isPromotion, isRollback, pinsOf, wasCalledOff } from '../model/rollout';
 import type { Basis, FrozenMember, TakenBack } from '../model/rollout';
 import { lastSync, wasProved } from './memory';
 
@@ -64,12 +64,14 @@ export function lacksTakenBack(entry: Entry, basis: Basis): boolean {
     const stillRunsIt = frozen.ours && !progress.synced && progress.state !== 'passed';
     return frozen.takenBack === true && !stillRunsIt;
   }
-  return (frozen.takenBack && !progress.readmitted) || (basis.reason.code === 'AbortedBy' && wasYetToGet(entry));
+  return (frozen.takenBack && !progress.readmitted) || (wasCalledOff(basis) && wasYetToGet(entry));
 }
 
 export function takenBackBy(basis: Basis): TakenBack | undefined {
-  const isAborted = basis.reason.code === 'AbortedBy' && !isRollback(basis);
-  return isAborted ? { rollout: basis.name, revisions: revisionsOf(basis.plan) } : basis.plan.takenBack;
+  const { name, plan, wave, reason } = basis;
+  if (!wasCalledOff(basis) || isRollback(basis)) return plan.takenBack;
+  const rejectedAt = reason.code === 'RejectedBy' ? plan.waves[wave]?.weight : undefined;
+  return { rollout: name, revisions: revisionsOf(plan), wave: rejectedAt };
 }
 
 /** The revisions of a person's sync that stands, unless it brought only what we had given, or the head of the time. */

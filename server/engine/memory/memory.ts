@@ -2,7 +2,7 @@ import { destinationOf, isSameDeployment, type Deployed, type Member } from '../
 import { isDeployment, isRunning, isSameOperation, type Operation } from '../../argocd/application/operation';
 import { areSameRevisions } from '../../argocd/sources';
 import { entryIn, type Entry } from '../model/plan-index';
-import { deployedSince, hasReceived, offerTo, pinsOf } from '../model/rollout';
+import { deployedSince, hasReceived, isCatchUp, offerTo, pinsOf } from '../model/rollout';
 import type { Basis, FrozenMember, MemberState, Released } from '../model/rollout';
 import { gatesPassed, isStillBehind, lacksTakenBack, NO_GATES, syncedByHand } from './marks';
 
@@ -63,7 +63,8 @@ function recall(member: Member, entry: Entry, basis: Basis): Memory {
   const last = progress.presumed && frozen.deployed ? entryOf(frozen.deployed) : undefined;
   const deployment = last ?? (progress.applied || frozen.unproved ? pinned : frozen.released?.entry);
   const runs = last ?? pinned;
-  const proved = { revisions: runs.revisions, sources: runs.sources, spec, destination, entry: deployment };
+  const passed = last ? undefined : passOf(entry, basis);
+  const proved = { revisions: runs.revisions, sources: runs.sources, spec, destination, entry: deployment, passed };
   const released = isProved && !isRollback ? proved : frozen.released;
 
   const sync = lastSync(member.operation);
@@ -90,6 +91,13 @@ function recall(member: Member, entry: Entry, basis: Basis): Memory {
   };
 }
 
+/** A catch-up only repeats what its wave has released. */
+function passOf({ frozen }: Entry, basis: Basis): Released['passed'] {
+  const { waves, generation = 0 } = basis.plan;
+  const wave = waves[frozen.wave ?? -1]?.weight;
+  return wave === undefined || isCatchUp(basis) ? undefined : { wave, generation };
+}
+
 /** Whether the resources that differ do so because they were edited, and not because of anything in Git. */
 export function hasOnlyDrifted({ comparison, drift, spec }: Member, released: Released | undefined): boolean {
   const { current, error, differing, revisions } = comparison;
@@ -107,7 +115,7 @@ export function wasProved({ frozen, progress }: Entry, basis: Basis): boolean {
   return progress.state === 'passed' && frozen.wave !== undefined && frozen.wave < basis.wave;
 }
 
-function markAfter(entry: Entry, basis: Basis): Memory['unproved'] {
+export function markAfter(entry: Entry, basis: Basis): Memory['unproved'] {
   const { frozen, progress } = entry;
   // A change that only added resources is still all there after a rollback that does not prune.
   const mayRemain = basis.plan.undoes !== undefined && !progress.differed && !frozen.prune;

@@ -53,7 +53,7 @@ function stillExpected(basis: Basis, { sets }: Snapshot): [number, { wave: Froze
   });
 }
 
-function settingsIn(wave: WaveSettings): WaveSettings {
+export function settingsIn(wave: WaveSettings): WaveSettings {
   const { name, weight, maxParallel, waitFor, timeout, approval, maxFailures, bake, before, after } = wave;
   const { degradedTimeout, optional } = wave;
   return {

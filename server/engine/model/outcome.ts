@@ -16,7 +16,7 @@ type Recorded = Pick<Basis, 'plan' | 'progress' | 'wave'>;
 /** Whether it would lack the change if its wave ended now. */
 export function isBehind(entry: Entry): boolean {
   const { state, unchanged, mustSync } = entry.progress;
-  const isPassedOver = isAway(state) || state === 'skipped' || state === 'failed';
+  const isPassedOver = isAway(state) || ['skipped', 'failed', 'left'].includes(state);
   return isPassedOver && (!unchanged || mustSync || hasReceived(entry));
 }
 

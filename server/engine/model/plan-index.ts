@@ -19,3 +19,11 @@ export function entryIn(rollout: Basis, name: string): Entry | undefined {
   const progress = rollout.progress[place];
   return frozen && progress && { frozen, progress };
 }
+
+/** The newest of these rollouts whose row for the Application is its memory. */
+export function ownerIn<Plan extends Basis>(rollouts: readonly Plan[], name: string): Plan | undefined {
+  return rollouts.findLast((rollout) => {
+    const entry = entryIn(rollout, name);
+    return entry && !entry.frozen.queued;
+  });
+}

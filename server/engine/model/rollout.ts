@@ -26,6 +26,8 @@ export interface Released {
   /** Finds the entry of `status.history` that last deployed the same content. */
   entry?: Omit<Deployed, 'id'>;
   destination?: string;
+  /** The weight of the wave that passed with these revisions, and the generation of the plan that brought them. */
+  passed?: { wave: number; generation: number };
 }
 
 /** Why a rollback cannot take a member back. */
@@ -75,6 +77,8 @@ export interface FrozenMember {
   byHand?: string;
   /** The weight of the pinned wave that it was in, which holds it wherever a cap or a rule has put it since. */
   pinnedIn?: number;
+  /** An older rollout has yet to hand it over. Until then that one is its memory, and this one does not enter its wave. */
+  queued?: true;
 }
 
 export interface FrozenWave extends WaveSettings {
@@ -84,10 +88,12 @@ export interface FrozenWave extends WaveSettings {
   empty?: true;
 }
 
-/** A change that was rolled back or aborted. Without a `rollout` the records are lost, and any change may be one. */
+/** A change that was rolled back, aborted or rejected. Without a `rollout` the records are lost, and any change may be one. */
 export interface TakenBack {
   rollout?: string;
   revisions: string;
+  /** The weight of the wave at which it was rejected. The waves before that have no objection to it. */
+  wave?: number;
 }
 
 /** Written once, when the rollout is frozen. The members are in wave order, then by name. */
@@ -104,6 +110,8 @@ export interface FrozenPlan {
   undoes?: string;
   /** Only in a promotion: the one wave that it is for, and whether a rollout is to follow for the others. */
   promotes?: { weight: number; isFollowed?: true };
+  /** Only in a catch-up, which brings some of one wave to what that has released: the UID of the lane's basis at the time. */
+  catchesUpAfter?: string;
   /** Above that of every earlier plan of the scope, in whichever lane. A rollback has that of the plan that it undoes. */
   generation?: number;
   /** Only in a group: its sets, by name, the empty ones too. */
@@ -118,7 +126,7 @@ export interface FrozenPlan {
   members: FrozenMember[];
 }
 
-/** These get no operation and gate nothing. A rollback has `left` what it cannot take back. `unaffected`: it has no part. */
+/** These get no operation and gate nothing. A rollback or a catch-up has `left` what it cannot move. `unaffected`: it has no part. */
 const SET_ASIDE = ['held', 'skipped', 'deferred', 'left', 'unaffected'] as const;
 
 export type MemberState =
@@ -157,6 +165,8 @@ export interface Progress {
   readonly mayOverwrite: boolean;
   /** A person has approved its wave in spite of the empty waves before it. */
   readonly despiteEmpty: boolean;
+  /** A newer rollout has synced it since its wave passed, so what it does now says nothing of this one. */
+  readonly replaced: boolean;
   /** Its timeout's stopwatch: see `stopwatch.ts`. */
   readonly stopwatch: number;
 }
@@ -222,6 +232,8 @@ export interface Request {
   skip?: Skip[];
   /** It is a rollback of the newest frozen rollout, or goes on with that if it is one itself. */
   undo?: true;
+  /** The rollback is of this older rollout instead, and only of the waves from that weight on. */
+  of?: { rollout: string; number: number; revisions: string; wave: number };
   /** It is a promotion to the wave of this weight. */
   wave?: number;
   /** The scope was already paused, and that pause does not stop it. */
@@ -306,6 +318,11 @@ export function isRelease(rollout: { phase: Phase } | undefined): boolean {
   return rollout?.phase === 'Succeeded' || rollout?.phase === 'Incomplete';
 }
 
+/** A person has ended it, so its change counts as taken back. */
+export function wasCalledOff({ reason: { code } }: Pick<Basis, 'reason'>): boolean {
+  return code === 'AbortedBy' || code === 'RejectedBy';
+}
+
 export function isSetAside({ state }: Progress): boolean {
   return (SET_ASIDE as readonly MemberState[]).includes(state);
 }
@@ -321,6 +338,10 @@ export function isRollback(rollout: RolloutRef | undefined): boolean {
 
 export function isPromotion(rollout: Pick<Rollout, 'plan' | 'request'> | undefined): boolean {
   return rollout?.request?.wave !== undefined || rollout?.plan?.promotes !== undefined;
+}
+
+export function isCatchUp(rollout: Pick<Rollout, 'plan'> | undefined): boolean {
+  return rollout?.plan?.catchesUpAfter !== undefined;
 }
 
 /** A rollback or a promotion. It passes no gate and waits for no proof, and a pause from before it does not stop it. */
@@ -351,6 +372,7 @@ export const UNTOUCHED: Progress = {
   readmitted: false,
   mayOverwrite: false,
   despiteEmpty: false,
+  replaced: false,
   stopwatch: 0,
 };
 

@@ -7,11 +7,12 @@ import { selects } from '../../plan/placement/matching';
 import type { Plan, Setting } from '../../plan/placement/plan';
 import type { Asked } from './check-request';
 import { managementOf } from './management';
-import type { Basis, Rollout } from './rollout';
+import type { Records } from './records';
+import type { Basis } from './rollout';
 import type { PinnedWave, Stops } from './stops';
 
 /** Everything that is known about one lane of a scope at one moment. */
-export interface Snapshot {
+export interface Snapshot extends Records {
   scope: string;
   lane: string;
   now: number;
@@ -43,11 +44,8 @@ export interface Snapshot {
   /** This backend's latest question to each check, by the key that the step gave it. */
   asked: ReadonlyMap<string, Asked>;
   closedWindow: (member: Member, isManual?: boolean) => ClosedWindow | undefined;
-  latest?: Rollout;
   /** The number of the lane's newest rollout, even if its record is lost. */
   lastNumber: number;
-  /** The newest rollout that was frozen, which is the lane's memory. It is often `latest` too. */
-  basis?: Basis;
   /** For each set that has come since: the rollout, of another scope, that is its memory instead. */
   inherited: ReadonlyMap<string, Basis>;
   dependencies: readonly Dependency[];

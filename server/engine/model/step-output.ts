@@ -28,10 +28,22 @@ export class StepOutput implements Moment {
     private allowance: number,
   ) {}
 
+  /** The output for another rollout of the lane, which gets what the rate limit has left. */
+  next(transient: Transient): StepOutput {
+    return new StepOutput(transient, this.now, this.allowance);
+  }
+
   /** Has the next step come no later than the deadline, unless that has passed. */
   wake({ at, timer }: Deadline): void {
     if (timer) this.transient.timers.set(timer.topic, timer);
     if (at > this.now) this.wakeAt = Math.min(this.wakeAt, at);
+  }
+
+  /** A rollout opens or ends. That is stored before anything else is decided for it. */
+  storeFirst(): void {
+    this.actions.length = 0;
+    this.checkRequests.clear();
+    this.wakeAt = this.now;
   }
 
   stepAgain(): void {

@@ -4,7 +4,7 @@ import { markOf } from '../../argocd/application/operation';
 import type { Identity } from '../../argocd/identity';
 import { excerpt } from '../../common/text';
 import { reason, type Reason } from '../../contract/reasons';
-import { subjectOf, type ActionResult } from './actions';
+import { subjectOf, type Action, type ActionResult } from './actions';
 import type { Pin } from './rollout';
 import type { Verdict } from './verdict';
 
@@ -47,6 +47,8 @@ export interface Transient {
   settled?: { reading: string; members: ReadonlyMap<string, Member> };
   /** By stream. */
   pins: Map<string, Pin>;
+  /** That of the lane's other rollouts, each with the actions that it has asked for. */
+  others: readonly { transient: Transient; actions: readonly Action[] }[];
 }
 
 export type ReadonlyTransient = {
@@ -78,13 +80,17 @@ export function emptyTransient(rollout = ''): Transient {
     trips: new Map(),
     listed: new Set(),
     pins: new Map(),
+    others: [],
   };
 }
 
-/** A copy for one step to write in, with the outcome of the last step's actions entered. */
-export function carryOver(last: Transient, results: readonly ActionResult[], rollout: string, now: number): Transient {
-  const dismissed = new Map(last.dismissed);
+/** A copy of one rollout's, for one step to write in, with the outcome of its last actions entered. */
+export function carryOver(all: Transient, outcomes: readonly ActionResult[], rollout: string, now: number): Transient {
+  const dismissed = new Map(all.dismissed);
+  const other = all.others.find(({ transient }) => transient.rollout === rollout);
+  const last = other?.transient ?? all;
   if (last.rollout !== rollout) return { ...emptyTransient(rollout), dismissed };
+  const results = outcomes.filter(({ action }) => all.others.find(({ actions }) => actions.includes(action)) === other);
   const transient: Transient = {
     ...last,
     refreshes: new Map(last.refreshes),
@@ -99,6 +105,7 @@ export function carryOver(last: Transient, results: readonly ActionResult[], rol
     trips: new Map(last.trips),
     listed: new Set(last.listed),
     pins: new Map(last.pins),
+    others: [],
   };
   for (const outcome of results) enter(transient, outcome, now);
   return transient;

@@ -3,7 +3,7 @@ import { isSameOperation } from '../../argocd/application/operation';
 import { areSameRevisions } from '../../argocd/sources';
 import type { ScopePolicy } from '../../config/scope-config';
 import type { Placement, Plan } from '../../plan/placement/plan';
-import { basesOf, basisOf, fromBasis, memoryIn } from '../memory/inheritance';
+import { basesOf, basisOf, fromNewest, memoryIn, newestOf } from '../memory/inheritance';
 import { isEverywhere, takenBackBy } from '../memory/marks';
 import { lastSync } from '../memory/memory';
 import { withMemoryOfWaves } from '../memory/waves';
@@ -11,10 +11,14 @@ import { entryIn } from '../model/plan-index';
 import { deployedSince, hasReceived, offerTo, pinsOf, UNTOUCHED } from '../model/rollout';
 import type { FrozenMember, FrozenPlan, MemberState, Pin, Progress, Rollout, TakenBack } from '../model/rollout';
 import { deferralOf, prunes, type Snapshot } from '../model/snapshot';
+import { isDue } from '../queue/order';
 import { setsWithCounterparts, takenBackAhead } from '../relations/counterparts';
 import { freezeMember } from '../rollback/freeze-member';
 import { runBeforeChange } from '../rollback/undo';
 import { carriedOverFrom } from './carried-over';
+
+/** What a rollback would take back from it is the older rollout's to say. */
+const QUEUED = { queued: true, ours: undefined, before: undefined } as const;
 
 /**
  * Records the waves, their members and the pins. `settled` has the members as they were before the pins were taken,
@@ -30,7 +34,7 @@ export function freeze(
   const { held, members: live } = snapshot;
   const isDeferred = deferralOf(snapshot);
   const memoryOf = memoryIn(snapshot);
-  const carriedFor = fromBasis(snapshot, (basis) => carriedOverFrom(basis, request, { pins, members: settled }));
+  const carriedFor = fromNewest(snapshot, (basis) => carriedOverFrom(basis, request, { pins, members: settled }));
   const pinIndex = new Map(pins.map(({ key }, index) => [key, index]));
   const waves = withMemoryOfWaves(snapshot, plan);
   const unrecorded = findUnrecorded(snapshot, afterAbort);
@@ -38,7 +42,7 @@ export function freeze(
   const progress: Progress[] = [];
 
   const add = ({ member: { uid }, placedBy }: Placement, wave?: number): void => {
-    const member = settled.get(uid);
+    const member = asFrozen(settled.get(uid), live.get(uid));
     if (!member) return;
     const memory = memoryOf(member);
     const ownPins = member.streams.map(({ key }) => pinIndex.get(key) ?? -1);
@@ -58,6 +62,7 @@ export function freeze(
       ...(unrecorded && { takenBack: true as const }),
       ...(forced && { forced }),
       ...(candidate && { candidate }),
+      ...(snapshot.others.some((older) => isDue(older, member.name)) && QUEUED),
     };
     members.push(freezeMember(member, memory, basis, planned));
     let state: MemberState = 'pending';
@@ -72,22 +77,36 @@ export function freeze(
   plan.leftOut.forEach((placement) => add(placement));
 
   const onNewChange = policy.mode === 'manual' || request?.pin ? 'ignore' : policy.onNewChange;
-  const { onFailure, defer, notify } = policy;
-  const sets = policy.group && snapshot.sets.map(({ name }) => name);
   const marked = members.find(({ takenBack }) => takenBack);
-  const source = marked && basisOf(snapshot, marked);
-  const takenBack = unrecorded ?? (source && takenBackBy(source));
+  const sources = marked ? [newestOf(snapshot, marked), basisOf(snapshot, marked)] : [];
+  const takenBack = unrecorded ?? sources.map((source) => source && takenBackBy(source)).find(Boolean);
+  const terms = { ...termsOf(snapshot, policy), onNewChange, generation: snapshot.generation + 1 } as const;
+  return { plan: { ...terms, takenBack, pins, waves, members }, progress };
+}
+
+/** What a plan keeps of the policy and of the ties to other sets. */
+export function termsOf(
+  snapshot: Snapshot,
+  { onFailure, defer, notify, group, lanes }: ScopePolicy,
+): Pick<FrozenPlan, 'onFailure' | 'defer' | 'notify' | 'slots' | 'sets' | 'despite' | 'counterparts'> {
   const awaited = setsWithCounterparts(snapshot);
-  const relations = { sets, despite: despiteIn(snapshot), counterparts: awaited.length > 0 ? awaited : undefined };
-  const terms = {
-    onNewChange,
+  return {
     onFailure,
     defer,
     notify,
-    slots: policy.lanes?.maxParallel,
-    generation: snapshot.generation + 1,
-  } as const;
-  return { plan: { ...terms, ...relations, takenBack, pins, waves, members }, progress };
+    slots: lanes?.maxParallel,
+    sets: group && snapshot.sets.map(({ name }) => name),
+    despite: despiteIn(snapshot),
+    counterparts: awaited.length > 0 ? awaited : undefined,
+  };
+}
+
+/** An older rollout may have synced it since the sets settled, and that is no one else's sync. */
+function asFrozen(settled: Member | undefined, live: Member | undefined): Member | undefined {
+  if (!settled || live?.spec !== settled.spec) return settled;
+  const sync = lastSync(live.operation);
+  const isSyncedByUs = sync ? sync.id !== undefined : live.deployedBy === 'us';
+  return isSyncedByUs && (sync !== undefined || live.deployed?.id !== settled.deployed?.id) ? live : settled;
 }
 
 function despiteIn(snapshot: Snapshot): FrozenPlan['despite'] {
@@ -121,7 +140,7 @@ function isForgotten(snapshot: Snapshot, member: Member): boolean {
 /** Whether the plan would offer its members only what they were offered last time. */
 export function repeats(plan: FrozenPlan, snapshot: Snapshot): boolean {
   if (basesOf(snapshot).length === 0) return false;
-  const offeredIn = fromBasis(
+  const offeredIn = fromNewest(
     snapshot,
     (basis) => new Map(basis?.plan.members.map((member) => [member.uid, offerTo(basis.plan, member)])),
   );

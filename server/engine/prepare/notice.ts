@@ -7,9 +7,11 @@ import { basesOf, memoryIn } from '../memory/inheritance';
 import { takenBackBy } from '../memory/marks';
 import { hasOnlyDrifted, type Memory } from '../memory/memory';
 import { isPast } from '../model/deadline';
-import { isAway, isRelease, isRollback, type Basis } from '../model/rollout';
+import { runningIn } from '../model/records';
+import { isAway, isRelease, isRollback, wasCalledOff, type Basis } from '../model/rollout';
 import { deferralOf, placeable, prunes, type Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
+import { isDue } from '../queue/order';
 import { isFresh, requestRefresh } from '../sync/refresh';
 import { healableIn, repairExpected } from '../upkeep/self-heal';
 import { outcomeOf, stillStands } from './obstacle';
@@ -19,18 +21,27 @@ const ASKED_AT_ONCE = 3;
 
 /** A rollout that was cut short still owes its waves, unless a person aborted it. So may a promotion. The next opens even at its pins. */
 export function isUnfinished(rollout: Basis): boolean {
-  const { phase, reason, plan } = rollout;
-  if (plan.promotes) return plan.promotes.isFollowed === true && reason.code !== 'AbortedBy';
-  return !isRollback(rollout) && (phase === 'Superseded' || (phase === 'Aborted' && reason.code !== 'AbortedBy'));
+  const { phase, plan } = rollout;
+  if (plan.promotes) return plan.promotes.isFollowed === true && !wasCalledOff(rollout);
+  return !isRollback(rollout) && (phase === 'Superseded' || (phase === 'Aborted' && !wasCalledOff(rollout)));
 }
 
-/** Why a rollout should open now, if one should. */
-export function notice(output: StepOutput, snapshot: Snapshot, plan: Plan, policy: ScopePolicy): Reason | undefined {
+/** Why a rollout should open now, if one should. `catchingUp` are the UIDs of those that are about to get their own. */
+export function notice(
+  output: StepOutput,
+  snapshot: Snapshot,
+  { plan, policy }: { plan: Plan; policy: ScopePolicy },
+  catchingUp: ReadonlySet<string>,
+): Reason | undefined {
   const { latest, basis, members, held } = snapshot;
   const isDeferred = deferralOf(snapshot);
+  const running = runningIn(snapshot);
+  // What an open rollout has yet to bring looks like a change, and a newer rollout could only queue for it.
+  const isFree = (member: Member): boolean =>
+    !catchingUp.has(member.uid) && !running.some((rollout) => isDue(rollout, member.name));
   const placed = placeable(plan, members)
     .flat()
-    .filter((member) => !held.has(member.name) && !isDeferred(member));
+    .filter((member) => !held.has(member.name) && !isDeferred(member) && isFree(member));
   if (placed.length === 0 || (latest?.obstacle && stillStands(latest.obstacle, snapshot))) return undefined;
   const bases = basesOf(snapshot);
   if (bases.length === 0 && policy.mode === 'auto') return reason('Adopted');
@@ -49,7 +60,8 @@ export function notice(output: StepOutput, snapshot: Snapshot, plan: Plan, polic
     const memory = memoryOf(member);
     // In manual mode a person is asked, and only for a member that has something to get.
     const isNeedy = needsAttention(member, memory, prunes(snapshot, member));
-    if (!memory.offered && (isNeedy || policy.mode === 'auto')) return reason('NewApplication', member.name);
+    const isNew = !memory.offered && running.length + catchingUp.size === 0;
+    if (isNew && (isNeedy || policy.mode === 'auto')) return reason('NewApplication', member.name);
     if (!memory.offered || !isNeedy || member.comparison.error?.isOutage) continue;
     if (isAway(memory.offered.state) || memory.pinnedIn !== undefined) return reason('Returned', member.name);
     if (memory.offered.spec !== member.spec) return reason('NewSpec', member.name);
@@ -68,6 +80,7 @@ export function notice(output: StepOutput, snapshot: Snapshot, plan: Plan, polic
     if (member.comparison.error || hasNewTarget(member)) toAsk.set(speaker.uid, speaker);
   }
   ask(output, toAsk);
+  if (running.length > 0) return undefined;
   // Nothing else would record that, and the next change would be taken for the one that was taken back.
   const undone = basis && policy.mode === 'auto' ? takenBackBy(basis)?.rollout : undefined;
   const marked = undone === undefined ? [] : placed.filter((member) => memoryOf(member).takenBack);

@@ -2,11 +2,12 @@ import { mayHideJobChange, type Member } from '../../argocd/application/member';
 import { isDeployment, isRunning } from '../../argocd/application/operation';
 import { areSameRevisions } from '../../argocd/sources';
 import { reason, type Reason } from '../../contract/reasons';
-import { basisOf, memoryIn } from '../memory/inheritance';
+import { basisOf, memoryIn, newestOf } from '../memory/inheritance';
 import { takenBackBy } from '../memory/marks';
 import { hasOnlyDrifted, remember, type Memory } from '../memory/memory';
 import { managementOf } from '../model/management';
-import { hasEnded, isAway, isFrozen, isRelease, type Rollout } from '../model/rollout';
+import { openIn } from '../model/records';
+import { isAway, isFrozen, isRelease, type Rollout } from '../model/rollout';
 import { deferralOf, placeable, prunes, type Dependency, type Snapshot } from '../model/snapshot';
 
 /** How a set that is depended on stands, by what Argo CD last said of it. That may be outdated. */
@@ -31,9 +32,9 @@ export function standingOfDependency(dependency: Dependency): DependencyStanding
   const waiting = (wait: Reason, culprits: Member[] = []): DependencyStanding => ({ wait, culprits, watched: [] });
   if (!set || set.deleting) return waiting(reason('DependencyMissing', name, namedBy));
   if (!snapshot) return waiting(reason('DependencyChecking', name));
-  const { latest, moves, parsed } = snapshot;
-  if (latest && !dependency.per && owesProof(snapshot, latest, name))
-    return waiting(reason('DependencyRollingOut', name, latest.name, snapshot.paused));
+  const { moves, parsed } = snapshot;
+  const owing = dependency.per ? undefined : openIn(snapshot).find((rollout) => owesProof(snapshot, rollout, name));
+  if (owing) return waiting(reason('DependencyRollingOut', name, owing.name, snapshot.paused));
   const isSteered = managementOf(snapshot).is !== 'unmanaged';
   if (isSteered && [...moves.joining, ...moves.leaving].includes(name)) return waiting(reason('Regrouping', name));
   if (parsed.managed && !parsed.config) return waiting(reason('DependencyInvalid', name));
@@ -53,7 +54,7 @@ export function standingOfDependency(dependency: Dependency): DependencyStanding
 
 /** In a group, the waves after the set's last one are none of the dependant's business. */
 function owesProof({ parsed }: Snapshot, rollout: Rollout, set: string): boolean {
-  if (hasEnded(rollout) || rollout.reason.code === 'TakenBack') return false;
+  if (rollout.reason.code === 'TakenBack') return false;
   if (!isFrozen(rollout) || rollout.next || parsed.group === undefined) return true;
   return rollout.plan.members.some((member) => member.set === set && (member.wave ?? -1) >= rollout.wave);
 }
@@ -76,7 +77,7 @@ export function placedIn({ name, members }: Dependency, snapshot: Snapshot): Mem
 }
 
 export function takenBackIn(snapshot: Snapshot, member: Member): string | undefined {
-  const basis = basisOf(snapshot, member);
+  const basis = newestOf(snapshot, member);
   return basis && takenBackBy(basis)?.rollout;
 }
 
@@ -88,8 +89,7 @@ export function flawOfSteered(snapshot: Snapshot, member: Member, memory: Memory
   const hasJobToRun = mayHideJobChange(member) && !isTarget(member, memory.released);
   const flaw = flawOf(member, memory, prunes(snapshot, member)) ?? (hasJobToRun ? 'pending' : undefined);
   if (flaw !== 'pending' || !memory.takenBack || isRunning(member.operation)) return flaw;
-  const { latest } = snapshot;
-  const isAtRest = !latest || hasEnded(latest) || latest.reason.code === 'TakenBack';
+  const isAtRest = openIn(snapshot).every((rollout) => rollout.reason.code === 'TakenBack');
   return isAtRest && member.health === 'Healthy' && takenBackIn(snapshot, member) !== undefined ? 'takenBack' : flaw;
 }
 

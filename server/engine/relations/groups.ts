@@ -3,6 +3,7 @@ import { reason, type Reason } from '../../contract/reasons';
 import { setsIn } from '../memory/inheritance';
 import { isPast } from '../model/deadline';
 import { managementOf } from '../model/management';
+import { unsettledIn } from '../model/records';
 import { hasEnded, isFrozen, isIntervention, isRollback, type FrozenRollout } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
@@ -20,6 +21,7 @@ export function findMoving({ moves, laneChanges: { awaited } }: Snapshot): Reaso
 export function freeToLeave(snapshot: Snapshot): readonly string[] {
   const { latest, moves, scope } = snapshot;
   if (!latest || moves.leaving.length === 0) return moves.leaving;
+  if (unsettledIn(snapshot).some((other) => setsIn(other, scope).some((set) => moves.leaving.includes(set)))) return [];
   const { is } = managementOf(snapshot);
   const opensNext = latest.next && (is === 'managed' || (is === 'invalid' && latest.next.undo));
   if (opensNext) return [];

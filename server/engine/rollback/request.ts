@@ -1,8 +1,11 @@
 import type { Member } from '../../argocd/application/member';
 import { reason } from '../../contract/reasons';
 import { pausing, type ScopeChange } from '../model/pause';
+import { revisionsOf } from '../model/pins';
+import { entryIn } from '../model/plan-index';
+import { withRollout, type Records } from '../model/records';
 import { hasEnded, isFrozen, isRelease, isRollback, POLICY } from '../model/rollout';
-import type { Request, Rollout, RolloutRef } from '../model/rollout';
+import type { FrozenRollout, Request, Rollout, RolloutRef } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { undoingOf } from './undo';
 
@@ -14,17 +17,37 @@ export function rollbackTarget({ latest, basis }: Snapshot): RolloutRef | undefi
   return !isFrozen(latest) && !isRollback(latest) && isRelease(basis) ? basis : latest;
 }
 
-export function rollbackRequest({ latest, paused }: Snapshot): Omit<Request, 'action' | 'by'> {
-  return { after: latest?.name, undo: true, ...(paused && { despitePause: true }) };
+/** The rollback of an older rollout leaves the waves that a newer one has begun to sync. */
+export function rollbackRequest(snapshot: Snapshot, target?: RolloutRef): Omit<Request, 'action' | 'by'> {
+  const { latest, others, paused } = snapshot;
+  const older = others.find(({ name }) => name === target?.name);
+  return {
+    after: latest?.name,
+    undo: true,
+    ...(older && { of: ownPartOf(older) }),
+    ...(paused && { despitePause: true }),
+  };
+}
+
+function ownPartOf({ name, number, plan, progress }: FrozenRollout): Request['of'] {
+  const lost = plan.members.findLast((_, index) => progress[index]?.replaced)?.wave ?? -1;
+  return { rollout: name, number, revisions: revisionsOf(plan), wave: plan.waves[lost + 1]?.weight ?? 0 };
 }
 
 /** Under `onFailure: rollback` the write that ends a rollout also asks for its rollback, so a crash cannot lose it. */
-export function withRollbackOnFailure(snapshot: Snapshot, rollout: Rollout): Rollout {
-  if (!isFrozen(rollout) || rollout.phase !== 'Failed' || rollout.plan.onFailure !== 'rollback') return rollout;
-  const canGoBack = (member: Member): boolean => typeof undoingOf(rollout, member, 'since release') === 'object';
+export function withRollbackOnFailure(snapshot: Snapshot, rollout: Rollout): Records {
+  const records = withRollout(snapshot, rollout);
+  const { latest } = records;
+  if (!isFrozen(rollout) || rollout.phase !== 'Failed' || rollout.plan.onFailure !== 'rollback') return records;
+  const canGoBack = (member: Member): boolean =>
+    !entryIn(rollout, member.name)?.progress.replaced &&
+    typeof undoingOf(rollout, member, 'since release') === 'object';
   // After a first install there is nothing to go back to, and the pause would only keep the fix out.
-  if (rollout.next || ![...snapshot.members.values()].some(canGoBack)) return rollout;
-  return { ...rollout, next: { ...rollbackRequest(snapshot), action: 'rollback', by: POLICY } };
+  if (!latest || (rollout.next ?? latest.next) || ![...snapshot.members.values()].some(canGoBack)) return records;
+  return withRollout(records, {
+    ...latest,
+    next: { ...rollbackRequest(snapshot, rollout), action: 'rollback', by: POLICY },
+  });
 }
 
 /**

@@ -5,7 +5,7 @@ import { isEverywhere } from '../memory/marks';
 import { isReleased, lastSync, wasProved } from '../memory/memory';
 import { wayBack } from '../memory/way-back';
 import { entryIn, type Entry } from '../model/plan-index';
-import { deployedSince, isRelease, pinsOf } from '../model/rollout';
+import { deployedSince, hasEnded, isRelease, pinsOf } from '../model/rollout';
 import type { Basis, FrozenMember, LeftCause, Released } from '../model/rollout';
 
 /** Whether a member has the change that a rollback would take back, and from whom. Only a sync of `ours` is undone. */
@@ -43,9 +43,18 @@ const kindOf = memoised(
   ({ progress }) => progress,
 );
 
-/** What a member's next entry keeps of what it ran before the change, for as long as that change is not everywhere. */
+/** What it ran before the change, by the record alone: its Application may have a newer rollout's sync by now. */
+export function runBeforeEntry({ frozen, progress }: Entry): Released | undefined {
+  if (frozen.before && !frozen.before.isReleased) return frozen.before;
+  return progress.synced || frozen.ours ? frozen.released : undefined;
+}
+
+/**
+ * What a member's next entry keeps of what it ran before the change, for as long as that change is not everywhere. A
+ * rollout that is still open keeps that to itself, so that a newer one is rolled back no further than to its revisions.
+ */
 export function runBeforeChange(basis: Basis | undefined, member: Member): FrozenMember['before'] {
-  if (!basis || isEverywhere(basis)) return undefined;
+  if (!basis || isEverywhere(basis) || !hasEnded(basis)) return undefined;
   const { by, to } = changedBy(basis, member, 'since release') ?? {};
   const earlier = entryIn(basis, member.name)?.frozen;
   const continues = earlier?.uid === member.uid && earlier.before?.isReleased && kindOf(basis) !== 'new change';

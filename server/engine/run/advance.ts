@@ -16,6 +16,7 @@ import { awaitingComparison } from '../sync/refresh';
 import { dependencyWaitIn, observeCounterparts } from './dependencies';
 import { needOfLater, takeOnProof } from './presumption';
 import { isOverBudget } from './progress';
+import { awaitTurn } from './turn';
 import { judgeWave } from './wave';
 
 /** The first wave that has not passed. */
@@ -26,6 +27,8 @@ export interface CurrentWave {
   doubt?: WaveWait;
   /** Its members have all passed or failed, and it waits as a whole. */
   wait?: WaveWait;
+  /** An older rollout has yet to leave it. */
+  isQueued?: true;
 }
 
 /** Goes through as many waves as have passed. With `isHalted` the present one is judged, and does not pass. */
@@ -54,6 +57,8 @@ export function advance(
   for (const wave of waves.slice(rollout.wave)) {
     const later = needOfLater(output, waves.slice(wave.index + 1));
     const objectionTo = objectionsIn(context, rollout.plan, waves, wave);
+    const turn = awaitTurn(context, rollout, wave, objectionTo);
+    if (turn) return { wave: wave.index, assessments: new Map(), doubt, wait: turn, isQueued: true };
     const assessments = judgeWave(context, wave.runs, later, (run) => {
       const wait = awaitDependencies(run);
       return wait ? { is: 'held', reason: wait } : objectionTo(run);

@@ -7,6 +7,7 @@ import { runsIn, type WaveMembers } from '../gates/wave-members';
 import { after, isPast, timerOf, type Deadline, type Moment } from '../model/deadline';
 import { isIntervention, isRollback, isSetAside, type EndPhase, type FrozenRollout } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
+import { findOvertaker } from '../queue/order';
 import { findLeaver } from '../relations/groups';
 import { needsSync, type Assessments } from '../sync/assess';
 import { isComparedAtPins, isSeenAtPins } from '../sync/evidence';
@@ -88,6 +89,7 @@ function decideSuperseding(
   const outdated =
     lost ??
     findLeaver(snapshot, rollout) ??
+    findOvertaker(snapshot, rollout) ??
     findMovedDependency(current) ??
     findStrandedReturn(context, away) ??
     findWrongPresumption(snapshot, waves, current.wave, due) ??
@@ -97,7 +99,9 @@ function decideSuperseding(
 
   const stuck = follow(output, supersededWhileStuck(output, timeouts, current.assessments)).reason;
   const heedsCommits = rollout.phase === 'Waiting' || rollout.plan.onNewChange === 'restart';
-  const newer = heedsCommits ? (follow(output, supersededByCommit(output, runs)).reason ?? fix) : undefined;
+  // Under `finish`, a change to a wave that has passed gets a rollout of its own.
+  const own = rollout.plan.onNewChange === 'finish' ? runsIn(waves.slice(current.wave)) : runs;
+  const newer = heedsCommits ? (follow(output, supersededByCommit(output, own)).reason ?? fix) : undefined;
   return stuck ?? newer ?? supersededByRevert(due);
 }
 

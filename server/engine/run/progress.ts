@@ -4,7 +4,7 @@ import type { Gates } from '../gates/gates';
 import { failuresIn, type WaveMembers } from '../gates/wave-members';
 import { countsOf, MOST_WAVE_ENDS, partakers } from '../model/counts';
 import { missedWaves } from '../model/outcome';
-import { isHeldAhead, isIntervention, messageOn, reasonIn } from '../model/rollout';
+import { isCatchUp, isHeldAhead, isIntervention, messageOn, reasonIn } from '../model/rollout';
 import type { Claim, EndPhase, FrozenRollout, MemberState } from '../model/rollout';
 
 const MOST_MESSAGES = 20;
@@ -72,13 +72,14 @@ export function summaryOf(rollout: FrozenRollout): { phase: EndPhase; reason: Re
     held: inState('held'),
     skipped: inState('skipped'),
     deferred: inState('deferred'),
-    'left with the change': inState('left'),
+    [isCatchUp(rollout) ? 'not there at those revisions' : 'left with the change']: inState('left'),
     'deleted meanwhile': inState('dropped'),
     'left out': isIntervention(rollout) ? 0 : leftOut,
   })
     .map(([what, count]) => (count > 0 ? `; ${count} ${what}` : ''))
     .join('');
-  if (undoes !== undefined) return { phase: 'RolledBack', reason: reason('RolledBack', undoes, passed, remarks) };
+  if (undoes !== undefined)
+    return { phase: 'RolledBack', reason: reason('RolledBack', undoes, passed, remarks + sparedBy(rollout)) };
   if (promotes) {
     const name = waves.find(({ weight }) => weight === promotes.weight)?.name ?? '';
     return passed > 0
@@ -89,4 +90,9 @@ export function summaryOf(rollout: FrozenRollout): { phase: EndPhase; reason: Re
   return missed.length > 0
     ? { phase: 'Incomplete', reason: reason('Incomplete', listed(missed), passed, synced, remarks) }
     : { phase: 'Succeeded', reason: reason('Succeeded', passed, synced, remarks) };
+}
+
+function sparedBy({ request, plan }: FrozenRollout): string {
+  const spared = plan.waves.filter(({ weight }) => weight < (request?.of?.wave ?? -Infinity)).map(({ name }) => name);
+  return spared.length > 0 ? `; a newer rollout had taken over ${listed(spared.reverse())}` : '';
 }

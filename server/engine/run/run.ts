@@ -15,6 +15,7 @@ import { awaitLastSyncs, decideEnding, findLoss, watchForFix } from './ending';
 import { statusOf } from './phase';
 import { enterProgress } from './progress';
 import { setAside, takeBackClaims } from './set-aside';
+import { slotHoldersBeside } from './slots';
 import { checkBefore, driveWave } from './wave';
 
 /** What a step found besides the record. */
@@ -41,7 +42,8 @@ export function stepRollout(
   const ending = decideEnding(context, record(), { waves, current, lost, fix });
   if (ending) output.checkRequests.clear();
   const pause = snapshot.paused ? pauseOf(snapshot) : undefined;
-  const checking = act(context, waves, current, pause ?? ending?.reason ?? current.doubt?.reason);
+  const stop = pause ?? ending?.reason ?? current.doubt?.reason;
+  const checking = act(context, waves, current, stop ?? (current.isQueued && current.wait?.reason));
 
   const rollout = record();
   const notes = new Map<string, Note>();
@@ -68,6 +70,7 @@ function contextOf(output: StepOutput, snapshot: Snapshot, rollout: FrozenRollou
     timeouts: new Timeouts(output, rollout.startedAt, snapshot.watchingSince),
     gates: new Gates(rollout),
     isDeferred: deferralOf(snapshot),
+    busyElsewhere: slotHoldersBeside(snapshot.members, snapshot, rollout),
     rolloutName: rollout.name,
     givesWay: rollout.plan.onNewChange !== 'ignore',
   };

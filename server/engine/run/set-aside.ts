@@ -27,11 +27,20 @@ function stateOf({ snapshot, isDeferred, gates }: WaveContext, run: MemberRun): 
   const { state, synced } = progress;
   if (state === 'failed' || (isSetAside(progress) && !isAway(state))) return state;
   if (run.undoing && state !== 'passed' && hasNewSpec(run)) return 'left';
+  if (run.catchesUp && isMissingAtPins(run)) return 'left';
   if (isDeferred(member)) return 'deferred';
   if (snapshot.held.has(member.name) && !synced && (state === 'pending' || isAway(state))) return 'held';
   // The `before` checks were asked without it.
   const isUnchecked = !synced && gates.hasAskedBefore(run.frozen.wave);
   return isAway(state) && !isUnchecked && mayRejoin(run) ? 'pending' : state;
+}
+
+/** It may be newer than its wave's release, which only its sync can show. That is no failure of anything. */
+function isMissingAtPins(run: MemberRun): boolean {
+  const { operation } = run.member;
+  if (!operation || !isOurs(run, operation) || operation.id?.purpose !== 'sync') return false;
+  const isEmpty = operation.phase === 'Succeeded' && operation.applied.count === 0 && run.member.hooks.length === 0;
+  return operation.isUnrenderable || isEmpty;
 }
 
 /** A member cannot rejoin its wave if one of its sources has no pin, or if the sync that it was sent went wrong. */
@@ -67,5 +76,8 @@ export function takeBackClaims(output: StepOutput, aside: readonly MemberRun[]):
   for (const run of aside) {
     trackClaim(run);
     if (run.claim) touch(output, run.member);
+    // Argo CD would try it again for minutes, in vain.
+    if (run.catchesUp && isMissingAtPins(run) && run.member.operation?.phase === 'Running')
+      output.add({ type: 'terminate', member: run.member });
   }
 }

@@ -101,7 +101,8 @@ export function driveWave(
   const approval = findApproval(assessments);
   let taken = runs.filter(holdsSlot).length + slotHolders.length;
   const { limit = 0, left = Infinity } = context.snapshot.slots ?? {};
-  let slotsLeft = left - taken;
+  let slotsLeft = left - taken - context.busyElsewhere.length;
+  taken += context.busyElsewhere.filter((run) => run.wave.weight === wave.settings.weight).length;
   let claims = runs.filter((run) => run.claim).length;
 
   for (const [run, own] of assessments) {

@@ -2,7 +2,7 @@ import type { Member } from '../../argocd/application/member';
 import type { Reason } from '../../contract/reasons';
 import type { WaveSettings } from '../../plan/placement/plan';
 import { blockedBy } from '../memory/way-back';
-import { isManual, pinsOf, UNTOUCHED } from '../model/rollout';
+import { isCatchUp, isManual, pinsOf, UNTOUCHED } from '../model/rollout';
 import type { Claim, FrozenMember, FrozenRollout, Progress } from '../model/rollout';
 
 /** What an approval names to vouch for Jobs. */
@@ -13,8 +13,9 @@ export interface MemberRun {
   readonly index: number;
   /** The rollout's UID. */
   readonly rollout: string;
-  /** Whether that is a rollback. */
+  /** Whether that is a rollback, or a catch-up. */
   readonly undoing: boolean;
+  readonly catchesUp: boolean;
   /** Whether a person asked for it, and whether its pins were chosen instead of taken from the heads. */
   readonly isRequested: boolean;
   readonly isChosen: boolean;
@@ -43,7 +44,8 @@ export interface Note {
 export function runsByWave(rollout: FrozenRollout, members: ReadonlyMap<string, Member>): MemberRun[][] {
   const { plan, request } = rollout;
   const undoing = plan.undoes !== undefined;
-  const isChosen = undoing || request?.samePins === true || request?.pin?.headOnly === false;
+  const catchesUp = isCatchUp(rollout);
+  const isChosen = undoing || catchesUp || request?.samePins === true || request?.pin?.headOnly === false;
   const claims = new Map(rollout.claims.map((claim) => [claim.member, claim]));
   const trusted = new Set(rollout.audit.filter(({ accept }) => accept === UNWATCHED_JOBS).map(({ wave }) => wave));
   const runs = plan.waves.map((): MemberRun[] => []);
@@ -58,6 +60,7 @@ export function runsByWave(rollout: FrozenRollout, members: ReadonlyMap<string, 
       index,
       rollout: rollout.uid,
       undoing,
+      catchesUp,
       isRequested: request !== undefined,
       isChosen,
       isManual: isManual(rollout),

@@ -5,7 +5,8 @@ import { subjectOf } from '../model/actions';
 import { after, isPast, timerOf } from '../model/deadline';
 import { managementOf } from '../model/management';
 import { isStopped } from '../model/pause';
-import { hasEnded, isIntervention, isManual } from '../model/rollout';
+import { openIn } from '../model/records';
+import { isIntervention, isManual } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { SOON, type StepOutput } from '../model/step-output';
 import { isWavePaused } from '../model/stops';
@@ -27,13 +28,13 @@ function needsTending({ operation }: Member): boolean {
 }
 
 function isUnwanted(snapshot: Snapshot, member: Member): boolean {
-  const { latest, held, plan, closedWindow } = snapshot;
+  const { held, plan, closedWindow } = snapshot;
   const { name, operation, skipReconcile } = member;
-  const isOpen = latest !== undefined && !hasEnded(latest) && latest.uid === operation?.id?.rollout;
-  if (skipReconcile || closedWindow(member, isOpen && isManual(latest))) return true;
+  const sender = openIn(snapshot).find(({ uid }) => uid === operation?.id?.rollout);
+  if (skipReconcile || closedWindow(member, sender && isManual(sender))) return true;
   if (operation?.id?.purpose === 'heal') return isStopped(snapshot) && !snapshot.pinOf?.(member);
-  const wave = isIntervention(latest) ? undefined : plan && wavesByMember(plan).get(member.uid);
-  return !isOpen || isStopped(snapshot) || held.has(name) || (wave !== undefined && isWavePaused(snapshot, wave));
+  const wave = isIntervention(sender) ? undefined : plan && wavesByMember(plan).get(member.uid);
+  return !sender || isStopped(snapshot) || held.has(name) || (wave !== undefined && isWavePaused(snapshot, wave));
 }
 
 /** Argo CD would start the operation whenever it looks again. One that it is only about to start is left alone. */

@@ -10,7 +10,7 @@ import { createCallLog } from '../call-log';
 import { Checker } from '../checker/checker';
 import { newRequest, type Fact, type Horizon } from '../checker/facts';
 import { REPOSITORY, TAG, VALUES_FILE, VALUES_REPOSITORY } from '../fleet-manifest';
-import { recordOf } from '../records';
+import { changedRecords } from '../records';
 import type { JobRun, Live, SeenOperation } from '../world';
 import { createAnnouncer } from './announcements';
 import { Trace } from './trace';
@@ -104,9 +104,9 @@ export async function createStage({ cluster, clock, namespace, horizon, pace, ji
   }
 
   const watches = [
-    follow(cluster, 'WaveLane', namespace, (_name, _previous, lane) => {
+    follow(cluster, 'WaveLane', namespace, (_name, previous, lane) => {
       if (lane) observe({ type: 'lane', object: lane });
-      if (lane) observe({ type: 'rollout', object: recordOf(lane) });
+      for (const object of lane ? changedRecords(previous, lane) : []) observe({ type: 'rollout', object });
     }),
     follow(
       cluster,

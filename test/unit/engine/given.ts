@@ -82,7 +82,7 @@ function snapshotOf(given: Given, apps: Given) {
   const set = trimApplicationSet({ metadata: { namespace: 'argocd', name: 'shop', uid: 'shop', annotations } });
   const parsed = new Scopes([{ name: 'shop', parsed: parseConfig(set) }]).configOf('shop');
   return {
-    ...{ scope: 'shop', now: NOW, watchingSince: NOW - 60_000, allowance: Infinity, lastNumber: 0 },
+    ...{ scope: 'shop', now: NOW, watchingSince: NOW - 60_000, allowance: Infinity, lastNumber: 0, others: [] },
     ...{ sets: [set], parsed, members, plan: planScope(parsed, [...members.values()], {}), setting: {} },
     ...{ paused: given.paused ?? false, held: new Set(given.held), moves: { joining: [], leaving: [] } },
     ...{
@@ -123,10 +123,11 @@ export function decide(given: Given) {
   }
   let output = step(snapshot, transient, []);
   if (given.secondsLater) {
-    const later = { ...snapshot, latest: output.rollout, basis: output.rollout, now: NOW + given.secondsLater * 1000 };
+    const later = { ...snapshot, ...output.records, now: NOW + given.secondsLater * 1000 };
     output = step(later, output.transient, []);
   }
-  const { rollout, actions, wakeAt } = output;
+  const { records, actions, wakeAt } = output;
+  const rollout = records?.latest;
   return {
     phase: rollout?.phase,
     reason: rollout?.reason.code,

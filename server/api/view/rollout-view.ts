@@ -1,0 +1,66 @@
+import type { InFlightView, RolloutView, WaveView } from '../../contract/set-view';
+import { isApproved } from '../../engine/commands/objections';
+import { countsOf, listedSets } from '../../engine/model/counts';
+import { shownPins } from '../../engine/model/pins';
+import { runningIn } from '../../engine/model/records';
+import { isCatchUp, isFrozen, type FrozenRollout, type Rollout } from '../../engine/model/rollout';
+import type { Snapshot } from '../../engine/model/snapshot';
+import { findAheadOf } from '../../engine/queue/order';
+import { countsView } from '../../store/history';
+import { resolutionOf, rolloutOffers } from './offers';
+
+export function rolloutView(rollout: Rollout, lane: string): RolloutView {
+  const { name, number, phase, reason, trigger, startedAt, endedAt, plan } = rollout;
+  return {
+    name,
+    number,
+    phase,
+    reason,
+    trigger,
+    undoes: plan?.undoes,
+    catchesUp: isCatchUp(rollout) || undefined,
+    promotes: rollout.request?.wave,
+    lane: lane || undefined,
+    sets: plan && listedSets(plan),
+    startedAt: new Date(startedAt).toISOString(),
+    endedAt: endedAt === undefined ? undefined : new Date(endedAt).toISOString(),
+    pins: shownPins(plan?.pins ?? []).map(({ repoURL, chart, targetRevision, revision }) => ({
+      repoURL,
+      chart,
+      targetRevision,
+      revision,
+    })),
+    counts: isFrozen(rollout) ? countsView(countsOf(rollout)) : undefined,
+  };
+}
+
+export function inFlightViews(snapshot: Snapshot, shown: readonly WaveView[]): InFlightView[] {
+  return runningIn(snapshot).map((rollout) => {
+    const { plan, wave, audit, phase, reason } = rollout;
+    const { weight } = plan.waves[wave] ?? {};
+    const offers = rolloutOffers(snapshot, rollout);
+    const approval = audit.findLast((entry) => entry.action === 'approve' && entry.wave === weight);
+    return {
+      ...rolloutView(rollout, snapshot.lane),
+      wave: weight,
+      isQueued: findAheadOf(snapshot, rollout) !== undefined,
+      approvedBy: isApproved(rollout, wave) ? approval?.by : undefined,
+      newerFailure: findNewerFailure(snapshot, rollout),
+      hasOtherWaves: hasOtherWaves(shown, rollout),
+      offers,
+      resolution: resolutionOf({ ...snapshot, latest: rollout }, { phase, reason, offers }),
+    };
+  });
+}
+
+function findNewerFailure({ basis }: Snapshot, rollout: FrozenRollout): string | undefined {
+  if (!basis || basis.uid === rollout.uid || isCatchUp(rollout)) return undefined;
+  return basis.phase === 'Failed' ? basis.name : basis.plan.undoes;
+}
+
+function hasOtherWaves(shown: readonly WaveView[], { plan, wave }: FrozenRollout): boolean {
+  const names = new Set(
+    shown.find(({ weight }) => weight === plan.waves[wave]?.weight)?.applications.map(({ name }) => name),
+  );
+  return plan.members.some((frozen) => frozen.wave === wave && !names.has(frozen.name));
+}
