@@ -1,8 +1,9 @@
-import type { Fleet, World } from '../support/world';
+import type { World } from '../support/world';
 import { scenario, simulatorScenario } from './scenario';
 import {
   actOnLatest,
   everywhere,
+  install,
   installThen,
   linger,
   push,
@@ -19,8 +20,8 @@ const GROWN = [['dev'], ['prod', 'prod-new']];
 const at = (version: string) => everywhere([...GROWN, ['dev-new']], { version });
 const BROKEN = { ...at('v2'), dev: { version: 'v2', hook: 'fails' } } as const;
 
-async function withFailedRollout(world: World, fleet: Omit<Fleet, 'waves'> = {}, contents = at('v1')) {
-  const since = await installThen(world, { waves: TWO_WAVES, ...fleet }, contents);
+async function withFailedRollout(world: World) {
+  const since = await install(world, { waves: TWO_WAVES }, at('v1'));
   await push(world, BROKEN);
   await since.ends('Failed');
   return since;
@@ -139,7 +140,7 @@ export const catchUp = [
   }),
 
   simulatorScenario('one that is released from a hold catches up in the same way', async (world) => {
-    const since = await installThen(world, { waves: GROWN }, at('v1'));
+    const since = await install(world, { waves: GROWN }, at('v1'));
     await world.act({ action: 'hold', application: 'prod-new' });
     const r2 = await push(world, at('v2'));
     await since.ends('Succeeded');
@@ -163,7 +164,7 @@ export const catchUp = [
   }),
 
   simulatorScenario('a rollback says that it leaves one that came up with the change', async (world) => {
-    const since = await installThen(world, { waves: TWO_WAVES }, at('v1'));
+    const since = await install(world, { waves: TWO_WAVES }, at('v1'));
     await push(world, { ...at('v2'), prod: { version: 'v2', hook: 'fails' } });
     await since.ends('Failed');
     await world.apply({ waves: [['dev', 'dev-new'], ['prod']] });

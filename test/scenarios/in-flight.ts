@@ -277,7 +277,7 @@ export const inFlight = [
     const since = await installThen(world, GATED);
     const [r2] = await candidates(world, 'v2');
     const revision = await world.commit(all('v3'));
-    await world.act({ action: 'start' });
+    await world.act({ action: 'start', all: true });
     await untilInFlight(world, revision);
     await approveAt(world, r2);
     await since.ends('Succeeded');
@@ -286,6 +286,7 @@ export const inFlight = [
   simulatorScenario('under restart, a newer change takes the place of one that waits', async (world) => {
     const since = await installThen(world, { ...GATED, policy: { onNewChange: 'restart' } });
     await candidates(world, 'v2', 'v3');
+    await linger(world);
     expect(await since.phases()).toEqual(['Superseded', 'Waiting']);
   }),
 ];

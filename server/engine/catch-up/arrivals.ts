@@ -51,9 +51,8 @@ export function arrivalsIn(snapshot: Snapshot): Arrival[] {
       if (!member) continue;
       const memory = memoryOf(member);
       const isFirst = !memory.released && setsWithEarlier.has(member.set);
-      const target = isFirst
-        ? reason('NextRollout', member.name)
-        : targetOf(member, memory, peers.get(groupOf(member, wave.weight)) ?? []);
+      const own = targetOf(member, memory, peers.get(groupOf(member, wave.weight)) ?? []);
+      const target = isFirst && Array.isArray(own) ? reason('NextRollout', member.name) : own;
       if (target) arrivals.push({ placement, wave, ...('code' in target ? { wait: target } : { revisions: target }) });
     }
     // It may be a new service, which a later wave must not be the first to run.

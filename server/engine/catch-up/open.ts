@@ -44,7 +44,14 @@ export function openCatchUp(
   const own = [first, ...rest.filter(({ wave }) => wave === first.wave)];
   const frozen = freezeCatchUp(snapshot, management.policy, basis, own);
   const rollout = opened(snapshot, reason('CatchingUp', first.placement.member.name, first.wave.name));
-  return { ...rollout, ...frozen, afterAbort: undefined, phase: 'Running', frozenAt: snapshot.now };
+  return {
+    ...rollout,
+    ...frozen,
+    afterAbort: undefined,
+    reason: rollout.trigger,
+    phase: 'Running',
+    frozenAt: snapshot.now,
+  };
 }
 
 function freezeCatchUp(

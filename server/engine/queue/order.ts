@@ -59,7 +59,8 @@ export function isCandidate(rollout: FrozenRollout): boolean {
 /** Why the rollout is to give way to a newer one that waits for its Applications, if it is. */
 export function findOvertaker(records: Records, rollout: FrozenRollout): Reason | undefined {
   const newer = runningIn(records).filter(
-    (other) => !isCatchUp(other) && olderThan(records, other).some(({ uid }) => uid === rollout.uid),
+    (other) =>
+      !isCatchUp(other) && !isIntervention(other) && olderThan(records, other).some(({ uid }) => uid === rollout.uid),
   );
   if (newer.length === 0) return undefined;
   const overtaker = newer.findLast((other) => givesWayTo(rollout, other));

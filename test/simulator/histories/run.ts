@@ -1,6 +1,7 @@
 import { sourcesOf } from '../../../server/demo/argocd/requests';
 import { isSame } from '../../../server/demo/memory/json';
 import { differs, render } from '../../../server/demo/render';
+import { outcomeOf } from '../../support/checker/guarantees/storage';
 import { LEFT_OUT } from '../../support/checker/layout';
 import { advancesOf } from '../../support/checker/records';
 import { manifestOf } from '../../support/fleet-manifest';
@@ -94,12 +95,12 @@ export async function expectTrueCopies(world: SimulatedWorld) {
   const untrue = records.find(({ spec, status }) => {
     const copy = items.find((item) => item.spec.id === spec.id);
     const isTrimmed = records.some((other) => other.spec.scope === spec.scope && other.spec.number >= spec.number + 20);
-    return copy ? !isSame(copy.status, JSON.parse(JSON.stringify({ ...status, ...NOT_COPIED }))) : !isTrimmed;
+    return copy ? !isSame(outcomeOf(copy.status), outcomeOf({ ...status, ...NOT_COPIED })) : !isTrimmed;
   });
   await world.until(`a true WaveRollout for ${untrue?.metadata.name}`, () => !untrue, 0);
 }
 
-const NOT_COPIED = { members: undefined, claims: undefined, obstacle: undefined };
+const NOT_COPIED = { claims: undefined, obstacle: undefined };
 const PHASES_TOLD = { failed: 'Failed', rolledBack: 'RolledBack', succeeded: 'Succeeded', incomplete: 'Incomplete' };
 
 /** A notification may be lost, but none may tell of an end that did not come. */

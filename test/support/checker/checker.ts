@@ -19,6 +19,7 @@ import { pin } from './guarantees/pin';
 import { respect } from './guarantees/respect';
 import { rollback } from './guarantees/rollback';
 import { selfHeal } from './guarantees/self-heal';
+import { sequence } from './guarantees/sequence';
 import { stop } from './guarantees/stop';
 import { storage } from './guarantees/storage';
 import { History, type RolloutHistory } from './history';
@@ -47,6 +48,7 @@ export class Checker {
   private readonly guarantees: [string, Guarantee][] = Object.entries({
     Content: content,
     Order: order,
+    Sequence: sequence,
     Evidence: evidence,
     Pin: pin,
     Memory: memory,

@@ -11,7 +11,7 @@ import { layoutsOf, type Layout } from './layout';
 import { isDeployment, isWithdrawal, MemberHistory, type Sync } from './member-history';
 import { Pauses } from './pauses';
 import { People } from './people';
-import { advancesIn } from './records';
+import { advancesIn, frozenRollouts } from './records';
 import { Selections } from './selections';
 import { Sets } from './sets';
 import { Timeline } from './timeline';
@@ -100,7 +100,7 @@ export class History {
       places: new Map(),
       failures: new Map(),
       waveEnds: [],
-      undone: status.request?.undo ? advancesIn(this, spec.scope).at(-1) : undefined,
+      undone: status.request?.undo ? this.undoneBy(object) : undefined,
       layouts: [],
       syncs: new Map(),
     };
@@ -111,6 +111,7 @@ export class History {
     };
     if (status.endedAt) rollout.endedAt ??= at;
     if (status.plan && !rollout.plan) Object.assign(rollout, this.frozen(rollout, fact));
+    else if (status.plan?.digest !== before.object.status.plan?.digest) rollout.plan = this.planOf(object);
     rollout.waveEnds = Array.from({ length: status.wavesPassed ?? 0 }, (_, wave) => before.waveEnds[wave] ?? at);
     rollout.failures = new Map();
     for (const [place, { state }] of rollout.progress.entries()) {
@@ -120,8 +121,19 @@ export class History {
     return rollout;
   }
 
-  private frozen({ object: { metadata, status }, scope, created, undone }: RolloutHistory, frozen: Moment) {
-    const plan = decodePlan(chunkNames(metadata.name, status.plan).map((name) => this.chunks.get(name)));
+  private undoneBy({ spec, status: { request } }: WaveRollout) {
+    const advances = advancesIn(this, spec.scope);
+    if (request.of) return advances.findLast(({ object }) => object.metadata.name === request.of.rollout);
+    const last = frozenRollouts(this).findLast(({ scope, plan }) => scope === spec.scope && !plan.catchesUpAfter);
+    return last?.undone ?? advances.at(-1);
+  }
+
+  private planOf({ metadata, status }: WaveRollout) {
+    return decodePlan(chunkNames(metadata.name, status.plan).map((name) => this.chunks.get(name)));
+  }
+
+  private frozen({ object, scope, created, undone }: RolloutHistory, frozen: Moment) {
+    const plan = this.planOf(object);
     // A rollback lists the sets of the rollout that it takes back, those that have left too.
     const sets = (plan.sets ?? [scope]).filter((set) => !undone || this.pauses.seatOf(set).present === scope);
     const versions = sets.map((set) => [set, this.sets.versions(set, created.horizon.read)] as const);

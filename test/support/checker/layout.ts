@@ -47,7 +47,7 @@ export class Layout {
 
   constructor(
     readonly shares: Share[],
-    plan: FrozenPlan,
+    private readonly plan: FrozenPlan,
   ) {
     const all = shares.flatMap(({ fleet, waves }) =>
       // Without rules, a wave that has none of the set's Applications is none of its business.
@@ -96,8 +96,9 @@ export class Layout {
     return { waitFor: this.waveOf(name).waitFor, prune: prunes(this.shareOf(name).fleet) };
   }
 
-  /** The waves that go before a member's. */
+  /** The waves that go before a member's. None does in a catch-up, which the guarantee Sequence judges instead. */
   before(name: string): DeclaredWave[] {
+    if (this.plan.catchesUpAfter) return [];
     return this.waves.slice(0, Math.max(0, this.waveOf(name).index));
   }
 }

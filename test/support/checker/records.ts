@@ -35,6 +35,20 @@ export function offeredTo(member: MemberHistory, rollout: RolloutHistory, { git 
   return sources && render(git, member.name, sources, seatOf(rollout, member.name).pins);
 }
 
+export const isCatchUp = ({ plan }: RolloutHistory) => plan?.catchesUpAfter !== undefined;
+
+/** Whether, at that time, it was open and had yet to pass the member's wave. */
+export function wasDue(rollout: RolloutHistory, name: string, time = Infinity): boolean {
+  const { wave } = seatOf(rollout, name) ?? {};
+  const isPast = (end: number | undefined) => end !== undefined && end <= time;
+  return wave !== undefined && !isPast(rollout.endedAt) && !isPast(rollout.waveEnds[wave]);
+}
+
+/** Whether a newer rollout has claimed the member for a sync. */
+export function isReplaced(name: string, rollout: RolloutHistory, { rollouts }: History): boolean {
+  return [...rollouts.values()].some((other) => other.turn > rollout.turn && other.plan && seatOf(other, name)?.synced);
+}
+
 /** Oldest first: all, or those before one. */
 export function frozenRollouts({ rollouts }: History, before?: RolloutHistory): RolloutHistory[] {
   const limit = before?.turn ?? Infinity;
@@ -47,17 +61,17 @@ export function advances(history: History, before?: RolloutHistory): RolloutHist
 }
 
 export function advancesIn(history: History, scope: string, before?: RolloutHistory): RolloutHistory[] {
-  return advances(history, before).filter((rollout) => rollout.scope === scope);
+  return advances(history, before).filter((rollout) => rollout.scope === scope && !isCatchUp(rollout));
 }
 
 /** Those that had this set, in whichever scope. */
 export function advancesOf(history: History, set: string, before?: RolloutHistory): RolloutHistory[] {
-  return advances(history, before).filter(({ sets }) => sets.includes(set));
+  return advances(history, before).filter((rollout) => rollout.sets.includes(set) && !isCatchUp(rollout));
 }
 
 /** Whether the scope's last plan had a wave to pass for a set that has been gone ever since `since`. */
 export function missesDeletedSet(history: History, scope: string, since: number): boolean {
-  const last = frozenRollouts(history).findLast((rollout) => rollout.scope === scope);
+  const last = frozenRollouts(history).findLast((rollout) => rollout.scope === scope && !isCatchUp(rollout));
   const isGone = (set: string) => history.sets.versions(set, since).length === 0;
   return (
     !!last && !last.undone && last.plan.members.some(({ set, wave }) => wave >= last.waveEnds.length && isGone(set))
@@ -96,10 +110,14 @@ export function lastRelease(member: MemberHistory, history: History, before?: Ro
 
 export const isRelease = ({ object: { status } }: RolloutHistory) => ['Succeeded', 'Incomplete'].includes(status.phase);
 
-/** A rollout, and those before it since the last one that went through all its waves, or was rolled back. Oldest first. */
-export function attemptsAt(rollout: RolloutHistory, set: string, history: History): RolloutHistory[] {
-  const earlier = frozenRollouts(history, rollout).filter(({ sets }) => sets.includes(set));
-  return [...earlier.slice(earlier.findLastIndex((other) => other.undone || isRelease(other)) + 1), rollout];
+/**
+ * A rollout, and those before it since the last one that went through all its waves, was rolled back, or was still on
+ * its way at `time`. Oldest first.
+ */
+export function attemptsAt(rollout: RolloutHistory, set: string, history: History, time: number): RolloutHistory[] {
+  const earlier = frozenRollouts(history, rollout).filter((other) => other.sets.includes(set) && !isCatchUp(other));
+  const stands = (other: RolloutHistory) => other.undone || isRelease(other) || !(other.endedAt <= time);
+  return [...earlier.slice(earlier.findLastIndex(stands) + 1), rollout];
 }
 
 /** A rollback has pins only for the members that it takes back. */

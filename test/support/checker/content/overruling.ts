@@ -6,7 +6,7 @@ import { indexIn, LONGEST_WATCH_LAG, wasAsked, type Delivery } from './delivery'
 /** Each function says how a sync overrules what a person did, if it does. */
 
 /** Whether it was sent by a rollout or a rollback, and the name of that, as its description tells people. */
-const senderOf = ({ request }: Sync) =>
+const senderOf = ({ request }: Pick<Sync, 'request'>) =>
   /(rollout|rollback) (\S+)$/.exec(request.info?.[0]?.value ?? '')?.slice(1) ?? [];
 
 /** All that Git has rendered for the member from `start` on. */
@@ -43,7 +43,9 @@ export function bringsRolledBack(delivery: Delivery): string | undefined {
 /** Only a rollout that has sent a sync shows which revisions it had. */
 export function bringsAborted(delivery: Delivery): string | undefined {
   const { member, sources, manifests, history } = delivery;
-  const abort = history.people.acknowledged.findLast(({ command, changed }) => command.action === 'abort' && changed);
+  const abort = history.people.acknowledged.findLast(
+    ({ command, changed }) => ['abort', 'reject'].includes(command.action) && changed,
+  );
   if (!abort || history.losses.length > 0 || member.wasDeletedSince(-1)) return undefined;
   const fleets = history.sets.versions(history.setOf(member.name), -Infinity);
   const begun = fleets
@@ -57,7 +59,11 @@ export function bringsAborted(delivery: Delivery): string | undefined {
   const wasToGetIt =
     isSame(render(history.git, member.name, sources, begun.revisions).resources, manifests.resources) &&
     !member.differences(manifests, false, before).includes(false);
-  return wasWaiting && wasToGetIt && !isReadmitted(delivery, begun.requestedAt) ? 'that had been aborted' : undefined;
+  const numberOf = (rollout = '') => Number(rollout.match(/\d+$/));
+  const isOlder = numberOf(senderOf(delivery)[1]) < numberOf(abort.command.rollout);
+  return wasWaiting && wasToGetIt && !isOlder && !isReadmitted(delivery, begun.requestedAt)
+    ? 'that had been aborted'
+    : undefined;
 }
 
 export function overwritesPerson(delivery: Delivery): string | undefined {

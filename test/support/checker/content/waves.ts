@@ -4,6 +4,7 @@ import type { SimulatedFleet } from '../../fleet-manifest';
 import { declaredWave, declaredWeight, settingsAt, type DeclaredCheck, type DeclaredWave } from '../declared';
 import type { History } from '../history';
 import type { MemberHistory, Sync } from '../member-history';
+import { isCatchUp } from '../records';
 import { indexIn, listsOf, LONGEST_WATCH_LAG, wasAsked, type Delivery } from './delivery';
 
 /** Each function says how a sync got past a wave or a gate, if it did. */
@@ -44,7 +45,7 @@ export function pastTheWaves(delivery: Delivery, fleet: SimulatedFleet): string 
   const unproved = earlier
     .map((wave) => emptyWave(delivery, fleet, wave) ?? unprovedWave(delivery, wave))
     .find(Boolean);
-  return (isChange ? unproved : undefined) ?? unrunHook(delivery, earlier);
+  return (isChange ? unproved : undefined) ?? (isCatchUp(delivery.rollout) ? undefined : unrunHook(delivery, earlier));
 }
 
 export function hadBlankRules({ member, since, history }: Delivery): string | undefined {

@@ -3,7 +3,7 @@ import { underEveryFleet, type Guarantee, type Sent } from '../guarantee';
 import type { History, RolloutHistory } from '../history';
 import { LEFT_OUT, UNLISTED, type Layout } from '../layout';
 import { isAwaited, isMember, mayChange, surelyChanges } from '../proof';
-import { advancesOf, mayBeUnproved, seatOf } from '../records';
+import { advancesOf, isCatchUp, mayBeUnproved, seatOf } from '../records';
 
 /**
  * The plan puts each member where `rules` allow. No cap is exceeded by members that really change, a canary really
@@ -11,7 +11,7 @@ import { advancesOf, mayBeUnproved, seatOf } from '../records';
  */
 export const caps: Guarantee = {
   *onRecord(rollout, before, history) {
-    if (!rollout.plan || before?.plan || rollout.undone) return;
+    if (!rollout.plan || before?.plan || rollout.undone || isCatchUp(rollout)) return;
     yield* underEveryFleet(rollout, (layout) => {
       const ruled = layout.shares.flatMap(({ fleet }) => (fleet.rules ? fleet.waves.flat() : []));
       const members = ruled.filter((name) => isMember(history.member(name), rollout, layout));
@@ -23,7 +23,7 @@ export const caps: Guarantee = {
   *onSync(sent, history) {
     yield* underEveryFleet(sent.rollout, (layout) => {
       const { name } = sent.member;
-      if (!layout.shareOf(name).fleet.rules) return undefined;
+      if (!layout.shareOf(name).fleet.rules || isCatchUp(sent.rollout)) return undefined;
       if (layout.waveOf(name).index === LEFT_OUT) return `${name} was synced, though it is left out.`;
       if (!surelyChanges(sent.member, sent.rollout, history)) return undefined;
       return excess(sent, layout, history) ?? idleCanary(sent, layout, history);

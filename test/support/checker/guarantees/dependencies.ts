@@ -9,7 +9,17 @@ import { wasAsked } from '../content/delivery';
 import type { Guarantee, Sent } from '../guarantee';
 import type { History, RolloutHistory } from '../history';
 import type { MemberHistory } from '../member-history';
-import { advancesIn, advancesOf, frozenSources, isRelease, offeredTo, pinOf, seatOf, unprovedSync } from '../records';
+import {
+  advancesIn,
+  advancesOf,
+  frozenSources,
+  isCatchUp,
+  isRelease,
+  offeredTo,
+  pinOf,
+  seatOf,
+  unprovedSync,
+} from '../records';
 import type { Constellation } from '../sets';
 
 interface Gate {
@@ -85,7 +95,7 @@ function inAll([first, ...others]: string[][]): string[] {
 /** A rollout of that set was taken back, and a person has named it since, or a release has done without it. */
 function mayGoWithout(set: string, { rollout, history }: Gate): boolean {
   const takenBack = [...history.rollouts.values()].flatMap((other) =>
-    other.object.status.reason === 'AbortedBy' ? other : (other.undone ?? []),
+    ['AbortedBy', 'RejectedBy'].includes(other.object.status.reason) ? other : (other.undone ?? []),
   );
   const scopes = history.sets.during(-Infinity).map((sets) => sets.scopeOf(set));
   return takenBack
@@ -222,7 +232,7 @@ function sharesOf(member: MemberHistory, fleet: SimulatedFleet, gate: Gate): Ren
     const pinned = pinOf(rollout, source);
     const heads = history.head(source.repoURL, source.targetRevision).during(since);
     // Where a person has chosen an older revision, the dependency is at the head all the same.
-    if (pinned && !pin && !samePins && !isManual) return [pinned];
+    if (pinned && !pin && !samePins && !isManual && !isCatchUp(rollout)) return [pinned];
     return pinned && isOfCounterpart ? [pinned, ...heads] : heads;
   };
   const isTemplated = fleet.applicationsSync !== 'create-only';

@@ -20,6 +20,7 @@ export const groups: Guarantee = {
       if (shared) yield `${name} took ${shared} while ${object.metadata.name} still had it.`;
     }
     if (rollout.undone) return yield* undoesOnlyItsOwn(rollout, history);
+    if (rollout.plan.catchesUpAfter) return;
     yield* hasItsSets(rollout, history);
     yield* underEveryFleet(rollout, ({ waves }) => {
       const wave = waves.find(({ disputed }) => disputed);

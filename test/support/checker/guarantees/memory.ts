@@ -4,7 +4,7 @@ import type { History, RolloutHistory } from '../history';
 import { LEFT_OUT, UNLISTED, type Layout } from '../layout';
 import type { MemberHistory, Sync } from '../member-history';
 import { hasProvedChange, isAwaited, surelyChanges } from '../proof';
-import { advances, advancesOf, isGivenUp, mayBeUnproved, offeredTo, provedAt, seatOf } from '../records';
+import { advances, advancesOf, isCatchUp, isGivenUp, mayBeUnproved, offeredTo, provedAt, seatOf } from '../records';
 
 /**
  * Deployed is not proved. While a member has never come good with what an earlier rollout gave it, no later wave gets
@@ -14,6 +14,7 @@ import { advances, advancesOf, isGivenUp, mayBeUnproved, offeredTo, provedAt, se
 export const memory: Guarantee = {
   *onSync(sent, history) {
     const { member, rollout, id } = sent;
+    if (isCatchUp(rollout)) return;
     yield* underEveryFleet(rollout, (layout) => {
       for (const other of history.unsettled) {
         const earlier = other.syncs.findLast((sync) => sync.id && sync.id.rollout !== id.rollout && sync.resources);
@@ -23,6 +24,7 @@ export const memory: Guarantee = {
           !goesAfter(sent, other, history.rollouts.get(earlier.id.rollout), layout, history)
         )
           continue;
+        if (history.rollouts.get(earlier.id.rollout).turn > rollout.turn) continue;
         if (!isAwaited(other, rollout, layout, history) || isGivenUp(rollout, other.name)) continue;
         // A cap may have had it in a wave that asks for less.
         const layouts = [layout, ...releasesSince(earlier, other, history).flatMap(({ layouts }) => layouts)];

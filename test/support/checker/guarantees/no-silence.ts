@@ -5,7 +5,7 @@ import type { Guarantee } from '../guarantee';
 const UNEXPLAINED_STATES = ['idle', 'passed'];
 const OPEN_PHASES = ['Running', 'Waiting', 'RollingBack'];
 /** These waits are a whole wave's. */
-const GATES = ['AwaitingApproval', 'Baking', 'Checking', 'CheckUnavailable', 'WaveEmpty', 'WavePaused'];
+const GATES = ['AwaitingApproval', 'Baking', 'Checking', 'CheckUnavailable', 'WaveEmpty', 'WavePaused', 'Queued'];
 /** These are the whole rollout's. */
 const OF_ROLLOUT = ['TakenBack', 'RecordsLost', 'Regrouping'];
 const GROUP_WAITS = ['AwaitingSets', 'Gathering'];

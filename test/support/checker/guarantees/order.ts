@@ -5,7 +5,7 @@ import type { History } from '../history';
 import { UNLISTED, type Layout } from '../layout';
 import type { MemberHistory } from '../member-history';
 import { hasProvedChange, isAwaited, isMember, mayChange } from '../proof';
-import { isGivenUp } from '../records';
+import { isCatchUp, isGivenUp, isReplaced } from '../records';
 
 /**
  * No member gets a change before every earlier wave has passed on it, or unapproved, or while one is Degraded. A wave
@@ -31,6 +31,7 @@ export const order: Guarantee = {
 
 function holdsBack(degraded: MemberHistory, { member, rollout, horizon }: Sent, layout: Layout, history: History) {
   const { index, waitFor } = layout.waveOf(degraded.name);
+  if (isCatchUp(rollout) || isReplaced(degraded.name, rollout, history)) return false;
   if (index === UNLISTED || index >= layout.waveOf(member.name).index || waitFor !== 'healthy') return false;
   if (degraded.degradedSince >= horizon.watched || isGivenUp(rollout, degraded.name)) return false;
   return isAwaited(degraded, rollout, layout, history);

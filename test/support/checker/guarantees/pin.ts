@@ -28,7 +28,7 @@ export const pin: Guarantee = {
   },
 
   *onRecord({ object, scope, plan, created, frozenAt, undone }, before, history) {
-    if (!plan || before?.plan || undone || plan.promotes) return;
+    if (!plan || before?.plan || undone || plan.promotes || plan.catchesUpAfter) return;
     const dry = new Set(plan.pins.flatMap((each) => each.dry ?? []));
     if (dry.size > 1) yield `${object.metadata.name} is of several dry commits: ${[...dry]}.`;
     const { asked } = history.people;

@@ -13,10 +13,12 @@ import {
   attemptsAt,
   frozenSources,
   isGivenUp,
+  isReplaced,
   lastRelease,
   offeredTo,
   seatOf,
   unprovedSync,
+  wasDue,
 } from '../records';
 import { render } from '../../../../server/demo/render';
 
@@ -96,7 +98,7 @@ function hasCause({ scope, created, undone, object }: RolloutHistory, { people, 
   const { action } = object.status.request;
   if (people.asked.some((command) => command.action === action && names.includes(command.rollout))) return true;
   const declared = sets.during(undone.created.horizon.watched, created.at);
-  const failed = earlier.at(-1);
+  const failed = object.status.request.of ? undone : earlier.findLast(({ plan }) => !plan?.catchesUpAfter);
   const isWanted = declared.some((each) => each.policyOf(scope).onFailure === 'rollback');
   return isWanted && failed.object.status.phase === 'Failed' && !failed.undone;
 }
@@ -158,10 +160,16 @@ function firstOwed(waves: DeclaredWave[], rollout: RolloutHistory, layout: Layou
   const rollbacks = [rollout, ...history.rollouts.values()].filter((other) => other.undone?.created === undone.created);
   const since = Math.min(...rollbacks.map(startOf));
   const known = Math.min(...rollbacks.map(({ created }) => created.horizon.watched));
-  for (const { names, waitFor, maxFailures } of waves) {
+  const frozenAt = Math.min(...rollbacks.map((each) => each.frozenAt ?? Infinity));
+  const from = Math.max(...rollbacks.map(({ object }) => object.status.request.of?.wave ?? -Infinity));
+  const older = advances(history, undone);
+  for (const { names, weight, waitFor, maxFailures } of waves) {
+    // It touches neither what a newer rollout has taken over, nor what an older one has yet to leave.
+    if (weight < from && names.some((name) => isReplaced(name, undone, history))) continue;
     const owed = names.filter((name) => {
       const member = history.member(name);
-      const attempts = attemptsAt(undone, member.owner, history).filter(({ syncs }) => syncs.has(name));
+      if (older.some((other) => wasDue(other, name, frozenAt))) return false;
+      const attempts = attemptsAt(undone, member.owner, history, frozenAt).filter(({ syncs }) => syncs.has(name));
       const given = attempts.at(-1)?.syncs.get(name) ?? unprovedSync(member, undone, history);
       if (!given || member.wasDeletedSince(given.requestedAt) || mayBeSetAside(member, rollout, layout, history))
         return false;
