@@ -45,6 +45,7 @@ const OPENINGS = {
   Recovered: ['What made the last rollout fail before it was frozen is gone. It may sync nothing.'],
   Reverted: ['Git no longer holds a change that was taken back. The rollout records that, and may sync nothing.'],
   Returned: ['An Application is no longer held, deferred or pinned. This also ends a rollout that cannot take it in.'],
+  CatchingUp: ['It is [a catch-up](rollouts.md#a-new-application) of an Application that is new or back.'],
   Requested: [
     'Someone asked for a start, a retry, a skip, a rollback or a promotion. This also ends the rollout that it supersedes.',
   ],
@@ -96,6 +97,7 @@ const WAITS = {
     'All that the change is for in [this wave](rollouts.md#a-wave-that-proves-nothing) is held, deferred or failed.',
     'Release, retry or skip one.',
   ],
+  Queued: ['An older rollout has yet to leave the wave. Its own reason says what it waits for.'],
   UnprovedFirst: ['Applications that already have an unproved change must pass before the others get it.'],
   NoSlot: ['`maxParallel` Applications are under way.'],
   NoSlotInLanes: ['The other lanes take all of `lanes.maxParallel`.'],
@@ -134,6 +136,7 @@ const WAITS = {
 const OTHER_SETS = {
   AwaitingSets: ['The group has fewer sets than its `sets` says.', 'Create the rest, or correct the number.'],
   Gathering: ["The group's sets have changed in the last ten seconds."],
+  AwaitingRollout: ['An older rollout has to end before this rollback, promotion or start at a chosen revision.'],
   Regrouping: [
     'A set is joining or leaving, and its open rollout has yet to end.',
     'Its own tab says what that waits for.',
@@ -228,6 +231,14 @@ const ENDINGS = {
   DependencyMoved: ['A dependency is at a later commit, or was taken back, so the revisions are taken anew.'],
   RevertedAhead: ['Superseded: a commit has reverted the change for an Application that was still to get it.'],
   EditedToHead: ['Superseded: an Application differed after its sync, and then became Synced at another commit.'],
+  NewerRollout: [
+    'Superseded: [a newer rollout](rollouts.md#several-in-flight) was approved for its wave, or came to it while it waited.',
+  ],
+  TooManyCandidates: ['Superseded: twenty newer ones wait for the same approval, or fewer in a very large set.'],
+  RejectedBy: [
+    'Aborted: a person [rejected](../steering.md#approve) it.',
+    'Revert the change, or approve a newer rollout by its name.',
+  ],
   ChangedLane: ['Superseded: one of its Applications is now in another lane.'],
   Promoted: ['[A promotion](../steering.md#ship-a-hotfix) has arrived in its wave.'],
   NothingPromoted: ['Failed: every Application of the promoted wave was set aside or gone.'],
@@ -256,6 +267,9 @@ const REMARKS = {
   Unregistered: ['It is deferred until Argo CD knows its cluster.'],
   Skipped: ['It was skipped at these revisions.'],
   NextRollout: ['It was generated after the rollout was frozen, or came back after its wave.'],
+  NoRelease: ['It is new, and its wave has released nothing of its sources.'],
+  UnprovedTemplate: ['It is new or back, and its spec or that of its wave has changed since the release.'],
+  NotAtRelease: ['A catch-up found nothing to deploy for it, as when its directory is newer than the release.'],
   LeftOut: ['No rule takes it, and `unmatched` is `never`.'],
   OverCap: ['`maxTargets` left it, and no later rule takes it.'],
 } satisfies Explanations;

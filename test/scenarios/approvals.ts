@@ -54,18 +54,21 @@ export const approvals = [
     ]);
   }),
 
-  scenario('a newer change supersedes the wait, and a click on the old rollout is refused', async (world) => {
-    const since = await installThen(world, GATED);
-    await push(world, V2);
-    await since.reaches('Waiting');
-    const rollout = (await world.rollouts()).at(-1).metadata.name;
-    await push(world, everywhere(TWO_WAVES, { version: 'v3' }));
-    await since.ends('Superseded');
-    await since.reaches('Waiting', 2);
-    await expect(world.act({ action: 'approve', rollout, wave: 2 })).rejects.toMatchObject({ code: 'stale-rollout' });
-    await linger(world);
-    expect(await versions(world, TWO_WAVES)).toEqual(['v3', 'v1']);
-  }),
+  scenario(
+    'under restart a newer change supersedes the wait, and a click on the old rollout is refused',
+    async (world) => {
+      const since = await installThen(world, { ...GATED, policy: { onNewChange: 'restart' } });
+      await push(world, V2);
+      await since.reaches('Waiting');
+      const rollout = (await world.rollouts()).at(-1).metadata.name;
+      await push(world, everywhere(TWO_WAVES, { version: 'v3' }));
+      await since.ends('Superseded');
+      await since.reaches('Waiting', 2);
+      await expect(world.act({ action: 'approve', rollout, wave: 2 })).rejects.toMatchObject({ code: 'stale-rollout' });
+      await linger(world);
+      expect(await versions(world, TWO_WAVES)).toEqual(['v3', 'v1']);
+    },
+  ),
 
   scenario('a wave with nothing to sync needs no approval', async (world) => {
     const since = await installThen(world, GATED);

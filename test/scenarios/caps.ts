@@ -148,7 +148,7 @@ export const caps = [
     await world.until('the pins are taken', async () => (await world.view()).reason.code === 'Comparing');
     await world.commit({ b: { version: 'v1' } });
     await since.ends('Succeeded');
-    expect(since.sent()).toEqual(['b', 'h'].map((name) => [name, r2]));
+    expect(since.sent().filter(([, revision]) => revision === r2)).toEqual(['b', 'h'].map((name) => [name, r2]));
   }),
 
   simulatorScenario('C8: the pins are taken anew if the head moves on before a canary is found', async (world) => {

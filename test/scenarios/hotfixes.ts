@@ -279,4 +279,14 @@ export const hotfixes = [
     await world.act({ action: 'resume', wave: 2 });
     await since.ends('Succeeded');
   }),
+
+  scenario('a promotion undoes an edit that a head which does not render hides', async (world) => {
+    const since = await installThen(world, { waves: TWO_WAVES, policy: { timeout: '9m' } });
+    await push(world, everywhere(TWO_WAVES, { version: 'v2', flaw: 'unrenderable' }));
+    await since.ends('Failed');
+    await world.drift('prod', 'edited');
+    await promote(world, 2, since.r1);
+    await since.ends('Promoted', 2);
+    expect((await world.live('prod')).version).toBe('v1');
+  }),
 ];

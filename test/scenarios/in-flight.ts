@@ -57,9 +57,6 @@ async function candidates(world: World, ...names: string[]): Promise<string[]> {
   return commits;
 }
 
-const sentTo = (since, application: string) =>
-  since.sent().flatMap(([name, revision]) => (name === application ? revision : []));
-
 export const inFlight = [
   ...[false, true].map((crashes) => ({
     ...scenario(
@@ -85,9 +82,9 @@ export const inFlight = [
         await commitAndWait();
         await since.ends('Succeeded');
 
-        expect(sentTo(since, 'dev')).toEqual(commits);
-        expect(sentTo(since, 'stage').length).toBeLessThan(5);
-        expect(sentTo(since, 'prod')).toEqual([commits[0]]);
+        expect(since.sentTo('dev')).toEqual(commits);
+        expect(since.sentTo('stage').length).toBeLessThan(5);
+        expect(since.sentTo('prod')).toEqual([commits[0]]);
         expect(await world.live('prod')).toMatchObject({ version: 'v2', health: 'Healthy' });
       },
     ),
@@ -105,7 +102,7 @@ export const inFlight = [
     expect((await world.view()).waves.map(({ released }) => released)).toEqual([[r4], [r3]]);
     await approveAt(world, r4);
     await since.ends('Succeeded', 3);
-    expect(sentTo(since, 'prod')).toEqual([r3, r4]);
+    expect(since.sentTo('prod')).toEqual([r3, r4]);
   }),
 
   scenario('a newer rollout that is approved waits until the older has left the wave', async (world) => {
@@ -116,7 +113,7 @@ export const inFlight = [
     await untilRuns(world, 'prod', { version: 'v2' });
     await approveAt(world, r3);
     await untilInFlight(world, r3, 'Queued');
-    expect(sentTo(since, 'prod')).toEqual([r2]);
+    expect(since.sentTo('prod')).toEqual([r2]);
     await world.release('prod');
     await since.ends('Succeeded', 2);
     expect(await since.phases()).toEqual(['Succeeded', 'Succeeded']);
@@ -131,7 +128,7 @@ export const inFlight = [
     const r4 = await push(world, all('v4', fleet));
     await world.wait(1500);
     expect(await since.phases()).toEqual(['Succeeded', 'Superseded', 'Succeeded']);
-    expect([sentTo(since, 'stage'), sentTo(since, 'prod')]).toEqual([
+    expect([since.sentTo('stage'), since.sentTo('prod')]).toEqual([
       [r2, r4],
       [r2, r4],
     ]);
@@ -144,7 +141,7 @@ export const inFlight = [
     expect((await world.view()).inFlight.map(({ pins }) => pins[0].revision)).toEqual(commits.slice(2));
     await approveAt(world, commits[2]);
     await untilRuns(world, 'prod', { version: 'v4' });
-    expect(sentTo(since, 'prod')).toEqual([commits[2]]);
+    expect(since.sentTo('prod')).toEqual([commits[2]]);
   }),
 
   scenario('a commit that changes no manifest opens nothing beside a rollout', async (world) => {
@@ -176,7 +173,7 @@ export const inFlight = [
     await since.ends('Succeeded');
     await linger(world);
     expect(await since.phases()).toEqual(['Succeeded', 'Failed']);
-    expect(sentTo(since, 'prod')).toEqual([r2]);
+    expect(since.sentTo('prod')).toEqual([r2]);
     expect((await world.view()).phase).toBe('Failed');
   }),
 
@@ -245,7 +242,7 @@ export const inFlight = [
     await since.ends('Succeeded', 3);
     await approveAt(world, r5);
     await since.ends('Succeeded', 4);
-    expect(sentTo(since, 'prod')).toEqual([r2, r4, r5]);
+    expect(since.sentTo('prod')).toEqual([r2, r4, r5]);
   }),
 
   simulatorScenario('a rollout that is not before an approval cannot be rejected', async (world) => {
@@ -261,7 +258,7 @@ export const inFlight = [
     await untilViewIs(world, 'Paused');
     await world.act({ action: 'resume' });
     await untilInFlight(world, r3, 'TakenBack');
-    expect(sentTo(since, 'prod')).toEqual([]);
+    expect(since.sentTo('prod')).toEqual([]);
   }),
 
   simulatorScenario('a promotion supersedes all that are in flight', async (world) => {
@@ -270,7 +267,7 @@ export const inFlight = [
     await actOnLatest(world, { action: 'promote', wave: 2, comment: 'incident' });
     await since.ends('Promoted', 3);
     expect((await since.phases()).slice(0, 2)).toEqual(['Superseded', 'Superseded']);
-    expect(sentTo(since, 'prod')).toEqual([r3]);
+    expect(since.sentTo('prod')).toEqual([r3]);
   }),
 
   simulatorScenario("a pipeline's start goes on beside a candidate", async (world) => {

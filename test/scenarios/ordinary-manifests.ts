@@ -237,10 +237,11 @@ export const ordinaryManifests = [
       const since = await installThen(world, fleet, everywhere(TWO_WAVES, withJob('v1', 1)));
       await linger(world);
       await push(world, everywhere(TWO_WAVES, withJob('v1', 2)));
-      await untilResolvedBy(world, 'approve');
+      const approval = { ...(await untilResolvedBy(world, 'approve')), rollout: (await world.view()).rollout.name };
       await pushUnrelated(world);
       await linger(world);
-      expect(await since.phases()).toEqual(['Waiting']);
+      await world.act(approval);
+      await since.ends('Succeeded');
     },
   ),
 

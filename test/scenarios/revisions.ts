@@ -16,7 +16,7 @@ import {
 } from './steps';
 
 export const revisions = [
-  scenario('case 6: a commit pushed in mid-run waits for its own rollout', async (world) => {
+  scenario('case 6: a commit pushed in mid-run gets its own rollout, wave by wave behind the first', async (world) => {
     const since = await install(world, { waves: TWO_WAVES });
     const r2 = await pushAndHoldAt(world, 'dev', everywhere(TWO_WAVES, { version: 'v2' }));
     const r3 = await push(world, everywhere(TWO_WAVES, { version: 'v3' }));
@@ -24,15 +24,20 @@ export const revisions = [
     await world.release('dev');
     await since.ends('Succeeded');
     await since.ends('Succeeded', 2);
-    expect(since.sent()).toEqual([
-      ['dev', r2],
-      ['prod', r2],
-      ['dev', r3],
-      ['prod', r3],
+    expect(['dev', 'prod'].map(since.sentTo)).toEqual([
+      [r2, r3],
+      [r2, r3],
     ]);
-    expectInOrder(since.syncs().slice(0, 2), TWO_WAVES, { version: 'v2' });
-    expectInOrder(since.syncs().slice(2), TWO_WAVES, { version: 'v3' });
-    expect(since.syncs()[2].running.prod).toMatchObject({ version: 'v2', health: 'Healthy' });
+    for (const [revision, version] of [
+      [r2, 'v2'],
+      [r3, 'v3'],
+    ])
+      expectInOrder(
+        since.syncs().filter(({ revisions }) => revisions[0] === revision),
+        TWO_WAVES,
+        { version },
+      );
+    expect(since.syncs().at(-1).running.prod).toMatchObject({ version: 'v2', health: 'Healthy' });
     expect(await versions(world, TWO_WAVES)).toEqual(['v3', 'v3']);
   }),
 
@@ -85,29 +90,25 @@ export const revisions = [
     await world.poll();
     await world.release('dev');
     await since.ends('Succeeded', 2);
-    expect(since.sent()).toEqual([
-      ['dev', since.r1, blue],
-      ['prod', since.r1, blue],
-      ['dev', since.r1, green],
-      ['prod', since.r1, green],
-    ]);
-    expect(since.syncs()[2].running.prod).toMatchObject({ value: 'blue', health: 'Healthy' });
+    for (const application of ['dev', 'prod'])
+      expect(since.sentTo(application)).toEqual([since.r1, blue, since.r1, green]);
+    expect(since.syncs().at(-1).running.prod).toMatchObject({ value: 'blue', health: 'Healthy' });
     expect((await world.live('prod')).value).toBe('green');
   }),
 
-  scenario('case 8: a pass stands when a newer commit makes the member OutOfSync', async (world) => {
+  scenario('case 8: a pass stands when a newer commit changes the member', async (world) => {
     const since = await install(world, { waves: THREE_WAVES });
     const r2 = await pushAndHoldAt(world, 'stage', everywhere(THREE_WAVES, { version: 'v2' }));
     const r3 = await push(world, { dev: { version: 'v3' } });
-    await untilShown(world, 'dev', { state: 'passed', sync: 'OutOfSync' });
+    await untilRuns(world, 'dev', { version: 'v3' });
     await world.release('stage');
     await since.ends('Succeeded');
     await since.ends('Succeeded', 2);
     expect(since.sent()).toEqual([
       ['dev', r2],
       ['stage', r2],
-      ['prod', r2],
       ['dev', r3],
+      ['prod', r2],
     ]);
   }),
 

@@ -158,6 +158,8 @@ export async function follow(world: World, scope?: string) {
     synced: () => syncs().map(({ application }) => application),
     /** The same, each with the revisions that it was sent. */
     sent: () => syncs().map(({ application, revisions }) => [application, ...revisions]),
+    /** The revisions that one of them was sent, in order. */
+    sentTo: (name: string) => syncs().flatMap(({ application, revisions }) => (application === name ? revisions : [])),
     /** The notifications that an endpoint has had. The end of an earlier rollout may be told late, and is left out. */
     told: (endpoint: EndpointName) =>
       world

@@ -163,16 +163,19 @@ export const stuck = [
     await since.ends('Succeeded', 2);
   }),
 
-  scenario('a member that appears in mid-run waits for the next rollout', async (world) => {
-    const since = await install(world, { waves: TWO_WAVES });
-    await pushAndHoldAt(world, 'dev', everywhere(THREE_WAVES, { version: 'v2' }));
-    await world.apply({ waves: [['dev'], ['stage', 'prod']] });
-    await world.until('the view has a newcomer', async () => (await world.view()).newcomers.length > 0);
-    await world.release('dev');
-    await since.ends('Succeeded');
-    await since.ends('Succeeded', 2);
-    expect(since.synced()).toEqual(['dev', 'prod', 'stage']);
-  }),
+  scenario(
+    'a member that appears in mid-run, and is newer than the release, waits for the next rollout',
+    async (world) => {
+      const since = await install(world, { waves: TWO_WAVES });
+      await pushAndHoldAt(world, 'dev', everywhere(THREE_WAVES, { version: 'v2' }));
+      await world.apply({ waves: [['dev'], ['stage', 'prod']] });
+      await since.ends('Incomplete', 2);
+      await world.release('dev');
+      await since.ends('Succeeded');
+      await since.ends('Succeeded', 3);
+      expect(since.synced()).toEqual(['dev', 'stage', 'prod', 'stage']);
+    },
+  ),
 
   ...[
     { where: 'alone in the first wave', waves: [['silent'], ['prod']] },

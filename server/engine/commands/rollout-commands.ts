@@ -35,6 +35,10 @@ export function approve(snapshot: Snapshot, rollout: Rollout, weight: number, en
   const { accept } = entry;
   const wave = waves.findIndex((other) => other.weight === weight);
   const asked = wave === rollout.wave ? askedOf(rollout) : undefined;
+  const progress = rollout.progress.map((own, index) => {
+    const frozen = members[index];
+    return { ...own, ...(frozen?.wave === wave && { approved: true }), ...(frozen && asked?.grants(frozen)) };
+  });
   if (accept === undefined) {
     refuseIf(
       asked && `${rollout.name} needs an approval that names what it waits for. See its status, and send accept.`,
@@ -42,15 +46,14 @@ export function approve(snapshot: Snapshot, rollout: Rollout, weight: number, en
     if (isApproved(rollout, wave)) return unchanged(rollout.name);
     refuseIf(objectionToApproval(rollout, wave));
   } else {
-    if (rollout.audit.some((past) => past.accept === accept && past.wave === weight)) return unchanged(rollout.name);
+    const isRepeat = rollout.audit.some((past) => past.accept === accept && past.wave === weight);
+    // An older rollout may have handed over Applications since, of which the same has to be asked.
+    if (isRepeat && (asked?.accept !== accept || isDeepStrictEqual(progress, rollout.progress)))
+      return unchanged(rollout.name);
     refuseIf(
       asked?.accept === accept ? undefined : `${rollout.name} does not wait for that to be accepted. See its status.`,
     );
   }
-  const progress = rollout.progress.map((own, index) => {
-    const frozen = members[index];
-    return { ...own, ...(frozen?.wave === wave && { approved: true }), ...(frozen && asked?.grants(frozen)) };
-  });
   const isReadmission = accept !== undefined && ['TakenBack', 'RecordsLost'].includes(rollout.reason.code);
   return {
     ...amended({ ...rollout, progress }, entry),

@@ -38,7 +38,10 @@ export function handOver(snapshot: Snapshot): Records | undefined {
     const { name, queued } = own.frozen;
     return queued && !older.some((other) => isDue(other, name)) ? takeOver(members, own, ownerIn(older, name)) : own;
   };
-  return withRollout(snapshot, withRows(entering, take, older));
+  return withRollout(
+    snapshot,
+    withRows(entering, take, (name) => ownerIn(older, name)),
+  );
 }
 
 /** The next newer plan gets all that an ended rollout knew. Every newer one learns what that has taken back. */
@@ -52,7 +55,11 @@ function dissolve(snapshot: Snapshot, ended: FrozenRollout): Records {
   const heir = newer[0] ?? basis;
   const older = others.filter((other) => !isNewer(other));
   const inherit = <Plan extends Basis>(rollout: Plan): Plan =>
-    withRows(rollout, (own) => bequeath(members, own, ended, rollout.uid === heir?.uid && older), [ended]);
+    withRows(
+      rollout,
+      (own) => bequeath(members, own, ended, rollout.uid === heir?.uid && older),
+      () => ended,
+    );
   const rest: Records = {
     latest,
     others: others.filter((other) => other !== ended),
@@ -66,25 +73,17 @@ function bequeath(members: Members, own: Entry, ended: FrozenRollout, older: rea
   const { frozen } = own;
   const theirs = entryIn(ended, frozen.name);
   if (!theirs) return own;
-  if (frozen.queued) {
-    if (older && ownerIn(older, frozen.name) === ended) return takeOver(members, own, ended);
-    return lacksTakenBack(theirs, ended) ? marked(own) : own;
-  }
+  if (frozen.queued) return older && ownerIn(older, frozen.name) === ended ? takeOver(members, own, ended) : own;
   // It was left to the older rollout to bring its change everywhere. Now that is part of the newer one's.
   const before = older && !isRelease(ended) && theirs.frozen.uid === frozen.uid ? runBeforeEntry(theirs) : undefined;
   return before ? { ...own, frozen: { ...frozen, before } } : own;
-}
-
-function marked({ frozen, progress }: Entry): Entry {
-  return { frozen: { ...frozen, takenBack: true }, progress: { ...progress, readmitted: false } };
 }
 
 function takeOver(members: Members, { frozen, progress }: Entry, owner: Basis | undefined): Entry {
   const member = members.get(frozen.uid);
   if (!member) {
     const theirs = owner && entryIn(owner, frozen.name);
-    const own = { frozen: { ...frozen, queued: undefined, unproved: theirs && markAfter(theirs, owner) }, progress };
-    return theirs && lacksTakenBack(theirs, owner) ? marked(own) : own;
+    return { frozen: { ...frozen, queued: undefined, unproved: theirs && markAfter(theirs, owner) }, progress };
   }
   const memory = remember(owner)(member);
   const { wave, placedBy, pins, prune, leftovers, spec, sources, destination } = frozen;
@@ -95,7 +94,7 @@ function takeOver(members: Members, { frozen, progress }: Entry, owner: Basis | 
     before: runBeforeChange(owner, member),
   });
   const { state, approved, readmitted, despiteEmpty, differed, unchanged } = progress;
-  const own: Entry = {
+  return {
     frozen: row,
     progress: {
       ...UNTOUCHED,
@@ -105,27 +104,36 @@ function takeOver(members: Members, { frozen, progress }: Entry, owner: Basis | 
       ...(isSetAside(progress) && { state }),
     },
   };
-  return memory.takenBack ? marked(own) : own;
 }
 
-/** The rollout with its rows rewritten. `sources` are those that a new mark can have come from. */
-function withRows<Plan extends Basis>(rollout: Plan, rewrite: (own: Entry) => Entry, sources: readonly Basis[]): Plan {
+/** The rollout with its rows rewritten. One that was queued learns from `sourceOf` whether it lacks what was taken back. */
+function withRows<Plan extends Basis>(
+  rollout: Plan,
+  rewrite: (own: Entry) => Entry,
+  sourceOf: (name: string) => Basis | undefined,
+): Plan {
   const { plan } = rollout;
   const before = plan.members.map((frozen, index): Entry => ({
     frozen,
     progress: rollout.progress[index] ?? UNTOUCHED,
   }));
-  const after = before.map(rewrite);
+  const outstanding = before.some(isOutstanding) ? plan.takenBack : undefined;
+  let { takenBack } = plan;
+  const after = before.map((entry): Entry => {
+    const own = rewrite(entry);
+    const source = entry.frozen.queued && sourceOf(entry.frozen.name);
+    const theirs = source && entryIn(source, entry.frozen.name);
+    if (!theirs || !lacksTakenBack(theirs, source)) return own;
+    const change = takenBackBy(source);
+    const isKnown = plan.takenBack !== undefined && plan.takenBack.rollout === change?.rollout;
+    if (isKnown && own.frozen.takenBack) return own;
+    if (!isKnown) takenBack = widerOf(change, outstanding);
+    return {
+      frozen: { ...own.frozen, takenBack: true },
+      progress: { ...own.progress, readmitted: isKnown && own.progress.readmitted },
+    };
+  });
   if (after.every((own, index) => own === before[index])) return rollout;
-  const changed = after.filter((own, index) => own !== before[index] && own.frozen.takenBack);
-  const marks = (source: Basis): boolean =>
-    changed.some(({ frozen: { name } }) => {
-      const theirs = entryIn(source, name);
-      return theirs && lacksTakenBack(theirs, source);
-    });
-  const source = sources.findLast(marks);
-  const takenBack =
-    widerOf(source && takenBackBy(source), before.some(isOutstanding) ? plan.takenBack : undefined) ?? plan.takenBack;
   const members = after.map(({ frozen }) => frozen);
   return { ...rollout, plan: { ...plan, takenBack, members }, progress: after.map(({ progress }) => progress) };
 }

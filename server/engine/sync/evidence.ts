@@ -118,8 +118,9 @@ function examineElsewhere(moment: Moment, run: MemberRun, fresh: boolean): Findi
   if (!fresh && !progress.synced) return NEEDS_REFRESH;
   const { released } = frozen;
   if (!hasReceived(run) && !drift.isEdited && released?.spec === frozen.spec && isAtPins(run, released)) {
-    // An edit does not show in a resource that differs from the head anyway.
-    return lasting(comparison.differing.count > 0 ? PRESUMED : SAME);
+    // An edit does not show in a resource that differs from the head anyway, nor while the head does not render.
+    if (comparison.error && run.isChosen) return DOUBTFUL;
+    return lasting(comparison.differing.count > 0 || comparison.error ? PRESUMED : SAME);
   }
   const atHead = comparison.current && !comparison.error ? fromStatus(run).is : undefined;
   if (atHead !== 'same' && atHead !== 'presumed') return DOUBTFUL;

@@ -6,12 +6,14 @@ import {
   episode,
   evasionEpisodes,
   evasions,
+  flowEpisodes,
   harmful,
   harmfulEpisodes,
   harmless,
   harmlessEpisodes,
   hotfixEpisodes,
   PLOTS,
+  waveCommands,
 } from './steps';
 import { often, oneOf, ordinary, pause, type Action, type Drawn, type ReplyKind, type Step } from './steps';
 
@@ -233,6 +235,38 @@ export const hotfixHistories = fc
     ),
   )
   .map(([history, steps]): DrawnHistory => ({ ...history, steps: steps.flat() }));
+
+/** Fleets with a free first wave, and a bake or an approval after it, in a busy repository. */
+export const flowHistories = fc
+  .tuple(
+    evasiveHistories,
+    oneOf('names', 'names', 'stagedCanary'),
+    fc.tuple(oneOf('0s', '10s', '40s'), oneOf(false, false, true), oneOf(true, true, true, false)),
+    fc.array(
+      fc.oneof(
+        often(12, fc.oneof(...flowEpisodes)),
+        often(5, episode(fc.oneof(...harmless, ...commands, ...harmful))),
+        often(1, episode(fc.oneof(...waveCommands))),
+      ),
+      { minLength: 3, maxLength: 7, size: 'max' },
+    ),
+    fc.option(episode(fc.oneof(...evasions)), { freq: 2, nil: [] }),
+  )
+  .map(([{ fleet, features, ...history }, rules, [bake, ...approvals], episodes, evasion]): DrawnHistory => {
+    const settings = [false, ...approvals].map((approval, wave) => ({ ...fleet.settings[wave], approval }));
+    const middle = Math.floor(episodes.length / 2);
+    return {
+      ...history,
+      fleet: { ...fleet, mode: 'auto', onNewChange: 'finish', settings },
+      features: {
+        ...features,
+        rules,
+        isInstalled: true,
+        gates: [0, 1, 2].map((wave) => ({ ...features.gates[wave], bake: wave === 1 ? bake : '0s' })) as Gates[],
+      },
+      steps: [...episodes.slice(0, middle), rules === 'names' ? evasion : [], ...episodes.slice(middle)].flat(),
+    };
+  });
 
 export type Gates = Drawn<typeof gates>;
 export type Features = Omit<Drawn<ReturnType<typeof features>>, 'rules'> & { rules: string };

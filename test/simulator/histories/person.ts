@@ -20,6 +20,26 @@ export class Person {
     if (rollout && wave) await this.ask({ action: 'approve', rollout: rollout.name, wave: wave.weight });
   }
 
+  /** Acts on any one of the rollouts that are in flight. */
+  async choose(action: 'approve' | 'reject' | 'abort' | 'rollback', place: number, resumeAfter: number) {
+    const { inFlight = [] } = (await this.world.view()) ?? {};
+    const chosen = inFlight[place % inFlight.length];
+    if (!chosen) return;
+    const { name: rollout, wave, resolution } = chosen;
+    if (action === 'approve') return void (await this.ask({ action, rollout, wave, accept: resolution?.accept }));
+    this.owesStart = true;
+    if (action !== 'reject') this.undoLater({ action: 'resume' }, resumeAfter);
+    await this.ask({ action, rollout, comment: 'not this one' });
+  }
+
+  /** Approves the oldest that asks for it beside the latest. False if none does. */
+  private async approveOlder(): Promise<boolean> {
+    const { inFlight = [], rollout } = (await this.world.view()) ?? {};
+    const older = inFlight.find(({ name, resolution }) => name !== rollout.name && resolution?.action === 'approve');
+    if (older) await this.ask({ ...older.resolution, rollout: older.name } as Command);
+    return older !== undefined;
+  }
+
   async start(terms: Omit<Extract<Command, { action: 'start' }>, 'action'>) {
     this.owesStart ||= terms.revision !== undefined;
     await this.ask({ action: 'start', ...terms });
@@ -30,7 +50,7 @@ export class Person {
     const { rollout, resolution, newerChange, paused } = (await this.world.view()) ?? {};
     if (resolution?.action === 'approve') await this.approve();
     else if (newerChange && !paused && (!rollout || rollout.endedAt)) await this.start({});
-    else return false;
+    else return this.approveOlder();
     return true;
   }
 
@@ -94,7 +114,8 @@ export class Person {
     // A rival may open a rollout before it has seen the pause that ends a rollback.
     const isMoving = isOpen && rollout.phase !== 'Paused';
     if (resolution?.action === 'approve') await this.ask({ ...resolution, rollout: rollout.name } as Command);
-    else if (reason.code === 'SyncedByOthers') await this.world.act({ action: 'retry', rollout: rollout.name });
+    else if (rollout?.reason.code === 'SyncedByOthers' && isOpen)
+      await this.world.act({ action: 'retry', rollout: rollout.name });
     else if (
       paused &&
       ((!isMoving && (await this.hasRolledBack())) || this.world.stage.checker.history.losses.length > 0)
@@ -111,7 +132,7 @@ export class Person {
         () => false,
         (error) => (/is rolling back/.test(error.message) ? true : Promise.reject(error)),
       );
-    } else return false;
+    } else return this.approveOlder();
     return true;
   }
 

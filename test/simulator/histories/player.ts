@@ -243,6 +243,8 @@ export class Player {
     switch (action.do) {
       case 'approve':
         return person.approve();
+      case 'choose':
+        return person.choose(action.what, action.which, action.seconds);
       case 'start': {
         const revision = this.fleet.sources === 'chartRange' ? '1.0.0' : this.commitAt(action.back);
         const stream = { repoURL: REPOSITORY, targetRevision: 'main' };

@@ -28,6 +28,7 @@ export async function runHistory(history: DrawnHistory, start?: SimulatedWorldOp
 
   for (const [action, seconds] of history.steps) {
     if (action.atRest) await passUntilRest(world, player.person);
+    if (action.afterFirstWave) await passFirstWave(world);
     if (action.during) await passUntilReason(world, player.person, action.during);
     await player.play(action);
     await pass(world, seconds);
@@ -120,6 +121,14 @@ async function passUntilRest(world: SimulatedWorld, person: Person) {
     ['Preparing', 'Running', 'RollingBack'].includes([...rollouts.values()].at(-1)?.object.status.phase);
   await pass(world, 2);
   for (let turn = 0; turn < 24 && (isMoving() || (await person.oblige())); turn++) await pass(world, 5);
+}
+
+/** Lets up to half a minute pass. */
+async function passFirstWave(world: SimulatedWorld) {
+  const { rollouts } = world.stage.checker.history;
+  const isInIt = () => [...rollouts.values()].some(({ endedAt, waveEnds }) => !endedAt && waveEnds.length === 0);
+  await pass(world, 2);
+  for (let turn = 0; turn < 14 && isInIt(); turn++) await pass(world, 2);
 }
 
 /** Lets up to half a minute pass, until the latest rollout has this reason. */

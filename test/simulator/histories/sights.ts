@@ -26,6 +26,11 @@ export function watchForSights({ stage: { cluster, namespace, checker }, faults 
       if (state === 'deferred') deferred.add(seat);
       else if (state === 'passed' && deferred.has(seat)) sights.add('a member that returns to its wave');
     }
+    const others = lane.status.others ?? [];
+    for (const { trigger, status } of others) sights.add(`trigger ${trigger.code}`).add(`reason ${status.reason}`);
+    if (others.filter(({ status }) => !status.endedAt).length >= 2 && !rollout.status.endedAt)
+      sights.add('three in flight');
+    if (rollout.status.request?.of) sights.add('a rollback of an older rollout');
     if (rollout.status.next) sights.add('a request that supersedes');
     if (rollout.status.counts?.setAside) sights.add('a member set aside');
     if (claims.length > 0 && !faults.isBackendUp()) sights.add('a crash between a claim and its sync');

@@ -255,6 +255,33 @@ export const hotfixEpisodes = [
   often(2, episode(action('pause', { seconds: lasting }), pushEverywhere, fc.oneof(...waveCommands), driftAtRest)),
 ];
 
+const choose = (...what: ('approve' | 'reject' | 'abort' | 'rollback')[]) =>
+  action('choose', { what: oneOf(...what), which: index, seconds: oneOf(1, 5, 40) });
+const pushAhead = (contents: Partial<Content>[]) =>
+  action('commit', {
+    to: fc.oneof(often(3, oneOf('all')), often(1, some)),
+    content: oneOf(...contents),
+    polled: oneOf('all'),
+    afterFirstWave: oneOf(true, true, true, false),
+  });
+const addMember = action('addMember', { wave: index });
+
+/** What happens while several changes are in flight. Nobody approves anything unless a step says so. */
+export const flowEpisodes = [
+  often(10, episode(pushAhead(GOOD), pushAhead(GOOD))),
+  often(6, episode(pushAhead(GOOD), choose('approve'))),
+  often(4, episode(choose('approve'), pushAhead(GOOD))),
+  often(4, episode(pushAhead(BAD))),
+  often(
+    2,
+    episode(action('commit', { to: oneOf([-1]), content: oneOf(...BAD), polled }), pushAhead([{}]), choose('approve')),
+  ),
+  often(5, episode(choose('approve', 'reject', 'reject', 'abort', 'rollback'))),
+  often(3, episode(addMember)),
+  often(2, episode(pushAhead(BAD), addMember)),
+  often(2, episode(action('hold', { member: index, seconds: oneOf(5, 40) }), pushAhead(GOOD), choose('approve'))),
+];
+
 export function episode(...actions: fc.Arbitrary<Action>[]): fc.Arbitrary<Step[]> {
   return fc.tuple(...actions.map((each) => fc.tuple(each, pause)));
 }
@@ -270,7 +297,11 @@ type PlainAction = [
 ][number]['arbitrary'];
 export type Step = [Action, number];
 
-export type Action = Drawn<PlainAction | typeof drain | typeof stall | typeof rollBack | ReturnType<typeof stick>> & {
+export type Action = Drawn<
+  PlainAction | typeof drain | typeof stall | typeof rollBack | ReturnType<typeof stick | typeof choose>
+> & {
+  /** The step first waits for the latest rollout to leave its first wave. */
+  afterFirstWave?: boolean;
   atRest?: boolean;
   /** The step first waits for a rollout to have this reason. */
   during?: string;
