@@ -7,6 +7,8 @@ interface ButtonProps {
   look?: 'main' | 'plain' | 'danger';
   /** Why it cannot be used. It still takes the focus, which shows this. */
   denied?: string;
+  /** Its name for a screen reader, where several have the same text. */
+  label?: string;
   /** It takes the focus when its dialog opens. */
   first?: boolean;
   /** Without one, it submits its form. */
@@ -14,13 +16,14 @@ interface ButtonProps {
   children: React.ReactNode;
 }
 
-export function Button({ look = 'plain', denied, first, onClick, children }: ButtonProps): React.ReactElement {
+export function Button({ look = 'plain', denied, label, first, onClick, children }: ButtonProps): React.ReactElement {
   const id = useId();
   return (
     <span className="waves-tipped">
       <button
         type={onClick ? 'button' : 'submit'}
         className={`waves-button waves-button--${look}`}
+        aria-label={label}
         aria-disabled={denied ? true : undefined}
         aria-describedby={denied ? id : undefined}
         data-first={first || undefined}

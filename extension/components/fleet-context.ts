@@ -1,10 +1,11 @@
 import { createContext } from 'react';
-import type { StreamView } from '../../server/contract/set-view';
+import type { InFlightView, StreamView } from '../../server/contract/set-view';
 
 /** What every card and cell needs to know, however deep it lies. */
 export interface Fleet {
   namespace: string;
   streams: StreamView[];
+  inFlight?: InFlightView[];
   /** The states are those of a rollback. */
   inRollback?: boolean;
   /** The Application on whose page the waves are shown. */
@@ -12,6 +13,7 @@ export interface Fleet {
   /** The set whose tab this is, if it is in a group. */
   ownSet?: string;
   inspect?: (application: string) => void;
+  inspectRollout?: (name: string) => void;
   inspectWave?: (weight: number) => void;
 }
 

@@ -1,9 +1,11 @@
 import * as React from 'react';
 import type { RolloutView, SetView } from '../../server/contract/set-view';
-import { denialOf, labelOf, setIntents, type Intent } from '../present/actions/intent';
+import type { Intent } from '../present/actions/intent';
+import { denialOf, labelOf, setIntents } from '../present/actions/offers';
 import { count, duration, moment, plural, streamName } from '../present/format';
+import { findStandIn, waveNameOf } from '../present/in-flight/open-rollouts';
 import { rowsOf } from '../present/lanes/rows';
-import { mark, markOf, PHASES } from '../present/marks';
+import { mark, phaseMark } from '../present/marks';
 import { REASON_ADVICE } from '../present/reason-advice';
 import { wholeOf } from '../present/relations';
 import { isRollback, landingsOf, outrunsPause, titleOf, undoneTitle } from '../present/rollback';
@@ -25,8 +27,10 @@ interface TopLineProps {
 
 /** Answers "what is happening, and does it need me?" */
 export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.ReactElement {
-  const { rollout, waves } = view;
-  const phase = markOf(PHASES, view.phase);
+  const { rollout: latest, waves } = view;
+  const standIn = findStandIn(view);
+  const rollout = standIn ?? latest;
+  const phase = phaseMark(view);
   const inRollback = isRollback(view);
   const pause = `The ${wholeOf(view)} is paused${outrunsPause(view) ? ', which does not stop this rollback' : ''}`;
   const advice = REASON_ADVICE[view.reason.code];
@@ -35,10 +39,10 @@ export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.Re
   const denial = main && denialOf(main, view);
   // Otherwise the latest rollout is not what the phase speaks of.
   const isAboutRollout = rollout && (view.phase === rollout.phase || !rollout.endedAt);
-  const earlier = rollout && `${titleOf(rollout)}: ${markOf(PHASES, rollout.phase).label}`;
+  const earlier = latest && `${titleOf(latest)}: ${phaseMark(latest).label}`;
   const button = (intent: Intent): React.ReactElement => (
     <Button
-      key={intent.action}
+      key={`${intent.action} ${intent.rollout ?? ''}`}
       look={intent === main ? 'main' : 'plain'}
       denied={denialOf(intent, view)}
       onClick={() => onIntent(intent)}
@@ -57,10 +61,16 @@ export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.Re
         </Fact>
         {view.lanes && <LaneCounts view={view} />}
         {rollout && (rollout.undoes ? <WayBack view={view} undoes={rollout.undoes} /> : <Change pins={rollout.pins} />)}
-        {rollout && <Progress inRollback={inRollback} counts={rollout.counts} waves={concerned} />}
+        {standIn ? (
+          <Fact label="Passed" note={`At ${waveNameOf(view, standIn)}`}>
+            {count(standIn.counts?.passed ?? 0)} of {count(standIn.counts?.members ?? 0)}
+          </Fact>
+        ) : (
+          rollout && <Progress inRollback={inRollback} counts={rollout.counts} waves={concerned} />
+        )}
         {rollout && <Elapsed rollout={rollout} confirmedAt={confirmedAt} />}
       </dl>
-      {rollout && concerned.length > 0 && <ProgressBar waves={concerned} inRollback={inRollback} />}
+      {rollout && !standIn && concerned.length > 0 && <ProgressBar waves={concerned} inRollback={inRollback} />}
       <div className={main ? 'waves-blocker waves-blocker--calling' : 'waves-blocker'}>
         <div role="status">
           <p>{view.reason.message}</p>
@@ -69,6 +79,7 @@ export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.Re
               <Prose text={advice} />
             </div>
           )}
+          {standIn && latest && <Status mark={{ ...phaseMark(latest), label: earlier ?? '' }} />}
           {view.paused && view.phase !== 'Paused' && <Status mark={mark(pause, 'suspended', 'pause')} />}
           {view.newerChange && main?.action !== 'start' && (
             <Status mark={mark('A newer change is waiting', 'warning', 'up')} />

@@ -72,6 +72,7 @@ export function LiveSet({ target, own }: { target: Target; own?: string }): Reac
                       view={view}
                       filter={filter}
                       onFilter={setFilter}
+                      onIntent={ask}
                       onEditRules={() => setSection('Rules')}
                     />
                   ))}

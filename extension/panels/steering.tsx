@@ -4,7 +4,9 @@ import type { SetView } from '../../server/contract/set-view';
 import { FleetContext } from '../components/fleet-context';
 import { ApplicationDetails } from '../components/flow/application-details';
 import { WaveActions } from '../components/flow/wave-actions';
+import { RolloutDetails } from '../components/in-flight/rollout-details';
 import { isForLanes, type Intent } from '../present/actions/intent';
+import { findOpen } from '../present/in-flight/open-rollouts';
 import { laneOf, narrowedTo } from '../present/lane-view';
 import { isRollback } from '../present/rollback';
 import { everyApplication } from '../present/tally';
@@ -19,19 +21,22 @@ interface SteeringProps {
   children: (ask: (intent: Intent) => void) => React.ReactNode;
 }
 
-/** The dialogs that a view opens: of an Application, of a wave, and to confirm an action. */
+/** The dialogs that a view opens: of an Application, of a wave, of an open rollout, and to confirm an action. */
 export function Steering({ client, view, own, onActed, children }: SteeringProps): React.ReactElement {
   const [inspected, inspect] = React.useState<string>();
   const [inspectedWave, inspectWave] = React.useState<number>();
+  const [inspectedRollout, inspectRollout] = React.useState<string>();
   const [asked, setAsked] = React.useState<{ intent: Intent; seen: SetView }>();
 
-  const { namespace, streams } = view;
+  const { namespace, streams, inFlight } = view;
   const application = inspected && everyApplication(view).find(({ name }) => name === inspected);
   const wave = view.waves.find(({ weight }) => weight === inspectedWave);
+  const open = findOpen(view, inspectedRollout);
   const ownSet = view.group && view.name;
   const closeDetails = (): void => {
     inspect(undefined);
     inspectWave(undefined);
+    inspectRollout(undefined);
   };
   const ask = (intent: Intent): void => {
     closeDetails();
@@ -43,18 +48,29 @@ export function Steering({ client, view, own, onActed, children }: SteeringProps
   };
   return (
     <FleetContext.Provider
-      value={{ namespace, streams, inRollback: isRollback(view), own, ownSet, inspect, inspectWave }}
+      value={{
+        namespace,
+        streams,
+        inFlight,
+        inRollback: isRollback(view),
+        own,
+        ownSet,
+        inspect,
+        inspectRollout,
+        inspectWave,
+      }}
     >
       {children(ask)}
       {application && (
         <ApplicationDetails application={application} view={view} onIntent={ask} onClose={closeDetails} />
       )}
       {wave && <WaveActions wave={wave} view={view} onIntent={ask} onClose={closeDetails} />}
+      {open && <RolloutDetails open={open} view={view} onIntent={ask} onClose={closeDetails} />}
       {asked &&
         (isForLanes(asked.intent, asked.seen) ? (
           <ApprovalsPanel client={client} seen={asked.seen} onClose={closeAction} />
         ) : (
-          <ActionPanel client={client} {...asked} onClose={closeAction} />
+          <ActionPanel client={client} {...asked} live={view} onClose={closeAction} />
         ))}
     </FleetContext.Provider>
   );

@@ -1,8 +1,12 @@
-import type { StreamView, WaveView } from '../../server/contract/set-view';
+import type { RolloutView, StreamView, WaveView } from '../../server/contract/set-view';
 
 /** Shortens a commit or a digest, and leaves a tag or a chart version as it is. */
 export function shortRevision(revision: string): string {
   return /^(?:sha256:)?[0-9a-f]{7}(?=[0-9a-f]{33}$|[0-9a-f]{57}$)/.exec(revision)?.[0] ?? revision;
+}
+
+export function revisionsOf({ pins }: Pick<RolloutView, 'pins'>): string {
+  return pins.map(({ revision }) => shortRevision(revision)).join(', ') || 'its revisions';
 }
 
 function repositoryName(url: string): string {

@@ -10,10 +10,10 @@ export function laneOf(view: SetView, application: string): string | undefined {
 export function narrowedTo(view: SetView, name: string | undefined): SetView {
   const lane = view.lanes?.find((each) => each.name === name);
   if (!lane) return view;
-  const { paused, phase, reason, rollout } = lane;
+  const { paused, phase, reason, rollout, inFlight } = lane;
   const waves = lane.waves.flatMap((own) => {
     const wave = view.waves.find(({ weight }) => weight === own.weight);
     return wave ? { ...wave, ...own, applications: wave.applications.filter((each) => each.lane === name) } : [];
   });
-  return { ...view, lanes: undefined, lane: name, paused, phase, reason, rollout, waves };
+  return { ...view, lanes: undefined, lane: name, paused, phase, reason, rollout, inFlight, waves };
 }

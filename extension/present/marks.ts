@@ -1,5 +1,5 @@
 /** How each state looks. A colour never stands alone: it comes with a shape and a word. */
-import type { ApplicationView, CheckView, SetView, WaveView } from '../../server/contract/set-view';
+import type { ApplicationView, CheckView, RolloutView, SetView, WaveView } from '../../server/contract/set-view';
 import { shortRevision } from './format';
 import { isAtGate } from './gates';
 import type { Shape } from './shapes';
@@ -104,6 +104,13 @@ export const HEALTH_STATES: Record<ApplicationView['health'], Mark> = {
 /** The backend may be newer than the tab. A state that the tab does not know keeps its own name. */
 export function markOf<State extends string>(marks: Record<State, Mark>, state: State): Mark {
   return state in marks ? marks[state] : mark(state, 'neutral', 'info');
+}
+
+/** A rejection is stored as an abort, but pauses nothing and is no mishap. */
+export function phaseMark({ phase, reason }: Pick<SetView | RolloutView, 'phase' | 'reason'>): Mark {
+  return phase === 'Aborted' && reason.code === 'RejectedBy'
+    ? mark('Rejected', 'suspended', 'stop')
+    : markOf(PHASES, phase);
 }
 
 /** What passes in a rollback must not look like a change that has gone out. */

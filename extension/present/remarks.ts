@@ -1,13 +1,18 @@
-import type { ApplicationView } from '../../server/contract/set-view';
+import type { ApplicationView, InFlightView } from '../../server/contract/set-view';
 
 export interface Remark {
   word: string;
   meaning: string;
 }
 
-/** What an Application's state leaves unsaid. */
-export function remarksOn({ state, reason, held, synced, unproved, autoSync }: ApplicationView): Remark[] {
+/** What an Application's state leaves unsaid. `open` is the rollout that it is shown as of, unless that is the latest. */
+export function remarksOn(application: ApplicationView, open?: InFlightView): Remark[] {
+  const { state, reason, held, synced, unproved, autoSync } = application;
   return [
+    open?.catchesUp === true && {
+      word: 'catching up',
+      meaning: 'It is new or back, and gets what its wave has released, in a rollout of its own.',
+    },
     held && state !== 'held' && { word: 'on hold', meaning: 'No later rollout changes it until it is released.' },
     autoSync && { word: 'auto-sync', meaning: 'Argo CD syncs it by itself, whatever the waves say.' },
     unproved && { word: 'unproved', meaning: 'It was synced, and its wave has not succeeded since.' },

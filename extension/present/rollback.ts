@@ -21,8 +21,10 @@ export function placeOf(view: SetView, index: number): string {
   return `${isReversed(view) ? 'Step' : 'Wave'} ${index + 1} of ${view.waves.length}`;
 }
 
-/** Rollbacks and promotions are numbered along with the rollouts. */
-export function titleOf({ number, undoes, promotes }: Pick<RolloutView, 'number' | 'undoes' | 'promotes'>): string {
+/** Rollbacks, promotions and catch-ups are numbered along with the rollouts. */
+export function titleOf(rollout: Pick<RolloutView, 'number' | 'undoes' | 'promotes' | 'catchesUp'>): string {
+  const { number, undoes, promotes, catchesUp } = rollout;
+  if (catchesUp) return `Catch-up ${number}`;
   if (promotes !== undefined) return `Promotion ${number}`;
   return `${undoes === undefined ? 'Rollout' : 'Rollback'} ${number}`;
 }

@@ -2,9 +2,10 @@ import { ADVICE } from '../../server/client/advice';
 import type { Feed } from '../../server/client/feed';
 import type { SetView } from '../../server/contract/set-view';
 import { isAtGate } from './gates';
+import { findOpen } from './in-flight/open-rollouts';
 import { laneOf, narrowedTo } from './lane-view';
 import { laneTitle } from './lane-names';
-import { applicationMark, mark, markOf, PHASES, PINNED, WAVE_STATES, waveMark, type Mark } from './marks';
+import { applicationMark, mark, phaseMark, PHASES, PINNED, WAVE_STATES, waveMark, type Mark } from './marks';
 import { isReversed, isRollback, outrunsPause, placeOf } from './rollback';
 
 /** Where one Application stands, in the little room that its status panel has. */
@@ -35,7 +36,7 @@ function standingOf(view: SetView, name: string): Standing {
   const index = view.waves.findIndex(({ applications }) => applications.some((each) => each.name === name));
   const wave = view.waves[index];
   const application = wave?.applications.find((each) => each.name === name);
-  const phase = markOf(PHASES, view.phase);
+  const phase = phaseMark(view);
   if (!wave || !application) {
     const leftOut = view.leftOut.find((each) => each.name === name);
     const apart = leftOut ?? view.newcomers.find((each) => each.name === name);
@@ -52,12 +53,13 @@ function standingOf(view: SetView, name: string): Standing {
   if (wave.approval === 'awaited' && ['pending', 'waiting'].includes(application.state)) {
     return { mark: WAVE_STATES.waiting, summary: `${place}: waiting for approval`, detail };
   }
-  const own = applicationMark(application.state, isRollback(view));
+  const own = applicationMark(application.state, isRollback(view) && !application.rollout);
   if (isAtGate(wave) && ['pending', 'verifying', 'passed'].includes(application.state)) {
     return { mark: own, summary: `${place}: ${waveMark(wave).label.toLowerCase()}`, detail };
   }
   const isStopped = view.paused && !outrunsPause(view);
-  const isHeldUp = application.state === 'pending' && (isStopped || view.rollout?.endedAt !== undefined);
+  const hasEnded = view.rollout?.endedAt !== undefined && !findOpen(view, application.rollout);
+  const isHeldUp = application.state === 'pending' && (isStopped || hasEnded);
   const words = isHeldUp ? (isStopped ? 'paused' : 'not reached') : own.label.toLowerCase();
   return { mark: own, summary: `${place}: ${words}`, detail };
 }

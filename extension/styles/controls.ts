@@ -44,7 +44,7 @@ export const CONTROLS = `
 .waves-tab .waves-dialog-body { display: flex; flex-direction: column; gap: 14px; padding: 20px 30px 0; }
 .waves-tab .waves-dialog-body .waves-notice { box-shadow: none; }
 .waves-tab .waves-dialog-body .waves-why { padding: 8px 12px; }
-.waves-tab .waves-dialog-foot { display: flex; gap: 6px; align-items: center; padding: 24px 30px 26px; }
+.waves-tab .waves-dialog-foot { display: flex; flex-wrap: wrap; gap: 6px; align-items: center; padding: 24px 30px 26px; }
 .waves-tab .waves-dialog-foot a { margin-left: auto; font-weight: 500; }
 .waves-tab .waves-choices { padding-bottom: 26px; }
 .waves-tab .waves-choice { display: grid; grid-template-columns: 110px minmax(0, 1fr); gap: 14px; align-items: center; }

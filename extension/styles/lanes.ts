@@ -38,5 +38,5 @@ export const LANES = `
 .waves-tab .waves-approvals li { padding: 5px 8px 5px 0; }
 .waves-tab .waves-approvals li + li { border-top: 1px solid var(--waves-line); }
 .waves-tab .waves-approvals .waves-revision { flex: none; max-width: 60%; margin-left: auto; }
-.waves-tab .waves-approvals .waves-status { margin-left: 24px; }
+.waves-tab .waves-approvals :is(.waves-status, .waves-muted) { margin-left: 24px; }
 `;

@@ -178,7 +178,7 @@ describe.each(HOSTS)('on React $react, $theme, $width px wide', ({ react, theme,
   test('a denied button gives its reason to the keyboard, and does nothing', async () => {
     await show(VIEWS.readOnly);
     expect(await page.getByRole('tooltip').count()).toBe(0);
-    await press('Tab', 'Tab', 'Tab', 'Enter');
+    await press('Tab', 'Tab', 'Tab', 'Tab', 'Enter');
     expect(await focused()).toBe('Pause');
     expect(await page.getByRole('tooltip').textContent()).toBe(VIEWS.readOnly.denied.pause);
     expect(await page.getByRole('dialog').count()).toBe(0);

@@ -12,7 +12,7 @@ const onAction = (reply) => (server.intercept = (call) => (call.method === 'POST
 const rollout = 'shop-7';
 
 test.each([
-  ['awaitingApproval', ['Approve prod', 'Pause', 'Abort', 'New rollout']],
+  ['awaitingApproval', ['Approve prod', 'Reject', 'Pause', 'Abort', 'New rollout']],
   ['failed', ['Retry', 'Pause', 'New rollout']],
   ['paused', ['Resume', 'Abort']],
   ['held', ['Release shop-canary', 'Pause', 'Abort', 'New rollout']],
@@ -94,7 +94,8 @@ test('a denied action has its reason, and opens nothing', async () => {
 test('what is confirmed is the rollout that was seen, and its refusal is shown', async () => {
   await show(VIEWS.awaitingApproval);
   await click('Approve prod');
-  server.view = { ...VIEWS.running, rollout: { ...VIEWS.running.rollout, name: 'shop-8', number: 8 } };
+  const newer = { ...VIEWS.running.rollout, name: 'shop-8', number: 8, phase: 'Preparing', counts: undefined };
+  server.view = { ...VIEWS.awaitingApproval, phase: 'Preparing', rollout: newer, offers: [], resolution: undefined };
   await pass(1000);
   expect(screen.queryByText('Rollout 8')).not.toBeNull();
   onAction(() => refusal(409, 'stale-rollout', 'shop-7 is not the latest rollout.'));

@@ -74,7 +74,9 @@ describe('the waves', () => {
       ['shop-canary'],
       ['shop-prod-eu', 'shop-prod-us', 'shop-prod-ap'],
     ]);
-    expect(waves[1].textContent).toMatch(/^Wave 2 of 3Runningcanary1\ssyncingAll at once, until healthy/);
+    expect(waves[1].textContent).toMatch(
+      /^Wave 2 of 3RunningcanaryReleased 3f9c2a11\ssyncingAll at once, until healthy/,
+    );
     expect(waves[2].textContent).toContain('2 at a time');
   });
 

@@ -57,6 +57,7 @@ const wavesOf = (...waves) =>
     maxFailures: 0,
     bakeSeconds: 0,
     behind: 0,
+    released: [state === 'passed' ? R2 : R1],
     offers: [],
     checks: [],
     applications,
@@ -86,6 +87,7 @@ const withoutRollout = (phase, message, rest = {}) => ({
   phase,
   reason: reason(message),
   dependencies: [],
+  inFlight: [],
   newerChange: false,
   offers: [],
   denied: {},
@@ -112,23 +114,41 @@ function countsOf(waves) {
   };
 }
 
+/** The same view, with its latest rollout in flight if that is open and frozen. */
+function withLatestInFlight(view) {
+  const { rollout, waves, offers, reason, resolution } = view;
+  if (rollout.endedAt || !rollout.counts) return view;
+  const latest = {
+    ...rollout,
+    reason,
+    wave: waves.find(({ state }) => !['passed', 'empty'].includes(state))?.weight,
+    isQueued: false,
+    hasOtherWaves: false,
+    offers: offers.filter((action) => ['approve', 'reject', 'abort', 'rollback'].includes(action)),
+    resolution: view.paused ? undefined : resolution,
+  };
+  return { ...view, inFlight: [latest] };
+}
+
 const open = (phase, message, { waves = threeWaves('running', canary('syncing')), ...rest } = {}, rollout = {}) =>
-  withoutRollout(phase, message, {
-    rollout: {
-      name: 'shop-7',
-      number: 7,
-      phase,
-      reason: reason(message),
-      trigger: reason('shop-dev-eu has a new target revision.'),
-      startedAt: at(0),
-      pins: [{ ...STREAM, revision: R2 }],
-      counts: countsOf(waves),
-      ...rollout,
-    },
-    offers: ['start', 'pause', 'abort'],
-    waves,
-    ...rest,
-  });
+  withLatestInFlight(
+    withoutRollout(phase, message, {
+      rollout: {
+        name: 'shop-7',
+        number: 7,
+        phase,
+        reason: reason(message),
+        trigger: reason('shop-dev-eu has a new target revision.'),
+        startedAt: at(0),
+        pins: [{ ...STREAM, revision: R2 }],
+        counts: countsOf(waves),
+        ...rollout,
+      },
+      offers: ['start', 'pause', 'abort'],
+      waves,
+      ...rest,
+    }),
+  );
 
 const ended = (phase, message, waves, rest = {}) =>
   open(phase, message, { waves, offers: ['start', 'pause'], ...rest }, { endedAt: at(42) });
@@ -138,8 +158,11 @@ const RESUMABLE = { paused: true, offers: ['resume'], resolution: { action: 'res
 
 const NOTHING_IN_CANARY = 'No Application is in canary, so nothing was proved there.';
 
-const awaitingApproval = open('Waiting', 'Waiting for a person to approve prod.', {
-  offers: ['start', 'approve', 'pause', 'abort'],
+const AWAITING = { code: 'AwaitingApproval', message: 'Waiting for a person to approve prod.' };
+
+const awaitingApproval = open('Waiting', AWAITING.message, {
+  reason: AWAITING,
+  offers: ['start', 'approve', 'reject', 'pause', 'abort'],
   resolution: { action: 'approve', wave: 30 },
   waves: threeWaves('passed', canary('passed'), [
     'waiting',
@@ -341,7 +364,6 @@ const steerable = (view, changes = {}) => ({
 export const HOTFIX = 'c0ffee5d04b6e58a1c7f2093b5d8e46c0a1b2c39';
 const PINNED = { pinned: { revision: HOTFIX }, offers: ['promote', 'pause', 'release'] };
 const PAUSED = { paused: true, offers: ['promote', 'resume'] };
-const AWAITING = { code: 'AwaitingApproval', message: 'Waiting for a person to approve prod.' };
 
 /** By kind of lane: its phase, the states of its three waves, and what else is special. */
 const LANE_KINDS = {
@@ -351,7 +373,7 @@ const LANE_KINDS = {
   waiting: [
     'Waiting',
     ['passed', 'passed', 'waiting'],
-    { reason: AWAITING, resolution: { action: 'approve', wave: 30 } },
+    { reason: AWAITING, offers: awaitingApproval.offers, resolution: { action: 'approve', wave: 30 } },
   ],
   risky: [
     'Waiting',
@@ -390,8 +412,8 @@ export function laneView(name, kind, index = 0) {
 
 /** The view of all of those lanes, as the backend joins them. */
 export function overviewOf(views, rest = {}) {
-  const lanes = views.map(({ lane, paused, phase, reason, rollout, newerChange, resolution, waves }) => ({
-    ...{ name: lane, paused, phase, reason, rollout, newerChange, resolution },
+  const lanes = views.map(({ lane, paused, phase, reason, rollout, inFlight, newerChange, resolution, waves }) => ({
+    ...{ name: lane, paused, phase, reason, rollout, inFlight, newerChange, resolution },
     waves: waves.map(({ weight, state, behind, approval, pinned }) => ({ weight, state, behind, approval, pinned })),
   }));
   const waves = views[0].waves.map((wave, place) => ({
@@ -437,7 +459,80 @@ const promoted = steerable(
   { prod: PINNED },
 );
 
+/** The revision of the rollout with this number, which begins with that number. */
+export const revisionOf = (number) => String(number).padStart(2, '0') + R2.slice(2);
+
+/** An open rollout: a candidate for prod, unless `rest` says otherwise. */
+export const candidate = (number, rest = {}) => ({
+  ...awaitingApproval.inFlight[0],
+  name: `shop-${number}`,
+  number,
+  pins: [{ ...STREAM, revision: revisionOf(number) }],
+  ...rest,
+});
+
+const BUSY = { phase: 'Running', offers: ['abort', 'rollback'], resolution: undefined };
+
+/** The last of them is the latest, and prod is shown as of the first. */
+export function withInFlight(inFlight, rest = {}) {
+  const latest = inFlight.at(-1);
+  const { phase, reason, resolution } = latest;
+  const [first, second, last] = awaitingApproval.waves;
+  const rollout = inFlight[0].name;
+  const to = inFlight[0].pins.map(({ revision }) => revision);
+  const applications = last.applications.map((each) => ({ ...each, rollout, to }));
+  const waves = [first, second, { ...last, rollout, applications }];
+  const offers = ['start', 'pause', ...latest.offers];
+  return { ...awaitingApproval, phase, reason, resolution, rollout: latest, inFlight, offers, waves, ...rest };
+}
+
+/** The latest, number 9, has ended. */
+const endedAs = (phase, why) => ({ ...candidate(9), phase, reason: why, endedAt: at(42) });
+const REJECTED = { code: 'RejectedBy', message: 'on-call rejected it before prod.' };
+
+const CATCH_UP = candidate(8, {
+  catchesUp: true,
+  trigger: { code: 'CatchingUp', message: 'shop-prod-sa is to get the revisions that prod has released.' },
+  pins: [{ ...STREAM, revision: R1 }],
+});
+
+const withCatchUp = (view) => ({
+  ...view,
+  inFlight: [...view.inFlight, CATCH_UP],
+  waves: view.waves.with(2, {
+    ...view.waves[2],
+    applications: [
+      ...view.waves[2].applications,
+      application('shop-prod-sa', 'waiting', { rollout: CATCH_UP.name, from: [], to: [R1], reason: AWAITING }),
+    ],
+  }),
+});
+
+const IN_FLIGHT = {
+  candidates: withInFlight([candidate(7), candidate(8, { isQueued: true }), candidate(9, { isQueued: true })]),
+  twentyCandidates: withInFlight([
+    candidate(7, { ...BUSY, approvedBy: 'on-call', reason: reason('Waiting for the sync of shop-prod-eu.') }),
+    ...Array.from({ length: 20 }, (_, index) => candidate(8 + index, { isQueued: true })),
+    candidate(28, { ...BUSY, wave: 20, reason: { code: 'Baking', message: 'canary is baking.' } }),
+    candidate(29, { ...BUSY, wave: 20, isQueued: true, reason: reason('Waiting for shop-28 to leave canary.') }),
+  ]),
+  newerFailure: withInFlight([candidate(7, { newerFailure: 'shop-9' })], {
+    ...RETRYABLE,
+    phase: 'Failed',
+    reason: reason('The smoke test failed.'),
+    rollout: endedAs('Failed', reason('The smoke test failed.')),
+  }),
+  latestRejected: withInFlight([candidate(7)], {
+    rollout: endedAs('Aborted', REJECTED),
+    offers: ['start', 'pause', 'retry', 'rollback'],
+    rollbackOf: 'shop-9',
+    resolution: undefined,
+  }),
+  catchUp: withCatchUp(awaitingApproval),
+};
+
 export const VIEWS = {
+  ...IN_FLIGHT,
   lanes: overviewOf(LANES),
   twoHundredLanes: overviewOf(MANY_LANES),
   lanesOfManyWaves: overviewOf(
@@ -556,7 +651,9 @@ export const VIEWS = {
   ),
   readOnly: {
     ...awaitingApproval,
-    denied: Object.fromEntries('start approve pause abort skip hold override'.split(' ').map((key) => [key, DENIAL])),
+    denied: Object.fromEntries(
+      'start approve reject pause abort skip hold override'.split(' ').map((key) => [key, DENIAL]),
+    ),
   },
   waiting: open('Waiting', 'shop-canary waits for a sync window.', {
     newerChange: true,
@@ -825,6 +922,22 @@ export const ROLLBACK_HISTORY = {
   deeds: [
     { action: 'retry', by: 'on-call', at: at(0), rollout: 'shop-8' },
     { action: 'rollback', by: 'on-call', at: at(-100), rollout: 'shop-7', comment: 'Checkout is down' },
+  ],
+};
+
+export const IN_FLIGHT_HISTORY = {
+  rollouts: [
+    past({ rollout: CATCH_UP, waves: awaitingApproval.waves.slice(2) }, 30, 0, [9], {
+      phase: 'Succeeded',
+      reason: reason('Every wave has succeeded.'),
+      endedAt: at(9),
+    }),
+    ...Array.from({ length: 20 }, (_, index) => past(awaitingApproval, 29 - index, -60 * (index + 1), [10, 20])),
+    past(VIEWS.latestRejected, 9, -3600, [10, 20], { endedAt: at(-3000) }),
+  ],
+  deeds: [
+    { action: 'approve', by: 'on-call', at: at(5), rollout: 'shop-30', wave: 30 },
+    { action: 'reject', by: 'on-call', at: at(-3000), rollout: 'shop-9', wave: 30, comment: 'It drops a column' },
   ],
 };
 

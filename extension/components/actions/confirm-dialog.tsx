@@ -4,7 +4,8 @@ import { isOutage, type Trouble } from '../../../server/client/trouble';
 import type { SetView } from '../../../server/contract/set-view';
 import type { Attempt } from '../../hooks/use-command';
 import { confirmationOf } from '../../present/actions/confirmation';
-import { lackOf, NO_ANSWERS, verbOf, type Answers, type Intent } from '../../present/actions/intent';
+import { lackOf, needsComment, NO_ANSWERS, verbOf, type Answers, type Intent } from '../../present/actions/intent';
+import type { News } from '../../present/actions/news';
 import { mark } from '../../present/marks';
 import { Button } from '../button';
 import { Dialog } from '../dialog';
@@ -21,19 +22,23 @@ interface ConfirmDialogProps {
   intent: Intent;
   /** The view at the time of the click. It does not change under the reader. */
   seen: SetView;
+  news?: News;
   attempt: Attempt;
   onConfirm: (answers: Answers) => void;
   onClose: () => void;
 }
 
-export function ConfirmDialog({ intent, seen, attempt, onConfirm, onClose }: ConfirmDialogProps): React.ReactElement {
+export function ConfirmDialog(props: ConfirmDialogProps): React.ReactElement {
+  const { intent, seen, news, attempt, onConfirm, onClose } = props;
   const [answers, setAnswers] = React.useState(NO_ANSWERS);
-  const { title, effect, reach, caution, passesOver, touched, destructive } = React.useMemo(
+  const { title, effect, others, reach, caution, passesOver, touched, destructive } = React.useMemo(
     () => confirmationOf(intent, seen, answers),
     [intent, seen, answers],
   );
   const isPromotion = intent.action === 'promote';
-  const lack = lackOf(intent, seen, answers);
+  // It cannot be confirmed until something is typed, so the focus is safe in the comment.
+  const isRejection = intent.action === 'reject';
+  const lack = news?.isTooLate ? news.message : lackOf(intent, seen, answers);
   const answer = (change: Partial<Answers>): void => setAnswers({ ...answers, ...change });
   const submit = (event: React.SyntheticEvent): void => {
     event.preventDefault();
@@ -45,6 +50,7 @@ export function ConfirmDialog({ intent, seen, attempt, onConfirm, onClose }: Con
         <div className="waves-dialog-body">
           {isPromotion && <PromoteOptions view={seen} weight={intent.wave} answers={answers} onChange={answer} />}
           <p>{effect}</p>
+          {others && <p>{others}</p>}
           {reach && <Status mark={mark(reach, 'running', 'info')} />}
           {caution && <Status mark={mark(caution, 'warning', 'alert')} />}
           {passesOver && <PassedOver lines={passesOver} />}
@@ -54,10 +60,15 @@ export function ConfirmDialog({ intent, seen, attempt, onConfirm, onClose }: Con
           {intent.action === 'start' && <StartOptions view={seen} answers={answers} onChange={answer} />}
           <CommentField
             comment={answers.comment}
-            required={isPromotion}
-            first={!destructive}
+            required={needsComment(intent)}
+            first={!destructive || isRejection}
             onChange={(comment) => answer({ comment })}
           />
+          {news && (
+            <Notice tone="warning" shape="alert" title="Since you opened this" loud>
+              <p>{news.message}</p>
+            </Notice>
+          )}
           {attempt.needless && (
             <Notice tone="neutral" shape="info" title="Nothing has changed" loud>
               <p>What you asked for is so already.</p>
@@ -67,9 +78,9 @@ export function ConfirmDialog({ intent, seen, attempt, onConfirm, onClose }: Con
         </div>
         <div className="waves-dialog-foot">
           <Button look={destructive ? 'danger' : 'main'} denied={lack}>
-            {attempt.sending ? 'Sending…' : verbOf(intent.action, seen)}
+            {attempt.sending ? 'Sending…' : verbOf(intent, seen)}
           </Button>
-          <Button first={destructive} onClick={onClose}>
+          <Button first={destructive && !isRejection} onClick={onClose}>
             {attempt.sending || attempt.needless ? 'Close' : 'Cancel'}
           </Button>
         </div>

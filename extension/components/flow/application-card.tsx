@@ -1,6 +1,7 @@
 import * as React from 'react';
 import type { ApplicationView } from '../../../server/contract/set-view';
 import { hostUrl } from '../../present/host-url';
+import { findOpen } from '../../present/in-flight/open-rollouts';
 import { applicationMark } from '../../present/marks';
 import { remarksOn } from '../../present/remarks';
 import { IconButton } from '../button';
@@ -9,9 +10,9 @@ import { Status } from '../icon';
 import { ApplicationFacts } from './application-facts';
 
 export function ApplicationCard({ application }: { application: ApplicationView }): React.ReactElement {
-  const { namespace, inRollback, own, ownSet, inspect } = React.useContext(FleetContext);
-  const { name, set, state, reason } = application;
-  const mark = applicationMark(state, inRollback);
+  const { namespace, inFlight = [], inRollback, own, ownSet, inspect } = React.useContext(FleetContext);
+  const { name, set, state, reason, rollout } = application;
+  const mark = applicationMark(state, inRollback && !rollout);
   // After a rollback every Application differs from Git, and the top line says why.
   const isExpected = inRollback && reason?.code === 'Differs';
   return (
@@ -26,7 +27,7 @@ export function ApplicationCard({ application }: { application: ApplicationView 
       </div>
       <div className="waves-card-state">
         <Status mark={mark} />
-        {remarksOn(application).map(({ word, meaning }) => (
+        {remarksOn(application, findOpen({ inFlight }, rollout)).map(({ word, meaning }) => (
           <span key={word} className="waves-badge" title={meaning}>
             {word}
           </span>

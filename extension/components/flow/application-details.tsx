@@ -1,7 +1,9 @@
 import * as React from 'react';
+import type { ActionName } from '../../../server/contract/commands';
 import type { ApplicationView, SetView } from '../../../server/contract/set-view';
 import { isKnown, verbOf, type Intent } from '../../present/actions/intent';
 import { hostUrl } from '../../present/host-url';
+import { findOpen } from '../../present/in-flight/open-rollouts';
 import { applicationMark } from '../../present/marks';
 import { remarksOn } from '../../present/remarks';
 import { isRollback, placeOf } from '../../present/rollback';
@@ -18,9 +20,15 @@ interface DetailsProps {
 }
 
 export function ApplicationDetails({ application, view, onIntent, onClose }: DetailsProps): React.ReactElement {
-  const { name, state, reason, offers } = application;
-  const mark = applicationMark(state, isRollback(view));
+  const { name, state, reason, rollout, offers } = application;
+  const mark = applicationMark(state, isRollback(view) && !rollout);
   const wave = view.waves.find(({ applications }) => applications.includes(application));
+  // A hold is for every rollout, and a skip only for the one that the card is shown as of.
+  const intentTo = (action: ActionName): Intent => ({
+    action,
+    application: name,
+    ...(action === 'skip' && { rollout }),
+  });
   return (
     <Dialog title={name} onClose={onClose}>
       <div className={`waves-dialog-body waves-tone--${mark.tone}`}>
@@ -34,7 +42,7 @@ export function ApplicationDetails({ application, view, onIntent, onClose }: Det
         </div>
         {reason && <p className="waves-why">{reason.message}</p>}
         <ApplicationFacts application={application} full />
-        {remarksOn(application).map(({ word, meaning }) => (
+        {remarksOn(application, findOpen(view, rollout)).map(({ word, meaning }) => (
           <p key={word} className="waves-muted">
             <span className="waves-badge">{word}</span> {meaning}
           </p>
@@ -42,8 +50,8 @@ export function ApplicationDetails({ application, view, onIntent, onClose }: Det
       </div>
       <div className="waves-dialog-foot">
         {offers.filter(isKnown).map((action) => (
-          <Button key={action} denied={view.denied[action]} onClick={() => onIntent({ action, application: name })}>
-            {verbOf(action, view)}
+          <Button key={action} denied={view.denied[action]} onClick={() => onIntent(intentTo(action))}>
+            {verbOf({ action }, view)}
           </Button>
         ))}
         <a href={hostUrl(['applications', view.namespace, name])}>Open its page</a>

@@ -1,7 +1,9 @@
 import * as React from 'react';
 import type { ApplicationView } from '../../../server/contract/set-view';
 import { clusterName, streamName } from '../../present/format';
+import { findOpen } from '../../present/in-flight/open-rollouts';
 import { HEALTH_STATES, markOf, SYNC_STATES } from '../../present/marks';
+import { titleOf } from '../../present/rollback';
 import { FleetContext } from '../fleet-context';
 import { Status } from '../icon';
 import { Revision } from '../revision';
@@ -10,8 +12,9 @@ import { SetLink } from '../set-link';
 /** What a card and the details have in common. `full` adds what a card has no room for. */
 export function ApplicationFacts(props: { application: ApplicationView; full?: boolean }): React.ReactElement {
   const { application, full } = props;
-  const { set, project, health, sync, cluster, from, to, placedBy } = application;
-  const { streams, ownSet } = React.useContext(FleetContext);
+  const { set, project, health, sync, cluster, from, to, placedBy, rollout } = application;
+  const { streams, inFlight = [], ownSet } = React.useContext(FleetContext);
+  const open = findOpen({ inFlight }, rollout);
   const revisions = to.length > 0 ? to : from;
   return (
     <dl className="waves-pairs">
@@ -30,6 +33,7 @@ export function ApplicationFacts(props: { application: ApplicationView; full?: b
       )}
       {full && <Pair term="Project" text={project} />}
       <Pair term="Cluster" text={clusterName(cluster)} />
+      {full && open && <Pair term="Part of" text={titleOf(open)} />}
       {revisions.length > 0 && <dt>Revision</dt>}
       {revisions.map((revision, source) => {
         const stream = streams[application.streams[source] ?? -1];

@@ -6,7 +6,11 @@ import { ApplicationGroup } from './application-group';
 export function OutsideWaves({ newcomers, leftOut }: Pick<SetView, 'newcomers' | 'leftOut'>): React.ReactElement {
   return (
     <>
-      <Apart title="Newcomers" about="Generated after this rollout began. The next one takes them." of={newcomers} />
+      <Apart
+        title="Newcomers"
+        about="Generated after this rollout began. Each catches up with its wave, or else the next one takes it."
+        of={newcomers}
+      />
       <Apart title="Left out" about={`No wave takes them, so they are not synced. ${causesOf(leftOut)}`} of={leftOut} />
     </>
   );

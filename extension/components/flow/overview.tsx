@@ -1,10 +1,12 @@
 import * as React from 'react';
 import type { SetView } from '../../../server/contract/set-view';
+import type { Intent } from '../../present/actions/intent';
 import { isActive, matching, NO_FILTER, type Filter } from '../../present/filter';
 import { isMet, wholeOf } from '../../present/relations';
 import { isReversed, placeOf } from '../../present/rollback';
 import { everyApplication } from '../../present/tally';
 import { Button } from '../button';
+import { InFlight } from '../in-flight/in-flight';
 import { Notice } from '../notice';
 import { FilterBar } from './filter-bar';
 import { OutsideWaves } from './outside-waves';
@@ -18,11 +20,12 @@ interface OverviewProps {
   view: SetView;
   filter: Filter;
   onFilter: (filter: Filter) => void;
+  onIntent: (intent: Intent) => void;
   onEditRules: () => void;
 }
 
 /** The waves, and the Applications that are in none. */
-export function Overview({ view, filter, onFilter, onEditRules }: OverviewProps): React.ReactElement {
+export function Overview({ view, filter, onFilter, onIntent, onEditRules }: OverviewProps): React.ReactElement {
   const all = everyApplication(view);
   const isFiltered = isActive(filter);
   const waves = view.waves
@@ -44,6 +47,7 @@ export function Overview({ view, filter, onFilter, onEditRules }: OverviewProps)
           </p>
         </Notice>
       )}
+      <InFlight view={view} onIntent={onIntent} />
       {(all.length > FEW || isFiltered) && <FilterBar applications={all} filter={filter} onChange={onFilter} />}
       {waves.length + dependencies.length > 0 && (
         <WaveFlow

@@ -31,7 +31,7 @@ export function WaveActions({ wave, view, onIntent, onClose }: WaveActionsProps)
         {WAVE_ACTIONS.filter(([action]) => wave.offers.includes(action)).map(([action, meaning]) => (
           <div key={action} className="waves-choice">
             <Button denied={view.denied[action]} onClick={() => onIntent({ action, wave: wave.weight })}>
-              {verbOf(action, view)}
+              {verbOf({ action }, view)}
             </Button>
             <p>{meaning}</p>
           </div>

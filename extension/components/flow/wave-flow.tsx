@@ -35,7 +35,7 @@ export function WaveFlow({ waves, dependencies, isAtStart, reversed }: WaveFlowP
     return {
       key: wave.weight,
       placed,
-      mark: waveMark(wave, inRollback),
+      mark: waveMark(wave, inRollback && !wave.rollout),
       title: `${reversed ? 'Step' : 'Wave'} ${count(index + 1)}: ${wave.name}`,
       text: waves.length > MOST_NAMED ? count(index + 1) : wave.name,
       hasOwn: ownSet !== undefined && wave.applications.some(({ set }) => set === ownSet),

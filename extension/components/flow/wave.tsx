@@ -3,10 +3,12 @@ import type { ApplicationView, WaveView } from '../../../server/contract/set-vie
 import { count, pace } from '../../present/format';
 import { budgetOf } from '../../present/gates';
 import { applicationMark, GATES, markOf, waveMark } from '../../present/marks';
+import { undoneTitle } from '../../present/rollback';
 import { tally } from '../../present/tally';
 import { FleetContext } from '../fleet-context';
 import { Icon, Status } from '../icon';
 import { ApplicationGroup } from './application-group';
+import { Released } from './released';
 import { WaveActionsButton } from './wave-actions';
 import { WaveGates } from './wave-gates';
 import { WaveStops } from './wave-stops';
@@ -21,8 +23,9 @@ export interface PlacedWave {
 
 /** `reversed`: it is a step of a rollback, which has no gates. */
 export function Wave({ placed, reversed }: { placed: PlacedWave; reversed: boolean }): React.ReactElement {
-  const { inRollback } = React.useContext(FleetContext);
+  const fleet = React.useContext(FleetContext);
   const { wave, place, matches } = placed;
+  const inRollback = fleet.inRollback && !wave.rollout;
   const { name, applications, hidden, approval, approvedBy } = wave;
   const mark = waveMark(wave, inRollback);
   const budget = budgetOf(wave);
@@ -49,7 +52,11 @@ export function Wave({ placed, reversed }: { placed: PlacedWave; reversed: boole
           <WaveActionsButton wave={wave} />
         </div>
         <WaveStops wave={wave} />
-        <p>{summary}</p>
+        <Released revisions={wave.released} />
+        <p>
+          {wave.rollout && `In ${undoneTitle(wave.rollout)}: `}
+          {summary}
+        </p>
         <p className="waves-muted">{pace(wave, applications.length + hidden)}</p>
         {budget && <p className="waves-muted">{budget}</p>}
         {!reversed && <p className={approval === 'awaited' ? 'waves-awaited' : 'waves-muted'}>{gateLabel}</p>}

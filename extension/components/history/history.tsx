@@ -11,7 +11,11 @@ export function History({ history, scope }: { history: HistoryView; scope: Histo
   const { rollouts, deeds } = history;
   const [open, setOpen] = React.useState(rollouts[0]?.name);
   const [showsAll, setShowsAll] = React.useState(false);
-  const shown = rollouts.filter(({ name }, index) => showsAll || index < AT_FIRST || name === open);
+  // Candidates must not crowd out all that has happened, nor what has ended hide one that still waits.
+  const first = [true, false].flatMap((hasEnded) =>
+    rollouts.filter(({ endedAt }) => (endedAt !== undefined) === hasEnded).slice(0, AT_FIRST),
+  );
+  const shown = rollouts.filter((rollout) => showsAll || first.includes(rollout) || rollout.name === open);
   return (
     <>
       {rollouts.length === 0 ? (

@@ -2,7 +2,7 @@ import * as React from 'react';
 import type { DeedView, PastRolloutView } from '../../../server/contract/history';
 import { count, duration, moment, shortRevision, streamName } from '../../present/format';
 import { laneTitle } from '../../present/lane-names';
-import { markOf, PHASES } from '../../present/marks';
+import { phaseMark } from '../../present/marks';
 import { titleOf, undoneTitle } from '../../present/rollback';
 import { Icon, Status } from '../icon';
 import { Revision } from '../revision';
@@ -30,8 +30,8 @@ export function PastRollout({
   isOpen,
   onToggle,
 }: PastRolloutProps): React.ReactElement {
-  const { undoes, phase, pins, counts, startedAt, endedAt } = rollout;
-  const mark = markOf(PHASES, phase);
+  const { undoes, pins, counts, startedAt, endedAt } = rollout;
+  const mark = phaseMark(rollout);
   const start = Date.parse(startedAt);
   return (
     <li className={`waves-box waves-past waves-tone--${mark.tone}`}>
@@ -68,7 +68,7 @@ function Story({
         <dd>{trigger.message}</dd>
         {promoted && <dt>Promoted to</dt>}
         {promoted && <dd>{promoted.name}</dd>}
-        {pins.length > 0 && <dt>{rollout.undoes ? 'Back to' : 'Change'}</dt>}
+        {pins.length > 0 && <dt>{rollout.undoes ? 'Back to' : rollout.catchesUp ? 'Release' : 'Change'}</dt>}
         {pins.slice(0, MOST_PINS).map((pin, index) => (
           <dd key={index}>
             <Revision revision={pin.revision} stream={pin} /> <span className="waves-muted">{streamName(pin)}</span>
@@ -80,7 +80,7 @@ function Story({
         {undoneBy && <dt>Afterwards</dt>}
         {undoneBy && (
           <dd>
-            {titleOf(undoneBy)}: {markOf(PHASES, undoneBy.phase).label}
+            {titleOf(undoneBy)}: {phaseMark(undoneBy).label}
           </dd>
         )}
         {failures.length > 0 && <dt>Failures</dt>}

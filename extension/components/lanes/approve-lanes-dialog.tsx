@@ -69,28 +69,31 @@ export function ApproveLanesDialog(props: ApproveLanesDialogProps): React.ReactE
           </label>
           {/* The key scrolls it back to the top when the setbacks move there. */}
           <ul key={setbacks.length} className="waves-approvals" aria-label="Waiting lanes" tabIndex={0}>
-            {[...setbacks, ...approvals.filter((each) => !setbacks.includes(each))].map(({ lane, wave, revisions }) => {
-              const outcome = outcomes.get(lane);
-              const setback = setbackOf(outcome);
-              return (
-                <li key={lane}>
-                  <label className="waves-check">
-                    <input
-                      type="checkbox"
-                      checked={!unticked.includes(lane) || outcome === 'approved'}
-                      disabled={sending || outcome === 'approved'}
-                      onChange={({ target }) =>
-                        setUnticked(target.checked ? unticked.filter((each) => each !== lane) : [...unticked, lane])
-                      }
-                    />
-                    <strong>{laneTitle(lane)}</strong>{' '}
-                    <span className="waves-revision">{revisions ? `${wave} to ${revisions}` : wave}</span>
-                  </label>{' '}
-                  {outcome === 'approved' && <Status mark={GATES.given} />}
-                  {setback && <Status mark={mark(setback, 'failure', 'cross')} />}
-                </li>
-              );
-            })}
+            {[...setbacks, ...approvals.filter((each) => !setbacks.includes(each))].map(
+              ({ lane, wave, revisions, remark }) => {
+                const outcome = outcomes.get(lane);
+                const setback = setbackOf(outcome);
+                return (
+                  <li key={lane}>
+                    <label className="waves-check">
+                      <input
+                        type="checkbox"
+                        checked={!unticked.includes(lane) || outcome === 'approved'}
+                        disabled={sending || outcome === 'approved'}
+                        onChange={({ target }) =>
+                          setUnticked(target.checked ? unticked.filter((each) => each !== lane) : [...unticked, lane])
+                        }
+                      />
+                      <strong>{laneTitle(lane)}</strong>{' '}
+                      <span className="waves-revision">{revisions ? `${wave} to ${revisions}` : wave}</span>
+                    </label>{' '}
+                    {remark && <p className="waves-muted">{remark}</p>}
+                    {outcome === 'approved' && <Status mark={GATES.given} />}
+                    {setback && <Status mark={mark(setback, 'failure', 'cross')} />}
+                  </li>
+                );
+              },
+            )}
           </ul>
           <CommentField comment={comment} first onChange={setComment} />
         </div>

@@ -3,7 +3,7 @@ import type { WaveView } from '../../../server/contract/set-view';
 import { cellOf } from '../../present/lanes/cell';
 import { laneTitle } from '../../present/lane-names';
 import type { LaneRow } from '../../present/lanes/rows';
-import { markOf, PHASES } from '../../present/marks';
+import { phaseMark, PHASES } from '../../present/marks';
 import { WaveActionsButton } from '../flow/wave-actions';
 import { WaveStops } from '../flow/wave-stops';
 import { Status } from '../icon';
@@ -49,7 +49,7 @@ export function LaneGrid({ waves, rows, left, onChoose }: LaneGridProps): React.
         <tbody ref={body} onKeyDown={(event) => moveFocus(event, 1)}>
           {rows.map((row) => {
             const { name, phase, reason, paused } = row.lane;
-            const mark = markOf(PHASES, phase);
+            const mark = phaseMark(row.lane);
             return (
               <tr key={name} className={`waves-tone--${mark.tone}`}>
                 <th scope="row">
@@ -93,7 +93,7 @@ function LaneCell({ row, wave }: { row: LaneRow; wave: WaveView }): React.ReactE
       </td>
     );
   }
-  const { mark, stops, runs, gets } = cell;
+  const { mark, stops, runs, gets, queue } = cell;
   return (
     <td className={`waves-tone--${mark.tone}`} data-wave={wave.name}>
       <Status mark={mark} />{' '}
@@ -101,6 +101,7 @@ function LaneCell({ row, wave }: { row: LaneRow; wave: WaveView }): React.ReactE
         {runs || (gets && 'none')}
         {gets && <span className="waves-muted">{` → ${gets}`}</span>}
       </p>{' '}
+      {queue && <p className="waves-muted">{queue}</p>}
       <WaveStops wave={stops} />
     </td>
   );

@@ -5,6 +5,7 @@ import { reachOf, subjectOf, wholeOf } from '../relations';
 import { isRollback, titleOf } from '../rollback';
 import type { State } from '../tally';
 import { NO_ANSWERS, type Answers, type Intent } from './intent';
+import { describeForOpen } from './open-confirmation';
 import { describePromotion } from './promotion';
 import { describeInRollback, describeRollback } from './rollback-confirmation';
 import { describeForWave } from './wave-confirmation';
@@ -14,6 +15,8 @@ export interface Confirmation {
   effect: string;
   /** In a group: that it does not stop at this set. */
   reach?: string;
+  /** What becomes of the other open rollouts. */
+  others?: string;
   /** What the user might not expect. */
   caution?: string;
   /** Of a promotion: the waves and gates that do not hold it up. */
@@ -33,8 +36,9 @@ export interface Touched {
 export function confirmationOf(intent: Intent, view: SetView, answers = NO_ANSWERS): Confirmation {
   const confirmation =
     describeIfForWave(intent, view, answers) ||
+    describeForOpen(intent, view) ||
     (isRollback(view) && describeInRollback(intent, view)) ||
-    describe(intent, view);
+    describe(intent, view, answers);
   const touched = confirmation.touched.filter(({ applications, hidden }) => applications.length > 0 || hidden);
   return { ...confirmation, reach: reachOf(view), touched };
 }
@@ -52,16 +56,21 @@ function describeIfForWave(
     : undefined;
 }
 
-function describe({ action, application = '', wave: weight, accept }: Intent, view: SetView): Confirmation {
+function describe({ action, application = '', wave: weight }: Intent, view: SetView, answers: Answers): Confirmation {
   const { rollout, waves, paused } = view;
   const members = waves.flatMap(({ applications }) => applications);
+  // The others are shown as an older rollout, or a catch-up, has them.
+  const own = members.filter((member) => member.rollout === undefined);
   const those = (heading: string, ...states: State[]): Touched => ({
     heading,
-    applications: members.filter(({ state }) => states.includes(state)),
+    applications: (action === 'pause' || action === 'resume' ? members : own).filter(({ state }) =>
+      states.includes(state),
+    ),
   });
   const number = rollout ? titleOf(rollout).toLowerCase() : 'the rollout';
   const pins = rollout?.pins.map(({ revision }) => shortRevision(revision)).join(', ') || 'the same revisions';
   const isOpen = rollout !== undefined && !rollout.endedAt;
+  const beside = view.inFlight.filter(({ name }) => name !== rollout?.name).length;
   const whilePaused = paused ? `The ${wholeOf(view)} is paused, so nothing is synced until it is resumed.` : undefined;
   const underWay = those('Under way, and not interrupted', 'syncing', 'verifying');
 
@@ -70,23 +79,12 @@ function describe({ action, application = '', wave: weight, accept }: Intent, vi
       return {
         title: `Start a rollout of ${subjectOf(view)}?`,
         effect: `It takes the present heads through ${plural(waves.length, 'wave')}, and syncs each Application that differs.`,
-        caution: isOpen ? `This supersedes ${number}, unless that carries the same change.` : undefined,
+        caution: cautionOnStart(view, answers),
         touched: [
           { heading: 'In its waves', applications: members.filter(({ held, state }) => !held && state !== 'deferred') },
         ],
         destructive: isOpen,
       };
-    case 'approve': {
-      const { name = '', applications = [], hidden } = waves.find((wave) => wave.weight === weight) ?? {};
-      const covered = applications.filter(({ state }) => !['held', 'deferred', 'skipped', 'dropped'].includes(state));
-      return {
-        title: `Approve ${name}${view.lane === undefined ? '' : ` in ${subjectOf(view)}`}${accept ? ' anyway' : ''}?`,
-        effect: `This lets ${number} sync the wave to ${pins}. The approval covers no other change.`,
-        caution: accept ? view.reason.message : whilePaused,
-        touched: [{ heading: 'Synced if they differ', applications: covered, hidden }],
-        destructive: accept !== undefined,
-      };
-    }
     case 'pause':
       return {
         title: `Pause ${subjectOf(view)}?`,
@@ -105,19 +103,21 @@ function describe({ action, application = '', wave: weight, accept }: Intent, vi
         effect: isOpen
           ? `Syncs start again, and ${number} goes on towards ${pins}.`
           : 'Rollouts can open again. A change that is waiting may start at once.',
+        others: beside > 0 ? `${plural(beside, 'other open rollout')} can go on too.` : undefined,
         touched: isOpen ? [those('Still to come', 'pending', 'waiting')] : [],
       };
     case 'abort':
       return {
         title: `Abort ${number}?`,
         effect: `The rollout ends for good, and the ${wholeOf(view)} is paused until someone resumes it.`,
+        others: beside > 0 ? `The pause also stops ${plural(beside, 'other open rollout')}.` : undefined,
         caution: view.offers.includes('rollback')
           ? 'Nothing is rolled back. You can still roll back afterwards.'
           : 'Nothing is rolled back.',
         touched: [
-          { heading: `Already given ${pins}`, applications: members.filter(hasBeenSynced) },
+          { heading: `Already given ${pins}`, applications: own.filter(hasBeenSynced) },
           underWay,
-          { heading: 'Not reached', applications: members.filter(isUnreached) },
+          { heading: 'Not reached', applications: own.filter(isUnreached) },
         ],
         destructive: true,
       };
@@ -157,9 +157,21 @@ function describe({ action, application = '', wave: weight, accept }: Intent, vi
       };
     case 'rollback':
       return describeRollback(view);
+    case 'approve':
+    case 'reject':
+      throw new Error(`There is no open rollout to ${action}.`);
     case 'promote':
       throw new Error(`There is no wave of weight ${String(weight)} to promote to.`);
   }
+}
+
+/** The view does not have the policy, which decides whether a newer change goes on beside an open rollout. */
+function cautionOnStart({ rollout, inFlight }: SetView, { revision }: Answers): string | undefined {
+  if (revision.trim() !== '' && inFlight.some(({ name }) => name !== rollout?.name))
+    return `A revision that is not the head supersedes ${plural(inFlight.length, 'open rollout')}.`;
+  if (!rollout || rollout.endedAt) return undefined;
+  const beside = revision.trim() === '' ? ', or has left its first wave under onNewChange: finish' : '';
+  return `This supersedes ${titleOf(rollout).toLowerCase()}, unless that carries the same change${beside}.`;
 }
 
 function hasBeenSynced({ synced, state }: ApplicationView): boolean {

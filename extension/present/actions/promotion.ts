@@ -25,15 +25,16 @@ export function offerOf(rollout: RolloutView): string {
 }
 
 export function describePromotion(wave: WaveView, view: SetView, answers: Pick<Answers, 'pin'>): Confirmation {
-  const { rollout } = view;
   const isPinning = namesRevision(view, wave.weight, answers);
+  const open = view.rollout && !view.rollout.endedAt ? [...view.inFlight, view.rollout] : view.inFlight;
+  const superseded = open.map((rollout) => titleOf(rollout).toLowerCase());
   const free = wave.applications.filter(({ held, state }) => !held && state !== 'dropped');
   return {
     title: `Promote to ${waveSubjectOf(view, wave)}?`,
     effect: isPinning
       ? `${wave.name} gets the revision at once, and stays pinned there until someone releases it. The other waves do not get it.`
       : `${wave.name} gets the change at once. The other waves follow in a later rollout.`,
-    caution: rollout && !rollout.endedAt ? `This supersedes ${titleOf(rollout).toLowerCase()}.` : undefined,
+    caution: superseded.length > 0 ? `This supersedes ${some(superseded)}.` : undefined,
     passesOver: passedOver(wave, view, isPinning),
     touched: [{ heading: 'Synced if they differ', applications: free, hidden: wave.hidden }],
     destructive: true,
@@ -48,7 +49,7 @@ function passedOver(wave: WaveView, view: SetView, isPinning: boolean): string[]
     .map((each) => each.name);
   const dependencies = view.dependencies.filter((each) => isPinning || !isMet(each)).map((each) => each.name);
   const endpoints = checks.map(({ endpoint }) => endpoint);
-  const needsApproval = approval !== 'none' && (isPinning || approval !== 'given');
+  const needsApproval = approval !== 'none' && (isPinning || approval !== 'given' || wave.rollout !== undefined);
   return [
     earlier.length > 0 && `${plural(earlier.length, 'earlier wave')}, with any bakes and checks: ${some(earlier)}`,
     dependencies.length > 0 && `The wait for ${some(dependencies)}`,

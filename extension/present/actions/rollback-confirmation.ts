@@ -15,9 +15,11 @@ export function describeRollback(view: SetView): Confirmation {
   const earlier = isOfEarlier
     ? `The latest rollout has synced nothing, so this takes back ${undoneTitle(rollbackOf)}, which succeeded. `
     : '';
+  const hasOlder = view.inFlight.some(({ name, catchesUp }) => name !== rollout?.name && !catchesUp);
   return {
     title: `Roll back ${subjectOf(view)}?`,
     effect: `${ends}${earlier}Each Application below goes back to the revisions and sources that were released there before this change, in reverse wave order, with no approval, check or bake. A sync that Waves still runs on one of them is terminated.`,
+    others: hasOlder ? 'Only the newest change is taken back. The older rollouts stay open.' : undefined,
     caution: `The ${wholeOf(view)} is then paused until someone resumes it. Git is not changed.`,
     touched: toUndo(view, 'Taken back'),
     destructive: true,

@@ -19,6 +19,7 @@ const DONE: Partial<Record<ActionName, string>> = {
   release: 'released',
   rollback: 'asked for a rollback',
   promote: 'promoted',
+  reject: 'rejected the rollout',
 };
 
 const DONE_TO_A_ROLLBACK: typeof DONE = {
@@ -29,6 +30,12 @@ const DONE_TO_A_ROLLBACK: typeof DONE = {
 
 const DONE_TO_A_PROMOTION: typeof DONE = { abort: 'aborted the promotion', retry: 'retried the promotion' };
 
+const DONE_TO_A_CATCH_UP: typeof DONE = {
+  approve: 'approved the catch-up in',
+  abort: 'aborted the catch-up',
+  reject: 'rejected the catch-up',
+};
+
 /** What follows the name of who did it. `rollout` is the one that it bore on, if that is still kept. */
 export function auditPhrase(deed: DeedView, rollout: PastRolloutView | undefined, scope: HistoryScope): string {
   const { action, application, lane, wave: weight, revision, accept } = deed;
@@ -38,6 +45,7 @@ export function auditPhrase(deed: DeedView, rollout: PastRolloutView | undefined
   const wave = [...(rollout?.waves ?? []), ...scope.waves].find((each) => each.weight === weight)?.name;
 
   if (action === 'approve') return `${done} ${wave ?? 'a wave'}${where}${accept ? `, accepting ${accept}` : ''}`;
+  if (action === 'reject') return `${done} before ${wave ?? 'a wave'}${where}`;
   if (action === 'promote') {
     const what = revision ? shortRevision(revision) : 'a change';
     return `${done} ${what} to ${wave ?? 'a wave'}${where}${revision ? ', pinning it there' : ''}`;
@@ -51,6 +59,7 @@ export function auditPhrase(deed: DeedView, rollout: PastRolloutView | undefined
 }
 
 function verbOf(action: ActionName, rollout: PastRolloutView | undefined): string {
+  if (rollout?.catchesUp) return DONE_TO_A_CATCH_UP[action] ?? DONE[action] ?? action;
   if (rollout?.undoes !== undefined) return DONE_TO_A_ROLLBACK[action] ?? DONE[action] ?? action;
   return (rollout?.promotes !== undefined && DONE_TO_A_PROMOTION[action]) || (DONE[action] ?? action);
 }

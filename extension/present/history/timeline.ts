@@ -1,6 +1,6 @@
 /** Where the waves of a rollout lie in its time. */
 import type { DeedView, PastRolloutView } from '../../../server/contract/history';
-import { mark, markOf, PHASES, WAVE_STATES, type Mark } from '../marks';
+import { mark, markOf, phaseMark, PHASES, WAVE_STATES, type Mark } from '../marks';
 
 /** In milliseconds from the rollout's start. */
 export interface Span {
@@ -33,7 +33,7 @@ export function timelineOf(
   const times = [rollout.frozenAt, rollout.endedAt, ...rollout.waves.map(({ endedAt }) => endedAt)];
   // The browser's clock may be behind the backend's.
   const length = Math.max(rollout.endedAt ? 0 : now - start, ...times.map((time) => (time ? since(time) : 0)));
-  const ending = markOf(PHASES, rollout.phase);
+  const ending = phaseMark(rollout);
   const notReached = rollout.endedAt ? mark('Not reached', 'neutral', 'ring') : WAVE_STATES.pending;
 
   const track = (name: string, done: Mark, from: number, endedAt?: string): Track & { span: Span } => ({
@@ -58,5 +58,7 @@ export function timelineOf(
     const approvedAt = approval ? Math.min(since(approval.at), begun.span.to) : 0;
     return approvedAt > begun.span.from ? { ...begun, wait: { from: begun.span.from, to: approvedAt } } : begun;
   });
-  return { tracks: [track('Preparing', WAVE_STATES.passed, 0, rollout.frozenAt), ...waves], length };
+  // A catch-up opens with its revisions known.
+  const preparing = rollout.catchesUp ? [] : [track('Preparing', WAVE_STATES.passed, 0, rollout.frozenAt)];
+  return { tracks: [...preparing, ...waves], length };
 }

@@ -2,8 +2,10 @@
 import { ADVICE } from '../../../server/client/advice';
 import { isOutage, type Trouble } from '../../../server/client/trouble';
 import type { Command } from '../../../server/contract/commands';
-import type { SetView } from '../../../server/contract/set-view';
-import { shortRevision } from '../format';
+import type { InFlightView, LaneView, SetView } from '../../../server/contract/set-view';
+import { plural, shortRevision } from '../format';
+import { supersededBy } from '../in-flight/open-rollouts';
+import { titleOf } from '../rollback';
 
 export interface LaneApproval {
   lane: string;
@@ -11,6 +13,8 @@ export interface LaneApproval {
   weight: number;
   wave: string;
   revisions: string;
+  /** Present if it is not simply the lane's one open rollout. */
+  remark?: string;
 }
 
 export type Outcome = 'approved' | 'unsent' | Trouble;
@@ -20,20 +24,32 @@ export type Outcome = 'approved' | 'unsent' | Trouble;
  * because `accept` is withheld from those who may not see every Application.
  */
 export function approvalsOf({ lanes = [], waves }: SetView): LaneApproval[] {
-  return lanes.flatMap(({ name, rollout, reason, resolution }) => {
-    const isPlain = resolution?.action === 'approve' && !resolution.accept && reason.code === 'AwaitingApproval';
-    const wave = isPlain && waves.find(({ weight }) => weight === resolution.wave);
-    if (!wave || !rollout) return [];
-    const revisions = rollout.pins.map(({ revision }) => shortRevision(revision)).join(', ');
-    return { lane: name, rollout: rollout.name, weight: wave.weight, wave: wave.name, revisions };
+  return lanes.flatMap((lane) => {
+    const open = newestAsking(lane);
+    if (!open || open.resolution?.accept || open.reason.code !== 'AwaitingApproval' || open.newerFailure) return [];
+    const wave = waves.find(({ weight }) => weight === open.wave);
+    if (!wave) return [];
+    const revisions = open.pins.map(({ revision }) => shortRevision(revision)).join(', ');
+    const remark = remarkOn(open, lane);
+    return { lane: lane.name, rollout: open.name, weight: wave.weight, wave: wave.name, revisions, remark };
   });
+}
+
+/** A catch-up has its turn when no change waits. */
+function newestAsking({ inFlight }: LaneView): InFlightView | undefined {
+  const asking = inFlight.filter(({ resolution }) => resolution?.action === 'approve');
+  return asking.filter(({ catchesUp }) => !catchesUp).at(-1) ?? asking.at(-1);
+}
+
+function remarkOn(open: InFlightView, lane: LaneView): string | undefined {
+  if (open.catchesUp) return `${titleOf(open)}, only for Applications that are new or back.`;
+  const superseded = supersededBy(lane, open).length;
+  return superseded > 0 ? `${titleOf(open)} supersedes ${plural(superseded, 'older candidate')}.` : undefined;
 }
 
 /** How many lanes wait for an approval that has to be given in the lane. */
 export function approvalsApart(view: SetView): number {
-  return (
-    (view.lanes ?? []).filter(({ resolution }) => resolution?.action === 'approve').length - approvalsOf(view).length
-  );
+  return (view.lanes ?? []).filter(newestAsking).length - approvalsOf(view).length;
 }
 
 export function approveCommand({ lane, rollout, weight }: LaneApproval, comment: string): Command {

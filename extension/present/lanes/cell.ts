@@ -1,6 +1,7 @@
 /** What the grid says of one wave of one lane. */
-import type { ApplicationView, WaveView } from '../../../server/contract/set-view';
-import { shortRevision } from '../format';
+import type { ApplicationView, InFlightView, WaveView } from '../../../server/contract/set-view';
+import { plural, shortRevision } from '../format';
+import { findOpen } from '../in-flight/open-rollouts';
 import { GATES, mark, waveMark, type Mark } from '../marks';
 import { isRollback } from '../rollback';
 import type { LaneRow } from './rows';
@@ -14,6 +15,8 @@ export interface Cell {
   runs: string;
   /** Those that are on their way to it. Empty if there are none. */
   gets: string;
+  /** The rollouts that wait before it, where `gets` does not tell of them all. */
+  queue?: string;
 }
 
 /** Undefined if the lane has nothing in that wave. */
@@ -21,19 +24,37 @@ export function cellOf({ lane, applications }: LaneRow, weight: number): Cell | 
   const wave = lane.waves.find((each) => each.weight === weight);
   if (!wave || wave.state === 'empty') return undefined;
   const own = (applications.get(weight) ?? []).filter(({ state }) => state !== 'dropped');
-  const isOpen = lane.rollout !== undefined && !lane.rollout.endedAt;
-  const coming = own.filter((each) => !hasArrived(each) && (each.state === 'failed' || (isOpen && isDue(each))));
+  const isOpen = ({ rollout }: ApplicationView): boolean =>
+    rollout ? findOpen(lane, rollout) !== undefined : lane.rollout !== undefined && !lane.rollout.endedAt;
+  const coming = own.filter((each) => !hasArrived(each) && (each.state === 'failed' || (isOpen(each) && isDue(each))));
+  // The wave may be shown as of a rollout that has nothing to ask, with another before it that has.
+  const isAsked =
+    !['running', 'failed'].includes(wave.state) &&
+    lane.inFlight.some((open) => open.wave === weight && open.reason.code === 'AwaitingApproval');
   const { tone, shape } = GATES.awaited;
   return {
     mark:
-      wave.approval === 'awaited'
+      wave.approval === 'awaited' || isAsked
         ? mark('To approve', tone, shape)
         : waveMark({ ...wave, checks: [] }, isRollback(lane)),
     // The revision of a pin is the one that it runs.
     stops: { paused: wave.paused, pinned: wave.pinned && {} },
     runs: listed(own.flatMap((each) => (hasArrived(each) ? each.to : each.from))),
     gets: listed(coming.flatMap(({ from, to }) => to.filter((revision, source) => revision !== from[source]))),
+    queue: queueOf(lane.inFlight.filter((open) => open.wave === weight)),
   };
+}
+
+function queueOf(rollouts: InFlightView[]): string | undefined {
+  const changes = rollouts.filter(({ catchesUp }) => !catchesUp);
+  const newest = changes.at(-1);
+  const parts = [
+    newest &&
+      changes.length > 1 &&
+      `${plural(changes.length, 'rollout')}, newest ${listed(newest.pins.map(({ revision }) => revision))}`,
+    changes.length < rollouts.length && plural(rollouts.length - changes.length, 'catch-up'),
+  ];
+  return parts.filter(Boolean).join('; ') || undefined;
 }
 
 /** A sync that failed may have applied nothing, so it counts only if Argo CD sees no difference. */

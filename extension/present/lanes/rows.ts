@@ -38,13 +38,14 @@ export function rowsOf({ lanes = [], waves, paused }: SetView): LaneRow[] {
 }
 
 /** A pause of all lanes asks nothing of any one of them. */
-function needsPerson({ phase, resolution }: LaneView, areAllPaused: boolean): boolean {
+function needsPerson({ phase, resolution, inFlight }: LaneView, areAllPaused: boolean): boolean {
+  if (inFlight.some((open) => open.resolution)) return true;
   return phase === 'Failed' || (resolution !== undefined && !(areAllPaused && resolution.action === 'resume'));
 }
 
-function rankOf({ lane: { phase, rollout }, needsPerson }: LaneRow): number {
+function rankOf({ lane: { phase, rollout, inFlight }, needsPerson }: LaneRow): number {
   if (needsPerson) return phase === 'Failed' ? 0 : 1;
-  return rollout && !rollout.endedAt ? 2 : 3;
+  return inFlight.length > 0 || (rollout && !rollout.endedAt) ? 2 : 3;
 }
 
 export function matchingRows(rows: LaneRow[], { text, onlyNeedy }: LaneFilter): LaneRow[] {
