@@ -7,12 +7,17 @@ import type { DemoFleet } from './fleet';
 export function controlApi(fleet: DemoFleet, endpoints: SimulatedEndpoints): Router {
   const state = (): DemoState => ({
     drainable: fleet.drainable(),
+    addable: fleet.addable(),
     isStagingBroken: fleet.isStagingBroken(),
     chat: endpoints.lastTold?.text,
   });
   const router = Router()
     .get('/state', (_request, response) => response.json(state()))
     .post('/platform-commit', (_request, response) => response.json({ revision: fleet.pushToPlatform() }))
+    .post('/add-cluster', async (_request, response) => {
+      await fleet.addCluster();
+      response.json(state());
+    })
     .post('/drift', (_request, response) => response.json({ application: fleet.drift() }));
   for (const kind of COMMIT_KINDS) {
     router.post(`/${kind}`, (_request, response) => response.json({ revision: fleet.push(kind) }));

@@ -1,7 +1,11 @@
 /** What the demo's page and its server say to each other. This file imports nothing, so the page can use it. */
 
 export const COMMITS = {
-  commit: { label: 'Push a commit', outlook: 'It will pass QA, bake on the canaries, and wait for your approval.' },
+  commit: {
+    label: 'Push a commit',
+    outlook:
+      'It will pass QA, bake on the canaries, and wait for your approval. Push more meanwhile, and choose among them.',
+  },
   'erring-commit': {
     label: 'Push a commit that raises errors',
     outlook: 'It will be Healthy, and fail the canaries’ metric. Then roll back, push a good commit, and resume.',
@@ -46,6 +50,8 @@ export const SERVICE_COMMIT_KINDS = Object.keys(SERVICE_COMMITS) as ServiceCommi
 /** What the page shows besides the tab. */
 export interface DemoState {
   drainable: { name: string; drained: boolean };
+  /** The cluster that can be added next. */
+  addable?: string;
   isStagingBroken: boolean;
   /** The text of the last notification. */
   chat?: string;

@@ -11,7 +11,7 @@ import { MemoryCluster } from '../memory/cluster';
 import type { CommitKind, ServiceCommitKind } from './controls';
 import { PLATFORM_APPLICATIONS, PLATFORM_REPOSITORY, platformSets } from './platform';
 import { applicationsOf, repositoryOf, SERVICES, servicesSet } from './services';
-import { applicationSet, namespaceOf, REPOSITORY, SET, sitesOf, SIZES, type Site } from './shop';
+import { applicationSet, namespaceOf, REPOSITORY, SET, sitesOf, SIZES, SPARE_SITES, type Site } from './shop';
 
 /** What an Application's cluster runs at this moment, whatever Argo CD believes. */
 export interface Running {
@@ -32,6 +32,9 @@ export interface DemoFleet {
   /** The one production cluster that can be drained. */
   drainable(): { name: string; drained: boolean };
   setDrained(drained: boolean): Promise<void>;
+  /** The production cluster that would be added next, while there is one. */
+  addable(): string | undefined;
+  addCluster(): Promise<void>;
   /** While it is, every sync there fails, whatever its revision. */
   isStagingBroken(): boolean;
   setStagingBroken(broken: boolean): void;
@@ -58,6 +61,7 @@ export async function startDemoFleet({ applications = SIZES.usual, clock, log }:
   const everyName = [...names, ...PLATFORM_APPLICATIONS, ...SERVICES.flatMap(applicationsOf)];
   const inStaging = sites.findLast(({ env }) => env === 'staging')?.application ?? '';
   const drainable = { name: sites.at(-1)?.cluster ?? '', drained: false };
+  const added: Site[] = [];
   const cluster = new MemoryCluster(clock);
   const git = new SimulatedGit();
   const argocd = new SimulatedArgoCd({ cluster, namespace: SET.namespace, git, clock, log, pace: AT_ONCE });
@@ -71,9 +75,11 @@ export async function startDemoFleet({ applications = SIZES.usual, clock, log }:
       if (kind === 'bad-commit' || (kind === 'local-commit' && name === names.at(-1))) return 'fails';
       return kind === 'flaky-commit' && name === inStaging ? 'failsOnce' : 'passes';
     };
-    const directories = Object.fromEntries(names.map((name) => [name, { version, hook: hookOf(name) }]));
+    // A cluster that is added later has to render at the commits before it.
+    const paths = [...names, ...SPARE_SITES.map(({ application }) => application)];
+    const directories = Object.fromEntries(paths.map((name) => [name, { version, hook: hookOf(name) }]));
     const commit = git.commit(REPOSITORY, { directories });
-    for (const name of names) void argocd.refresh(name);
+    for (const { application } of [...sites, ...added]) void argocd.refresh(application);
     return commit;
   };
   let platformReleases = 0;
@@ -138,6 +144,14 @@ export async function startDemoFleet({ applications = SIZES.usual, clock, log }:
       await cluster.patch('Secret', clusterSecretRef(SET.namespace, drainable.name), { metadata: { labels } });
       drainable.drained = drained;
     },
+    addable: () => SPARE_SITES[added.length]?.cluster,
+    async addCluster() {
+      const site = SPARE_SITES[added.length];
+      if (!site) return;
+      added.push(site);
+      await register(cluster, site);
+      await cluster.patch('ApplicationSet', SET, { spec: applicationSet([...sites, ...added]).spec });
+    },
     isStagingBroken: () => missingNamespaces.has(namespaceOf('staging')),
     setStagingBroken: (broken) => void missingNamespaces[broken ? 'add' : 'delete'](namespaceOf('staging')),
     drift() {
@@ -148,14 +162,16 @@ export async function startDemoFleet({ applications = SIZES.usual, clock, log }:
   };
 }
 
+async function register(cluster: Cluster, { cluster: name, env, region }: Site): Promise<void> {
+  const known = { name, server: `https://${name}.example.invalid`, labels: { env, region } };
+  await cluster.create('Secret', clusterSecret(SET.namespace, known));
+}
+
 async function install(cluster: Cluster, sites: Site[]): Promise<void> {
   const { apiVersion } = RESOURCES.AppProject;
   const metadata = { ...SET, name: 'default' };
   await cluster.create('AppProject', { apiVersion, kind: 'AppProject', metadata, spec: {} });
-  for (const { cluster: name, env, region } of sites) {
-    const known = { name, server: `https://${name}.example.invalid`, labels: { env, region } };
-    await cluster.create('Secret', clusterSecret(SET.namespace, known));
-  }
+  for (const site of sites) await register(cluster, site);
   for (const set of [applicationSet(sites), ...platformSets(sites), servicesSet(sites)])
     await cluster.create('ApplicationSet', set);
 }

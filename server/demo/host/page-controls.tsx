@@ -60,6 +60,11 @@ export function TroubleBar(teller: Teller): React.ReactElement {
     setState(await ask<DemoState>('POST', drained ? 'demo/restore' : 'demo/drain'));
     return drained ? `${name} is back, and gets what it has missed.` : `${name} is drained. Rollouts go round it.`;
   };
+  const addable = state?.addable;
+  const addCluster = async (cluster: string): Promise<string> => {
+    setState(await ask<DemoState>('POST', 'demo/add-cluster'));
+    return `Added ${cluster}. If a commit has passed prod and a newer one waits, it catches up with the older.`;
+  };
   const isBroken = state?.isStagingBroken;
   const turnStaging = async (): Promise<string> => {
     setState(await ask<DemoState>('POST', isBroken ? 'demo/mend' : 'demo/break'));
@@ -78,6 +83,7 @@ export function TroubleBar(teller: Teller): React.ReactElement {
         <button onClick={() => tell(teller, turnCluster())}>
           {drained ? 'Restore' : 'Drain'} {name}
         </button>
+        {addable && <button onClick={() => tell(teller, addCluster(addable))}>Add a cluster</button>}
         <button onClick={() => tell(teller, turnStaging())}>{isBroken ? 'Mend' : 'Break'} staging</button>
         <button onClick={() => tell(teller, drift())}>Cause drift</button>
       </div>

@@ -61,6 +61,14 @@ export function sitesOf(size: number): Site[] {
   );
 }
 
+/** The clusters that can be added later. */
+export const SPARE_SITES: Site[] = [1, 2, 3].map((number) => ({
+  application: `shop-prod-sa-${number}`,
+  cluster: `prod-sa-${number}`,
+  env: 'prod',
+  region: 'sa',
+}));
+
 export function applicationSet(sites: Site[]): ApplicationSet {
   const canaries = Math.min(REGIONS.length, Math.floor(sites.filter(({ env }) => env === 'prod').length / 2));
   const name = 'shop-{{cluster}}';

@@ -24,7 +24,7 @@ async function start(applications?: number) {
   };
   const act = async (command = controller.view(set).resolution) => {
     const done = controller.command(set, {
-      command: { ...command, rollout: controller.view(set).rollout.name },
+      command: { rollout: controller.view(set).rollout.name, ...command },
       by: 'release-engineer',
       authorize: () => ({ mayOverride: false }),
     });
@@ -130,6 +130,27 @@ test('a drained cluster is passed by, and catches up when it is restored', async
   await fleet.setDrained(false);
   if ((await settle()).resolution) await act();
   expect(fleet.running(drained).version).toBe('1.1.0');
+});
+
+test('commits gather before prod, and each cluster that is added meanwhile gets the release', async () => {
+  const { fleet, settle, act, versions } = await start();
+  for (let count = 0; count < 3; count++) {
+    fleet.push('commit');
+    await settle();
+  }
+  const { inFlight } = await settle();
+  expect(inFlight.map(({ reason }) => reason.code)).toEqual(Array(3).fill('AwaitingApproval'));
+  await act({ ...inFlight[1].resolution, rollout: inFlight[1].name });
+  expect(versions()).toEqual(['1.3.0', '1.3.0', '1.2.0']);
+
+  for (const cluster of ['prod-sa-1', 'prod-sa-2', 'prod-sa-3']) {
+    expect(fleet.addable()).toBe(cluster);
+    await fleet.addCluster();
+    const { name, resolution } = (await settle()).inFlight.find(({ catchesUp }) => catchesUp);
+    await act({ ...resolution, rollout: name });
+    expect(fleet.running(`shop-${cluster}`).version).toBe('1.2.0');
+  }
+  expect(fleet.addable()).toBeUndefined();
 });
 
 test('drift is repaired without a rollout', async () => {
