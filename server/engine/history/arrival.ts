@@ -3,6 +3,7 @@ import { isSameRevision, streamOf } from '../../argocd/sources';
 import type { Start } from '../../contract/commands';
 import type { HistoryView, PastRolloutView } from '../../contract/history';
 import type { StreamView } from '../../contract/set-view';
+import { rolloutBefore } from './asked';
 
 /**
  * What the history says of "this revision or a later one". A revision holds another if it is that one or comes after it.
@@ -45,9 +46,7 @@ export function firstAsHead(history: HistoryView, stream: StreamView, revision: 
   if (!first || isChosen(first, history)) return undefined;
   // A start that had to wait, and what a retry took its pins from, are on record in the rollout before.
   const isAccountedFor =
-    first.trigger.code !== 'Requested' ||
-    first.number === 1 ||
-    rollouts.some(({ number }) => number === first.number - 1);
+    first.trigger.code !== 'Requested' || first.number === 1 || rolloutBefore(first.name, history) !== undefined;
   return isAccountedFor ? first.number : undefined;
 }
 
@@ -58,22 +57,31 @@ export function isChosen({ name, promotes }: PastRolloutView, { deeds }: History
 
 /**
  * The rollout that says whether a revision has arrived: a success that still stands, or else the oldest open one that
- * holds it, or else the newest, or the rollback of that. There is none if the newest pins do not hold it.
+ * holds it, or else the last to end, or the rollback of that. Behind newer pins that lack it, only an open one counts.
  */
 export function decisiveRollout(
   { rollouts }: HistoryView,
   holds: (rollout: PastRolloutView) => boolean,
 ): PastRolloutView | undefined {
-  let newest: PastRolloutView | undefined;
+  let decisive: PastRolloutView | undefined;
+  let isReplaced = false;
   for (const rollout of pinnedForward(rollouts)) {
-    if (!holds(rollout)) break;
+    if (isReplaced && rollout.endedAt !== undefined) continue;
+    if (!holds(rollout)) {
+      isReplaced = true;
+      continue;
+    }
     const rollback = rollouts.find(({ undoes }) => undoes === rollout.name);
     if (rollout.phase === 'Succeeded' && !rollback) return rollout;
-    newest = rollout.endedAt === undefined && !rollback ? rollout : (newest ?? rollback ?? rollout);
+    if (!decisive || (!rollback && outlasts(rollout, decisive))) decisive = rollback ?? rollout;
   }
   // One that has no pins yet may still bring what the last one did not.
-  const isAnotherComing = rollouts[0]?.endedAt === undefined && rollouts[0]?.frozenAt === undefined;
-  return isAnotherComing && newest?.endedAt !== undefined ? undefined : newest;
+  const isAnotherComing = rollouts.some(({ endedAt, frozenAt }) => (endedAt ?? frozenAt) === undefined);
+  return isAnotherComing && decisive?.endedAt !== undefined ? undefined : decisive;
+}
+
+function outlasts({ endedAt, phase }: PastRolloutView, newer: PastRolloutView): boolean {
+  return endedAt === undefined || (phase !== 'Superseded' && endedAt > (newer.endedAt ?? endedAt));
 }
 
 /** Those that have pins and are neither rollbacks nor catch-ups. */
@@ -83,7 +91,7 @@ export function pinnedForward(rollouts: readonly PastRolloutView[]): PastRollout
   );
 }
 
-/** The rollout that carries on the change of one that was superseded. A newer one may have ended before that did. */
+/** The rollout that carries on the change of one that was superseded. One that had ended by then carries nothing on. */
 export function rolloutAfter(
   { number, endedAt = '' }: PastRolloutView,
   { rollouts }: HistoryView,
@@ -91,7 +99,7 @@ export function rolloutAfter(
   const later = rollouts.filter((other) => other.number > number).reverse();
   const isWhole = later[0]?.number === number + 1;
   const heirs = isWhole ? later.filter(({ catchesUp }) => !catchesUp) : [];
-  return heirs.find((other) => (other.endedAt ?? endedAt) >= endedAt) ?? heirs.at(-1);
+  return heirs.find((other) => (other.endedAt ?? endedAt) >= endedAt);
 }
 
 /** A promotion may, and leaves the other waves behind in any case. */

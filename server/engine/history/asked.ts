@@ -16,17 +16,28 @@ export function startWithKey({ deeds }: HistoryView, key: string | undefined): D
  * The record that says what has come of a request: `awaited` until there is one, and `forgotten` once it is gone. An
  * abort drops what is queued, and the next rollout to open then takes its name without being it.
  */
-export function fateOf(
-  { rollout, queued }: Asked,
-  { rollouts }: HistoryView,
-): PastRolloutView | 'awaited' | 'forgotten' {
-  const before = rollouts.find((other) => nameAfter(other) === rollout);
-  if (queued && before?.phase === 'Aborted') return before;
+export function fateOf({ rollout, queued }: Asked, history: HistoryView): PastRolloutView | 'awaited' | 'forgotten' {
+  const { rollouts } = history;
   const own = rollouts.find(({ name }) => name === rollout);
+  const before = queued ? rolloutBefore(rollout, history) : undefined;
+  const openedBeside = own !== undefined && own.startedAt < (before?.endedAt ?? '');
+  if (before?.phase === 'Aborted' && !openedBeside) return before;
+  if (queued && own?.catchesUp) return 'forgotten';
   // A set that has joined or left a group has another scope's rollouts.
   const isYetToCome = ({ name, number }: PastRolloutView): boolean =>
     name.replace(NUMBER, '') === rollout.replace(NUMBER, '') && number < Number(NUMBER.exec(rollout)?.[0]);
   return own ?? (rollouts.every(isYetToCome) ? 'awaited' : 'forgotten');
+}
+
+/** A catch-up, and a rollout that found nothing new, take a number but leave the one before them standing. */
+export function standsForLane({ catchesUp, reason }: PastRolloutView): boolean {
+  return !catchesUp && reason.code !== 'NothingNew';
+}
+
+/** The one that was the latest when this name was given out, unless the history has a gap there. */
+export function rolloutBefore(name: string, history: HistoryView): PastRolloutView | undefined {
+  const before = history.rollouts.find((other) => nameAfter(other) === name);
+  return before && !standsForLane(before) ? rolloutBefore(before.name, history) : before;
 }
 
 export function nameAfter({ name, number }: Pick<PastRolloutView, 'name' | 'number'>): string {
