@@ -74,8 +74,9 @@ async function report(
     if (!isJson) out.print([[answer.message]]);
     return waitFor(run, goal);
   }
-  // The JSON does not tell what a promotion passes over.
-  if (!isJson || goal.promotes) notes.print(acknowledgement(command, answer, view).map((text) => [text]));
+  const said = acknowledgement(command, answer, view);
+  // The JSON does not tell what a promotion passes over, or what an approval supersedes.
+  if (!isJson || goal.promotes || said.length > 1) notes.print(said.map((text) => [text]));
   if (flags.wait && answer.rollout !== undefined) {
     return waitFor(run, { ...goal, asked: { rollout: answer.rollout, queued: answer.queued } });
   }

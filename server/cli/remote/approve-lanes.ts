@@ -4,10 +4,12 @@ import { CommandError, EXIT } from '../command-error';
 import { laneTitle } from '../lane-name';
 import { shown, table } from '../terminal';
 import { acknowledgement } from './acknowledgement';
+import { chooseCandidate } from './candidates';
 import { faultIn, faultReport, type Fault } from './fault';
+import { inFlightNamed } from './focus';
 import type { Run } from './invocation';
 import { requireLane } from './lanes';
-import { commandFor } from './requests';
+import { commandFor, weightOf } from './requests';
 
 type Outcome = { lane: string } & ({ fault: Fault } | { answer: CommandAnswer; view: SetView; text: string });
 
@@ -20,8 +22,9 @@ export async function approveLanes(run: Run, lanes: readonly string[], whole: Se
     session.lane = lane;
     try {
       const view = await session.view();
-      // A rollout that has opened since the command began is refused as stale, and not approved unseen.
-      const rollout = whole.lanes?.find(({ name }) => name === lane)?.rollout?.name;
+      // A rollout that has opened since the command began is not approved unseen.
+      const seen = { ...(whole.lanes?.find(({ name }) => name === lane) ?? view), waves: view.waves };
+      const rollout = chooseCandidate({ ...flags, wave: weightOf(flags.wave, view) }, seen) ?? seen.rollout?.name;
       const command = commandFor('approve', { ...flags, rollout }, view);
       const answer = await session.act(command);
       outcomes.push({ lane, answer, view, text: acknowledgement(command, answer, view).join(' ') });
@@ -49,5 +52,7 @@ function textOf(outcome: Outcome): string {
 function reportOf(outcome: Outcome): object {
   const { lane } = outcome;
   if ('fault' in outcome) return { lane, ...faultReport(outcome.fault) };
-  return { lane, ...outcome.answer, pins: outcome.view.rollout?.pins };
+  const { answer, view } = outcome;
+  const open = inFlightNamed(view, answer.rollout);
+  return { lane, ...answer, pins: (open ?? view.rollout)?.pins, newerFailure: open?.newerFailure };
 }

@@ -10,7 +10,7 @@ import { Fault } from './fault';
 import type { AskGit, Finding } from './git';
 import type { Wanted } from './requests';
 import { TimedOut, type Session } from './session';
-import { isAtRest, judge, lags, takesIn, unlessInVain, type Goal, type Verdict } from './verdict';
+import { findFailedCatchUp, isAtRest, judge, lags, takesIn, unlessInVain, type Goal, type Verdict } from './verdict';
 
 const ASK_AGAIN_AFTER = 60_000;
 /** A rollout succeeds without these. */
@@ -42,14 +42,20 @@ export class Arrival {
     if (await this.changesNothing(view, history)) {
       return { is: 'succeeded', message: `${revision} has nothing to roll out: it changes no Application.` };
     }
-    return unlessInVain({ is: 'waiting', message: this.whyWaiting(view) }, view);
+    return unlessInVain(
+      { is: 'waiting', message: this.whyWaiting(findFailedCatchUp(goal, view, history) ?? view) },
+      view,
+    );
   }
 
   async holder(view: SetView, history: HistoryView): Promise<PastRolloutView | undefined> {
     const holding = new Set<PastRolloutView>();
+    let isReplaced = false;
     for (const rollout of pinnedForward(history.rollouts)) {
-      if (!takesIn(rollout, view) || !(await this.findHolding(rollout.pins, history))) break;
-      holding.add(rollout);
+      // Git is asked only about those that can be decisive.
+      if (isReplaced && rollout.endedAt) continue;
+      if (takesIn(rollout, view) && (await this.findHolding(rollout.pins, history))) holding.add(rollout);
+      else isReplaced = true;
       if (decisiveRollout(history, (each) => holding.has(each))?.phase === 'Succeeded') break;
     }
     const holder = decisiveRollout(history, (each) => holding.has(each));
@@ -89,7 +95,7 @@ export class Arrival {
     return new Fault('revision-unknown', `${unknown} ${fix}`);
   }
 
-  private whyWaiting({ reason }: SetView): string {
+  private whyWaiting({ reason }: Pick<SetView, 'reason'>): string {
     const doubt = this.doubt === undefined ? '' : ` Git could not say whether one holds it: ${this.doubt}.`;
     return `No rollout has taken up ${this.wanted.revision} yet.${doubt} ${reason.message}`;
   }
@@ -177,8 +183,11 @@ export class Arrival {
 }
 
 /** A success no longer speaks for an Application that someone has synced elsewhere since. */
-function isSyncedAway({ rollout, waves }: SetView): boolean {
-  const applications = waves.flatMap((wave) => wave.applications);
+function isSyncedAway({ rollout, inFlight, waves }: SetView): boolean {
+  // One that is catching up is not yet proved either.
+  const applications = waves
+    .flatMap((wave) => wave.applications)
+    .filter((application) => !inFlight.some(({ name }) => name === application.rollout));
   return (
     rollout?.phase === 'Succeeded' && applications.some(({ state, unproved }) => unproved && !EXCUSED.includes(state))
   );

@@ -19,7 +19,7 @@ const ACTING = ['rollout', 'comment'] as const;
 
 const COMMANDS: Record<string, Definition> = {
   status: {
-    summary: 'show the waves of a set, and what its rollout waits for',
+    summary: 'show the waves of a set, and what its rollouts wait for',
     options: ['laneOrAll', 'listAll'],
     examples: ['shop', 'shop --lane api', 'team-a/shop -o json'],
   },
@@ -54,13 +54,19 @@ const COMMANDS: Record<string, Definition> = {
   },
   approve: {
     summary: 'let the wave that waits for approval sync',
-    options: ['lanes', 'wave', 'accept', ...ACTING],
+    options: ['lanes', 'wave', 'accept', 'rollout', 'candidate', 'comment'],
     examples: [
       'shop',
       'shop --rollout shop-7 --wave prod -m "Staging looks good."',
+      'shop --revision 4f2a9c1',
       'shop --rollout shop-9 --accept shop-7',
       'shop --lane api --lane web --wave prod',
     ],
+  },
+  reject: {
+    summary: 'end a rollout that waits for approval, and pause nothing',
+    options: ['lane', 'rollout', 'candidate', 'why'],
+    examples: ['shop --rollout shop-7 -m "It drops a column."', 'shop --revision 4f2a9c1 -m "Slow in staging."'],
   },
   promote: {
     summary: 'take a rollout, or any revision, straight to one wave',
@@ -81,7 +87,7 @@ const COMMANDS: Record<string, Definition> = {
     examples: ['shop', 'shop --wave prod', '--all --wave prod'],
   },
   abort: {
-    summary: 'end the open rollout and pause the set or its lane',
+    summary: 'end an open rollout and pause the set or its lane',
     options: ['lane', ...ACTING],
     examples: ['shop --rollout shop-7'],
   },
@@ -109,7 +115,7 @@ const COMMANDS: Record<string, Definition> = {
     examples: ['shop shop-prod-eu', 'shop --wave prod'],
   },
   rollback: {
-    summary: 'take the latest rollout back, and pause the set or its lane',
+    summary: 'take the latest rollout back, or an older open one, and pause the set or its lane',
     options: ['lane', 'wait', 'timeout', ...ACTING],
     examples: ['shop --wait -m "Checkout is down."'],
   },
@@ -155,7 +161,7 @@ export function addRemoteCommands(
 function dispatch(command: Command, verb: Invocation['verb'], surroundings: Services): Promise<void> {
   const [set, application] = command.processedArgs as [Named?, Named?];
   const flags = command.opts<Flags>();
-  const { all, wave, lane = [], rollout } = flags;
+  const { all, wave, lane = [], rollout, revision } = flags;
   if (all && (verb === 'pause' || verb === 'resume')) {
     if (set) command.error('error: give either a set or --all');
     if (wave === undefined) command.error('error: --all needs --wave');
@@ -164,6 +170,7 @@ function dispatch(command: Command, verb: Invocation['verb'], surroundings: Serv
   if (!set) command.error("error: missing required argument 'set'");
   if (verb === 'release' && (application === undefined) === (wave === undefined))
     command.error("error: give either the argument 'app' or --wave");
+  if (verb === 'reject' && (rollout ?? revision) === undefined) command.error('error: give --rollout or --revision');
   if (lane.length > 1 && rollout !== undefined) command.error('error: --rollout is of one lane, so give --lane once');
   return runRemote({ verb, set, application, flags }, surroundings);
 }

@@ -28,8 +28,9 @@ export function historyText({ rollouts, deeds }: HistoryView): Line[] {
   ];
 }
 
-/** Only the reason of a promotion that has arrived says that it was one. */
-function reasonOf({ promotes, phase, waves, reason }: PastRolloutView): string {
+/** No reason says that it is of a catch-up, and only that of a promotion that has arrived says that it was one. */
+function reasonOf({ catchesUp, promotes, phase, waves, reason }: PastRolloutView): string {
+  if (catchesUp) return `A catch-up in ${waves[0]?.name ?? 'one wave'}. ${reason.message}`;
   if (promotes === undefined || phase === 'Promoted') return reason.message;
   const wave = waves.find(({ weight }) => weight === promotes)?.name ?? `weight ${promotes}`;
   return `A promotion to ${wave}. ${reason.message}`;

@@ -1,7 +1,9 @@
 import type { LaneView, SetView } from '../../contract/set-view';
 import { laneTitle } from '../lane-name';
 import { table, type Line, type Span } from '../terminal';
-import { nextStep } from './next-step';
+import { standingOf } from './focus';
+import { othersInFlight } from './in-flight-text';
+import { nextSteps } from './next-step';
 import { coloured, heading, pinsOf, stopsOf } from './words';
 
 const MOST_EXPLAINED = 20;
@@ -9,18 +11,24 @@ const NEEDS_A_LOOK: LaneView['phase'][] = ['Failed', 'Waiting', 'Incomplete', 'A
 
 /** A row for each lane and a column for each wave, and then what the lanes that have stopped are waiting for. */
 export function lanesText(whole: SetView, everything: boolean): Line[] {
-  const { lanes = [], waves } = whole;
+  const { waves } = whole;
+  const lanes = (whole.lanes ?? []).map((lane) => ({ ...lane, ...standingOf(lane) }));
   if (lanes.length === 0) return [];
-  const rows = lanes.map(({ name, phase, paused, rollout, waves: own }): Line => [
-    laneTitle(name),
-    coloured(phase, paused && phase !== 'Paused' ? ['paused'] : []),
-    rollout?.name ?? '-',
-    (rollout && pinsOf(rollout)) || '-',
-    ...waves.map(({ weight }) => cellOf(own.find((wave) => wave.weight === weight))),
-  ]);
+  const rows = lanes.map((lane): Line => {
+    const { name, phase, paused, rollout, waves: own } = lane;
+    const others = othersInFlight(lane).length;
+    return [
+      laneTitle(name),
+      coloured(phase, paused && phase !== 'Paused' ? ['paused'] : []),
+      `${rollout?.name ?? '-'}${others > 0 ? `, ${others} more open` : ''}`,
+      (rollout && pinsOf(rollout)) || '-',
+      ...waves.map(({ weight }) => cellOf(own.find((wave) => wave.weight === weight))),
+    ];
+  });
   const stopped = lanes.filter(
-    ({ phase, reason, resolution }) =>
-      (resolution !== undefined || NEEDS_A_LOOK.includes(phase)) && reason.message !== whole.reason.message,
+    ({ phase, reason, resolution, inFlight }) =>
+      (resolution !== undefined || inFlight.some((open) => open.resolution) || NEEDS_A_LOOK.includes(phase)) &&
+      reason.message !== whole.reason.message,
   );
   const explained = everything ? stopped : stopped.slice(0, MOST_EXPLAINED);
   const rest = stopped.length - explained.length;
@@ -43,7 +51,7 @@ function cellOf(wave: LaneView['waves'][number] | undefined): Span {
   ]);
 }
 
-function explanationOf({ name, reason, rollout, resolution }: LaneView, whole: SetView): Line[] {
-  const step = nextStep({ ...whole, lane: name, rollout, resolution }, whole);
-  return [[{ text: laneTitle(name), colour: 'bold' }, `: ${reason.message}`], ...(step ? [[`  ${step}`]] : [])];
+function explanationOf({ name, reason, rollout, inFlight, resolution }: LaneView, whole: SetView): Line[] {
+  const steps = nextSteps({ ...whole, lane: name, rollout, inFlight, resolution }, whole);
+  return [[{ text: laneTitle(name), colour: 'bold' }, `: ${reason.message}`], ...steps.map((step) => [`  ${step}`])];
 }

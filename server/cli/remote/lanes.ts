@@ -2,6 +2,7 @@ import { listed } from '../../common/text';
 import type { LaneView, SetView } from '../../contract/set-view';
 import { EXIT } from '../command-error';
 import { Fault } from './fault';
+import { applicationsIn } from './focus';
 import type { Flags, Invocation } from './invocation';
 import { weightOf } from './requests';
 import { shellWord } from './shell-word';
@@ -21,7 +22,7 @@ type Request = Pick<Invocation, 'verb' | 'application'> & { flags: Pick<Flags, '
 
 export function chooseLane({ verb, application, flags }: Request, whole: SetView): LaneChoice {
   const [named] = flags.lane ?? [];
-  const home = application && laneOfApplication(application.name, whole);
+  const home = application && applicationsIn(whole).find(({ name }) => name === application.name)?.lane;
   if (named !== undefined) {
     requireLane(named, whole);
     if (application && home !== undefined && home !== named) {
@@ -78,11 +79,6 @@ function laneNeeded(cause: string, lanes: readonly LaneView[]): Fault {
 function namesOf(lanes: readonly LaneView[]): string {
   const names = lanes.map(({ name }) => shellWord(name));
   return listed(names, MOST_NAMED) || 'none';
-}
-
-function laneOfApplication(name: string, { waves, leftOut, newcomers }: SetView): string | undefined {
-  const all = [...waves.flatMap(({ applications }) => applications), ...leftOut, ...newcomers];
-  return all.find((each) => each.name === name)?.lane;
 }
 
 /** What the names of one lane's rollouts share. */

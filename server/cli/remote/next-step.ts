@@ -22,6 +22,18 @@ export function nextStep(view: Standing, whole?: SetView): string | undefined {
   ].join('');
 }
 
+/** The view's own, and one for each other wait in flight. Of those that wait for the same thing, the newest is named. */
+export function nextSteps(view: Standing & Pick<SetView, 'inFlight'>, whole?: SetView): string[] {
+  const steps = new Map<string, string | undefined>();
+  const others = view.inFlight.toReversed().map((open) => ({ ...view, rollout: open, resolution: open.resolution }));
+  for (const each of [view, ...others]) {
+    const { action, application, wave, accept } = each.resolution ?? {};
+    const wait = JSON.stringify([action, application, wave, accept, each.rollout?.catchesUp]);
+    if (!steps.has(wait)) steps.set(wait, nextStep(each, whole));
+  }
+  return [...new Set(steps.values())].filter((step) => step !== undefined);
+}
+
 /** Its name, unless another wave has that too. */
 export function wordForWave(weight: number, { waves }: Pick<SetView, 'waves'>): string {
   const { name } = waves.find((wave) => wave.weight === weight) ?? {};

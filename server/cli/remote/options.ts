@@ -8,7 +8,7 @@ import { DEFAULT_CONFIG_DIR } from './sources';
 const LONGEST_TIMEOUT = 24 * 86_400_000;
 
 export const OPTIONS = {
-  listAll: () => new Option('--all', 'list every Application of a large wave, and every diagnostic'),
+  listAll: () => new Option('--all', 'list every Application of a large wave, every candidate and every diagnostic'),
   revision: () =>
     new Option(
       '--revision <revision>',
@@ -29,7 +29,11 @@ export const OPTIONS = {
       .implies({ wait: true }),
   wave: () => new Option('--wave <name>', 'the wave that is meant (default: the one that waits)'),
   accept: () => new Option('--accept <name>', 'what the wave may go on in spite of, as status names it'),
-  rollout: () => new Option('--rollout <name>', 'the rollout that is meant; refused if another has opened since'),
+  rollout: () => new Option('--rollout <name>', 'the rollout that is meant; it must be open, or the latest'),
+  candidate: () =>
+    new Option('--revision <revision>', 'in place of --rollout: the open one at this revision, or at a prefix of it')
+      .argParser(parsePrefix)
+      .conflicts('rollout'),
   ofRollout: () => new Option('--rollout <name>', 'wait for this rollout (default: the latest)').conflicts('revision'),
   lane: () =>
     new Option('--lane <name>', "of a set with lanes: the one that is meant; '' for the unlabelled").argParser(
@@ -95,6 +99,15 @@ function parseRevision(text: string): string {
   if (FIXED_REVISION.test(revision)) return revision;
   throw new InvalidArgumentError(
     'It must be a full commit SHA, an exact chart version or a digest. `git rev-parse NAME^{commit}` gives the SHA.',
+  );
+}
+
+function parsePrefix(text: string): string {
+  const prefix = text.trim().toLowerCase();
+  if (/^(sha256:)?[0-9a-f]{4,64}$/.test(prefix)) return prefix;
+  if (FIXED_REVISION.test(text.trim())) return text.trim();
+  throw new InvalidArgumentError(
+    'It must be four or more digits of a commit SHA or a digest, or an exact chart version.',
   );
 }
 

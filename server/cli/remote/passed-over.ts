@@ -14,7 +14,8 @@ export function passedOver({ wave: weight, revision }: Pick<Promote, 'wave' | 'r
     ...(view.paused ? ['the pause, which stays'] : []),
     ...dependencies.map(({ name }) => `the dependency on ${name}`),
     ...waves.flatMap((wave) => {
-      const gates = gatesOf(wave, isOwn).join(', ');
+      // Nor does an approval that an older rollout was given.
+      const gates = gatesOf(wave, isOwn && wave.rollout === undefined).join(', ');
       if (wave.weight === weight) return gates ? [`in ${wave.name}: ${gates}`] : [];
       return [
         `all of ${wave.name}${isOwn && wave.state === 'failed' ? ', which has failed' : ''}${gates && `: ${gates}`}`,

@@ -70,7 +70,7 @@ function plainProgress(terminal: Terminal, clock: Clock, nextStep: NextStep): Pr
     const topics: [string, Line | undefined][] = [
       ['set', view && headline(view)],
       ...(view?.waves ?? []).map((wave): [string, Line | undefined] => [
-        `${view?.rollout?.name ?? ''} ${wave.weight}`,
+        `${wave.rollout ?? view?.rollout?.name ?? ''} ${wave.weight}`,
         wave.state === 'pending' || wave.state === 'idle'
           ? undefined
           : [`  ${wave.name}: `, coloured(wave.state), `, ${waveSummary(wave)}`],

@@ -5,8 +5,10 @@ import type { HistoryView } from '../../contract/history';
 import type { SetView } from '../../contract/set-view';
 import { nameAfter, type Asked } from '../../engine/history/asked';
 import { EXIT } from '../command-error';
+import { chooseCandidate, whatIsOpen } from './candidates';
 import type { Named } from './connect';
 import { Fault } from './fault';
+import { applicationsIn, inFlightNamed } from './focus';
 import type { Goal } from './verdict';
 
 /** From what was typed and the view of that moment, to a command or the goal of a wait. */
@@ -54,21 +56,23 @@ export function commandFor(action: ActionName, flags: RequestFlags, view: SetVie
       const source = revision === undefined ? { rollout: meant() } : { rollout, revision, stream };
       return { action, ...source, comment: comment ?? '', wave: weightOf(flags.wave ?? '', view) };
     }
-    case 'approve':
-      return {
-        action,
-        rollout: meant(),
-        comment,
-        wave: weightOf(flags.wave, view) ?? waveToApprove(view),
-        accept: flags.accept,
-      };
+    case 'approve': {
+      const wave = weightOf(flags.wave, view);
+      const name = meant(chooseCandidate({ ...flags, wave }, view));
+      return { action, rollout: name, comment, wave: wave ?? waveToApprove(name, view), accept: flags.accept };
+    }
+    case 'reject':
+      return { action, rollout: meant(chooseCandidate({ ...flags, wave: undefined }, view)), comment: comment ?? '' };
     case 'abort':
     case 'retry':
       return { action, rollout: meant(), comment };
     case 'rollback':
       return { action, rollout: meant(view.rollbackOf), comment };
-    case 'skip':
-      return { action, rollout: meant(), comment, application };
+    case 'skip': {
+      // It may be in the hands of an older rollout, or of a catch-up.
+      const shown = applicationsIn(view).find(({ name }) => name === application);
+      return { action, rollout: meant(inFlightNamed(view, shown?.rollout)?.name), comment, application };
+    }
   }
 }
 
@@ -92,10 +96,15 @@ export function wantedBy({ revision, exact, repo, chart, targetRevision }: Reque
   throw new Fault('bad-request', message, { exitCode: EXIT.usage });
 }
 
-function waveToApprove({ offers, waves, reason }: SetView): number {
-  const present = waves.find(({ state }) => !['passed', 'missed', 'empty'].includes(state));
-  if (present && (offers.includes('approve') || present.approval === 'given')) return present.weight;
-  throw new Fault('not-applicable', `No wave is waiting for approval. ${reason.message}`);
+function waveToApprove(name: string, view: SetView): number {
+  const open = inFlightNamed(view, name);
+  if (open?.wave !== undefined && (open.offers.includes('approve') || open.approvedBy !== undefined)) return open.wave;
+  const rollout = open ?? view.rollout;
+  if (rollout?.name !== name)
+    throw new Fault('stale-rollout', `${name} is not the latest rollout, and is not open.${whatIsOpen(view)}`);
+  const where = view.inFlight.some((other) => other !== open) ? ` in ${name}` : '';
+  const { reason } = where ? rollout : view;
+  throw new Fault('not-applicable', `No wave is waiting for approval${where}. ${reason.message}`);
 }
 
 /** A wave is meant by its name, or else by its weight. */
@@ -138,9 +147,11 @@ export function goalOfWait(
 function askedAs(rollout: string, view: SetView, { rollouts, deeds }: HistoryView): Asked {
   const started = deeds.find(({ start }) => start?.rollout === rollout)?.start;
   if (started) return started;
-  if (view.rollout?.name === rollout || rollouts.some(({ name }) => name === rollout)) return { rollout };
+  if ([view.rollout, ...view.inFlight, ...rollouts].some((known) => known?.name === rollout)) return { rollout };
   const open = view.rollout?.endedAt === undefined ? view.rollout : undefined;
-  if (open && nameAfter(open) === rollout) return { rollout, queued: true };
+  // A catch-up may have taken the number after it.
+  const last = open && (rollouts.find(({ number }) => number > open.number) ?? open);
+  if (last && nameAfter(last) === rollout) return { rollout, queued: true };
   throw new Fault(
     'rollout-not-found',
     `The set has no rollout ${rollout} on record. \`argocd-waves history\` lists them.`,

@@ -4,6 +4,7 @@ import { act } from './act';
 import { approveLanes } from './approve-lanes';
 import { Arrival } from './arrival';
 import { failure, faultIn, type Fault } from './fault';
+import { focusedOn } from './focus';
 import { historyText } from './history-text';
 import type { Invocation, Run, Services } from './invocation';
 import { chooseLane } from './lanes';
@@ -28,12 +29,14 @@ export async function runRemote(invocation: Invocation, surroundings: Services):
     const onFault = (fault: Fault): void => {
       const message = `Trying again. ${fault.message}`;
       if (run) run.verdict = { ...run.verdict, is: 'waiting', message: fault.message };
-      progress.update(waits ? run?.session.seen : undefined, message);
+      const seen = waits ? run?.session.seen : undefined;
+      progress.update(seen && focusedOn(seen, run?.verdict?.rollout), message);
     };
     const wanted = wantedBy(flags);
     const settings = await resolveSettings(flags, env);
     const session = new Session({ settings, set, via: flags.via, clock, waits, timeout: flags.timeout, onFault });
-    const arrival = wanted && verb !== 'promote' ? new Arrival(wanted, { session, clock, askGit }) : undefined;
+    const isToArrive = verb === 'start' || verb === 'wait';
+    const arrival = wanted && isToArrive ? new Arrival(wanted, { session, clock, askGit }) : undefined;
     run = { ...invocation, session, out, notes: isJson ? errors : out, progress, arrival };
     await perform(run);
   } catch (error) {

@@ -2,9 +2,11 @@ import { formatDuration } from '../../config/duration';
 import type { ApplicationView, GroupView, SetView, WaveView } from '../../contract/set-view';
 import { laneTitle } from '../lane-name';
 import { table, type Line } from '../terminal';
+import { focusedOn, inFlightNamed } from './focus';
+import { inFlightText, othersInFlight } from './in-flight-text';
 import { lanesText } from './lanes-text';
-import { nextStep } from './next-step';
-import { coloured, pinsOf, stopsOf } from './words';
+import { nextSteps } from './next-step';
+import { coloured, newerFailureOf, pinsOf, shortRevision, stopsOf } from './words';
 
 const BAR_WIDTH = 20;
 const MOST_LISTED = 20;
@@ -19,7 +21,7 @@ export function headline({ namespace, name, group, lane, phase, paused, rollout 
     coloured(phase),
     paused && phase !== 'Paused' ? ', paused' : '',
     rollout
-      ? ` (${rollout.name}${pins ? ` at ${pins}` : ''}${rollout.phase === phase ? '' : `, ${rollout.phase}`})`
+      ? ` (${rollout.catchesUp ? 'the catch-up ' : ''}${rollout.name}${pins ? ` at ${pins}` : ''}${rollout.phase === phase ? '' : `, ${rollout.phase}`})`
       : '',
   ];
 }
@@ -43,6 +45,7 @@ export function waveSummary(wave: WaveView): string {
     wave.approvedBy && `approved by ${wave.approvedBy}`,
     wave.bakeEndsAt && `bakes until ${wave.bakeEndsAt.slice(11, 19)} UTC`,
     ...stopsOf(wave),
+    wave.rollout && `as of ${wave.rollout}`,
   ]
     .filter(Boolean)
     .join(', ');
@@ -62,15 +65,22 @@ export function bar(wave: WaveView): Line {
   ];
 }
 
-/** `whole` is the view of all lanes, where `view` is of one. */
-export function statusText(view: SetView, everything: boolean, whole?: SetView): Line[] {
+/** `whole` is the view of all lanes, where `given` is of one. */
+export function statusText(given: SetView, everything: boolean, whole?: SetView): Line[] {
+  const view = focusedOn(given);
+  const only = othersInFlight(view).length === 0 ? inFlightNamed(view, view.rollout?.name) : undefined;
+  const ended = given.rollout?.name === view.rollout?.name ? undefined : given.rollout;
   const listed = (applications: ApplicationView[]): Line[] => applicationRows(applications, view, everything);
   const section = (title: Line, lines: Line[]): Line[] => [[], title, ...lines];
   const others = { 'Left out': view.leftOut, 'Waiting for the next rollout': view.newcomers };
   const remarks = [
+    ended &&
+      ended.phase !== 'Succeeded' &&
+      `The latest, ${ended.name}, has ended as ${ended.phase}. ${ended.reason.message}`,
+    ...(only ? newerFailureOf(only) : []),
     view.newerChange && view.reason.code !== 'AwaitingStart' && 'A newer change is waiting.',
     view.hidden > 0 && `You may not get ${view.hidden} of its Applications, which are not shown.`,
-    nextStep(view, whole),
+    ...nextSteps(view, whole),
   ];
   const diagnostics = view.diagnostics.filter(({ severity }) => everything || severity !== 'info');
   return [
@@ -78,6 +88,7 @@ export function statusText(view: SetView, everything: boolean, whole?: SetView):
     ...[view.reason.message, ...remarks].flatMap((text) => (text ? [['  ', text]] : [])),
     ...(view.group ? section(groupTitle(view.group), groupRows(view.group)) : []),
     ...(view.dependencies.length > 0 ? section([{ text: 'Depends on', colour: 'bold' }], dependencyRows(view)) : []),
+    ...inFlightText(view, everything),
     ...lanesText(view, everything),
     ...(view.lanes && !everything ? [] : view.waves).flatMap((wave) =>
       section(
@@ -87,6 +98,7 @@ export function statusText(view: SetView, everything: boolean, whole?: SetView):
           ': ',
           coloured(wave.state),
           `, ${waveSummary(wave)}`,
+          releaseOf(wave, view),
         ],
         [...gateLines(wave), ...listed(wave.applications)],
       ),
@@ -102,6 +114,13 @@ export function statusText(view: SetView, everything: boolean, whole?: SetView):
       message,
     ]),
   ];
+}
+
+/** Left out where the headline has said it. */
+function releaseOf({ released }: WaveView, view: SetView): string {
+  const isSaid = released.every((revision) => view.rollout?.pins.some((pin) => pin.revision === revision));
+  if (released.length === 0 || (isSaid && othersInFlight(view).length === 0)) return '';
+  return `; released ${released.map(shortRevision).join(', ')}`;
 }
 
 function groupTitle({ name, sets, expected }: GroupView): Line {

@@ -1,7 +1,8 @@
 import type { HistoryView, PastRolloutView } from '../../contract/history';
 import type { SetView } from '../../contract/set-view';
 import { goesBack, isChosen, rolloutAfter } from '../../engine/history/arrival';
-import { fateOf, type Asked } from '../../engine/history/asked';
+import { fateOf, standsForLane, type Asked } from '../../engine/history/asked';
+import { applicationsIn, focusedOn } from './focus';
 
 /** What is waited for. */
 export interface Goal {
@@ -32,7 +33,9 @@ export function judge(goal: Goal, view: SetView, history: HistoryView): Verdict 
 }
 
 export function unlessInVain(verdict: Verdict, view: SetView): Verdict {
-  const nothingComes = ['Unmanaged', 'Observing', 'Invalid'].includes(view.phase);
+  // A rollout that is frozen needs no configuration, though a newer one has ended for want of it.
+  const goesOn = view.inFlight.some(({ name }) => name === verdict.rollout?.name);
+  const nothingComes = ['Unmanaged', 'Observing'].includes(view.phase) || (view.phase === 'Invalid' && !goesOn);
   return verdict.is === 'waiting' && nothingComes
     ? { ...verdict, is: 'failed', message: view.reason.message }
     : verdict;
@@ -54,12 +57,32 @@ function judgeAsked(goal: Goal, asked: Asked, view: SetView, history: HistoryVie
 function judgeLatest(goal: Goal, view: SetView, history: HistoryView): Verdict {
   const waiting: Verdict = { is: 'waiting', message: view.reason.message };
   if (lags(history, view)) return waiting;
-  const latest = latestIn(history);
+  const latest = history.rollouts.find(standsForLane);
   if (!latest) return waiting;
   const verdict = judgeRollout(goal, latest, view, history);
   if (verdict.is === 'succeeded' && !takesIn(latest, view) && hasOwnChange(view)) return waiting;
+  if (verdict.is !== 'succeeded' || latest.phase !== 'Succeeded') return verdict;
   // A success says nothing of a change that waits for a start, a resume or a mended configuration.
-  return verdict.is === 'succeeded' && latest.phase === 'Succeeded' && !isAtRest(view) ? waiting : verdict;
+  if (!isAtRest(view)) return waiting;
+  const catchUp = findFailedCatchUp(goal, view, history);
+  return catchUp ? judgeRollout(goal, catchUp, view, history) : verdict;
+}
+
+/** One that has left an Application without its wave's release. The set's phase does not tell of it. */
+export function findFailedCatchUp(goal: Goal, view: SetView, { rollouts }: HistoryView): PastRolloutView | undefined {
+  const since = rollouts.find(standsForLane)?.frozenAt ?? '';
+  const shown = new Set(applicationsIn(view).map(({ rollout }) => rollout));
+  return rollouts.find(
+    (rollout) =>
+      rollout.catchesUp &&
+      ['Failed', 'Incomplete', 'Aborted'].includes(rollout.phase) &&
+      isFor(goal, rollout) &&
+      (shown.has(rollout.name) || (view.hidden > 0 && rollout.startedAt >= since)),
+  );
+}
+
+function isFor({ wave }: Goal, catchUp: PastRolloutView): boolean {
+  return wave === undefined || catchUp.waves.some(({ weight }) => weight === wave);
 }
 
 /** The history may come from a replica that lags. */
@@ -82,13 +105,10 @@ function hasOwnChange({ name, waves, newcomers }: SetView): boolean {
   );
 }
 
-/** A rollout that found nothing new, or only catches up, leaves the one before it standing. */
-function latestIn({ rollouts }: HistoryView): PastRolloutView | undefined {
-  return rollouts.find(({ reason, catchesUp }) => reason.code !== 'NothingNew' && !catchesUp);
-}
-
 function judgeRollout(goal: Goal, rollout: PastRolloutView, view: SetView, history: HistoryView): Verdict {
   const { name, phase, reason, undoes, promotes } = rollout;
+  if (rollout.catchesUp && !isFor(goal, rollout))
+    return { is: 'incomplete', message: `${name} only catches up Applications of another wave.`, rollout };
   // A promotion goes past the other waves without having proved anything in them.
   const isForward = undoes === undefined && promotes === undefined;
   const wave = isForward && rollout.waves.find(({ weight, endedAt }) => weight === goal.wave && endedAt);
@@ -100,7 +120,7 @@ function judgeRollout(goal: Goal, rollout: PastRolloutView, view: SetView, histo
   }
   if (phase === successOf(goal)) return { is: 'succeeded', message: reason.message, rollout };
   if (phase === 'Incomplete' || phase === 'Promoted') return { is: 'incomplete', message: reason.message, rollout };
-  if (!rollout.endedAt) return { is: 'waiting', message: view.reason.message, rollout };
+  if (!rollout.endedAt) return { is: 'waiting', message: focusedOn(view, rollout).reason.message, rollout };
   const failed = (more = ''): Verdict => ({ is: 'failed', message: reason.message + more, rollout });
   if (phase !== 'Superseded' || !goal.follows) return failed();
 

@@ -1,6 +1,7 @@
 import { formatDuration } from '../../config/duration';
 import { CommandError, EXIT } from '../command-error';
 import { shown } from '../terminal';
+import { focusedOn } from './focus';
 import type { Run } from './invocation';
 import { onlyLane } from './lanes';
 import { nextStep } from './next-step';
@@ -39,14 +40,15 @@ export async function waitFor(run: Run, goal: Goal): Promise<void> {
     if (!goal.asked && verdict.rollout?.frozenAt && takesIn(verdict.rollout, view)) {
       goal = { ...goal, asked: { rollout: verdict.rollout.name }, group: view.group?.name };
     }
-    progress.update(view, verdict.message);
+    progress.update(focusedOn(view, verdict.rollout), verdict.message);
     await session.rest();
   }
 }
 
 /** Throws unless the wait has succeeded. */
 export function conclude({ flags, session, out, progress }: Run, { is, message, rollout }: Verdict): void {
-  progress.finish(session.seen);
+  const seen = session.seen && focusedOn(session.seen, rollout);
+  progress.finish(seen);
   const failures = (rollout?.failures ?? [])
     .map((failure) => failure.message)
     .filter((text) => !message.includes(text));
@@ -77,6 +79,6 @@ export function conclude({ flags, session, out, progress }: Run, { is, message, 
       waiting: [`Timed out after ${formatDuration(flags.timeout ?? 0)}, which stops no rollout.`, EXIT.timedOut],
     } as const
   )[is];
-  const step = session.seen?.rollout?.name === rollout?.name && session.seen && nextStep(session.seen, session.whole);
+  const step = seen && seen.rollout?.name === rollout?.name && nextStep(seen, session.whole);
   throw new CommandError([`${lead} ${message}`, ...details, ...(step ? [step] : [])].map(shown).join('\n'), exitCode);
 }

@@ -1,4 +1,4 @@
-import type { RolloutView, WaveView } from '../../contract/set-view';
+import type { InFlightView, RolloutView, SetView, WaveView } from '../../contract/set-view';
 import type { Colour, Line, Span } from '../terminal';
 
 /** How states and revisions are written, in every command's text. */
@@ -23,6 +23,14 @@ export function shortRevision(revision: string): string {
 
 export function pinsOf({ pins }: RolloutView): string {
   return [...new Set(pins.map(({ revision }) => shortRevision(revision)))].join(', ');
+}
+
+export function waveName(weight: number | undefined, { waves }: Pick<SetView, 'waves'>): string {
+  return waves.find((wave) => wave.weight === weight)?.name ?? (weight === undefined ? '' : `weight ${weight}`);
+}
+
+export function newerFailureOf({ newerFailure }: InFlightView): string[] {
+  return newerFailure === undefined ? [] : [`The newer ${newerFailure} has since failed, or was rolled back.`];
 }
 
 export function stopsOf({ paused, pinned }: Pick<WaveView, 'paused' | 'pinned'>): string[] {

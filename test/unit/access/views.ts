@@ -1,5 +1,5 @@
 import { Standing } from '../../../server/api/access/standing';
-import type { ApplicationView, SetView, WaveView } from '../../../server/contract/set-view';
+import type { ApplicationView, InFlightView, SetView, WaveView } from '../../../server/contract/set-view';
 import { policyOf, rightsUnder } from '../../support/policies';
 
 export function application(name: string, more: Partial<ApplicationView> = {}): ApplicationView {
@@ -34,7 +34,27 @@ export function wave(weight: number, applications: ApplicationView[], more: Part
     bakeSeconds: 0,
     behind: 0,
   } as const;
-  return { ...settings, state: 'pending', approval: 'none', offers: [], checks: [], applications, hidden: 0, ...more };
+  return {
+    ...settings,
+    state: 'pending',
+    approval: 'none',
+    released: [],
+    offers: [],
+    checks: [],
+    applications,
+    hidden: 0,
+    ...more,
+  };
+}
+
+export function inFlight(number: number, more: Partial<InFlightView> = {}): InFlightView {
+  const reason = { code: 'AwaitingApproval', message: 'Waiting for a person to approve wave 2.' };
+  return {
+    ...{ name: `shop-${number}`, number, phase: 'Waiting', reason, trigger: reason, pins: [] },
+    ...{ startedAt: '2030-01-01T00:00:00.000Z', wave: 2, isQueued: false, hasOtherWaves: false },
+    offers: ['approve', 'reject', 'abort'],
+    ...more,
+  };
 }
 
 export function view(more: Partial<SetView> = {}): SetView {
@@ -46,6 +66,7 @@ export function view(more: Partial<SetView> = {}): SetView {
     phase: 'Running',
     reason: { code: 'Starting', message: 'About to start.' },
     dependencies: [],
+    inFlight: [],
     newerChange: false,
     offers: [],
     denied: {},

@@ -21,7 +21,7 @@ async function untilApprovalIsAwaited(fleet: object = GATED) {
 }
 
 test('status says what is waited for, and approve means that rollout and wave', async () => {
-  const { commit, ends } = await untilApprovalIsAwaited();
+  const { commit, ends, r1 } = await untilApprovalIsAwaited();
   expect(await world.cli('status', { user: 'reader' })).toEqual(
     said(`argocd/fleet: Waiting (fleet-2 at ${commit.slice(0, 8)})
   Waiting for a person to approve second.
@@ -30,7 +30,7 @@ test('status says what is waited for, and approve means that rollout and wave', 
 Wave first: passed, 1/1 passed
   dev  passed  Synced  Healthy
 
-Wave second: waiting, 0/1 passed, awaits approval
+Wave second: waiting, 0/1 passed, awaits approval; released ${r1.slice(0, 8)}
   prod  waiting  OutOfSync  Healthy`),
   );
   expect(await world.cli('approve', { user: 'reader' })).toEqual(refused('You need the sync permission'));
@@ -146,9 +146,8 @@ describe('on a terminal', () => {
 });
 
 test('every example in --help is a valid command', async () => {
-  const verbs = 'status sync wait approve promote pause resume abort retry skip hold release rollback history'.split(
-    ' ',
-  );
+  const verbs =
+    'status sync wait approve reject promote pause resume abort retry skip hold release rollback history'.split(' ');
   for (const verb of verbs) {
     const { exit, stdout } = await runCommand([verb, '--help']);
     const examples = [...stdout.matchAll(/^ {2}argocd-waves (.*)$/gm)].map(([, line]) => line);
@@ -178,6 +177,11 @@ test.each([
   ['pause --wave third', 'no wave third'],
   ['promote --wave second', '--comment'],
   ['promote -m why', '--wave'],
+  ['approve --revision abc', 'four or more digits'],
+  ['approve --revision abcd --rollout fleet-1', 'cannot be used with'],
+  ['reject -m why', 'give --rollout or --revision'],
+  ['reject --rollout fleet-1', '--comment'],
+  ['reject --rollout fleet-1 -m \t', 'it must say why'],
   ['promote --wave second -m \t', 'it must say why'],
 ])('%s is a usage error', async (line, cause) => {
   await installThen(world, GATED);

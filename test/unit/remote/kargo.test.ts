@@ -46,6 +46,13 @@ async function promote(...request: Parameters<typeof runStep>) {
   return last;
 }
 
+async function candidate(promotion: string, version: string) {
+  const commit = await world.commit(at(version));
+  await runStep(promotion, commit);
+  await world.untilCandidate(commit);
+  return commit;
+}
+
 test('a promotion runs through a restart, succeeds, and stays that rollout after the next', async () => {
   const since = await installThen(world, MANUAL);
   const commit = await world.commit(at('v2'));
@@ -114,12 +121,29 @@ test('a rollout that supersedes its own answers in its place', async () => {
   await untilReasonIs(world, 'AwaitingApproval');
   const run = () => runStep('prod.1', commit, TOKENS.admin);
   expect(await run()).toMatchObject({ step: 'Running', body: { phase: 'Waiting', changed: false } });
-  await push(world, at('v3'));
-  await since.ends('Superseded');
-  await untilReasonIs(world, 'AwaitingApproval');
-  expect(await run()).toMatchObject({ step: 'Running', body: { phase: 'Waiting', rollout: 'fleet-3' } });
+  await world.untilCandidate(await push(world, at('v3')));
+  expect(await run()).toMatchObject({ step: 'Running', body: { phase: 'Waiting', rollout: 'fleet-2' } });
+  await world.untilCandidate(await push(world, at('v4')));
+  await world.hold('prod');
   await world.cli('approve');
-  expect(await promote('prod.1', commit)).toMatchObject({ step: 'Succeeded', rollout: 'fleet-3' });
+  await since.ends('Superseded');
+  await since.ends('Superseded', 2);
+  expect(await run()).toMatchObject({ step: 'Running', body: { rollout: 'fleet-4' } });
+  await world.release('prod');
+  expect(await promote('prod.1', commit)).toMatchObject({ step: 'Succeeded', rollout: 'fleet-4' });
+});
+
+test('of three commits in flight, each step gets the outcome of its own', async () => {
+  await installThen(world, GATED);
+  const [kept, rejected] = [await candidate('prod.1', 'v2'), await candidate('prod.2', 'v3')];
+  const bad = await world.commit({ dev: { version: 'v4', hook: 'fails' } });
+  expect(await promote('prod.3', bad)).toMatchObject({ step: 'Failed', body: { rollout: 'fleet-4' } });
+  await world.cli('reject --rollout fleet-3 -m no');
+  expect(await runStep('prod.2', rejected)).toMatchObject({ step: 'Failed', body: { phase: 'Aborted' } });
+  for (const key of ['prod.1', 'late'])
+    expect(await runStep(key, kept)).toMatchObject({ step: 'Running', body: { phase: 'Waiting', rollout: 'fleet-2' } });
+  await world.cli('approve');
+  expect(await promote('prod.1', kept)).toMatchObject({ step: 'Succeeded', rollout: 'fleet-2' });
 });
 
 test.each([

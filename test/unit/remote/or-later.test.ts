@@ -125,6 +125,7 @@ describe('sync --revision', () => {
     await untilSaid(first, 'awaits approval');
     const head = await world.commit(at('v3'));
     await untilSaid(sync(head), 'awaits approval');
+    await world.untilCandidate(head);
     await world.cli('approve');
     expect(json(await first)).toMatchObject(arrivedWith(head));
   });
@@ -229,9 +230,9 @@ describe('wait --revision', () => {
     const running = wait(await push(world, at('v2')), { askGit: WITHOUT_GIT });
     await untilSaid(running, 'awaits approval');
     const head = await push(world, at('v3'));
-    await since.ends('Superseded');
-    await untilReasonIs(world, 'AwaitingApproval');
+    await world.untilCandidate(head);
     await world.cli('approve');
+    await since.ends('Superseded');
     expect(json(await running)).toMatchObject(arrivedWith(head));
   });
 

@@ -122,5 +122,11 @@ export async function serveFleet() {
       by: 'admin',
       authorize: () => ({ mayOverride: true, look }),
     });
-  return { ...world, stage, cluster, startAfter, url, front, cli, commit, branch };
+  const untilCandidate = (revision: string) =>
+    world.until(`the rollout of ${revision} waits for an approval`, async () =>
+      (await world.view()).inFlight.some(
+        ({ pins, resolution }) => pins[0].revision === revision && resolution?.action === 'approve',
+      ),
+    );
+  return { ...world, stage, cluster, startAfter, untilCandidate, url, front, cli, commit, branch };
 }

@@ -223,9 +223,9 @@ describe('sync --wait', () => {
     const pinned = world.cli(`sync --exact --revision ${revision} --wait`);
     await untilSaid(pinned, 'awaits approval');
     const newer = await push(world, at('v3'));
-    expect(await pinned).toMatchObject({ exit: 1, stderr: expect.stringContaining('ended as Superseded') });
-    await world.until('it asks again', async () => (await world.view()).resolution?.action === 'approve');
+    await world.untilCandidate(newer);
     await world.cli('approve');
+    expect(await pinned).toMatchObject({ exit: 1, stderr: expect.stringContaining('ended as Superseded') });
     expect(json(await following)).toMatchObject({ outcome: 'succeeded', pins: [{ revision: newer }] });
   });
 
