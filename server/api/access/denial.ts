@@ -1,5 +1,5 @@
 import { actionName, type ActionName } from '../../contract/commands';
-import type { SetView } from '../../contract/set-view';
+import type { InFlightView, SetView } from '../../contract/set-view';
 import { POLICY_CONFIG_MAP } from './policy';
 import type { Rights } from './rights';
 import { exists, type Named, type Standing } from './standing';
@@ -51,18 +51,25 @@ export function denialOf(standing: Standing, { action, wave, accept, rollout }: 
 
 /** Every action that the caller may not take, whether or not it applies now. */
 export function denials(standing: Standing): SetView['denied'] {
-  const { resolution, waves } = standing.view;
+  const { resolution, waves, rollout, inFlight } = standing.view;
   const wave = resolution?.wave ?? waves.find(({ approval }) => approval === 'awaited')?.weight;
   const byRule = new Map<Rule, string | undefined>();
   const denied: SetView['denied'] = {};
   for (const action of [...actionName.options, 'override'] as const) {
     const rule = RULES[action];
-    if (!byRule.has(rule)) byRule.set(rule, denialOf(standing, { action, wave, accept: resolution?.accept }));
+    const accept = action === 'reject' ? undefined : resolution?.accept;
+    if (!byRule.has(rule)) byRule.set(rule, denialOf(standing, { action, wave, accept, rollout: rollout?.name }));
     const denial = byRule.get(rule);
     if (denial) denied[action] = denial;
   }
   // The right to one wave is enough for it to be offered.
   if (waves.some(({ weight }) => !denialOf(standing, { action: 'promote', wave: weight }))) delete denied.promote;
+  // So is the right to one candidate.
+  const mayTake = (action: ActionName, { name, offers }: InFlightView, accept?: string): boolean =>
+    offers.includes(action) && !denialOf(standing, { action, rollout: name, accept });
+  if (denied.approve && inFlight.some((open) => mayTake('approve', open, open.resolution?.accept)))
+    delete denied.approve;
+  if (denied.reject && inFlight.some((open) => mayTake('reject', open))) delete denied.reject;
   return denied;
 }
 

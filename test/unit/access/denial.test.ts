@@ -2,7 +2,7 @@ import { denialOf, denials } from '../../../server/api/access/denial';
 import { Standing } from '../../../server/api/access/standing';
 import { actionName } from '../../../server/contract/commands';
 import { policyOf, rightsUnder } from '../../support/policies';
-import { application, standingWith, view, wave } from './views';
+import { application, inFlight, standingWith, view, wave } from './views';
 
 const EVERYTHING = [...actionName.options, 'override'];
 const SHOP = view({
@@ -27,7 +27,7 @@ test.each([
   [['get, *', 'override, *'], []],
   [['*, shop/dev'], ['pause', 'promote']],
   [['*, shop/prod-eu'], ['pause']],
-  [['*, shop/prod-*'], ['approve', 'pause', 'promote']],
+  [['*, shop/prod-*'], ['approve', 'pause', 'promote', 'reject']],
   [['get, *', 'sync, *', 'override, shop/dev'], actionName.options],
   [MEMBERS.map((name) => `*, shop/${name}`), EVERYTHING],
 ])('%j allows %j', (grants, actions) => {
@@ -59,7 +59,7 @@ test.each([3, 4, undefined])('wave %s, which has no members, takes sync on the w
 
 test('the view speaks of the wave that its resolution names', () => {
   const resolved = { ...SHOP, resolution: { action: 'approve', wave: 1 } } as const;
-  expect(allowed(standingWith(['*, shop/dev'], resolved))).toEqual(['approve', 'pause', 'promote']);
+  expect(allowed(standingWith(['*, shop/dev'], resolved))).toEqual(['approve', 'pause', 'promote', 'reject']);
 });
 
 test('a denial names the permission, and counts the Applications that are hidden', () => {
@@ -82,4 +82,31 @@ test('an approval that lifts an objection takes sync on the whole set', () => {
   expect(denialOf(standing, { action: 'approve', wave: 2, accept: 'shop-1' })).toContain(
     'every Application of the set',
   );
+});
+
+describe.each(['approve', 'reject'] as const)('to %s a rollout in flight', (action) => {
+  const flying = { ...SHOP, inFlight: [inFlight(1), inFlight(2, { hasOtherWaves: true }), inFlight(3, { wave: 1 })] };
+  const denial = (grant: string, rollout: string, wave = 2) =>
+    denialOf(standingWith([grant], flying), { action, rollout, ...(action === 'approve' && { wave }) });
+
+  test('takes sync on the wave that it is in', () => {
+    expect(denial('*, shop/prod-*', 'shop-1')).toBeUndefined();
+    expect(denial('*, shop/dev', 'shop-1')).toContain('every Application of the wave');
+    expect(denial('*, shop/prod-*', 'shop-3', 1)).toContain('every Application of the wave');
+  });
+
+  test('takes sync on the whole set if its wave has Applications that are shown in another', () => {
+    expect(denial('*, shop/prod-*', 'shop-2')).toContain('every Application of the set');
+    expect(denial('*, *', 'shop-2')).toBeUndefined();
+  });
+
+  test('is not denied in the view if it is allowed for any of them', () => {
+    expect(allowed(standingWith(['*, shop/dev'], flying))).toContain(action);
+    expect(allowed(standingWith(['*, shop/prod-eu'], flying))).not.toContain(action);
+  });
+});
+
+test('to reject one that needs an approval by name takes only sync on its wave', () => {
+  const asking = { ...SHOP, resolution: { action: 'approve', wave: 2, accept: 'shop-1' } } as const;
+  expect(allowed(standingWith(['*, shop/prod-*'], asking))).toEqual(['pause', 'promote', 'reject']);
 });

@@ -4,7 +4,7 @@ import { applicationsOf } from '../../../server/api/access/standing';
 import { historyView, type HistoryView } from '../../../server/contract/history';
 import { setView, type CheckView, type ReasonView, type RolloutView } from '../../../server/contract/set-view';
 import { runs } from '../../support/full-run';
-import { application, standingWith, view, wave } from './views';
+import { application, inFlight, standingWith, view, wave } from './views';
 
 const AT = '2030-01-01T00:00:00.000Z';
 const STREAM = { repoURL: 'https://git.example/shop', targetRevision: 'main' };
@@ -61,7 +61,7 @@ const drawnSets = fc
         const state = dropped ? 'dropped' : 'failed';
         const used = sharesStream ? [own.length, index] : [index];
         const facts = { project, cluster: mark, streams: used, from: [mark], to: [mark], reason: reasonOf(tellsOf) };
-        return place === where ? [application(name, { ...facts, state, undo: 'yes' })] : [];
+        return place === where ? [application(name, { ...facts, state, undo: 'yes', rollout: 'shop-0' })] : [];
       });
     const pins = streams.map((stream) => ({ ...stream, revision: `at-${stream.targetRevision}` }));
     const [{ name: first, tellsOf }] = all;
@@ -69,10 +69,17 @@ const drawnSets = fc
       reason: reasonOf(tellsOf + 1),
       rollout: rollout({ pins, undoes: 'shop-0', reason: reasonOf(tellsOf + 2), trigger: reasonOf(tellsOf + 3) }),
       resolution: { action: 'skip', application: first, accept: everyName },
+      inFlight: all.map(({ name, tellsOf }, number) =>
+        inFlight(number, {
+          ...{ pins, reason: reasonOf(tellsOf), trigger: about(name), catchesUp: true },
+          ...{ approvedBy: 'bob', newerFailure: 'shop-9' },
+          resolution: { action: 'skip', application: name, accept: everyName },
+        }),
+      ),
       streams,
       waves: [
         wave(1, at(1), { maxFailures: 1, bakeSeconds: 60, bakeEndsAt: AT, checks: [check(everyName)] }),
-        wave(2, at(2), { approval: 'awaited' }),
+        wave(2, at(2), { approval: 'awaited', rollout: 'shop-0', released: pins.map(({ revision }) => revision) }),
       ],
       leftOut: at('leftOut'),
       newcomers: at('newcomers'),

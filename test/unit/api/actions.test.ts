@@ -1,6 +1,6 @@
 import { CommandRefused } from '../../../server/engine/commands/refusal';
 import { ClusterError } from '../../../server/kube/cluster';
-import { application } from '../access/views';
+import { application, inFlight } from '../access/views';
 import { as, MEMBER, post, refusal, serveApi, setPolicy, state } from './served-api';
 
 const PAUSE = { action: 'pause' };
@@ -98,4 +98,17 @@ test.each([
 ])('%s is refused with its cause, and changes nothing', async (_what, body, headers, status, code, cause) => {
   expect(await act(body, headers)).toEqual(refusal(status, code, cause));
   expect(state.commands).toEqual([]);
+});
+
+test.each([
+  { action: 'approve', rollout: 'shop-1', wave: 1 },
+  { action: 'reject', rollout: 'shop-1', comment: 'no' },
+])('rights on a wave are not enough to $action a rollout that has other Applications in it', async (command) => {
+  const send = (hasOtherWaves: boolean) => {
+    state.views['argocd/shop'].inFlight = [inFlight(1, { wave: 1, hasOtherWaves })];
+    return post('/actions', command, as('developer'));
+  };
+  expect(await send(true)).toEqual(refusal(403, 'permission-denied', 'every Application of the set'));
+  expect(state.commands).toEqual([]);
+  expect((await send(false)).status).toBe(200);
 });

@@ -63,6 +63,13 @@ export async function serveSets() {
     [POLICY_ANNOTATION]: policy,
   });
   const push = (set, directories) => git.commit(repositoryOf(set), { directories });
+  const elementOf = (name) => ({ name, service: name.split('-')[0] });
+
+  function addCluster(name) {
+    const data = { name: btoa(name), server: btoa(`https://${name}.example`) };
+    const labels = { [CLUSTER_SECRET.key]: CLUSTER_SECRET.value };
+    return create('Secret', name, { metadata: { namespace, name, labels }, data });
+  }
 
   return {
     cluster,
@@ -74,15 +81,11 @@ export async function serveSets() {
     async addSet(set, applications, { syncset = '', policy = '' }) {
       push(set, Object.fromEntries(applications.map((name) => [name, { version: '1' }])));
       await create('AppProject', `${set}-team`, { spec: {} });
-      for (const name of applications.map((each) => `${each}-cluster`)) {
-        const data = { name: btoa(name), server: btoa(`https://${name}.example`) };
-        const labels = { [CLUSTER_SECRET.key]: CLUSTER_SECRET.value };
-        await create('Secret', name, { metadata: { namespace, name, labels }, data });
-      }
+      for (const name of applications) await addCluster(`${name}-cluster`);
       await create('ApplicationSet', set, {
         metadata: { namespace, name: set, annotations: annotationsOf({ syncset, policy }) },
         spec: {
-          generators: [{ list: { elements: applications.map((name) => ({ name, service: name.split('-')[0] })) } }],
+          generators: [{ list: { elements: applications.map(elementOf) } }],
           template: {
             metadata: { name: '{{name}}', labels: { service: '{{service}}' } },
             spec: {
@@ -94,6 +97,13 @@ export async function serveSets() {
           },
         },
       });
+    },
+    async grow(name, application) {
+      await addCluster(`${application}-cluster`);
+      const set = await cluster.get('ApplicationSet', { namespace, name });
+      const elements = [...set.spec.generators[0].list.elements, elementOf(application)];
+      await cluster.patch('ApplicationSet', { namespace, name }, { spec: { generators: [{ list: { elements } }] } });
+      await settle();
     },
     async annotate(name, annotations) {
       await cluster.patch(
