@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { at, installLanes, SERVICES } from '../scenarios/lanes';
-import { everywhere, install, TWO_WAVES, untilViewIs, versions } from '../scenarios/steps';
+import { everywhere, install, installThen, TWO_WAVES, untilViewIs, versions } from '../scenarios/steps';
 import { startChild } from '../support/child';
 import { eventually } from '../support/eventually';
 import { freePort } from '../support/ports';
@@ -133,6 +133,31 @@ test('a lane is synced, promoted to and released by itself, and --all finds its 
   expect((await admin('resume', '--all', '--wave', 'live')).exit).toBe(0);
   expect((await waves(['sync', name, '--lane', 'web', '--revision', commit, '--wait'])).exit).toBe(0);
   expect((await split.live('web-prod')).version).toBe('v2');
+});
+
+test('of three candidates, one is rejected and the one at a chosen revision reaches prod', async () => {
+  const gated = world.set('gated');
+  const name = `${world.prefix}gated`;
+  const members = [['gated-dev'], ['gated-prod']];
+  const since = await installThen(gated, { waves: members, settings: [{}, { name: 'live', approval: true }] });
+  const admin = (verb: string, ...args: string[]) => waves([verb, name, ...args], tokens.oncall);
+  const commits = [];
+  for (const version of ['v2', 'v3', 'v4']) {
+    commits.push(await world.commit(everywhere(members, { version })));
+    expect((await admin('sync', '--revision', commits.at(-1), '--wave', '1')).exit).toBe(0);
+  }
+  const [, chosen, rejected] = commits;
+  expect((await admin('status')).stdout).toMatch(/\nIn flight\n( {2}\S+ +[0-9a-f]{8} +live .*\n){3}/);
+  expect((await admin('reject', '--revision', rejected, '-m', 'It drops a column.')).exit).toBe(0);
+  expect(await admin('approve', '--revision', chosen.slice(0, 7))).toMatchObject({
+    exit: 0,
+    stdout: `Approved live in ${name}-3 at ${chosen.slice(0, 8)}.\nIt supersedes ${name}-2.\n`,
+  });
+  const exits = [];
+  for (const commit of commits) exits.push((await admin('wait', '--revision', commit)).exit);
+  expect(exits).toEqual([0, 0, 1]);
+  expect(await versions(gated, members)).toEqual(['v4', 'v3']);
+  expect(await since.phases()).toEqual(['Superseded', 'Succeeded', 'Aborted']);
 });
 
 test('it is a plugin of the argocd CLI, whose login it uses, and which passes its exit code on', async () => {
