@@ -188,6 +188,15 @@ spec:
                     samePins: { type: boolean }
                     all: { type: boolean }
                     undo: { type: boolean }
+                    of:
+                      description: The older rollout that is rolled back, and the weight of the first wave that goes back.
+                      type: object
+                      required: [rollout, number, revisions, wave]
+                      properties:
+                        rollout: { type: string }
+                        number: { type: integer }
+                        revisions: { type: string }
+                        wave: { type: integer }
                     wave: { type: integer }
                     despitePause: { type: boolean }
                     skip:
@@ -217,6 +226,15 @@ spec:
                     samePins: { type: boolean }
                     all: { type: boolean }
                     undo: { type: boolean }
+                    of:
+                      description: The older rollout that is rolled back, and the weight of the first wave that goes back.
+                      type: object
+                      required: [rollout, number, revisions, wave]
+                      properties:
+                        rollout: { type: string }
+                        number: { type: integer }
+                        revisions: { type: string }
+                        wave: { type: integer }
                     wave: { type: integer }
                     despitePause: { type: boolean }
                     skip:

@@ -217,7 +217,7 @@ export const inFlightView = rolloutView.extend({
   wave: z.int().optional().describe('The weight of the wave that it is in, or waits for.'),
   isQueued: z.boolean().describe('An older one has yet to leave that wave.'),
   approvedBy: z.string().optional().describe('Present once someone has approved it for that wave.'),
-  newerFailure: z.string().optional().describe('A newer rollout that has since failed in an earlier wave.'),
+  newerFailure: z.string().optional().describe('A newer rollout that has since failed, or been rolled back.'),
   hasOtherWaves: z.boolean().describe('Its wave has Applications that the view shows in another.'),
   offers: z.array(actionName).describe('Which of approve, reject, abort and rollback apply to it now.'),
   resolution,

@@ -14,6 +14,8 @@ export interface SetStanding extends Brief {
   namespace: string;
   name: string;
   lane: string;
+  /** How many rollouts it has in flight. */
+  open: number;
 }
 
 /** A scope in brief. `since` is in milliseconds since the epoch. */

@@ -37,6 +37,10 @@ export class Metrics {
     'The state of each managed set or lane, and when its present wave or state began.',
     [...SET_LABELS, 'lane', 'phase', 'reason'],
   );
+  private readonly open = this.gauge('argocd_waves_open_rollouts', 'How many each managed set or lane has in flight.', [
+    ...SET_LABELS,
+    'lane',
+  ]);
   private readonly terms = this.counter('argocd_waves_leader_terms_total', 'Times that this replica began to lead.');
   private readonly rollouts = this.counter('argocd_waves_rollouts_total', 'Rollouts that have ended.', [
     ...SET_LABELS,
@@ -109,11 +113,11 @@ export class Metrics {
     this.ready.set(Number(isReady));
     this.leader.set(Number(isLeading));
     this.since.reset();
+    this.open.reset();
     for (const set of sets) {
-      this.since.set(
-        { ...labelsOf(set), ...(set.lane && { lane: set.lane }), phase: set.phase, reason: set.code },
-        set.since / 1000,
-      );
+      const labels = { ...labelsOf(set), ...(set.lane && { lane: set.lane }) };
+      this.since.set({ ...labels, phase: set.phase, reason: set.code }, set.since / 1000);
+      this.open.set(labels, set.open);
       // Prometheus sees no increase in a series that begins at 1.
       for (const outcome of OUTCOMES) this.rollouts.inc({ ...labelsOf(set), outcome }, 0);
     }

@@ -37,7 +37,7 @@ const CAUSES: Record<RefusalCode, string> = {
   'application-not-found': 'The action names an Application that the set lacks, or that is hidden.',
   'route-not-found': 'Any other path.',
   'method-not-allowed': "The `Allow` header has the route's methods.",
-  'stale-rollout': '`rollout` is not the latest.',
+  'stale-rollout': '`rollout` is neither open nor the latest, or the action is only for the latest.',
   'not-applicable': 'The action does not apply to the set as it is now.',
   'revision-unknown': 'The revision is not the head, and [nothing shows that it is on the branch](rollouts.md#starts).',
   'body-too-large': "The body is over the route's limit.",

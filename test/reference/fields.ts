@@ -176,7 +176,7 @@ export const POLICY_FIELDS: Record<string, Field> = {
   onNewChange: {
     meaning: 'What [a newer commit](rollouts.md#newer-changes) does to a running rollout.',
     choices: {
-      finish: 'It waits for the rollout to end.',
+      finish: 'It gets a rollout of its own, which [follows wave by wave](rollouts.md#several-in-flight).',
       restart: 'It supersedes the rollout, if it changes an Application that is already synced.',
     },
   },

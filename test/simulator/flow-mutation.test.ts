@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { hotfixHistories } from './histories/draw';
+import { flowHistories, hotfixHistories } from './histories/draw';
 import { laneHistories, runLaneHistory } from './histories/lanes';
 import { testMutants } from './histories/mutants';
 import { runHistory } from './histories/run';
@@ -54,7 +54,52 @@ const OF_LANES = {
   },
 };
 
+const IN_FLIGHT = {
+  'the queue behind an older rollout': {
+    module: 'engine/queue/order',
+    breaks: 'Sequence',
+    says: /overtaking/,
+    mutate: () => ({ isDue: () => false }),
+  },
+  'the newest revisions, for a rollout that opens beside another': {
+    module: 'engine/prepare/pin',
+    breaks: 'Sequence',
+    says: /goes back/,
+    mutate: ({ requestedPins }) => ({
+      requestedPins(request, basis, members) {
+        const revisions = basis && !basis.endedAt && basis.plan.members[0].released?.revisions;
+        const stale =
+          revisions && members[0].streams.map((stream, source) => ({ ...stream, revision: revisions[source] }));
+        return stale || requestedPins(request, basis, members);
+      },
+    }),
+  },
+  'the memory of a rejection': {
+    module: 'engine/memory/marks',
+    breaks: 'Content',
+    says: /had been aborted/,
+    needs: hasStep((action) => action.what === 'reject'),
+    mutate: ({ lacksTakenBack }) => ({
+      lacksTakenBack: (entry, basis) => basis.reason.code !== 'RejectedBy' && lacksTakenBack(entry, basis),
+    }),
+  },
+  "the release of a new Application's wave": {
+    module: 'engine/catch-up/arrivals',
+    breaks: 'Sequence',
+    says: /had not released/,
+    needs: hasStep((action) => action.do === 'addMember'),
+    mutate: ({ arrivalsIn }) => ({
+      arrivalsIn: (snapshot) =>
+        arrivalsIn(snapshot).map((arrival) => ({
+          ...arrival,
+          revisions: snapshot.basis.plan.pins.map(({ revision }) => revision),
+        })),
+    }),
+  },
+};
+
 const drawn = (histories) => () => fc.sample(histories, { numRuns: 1000, seed: 1 });
 
 testMutants(OF_WAVES, { counterexamples: 'hotfixes.json', drawHistories: drawn(hotfixHistories), run: runHistory });
 testMutants(OF_LANES, { counterexamples: 'lanes.json', drawHistories: drawn(laneHistories), run: runLaneHistory });
+testMutants(IN_FLIGHT, { counterexamples: 'in-flight.json', drawHistories: drawn(flowHistories), run: runHistory });

@@ -92,7 +92,8 @@ function withLane({ controller }: Sources, set: SetRef, command: Command): Comma
 }
 
 /** Changes whenever a rollout is asked for, opens or is frozen. */
-function startsIn({ rollouts: [latest], deeds }: HistoryView): string {
+function startsIn({ rollouts, deeds }: HistoryView): string {
+  const latest = rollouts.find(({ catchesUp }) => !catchesUp);
   return JSON.stringify([latest?.name, latest?.frozenAt, deeds.find(({ action }) => action === 'start')]);
 }
 

@@ -32,6 +32,8 @@ export function laneViewOf({ snapshot, report, trouble }: Inspection): LanePart 
     : undefined;
   const awaitsStart = isAwaitingStart(snapshot, report);
   const standing = standingOf(snapshot, awaitsStart);
+  // That one has its own resolution, and an action that named the latest would miss it.
+  const isOfOlder = snapshot.others.some((other) => other === standing);
   const offers = setOffers(snapshot);
   const layout = running ? frozenLayout(snapshot, running, report) : plannedLayout(snapshot, awaitsStart, report);
   return {
@@ -43,7 +45,9 @@ export function laneViewOf({ snapshot, report, trouble }: Inspection): LanePart 
     newerChange: running ? report?.newerChange === true || layout.newcomers.length > 0 : awaitsStart,
     offers,
     rollbackOf: offers.includes('rollback') ? rollbackTarget(snapshot)?.name : undefined,
-    resolution: resolutionOf(snapshot, { phase: standing.phase, reason: standing.reason, offers }),
+    resolution: isOfOlder
+      ? undefined
+      : resolutionOf(snapshot, { phase: standing.phase, reason: standing.reason, offers }),
     ...layout,
     waves: layout.waves.map(withStops(snapshot)),
   };

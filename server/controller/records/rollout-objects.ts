@@ -82,18 +82,26 @@ export class RolloutObjects {
     }
   }
 
-  /** Keeps the newest rollouts, and those that are a memory however old they are. A plan goes with its WaveRollout. */
+  /**
+   * Keeps the rollouts that were the last to open or to end, since a candidate may be approved long after it opened, and
+   * those that are a memory however old they are. A plan goes with its WaveRollout.
+   */
   async trim(state: StoredState, now: number, lanes: number): Promise<void> {
     const { caches, ref, withPlans } = this;
     const { status } = state;
     const { inScope, most, least } = KEPT_ROLLOUTS;
     const share = Math.max(least, Math.min(most, Math.floor(inScope / lanes)));
     const needed = new Set([...idsIn(status), ...caches.inheritances().map(({ uid }) => uid)]);
+    const endOf = ({ object }: Stored<WaveRollout>): string => object.status.endedAt ?? '';
+    const lastToEnd = caches
+      .rolloutsOf(ref)
+      .toSorted((a, b) => endOf(b).localeCompare(endOf(a)))
+      .slice(0, share);
     for (const [place, rollout] of caches.rolloutsOf(ref).entries()) {
       const id = idOf(rollout.object);
       if (rollout.object.status.plan) withPlans.add(id);
       if (needed.has(id)) continue;
-      if (place >= share) await caches.rollouts.delete(rollout);
+      if (place >= share && !(endOf(rollout) && lastToEnd.includes(rollout))) await caches.rollouts.delete(rollout);
       else if (!rollout.object.status.endedAt) await this.endLost(rollout.object, state, now);
     }
     const kept = new Set(caches.rolloutsOf(ref).map(({ object }) => idOf(object)));

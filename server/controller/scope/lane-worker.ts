@@ -20,7 +20,7 @@ import { termsIn, textOf } from './terms';
 import type { Throttle } from './throttle';
 
 /**
- * After a step, a lane rests a millisecond for this many members, which is several times what the step took. So a burst
+ * After a step, a lane rests a millisecond for this many members of its open rollouts, which is several times what the step took. So a burst
  * of events costs one step, and a huge lane leaves time for the others.
  */
 const MEMBERS_PER_MILLISECOND = 50;
@@ -107,9 +107,8 @@ export class LaneWorker {
     const findings = { report: this.state.report, isTroubled: this.trouble !== undefined };
     const snapshot = this.state.snapshot([]);
     const brief = (this.brief = briefOf(snapshot, findings, this.brief));
-    return brief
-      ? snapshot.sets.map(({ namespace, name }) => ({ namespace, name, lane: snapshot.lane, ...brief }))
-      : [];
+    const own = { lane: snapshot.lane, open: openIn(snapshot).length };
+    return brief ? snapshot.sets.map(({ namespace, name }) => ({ namespace, name, ...own, ...brief })) : [];
   }
 
   /** A whole set that it depends on matters only to a rollout that is being prepared, or goes on in spite of it. */
@@ -173,7 +172,7 @@ export class LaneWorker {
 
   private decide(snapshot: Snapshot): Step {
     const { state, throttle, loop } = this;
-    this.lastStep = { at: snapshot.now, size: snapshot.members.size };
+    this.lastStep = { at: snapshot.now, size: snapshot.members.size * Math.max(1, openIn(snapshot).length) };
     const outcome = step({ ...snapshot, allowance: throttle.allowanceFor(loop) }, state.transient, state.results);
     throttle.spend(loop, outcome.actions.filter(isRationed).length, outcome.isThrottled === true);
     state.transient = outcome.transient;

@@ -149,7 +149,9 @@ function widerOf(newer: TakenBack | undefined, earlier: TakenBack | undefined): 
 
 /** Notes, in the older rollouts, the Applications that a newer one has begun to sync. */
 export function withReplaced(records: Records): Records {
-  const frozen = rolloutsIn(records).filter(isFrozen);
+  const frozen = rolloutsIn(records)
+    .filter(isFrozen)
+    .filter((rollout) => !isCatchUp(rollout));
   const noted = records.others.map((older) => {
     const newer = frozen.filter(
       ({ number, progress }) => number > older.number && progress.some(({ synced }) => synced),
