@@ -5,8 +5,8 @@ export function shortRevision(revision: string): string {
   return /^(?:sha256:)?[0-9a-f]{7}(?=[0-9a-f]{33}$|[0-9a-f]{57}$)/.exec(revision)?.[0] ?? revision;
 }
 
-export function revisionsOf({ pins }: Pick<RolloutView, 'pins'>): string {
-  return pins.map(({ revision }) => shortRevision(revision)).join(', ') || 'its revisions';
+export function revisionsOf(rollout: RolloutView | undefined): string {
+  return rollout?.pins.map(({ revision }) => shortRevision(revision)).join(', ') || 'the same revisions';
 }
 
 function repositoryName(url: string): string {

@@ -11,7 +11,7 @@ export function remarksOn(application: ApplicationView, open?: InFlightView): Re
   return [
     open?.catchesUp === true && {
       word: 'catching up',
-      meaning: 'It is new or back, and gets what its wave has released, in a rollout of its own.',
+      meaning: 'It is new or back, and gets what its wave has released.',
     },
     held && state !== 'held' && { word: 'on hold', meaning: 'No later rollout changes it until it is released.' },
     autoSync && { word: 'auto-sync', meaning: 'Argo CD syncs it by itself, whatever the waves say.' },

@@ -52,7 +52,7 @@ export const FLOW = `
   .waves-tab .waves-card .waves-verdicts { grid-column: 1 / -1; }
 }
 .waves-tab .waves-verdicts { display: flex; flex-wrap: wrap; gap: 0 10px; }
-.waves-tab .waves-pairs a { text-decoration: underline dotted; text-underline-offset: 2px; }
+.waves-tab :is(.waves-pairs, .waves-released, .waves-open) a { text-decoration: underline dotted; text-underline-offset: 2px; }
 .waves-tab [aria-current] { box-shadow: 0 0 0 2px var(--waves-link); }
 
 .waves-tab .waves-grid { padding: 8px; }

@@ -1,19 +1,11 @@
-/** The list of the rollouts in flight, and what a wave has released. */
+/** The list of the rollouts in flight. */
 export const IN_FLIGHT = `
-.waves-tab .waves-released { color: var(--waves-muted); font-size: 12px; }
-.waves-tab .waves-released .waves-revision { font-weight: 500; }
-.waves-tab .waves-released span { color: var(--waves-text); }
-.waves-tab :is(.waves-released, .waves-open) a { text-decoration: underline dotted; text-underline-offset: 2px; }
-
 .waves-tab .waves-flight { container-type: inline-size; font-size: 13px; }
 .waves-tab .waves-flight-head { display: flex; flex-wrap: wrap; gap: 2px 20px; align-items: center; justify-content: space-between; padding: 8px 20px; }
-.waves-tab .waves-flight-head .waves-muted { margin-left: 6px; font-weight: 400; }
 .waves-tab .waves-stage { display: grid; grid-template-columns: 210px minmax(0, 1fr); gap: 0 28px; align-items: start; padding: 2px 12px 2px 20px; border-top: 1px solid var(--waves-line); }
 .waves-tab .waves-stage-wave { display: flex; flex-wrap: wrap; gap: 0 10px; align-items: baseline; justify-content: space-between; padding: 5px 0; }
-.waves-tab .waves-stage-wave strong { font-size: 14px; }
 .waves-tab .waves-stage .waves-link { min-height: 28px; }
-.waves-tab .waves-open { display: grid; grid-template-columns: 160px 150px minmax(0, 1fr) auto 24px; gap: 0 10px; align-items: center; min-height: 32px; }
-.waves-tab .waves-open-name strong { margin-right: 4px; }
+.waves-tab .waves-open { display: grid; grid-template-columns: 160px 165px minmax(0, 1fr) auto 24px; gap: 0 10px; align-items: center; min-height: 32px; }
 .waves-tab .waves-open .waves-button { max-width: 200px; padding: 3px 12px; font-size: 12px; }
 @container (max-width: 860px) {
   .waves-tab .waves-stage { grid-template-columns: minmax(0, 1fr); }

@@ -8,6 +8,7 @@ import { lackOf, needsComment, NO_ANSWERS, verbOf, type Answers, type Intent } f
 import type { News } from '../../present/actions/news';
 import { mark } from '../../present/marks';
 import { Button } from '../button';
+import { Caution } from '../caution';
 import { Dialog } from '../dialog';
 import { Status } from '../icon';
 import { Notice } from '../notice';
@@ -52,7 +53,7 @@ export function ConfirmDialog(props: ConfirmDialogProps): React.ReactElement {
           <p>{effect}</p>
           {others && <p>{others}</p>}
           {reach && <Status mark={mark(reach, 'running', 'info')} />}
-          {caution && <Status mark={mark(caution, 'warning', 'alert')} />}
+          <Caution text={caution} />
           {passesOver && <PassedOver lines={passesOver} />}
           {touched.map((group) => (
             <TouchedList key={group.heading} touched={group} />

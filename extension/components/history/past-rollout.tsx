@@ -1,15 +1,13 @@
 import * as React from 'react';
 import type { DeedView, PastRolloutView } from '../../../server/contract/history';
-import { count, duration, moment, shortRevision, streamName } from '../../present/format';
+import { count, duration, moment, shortRevision } from '../../present/format';
 import { laneTitle } from '../../present/lane-names';
 import { phaseMark } from '../../present/marks';
 import { titleOf, undoneTitle } from '../../present/rollback';
 import { Icon, Status } from '../icon';
-import { Revision } from '../revision';
+import { PinList } from '../pin-list';
 import { Since } from '../since';
 import { Timeline } from './timeline';
-
-const MOST_PINS = 10;
 
 interface PastRolloutProps {
   rollout: PastRolloutView;
@@ -59,7 +57,7 @@ function Story({
   undoneBy,
   deeds,
 }: Pick<PastRolloutProps, 'rollout' | 'undoneBy' | 'deeds'>): React.ReactElement {
-  const { trigger, reason, pins, failures, endedAt } = rollout;
+  const { trigger, reason, failures, endedAt } = rollout;
   const promoted = rollout.waves.find(({ weight }) => weight === rollout.promotes);
   return (
     <div className="waves-story">
@@ -68,13 +66,7 @@ function Story({
         <dd>{trigger.message}</dd>
         {promoted && <dt>Promoted to</dt>}
         {promoted && <dd>{promoted.name}</dd>}
-        {pins.length > 0 && <dt>{rollout.undoes ? 'Back to' : rollout.catchesUp ? 'Release' : 'Change'}</dt>}
-        {pins.slice(0, MOST_PINS).map((pin, index) => (
-          <dd key={index}>
-            <Revision revision={pin.revision} stream={pin} /> <span className="waves-muted">{streamName(pin)}</span>
-          </dd>
-        ))}
-        {pins.length > MOST_PINS && <dd>and {count(pins.length - MOST_PINS)} more</dd>}
+        <PinList rollout={rollout} />
         <dt>{endedAt ? 'How it ended' : 'Now'}</dt>
         <dd>{reason.message}</dd>
         {undoneBy && <dt>Afterwards</dt>}

@@ -4,9 +4,8 @@ import type { Intent } from '../../present/actions/intent';
 import { failureSince } from '../../present/actions/open-confirmation';
 import { plural } from '../../present/format';
 import { foldedIn, stagesOf, type Stage } from '../../present/in-flight/stages';
-import { mark } from '../../present/marks';
+import { Caution } from '../caution';
 import { Released } from '../flow/released';
-import { Status } from '../icon';
 import { OpenRollout } from './open-rollout';
 
 interface InFlightProps {
@@ -18,14 +17,13 @@ interface InFlightProps {
 export function InFlight({ view, onIntent }: InFlightProps): React.ReactElement | null {
   const stages = stagesOf(view);
   if (stages.length === 0) return null;
-  const failure = view.inFlight.map(failureSince).find(Boolean);
   return (
     <section className="waves-box waves-flight" aria-label="In flight">
       <div className="waves-flight-head">
         <h2>
           In flight <span className="waves-muted">{plural(view.inFlight.length, 'open rollout')}</span>
         </h2>
-        {failure && <Status mark={mark(failure, 'warning', 'alert')} />}
+        <Caution text={view.inFlight.map(failureSince).find(Boolean)} />
       </div>
       {stages.map((stage) => (
         <StageRow key={stage.weight ?? 'none'} stage={stage} view={view} onIntent={onIntent} />

@@ -2,15 +2,13 @@ import * as React from 'react';
 import type { InFlightView, SetView } from '../../../server/contract/set-view';
 import { verbOf, type Intent } from '../../present/actions/intent';
 import { denialOf, rolloutIntents } from '../../present/actions/offers';
-import { count, moment } from '../../present/format';
+import { moment } from '../../present/format';
 import { flightMark, noteOn } from '../../present/in-flight/stages';
 import { titleOf } from '../../present/rollback';
 import { Button, IconButton } from '../button';
+import { FewRevisions } from '../few-revisions';
 import { FleetContext } from '../fleet-context';
 import { Status } from '../icon';
-import { Revision } from '../revision';
-
-const MOST_PINS = 2;
 
 interface OpenRolloutProps {
   open: InFlightView;
@@ -27,15 +25,9 @@ export function OpenRollout({ open, view, onIntent }: OpenRolloutProps): React.R
   const note = noteOn(open) || `Since ${moment(open.startedAt)}`;
   return (
     <li className="waves-open" aria-label={title}>
-      <span className="waves-open-name">
+      <span>
         <strong>{title}</strong>
-        {open.pins.slice(0, MOST_PINS).map((pin, index) => (
-          <React.Fragment key={index}>
-            {' '}
-            <Revision revision={pin.revision} stream={pin} />
-          </React.Fragment>
-        ))}
-        {open.pins.length > MOST_PINS && ` +${count(open.pins.length - MOST_PINS)}`}
+        <FewRevisions of={open.pins.map((pin) => ({ revision: pin.revision, stream: pin }))} />
       </span>{' '}
       <Status mark={flightMark(open)} />{' '}
       <span className="waves-muted waves-clip" title={note}>

@@ -3,17 +3,15 @@ import type { InFlightView, SetView } from '../../../server/contract/set-view';
 import type { Intent } from '../../present/actions/intent';
 import { denialOf, labelOf, rolloutIntents } from '../../present/actions/offers';
 import { failureSince } from '../../present/actions/open-confirmation';
-import { count, moment, streamName } from '../../present/format';
+import { moment } from '../../present/format';
 import { waveNameOf } from '../../present/in-flight/open-rollouts';
 import { flightMark } from '../../present/in-flight/stages';
-import { mark } from '../../present/marks';
 import { titleOf } from '../../present/rollback';
 import { Button } from '../button';
+import { Caution } from '../caution';
 import { Dialog } from '../dialog';
 import { Status } from '../icon';
-import { Revision } from '../revision';
-
-const MOST_PINS = 10;
+import { PinList } from '../pin-list';
 
 interface RolloutDetailsProps {
   open: InFlightView;
@@ -23,9 +21,8 @@ interface RolloutDetailsProps {
 }
 
 export function RolloutDetails({ open, view, onIntent, onClose }: RolloutDetailsProps): React.ReactElement {
-  const { pins, reason, trigger, approvedBy, startedAt } = open;
+  const { reason, trigger, approvedBy, startedAt } = open;
   const standing = flightMark(open);
-  const failure = failureSince(open);
   const { main, others } = rolloutIntents(open);
   return (
     <Dialog title={titleOf(open)} onClose={onClose}>
@@ -34,23 +31,18 @@ export function RolloutDetails({ open, view, onIntent, onClose }: RolloutDetails
           <span className="waves-figure">
             <Status mark={standing} />
           </span>
-          <span className="waves-muted">At {waveNameOf(view, open)}</span>
+          <span className="waves-muted">
+            At {waveNameOf(view, open)}
+            {approvedBy && `, approved by ${approvedBy}`}
+          </span>
         </div>
         <p className="waves-why">{reason.message}</p>
-        {failure && <Status mark={mark(failure, 'warning', 'alert')} />}
+        <Caution text={failureSince(open)} />
         <dl className="waves-pairs">
           <dt>Began</dt>
           <dd>{moment(startedAt)}</dd>
           <dd>{trigger.message}</dd>
-          {pins.length > 0 && <dt>{open.catchesUp ? 'Release' : 'Change'}</dt>}
-          {pins.slice(0, MOST_PINS).map((pin, index) => (
-            <dd key={index}>
-              <Revision revision={pin.revision} stream={pin} /> <span className="waves-muted">{streamName(pin)}</span>
-            </dd>
-          ))}
-          {pins.length > MOST_PINS && <dd>and {count(pins.length - MOST_PINS)} more</dd>}
-          {approvedBy && <dt>Approved by</dt>}
-          {approvedBy && <dd>{approvedBy}</dd>}
+          <PinList rollout={open} />
         </dl>
       </div>
       <div className="waves-dialog-foot">

@@ -7,6 +7,7 @@ import { laneTitle } from '../../present/lane-names';
 import { GATES, mark } from '../../present/marks';
 import { CommentField } from '../actions/comment-field';
 import { Button } from '../button';
+import { Caution } from '../caution';
 import { Dialog } from '../dialog';
 import { Status } from '../icon';
 import { Notice } from '../notice';
@@ -40,12 +41,8 @@ export function ApproveLanesDialog(props: ApproveLanesDialogProps): React.ReactE
         <div className="waves-dialog-body">
           <p>Each lane may then sync that wave to the revision shown. An approval covers no other change.</p>
           {apart > 0 && (
-            <Status
-              mark={mark(
-                `Not listed: ${plural(apart, 'lane')} whose approval accepts a risk. Open each to see it.`,
-                'warning',
-                'alert',
-              )}
+            <Caution
+              text={`Not listed: ${plural(apart, 'lane')} whose approval accepts a risk. Open each to see it.`}
             />
           )}
           {setbacks.length > 0 && (

@@ -1,6 +1,6 @@
 /** What an action will do and whom it will touch, in the words that the user confirms. */
 import type { ApplicationView, SetView } from '../../../server/contract/set-view';
-import { plural, shortRevision } from '../format';
+import { plural, revisionsOf } from '../format';
 import { reachOf, subjectOf, wholeOf } from '../relations';
 import { isRollback, titleOf } from '../rollback';
 import type { State } from '../tally';
@@ -68,7 +68,7 @@ function describe({ action, application = '', wave: weight }: Intent, view: SetV
     ),
   });
   const number = rollout ? titleOf(rollout).toLowerCase() : 'the rollout';
-  const pins = rollout?.pins.map(({ revision }) => shortRevision(revision)).join(', ') || 'the same revisions';
+  const pins = revisionsOf(rollout);
   const isOpen = rollout !== undefined && !rollout.endedAt;
   const beside = view.inFlight.filter(({ name }) => name !== rollout?.name).length;
   const whilePaused = paused ? `The ${wholeOf(view)} is paused, so nothing is synced until it is resumed.` : undefined;
@@ -103,7 +103,6 @@ function describe({ action, application = '', wave: weight }: Intent, view: SetV
         effect: isOpen
           ? `Syncs start again, and ${number} goes on towards ${pins}.`
           : 'Rollouts can open again. A change that is waiting may start at once.',
-        others: beside > 0 ? `${plural(beside, 'other open rollout')} can go on too.` : undefined,
         touched: isOpen ? [those('Still to come', 'pending', 'waiting')] : [],
       };
     case 'abort':

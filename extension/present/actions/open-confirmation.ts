@@ -4,6 +4,7 @@ import { plural, revisionsOf } from '../format';
 import { findOpen, newerThan, supersededBy, waveNameOf } from '../in-flight/open-rollouts';
 import { subjectOf, wholeOf } from '../relations';
 import { titleOf, undoneTitle } from '../rollback';
+import { everyApplication } from '../tally';
 import type { Confirmation } from './confirmation';
 import type { Intent } from './intent';
 
@@ -24,11 +25,13 @@ export function failureSince({ newerFailure }: InFlightView): string | undefined
 
 function describeApproval({ accept }: Intent, open: InFlightView, view: SetView): Confirmation {
   const { applications = [], hidden } = view.waves.find(({ weight }) => weight === open.wave) ?? {};
-  const covered = applications.filter(({ state, rollout }) =>
-    open.catchesUp
-      ? rollout === open.name
-      : !['held', 'deferred', 'skipped', 'dropped'].includes(state) && !findOpen(view, rollout)?.catchesUp,
-  );
+  // Between rollouts the view has today's plan, which may put a catch-up's Applications in another wave.
+  const covered = open.catchesUp
+    ? everyApplication(view).filter(({ rollout }) => rollout === open.name)
+    : applications.filter(
+        ({ state, rollout }) =>
+          !['held', 'deferred', 'skipped', 'dropped'].includes(state) && !findOpen(view, rollout)?.catchesUp,
+      );
   const wave = waveNameOf(view, open);
   const pins = revisionsOf(open);
   const isAlone = view.inFlight.length === 1 && open.name === view.rollout?.name;
@@ -71,11 +74,9 @@ function describeRejection(open: InFlightView, view: SetView): Confirmation {
     const effect = `It ends, and does not bring ${revisionsOf(open)} to what is new or back in ${wave}. Nothing is paused.`;
     return { title, effect, touched: [], destructive: true };
   }
-  const hasOlder = view.inFlight.some(({ number, catchesUp }) => number < open.number && !catchesUp);
   return {
     title,
-    effect: `It ends for good, and ${wave} does not get ${revisionsOf(open)}. Nothing is paused, and the earlier waves keep the change.`,
-    others: hasOlder ? 'The older rollouts stay open.' : undefined,
+    effect: `It ends for good, and ${wave} does not get ${revisionsOf(open)}. Nothing is paused, the earlier waves keep the change, and other rollouts stay open.`,
     caution: `Newer rollouts carry this change too, unless it is reverted in Git. To enter ${wave}, they will need an approval that names ${nameOf(open)}.`,
     touched: [],
     destructive: true,
