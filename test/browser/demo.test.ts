@@ -93,6 +93,46 @@ test('a flaky commit fails, is retried, waits for approval, is paused and resume
   await expectAccessible('history');
 }, 300_000);
 
+test('of several commits before prod one is approved and one rejected, and a new cluster gets the release', async () => {
+  const list = page.getByRole('region', { name: 'In flight' });
+  const prod = list.getByRole('group', { name: 'At prod' });
+  const confirm = async (comment = '') => {
+    await page.getByRole('dialog').getByLabel('Comment').fill(comment);
+    await page.getByRole('dialog').locator('[type=submit]').click();
+    await page.getByRole('dialog').waitFor({ state: 'detached' });
+  };
+  for (const number of [2, 3, 4]) {
+    await click(/^Push a commit$/);
+    await untilSummary(page, new RegExp(`Rollout ${number}Waiting.*approve prod`));
+  }
+  const chosen = (await viewNow()).inFlight[1].pins[0].revision.slice(0, 7);
+  await expectAccessible('candidates');
+
+  await click('Approve: rollout 3');
+  expect(await page.getByRole('dialog').textContent()).toMatch(
+    `to ${chosen}. The approval covers no other change.It supersedes 1 older candidate.`,
+  );
+  await confirm();
+  await wave('prod').getByText(`Released ${chosen}`).waitFor();
+  await list.waitFor({ state: 'detached' });
+
+  await click('Add a cluster');
+  await prod.getByRole('listitem', { name: 'Catch-up 5' }).getByText(chosen).waitFor();
+  await page.getByRole('button', { name: 'Approve: catch-up 5' }).waitFor();
+  await expectAccessible('catch-up');
+  await act(page, 'Reject', 'It drops a column');
+  await untilSummary(page, /Catch-up 5Waiting.*Rollout 4: Rejected/);
+  await expectAccessible('rejected');
+  await act(page, 'Approve prod');
+  await untilSummary(page, /Rollout 4Rejected/);
+
+  await open('History');
+  await page.getByRole('button', { name: `Catch-up 5 Succeeded ${chosen}` }).waitFor();
+  await page.getByRole('button', { name: 'Rollout 2 Superseded' }).waitFor();
+  await page.getByText('rejected the rollout before prod').waitFor();
+  await expectAccessible('in-flight-history');
+}, 400_000);
+
 /** A busy machine can miss a state that lasts seconds, so the page itself notes each text that the tab shows. */
 async function noteWhatIsShown() {
   await page.evaluate(() => {
