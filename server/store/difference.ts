@@ -15,9 +15,14 @@ export function differenceOf(
   after: RolloutStatus,
   minor: readonly (keyof RolloutStatus)[],
 ): 'none' | 'minor' | 'major' {
-  const blanked = Object.fromEntries(minor.map((field) => [field, undefined]));
-  if (fingerprint({ ...before, ...blanked }) !== fingerprint({ ...after, ...blanked })) return 'major';
-  const minorOf = (status: RolloutStatus): string => fingerprint(minor.map((field) => status[field]));
-  if (minorOf(before) === minorOf(after)) return 'none';
+  const fields = Object.keys({ ...before, ...after }) as (keyof RolloutStatus)[];
+  const changed = fields.filter((field) => differ(before[field], after[field]));
+  if (changed.some((field) => !minor.includes(field))) return 'major';
+  if (changed.length === 0) return 'none';
   return MOVING.includes(after.phase) ? 'minor' : 'major';
+}
+
+/** The API server keeps neither the order of fields nor those that are undefined. Most values need no closer look. */
+function differ(one: unknown, other: unknown): boolean {
+  return one !== other && JSON.stringify(one) !== JSON.stringify(other) && fingerprint([one]) !== fingerprint([other]);
 }

@@ -185,4 +185,27 @@ export const catchUp = [
     await untilReasonIs(world, 'TakenBack');
     expect(since.synced()).toEqual(['dev']);
   }),
+
+  simulatorScenario('no cap takes it as a canary, before its catch-up or after a rejection of that', async (world) => {
+    const fleet = { rules: [{ maxTargets: 1 }, {}], settings: [{}, { approval: true }] };
+    const contents = (version: string) => everywhere([['a', 'b', 'c']], { version });
+    const since = await installThen(world, { waves: [['b', 'c']], ...fleet }, contents('v1'));
+    await world.act({ action: 'start' });
+    await since.ends('Succeeded');
+    await push(world, contents('v2'));
+    await untilReasonIs(world, 'AwaitingApproval');
+    const { resolution, rollout } = await world.view();
+    await world.apply({ waves: [['a', 'b', 'c']], ...fleet });
+    const { wave, rollout: own } = await untilCatchUpAsks(world);
+    expect(wave).toBe(2);
+    expect([(await shown(world, 'a')).to, (await shown(world, 'c')).to]).toEqual([
+      [since.r1],
+      [rollout.pins[0].revision],
+    ]);
+    await world.act({ action: 'reject', rollout: own, comment: 'not yet' });
+    await world.act({ ...resolution, rollout: rollout.name });
+    await untilReasonIs(world, 'TakenBack');
+    await linger(world);
+    expect(since.synced()).toEqual(['b', 'c']);
+  }),
 ];

@@ -183,6 +183,7 @@ export const inFlight = [
     await push(world, { ...all('v3'), dev: { version: 'v3', hook: 'fails' } });
     await since.ends('RolledBack', 3);
     expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v1']);
+    expect((await world.view()).waves.map(({ weight }) => weight)).toEqual([1, 2]);
     await world.act({ action: 'resume' });
     await approveAt(world, r2);
     await since.ends('Succeeded');

@@ -67,7 +67,7 @@ const IN_FLIGHT = {
     says: /goes back/,
     mutate: ({ requestedPins }) => ({
       requestedPins(request, basis, members) {
-        const revisions = basis && !basis.endedAt && basis.plan.members[0].released?.revisions;
+        const revisions = basis?.number === 2 && !basis.endedAt && basis.plan.members[0].released?.revisions;
         const stale =
           revisions && members[0].streams.map((stream, source) => ({ ...stream, revision: revisions[source] }));
         return stale || requestedPins(request, basis, members);

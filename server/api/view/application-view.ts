@@ -107,7 +107,7 @@ export class ApplicationViews {
 
   /** Undefined if a source has no pin. Most members have the same pins, and their views share these lists. */
   private pinnedBy({ rollout, frozen }: Part): Pinned | undefined {
-    const key = frozen.pins.join();
+    const key = `${rollout.name} ${frozen.pins.join()}`;
     if (!this.pinned.has(key)) {
       const pins = frozen.pins.flatMap((index) => rollout.plan.pins[index] ?? []);
       if (pins.length < frozen.pins.length) return undefined;

@@ -3,7 +3,7 @@ import type { SetView, WaveView } from '../../contract/set-view';
 import type { Inspection } from '../../controller/scope/command';
 import { memoryIn } from '../../engine/memory/inheritance';
 import { rolloutsIn, runningIn } from '../../engine/model/records';
-import { isCatchUp, isFrozen, type Rollout } from '../../engine/model/rollout';
+import { hasEnded, isCatchUp, isFrozen, isRollback, type Rollout } from '../../engine/model/rollout';
 import type { Snapshot } from '../../engine/model/snapshot';
 import { isWavePaused, pinOfWave } from '../../engine/model/stops';
 import { rollbackTarget } from '../../engine/rollback/request';
@@ -21,8 +21,9 @@ export type LanePart = Layout &
     'paused' | 'phase' | 'reason' | 'rollout' | 'inFlight' | 'newerChange' | 'offers' | 'rollbackOf' | 'resolution'
   >;
 
+/** A catch-up has one wave, and a rollback has them reversed, which matters only while it is open. */
 function isWhole(rollout: Rollout): boolean {
-  return !isCatchUp(rollout);
+  return !isCatchUp(rollout) && !(isRollback(rollout) && hasEnded(rollout));
 }
 
 export function laneViewOf({ snapshot, report, trouble }: Inspection): LanePart {

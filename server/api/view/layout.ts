@@ -122,7 +122,8 @@ export function plannedLayout(snapshot: Snapshot, awaitsStart: boolean, report?:
   const isOutdated = managementOf(snapshot).is === 'unmanaged' || (awaitsStart && isRelease(latest));
   const shown = isOutdated ? undefined : latest;
   const isReturn = shown?.trigger.code === 'Returned' && isRelease(shown);
-  const plan = snapshot.plan && isFrozen(shown) && !isReturn ? asCapped(snapshot.plan, shown) : snapshot.plan;
+  const capping = [isFrozen(shown) && !isReturn ? shown : [], snapshot.others.filter(isCatchUp)].flat();
+  const plan = snapshot.plan && capping.reduce(asCapped, snapshot.plan);
   const isPreparing = shown !== undefined && !hasEnded(shown);
 
   const viewOfPlaced = (member: Member, placedBy: string): ApplicationView => {

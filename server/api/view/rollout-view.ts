@@ -35,22 +35,24 @@ export function rolloutView(rollout: Rollout, lane: string): RolloutView {
 }
 
 export function inFlightViews(snapshot: Snapshot, shown: readonly WaveView[]): InFlightView[] {
-  return runningIn(snapshot).map((rollout) => {
-    const { plan, wave, audit, phase, reason } = rollout;
-    const { weight } = plan.waves[wave] ?? {};
-    const offers = rolloutOffers(snapshot, rollout);
-    const approval = audit.findLast((entry) => entry.action === 'approve' && entry.wave === weight);
-    return {
-      ...rolloutView(rollout, snapshot.lane),
-      wave: weight,
-      isQueued: findAheadOf(snapshot, rollout) !== undefined,
-      approvedBy: isApproved(rollout, wave) ? approval?.by : undefined,
-      newerFailure: findNewerFailure(snapshot, rollout),
-      hasOtherWaves: hasOtherWaves(shown, rollout),
-      offers,
-      resolution: resolutionOf({ ...snapshot, latest: rollout }, { phase, reason, offers }),
-    };
-  });
+  return runningIn(snapshot)
+    .sort((a, b) => a.number - b.number)
+    .map((rollout) => {
+      const { plan, wave, audit, phase, reason } = rollout;
+      const { weight } = plan.waves[wave] ?? {};
+      const offers = rolloutOffers(snapshot, rollout);
+      const approval = audit.findLast((entry) => entry.action === 'approve' && entry.wave === weight);
+      return {
+        ...rolloutView(rollout, snapshot.lane),
+        wave: weight,
+        isQueued: findAheadOf(snapshot, rollout) !== undefined,
+        approvedBy: isApproved(rollout, wave) ? approval?.by : undefined,
+        newerFailure: findNewerFailure(snapshot, rollout),
+        hasOtherWaves: hasOtherWaves(shown, rollout),
+        offers,
+        resolution: resolutionOf({ ...snapshot, latest: rollout }, { phase, reason, offers }),
+      };
+    });
 }
 
 function findNewerFailure({ basis }: Snapshot, rollout: FrozenRollout): string | undefined {

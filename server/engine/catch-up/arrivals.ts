@@ -30,22 +30,19 @@ export function arrivalsIn(snapshot: Snapshot): Arrival[] {
   const arrivals: Arrival[] = [];
   const management = managementOf(snapshot);
   if (management.is !== 'managed' || management.policy.mode !== 'auto' || !hasSoundReleases(snapshot)) return arrivals;
+  const { plan } = management;
   const memoryOf = memoryIn(snapshot);
   const isDeferred = deferralOf(snapshot);
-  const present = placeable(management.plan, snapshot.members)
+  const present = placeable(plan, snapshot.members)
     .flat()
     .filter((member) => !snapshot.held.has(member.name) && !isDeferred(member));
   const lagging = new Set(present.filter((member) => lags(snapshot, member, memoryOf(member))).map(({ uid }) => uid));
   if (lagging.size === 0 || isAllThatIsNew(snapshot, present, lagging)) return arrivals;
 
-  const peers = new Map<string, Peer[]>();
-  for (const member of snapshot.members.values()) {
-    const { released, behind } = memoryOf(member);
-    if (released?.passed && !behind) append(peers, groupOf(member, released.passed.wave), { member, released });
-  }
+  const peers = peersIn(snapshot, plan);
   const unreleased = new Set(present.filter((member) => !memoryOf(member).released).map(({ uid }) => uid));
   const setsWithEarlier = new Set<string | undefined>();
-  for (const wave of wavesFor(snapshot, management.plan, lagging)) {
+  for (const wave of wavesFor(snapshot, plan, lagging)) {
     for (const placement of wave.placements) {
       const member = lagging.has(placement.member.uid) ? snapshot.members.get(placement.member.uid) : undefined;
       if (!member) continue;
@@ -101,6 +98,22 @@ function wavesFor({ parsed, members, setting, lane }: Snapshot, plan: Plan, lagg
 interface Peer {
   member: Member;
   released: Released;
+}
+
+/** By `groupOf`: the Applications that speak for what a wave has released. */
+function peersIn(snapshot: Snapshot, plan: Plan): Map<string, Peer[]> {
+  const memoryOf = memoryIn(snapshot);
+  const peers = new Map<string, Peer[]>();
+  for (const member of snapshot.members.values()) {
+    const { released, behind } = memoryOf(member);
+    if (!released?.passed || behind) continue;
+    const { wave: last } = released.passed;
+    const weights = plan.candidates.has(member.uid)
+      ? plan.waves.map(({ weight }) => weight).filter((weight) => weight <= last)
+      : [last];
+    for (const weight of weights) append(peers, groupOf(member, weight), { member, released });
+  }
+  return peers;
 }
 
 function groupOf({ set = '', streams }: Member, wave: number): string {

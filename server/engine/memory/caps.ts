@@ -1,7 +1,7 @@
 import { byName } from '../../common/text';
 import type { Placement, Plan } from '../../plan/placement/plan';
 import { entryIn } from '../model/plan-index';
-import { isChanging, UNTOUCHED, type Basis, type FrozenMember } from '../model/rollout';
+import { isCatchUp, isChanging, UNTOUCHED, type Basis, type FrozenMember } from '../model/rollout';
 
 /** Today's plan counts every candidate as changing. The latest rollout knew better, so its caps count for people. */
 export function asCapped(plan: Plan, rollout: Basis): Plan {
@@ -10,7 +10,7 @@ export function asCapped(plan: Plan, rollout: Basis): Plan {
     plan.candidates.has(frozen.uid) &&
     !frozen.behind &&
     isChanging({ frozen, progress: rollout.progress[place] ?? UNTOUCHED });
-  if (!rollout.plan.members.some(isChangingCandidate)) return plan;
+  if (!isCatchUp(rollout) && !rollout.plan.members.some(isChangingCandidate)) return plan;
   const homes = new Map<number | undefined, Placement[]>([[undefined, []]]);
   for (const { weight } of plan.waves) homes.set(weight, []);
   for (const { weight, placements } of [...plan.waves, { weight: undefined, placements: plan.leftOut }]) {

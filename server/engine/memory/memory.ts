@@ -91,10 +91,10 @@ function recall(member: Member, entry: Entry, basis: Basis): Memory {
   };
 }
 
-/** A catch-up only repeats what its wave has released. */
+/** A catch-up only repeats what its wave has released. A cap's candidates pass where it puts them, and speak for the later waves too. */
 function passOf({ frozen }: Entry, basis: Basis): Released['passed'] {
-  const { waves, generation = 0 } = basis.plan;
-  const wave = waves[frozen.wave ?? -1]?.weight;
+  const { waves, generation = 0, promotes } = basis.plan;
+  const wave = waves[frozen.candidate && !promotes ? basis.wave - 1 : (frozen.wave ?? -1)]?.weight;
   return wave === undefined || isCatchUp(basis) ? undefined : { wave, generation };
 }
 

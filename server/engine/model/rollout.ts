@@ -26,7 +26,7 @@ export interface Released {
   /** Finds the entry of `status.history` that last deployed the same content. */
   entry?: Omit<Deployed, 'id'>;
   destination?: string;
-  /** The weight of the wave that passed with these revisions, and the generation of the plan that brought them. */
+  /** The weight of the last wave that it knows to have passed with these revisions, and the generation of the plan that brought them. */
   passed?: { wave: number; generation: number };
 }
 

@@ -4,9 +4,9 @@ import { formatDuration } from '../../config/duration';
 import { reason, type Reason } from '../../contract/reasons';
 import type { Plan, Prospect, WaveSettings } from '../../plan/placement/plan';
 import { planScope } from '../../plan/plan-waves';
-import { basesOf, memoryIn } from '../memory/inheritance';
+import { basesOf, basisOf, memoryIn } from '../memory/inheritance';
 import { isPast } from '../model/deadline';
-import { isPromotion, isSetAside, type FrozenRollout } from '../model/rollout';
+import { isCatchUp, isPromotion, isSetAside, type FrozenRollout } from '../model/rollout';
 import { placeable, type Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
 import { isWavePaused } from '../model/stops';
@@ -110,7 +110,7 @@ function examineCandidate(output: StepOutput, snapshot: Snapshot, run: MemberRun
  * Returns the function that gives the lowest weight to which a cap may move a member. Making a member the canary must
  * not get a change past whatever stopped it last time. So:
  * - no member moves ahead of an approval, a `before` check or a wave's pause that the last rollout did not pass;
- * - nor does one that is behind, or new, move ahead of any: what it lacks is no news for a canary to try;
+ * - nor does one that is behind, new or only caught up move ahead of any: what it lacks is no news for a canary to try;
  * - none moves forward at all while a candidate, or a member that it would overtake, is unproved.
  * Waves before the first cap do not count, since they stop every candidate alike.
  */
@@ -138,7 +138,8 @@ function floorsIn(snapshot: Snapshot, plan: Plan, firstCap: number): (member: Me
     });
   const [firstStop] = stops.filter((weight) => weight >= firstCap).sort((a, b) => a - b);
   return (member) => {
-    const { unproved, behind, weight } = memoryOf(member);
+    const { unproved, weight, ...memory } = memoryOf(member);
+    const behind = memory.behind === true || isCatchUp(basisOf(snapshot, member));
     if (unproved === 'failed' || (unproved && !behind)) return undefined;
     if (weight === undefined) return installed.has(member.set) ? allGates.at(-1) : undefined;
     if (firstStop !== undefined && firstStop <= weight) return weight;

@@ -3,7 +3,7 @@ import { underEveryFleet, type Guarantee, type Sent } from '../guarantee';
 import type { History, RolloutHistory } from '../history';
 import { LEFT_OUT, UNLISTED, type Layout } from '../layout';
 import { isAwaited, isMember, mayChange, surelyChanges } from '../proof';
-import { advancesOf, isCatchUp, mayBeUnproved, seatOf } from '../records';
+import { advances, advancesOf, isCatchUp, mayBeUnproved, seatOf } from '../records';
 
 /**
  * The plan puts each member where `rules` allow. No cap is exceeded by members that really change, a canary really
@@ -93,7 +93,10 @@ function mayBeKeptFrom(index: number, name: string, rollout: RolloutHistory, lay
   const last = advancesOf(history, share.set, rollout).at(-1);
   const [from, to] = [share.waves[index].weight, (last && seatOf(last, name)?.weight) ?? LEFT_OUT];
   if (!last) return false;
-  const { behind } = seatOf(rollout, name);
+  const hadCatchUp = advances(history, rollout).some(
+    (other) => isCatchUp(other) && other.turn > last.turn && other.places.has(name),
+  );
+  const behind = seatOf(rollout, name).behind || hadCatchUp;
   const isGated = ({ weight, approval, before }: DeclaredWave) => weight > from && (approval || before.length > 0);
   if ((behind || seatOf(last, name)?.uid !== seatOf(rollout, name).uid) && layout.waves.some(isGated)) return true;
   if (to <= from) return false;

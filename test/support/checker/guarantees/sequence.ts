@@ -50,7 +50,10 @@ function isReleasedInWave({ member, rollout, request, revisions }: Sent, history
   return advances(history, rollout).some((release) =>
     release.plan.members.some(({ name }) => {
       const seat = seatOf(release, name);
-      if (isCatchUp(release) || seat.weight !== weight || provedAt(release, name) === undefined) return false;
+      const wave = release.plan.waves.findIndex((each) => each.weight === weight);
+      const speaksForWave =
+        seat.weight === weight || (seat.candidate && !release.plan.promotes && release.waveEnds[wave]);
+      if (isCatchUp(release) || !speaksForWave || provedAt(release, name) === undefined) return false;
       const template = templateOf(frozenSources(history.member(name), release));
       return isSame(seat.pins, revisions) && isSame(template, templateOf(sourcesOf(request.sync)));
     }),

@@ -21,7 +21,7 @@ export const waveCommands: Guarantee = {
     const asked = history.people.asked.filter((command) => command.action === 'promote' && command.wave === weight);
     const isNamed = ({ revision, rollout: name }) => {
       if (revision) return revisions.includes(revision);
-      const source = advancesIn(history, rollout.scope).find(({ object }) => object.metadata.name === name);
+      const source = advancesIn(history, rollout.scope).findLast(({ object }) => object.metadata.name === name);
       return (
         source &&
         sourcesOf(request.sync).every((each, index) => (pinOf(source, each) ?? revisions[index]) === revisions[index])
