@@ -287,4 +287,18 @@ export const inFlight = [
     await linger(world);
     expect(await since.phases()).toEqual(['Superseded', 'Waiting']);
   }),
+
+  simulatorScenario(
+    'a rollback behind a head that does not render ends the candidate that it undoes',
+    async (world) => {
+      const since = await installThen(world, GATED);
+      await candidates(world, 'v2');
+      await push(world, { dev: { version: 'v3', flaw: 'unrenderable' } });
+      await since.ends('Failed', 2);
+      await actOnLatest(world, { action: 'rollback' });
+      await since.ends('RolledBack', 3);
+      expect(await since.phases()).toEqual(['Superseded', 'Failed', 'RolledBack']);
+      expect(await versions(world, TWO_WAVES)).toEqual(['v1', 'v1']);
+    },
+  ),
 ];

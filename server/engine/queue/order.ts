@@ -110,6 +110,8 @@ function pendingIn({ latest }: Records): Request | undefined {
 export function findClearing(records: Records, rollout: Rollout): Request | undefined {
   const request = pendingIn(records);
   const isChosen = request?.wave !== undefined || request?.pin?.headOnly === false;
-  const isUndone = isCatchUp(rollout) ? request?.undo : rollout.number >= (request?.of?.number ?? Infinity);
+  // A rollback is of the newest plan, which is an older rollout's while the latest has none.
+  const isPartOfAny = isCatchUp(rollout) || rollout.uid === records.basis?.uid;
+  const isUndone = isPartOfAny ? request?.undo : rollout.number >= (request?.of?.number ?? Infinity);
   return isChosen || isUndone ? request : undefined;
 }
