@@ -3,7 +3,7 @@ import type { RolloutView, SetView } from '../../server/contract/set-view';
 import type { Intent } from '../present/actions/intent';
 import { denialOf, labelOf, setIntents } from '../present/actions/offers';
 import { count, duration, moment, plural, streamName } from '../present/format';
-import { findStandIn, waveNameOf } from '../present/in-flight/open-rollouts';
+import { findStandIn, waveNameOf } from '../present/open-rollouts';
 import { rowsOf } from '../present/lanes/rows';
 import { mark, phaseMark } from '../present/marks';
 import { REASON_ADVICE } from '../present/reason-advice';

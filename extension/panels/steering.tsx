@@ -6,7 +6,7 @@ import { ApplicationDetails } from '../components/flow/application-details';
 import { WaveActions } from '../components/flow/wave-actions';
 import { RolloutDetails } from '../components/in-flight/rollout-details';
 import { isForLanes, type Intent } from '../present/actions/intent';
-import { findOpen } from '../present/in-flight/open-rollouts';
+import { findOpen } from '../present/open-rollouts';
 import { laneOf, narrowedTo } from '../present/lane-view';
 import { isRollback } from '../present/rollback';
 import { everyApplication } from '../present/tally';

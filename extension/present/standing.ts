@@ -2,7 +2,7 @@ import { ADVICE } from '../../server/client/advice';
 import type { Feed } from '../../server/client/feed';
 import type { SetView } from '../../server/contract/set-view';
 import { isAtGate } from './gates';
-import { findOpen } from './in-flight/open-rollouts';
+import { findOpen } from './open-rollouts';
 import { laneOf, narrowedTo } from './lane-view';
 import { laneTitle } from './lane-names';
 import { applicationMark, mark, phaseMark, PHASES, PINNED, WAVE_STATES, waveMark, type Mark } from './marks';

@@ -193,6 +193,8 @@ const SENTENCES = {
   NothingToUndo: () => 'No rollout that could be rolled back is on record.',
   SpecChanged: (name: string) => `The spec of ${name} changed before it had passed.`,
   NewerCommit: (name: string) => `A newer change reaches ${name}, so the waves start again with it.`,
+  CanaryUnchanged: (wave: string) =>
+    `The change is not for the canaries of ${wave}, so the waves start again with others.`,
   NewerRollout: (rollout: string) => `${rollout} is newer, and takes its place.`,
   TooManyCandidates: () => 'It was the oldest of too many that wait for an approval.',
   RejectedBy: (by: string, wave: string) => `${by} rejected it before ${wave}.`,
@@ -308,6 +310,7 @@ const IMPERSONAL: ReadonlySet<ReasonCode> = new Set([
   'AbortedBy',
   'RejectedBy',
   'NewerRollout',
+  'CanaryUnchanged',
   'TooManyCandidates',
   'AwaitingRollout',
   'Queued',

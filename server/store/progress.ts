@@ -40,8 +40,8 @@ const STATE_NAMES = new Map((Object.keys(STATES) as MemberState[]).map((state) =
 const FLAGS = Object.keys(BITS) as Flag[];
 const KNOWN_BITS = FLAGS.reduce((bits, flag) => bits | (1 << BITS[flag]), 0);
 
-/** Columns compress better than rows. They are a byte of state, two of a byte of flags, and four bytes of stopwatch. */
-const BYTES_PER_MEMBER = 7;
+/** Columns compress better than rows. They are a byte of state, three of a byte of flags, and four bytes of stopwatch. */
+const BYTES_PER_MEMBER = 8;
 
 export function packProgress(progress: readonly Progress[]): string {
   const count = progress.length;
@@ -50,8 +50,9 @@ export function packProgress(progress: readonly Progress[]): string {
     const flags = FLAGS.reduce((bits, flag) => (member[flag] ? bits | (1 << BITS[flag]) : bits), 0);
     bytes[index] = STATES[member.state];
     bytes[count + index] = flags & 0xff;
-    bytes[2 * count + index] = flags >> 8;
-    bytes.writeInt32BE(member.stopwatch, 3 * count + 4 * index);
+    bytes[2 * count + index] = (flags >> 8) & 0xff;
+    bytes[3 * count + index] = flags >> 16;
+    bytes.writeInt32BE(member.stopwatch, 4 * count + 4 * index);
   });
   return deflateRawSync(bytes).toString('base64');
 }
@@ -61,8 +62,11 @@ export function unpackProgress(packed: string): Progress[] {
   const count = bytes.length / BYTES_PER_MEMBER;
   if (!Number.isInteger(count)) throw new Error('members has an impossible length');
   return Array.from({ length: count }, (_, index) => {
-    const flags = bytes.readUInt8(count + index) | (bytes.readUInt8(2 * count + index) << 8);
-    return progressOf(bytes.readUInt8(index), flags, bytes.readInt32BE(3 * count + 4 * index));
+    const flags =
+      bytes.readUInt8(count + index) |
+      (bytes.readUInt8(2 * count + index) << 8) |
+      (bytes.readUInt8(3 * count + index) << 16);
+    return progressOf(bytes.readUInt8(index), flags, bytes.readInt32BE(4 * count + 4 * index));
   });
 }
 

@@ -115,6 +115,7 @@ export const storedPlan = z.object({
   undoes: z.string().optional(),
   promotes: z.object({ weight: z.number(), isFollowed: mark }).optional(),
   catchesUpAfter: z.string().optional(),
+  hasStaleCaps: mark,
   generation: z.int().optional(),
   sets: texts.optional(),
   takenBack: z

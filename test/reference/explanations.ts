@@ -234,6 +234,9 @@ const ENDINGS = {
   NewerRollout: [
     'Superseded: [a newer rollout](rollouts.md#several-in-flight) was approved for its wave, or came to it while it waited.',
   ],
+  CanaryUnchanged: [
+    'Superseded: its canaries were chosen while an older rollout was syncing, and none of them changes.',
+  ],
   TooManyCandidates: ['Superseded: twenty newer ones wait for the same approval, or fewer in a very large set.'],
   RejectedBy: [
     'Aborted: a person [rejected](../steering.md#approve) it.',

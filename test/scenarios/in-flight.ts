@@ -301,4 +301,20 @@ export const inFlight = [
       expect(await versions(world, TWO_WAVES)).toEqual(['v1', 'v1']);
     },
   ),
+
+  simulatorScenario('a canary that only the older rollout changes does not stand in for the newer', async (world) => {
+    const fleet = {
+      waves: [['dev', 'a', 'b', 'c']],
+      rules: [{ applications: ['dev'] }, { maxTargets: 1 }, {}],
+      settings: [{}, { bake: '10m' }, {}],
+    };
+    const since = await installThen(world, fleet);
+    await untilInFlight(world, await push(world, all('v2', fleet)), 'Baking');
+    await push(world, { dev: { version: 'v3' }, b: { version: 'v3' }, c: { version: 'v3' } });
+    await world.wait(3600);
+    const [first, second] = since.syncs().slice(-2);
+    expect(await versions(world, fleet.waves)).toEqual(['v3', 'v2', 'v3', 'v3']);
+    expect(second.at - first.at).toBeGreaterThan(600_000);
+    expect((await since.ends('Superseded', 2)).reason).toBe('CanaryUnchanged');
+  }),
 ];

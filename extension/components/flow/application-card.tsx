@@ -1,7 +1,7 @@
 import * as React from 'react';
 import type { ApplicationView } from '../../../server/contract/set-view';
 import { hostUrl } from '../../present/host-url';
-import { findOpen } from '../../present/in-flight/open-rollouts';
+import { findOpen } from '../../present/open-rollouts';
 import { applicationMark } from '../../present/marks';
 import { remarksOn } from '../../present/remarks';
 import { IconButton } from '../button';

@@ -3,7 +3,7 @@ import type { ActionName } from '../../../server/contract/commands';
 import type { ApplicationView, SetView } from '../../../server/contract/set-view';
 import { isKnown, verbOf, type Intent } from '../../present/actions/intent';
 import { hostUrl } from '../../present/host-url';
-import { findOpen } from '../../present/in-flight/open-rollouts';
+import { findOpen } from '../../present/open-rollouts';
 import { applicationMark } from '../../present/marks';
 import { remarksOn } from '../../present/remarks';
 import { isRollback, placeOf } from '../../present/rollback';

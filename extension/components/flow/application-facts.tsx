@@ -1,7 +1,7 @@
 import * as React from 'react';
 import type { ApplicationView } from '../../../server/contract/set-view';
 import { clusterName, streamName } from '../../present/format';
-import { findOpen } from '../../present/in-flight/open-rollouts';
+import { findOpen } from '../../present/open-rollouts';
 import { HEALTH_STATES, markOf, SYNC_STATES } from '../../present/marks';
 import { titleOf } from '../../present/rollback';
 import { FleetContext } from '../fleet-context';

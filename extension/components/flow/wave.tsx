@@ -8,7 +8,7 @@ import { tally } from '../../present/tally';
 import { FleetContext } from '../fleet-context';
 import { Icon, Status } from '../icon';
 import { ApplicationGroup } from './application-group';
-import { Released } from './released';
+import { Released } from '../released';
 import { WaveActionsButton } from './wave-actions';
 import { WaveGates } from './wave-gates';
 import { WaveStops } from './wave-stops';

@@ -5,7 +5,7 @@ import { failureSince } from '../../present/actions/open-confirmation';
 import { plural } from '../../present/format';
 import { foldedIn, stagesOf, type Stage } from '../../present/in-flight/stages';
 import { Caution } from '../caution';
-import { Released } from '../flow/released';
+import { Released } from '../released';
 import { OpenRollout } from './open-rollout';
 
 interface InFlightProps {

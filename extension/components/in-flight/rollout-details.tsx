@@ -4,7 +4,7 @@ import type { Intent } from '../../present/actions/intent';
 import { denialOf, labelOf, rolloutIntents } from '../../present/actions/offers';
 import { failureSince } from '../../present/actions/open-confirmation';
 import { moment } from '../../present/format';
-import { waveNameOf } from '../../present/in-flight/open-rollouts';
+import { waveNameOf } from '../../present/open-rollouts';
 import { flightMark } from '../../present/in-flight/stages';
 import { titleOf } from '../../present/rollback';
 import { Button } from '../button';

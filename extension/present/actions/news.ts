@@ -1,6 +1,6 @@
 /** What has become of a rollout while a dialog for it was open. */
 import type { SetView } from '../../../server/contract/set-view';
-import { findOpen } from '../in-flight/open-rollouts';
+import { findOpen } from '../open-rollouts';
 import { titleOf } from '../rollback';
 import type { Intent } from './intent';
 import { failureSince } from './open-confirmation';

@@ -2,7 +2,7 @@
 import type { ActionName } from '../../../server/contract/commands';
 import type { InFlightView, SetView } from '../../../server/contract/set-view';
 import { plural } from '../format';
-import { findOpen, findStandIn } from '../in-flight/open-rollouts';
+import { findOpen, findStandIn } from '../open-rollouts';
 import { approvalsOf } from '../lanes/approvals';
 import { isRollback, titleOf, undoneTitle } from '../rollback';
 import { isForLanes, isKnown, verbOf, type Intent } from './intent';

@@ -1,7 +1,7 @@
 /** What the user confirms for one open rollout, which may have others before and behind it. */
 import type { InFlightView, SetView } from '../../../server/contract/set-view';
 import { plural, revisionsOf } from '../format';
-import { findOpen, newerThan, supersededBy, waveNameOf } from '../in-flight/open-rollouts';
+import { findOpen, newerThan, supersededBy, waveNameOf } from '../open-rollouts';
 import { subjectOf, wholeOf } from '../relations';
 import { titleOf, undoneTitle } from '../rollback';
 import { everyApplication } from '../tally';

@@ -1,7 +1,7 @@
 /** What the list of rollouts in flight shows: each wave, with the rollouts that are in it or before it. */
 import type { InFlightView, SetView } from '../../../server/contract/set-view';
 import { BAKING, GATES, mark, markOf, PHASES, type Mark } from '../marks';
-import { findStandIn, isCandidate } from './open-rollouts';
+import { findStandIn, isCandidate } from '../open-rollouts';
 
 /** Of more waves than this, only those that a rollout is at are listed. */
 const MOST_WAVES = 6;

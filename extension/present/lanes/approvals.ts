@@ -4,7 +4,7 @@ import { isOutage, type Trouble } from '../../../server/client/trouble';
 import type { Command } from '../../../server/contract/commands';
 import type { InFlightView, LaneView, SetView } from '../../../server/contract/set-view';
 import { plural, shortRevision } from '../format';
-import { supersededBy } from '../in-flight/open-rollouts';
+import { supersededBy } from '../open-rollouts';
 import { titleOf } from '../rollback';
 
 export interface LaneApproval {

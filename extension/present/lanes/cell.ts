@@ -1,7 +1,7 @@
 /** What the grid says of one wave of one lane. */
 import type { ApplicationView, InFlightView, WaveView } from '../../../server/contract/set-view';
 import { plural, shortRevision } from '../format';
-import { findOpen } from '../in-flight/open-rollouts';
+import { findOpen } from '../open-rollouts';
 import { GATES, mark, waveMark, type Mark } from '../marks';
 import { isRollback } from '../rollback';
 import type { LaneRow } from './rows';

@@ -112,6 +112,8 @@ export interface FrozenPlan {
   promotes?: { weight: number; isFollowed?: true };
   /** Only in a catch-up, which brings some of one wave to what that has released: the UID of the lane's basis at the time. */
   catchesUpAfter?: string;
+  /** An older rollout was syncing a cap's candidates when they were placed, which hid those that this one changes. */
+  hasStaleCaps?: true;
   /** Above that of every earlier plan of the scope, in whichever lane. A rollback has that of the plan that it undoes. */
   generation?: number;
   /** Only in a group: its sets, by name, the empty ones too. */

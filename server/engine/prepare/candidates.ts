@@ -134,7 +134,10 @@ function floorsIn(snapshot: Snapshot, plan: Plan, firstCap: number): (member: Me
     .flat()
     .flatMap((member) => {
       const { unproved, weight = firstCap } = memoryOf(member);
-      return unproved ? [plan.candidates.has(member.uid) ? firstCap : weight] : [];
+      // What a catch-up has given it was released long ago.
+      return unproved && !isCatchUp(basisOf(snapshot, member))
+        ? [plan.candidates.has(member.uid) ? firstCap : weight]
+        : [];
     });
   const [firstStop] = stops.filter((weight) => weight >= firstCap).sort((a, b) => a - b);
   return (member) => {

@@ -135,7 +135,16 @@ function withRows<Plan extends Basis>(
   });
   if (after.every((own, index) => own === before[index])) return rollout;
   const members = after.map(({ frozen }) => frozen);
-  return { ...rollout, plan: { ...plan, takenBack, members }, progress: after.map(({ progress }) => progress) };
+  const wasBeingSynced = ({ frozen }: Entry, index: number): boolean =>
+    frozen.candidate === true &&
+    frozen.queued === true &&
+    (frozen.unproved !== undefined || frozen.operation !== members[index]?.operation);
+  const hasStaleCaps = plan.hasStaleCaps ?? (before.some(wasBeingSynced) || undefined);
+  return {
+    ...rollout,
+    plan: { ...plan, takenBack, hasStaleCaps, members },
+    progress: after.map(({ progress }) => progress),
+  };
 }
 
 function isOutstanding({ frozen, progress }: Entry): boolean {

@@ -1,5 +1,6 @@
 import { isRunning, isStuck } from '../../argocd/application/operation';
 import { reason, type Reason } from '../../contract/reasons';
+import { findIdleCanary } from '../gates/canary';
 import { findLostProof } from '../gates/proof';
 import { findRuleChange } from '../gates/rule-changes';
 import type { WaveContext } from '../gates/wave-context';
@@ -94,6 +95,7 @@ function decideSuperseding(
     findStrandedReturn(context, away) ??
     findWrongPresumption(snapshot, waves, current.wave, due) ??
     supersededBySpec(runs) ??
+    (present && findIdleCanary(rollout.plan, waves.slice(0, current.wave), present, due)) ??
     (present && findRuleChange(snapshot, rollout.plan, waves, present, due));
   if (outdated || snapshot.paused || !givesWay) return outdated;
 

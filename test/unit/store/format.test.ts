@@ -149,7 +149,7 @@ const PROGRESS = [
 const STOPWATCHES = [0, 0, 1, 2, 255, 255, 255, 254];
 
 test('the packed progress has the documented layout', () => {
-  expect(unpackProgress(packed([3, 7, 0b11001001, 0b100110, 0, 1, ...STOPWATCHES]))).toEqual(PROGRESS);
+  expect(unpackProgress(packed([3, 7, 0b11001001, 0b100110, 0, 1, 0, 0, ...STOPWATCHES]))).toEqual(PROGRESS);
   expect(unpackProgress(packProgress(PROGRESS))).toEqual(PROGRESS);
 });
 
@@ -161,14 +161,14 @@ test('the progress of format 1 is read whole', () => {
 });
 
 test('each state has its documented number', () => {
-  const bytes = Buffer.alloc(7 * STATES.length);
+  const bytes = Buffer.alloc(8 * STATES.length);
   bytes.set([...STATES.keys()]);
   expect(unpackProgress(packed(bytes)).map(({ state }) => state)).toEqual(STATES);
 });
 
 test.each([
-  ['state', [11, 0, 0, 0, 0, 0, 0]],
-  ['flag', [0, 0, 128, 0, 0, 0, 0]],
+  ['state', [11, 0, 0, 0, 0, 0, 0, 0]],
+  ['flag', [0, 0, 0, 1, 0, 0, 0, 0]],
 ])('a %s that this version does not know is refused, not dropped', (_, bytes) => {
   expect(() => unpackProgress(packed(bytes))).toThrow('does not know');
 });

@@ -223,6 +223,8 @@ function repeatsUndone(rollout: RolloutHistory, { rollouts }: History): boolean 
     [...rollouts.values()].findLast(({ plan, scope }) => plan && scope === rollout.scope) ?? {};
   if (!undone || object.status.phase !== 'RolledBack') return false;
   const isRepeat = (name: string) => isSame(offerOf(rollout, name), offerOf(undone, name));
-  const wasAside = undone.progress.some(({ state }) => state === 'held' || state === 'deferred');
+  const wasAside =
+    undone.progress.some(({ state }) => state === 'held' || state === 'deferred') ||
+    undone.plan.members.some(({ pinnedIn }) => pinnedIn !== undefined);
   return !wasAside && [...rollout.places.keys()].every(isRepeat);
 }

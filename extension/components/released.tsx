@@ -1,6 +1,6 @@
 import * as React from 'react';
-import { FewRevisions } from '../few-revisions';
-import { FleetContext } from '../fleet-context';
+import { FewRevisions } from './few-revisions';
+import { FleetContext } from './fleet-context';
 
 export function Released({ revisions }: { revisions: string[] }): React.ReactElement | null {
   const { streams } = React.useContext(FleetContext);

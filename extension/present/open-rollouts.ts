@@ -1,5 +1,5 @@
 /** How the open rollouts of a lane stand to each other, and to the latest. */
-import type { InFlightView, SetView } from '../../../server/contract/set-view';
+import type { InFlightView, SetView } from '../../server/contract/set-view';
 
 type Flights = Pick<SetView, 'inFlight'>;
 
