@@ -7,7 +7,7 @@ import type { Sent } from './guarantee';
 import type { History, RolloutHistory } from './history';
 import type { Layout } from './layout';
 import type { MemberHistory } from './member-history';
-import { advancesOf, frozenSources, mayBeUnproved, offeredTo, pinOf } from './records';
+import { advancesOf, frozenSources, isCatchUp, mayBeUnproved, offeredTo, pinOf } from './records';
 import { mayBePinned } from './wave-stops';
 
 /** What happened before a rollout was created proves nothing for it, but for what Argo CD's cache still showed. */
@@ -20,8 +20,11 @@ export function isAwaited(member: MemberHistory, rollout: RolloutHistory, layout
   return !mayBeSetAside(member, rollout, layout, history) && isMember(member, rollout, layout);
 }
 
-export function mayBeSetAside({ name }: MemberHistory, rollout: RolloutHistory, layout: Layout, history: History) {
+export function mayBeSetAside(member: MemberHistory, rollout: RolloutHistory, layout: Layout, history: History) {
+  const { name } = member;
   const { people, selections } = history;
+  if (isCatchUp(rollout) && rollout.places.has(name) && !offeredTo(member, rollout, history)?.resources?.length)
+    return true;
   if (mayBePinned(history, rollout.created.horizon.watched, layout.waveOf(name).weight)) return true;
   if (people.mayHaveHeld(name, rollout) || people.mayHaveSkipped(name, rollout)) return true;
   if (!selections.deferrals(name, rollout.created.horizon.watched).includes(true)) return false;
