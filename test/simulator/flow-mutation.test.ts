@@ -74,15 +74,6 @@ const IN_FLIGHT = {
       },
     }),
   },
-  'the memory of a rejection': {
-    module: 'engine/memory/marks',
-    breaks: 'Content',
-    says: /had been aborted/,
-    needs: hasStep((action) => action.what === 'reject'),
-    mutate: ({ lacksTakenBack }) => ({
-      lacksTakenBack: (entry, basis) => basis.reason.code !== 'RejectedBy' && lacksTakenBack(entry, basis),
-    }),
-  },
   "the release of a new Application's wave": {
     module: 'engine/catch-up/arrivals',
     breaks: 'Sequence',

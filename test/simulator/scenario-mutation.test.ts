@@ -3,6 +3,7 @@ import { faults } from '../scenarios/faults';
 import { groupProof } from '../scenarios/group-proof';
 import { hooks } from '../scenarios/hooks';
 import { hotfixes } from '../scenarios/hotfixes';
+import { inFlight } from '../scenarios/in-flight';
 import { setAside } from '../scenarios/set-aside';
 import { createSimulatedWorld } from '../support/simulated/world';
 import { engineWithout } from './histories/mutants';
@@ -31,6 +32,18 @@ const MUTANTS = {
     mutate: () => ({ sharesOf: () => [] }),
     scenario: 'nor for one whose canary has failed',
   },
+  'the memory of a rejection': {
+    module: 'engine/memory/marks',
+    mutate: ({ lacksTakenBack }) => ({
+      lacksTakenBack: (entry, basis) => basis.reason.code !== 'RejectedBy' && lacksTakenBack(entry, basis),
+    }),
+    scenario: 'a rejection pauses nothing',
+  },
+  'the second look at a canary that was chosen behind an older rollout': {
+    module: 'engine/gates/canary',
+    mutate: () => ({ findIdleCanary: () => undefined }),
+    scenario: 'a canary that only the older rollout changes',
+  },
   'the probe in a last wave': {
     module: 'engine/sync/hidden-edit',
     mutate: () => ({ assessHiddenEdit: () => undefined }),
@@ -53,7 +66,7 @@ const MUTANTS = {
   },
 };
 
-const SCENARIOS = [busyRepository, faults, groupProof, hooks, hotfixes, setAside].flat();
+const SCENARIOS = [busyRepository, faults, groupProof, hooks, hotfixes, inFlight, setAside].flat();
 
 test.each(Object.entries(MUTANTS))('the mutant without %s fails a scenario', async (_, mutant) => {
   const { run } = SCENARIOS.find(({ title }) => title.startsWith(mutant.scenario));
