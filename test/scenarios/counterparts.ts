@@ -52,20 +52,27 @@ export const counterparts = [
     expect(since.synced()).toEqual(['db-dev', 'web-dev', 'db-prod', 'web-prod']);
   }),
 
-  scenario('a cluster whose dependency is broken holds up no other, and catches up', async (world) => {
-    await installAll(world, { certs: byCluster(CERTS, 'server'), shop: byCluster(SHOP) }, 'shop');
-    const shop = world.set('shop');
-    await world.setHealth('certs-us', 'Degraded');
-    await shop.until('shop-us is set aside', async () => (await shown(shop, 'shop-us')).state === 'deferred');
-    await push(world, at('v2', SHOP.waves.flat()));
-    await untilAllRun(world, ['shop-eu', 'shop-ap'], { version: 'v2' });
-    await linger(world);
-    expect(await versions(world, SHOP.waves)).toEqual(['v2', 'v1', 'v2']);
-    expect((await shown(shop, 'shop-us')).reason.code).toBe('CounterpartBroken');
+  scenario(
+    'a cluster whose dependency is broken holds up no other, and catches up, across a restart too',
+    async (world) => {
+      await installAll(world, { certs: byCluster(CERTS, 'server'), shop: byCluster(SHOP) }, 'shop');
+      const shop = world.set('shop');
+      await world.setHealth('certs-us', 'Degraded');
+      await shop.until('shop-us is set aside', async () => (await shown(shop, 'shop-us')).state === 'deferred');
+      const since = await follow(shop);
+      await push(world, at('v2', SHOP.waves.flat()));
+      await world.until('a sync is sent', () => since.syncs().length > 0);
+      await restartBackend(world);
+      await untilAllRun(world, ['shop-eu', 'shop-ap'], { version: 'v2' });
+      await linger(world);
+      expect(await versions(world, SHOP.waves)).toEqual(['v2', 'v1', 'v2']);
+      expect((await shown(shop, 'shop-us')).reason.code).toBe('CounterpartBroken');
 
-    await world.setHealth('certs-us', 'Healthy');
-    await untilRuns(world, 'shop-us', { version: 'v2' });
-  }),
+      await world.setHealth('certs-us', 'Healthy');
+      await untilRuns(world, 'shop-us', { version: 'v2' });
+      expect(since.synced().toSorted()).toEqual(['shop-ap', 'shop-eu', 'shop-us']);
+    },
+  ),
 
   simulatorScenario('nothing is waited for where the other set has no Application', async (world) => {
     await installAll(world, { db: byEnv({ waves: [['db-prod']] }), web: PER_ENV }, 'web');

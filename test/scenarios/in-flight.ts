@@ -58,6 +58,20 @@ async function candidates(world: World, ...names: string[]): Promise<string[]> {
 }
 
 export const inFlight = [
+  scenario('the approval of a candidate supersedes the older ones, and leaves the newer', async (world) => {
+    const since = await installThen(world, GATED);
+    const [, r3, r4] = await candidates(world, 'v2', 'v3', 'v4');
+    await approveAt(world, r3);
+    await since.ends('Succeeded', 2);
+    expect(await since.ends('Superseded')).toMatchObject({ reason: 'NewerRollout' });
+    await linger(world);
+    expect(await versions(world, TWO_WAVES)).toEqual(['v4', 'v3']);
+    expect((await world.view()).waves.map(({ released }) => released)).toEqual([[r4], [r3]]);
+    await approveAt(world, r4);
+    await since.ends('Succeeded', 3);
+    expect(since.sentTo('prod')).toEqual([r3, r4]);
+  }),
+
   ...[false, true].map((crashes) => ({
     ...scenario(
       `with a commit every 15 seconds, dev gets each, and prod the one that is approved${crashes ? ', whenever the leader dies' : ''}`,
@@ -90,20 +104,6 @@ export const inFlight = [
     ),
     limit: 500_000,
   })),
-
-  scenario('the approval of a candidate supersedes the older ones, and leaves the newer', async (world) => {
-    const since = await installThen(world, GATED);
-    const [, r3, r4] = await candidates(world, 'v2', 'v3', 'v4');
-    await approveAt(world, r3);
-    await since.ends('Succeeded', 2);
-    expect(await since.ends('Superseded')).toMatchObject({ reason: 'NewerRollout' });
-    await linger(world);
-    expect(await versions(world, TWO_WAVES)).toEqual(['v4', 'v3']);
-    expect((await world.view()).waves.map(({ released }) => released)).toEqual([[r4], [r3]]);
-    await approveAt(world, r4);
-    await since.ends('Succeeded', 3);
-    expect(since.sentTo('prod')).toEqual([r3, r4]);
-  }),
 
   scenario('a newer rollout that is approved waits until the older has left the wave', async (world) => {
     const since = await installThen(world, GATED);

@@ -127,10 +127,10 @@ export class Person {
       (reason.code === 'NothingProved' && newerChange) ||
       (!isOpen && (newerChange || this.owesStart))
     ) {
-      // A rollback that was queued may open between the look and the start.
+      // A rollback or a promotion that was queued may open between the look and the start.
       this.owesStart = await this.world.act({ action: 'start' }).then(
         () => false,
-        (error) => (/is rolling back/.test(error.message) ? true : Promise.reject(error)),
+        (error) => (/is rolling back|is a promotion/.test(error.message) ? true : Promise.reject(error)),
       );
     } else return this.approveOlder();
     return true;

@@ -16,6 +16,9 @@ import { Selections } from './selections';
 import { Sets } from './sets';
 import { Timeline } from './timeline';
 
+/** A pass of the set's controller that began this long before an edit may still answer a refresh that came after it. */
+const SET_PASS = 1000;
+
 /** One rollout. Its times are the checker's own; `plan` and `progress` are claims, to be held against the truth. */
 export interface RolloutHistory {
   object: WaveRollout;
@@ -136,7 +139,7 @@ export class History {
     const plan = this.planOf(object);
     // A rollback lists the sets of the rollout that it takes back, those that have left too.
     const sets = (plan.sets ?? [scope]).filter((set) => !undone || this.pauses.seatOf(set).present === scope);
-    const versions = sets.map((set) => [set, this.sets.versions(set, created.horizon.read)] as const);
+    const versions = sets.map((set) => [set, this.sets.versions(set, created.horizon.read - SET_PASS)] as const);
     return {
       plan,
       sets,
