@@ -97,7 +97,7 @@ export const catchUp = [
     await world.apply({ waves: GROWN, ...fleet });
     await since.ends('Incomplete', 2);
     await untilRemark(world, 'prod-new', 'NotAtRelease');
-    await world.until('its sync has been ended', async () => !(await world.application('prod-new')).operation);
+    await world.until('its sync has been ended', async () => !(await world.application('prod-new')).operation, 20);
     if (world.backend !== 'simulator') return;
     await world.wait(3 * 3600);
     expect(await versions(world, GROWN)).toEqual(['v2', 'v2', 'v2']);

@@ -159,7 +159,7 @@ describe('what was acknowledged is not lost', () => {
   });
 
   test('a skipped member that does not render is not asked for the pin again', async () => {
-    const waves = [['dev'], ['east', 'west']];
+    const waves = [['dev'], ['east'], ['west']];
     const since = await install(world, { waves });
     await world.act({ action: 'hold', application: 'west' });
     await push(world, { ...everywhere(waves, { version: 'v2' }), dev: { version: 'v2', flaw: 'unrenderable' } });

@@ -76,8 +76,5 @@ export function takeBackClaims(output: StepOutput, aside: readonly MemberRun[]):
   for (const run of aside) {
     trackClaim(run);
     if (run.claim) touch(output, run.member);
-    // Argo CD would try it again for minutes, in vain.
-    if (run.catchesUp && isMissingAtPins(run) && run.member.operation?.phase === 'Running')
-      output.add({ type: 'terminate', member: run.member });
   }
 }

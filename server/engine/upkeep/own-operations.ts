@@ -5,8 +5,9 @@ import { subjectOf } from '../model/actions';
 import { after, isPast, timerOf } from '../model/deadline';
 import { managementOf } from '../model/management';
 import { isStopped } from '../model/pause';
+import { entryIn } from '../model/plan-index';
 import { openIn } from '../model/records';
-import { isIntervention, isManual } from '../model/rollout';
+import { isCatchUp, isIntervention, isManual } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { SOON, type StepOutput } from '../model/step-output';
 import { isWavePaused } from '../model/stops';
@@ -18,13 +19,22 @@ export function tendOperations(output: StepOutput, snapshot: Snapshot): void {
   const busy = new Set(output.actions.map((action) => subjectOf(action).uid));
   for (const member of members.filter(({ uid }) => !busy.has(uid))) {
     if (!isRunning(member.operation)) output.add({ type: 'tidy', member });
+    else if (member.operation?.phase === 'Running') endIfInVain(output, snapshot, member);
     else if (isUnwanted(snapshot, member)) withdrawIfParked(output, member);
   }
 }
 
 function needsTending({ operation }: Member): boolean {
   if (!operation?.id) return false;
+  if (operation.phase === 'Running') return operation.isUnrenderable;
   return operation.phase === 'Requested' || (isTidied(operation.id) && operation.isSelective && !isRunning(operation));
+}
+
+/** A catch-up has found that it does not render at the release. Argo CD would go on trying for minutes. */
+function endIfInVain(output: StepOutput, { others }: Snapshot, member: Member): void {
+  const sender = others.find(({ uid }) => uid === member.operation?.id?.rollout);
+  if (sender && isCatchUp(sender) && entryIn(sender, member.name)?.progress.state === 'left')
+    output.add({ type: 'terminate', member });
 }
 
 function isUnwanted(snapshot: Snapshot, member: Member): boolean {
