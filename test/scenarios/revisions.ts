@@ -11,7 +11,6 @@ import {
   THREE_WAVES,
   TWO_WAVES,
   untilRuns,
-  untilShown,
   versions,
 } from './steps';
 
