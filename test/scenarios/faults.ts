@@ -253,4 +253,17 @@ export const faults = [
       expectInOrder(since.syncs(), TWO_WAVES, { version });
     }
   }),
+
+  faultScenario('a commit that comes while a rollout finds nothing new is not dismissed with it', async (world) => {
+    const waves = [['a', 'b', 'c']];
+    const since = await installThen(world, { waves, rules: [{ maxTargets: 1 }, {}] });
+    world.faults.pace({ queue: 1000, setPass: 2000 });
+    await push(world, everywhere(waves, { version: 'v2' }));
+    await since.reaches('Preparing');
+    await world.reset(since.r1);
+    await world.until('the pins are taken', async () => (await world.view()).reason.code === 'Comparing');
+    await push(world, everywhere(waves, { version: 'v3' }));
+    expect((await since.ends('Superseded')).reason).toBe('NothingNew');
+    await untilRuns(world, 'c', { version: 'v3' });
+  }),
 ];

@@ -106,7 +106,15 @@ function workTowardsPlan(
   const frozen = freezeAs(placing.plan);
   const mayRepeat = request !== undefined || ['Returned', 'Recovered'].includes(rollout.trigger.code);
   if (!mayRepeat && !basesOf(snapshot).some(isUnfinished) && repeats(frozen.plan, snapshot)) {
-    output.transient.dismissed = new Map(placed.flat().map((member) => [member.uid, outcomeOf(member)]));
+    // A comparison that has changed meanwhile may be of a commit that came after the pins.
+    const isAsBefore = (member: Member): boolean =>
+      outcomeOf(member) === outcomeOf(settled.members.get(member.uid) ?? member);
+    output.transient.dismissed = new Map(
+      placed
+        .flat()
+        .filter(isAsBefore)
+        .map((member) => [member.uid, outcomeOf(member)]),
+    );
     return ended(rollout, 'Superseded', reason('NothingNew'), now);
   }
   const unseen = examineOthers(output, snapshot);

@@ -39,6 +39,8 @@ export const memory: Guarantee = {
       const hasCap = fleet.rules?.some(({ maxTargets }) => maxTargets !== undefined);
       const last = hasCap && advancesOf(history, set, rollout).at(-1);
       if (!last || !hasOvertaken(sent, last, history) || layout.waveOf(member.name).approval) return undefined;
+      // To overwrite a person's sync takes an approval even there.
+      if (seatOf(rollout, member.name).byHand && history.people.mayHaveApproved(member.name, rollout)) return undefined;
       // After a rollback the change starts anew, with an approval that names it.
       if ([...history.rollouts.values()].some(({ undone }) => undone === last)) return undefined;
       // What a person has synced there already is not given to it by us.
