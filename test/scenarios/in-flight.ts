@@ -204,8 +204,10 @@ export const inFlight = [
     expect(await since.phases()).toEqual(['Failed', 'Superseded', 'RolledBack']);
     expect(await versions(world, TWO_WAVES)).toEqual(['v3', 'v1']);
     await world.act({ action: 'resume' });
-    await pushUnrelated(world);
-    await world.until('it asks', async () => (await world.view()).reason.code === 'TakenBack');
+    await world.until(
+      'the newer change is back, and asks',
+      async () => (await world.view()).reason.code === 'TakenBack',
+    );
   }),
 
   simulatorScenario('a rollback restores the last release, though candidates lay between', async (world) => {

@@ -30,6 +30,12 @@ export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
   const takenBack = isResumed && !of ? basis.plan.takenBack : { rollout: undoes, revisions };
   const isSpared = ({ wave = -1, queued }: FrozenMember): boolean =>
     queued ?? (of !== undefined && !isResumed && (basis.plan.waves[wave]?.weight ?? Infinity) < of.wave);
+  // A newer rollout that had to end for this one was not taken back, so its revisions are still news afterwards.
+  const hasCutShort = of !== undefined && of.rollout !== basis.name && basis.phase === 'Superseded';
+  const offerOf = ({ plan }: Basis, frozen: FrozenMember): FrozenMember['offered'] => ({
+    ...offerTo(plan, frozen),
+    ...(hasCutShort && { revisions: [] }),
+  });
   const undone = new Set(basis.plan.pins.map(({ revision }) => revision));
   const pins = new Map<string, { index: number; pin: Pin }>();
   const indexOf = (pin: Pin): number => {
@@ -42,7 +48,7 @@ export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
     ({ frozen: before, progress: earlier, source }): [FrozenMember, Progress] => {
       const member = live.get(before.uid);
       const wave = isResumed || before.wave === undefined ? before.wave : waves.length - 1 - before.wave;
-      const kept = { wave, pins: before.pins.map(() => -1), offered: offerTo(source.plan, before) };
+      const kept = { wave, pins: before.pins.map(() => -1), offered: offerOf(source, before) };
       // It was deleted. Its unproved mark is kept, in case an Application of that name is created again.
       if (!member) {
         const unproved = before.unproved ?? (earlier.synced || earlier.touched ? 'untested' : undefined);
