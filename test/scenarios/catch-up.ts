@@ -1,6 +1,7 @@
 import type { World } from '../support/world';
 import { scenario, simulatorScenario } from './scenario';
 import {
+  accept,
   actOnLatest,
   everywhere,
   install,
@@ -207,5 +208,24 @@ export const catchUp = [
     await untilReasonIs(world, 'TakenBack');
     await linger(world);
     expect(since.synced()).toEqual(['b', 'c']);
+  }),
+
+  simulatorScenario('nor after a rollback has ended its catch-up', async (world) => {
+    const fleet = { rules: [{ maxTargets: 1 }, {}], settings: [{}, { approval: true }] };
+    const contents = (version: string) => everywhere([['a', 'b', 'c']], { version });
+    const since = await installThen(world, { waves: [['b', 'c']], ...fleet }, contents('v1'));
+    await world.act({ action: 'start' });
+    await since.ends('Succeeded');
+    await push(world, contents('v2'));
+    await untilReasonIs(world, 'AwaitingApproval');
+    await world.apply({ waves: [['a', 'b', 'c']], ...fleet });
+    await untilCatchUpAsks(world);
+    await world.act({ action: 'rollback', rollout: (await world.view()).rollbackOf });
+    await since.ends('RolledBack', 4);
+    await world.act({ action: 'resume' });
+    await push(world, contents('v3'));
+    await accept(world, 'TakenBack');
+    await linger(world);
+    expect(since.synced()).not.toContain('a');
   }),
 ];

@@ -76,6 +76,7 @@ function freezeCatchUp(
       pins: member.streams.map((stream, source) => indexOf({ ...stream, revision: revisions[source] ?? '' })),
       prune: prunes(snapshot, member),
       leftovers: member.comparison.leftovers.count,
+      behind: true,
       // What the others were last offered must not look like news for it.
       offered: { revisions: member.streams.map(({ key }) => offers.get(key) ?? ''), spec: member.spec },
       ...(snapshot.plan?.candidates.has(member.uid) && { candidate: true }),
