@@ -104,6 +104,7 @@ const member = z.object({
   byHand: z.string().optional(),
   pinnedIn: z.number().optional(),
   queued: mark,
+  releasedIn: z.int().optional(),
 });
 
 export const storedPlan = z.object({

@@ -228,4 +228,20 @@ export const catchUp = [
     await linger(world);
     expect(since.synced()).not.toContain('a');
   }),
+
+  simulatorScenario('none goes back to an older release, when those that had the newer are gone', async (world) => {
+    const rules = [{ applications: ['dev', 'dev-new'] }, { maxTargets: 1 }, {}];
+    const fleet = { rules, settings: [{}, { approval: true }] };
+    const contents = (version: string) => everywhere([['dev', 'dev-new', 'a', 'b']], { version });
+    const since = await installThen(world, { waves: [['dev', 'a', 'b']], ...fleet }, contents('v1'));
+    await world.act({ action: 'start' });
+    await since.ends('Succeeded');
+    const r2 = await push(world, contents('v2'));
+    await untilReasonIs(world, 'AwaitingApproval');
+    await world.apply({ waves: [['dev', 'dev-new', 'a', 'b']], ...fleet });
+    await since.ends('Succeeded', 3);
+    await world.apply({ waves: [['dev-new', 'a', 'b']], ...fleet });
+    await linger(world);
+    expect(since.sentTo('dev-new')).toEqual([r2]);
+  }),
 ];

@@ -21,8 +21,10 @@ import { isDue } from '../queue/order';
 
 const MOST_CATCH_UPS = 20;
 
-/** One that is to be given `revisions`, or the reason why it waits for the next whole rollout. */
-export type Arrival = { placement: Placement; wave: Wave } & ({ revisions: string[] } | { wait: Reason });
+/** The revisions that it is to be given, and the generation of the plan that released them, or why it waits for a whole rollout. */
+type Target = { revisions: string[]; releasedIn: number } | { wait: Reason };
+
+export type Arrival = { placement: Placement; wave: Wave } & Target;
 export type Ready = Extract<Arrival, { revisions: string[] }>;
 
 /** In wave order. */
@@ -49,8 +51,8 @@ export function arrivalsIn(snapshot: Snapshot): Arrival[] {
       const memory = memoryOf(member);
       const isFirst = !memory.released && setsWithEarlier.has(member.set);
       const own = targetOf(member, memory, peers.get(groupOf(member, wave.weight)) ?? []);
-      const target = isFirst && Array.isArray(own) ? reason('NextRollout', member.name) : own;
-      if (target) arrivals.push({ placement, wave, ...('code' in target ? { wait: target } : { revisions: target }) });
+      const target = isFirst && own && 'revisions' in own ? { wait: reason('NextRollout', member.name) } : own;
+      if (target) arrivals.push({ placement, wave, ...target });
     }
     // It may be a new service, which a later wave must not be the first to run.
     for (const { member } of wave.placements) if (unreleased.has(member.uid)) setsWithEarlier.add(member.set);
@@ -120,11 +122,11 @@ function groupOf({ set = '', streams }: Member, wave: number): string {
   return JSON.stringify([set, wave, streams.map(({ key }) => key)]);
 }
 
-/** Undefined if it is there already. */
-function targetOf(member: Member, { released }: Memory, peers: readonly Peer[]): string[] | Reason | undefined {
-  const generationOf = (release?: Released): number => release?.passed?.generation ?? -1;
+/** Undefined if it is there already, or may be further. */
+function targetOf(member: Member, { released }: Memory, peers: readonly Peer[]): Target | undefined {
+  const generationOf = (release: Released): number => release.passed?.generation ?? Infinity;
   const [newest] = peers.map((peer) => peer.released).sort((a, b) => generationOf(b) - generationOf(a));
-  if (!newest) return reason('NoRelease', member.name);
+  if (!newest) return { wait: reason('NoRelease', member.name) };
   if (
     released &&
     (areSameRevisions(released.revisions, newest.revisions) || generationOf(released) >= generationOf(newest))
@@ -133,5 +135,7 @@ function targetOf(member: Member, { released }: Memory, peers: readonly Peer[]):
   const isProved = [...peers, ...(released ? [{ member, released }] : [])].every(
     (each) => each.released.spec === each.member.spec,
   );
-  return isProved ? newest.revisions : reason('UnprovedTemplate', member.name);
+  return isProved
+    ? { revisions: newest.revisions, releasedIn: generationOf(newest) }
+    : { wait: reason('UnprovedTemplate', member.name) };
 }

@@ -67,7 +67,7 @@ function freezeCatchUp(
     const index = pins.findIndex(({ key, revision }) => key === pin.key && revision === pin.revision);
     return index < 0 ? pins.push(pin) - 1 : index;
   };
-  const entries = own.map(({ placement, revisions }) => {
+  const entries = own.map(({ placement, revisions, releasedIn }) => {
     const member = snapshot.members.get(placement.member.uid) ?? placement.member;
     const memory = memoryOf(member);
     const frozen = freezeMember(member, memory, basisOf(snapshot, member), {
@@ -77,6 +77,7 @@ function freezeCatchUp(
       prune: prunes(snapshot, member),
       leftovers: member.comparison.leftovers.count,
       behind: true,
+      releasedIn,
       // What the others were last offered must not look like news for it.
       offered: { revisions: member.streams.map(({ key }) => offers.get(key) ?? ''), spec: member.spec },
       ...(snapshot.plan?.candidates.has(member.uid) && { candidate: true }),

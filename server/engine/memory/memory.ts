@@ -2,7 +2,7 @@ import { destinationOf, isSameDeployment, type Deployed, type Member } from '../
 import { isDeployment, isRunning, isSameOperation, type Operation } from '../../argocd/application/operation';
 import { areSameRevisions } from '../../argocd/sources';
 import { entryIn, type Entry } from '../model/plan-index';
-import { deployedSince, hasReceived, isCatchUp, offerTo, pinsOf } from '../model/rollout';
+import { deployedSince, hasReceived, offerTo, pinsOf } from '../model/rollout';
 import type { Basis, FrozenMember, MemberState, Released } from '../model/rollout';
 import { gatesPassed, isStillBehind, lacksTakenBack, NO_GATES, syncedByHand } from './marks';
 
@@ -91,11 +91,11 @@ function recall(member: Member, entry: Entry, basis: Basis): Memory {
   };
 }
 
-/** A catch-up only repeats what its wave has released. A cap's candidates pass where it puts them, and speak for the later waves too. */
+/** A cap's candidates pass where it puts them, and speak for the later waves too. */
 function passOf({ frozen }: Entry, basis: Basis): Released['passed'] {
   const { waves, generation = 0, promotes } = basis.plan;
   const wave = waves[frozen.candidate && !promotes ? basis.wave - 1 : (frozen.wave ?? -1)]?.weight;
-  return wave === undefined || isCatchUp(basis) ? undefined : { wave, generation };
+  return wave === undefined ? undefined : { wave, generation: frozen.releasedIn ?? generation };
 }
 
 /** Whether the resources that differ do so because they were edited, and not because of anything in Git. */

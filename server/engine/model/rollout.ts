@@ -79,6 +79,8 @@ export interface FrozenMember {
   pinnedIn?: number;
   /** An older rollout has yet to hand it over. Until then that one is its memory, and this one does not enter its wave. */
   queued?: true;
+  /** Only in a catch-up: the generation of the plan that released its revisions. */
+  releasedIn?: number;
 }
 
 export interface FrozenWave extends WaveSettings {
