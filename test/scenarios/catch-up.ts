@@ -244,4 +244,23 @@ export const catchUp = [
     await linger(world);
     expect(since.sentTo('dev-new')).toEqual([r2]);
   }),
+
+  simulatorScenario('nor one that a rollout had yet to bring up when it was rolled back', async (world) => {
+    const fleet = { rules: [{ maxTargets: 1 }, {}], settings: [{}, { approval: true }] };
+    const contents = (version: string) => everywhere([['a', 'b', 'c']], { version });
+    const since = await installThen(world, { waves: [['b', 'c']], ...fleet }, contents('v1'));
+    await world.act({ action: 'pause' });
+    await world.apply({ waves: [['a', 'b', 'c']], ...fleet });
+    await world.commit(contents('v2'));
+    await linger(world);
+    await world.act({ action: 'resume' });
+    await untilReasonIs(world, 'AwaitingApproval');
+    await actOnLatest(world, { action: 'rollback' });
+    await since.ends('RolledBack', 2);
+    await world.act({ action: 'resume' });
+    await push(world, contents('v3'));
+    await accept(world, 'TakenBack');
+    await linger(world);
+    expect(since.synced()).not.toContain('a');
+  }),
 ];

@@ -142,7 +142,7 @@ function floorsIn(snapshot: Snapshot, plan: Plan, firstCap: number): (member: Me
   const [firstStop] = stops.filter((weight) => weight >= firstCap).sort((a, b) => a - b);
   return (member) => {
     const { unproved, weight, ...memory } = memoryOf(member);
-    const behind = memory.behind === true || isCatchUp(basisOf(snapshot, member));
+    const behind = memory.behind === true || (!memory.released && !unproved) || isCatchUp(basisOf(snapshot, member));
     if (unproved === 'failed' || (unproved && !behind)) return undefined;
     if (weight === undefined) return installed.has(member.set) ? allGates.at(-1) : undefined;
     if (firstStop !== undefined && firstStop <= weight) return weight;

@@ -96,7 +96,7 @@ function mayBeKeptFrom(index: number, name: string, rollout: RolloutHistory, lay
   const hadCatchUp = advances(history, rollout).some(
     (other) => isCatchUp(other) && other.turn > last.turn && other.places.has(name),
   );
-  const behind = seatOf(rollout, name).behind || hadCatchUp;
+  const behind = seatOf(rollout, name).behind || !seatOf(rollout, name).released || hadCatchUp;
   const isGated = ({ weight, approval, before }: DeclaredWave) => weight > from && (approval || before.length > 0);
   if ((behind || seatOf(last, name)?.uid !== seatOf(rollout, name).uid) && layout.waves.some(isGated)) return true;
   if (to <= from) return false;

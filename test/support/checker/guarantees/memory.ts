@@ -42,7 +42,7 @@ export const memory: Guarantee = {
       // To overwrite a person's sync takes an approval even there.
       if (seatOf(rollout, member.name).byHand && history.people.mayHaveApproved(member.name, rollout)) return undefined;
       // After a rollback the change starts anew, with an approval that names it.
-      if ([...history.rollouts.values()].some(({ undone }) => undone === last)) return undefined;
+      if ([...history.rollouts.values()].some(({ undone, turn }) => undone && turn > last.turn)) return undefined;
       // What a person has synced there already is not given to it by us.
       const ran = member.syncs.findLast(({ resources }) => resources);
       if (ran && !ran.id && isSame(ran.resources, offeredTo(member, rollout, history)?.resources)) return undefined;
