@@ -289,4 +289,18 @@ export const hotfixes = [
     await since.ends('Promoted', 2);
     expect((await world.live('prod')).version).toBe('v1');
   }),
+
+  simulatorScenario('no cap brings another canary into a wave that is pinned', async (world) => {
+    const waves = [['a', 'b', 'c']];
+    const since = await installThen(world, { waves, rules: [{ maxTargets: 1 }, {}] });
+    const r2 = await push(world, at('v2', waves));
+    await since.ends('Succeeded');
+    await promote(world, 1, r2);
+    await since.ends('Promoted', 2);
+    await push(world, at('v3', waves));
+    await linger(world);
+    expect(await versions(world, waves)).toEqual(['v2', 'v2', 'v2']);
+    await world.act({ action: 'release', wave: 1 });
+    await untilRuns(world, 'c', { version: 'v3' });
+  }),
 ];

@@ -9,7 +9,7 @@ import { isPast } from '../model/deadline';
 import { isCatchUp, isPromotion, isSetAside, type FrozenRollout } from '../model/rollout';
 import { placeable, type Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
-import { isWavePaused } from '../model/stops';
+import { inLane, isWavePaused } from '../model/stops';
 import { explainWait } from '../model/transient';
 import { isComparedAtPins } from '../sync/evidence';
 import { runsByWave, update, type MemberRun } from '../sync/member-run';
@@ -111,7 +111,8 @@ function examineCandidate(output: StepOutput, snapshot: Snapshot, run: MemberRun
  * not get a change past whatever stopped it last time. So:
  * - no member moves ahead of an approval, a `before` check or a wave's pause that the last rollout did not pass;
  * - nor does one that is behind, new or only caught up move ahead of any: what it lacks is no news for a canary to try;
- * - none moves forward at all while a candidate, or a member that it would overtake, is unproved.
+ * - none moves forward at all while a candidate, or a member that it would overtake, is unproved;
+ * - none moves into a pinned wave, or ahead of it.
  * Waves before the first cap do not count, since they stop every candidate alike.
  */
 function floorsIn(snapshot: Snapshot, plan: Plan, firstCap: number): (member: Member) => number | undefined {
@@ -140,12 +141,22 @@ function floorsIn(snapshot: Snapshot, plan: Plan, firstCap: number): (member: Me
         : [];
     });
   const [firstStop] = stops.filter((weight) => weight >= firstCap).sort((a, b) => a - b);
-  return (member) => {
+  const floorOf = (member: Member): number | undefined => {
     const { unproved, weight, ...memory } = memoryOf(member);
     const behind = memory.behind === true || (!memory.released && !unproved) || isCatchUp(basisOf(snapshot, member));
     if (unproved === 'failed' || (unproved && !behind)) return undefined;
     if (weight === undefined) return installed.has(member.set) ? allGates.at(-1) : undefined;
     if (firstStop !== undefined && firstStop <= weight) return weight;
     return [...gates, ...(behind ? allGates : [])].sort((a, b) => a - b).findLast((gate) => gate <= weight);
+  };
+  const pinned = inLane(snapshot.stops.pinnedWaves, snapshot.lane).flatMap(({ weight }) =>
+    weight >= firstCap ? weight : [],
+  );
+  return (member) => {
+    const { weight } = memoryOf(member);
+    const before = pinned.filter((each) => each < (weight ?? Infinity));
+    if (before.length === 0) return floorOf(member);
+    // The last rule of one that was left out may be the pinned one.
+    return weight === Infinity ? Infinity : Math.max(floorOf(member) ?? -Infinity, Math.max(...before) + 1);
   };
 }

@@ -4,6 +4,7 @@ import type { History, RolloutHistory } from '../history';
 import { LEFT_OUT, UNLISTED, type Layout } from '../layout';
 import { isAwaited, isMember, mayChange, surelyChanges } from '../proof';
 import { advances, advancesOf, isCatchUp, mayBeUnproved, seatOf } from '../records';
+import { mayBePinned } from '../wave-stops';
 
 /**
  * The plan puts each member where `rules` allow. No cap is exceeded by members that really change, a canary really
@@ -93,6 +94,7 @@ function mayBeKeptFrom(index: number, name: string, rollout: RolloutHistory, lay
   const last = advancesOf(history, share.set, rollout).at(-1);
   const [from, to] = [share.waves[index].weight, (last && seatOf(last, name)?.weight) ?? LEFT_OUT];
   if (!last) return false;
+  if (mayBePinned(history, rollout.created.horizon.watched)) return true;
   const hadCatchUp = advances(history, rollout).some(
     (other) => isCatchUp(other) && other.turn > last.turn && other.places.has(name),
   );
