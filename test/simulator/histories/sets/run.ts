@@ -1,4 +1,5 @@
 import { isOptedIn } from '../../../support/checker/declared';
+import { frozenRollouts, isCatchUp } from '../../../support/checker/records';
 import type { SimulatedWorld, SimulatedWorldOptions } from '../../../support/simulated/world';
 import { addBystander, outdated, pass, SETTLING, worldAt } from '../run';
 import { watchForSights } from '../sights';
@@ -61,10 +62,14 @@ export async function runSetsHistory(
   if (history.healthy) await expectThat(`healthy sets to have no failure, but: ${failed?.message}`, () => !failed);
 
   const opened = rollouts.size;
+  // Only one plan goes with a set, so what a catch-up has brought up since is met anew.
+  const frozen = frozenRollouts(world.stage.checker.history);
+  const hasCatchUpAsMemory = frozen.some(({ scope }) => isCatchUp(frozen.findLast((other) => other.scope === scope)));
   await ensemble.play(history.lastMove);
   await world.wait(SETTLING);
   // In manual mode a set may never have been adopted, and a group that is not would do that.
-  if (history.policy.mode === 'auto') await expectThat('a move to open no rollout', () => rollouts.size === opened);
+  if (history.policy.mode === 'auto' && !hasCatchUpAsMemory)
+    await expectThat('a move to open no rollout', () => rollouts.size === opened);
   await world.close();
   return new Set([...sights, ...sightsAcrossSets(world)]);
 }
