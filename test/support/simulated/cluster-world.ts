@@ -38,6 +38,7 @@ export async function createClusterWorld(
     files.map((file) => createReplica({ kubeconfig: file, secret, args: ['--cluster-secrets', ...args] })),
   );
   let requests = 0;
+  let isBackendCurrent = true;
 
   // Only the source hydrator also asks for a refresh by annotation. Any other that appears is a write of the backend's.
   const watches = (
@@ -75,11 +76,13 @@ export async function createClusterWorld(
     backendClient(
       (...parts) => askNext(set, ...parts).catch((error) => ({ status: 502, text: String(error) })),
       () => stage.argocd.sets.applicationsOf(set).slice(0, 1),
+      () => isBackendCurrent,
     );
 
   const world = worldOn(stage, {
     backend: 'cluster',
     async startBackend({ readsClusters = true, program } = {}) {
+      isBackendCurrent = program === undefined;
       for (const replica of replicas) await replica.start(readsClusters ? undefined : args, program);
     },
     async stopBackend() {
