@@ -45,6 +45,18 @@ async function untilCatchUpAsks(world: World) {
   return { ...found.resolution, rollout: found.name };
 }
 
+/** Of `b` and `c`, a cap has given v2 to one, and the other awaits its approval. */
+async function untilCanaryIsAhead(world: World) {
+  const fleet = { rules: [{ maxTargets: 1 }, {}], settings: [{}, { approval: true }] };
+  const contents = (version: string) => everywhere([['a', 'b', 'c']], { version });
+  const since = await installThen(world, { waves: [['b', 'c']], ...fleet }, contents('v1'));
+  await world.act({ action: 'start' });
+  await since.ends('Succeeded');
+  await push(world, contents('v2'));
+  await untilReasonIs(world, 'AwaitingApproval');
+  return { since, fleet, contents };
+}
+
 export const catchUp = [
   ...[false, true].map((crashes) =>
     scenario(
@@ -188,13 +200,7 @@ export const catchUp = [
   }),
 
   simulatorScenario('no cap takes it as a canary, before its catch-up or after a rejection of that', async (world) => {
-    const fleet = { rules: [{ maxTargets: 1 }, {}], settings: [{}, { approval: true }] };
-    const contents = (version: string) => everywhere([['a', 'b', 'c']], { version });
-    const since = await installThen(world, { waves: [['b', 'c']], ...fleet }, contents('v1'));
-    await world.act({ action: 'start' });
-    await since.ends('Succeeded');
-    await push(world, contents('v2'));
-    await untilReasonIs(world, 'AwaitingApproval');
+    const { since, fleet } = await untilCanaryIsAhead(world);
     const { resolution, rollout } = await world.view();
     await world.apply({ waves: [['a', 'b', 'c']], ...fleet });
     const { wave, rollout: own } = await untilCatchUpAsks(world);
@@ -211,13 +217,7 @@ export const catchUp = [
   }),
 
   simulatorScenario('nor after a rollback has ended its catch-up', async (world) => {
-    const fleet = { rules: [{ maxTargets: 1 }, {}], settings: [{}, { approval: true }] };
-    const contents = (version: string) => everywhere([['a', 'b', 'c']], { version });
-    const since = await installThen(world, { waves: [['b', 'c']], ...fleet }, contents('v1'));
-    await world.act({ action: 'start' });
-    await since.ends('Succeeded');
-    await push(world, contents('v2'));
-    await untilReasonIs(world, 'AwaitingApproval');
+    const { since, fleet, contents } = await untilCanaryIsAhead(world);
     await world.apply({ waves: [['a', 'b', 'c']], ...fleet });
     await untilCatchUpAsks(world);
     await world.act({ action: 'rollback', rollout: (await world.view()).rollbackOf });
