@@ -1,14 +1,10 @@
-import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { act, launchChromium, openPage, photograph, summaryOf, untilSummary, violations } from '../support/browser';
-import { ARGO, type Argocd, NAMESPACE, startArgocd } from '../support/real/argocd';
+import { act, summaryOf, untilSummary } from '../support/browser';
+import { ARGO, type Argocd, NAMESPACE } from '../support/real/argocd';
 import { chartFiles } from '../support/real/chart';
 import { createGitRepository } from '../support/real/repositories';
+import { type ArgocdUi, expectAccessible, nodeOf, startArgocdUi, tabOf } from '../support/real/ui';
 import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
-
-/** argocd-server reads extensions from nowhere else. */
-const EXTENSIONS = '/tmp/extensions';
-const BUNDLE = join(__dirname, '..', '..', 'dist', 'extension', 'extension-waves.js');
 
 const WAVES = [['shop-dev'], ['shop-staging-eu', 'shop-staging-us'], ['shop-prod-eu', 'shop-prod-us']];
 const SYNCSET = `- name: dev
@@ -28,11 +24,9 @@ g, viewer, role:readonly
 p, outsider, applications, get, */*, allow
 p, outsider, applicationsets, get, */*, allow
 p, outsider, projects, get, *, allow`;
-const SET_NODE = `node=argoproj.io/ApplicationSet/${NAMESPACE}/shop/0&tab=extension-0`;
-const SET_TAB = `applicationsets/${NAMESPACE}/shop?${SET_NODE}`;
+const SET_TAB = tabOf('shop');
 
-let argocd: Argocd, world: ArgocdWorld, browser, installed, repository, set;
-const tokens = {};
+let ui: ArgocdUi, argocd: Argocd, world: ArgocdWorld, repository, set;
 
 const release = (version) =>
   repository.commit(
@@ -54,37 +48,10 @@ async function prodVersions() {
     .map(({ spec }) => spec.template.spec.containers[0].image.split(':')[1]);
 }
 
-/** The page gets nothing but this Argo CD, as the network namespace has only loopback. */
-async function visit(user, path, { theme = 'light', width = 1440, height = 900 } = {}) {
-  const { page } = await openPage(browser, { viewport: { width, height } });
-  await page.context().addCookies([{ name: 'argocd.token', value: tokens[user], url: argocd.url }]);
-  await page.addInitScript(
-    (theme) => localStorage.setItem('view_preferences', JSON.stringify({ version: 5, theme })),
-    theme,
-  );
-  await page.goto(`${argocd.url}/${path}`);
-  return page;
-}
-
-async function expectAccessible(page, name) {
-  await photograph(page, `argocd-${name}`);
-  expect(await violations(page, '.waves-tab')).toEqual([]);
-}
-
 beforeAll(async () => {
-  browser = await launchChromium();
-  mkdirSync(EXTENSIONS, { recursive: true });
-  installed = mkdtempSync(join(EXTENSIONS, 'waves-test-'));
-  copyFileSync(BUNDLE, join(installed, 'extension-waves.js'));
-
-  argocd = await startArgocd();
+  ui = await startArgocdUi(POLICY, { 'release-engineer': {}, viewer: {}, outsider: {} });
+  ({ argocd } = ui);
   const { must, folder } = argocd.controlPlane;
-  const kinds = ['Namespace', 'ConfigMap', 'Deployment', 'ApplicationSet'];
-  await must('PATCH', `/api/v1/namespaces/${NAMESPACE}/configmaps/argocd-cm`, {
-    data: { 'resource.inclusions': JSON.stringify([{ apiGroups: ['*'], kinds, clusters: ['*'] }]) },
-  });
-  await argocd.setPolicy({ 'policy.csv': POLICY, scopes: '[groups, iss]' });
-  for (const user of ['release-engineer', 'viewer', 'outsider']) tokens[user] = await argocd.addUser(user);
   world = await createArgocdWorld(argocd);
 
   // The names are not the world's prefixed ones, because the README's picture is taken here.
@@ -108,22 +75,20 @@ beforeAll(async () => {
   await untilPhase('Waiting');
 }, 400_000);
 
-afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
+afterEach(() => ui.closePages());
 
 afterAll(async () => {
-  if (installed) rmSync(installed, { recursive: true });
   try {
-    await browser?.close();
     await world?.close();
   } finally {
-    await argocd?.stop();
+    await ui?.stop();
   }
 });
 
 // One rollout waits at its gate through all of these, until the last approves it.
 
 test('a read-only user sees the gate on the set’s page, and cannot open it', async () => {
-  const page = await visit('viewer', SET_TAB, { theme: 'dark', width: 1024 });
+  const page = await ui.visit('viewer', SET_TAB, { theme: 'dark', width: 1024 });
   await untilSummary(page, /Waiting.*approve prod.*sync permission/);
   await summaryOf(page).getByRole('button', { name: 'Approve prod', disabled: true }).press('Enter');
   expect(await page.getByRole('dialog').count()).toBe(0);
@@ -132,13 +97,13 @@ test('a read-only user sees the gate on the set’s page, and cannot open it', a
 });
 
 test('a user who may not invoke the extension is told the line that is missing', async () => {
-  const page = await visit('outsider', SET_TAB);
+  const page = await ui.visit('outsider', SET_TAB);
   await page.getByRole('alert').getByText('extensions, invoke, waves, allow').waitFor();
   await expectAccessible(page, 'no-invoke');
 });
 
 test('a generated Application’s status panel has its wave, and opens the same view', async () => {
-  const page = await visit('viewer', `applications/${NAMESPACE}/shop-prod-eu`, { width: 1700 });
+  const page = await ui.visit('viewer', `applications/${NAMESPACE}/shop-prod-eu`, { width: 1700 });
   const item = page.getByRole('button', { name: 'Wave 3 of 3: waiting for approval' });
   await item.waitFor();
   await expectAccessible(page, 'status-panel');
@@ -163,7 +128,7 @@ test('the set’s node in a parent Application has the tab, which asks in the pa
   await world.until('the parent shows the set', async () =>
     (await argocd.call('GET', '/api/v1/applications/platform/resource-tree')).text.includes('ApplicationSet'),
   );
-  const page = await visit('viewer', `applications/${NAMESPACE}/platform?${SET_NODE}`);
+  const page = await ui.visit('viewer', `applications/${NAMESPACE}/platform?${nodeOf('shop')}`);
   const request = await page.waitForRequest(/extensions\/waves/);
   expect(request.headers()['argocd-application-name']).toBe(`${NAMESPACE}:platform`);
   await untilSummary(page, /Waiting.*approve prod/);
@@ -171,7 +136,7 @@ test('the set’s node in a parent Application has the tab, which asks in the pa
 });
 
 test('the rule editor previews through the proxy', async () => {
-  const page = await visit('viewer', SET_TAB, { theme: 'dark' });
+  const page = await ui.visit('viewer', SET_TAB, { theme: 'dark' });
   await page.getByRole('tab', { name: 'Rules' }).click();
   const rules = page.getByLabel('argocd-waves.io/syncset');
   await rules.clear();
@@ -195,7 +160,7 @@ test('a set without Applications shows its group and what it depends on, and lin
       spec: { ...set.spec, generators, template },
     });
   }
-  const page = await visit('viewer', SET_TAB.replaceAll('shop', 'previews'));
+  const page = await ui.visit('viewer', SET_TAB.replaceAll('shop', 'previews'));
   await page.getByRole('region', { name: 'Group' }).getByText('cdn 5 Applications').waitFor();
   const dependency = page.getByRole('listitem', { name: 'Dependencies' });
   await dependency.getByText('Waiting for shop, which is rolling out').waitFor();
@@ -205,7 +170,7 @@ test('a set without Applications shows its group and what it depends on, and lin
 });
 
 test('a user with sync approves the wave from the tab, and prod gets the change', async () => {
-  const page = await visit('release-engineer', SET_TAB, { height: 930 });
+  const page = await ui.visit('release-engineer', SET_TAB, { height: 930 });
   await untilSummary(page, /Waiting.*approve prod/);
   await expectAccessible(page, 'approval');
 
