@@ -1,6 +1,6 @@
 import * as React from 'react';
 import type { StreamView } from '../../server/contract/set-view';
-import { commitUrl } from '../present/commit-link';
+import { commitUrl } from '../../server/client/commit-link';
 import { shortRevision } from '../present/format';
 
 export function Revision({ revision, stream }: { revision: string; stream?: StreamView }): React.ReactElement {

@@ -1,7 +1,7 @@
 /** @jest-environment node */
 import fc from 'fast-check';
 import { parse } from 'yaml';
-import { commitUrl } from '../../extension/present/commit-link';
+import { commitUrl } from '../../server/client/commit-link';
 import { duration, shortRevision } from '../../extension/present/format';
 import { annotationYaml, FIRST_DRAFT } from '../../extension/present/rules/annotation';
 import { presentWave, wavesThatFit } from '../../extension/present/wave-window';

@@ -1,4 +1,4 @@
-import type { StreamView } from '../../server/contract/set-view';
+import type { StreamView } from '../contract/set-view';
 
 /** Hosts whose pages are known, with what stands between a repository and a commit. */
 const HOSTS: [RegExp, string][] = [
