@@ -82,13 +82,20 @@ export class LaneWorker {
   /** Undefined if its views also tell of other scopes or lanes, of which not every change wakes this one. */
   edition(): object | undefined {
     const { state } = this;
-    const membership = state.caches.scopeIndex.membershipOf(state.ref.scope);
-    const { links, moves } = membership;
-    const { latest, others, basis, inherited, unread } = state.records.current;
+    const { links, moves } = state.caches.scopeIndex.membershipOf(state.ref.scope);
+    const { unread } = state.records.current;
     if (links.length + moves.joining.length + moves.leaving.length + unread.length > 0) return undefined;
-    if (state.scope.lanes.size > 1) return undefined;
+    return state.scope.lanes.size > 1 ? undefined : this.ownEdition();
+  }
+
+  /** The same object until something changes in this lane itself. */
+  ownEdition(): object {
+    const { state } = this;
+    const { latest, others, basis, inherited, unread } = state.records.current;
     const inputs = [
-      membership,
+      state.caches.scopeIndex.membershipOf(state.ref.scope),
+      unread.length,
+      state.isLoaded(),
       latest,
       ...others,
       basis,
