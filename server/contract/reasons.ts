@@ -135,8 +135,10 @@ const SENTENCES = {
   Syncing: (name: string, detail: string) => `Waiting for the sync of ${name}${detail ? `: ${detail}` : '.'}`,
   StillDiffers: (name: string, what: string) =>
     `${name} was synced, but still differs from the revisions of this rollout: ${what}`,
-  NotHealthy: (name: string, health: string) => `Waiting for ${name} to be Healthy; it is ${health}.`,
-  Degraded: (name: string) => `${name} passed and then turned Degraded. Waiting for it to be Healthy again.`,
+  NotHealthy: (name: string, health: string, where = '') =>
+    `Waiting for ${name} to be Healthy; it is ${health}${where}.`,
+  Degraded: (name: string, where = '') =>
+    `${name} passed and then turned Degraded${where}. Waiting for it to be Healthy again.`,
   SourceUnavailable: (name: string, cause: string) =>
     `Waiting until Argo CD can read the sources of ${name} again: ${cause}`,
   EarlierOperation: (name: string) => `Waiting for an earlier operation on ${name} to end.`,
@@ -160,13 +162,15 @@ const SENTENCES = {
   EmptyRender: (name: string) =>
     `${name} renders nothing at the revisions of this rollout, and is not pruned to nothing without automated.allowEmpty.`,
   TimedOut: (name: string, timeout: string, wait: string) => `${name} did not pass within ${timeout}. ${wait}`,
-  StayedDegraded: (name: string, time: string) => `${name} has been Degraded for ${time} without a break.`,
+  StayedDegraded: (name: string, time: string, where = '') =>
+    `${name} has been Degraded for ${time} without a break${where}.`,
   JobFailed: (name: string, jobs: string) => `${jobs} of ${name} has failed, and was then removed.`,
   EditedInBake: (name: string, what: string) =>
     `${name} did not run the revisions of this rollout: ${what} had been edited, and is now restored.`,
   HydrationFailed: (name: string, cause: string) => `Argo CD cannot hydrate ${name}: ${cause}`,
-  DegradedAndReplaced: (name: string) => `${name} is Degraded, and a newer commit changes it.`,
-  DegradedInBake: (name: string, wave: string) => `${name} turned Degraded during the bake of ${wave}.`,
+  DegradedAndReplaced: (name: string, where = '') => `A newer commit changes ${name}, which is Degraded${where}.`,
+  DegradedInBake: (name: string, wave: string, where = '') =>
+    `${name} turned Degraded during the bake of ${wave}${where}.`,
   AlsoFailed: (name: string) => `${name} failed too. Only the first causes are kept; its own page shows its state.`,
 
   // How a rollout ended.

@@ -23,6 +23,8 @@ export interface WaveScope extends KubeObject {
     /** The group whose scope steers this set. */
     group?: string;
     inherits?: Inheritance;
+    /** What is still to be told. It is checked apart, so that no damage to it can stop the set. */
+    notifications?: unknown;
   };
 }
 
