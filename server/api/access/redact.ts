@@ -1,5 +1,5 @@
 import { streamOf } from '../../argocd/sources';
-import type { DeedView, HistoryView, PastRolloutView } from '../../contract/history';
+import type { DeedView, HistoryView, PastRolloutView, PastWaveView } from '../../contract/history';
 import { isImpersonal } from '../../contract/reasons';
 import type {
   ApplicationView,
@@ -131,6 +131,7 @@ export function redactHistory(standing: Standing, history: HistoryView): EveryFi
   const rollouts = history.rollouts.filter(({ lane }) => standing.seesLane(lane));
   const lanes = new Map(history.rollouts.map(({ name, lane }) => [name, lane]));
   const deeds = history.deeds.filter(({ lane, rollout = '' }) => standing.seesLane(lane ?? lanes.get(rollout)));
+  const dropped = history.dropped?.filter(({ lane }) => standing.seesLane(lane)) ?? [];
   const isVisiblePin = pinFilter(standing, visibleStreams(standing));
   const hearings = new Map(rollouts.map((rollout) => [rollout.name, hearingOf(standing, rollout)]));
   const during = (rollout = ''): Hearing => hearings.get(rollout) ?? standing.hearingOf(undefined);
@@ -138,16 +139,25 @@ export function redactHistory(standing: Standing, history: HistoryView): EveryFi
     rollouts: rollouts.map((rollout): EveryField<PastRolloutView> => ({
       ...redactRollout(during(rollout.name), rollout, isVisiblePin),
       frozenAt: rollout.frozenAt,
-      waves: rollout.waves.map(({ name, weight, endedAt, outcome, behind }) => ({
-        name,
-        weight,
-        endedAt,
-        outcome,
-        behind,
-      })),
+      keptFor: rollout.keptFor,
+      waves: rollout.waves.map((wave) => redactPastWave(standing, during(rollout.name), wave)),
       failures: rollout.failures.map((failure) => redactReason(during(rollout.name), failure)),
     })),
     deeds: deeds.map((entry) => redactAuditEntry(standing, during(entry.rollout), entry)),
+    dropped: dropped.length > 0 ? dropped.map(({ lane, from, to }) => ({ lane, from, to })) : undefined,
+  };
+}
+
+/** A name may have been in another project at the time, so the caller has to be allowed both. */
+function redactPastWave(standing: Standing, hearing: Hearing, wave: PastWaveView): EveryField<PastWaveView> {
+  const { name, weight, endedAt, outcome, behind, counts } = wave;
+  return {
+    ...{ name, weight, endedAt, outcome, behind },
+    counts: counts && { members: counts.members, passed: counts.passed, failed: counts.failed, synced: counts.synced },
+    applications: wave.applications
+      ?.filter((each) => standing.sees(each) && hearing.mayHearOf(each.name))
+      .map(({ name, project, from, to, failed }) => ({ name, project, from, to, failed })),
+    approvals: wave.approvals?.map(({ by, at, rollout }) => ({ by, at, rollout })),
   };
 }
 
@@ -326,7 +336,7 @@ function redactRollout(hearing: Hearing, rollout: RolloutView, isVisiblePin: Pin
 }
 
 function redactAuditEntry({ seesAll }: Standing, hearing: Hearing, entry: DeedView): EveryField<DeedView> {
-  const { action, by, at, lane, wave, rollout } = entry;
+  const { action, by, at, lane, wave, waveName, rollout } = entry;
   const application = nameIfVisible(hearing, entry.application);
   // A comment is free text, and may name any Application.
   const comment = hearing.seesAll && application === entry.application ? entry.comment : undefined;
@@ -337,5 +347,5 @@ function redactAuditEntry({ seesAll }: Standing, hearing: Hearing, entry: DeedVi
   };
   const accept = hearing.seesAll ? entry.accept : undefined;
   const revision = hearing.seesAll ? entry.revision : undefined;
-  return { action, by, at, comment, application, lane, wave, revision, accept, rollout, start };
+  return { action, by, at, comment, application, lane, wave, waveName, revision, accept, rollout, start };
 }

@@ -40,8 +40,11 @@ export function holdsByRecord(history: HistoryView, pin: PinView, revision: stri
 export function firstAsHead(history: HistoryView, stream: StreamView, revision: string): number | undefined {
   const { rollouts } = history;
   const first = rollouts.findLast(
-    ({ undoes, catchesUp, pins }) =>
-      !undoes && !catchesUp && pins.some((pin) => isSameRevision(revision, pin.revision) && isMeant(pin, stream)),
+    ({ undoes, catchesUp, keptFor, pins }) =>
+      !undoes &&
+      !catchesUp &&
+      !keptFor &&
+      pins.some((pin) => isSameRevision(revision, pin.revision) && isMeant(pin, stream)),
   );
   if (!first || isChosen(first, history)) return undefined;
   // A start that had to wait, and what a retry took its pins from, are on record in the rollout before.
@@ -84,10 +87,11 @@ function outlasts({ endedAt, phase }: PastRolloutView, newer: PastRolloutView): 
   return endedAt === undefined || (phase !== 'Superseded' && endedAt > (newer.endedAt ?? endedAt));
 }
 
-/** Those that have pins and are neither rollbacks nor catch-ups. */
+/** Those that have pins and are neither rollbacks nor catch-ups. What came after one that is only `keptFor` a wave is unknown. */
 export function pinnedForward(rollouts: readonly PastRolloutView[]): PastRolloutView[] {
   return rollouts.filter(
-    ({ frozenAt, undoes, catchesUp }) => frozenAt !== undefined && undoes === undefined && !catchesUp,
+    ({ frozenAt, undoes, catchesUp, keptFor }) =>
+      frozenAt !== undefined && undoes === undefined && !catchesUp && !keptFor,
   );
 }
 
