@@ -40,6 +40,12 @@ interface CheckTerms {
 export type Check = CheckTerms &
   ({ kind: 'webhook' } | { kind: 'prometheus'; query: string; min?: number; max?: number });
 
+/** That many different people, each in one of the groups. Without groups, any will do. */
+export interface Approvers {
+  groups: string[];
+  count: number;
+}
+
 /** What a rule may say about its wave, and the policy about every wave. */
 export interface WaveOptions {
   maxParallel?: Amount;
@@ -48,7 +54,7 @@ export interface WaveOptions {
   timeout?: number;
   /** Milliseconds. */
   degradedTimeout?: number;
-  approval?: boolean;
+  approval?: boolean | Approvers;
   maxFailures?: Amount;
   /** Milliseconds. */
   bake?: number;

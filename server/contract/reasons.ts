@@ -1,3 +1,6 @@
+import { whoApproves } from './approvers';
+import type { ApproversView } from './set-view';
+
 const WAYS_TO_PROOF = {
   held: ['is held', 'Release it, or skip it'],
   deferred: ['is deferred', 'Wait for it to return, or skip it'],
@@ -22,8 +25,8 @@ const SENTENCES = {
     `${set ?? 'The set'} has strategy.type: RollingSync, so Argo CD orders it and the plan is only shown.`,
   Moved: (rollout: string, phase: string) =>
     `Nothing is new since ${rollout} (${phase}), from before the set changed its group or its lanes. A start rolls out again.`,
-  Paused: (scope: string, wasDeleted?: boolean) =>
-    `The set is paused${wasDeleted ? ', since its WaveScope was deleted, with any pause and holds that it had' : ''}. Nothing starts while spec.paused is true on the WaveScope ${scope}.`,
+  Paused: (otherScope?: string, wasDeleted?: boolean) =>
+    `The set is paused${otherScope ? `, by the WaveScope ${otherScope}` : ''}${wasDeleted ? ', since its WaveScope was deleted, with any pause and holds that it had' : ''}. Nothing starts until it is resumed.`,
   LanePaused: () => 'The lane is paused. Nothing starts in it until it is resumed.',
   LeftStoppedLane: (name: string, lane: string) =>
     `${name} comes from ${lane ? `the lane ${lane}` : 'the unlabelled lane'}, which is paused or has a wave that is paused or pinned. Lift that, or put it back.`,
@@ -106,7 +109,8 @@ const SENTENCES = {
 
   // Why a member waits.
   EarlierWave: (wave: string) => `Waiting for ${wave} to pass.`,
-  AwaitingApproval: (wave: string) => `Waiting for a person to approve ${wave}.`,
+  AwaitingApproval: (wave: string, approvers?: ApproversView) =>
+    `Waiting for ${whoApproves(approvers)} to approve ${wave}.`,
   WavePaused: (wave: string) => `Waiting for ${wave} to be resumed. The waves before it go on.`,
   TakenBack: (rollout: string, revisions: string) =>
     `${rollout}${revisions && ` (${revisions})`} was taken back, and this rollout may bring its change again. Revert it in Git, or approve it by name.`,
@@ -174,8 +178,8 @@ const SENTENCES = {
   AlsoFailed: (name: string) => `${name} failed too. Only the first causes are kept; its own page shows its state.`,
 
   // How a rollout ended.
-  Succeeded: (passed: number, synced: number, remarks: string) =>
-    `Every wave has succeeded: ${passed} passed, ${synced} synced${remarks}.`,
+  Succeeded: (passed: number, synced: number, remarks: string, isPartial?: boolean) =>
+    `${isPartial ? 'The change is in every wave, but not in every Application' : 'Every wave has succeeded'}: ${passed} passed, ${synced} synced${remarks}.`,
   Incomplete: (waves: string, passed: number, synced: number, remarks: string) =>
     `The change did not arrive in ${waves}: ${passed} passed, ${synced} synced${remarks}.`,
   TooManyFailures: (name: string, wave: string, limit: number, cause: string) =>
@@ -187,7 +191,7 @@ const SENTENCES = {
   GeneratorTimedOut: (set: string, timeout: string, cause: string) =>
     `${set} has not generated its Applications for ${timeout}: ${cause}`,
   RolledBack: (rollout: string, passed: number, remarks: string) =>
-    `${rollout} is rolled back: ${passed} taken back${remarks}. Revert the change before you resume the set.`,
+    `${rollout} is rolled back: ${passed} taken back${remarks}.`,
   Promoted: (wave: string, passed: number, remarks: string) =>
     `The promotion has arrived in ${wave}, and in no other wave: ${passed} passed${remarks}.`,
   NothingPromoted: (wave: string, remarks: string) => `No Application of ${wave} got the promotion${remarks}.`,

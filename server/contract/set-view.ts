@@ -33,6 +33,24 @@ export const rolloutPhase = z.enum([
 
 export const streamView = z.object({ repoURL: z.string(), chart: z.string().optional(), targetRevision: z.string() });
 
+export const stopView = z
+  .object({
+    action: actionName,
+    by: z.string(),
+    at: timestamp,
+    comment: z.string().optional().describe('Absent if any Application is hidden.'),
+  })
+  .describe('Who stopped it, and why. Absent if that was done with kubectl, or is no longer on record.');
+
+export const approversView = z
+  .object({
+    groups: z.array(z.string()).describe('Each must be in one of them. Empty if any group will do.'),
+    count: z.int().describe('How many different people must approve.'),
+  })
+  .describe('Present if the rules say who may approve.');
+
+const denied = z.partialRecord(actionName, z.string());
+
 export const applicationView = z.object({
   name: z.string(),
   set: z.string().describe('The ApplicationSet that generated it.'),
@@ -60,6 +78,8 @@ export const applicationView = z.object({
     ),
   reason: reasonView.optional().describe('Why it waits or failed, or a remark on one that is otherwise fine.'),
   held: z.boolean().describe('A hold is on it. That sets it aside unless the rollout has synced it already.'),
+  heldBy: stopView.optional(),
+  behind: z.boolean().optional().describe('Its wave went on without it, and it has not caught up since.'),
   synced: z.boolean().describe('The rollout sent it a sync.'),
   unproved: z.boolean(),
   autoSync: z.boolean(),
@@ -68,6 +88,8 @@ export const applicationView = z.object({
   health: z.enum(['Healthy', 'Suspended', 'Progressing', 'Missing', 'Degraded', 'Unknown']),
   cluster: z.string().describe("The destination's name, or else its server."),
   streams: z.array(z.int()).describe('Per source, an index into `streams`.'),
+  runs: z.array(z.string()).describe('Per source, the revision of the last sync that applied anything. Empty if none.'),
+  runsInPart: z.boolean().optional().describe('That sync is under way, or has failed.'),
   from: z.array(z.string()).describe('Per source, the revision that it had before the rollout. Empty if none.'),
   to: z.array(z.string()).describe('Per source, the revision that it gets. Empty if it has no part in a rollout.'),
   rollout: z.string().optional().describe('The rollout that all this is of, unless that is the latest.'),
@@ -75,6 +97,7 @@ export const applicationView = z.object({
     .enum(['yes', 'cannot'])
     .optional()
     .describe('Present if a rollback now would have to take it back. cannot: it would be left and reported.'),
+  undoTo: z.array(z.string()).optional().describe('Per source, the revision that it would be taken back to.'),
   offers: z.array(actionName).describe('Which of skip, hold and release apply to it now.'),
 });
 
@@ -115,17 +138,21 @@ export const waveView = waveSettingsView.extend({
   approval: z
     .enum(['none', 'required', 'awaited', 'given'])
     .describe('The gate before it. required: it will be asked for, unless the wave has nothing to sync.'),
+  approvers: approversView.optional(),
   approvedBy: z.string().optional(),
   rollout: z.string().optional().describe('Present if all this is of an older rollout, which has yet to leave it.'),
   released: z
     .array(z.string())
     .describe('The revisions with which it last passed, five at most. Empty if any Application is hidden.'),
   paused: z.boolean().optional().describe('It gets no sync, while the waves before it go on.'),
+  pausedBy: stopView.optional(),
+  pinnedBy: stopView.optional(),
   pinned: z
     .object({ revision: z.string().optional().describe('Absent if any Application is hidden.') })
     .optional()
     .describe('Present while it stays at the revision that a promotion gave it.'),
   offers: z.array(actionName).describe('Which of promote, pause, resume and release apply to it now.'),
+  denied: denied.optional().describe('Why the caller may not take one of those.'),
   bakeEndsAt: timestamp.optional().describe('Present while it bakes.'),
   checks: z.array(checkView).describe('Those before it, then those after it.'),
   applications: z.array(applicationView),
@@ -216,10 +243,14 @@ const resolution = z
 export const inFlightView = rolloutView.extend({
   wave: z.int().optional().describe('The weight of the wave that it is in, or waits for.'),
   isQueued: z.boolean().describe('An older one has yet to leave that wave.'),
-  approvedBy: z.string().optional().describe('Present once someone has approved it for that wave.'),
+  approvers: approversView.optional(),
+  approvals: z.array(z.string()).optional().describe('Those who have approved, while more approvals are needed.'),
+  approvedBy: z.string().optional().describe('Present once it is approved for that wave.'),
+  restarts: z.boolean().optional().describe('A newer change takes its place, under onNewChange: restart.'),
   newerFailure: z.string().optional().describe('A newer rollout that has since failed, or been rolled back.'),
   hasOtherWaves: z.boolean().describe('Its wave has Applications that the view shows in another.'),
   offers: z.array(actionName).describe('Which of approve, reject, abort and rollback apply to it now.'),
+  denied: denied.optional().describe('Why the caller may not take one of those.'),
   resolution,
 });
 
@@ -231,6 +262,7 @@ export const laneView = z.object({
   rollout: rolloutView.optional().describe('Its latest.'),
   inFlight: z.array(inFlightView).describe('Its open rollouts that are frozen, oldest first.'),
   newerChange: z.boolean(),
+  behind: z.int().optional(),
   resolution,
   waves: z.array(
     waveView.pick({ weight: true, state: true, behind: true, approval: true, paused: true, pinned: true }),
@@ -242,6 +274,7 @@ export const setView = z.object({
   name: z.string(),
   managed: z.boolean(),
   paused: z.boolean(),
+  pausedBy: stopView.optional(),
   phase: setPhase,
   reason: reasonView,
   lane: z.string().optional().describe("Present if one lane was asked for. The rest of the view is then that lane's."),
@@ -253,9 +286,27 @@ export const setView = z.object({
     ),
   group: groupView.optional().describe("Present if the set is in one. The rest of the view is then the group's."),
   dependencies: z.array(dependencyView).describe('The sets that a rollout waits for, directly or not, nearest first.'),
+  dependants: z
+    .array(
+      z.object({
+        name: z.string().optional().describe('Absent if the caller may get none of its Applications.'),
+        isWaiting: z.boolean().describe('A rollout of it waits for this set now.'),
+      }),
+    )
+    .optional()
+    .describe('The sets whose dependsOn names this one, if there are any.'),
   rollout: rolloutView.optional().describe('The latest one.'),
   inFlight: z.array(inFlightView).describe('The open rollouts that are frozen, oldest first. The latest may be one.'),
-  newerChange: z.boolean().describe('A change waits for the open rollout to end, or for a start.'),
+  newerChange: z.boolean().describe('A change waits for the open rollout to end, for a start, or for a resume.'),
+  newerRevisions: z
+    .array(z.string())
+    .optional()
+    .describe('Those of that change, five at most, as Argo CD last saw them. Absent if any Application is hidden.'),
+  takenBack: z
+    .object({ rollout: z.string(), isReverted: z.boolean().describe('Git no longer holds its change.') })
+    .optional()
+    .describe('Present from an abort or a rollback until the next rollout.'),
+  behind: z.int().optional().describe('How many Applications are behind their wave, hidden ones too. Absent if none.'),
   offers: z
     .array(actionName)
     .describe('Which of start, approve, reject, pause, resume, abort, retry and rollback apply now.'),
@@ -292,6 +343,8 @@ export const setView = z.object({
 });
 
 export type ReasonView = z.infer<typeof reasonView>;
+export type StopView = z.infer<typeof stopView>;
+export type ApproversView = z.infer<typeof approversView>;
 export type StreamView = z.infer<typeof streamView>;
 export type ApplicationView = z.infer<typeof applicationView>;
 export type CheckView = z.infer<typeof checkView>;

@@ -73,6 +73,7 @@ function encodeStatus(rollout: Rollout, plan: PlanPointer | undefined): RolloutS
     sets: listedSets(rollout.plan),
     failure: rollout.failure && { ...rollout.failure, message: clipped(rollout.failure.message) },
     askedApproval: rollout.askedApproval,
+    votes: rollout.votes,
     bakingSince: timestampIf(rollout.bakingSince),
     checks:
       rollout.checks.length === 0
@@ -109,6 +110,7 @@ export function decodeRollout(
     messages: status.messages ?? [],
     failure: status.failure,
     askedApproval: status.askedApproval,
+    votes: status.votes,
     bakingSince: timeIf(status.bakingSince),
     checks: (status.checks ?? []).map(({ since, last, ...check }) => ({
       ...check,

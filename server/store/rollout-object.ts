@@ -15,7 +15,7 @@ export function rolloutObjectOf(
     kind: 'WaveRollout',
     metadata: { ...ownership, name, labels: { [SCOPE_LABEL]: shortName(scope, LONGEST_LABEL) } },
     spec: { format: FORMAT, scope, ...(lane && { lane }), id, number, trigger },
-    status: { ...status, members: undefined, claims: undefined, obstacle: undefined },
+    status: { ...status, votes: undefined, members: undefined, claims: undefined, obstacle: undefined },
   };
 }
 

@@ -59,6 +59,7 @@ const wave = z.object({
   timeout: z.number(),
   degradedTimeout: z.number().optional(),
   approval: z.boolean(),
+  approvers: z.object({ groups: texts, count: z.int() }).optional(),
   maxFailures: z.number().default(0),
   bake: z.number().default(0),
   before: z.array(check).default([]),
@@ -234,7 +235,10 @@ const rolloutStatus = z.object({
   request: request.optional(),
   next: request.optional(),
   actions: z.array(auditEntry).optional(),
-  // A WaveRollout has all but these three.
+  // A WaveRollout has all but these four.
+  votes: z
+    .array(z.object({ wave: z.number(), accept: z.string().optional(), by: z.string(), id: z.string() }))
+    .optional(),
   members: z.string().optional(),
   claims: z.array(z.object({ member: z.int(), resourceVersion: z.string(), replaces: z.string() })).optional(),
   obstacle: z

@@ -108,7 +108,11 @@ export const WAVE_FIELDS: Record<string, Field> = {
     otherwise: '`0`',
   },
   approval: {
-    meaning: 'Whether a person must [approve](../steering.md#approve) before the wave syncs.',
+    meaning:
+      'Whether a person must [approve](../steering.md#approve) before the wave syncs. ' +
+      'With `groups` and `count`, that many different people must, each in one of the groups.',
+    value: 'true, false, or `{groups, count}` with up to 20 groups and a count of up to 10',
+    example: 'approval: { groups: [sre], count: 2 }',
     otherwise: '`false`',
   },
   bake: {

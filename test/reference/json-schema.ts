@@ -39,7 +39,7 @@ const FORMS: Record<string, Schema> = {
   degradedTimeout: duration,
   interval: duration,
   bake: { anyOf: [{ const: 0 }, { type: 'string', pattern: `^\\s*(0|${DURATION})\\s*$` }] },
-  approval: flag,
+  count: whole('\\+?0*([1-9]|10)', 1),
   optional: flag,
   prune: flag,
   selfHeal: flag,
@@ -101,6 +101,7 @@ function converted(schema: z.ZodType): { root: Schema; definitions: Record<strin
   const field = (name: string, node: Schema): Schema => {
     const [form, shared] = [FORMS[name], SHARED[name]];
     if (form) return { description: node.description, ...form };
+    if (name === 'approval') return { anyOf: [refined(node.anyOf[0]), flag] };
     if (!shared) return refined(node);
     definitions[shared] ??= refined(node);
     return definition(shared);

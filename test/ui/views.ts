@@ -39,6 +39,7 @@ export const application = (name, state, rest = {}) => ({
   health: 'Healthy',
   cluster: 'eu-1',
   streams: [0],
+  runs: [['verifying', 'passed', 'failed'].includes(state) ? R2 : R1],
   from: [R1],
   to: [R2],
   offers: ['skip', 'hold'],

@@ -1,5 +1,6 @@
 import { actionName, type ActionName } from '../../contract/commands';
-import type { InFlightView, SetView } from '../../contract/set-view';
+import type { ApproversView, InFlightView, SetView, WaveView } from '../../contract/set-view';
+import { isInGroup } from './caller';
 import { POLICY_CONFIG_MAP } from './policy';
 import type { Rights } from './rights';
 import { exists, type Named, type Standing } from './standing';
@@ -45,7 +46,9 @@ export function denialOf(standing: Standing, { action, wave, accept, rollout }: 
   const open = standing.view.inFlight.find(({ name }) => name === rollout);
   // What an approval with `accept` lifts may bear on any wave.
   const isOfOneWave = accept === undefined && !open?.hasOtherWaves;
-  const lack = RULES[action](standing, isOfOneWave ? (wave ?? open?.wave) : undefined);
+  const lack =
+    RULES[action](standing, isOfOneWave ? (wave ?? open?.wave) : undefined) ??
+    (action === 'approve' ? lackAsApprover(rights, open?.approvers) : undefined);
   return lack && withRemarkOnGroups(lack, rights);
 }
 
@@ -73,6 +76,37 @@ export function denials(standing: Standing): SetView['denied'] {
   return denied;
 }
 
+/** Of what an open rollout offers. In the view of all lanes the rights on one are not known, and only `approvers` count. */
+export function denialsOfRollout(standing: Standing, open: InFlightView): InFlightView['denied'] {
+  const { rights, view } = standing;
+  const { name: rollout, offers, resolution, approvers, approvals } = open;
+  return denialsAmong(offers, (action) => {
+    const accept = action === 'approve' ? resolution?.accept : undefined;
+    const lack = view.lanes ? undefined : denialOf(standing, { action, rollout, accept });
+    if (lack !== undefined || action !== 'approve') return lack;
+    const hasApproved = approvals?.includes(rights.caller.name);
+    return hasApproved ? 'You have approved it. It needs someone else too.' : lackAsApprover(rights, approvers);
+  });
+}
+
+export function denialsOfWave(standing: Standing, { offers, weight }: WaveView): WaveView['denied'] {
+  return denialsAmong(offers, (action) => denialOf(standing, { action, wave: weight }));
+}
+
+function denialsAmong(offers: ActionName[], deny: (action: ActionName) => string | undefined): WaveView['denied'] {
+  const denied = offers.map((action) => [action, deny(action)] as const).filter(([, denial]) => denial !== undefined);
+  return denied.length > 0 ? Object.fromEntries(denied) : undefined;
+}
+
+function lackAsApprover({ caller }: Rights, approvers: ApproversView | undefined): string | undefined {
+  if (!approvers) return undefined;
+  if (caller.id.startsWith('proj:'))
+    return "The rules ask for people to approve this wave, and this is a project's token.";
+  const { groups } = approvers;
+  const isNamed = groups.length === 0 || groups.some((group) => isInGroup(caller, group));
+  return isNamed ? undefined : `Only members of ${groups.join(' or ')} may approve this wave.`;
+}
+
 /** Someone whose rights come through a group can do in Argo CD what they are refused here, and must be told why. */
 export function withRemarkOnGroups(denial: string, { ignoresGroups }: Rights): string {
   if (!ignoresGroups) return denial;
@@ -91,12 +125,11 @@ function lackOnAll(standing: Standing): string | undefined {
 }
 
 function lackOnAny(standing: Standing, verbs: Verb[], wave?: number): string | undefined {
-  const inWave = standing.view.waves.find(({ weight }) => weight === wave)?.applications.filter(exists) ?? [];
   // A wave that is empty or unknown must not be open to everyone.
-  const isOfWave = inWave.length > 0;
-  const where = isOfWave ? 'wave' : wholeOf(standing);
+  const own = standing.view.waves.find(({ weight, applications }) => weight === wave && applications.some(exists));
+  const where = own ? 'wave' : wholeOf(standing);
   for (const verb of verbs) {
-    const lacking = isOfWave ? inWave.filter((member) => !standing.may(verb, member)) : standing.lacking(verb);
+    const lacking = standing.lacking(verb, own);
     const [first] = lacking;
     if (!first) continue;
     const needed = verb === 'get' ? 'get and sync permissions' : `${verb} permission`;

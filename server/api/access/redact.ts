@@ -12,10 +12,11 @@ import type {
   ReasonView,
   RolloutView,
   SetView,
+  StopView,
   StreamView,
   WaveView,
 } from '../../contract/set-view';
-import { denials } from './denial';
+import { denials, denialsOfRollout, denialsOfWave } from './denial';
 import { applicationsOf, type Hearing, type Standing } from './standing';
 
 /**
@@ -51,6 +52,7 @@ export function redactView(standing: Standing): EveryField<SetView> {
     name: view.name,
     managed: view.managed,
     paused: view.paused,
+    pausedBy: redactStop(standing, view.pausedBy),
     phase: view.phase,
     reason: redactReason(hearing, view.reason),
     lane: view.lane,
@@ -59,9 +61,16 @@ export function redactView(standing: Standing): EveryField<SetView> {
       .map((lane) => redactLane(standing, lane, isVisiblePin)),
     group: group && copyGroup(group),
     dependencies: view.dependencies.map((dependency) => redactDependency(standing, dependency)),
+    dependants: view.dependants?.map(({ name, isWaiting }) => ({
+      name: name !== undefined && standing.seesAnyOf(name) ? name : undefined,
+      isWaiting,
+    })),
     rollout: rollout && redactRollout(ofRollout, rollout, isVisiblePin),
     inFlight: view.inFlight.map((open) => redactInFlight(standing, open, isVisiblePin)),
     newerChange: view.newerChange,
+    newerRevisions: hidden === 0 ? view.newerRevisions : undefined,
+    takenBack: view.takenBack && { rollout: view.takenBack.rollout, isReverted: view.takenBack.isReverted },
+    behind: view.behind,
     offers: view.offers,
     rollbackOf: view.rollbackOf,
     resolution: redactResolution(standing, resolution),
@@ -80,6 +89,11 @@ export function redactView(standing: Standing): EveryField<SetView> {
   };
 }
 
+/** A comment is free text, and may name any Application. */
+function redactStop({ seesAll }: Standing, stop: StopView | undefined): EveryField<StopView> | undefined {
+  return stop && { action: stop.action, by: stop.by, at: stop.at, comment: seesAll ? stop.comment : undefined };
+}
+
 function redactResolution(standing: Standing, resolution: SetView['resolution']): SetView['resolution'] {
   return (
     resolution && {
@@ -92,16 +106,17 @@ function redactResolution(standing: Standing, resolution: SetView['resolution'])
 }
 
 function redactInFlight(standing: Standing, open: InFlightView, isVisiblePin: PinFilter): EveryField<InFlightView> {
-  const { wave, isQueued, approvedBy, newerFailure, hasOtherWaves, offers } = open;
+  const { wave, isQueued, approvers, approvals, approvedBy, restarts, newerFailure, hasOtherWaves, offers } = open;
   return {
     ...redactRollout(hearingOf(standing, open), open, isVisiblePin),
-    ...{ wave, isQueued, approvedBy, newerFailure, hasOtherWaves, offers },
+    ...{ wave, isQueued, approvers, approvals, approvedBy, restarts, newerFailure, hasOtherWaves, offers },
+    denied: denialsOfRollout(standing, open),
     resolution: redactResolution(standing, open.resolution),
   };
 }
 
 function redactLane(standing: Standing, lane: LaneView, isVisiblePin: PinFilter): EveryField<LaneView> {
-  const { name, paused, phase, rollout, newerChange } = lane;
+  const { name, paused, phase, rollout, newerChange, behind } = lane;
   const hearing = rollout ? hearingOf(standing, rollout) : standing;
   return {
     name,
@@ -111,6 +126,7 @@ function redactLane(standing: Standing, lane: LaneView, isVisiblePin: PinFilter)
     rollout: rollout && redactRollout(hearing, rollout, isVisiblePin),
     inFlight: lane.inFlight.map((open) => redactInFlight(standing, open, isVisiblePin)),
     newerChange,
+    behind,
     resolution: redactResolution(standing, lane.resolution),
     waves: lane.waves.map(({ weight, state, behind, approval, paused, pinned }) => ({
       weight,
@@ -250,12 +266,16 @@ function redactWave(
     state: wave.state,
     behind: wave.behind,
     approval: wave.approval,
+    approvers: wave.approvers,
     approvedBy: wave.approvedBy,
     rollout: wave.rollout,
     released: standing.hidden === 0 ? wave.released : [],
     paused: wave.paused,
+    pausedBy: redactStop(standing, wave.pausedBy),
     pinned: redactPin(standing, wave.pinned),
+    pinnedBy: redactStop(standing, wave.pinnedBy),
     offers: wave.offers,
+    denied: denialsOfWave(standing, wave),
     bakeEndsAt: wave.bakeEndsAt,
     checks: wave.checks.map((check) => redactCheck(hearing, check)),
     applications,
@@ -288,6 +308,8 @@ function redactApplication(
     state: application.state,
     reason: application.reason && redactReason(standing, application.reason),
     held: application.held,
+    heldBy: redactStop(standing, application.heldBy),
+    behind: application.behind,
     synced: application.synced,
     unproved: application.unproved,
     autoSync: application.autoSync,
@@ -298,10 +320,13 @@ function redactApplication(
     streams: standing.seesAll
       ? application.streams
       : application.streams.flatMap((index) => streamIndices.get(index) ?? []),
+    runs: application.runs,
+    runsInPart: application.runsInPart,
     from: application.from,
     to: application.to,
     rollout: application.rollout,
     undo: application.undo,
+    undoTo: application.undoTo,
     offers: application.offers,
   };
 }

@@ -17,6 +17,7 @@ export interface Rights {
   may(verb: Verb, application: Target): boolean;
   /** The caller's groups were not taken into account, so Argo CD itself may allow more. */
   ignoresGroups: boolean;
+  caller: Caller;
 }
 
 /** Each open tab asks about every Application once a second, so verdicts are kept, within these bounds. */
@@ -31,7 +32,7 @@ const compiled = new WeakMap<Policy, Map<string, Rights>>();
 export function rightsOf(policy: Policy, caller: Caller): Rights {
   const callers = compiled.get(policy) ?? new Map<string, Rights>();
   compiled.set(policy, callers);
-  const key = JSON.stringify([caller.id, caller.groups]);
+  const key = JSON.stringify([caller.id, caller.name, caller.groups]);
   const rights = callers.get(key) ?? compileRights(policy, caller);
   // A Map keeps its order, so the first key is that of the caller who has been away longest.
   callers.delete(key);
@@ -49,7 +50,7 @@ function compileRights(policy: Policy, caller: Caller): Rights {
     const project = object.slice(0, object.indexOf('/'));
     return grants.get(`${verb} ${project}`, () => compileGrant(policy, caller, globalGroups, verb, project))(object);
   };
-  return { may: remembering(judge), ignoresGroups: caller.groups === undefined };
+  return { may: remembering(judge), ignoresGroups: caller.groups === undefined, caller };
 }
 
 /** Argo CD tries one subject after another, and the first allow wins. So a deny binds only the subject that has it. */

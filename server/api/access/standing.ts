@@ -1,5 +1,5 @@
 import type { Member } from '../../argocd/application/member';
-import type { ApplicationView, SetView } from '../../contract/set-view';
+import type { ApplicationView, SetView, WaveView } from '../../contract/set-view';
 import type { RelatedObjects } from '../../controller/cache/related';
 import type { Rights } from './rights';
 import type { Verb } from './subject';
@@ -32,8 +32,9 @@ export class Standing implements Hearing {
   readonly seesAll: boolean;
   /** The lanes in which they may get an Application. */
   private readonly visibleLanes = new Set<string | undefined>();
+  private readonly membersOf: (set: string) => Iterable<Named>;
   private readonly projects: readonly string[];
-  private readonly lackingByVerb: Partial<Record<Verb, Named[]>> = {};
+  private readonly lackings = new Map<string, Named[]>();
   private readonly visibleByName = new Map<string, boolean>();
   private readonly visibleBySet = new Map<string, boolean>();
 
@@ -42,7 +43,7 @@ export class Standing implements Hearing {
     readonly rights: Rights,
     readonly view: SetView,
     generated: readonly Named[],
-    { sets = [], parents = new Map(), reached = [] }: Partial<RelatedObjects> = {},
+    { sets = [], parents = new Map(), reached = [], membersOf = () => [] }: Partial<RelatedObjects> = {},
   ) {
     const shown = applicationsOf(view);
     const all = generated.concat(shown);
@@ -52,6 +53,7 @@ export class Standing implements Hearing {
       (view.lane === undefined || shown.length === 0 ? generated : []).concat(shown.filter(exists)),
     );
     this.reached = reached;
+    this.membersOf = membersOf;
     const projects = [...new Set(all.map(({ project }) => project))].filter(Boolean);
     // A group's sets come and go, and each may have projects of its own.
     if (view.group) this.projects = [ANY];
@@ -86,12 +88,15 @@ export class Standing implements Hearing {
     return this.projects.every((each) => this.rights.may(verb, { namespace, name, project: each }));
   }
 
-  /** Those of the members, and of the Applications reached, on which the caller lacks a verb. */
-  lacking(verb: Verb): readonly Named[] {
+  /** Those of a wave on which the caller lacks a verb; without one, of the members and the Applications reached. */
+  lacking(verb: Verb, wave?: WaveView): readonly Named[] {
     const { members, reached } = this;
-    return (this.lackingByVerb[verb] ??= (reached.length > 0 ? distinct([...members, ...reached]) : members).filter(
-      (each) => !this.may(verb, each),
-    ));
+    const key = `${verb} ${wave?.weight ?? ''}`;
+    const all = (): readonly Named[] => (reached.length > 0 ? distinct([...members, ...reached]) : members);
+    const lacking =
+      this.lackings.get(key) ?? (wave?.applications.filter(exists) ?? all()).filter((each) => !this.may(verb, each));
+    this.lackings.set(key, lacking);
+    return lacking;
   }
 
   sees(application: Named): boolean {
@@ -108,7 +113,13 @@ export class Standing implements Hearing {
     return this.visibleBySet.get(set) === true;
   }
 
-  /** The same for any set, given its Applications and its template's project. */
+  /** Of any set of the namespace. */
+  seesAnyOf(set: string): boolean {
+    for (const member of this.membersOf(set)) if (this.sees(member)) return true;
+    return false;
+  }
+
+  /** The same as `seesAllOf` for any set, given its Applications and its template's project. */
   seesWhole(applications: readonly Named[], project = ANY): boolean {
     return (applications.length > 0 ? applications : [{ name: ANY, project }]).every((each) => this.sees(each));
   }

@@ -52,7 +52,12 @@ export async function act(
     if (application !== undefined && !standing.mayHearOf(application)) throw notFound(application);
     overrideDenial = denialOf(standing, { action: 'override' });
     const isOvertaken = startsIn(history()) !== startsBefore;
-    return { mayOverride: overrideDenial === undefined, look: { ...look, isOvertaken }, history: history() };
+    return {
+      id: caller.id,
+      mayOverride: overrideDenial === undefined,
+      look: { ...look, isOvertaken },
+      history: history(),
+    };
   };
 
   const fields = { namespace: set.namespace, set: set.name, user: caller.id, by: caller.name, command };

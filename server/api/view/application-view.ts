@@ -1,4 +1,5 @@
 import type { Member } from '../../argocd/application/member';
+import { runningOn } from '../../argocd/application/running';
 import type { Stream } from '../../argocd/sources';
 import { reason, type Reason } from '../../contract/reasons';
 import type { ApplicationView, StreamView } from '../../contract/set-view';
@@ -6,7 +7,7 @@ import { arrivalsIn, type Arrival } from '../../engine/catch-up/arrivals';
 import { memoryIn, newestOf } from '../../engine/memory/inheritance';
 import type { Memory } from '../../engine/memory/memory';
 import { blockedBy } from '../../engine/memory/way-back';
-import { asShown } from '../../engine/model/pins';
+import { asShown, revisionsAsShown } from '../../engine/model/pins';
 import { hasEnded, isAway, isCatchUp, isPromotion, reasonIn } from '../../engine/model/rollout';
 import type { FrozenMember, FrozenRollout, Progress } from '../../engine/model/rollout';
 import { deferralOf, type Snapshot } from '../../engine/model/snapshot';
@@ -23,10 +24,13 @@ export interface Part {
   note?: Note;
 }
 
-type LiveState = Pick<ApplicationView, 'sync' | 'health' | 'cluster' | 'autoSync' | 'unproved' | 'undo'>;
+type LiveState = Pick<
+  ApplicationView,
+  'sync' | 'health' | 'cluster' | 'autoSync' | 'unproved' | 'behind' | 'runs' | 'runsInPart' | 'undo' | 'undoTo'
+>;
 type Pinned = Pick<ApplicationView, 'streams' | 'to'>;
 
-const GONE: LiveState = { sync: 'Unknown', health: 'Missing', cluster: '', autoSync: false, unproved: false };
+const GONE: LiveState = { sync: 'Unknown', health: 'Missing', cluster: '', autoSync: false, unproved: false, runs: [] };
 type Absence = 'held' | 'deferred' | undefined;
 
 /** Makes the views of one set's Applications in one rollout, and gathers the streams that they point to. */
@@ -39,8 +43,10 @@ export class ApplicationViews {
   private readonly offersFor: ReturnType<typeof memberOffers>;
   private readonly isDeferred: (member: Member) => boolean;
   private readonly isHealable: (member: Member) => boolean;
+  private readonly shown: ReturnType<typeof revisionsAsShown>;
 
   constructor(private readonly snapshot: Snapshot) {
+    this.shown = revisionsAsShown(snapshot);
     this.memoryOf = memoryIn(snapshot);
     this.offersFor = memberOffers(snapshot);
     this.isDeferred = deferralOf(snapshot);
@@ -129,13 +135,20 @@ export class ApplicationViews {
     const { comparison, health, destination, autoSync } = member;
     const memory = this.memoryOf(member);
     const undoing = undoingOf(newestOf(this.snapshot, member), member);
+    const running = runningOn(member);
+    // A rollback sets aside whatever is held or deferred.
+    const target = typeof undoing === 'object' && !this.absenceOf(member) ? undoing : undefined;
     return {
       sync: comparison.reported,
       health,
       cluster: destination.name || destination.server || '',
       autoSync,
       unproved: memory.unproved !== undefined,
-      undo: undoing && (typeof undoing === 'string' ? 'cannot' : 'yes'),
+      behind: memory.behind,
+      runs: this.shown(member, running.revisions),
+      runsInPart: running.isPartial || undefined,
+      undo: undoing && (target ? 'yes' : 'cannot'),
+      undoTo: target && this.shown(member, target.revisions),
     };
   }
 

@@ -1,5 +1,5 @@
 import { reason } from '../../contract/reasons';
-import type { SetView, WaveView } from '../../contract/set-view';
+import type { ReasonView, SetView, WaveView } from '../../contract/set-view';
 import type { Inspection } from '../../controller/scope/command';
 import { memoryIn } from '../../engine/memory/inheritance';
 import { rolloutsIn, runningIn } from '../../engine/model/records';
@@ -8,6 +8,7 @@ import type { Snapshot } from '../../engine/model/snapshot';
 import { isWavePaused, pinOfWave } from '../../engine/model/stops';
 import { rollbackTarget } from '../../engine/rollback/request';
 import { isAwaitingStart, standingOf } from '../../engine/standing';
+import { newerRevisionsIn, takenBackIn } from './heads';
 import { frozenLayout, plannedLayout, type Layout } from './layout';
 import { resolutionOf, setOffers, waveOffers } from './offers';
 import { inFlightViews, rolloutView } from './rollout-view';
@@ -18,7 +19,18 @@ const MOST_RELEASED = 5;
 export type LanePart = Layout &
   Pick<
     SetView,
-    'paused' | 'phase' | 'reason' | 'rollout' | 'inFlight' | 'newerChange' | 'offers' | 'rollbackOf' | 'resolution'
+    | 'paused'
+    | 'phase'
+    | 'reason'
+    | 'rollout'
+    | 'inFlight'
+    | 'newerChange'
+    | 'newerRevisions'
+    | 'takenBack'
+    | 'behind'
+    | 'offers'
+    | 'rollbackOf'
+    | 'resolution'
   >;
 
 /** A catch-up has one wave, and a rollback has them reversed, which matters only while it is open. */
@@ -37,13 +49,21 @@ export function laneViewOf({ snapshot, report, trouble }: Inspection): LanePart 
   const isOfOlder = snapshot.others.some((other) => other === standing);
   const offers = setOffers(snapshot);
   const layout = running ? frozenLayout(snapshot, running, report) : plannedLayout(snapshot, awaitsStart, report);
+  const isReported = running ? report?.newerChange === true || layout.newcomers.length > 0 : awaitsStart;
+  // A paused lane opens no rollout, and so reports nothing.
+  const newerRevisions = paused || isReported ? newerRevisionsIn(snapshot) : undefined;
+  const takenBack = latest && hasEnded(latest) ? takenBackIn(snapshot) : undefined;
+  const own = takenBack ? withRemarkOnGit(standing.reason, takenBack) : standing.reason;
   return {
     paused,
     phase: standing.phase,
-    reason: trouble === undefined ? standing.reason : reason('BackendError', trouble),
+    reason: trouble === undefined ? own : reason('BackendError', trouble),
     rollout: latest && rolloutView(latest, lane),
     inFlight: inFlightViews(snapshot, layout.waves),
-    newerChange: running ? report?.newerChange === true || layout.newcomers.length > 0 : awaitsStart,
+    newerChange: isReported || newerRevisions !== undefined,
+    newerRevisions,
+    takenBack,
+    behind: countBehind(layout),
     offers,
     rollbackOf: offers.includes('rollback') ? rollbackTarget(snapshot)?.name : undefined,
     resolution: isOfOlder
@@ -52,6 +72,20 @@ export function laneViewOf({ snapshot, report, trouble }: Inspection): LanePart 
     ...layout,
     waves: layout.waves.map(withStops(snapshot)),
   };
+}
+
+function withRemarkOnGit(standing: ReasonView, { rollout, isReverted }: NonNullable<SetView['takenBack']>): ReasonView {
+  if (!['Paused', 'LanePaused', 'RolledBack', 'AbortedBy'].includes(standing.code)) return standing;
+  const remark = isReverted
+    ? `Git no longer holds the change of ${rollout}.`
+    : `Revert the change of ${rollout} in Git, or the next rollout asks for an approval that names it.`;
+  return { ...standing, message: `${standing.message} ${remark}` };
+}
+
+function countBehind({ waves }: Layout): number | undefined {
+  return (
+    waves.reduce((sum, { applications }) => sum + applications.filter(({ behind }) => behind).length, 0) || undefined
+  );
 }
 
 function withStops(snapshot: Snapshot): (wave: WaveView) => WaveView {

@@ -28,6 +28,7 @@ import { isDue } from '../../engine/queue/order';
 import type { Report } from '../../engine/run/run';
 import type { Placement, Plan, WaveSettings } from '../../plan/placement/plan';
 import { ApplicationViews, type Part } from './application-view';
+import { approvedByIn } from './approvals';
 import { gatesOf, idleChecks } from './check-view';
 
 export type Layout = Pick<SetView, 'waves' | 'leftOut' | 'newcomers' | 'streams'>;
@@ -178,6 +179,7 @@ function waveView(settings: WaveSettings, applications: ApplicationView[], state
     behind: 0,
     released: [],
     approval: settings.approval ? 'required' : 'none',
+    approvers: settings.approvers,
     offers: [],
     checks: idleChecks(settings),
     applications,
@@ -204,10 +206,7 @@ function withGates(view: WaveView, settings: WaveSettings, rollout: FrozenRollou
   // Its members have passed, but it never did.
   else if (hasEnded(rollout) && index >= rollout.wave && wave.state === 'passed') wave.state = 'stopped';
   if (wave.approval === 'none') return wave;
-  if (isApproved(rollout, index)) {
-    const approvedBy = rollout.audit.findLast((entry) => entry.action === 'approve' && entry.wave === wave.weight)?.by;
-    return { ...wave, approval: 'given', approvedBy };
-  }
+  if (isApproved(rollout, index)) return { ...wave, approval: 'given', approvedBy: approvedByIn(rollout, index) };
   // A replica that does not lead has no notes, and the members then carry the rollout's own reason.
   const isAwaited = wave.applications.some((application) => application.reason?.code === 'AwaitingApproval');
   return isAwaited ? { ...wave, approval: 'awaited' } : wave;

@@ -134,6 +134,16 @@ export function resolutionOf(
     if (pin) return { action: 'release', wave: pin.weight };
     return offers.includes('retry') ? { action: 'retry' } : { action: 'skip', application: reason.about };
   }
+  // To send the same change again would not mend what it did.
+  if (phase === 'Failed' && isVerdictOnChange(latest))
+    return offers.includes('rollback') ? { action: 'rollback' } : undefined;
   const hasStopped = phase === 'Failed' || ['AbortedBy', 'Incomplete'].includes(reason.code);
   return hasStopped && offers.includes('retry') ? { action: 'retry' } : undefined;
+}
+
+/** It was deployed, and then found bad. */
+function isVerdictOnChange(rollout: Rollout | undefined): boolean {
+  const { reason, checks = [] } = rollout ?? {};
+  if (reason?.code === 'CheckFailed') return checks.some(({ when, state }) => when === 'after' && state === 'failed');
+  return reason?.code === 'DegradedInBake' || reason?.code === 'StayedDegraded';
 }

@@ -74,6 +74,7 @@ export function overviewOf(
     ...standingOfAll(main, parts),
     paused,
     newerChange: parts.some(({ newerChange }) => newerChange),
+    behind: parts.reduce((sum, { behind = 0 }) => sum + behind, 0) || undefined,
     offers: offered({
       pause: !objectionToSteering(snapshot) && (!paused || parts.some(({ offers }) => offers.includes('pause'))),
       resume: paused || stops.pausedLanes.length > 0,
@@ -113,7 +114,7 @@ function standingOfAll(
 }
 
 function summaryOfLane(part: LanePart & { name: string }): LaneView {
-  const { name, paused, phase, reason, rollout, inFlight, newerChange, resolution } = part;
+  const { name, paused, phase, reason, rollout, inFlight, newerChange, behind, resolution } = part;
   const waves = part.waves.map(({ weight, state, behind, approval, paused, pinned }) => ({
     weight,
     state,
@@ -122,7 +123,7 @@ function summaryOfLane(part: LanePart & { name: string }): LaneView {
     paused,
     pinned,
   }));
-  return { name, paused, phase, reason, rollout, inFlight, newerChange, resolution, waves };
+  return { name, paused, phase, reason, rollout, inFlight, newerChange, behind, resolution, waves };
 }
 
 function joinWaves(snapshot: Snapshot, waves: readonly WaveView[], applications: ApplicationView[]): WaveView[] {
@@ -147,6 +148,7 @@ function joinWaves(snapshot: Snapshot, waves: readonly WaveView[], applications:
       state: STATES.find((state) => waves.some((wave) => wave.state === state)) ?? 'idle',
       behind: waves.reduce((sum, { behind }) => sum + behind, 0),
       approval: APPROVALS.find((approval) => waves.some((wave) => wave.approval === approval)) ?? 'none',
+      approvers: first.approvers,
       released: [],
       paused: paused || undefined,
       offers,

@@ -2,7 +2,8 @@ import type { AppSet } from '../../argocd/application-set/set';
 import { byName } from '../../common/text';
 import { describePer } from '../../config/dependencies';
 import { reason, type Reason } from '../../contract/reasons';
-import type { DependencyView, GroupView } from '../../contract/set-view';
+import type { DependencyView, GroupView, SetView } from '../../contract/set-view';
+import type { ScopeInspection } from '../../controller/scope/command';
 import { hasEnded, isFrozen, isRollback } from '../../engine/model/rollout';
 import type { Dependency, Snapshot } from '../../engine/model/snapshot';
 import { allCounterparts, type Counterpart } from '../../engine/relations/counterparts';
@@ -25,6 +26,21 @@ export function groupOf({ parsed, sets, moves, members }: Snapshot): GroupView |
     expected: parsed.config?.policy.group?.sets,
     sets: [...states].map(([name, state]) => ({ name, state, applications: counts.get(name) ?? 0 })).sort(byName),
   };
+}
+
+/** Those that wait come first. */
+export function dependantsOf({ dependants }: ScopeInspection): SetView['dependants'] {
+  const waiting = new Map<string, boolean>();
+  for (const { name, on, waits } of dependants)
+    waiting.set(name, waiting.get(name) === true || waits.some((wait) => isWaitFor(on, wait)));
+  const views = [...waiting].map(([name, isWaiting]) => ({ name, isWaiting })).sort(byName);
+  return views.length > 0 ? views.sort((a, b) => Number(b.isWaiting) - Number(a.isWaiting)) : undefined;
+}
+
+/** A stored reason has the set that it waits for only in its sentence. A fresh look takes a moment, and is no wait. */
+function isWaitFor(set: string, { code, message }: Reason): boolean {
+  const isOfDependency = /^Dependency(?!Checking|Moved)|^AwaitingCounterpart$/.test(code);
+  return isOfDependency && message.split(/[.,]?(?: |$)/).includes(set);
 }
 
 function generationOf({ reported, error }: AppSet): 'generating' | 'failing' | 'generated' {

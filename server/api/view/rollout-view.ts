@@ -1,5 +1,4 @@
 import type { InFlightView, RolloutView, WaveView } from '../../contract/set-view';
-import { isApproved } from '../../engine/commands/objections';
 import { countsOf, listedSets } from '../../engine/model/counts';
 import { shownPins } from '../../engine/model/pins';
 import { runningIn } from '../../engine/model/records';
@@ -7,6 +6,7 @@ import { isCatchUp, isFrozen, type FrozenRollout, type Rollout } from '../../eng
 import type { Snapshot } from '../../engine/model/snapshot';
 import { findAheadOf } from '../../engine/queue/order';
 import { countsView } from '../../store/history';
+import { approvalsIn } from './approvals';
 import { resolutionOf, rolloutOffers } from './offers';
 
 export function rolloutView(rollout: Rollout, lane: string): RolloutView {
@@ -38,15 +38,15 @@ export function inFlightViews(snapshot: Snapshot, shown: readonly WaveView[]): I
   return runningIn(snapshot)
     .sort((a, b) => a.number - b.number)
     .map((rollout) => {
-      const { plan, wave, audit, phase, reason } = rollout;
+      const { plan, wave, phase, reason } = rollout;
       const { weight } = plan.waves[wave] ?? {};
       const offers = rolloutOffers(snapshot, rollout);
-      const approval = audit.findLast((entry) => entry.action === 'approve' && entry.wave === weight);
       return {
         ...rolloutView(rollout, snapshot.lane),
         wave: weight,
         isQueued: findAheadOf(snapshot, rollout) !== undefined,
-        approvedBy: isApproved(rollout, wave) ? approval?.by : undefined,
+        ...approvalsIn(rollout),
+        restarts: plan.onNewChange === 'restart' || undefined,
         newerFailure: findNewerFailure(snapshot, rollout),
         hasOtherWaves: hasOtherWaves(shown, rollout),
         offers,

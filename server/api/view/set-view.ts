@@ -6,7 +6,8 @@ import { rollingSyncDiagnostic } from '../../plan/diagnostics/order';
 import { setDiagnostics } from '../../plan/set-diagnostics';
 import { laneViewOf } from './lane-view';
 import { overviewOf } from './overview';
-import { dependenciesOf, groupOf } from './relations';
+import { dependantsOf, dependenciesOf, groupOf } from './relations';
+import { withWhoStopped } from './stops';
 
 export function viewOf(inspection: ScopeInspection, name: string): SetView | undefined {
   const { snapshot, whole, lane, lanes } = inspection;
@@ -22,9 +23,10 @@ export function viewOf(inspection: ScopeInspection, name: string): SetView | und
     name: set.name,
     managed: parsed.managed,
     lane,
-    ...(lanes ? overviewOf(inspection, lanes) : laneViewOf(inspection)),
+    ...withWhoStopped(lanes ? overviewOf(inspection, lanes) : laneViewOf(inspection), inspection),
     group: groupOf({ ...snapshot, members: whole.members }),
     dependencies: dependenciesOf(lanes ? { ...snapshot, members: whole.members, latest: undefined } : snapshot),
+    dependants: dependantsOf(inspection),
     denied: {},
     hidden: 0,
     diagnostics: diagnostics.map(({ severity, code, message, set, annotation, line, column }) => ({

@@ -1,6 +1,7 @@
 import { excerpt } from '../../common/text';
 import type { Check, Requirement, Rule } from '../../config/config';
 import { formatDuration } from '../../config/duration';
+import { whoApproves } from '../../contract/approvers';
 import { nameOfRule } from '../../plan/placement/matching';
 import type { Placement, Wave } from '../../plan/placement/plan';
 import { spellAmount } from '../../plan/placement/settings';
@@ -35,9 +36,9 @@ function atOnce(wave: Wave, lanes: ScopePlan['lanes']): string {
 }
 
 /** In the order in which a rollout meets them. */
-function termsOf({ approval, before, maxFailures, bake, after }: Wave): string[] {
+function termsOf({ approval, approvers, before, maxFailures, bake, after }: Wave): string[] {
   return [
-    ...(approval ? ['approval'] : []),
+    ...(approval ? [approvers ? `approval by ${whoApproves(approvers)}` : 'approval'] : []),
     ...before.map((check) => `before: ${spellCheck(check)}`),
     ...(maxFailures > 0 ? [`${maxFailures} may fail`] : []),
     ...(bake > 0 ? [`bake ${formatDuration(bake)}`] : []),

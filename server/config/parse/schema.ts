@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Policy, Selection } from '../config';
+import { approval } from './approval';
 import { checks, endpointNames } from './check';
 import { dependsOn, group, lanes } from './relations';
 import { clusters, labelKey, matchExpressions, selector } from './selector';
@@ -27,7 +28,7 @@ const waveOptions = {
   waitFor: oneOf(['applied', 'synced', 'healthy']).optional(),
   timeout: duration.optional(),
   degradedTimeout: duration.optional(),
-  approval: flag.optional(),
+  approval: approval.optional(),
   maxFailures: amountOrZero.optional(),
   bake: durationOrZero.optional(),
   before: checks.optional(),

@@ -133,6 +133,7 @@ const HOMES: [fields: string[], home: string][] = [
     ],
     'in the annotation argocd-waves.io/policy',
   ],
+  [['groups', 'count'], 'under "approval", as in approval: {groups: [sre], count: 2}'],
   [['per'], 'in an item of "dependsOn", as in dependsOn: [{set: database, per: cluster}]'],
   [['sets'], 'under "group" in the policy, as in group: {name: platform, sets: 3}'],
   [

@@ -11,6 +11,8 @@ export interface RelatedObjects {
   parents: ReadonlyMap<string, Member>;
   /** The Applications of other scopes that an action reaches because a set is moving. */
   reached: readonly Member[];
+  /** The Applications of any set of the namespace. */
+  membersOf?: (set: string) => Iterable<Member>;
 }
 
 export const NOTHING_RELATED: RelatedObjects = { sets: [], parents: new Map(), reached: [] };
@@ -33,6 +35,7 @@ export function relatedTo(caches: NamespaceCache, set: string): RelatedObjects {
     sets: sets.flatMap((name) => caches.sets.cache.get(name) ?? []),
     parents: new Map(parents),
     reached: [...moving].flatMap((name) => [...caches.membersOfSet(name).members.values()]),
+    membersOf: (name) => caches.membersOfSet(name).members.values(),
   };
 }
 

@@ -1,4 +1,6 @@
 import type { Command, CommandResult } from '../../contract/commands';
+import type { DeedView } from '../../contract/history';
+import type { Reason } from '../../contract/reasons';
 import { decide, type Actor } from '../../engine/commands/decide';
 import { milestoneOf } from '../../engine/history/milestones';
 import { withRollout, type Records } from '../../engine/model/records';
@@ -26,6 +28,10 @@ export interface ScopeInspection extends Inspection {
   lane?: string;
   /** Present if there are lanes and none was asked for. */
   lanes?: Inspection[];
+  /** What people have done in that lane, or in all, newest first. */
+  deeds: () => DeedView[];
+  /** The sets that name one of the scope's in `dependsOn`, with what their open rollouts wait for. */
+  dependants: { name: string; on: string; waits: Reason[] }[];
 }
 
 export interface CommandRequest {

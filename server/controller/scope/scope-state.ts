@@ -4,6 +4,7 @@ import type { Endpoints } from '../../endpoints/endpoints';
 import type { Milestone } from '../../engine/history/milestones';
 import { generationOf, NO_LANE_CHANGES, type Lane } from '../../engine/memory/lanes';
 import { pauseOfLane } from '../../engine/model/pause';
+import { openIn } from '../../engine/model/records';
 import type { Dependency, Snapshot } from '../../engine/model/snapshot';
 import { slotsTaken } from '../../engine/run/slots';
 import type { Cluster } from '../../kube/cluster';
@@ -15,6 +16,7 @@ import type { Logger } from '../../runtime/logger';
 import type { NamespaceCache } from '../cache/namespace-cache';
 import type { ProjectCache } from '../cache/projects';
 import type { Current } from '../records/records';
+import type { ScopeInspection } from './command';
 import { LaneIndex, type Sorted } from './lane-index';
 import type { LaneState } from './lane-state';
 import { termsIn } from './terms';
@@ -145,6 +147,19 @@ export class ScopeState {
       const peer = this.services.peer(caches, scopeIndex.scopeOf(to));
       const { members } = caches.membersOfSet(to);
       return peer ? peer.asDependencies(link, members) : [{ ...link, members }];
+    });
+  }
+
+  dependants(): ScopeInspection['dependants'] {
+    const { caches, name } = this;
+    const { scopeIndex } = caches;
+    return [...scopeIndex.dependantsOf(name)].flatMap((scope) => {
+      const lanes = this.services.peer(caches, scope)?.lanes.values() ?? [];
+      const waits = [...lanes].flatMap(({ records }) => openIn(records.store).map(({ reason }) => reason));
+      return scopeIndex
+        .membershipOf(scope)
+        .links.filter(({ from, to }) => scopeIndex.scopeOf(from) === scope && scopeIndex.scopeOf(to) === name)
+        .map(({ from, to }) => ({ name: from, on: to, waits }));
     });
   }
 

@@ -47,16 +47,24 @@ export class ScopeWorker {
   }
 
   edition(): object | undefined {
-    return this.main.edition();
+    const { caches, name } = this.state;
+    // What those wait for wakes nothing here.
+    const [dependant] = caches.scopeIndex.dependantsOf(name);
+    return dependant === undefined ? this.main.edition() : undefined;
   }
 
   /** Undefined if there is no such lane. */
   inspect(lane: string | undefined): ScopeInspection | undefined {
-    const whole = this.state.whole();
-    if (!this.state.isSplit()) return lane === undefined ? { ...this.main.inspect(), whole } : undefined;
-    if (lane === undefined) return { ...this.main.inspect(), whole, lanes: this.inUse().map((each) => each.inspect()) };
+    const common = {
+      whole: this.state.whole(),
+      deeds: () => this.history(lane).deeds,
+      dependants: this.state.dependants(),
+    };
+    if (!this.state.isSplit()) return lane === undefined ? { ...this.main.inspect(), ...common } : undefined;
+    if (lane === undefined)
+      return { ...this.main.inspect(), ...common, lanes: this.inUse().map((each) => each.inspect()) };
     const worker = this.inUse().find(({ state }) => state.ref.lane === lane);
-    return worker && { ...worker.inspect(), whole, lane };
+    return worker && { ...worker.inspect(), ...common, lane };
   }
 
   history(lane: string | undefined): HistoryView {

@@ -4,15 +4,18 @@ import type { AuditEntry, Request, Rollout } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import type { Transient } from '../model/transient';
 import { rollbackTarget } from '../rollback/request';
+import { approve } from './approve';
 import { applicationIn, unchanged, type Decision } from './decision';
 import { CommandRefused } from './refusal';
-import { abort, approve, nextName, reject, retry, rollback, skip } from './rollout-commands';
+import { abort, nextName, reject, retry, rollback, skip } from './rollout-commands';
 import { hold, pause, release, resume } from './scope-commands';
 import { answerToKey, start, type Starter } from './start';
 import { pauseWave, promote, releaseWave, resumeWave } from './wave-commands';
 
 export interface Actor extends Omit<Starter, 'entry'> {
   by: string;
+  /** Their subject in Argo CD, where it is not their name. */
+  id?: string;
 }
 
 /** What a person's command changes. Throws `CommandRefused` if it cannot be carried out. */
@@ -20,7 +23,7 @@ export function decide(
   snapshot: Snapshot,
   transient: Transient,
   command: Command,
-  { by, ...starter }: Actor,
+  { by, id = by, ...starter }: Actor,
 ): Decision {
   const { latest, now } = snapshot;
   const repeated = answerToKey(command, starter.history) ?? answerToRepeat(snapshot, command, starter);
@@ -62,7 +65,7 @@ export function decide(
     case 'promote':
       return promote(snapshot, command, entry, starter.history);
     case 'approve':
-      return approve(snapshot, named(snapshot, command.rollout), command.wave, entry);
+      return approve(snapshot, named(snapshot, command.rollout), command.wave, entry, id);
     case 'reject':
       return reject(snapshot, named(snapshot, command.rollout), entry);
     case 'abort':

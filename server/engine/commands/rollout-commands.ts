@@ -1,21 +1,16 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Member } from '../../argocd/application/member';
 import { reason } from '../../contract/reasons';
-import { askedOf } from '../gates/objections';
 import { opened, requested } from '../model/open';
 import { pausing } from '../model/pause';
-import { rolloutsIn } from '../model/records';
 import { ended, hasEnded, isFrozen, isPromotion, isRollback, pinsOf } from '../model/rollout';
-import type { AuditEntry, FrozenRollout, Request, Rollout, RolloutRef, Skip } from '../model/rollout';
+import type { AuditEntry, Request, Rollout, RolloutRef, Skip } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { hasRoom, mayBeFollowed } from '../queue/order';
 import { rollbackRequest } from '../rollback/request';
 import { touching } from '../sync/refresh';
 import { amended, refuseIf, unchanged, type Decision } from './decision';
 import {
-  isApproved,
   kindOf,
-  objectionToApproval,
   objectionToRejection,
   objectionToRepeating,
   objectionToRetry,
@@ -27,46 +22,6 @@ import { CommandRefused } from './refusal';
 import { memberNamed } from './scope-commands';
 
 const MOST_REVISIONS = 10;
-
-/** An approval that names an objection lifts it, and is the wave's own approval too. */
-export function approve(snapshot: Snapshot, rollout: Rollout, weight: number, entry: AuditEntry): Decision {
-  if (!isFrozen(rollout)) throw new CommandRefused('not-applicable', `${rollout.name} has no waves to approve.`);
-  const { waves, members } = rollout.plan;
-  const { accept } = entry;
-  const wave = waves.findIndex((other) => other.weight === weight);
-  const asked = wave === rollout.wave ? askedOf(rollout) : undefined;
-  const progress = rollout.progress.map((own, index) => {
-    const frozen = members[index];
-    return { ...own, ...(frozen?.wave === wave && { approved: true }), ...(frozen && asked?.grants(frozen)) };
-  });
-  if (accept === undefined) {
-    refuseIf(
-      asked && `${rollout.name} needs an approval that names what it waits for. See its status, and send accept.`,
-    );
-    if (isApproved(rollout, wave)) return unchanged(rollout.name);
-    refuseIf(objectionToApproval(rollout, wave));
-  } else {
-    const isRepeat = rollout.audit.some((past) => past.accept === accept && past.wave === weight);
-    // An older rollout may have handed over Applications since, of which the same has to be asked.
-    if (isRepeat && (asked?.accept !== accept || isDeepStrictEqual(progress, rollout.progress)))
-      return unchanged(rollout.name);
-    refuseIf(
-      asked?.accept === accept ? undefined : `${rollout.name} does not wait for that to be accepted. See its status.`,
-    );
-  }
-  const isReadmission = accept !== undefined && ['TakenBack', 'RecordsLost'].includes(rollout.reason.code);
-  return {
-    ...amended({ ...rollout, progress }, entry),
-    others: isReadmission ? readmittedWith(snapshot, rollout) : [],
-  };
-}
-
-/** One approval lifts the objection for the newer rollouts too, which hold the same change. */
-function readmittedWith(snapshot: Snapshot, { number, plan }: FrozenRollout): Rollout[] {
-  return rolloutsIn(snapshot)
-    .filter((other) => other.number > number && isDeepStrictEqual(other.plan?.takenBack, plan.takenBack))
-    .map((other) => ({ ...other, progress: other.progress.map((own) => ({ ...own, readmitted: true })) }));
-}
 
 /** Nothing is paused: from that wave on the change counts as taken back, and the waves before it go on. */
 export function reject({ now }: Snapshot, rollout: Rollout, entry: AuditEntry): Decision {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { fingerprint } from '../../argocd/fingerprint';
 import { reason, type Reason } from '../../contract/reasons';
 import { wavesByMember, type Placement, type WaveSettings } from '../../plan/placement/plan';
@@ -58,6 +59,8 @@ function hasGainedGate(today: WaveSettings, frozen?: WaveSettings): boolean {
   };
   return (
     (today.approval && !frozen?.approval) ||
+    // Also where it asks for less, or a misspelt group could never be mended.
+    (today.approval && !isDeepStrictEqual(today.approvers, frozen?.approvers)) ||
     today.bake > (frozen?.bake ?? 0) ||
     hasNewCheck('before') ||
     hasNewCheck('after')

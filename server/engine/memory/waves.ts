@@ -55,7 +55,7 @@ function stillExpected(basis: Basis, { sets }: Snapshot): [number, { wave: Froze
 
 export function settingsIn(wave: WaveSettings): WaveSettings {
   const { name, weight, maxParallel, waitFor, timeout, approval, maxFailures, bake, before, after } = wave;
-  const { degradedTimeout, optional } = wave;
+  const { degradedTimeout, optional, approvers } = wave;
   return {
     name,
     weight,
@@ -65,6 +65,7 @@ export function settingsIn(wave: WaveSettings): WaveSettings {
     degradedTimeout,
     optional,
     approval,
+    ...(approvers && { approvers }),
     maxFailures,
     bake,
     before,

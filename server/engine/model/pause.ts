@@ -14,7 +14,7 @@ export function isPausedItself({ scope, pausedBy }: Snapshot): boolean {
 /** For a snapshot that is paused. */
 export function pauseOf(snapshot: Snapshot): Reason {
   const { pausedBy, wasScopeDeleted } = snapshot;
-  if (pausedBy !== undefined) return reason('Paused', pausedBy, wasScopeDeleted);
+  if (pausedBy !== undefined) return reason('Paused', isPausedItself(snapshot) ? undefined : pausedBy, wasScopeDeleted);
   return pauseOfLane(snapshot) ?? reason('LanePaused');
 }
 

@@ -1,11 +1,23 @@
 import type { Member } from '../../argocd/application/member';
 import { isSameRevision } from '../../argocd/sources';
 import { listed } from '../../common/text';
+import { rolloutsIn, type Records } from './records';
 import type { FrozenPlan, Pin } from './rollout';
 
 /** The pin as people know it: for a hydrated branch, its dry commit. */
 export function asShown(pin: Pin): Pin {
   return pin.drySource && pin.dry ? { ...pin.drySource, revision: pin.dry } : pin;
+}
+
+/** Returns the function that puts the dry commit in place of a member's hydrated one, where that is still known. */
+export function revisionsAsShown(records: Records): (member: Member, revisions: string[]) => string[] {
+  const pins = [records.basis, ...rolloutsIn(records)].flatMap((rollout) => rollout?.plan?.pins ?? []);
+  const dryOf = new Map(pins.map(({ revision, dry }) => [revision, dry]));
+  return ({ hydration }, revisions) => {
+    if (!hydration) return revisions;
+    const { dry, hydrated } = hydration.commits ?? {};
+    return revisions.map((revision) => dryOf.get(revision) ?? (revision === hydrated ? dry : undefined) ?? revision);
+  };
 }
 
 export function shownPins(pins: readonly Pin[]): Pin[] {

@@ -221,6 +221,16 @@ export interface CheckRecord {
 /** An action that someone took. */
 export type AuditEntry = DeedView;
 
+/** One person's approval of a wave that needs those of several. */
+export interface Vote {
+  /** Its weight. */
+  wave: number;
+  accept?: string;
+  by: string;
+  /** A fingerprint of the person's subject in Argo CD. */
+  id: string;
+}
+
 /** A rollout that a person, or `onFailure`, asked for. */
 export interface Request {
   action: 'start' | 'retry' | 'skip' | 'rollback' | 'promote';
@@ -288,6 +298,8 @@ export interface Rollout {
   failure?: Reason;
   /** The index of the last wave that has waited for its approval. */
   askedApproval?: number;
+  /** Under `approvers`: the approvals so far. The audit log has them too, but may drop its oldest entries. */
+  votes?: Vote[];
   /** When the present wave's bake and `after` checks began. */
   bakingSince?: number;
   /** Oldest first. */
@@ -416,5 +428,5 @@ export function ended<R extends Rollout>(rollout: R, phase: EndPhase, reason: Re
 }
 
 export function withoutGates(wave: FrozenWave): FrozenWave {
-  return { ...wave, approval: false, bake: 0, before: [], after: [] };
+  return { ...wave, approval: false, approvers: undefined, bake: 0, before: [], after: [] };
 }

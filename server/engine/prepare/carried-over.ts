@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Member } from '../../argocd/application/member';
 import { areSameRevisions } from '../../argocd/sources';
+import type { WaveSettings } from '../../plan/placement/plan';
 import { isRollback, isSetAside, pinsOf } from '../model/rollout';
 import type { Basis, Pin, Progress, Request, Skip } from '../model/rollout';
 import { isUnfinished } from './notice';
@@ -15,7 +17,7 @@ export function carriedOverFrom(
   before: Basis | undefined,
   request: Request | undefined,
   change: { pins: readonly Pin[]; members: ReadonlyMap<string, Member> },
-): (member: Member, pins: string[], weight?: number) => CarriedOver {
+): (member: Member, pins: string[], wave?: WaveSettings) => CarriedOver {
   const basis = isRollback(before) ? undefined : before;
   const entries = new Map(
     basis?.plan.members.map((frozen, index) => [
@@ -25,13 +27,15 @@ export function carriedOverFrom(
   );
   const isSameChange = basis !== undefined && carries(basis, change);
   const owesSyncs = request?.samePins === true || (basis !== undefined && isUnfinished(basis));
-  return (member, pins, weight) => {
+  return (member, pins, wave) => {
     const entry = entries.get(member.uid);
     // What was decided about a member holds only at the same pins and spec.
     const same = entry?.frozen.spec === member.spec && areSameRevisions(pins, entry.pins) ? entry.progress : undefined;
     const isStillForced = owesSyncs && entry?.frozen.forced === true && !entry.progress?.applied;
     const isRetried = request?.action === 'retry' && same?.state === 'failed';
-    const inSameWave = basis?.plan.waves[entry?.frozen.wave ?? -1]?.weight === weight ? same : undefined;
+    const former = basis?.plan.waves[entry?.frozen.wave ?? -1];
+    const hasSameApprovers = !wave?.approvers || isDeepStrictEqual(wave.approvers, former?.approvers);
+    const inSameWave = former?.weight === wave?.weight && hasSameApprovers ? same : undefined;
     return {
       // Whoever approved was not asked about those that were set aside.
       approved: inSameWave?.approved === true && !isSetAside(inSameWave),

@@ -47,7 +47,7 @@ export function freeze(
     const memory = memoryOf(member);
     const ownPins = member.streams.map(({ key }) => pinIndex.get(key) ?? -1);
     const revisions = ownPins.map((index) => pins[index]?.revision ?? '');
-    const { skipped, approved, forced, differed } = carriedFor(member)(member, revisions, waves[wave ?? -1]?.weight);
+    const { skipped, approved, forced, differed } = carriedFor(member)(member, revisions, waves[wave ?? -1]);
     const basis = basisOf(snapshot, member);
     const candidate = plan.candidates.has(uid);
     const planned = {

@@ -94,7 +94,7 @@ export function notice(
   return hasRecovered ? reason('Recovered', latest.name) : undefined;
 }
 
-function isSyncedAtHead({ comparison: { current, error, differing } }: Member): boolean {
+export function isSyncedAtHead({ comparison: { current, error, differing } }: Member): boolean {
   return current && !error && differing.count === 0;
 }
 
@@ -102,7 +102,7 @@ function failsToHydrate({ hydration }: Member): boolean {
   return hydration?.error?.isOutage === false;
 }
 
-function needsAttention(member: Member, { offered, released, unproved }: Memory, prune: boolean): boolean {
+export function needsAttention(member: Member, { offered, released, unproved }: Memory, prune: boolean): boolean {
   const { reported, status, error, differing, leftovers } = member.comparison;
   if (error || unproved || failsToHydrate(member) || mayHideJobChange(member)) return true;
   // A removed Job or a kept leftover makes it OutOfSync for good, which can hide what a new spec changes.

@@ -89,7 +89,7 @@ export function summaryOf(rollout: FrozenRollout): { phase: EndPhase; reason: Re
   const missed = missedWaves(rollout);
   return missed.length > 0
     ? { phase: 'Incomplete', reason: reason('Incomplete', listed(missed), passed, synced, remarks) }
-    : { phase: 'Succeeded', reason: reason('Succeeded', passed, synced, remarks) };
+    : { phase: 'Succeeded', reason: reason('Succeeded', passed, synced, remarks, behind > 0) };
 }
 
 function sparedBy({ request, plan }: FrozenRollout): string {

@@ -25,7 +25,8 @@ export function awaitTurn(
   if (first && settings.approval) {
     const objection = objectionTo(first);
     if (objection?.is === 'held') return { phase: 'Waiting', reason: objection.reason };
-    if (!first.progress.approved) return { phase: 'Waiting', reason: reason('AwaitingApproval', settings.name) };
+    if (!first.progress.approved)
+      return { phase: 'Waiting', reason: reason('AwaitingApproval', settings.name, settings.approvers) };
   }
   return { phase: 'Running', reason: reason('Queued', settings.name, ahead.name) };
 }

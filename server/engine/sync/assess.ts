@@ -86,7 +86,8 @@ function beforeSync(moment: Moment, snapshot: Snapshot, run: MemberRun, verdict:
   if (verdict.is === 'unrenderable') return { is: 'failed', reason: reason('ComparisonFailed', name, verdict.cause) };
   if (verdict.is === 'empty') return { is: 'failed', reason: reason('EmptyRender', name) };
   if (member.skipReconcile) return { is: 'working', reason: awaitingComparison(member) };
-  if (wave.approval && !progress.approved) return { is: 'held', reason: reason('AwaitingApproval', wave.name) };
+  if (wave.approval && !progress.approved)
+    return { is: 'held', reason: reason('AwaitingApproval', wave.name, wave.approvers) };
   const mayPrune = verdict.is === 'differs' ? verdict.mayPrune : verdict.is === 'same' && isComparedAtPins(run);
   const prune = frozen.prune && !progress.runsHooks && (mayPrune || member.allowEmpty || 'later');
   return awaitResend(moment, run) ?? heldByWindow(snapshot, run) ?? { is: 'ready', prune };

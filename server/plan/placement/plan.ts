@@ -1,7 +1,7 @@
 import type { Member } from '../../argocd/application/member';
 import type { Clusters } from '../../argocd/clusters';
 import { memoised } from '../../common/memo';
-import type { Check, Diagnostic, WaitFor } from '../../config/config';
+import type { Approvers, Check, Diagnostic, WaitFor } from '../../config/config';
 
 export interface Placement {
   member: Member;
@@ -22,6 +22,8 @@ export interface WaveSettings {
   /** Milliseconds. Absent for the default. */
   degradedTimeout?: number;
   approval: boolean;
+  /** Absent if one approval by anyone with the rights will do. */
+  approvers?: Approvers;
   /** A count, like `maxParallel`. */
   maxFailures: number;
   /** Milliseconds. A wave that bakes has `waitFor: 'healthy'`. */

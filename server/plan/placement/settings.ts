@@ -23,7 +23,7 @@ const SPELLINGS: Record<string, (wish: Wish) => string | undefined> = {
   timeout: ({ timeout }) => spellDuration(timeout),
   degradedTimeout: ({ degradedTimeout }) => spellDuration(degradedTimeout),
   optional: ({ optional }) => optional?.toString(),
-  approval: ({ approval }) => approval?.toString(),
+  approval: ({ approval }) => (approval === undefined ? undefined : JSON.stringify(approval)),
   maxFailures: ({ maxFailures }) => spellAmount(maxFailures),
   bake: ({ bake }) => spellDuration(bake),
   before: ({ before }) => before && JSON.stringify(before),
@@ -52,6 +52,7 @@ function firstGiven<Key extends keyof Wish>(wishes: readonly Wish[], key: Key): 
 export function settingsOf(weight: number, size: number, wishes: readonly Wish[]): WaveSettings {
   const given = <Key extends keyof Wish>(key: Key): Wish[Key] | undefined => firstGiven(wishes, key);
   const bake = given('bake') ?? 0;
+  const approval = given('approval') ?? false;
   return {
     name: given('name') ?? `wave ${weight}`,
     weight,
@@ -59,7 +60,8 @@ export function settingsOf(weight: number, size: number, wishes: readonly Wish[]
     waitFor: bake > 0 ? 'healthy' : (given('waitFor') ?? 'healthy'),
     timeout: given('timeout') ?? DEFAULT_TIMEOUT,
     degradedTimeout: given('degradedTimeout'),
-    approval: given('approval') ?? false,
+    approval: approval !== false,
+    ...(typeof approval === 'object' && { approvers: approval }),
     maxFailures: countOf(given('maxFailures') ?? { count: 0 }, size, 0),
     bake,
     before: given('before') ?? [],

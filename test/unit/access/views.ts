@@ -17,6 +17,7 @@ export function application(name: string, more: Partial<ApplicationView> = {}): 
     health: 'Healthy',
     cluster: 'in-cluster',
     streams: [],
+    runs: [],
     from: [],
     to: [],
     offers: [],
