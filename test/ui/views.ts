@@ -906,7 +906,7 @@ export const HISTORY = {
   deeds: [
     { action: 'retry', by: 'on-call', at: at(0), rollout: 'shop-6', comment: 'The test database was down' },
     { action: 'hold', by: 'on-call', at: at(-500), rollout: 'shop-6' },
-    { action: 'approve', by: 'release-engineer', at: at(-6980), rollout: 'shop-5', wave: 30 },
+    { action: 'approve', by: 'release-engineer', at: at(-6980), rollout: 'shop-5', wave: 30, waveName: 'prod' },
   ],
 };
 
@@ -937,8 +937,16 @@ export const IN_FLIGHT_HISTORY = {
     past(VIEWS.latestRejected, 9, -3600, [10, 20], { endedAt: at(-3000) }),
   ],
   deeds: [
-    { action: 'approve', by: 'on-call', at: at(5), rollout: 'shop-30', wave: 30 },
-    { action: 'reject', by: 'on-call', at: at(-3000), rollout: 'shop-9', wave: 30, comment: 'It drops a column' },
+    { action: 'approve', by: 'on-call', at: at(5), rollout: 'shop-30', wave: 30, waveName: 'prod' },
+    {
+      action: 'reject',
+      by: 'on-call',
+      at: at(-3000),
+      rollout: 'shop-9',
+      wave: 30,
+      waveName: 'prod',
+      comment: 'It drops a column',
+    },
   ],
 };
 
