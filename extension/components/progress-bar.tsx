@@ -1,8 +1,8 @@
 import * as React from 'react';
 import type { WaveView } from '../../server/contract/set-view';
 import { isAtGate } from '../present/gates';
-import { applicationMark, waveMark, type Tone } from '../present/marks';
-import { takesPart, tally, type State } from '../present/tally';
+import { applicationMark, waveMark, type State, type Tone } from '../present/marks';
+import { takesPart, tally } from '../present/tally';
 
 const MOST_SEGMENTS = 12;
 

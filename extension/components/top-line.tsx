@@ -2,8 +2,8 @@ import * as React from 'react';
 import type { RolloutView, SetView } from '../../server/contract/set-view';
 import type { Intent } from '../present/actions/intent';
 import { denialOf, labelOf, setIntents } from '../present/actions/offers';
-import { count, duration, moment, plural, streamName } from '../present/format';
-import { findStandIn, waveNameOf } from '../present/open-rollouts';
+import { count, duration, moment, plural, sentenceOf, shortRevisions, streamName } from '../present/format';
+import { approvalsSoFar, findOpen, findStandIn, waveNameOf } from '../present/open-rollouts';
 import { rowsOf } from '../present/lanes/rows';
 import { mark, phaseMark } from '../present/marks';
 import { REASON_ADVICE } from '../present/reason-advice';
@@ -15,6 +15,7 @@ import { Prose } from './notice';
 import { ProgressBar } from './progress-bar';
 import { Revision } from './revision';
 import { Since } from './since';
+import { StoppedBy } from './stopped-by';
 
 const MOST_PINS = 2;
 
@@ -40,6 +41,11 @@ export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.Re
   // Otherwise the latest rollout is not what the phase speaks of.
   const isAboutRollout = rollout && (view.phase === rollout.phase || !rollout.endedAt);
   const earlier = latest && `${titleOf(latest)}: ${phaseMark(latest).label}`;
+  const open = findOpen(view, rollout?.name);
+  const approvals = open && approvalsSoFar(open);
+  const newer = shortRevisions(view.newerRevisions ?? []);
+  // Beside a failure, the Application that opened the rollout would be taken for the one that failed.
+  const origin = rollout?.phase === 'Failed' ? failedOne(rollout) : rollout?.trigger.message;
   const button = (intent: Intent): React.ReactElement => (
     <Button
       key={`${intent.action} ${intent.rollout ?? ''}`}
@@ -53,10 +59,7 @@ export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.Re
   return (
     <section className={`waves-box waves-top waves-tone--${phase.tone}`} aria-label="Summary">
       <dl className="waves-facts">
-        <Fact
-          label={isAboutRollout ? titleOf(rollout) : 'Status'}
-          note={isAboutRollout ? rollout.trigger.message : earlier}
-        >
+        <Fact label={isAboutRollout ? titleOf(rollout) : 'Status'} note={isAboutRollout ? origin : earlier}>
           <Status mark={phase} />
         </Fact>
         {view.lanes && <LaneCounts view={view} />}
@@ -73,7 +76,9 @@ export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.Re
       {rollout && !standIn && concerned.length > 0 && <ProgressBar waves={concerned} inRollback={inRollback} />}
       <div className={main ? 'waves-blocker waves-blocker--calling' : 'waves-blocker'}>
         <div role="status">
-          <p>{view.reason.message}</p>
+          <p>{sentenceOf(view.reason)}</p>
+          <StoppedBy stop={view.pausedBy} />
+          {approvals && <Status mark={mark(approvals, 'neutral', 'tick')} />}
           {advice && (
             <div className="waves-advice">
               <Prose text={advice} />
@@ -82,7 +87,7 @@ export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.Re
           {standIn && latest && <Status mark={{ ...phaseMark(latest), label: earlier ?? '' }} />}
           {view.paused && view.phase !== 'Paused' && <Status mark={mark(pause, 'suspended', 'pause')} />}
           {view.newerChange && main?.action !== 'start' && (
-            <Status mark={mark('A newer change is waiting', 'warning', 'up')} />
+            <Status mark={mark(`A newer change is waiting${newer && `: ${newer}`}`, 'warning', 'up')} />
           )}
           {denial && <Status mark={mark(denial, 'neutral', 'locked')} />}
         </div>
@@ -90,6 +95,10 @@ export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.Re
       </div>
     </section>
   );
+}
+
+function failedOne({ reason: { about = '*' } }: RolloutView): string | undefined {
+  return /^[a-z0-9.-]+$/.test(about) ? `At ${about}` : undefined;
 }
 
 function Fact(props: { label: string; note?: React.ReactNode; children: React.ReactNode }): React.ReactElement {

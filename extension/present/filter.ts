@@ -1,6 +1,6 @@
 import type { ApplicationView } from '../../server/contract/set-view';
 import { clusterName } from './format';
-import type { State } from './tally';
+import { stateOf, type State } from './marks';
 
 export interface Filter {
   /** Words, each of which must be part of the name or of the cluster. */
@@ -19,7 +19,9 @@ export function isActive({ text, state, set }: Filter): boolean {
 export function matching(applications: ApplicationView[], filter: Filter): ApplicationView[] {
   if (!isActive(filter)) return applications;
   const words = filter.text.toLowerCase().split(/\s+/);
-  return applications.filter(({ name, cluster, state, set }) => {
+  return applications.filter((application) => {
+    const { name, cluster, set } = application;
+    const state = stateOf(application);
     const text = `${name} ${clusterName(cluster)}`.toLowerCase();
     return (
       (filter.state ?? state) === state && (filter.set ?? set) === set && words.every((word) => text.includes(word))

@@ -1,4 +1,4 @@
-import type { RolloutView, StreamView, WaveView } from '../../server/contract/set-view';
+import type { ReasonView, RolloutView, StreamView, WaveView } from '../../server/contract/set-view';
 
 /** Shortens a commit or a digest, and leaves a tag or a chart version as it is. */
 export function shortRevision(revision: string): string {
@@ -55,4 +55,15 @@ export function streamName({ repoURL, chart, targetRevision }: StreamView): stri
 
 export function pace({ maxParallel, waitFor }: Pick<WaveView, 'maxParallel' | 'waitFor'>, size: number): string {
   return `${maxParallel < size ? `${count(maxParallel)} at a time` : 'All at once'}, until ${waitFor}`;
+}
+
+/** The backend writes times in UTC, and everything else in the tab is in the reader's zone. */
+export function sentenceOf({ message }: ReasonView): string {
+  return message.replace(/\b\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?Z/g, (time) =>
+    Number.isNaN(Date.parse(time)) ? time : moment(time),
+  );
+}
+
+export function shortRevisions(revisions: readonly string[]): string {
+  return [...new Set(revisions)].map(shortRevision).join(', ');
 }

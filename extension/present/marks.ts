@@ -1,6 +1,6 @@
 /** How each state looks. A colour never stands alone: it comes with a shape and a word. */
 import type { ApplicationView, CheckView, RolloutView, SetView, WaveView } from '../../server/contract/set-view';
-import { shortRevision } from './format';
+import { count, shortRevision } from './format';
 import { isAtGate } from './gates';
 import type { Shape } from './shapes';
 
@@ -70,10 +70,19 @@ export const PINNED = mark('Pinned', 'suspended', 'pin');
 
 export const BAKING = mark('Baking', 'running', 'hourglass');
 
+/** The API calls an Application pending also where its turn never came. */
+export type State = ApplicationView['state'] | 'unreached' | 'interrupted';
+
+export function stateOf({ state, reason, synced }: ApplicationView): State {
+  if (state !== 'pending' || reason?.code !== 'NotReached') return state;
+  return synced ? 'interrupted' : 'unreached';
+}
+
 /** In the order in which they need attention. */
-export const APPLICATION_STATES: Record<ApplicationView['state'], Mark> = {
+export const APPLICATION_STATES: Record<State, Mark> = {
   failed: mark('Failed', 'failure', 'cross'),
   left: mark('Not rolled back', 'warning', 'alert'),
+  interrupted: mark('Synced, not passed', 'warning', 'alert'),
   waiting: mark('Waiting', 'warning', 'clock'),
   syncing: mark('Syncing', 'running', 'spinner'),
   verifying: mark('Verifying', 'running', 'eye'),
@@ -81,6 +90,7 @@ export const APPLICATION_STATES: Record<ApplicationView['state'], Mark> = {
   deferred: mark('Deferred', 'suspended', 'later'),
   skipped: mark('Skipped', 'neutral', 'skip'),
   pending: mark('Pending', 'neutral', 'ring'),
+  unreached: mark('Not reached', 'neutral', 'dash'),
   idle: mark('Idle', 'neutral', 'ring'),
   passed: mark('Passed', 'success', 'tick'),
   dropped: mark('Dropped', 'neutral', 'dash'),
@@ -107,14 +117,16 @@ export function markOf<State extends string>(marks: Record<State, Mark>, state: 
 }
 
 /** A rejection is stored as an abort, but pauses nothing and is no mishap. */
-export function phaseMark({ phase, reason }: Pick<SetView | RolloutView, 'phase' | 'reason'>): Mark {
+export function phaseMark(of: Pick<SetView | RolloutView, 'phase' | 'reason'> & Pick<SetView, 'behind'>): Mark {
+  const { phase, reason, behind } = of;
+  if (phase === 'Succeeded' && behind) return mark(`${count(behind)} behind`, 'warning', 'alert');
   return phase === 'Aborted' && reason.code === 'RejectedBy'
     ? mark('Rejected', 'suspended', 'stop')
     : markOf(PHASES, phase);
 }
 
 /** What passes in a rollback must not look like a change that has gone out. */
-export function applicationMark(state: ApplicationView['state'], inRollback = false): Mark {
+export function applicationMark(state: State, inRollback = false): Mark {
   return inRollback && state === 'passed' ? PHASES.RolledBack : markOf(APPLICATION_STATES, state);
 }
 
@@ -130,7 +142,12 @@ export function stopMarks({ paused, pinned }: Pick<WaveView, 'paused' | 'pinned'
 }
 
 /** A running wave says which of its gates it is at. */
-export function waveMark(wave: Pick<WaveView, 'state' | 'behind' | 'bakeEndsAt' | 'checks'>, inRollback = false): Mark {
+export function waveMark(
+  wave: Pick<WaveView, 'state' | 'behind' | 'bakeEndsAt' | 'checks' | 'applications'>,
+  inRollback = false,
+): Mark {
+  if (wave.state === 'pending' && wave.applications.some((each) => stateOf(each) === 'unreached'))
+    return APPLICATION_STATES.unreached;
   if (inRollback && wave.state === 'passed') return PHASES.RolledBack;
   if (inRollback && wave.state === 'running') return PHASES.RollingBack;
   if (isAtGate(wave)) return wave.bakeEndsAt ? BAKING : mark('Checking', 'running', 'spinner');

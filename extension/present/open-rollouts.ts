@@ -39,3 +39,13 @@ export function newerThan({ inFlight }: Flights, chosen: InFlightView): InFlight
 export function waveNameOf({ waves }: Pick<SetView, 'waves'>, { wave }: Pick<InFlightView, 'wave'>): string {
   return waves.find(({ weight }) => weight === wave)?.name ?? 'its wave';
 }
+
+/** How many approvals it still needs once it has had one more. */
+export function lacksAfterOne({ approvers, approvals = [] }: InFlightView): number {
+  return (approvers?.count ?? 1) - approvals.length - 1;
+}
+
+/** Undefined unless it has some of the approvals that it needs. */
+export function approvalsSoFar({ approvers, approvals }: InFlightView): string | undefined {
+  return approvers && approvals && `${approvals.length} of ${approvers.count} approvals: ${approvals.join(', ')}.`;
+}

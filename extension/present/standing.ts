@@ -1,11 +1,12 @@
 import { ADVICE } from '../../server/client/advice';
 import type { Feed } from '../../server/client/feed';
 import type { SetView } from '../../server/contract/set-view';
+import { sentenceOf } from './format';
 import { isAtGate } from './gates';
 import { findOpen } from './open-rollouts';
 import { laneOf, narrowedTo } from './lane-view';
 import { laneTitle } from './lane-names';
-import { applicationMark, mark, phaseMark, PHASES, PINNED, WAVE_STATES, waveMark, type Mark } from './marks';
+import { applicationMark, mark, phaseMark, PHASES, PINNED, stateOf, WAVE_STATES, waveMark, type Mark } from './marks';
 import { isReversed, isRollback, outrunsPause, placeOf } from './rollback';
 
 /** Where one Application stands, in the little room that its status panel has. */
@@ -40,20 +41,20 @@ function standingOf(view: SetView, name: string): Standing {
   if (!wave || !application) {
     const leftOut = view.leftOut.find((each) => each.name === name);
     const apart = leftOut ?? view.newcomers.find((each) => each.name === name);
-    const detail = (apart?.reason ?? view.reason).message;
+    const detail = sentenceOf(apart?.reason ?? view.reason);
     if (!apart) return { mark: phase, summary: `ApplicationSet ${view.name}`, detail };
     return { mark: mark(leftOut ? 'Left out' : 'Newcomer', 'neutral', 'dash'), summary: 'In no wave', detail };
   }
 
   const place = isReversed(view) ? `Rollback, ${placeOf(view, index).toLowerCase()}` : placeOf(view, index);
-  const detail = (application.reason ?? view.reason).message;
+  const detail = sentenceOf(application.reason ?? view.reason);
   const isUnderWay = ['syncing', 'verifying', 'failed'].includes(application.state);
   const stop = isUnderWay ? undefined : wave.pinned ? PINNED : wave.paused ? PHASES.Paused : undefined;
   if (stop || application.state === 'idle') return { mark: stop ?? phase, summary: `${place}: ${wave.name}`, detail };
   if (wave.approval === 'awaited' && ['pending', 'waiting'].includes(application.state)) {
     return { mark: WAVE_STATES.waiting, summary: `${place}: waiting for approval`, detail };
   }
-  const own = applicationMark(application.state, isRollback(view) && !application.rollout);
+  const own = applicationMark(stateOf(application), isRollback(view) && !application.rollout);
   if (isAtGate(wave) && ['pending', 'verifying', 'passed'].includes(application.state)) {
     return { mark: own, summary: `${place}: ${waveMark(wave).label.toLowerCase()}`, detail };
   }

@@ -1,7 +1,5 @@
 import type { ApplicationView, SetView } from '../../server/contract/set-view';
-import { APPLICATION_STATES } from './marks';
-
-export type State = ApplicationView['state'];
+import { APPLICATION_STATES, stateOf, type State } from './marks';
 
 const RANKS = new Map(Object.keys(APPLICATION_STATES).map((state, rank) => [state, rank]));
 const rankOf = (state: State): number => RANKS.get(state) ?? 0;
@@ -9,7 +7,7 @@ const rankOf = (state: State): number => RANKS.get(state) ?? 0;
 /** How many Applications are in each state that occurs, the most urgent first. */
 export function tally(applications: ApplicationView[]): [State, number][] {
   const counts = new Map<State, number>();
-  for (const { state } of applications) counts.set(state, (counts.get(state) ?? 0) + 1);
+  for (const state of applications.map(stateOf)) counts.set(state, (counts.get(state) ?? 0) + 1);
   return [...counts].sort(([a], [b]) => rankOf(a) - rankOf(b));
 }
 
@@ -20,8 +18,8 @@ export function needsTelling(state: State): boolean {
 
 /** Failures come first. If all fit, the others stay where they are, so that nothing jumps as it progresses. */
 export function inOrderToShow(applications: ApplicationView[], room: number): ApplicationView[] {
-  const rank = ({ state }: ApplicationView): number =>
-    applications.length > room ? rankOf(state) : Number(!needsTelling(state));
+  const rank = (application: ApplicationView): number =>
+    applications.length > room ? rankOf(stateOf(application)) : Number(!needsTelling(application.state));
   return [...applications].sort((a, b) => rank(a) - rank(b));
 }
 

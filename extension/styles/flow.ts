@@ -58,6 +58,11 @@ export const FLOW = `
 .waves-tab .waves-grid { padding: 8px; }
 .waves-tab .waves-cells { display: grid; grid-template-columns: repeat(auto-fill, minmax(24px, 1fr)); gap: 2px; }
 .waves-tab .waves-cells button { display: grid; place-items: center; height: 24px; border-radius: 3px; background: color-mix(in srgb, var(--waves-tone) 14%, var(--waves-surface)); }
+.waves-tab .waves-focused { display: none; margin-top: 6px; font-size: 12px; }
+.waves-tab .waves-cells:has(:focus-visible) + .waves-focused { display: block; }
+.waves-tab .waves-stopped-by { display: -webkit-box; overflow: hidden; -webkit-box-orient: vertical; -webkit-line-clamp: 3; }
+.waves-tab .waves-dialog .waves-stopped-by { display: block; }
+.waves-tab .waves-behind { flex-wrap: wrap; }
 .waves-tab .waves-cells .waves-icon { animation: none; }
 .waves-tab .waves-rows { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(200px, 100%), 1fr)); }
 .waves-tab .waves-rows button { display: flex; gap: 8px; align-items: center; height: 26px; padding: 0 6px; border-radius: 3px; font-size: 13px; }

@@ -14,9 +14,9 @@ export const SUMMARY = `
   .waves-tab .waves-facts > div { padding-right: 10px; }
   .waves-tab .waves-facts .waves-figure { font-size: 18px; line-height: 28px; }
 }
-@container (max-width: 480px) {
-  .waves-tab .waves-facts { display: grid; grid-template-columns: 1fr 1fr; gap: 12px 0; }
-  .waves-tab .waves-facts > div:nth-child(odd) { border-left: 0; }
+@container (max-width: 620px) {
+  .waves-tab .waves-facts { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 12px 0; }
+  .waves-tab .waves-facts > div + div { border-left: 0; }
 }
 .waves-tab .waves-bar { display: flex; gap: 4px; margin: 0 20px 16px; }
 .waves-tab .waves-bar div { display: flex; flex: 1; height: 6px; overflow: hidden; border-radius: 3px; background: var(--waves-line); }
@@ -29,6 +29,7 @@ export const SUMMARY = `
 .waves-tab .waves-blocker--calling { border-color: transparent; background: color-mix(in srgb, var(--waves-tone) 12%, var(--waves-surface)); }
 .waves-tab .waves-blocker > [role=status] { flex: 1 1 260px; min-width: 0; }
 .waves-tab .waves-blocker p { display: -webkit-box; overflow: hidden; font-size: 15px; -webkit-box-orient: vertical; -webkit-line-clamp: 5; }
+.waves-tab .waves-blocker .waves-stopped-by { font-size: 13px; }
 .waves-tab .waves-blocker .waves-status { margin: 3px 14px 0 0; font-size: 13px; }
 
 .waves-tab .waves-sections { display: flex; align-items: center; justify-content: space-between; border-bottom: 1px solid var(--waves-edge); color: var(--waves-muted); font-size: 12px; }

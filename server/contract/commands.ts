@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { FIXED_REVISION } from './fixed-revision';
 
 /** What a person can ask of a set, and what they are told. */
 
@@ -31,9 +32,6 @@ export const laneName = z.string().max(2000);
 const lane = laneName
   .optional()
   .describe('Needed where the set has several, unless the rollout or the Application tells. Empty for the unlabelled.');
-
-/** A branch or a range could move between two waves. */
-export const FIXED_REVISION = /^([0-9a-f]{40}|(sha256:)?[0-9a-f]{64}|v?\d+\.\d+\.\d+([-+][0-9A-Za-z.+-]{1,100})?)$/;
 
 const revision = z.string().regex(FIXED_REVISION, 'it must be a full commit SHA, a digest or an exact chart version');
 const stream = z

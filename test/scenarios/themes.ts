@@ -47,6 +47,7 @@ import { staleStatus } from './stale-status';
 import { stuck } from './stuck';
 import { syncPolicy } from './sync-policy';
 import { takenBack } from './taken-back';
+import { whatIsShown } from './what-is-shown';
 import { windows } from './windows';
 import { inFlight } from './in-flight';
 import { lanes } from './lanes';
@@ -64,6 +65,7 @@ export const SIMULATOR_THEMES = {
   'sync windows': windows,
   people,
   approvals,
+  'what is shown': whatIsShown,
   requests,
   'set aside': setAside,
   'between rollouts': betweenRollouts,

@@ -30,7 +30,7 @@ export function PromoteOptions({ view, weight, answers, onChange }: PromoteOptio
         </div>
       )}
       {namesRevision(view, weight, answers) && (
-        <RevisionFields label="Revision (required)" streams={view.streams} answers={answers} onChange={onChange} />
+        <RevisionFields label="Revision (required)" view={view} answers={answers} onChange={onChange} />
       )}
     </>
   );

@@ -9,7 +9,8 @@ interface StartOptionsProps {
   onChange: (change: Partial<Answers>) => void;
 }
 
-export function StartOptions({ view: { streams, denied }, answers, onChange }: StartOptionsProps): React.ReactElement {
+export function StartOptions({ view, answers, onChange }: StartOptionsProps): React.ReactElement {
+  const { denied } = view;
   const note = denied.override && `Only the present head is open to you. ${denied.override}`;
   return (
     <>
@@ -17,7 +18,7 @@ export function StartOptions({ view: { streams, denied }, answers, onChange }: S
         <input type="checkbox" checked={answers.all} onChange={({ target }) => onChange({ all: target.checked })} />
         Sync unchanged Applications too
       </label>
-      <RevisionFields label="Revision (optional)" note={note} streams={streams} answers={answers} onChange={onChange} />
+      <RevisionFields label="Revision (optional)" note={note} view={view} answers={answers} onChange={onChange} />
     </>
   );
 }

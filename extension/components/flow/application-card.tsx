@@ -1,18 +1,20 @@
 import * as React from 'react';
 import type { ApplicationView } from '../../../server/contract/set-view';
+import { sentenceOf } from '../../present/format';
 import { hostUrl } from '../../present/host-url';
 import { findOpen } from '../../present/open-rollouts';
-import { applicationMark } from '../../present/marks';
+import { applicationMark, stateOf } from '../../present/marks';
 import { remarksOn } from '../../present/remarks';
 import { IconButton } from '../button';
 import { FleetContext } from '../fleet-context';
 import { Status } from '../icon';
+import { StoppedBy } from '../stopped-by';
 import { ApplicationFacts } from './application-facts';
 
 export function ApplicationCard({ application }: { application: ApplicationView }): React.ReactElement {
   const { namespace, inFlight = [], inRollback, own, ownSet, inspect } = React.useContext(FleetContext);
-  const { name, set, state, reason, rollout } = application;
-  const mark = applicationMark(state, inRollback && !rollout);
+  const { name, set, reason, rollout } = application;
+  const mark = applicationMark(stateOf(application), inRollback && !rollout);
   // After a rollback every Application differs from Git, and the top line says why.
   const isExpected = inRollback && reason?.code === 'Differs';
   return (
@@ -35,10 +37,11 @@ export function ApplicationCard({ application }: { application: ApplicationView 
       </div>
       <ApplicationFacts application={application} />
       {reason && !isExpected && (
-        <div className="waves-why" title={reason.message}>
-          <p>{reason.message}</p>
+        <div className="waves-why" title={sentenceOf(reason)}>
+          <p>{sentenceOf(reason)}</p>
         </div>
       )}
+      <StoppedBy stop={application.heldBy} />
     </li>
   );
 }

@@ -2,14 +2,16 @@ import * as React from 'react';
 import type { ActionName } from '../../../server/contract/commands';
 import type { ApplicationView, SetView } from '../../../server/contract/set-view';
 import { isKnown, verbOf, type Intent } from '../../present/actions/intent';
+import { sentenceOf } from '../../present/format';
 import { hostUrl } from '../../present/host-url';
 import { findOpen } from '../../present/open-rollouts';
-import { applicationMark } from '../../present/marks';
+import { applicationMark, stateOf } from '../../present/marks';
 import { remarksOn } from '../../present/remarks';
 import { isRollback, placeOf } from '../../present/rollback';
 import { Button } from '../button';
 import { Dialog } from '../dialog';
 import { Status } from '../icon';
+import { StoppedBy } from '../stopped-by';
 import { ApplicationFacts } from './application-facts';
 
 interface DetailsProps {
@@ -20,8 +22,8 @@ interface DetailsProps {
 }
 
 export function ApplicationDetails({ application, view, onIntent, onClose }: DetailsProps): React.ReactElement {
-  const { name, state, reason, rollout, offers } = application;
-  const mark = applicationMark(state, isRollback(view) && !rollout);
+  const { name, reason, rollout, offers } = application;
+  const mark = applicationMark(stateOf(application), isRollback(view) && !rollout);
   const wave = view.waves.find(({ applications }) => applications.includes(application));
   // A hold is for every rollout, and a skip only for the one that the card is shown as of.
   const intentTo = (action: ActionName): Intent => ({
@@ -40,7 +42,8 @@ export function ApplicationDetails({ application, view, onIntent, onClose }: Det
             {wave ? `${placeOf(view, view.waves.indexOf(wave))}: ${wave.name}` : 'In no wave'}
           </span>
         </div>
-        {reason && <p className="waves-why">{reason.message}</p>}
+        {reason && <p className="waves-why">{sentenceOf(reason)}</p>}
+        <StoppedBy stop={application.heldBy} />
         <ApplicationFacts application={application} full />
         {remarksOn(application, findOpen(view, rollout)).map(({ word, meaning }) => (
           <p key={word} className="waves-muted">

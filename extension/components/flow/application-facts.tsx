@@ -4,6 +4,7 @@ import { clusterName, streamName } from '../../present/format';
 import { findOpen } from '../../present/open-rollouts';
 import { HEALTH_STATES, markOf, SYNC_STATES } from '../../present/marks';
 import { titleOf } from '../../present/rollback';
+import { otherRevisions } from '../../present/running';
 import { FleetContext } from '../fleet-context';
 import { Status } from '../icon';
 import { Revision } from '../revision';
@@ -12,10 +13,21 @@ import { SetLink } from '../set-link';
 /** What a card and the details have in common. `full` adds what a card has no room for. */
 export function ApplicationFacts(props: { application: ApplicationView; full?: boolean }): React.ReactElement {
   const { application, full } = props;
-  const { set, project, health, sync, cluster, from, to, placedBy, rollout } = application;
+  const { set, project, health, sync, cluster, runs, runsInPart, placedBy, rollout } = application;
   const { streams, inFlight = [], ownSet } = React.useContext(FleetContext);
   const open = findOpen({ inFlight }, rollout);
-  const revisions = to.length > 0 ? to : from;
+  const other = otherRevisions(application);
+  const list = (revisions: string[], remark?: string): React.ReactElement[] =>
+    revisions.map((revision, source) => {
+      const stream = streams[application.streams[source] ?? -1];
+      return (
+        <dd key={source}>
+          <Revision revision={revision} stream={stream} />
+          {remark && ` ${remark}`}
+          {full && stream && <span className="waves-muted"> {streamName(stream)}</span>}
+        </dd>
+      );
+    });
   return (
     <dl className="waves-pairs">
       <dt>Status</dt>
@@ -34,18 +46,11 @@ export function ApplicationFacts(props: { application: ApplicationView; full?: b
       {full && <Pair term="Project" text={project} />}
       <Pair term="Cluster" text={clusterName(cluster)} />
       {full && open && <Pair term="Part of" text={titleOf(open)} />}
-      {revisions.length > 0 && <dt>Revision</dt>}
-      {revisions.map((revision, source) => {
-        const stream = streams[application.streams[source] ?? -1];
-        const previous = from[source];
-        return (
-          <dd key={source}>
-            {previous !== revision && <>{previous ? <Revision revision={previous} stream={stream} /> : 'none'} → </>}
-            <Revision revision={revision} stream={stream} />
-            {full && stream && <span className="waves-muted"> {streamName(stream)}</span>}
-          </dd>
-        );
-      })}
+      {application.state !== 'dropped' && <dt>Runs</dt>}
+      {application.state !== 'dropped' && runs.length === 0 && <dd>Never synced</dd>}
+      {list(runs, runsInPart ? 'in part' : undefined)}
+      {other && <dt>{other.term}</dt>}
+      {other && list(other.revisions)}
       <Pair term="Placed by" text={placedBy} />
     </dl>
   );

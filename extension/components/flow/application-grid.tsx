@@ -1,6 +1,6 @@
 import * as React from 'react';
 import type { ApplicationView } from '../../../server/contract/set-view';
-import { applicationMark } from '../../present/marks';
+import { applicationMark, stateOf } from '../../present/marks';
 import { setLabel } from '../../present/relations';
 import { inOrderToShow } from '../../present/tally';
 import { FleetContext } from '../fleet-context';
@@ -23,6 +23,10 @@ export function ApplicationGrid({ applications }: { applications: ApplicationVie
   const shown = inOrderToShow(applications, PAGE).slice(first, first + PAGE);
   const tabStop = shown.find(({ name }) => name === focused) ?? shown[0];
   const isNamed = applications.length <= MOST_NAMED;
+  const titleOf = (application: ApplicationView): string => {
+    const set = setLabel(application, ownSet);
+    return `${application.name}${set ? `, ${set}` : ''}: ${applicationMark(stateOf(application), inRollback).label}`;
+  };
   return (
     <div className="waves-box waves-grid">
       <div
@@ -32,10 +36,10 @@ export function ApplicationGrid({ applications }: { applications: ApplicationVie
         onKeyDown={moveFocus}
       >
         {shown.map((application) => {
-          const { name, state } = application;
-          const { label, shape, tone } = applicationMark(state, inRollback);
+          const { name } = application;
+          const { shape, tone } = applicationMark(stateOf(application), inRollback);
           const set = setLabel(application, ownSet);
-          const title = `${name}${set ? `, ${set}` : ''}: ${label}`;
+          const title = titleOf(application);
           return (
             <button
               key={name}
@@ -64,6 +68,11 @@ export function ApplicationGrid({ applications }: { applications: ApplicationVie
           );
         })}
       </div>
+      {!isNamed && tabStop && (
+        <p className="waves-focused" aria-hidden>
+          {titleOf(tabStop)}
+        </p>
+      )}
       <Pager what="Applications" page={page} size={PAGE} total={applications.length} onTurn={setPage} />
     </div>
   );

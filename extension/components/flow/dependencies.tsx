@@ -1,6 +1,6 @@
 import * as React from 'react';
 import type { DependencyView } from '../../../server/contract/set-view';
-import { count, plural } from '../../present/format';
+import { count, plural, sentenceOf } from '../../present/format';
 import { hostUrl } from '../../present/host-url';
 import { HEALTH_STATES, markOf, SYNC_STATES } from '../../present/marks';
 import { byUrgency, dependencyMark, isMet, markOfAll } from '../../present/relations';
@@ -66,10 +66,10 @@ function Dependency({ dependency }: { dependency: DependencyView }): React.React
         </span>
       </div>
       {reason && (
-        <div className="waves-why" title={reason.message}>
+        <div className="waves-why" title={sentenceOf(reason)}>
           <p>
             {state === 'passed' && 'For the next rollout: '}
-            {reason.message}
+            {sentenceOf(reason)}
           </p>
         </div>
       )}

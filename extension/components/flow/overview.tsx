@@ -8,6 +8,7 @@ import { everyApplication } from '../../present/tally';
 import { Button } from '../button';
 import { InFlight } from '../in-flight/in-flight';
 import { Notice } from '../notice';
+import { Behind } from './behind';
 import { FilterBar } from './filter-bar';
 import { OutsideWaves } from './outside-waves';
 import { SetNotices } from './set-notices';
@@ -47,17 +48,19 @@ export function Overview({ view, filter, onFilter, onIntent, onEditRules }: Over
           </p>
         </Notice>
       )}
+      <Behind view={view} onIntent={onIntent} />
       <InFlight view={view} onIntent={onIntent} />
       {(all.length > FEW || isFiltered) && <FilterBar applications={all} filter={filter} onChange={onFilter} />}
       {waves.length + dependencies.length > 0 && (
         <WaveFlow
+          filter={filter}
           waves={waves}
           dependencies={dependencies}
           isAtStart={isPreparing && !dependencies.every(isMet)}
           reversed={isReversed(view)}
         />
       )}
-      <OutsideWaves newcomers={newcomers} leftOut={leftOut} />
+      <OutsideWaves key={JSON.stringify(filter)} newcomers={newcomers} leftOut={leftOut} />
       {isEmpty && (
         <div className="waves-box waves-empty">
           <p>{isFiltered ? 'No Application matches.' : 'There are no waves to show.'}</p>

@@ -6,6 +6,7 @@ import { waveSubjectOf } from '../../present/relations';
 import { Button, IconButton } from '../button';
 import { Dialog } from '../dialog';
 import { FleetContext } from '../fleet-context';
+import { StoppedBy } from '../stopped-by';
 import { WaveStops } from './wave-stops';
 
 export function WaveActionsButton({ wave }: { wave: WaveView }): React.ReactElement | null {
@@ -28,9 +29,11 @@ export function WaveActions({ wave, view, onIntent, onClose }: WaveActionsProps)
     <Dialog title={`The wave ${waveSubjectOf(view, wave)}`} onClose={onClose}>
       <div className="waves-dialog-body waves-choices">
         <WaveStops wave={wave} />
+        <StoppedBy stop={wave.pausedBy} />
+        <StoppedBy stop={wave.pinnedBy} />
         {WAVE_ACTIONS.filter(([action]) => wave.offers.includes(action)).map(([action, meaning]) => (
           <div key={action} className="waves-choice">
-            <Button denied={view.denied[action]} onClick={() => onIntent({ action, wave: wave.weight })}>
+            <Button denied={wave.denied?.[action]} onClick={() => onIntent({ action, wave: wave.weight })}>
               {verbOf({ action }, view)}
             </Button>
             <p>{meaning}</p>

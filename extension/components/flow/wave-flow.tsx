@@ -1,6 +1,7 @@
 import * as React from 'react';
 import type { DependencyView } from '../../../server/contract/set-view';
 import { useWidth } from '../../hooks/use-width';
+import type { Filter } from '../../present/filter';
 import { count } from '../../present/format';
 import { waveMark } from '../../present/marks';
 import { markOfAll } from '../../present/relations';
@@ -16,6 +17,8 @@ const MOST_NAMED = 12;
 
 interface WaveFlowProps {
   waves: PlacedWave[];
+  /** Another one turns each wave back to its first page. */
+  filter: Filter;
   dependencies: DependencyView[];
   /** The rollout has yet to get past its dependencies. */
   isAtStart: boolean;
@@ -23,7 +26,7 @@ interface WaveFlowProps {
 }
 
 /** As many steps as fit, from left to right. The window follows the rollout until the user chooses one. */
-export function WaveFlow({ waves, dependencies, isAtStart, reversed }: WaveFlowProps): React.ReactElement {
+export function WaveFlow({ waves, filter, dependencies, isAtStart, reversed }: WaveFlowProps): React.ReactElement {
   const { own, ownSet, inRollback } = React.useContext(FleetContext);
   const element = React.useRef<HTMLDivElement>(null);
   const room = wavesThatFit(useWidth(element));
@@ -59,7 +62,7 @@ export function WaveFlow({ waves, dependencies, isAtStart, reversed }: WaveFlowP
       <ol className="waves-flow" aria-label="Waves">
         {shown.map(({ key, placed }) =>
           placed ? (
-            <Wave key={key} placed={placed} reversed={reversed} />
+            <Wave key={JSON.stringify([key, filter])} placed={placed} reversed={reversed} />
           ) : (
             <Dependencies key={key} dependencies={dependencies} />
           ),

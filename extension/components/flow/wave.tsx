@@ -1,4 +1,5 @@
 import * as React from 'react';
+import { whoApproves } from '../../../server/contract/approvers';
 import type { ApplicationView, WaveView } from '../../../server/contract/set-view';
 import { count, pace } from '../../present/format';
 import { budgetOf } from '../../present/gates';
@@ -7,6 +8,7 @@ import { undoneTitle } from '../../present/rollback';
 import { tally } from '../../present/tally';
 import { FleetContext } from '../fleet-context';
 import { Icon, Status } from '../icon';
+import { StoppedBy } from '../stopped-by';
 import { ApplicationGroup } from './application-group';
 import { Released } from '../released';
 import { WaveActionsButton } from './wave-actions';
@@ -26,11 +28,12 @@ export function Wave({ placed, reversed }: { placed: PlacedWave; reversed: boole
   const fleet = React.useContext(FleetContext);
   const { wave, place, matches } = placed;
   const inRollback = fleet.inRollback && !wave.rollout;
-  const { name, applications, hidden, approval, approvedBy } = wave;
+  const { name, applications, hidden, approval, approvers, approvedBy } = wave;
   const mark = waveMark(wave, inRollback);
   const budget = budgetOf(wave);
   const gate = markOf(GATES, approval);
-  const gateLabel = approvedBy ? `${gate.label} by ${approvedBy}` : gate.label;
+  const by = approval === 'given' ? approvedBy : approvers && whoApproves(approvers);
+  const gateLabel = by ? `${gate.label} by ${by}` : gate.label;
   const counts = tally(applications).map(([state, amount]) =>
     `${count(amount)} ${applicationMark(state, inRollback).label.toLowerCase()}`.replaceAll(' ', '\u00a0'),
   );
@@ -52,6 +55,8 @@ export function Wave({ placed, reversed }: { placed: PlacedWave; reversed: boole
           <WaveActionsButton wave={wave} />
         </div>
         <WaveStops wave={wave} />
+        <StoppedBy stop={wave.pausedBy} />
+        <StoppedBy stop={wave.pinnedBy} />
         <Released revisions={wave.released} />
         <p>
           {wave.rollout && `In ${undoneTitle(wave.rollout)}: `}

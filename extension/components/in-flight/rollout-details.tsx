@@ -3,7 +3,7 @@ import type { InFlightView, SetView } from '../../../server/contract/set-view';
 import type { Intent } from '../../present/actions/intent';
 import { denialOf, labelOf, rolloutIntents } from '../../present/actions/offers';
 import { failureSince } from '../../present/actions/open-confirmation';
-import { moment } from '../../present/format';
+import { moment, sentenceOf } from '../../present/format';
 import { waveNameOf } from '../../present/open-rollouts';
 import { flightMark } from '../../present/in-flight/stages';
 import { titleOf } from '../../present/rollback';
@@ -36,7 +36,7 @@ export function RolloutDetails({ open, view, onIntent, onClose }: RolloutDetails
             {approvedBy && `, approved by ${approvedBy}`}
           </span>
         </div>
-        <p className="waves-why">{reason.message}</p>
+        <p className="waves-why">{sentenceOf(reason)}</p>
         <Caution text={failureSince(open)} />
         <dl className="waves-pairs">
           <dt>Began</dt>

@@ -1,5 +1,6 @@
 import * as React from 'react';
 import type { WaveView } from '../../../server/contract/set-view';
+import { sentenceOf } from '../../present/format';
 import { cellOf } from '../../present/lanes/cell';
 import { laneTitle } from '../../present/lane-names';
 import type { LaneRow } from '../../present/lanes/rows';
@@ -67,8 +68,8 @@ export function LaneGrid({ waves, rows, left, onChoose }: LaneGridProps): React.
                     <Status mark={mark} /> {paused && phase !== 'Paused' && <Status mark={PHASES.Paused} />}
                   </div>{' '}
                   {(row.needsPerson || phase === 'Waiting') && (
-                    <p className="waves-muted" title={reason.message}>
-                      {reason.message}
+                    <p className="waves-muted" title={sentenceOf(reason)}>
+                      {sentenceOf(reason)}
                     </p>
                   )}
                 </th>

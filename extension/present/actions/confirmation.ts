@@ -3,10 +3,10 @@ import type { ApplicationView, SetView } from '../../../server/contract/set-view
 import { plural, revisionsOf } from '../format';
 import { reachOf, subjectOf, wholeOf } from '../relations';
 import { isRollback, titleOf } from '../rollback';
-import type { State } from '../tally';
 import { NO_ANSWERS, type Answers, type Intent } from './intent';
 import { describeForOpen } from './open-confirmation';
 import { describePromotion } from './promotion';
+import { describeResumption } from './resumption';
 import { describeInRollback, describeRollback } from './rollback-confirmation';
 import { describeForWave } from './wave-confirmation';
 
@@ -61,7 +61,7 @@ function describe({ action, application = '', wave: weight }: Intent, view: SetV
   const members = waves.flatMap(({ applications }) => applications);
   // The others are shown as an older rollout, or a catch-up, has them.
   const own = members.filter((member) => member.rollout === undefined);
-  const those = (heading: string, ...states: State[]): Touched => ({
+  const those = (heading: string, ...states: ApplicationView['state'][]): Touched => ({
     heading,
     applications: (action === 'pause' || action === 'resume' ? members : own).filter(({ state }) =>
       states.includes(state),
@@ -100,9 +100,7 @@ function describe({ action, application = '', wave: weight }: Intent, view: SetV
       }
       return {
         title: `Resume ${subjectOf(view)}?`,
-        effect: isOpen
-          ? `Syncs start again, and ${number} goes on towards ${pins}.`
-          : 'Rollouts can open again. A change that is waiting may start at once.',
+        ...describeResumption(view),
         touched: isOpen ? [those('Still to come', 'pending', 'waiting')] : [],
       };
     case 'abort':

@@ -3,6 +3,7 @@ import type { ActionName, Command } from '../../../server/contract/commands';
 import type { SetView } from '../../../server/contract/set-view';
 import { isRollback } from '../rollback';
 import { namesRevision } from './promotion';
+import { typedRevision } from './typed-revision';
 
 /** An action that someone has asked for and not yet confirmed. */
 export interface Intent {
@@ -67,9 +68,11 @@ export function needsComment({ action }: Intent): boolean {
 
 /** What has yet to be filled in. */
 export function lackOf(intent: Intent, view: SetView, answers: Answers): string | undefined {
+  const isPinning = intent.action === 'promote' && namesRevision(view, intent.wave, answers);
+  const { revision, fault } = typedRevision(answers.revision, view);
+  if (fault && (isPinning || intent.action === 'start')) return fault;
+  if (isPinning && revision === undefined) return 'Give a revision.';
   if (!needsComment(intent)) return undefined;
-  if (intent.action === 'promote' && namesRevision(view, intent.wave, answers) && answers.revision.trim() === '')
-    return 'Give a revision.';
   return answers.comment.trim() === '' ? 'Say why in the comment.' : undefined;
 }
 
@@ -83,7 +86,7 @@ export function commandOf(
   const comment = answers.comment.trim();
   const common = { rollout: rollout ?? seen.rollout?.name, lane, comment: comment || undefined };
   const named = { ...common, rollout: common.rollout ?? '' };
-  const revision = answers.revision.trim() || undefined;
+  const { revision } = typedRevision(answers.revision, seen);
   const stream = revision && streams.length > 1 ? streams[answers.stream] : undefined;
   switch (action) {
     case 'start':

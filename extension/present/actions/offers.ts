@@ -63,16 +63,9 @@ export function denialOf(intent: Intent, view: SetView): string | undefined {
   // The right to one lane is enough to try, and only those who may not even pause have the right to none.
   if (isForLanes(intent, view)) return denied.pause && denied.approve;
   const open = findOpen(view, intent.rollout ?? view.rollout?.name);
-  if (open && (action === 'approve' || action === 'reject')) return denialAtGate(action, open, view);
+  if (open?.offers.includes(action) && intent.application === undefined) return open.denied?.[action];
   const isOfAllLanes = lane !== undefined && action === 'resume' && reason.code === 'Paused';
   return denied[action] ?? (isOfAllLanes ? 'All lanes are paused. Go back to them to resume.' : undefined);
-}
-
-/** The view grants these to whoever may take them on one candidate. Some take rights on every wave, as an abort does. */
-function denialAtGate(action: 'approve' | 'reject', open: InFlightView, { denied }: SetView): string | undefined {
-  // `accept` itself is withheld from those who may not see every Application.
-  const accepts = action === 'approve' && open.resolution?.action === action && open.reason.code !== 'AwaitingApproval';
-  return denied[action] ?? (accepts || open.hasOtherWaves ? denied.abort : undefined);
 }
 
 export function labelOf(intent: Intent, view: SetView): string {

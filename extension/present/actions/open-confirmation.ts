@@ -1,7 +1,7 @@
 /** What the user confirms for one open rollout, which may have others before and behind it. */
 import type { InFlightView, SetView } from '../../../server/contract/set-view';
 import { plural, revisionsOf } from '../format';
-import { findOpen, newerThan, supersededBy, waveNameOf } from '../open-rollouts';
+import { approvalsSoFar, findOpen, lacksAfterOne, newerThan, supersededBy, waveNameOf } from '../open-rollouts';
 import { subjectOf, wholeOf } from '../relations';
 import { titleOf, undoneTitle } from '../rollback';
 import { everyApplication } from '../tally';
@@ -38,12 +38,14 @@ function describeApproval({ accept }: Intent, open: InFlightView, view: SetView)
   const what = isAlone ? wave : `${nameOf(open)} for ${wave}`;
   const whilePaused = view.paused && `The ${wholeOf(view)} is paused, so nothing is synced until it is resumed.`;
   const cautions = [accept ? open.reason.message : whilePaused, failureSince(open)];
+  const lacking = lacksAfterOne(open);
+  const lets = lacking > 0 ? `With ${plural(lacking, 'more approval')} after yours, this lets` : 'This lets';
   return {
     title: `Approve ${what}${view.lane === undefined ? '' : ` in ${subjectOf(view)}`}${accept ? ' anyway' : ''}?`,
     effect: open.catchesUp
-      ? `This lets ${nameOf(open)} bring what is new or back in ${wave} to ${pins}, which that wave has released.`
-      : `This lets ${nameOf(open)} sync the wave to ${pins}. The approval covers no other change.`,
-    others: othersAfterApproval(open, view),
+      ? `${lets} ${nameOf(open)} bring what is new or back in ${wave} to ${pins}, which that wave has released.`
+      : `${lets} ${nameOf(open)} sync the wave to ${pins}. The approval covers no other change.`,
+    others: [approvalsSoFar(open), othersAfterApproval(open, view)].filter(Boolean).join(' ') || undefined,
     caution: cautions.filter(Boolean).join(' ') || undefined,
     touched: [{ heading: 'Synced if they differ', applications: covered, hidden: open.catchesUp ? 0 : hidden }],
     destructive: accept !== undefined || open.newerFailure !== undefined,

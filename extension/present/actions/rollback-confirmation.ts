@@ -1,12 +1,14 @@
 /** What the user confirms to open a rollback, and to steer one. */
 import type { ApplicationView, SetView } from '../../../server/contract/set-view';
+import { shortRevisions } from '../format';
 import { subjectOf, wholeOf } from '../relations';
 import { undoneTitle } from '../rollback';
 import { everyApplication } from '../tally';
 import type { Confirmation, Touched } from './confirmation';
 import type { Intent } from './intent';
+import { cautionOnTakenBack, describeResumption } from './resumption';
 
-const RETURNS = 'The next commit carries the rolled-back change through the waves again, unless it is reverted in Git.';
+const MOST_TARGETS = 4;
 
 export function describeRollback(view: SetView): Confirmation {
   const { rollout, rollbackOf } = view;
@@ -15,9 +17,10 @@ export function describeRollback(view: SetView): Confirmation {
   const earlier = isOfEarlier
     ? `The latest rollout has synced nothing, so this takes back ${undoneTitle(rollbackOf)}, which succeeded. `
     : '';
+  const targets = [...byTarget(view).keys()];
   const hasOlder = view.inFlight.some(({ name, catchesUp }) => name !== rollout?.name && !catchesUp);
   return {
-    title: `Roll back ${subjectOf(view)}?`,
+    title: `Roll back ${subjectOf(view)}${targets.length === 1 ? ` to ${targets.join()}` : ''}?`,
     effect: `${ends}${earlier}Each Application below goes back to the revisions and sources that were released there before this change, in reverse wave order, with no approval, check or bake. A sync that Waves still runs on one of them is terminated.`,
     others: hasOlder ? 'Only the newest change is taken back. The older rollouts stay open.' : undefined,
     caution: `The ${wholeOf(view)} is then paused until someone resumes it. Git is not changed.`,
@@ -77,16 +80,14 @@ export function describeInRollback({ action, application = '' }: Intent, view: S
       }
       return {
         title: `Resume ${subjectOf(view)}?`,
-        effect: 'Rollouts can open again. If a commit has come since the rollback, one may start at once.',
-        caution: RETURNS,
+        ...describeResumption(view),
         touched: [{ heading: 'Not taken back', applications: everyApplication(view).filter(({ undo }) => undo) }],
-        destructive: true,
       };
     case 'start':
       return {
         title: `Start a rollout of ${subjectOf(view)}?`,
         effect: 'It takes the present heads through the waves, and syncs each Application that differs.',
-        caution: 'That carries the rolled-back change again, unless it is reverted in Git.',
+        caution: cautionOnTakenBack(view),
         touched: [
           { heading: 'In its waves', applications: members.filter(({ held, state }) => !held && state !== 'deferred') },
         ],
@@ -100,12 +101,25 @@ export function describeInRollback({ action, application = '' }: Intent, view: S
 function toUndo(view: SetView, heading: string): Touched[] {
   const all = everyApplication(view);
   const undoable = all.filter(({ undo }) => undo === 'yes');
+  const kept = all.filter(({ undo }) => undo === 'cannot');
+  const isAway = ({ held, state }: ApplicationView): boolean => held || state === 'deferred';
   return [
-    { heading, applications: undoable },
+    ...[...byTarget(view)]
+      .slice(0, MOST_TARGETS)
+      .map(([target, applications]) => ({ heading: `${heading} to ${target}`, applications })),
+    { heading: `${heading} to other revisions`, applications: [...byTarget(view).values()].slice(MOST_TARGETS).flat() },
     { heading: 'Of those, being synced now', applications: undoable.filter(({ state }) => state === 'syncing') },
-    {
-      heading: 'Cannot be taken back, and left as they are',
-      applications: all.filter(({ undo }) => undo === 'cannot'),
-    },
+    { heading: 'Held or deferred, and left as they are', applications: kept.filter(isAway) },
+    { heading: 'Cannot be taken back, and left as they are', applications: kept.filter((each) => !isAway(each)) },
   ];
+}
+
+/** Each goes back to its own last release, so there may be several. */
+function byTarget(view: SetView): Map<string, ApplicationView[]> {
+  const groups = new Map<string, ApplicationView[]>();
+  for (const application of everyApplication(view).filter(({ undo }) => undo === 'yes')) {
+    const target = shortRevisions(application.undoTo ?? []);
+    if (!groups.get(target)?.push(application)) groups.set(target, [application]);
+  }
+  return groups;
 }

@@ -2,8 +2,8 @@
 import type { ActionName } from '../../../server/contract/commands';
 import type { SetView, WaveView } from '../../../server/contract/set-view';
 import { shortRevision } from '../format';
+import type { State } from '../marks';
 import { waveSubjectOf, wholeOf } from '../relations';
-import type { State } from '../tally';
 import type { Confirmation, Touched } from './confirmation';
 
 /** In the order in which they are offered. */

@@ -1,7 +1,8 @@
 /** What the list of rollouts in flight shows: each wave, with the rollouts that are in it or before it. */
 import type { InFlightView, SetView } from '../../../server/contract/set-view';
+import { sentenceOf } from '../format';
 import { BAKING, GATES, mark, markOf, PHASES, type Mark } from '../marks';
-import { findStandIn, isCandidate } from '../open-rollouts';
+import { approvalsSoFar, findStandIn, isCandidate } from '../open-rollouts';
 
 /** Of more waves than this, only those that a rollout is at are listed. */
 const MOST_WAVES = 6;
@@ -47,8 +48,9 @@ export function flightMark(open: InFlightView): Mark {
 }
 
 /** What its mark leaves unsaid. */
-export function noteOn({ reason, trigger, approvedBy, catchesUp }: InFlightView): string {
+export function noteOn(open: InFlightView): string {
+  const { reason, trigger, approvedBy, catchesUp } = open;
   const isPlain = reason.code === 'AwaitingApproval';
-  const why = isPlain ? catchesUp && trigger.message : reason.message;
-  return [approvedBy && `Approved by ${approvedBy}.`, why].filter(Boolean).join(' ');
+  const why = isPlain ? catchesUp && trigger.message : sentenceOf(reason);
+  return [approvedBy && `Approved by ${approvedBy}.`, approvalsSoFar(open), why].filter(Boolean).join(' ');
 }

@@ -4,7 +4,7 @@ import { isOutage, type Trouble } from '../../../server/client/trouble';
 import type { Command } from '../../../server/contract/commands';
 import type { InFlightView, LaneView, SetView } from '../../../server/contract/set-view';
 import { plural, shortRevision } from '../format';
-import { supersededBy } from '../open-rollouts';
+import { lacksAfterOne, supersededBy } from '../open-rollouts';
 import { titleOf } from '../rollback';
 
 export interface LaneApproval {
@@ -37,12 +37,13 @@ export function approvalsOf({ lanes = [], waves }: SetView): LaneApproval[] {
 
 /** A catch-up has its turn when no change waits. */
 function newestAsking({ inFlight }: LaneView): InFlightView | undefined {
-  const asking = inFlight.filter(({ resolution }) => resolution?.action === 'approve');
+  const asking = inFlight.filter(({ resolution, denied }) => resolution?.action === 'approve' && !denied?.approve);
   return asking.filter(({ catchesUp }) => !catchesUp).at(-1) ?? asking.at(-1);
 }
 
 function remarkOn(open: InFlightView, lane: LaneView): string | undefined {
   if (open.catchesUp) return `${titleOf(open)}, only for Applications that are new or back.`;
+  if (lacksAfterOne(open) > 0) return `It then needs ${plural(lacksAfterOne(open), 'more approval')}.`;
   const superseded = supersededBy(lane, open).length;
   return superseded > 0 ? `${titleOf(open)} supersedes ${plural(superseded, 'older candidate')}.` : undefined;
 }

@@ -4,6 +4,7 @@ import { plural, shortRevision } from '../format';
 import { findOpen } from '../open-rollouts';
 import { GATES, mark, waveMark, type Mark } from '../marks';
 import { isRollback } from '../rollback';
+import { revisionsRun } from '../running';
 import type { LaneRow } from './rows';
 
 const MOST_REVISIONS = 2;
@@ -26,7 +27,7 @@ export function cellOf({ lane, applications }: LaneRow, weight: number): Cell | 
   const own = (applications.get(weight) ?? []).filter(({ state }) => state !== 'dropped');
   const isOpen = ({ rollout }: ApplicationView): boolean =>
     rollout ? findOpen(lane, rollout) !== undefined : lane.rollout !== undefined && !lane.rollout.endedAt;
-  const coming = own.filter((each) => !hasArrived(each) && (each.state === 'failed' || (isOpen(each) && isDue(each))));
+  const coming = own.filter((each) => each.state === 'failed' || (isOpen(each) && isDue(each)));
   // The wave may be shown as of a rollout that has nothing to ask, with another before it that has.
   const isAsked =
     !['running', 'failed'].includes(wave.state) &&
@@ -36,11 +37,11 @@ export function cellOf({ lane, applications }: LaneRow, weight: number): Cell | 
     mark:
       wave.approval === 'awaited' || isAsked
         ? mark('To approve', tone, shape)
-        : waveMark({ ...wave, checks: [] }, isRollback(lane)),
+        : waveMark({ ...wave, checks: [], applications: own }, isRollback(lane)),
     // The revision of a pin is the one that it runs.
     stops: { paused: wave.paused, pinned: wave.pinned && {} },
-    runs: listed(own.flatMap((each) => (hasArrived(each) ? each.to : each.from))),
-    gets: listed(coming.flatMap(({ from, to }) => to.filter((revision, source) => revision !== from[source]))),
+    runs: listed(own.flatMap(revisionsRun)),
+    gets: listed(coming.flatMap(({ runs, to }) => to.filter((revision, source) => revision !== runs[source]))),
     queue: queueOf(lane.inFlight.filter((open) => open.wave === weight)),
   };
 }
@@ -55,12 +56,6 @@ function queueOf(rollouts: InFlightView[]): string | undefined {
     changes.length < rollouts.length && plural(rollouts.length - changes.length, 'catch-up'),
   ];
   return parts.filter(Boolean).join('; ') || undefined;
-}
-
-/** A sync that failed may have applied nothing, so it counts only if Argo CD sees no difference. */
-function hasArrived({ state, synced, sync, to }: ApplicationView): boolean {
-  if (to.length === 0) return false;
-  return state === 'passed' || (synced && (state === 'verifying' || (state !== 'syncing' && sync === 'Synced')));
 }
 
 function isDue({ state }: ApplicationView): boolean {

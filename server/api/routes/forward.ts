@@ -9,7 +9,7 @@ const FORWARDED = 'Waves-Forwarded';
 
 const VIEW_PATIENCE = 2_000;
 const ACTION_PATIENCE = 60_000;
-const ELECTION_PATIENCE = 5_000;
+const ELECTION_PATIENCE = 15_000;
 const ELECTION_LOOK = 50;
 
 export interface Leadership {
@@ -40,7 +40,7 @@ export function requireLeader(leadership: Leadership): RequestHandler {
       if (waited >= ELECTION_PATIENCE || (url !== undefined && request.get(FORWARDED))) {
         throw new Refusal(
           'not-ready',
-          'No replica of the backend leads at the moment. Nothing was changed; try again.',
+          'The backend is starting, or changing its leader. Nothing was changed; try again.',
         );
       }
       if (url !== undefined) {

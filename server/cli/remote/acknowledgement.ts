@@ -54,7 +54,7 @@ function sentencesFor(command: Command, { rollout = '', phase }: CommandAnswer, 
       return [`Resumed ${subject}${everywhere}.`, `${subject} was not paused.`];
     case 'abort':
       return [
-        `Aborted ${rollout}, and paused the ${unit}. Revert the change before you resume.`,
+        `Aborted ${rollout}, and paused the ${unit}. Revert the change in Git, or the next rollout asks for an approval that names it.`,
         `${rollout} was aborted already.`,
       ];
     case 'retry':
@@ -86,6 +86,8 @@ function sentencesFor(command: Command, { rollout = '', phase }: CommandAnswer, 
 
 function remarksOnApproval(rollout: string, view: SetView): string[] {
   const open = inFlightNamed(view, rollout);
+  const lacking = (open?.approvers?.count ?? 1) - (open?.approvals?.length ?? 0) - 1;
+  if (lacking > 0) return [`It waits for ${lacking} more ${lacking === 1 ? 'person' : 'people'} to approve.`];
   return open ? [...supersedes(supersededBy(open, view)), ...newerFailureOf(open)] : [];
 }
 

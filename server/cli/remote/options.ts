@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '../../config/duration';
-import { FIXED_REVISION, LONGEST_COMMENT } from '../../contract/commands';
+import { LONGEST_COMMENT } from '../../contract/commands';
+import { FIXED_REVISION } from '../../contract/fixed-revision';
 import type { Named } from './connect';
 import { DEFAULT_CONFIG_DIR } from './sources';
 

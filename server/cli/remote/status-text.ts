@@ -1,4 +1,7 @@
+import { whoStopped } from '../../client/stops';
+import { listed as listedNames } from '../../common/text';
 import { formatDuration } from '../../config/duration';
+import { whoApproves } from '../../contract/approvers';
 import type { ApplicationView, GroupView, SetView, WaveView } from '../../contract/set-view';
 import { laneTitle } from '../lane-name';
 import { table, type Line } from '../terminal';
@@ -73,12 +76,20 @@ export function statusText(given: SetView, everything: boolean, whole?: SetView)
   const listed = (applications: ApplicationView[]): Line[] => applicationRows(applications, view, everything);
   const section = (title: Line, lines: Line[]): Line[] => [[], title, ...lines];
   const others = { 'Left out': view.leftOut, 'Waiting for the next rollout': view.newcomers };
+  const newer = (view.newerRevisions ?? []).map(shortRevision).join(', ');
+  const waiting = (view.dependants ?? []).filter(({ isWaiting }) => isWaiting);
   const remarks = [
+    view.pausedBy && whoStopped(view.pausedBy),
     ended &&
       ended.phase !== 'Succeeded' &&
       `The latest, ${ended.name}, has ended as ${ended.phase}. ${ended.reason.message}`,
     ...(only ? newerFailureOf(only) : []),
-    view.newerChange && view.reason.code !== 'AwaitingStart' && 'A newer change is waiting.',
+    view.newerChange && view.reason.code !== 'AwaitingStart' && `A newer change is waiting${newer && `: ${newer}`}.`,
+    only?.approvals && `Approved so far by ${only.approvals.join(', ')}.`,
+    view.behind &&
+      `${counted(view.behind)} behind. One that is held catches up when it is released, and any other with the next rollout.`,
+    waiting.length > 0 &&
+      `Waiting for this set: ${listedNames(waiting.map(({ name }) => name ?? 'a set that you may not see'))}.`,
     view.hidden > 0 && `You may not get ${view.hidden} of its Applications, which are not shown.`,
     ...nextSteps(view, whole),
   ];
@@ -100,7 +111,7 @@ export function statusText(given: SetView, everything: boolean, whole?: SetView)
           `, ${waveSummary(wave)}`,
           releaseOf(wave, view),
         ],
-        [...gateLines(wave), ...listed(wave.applications)],
+        [...stopLines(wave), ...gateLines(wave), ...listed(wave.applications)],
       ),
     ),
     ...Object.entries(others).flatMap(([title, applications]) =>
@@ -151,9 +162,13 @@ function counted(applications: number): string {
   return `${applications} Application${applications === 1 ? '' : 's'}`;
 }
 
-function gateLines({ approval, bakeSeconds, checks }: WaveView): Line[] {
+function stopLines({ pausedBy, pinnedBy }: WaveView): Line[] {
+  return [pausedBy, pinnedBy].flatMap((stop) => (stop ? [[`  ${whoStopped(stop)}`]] : []));
+}
+
+function gateLines({ approval, approvers, bakeSeconds, checks }: WaveView): Line[] {
   const gates = [
-    approval === 'required' && 'approval',
+    approval === 'required' && (approvers ? `approval by ${whoApproves(approvers)}` : 'approval'),
     bakeSeconds > 0 && `bake ${formatDuration(bakeSeconds * 1000)}`,
   ];
   return [
@@ -172,7 +187,7 @@ function applicationRows(applications: readonly ApplicationView[], view: SetView
     state === 'failed' ? 0 : ['passed', 'pending', 'idle'].includes(state) ? 2 : 1;
   const isCut = !everything && applications.length > MOST_LISTED;
   const chosen = isCut ? applications.toSorted((a, b) => urgency(a) - urgency(b)).slice(0, MOST_LISTED) : applications;
-  const rows = chosen.map(({ name, set, lane, state, sync, health, reason, autoSync }): Line => {
+  const rows = chosen.map(({ name, set, lane, state, sync, health, runs, reason, heldBy, autoSync }): Line => {
     const isNews = reason && reason.code !== 'EarlierWave' && reason.message !== view.reason.message;
     return [
       name,
@@ -181,7 +196,8 @@ function applicationRows(applications: readonly ApplicationView[], view: SetView
       coloured(state),
       sync,
       health,
-      [autoSync && 'Auto-synced.', isNews && reason.message].filter(Boolean).join(' '),
+      runs.map(shortRevision).join(',') || '-',
+      [autoSync && 'Auto-synced.', isNews && reason.message, heldBy && whoStopped(heldBy)].filter(Boolean).join(' '),
     ];
   });
   const rest = isCut ? [[`  and ${applications.length - MOST_LISTED} more, which --all lists`]] : [];

@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import type { Approvers } from '../config';
-import { expecting, flag, listOf, mapping, mustBe, parseInteger, refuse, scalar } from './values';
+import { expecting, listOf, mapping, mustBe, parseFlag, parseInteger, refuse, scalar } from './values';
 
 const MOST_APPROVERS = 10;
 const MOST_GROUPS = 20;
 const A_MAPPING = 'a mapping such as {groups: [sre], count: 2}';
+const AN_APPROVAL = `true, false, or ${A_MAPPING}`;
 const A_GROUP = 'the name of a group, of up to 253 characters';
 
 const groupName = scalar(A_GROUP, (text) => (/^\P{Cc}{1,253}$/u.test(text.trim()) ? text.trim() : undefined));
@@ -28,6 +29,6 @@ const approvers = mapping({ groups: groups.optional(), count: count.optional() }
 );
 
 export const approval: z.ZodType<boolean | Approvers> = z.union(
-  [approvers, flag],
-  expecting(`true, false, or ${A_MAPPING}`),
+  [approvers, scalar(AN_APPROVAL, parseFlag)],
+  expecting(AN_APPROVAL),
 );

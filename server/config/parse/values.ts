@@ -78,7 +78,11 @@ export const amountOrZero = scalar('a count from 0, or a whole percentage from 0
   parseAmount(text, 0),
 );
 
-export const flag = scalar('true or false', (text) => (/^(true|false)$/i.test(text) ? /^t/i.test(text) : undefined));
+export function parseFlag(text: string): boolean | undefined {
+  return /^(true|false)$/i.test(text) ? /^t/i.test(text) : undefined;
+}
+
+export const flag = scalar('true or false', parseFlag);
 
 export const duration = scalar('a duration above zero, such as 90s, 1h30m or 2d', (text) => {
   const milliseconds = parseDuration(text.trim()) ?? 0;
@@ -148,7 +152,7 @@ export function unknownField(field: string, known: readonly string[]): string {
   const home = HOMES.find(([fields]) => fields.includes(field))?.[1];
   const meant = nearest(field, known);
   const cause = `unknown field ${quoted(field)}.`;
-  if (home) return `${cause} It belongs ${home}.`;
+  if (home && !nearest(field, known, 1)) return `${cause} It belongs ${home}.`;
   if (meant) return `${cause} Did you mean "${meant}"?`;
   const guess = nearest(field.slice(0, 100), known, Infinity) ?? '';
   return `${cause} The nearest known field is "${guess}"; here you can write ${alternatives(known)}.`;

@@ -1,3 +1,4 @@
+import type { Member } from '../../argocd/application/member';
 import { isDeployment, isRunning, isSameOperation, markOf, type Operation } from '../../argocd/application/operation';
 import type { Order } from '../../argocd/application/operation-request';
 import { reason, type Reason, type ReasonCode } from '../../contract/reasons';
@@ -16,6 +17,8 @@ import { heldByWindow } from './window';
 
 /** If the later waves take longer to show what they need, a member that is presumed unchanged is synced. */
 const PATIENCE = 15_000;
+/** They take six seconds. */
+const CALM_RECHECKS = 2;
 
 /** What would move a waiting member on. */
 export type Move = 'refresh' | 'probe' | 'prune' | 'recheck' | 'outage' | 'health' | 'nudge' | 'terminate' | 'readJobs';
@@ -77,7 +80,7 @@ export function assessContent(
     const wake = after(timerOf(moment, `later waves ${member.uid}`), PATIENCE);
     if (!isPast(moment, wake)) return { is: 'working', reason: awaitingComparison((later.run ?? run).member), wake };
   }
-  return progress.applied ? afterSync(run, finding) : beforeSync(moment, snapshot, run, finding);
+  return progress.applied ? afterSync(moment, run, finding) : beforeSync(moment, snapshot, run, finding);
 }
 
 function beforeSync(moment: Moment, snapshot: Snapshot, run: MemberRun, verdict: Verdict): Assessment {
@@ -117,13 +120,17 @@ function pruneAfterSync(moment: Moment, snapshot: Snapshot, run: MemberRun): Ass
   return heldByWindow(snapshot, run) ?? { is: 'working', reason: wait, move: 'prune' };
 }
 
-/** Argo CD may only be slow to see the sync, so this is no failure before the timeout. */
-function afterSync({ member }: MemberRun, verdict: Verdict): Assessment {
+/** The topic of the timer that counts how often a member has been compared again. */
+export function recheckOf({ uid }: Member): string {
+  return `recheck ${uid}`;
+}
+
+/** Argo CD may only be slow to see the sync, so this is no failure before the timeout, and at first no news either. */
+function afterSync(moment: Moment, { member }: MemberRun, verdict: Verdict): Assessment {
   const what = verdict.is === 'differs' ? verdict.what : member.comparison.leftovers.names;
-  const wait =
-    verdict.is === 'unrenderable'
-      ? reason('ComparisonFailed', member.name, verdict.cause)
-      : reason('StillDiffers', member.name, what);
+  const isNews = timerOf(moment, recheckOf(member)).count >= CALM_RECHECKS;
+  const differs = isNews ? reason('StillDiffers', member.name, what) : awaitingComparison(member);
+  const wait = verdict.is === 'unrenderable' ? reason('ComparisonFailed', member.name, verdict.cause) : differs;
   return { is: 'working', reason: wait, move: 'recheck' };
 }
 

@@ -1,7 +1,7 @@
 import { markOf } from '../../argocd/application/operation';
 import type { Order } from '../../argocd/application/operation-request';
 import type { StepOutput } from '../model/step-output';
-import type { Move } from './assess';
+import { recheckOf, type Move } from './assess';
 import { isUnderWay, update, type MemberRun } from './member-run';
 import { followHealth, nudgeIfStuck, recheckOutage, requestRefresh } from './refresh';
 import { isOurs } from './track';
@@ -24,7 +24,7 @@ export function make(output: StepOutput, run: MemberRun, move: Move, rolloutName
       operate(output, run, move, true, rolloutName);
       return true;
     case 'recheck':
-      return !output.takeRetry(`recheck ${member.uid}`, '', RECHECK_AFTER) || requestRefresh(output, member, 'now');
+      return !output.takeRetry(recheckOf(member), '', RECHECK_AFTER) || requestRefresh(output, member, 'now');
     case 'outage':
       recheckOutage(output, member);
       return true;

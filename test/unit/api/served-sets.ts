@@ -52,7 +52,7 @@ export async function serveSets() {
         'Content-Type': 'application/json',
         'Waves-Proxy-Secret': 'x',
         'Argocd-Application-Name': 'argocd:unrelated',
-        'Argocd-User-Id': user,
+        ...(typeof user === 'string' ? { 'Argocd-User-Id': user } : user),
       },
     });
     return { status: response.status, etag: response.headers.get('ETag'), body: await response.json() };

@@ -4,6 +4,7 @@ import { windowsAllow } from '../../../../server/demo/argocd/sync-windows';
 import { isSame } from '../../../../server/demo/memory/json';
 import type { Guarantee, Sent } from '../guarantee';
 import type { History } from '../history';
+import { frozenRollouts, seatOf, wasDue } from '../records';
 
 /** We leave other actors' operations, deletions and sync windows alone, make no dry run, and prune nothing down to nothing. */
 export const respect: Guarantee = {
@@ -16,9 +17,12 @@ export const respect: Guarantee = {
     yield* isWelcome(sent, history);
     const { member, rollout, revisions } = sent;
     const last = member.syncs.findLast(({ resources }) => resources);
-    if (last && !last.id && last.requestedAt > rollout.frozenAt && !isSame(last.revisions, revisions)) {
-      yield `Our sync of ${member.name} undoes someone else's, to ${last.revisions}.`;
-    }
+    if (!last || last.id || last.requestedAt <= rollout.frozenAt || isSame(last.revisions, revisions)) return;
+    const repeatsOlder = frozenRollouts(history, rollout).some(
+      (older) =>
+        wasDue(older, member.name, last.requestedAt) && isSame(seatOf(older, member.name).pins, last.revisions),
+    );
+    if (!repeatsOlder) yield `Our sync of ${member.name} undoes someone else's, to ${last.revisions}.`;
   },
 
   *onFact(fact, history) {
