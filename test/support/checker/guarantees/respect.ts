@@ -4,7 +4,7 @@ import { windowsAllow } from '../../../../server/demo/argocd/sync-windows';
 import { isSame } from '../../../../server/demo/memory/json';
 import type { Guarantee, Sent } from '../guarantee';
 import type { History } from '../history';
-import { frozenRollouts, seatOf, wasDue } from '../records';
+import { frozenRollouts, seatOf } from '../records';
 
 /** We leave other actors' operations, deletions and sync windows alone, make no dry run, and prune nothing down to nothing. */
 export const respect: Guarantee = {
@@ -18,9 +18,9 @@ export const respect: Guarantee = {
     const { member, rollout, revisions } = sent;
     const last = member.syncs.findLast(({ resources }) => resources);
     if (!last || last.id || last.requestedAt <= rollout.frozenAt || isSame(last.revisions, revisions)) return;
+    // A person who gives it what an older, open rollout gives it has chosen no other revision.
     const repeatsOlder = frozenRollouts(history, rollout).some(
-      (older) =>
-        wasDue(older, member.name, last.requestedAt) && isSame(seatOf(older, member.name).pins, last.revisions),
+      (older) => !(older.endedAt <= last.requestedAt) && isSame(seatOf(older, member.name)?.pins, last.revisions),
     );
     if (!repeatsOlder) yield `Our sync of ${member.name} undoes someone else's, to ${last.revisions}.`;
   },
