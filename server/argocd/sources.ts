@@ -1,6 +1,9 @@
 import { Recent } from '../common/recent';
+import { isSameRevision, repositoryOf, withoutCredentials } from '../contract/revision-order';
 import { fingerprint, normalise } from './fingerprint';
 import type { ApplicationSpec, Revised, Source, Sourced } from './objects';
+
+export { isSameRevision };
 
 const MOST_SHARED = 1000;
 const sharedRevisions = new Recent<string[]>(MOST_SHARED);
@@ -59,24 +62,14 @@ export function streamsOf(sources: Source[]): Stream[] {
 }
 
 export function streamOf({ repoURL = '', chart, targetRevision, tagPrefix }: Source): Stream {
-  const url = repoURL.trim().replace(/^(https?:\/\/)[^/]*@/i, '$1');
+  const url = withoutCredentials(repoURL);
   const target = targetRevision || 'HEAD';
-  const repository = url.toLowerCase().replace(/(\.git)?\/?$/, '');
   return {
-    key: JSON.stringify([repository, chart ?? '', target, tagPrefix ?? '']),
+    key: JSON.stringify([repositoryOf(repoURL), chart ?? '', target, tagPrefix ?? '']),
     repoURL: url,
     ...(chart ? { chart } : {}),
     targetRevision: target,
   };
-}
-
-const COMMIT = /^[0-9a-f]{7,64}$/;
-
-/** Argo CD leaves an abbreviated SHA short in some places and expands it in others. */
-export function isSameRevision(a: string, b: string | undefined): boolean {
-  if (a === b) return true;
-  if (b === undefined || Math.max(a.length, b.length) < 40) return false;
-  return (a.startsWith(b) || b.startsWith(a)) && COMMIT.test(a) && COMMIT.test(b);
 }
 
 /** Compares by position. An empty list is an unknown revision and equals nothing. */

@@ -1,8 +1,9 @@
 import type { CommandAnswer } from '../../contract/answers';
 import type { Command, CommandResult, Start } from '../../contract/commands';
 import type { HistoryView } from '../../contract/history';
+import { isChosen } from '../../contract/revision-order';
 import type { SetView } from '../../contract/set-view';
-import { goesBack, isChosen, rolloutAfter } from '../../engine/history/arrival';
+import { goesBack, rolloutAfter } from '../../engine/history/arrival';
 import { fateOf, startWithKey } from '../../engine/history/asked';
 
 type Seen = Parameters<typeof answerTo>[2];

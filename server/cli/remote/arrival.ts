@@ -1,9 +1,9 @@
 import { isSameRevision } from '../../argocd/sources';
 import type { HistoryView, PastRolloutView } from '../../contract/history';
+import { holdsByRecord, isMeant, takes, type PinView } from '../../contract/revision-order';
 import type { RevisionsView } from '../../contract/revisions';
 import type { SetView, StreamView } from '../../contract/set-view';
-import { decisiveRollout, holdsByRecord, isMeant, pinnedForward, takes } from '../../engine/history/arrival';
-import type { PinView } from '../../engine/history/arrival';
+import { decisiveRollout, pinnedForward } from '../../engine/history/arrival';
 import type { Clock } from '../../runtime/clock';
 import { EXIT } from '../command-error';
 import { Fault } from './fault';

@@ -1,7 +1,8 @@
 import type { HistoryView, PastRolloutView } from '../../contract/history';
+import { isChosen, standsForLane } from '../../contract/revision-order';
 import type { SetView } from '../../contract/set-view';
-import { goesBack, isChosen, rolloutAfter } from '../../engine/history/arrival';
-import { fateOf, standsForLane, type Asked } from '../../engine/history/asked';
+import { goesBack, rolloutAfter } from '../../engine/history/arrival';
+import { fateOf, type Asked } from '../../engine/history/asked';
 import { applicationsIn, focusedOn } from './focus';
 
 /** What is waited for. */

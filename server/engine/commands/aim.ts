@@ -1,9 +1,10 @@
 import type { Member } from '../../argocd/application/member';
-import { isLaterVersion } from '../../argocd/chart-version';
+import { isLaterVersion } from '../../contract/chart-version';
 import { isSameRevision } from '../../argocd/sources';
 import type { Start } from '../../contract/commands';
 import type { HistoryView } from '../../contract/history';
-import { decisiveRollout, firstAsHead, goesBack, holdsByRecord, isMeant, takes } from '../history/arrival';
+import { firstAsHead, holdsByRecord, isMeant, takes } from '../../contract/revision-order';
+import { decisiveRollout, goesBack } from '../history/arrival';
 import { memoryIn } from '../memory/inheritance';
 import { managementOf } from '../model/management';
 import { isRelease, type Request } from '../model/rollout';

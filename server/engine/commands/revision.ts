@@ -2,7 +2,7 @@ import type { Member } from '../../argocd/application/member';
 import { isSameRevision, type Stream } from '../../argocd/sources';
 import type { Start } from '../../contract/commands';
 import type { HistoryView } from '../../contract/history';
-import { firstAsHead, isMeant, takes } from '../history/arrival';
+import { firstAsHead, isMeant, takes } from '../../contract/revision-order';
 import type { Request } from '../model/rollout';
 import { followedBy, type Followed } from './followed';
 import type { Heads } from './look';

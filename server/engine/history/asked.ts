@@ -1,4 +1,5 @@
 import type { DeedView, HistoryView, PastRolloutView } from '../../contract/history';
+import { rolloutBefore } from '../../contract/revision-order';
 
 const NUMBER = /\d+$/;
 
@@ -27,19 +28,4 @@ export function fateOf({ rollout, queued }: Asked, history: HistoryView): PastRo
   const isYetToCome = ({ name, number }: PastRolloutView): boolean =>
     name.replace(NUMBER, '') === rollout.replace(NUMBER, '') && number < Number(NUMBER.exec(rollout)?.[0]);
   return own ?? (rollouts.every(isYetToCome) ? 'awaited' : 'forgotten');
-}
-
-/** A catch-up, and a rollout that found nothing new, take a number but leave the one before them standing. */
-export function standsForLane({ catchesUp, reason }: PastRolloutView): boolean {
-  return !catchesUp && reason.code !== 'NothingNew';
-}
-
-/** The one that was the latest when this name was given out, unless the history has a gap there. */
-export function rolloutBefore(name: string, history: HistoryView): PastRolloutView | undefined {
-  const before = history.rollouts.find((other) => nameAfter(other) === name);
-  return before && !standsForLane(before) ? rolloutBefore(before.name, history) : before;
-}
-
-export function nameAfter({ name, number }: Pick<PastRolloutView, 'name' | 'number'>): string {
-  return name.replace(NUMBER, String(number + 1));
 }

@@ -1,4 +1,4 @@
-import { isLaterVersion } from '../../../server/argocd/chart-version';
+import { isLaterVersion } from '../../../server/contract/chart-version';
 
 const ASCENDING = [
   '0.9.9',

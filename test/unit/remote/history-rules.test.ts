@@ -1,6 +1,7 @@
 import { chooseCandidate } from '../../../server/cli/remote/candidates';
+import { firstAsHead } from '../../../server/contract/revision-order';
 import { judge } from '../../../server/cli/remote/verdict';
-import { decisiveRollout, firstAsHead, rolloutAfter } from '../../../server/engine/history/arrival';
+import { decisiveRollout, rolloutAfter } from '../../../server/engine/history/arrival';
 import { fateOf } from '../../../server/engine/history/asked';
 import { application, inFlight, view, wave } from '../access/views';
 
