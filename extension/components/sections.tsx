@@ -4,7 +4,7 @@ import { mark } from '../present/marks';
 import { Status } from './icon';
 import { moveFocus } from './roving';
 
-const SECTIONS = ['Rollout', 'History', 'Rules'] as const;
+const SECTIONS = ['Rollout', 'History', 'Rules', 'Find a commit'] as const;
 export type Section = (typeof SECTIONS)[number];
 
 interface SectionsProps {
@@ -20,10 +20,10 @@ export function Sections({ chosen, stale, onChoose, children }: SectionsProps): 
     <>
       <div className="waves-sections">
         <div role="tablist" aria-label="Parts of the Waves tab" onKeyDown={(event) => moveFocus(event)?.click()}>
-          {SECTIONS.map((section) => (
+          {SECTIONS.map((section, index) => (
             <button
               key={section}
-              id={`${id}-${section}`}
+              id={`${id}-${index}`}
               type="button"
               role="tab"
               aria-selected={section === chosen}
@@ -37,7 +37,7 @@ export function Sections({ chosen, stale, onChoose, children }: SectionsProps): 
         </div>
         {stale ? <Status mark={mark('Stale', 'warning', 'clock')} /> : <span className="waves-live">Live</span>}
       </div>
-      <div id={id} className="waves-stack" role="tabpanel" aria-labelledby={`${id}-${chosen}`}>
+      <div id={id} className="waves-stack" role="tabpanel" aria-labelledby={`${id}-${SECTIONS.indexOf(chosen)}`}>
         {children}
       </div>
     </>

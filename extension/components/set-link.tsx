@@ -1,10 +1,10 @@
 import * as React from 'react';
-import { hostUrl } from '../present/host-url';
+import { overviewLink, setIn, tabLink } from '../../server/client/links';
 import { FleetContext } from './fleet-context';
 
-/** Leads to another set's page, with its details open on the first tab that an extension has added. */
+/** Leads to another set's tab. Whoever is under the overview page may be unable to open a set's own, and stays there. */
 export function SetLink({ name }: { name: string }): React.ReactElement {
   const { namespace } = React.useContext(FleetContext);
-  const query = { node: `argoproj.io/ApplicationSet/${namespace}/${name}/0`, tab: 'extension-0' };
-  return <a href={hostUrl(['applicationsets', namespace, name], query)}>{name}</a>;
+  const link = setIn(location.search) ? overviewLink : tabLink;
+  return <a href={new URL(link({ namespace, name }), document.baseURI).href}>{name}</a>;
 }

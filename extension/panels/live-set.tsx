@@ -16,6 +16,7 @@ import { NO_LANE_FILTER } from '../present/lanes/rows';
 import { HistoryPanel } from './history-panel';
 import { RulesPanel } from './rules-panel';
 import { Steering } from './steering';
+import { WherePanel } from './where-panel';
 
 /** Where the user is in a set with lanes. */
 interface Place {
@@ -35,6 +36,7 @@ export function LiveSet({ target, own }: { target: Target; own?: string }): Reac
   const [chosenSection, setSection] = React.useState<Section>();
   const [filter, setFilter] = React.useState(NO_FILTER);
   const [laneFilter, setLaneFilter] = React.useState(NO_LANE_FILTER);
+  const [sought, setSought] = React.useState('');
   const [draft, setDraft] = React.useState<Draft>();
 
   // An Application's own page opens at its lane.
@@ -80,6 +82,15 @@ export function LiveSet({ target, own }: { target: Target; own?: string }): Reac
                   <HistoryPanel read={reads.history} scope={view} isTroubleKnown={trouble !== undefined} />
                 )}
                 {section === 'Rules' && <RulesPanel client={client} view={view} edited={draft} onEdit={setDraft} />}
+                {section === 'Find a commit' && (
+                  <WherePanel
+                    client={client}
+                    lane={lane}
+                    text={sought}
+                    isTroubleKnown={!!trouble}
+                    onChange={setSought}
+                  />
+                )}
               </Sections>
             </div>
           )}

@@ -16,6 +16,9 @@ const EXTENSION_CONFIG = `extension.config.waves: |
         - name: Waves-Proxy-Secret
           value: $argocd-waves:proxy-secret`;
 
+const PROXY_NEEDS =
+  'It needs an Application whose project exists and permits its destination, and whose cluster is known. The log of argocd-server has the cause, under `unauthorized extension request`.';
+
 export const ADVICE: Record<TroubleKind, Advice> = {
   'no-applications': {
     title: 'This ApplicationSet has no Applications yet',
@@ -27,6 +30,19 @@ export const ADVICE: Record<TroubleKind, Advice> = {
     fix: 'Ask an administrator for `get` on at least one of them, in `policy.csv` of `argocd-rbac-cm`:',
     example: 'p, <your role>, applications, get, <project>/*, allow',
   },
+  'set-not-visible': {
+    title: 'There is no such ApplicationSet, or you may not see it',
+    fix: 'Check the link. To see a set, you need `get` on one of its Applications.',
+  },
+  'nothing-readable': {
+    title: 'There is no Application that you may read',
+    fix: 'Argo CD lets the sets be listed only on behalf of one. If there are some, ask an administrator for `get` on them, in `policy.csv` of `argocd-rbac-cm`:',
+    example: 'p, <your role>, applications, get, <project>/*, allow',
+  },
+  'every-application-refused': {
+    title: 'Argo CD’s proxy refuses the Applications that you may read',
+    fix: PROXY_NEEDS,
+  },
   'no-invoke': {
     title: 'You may not invoke the Waves extension',
     fix: 'Argo CD gives this permission to nobody by default, not even to admins. Add it to `policy.csv` in `argocd-rbac-cm`:',
@@ -34,7 +50,7 @@ export const ADVICE: Record<TroubleKind, Advice> = {
   },
   'application-refused': {
     title: 'Argo CD’s proxy refuses this set’s Applications',
-    fix: 'It needs an Application whose project exists and permits its destination, and whose cluster is known. The log of argocd-server has the cause, under `unauthorized extension request`.',
+    fix: PROXY_NEEDS,
   },
   'not-served': {
     title: 'The Waves backend does not serve this set',

@@ -16,6 +16,12 @@ export async function readableNames(send: Send, namespace: string): Promise<Set<
   return new Set(applications.map(({ metadata }) => metadata.name));
 }
 
+/** In every namespace. Before Argo CD 3.5, which can select the project, all seem to be of the default one. */
+export async function readableApplications(send: Send): Promise<Witness[]> {
+  const fields = 'items.metadata.name,items.metadata.namespace,items.spec.project';
+  return (await listApplications(send, { fields })).map(witnessOf);
+}
+
 /** The set's Applications as of now, or as the host gave them if the user may not read the set itself. */
 export async function currentlyGenerated(send: Send, { namespace, name, generated }: Target): Promise<string[]> {
   const { status, json } = await send(pathOf(['api', 'v1', 'applicationsets', name], { appsetNamespace: namespace }));

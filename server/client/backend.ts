@@ -1,7 +1,7 @@
 /** One call to our backend, through Argo CD's proxy. */
 import type { RefusalBody, RefusalCode } from '../contract/refusal';
 import { pathOf, unexpected, type Answer, type Send } from './http';
-import type { Target, Witness } from './target';
+import type { Witness } from './target';
 import { Trouble, type TroubleKind } from './trouble';
 
 export interface Reading<Value> {
@@ -10,8 +10,9 @@ export interface Reading<Value> {
 }
 
 export interface Call<Value> {
-  /** What follows the set's own path. */
+  /** What follows the path of the set, or of the list. */
   path: string[];
+  query?: Record<string, string>;
   /** A field that every proper answer has, and a gateway's own JSON has not. */
   expects: keyof Value & string;
   /** The one lane that it is about. The empty name is a lane's too. */
@@ -36,20 +37,20 @@ const QUOTED: Partial<Record<RefusalCode, TroubleKind>> = {
   'outcome-unknown': 'outcome-unknown',
 };
 
-/** Returns `known` itself if that has not changed. */
+/** `set` is its namespace and name, or nothing for the list. Returns `known` itself if that has not changed. */
 export async function callBackend<Value>(
   send: Send,
-  set: Target,
+  set: string[],
   witness: Witness,
-  { path, expects, lane, body, known }: Call<Value>,
+  { path, query, expects, lane, body, known }: Call<Value>,
 ): Promise<Reading<Value>> {
   const headers = {
     'Argocd-Application-Name': `${witness.namespace}:${witness.name}`,
     'Argocd-Project-Name': witness.project,
     ...(known?.etag && { 'If-None-Match': known.etag }),
   };
-  const segments = ['extensions', 'waves', 'api', 'v1', 'sets', set.namespace, set.name, ...path];
-  const route = pathOf(segments, lane === undefined ? {} : { lane });
+  const segments = ['extensions', 'waves', 'api', 'v1', 'sets', ...set, ...path];
+  const route = pathOf(segments, { ...query, ...(lane !== undefined && { lane }) });
   const answer = await send(route, headers, body);
   if (answer.status === 304 && known) return known;
   if (answer.status === 200 && answer.json && expects in answer.json) {

@@ -2,13 +2,14 @@ import type { CommandAnswer } from '../contract/answers';
 import type { Command } from '../contract/commands';
 import type { HistoryView } from '../contract/history';
 import type { Draft, PreviewView } from '../contract/preview';
+import type { ListQuery, SetList } from '../contract/set-list';
 import type { SetView } from '../contract/set-view';
 import { isInvokeDenied, versionIfTooOld } from './argo';
 import { callBackend, type Call, type Reading } from './backend';
 import { sendUntil, type Send } from './http';
 import type { Target } from './target';
 import { isAboutWitness, Trouble, troubleOf } from './trouble';
-import { witnessesFor, type Candidate } from './witnesses';
+import { anyWitnesses, witnessesFor, type Candidate } from './witnesses';
 
 /** What has not changed since the last reading is the same object. */
 export type Read<Value> = (signal: AbortSignal) => Promise<Value>;
@@ -22,26 +23,69 @@ export interface Client {
   preview: (draft: Draft, signal: AbortSignal) => Promise<PreviewView>;
   /** It takes no signal: closing the tab must not take back what was confirmed. */
   act: (command: Command) => Promise<CommandAnswer>;
-  /** For a route that only the command line uses. */
+  /** For any other route. */
   call: <Value>(call: Call<Value>, signal: AbortSignal) => Promise<Value>;
 }
 
-/** It names one Application to the proxy until that is refused, and then looks for another. The command line uses it too, with a `sender` of its own. */
+type Ask = <Value>(call: Call<Value>, signal?: AbortSignal) => Promise<Reading<Value>>;
+
+/** The command line uses it too, with a `sender` of its own. */
 export function createClient(target: () => Target, sender = sendUntil): Client {
+  const ask = asker(
+    () => [target().namespace, target().name],
+    (send) => witnessesFor(send, target()),
+    sender,
+  );
+  const inLane = (lane?: string): Pick<Client, 'view' | 'history'> => ({
+    view: reader<SetView>(ask, { path: [], expects: 'waves', lane }),
+    history: reader<HistoryView>(ask, { path: ['history'], expects: 'rollouts', lane }),
+  });
+
+  return {
+    ...inLane(),
+    inLane,
+    preview: async (body, signal) =>
+      (await ask<PreviewView>({ path: ['preview'], expects: 'waves', body }, signal)).value,
+    act: async (body) => (await ask<CommandAnswer>({ path: ['actions'], expects: 'changed', body })).value,
+    call: async (call, signal) => (await ask(call, signal)).value,
+  };
+}
+
+/** Returns the function that gives a reader for each query of the list of sets. */
+export function createLister(sender = sendUntil): (query: ListQuery) => Read<SetList> {
+  const ask = asker(() => [], anyWitnesses, sender);
+  return (given) => {
+    const entries = Object.entries<string | number | undefined>(given);
+    const query = Object.fromEntries(entries.flatMap(([name, value]) => (value ? [[name, String(value)]] : [])));
+    return reader<SetList>(ask, { path: [], query, expects: 'sets' });
+  };
+}
+
+function reader<Value>(ask: Ask, call: Call<Value>): Read<Value> {
+  let known: Reading<Value> | undefined;
+  return async (signal) => (known = await ask({ ...call, known }, signal)).value;
+}
+
+/** It names one Application to the proxy until that is refused, and then looks for another. */
+function asker(
+  set: () => string[],
+  witnesses: (send: Send) => AsyncGenerator<Candidate>,
+  sender: typeof sendUntil,
+): Ask {
   let accepted: Candidate | undefined;
 
   async function* candidates(send: Send): AsyncGenerator<Candidate> {
     if (accepted) yield accepted;
-    yield* witnessesFor(send, target());
+    yield* witnesses(send);
   }
 
-  async function ask<Value>(call: Call<Value>, signal?: AbortSignal): Promise<Reading<Value>> {
+  return async (call, signal) => {
     const send = sender(signal);
     let refusal: Trouble | undefined;
     for await (const witness of candidates(send)) {
       try {
         accepted = witness;
-        return await callBackend(send, target(), witness, call);
+        return await callBackend(send, set(), witness, call);
       } catch (error) {
         const trouble = await diagnose(send, troubleOf(error));
         // A request that is refused for its witness has done nothing, so even an action can be sent again.
@@ -53,25 +97,6 @@ export function createClient(target: () => Target, sender = sendUntil): Client {
       }
     }
     throw refusal ?? new Trouble('no-readable-application');
-  }
-
-  function reader<Value>(call: Call<Value>): Read<Value> {
-    let known: Reading<Value> | undefined;
-    return async (signal) => (known = await ask({ ...call, known }, signal)).value;
-  }
-
-  const inLane = (lane?: string): Pick<Client, 'view' | 'history'> => ({
-    view: reader<SetView>({ path: [], expects: 'waves', lane }),
-    history: reader<HistoryView>({ path: ['history'], expects: 'rollouts', lane }),
-  });
-
-  return {
-    ...inLane(),
-    inLane,
-    preview: async (body, signal) =>
-      (await ask<PreviewView>({ path: ['preview'], expects: 'waves', body }, signal)).value,
-    act: async (body) => (await ask<CommandAnswer>({ path: ['actions'], expects: 'changed', body })).value,
-    call: async (call, signal) => (await ask(call, signal)).value,
   };
 }
 

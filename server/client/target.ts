@@ -14,6 +14,8 @@ export interface Target {
   /** The Application whose page the user is on: the set's parent, or one of its members. */
   onPage?: Witness;
   generated: string[];
+  /** It comes from a link, so there may be no such set. */
+  isOnlyNamed?: true;
 }
 
 export function targetOf({ resource, application }: TabProps): Target {
@@ -42,6 +44,6 @@ export function generatedBy(set: HostObject): string[] {
 }
 
 /** The host may hand over another set without remounting. As a key, this keeps one set's state from the next. */
-export function keyOf({ namespace, name }: Target): string {
+export function keyOf({ namespace, name }: Pick<Target, 'namespace' | 'name'>): string {
   return `${namespace}/${name}`;
 }

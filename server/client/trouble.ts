@@ -1,6 +1,9 @@
 export type TroubleKind =
   | 'no-applications'
   | 'no-readable-application'
+  | 'set-not-visible'
+  | 'nothing-readable'
+  | 'every-application-refused'
   | 'no-invoke'
   | 'application-refused'
   | 'not-served'

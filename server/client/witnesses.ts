@@ -1,4 +1,4 @@
-import { currentlyGenerated, findApplication, readableNames } from './argo';
+import { currentlyGenerated, findApplication, readableApplications, readableNames } from './argo';
 import type { Send } from './http';
 import type { Target, Witness } from './target';
 import { Trouble } from './trouble';
@@ -29,12 +29,22 @@ export async function* witnessesFor(send: Send, target: Target): AsyncGenerator<
   yield* find(send, target, others);
 
   const hasTried = target.onPage || first || others.length > 0;
-  const lack = hasTried
-    ? undefined
-    : new Trouble(generated.length === 0 ? 'no-applications' : 'no-readable-application');
+  const ifNone = target.isOnlyNamed ? 'set-not-visible' : 'no-applications';
+  const lack = hasTried ? undefined : new Trouble(generated.length === 0 ? ifNone : 'no-readable-application');
   for (const name of generated) readable.delete(name);
   for await (const stranger of find(send, target, [...readable])) yield { ...stranger, isStranger: true, lack };
   if (lack) throw lack;
+}
+
+/** For the list of sets any Application will do. One of each project comes first, since a refusal is often a project's. */
+export async function* anyWitnesses(send: Send): AsyncGenerator<Candidate> {
+  const readable = await readableApplications(send);
+  const ofProjects = new Map(readable.map((each) => [`${each.namespace} ${each.project}`, each]));
+  for (const { namespace, name } of new Set([...spread([...ofProjects.values()]), ...spread(readable)])) {
+    const witness = await findApplication(send, namespace, name);
+    if (witness) yield witness;
+  }
+  throw new Trouble(readable.length === 0 ? 'nothing-readable' : 'every-application-refused');
 }
 
 async function* find(send: Send, { namespace }: Target, names: string[]): AsyncGenerator<Witness> {
@@ -45,7 +55,7 @@ async function* find(send: Send, { namespace }: Target, names: string[]): AsyncG
 }
 
 /** Neighbours by name tend to share a project or a cluster, and so a refusal. */
-function spread(names: string[]): string[] {
+function spread<Name>(names: Name[]): Name[] {
   const step = Math.ceil(names.length / MOST_TRIES);
   return names.filter((_name, index) => (names.length - 1 - index) % step === 0);
 }

@@ -37,4 +37,5 @@ export interface ExtensionsApi {
     id: string,
     flyout: ComponentType<FlyoutProps>,
   ): void;
+  registerSystemLevelExtension(component: ComponentType, title: string, path: string, icon: string): void;
 }

@@ -47,6 +47,16 @@ export interface SetRef extends Ref {
   lane?: string;
 }
 
+/** A set, or a group of sets, that has our annotations. */
+export interface ManagedScope {
+  namespace: string;
+  sets: readonly string[];
+  /** Its records are read. Until then its views say that it has had no rollout. */
+  isLoaded: boolean;
+  /** The same object until it changes. What its dependencies do counts only once a rollout waits for that. */
+  edition: object;
+}
+
 export interface Controller {
   /** Whether every watch has listed and is up. Nothing is decided otherwise. */
   isReady(): boolean;
@@ -56,6 +66,7 @@ export interface Controller {
   onElected(): void;
   /** Every lane of every managed set. */
   standings(): SetStanding[];
+  managedScopes(): ManagedScope[];
   /** Of the set's scope. */
   inspect(set: SetRef): ScopeInspection | undefined;
   /** The same object for as long as the set's `inspect`, `members` and `related` give the same. Undefined if that is not known. */
@@ -183,6 +194,13 @@ export function startController(options: ControllerOptions): Controller {
     isLeading: () => services.authority() !== undefined,
     onElected: () => leaderTerm.loop.wake(),
     standings: () => [...workers.values()].flatMap((worker) => worker.standings()),
+    managedScopes: () =>
+      [...workers.values()].flatMap((worker) => {
+        const { caches, name } = worker.state;
+        const { sets, parsed } = caches.scopeIndex.membershipOf(name);
+        if (!parsed.managed || sets.length === 0) return [];
+        return { namespace: caches.namespace, sets, isLoaded: worker.state.isLoaded(), edition: worker.ownEdition() };
+      }),
     inspect: (set) => workerOf(set)?.inspect(set.lane),
     edition(set) {
       const scopeIndex = namespaceCaches.get(set.namespace)?.scopeIndex;

@@ -23,6 +23,7 @@ const hostScript = (react: 16 | 19, mode: string) =>
         window.React = React;
         window.extensionsAPI = {
           registerStatusPanelExtension() {},
+          registerSystemLevelExtension() {},
           registerResourceExtension: (Tab) =>
             render(React.createElement(Tab, { resource: set, application: set }), document.getElementById('tab')),
         };`,

@@ -25,7 +25,7 @@ interface Described {
 }
 
 const CAUSES: Record<RefusalCode, string> = {
-  'bad-request': 'The body is not valid, or the path is not valid percent-encoding.',
+  'bad-request': 'The body or the query is not valid, or the path is not valid percent-encoding.',
   'lane-needed': 'The set has lanes, and the request could be for any.',
   'proxy-secret-refused': '`Waves-Proxy-Secret`, which argocd-server adds, is missing, repeated or wrong.',
   'identity-refused': "An identity header of Argo CD's is missing or repeated.",
@@ -73,10 +73,10 @@ const PHASES = [
 
 export function apiPage(): string {
   const { paths, components } = openApiDocument() as Described;
-  const [base] = Object.keys(paths);
+  const [list, base] = Object.keys(paths);
   const routes = Object.entries(paths).flatMap(([path, { get, post }]) => {
     const operation = get ?? post;
-    return operation ? [routeRow(`${get ? 'GET' : 'POST'} ${path.slice(base.length)}`.trim(), operation)] : [];
+    return operation ? [routeRow(`${get ? 'GET' : 'POST'} ${path.replace(base, 'SET')}`, operation)] : [];
   });
 
   return page('The HTTP API', 'the OpenAPI document and test/reference/api.ts', [
@@ -86,7 +86,7 @@ export function apiPage(): string {
       'caller may get, and its project. A parent in another namespace [admits the caller](security.md#permissions) only ' +
       'if it is the one named.',
     '## Routes',
-    `All are under ${code(base)}. With \`?lane=NAME\`, each is about [one lane](../lanes.md). Poll a GET with its \`ETag\` in \`If-None-Match\`.`,
+    `\`SET\` is ${code(base)}. With \`?lane=NAME\`, each route under it is about [one lane](../lanes.md). ${code(list)} takes \`search\`, \`needsPerson=true\`, \`offset\` and \`limit\`. Poll a GET with its \`ETag\` in \`If-None-Match\`.`,
     table(['Route', 'Does', 'Body', 'Answer'], routes),
     "A draft's missing field counts as empty, not as unchanged.",
     '## Actions',

@@ -8,6 +8,7 @@ import { deedView, pastRolloutView } from '../../server/contract/history';
 import { draft } from '../../server/contract/preview';
 import { REFUSAL_STATUS, type RefusalCode } from '../../server/contract/refusal';
 import { revisionsQuery, revisionsView } from '../../server/contract/revisions';
+import { listedSet, listedState, listQuery, setList } from '../../server/contract/set-list';
 import {
   applicationView,
   checkView,
@@ -26,6 +27,9 @@ import {
 const CODES = Object.keys(REFUSAL_STATUS) as RefusalCode[];
 
 const SCHEMAS = {
+  SetList: setList,
+  ListedSet: listedSet,
+  ListedState: listedState,
   SetView: setView,
   GroupView: groupView,
   DependencyView: dependencyView,
@@ -77,7 +81,8 @@ const OF_AN_ACTION: RefusalCode[] = [
 ];
 
 const TEXT = { type: 'string' };
-const SET = '/api/v1/sets/{namespace}/{name}';
+const LIST = '/api/v1/sets';
+const SET = `${LIST}/{namespace}/{name}`;
 
 export function openApiDocument(): object {
   const parameters = {
@@ -102,6 +107,19 @@ export function openApiDocument(): object {
     servers: [{ url: '/extensions/waves', description: "Under Argo CD's base URL." }],
     security: [{ argocd: [] }],
     paths: {
+      [LIST]: {
+        parameters: [
+          ...Object.entries(listQuery.shape).map(([name, { description }]) => ({
+            in: 'query',
+            name,
+            description,
+            schema: TEXT,
+          })),
+          required('header', APPLICATION_HEADER, 'Any Application that the caller may get, as namespace:name.'),
+          { $ref: '#/components/parameters/project' },
+        ],
+        get: read('listSets', 'The managed sets, those that have failed or wait for a person first.', 'SetList'),
+      },
       [SET]: path({ get: read('getSet', "Where the set's rollout stands.", 'SetView') }),
       [`${SET}/history`]: path({ get: read('getHistory', 'Its rollouts, and who did what.', 'HistoryView') }),
       [`${SET}/preview`]: path({

@@ -21,7 +21,11 @@ beforeAll(() => {
 });
 
 function host() {
-  const extensionsAPI = { registerResourceExtension: jest.fn(), registerStatusPanelExtension: jest.fn() };
+  const extensionsAPI = {
+    registerResourceExtension: jest.fn(),
+    registerStatusPanelExtension: jest.fn(),
+    registerSystemLevelExtension: jest.fn(),
+  };
   return { React: Object.fromEntries(REACT_16.map((name) => [name, React[name]])), extensionsAPI };
 }
 
@@ -35,7 +39,7 @@ async function mount() {
   return tab;
 }
 
-test('it is a classic script that registers a tab and a status item, and leaves no global behind', () => {
+test('it is a classic script that registers a tab, a status item and a page, and leaves no global behind', () => {
   const globals = { window: host() };
   runInNewContext(bundle, globals);
   expect(globals.window.extensionsAPI.registerResourceExtension.mock.calls).toEqual([
@@ -43,6 +47,9 @@ test('it is a classic script that registers a tab and a status item, and leaves 
   ]);
   expect(globals.window.extensionsAPI.registerStatusPanelExtension.mock.calls).toEqual([
     [expect.anything(), 'Waves', 'waves', expect.anything()],
+  ]);
+  expect(globals.window.extensionsAPI.registerSystemLevelExtension.mock.calls).toEqual([
+    [expect.anything(), 'Waves', '/waves', expect.anything()],
   ]);
   expect([Object.keys(globals), Object.keys(globals.window)]).toEqual([['window'], ['React', 'extensionsAPI']]);
 });

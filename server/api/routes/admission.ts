@@ -16,6 +16,7 @@ export interface Sources {
   controller: Pick<
     Backend,
     | 'isReady'
+    | 'managedScopes'
     | 'view'
     | 'edition'
     | 'members'

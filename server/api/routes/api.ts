@@ -14,12 +14,14 @@ import { act } from './act';
 import { admit, receive, type Sources } from './admission';
 import { MOST_COMMAND_BYTES, MOST_DRAFT_BYTES, readBody } from './body';
 import { requireProxySecret } from './caller';
-import { preferLeader, requireLeader, type Leadership } from './forward';
+import { preferLeader, readFromLeader, requireLeader, type Leadership } from './forward';
 import { Refusal } from './refusal';
 import { revisionsOf } from './revisions';
+import { listQueryIn, SetLister } from './set-list';
 import { confirmIfKnown, sendUnlessKnown, SentTags } from './tags';
 
-const SET_PATH = '/api/v1/sets/:namespace/:name';
+const LIST_PATH = '/api/v1/sets';
+const SET_PATH = `${LIST_PATH}/:namespace/:name`;
 
 export interface ApiOptions extends Sources {
   /** Asked at each request, so that the secret can be rotated. */
@@ -51,9 +53,19 @@ export function createApi(options: ApiOptions): Express {
   });
 
   if (leadership) {
+    api.get(LIST_PATH, readFromLeader(leadership));
     api.get(SET_PATH, preferLeader(leadership));
     api.post([`${SET_PATH}/actions`, `${SET_PATH}/revisions`], requireLeader(leadership));
   }
+
+  const lister = new SetLister(controller);
+  api
+    .route(LIST_PATH)
+    .get((request, response) => {
+      const { rights } = receive(options, request);
+      sendUnlessKnown(request, response, lister.list(rights, listQueryIn(request)));
+    })
+    .all(allowOnly('GET, HEAD'));
 
   const sentTags = new SentTags();
   const route = (method: 'get' | 'post', path: string, answer: (visit: Visit) => void | Promise<void>): void => {

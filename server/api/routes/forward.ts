@@ -8,6 +8,7 @@ import { Refusal } from './refusal';
 const FORWARDED = 'Waves-Forwarded';
 
 const VIEW_PATIENCE = 2_000;
+const LIST_PATIENCE = 10_000;
 const ACTION_PATIENCE = 60_000;
 const ELECTION_PATIENCE = 15_000;
 const ELECTION_LOOK = 50;
@@ -31,9 +32,25 @@ export function preferLeader(leadership: Leadership): RequestHandler {
   };
 }
 
-/** Lets an action through only on the leader. During a handover it waits a little. */
+/** Lets an action through only on the leader. */
 export function requireLeader(leadership: Leadership): RequestHandler {
-  const pass = passer(ACTION_PATIENCE);
+  const message = 'The leading replica did not answer. The action may have been taken; it is safe to send it again.';
+  return onlyOnLeader(leadership, ACTION_PATIENCE, (cause) => new Refusal('outcome-unknown', message, { cause }));
+}
+
+/** For a read that another replica would get wrong: it cannot know which sets have a change that waits for a start. */
+export function readFromLeader(leadership: Leadership): RequestHandler {
+  const message = 'The leading replica did not answer. Try again.';
+  return onlyOnLeader(leadership, LIST_PATIENCE, () => new Refusal('not-ready', message));
+}
+
+/** During a handover it waits a little. */
+function onlyOnLeader(
+  leadership: Leadership,
+  patience: number,
+  refusalOf: (cause: unknown) => Refusal,
+): RequestHandler {
+  const pass = passer(patience);
   return async (request, response, next) => {
     for (let waited = 0; !leadership.isLeading(); waited += ELECTION_LOOK) {
       const url = leadership.leaderUrl();
@@ -44,12 +61,7 @@ export function requireLeader(leadership: Leadership): RequestHandler {
         );
       }
       if (url !== undefined) {
-        const message =
-          'The leading replica did not answer. The action may have been taken; it is safe to send it again.';
-        pass(request, response, {
-          url,
-          onFailure: (cause) => next(new Refusal('outcome-unknown', message, { cause })),
-        });
+        pass(request, response, { url, onFailure: (cause) => next(refusalOf(cause)) });
         return;
       }
       await delay(ELECTION_LOOK);

@@ -17,7 +17,7 @@ export async function revisionsOf(
   standing: Standing,
   { refresh }: RevisionsQuery,
 ): Promise<RevisionsView> {
-  if (standing.view.lanes) throw new Refusal('lane-needed', 'The set has lanes. Name one.');
+  if (refresh && standing.view.lanes) throw new Refusal('lane-needed', 'The set has lanes. Name one.');
   const mayLook = refresh && mayLookAt(standing.view);
   const look = mayLook ? await controller.look(set, placedIn(standing.view, controller.members(set))) : undefined;
   const view = controller.view(set) ?? standing.view;

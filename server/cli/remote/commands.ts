@@ -3,12 +3,15 @@ import { systemClock } from '../../runtime/clock';
 import type { Named } from './connect';
 import { gitIn } from './git';
 import type { Flags, Invocation, Services } from './invocation';
+import { runList, type ListFlags } from './list';
 import { connectionOptions, OPTIONS, parseNamed } from './options';
 import { runRemote } from './run';
 import { runEverywhere } from './wave-everywhere';
 
 interface Definition {
   verb?: Invocation['verb'];
+  /** It takes no set. */
+  isForAll?: true;
   application?: '<app>' | '[app]';
   summary: string;
   options: (keyof typeof OPTIONS)[];
@@ -18,10 +21,16 @@ interface Definition {
 const ACTING = ['rollout', 'comment'] as const;
 
 const COMMANDS: Record<string, Definition> = {
+  list: {
+    isForAll: true,
+    summary: 'list the managed sets, those that have failed or wait for a person first',
+    options: ['needsPerson', 'search'],
+    examples: ['--needs-person', '--search team-a/ -o json'],
+  },
   status: {
     summary: 'show the waves of a set, and what its rollouts wait for',
-    options: ['laneOrAll', 'listAll'],
-    examples: ['shop', 'shop --lane api', 'team-a/shop -o json'],
+    options: ['laneOrAll', 'listAll', 'sought', 'repo', 'chart'],
+    examples: ['shop', 'shop --revision 4f2a9c1', 'shop --lane api', 'team-a/shop -o json'],
   },
   sync: {
     verb: 'start',
@@ -139,21 +148,26 @@ export function addRemoteCommands(
     askGit: gitIn(process.cwd(), process.env),
   },
 ): void {
-  for (const [name, { verb = name, application, summary, options, examples }] of Object.entries(COMMANDS)) {
+  for (const [name, { verb = name, isForAll, application, summary, options, examples }] of Object.entries(COMMANDS)) {
     const command = program.command(name).helpGroup('Through Argo CD:').description(summary);
-    command.argument(
-      options.includes('everySet') ? '[set]' : '<set>',
-      'the ApplicationSet, as [namespace/]name',
-      parseNamed,
-    );
+    if (!isForAll)
+      command.argument(
+        options.includes('everySet') ? '[set]' : '<set>',
+        'the ApplicationSet, as [namespace/]name',
+        parseNamed,
+      );
     if (application) command.argument(application, 'one of its Applications', parseNamed);
     for (const option of options) command.addOption(OPTIONS[option]());
     command.addOption(new Option('-o, --output <format>', 'how to print').choices(['text', 'json']).default('text'));
     command.helpOption('-h, --help');
-    for (const option of connectionOptions()) command.addOption(option);
+    for (const option of connectionOptions()) if (!isForAll || option.long !== '--via') command.addOption(option);
     const lines = examples.map((example) => `  argocd-waves ${name} ${example}`);
     command.addHelpText('after', ['', 'Examples:', ...lines, '', EXIT_CODES].join('\n'));
-    command.action(() => dispatch(command, verb as Invocation['verb'], surroundings));
+    command.action(() =>
+      isForAll
+        ? runList(command.opts<ListFlags>(), surroundings)
+        : dispatch(command, verb as Invocation['verb'], surroundings),
+    );
   }
 }
 
@@ -170,6 +184,8 @@ function dispatch(command: Command, verb: Invocation['verb'], surroundings: Serv
   if (!set) command.error("error: missing required argument 'set'");
   if (verb === 'release' && (application === undefined) === (wave === undefined))
     command.error("error: give either the argument 'app' or --wave");
+  if (verb === 'status' && revision === undefined && (flags.repo ?? flags.chart) !== undefined)
+    command.error('error: --repo and --chart need --revision');
   if (verb === 'reject' && (rollout ?? revision) === undefined) command.error('error: give --rollout or --revision');
   if (lane.length > 1 && rollout !== undefined) command.error('error: --rollout is of one lane, so give --lane once');
   return runRemote({ verb, set, application, flags }, surroundings);

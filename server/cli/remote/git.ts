@@ -12,7 +12,7 @@ const MOST_OUTPUT = 256 * 1024 * 1024;
 /** In a refspec, anything else could name a local ref to write to. */
 const PLAIN_REF = /^\w[\w./-]*$/;
 
-/** Whether `commit` is in the history of `revision`, which is of the stream. */
+/** Whether `commit`, which may be abbreviated, is in the history of `revision`, which is of the stream. */
 export interface Question extends StreamView {
   revision: string;
   commit: string;
@@ -90,7 +90,7 @@ async function askRepository(git: Git, { repoURL, revision, commit }: Question):
       if (exit !== 0) return { is: 'unknown', cause: complaint };
       commits = output;
     }
-    return { is: commits.split('\n').includes(commit) ? 'yes' : 'no' };
+    return { is: commits.split('\n').some((each) => each.startsWith(commit)) ? 'yes' : 'no' };
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -2,6 +2,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '../../config/duration';
 import { LONGEST_COMMENT } from '../../contract/commands';
 import { FIXED_REVISION } from '../../contract/fixed-revision';
+import { NOT_A_REVISION, revisionIn } from '../../contract/revision-order';
 import type { Named } from './connect';
 import { DEFAULT_CONFIG_DIR } from './sources';
 
@@ -10,6 +11,13 @@ const LONGEST_TIMEOUT = 24 * 86_400_000;
 
 export const OPTIONS = {
   listAll: () => new Option('--all', 'list every Application of a large wave, every candidate and every diagnostic'),
+  needsPerson: () => new Option('--needs-person', 'only those that have failed, wait for a person or are paused'),
+  search: () => new Option('--search <words>', 'only those with these words in their namespace/name, group or lanes'),
+  sought: () =>
+    new Option(
+      '--revision <revision>',
+      'say which waves have this commit, chart version or digest, and what it waits for',
+    ).argParser(parsePrefix),
   revision: () =>
     new Option(
       '--revision <revision>',
@@ -104,12 +112,9 @@ function parseRevision(text: string): string {
 }
 
 function parsePrefix(text: string): string {
-  const prefix = text.trim().toLowerCase();
-  if (/^(sha256:)?[0-9a-f]{4,64}$/.test(prefix)) return prefix;
-  if (FIXED_REVISION.test(text.trim())) return text.trim();
-  throw new InvalidArgumentError(
-    'It must be four or more digits of a commit SHA or a digest, or an exact chart version.',
-  );
+  const revision = revisionIn(text);
+  if (revision === undefined) throw new InvalidArgumentError(NOT_A_REVISION);
+  return revision;
 }
 
 /** As with the argocd CLI, a bare number is seconds, and 0 is no limit. */

@@ -5,6 +5,7 @@ import { approveLanes } from './approve-lanes';
 import { Arrival } from './arrival';
 import { failure, faultIn, type Fault } from './fault';
 import { focusedOn } from './focus';
+import type { AskGit } from './git';
 import { historyText } from './history-text';
 import type { Invocation, Run, Services } from './invocation';
 import { chooseLane } from './lanes';
@@ -15,6 +16,7 @@ import { Session, TimedOut } from './session';
 import { resolveSettings } from './settings';
 import { statusText } from './status-text';
 import { conclude, waitFor } from './wait';
+import { sayWhere } from './where';
 
 /** With `-o json`, standard output gets one JSON object whatever happens, and progress goes to standard error. */
 export async function runRemote(invocation: Invocation, surroundings: Services): Promise<void> {
@@ -38,7 +40,7 @@ export async function runRemote(invocation: Invocation, surroundings: Services):
     const isToArrive = verb === 'start' || verb === 'wait';
     const arrival = wanted && isToArrive ? new Arrival(wanted, { session, clock, askGit }) : undefined;
     run = { ...invocation, session, out, notes: isJson ? errors : out, progress, arrival };
-    await perform(run);
+    await perform(run, askGit);
   } catch (error) {
     if (error instanceof TimedOut && run) conclude(run, run.verdict ?? { is: 'waiting', message: 'No answer came.' });
     throw failure(faultIn(error), isJson ? out : undefined);
@@ -47,7 +49,7 @@ export async function runRemote(invocation: Invocation, surroundings: Services):
   }
 }
 
-async function perform(run: Run): Promise<void> {
+async function perform(run: Run, askGit: AskGit): Promise<void> {
   const { verb, flags, session, out } = run;
   const isJson = flags.output === 'json';
   if (flags.lane && flags.lane.length > 1) return approveLanes(run, flags.lane, await session.view());
@@ -59,7 +61,9 @@ async function perform(run: Run): Promise<void> {
     return;
   }
   const view = await enterLane(run);
-  if (verb === 'status') {
+  if (verb === 'status' && flags.revision !== undefined) {
+    await sayWhere(run, flags.revision, askGit);
+  } else if (verb === 'status') {
     if (isJson) out.printJson(view);
     else out.print(statusText(view, flags.all === true, session.whole));
   } else if (verb === 'wait') {

@@ -5,10 +5,10 @@ import type { Colour, Line, Span } from '../terminal';
 
 const COLOURS: Record<string, Colour | undefined> = Object.fromEntries(
   Object.entries({
-    green: 'succeeded passed ready changed',
+    green: 'succeeded passed ready changed arrived',
     red: 'failed aborted invalid error failing missing',
     yellow:
-      'incomplete missed waiting paused stopped rolledback rollingback warning held skipped deferred left promoted left-out',
+      'incomplete missed waiting paused stopped rolledback rollingback warning held skipped deferred left promoted left-out partly',
     blue: 'preparing running syncing verifying asking',
   }).flatMap(([colour, words]) => words.split(' ').map((word) => [word, colour as Colour])),
 );
@@ -21,7 +21,7 @@ export function shortRevision(revision: string): string {
   return revision.replace(/^((?:sha256:)?[0-9a-f]{8})[0-9a-f]{32,}$/, '$1');
 }
 
-export function pinsOf({ pins }: RolloutView): string {
+export function pinsOf({ pins }: Pick<RolloutView, 'pins'>): string {
   return [...new Set(pins.map(({ revision }) => shortRevision(revision)))].join(', ');
 }
 

@@ -1,3 +1,4 @@
+import { areSame } from '../../common/lists';
 import type { CommandResult } from '../../contract/commands';
 import type { HistoryView } from '../../contract/history';
 import { isStopped } from '../../engine/model/pause';
@@ -20,6 +21,7 @@ export class ScopeWorker {
   readonly state: ScopeState;
   private readonly workers = new Map<string, LaneWorker>();
   private readonly main: LaneWorker;
+  private laneEditions: readonly object[] = [];
 
   constructor(
     private readonly services: Services,
@@ -51,6 +53,13 @@ export class ScopeWorker {
     // What those wait for wakes nothing here.
     const [dependant] = caches.scopeIndex.dependantsOf(name);
     return dependant === undefined ? this.main.edition() : undefined;
+  }
+
+  /** The same object until something changes in one of its lanes. */
+  ownEdition(): object {
+    const editions = [...this.workers.values()].map((worker) => worker.ownEdition());
+    if (!areSame(editions, this.laneEditions)) this.laneEditions = editions;
+    return this.laneEditions;
   }
 
   /** Undefined if there is no such lane. */

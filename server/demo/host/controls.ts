@@ -6,6 +6,10 @@ export const COMMITS = {
     outlook:
       'It will pass QA, bake on the canaries, and wait for your approval. Push more meanwhile, and choose among them.',
   },
+  'unrelated-commit': {
+    label: 'Push an unrelated commit',
+    outlook: 'It changes no manifest, so nothing is synced for it. Look it up under “Find a commit”.',
+  },
   'erring-commit': {
     label: 'Push a commit that raises errors',
     outlook: 'It will be Healthy, and fail the canaries’ metric. Then roll back, push a good commit, and resume.',

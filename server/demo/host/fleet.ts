@@ -6,7 +6,7 @@ import type { Pace } from '../argocd/context';
 import { deploymentOf } from '../argocd/workloads';
 import { clusterSecret, clusterSecretRef } from '../cluster-secret';
 import type { Content } from '../content';
-import { SimulatedGit } from '../git';
+import { SimulatedGit, type Changes } from '../git';
 import { MemoryCluster } from '../memory/cluster';
 import type { CommitKind, ServiceCommitKind } from './controls';
 import { PLATFORM_APPLICATIONS, PLATFORM_REPOSITORY, platformSets } from './platform';
@@ -68,7 +68,8 @@ export async function startDemoFleet({ applications = SIZES.usual, clock, log }:
   const { missingNamespaces } = argocd.workloads;
   const releases = new Map<string | undefined, CommitKind>();
 
-  const push = (kind: CommitKind): string => {
+  const changesOf = (kind: CommitKind): Changes => {
+    if (kind === 'unrelated-commit') return {};
     const version = `1.${releases.size}.0`;
     releases.set(version, kind);
     const hookOf = (name: string): Content['hook'] => {
@@ -77,8 +78,10 @@ export async function startDemoFleet({ applications = SIZES.usual, clock, log }:
     };
     // A cluster that is added later has to render at the commits before it.
     const paths = [...names, ...SPARE_SITES.map(({ application }) => application)];
-    const directories = Object.fromEntries(paths.map((name) => [name, { version, hook: hookOf(name) }]));
-    const commit = git.commit(REPOSITORY, { directories });
+    return { directories: Object.fromEntries(paths.map((name) => [name, { version, hook: hookOf(name) }])) };
+  };
+  const push = (kind: CommitKind): string => {
+    const commit = git.commit(REPOSITORY, changesOf(kind));
     for (const { application } of [...sites, ...added]) void argocd.refresh(application);
     return commit;
   };

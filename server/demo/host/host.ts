@@ -26,7 +26,7 @@ export function createHost({ fleet, endpoints, scripts, backend, log }: HostOpti
   return express()
     .disable('x-powered-by')
     .use(refuseOtherSites)
-    .get(['/', '/applications/:namespace/:name', '/applicationsets/:namespace/:name'], (_request, response) =>
+    .get(['/', '/waves', '/applications/:namespace/:name', '/applicationsets/:namespace/:name'], (_request, response) =>
       response.type('html').send(PAGE_HTML),
     )
     .get('/page.js', (_request, response) => response.type('js').send(scripts.page))

@@ -11,7 +11,7 @@ body { margin: 0; font: 15px/1.5 Heebo, system-ui, sans-serif; }
 .demo-buttons > * { padding: 8px 16px; border: 1px solid #8fa4b1; border-radius: 24px; background: #0f2733; font: inherit; font-size: 13px; font-weight: 500; color: #fff; cursor: pointer; }
 .demo-buttons > :hover { filter: brightness(1.1); }
 .demo-buttons > :focus-visible { outline: 2px solid #fff; outline-offset: 2px; }
-.demo-sets { display: flex; gap: 16px; }
+.demo-sets { display: flex; flex-wrap: wrap; gap: 0 16px; }
 .demo-sets a { padding: 2px 0; border-bottom: 2px solid transparent; font-size: 14px; color: #dee6eb; text-decoration: none; }
 .demo-sets [aria-current] { border-color: #18be94; color: #fff; }
 .demo-buttons :is(.demo-commit, .demo-platform-commit, .demo-services-commit) { border-color: transparent; background: #18be94; color: #0f2733; }
@@ -20,6 +20,7 @@ body { margin: 0; font: 15px/1.5 Heebo, system-ui, sans-serif; }
 .demo-trouble p { flex: 1 1 520px; min-width: 0; height: 18px; margin: 0; overflow: hidden; font-size: 12px; color: #b4c2cc; text-overflow: ellipsis; white-space: nowrap; }
 .demo main { max-width: 1280px; margin: 0 auto; padding: 18px 30px 30px; }
 @media (max-width: 520px) { .demo main, .demo-bar { padding-inline: 12px; } }
+.demo main .waves-page { padding: 0; }
 .demo-heading { display: flex; flex-wrap: wrap; gap: 0 24px; overflow-wrap: anywhere; justify-content: space-between; align-items: baseline; margin-bottom: 14px; }
 .demo-heading h2 { flex: none; margin: 0; font-size: 22px; font-weight: 400; }
 .demo-heading small, .demo-heading span { margin-left: 8px; font-size: 13px; color: var(--muted); }

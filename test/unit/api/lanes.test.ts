@@ -112,7 +112,7 @@ test.each([
     'lane-needed',
   ],
   ['an action that could be for any lane', '/actions', { action: 'start' }, 'lane-needed'],
-  ['a look at the revisions of no lane', '/revisions', {}, 'lane-needed'],
+  ['a look at the revisions of no lane', '/revisions', { refresh: true }, 'lane-needed'],
   ['two lanes in the query', '?lane=web&lane=secret', undefined, 'bad-request'],
   [
     'a body that names another lane than the query',

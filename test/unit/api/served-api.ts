@@ -66,6 +66,7 @@ async function start() {
     controller: {
       isReady: () => state.ready,
       view: (set) => state.views[key(set)],
+      managedScopes: () => [],
       inspect: () => undefined,
       edition: () => state.edition,
       history: () => state.history,
