@@ -87,6 +87,39 @@ spec:
                     setAside: { type: integer }
                     behind: { type: integer }
                     leftOut: { type: integer }
+                summary:
+                  description: What it did to each of the first 200 waves, for the history.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      members: { type: integer }
+                      passed: { type: integer }
+                      failed: { type: integer }
+                      synced: { type: integer }
+                      released: { type: boolean, description: The wave has passed with something new on it. }
+                      syncs:
+                        description: The Applications that were sent a sync. All waves together name 50 at most.
+                        type: array
+                        items:
+                          type: object
+                          required: [project, from, to, names]
+                          properties:
+                            project: { type: string }
+                            from: { type: array, items: { type: string } }
+                            to: { type: array, items: { type: string } }
+                            failed: { type: boolean }
+                            names: { type: array, items: { type: string } }
+                      approvals:
+                        description: Those that it took over from an earlier rollout.
+                        type: array
+                        items:
+                          type: object
+                          required: [by, at, rollout]
+                          properties:
+                            by: { type: string }
+                            at: { type: string, format: date-time }
+                            rollout: { type: string }
                 wavesPassed: { type: integer }
                 waveEnds:
                   description: When each of the first waves succeeded.

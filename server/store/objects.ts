@@ -3,6 +3,7 @@ import type { KubeObject } from '../argocd/objects';
 import type { Stops } from '../engine/model/stops';
 import { DEFAULT_LANE, laneObjectName } from '../plan/lanes';
 import type { MemoryRecord, RolloutRecord, RolloutStatus, StoredAuditEntry } from './schema';
+import type { WaveSummary } from './summary';
 
 /** The Kubernetes objects that the backend keeps. `schema.ts` has their contents. */
 
@@ -52,7 +53,8 @@ export interface WaveLane extends KubeObject {
 export interface WaveRollout extends KubeObject {
   /** `id` is absent from one that was written in format 1, where the object's UID stands for it. */
   spec: { format: number; scope: string; lane?: string; id?: string } & Pick<RolloutRecord, 'number' | 'trigger'>;
-  status: RolloutStatus;
+  /** `summary` is absent from one that an earlier release wrote, and until there is a plan. */
+  status: RolloutStatus & { summary?: WaveSummary[] };
 }
 
 /** A ControllerRevision that holds one piece of a frozen plan. */

@@ -28,15 +28,15 @@ async function numbers() {
   return (await world.rollouts()).map(({ spec }) => spec.number);
 }
 
-test('the newest 20 rollouts are kept, with their plans and no others', async () => {
+test('the newest 20 rollouts and the last release are kept, with their plans and no others', async () => {
   const since = await install(world, { waves: TWO_WAVES });
   for (let count = 0; count < 23; count++) {
     await world.act({ action: 'start' });
     await linger(world);
   }
   expect(await since.phases()).toEqual(Array(20).fill('Succeeded'));
-  expect(await numbers()).toEqual(Array.from({ length: 20 }, (_, index) => index + 5));
-  expect(await stored('ControllerRevision')).toHaveLength(20);
+  expect(await numbers()).toEqual([1, ...Array.from({ length: 20 }, (_, index) => index + 5)]);
+  expect(await stored('ControllerRevision')).toHaveLength(21);
   expect((await world.history()).rollouts.map(({ number }) => number)).toEqual((await numbers()).reverse());
 });
 
@@ -181,8 +181,9 @@ describe('a set that has left its group', () => {
   });
 
   test('keeps the rollout that remembers it, until it has frozen one of its own', async () => {
+    // Each is a release, so that the first is not kept as the last one.
     const startGroup = async () => {
-      await world.set('db').act({ action: 'start' });
+      await world.set('db').act({ action: 'start', all: true });
       await linger(world);
     };
     for (let count = 0; count < 22; count++) await startGroup();

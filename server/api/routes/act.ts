@@ -12,6 +12,7 @@ import { RevisionUnknown } from '../../engine/commands/revision';
 import { LookOvertaken } from '../../engine/commands/start';
 import { startWithKey } from '../../engine/history/asked';
 import type { Logger } from '../../runtime/logger';
+import { recentIn } from '../../store/history';
 import { denialOf } from '../access/denial';
 import { redactHistory, redactView } from '../access/redact';
 import { Standing } from '../access/standing';
@@ -34,7 +35,7 @@ export async function act(
   const { caller } = authenticate(sources, request);
   const standingIn = (view: SetView): Standing =>
     new Standing(authenticate(sources, request).rights, view, controller.members(set), controller.related(set));
-  const history = (): HistoryView => controller.history(set) ?? { rollouts: [], deeds: [] };
+  const history = (): HistoryView => recentIn(controller.history(set) ?? { rollouts: [], deeds: [] });
   let overrideDenial: string | undefined;
   let look = NOTHING_SEEN;
   const startsBefore = startsIn(history());

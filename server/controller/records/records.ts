@@ -1,8 +1,9 @@
-import type { Records } from '../../engine/model/records';
+import { rolloutsIn, type Records } from '../../engine/model/records';
 import type { Snapshot } from '../../engine/model/snapshot';
 import type { Cluster } from '../../kube/cluster';
 import type { Inheritance, LaneRef, WaveRollout } from '../../store/objects';
 import { lastNumberIn } from '../../store/record';
+import type { Kept } from '../../store/retention';
 import { idOf } from '../../store/rollout-object';
 import type { NamespaceCache } from '../cache/namespace-cache';
 import { Inherited } from './inherited';
@@ -63,6 +64,10 @@ export class LaneStore {
     return this.objects.newestFirst(this.store.stored);
   }
 
+  history(lanes: number): Kept[] {
+    return this.objects.history(this.store.stored, lanes);
+  }
+
   /** As `RolloutStore.load`. */
   async load(toDecide: boolean): Promise<boolean> {
     const isNews = await this.store.load(toDecide);
@@ -80,7 +85,7 @@ export class LaneStore {
   }
 
   copy(now: number): Promise<boolean> {
-    return this.objects.copy(this.store.stored, now);
+    return this.objects.copy(this.store.stored, rolloutsIn(this.store), now);
   }
 
   trim(now: number, lanes: number): Promise<void> {

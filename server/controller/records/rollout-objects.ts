@@ -1,17 +1,18 @@
 import { reason } from '../../contract/reasons';
+import { isFrozen, type Rollout } from '../../engine/model/rollout';
 import { isOutdated, type Cluster } from '../../kube/cluster';
 import { differenceOf, MINOR_IN_COPY } from '../../store/difference';
 import type { LaneRef, WaveLane, WaveRollout } from '../../store/objects';
 import { lastNumberIn, recordsIn } from '../../store/record';
+import { keptOf, type Kept } from '../../store/retention';
 import { idOf, rolloutObjectOf } from '../../store/rollout-object';
 import type { LaneStatus, RolloutRecord } from '../../store/schema';
+import { summaryOf } from '../../store/summary';
 import type { Stored } from '../../store/trim';
 import type { NamespaceCache } from '../cache/namespace-cache';
 import { ownershipOf, type StoredState } from './lane';
 import { deletePlans } from './plans';
 
-/** Each lane keeps its share of the scope's, within these bounds. */
-const KEPT_ROLLOUTS = { inScope: 200, most: 20, least: 2 };
 /** The counts and the reason of a moving rollout are copied no more often than this. */
 const MINOR_EVERY = 2_000;
 
@@ -32,32 +33,54 @@ export class RolloutObjects {
 
   /** Those that the lane has are as it has them, even before they are copied. */
   newestFirst({ status }: StoredState): WaveRollout[] {
-    const objects = this.caches.rolloutsOf(this.ref).map(({ object }) => object);
+    const objects = this.objects();
     if (!status) return objects;
-    const own = recordsIn(status).map((record) => rolloutObjectOf(record, this.ref, {}));
+    const own = recordsIn(status).map((record) => {
+      const copy = objects.find((object) => idOf(object) === record.id);
+      return rolloutObjectOf(record, this.ref, {}, copy?.status.summary);
+    });
     const isEarlier = ({ spec: { number } }: WaveRollout): boolean =>
       number <= lastNumberIn(status) && !own.some(({ spec }) => spec.number === number);
     return [...own, ...objects.filter(isEarlier)].sort((a, b) => b.spec.number - a.spec.number);
   }
 
-  /** False if the lane or a WaveRollout had changed meanwhile, in which case no more was written. */
-  async copy({ lane, status, unmigrated }: StoredState, now: number): Promise<boolean> {
+  /** As `newestFirst`, and says of those that are kept only for a wave that they are. */
+  history(state: StoredState, lanes: number): Kept[] {
+    const kept = keptOf(this.objects(), this.needed(state), lanes).filter(({ keptFor }) => keptFor);
+    return this.newestFirst(state).map((rollout) => kept.find((each) => idOf(each) === idOf(rollout)) ?? rollout);
+  }
+
+  /**
+   * `opened` are the lane's records with their plans. False if the lane or a WaveRollout had changed meanwhile, in which
+   * case no more was written.
+   */
+  async copy({ lane, status, unmigrated }: StoredState, opened: readonly Rollout[], now: number): Promise<boolean> {
     this.dueAt = Infinity;
     if (!lane || !status || unmigrated.length > 0) return true;
     const records = recordsIn(status);
     this.copied = new Map([...this.copied].filter(([copied]) => records.some(({ name }) => name === copied)));
-    for (const record of records) if (!(await this.copyOne(lane, record, now))) return false;
+    for (const record of records) {
+      const rollout = opened.find(({ uid }) => uid === record.id);
+      if (!(await this.copyOne(lane, record, rollout, now))) return false;
+    }
     return true;
   }
 
-  private async copyOne(lane: Stored<WaveLane>, record: RolloutRecord, now: number): Promise<boolean> {
+  private async copyOne(
+    lane: Stored<WaveLane>,
+    record: RolloutRecord,
+    rollout: Rollout | undefined,
+    now: number,
+  ): Promise<boolean> {
     const { caches, ref } = this;
     const { name, id } = record;
     const copied = this.copied.get(name) ?? { at: -Infinity, resourceVersion: '' };
     const present = caches.rollouts.cache.get(name);
-    const wanted = rolloutObjectOf(record, ref, ownershipOf(caches, ref));
+    const ownership = ownershipOf(caches, ref);
     const own = present && idOf(present.object) === id ? present.object : undefined;
-    const difference = own ? differenceOf(own.status, wanted.status, MINOR_IN_COPY) : 'major';
+    // The summary changes only with the rest, and takes a pass over every Application to make.
+    const { status } = rolloutObjectOf(record, ref, ownership, own?.status.summary);
+    const difference = own ? differenceOf(own.status, status, MINOR_IN_COPY) : 'major';
     if (difference === 'none' || own?.status.endedAt) return true;
     if (difference === 'minor' && now >= copied.at && now < copied.at + MINOR_EVERY) {
       this.dueAt = Math.min(this.dueAt, copied.at + MINOR_EVERY);
@@ -68,6 +91,8 @@ export class RolloutObjects {
     // Someone else has written it, perhaps from a later version of the lane than our watch has brought.
     if (present && present.resourceVersion !== copied.resourceVersion && !(await this.isCurrent(lane))) return false;
 
+    const earlier = this.objects().filter((object) => object === own || object.spec.number < record.number);
+    const wanted = rolloutObjectOf(record, ref, ownership, isFrozen(rollout) ? summaryOf(rollout, earlier) : undefined);
     try {
       const { rollouts } = caches;
       const { resourceVersion } = await (present
@@ -82,29 +107,19 @@ export class RolloutObjects {
     }
   }
 
-  /**
-   * Keeps the rollouts that were the last to open or to end, since a candidate may be approved long after it opened, and
-   * those that are a memory however old they are. A plan goes with its WaveRollout.
-   */
+  /** Deletes those that are not to be kept. A plan goes with its WaveRollout. */
   async trim(state: StoredState, now: number, lanes: number): Promise<void> {
     const { caches, ref, withPlans } = this;
-    const { status } = state;
-    const { inScope, most, least } = KEPT_ROLLOUTS;
-    const share = Math.max(least, Math.min(most, Math.floor(inScope / lanes)));
-    const needed = new Set([...idsIn(status), ...caches.inheritances().map(({ uid }) => uid)]);
-    const endOf = ({ object }: Stored<WaveRollout>): string => object.status.endedAt ?? '';
-    const lastToEnd = caches
-      .rolloutsOf(ref)
-      .toSorted((a, b) => endOf(b).localeCompare(endOf(a)))
-      .slice(0, share);
-    for (const [place, rollout] of caches.rolloutsOf(ref).entries()) {
+    const needed = this.needed(state);
+    const toKeep = new Set(keptOf(this.objects(), needed, lanes).map(idOf));
+    for (const rollout of caches.rolloutsOf(ref)) {
       const id = idOf(rollout.object);
       if (rollout.object.status.plan) withPlans.add(id);
       if (needed.has(id)) continue;
-      if (place >= share && !(endOf(rollout) && lastToEnd.includes(rollout))) await caches.rollouts.delete(rollout);
+      if (!toKeep.has(id)) await caches.rollouts.delete(rollout);
       else if (!rollout.object.status.endedAt) await this.endLost(rollout.object, state, now);
     }
-    const kept = new Set(caches.rolloutsOf(ref).map(({ object }) => idOf(object)));
+    const kept = new Set(this.objects().map(idOf));
     for (const id of [...withPlans].filter((each) => !needed.has(each) && !kept.has(each))) {
       await deletePlans(this.cluster, caches.namespace, id);
       withPlans.delete(id);
@@ -119,6 +134,15 @@ export class RolloutObjects {
       await deletePlans(cluster, caches.namespace, idOf(rollout.object));
       await caches.rollouts.delete(rollout);
     }
+  }
+
+  private objects(): WaveRollout[] {
+    return this.caches.rolloutsOf(this.ref).map(({ object }) => object);
+  }
+
+  /** The ids of those that are open, or are a memory. */
+  private needed({ status }: StoredState): Set<string> {
+    return new Set([...idsIn(status), ...this.caches.inheritances().map(({ uid }) => uid)]);
   }
 
   /** Its lane was deleted, and `kubectl wait` must not wait for ever. */

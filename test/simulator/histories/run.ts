@@ -1,6 +1,7 @@
 import { sourcesOf } from '../../../server/demo/argocd/requests';
 import { isSame } from '../../../server/demo/memory/json';
 import { differs, render } from '../../../server/demo/render';
+import type { WaveSummary } from '../../../server/store/summary';
 import { outcomeOf } from '../../support/checker/guarantees/storage';
 import { LEFT_OUT } from '../../support/checker/layout';
 import { advancesOf } from '../../support/checker/records';
@@ -96,12 +97,24 @@ export async function expectTrueCopies(world: SimulatedWorld) {
   const untrue = records.find(({ spec, status }) => {
     const copy = items.find((item) => item.spec.id === spec.id);
     const isTrimmed = records.some((other) => other.spec.scope === spec.scope && other.spec.number >= spec.number + 20);
-    return copy ? !isSame(outcomeOf(copy.status), outcomeOf({ ...status, ...NOT_COPIED })) : !isTrimmed;
+    if (!copy) return !isTrimmed;
+    const { summary, ...copied } = copy.status;
+    return !isSame(outcomeOf(copied), outcomeOf({ ...status, ...NOT_COPIED })) || !addsUp(summary, status.counts);
   });
   await world.until(`a true WaveRollout for ${untrue?.metadata.name}`, () => !untrue, 0);
 }
 
-const NOT_COPIED = { claims: undefined, obstacle: undefined };
+/** The counts of the waves are those of the rollout, and each sync is named as long as there are few. */
+function addsUp(summary: WaveSummary[] = [], counts?: Record<string, number>) {
+  const total = (field: string) => summary.reduce((sum, wave) => sum + wave[field], 0);
+  const named = summary.flatMap(({ syncs = [] }) => syncs.flatMap(({ names }) => names));
+  return (
+    ['members', 'passed', 'failed', 'synced'].every((field) => total(field) === (counts?.[field] ?? 0)) &&
+    named.length === Math.min(50, total('synced'))
+  );
+}
+
+const NOT_COPIED = { votes: undefined, claims: undefined, obstacle: undefined };
 const PHASES_TOLD = { failed: 'Failed', rolledBack: 'RolledBack', succeeded: 'Succeeded', incomplete: 'Incomplete' };
 
 /** A notification may be lost, but none may tell of an end that did not come. */

@@ -12,6 +12,7 @@ import { packProgress, unpackProgress } from '../../../server/store/progress';
 import { decodeRollout, encodeMemory, encodeRollout } from '../../../server/store/record';
 import { rolloutObjectOf } from '../../../server/store/rollout-object';
 import { laneStatus, parseStored } from '../../../server/store/schema';
+import { summaryOf } from '../../../server/store/summary';
 
 const LIMIT = 256 * 1024;
 const noise = (seed) => createHash('sha256').update(String(seed)).digest();
@@ -140,6 +141,36 @@ test.each([
   expect(opened.messages).toHaveLength(messages);
   expect(withoutMessages(opened)).toBe(withoutMessages(rollout));
 });
+
+test.each([1, 4, 400])(
+  'a summary does not take a WaveRollout past 256 KiB, with %d sources and every approval taken over',
+  (sources) => {
+    const rollout = worstRollout(10_000);
+    const { plan } = rollout;
+    const revisions = many(sources, (i) => hex(i, 64));
+    for (const wave of plan.waves) wave.approval = true;
+    for (const member of plan.members.slice(0, 200)) {
+      const long = `${member.wave}`.padEnd(253, 'a');
+      Object.assign(member, { name: long, project: long, pins: many(sources, (i) => i), deployed: { revisions } });
+    }
+    rollout.progress = rollout.progress.map((own) => ({ ...own, state: 'failed', synced: true, approved: true }));
+    const { record, object } = store(rollout);
+    const approvals = many(20, (i) => ({
+      by: `${i}${'語'.repeat(253)}`,
+      at: '2026-01-01T00:00:00Z',
+      rollout: rollout.name,
+    }));
+    const before = {
+      metadata: { name: 'before' },
+      status: { ...object.status, summary: many(200, () => ({ approvals })) },
+    };
+
+    const summary = summaryOf(rollout, [before]);
+    expect(summary.at(-1).approvals).not.toBeUndefined();
+    expect(summary.some(({ syncs }) => syncs)).toBe(sources < 400);
+    expect(size(rolloutObjectOf(record, laneRef(SCOPE.name), ownedBy(SCOPE), summary))).toBeLessThan(LIMIT);
+  },
+);
 
 const packed = (bytes) => deflateRawSync(Buffer.from(bytes)).toString('base64');
 const PROGRESS = [
