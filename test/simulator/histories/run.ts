@@ -117,12 +117,12 @@ function addsUp(summary: WaveSummary[] = [], counts?: Record<string, number>) {
 const NOT_COPIED = { votes: undefined, claims: undefined, obstacle: undefined };
 const PHASES_TOLD = { failed: 'Failed', rolledBack: 'RolledBack', succeeded: 'Succeeded', incomplete: 'Incomplete' };
 
-/** A notification may be lost, but none may tell of an end that did not come. */
+/** No notification may tell of an end that did not come. A pause or a hold need not be about a rollout. */
 async function expectTrueNotifications(world: SimulatedWorld) {
   const rollouts = [...world.stage.checker.history.rollouts.values()].map(({ object }) => object);
   const untrue = world.calls('chat').find(({ notification: { event, rollout } }) => {
     const told = rollouts.find(({ metadata }) => metadata.name === rollout);
-    return !told || (event in PHASES_TOLD && told.status.phase !== PHASES_TOLD[event]);
+    return event in PHASES_TOLD ? told?.status.phase !== PHASES_TOLD[event] : rollout !== undefined && !told;
   });
   await world.until(`true notifications, but one said: ${untrue?.notification.text}`, () => !untrue, 0);
 }
