@@ -18,6 +18,9 @@ export function argoApi(cluster: Cluster, namespace: string): Router {
       if (application) response.json(application);
       else next();
     })
+    .get('/applicationsets', async (_request, response) => {
+      response.json(await cluster.list('ApplicationSet', namespace, ({ metadata }) => ({ metadata })));
+    })
     .get('/applicationsets/:name', async ({ params }, response, next) => {
       const set = await readSet(cluster, { namespace, name: params.name });
       if (set) response.json(set);
