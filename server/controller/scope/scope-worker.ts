@@ -79,7 +79,7 @@ export class ScopeWorker {
   history(lane: string | undefined): HistoryView {
     const { caches, name, lanes } = this.state;
     const states = lane === undefined ? [...lanes.values()] : [lanes.get(lane) ?? []].flat();
-    const rollouts = states.flatMap(({ records }) => records.newestFirst());
+    const rollouts = states.flatMap(({ records }) => records.history(lanes.size));
     if (states.length > 1) rollouts.sort((a, b) => Date.parse(b.status.startedAt) - Date.parse(a.status.startedAt));
     const entries = caches.scopes.cache.get(name)?.audit ?? [];
     return historyOf(
