@@ -4,12 +4,13 @@ import { IconButton } from './button';
 
 interface DialogProps {
   title: string;
+  wide?: boolean;
   onClose: () => void;
   children: React.ReactNode;
 }
 
 /** The browser's own modal dialog, which keeps the focus inside, closes on Escape and gives the focus back. */
-export function Dialog({ title, onClose, children }: DialogProps): React.ReactElement {
+export function Dialog({ title, wide, onClose, children }: DialogProps): React.ReactElement {
   const element = React.useRef<HTMLDialogElement>(null);
   const id = useId();
   React.useLayoutEffect(() => {
@@ -24,7 +25,12 @@ export function Dialog({ title, onClose, children }: DialogProps): React.ReactEl
     };
   }, []);
   return (
-    <dialog ref={element} className="waves-dialog" aria-labelledby={id} onCancel={onClose}>
+    <dialog
+      ref={element}
+      className={wide ? 'waves-dialog waves-dialog--wide' : 'waves-dialog'}
+      aria-labelledby={id}
+      onCancel={onClose}
+    >
       <div className="waves-dialog-head">
         <h2 id={id}>{title}</h2>
         <IconButton shape="close" label="Close" onClick={onClose} />

@@ -13,6 +13,7 @@ export interface Fleet {
   /** The set whose tab this is, if it is in a group. */
   ownSet?: string;
   inspect?: (application: string) => void;
+  inspectChanges?: (open: InFlightView) => void;
   inspectRollout?: (name: string) => void;
   inspectWave?: (weight: number) => void;
 }

@@ -5,6 +5,7 @@ import { ConfirmDialog } from '../components/actions/confirm-dialog';
 import { useCommand } from '../hooks/use-command';
 import { commandOf, type Intent } from '../present/actions/intent';
 import { newsOf } from '../present/actions/news';
+import { ChangesPanel } from './changes-panel';
 
 interface ActionPanelProps {
   client: Client;
@@ -23,6 +24,7 @@ export function ActionPanel({ client, intent, seen, live, onClose }: ActionPanel
       // While it is sent, the news may be its own outcome.
       news={attempt.sending ? undefined : newsOf(intent, seen, live)}
       attempt={attempt}
+      drawChanges={(proposal) => <ChangesPanel client={client} proposal={proposal} />}
       onConfirm={(answers) => send(commandOf(intent, seen, answers))}
       onClose={onClose}
     />

@@ -1,6 +1,7 @@
 import * as React from 'react';
 import type { Client } from '../../server/client/client';
-import type { SetView } from '../../server/contract/set-view';
+import type { InFlightView, SetView } from '../../server/contract/set-view';
+import { ChangesDialog } from '../components/changes/changes-dialog';
 import { FleetContext } from '../components/fleet-context';
 import { ApplicationDetails } from '../components/flow/application-details';
 import { WaveActions } from '../components/flow/wave-actions';
@@ -12,6 +13,7 @@ import { isRollback } from '../present/rollback';
 import { everyApplication } from '../present/tally';
 import { ActionPanel } from './action-panel';
 import { ApprovalsPanel } from './approvals-panel';
+import { ChangesPanel } from './changes-panel';
 
 interface SteeringProps {
   client: Client;
@@ -21,11 +23,12 @@ interface SteeringProps {
   children: (ask: (intent: Intent) => void) => React.ReactNode;
 }
 
-/** The dialogs that a view opens: of an Application, of a wave, of an open rollout, and to confirm an action. */
+/** The dialogs that a view opens: of an Application, of a wave, of an open rollout and its changes, and to confirm an action. */
 export function Steering({ client, view, own, onActed, children }: SteeringProps): React.ReactElement {
   const [inspected, inspect] = React.useState<string>();
   const [inspectedWave, inspectWave] = React.useState<number>();
   const [inspectedRollout, inspectRollout] = React.useState<string>();
+  const [examined, examine] = React.useState<{ open: InFlightView; seen: SetView }>();
   const [asked, setAsked] = React.useState<{ intent: Intent; seen: SetView }>();
 
   const { namespace, streams, inFlight } = view;
@@ -37,10 +40,15 @@ export function Steering({ client, view, own, onActed, children }: SteeringProps
     inspect(undefined);
     inspectWave(undefined);
     inspectRollout(undefined);
+    examine(undefined);
   };
-  const ask = (intent: Intent): void => {
+  const inspectChanges = (open: InFlightView): void => {
     closeDetails();
-    setAsked({ intent, seen: intent.application ? narrowedTo(view, laneOf(view, intent.application)) : view });
+    examine({ open, seen: view });
+  };
+  const ask = (intent: Intent, seen = view): void => {
+    closeDetails();
+    setAsked({ intent, seen: intent.application ? narrowedTo(seen, laneOf(seen, intent.application)) : seen });
   };
   const closeAction = (): void => {
     setAsked(undefined);
@@ -56,6 +64,7 @@ export function Steering({ client, view, own, onActed, children }: SteeringProps
         own,
         ownSet,
         inspect,
+        inspectChanges,
         inspectRollout,
         inspectWave,
       }}
@@ -66,6 +75,14 @@ export function Steering({ client, view, own, onActed, children }: SteeringProps
       )}
       {wave && <WaveActions wave={wave} view={view} onIntent={ask} onClose={closeDetails} />}
       {open && <RolloutDetails open={open} view={view} onIntent={ask} onClose={closeDetails} />}
+      {examined && (
+        <ChangesDialog
+          {...examined}
+          drawChanges={(proposal) => <ChangesPanel client={client} proposal={proposal} />}
+          onIntent={(intent) => ask(intent, examined.seen)}
+          onClose={closeDetails}
+        />
+      )}
       {asked &&
         (isForLanes(asked.intent, asked.seen) ? (
           <ApprovalsPanel client={client} seen={asked.seen} onClose={closeAction} />

@@ -1,25 +1,39 @@
 import type { StreamView } from '../contract/set-view';
 
-/** Hosts whose pages are known, with what stands between a repository and a commit. */
-const HOSTS: [RegExp, string][] = [
-  [/^github\./, 'commit'],
-  [/^gitlab\./, '-/commit'],
-  [/^bitbucket\.org$/, 'commits'],
-  [/^codeberg\.org$/, 'commit'],
+interface Pages {
+  commit: string;
+  compare: (from: string, to: string) => string;
+}
+
+/** Hosts whose pages are known, with what follows a repository's address. */
+const HOSTS: [RegExp, Pages][] = [
+  [/^github\.|^codeberg\.org$/, { commit: 'commit', compare: (from, to) => `compare/${from}...${to}` }],
+  [/^gitlab\./, { commit: '-/commit', compare: (from, to) => `-/compare/${from}...${to}` }],
+  [/^bitbucket\.org$/, { commit: 'commits', compare: (from, to) => `branches/compare/${to}%0D${from}` }],
 ];
 
+const COMMIT = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 const WEB = /^https?:\/\/(?:[^@/]+@)?([\w.-]+(?::\d+)?)\/(.+)$/;
 const SSH = /^ssh:\/\/(?:[^@/]+@)?([\w.-]+)(?::\d+)?\/(.+)$/;
 const SCP = /^[\w.-]+@([\w.-]+):(.+)$/;
 
-/** The page of a commit. It is put together from checked parts, so that neither a scheme nor a password gets through. */
 export function commitUrl(stream: StreamView | undefined, revision: string): string | undefined {
-  if (!stream || stream.chart || !/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(revision)) return undefined;
-  const { repoURL } = stream;
+  const site = stream && COMMIT.test(revision) ? siteOf(stream) : undefined;
+  return site && `${site.url}/${site.pages.commit}/${revision}`;
+}
+
+/** The page with all the commits that `to` has and `from` has not. */
+export function compareUrl(stream: StreamView, from: string, to: string): string | undefined {
+  const site = COMMIT.test(from) && COMMIT.test(to) ? siteOf(stream) : undefined;
+  return site && `${site.url}/${site.pages.compare(from, to)}`;
+}
+
+/** It is put together from checked parts, so that neither a scheme nor a password gets through. */
+function siteOf({ repoURL, chart }: StreamView): { url: string; pages: Pages } | undefined {
   const [, host = '', path = ''] = WEB.exec(repoURL) ?? SSH.exec(repoURL) ?? SCP.exec(repoURL) ?? [];
   const repository = path.replace(/(\.git)?\/?$/, '');
-  const between = HOSTS.find(([pattern]) => pattern.test(host.toLowerCase()))?.[1];
+  const pages = HOSTS.find(([pattern]) => pattern.test(host.toLowerCase()))?.[1];
   const isPlain = repository.split('/').every((part) => /^[\w.-]+$/.test(part) && !/^\.+$/.test(part));
   const scheme = repoURL.startsWith('http:') ? 'http' : 'https';
-  return between && isPlain ? `${scheme}://${host}/${repository}/${between}/${revision}` : undefined;
+  return pages && isPlain && !chart ? { url: `${scheme}://${host}/${repository}`, pages } : undefined;
 }

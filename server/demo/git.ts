@@ -15,8 +15,14 @@ export interface Changes {
   values?: Record<string, string>;
 }
 
+/** What a commit has changed, and when by the real clock. */
+export interface LogEntry extends Changes {
+  at: number;
+}
+
 interface Repository {
   commits: Map<string, Tree>;
+  log: Map<string, LogEntry>;
   refs: Map<string, string>;
 }
 
@@ -36,6 +42,7 @@ export class SimulatedGit {
       directories: changed(parent?.directories, changes.directories),
       values: changed(parent?.values, changes.values),
     });
+    repository.log.set(commit, { ...changes, at: Date.now() });
     this.point(repoURL, branch, commit);
     return commit;
   }
@@ -65,9 +72,14 @@ export class SimulatedGit {
     return this.repositories.get(repoURL)?.commits.get(commit);
   }
 
+  logEntry(repoURL: string, commit: string): LogEntry | undefined {
+    return this.repositories.get(repoURL)?.log.get(commit);
+  }
+
   private open(repoURL: string): Repository {
     let repository = this.repositories.get(repoURL);
-    if (!repository) this.repositories.set(repoURL, (repository = { commits: new Map(), refs: new Map() }));
+    if (!repository)
+      this.repositories.set(repoURL, (repository = { commits: new Map(), log: new Map(), refs: new Map() }));
     return repository;
   }
 }

@@ -1,11 +1,13 @@
 import * as React from 'react';
 import { ADVICE } from '../../../server/client/advice';
+import type { Proposal } from '../../../server/client/changes/proposal';
 import { isOutage, type Trouble } from '../../../server/client/trouble';
 import type { SetView } from '../../../server/contract/set-view';
 import type { Attempt } from '../../hooks/use-command';
 import { confirmationOf } from '../../present/actions/confirmation';
 import { lackOf, needsComment, NO_ANSWERS, verbOf, type Answers, type Intent } from '../../present/actions/intent';
 import type { News } from '../../present/actions/news';
+import { proposalFor } from '../../present/actions/proposal';
 import { mark } from '../../present/marks';
 import { Button } from '../button';
 import { Caution } from '../caution';
@@ -25,16 +27,22 @@ interface ConfirmDialogProps {
   seen: SetView;
   news?: News;
   attempt: Attempt;
+  drawChanges: (proposal: Proposal) => React.ReactNode;
   onConfirm: (answers: Answers) => void;
   onClose: () => void;
 }
 
 export function ConfirmDialog(props: ConfirmDialogProps): React.ReactElement {
-  const { intent, seen, news, attempt, onConfirm, onClose } = props;
+  const { intent, seen, news, attempt, drawChanges, onConfirm, onClose } = props;
   const [answers, setAnswers] = React.useState(NO_ANSWERS);
   const { title, effect, others, reach, caution, passesOver, touched, destructive } = React.useMemo(
     () => confirmationOf(intent, seen, answers),
     [intent, seen, answers],
+  );
+  const { pin, revision, stream } = answers;
+  const proposal = React.useMemo(
+    () => proposalFor(intent, seen, { pin, revision, stream }),
+    [intent, seen, pin, revision, stream],
   );
   const isPromotion = intent.action === 'promote';
   // It cannot be confirmed until something is typed, so the focus is safe in the comment.
@@ -46,7 +54,7 @@ export function ConfirmDialog(props: ConfirmDialogProps): React.ReactElement {
     if (!lack) onConfirm(answers);
   };
   return (
-    <Dialog title={title} onClose={onClose}>
+    <Dialog title={title} wide={isPromotion || proposal !== undefined} onClose={onClose}>
       <form onSubmit={submit}>
         <div className="waves-dialog-body">
           {isPromotion && <PromoteOptions view={seen} weight={intent.wave} answers={answers} onChange={answer} />}
@@ -58,6 +66,7 @@ export function ConfirmDialog(props: ConfirmDialogProps): React.ReactElement {
           {touched.map((group) => (
             <TouchedList key={group.heading} touched={group} />
           ))}
+          {proposal && drawChanges(proposal)}
           {intent.action === 'start' && <StartOptions view={seen} answers={answers} onChange={answer} />}
           <CommentField
             comment={answers.comment}

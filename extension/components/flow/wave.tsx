@@ -6,6 +6,7 @@ import { budgetOf } from '../../present/gates';
 import { applicationMark, GATES, markOf, waveMark } from '../../present/marks';
 import { undoneTitle } from '../../present/rollback';
 import { tally } from '../../present/tally';
+import { ViewChanges } from '../changes/view-changes';
 import { FleetContext } from '../fleet-context';
 import { Icon, Status } from '../icon';
 import { StoppedBy } from '../stopped-by';
@@ -65,6 +66,7 @@ export function Wave({ placed, reversed }: { placed: PlacedWave; reversed: boole
         <p className="waves-muted">{pace(wave, applications.length + hidden)}</p>
         {budget && <p className="waves-muted">{budget}</p>}
         {!reversed && <p className={approval === 'awaited' ? 'waves-awaited' : 'waves-muted'}>{gateLabel}</p>}
+        <ViewChanges weight={wave.weight} />
       </div>
       <div className="waves-column">
         <WaveGates wave={wave} />

@@ -10,6 +10,7 @@ import { titleOf } from '../../present/rollback';
 import { Button } from '../button';
 import { Caution } from '../caution';
 import { Dialog } from '../dialog';
+import { FleetContext } from '../fleet-context';
 import { Status } from '../icon';
 import { PinList } from '../pin-list';
 
@@ -22,6 +23,7 @@ interface RolloutDetailsProps {
 
 export function RolloutDetails({ open, view, onIntent, onClose }: RolloutDetailsProps): React.ReactElement {
   const { reason, trigger, approvedBy, startedAt } = open;
+  const { inspectChanges } = React.useContext(FleetContext);
   const standing = flightMark(open);
   const { main, others } = rolloutIntents(open);
   return (
@@ -44,6 +46,13 @@ export function RolloutDetails({ open, view, onIntent, onClose }: RolloutDetails
           <dd>{trigger.message}</dd>
           <PinList rollout={open} />
         </dl>
+        {open.wave !== undefined && open.undoes === undefined && (
+          <p>
+            <button type="button" className="waves-link waves-view-changes" onClick={() => inspectChanges?.(open)}>
+              View changes
+            </button>
+          </p>
+        )}
       </div>
       <div className="waves-dialog-foot">
         {(main ? [main, ...others] : others).map((intent) => (

@@ -1,6 +1,8 @@
 import * as React from 'react';
+import type { Proposal } from '../../../server/client/changes/proposal';
 import type { SetView } from '../../../server/contract/set-view';
 import type { Approving } from '../../hooks/use-approvals';
+import { proposalOfOpen } from '../../present/actions/proposal';
 import { count, plural } from '../../present/format';
 import { approvalsApart, approvalsOf, setbackOf, type LaneApproval } from '../../present/lanes/approvals';
 import { laneTitle } from '../../present/lane-names';
@@ -16,16 +18,27 @@ interface ApproveLanesDialogProps {
   /** The view at the time of the click. It does not change under the reader. */
   seen: SetView;
   approving: Approving;
+  drawChanges: (proposal: Proposal) => React.ReactNode;
   onConfirm: (approvals: LaneApproval[], comment: string) => void;
   onClose: () => void;
 }
 
 export function ApproveLanesDialog(props: ApproveLanesDialogProps): React.ReactElement {
-  const { seen, onConfirm, onClose } = props;
+  const { seen, drawChanges, onConfirm, onClose } = props;
   const { sending, outcomes } = props.approving;
   const approvals = React.useMemo(() => approvalsOf(seen), [seen]);
   const [unticked, setUnticked] = React.useState<string[]>([]);
   const [comment, setComment] = React.useState('');
+  // Each lane has commits and diffs of its own, so they are shown, and asked of Argo CD, for one at a time.
+  const [examined, examine] = React.useState(approvals[0]?.rollout);
+  const proposal = React.useMemo(
+    () =>
+      proposalOfOpen(
+        seen,
+        seen.lanes?.flatMap(({ inFlight }) => inFlight).find(({ name }) => name === examined),
+      ),
+    [seen, examined],
+  );
   const open = approvals.filter(({ lane }) => outcomes.get(lane) !== 'approved');
   const chosen = open.filter(({ lane }) => !unticked.includes(lane));
   const setbacks = sending ? [] : open.filter(({ lane }) => outcomes.has(lane));
@@ -36,7 +49,7 @@ export function ApproveLanesDialog(props: ApproveLanesDialogProps): React.ReactE
     if (chosen.length > 0) onConfirm(chosen, comment);
   };
   return (
-    <Dialog title="Approve the waiting lanes?" onClose={onClose}>
+    <Dialog title="Approve the waiting lanes?" wide onClose={onClose}>
       <form onSubmit={submit}>
         <div className="waves-dialog-body">
           <p>Each lane may then sync that wave to the revision shown. An approval covers no other change.</p>
@@ -92,6 +105,17 @@ export function ApproveLanesDialog(props: ApproveLanesDialogProps): React.ReactE
               },
             )}
           </ul>
+          <label className="waves-field">
+            Changes of
+            <select value={examined} onChange={({ target }) => examine(target.value)}>
+              {approvals.map(({ lane, rollout }) => (
+                <option key={rollout} value={rollout}>
+                  {laneTitle(lane)}
+                </option>
+              ))}
+            </select>
+          </label>
+          {proposal && drawChanges(proposal)}
           <CommentField comment={comment} first onChange={setComment} />
         </div>
         <div className="waves-dialog-foot">

@@ -1,10 +1,10 @@
 /** What the user confirms for one open rollout, which may have others before and behind it. */
+import { coveredBy } from '../../../server/client/changes/proposal';
 import type { InFlightView, SetView } from '../../../server/contract/set-view';
 import { plural, revisionsOf } from '../format';
 import { approvalsSoFar, findOpen, lacksAfterOne, newerThan, supersededBy, waveNameOf } from '../open-rollouts';
 import { subjectOf, wholeOf } from '../relations';
 import { titleOf, undoneTitle } from '../rollback';
-import { everyApplication } from '../tally';
 import type { Confirmation } from './confirmation';
 import type { Intent } from './intent';
 
@@ -24,14 +24,8 @@ export function failureSince({ newerFailure }: InFlightView): string | undefined
 }
 
 function describeApproval({ accept }: Intent, open: InFlightView, view: SetView): Confirmation {
-  const { applications = [], hidden } = view.waves.find(({ weight }) => weight === open.wave) ?? {};
-  // Between rollouts the view has today's plan, which may put a catch-up's Applications in another wave.
-  const covered = open.catchesUp
-    ? everyApplication(view).filter(({ rollout }) => rollout === open.name)
-    : applications.filter(
-        ({ state, rollout }) =>
-          !['held', 'deferred', 'skipped', 'dropped'].includes(state) && !findOpen(view, rollout)?.catchesUp,
-      );
+  const { hidden } = view.waves.find(({ weight }) => weight === open.wave) ?? {};
+  const covered = coveredBy(view, open, open.wave);
   const wave = waveNameOf(view, open);
   const pins = revisionsOf(open);
   const isAlone = view.inFlight.length === 1 && open.name === view.rollout?.name;

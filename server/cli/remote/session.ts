@@ -116,7 +116,8 @@ export class Session {
     this.transport.close();
   }
 
-  private readonly send: Send = (path, ...rest) => {
+  /** One try, for the routes of Argo CD's own API. */
+  readonly send: Send = (path, ...rest) => {
     const { lane } = this;
     const isInLane = lane !== undefined && path.startsWith('extensions/');
     return this.transport.send(isInLane ? `${path}?lane=${encodeURIComponent(lane)}` : path, ...rest);

@@ -6,6 +6,7 @@ import { startBackend } from '../../../server/api/backend';
 import { createApi } from '../../../server/api/routes/api';
 import type { AskGit } from '../../../server/cli/remote/git';
 import { argoApi } from '../../../server/demo/host/argo-api';
+import { manifestApi } from '../../../server/demo/host/manifest-api';
 import { MemoryCluster } from '../../../server/demo/memory/cluster';
 import { systemClock as clock } from '../../../server/runtime/clock';
 import { horizon, inRealTime } from '../../support/simulated/real-time';
@@ -48,7 +49,7 @@ export async function serveFleet() {
       .get('/api/v1/applications', ({ query }, response, next) =>
         query.fields ? next() : listWhole('Application', response),
       )
-      .use('/api/v1', argoApi(cluster, 'argocd'))
+      .use('/api/v1', argoApi(cluster, 'argocd'), manifestApi(stage, 'argocd'))
       .use('/extensions/waves', (request, response, next) => {
         if (!userOf(request)) return response.status(401).type('text').send('Invalid token\n');
         if (!backend) return response.status(502).end();

@@ -1,0 +1,118 @@
+import * as React from 'react';
+import type { Changes } from '../../../server/client/changes/changes';
+import type { Proposal } from '../../../server/client/changes/proposal';
+import { imageText, remarksOn, summaryOf, titleOf } from '../../../server/client/changes/words';
+import { count } from '../../present/format';
+import { mark } from '../../present/marks';
+import { Status } from '../icon';
+import { DiffView } from './diff-view';
+import { Some } from './some';
+import { SourceView } from './source-view';
+import { Whose } from './whose';
+
+/** So many diffs are open at first. */
+const MOST_OPEN = 5;
+
+interface ChangeListProps {
+  changes: Changes;
+  proposal: Proposal;
+  onRetry: () => void;
+}
+
+/** Its height is fixed, so that the buttons below it stay where they are while it fills. */
+export function ChangeList({ changes, proposal, onRetry }: ChangeListProps): React.ReactElement {
+  const { total, done, sources, images, diffs, unchanged, failures } = changes;
+  const box = React.useRef<HTMLDivElement>(null);
+  const isDone = done === total;
+  const hasFailed = failures.length > 0 || sources.some(({ commits }) => commits.some(({ failure }) => failure));
+  const retry = (): void => {
+    // The button goes away.
+    box.current?.focus();
+    onRetry();
+  };
+  return (
+    <section className="waves-changes" aria-label="Changes">
+      <div className="waves-changes-head">
+        <p>
+          <strong role="status">
+            {isDone ? summaryOf(changes) : <Status mark={mark('Comparing', 'running', 'spinner')} />}
+          </strong>
+          {!isDone && ` ${count(done)} of ${count(total)}`}
+        </p>
+        {isDone && hasFailed && (
+          <button type="button" className="waves-link" onClick={retry}>
+            Try again
+          </button>
+        )}
+      </div>
+      <div
+        ref={box}
+        className="waves-changes-body"
+        role="group"
+        aria-label="Commits, images and manifests"
+        tabIndex={0}
+      >
+        {remarksOn(changes, proposal).map(({ text, isWarning, applications }) => (
+          <div key={text} className={`waves-why waves-tone--${isWarning ? 'warning' : 'neutral'}`}>
+            <Status mark={isWarning ? mark(text, 'warning', 'alert') : mark(text, 'neutral', 'info')} />
+            {applications.length > 0 && <Whose applications={applications} total={total} />}
+          </div>
+        ))}
+        <Part title="No diff" what="causes" most={3}>
+          {failures.map(({ cause, applications }) => (
+            <li key={cause} className="waves-why waves-tone--failure">
+              <Status mark={mark(cause, 'failure', 'cross')} />
+              <Whose applications={applications} total={total} />
+            </li>
+          ))}
+        </Part>
+        <Part title="Revisions" what="sources" most={3}>
+          {sources.map((source, index) => (
+            <SourceView key={index} source={source} />
+          ))}
+        </Part>
+        <Part title="Images" what="images" most={8}>
+          {images.map((image) => (
+            <li key={imageText(image)} className="waves-image">
+              <code>{imageText(image)}</code> <Whose applications={image.applications} total={total} />
+            </li>
+          ))}
+        </Part>
+        <Part title="Manifests" what="diffs" most={20}>
+          {diffs.map((diff, index) => (
+            <DiffView
+              key={`${diff.applications[0] ?? ''} ${titleOf(diff)} ${diff.against}`}
+              diff={diff}
+              total={total}
+              isOpenAtFirst={index < MOST_OPEN}
+            />
+          ))}
+        </Part>
+        {unchanged.length > 0 && unchanged.length < total && (
+          <div>
+            <p className="waves-label">No change shows</p>
+            <Whose applications={unchanged} total={total} />
+          </div>
+        )}
+      </div>
+    </section>
+  );
+}
+
+function Part(props: {
+  title: string;
+  what: string;
+  most: number;
+  children: React.ReactElement[];
+}): React.ReactElement | null {
+  const { title, what, most, children } = props;
+  if (children.length === 0) return null;
+  return (
+    <div>
+      <p className="waves-label">{title}</p>
+      <Some label={title} what={what} most={most}>
+        {children}
+      </Some>
+    </div>
+  );
+}
