@@ -1,4 +1,5 @@
 import { BASE } from './base';
+import { CHANGES } from './changes';
 import { CONTROLS } from './controls';
 import { FLOW } from './flow';
 import { GATES } from './gates';
@@ -12,4 +13,4 @@ import { WHERE } from './where';
 
 /** Every selector is under `.waves-tab`, and every global name starts with `waves-`, so nothing reaches the host. */
 export const STYLES =
-  BASE + CONTROLS + SUMMARY + FLOW + IN_FLIGHT + GATES + LANES + RELATIONS + HISTORY + RULES + WHERE;
+  BASE + CONTROLS + SUMMARY + FLOW + IN_FLIGHT + GATES + LANES + RELATIONS + HISTORY + RULES + WHERE + CHANGES;

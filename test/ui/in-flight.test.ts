@@ -60,7 +60,7 @@ describe('the list', () => {
     await show(VIEWS.twentyCandidates);
     expect(buttonsIn(stage('canary'))).toEqual([]);
     await click('Details and actions of rollout 28');
-    expect(buttonsIn(dialog())).toEqual(['Abort', 'Roll back']);
+    expect(buttonsIn(dialog())).toEqual(['View changes', 'Abort', 'Roll back']);
   });
 
   test('a wave says which rollout it is shown as of', async () => {
@@ -204,7 +204,9 @@ describe('a catch-up', () => {
     expect(rowsAt('prod')[0]).toMatch(/^Catch-up 8 3f9c2a1 Waiting for approval shop-prod-sa is to get/);
     expect(screen.getByRole('listitem', { name: 'shop-prod-sa' }).textContent).toContain('catching up');
     await click('Approve: catch-up 8');
-    expect(dialog().textContent).toMatch(/to 3f9c2a1, which that wave has released.*1 Applicationshop-prod-saComment/);
+    expect(dialog().textContent).toMatch(
+      /to 3f9c2a1, which that wave has released.*1 Applicationshop-prod-saThere is no diff/,
+    );
     expect(dialog().textContent).not.toContain('supersedes');
   });
 

@@ -61,6 +61,11 @@ const COMMANDS: Record<string, Definition> = {
     options: ['lane', 'untilWave', 'timeout', 'ofRollout', 'revision', 'waitExact', 'repo', 'chart', 'targetRevision'],
     examples: ['shop --timeout 30m', 'shop --revision "$(git rev-parse HEAD)"', 'shop --rollout shop-7 --wave canary'],
   },
+  diff: {
+    summary: 'show the commits, images and manifests that a rollout would change in a wave',
+    options: ['lane', 'wave', 'rollout', 'candidate', 'nameAll'],
+    examples: ['shop', 'shop --rollout shop-7', 'shop --wave prod -o json', 'shop --lane api'],
+  },
   approve: {
     summary: 'let the wave that waits for approval sync',
     options: ['lanes', 'wave', 'accept', 'rollout', 'candidate', 'comment'],

@@ -29,7 +29,7 @@ export interface Flags extends ConnectionFlags, RequestFlags {
 
 /** A command about one set, as it was typed. */
 export interface Invocation {
-  verb: ActionName | 'status' | 'history' | 'wait';
+  verb: ActionName | 'status' | 'history' | 'wait' | 'diff';
   set: Named;
   application?: Named;
   flags: Flags;

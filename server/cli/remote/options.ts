@@ -18,6 +18,7 @@ export const OPTIONS = {
       '--revision <revision>',
       'say which waves have this commit, chart version or digest, and what it waits for',
     ).argParser(parsePrefix),
+  nameAll: () => new Option('--all', 'name every Application that a diff is of'),
   revision: () =>
     new Option(
       '--revision <revision>',

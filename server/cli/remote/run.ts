@@ -3,6 +3,7 @@ import { Terminal } from '../terminal';
 import { act } from './act';
 import { approveLanes } from './approve-lanes';
 import { Arrival } from './arrival';
+import { showDiff } from './diff';
 import { failure, faultIn, type Fault } from './fault';
 import { focusedOn } from './focus';
 import type { AskGit } from './git';
@@ -66,6 +67,8 @@ async function perform(run: Run, askGit: AskGit): Promise<void> {
   } else if (verb === 'status') {
     if (isJson) out.printJson(view);
     else out.print(statusText(view, flags.all === true, session.whole));
+  } else if (verb === 'diff') {
+    await showDiff(run, view);
   } else if (verb === 'wait') {
     await waitFor(run, goalOfWait(flags, view, await session.history()));
   } else {

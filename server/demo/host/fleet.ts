@@ -9,6 +9,7 @@ import type { Content } from '../content';
 import { SimulatedGit, type Changes } from '../git';
 import { MemoryCluster } from '../memory/cluster';
 import type { CommitKind, ServiceCommitKind } from './controls';
+import type { Simulation } from './manifest-api';
 import { PLATFORM_APPLICATIONS, PLATFORM_REPOSITORY, platformSets } from './platform';
 import { applicationsOf, repositoryOf, SERVICES, servicesSet } from './services';
 import { applicationSet, namespaceOf, REPOSITORY, SET, sitesOf, SIZES, SPARE_SITES, type Site } from './shop';
@@ -20,8 +21,7 @@ export interface Running {
   errorRatio: number;
 }
 
-export interface DemoFleet {
-  cluster: Cluster;
+export interface DemoFleet extends Simulation {
   set: Ref;
   /** Returns the commit. Argo CD hears of it at once, as by a webhook. */
   push(kind: CommitKind): string;
@@ -136,6 +136,8 @@ export async function startDemoFleet({ applications = SIZES.usual, clock, log }:
 
   return {
     cluster,
+    git,
+    argocd,
     set: SET,
     push,
     pushToPlatform,

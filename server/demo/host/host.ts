@@ -4,6 +4,7 @@ import { argoApi } from './argo-api';
 import { controlApi } from './control-api';
 import type { SimulatedEndpoints } from './endpoints';
 import type { DemoFleet } from './fleet';
+import { manifestApi } from './manifest-api';
 import { PAGE_HTML } from './page-html';
 import { proxyTo, type Backend } from './proxy';
 
@@ -32,7 +33,7 @@ export function createHost({ fleet, endpoints, scripts, backend, log }: HostOpti
     .get('/page.js', (_request, response) => response.type('js').send(scripts.page))
     .get('/extensions.js', (_request, response) => response.type('js').send(scripts.extension))
     .use('/demo', controlApi(fleet, endpoints))
-    .use('/api/v1', argoApi(fleet.cluster, fleet.set.namespace))
+    .use('/api/v1', argoApi(fleet.cluster, fleet.set.namespace), manifestApi(fleet, fleet.set.namespace))
     .use('/extensions/waves', proxyTo(backend))
     .use((_request, response) => response.status(404).type('text').send('The demo has no such page.'))
     .use(answerFailure(log));
