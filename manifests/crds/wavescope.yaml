@@ -86,6 +86,10 @@ spec:
                       description: What that rollout knew of them.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                notifications:
+                  description: What the endpoints in notify have been told, and what they have yet to get.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 actions:
                   description: The newest pauses, resumptions, holds and releases, oldest first.
                   type: array

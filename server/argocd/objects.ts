@@ -125,6 +125,7 @@ export interface ResourceStatus extends ResourceName {
   requiresPruning?: boolean;
   requiresDeletionConfirmation?: boolean;
   hook?: boolean;
+  health?: { status?: Health; message?: string };
 }
 
 export interface OperationState {

@@ -26,11 +26,12 @@ class Unanswered extends Error {}
 export class Channel {
   private readonly limit = pLimit(MOST_AT_ONCE);
   private readonly underWay = new Set<AbortController>();
-  private current?: { agent: Agent; ca?: string };
+  private current?: { agent: Agent; ca?: string; timeout: number };
   private isClosed = false;
 
   constructor(
-    private readonly settings: EndpointSettings,
+    /** A change holds from the next request on. */
+    public settings: EndpointSettings,
     private readonly folder: string,
   ) {}
 
@@ -78,15 +79,17 @@ export class Channel {
       body,
       signal,
     });
-    return { status: reply.statusCode, body: await readBounded(reply.body), quote: quoteFor(address) };
+    const [retryAfter] = [reply.headers['retry-after']].flat();
+    return { status: reply.statusCode, body: await readBounded(reply.body), retryAfter, quote: quoteFor(address) };
   }
 
   /** An Agent follows no redirect. Our own deadline stands in for its timeouts. */
   private agentFor({ ca }: Address): Agent {
-    if (this.current && this.current.ca === ca) return this.current.agent;
+    const { timeout } = this.settings;
+    if (this.current && this.current.ca === ca && this.current.timeout === timeout) return this.current.agent;
     this.current?.agent.close(() => undefined);
-    const agent = new Agent({ connect: { ca, timeout: this.settings.timeout }, headersTimeout: 0, bodyTimeout: 0 });
-    this.current = { agent, ca };
+    const agent = new Agent({ connect: { ca, timeout }, headersTimeout: 0, bodyTimeout: 0 });
+    this.current = { agent, ca, timeout };
     return agent;
   }
 }

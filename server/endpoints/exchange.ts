@@ -12,6 +12,8 @@ export interface Post {
 export interface Reply {
   status: number;
   body: string;
+  /** The header Retry-After. */
+  retryAfter?: string;
   /** Makes a part of the body fit to show: one short line, without what the endpoint may have echoed of its secrets. */
   quote: (text: string) => string;
 }

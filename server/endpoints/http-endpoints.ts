@@ -1,18 +1,18 @@
-import { setTimeout as delay } from 'node:timers/promises';
-import type { Notification } from '../engine/history/notifications';
+import { isDeepStrictEqual } from 'node:util';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Answer, CheckRequest } from '../engine/model/check-request';
+import { steadyClock } from '../runtime/clock';
 import type { Logger } from '../runtime/logger';
 import { Channel } from './channel';
 import type { Endpoints } from './endpoints';
-import { Outbox, type Delivery } from './outbox';
+import { judgeDelivery, notificationPost, type Attempt, type Delivery, type Notification } from './notification';
 import { judgePrometheus, outage, prometheusPost } from './prometheus';
 import { fillQuery } from './query';
 import { oneLine } from './quote';
+import type { EndpointSettings } from './settings';
 import type { EndpointsFile } from './settings-file';
 import { judgeWebhook, webhookPost } from './webhook';
 
-const FIRST_PAUSE = 1000;
-const LONGEST_FLUSH = 2000;
 /** A frozen plan may name an endpoint that has since been removed. */
 const UNKNOWN = "The backend's endpoints file has no endpoint of this name";
 
@@ -24,34 +24,52 @@ export interface EndpointCounts {
 export interface HttpEndpointsOptions {
   log: Logger;
   counts?: EndpointCounts;
-  /** Milliseconds before a notification's second try. */
-  firstPause?: number;
+}
+
+interface Endpoint {
+  channel: Channel;
+  /** Notifications go one at a time, whichever sets they are of, so that a Retry-After holds for all. */
+  turn: LimitFunction;
+  quietUntil: number;
 }
 
 /** The endpoints of the file given to --config. */
 export class HttpEndpoints implements Endpoints {
-  readonly names: ReadonlySet<string>;
-  private readonly named = new Map<string, { channel: Channel; outbox: Outbox }>();
+  names: ReadonlySet<string> = new Set();
+  /** One that was removed stays here, so that its requests under way end as they would have. */
+  private readonly known = new Map<string, Endpoint>();
+  private readonly folder: string;
+  private listener?: () => void;
 
   constructor(
     { endpoints, folder }: Pick<EndpointsFile, 'endpoints' | 'folder'>,
     private readonly options: HttpEndpointsOptions,
   ) {
+    this.folder = folder;
+    this.update(endpoints);
+  }
+
+  update(endpoints: readonly EndpointSettings[]): void {
     for (const settings of endpoints) {
-      const channel = new Channel(settings, folder);
-      const outbox = new Outbox(channel, options.firstPause ?? FIRST_PAUSE, (notification, delivery, cause) => {
-        options.counts?.countNotification(settings.name, delivery);
-        if (cause !== undefined) this.logLoss(settings.name, notification, cause);
-      });
-      this.named.set(settings.name, { channel, outbox });
+      const { channel } = this.known.get(settings.name) ?? {};
+      if (channel) channel.settings = settings;
+      else
+        this.known.set(settings.name, { channel: new Channel(settings, this.folder), turn: pLimit(1), quietUntil: 0 });
     }
-    this.names = new Set(this.named.keys());
+    const names = new Set(endpoints.map(({ name }) => name));
+    if (isDeepStrictEqual(names, this.names)) return;
+    this.names = names;
+    this.listener?.();
+  }
+
+  onNames(listener: () => void): void {
+    this.listener = listener;
   }
 
   async ask(request: CheckRequest): Promise<Answer> {
     const { check, namespace, set, rollout } = request;
     const { endpoint } = check;
-    const channel = this.named.get(endpoint)?.channel;
+    const channel = this.named(endpoint)?.channel;
     if (!channel) return { outcome: 'error', text: UNKNOWN };
     const answer = await answerOf(channel, request);
     const { outcome, text } = answer;
@@ -62,22 +80,29 @@ export class HttpEndpoints implements Endpoints {
     return { ...answer, text: line };
   }
 
-  tell(endpoint: string, notification: Notification): void {
-    const outbox = this.named.get(endpoint)?.outbox;
-    if (outbox) outbox.add(notification);
-    else this.logLoss(endpoint, notification, UNKNOWN);
+  async tell(name: string, notification: Notification): Promise<Attempt> {
+    const endpoint = this.named(name);
+    if (!endpoint) return { outcome: 'later', cause: UNKNOWN };
+    return endpoint.turn(async (): Promise<Attempt> => {
+      const retryAfter = endpoint.quietUntil - steadyClock.now();
+      if (retryAfter > 0) return { outcome: 'later', cause: 'The endpoint has asked for a pause', retryAfter };
+      const attempt = judgeDelivery(await endpoint.channel.post(notificationPost(notification)), Date.now());
+      if (attempt.outcome === 'later') endpoint.quietUntil = steadyClock.now() + (attempt.retryAfter ?? 0);
+      return attempt;
+    });
   }
 
-  /** Gives the notifications that wait a moment to go, then ends every request. */
+  countDelivery(endpoint: string, delivery: Delivery): void {
+    this.options.counts?.countNotification(endpoint, delivery);
+  }
+
+  /** Ends every request. The next leader sends the notifications that wait. */
   async close(): Promise<void> {
-    const all = [...this.named.values()];
-    const flushed = Promise.all(all.map(({ outbox }) => outbox.flush()));
-    await Promise.race([flushed, delay(LONGEST_FLUSH, undefined, { ref: false })]);
-    await Promise.all([flushed, ...all.map(({ channel }) => channel.close())]);
+    await Promise.all([...this.known.values()].map(({ channel }) => channel.close()));
   }
 
-  private logLoss(endpoint: string, { namespace, set, rollout, event }: Notification, cause: string): void {
-    this.options.log.warn({ namespace, scope: set, rollout, endpoint, event }, `A notification is lost: ${cause}`);
+  private named(name: string): Endpoint | undefined {
+    return this.names.has(name) ? this.known.get(name) : undefined;
   }
 }
 

@@ -7,6 +7,7 @@ import { pauseOf } from './model/pause';
 import { openIn } from './model/records';
 import { hasEnded, isPromotion, isRollback } from './model/rollout';
 import type { Snapshot } from './model/snapshot';
+import { inLane } from './model/stops';
 import { findMoving } from './relations/groups';
 import type { Report } from './run/run';
 
@@ -16,6 +17,20 @@ export interface SetStanding extends Brief {
   lane: string;
   /** How many rollouts it has in flight. */
   open: number;
+  stops: Record<'paused' | 'held' | 'pausedWaves' | 'pinnedWaves', number>;
+  /** How many notifications of its scope wait for each endpoint. */
+  undelivered: ReadonlyMap<string, number>;
+}
+
+/** A hold outlasts its Application, and then stops nothing. */
+export function countStops({ paused, held, members, stops, lane }: Snapshot, set: string): SetStanding['stops'] {
+  const own = held.size > 0 ? [...members.values()].filter((member) => member.set === set) : [];
+  return {
+    paused: Number(paused),
+    held: own.filter(({ name }) => held.has(name)).length,
+    pausedWaves: inLane(stops.pausedWaves, lane).length,
+    pinnedWaves: inLane(stops.pinnedWaves, lane).length,
+  };
 }
 
 /** A scope in brief. `since` is in milliseconds since the epoch. */

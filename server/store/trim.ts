@@ -14,11 +14,13 @@ export interface Scope extends Identity {
   wasDeleted?: boolean;
   group?: string;
   inherits?: Inheritance;
+  /** A `NotificationRecord`, unless it is damaged. */
+  notifications?: unknown;
 }
 
 export function trimScope(scope: WaveScope): Scope {
   const { paused = false, held = [], pausedLanes = [], pausedWaves = [], pinnedWaves = [] } = scope.spec ?? {};
-  const { latestRollout, orphanedAt, wasDeleted, actions = [], group, inherits } = scope.status ?? {};
+  const { latestRollout, orphanedAt, wasDeleted, actions = [], group, inherits, notifications } = scope.status ?? {};
   return {
     ...identityOf(scope),
     paused,
@@ -30,6 +32,7 @@ export function trimScope(scope: WaveScope): Scope {
     wasDeleted,
     group,
     inherits,
+    notifications,
   };
 }
 

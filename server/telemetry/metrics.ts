@@ -1,5 +1,5 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
-import { DELIVERIES, type Delivery } from '../endpoints/outbox';
+import { DELIVERIES, type Delivery } from '../endpoints/notification';
 import type { Milestone } from '../engine/history/milestones';
 import type { Answer } from '../engine/model/check-request';
 import type { SetStanding } from '../engine/standing';
@@ -7,6 +7,7 @@ import type { Ref } from '../kube/cluster';
 
 const OUTCOMES = ['Succeeded', 'Incomplete', 'Failed', 'Aborted', 'Superseded', 'RolledBack', 'Promoted'];
 const ANSWERS: Answer['outcome'][] = ['pass', 'fail', 'pending', 'error'];
+const STOPS = ['paused', 'held', 'pausedWaves', 'pinnedWaves'] as const;
 const WAVE_SECONDS = [5, 15, 60, 180, 600, 1800, 3600, 4 * 3600, 24 * 3600];
 
 /** Prometheus puts the pod's own `namespace` on every series. */
@@ -41,6 +42,21 @@ export class Metrics {
     ...SET_LABELS,
     'lane',
   ]);
+  private readonly stops = {
+    paused: this.laneGauge('argocd_waves_paused', '1 while a managed set or lane is paused, whatever its phase.'),
+    held: this.laneGauge('argocd_waves_held_applications', 'How many of its Applications are held.'),
+    pausedWaves: this.laneGauge('argocd_waves_paused_waves', 'How many of its waves are paused.'),
+    pinnedWaves: this.laneGauge('argocd_waves_pinned_waves', 'How many of its waves a promotion has pinned.'),
+  };
+  private readonly undelivered = this.gauge(
+    'argocd_waves_notifications_waiting',
+    'Notifications that have yet to reach an endpoint.',
+    [...SET_LABELS, 'endpoint'],
+  );
+  private readonly endpointsValid = this.gauge(
+    'argocd_waves_endpoints_file_valid',
+    '0 while the endpoints file has a mistake, and the endpoints stay as they were.',
+  );
   private readonly terms = this.counter('argocd_waves_leader_terms_total', 'Times that this replica began to lead.');
   private readonly rollouts = this.counter('argocd_waves_rollouts_total', 'Rollouts that have ended.', [
     ...SET_LABELS,
@@ -89,7 +105,8 @@ export class Metrics {
   }
 
   /** Prometheus sees no increase in a series that begins at 1. */
-  expectEndpoints(names: Iterable<string>): void {
+  expectEndpoints(names: Iterable<string>, isFileValid = true): void {
+    this.endpointsValid.set(Number(isFileValid));
     for (const endpoint of names) {
       for (const outcome of ANSWERS) this.checkAnswers.inc({ endpoint, outcome }, 0);
       for (const outcome of DELIVERIES) this.notifications.inc({ endpoint, outcome }, 0);
@@ -112,12 +129,13 @@ export class Metrics {
   async scrape({ isReady, isLeading, sets }: Readings): Promise<Scrape> {
     this.ready.set(Number(isReady));
     this.leader.set(Number(isLeading));
-    this.since.reset();
-    this.open.reset();
+    for (const gauge of [this.since, this.open, this.undelivered, ...Object.values(this.stops)]) gauge.reset();
     for (const set of sets) {
       const labels = { ...labelsOf(set), ...(set.lane && { lane: set.lane }) };
       this.since.set({ ...labels, phase: set.phase, reason: set.code }, set.since / 1000);
       this.open.set(labels, set.open);
+      for (const stop of STOPS) this.stops[stop].set(labels, set.stops[stop]);
+      for (const [endpoint, count] of set.undelivered) this.undelivered.set({ ...labelsOf(set), endpoint }, count);
       // Prometheus sees no increase in a series that begins at 1.
       for (const outcome of OUTCOMES) this.rollouts.inc({ ...labelsOf(set), outcome }, 0);
     }
@@ -126,6 +144,10 @@ export class Metrics {
 
   private gauge(name: string, help: string, labelNames: string[] = []): Gauge {
     return new Gauge({ name, help, labelNames, registers: this.registers });
+  }
+
+  private laneGauge(name: string, help: string): Gauge {
+    return this.gauge(name, help, [...SET_LABELS, 'lane']);
   }
 
   private counter(name: string, help: string, labelNames: string[] = []): Counter {

@@ -61,7 +61,14 @@ export const promotion = [
       expect(await next.phases()).toEqual(['Failed', 'RolledBack']);
       expect(await versions(world, WAVES)).toEqual(WAVES.flat().map(() => 'v2'));
       const events = since.told('chat').map(({ event }) => event);
-      expect([...new Set(events)]).toEqual(['started', 'waitingForApproval', 'succeeded', 'failed', 'rolledBack']);
+      expect([...new Set(events)]).toEqual([
+        'started',
+        'waitingForApproval',
+        'approved',
+        'succeeded',
+        'failed',
+        'rolledBack',
+      ]);
     },
   ),
 ];

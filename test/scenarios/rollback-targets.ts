@@ -177,7 +177,7 @@ export const rollbackTargets = [
     const since = await installThen(world, fleet);
     await push(world, at('v2'));
     await untilBaking(world);
-    await world.apply({ ...fleet, policy: { ...fleet.policy, notify: ['typo'] } });
+    await world.apply({ ...fleet, policy: { ...fleet.policy, before: { webhook: 'typo' } } });
     await linger(world);
     await world.setHealth('dev', 'Degraded');
     await since.ends('RolledBack', 2);

@@ -18,7 +18,7 @@ export function createCallLog(clock: Clock, tell: (fact: FleetFact) => void = ()
     receive(question: Question) {
       const asked = { ...question, askedAt: clock.now() };
       const given = replies.get(question.endpoint) ?? {};
-      const reply: Required<Reply> = {
+      const reply: Reply = {
         status: 200,
         value: 0,
         delay: 0,

@@ -18,7 +18,10 @@ export async function serveEndpoints(log: CallLog, folder: string, prefix = '') 
       timers.delete(timer);
       finish(question.kind === 'webhook' ? webhookOutcome(reply.status) : undefined);
       if (reply.status === 0) return void response.destroy();
-      response.writeHead(reply.status, { 'content-type': 'application/json' });
+      response.writeHead(reply.status, {
+        'content-type': 'application/json',
+        ...(reply.retryAfter && { 'retry-after': reply.retryAfter }),
+      });
       response.end(JSON.stringify(question.kind === 'prometheus' ? queryResult(reply) : {}));
     }, reply.delay * 1000);
     timers.add(timer);

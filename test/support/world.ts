@@ -3,7 +3,7 @@ import type { Command, CommandResult } from '../../server/contract/commands';
 import type { HistoryView } from '../../server/contract/history';
 import type { SetView } from '../../server/contract/set-view';
 import type { Content } from '../../server/demo/content';
-import type { Notification } from '../../server/engine/history/notifications';
+import type { Notification } from '../../server/endpoints/notification';
 import type { WaveRollout } from '../../server/store/objects';
 
 export type Labels = Record<string, string>;
@@ -145,6 +145,8 @@ export interface Reply {
   value?: number | null;
   /** Seconds. */
   delay?: number;
+  /** The header, in seconds. */
+  retryAfter?: number;
 }
 
 /** A request that reached an endpoint. Times are the backend's, and names are short. */

@@ -15,6 +15,7 @@ import {
 import { childrenOf, type Child } from './children';
 import { comparisonOf, isCurrent, type Comparison } from './comparison';
 import { driftOf, UNKNOWN_DRIFT, type Drift } from './drift';
+import { whereUnhealthy } from './health';
 import { hydrationOf, type Hydration } from './hydration';
 import { latestOperation, type Operation } from './operation';
 import { hooksIn, INITIATOR } from './operation-id';
@@ -47,6 +48,8 @@ export interface Member extends Identity {
   drift: Drift;
   hydration?: Hydration;
   health: Health;
+  /** Which resource that is due to, for people. No decision rests on it. */
+  where?: string;
   operation?: Operation;
   deployed?: Deployed;
   deployedBy?: 'us' | 'auto-sync' | 'person';
@@ -106,6 +109,7 @@ function memberOf(application: Application, findings: Findings): Member {
   const automated = spec.syncPolicy?.automated;
   const last = findings.history.at(-1);
   const sources = sourcesOfSpec(spec);
+  const health = healthOf(application, findings.comparison);
   return {
     namespace,
     name,
@@ -126,7 +130,8 @@ function memberOf(application: Application, findings: Findings): Member {
     streams: streamsOf(sources),
     paths: sources.map(({ path, chart }) => path ?? chart ?? '').join(' '),
     ...findings,
-    health: healthOf(application, findings.comparison),
+    health,
+    where: whereUnhealthy(application, health),
     deployed: last && { id: status?.history?.at(-1)?.id ?? 0, revisions: last.revisions, sources: last.sources },
     deployedBy: last && deployerOf(status?.history?.at(-1)?.initiatedBy),
     hooks: hooksIn(application),

@@ -20,6 +20,8 @@ export interface GlobalProject {
 /** All that we keep of argocd-cm. */
 export interface ArgoSettings extends Identity {
   globalProjects: GlobalProject[];
+  /** Where people reach the UI. It ends in a slash. */
+  url?: string;
 }
 
 /** As Go reads a struct: in any case of its fields' names, and with the zero value for what is null or missing. */
@@ -46,7 +48,15 @@ const labelSelector = struct({
 const entries = z.array(struct({ projectName: text, labelSelector }));
 
 export function trimSettings(configMap: KubeObject & { data?: Record<string, string> }): ArgoSettings {
-  return { ...identityOf(configMap), globalProjects: readGlobalProjects(configMap.data?.globalProjects ?? '') };
+  const { globalProjects = '', url = '' } = configMap.data ?? {};
+  return { ...identityOf(configMap), globalProjects: readGlobalProjects(globalProjects), url: readUrl(url) };
+}
+
+/** Without any user, password or query, since it is passed on. */
+function readUrl(setting: string): string | undefined {
+  if (!/^\s*https?:/i.test(setting) || !URL.canParse(setting)) return undefined;
+  const { origin, pathname } = new URL(setting);
+  return origin + pathname.replace(/\/*$/, '/');
 }
 
 /** Argo CD applies none of a setting that it cannot read. */

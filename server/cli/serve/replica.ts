@@ -3,6 +3,7 @@ import { startBackend, type Backend } from '../../api/backend';
 import { createApi } from '../../api/routes/api';
 import { Elector } from '../../controller/leadership/elector';
 import { HttpEndpoints } from '../../endpoints/http-endpoints';
+import { followEndpointsFile } from '../../endpoints/settings-file';
 import { steadyClock, systemClock as clock } from '../../runtime/clock';
 import type { Logger } from '../../runtime/logger';
 import { recordEvent } from '../../telemetry/events';
@@ -15,6 +16,7 @@ export interface Replica {
   elector: Elector;
   policy: PolicyWatch;
   endpoints: HttpEndpoints;
+  stopRereading: () => void;
 }
 
 /** Puts the parts of one replica together, and has its two ports answer. */
@@ -23,6 +25,11 @@ export function startReplica(startup: Startup, metrics: Metrics, log: Logger): R
   const { argocdNamespace } = reach;
   const endpoints = new HttpEndpoints(startup.endpointsFile, { log, counts: metrics });
   metrics.expectEndpoints(endpoints.names);
+  const stopRereading = followEndpointsFile(startup.endpointsFile, { clock, log }, (file) => {
+    const isValid = file.problems.length === 0;
+    if (isValid) endpoints.update(file.endpoints);
+    metrics.expectEndpoints(endpoints.names, isValid);
+  });
 
   const elector = new Elector({
     cluster: leaseCluster,
@@ -66,5 +73,5 @@ export function startReplica(startup: Startup, metrics: Metrics, log: Logger): R
       return metrics.scrape({ isReady: isReady(), isLeading, sets: isLeading ? controller.standings() : [] });
     }),
   );
-  return { controller, elector, policy, endpoints };
+  return { controller, elector, policy, endpoints, stopRereading };
 }

@@ -39,7 +39,7 @@ async function serve(flags: ServeFlags): Promise<void> {
   if (typeof startup === 'string') return;
 
   const { cluster, leaseCluster, reach, api, ports } = startup;
-  const { controller, elector, policy, endpoints } = startReplica(startup, metrics, log);
+  const { controller, elector, policy, endpoints, stopRereading } = startReplica(startup, metrics, log);
   log.info({ version, server: cluster.server, ...reach, ...ports, endpoints: [...endpoints.names] }, 'Serving');
 
   log.info({ signal: await stopSignal }, 'Stopping');
@@ -52,6 +52,7 @@ async function serve(flags: ServeFlags): Promise<void> {
   ]);
   if (typeof outcome === 'string') log.warn({}, 'Giving up on the requests under way');
   policy.stop();
+  stopRereading();
   void startup.metrics.close();
   await Promise.all([cluster.close(), leaseCluster.close(), endpoints.close()]);
   log.info({}, 'Stopped');

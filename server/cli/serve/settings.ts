@@ -45,7 +45,7 @@ const FLAGS = {
   config: {
     flag: '--config <file>',
     variable: 'WAVES_CONFIG',
-    help: 'names the endpoints of checks and notifications; a change to it needs a restart (default: no endpoints)',
+    help: 'names the endpoints of checks and notifications; a change to it needs no restart (default: no endpoints)',
   },
   // Commander would take a plain switch for on whenever its variable is set, even to "false".
   clusterSecrets: {

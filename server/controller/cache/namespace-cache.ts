@@ -60,7 +60,7 @@ export class NamespaceCache {
     this.scopes = new Informer(cluster, 'WaveScope', namespace, trimScope, (before, after) => {
       if (after) this.lostScopes.delete(after.name);
       else if (before && before.orphanedAt === undefined) this.lostScopes.add(before.name);
-      enrol(before, after);
+      if (!isOnlyNotified(before, after)) enrol(before, after);
     });
     this.applications = new Informer(cluster, 'Application', namespace, trimApplication, (before, after) => {
       this.sortMember(before, after);
@@ -173,4 +173,11 @@ export class NamespaceCache {
 
 function placeOf(member: Member | undefined): unknown {
   return member && [member.uid, member.set, member.deleting, member.labels, member.syncWave, member.spec];
+}
+
+/** No decision rests on what has been told, so it costs no step. */
+function isOnlyNotified(before: Scope | undefined, after: Scope | undefined): boolean {
+  if (!before || !after || isDeepStrictEqual(before.notifications, after.notifications)) return false;
+  const { resourceVersion, notifications } = after;
+  return isDeepStrictEqual({ ...before, resourceVersion, notifications }, after);
 }

@@ -22,6 +22,10 @@ export class ProjectCache {
     ];
   }
 
+  argocdUrl(): string | undefined {
+    return this.informers[1].cache.get(SETTINGS_CONFIG_MAP)?.url;
+  }
+
   windowsOf(name: string): ProjectWindow[] {
     const [{ cache: projects }, { cache: settings }] = this.informers;
     const project = projects.get(name);

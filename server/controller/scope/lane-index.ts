@@ -68,7 +68,13 @@ export class LaneIndex {
     members: Snapshot['members'],
     setting: Setting,
   ): Plan | undefined {
-    const inputs = [parsed.group, setting.clusters, ...(parsed.config?.sets.values() ?? []), ...shapes];
+    const inputs = [
+      parsed.group,
+      setting.clusters,
+      setting.endpoints,
+      ...(parsed.config?.sets.values() ?? []),
+      ...shapes,
+    ];
     if (!this.planning || !areSame(inputs, this.planning.inputs)) {
       const plan = planScope(parsed, [...members.values()], setting);
       const placements = plan ? [...plan.waves.flatMap((wave) => wave.placements), ...plan.leftOut] : [];

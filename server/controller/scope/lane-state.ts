@@ -1,5 +1,4 @@
 import { milestonesBetween, type Milestone } from '../../engine/history/milestones';
-import { notificationsBetween } from '../../engine/history/notifications';
 import { withPins } from '../../engine/memory/pinned';
 import type { ActionResult } from '../../engine/model/actions';
 import { openIn, rolloutsIn, type Records } from '../../engine/model/records';
@@ -147,17 +146,5 @@ export class LaneState {
   private announce(before: Rollout | undefined, after: Rollout): void {
     this.log.rollout(before, after);
     for (const milestone of milestonesBetween(before, after)) this.tell(milestone);
-    const notifications = notificationsBetween(before, after, {
-      namespace: this.caches.namespace,
-      name: this.ref.scope,
-      lane: this.ref.lane,
-    });
-    if (notifications.length === 0) return;
-    const { endpoints } = this.services;
-    const { notify = [] } =
-      this.caches.scopeIndex.membershipOf(this.ref.scope).parsed.config?.policy ?? after.plan ?? {};
-    for (const name of notify.filter((other) => endpoints?.names.has(other))) {
-      for (const notification of notifications) endpoints?.tell(name, notification);
-    }
   }
 }

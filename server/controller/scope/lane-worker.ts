@@ -7,7 +7,7 @@ import { openIn } from '../../engine/model/records';
 import { isFrozen } from '../../engine/model/rollout';
 import type { Snapshot } from '../../engine/model/snapshot';
 import { slotsTaken } from '../../engine/run/slots';
-import { briefOf, type Brief, type SetStanding } from '../../engine/standing';
+import { briefOf, countStops, type Brief, type SetStanding } from '../../engine/standing';
 import { step, type Step } from '../../engine/step';
 import type { Clock } from '../../runtime/clock';
 import { messageOf } from '../../runtime/logger';
@@ -114,8 +114,19 @@ export class LaneWorker {
     const findings = { report: this.state.report, isTroubled: this.trouble !== undefined };
     const snapshot = this.state.snapshot([]);
     const brief = (this.brief = briefOf(snapshot, findings, this.brief));
-    const own = { lane: snapshot.lane, open: openIn(snapshot).length };
-    return brief ? snapshot.sets.map(({ namespace, name }) => ({ namespace, name, ...own, ...brief })) : [];
+    const own = {
+      lane: snapshot.lane,
+      open: openIn(snapshot).length,
+      undelivered: this.state.scope.notifier.undelivered(),
+    };
+    if (!brief) return [];
+    return snapshot.sets.map(({ namespace, name }) => ({
+      namespace,
+      name,
+      ...own,
+      ...brief,
+      stops: countStops(snapshot, name),
+    }));
   }
 
   /** A whole set that it depends on matters only to a rollout that is being prepared, or goes on in spite of it. */
@@ -138,6 +149,7 @@ export class LaneWorker {
     const version = `${this.state.version()} ${this.state.slots ?? ''}`;
     if (version !== this.published) this.siblings.onRecord();
     this.published = version;
+    this.state.scope.notifier.wake();
   }
 
   private async pass(): Promise<number> {

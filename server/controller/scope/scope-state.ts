@@ -15,6 +15,7 @@ import type { Clock } from '../../runtime/clock';
 import type { Logger } from '../../runtime/logger';
 import type { NamespaceCache } from '../cache/namespace-cache';
 import type { ProjectCache } from '../cache/projects';
+import { Notifier } from '../notifications/notifier';
 import type { Current } from '../records/records';
 import type { ScopeInspection } from './command';
 import { LaneIndex, type Sorted } from './lane-index';
@@ -52,6 +53,7 @@ export class ScopeState {
   /** The default lane, which is always there, and those that have members or records. */
   readonly lanes = new Map<string, LaneState>();
   readonly index: LaneIndex;
+  readonly notifier: Notifier;
 
   constructor(
     private readonly services: Services,
@@ -59,6 +61,7 @@ export class ScopeState {
     readonly name: string,
   ) {
     this.index = new LaneIndex(caches, name);
+    this.notifier = new Notifier(services, this);
   }
 
   /** A lane's memory may be in any other, so none decides before all are. */
@@ -147,6 +150,16 @@ export class ScopeState {
       const peer = this.services.peer(caches, scopeIndex.scopeOf(to));
       const { members } = caches.membersOfSet(to);
       return peer ? peer.asDependencies(link, members) : [{ ...link, members }];
+    });
+  }
+
+  /** Whether a set that it depends on has a rollout that goes on by itself. */
+  hasMovingDependency(): boolean {
+    const { caches } = this;
+    return caches.scopeIndex.membershipOf(this.name).links.some(({ to }) => {
+      const lanes = this.services.peer(caches, caches.scopeIndex.scopeOf(to))?.lanes.values() ?? [];
+      const open = [...lanes].flatMap(({ records }) => openIn(records.store));
+      return open.some(({ phase }) => phase !== 'Waiting' && phase !== 'Paused');
     });
   }
 

@@ -1,9 +1,9 @@
 import type { Endpoints } from '../../endpoints/endpoints';
 import type { Reply } from '../../endpoints/exchange';
+import type { Attempt, Notification } from '../../endpoints/notification';
 import { judgePrometheus } from '../../endpoints/prometheus';
 import { oneLine } from '../../endpoints/quote';
 import { judgeWebhook } from '../../endpoints/webhook';
-import type { Notification } from '../../engine/history/notifications';
 import type { Answer, CheckRequest } from '../../engine/model/check-request';
 import type { Clock } from '../../runtime/clock';
 import type { DemoFleet } from './fleet';
@@ -29,8 +29,9 @@ export class SimulatedEndpoints implements Endpoints {
     );
   }
 
-  tell(_endpoint: string, notification: Notification): void {
+  tell(_endpoint: string, notification: Notification): Promise<Attempt> {
     this.lastTold = notification;
+    return Promise.resolve({ outcome: 'delivered' });
   }
 
   /** The tests take a while, and pass if the Applications are all healthy and of one version. */

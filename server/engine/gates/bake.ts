@@ -27,7 +27,8 @@ export function watchBake({ gates }: WaveContext, wave: WaveMembers): void {
   if (!isJudged || provers(wave).length === 0) gates.reopen(wave.index);
   if (!isBaking(gates, wave)) return;
   for (const run of watched(wave)) {
-    if (run.member.health === 'Degraded') fail(run, reason('DegradedInBake', run.member.name, wave.settings.name));
+    if (run.member.health === 'Degraded')
+      fail(run, reason('DegradedInBake', run.member.name, wave.settings.name, run.member.where));
   }
 }
 

@@ -60,7 +60,8 @@ function outageOf({ member: { name, comparison } }: MemberRun): Doubt | undefine
 
 function doubtOfHealth(moment: Moment, { member }: MemberRun, end: number): Doubt | undefined {
   if (!isFresh(moment, member, end)) return { reason: awaitingComparison(member), move: 'refresh' };
-  if (member.health !== 'Healthy') return { reason: reason('NotHealthy', member.name, member.health), move: 'health' };
+  if (member.health !== 'Healthy')
+    return { reason: reason('NotHealthy', member.name, member.health, member.where), move: 'health' };
   return undefined;
 }
 

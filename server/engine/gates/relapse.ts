@@ -37,11 +37,11 @@ function watchRelapse({ output, snapshot, timeouts, isDeferred }: WaveContext, r
     return undefined;
   }
 
-  const wait = reason('Degraded', name);
+  const wait = reason('Degraded', name, member.where);
   run.note = { is: 'working', reason: wait };
   timeouts.run(run);
   if (!snapshot.paused) followHealth(output, member);
-  if (isDegradedAndReplaced(run)) fail(run, reason('DegradedAndReplaced', name));
+  if (isDegradedAndReplaced(run)) fail(run, reason('DegradedAndReplaced', name, member.where));
   else timeouts.enforce(run, wait);
   return run.failure ? undefined : wait;
 }

@@ -142,8 +142,9 @@ function byHealth(moment: Moment, snapshot: Snapshot, run: MemberRun, presumed: 
     const doubt = assessRemovedJobs(moment, snapshot, run) ?? assessHiddenEdit(moment, snapshot, run);
     return doubt ?? { is: 'passed', presumed };
   }
-  if (isDegradedAndReplaced(run)) return { is: 'failed', reason: reason('DegradedAndReplaced', name) };
-  return { is: 'working', reason: reason('NotHealthy', name, health), move: 'health' };
+  if (isDegradedAndReplaced(run))
+    return { is: 'failed', reason: reason('DegradedAndReplaced', name, run.member.where) };
+  return { is: 'working', reason: reason('NotHealthy', name, health, run.member.where), move: 'health' };
 }
 
 export function isDegradedAndReplaced(run: MemberRun): boolean {

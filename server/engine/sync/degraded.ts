@@ -27,5 +27,5 @@ export function failureByDegraded(moment: Moment, snapshot: Snapshot, run: Membe
   const wake = { at: Math.max(timer.since, snapshot.watchingSince) + limit, timer };
   if (!isPast(moment, wake)) return { wake };
   if (!isFresh(moment, member, wake.at)) return { wake, refresh: member };
-  return { reason: reason('StayedDegraded', member.name, formatDuration(limit)) };
+  return { reason: reason('StayedDegraded', member.name, formatDuration(limit), member.where) };
 }

@@ -15,23 +15,26 @@ interface Use {
   place?: Place;
 }
 
+/** A check that cannot be asked must not be passed over. A notification that cannot be sent stops nothing. */
 export function unknownEndpoints({ rules, policy }: Config, known: ReadonlySet<string>): Diagnostic[] {
-  const uses: Use[] = [
+  const checks: Use[] = [
     ...rules.flatMap((rule) =>
       usesIn(rule).map((use) => ({ ...use, by: `${use.by} of ${nameOfRule(rule)}`, place: rule.place })),
     ),
     ...usesIn(policy),
-    ...(policy.notify ?? []).map((endpoint) => ({ endpoint, by: 'notify' })),
   ];
-  return describeSome(
-    uses.filter(({ endpoint }) => !known.has(endpoint)),
-    ({ endpoint, by, place }) => {
-      const text = `${by} names the unknown endpoint ${quoted(endpoint)}. ${fixFor(endpoint, known)}`;
-      if (place) return diagnosticAt(place, 'error', 'unknown-endpoint', text);
-      const message = `${POLICY_ANNOTATION}: ${text}`;
-      return { severity: 'error', code: 'unknown-endpoint', message, annotation: POLICY_ANNOTATION };
-    },
-  );
+  const describe = (uses: Use[], severity: Diagnostic['severity'], effect: string): Diagnostic[] =>
+    describeSome(
+      uses.filter(({ endpoint }) => !known.has(endpoint)),
+      ({ endpoint, by, place }) => {
+        const text = `${by} names the unknown endpoint ${quoted(endpoint)}. ${fixFor(endpoint, known)}${effect}`;
+        if (place) return diagnosticAt(place, severity, 'unknown-endpoint', text);
+        const message = `${POLICY_ANNOTATION}: ${text}`;
+        return { severity, code: 'unknown-endpoint', message, annotation: POLICY_ANNOTATION };
+      },
+    );
+  const notified = (policy.notify ?? []).map((endpoint) => ({ endpoint, by: 'notify' }));
+  return [...describe(checks, 'error', ''), ...describe(notified, 'warning', ' Rollouts go on without telling it.')];
 }
 
 function usesIn(options: WaveOptions): Use[] {

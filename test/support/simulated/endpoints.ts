@@ -1,5 +1,6 @@
 import type { Check } from '../../../server/config/config';
 import type { Endpoints } from '../../../server/endpoints/endpoints';
+import { judgeDelivery } from '../../../server/endpoints/notification';
 import { outage } from '../../../server/endpoints/prometheus';
 import type { Answer } from '../../../server/engine/model/check-request';
 import type { Clock } from '../../../server/runtime/clock';
@@ -37,7 +38,18 @@ export function simulatedEndpoints(log: CallLog, clock: Clock, backendClock: Clo
       const { rollout } = notification;
       const question = { endpoint: endpoint as EndpointName, kind: 'notification', rollout, notification } as const;
       const { reply, finish } = log.receive(question);
-      clock.after(reply.delay * 1000, () => finish());
+      const takes = Math.max(1, reply.delay * 1000);
+      const { status, retryAfter } = reply;
+      const heard =
+        status === 0 || takes > LONGEST_REQUEST
+          ? { cause: 'no answer' }
+          : { status, body: '', quote: String, retryAfter: retryAfter?.toString() };
+      return new Promise((resolve) =>
+        clock.after(Math.min(takes, LONGEST_REQUEST), () => {
+          finish();
+          backendClock.after(0, () => resolve(judgeDelivery(heard, clock.now())));
+        }),
+      );
     },
   };
 }

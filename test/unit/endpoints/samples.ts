@@ -1,4 +1,4 @@
-import type { Notification } from '../../../server/engine/history/notifications';
+import type { Notification } from '../../../server/endpoints/notification';
 import type { CheckRequest } from '../../../server/engine/model/check-request';
 
 export const application = (name: string, cluster = name, namespace = 'shop') => ({
@@ -21,6 +21,8 @@ export const inquiry = (check: object = {}, fields: Partial<CheckRequest> = {}):
 });
 
 export const notification = (text: string): Notification => ({
+  idempotencyKey: 'key-1',
+  at: '2030-01-01T00:00:00.000Z',
   event: 'started',
   text,
   namespace: 'argocd',

@@ -118,7 +118,17 @@ test('the alerts name only metrics that the backend exports, and labels that tho
   metrics.countHttpRequest('GET', 200);
   metrics.expectEndpoints(['qa']);
   const sets = [
-    { namespace: 'argocd', name: 'shop', lane: 'web', phase: 'Running' as const, code: 'Syncing', since: 0, open: 1 },
+    {
+      namespace: 'argocd',
+      name: 'shop',
+      lane: 'web',
+      phase: 'Running' as const,
+      code: 'Syncing',
+      since: 0,
+      open: 1,
+      stops: { paused: 1, held: 1, pausedWaves: 1, pinnedWaves: 1 },
+      undelivered: new Map([['qa', 1]]),
+    },
   ];
   const { text } = await metrics.scrape({ isReady: true, isLeading: true, sets });
 

@@ -72,16 +72,18 @@ describe('endpoints', () => {
       'after: {prometheus: Main, query: up, min: 1}',
       'policy: after names the unknown endpoint "Main". Did you mean "main"?',
     ],
-    [
-      'weight: 1',
-      'notify: [main, chain-store]',
-      'notify names the unknown endpoint "chain-store". The nearest known one is "main".',
-    ],
   ])('an unknown one in %j or %j is an error, where the names are known', (syncset, policy, words) => {
     expect(plan(['a'], syncset, policy, { endpoints }).diagnostics).toMatchObject([
       { severity: 'error', code: 'unknown-endpoint', message: expect.stringContaining(words) },
     ]);
     expect(plan(['a'], syncset, policy).diagnostics).toEqual([]);
+  });
+
+  test('an unknown one in notify is only a warning', () => {
+    const words = 'notify names the unknown endpoint "chain-store". The nearest known one is "main".';
+    expect(plan(['a'], 'weight: 1', 'notify: [main, chain-store]', { endpoints }).diagnostics).toMatchObject([
+      { severity: 'warning', code: 'unknown-endpoint', message: expect.stringContaining(words) },
+    ]);
   });
 
   test('a backend that names none says so', () => {
