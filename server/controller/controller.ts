@@ -96,8 +96,12 @@ export function startController(options: ControllerOptions): Controller {
 
   const projects = new ProjectCache(cluster, argocdNamespace, wakeAll);
   const clusterCache = options.readsClusters ? new ClusterCache(cluster, argocdNamespace, wakeAll) : undefined;
-  const endpointNames = options.endpoints?.names ?? new Set<string>();
-  const setting = (): Setting => ({ clusters: clusterCache?.clusters, endpoints: endpointNames });
+  const noEndpoints = new Set<string>();
+  options.endpoints?.onNames?.(wakeAll);
+  const setting = (): Setting => ({
+    clusters: clusterCache?.clusters,
+    endpoints: options.endpoints?.names ?? noEndpoints,
+  });
   const relist = async (): Promise<void> => {
     await Promise.all([
       ...projects.informers.map((informer) => informer.list()),

@@ -109,7 +109,7 @@ export class ScopeWorker {
   }
 
   async stop(): Promise<void> {
-    await Promise.all([...this.workers.values()].map(({ loop }) => loop.stop()));
+    await Promise.all([this.state.notifier.stop(), ...[...this.workers.values()].map(({ loop }) => loop.stop())]);
   }
 
   private inUse(): LaneWorker[] {
