@@ -22,6 +22,22 @@ const overflowing = (page) =>
       .map((element) => element.outerHTML.slice(0, 120));
   });
 
+/** The words that stand on more than one line. */
+const brokenWords = (part) =>
+  part.evaluate((element) => {
+    const broken = [];
+    const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+      for (const { 0: word, index } of texts.currentNode.data.matchAll(/\w+/g)) {
+        const range = new Range();
+        range.setStart(texts.currentNode, index);
+        range.setEnd(texts.currentNode, index + word.length);
+        if (range.getClientRects().length > 1) broken.push(word);
+      }
+    }
+    return broken;
+  });
+
 const HOSTS = [
   ...(IS_FULL_RUN ? [{ react: 19, theme: 'light', width: 1440 }] : []),
   { react: 16, theme: 'dark', width: 1024 },
@@ -73,9 +89,13 @@ describe.each(HOSTS)('on React $react, $theme, $width px wide', ({ react, theme,
     expect(await page.evaluate('React.version')).toMatch(new RegExp(`^${react}\\.`));
   });
 
-  test('the checks below notice faint text and a part that sticks out', async () => {
+  test('the checks below notice faint text, a broken word and a part that sticks out', async () => {
     await show(VIEWS.running);
-    await page.addStyleTag({ content: '.waves-tab .waves-top { --waves-muted: #888; width: 110% }' });
+    await page.addStyleTag({
+      content:
+        '.waves-tab .waves-top { --waves-muted: #888; width: 110% } .waves-tab dt { width: 2em; word-break: break-all }',
+    });
+    expect(await brokenWords(summaryOf(page))).toContain('Rollout');
     expect((await violations(page, '.waves-tab')).join()).toContain('color-contrast');
     expect(await overflowing(page)).not.toEqual([]);
   });
@@ -165,6 +185,59 @@ describe.each(HOSTS)('on React $react, $theme, $width px wide', ({ react, theme,
     expect(host.state.commands).toEqual([{ action: 'approve', rollout: 'shop-7', wave: 30, comment: 'ok' }]);
     expect(errors).toEqual([]);
   });
+
+  test('the focus stays in the summary when the approval takes its button away', async () => {
+    await show(VIEWS.awaitingApproval);
+    await button('Approve prod').press('Enter');
+    await press('Enter');
+    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    host.state.view = VIEWS.running;
+    await button('Approve prod').waitFor({ state: 'detached' });
+    expect(await focused()).toBe('Summary');
+  });
+
+  test('a cell that has the focus shows its name, and keeps the focus when the cells are sorted anew', async () => {
+    await show(VIEWS.fiveThousand);
+    await button('shop-prod-eu-1499: Failed').focus();
+    await press('ArrowRight', 'ArrowRight');
+    await page.getByText('shop-prod-eu-751: Syncing').waitFor();
+    const waves = VIEWS.fiveThousand.waves.map((wave) => ({
+      ...wave,
+      applications: wave.applications.map((each) =>
+        each.name === 'shop-prod-eu-1499'
+          ? { ...each, state: 'syncing' }
+          : each.name === 'shop-prod-eu-751'
+            ? { ...each, state: 'failed' }
+            : each,
+      ),
+    }));
+    host.state.view = { ...VIEWS.fiveThousand, waves };
+    await button('shop-prod-eu-751: Failed').waitFor();
+    expect(await focused()).toBe('shop-prod-eu-751: Failed');
+  });
+
+  test('a new search begins on the first page', async () => {
+    await show(VIEWS.fiveThousand);
+    const wave = page.getByRole('listitem', { name: 'prod-eu' }).first();
+    await wave.getByRole('button', { name: 'Next Applications' }).click();
+    await button('shop-prod-eu-1499: Failed').waitFor({ state: 'detached' });
+    await page.getByRole('searchbox').fill('prod-eu');
+    await button('shop-prod-eu-1499: Failed').waitFor();
+  });
+
+  test.each(['awaitingApproval', 'behind', 'pausedInBake', 'rolledBack'])(
+    'on a phone, %s fits, and its top line breaks no word',
+    async (name) => {
+      await page.setViewportSize({ width: 360, height: 800 });
+      try {
+        await show(VIEWS[name]);
+        await expectSound(`phone-${name}`);
+        expect(await brokenWords(summaryOf(page))).toEqual([]);
+      } finally {
+        await page.setViewportSize({ width, height: 800 });
+      }
+    },
+  );
 
   test.each(['Abort', 'Roll back'])('Enter twice on %s does nothing', async (name) => {
     await show(VIEWS.baking);

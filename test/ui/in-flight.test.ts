@@ -150,15 +150,16 @@ describe('an approval', () => {
     expect(sent()).toEqual([{ action: 'approve', rollout: 'shop-8', wave: 20 }]);
   });
 
-  test('that bears on other waves is denied to someone with the rights to only one', async () => {
-    const reason = { code: 'TakenBack', message: 'shop-6 was taken back.' };
-    const inFlight = [candidate(7), candidate(8, { hasOtherWaves: true }), candidate(9, { reason })];
+  test('is denied for each candidate by itself', async () => {
+    const inFlight = [
+      candidate(7),
+      candidate(8, { denied: { approve: DENIAL, reject: DENIAL } }),
+      candidate(9, { denied: { approve: DENIAL } }),
+    ];
     const denials = (verb) => [7, 8, 9].map((number) => isDenied(`${verb}: rollout ${number}`));
-    await show(withInFlight(inFlight, { denied: { abort: DENIAL } }));
+    await show(withInFlight(inFlight));
     expect(denials('Approve')).toEqual([false, true, true]);
     expect(denials('Reject')).toEqual([false, true, false]);
-    await moveOnTo(withInFlight(inFlight, { denied: VIEWS.readOnly.denied }));
-    expect([...denials('Approve'), ...denials('Reject')]).not.toContain(false);
   });
 });
 

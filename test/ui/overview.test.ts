@@ -86,7 +86,7 @@ describe('the waves', () => {
     for (const text of ['Failed', 'Synced', 'Degraded', 'eu-1', 'rule 1', 'The smoke test failed.']) {
       expect(canary.queryByText(text)).not.toBeNull();
     }
-    expect(card('shop-canary').textContent).toContain('3f9c2a1 → 8b41e07');
+    expect(card('shop-canary').textContent).toContain('Runs8b41e07Before3f9c2a1');
     expect(canary.getByTitle(R1).href).toBe(`https://github.com/example/shop/commit/${R1}`);
     expect(canary.getByText('shop-canary').href).toBe('http://localhost/cd/applications/argocd/shop-canary');
     expect(card('shop-dev-eu').textContent).toContain('in-cluster');
@@ -94,8 +94,8 @@ describe('the waves', () => {
 
   test('pair revisions by source', async () => {
     await show(VIEWS.multiSource);
-    const lines = within(card('shop-canary')).getAllByRole('definition').slice(2, 4);
-    expect(lines.map((line) => line.textContent)).toEqual(['1.4.0', 'none → 8b41e07']);
+    const lines = within(card('shop-canary')).getAllByRole('definition').slice(2, 6);
+    expect(lines.map((line) => line.textContent)).toEqual(['1.3.0', '3f9c2a1', '1.4.0', '8b41e07']);
   });
 
   test('leave newcomers and those left out apart', async () => {

@@ -1,6 +1,6 @@
 import { act, screen, within } from '@testing-library/react';
 import { click, server, show } from './mounting';
-import { DENIAL, ROLLBACK_HISTORY, VIEWS } from './views';
+import { DENIAL, denying, ROLLBACK_HISTORY, VIEWS } from './views';
 
 const summary = () => screen.getByRole('region', { name: 'Summary' }).textContent;
 const dialog = () => screen.getByRole('dialog').textContent;
@@ -14,10 +14,10 @@ describe('before a rollback', () => {
   test('the dialog says whom it takes back, whom it cannot, what it ends, and that it pauses the set', async () => {
     await show(VIEWS.withinBudget);
     await click('Roll back');
-    expect(touched('Taken back')).toEqual(['shop-dev-eu', 'shop-canary', 'shop-prod-eu', 'shop-prod-us']);
+    expect(touched('Taken back to 3f9c2a1')).toEqual(['shop-dev-eu', 'shop-canary', 'shop-prod-eu', 'shop-prod-us']);
     expect(touched(/being synced now/)).toEqual(['shop-prod-us']);
     expect(touched(/^Cannot/)).toEqual(['shop-dev-us']);
-    expect(dialog()).toMatch(/ends rollout 7.*terminated.*then paused/);
+    expect(dialog()).toMatch(/^Roll back shop to 3f9c2a1\?.*ends rollout 7.*terminated.*then paused/);
     expect([document.activeElement.textContent, server.posted()]).toEqual(['Cancel', []]);
   });
 
@@ -36,7 +36,7 @@ describe('before a rollback', () => {
   });
 
   test('someone who may not is told why', async () => {
-    await show({ ...VIEWS.baking, denied: { rollback: DENIAL } });
+    await show(denying(VIEWS.baking, { rollback: DENIAL }));
     await click('Roll back');
     expect(screen.queryByRole('dialog')).toBeNull();
     expect(screen.queryByRole('button', { name: 'Roll back', description: DENIAL })).not.toBeNull();
@@ -60,7 +60,7 @@ describe('an open rollback', () => {
     ]);
     expect(waves()[0].textContent).toMatch(/1\snot\srolled\sback, 1\srolled\sback/);
     expect(screen.getByLabelText('Waves').textContent).not.toMatch(/approval|Passed/);
-    expect(screen.getByLabelText('shop-canary').textContent).toContain('8b41e07 → 3f9c2a1');
+    expect(screen.getByLabelText('shop-canary').textContent).toContain('Runs8b41e07Gets3f9c2a1');
   });
 
   test.each([
@@ -85,21 +85,21 @@ describe('after a rollback', () => {
     expect(waves()[0].getAttribute('aria-label')).toBe('Wave 1 of 3: dev');
     expect(screen.getByLabelText('shop-canary').textContent).toContain('Rolled back');
     await click('Resume');
-    expect(dialog()).toMatch(/next commit carries the rolled-back change .* unless it is reverted/);
+    expect(dialog()).toMatch(/Git still holds the change of rollout 7. Until that is reverted/);
     expect(touched('Not taken back')).toEqual(['shop-dev-us']);
   });
 
   test('so does a start', async () => {
     await show({ ...VIEWS.rolledBack, paused: false, offers: ['start'], resolution: undefined });
     await click('New rollout');
-    expect(dialog()).toContain('carries the rolled-back change again');
+    expect(dialog()).toContain('Git still holds the change of rollout 7');
   });
 
   test('that failed, a retry goes on with it', async () => {
     await show(VIEWS.rollbackFailed);
     await click('Continue rollback');
     expect(dialog()).toMatch(/^Continue the rollback of rollout 7\?/);
-    expect(touched('Still to take back')).toEqual(['shop-dev-eu', 'shop-canary']);
+    expect(touched('Still to take back to 3f9c2a1')).toEqual(['shop-dev-eu', 'shop-canary']);
   });
 
   test('that failed, so does a skip', async () => {
@@ -107,7 +107,7 @@ describe('after a rollback', () => {
     await click(/of shop-canary/);
     await click('Skip');
     expect(dialog()).toMatch(/^Skip shop-canary and continue the rollback\?/);
-    expect(touched('Still to take back')).toEqual(['shop-dev-eu']);
+    expect(touched('Still to take back to 3f9c2a1')).toEqual(['shop-dev-eu']);
   });
 });
 

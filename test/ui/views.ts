@@ -228,10 +228,29 @@ const changed = (view, change) => ({
 const undoable = (view) =>
   changed({ ...view, offers: [...view.offers, 'rollback'] }, ({ name, synced }) => ({
     undo: synced ? (name === 'shop-dev-us' ? 'cannot' : 'yes') : undefined,
+    undoTo: synced && name !== 'shop-dev-us' ? [R1] : undefined,
   }));
 
 const back = (name, state, rest?) =>
-  application(name, state, { from: [R2], ...(state !== 'left' && { to: [R1] }), sync: 'OutOfSync', ...rest });
+  application(name, state, {
+    runs: [state === 'passed' ? R1 : R2],
+    from: [R2],
+    ...(state !== 'left' && { to: [R1] }),
+    ...(rest?.undo === 'yes' && { undoTo: [R1] }),
+    sync: 'OutOfSync',
+    ...rest,
+  });
+
+/** The same view for someone who is denied these actions, wherever they are offered. */
+export const denying = (view, denied) => ({
+  ...view,
+  denied,
+  inFlight: view.inFlight.map((each) => ({ ...each, denied })),
+  waves: view.waves.map((wave) => ({ ...wave, denied })),
+});
+
+const stop = (action, comment) => ({ action, by: 'on-call', at: at(40), comment });
+const UNREACHED = { reason: { code: 'NotReached', message: 'The rollout ended before its turn.' } };
 
 const rollingBack = open(
   'RollingBack',
@@ -255,6 +274,7 @@ const afterRollback = (phase, message, first, second, rest) =>
     message,
     {
       ...RESUMABLE,
+      takenBack: { rollout: 'shop-7', isReverted: false },
       waves: wavesOf(
         ['dev', ...first],
         ['canary', ...second],
@@ -394,7 +414,10 @@ export function laneView(name, kind, index = 0) {
   const waves = ['dev', 'staging', 'prod'].map((env, place) => {
     const state = states[place];
     const own = { running: 'syncing', idle: 'deferred' }[state] ?? state;
-    const revisions = own === 'deferred' ? { from: [HOTFIX], to: [] } : { to: [revision] };
+    const revisions =
+      own === 'deferred'
+        ? { runs: [HOTFIX], from: [HOTFIX], to: [] }
+        : { runs: [own === 'passed' ? revision : R1], to: [revision] };
     const member = application(`shop-${index}-${env}`, own, {
       ...revisions,
       ...(own === 'failed' && { sync: 'OutOfSync' }),
@@ -452,7 +475,7 @@ const promoted = steerable(
       offers: ['start', 'pause'],
       waves: wavesOf(
         ['dev', 'idle', [application('shop-dev', 'idle')]],
-        ['prod', 'passed', prod('passed', { to: [HOTFIX] }), { approval: 'required' }],
+        ['prod', 'passed', prod('passed', { runs: [HOTFIX], to: [HOTFIX] }), { approval: 'required' }],
       ),
     },
     { promotes: 20, endedAt: at(42), pins: [{ ...STREAM, revision: HOTFIX }] },
@@ -504,7 +527,13 @@ const withCatchUp = (view) => ({
     ...view.waves[2],
     applications: [
       ...view.waves[2].applications,
-      application('shop-prod-sa', 'waiting', { rollout: CATCH_UP.name, from: [], to: [R1], reason: AWAITING }),
+      application('shop-prod-sa', 'waiting', {
+        rollout: CATCH_UP.name,
+        runs: [],
+        from: [],
+        to: [R1],
+        reason: AWAITING,
+      }),
     ],
   }),
 });
@@ -531,6 +560,8 @@ const IN_FLIGHT = {
   }),
   catchUp: withCatchUp(awaitingApproval),
 };
+
+const TWO_OF_SRE = { groups: ['sre'], count: 2 };
 
 export const VIEWS = {
   ...IN_FLIGHT,
@@ -563,7 +594,7 @@ export const VIEWS = {
   wavePinned: steerable(
     open('Waiting', 'shop-canary is pinned by a promotion, and nothing else in canary has proved the change.', {
       resolution: { action: 'release', wave: 20 },
-      waves: threeWaves('waiting', canary('deferred', { from: [HOTFIX], to: [] })),
+      waves: threeWaves('waiting', canary('deferred', { runs: [HOTFIX], from: [HOTFIX], to: [] })),
     }),
     { canary: PINNED },
   ),
@@ -650,12 +681,40 @@ export const VIEWS = {
       ['prod', 'missed', prod('held', { held: true }), { behind: 3 }],
     ),
   ),
-  readOnly: {
+  readOnly: denying(
+    awaitingApproval,
+    Object.fromEntries('start approve reject pause abort skip hold override'.split(' ').map((key) => [key, DENIAL])),
+  ),
+  halfApproved: {
     ...awaitingApproval,
-    denied: Object.fromEntries(
-      'start approve reject pause abort skip hold override'.split(' ').map((key) => [key, DENIAL]),
-    ),
+    inFlight: [{ ...awaitingApproval.inFlight[0], approvers: TWO_OF_SRE, approvals: ['on-call'] }],
+    waves: awaitingApproval.waves.with(2, { ...awaitingApproval.waves[2], approvers: TWO_OF_SRE }),
   },
+  behind: ended(
+    'Succeeded',
+    'The change is in every wave, but not in every Application: 3 passed, 3 synced; 2 behind.',
+    threeWaves('passed', canary('passed'), [
+      'passed',
+      [
+        application('shop-prod-eu', 'passed'),
+        application('shop-prod-us', 'held', { behind: true, heldBy: stop('hold', 'The disk is full') }),
+        application('shop-prod-ap', 'skipped', { behind: true }),
+      ],
+      { behind: 2 },
+    ]),
+    {
+      behind: 2,
+      dependants: [{ name: 'checkout', isWaiting: true }, { isWaiting: true }, { name: 'web', isWaiting: false }],
+    },
+  ),
+  pausedInBake: open('Paused', 'The set is paused.', {
+    ...RESUMABLE,
+    offers: ['resume', 'abort'],
+    pausedBy: stop('pause', 'Incident 4711'),
+    newerChange: true,
+    newerRevisions: [HOTFIX],
+    waves: gated('stopped', canary('passed'), []),
+  }),
   waiting: open('Waiting', 'shop-canary waits for a sync window.', {
     newerChange: true,
     waves: threeWaves('waiting', canary('waiting', { reason: reason('Denied until 18:00.') })),
@@ -688,8 +747,11 @@ export const VIEWS = {
   aborted: ended(
     'Aborted',
     'release-engineer aborted the rollout.',
-    threeWaves('stopped', canary('pending')),
-    RESUMABLE,
+    threeWaves('stopped', canary('pending', { ...UNREACHED, synced: true, runs: [R2] }), [
+      'pending',
+      prod('pending', UNREACHED),
+    ]),
+    { ...RESUMABLE, pausedBy: stop('abort', 'Wrong branch'), takenBack: { rollout: 'shop-7', isReverted: false } },
   ),
   superseded: ended('Superseded', 'A spec has changed.', threeWaves('stopped', canary('verifying'))),
   autoSync: open('Running', 'Waiting for the sync of shop-canary.', {
@@ -735,7 +797,7 @@ export const VIEWS = {
       waves: wavesOf([
         'canary',
         'running',
-        [canary('syncing', { streams: [0, 1], from: ['1.4.0'], to: ['1.4.0', R2] })],
+        [canary('syncing', { streams: [0, 1], runs: ['1.3.0', R1], from: ['1.3.0', R1], to: ['1.4.0', R2] })],
       ]),
     },
     {
@@ -806,7 +868,7 @@ export const VIEWS = {
   rollingBack,
   rolledBack: afterRollback(
     'RolledBack',
-    'shop-7 is rolled back: 2 taken back, 1 left with the change. Revert the change before you resume the set.',
+    'shop-7 is rolled back: 2 taken back, 1 left with the change.',
     ['passed', [back('shop-dev-eu', 'passed'), back('shop-dev-us', 'left', { undo: 'cannot' })]],
     ['passed', [back('shop-canary', 'passed')]],
   ),

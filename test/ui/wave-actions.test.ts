@@ -2,7 +2,7 @@ import { fireEvent, screen, within } from '@testing-library/react';
 import { timelineOf } from '../../extension/present/history/timeline';
 import * as contract from '../../server/contract/commands';
 import { click, server, show, type } from './mounting';
-import { DENIAL, dependency, HISTORY, HOTFIX, NOW, VIEWS } from './views';
+import { DENIAL, denying, dependency, HISTORY, HOTFIX, NOW, VIEWS } from './views';
 
 const dialog = () => screen.queryByRole('dialog');
 const inDialog = (name) => click(name, { among: within(dialog()) });
@@ -105,7 +105,7 @@ test.each([
 });
 
 test('without the override permission, the button says why and opens nothing', async () => {
-  await promote({ ...VIEWS.promotable, denied: { promote: DENIAL } });
+  await promote(denying(VIEWS.promotable, { promote: DENIAL }));
   expect([screen.queryByLabelText(/^Comment/), screen.getByRole('tooltip', { hidden: true }).textContent]).toEqual([
     null,
     DENIAL,

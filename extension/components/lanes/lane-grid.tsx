@@ -24,8 +24,8 @@ export function LaneGrid({ waves, rows, left, onChoose }: LaneGridProps): React.
   const [focused, setFocused] = React.useState(left);
   const tabStop = rows.find(({ lane }) => lane.name === focused) ?? rows[0];
   React.useEffect(() => {
-    // The grid also comes back when a search matches again, and must then leave the focus where it is.
-    if (left !== undefined && document.activeElement === document.body)
+    // The grid also comes back when a search matches again, and must then leave the focus in the field.
+    if (left !== undefined && !(document.activeElement instanceof HTMLInputElement))
       body.current?.querySelector<HTMLElement>('[tabindex="0"]')?.focus();
   }, [left]);
   return (

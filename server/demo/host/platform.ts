@@ -15,7 +15,10 @@ const rules = (set: string, prod: string): string => `- {name: staging, matches:
 `;
 
 const ANNOTATIONS = {
-  database: { syncset: rules('database', 'name: prod, weight: 2, approval: true'), policy: 'timeout: 5m\n' },
+  database: {
+    syncset: rules('database', 'name: prod, weight: 2, approval: {groups: [sre], count: 2}'),
+    policy: 'timeout: 5m\n',
+  },
   api: { syncset: rules('api', 'name: prod api, weight: 2'), policy: `${GROUP}dependsOn: [database]\n` },
   web: { syncset: rules('web', 'name: prod web, weight: 3'), policy: GROUP },
 };

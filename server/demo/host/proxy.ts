@@ -1,7 +1,7 @@
 import { request as send } from 'node:http';
 import type { RequestHandler } from 'express';
 import { SECRET_HEADER } from '../../api/routes/caller';
-import { userOf } from './users';
+import { groupsOf, userOf } from './users';
 
 export interface Backend {
   url: string;
@@ -12,7 +12,7 @@ export interface Backend {
 export function proxyTo({ url, secret }: Backend): RequestHandler {
   return (request, response) => {
     const user = userOf(request.headers.cookie);
-    const identity = { 'argocd-user-id': user, 'argocd-username': user, 'argocd-user-groups': 'argocd' };
+    const identity = { 'argocd-user-id': user, 'argocd-username': user, 'argocd-user-groups': groupsOf(user) };
     const headers = { ...request.headers, ...identity, [SECRET_HEADER.toLowerCase()]: secret };
     delete headers.cookie;
     delete headers.authorization;

@@ -1,6 +1,6 @@
 /** Who a visitor of the demo can be. This file imports nothing, so the page can use it. */
 
-export const USERS = ['release-engineer', 'viewer'] as const;
+export const USERS = ['release-engineer', 'on-call', 'viewer'] as const;
 export const USER_COOKIE = 'waves-demo-user';
 
 /** The `data` of the demo's argocd-rbac-cm. */
@@ -10,11 +10,16 @@ export const RBAC = {
 p, role:releaser, applications, sync, default/*, allow
 p, role:releaser, applications, override, default/services-*, allow
 g, role:releaser, role:readonly
-g, release-engineer, role:releaser
+g, sre, role:releaser
 g, viewer, role:readonly
 `,
 };
 
 export function userOf(cookies = ''): string {
   return USERS.find((user) => cookies.split('; ').includes(`${USER_COOKIE}=${user}`)) ?? USERS[0];
+}
+
+/** As Argo CD's proxy joins them. The issuer is one, since `scopes` has `iss`. */
+export function groupsOf(user: string): string {
+  return user === 'viewer' ? 'argocd' : 'sre,argocd';
 }

@@ -175,9 +175,14 @@ test('the group waits for the set that it depends on, and then goes in order', a
 
   const { resolution, rollout } = controller.view(ref('database'));
   const command = { ...resolution, rollout: rollout.name };
-  const approval = controller.command(ref('database'), { command, by: 'ann', authorize: () => ({}) });
-  await clock.advance(60_000);
-  await approval;
+  async function approveAs(by) {
+    const approval = controller.command(ref('database'), { command, by, authorize: () => ({}) });
+    await clock.advance(60_000);
+    await approval;
+  }
+  await approveAs('release-engineer');
+  expect(versions()).toEqual(['2.0.0', '2.0.0', '2.0.0']);
+  await approveAs('on-call');
   expect(versions()).toEqual(['2.1.0', '2.1.0', '2.1.0']);
   expect(controller.view(ref('api'))).toMatchObject({ phase: 'Succeeded', dependencies: [{ state: 'ready' }] });
 });
