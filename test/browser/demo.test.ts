@@ -341,7 +341,7 @@ testInFullRun('someone else’s change shows within two seconds', async () => {
   expect(times.sort((a, b) => a - b)[2]).toBeLessThan(2000);
 });
 
-testInFullRun('the group waits for the set that it depends on, whose link leads to its approval', async () => {
+testInFullRun('the group waits for the set that it depends on, whose link leads to its two approvals', async () => {
   const go = (set) => page.getByRole('navigation').getByRole('link', { name: set }).click();
   await go('web');
   await untilSummary(page, /Rollout 1Succeeded/);
@@ -350,6 +350,12 @@ testInFullRun('the group waits for the set that it depends on, whose link leads 
   await expectAccessible('group');
   await cardOf('database').getByRole('link', { name: 'database', exact: true }).click();
   await act(page, 'Approve prod');
+  await untilSummary(page, /1 of 2 approvals: release-engineer.*You have approved it/);
+  await page.getByLabel('User').selectOption('on-call');
+  await summaryOf(page).getByRole('button', { name: 'Approve prod', disabled: false }).waitFor();
+  await act(page, 'Approve prod');
+  await page.getByText('Approved by release-engineer and on-call').waitFor();
+  await page.getByLabel('User').selectOption('release-engineer');
   await go('api');
   await untilSummary(page, /Succeeded.*4 synced/);
 });

@@ -107,7 +107,7 @@ describe('after a rollback', () => {
     await click(/of shop-canary/);
     await click('Skip');
     expect(dialog()).toMatch(/^Skip shop-canary and continue the rollback\?/);
-    expect(touched('Still to take back to 3f9c2a1')).toEqual(['shop-dev-eu']);
+    expect(touched('Still to take back')).toEqual(['shop-dev-eu']);
   });
 });
 

@@ -15,7 +15,11 @@ export function auditEditions() {
       const text =
         edition &&
         JSON.stringify(
-          state.snapshot().sets.map(({ name }) => viewOf({ ...worker.inspect(), whole: state.scope.whole() }, name)),
+          state
+            .snapshot()
+            .sets.map(({ name }) =>
+              viewOf({ ...worker.inspect(), whole: state.scope.whole(), dependants: [], deeds: () => [] }, name),
+            ),
         );
       shown.set(worker, { edition, text });
       if (!edition || edition !== before.edition) continue;

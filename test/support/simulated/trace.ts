@@ -7,9 +7,11 @@ import type { Fact } from '../checker/facts';
 /** How many of the last lines a failure shows. */
 const SHOWN = Number(process.env.WAVES_TRACE ?? 60);
 
+const BUG = /is not (iterable|a function|defined)|Cannot (read|set|destructure) propert|Invalid time value/;
+
 /** What happened in a world, kept to explain a failure. Lines are put into words only when they are shown. */
 export class Trace {
-  /** What the simulated Argo CD logged as its own errors. */
+  /** What the simulated Argo CD logged as its own errors, and the backend's bugs, which its retries would hide. */
   readonly errors: string[] = [];
   private readonly start: number;
   private entries: { at: number; line: () => string | undefined }[] = [];
@@ -30,7 +32,7 @@ export class Trace {
   logger(who: 'backend' | 'Argo CD'): Logger {
     const at = (level: string) => (fields: object, message: string) => {
       const line = () => `${who} ${level}: ${message} ${JSON.stringify(fields)}`;
-      if (level === 'error' && who === 'Argo CD') this.errors.push(line());
+      if (level === 'error' && (who === 'Argo CD' || BUG.test(message))) this.errors.push(line());
       this.note(line);
     };
     return { debug: at('debug'), info: () => undefined, warn: at('warn'), error: at('error') };
