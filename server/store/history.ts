@@ -7,10 +7,16 @@ import type { Kept } from './retention';
 import type { StoredAuditEntry } from './schema';
 import { approvalsOf } from './summary';
 
+export interface History extends HistoryView {
+  /** Present if any rollout is kept only for a wave: the history as it would be without those. */
+  recent?: () => HistoryView;
+}
+
 /** From the stored objects alone, without their plans. */
-export function historyOf(newestFirst: readonly Kept[], scopeEntries: readonly StoredAuditEntry[]): HistoryView {
+export function historyOf(newestFirst: readonly Kept[], scopeEntries: readonly StoredAuditEntry[]): History {
   const deeds = [...scopeEntries, ...newestFirst.toReversed().flatMap(({ status }) => status.actions ?? [])];
   const dropped = droppedFrom(newestFirst);
+  const recent = newestFirst.filter(({ keptFor }) => !keptFor);
   return {
     rollouts: newestFirst.map(pastRolloutView),
     deeds: deeds
@@ -18,16 +24,13 @@ export function historyOf(newestFirst: readonly Kept[], scopeEntries: readonly S
       .reverse()
       .map((deed) => (deed.wave === undefined ? deed : { ...deed, waveName: waveNameOf(deed, newestFirst) })),
     dropped: dropped.length > 0 ? dropped : undefined,
+    ...(recent.length < newestFirst.length && { recent: () => historyOf(recent, scopeEntries) }),
   };
 }
 
 /** A command is decided on this, so that how long a wave's last release is kept has no say in it. */
-export function recentIn({ rollouts, deeds }: HistoryView): HistoryView {
-  const older = new Set(rollouts.flatMap(({ name, keptFor }) => (keptFor ? name : [])));
-  return {
-    rollouts: rollouts.filter(({ name }) => !older.has(name)),
-    deeds: deeds.filter(({ rollout = '' }) => !older.has(rollout)),
-  };
+export function recentIn(history: History): HistoryView {
+  return history.recent?.() ?? history;
 }
 
 /** A lane numbers its rollouts from 1, and leaves none out. */
