@@ -7,6 +7,8 @@ const FIXES: [sign: RegExp, fix: string][] = [
   [/^\s*\/[/*]/, 'JSON has no comments, and those of YAML start with "#".'],
   [/(?! )[\p{Zs}\p{Cf}]/u, 'The line has a no-break space or another invisible character: type it again.'],
   [/^ *\t/, 'Indent with spaces.'],
+  [/^ *-[A-Za-z]/, 'Add a space after the dash.'],
+  [/^[ -]*\w[\w./-]*:(?!\/\/|.*: )\S/, 'Add a space after the colon.'],
   [/matches: +[[{*]/, 'Put the pattern in single quotes, and write .* for "anything".'],
   [/: +\{\{/, 'Put text that starts with "{{" in quotes.'],
 ];

@@ -1,5 +1,6 @@
-import type { ParsedConfig } from '../../config/config';
+import { POLICY_ANNOTATION, type ParsedConfig, type Policy } from '../../config/config';
 import { dependencyErrors } from '../../config/dependencies';
+import { describeSome, nearest } from '../../config/diagnostics';
 import { parseDraft } from '../../config/parse/parse';
 import { joinConfigs } from '../../config/scope-config';
 import { Scopes } from '../../config/scopes';
@@ -61,6 +62,8 @@ export function previewFor(
     diagnostics: [
       ...joined.diagnostics,
       ...dependencyErrors(scope, scopes),
+      ...unknownDependencies(standing, sets, parsed),
+      ...incompleteGroup(joined.config?.policy.group, inScope.length),
       ...plan.diagnostics,
       ...uncounted(inScope.length - counted.length),
     ].map(copyDiagnostic),
@@ -69,6 +72,38 @@ export function previewFor(
 
 function withDraft(neighbours: readonly Neighbour[], name: string, parsed: ParsedConfig): Neighbour[] {
   return neighbours.map((set) => (set.name === name ? { ...set, parsed, group: parsed.grouping?.name } : set));
+}
+
+/** A set that is hidden counts as missing, or a draft could find out the names of the namespace's sets. */
+function unknownDependencies(
+  standing: Standing,
+  sets: readonly Neighbour[],
+  { config }: ParsedConfig,
+): DiagnosticView[] {
+  const own = standing.view.name;
+  const named = new Set(config?.policy.dependsOn?.map(({ set }) => set).filter((name) => name !== own));
+  if (named.size === 0) return [];
+  const isVisible = ({ name, members, project }: Neighbour): boolean =>
+    name !== own && (standing.seesAnyOf(name) || standing.seesWhole(members(), project));
+  const known = sets.filter(isVisible).map(({ name }) => name);
+  return describeSome(
+    [...named].filter((name) => !known.includes(name)),
+    (name) => {
+      const meant = nearest(name, known, 2);
+      const message =
+        `dependsOn names ${name}, but this namespace has no such ApplicationSet that you may see. ` +
+        `A rollout waits until that set exists.${meant ? ` Did you mean ${meant}?` : ''}`;
+      return { severity: 'warning', code: 'unknown-dependency', message, annotation: POLICY_ANNOTATION };
+    },
+  ).map((diagnostic) => (config?.policy.group ? { ...diagnostic, set: own } : diagnostic));
+}
+
+function incompleteGroup(group: Policy['group'], present: number): DiagnosticView[] {
+  if (group?.sets === undefined || present >= group.sets) return [];
+  const message =
+    `The group ${group.name} is to have ${group.sets} sets, but with this draft it has ${present}. ` +
+    'Its first rollout waits for the others. If there are none, lower sets.';
+  return [{ severity: 'warning', code: 'group-incomplete', message }];
 }
 
 function uncounted(amount: number): DiagnosticView[] {

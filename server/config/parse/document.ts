@@ -1,10 +1,11 @@
 import { isAlias, isMap, isScalar, LineCounter, parseDocument } from 'yaml';
-import type { ParsedNode, YAMLError, YAMLMap } from 'yaml';
+import type { Document, ParsedNode, YAMLError, YAMLMap } from 'yaml';
 import { isMapping } from '../../common/fields';
 import type { Diagnostic, Place } from '../config';
 import { diagnosticAt, quoted } from '../diagnostics';
 import { patternForGlob } from '../pattern';
 import { explainSyntax } from '../syntax';
+import { findSlips } from './slips';
 
 const MOST_BYTES = 64 * 1024;
 const MOST_EXPANDED = 8 * MOST_BYTES;
@@ -33,12 +34,17 @@ class Refusal extends Error {
   }
 }
 
+/** `slips` are the likely causes of whatever is wrong with it, here or in its schema. */
+type Annotation = ({ written: Written } | { error: Diagnostic }) & { slips: () => Diagnostic[] };
+
 /** Reads one annotation as YAML, of which JSON is a part. A blank one has the value null. */
-export function readAnnotation(annotation: string, text: string): { written: Written } | { error: Diagnostic } {
+export function readAnnotation(annotation: string, text: string): Annotation {
+  const reader = new Reader(annotation, text);
+  const slips = (): Diagnostic[] => reader.slips();
   try {
-    return { written: new Reader(annotation, text).read() };
+    return { written: reader.read(), slips };
   } catch (error) {
-    if (error instanceof Refusal) return { error: error.diagnostic };
+    if (error instanceof Refusal) return { error: error.diagnostic, slips };
     throw error;
   }
 }
@@ -54,6 +60,7 @@ class Reader {
   private readonly lines = new LineCounter();
   private readonly anchors = new Map<string, Written>();
   private readonly text: string;
+  private document?: Document.Parsed;
 
   constructor(
     private readonly annotation: string,
@@ -72,9 +79,15 @@ class Reader {
     if (this.text.trim() === '') return this.convert(null, start, 0);
     // The library's own check for repeated keys takes quadratic time.
     const options = { lineCounter: this.lines, prettyErrors: false, uniqueKeys: false };
-    const { contents, errors } = parseDocument(this.text.replace(/\r(?!\n)/g, '\n'), options);
+    this.document = parseDocument(this.text.replace(/\r(?!\n)/g, '\n'), options);
+    const { contents, errors } = this.document;
     if (errors[0]) throw this.syntaxError(errors[0]);
     return this.convert(contents, start, 0);
+  }
+
+  slips(): Diagnostic[] {
+    const slips = this.document ? findSlips(this.document, this.text, this.lines) : [];
+    return slips.map(({ offset, text }) => diagnosticAt(this.placeOf(offset), 'error', 'invalid-yaml', text));
   }
 
   private placeOf(offset: number): Place {

@@ -44,8 +44,11 @@ function read<Value>(
   interpret: (written: Written) => Reading<Value>,
 ): Reading<Value> {
   const result = readAnnotation(annotation, text ?? '');
-  if ('error' in result) return refused(result.error);
-  return isBlank(result.written) ? { faults: [] } : interpret(result.written);
+  if ('written' in result && isBlank(result.written)) return { faults: [] };
+  const reading = 'error' in result ? refused(result.error) : interpret(result.written);
+  const slips = reading.faults.length > 0 ? result.slips() : [];
+  // The errors that follow from a slip would only mislead.
+  return slips.length > 0 ? { ...reading, faults: slips.map((slip) => () => slip) } : reading;
 }
 
 function refused(error: Diagnostic): Reading<never> {
@@ -108,7 +111,7 @@ function mixedWeights(items: readonly Written[]): Fault[] {
   return [() => diagnosticAt(item.place, 'error', 'missing-weight', text)];
 }
 
-/** For texts in which an empty one stands for no annotation, as in a form. */
+/** For texts in which a blank one stands for no annotation, as in a form. */
 export function parseDraft({ syncset, policy }: { syncset?: string; policy?: string }): ParsedConfig {
-  return parseConfig({ syncset: syncset || undefined, policy });
+  return parseConfig({ syncset: syncset?.trim() ? syncset : undefined, policy });
 }

@@ -148,6 +148,13 @@ const HOMES: [fields: string[], home: string][] = [
   [['preferredDuringSchedulingIgnoredDuringExecution'], 'alone at the top of argocd-waves.io/syncset'],
 ];
 
+const FIELDS = [...HOMES.flatMap(([fields]) => fields), 'optional', 'timeout', 'degradedTimeout', 'lanes', 'set', 'by'];
+
+/** Whether it is a field somewhere in the annotations, or one letter off. */
+export function isField(word: string): boolean {
+  return /^[a-z]{1,50}$/i.test(word) && nearest(word, FIELDS, word.length > 4 ? 1 : 0) !== undefined;
+}
+
 export function unknownField(field: string, known: readonly string[]): string {
   const home = HOMES.find(([fields]) => fields.includes(field))?.[1];
   const meant = nearest(field, known);
