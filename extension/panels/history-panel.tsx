@@ -19,7 +19,13 @@ export function HistoryPanel({ read, scope, isTroubleKnown }: HistoryPanelProps)
   return (
     <>
       {trouble && !isTroubleKnown && <TroubleNotice trouble={trouble} confirmedAt={confirmedAt} />}
-      {value ? <History history={value} scope={scope} /> : !trouble && <Loading what="the history" />}
+      {value && <History history={value} scope={scope} />}
+      {!value && !trouble && <Loading what="the history" />}
+      {!value && trouble && (
+        <p className="waves-box waves-empty">
+          The history cannot be read just now. It is shown as soon as the backend answers.
+        </p>
+      )}
     </>
   );
 }

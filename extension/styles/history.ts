@@ -11,6 +11,9 @@ export const HISTORY = `
 .waves-tab .waves-past > button strong .waves-clip { display: block; width: 0; min-width: 100%; }
 .waves-tab .waves-past > button:hover strong { color: var(--waves-link); }
 .waves-tab .waves-story { display: grid; gap: 12px; padding: 12px 20px 16px 36px; border-top: 1px solid var(--waves-line); }
+.waves-tab .waves-kept { margin-top: -6px; padding: 0 20px 10px 36px; font-size: 12px; }
+.waves-tab .waves-aside { font-size: 12px; }
+.waves-tab .waves-went { margin-top: 4px; overflow-wrap: anywhere; }
 
 .waves-tab .waves-timeline { width: 100%; table-layout: fixed; border-collapse: collapse; }
 .waves-tab .waves-timeline thead { color: var(--waves-muted); font-size: 12px; }

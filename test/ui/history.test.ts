@@ -1,6 +1,8 @@
 import { screen, within } from '@testing-library/react';
 import { timelineOf } from '../../extension/present/history/timeline';
+import { answer } from './argocd-server';
 import { click, pass, server, show } from './mounting';
+import { LONG_HISTORY } from './long-history';
 import { HISTORY, NOW, VIEWS } from './views';
 
 const openHistory = () => click('History', { role: 'tab' });
@@ -55,4 +57,68 @@ test('it is asked for only while it is shown', async () => {
   await click('Rollout', { role: 'tab' });
   await pass(3000);
   expect(asked()).toBe(1);
+});
+
+test('it names the time zone', async () => {
+  jest.spyOn(Intl, 'DateTimeFormat').mockReturnValue({ resolvedOptions: () => ({ timeZone: 'Asia/Tokyo' }) });
+  await openHistory();
+  expect(screen.getByRole('tabpanel').textContent).toContain('Times are in your time zone, Asia/Tokyo.');
+});
+
+test('in an outage it says that it cannot be read, and comes when the backend is back', async () => {
+  server.intercept = () => answer(502);
+  await pass(1000);
+  await openHistory();
+  expect(screen.getByRole('tabpanel').textContent).toContain('The history cannot be read just now');
+  server.intercept = () => undefined;
+  await pass(3000);
+  expect(screen.getByRole('tabpanel').textContent).toMatch(/^Times.*Rollout 7/);
+});
+
+describe('a long history', () => {
+  const wentOut = () =>
+    [...screen.getByRole('group', { name: 'What went out' }).querySelectorAll('dt, dd')].map(({ textContent }) =>
+      textContent.replace(/ \w{3} \d+, [\d:]+.*$/, ''),
+    );
+
+  beforeEach(async () => {
+    server.history = LONG_HISTORY;
+    await openHistory();
+  });
+
+  test('shows the last release at once, with who approved what, and says what was dropped', async () => {
+    expect(screen.getByRole('tabpanel').textContent).toMatch(
+      /Kept as the last to release or sync prod\..*No longer kept: rollouts 1, 3 to 23\./,
+    );
+    await click(/^Rollout 2 /);
+    expect(wentOut()).toEqual([
+      'dev',
+      'First sync, at aaaaaaa: shop-dev',
+      'prod',
+      'Approved by ann',
+      'From 0000000 to aaaaaaa: shop-eu, shop-us',
+    ]);
+  });
+
+  test('a retry names the approver of the first attempt, and counts all its failures', async () => {
+    await click(/^Rollout 29/);
+    expect(wentOut()).toEqual([
+      'prod',
+      'Approved by bob in rollout 28',
+      'From aaaaaaa to bbbbbbb: shop-eu (failed)',
+      'Again at bbbbbbb: shop-us',
+      'and 58 more',
+    ]);
+    expect(screen.queryByText('60 Applications failed. The reasons of the first 2 are kept.')).not.toBeNull();
+    expect(tracks()[1]).toBe('dev Nothing to sync, 10s');
+  });
+
+  test('a rollback tells the waves that it took back from those that it left alone or could not move', () => {
+    expect(tracks().slice(1)).toEqual([
+      'asia Untouched',
+      'prod Rolled back, but for 1, 10s',
+      'qa Not rolled back, 10s',
+      'dev Rolled back, 10s',
+    ]);
+  });
 });

@@ -1,5 +1,6 @@
 import * as React from 'react';
-import type { HistoryView } from '../../../server/contract/history';
+import { droppedText } from '../../../server/client/past-rollouts';
+import type { HistoryView, PastRolloutView } from '../../../server/contract/history';
 import type { HistoryScope } from '../../present/history/audit';
 import { Button } from '../button';
 import { AuditLog } from './audit';
@@ -7,17 +8,22 @@ import { PastRollout } from './past-rollout';
 
 const AT_FIRST = 5;
 
+const kindOf = ({ keptFor, endedAt }: PastRolloutView): string => (keptFor ? 'kept' : endedAt ? 'ended' : 'open');
+
 export function History({ history, scope }: { history: HistoryView; scope: HistoryScope }): React.ReactElement {
   const { rollouts, deeds } = history;
   const [open, setOpen] = React.useState(rollouts[0]?.name);
   const [showsAll, setShowsAll] = React.useState(false);
-  // Candidates must not crowd out all that has happened, nor what has ended hide one that still waits.
-  const first = [true, false].flatMap((hasEnded) =>
-    rollouts.filter(({ endedAt }) => (endedAt !== undefined) === hasEnded).slice(0, AT_FIRST),
+  // Candidates must not crowd out all that has happened, nor what has ended hide one that still waits or a last release.
+  const first = ['open', 'ended', 'kept'].flatMap((kind) =>
+    rollouts.filter((rollout) => kindOf(rollout) === kind).slice(0, AT_FIRST),
   );
   const shown = rollouts.filter((rollout) => showsAll || first.includes(rollout) || rollout.name === open);
   return (
     <>
+      <p className="waves-muted waves-aside">
+        Times are in your time zone, {Intl.DateTimeFormat().resolvedOptions().timeZone}.
+      </p>
       {rollouts.length === 0 ? (
         <p className="waves-box waves-empty">This {scope.lane === undefined ? 'set' : 'lane'} has had no rollout.</p>
       ) : (
@@ -38,6 +44,7 @@ export function History({ history, scope }: { history: HistoryView; scope: Histo
       {shown.length < rollouts.length && (
         <Button onClick={() => setShowsAll(true)}>Show all {rollouts.length} rollouts</Button>
       )}
+      {history.dropped && <p className="waves-muted waves-aside">{droppedText(history)}</p>}
       <AuditLog history={history} scope={scope} />
     </>
   );

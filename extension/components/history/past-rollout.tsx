@@ -1,6 +1,7 @@
 import * as React from 'react';
+import { failuresLeftOut, keptForText } from '../../../server/client/past-rollouts';
 import type { DeedView, PastRolloutView } from '../../../server/contract/history';
-import { count, duration, moment, shortRevision } from '../../present/format';
+import { count, duration, moment, sentenceOf, shortRevision } from '../../present/format';
 import { laneTitle } from '../../present/lane-names';
 import { phaseMark } from '../../present/marks';
 import { titleOf, undoneTitle } from '../../present/rollback';
@@ -8,6 +9,7 @@ import { Icon, Status } from '../icon';
 import { PinList } from '../pin-list';
 import { Since } from '../since';
 import { Timeline } from './timeline';
+import { WhatWentOut } from './what-went-out';
 
 interface PastRolloutProps {
   rollout: PastRolloutView;
@@ -47,6 +49,7 @@ export function PastRollout({
         <span className="waves-muted">{moment(startedAt)}</span>{' '}
         <span>{endedAt ? duration(Date.parse(endedAt) - start) : <Since time={start} />}</span>
       </button>
+      {rollout.keptFor && <p className="waves-muted waves-kept">{keptForText(rollout)}</p>}
       {isOpen && <Story rollout={rollout} undoneBy={undoneBy} deeds={deeds} />}
     </li>
   );
@@ -58,29 +61,36 @@ function Story({
   deeds,
 }: Pick<PastRolloutProps, 'rollout' | 'undoneBy' | 'deeds'>): React.ReactElement {
   const { trigger, reason, failures, endedAt } = rollout;
+  const total = failuresLeftOut(rollout);
   const promoted = rollout.waves.find(({ weight }) => weight === rollout.promotes);
   return (
     <div className="waves-story">
       <dl className="waves-pairs">
         <dt>Why it began</dt>
-        <dd>{trigger.message}</dd>
+        <dd>{sentenceOf(trigger)}</dd>
         {promoted && <dt>Promoted to</dt>}
         {promoted && <dd>{promoted.name}</dd>}
         <PinList rollout={rollout} />
         <dt>{endedAt ? 'How it ended' : 'Now'}</dt>
-        <dd>{reason.message}</dd>
+        <dd>{sentenceOf(reason)}</dd>
         {undoneBy && <dt>Afterwards</dt>}
         {undoneBy && (
           <dd>
             {titleOf(undoneBy)}: {phaseMark(undoneBy).label}
           </dd>
         )}
-        {failures.length > 0 && <dt>Failures</dt>}
-        {failures.map(({ message }, index) => (
-          <dd key={index}>{message}</dd>
+        {(total ?? failures.length > 0) && <dt>Failures</dt>}
+        {total && (
+          <dd>
+            <strong>{total}</strong>
+          </dd>
+        )}
+        {failures.map((failure, index) => (
+          <dd key={index}>{sentenceOf(failure)}</dd>
         ))}
       </dl>
       <Timeline rollout={rollout} deeds={deeds} />
+      <WhatWentOut rollout={rollout} />
     </div>
   );
 }

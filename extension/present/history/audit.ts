@@ -42,7 +42,8 @@ export function auditPhrase(deed: DeedView, rollout: PastRolloutView | undefined
   const done = verbOf(action, rollout);
   const all = scope.lanes || scope.lane !== undefined ? 'all lanes' : undefined;
   const where = lane !== undefined && scope.lane === undefined ? ` in ${lanePhrase(lane)}` : '';
-  const wave = [...(rollout?.waves ?? []), ...scope.waves].find((each) => each.weight === weight)?.name;
+  const wave =
+    deed.waveName ?? [...(rollout?.waves ?? []), ...scope.waves].find((each) => each.weight === weight)?.name;
 
   if (action === 'approve') return `${done} ${wave ?? 'a wave'}${where}${accept ? `, accepting ${accept}` : ''}`;
   if (action === 'reject') return `${done} before ${wave ?? 'a wave'}${where}`;

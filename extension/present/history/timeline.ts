@@ -1,6 +1,7 @@
 /** Where the waves of a rollout lie in its time. */
+import { beginningOf, outcomeOf, type WaveOutcome } from '../../../server/client/past-rollouts';
 import type { DeedView, PastRolloutView } from '../../../server/contract/history';
-import { mark, markOf, phaseMark, PHASES, WAVE_STATES, type Mark } from '../marks';
+import { APPLICATION_STATES, markOf, phaseMark, PHASES, WAVE_STATES, type Mark } from '../marks';
 
 /** In milliseconds from the rollout's start. */
 export interface Span {
@@ -17,11 +18,22 @@ export interface Track {
   wait?: Span;
 }
 
-/** The history does not tell a wave that was taken back from one that had nothing to undo. */
-const UNDONE: Mark = { ...PHASES.RolledBack, label: 'Done' };
+const LOOKS: Record<WaveOutcome['is'], Mark> = {
+  passed: WAVE_STATES.passed,
+  unchanged: { ...WAVE_STATES.passed, tone: 'neutral' },
+  missed: WAVE_STATES.missed,
+  empty: WAVE_STATES.empty,
+  undone: PHASES.RolledBack,
+  notUndone: APPLICATION_STATES.left,
+  untouched: APPLICATION_STATES.skipped,
+  ended: WAVE_STATES.empty,
+  unreached: WAVE_STATES.pending,
+  pending: WAVE_STATES.pending,
+};
 
-/** A promotion has every wave in its plan, and syncs only one. */
-const UNTOUCHED = mark('Untouched', 'neutral', 'skip');
+function outcomeMark({ is, label, isPartial }: WaveOutcome): Mark {
+  return { ...markOf(LOOKS, is), label, ...(isPartial && { tone: 'warning' }) };
+}
 
 export function timelineOf(
   rollout: PastRolloutView,
@@ -34,7 +46,6 @@ export function timelineOf(
   // The browser's clock may be behind the backend's.
   const length = Math.max(rollout.endedAt ? 0 : now - start, ...times.map((time) => (time ? since(time) : 0)));
   const ending = phaseMark(rollout);
-  const notReached = rollout.endedAt ? mark('Not reached', 'neutral', 'ring') : WAVE_STATES.pending;
 
   const track = (name: string, done: Mark, from: number, endedAt?: string): Track & { span: Span } => ({
     name,
@@ -42,16 +53,12 @@ export function timelineOf(
     span: { from, to: endedAt ? since(endedAt) : length },
   });
 
-  const waves = rollout.waves.map(({ name, weight, endedAt, outcome }, index): Track => {
-    if (weight !== (rollout.promotes ?? weight)) return { name, mark: UNTOUCHED };
-    const begunAt = index === 0 ? rollout.frozenAt : rollout.waves[index - 1]?.endedAt;
-    if (!begunAt) return { name, mark: notReached };
-    const begun = track(
-      name,
-      rollout.undoes ? UNDONE : markOf(WAVE_STATES, outcome ?? 'passed'),
-      since(begunAt),
-      endedAt,
-    );
+  const waves = rollout.waves.map(({ name, weight, endedAt }, index): Track => {
+    const outcome = outcomeOf(rollout, index);
+    const mark = outcome ? outcomeMark(outcome) : ending;
+    const begunAt = beginningOf(rollout, index);
+    if (!begunAt || outcome?.is === 'untouched') return { name, mark };
+    const begun = track(name, mark, since(begunAt), endedAt);
     const approval = deeds.find(
       (entry) => entry.action === 'approve' && entry.rollout === rollout.name && entry.wave === weight,
     );

@@ -47,7 +47,7 @@ It supersedes fleet-2.
   for (const more of ['', ' --exact', ' --wave staging']) {
     expect((await world.cli(`wait --revision ${commit} --timeout 3${more}`)).exit).toBe(3);
   }
-  expect((await world.cli('history')).stdout).toMatch(/\nfleet-3 +Promoted .*admin +promote weight 3 +fleet-2 +fix\n/s);
+  expect((await world.cli('history')).stdout).toMatch(/\nfleet-3 +Promoted .*admin +promote prod +fleet-2 +fix\n/s);
 });
 
 test('a promoted revision has arrived once a rollout has brought up the other waves', async () => {
@@ -69,7 +69,7 @@ test('a wave stays at a promoted revision until it is released', async () => {
   expect([exit, JSON.parse(stdout)]).toMatchObject([0, { phase: 'Promoted', outcome: 'succeeded' }]);
   expect(stderr).toContain('stays at that revision until: argocd-waves release argocd/fleet --wave prod\n');
   expect((await world.cli('status')).stdout).toMatch(new RegExp(`Wave prod: .*, pinned at ${r1.slice(0, 8)}\n`));
-  expect((await world.cli('history')).stdout).toContain(`promote ${r1.slice(0, 8)} to weight 2`);
+  expect((await world.cli('history')).stdout).toContain(`promote ${r1.slice(0, 8)} to prod`);
   expect([3, 5]).toContain((await world.cli(`wait --revision ${commit} --timeout 3`)).exit);
   expect((await world.cli(`sync --revision ${commit} --wait`)).exit).toBe(5);
   expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v1']);

@@ -68,7 +68,7 @@ test('one candidate is rejected and another approved, and each wait gets its own
   for (const running of [exact, second]) expect(await running).toMatchObject(ended(1, 'ended as Superseded'));
   expect(await versions(world, TWO_WAVES)).toEqual(['v5', 'v4']);
   expect(await since.phases()).toEqual(['Superseded', 'Superseded', 'Succeeded', 'Aborted']);
-  expect((await world.cli('history')).stdout).toMatch(/admin +reject weight 2 +fleet-5 +slow\n/);
+  expect((await world.cli('history')).stdout).toMatch(/admin +reject second +fleet-5 +slow\n/);
   expect((await world.cli(`wait --revision ${r5}`)).exit).toBe(1);
 });
 
