@@ -13,10 +13,16 @@ export interface Preview {
   outdated: boolean;
 }
 
-/** The backend's preview of a draft. An answer about an earlier draft never replaces that about a later one. */
-export function usePreview(client: Client, { syncset, policy }: Draft): Preview {
+/** The backend's preview of a draft, if there is one. An answer about an earlier draft never replaces that about a later one. */
+export function usePreview(client: Client, draft: Draft | undefined): Preview {
+  const { syncset, policy } = draft ?? {};
+  const isWanted = draft !== undefined;
   const [answer, setAnswer] = useState<Omit<Preview, 'outdated'> & { of?: Draft }>({});
   useEffect(() => {
+    if (!isWanted) {
+      setAnswer({});
+      return undefined;
+    }
     const replaced = new AbortController();
     const of = { syncset, policy };
     let timer = setTimeout(ask, TYPING_PAUSE);
@@ -44,7 +50,7 @@ export function usePreview(client: Client, { syncset, policy }: Draft): Preview 
       clearTimeout(timer);
       replaced.abort();
     };
-  }, [client, syncset, policy]);
+  }, [client, isWanted, syncset, policy]);
   const { of, value, trouble } = answer;
   return { value, trouble, outdated: !of || of.syncset !== syncset || of.policy !== policy };
 }

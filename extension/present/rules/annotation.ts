@@ -30,6 +30,16 @@ export function annotationYaml(draft: Draft): string {
   }).join('');
 }
 
+/** Whether they come to the same once they are pasted. */
+export function isSameDraft(one: Draft, other: Draft): boolean {
+  return annotationYaml(one) === annotationYaml(other);
+}
+
+/** The annotations that the draft lacks, and that pasting it would leave in Git. `own` is absent if they are withheld. */
+export function annotationsToRemove(draft: Draft, own: Draft | undefined): string[] {
+  return FIELDS.filter((field) => !draft[field]?.trim() && (!own || own[field] !== undefined)).map(annotationName);
+}
+
 /** The index in the text of a line and a column, which both count from 1. */
 export function offsetOf(text: string, line: number, column: number): number {
   const before = text.split(/\r?\n/).slice(0, line - 1);
