@@ -1,6 +1,6 @@
 import * as React from 'react';
 import type { Sought } from '../../server/client/whereabouts/identify';
-import type { WaveWhereabouts, Whereabouts } from '../../server/client/whereabouts/whereabouts';
+import { isInDoubt, type WaveWhereabouts, type Whereabouts } from '../../server/client/whereabouts/whereabouts';
 import { shortRevision } from '../present/format';
 import { laneTitle } from '../present/lane-names';
 import { mark, type Mark } from '../present/marks';
@@ -22,28 +22,27 @@ const MARKS: Record<WaveWhereabouts['state'], Mark> = {
 
 interface WhereaboutsProps {
   found: Whereabouts;
+  /** As `namespace/name`. */
+  set: string;
   hasLanes: boolean;
   onChoose: (choice: Sought) => void;
 }
 
-export function WhereaboutsView({ found, hasLanes, onChoose }: WhereaboutsProps): React.ReactElement {
-  const { revision, state, message, waves, choices } = found;
+export function WhereaboutsView({ found, set, hasLanes, onChoose }: WhereaboutsProps): React.ReactElement {
+  const { revision, state, message, isPresumed, waves, choices } = found;
   const [chosenPage, setPage] = React.useState(0);
   const items = Math.max(waves.length, choices.length);
   const page = Math.max(0, Math.min(chosenPage, Math.ceil(items / PAGE_SIZE) - 1));
   const paged = <Item,>(all: Item[]): Item[] => all.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE);
-  const isInDoubt = state === 'unknown' || waves.some(({ counts }) => counts.unknown > 0);
+  const doubt = isPresumed
+    ? 'Later heads of the branch are taken to hold it. Only Git knows of a forced push.'
+    : 'Only Git knows which commits come after this one.';
   return (
     <>
       <p role="status">
         <strong title={revision}>{shortRevision(revision)}:</strong> {state === 'unknown' && 'The tab cannot tell. '}
         {message}
       </p>
-      {isInDoubt && /^[0-9a-f]+$/.test(revision) && (
-        <Prose
-          text={`Only Git knows which commits come after this one. \`argocd-waves status SET --revision ${revision}\` asks it.`}
-        />
-      )}
       {choices.length > 0 && (
         <div className="waves-chips" role="group" aria-label="Which is meant">
           {paged(choices).map((choice, index) => (
@@ -74,6 +73,11 @@ export function WhereaboutsView({ found, hasLanes, onChoose }: WhereaboutsProps)
         total={items}
         onTurn={setPage}
       />
+      {isInDoubt(found) && /^[0-9a-f]+$/.test(revision) && (
+        <div className="waves-muted">
+          <Prose text={`${doubt} \`argocd-waves status ${set} --revision ${revision}\` asks it.`} />
+        </div>
+      )}
     </>
   );
 }

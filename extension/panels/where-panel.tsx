@@ -1,6 +1,7 @@
 import * as React from 'react';
 import type { Client, Read } from '../../server/client/client';
 import type { Pace } from '../../server/client/feed';
+import { keyOf } from '../../server/client/target';
 import type { Facts, Sought } from '../../server/client/whereabouts/identify';
 import { whereabouts } from '../../server/client/whereabouts/whereabouts';
 import { NOT_A_REVISION, revisionIn } from '../../server/contract/revision-order';
@@ -57,11 +58,12 @@ function Answer(props: Omit<WherePanelProps, 'text'> & { revision: string }): Re
   return (
     <>
       {trouble && !isTroubleKnown && <TroubleNotice trouble={trouble} confirmedAt={facts && confirmedAt} />}
-      {found ? (
+      {facts && found ? (
         <WhereaboutsView
           key={found.revision}
           found={found}
-          hasLanes={facts?.view.lanes !== undefined}
+          set={keyOf(facts.view)}
+          hasLanes={facts.view.lanes !== undefined}
           onChoose={(choice) => (choice.chart === undefined ? onChange(choice.revision) : setChart(choice))}
         />
       ) : (

@@ -3,7 +3,7 @@ import { overviewLink } from '../../../server/client/links';
 import type { ListedSet, ListedState } from '../../../server/contract/set-list';
 import { count, plural } from '../../present/format';
 import { laneTitle } from '../../present/lane-names';
-import { GATES, mark, phaseMark, PHASES, waveMark, type Mark } from '../../present/marks';
+import { GATES, mark, phaseMark, PHASES, WAVE_STATES, waveMark, type Mark } from '../../present/marks';
 import { Icon, Status } from '../icon';
 import { Revision } from '../revision';
 import { Since } from '../since';
@@ -76,9 +76,7 @@ function Waves({ set: { waves, phase } }: { set: ListedSet }): React.ReactElemen
   return (
     <p className="waves-muted waves-set-waves">
       {waves.slice(0, MOST_WAVES).map((wave) => {
-        const { label, shape, tone } = wave.paused
-          ? PHASES.Paused
-          : waveMark({ ...wave, checks: [], applications: [] }, inRollback);
+        const { label, shape, tone } = markOfWave(wave, inRollback);
         return (
           <span key={wave.weight} role="img" aria-label={`${wave.name}: ${label}`} title={label}>
             <Icon shape={shape} tone={tone} /> {wave.name}
@@ -88,6 +86,13 @@ function Waves({ set: { waves, phase } }: { set: ListedSet }): React.ReactElemen
       {waves.length > MOST_WAVES && `+${count(waves.length - MOST_WAVES)}`}
     </p>
   );
+}
+
+function markOfWave(wave: ListedSet['waves'][number], inRollback: boolean): Mark {
+  if (wave.paused) return PHASES.Paused;
+  // The list does not say whether a rollout is still on its way there.
+  if (wave.state === 'pending') return { ...WAVE_STATES.pending, label: 'Not begun' };
+  return waveMark({ ...wave, checks: [], applications: [] }, inRollback);
 }
 
 function markOf(state: ListedState): Mark {

@@ -90,7 +90,9 @@ async function askRepository(git: Git, { repoURL, revision, commit }: Question):
       if (exit !== 0) return { is: 'unknown', cause: complaint };
       commits = output;
     }
-    return { is: commits.split('\n').some((each) => each.startsWith(commit)) ? 'yes' : 'no' };
+    const matches = commits.split('\n').filter((each) => each.startsWith(commit)).length;
+    if (matches > 1) return { is: 'unknown', cause: `${matches} commits begin with ${commit}` };
+    return { is: matches === 1 ? 'yes' : 'no' };
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

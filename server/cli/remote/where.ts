@@ -1,12 +1,13 @@
 import pLimit from 'p-limit';
 import type { Facts, Sought } from '../../client/whereabouts/identify';
-import { questionsForGit, whereabouts, type Whereabouts } from '../../client/whereabouts/whereabouts';
+import { isInDoubt, questionsForGit, whereabouts, type Whereabouts } from '../../client/whereabouts/whereabouts';
 import { listed } from '../../common/text';
-import { laneTitle } from '../lane-name';
+import type { PinView } from '../../contract/revision-order';
 import { EXIT } from '../command-error';
+import { laneTitle } from '../lane-name';
 import { table, type Line } from '../terminal';
 import { Fault } from './fault';
-import type { AskGit } from './git';
+import type { AskGit, Finding, Question } from './git';
 import type { Run } from './invocation';
 import { nextStep } from './next-step';
 import { headline } from './status-text';
@@ -17,40 +18,58 @@ import { coloured, heading, shortRevision } from './words';
 /** Each may be a fetch. */
 const MOST_QUESTIONS = 30;
 const AT_ONCE = 4;
+/** A shorter one would often match some other commit of a long history. */
+const FEWEST_DIGITS = 7;
+
+type Ask = (question: Question) => Promise<Finding>;
 
 export async function sayWhere({ flags, session, out }: Run, revision: string, askGit: AskGit): Promise<void> {
   const sought = { revision, repoURL: flags.repo, chart: flags.chart };
   const { streams: compared } = await session.revisions({});
   const facts = { compared, view: await session.view(), history: await session.history() };
-  const { findings, doubt } = await consultGit(sought, facts, (question) => askGit(question, session.signal));
-  const found = whereabouts(sought, facts, findings);
-  if (found.state === 'ambiguous') throw ambiguity(found);
-  const isInDoubt = found.state === 'unknown' || found.waves.some(({ counts }) => counts.unknown > 0);
-  const answer = isInDoubt && doubt ? { ...found, message: `${found.message} ${doubt}` } : found;
-  if (flags.output === 'json') out.printJson({ phase: facts.view.phase, ...answer, choices: undefined });
-  else out.print(whereText(answer, facts, session.whole));
+  const byRecord = whereabouts(sought, facts);
+  if (byRecord.state === 'ambiguous') throw ambiguity(byRecord);
+  const ask: Ask = (question) => askGit(question, session.signal);
+  const found = byRecord.state === 'no-waves' ? byRecord : await withGit(sought, facts, ask);
+  if (flags.output === 'json') out.printJson({ phase: facts.view.phase, ...found, choices: undefined });
+  else out.print(whereText(found, facts, session.whole));
 }
 
-async function consultGit(
-  sought: Sought,
-  facts: Facts,
-  ask: (question: Parameters<AskGit>[0]) => ReturnType<AskGit>,
-): Promise<{ findings: Map<string, boolean>; doubt?: string }> {
-  const { commit, pins } = questionsForGit(sought, facts);
+/** Git's word counts before the history's. Where it is needed and missing, the message says why. */
+async function withGit(sought: Sought, facts: Facts, ask: Ask): Promise<Whereabouts> {
+  const { commit, present, past } = questionsForGit(sought, facts);
   const findings = new Map<string, boolean>();
-  let doubt =
-    pins.length > MOST_QUESTIONS
-      ? `Git was asked about ${MOST_QUESTIONS} of ${pins.length} revisions. Narrow that with --repo or --lane.`
-      : undefined;
-  const failed = new Set<string>();
+  let doubt = await consult(ask, commit, present, findings);
+  let found = whereabouts(sought, facts, findings);
+  if (!doubt && found.waves.some(({ counts, waitsFor }) => counts.lacks > 0 && !waitsFor)) {
+    doubt = await consult(ask, commit, past, findings);
+    found = whereabouts(sought, facts, findings);
+  }
+  if (!doubt || !isInDoubt(found)) return found;
+  const presumption = found.isPresumed ? ' Later heads of the branch are taken to hold it.' : '';
+  return { ...found, message: `${found.message}${presumption} ${doubt}` };
+}
+
+/** Adds to `findings`, and returns why any is missing. */
+async function consult(
+  ask: Ask,
+  commit: string,
+  pins: PinView[],
+  findings: Map<string, boolean>,
+): Promise<string | undefined> {
+  if (pins.length === 0) return undefined;
+  if (commit.length < FEWEST_DIGITS) return `Give ${FEWEST_DIGITS} or more digits, and Git is asked too.`;
+  const causes = new Map<string, string>();
   await pLimit(AT_ONCE).map(pins.slice(0, MOST_QUESTIONS), async (pin) => {
-    if (failed.has(pin.repoURL)) return;
+    if (causes.has(pin.repoURL)) return;
     const finding = await ask({ ...pin, commit });
-    if (finding.is !== 'unknown') return void findings.set(pin.revision, finding.is === 'yes');
-    failed.add(pin.repoURL);
-    doubt = `Git could not tell: ${finding.cause}. Run this in a checkout of the repository.`;
+    if (finding.is === 'unknown') causes.set(pin.repoURL, finding.cause);
+    else findings.set(pin.revision, finding.is === 'yes');
   });
-  return { findings, doubt };
+  const [cause] = causes.values();
+  if (cause !== undefined) return `Git could not tell: ${cause}. Run this in a checkout of the repository.`;
+  if (pins.length <= MOST_QUESTIONS) return undefined;
+  return `Git was asked about ${MOST_QUESTIONS} of ${pins.length} revisions. Narrow that with --repo or --lane.`;
 }
 
 function ambiguity({ revision, choices }: Whereabouts): Fault {

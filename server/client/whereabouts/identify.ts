@@ -22,8 +22,10 @@ export interface Sought extends Partial<Pick<StreamView, 'repoURL' | 'chart'>> {
 export interface Identified {
   /** In full, if it is on record. */
   revision: string;
-  /** The revisions on record that it has to be compared with. */
-  candidates: PinView[];
+  /** The revisions to compare it with: those that Applications run, are being sent or are compared with. */
+  present: PinView[];
+  /** Likewise, those that only ended rollouts had, newest first. */
+  past: PinView[];
   /** If it could be any of several: those. */
   choices: Sought[];
 }
@@ -46,12 +48,14 @@ export function identify({ revision: typed, repoURL, chart }: Sought, facts: Fac
   const spellings = isVersion ? [typed] : [typed, `sha256:${typed}`];
   const isOfKind = (stream: StreamView): boolean =>
     spellings.some((each) => takes(stream, each)) && isMeant(stream, { repoURL, chart });
-  const onRecord = recordOf(facts).filter(isOfKind);
+  const present = withoutRepeats(presentIn(facts)).filter(isOfKind);
+  const onRecord = withoutRepeats([...present, ...facts.history.rollouts.flatMap(({ pins }) => pins)]).filter(isOfKind);
+  const past = onRecord.slice(present.length);
   if (isVersion) {
     // Any chart may have a version above this one.
     const charts = new Map(facts.view.streams.filter(isOfKind).map((stream) => [sourceOf(stream), stream]));
     const choices = [...charts.values()].map((each) => ({ revision: typed, repoURL: each.repoURL, chart: each.chart }));
-    return { revision: typed, candidates: onRecord, choices: choices.length > 1 ? choices : [] };
+    return { revision: typed, present, past, choices: choices.length > 1 ? choices : [] };
   }
   const matches = onRecord.filter(
     ({ revision }) => spellings.some((each) => revision.startsWith(each)) || isSameRevision(typed, revision),
@@ -61,25 +65,32 @@ export function identify({ revision: typed, repoURL, chart }: Sought, facts: Fac
   const distinct = found.filter((each) => !found.some((other) => other !== each && other.startsWith(each)));
   const [only = '', other] = distinct;
   const sources = new Set(matches.map(sourceOf));
+  const isOfSource = (pin: PinView): boolean => sources.size === 0 || sources.has(sourceOf(pin));
   return {
     revision: other === undefined && only.length > typed.length ? only : typed,
-    candidates: sources.size > 0 ? onRecord.filter((pin) => sources.has(sourceOf(pin))) : onRecord,
+    present: present.filter(isOfSource),
+    past: past.filter(isOfSource),
     choices: distinct.length > 1 ? distinct.map((revision) => ({ revision })) : [],
   };
 }
 
-/** Each revision once for each stream: what runs first, then the heads, then the pins from the newest on. */
-function recordOf({ view, history, compared }: Facts): PinView[] {
-  const pins = [
-    ...applicationsIn(view).flatMap((application) => pinsOf(view, application, application.runs)),
-    ...compared.flatMap(({ repoURL, chart, targetRevision, compared: heads }) =>
-      heads.map((revision) => ({ repoURL, chart, targetRevision, revision })),
-    ),
-    ...history.rollouts.flatMap((rollout) => rollout.pins),
-  ];
+export function headsIn(compared: Facts['compared']): PinView[] {
+  return compared.flatMap(({ repoURL, chart, targetRevision, compared: heads }) =>
+    heads.map((revision) => ({ repoURL, chart, targetRevision, revision })),
+  );
+}
+
+function presentIn({ view, history, compared }: Facts): PinView[] {
+  const applications = applicationsIn(view);
   return [
-    ...new Map(
-      pins.map((pin) => [`${pin.repoURL} ${pin.chart ?? ''} ${pin.targetRevision} ${pin.revision}`, pin]),
-    ).values(),
+    ...headsIn(compared),
+    ...applications.flatMap((each) => pinsOf(view, each, each.runs)),
+    ...history.rollouts.flatMap(({ endedAt, pins }) => (endedAt === undefined ? pins : [])),
+    ...applications.flatMap((each) => [...pinsOf(view, each, each.to), ...pinsOf(view, each, each.from)]),
   ];
+}
+
+function withoutRepeats(pins: PinView[]): PinView[] {
+  const keyOf = (pin: PinView): string => `${pin.repoURL} ${pin.chart ?? ''} ${pin.targetRevision} ${pin.revision}`;
+  return [...new Map(pins.map((pin) => [keyOf(pin), pin])).values()];
 }

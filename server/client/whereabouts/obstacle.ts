@@ -1,5 +1,6 @@
 import type { PastRolloutView } from '../../contract/history';
 import type { ApplicationView, InFlightView, LaneView } from '../../contract/set-view';
+import { headsIn } from './identify';
 import { anyHolds, type Inquiry } from './presence';
 
 /** Why a revision is not in a wave. */
@@ -27,8 +28,8 @@ export function obstacleOf(
   lacking: readonly ApplicationView[],
 ): Obstacle | undefined {
   const own = lacking.filter(({ state, held }) => held || state === 'failed' || SET_ASIDE.includes(state));
-  const holders = flight.inFlight.filter((open) => !open.undoes && anyHolds(inquiry, open.pins));
-  const carrier = holders.find((open) => leadsTo(open, weight, lacking));
+  const coming = flight.inFlight.filter((open) => !open.undoes && leadsTo(open, weight, lacking));
+  const carrier = coming.find(({ pins }) => anyHolds(inquiry, pins));
   // An Application's failure in an earlier rollout does not keep the next one from it.
   const isOwnCause = own.length === lacking.length && !(carrier && own.every(({ state }) => state === 'failed'));
   const [first] = own;
@@ -42,7 +43,7 @@ export function obstacleOf(
     const message = `${carrier.name} brings it${isHere ? '.' : `, after ${place}.`} ${carrier.reason.message}`;
     return { message, rollout: carrier.name, resolution: carrier.resolution ?? pauseOf(flight) };
   }
-  return withoutCarrier(inquiry, flight);
+  return withoutCarrier(inquiry, flight, coming.at(-1));
 }
 
 function leadsTo(
@@ -58,24 +59,30 @@ function pauseOf({ resolution }: Flight): Obstacle['resolution'] {
   return resolution?.action === 'resume' ? resolution : undefined;
 }
 
-/** Undefined if no rollout is known to lack it either. */
-function withoutCarrier(inquiry: Inquiry, flight: Flight): Obstacle | undefined {
-  const { lane, reason, resolution, rollout: latest } = flight;
+/** `ahead` is on its way to the wave without it. Undefined if it is not known whether any rollout had it. */
+function withoutCarrier(inquiry: Inquiry, flight: Flight, ahead?: InFlightView): Obstacle | undefined {
+  const { lane, resolution, rollout: latest } = flight;
   const rollouts = inquiry.history.rollouts.filter((each) => lane === undefined || (each.lane ?? '') === lane);
   const forward = rollouts.filter(({ undoes, catchesUp, pins }) => !undoes && !catchesUp && pins.length > 0);
   const holders = forward.filter(({ pins }) => anyHolds(inquiry, pins));
   const last = holders.find(({ promotes }) => promotes === undefined) ?? holders[0];
   if (!last && forward.some(({ pins }) => anyHolds(inquiry, pins) === undefined)) return undefined;
+  const heads = headsIn(inquiry.compared);
+  if (!last && heads.length > 0 && anyHolds(inquiry, heads) === false)
+    return { message: 'Argo CD compares no Application with it, or with a later revision.' };
+
   const fate = last ? fateOf(last, rollouts) : 'No rollout has taken it up yet.';
-  // A lane at rest says only how its last rollout went.
-  const isAtRest = !flight.paused && latest?.endedAt !== undefined && latest.reason.code === reason.code;
-  const isSaid = isAtRest || fate.endsWith(reason.message);
-  const isOfLast = last !== undefined && last.name === latest?.name;
+  const wait = waitOf(flight) ?? (ahead && !last && `${ahead.name} comes first. ${ahead.reason.message}`);
   const opens = resolution?.action === 'start' || resolution?.action === 'resume';
-  return {
-    message: isSaid ? fate : `${fate} ${reason.message}`,
-    resolution: opens || isOfLast ? resolution : undefined,
-  };
+  const isOfLast = last !== undefined && last.name === latest?.name && resolution?.action === 'retry';
+  return { message: wait ? `${fate} ${wait}` : fate, resolution: opens || isOfLast ? resolution : undefined };
+}
+
+/** What keeps the next rollout from its first wave, unless the lane's reason only tells of an earlier one. */
+function waitOf({ paused, reason, rollout: latest, inFlight }: Flight): string | undefined {
+  const earlier = latest?.endedAt === undefined ? inFlight : [latest, ...inFlight];
+  if (!earlier.some((each) => each.reason.code === reason.code)) return reason.message;
+  return paused ? 'Nothing starts until the pause is lifted.' : undefined;
 }
 
 function fateOf(

@@ -33,12 +33,22 @@ export function holdsIn(sought: string, { history, compared, findings }: Evidenc
   const isHead = (stream: StreamView, revision: string): boolean =>
     compared.some((each) => isMeant(each, stream) && each.compared.length === 1 && each.compared[0] === revision);
 
+  const histories = [...lanes.values()];
+  const having = histories.filter(({ rollouts }) =>
+    rollouts.some(({ pins }) => pins.some(({ revision }) => isSameRevision(sought, revision))),
+  );
+
   const byRecord: Holds = (pin) => {
-    const orders = [...lanes.values()].map((own) => [sought, pin.revision].map((each) => firstAsHead(own, pin, each)));
-    for (const [ours, theirs] of orders) if (ours !== undefined && theirs !== undefined) return ours < theirs;
-    // A head that no rollout has pinned is newer than those that one has.
-    if (isHead(pin, pin.revision) && orders.some(([ours]) => ours !== undefined)) return true;
-    return isHead(pin, sought) && orders.some(([, theirs]) => theirs !== undefined) ? false : undefined;
+    let wasHead = false;
+    for (const own of having) {
+      const [ours, theirs] = [sought, pin.revision].map((each) => firstAsHead(own, pin, each));
+      if (ours !== undefined && theirs !== undefined) return ours < theirs;
+      wasHead ||= ours !== undefined;
+    }
+    // Today's head is newer than any that a rollout has pinned.
+    if (wasHead && isHead(pin, pin.revision)) return true;
+    const isOlder = isHead(pin, sought) && histories.some((own) => firstAsHead(own, pin, pin.revision) !== undefined);
+    return isOlder ? false : undefined;
   };
   const known = new Map<string, boolean | undefined>();
   return (pin) => {

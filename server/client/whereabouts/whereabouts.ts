@@ -23,13 +23,20 @@ export interface WaveWhereabouts {
 export interface Whereabouts {
   /** In full, if it is on record. */
   revision: string;
-  state: 'everywhere' | 'partly' | 'nowhere' | 'unknown' | 'unrelated' | 'ambiguous';
+  state: 'everywhere' | 'partly' | 'nowhere' | 'unknown' | 'unrelated' | 'no-waves' | 'ambiguous';
   message: string;
+  /** The answer takes a later head of the branch to hold it, which a forced push makes untrue. */
+  isPresumed: boolean;
   /** Those that follow its source, lane by lane. */
   waves: WaveWhereabouts[];
   /** If it is ambiguous: what it could mean. */
   choices: Sought[];
 }
+
+const UNKNOWN =
+  'No rollout on record pinned it, and no Application runs it or is compared with it. It may be mistyped, or part of a later commit, or Argo CD may not have seen it yet.';
+const NOWHERE =
+  'It is in no revision that the Applications run or are compared with. It may be mistyped, unmerged or of another repository, or Argo CD may not have seen it yet.';
 
 const MOST_NAMED = 5;
 const WORDS: Record<Presence, [one: string, many: string]> = {
@@ -42,43 +49,55 @@ const WORDS: Record<Presence, [one: string, many: string]> = {
 };
 
 export function whereabouts(sought: Sought, facts: Facts, findings?: Findings): Whereabouts {
-  const { revision, candidates, choices } = identify(sought, facts);
-  const answer = (state: Whereabouts['state'], message: string, waves: WaveWhereabouts[] = []): Whereabouts => ({
+  const { revision, present, past, choices } = identify(sought, facts);
+  const unplaced = (state: Whereabouts['state'], message: string): Whereabouts => ({
     revision,
     state,
     message,
-    waves,
+    isPresumed: false,
+    waves: [],
     choices,
   });
-  if (choices.length > 0) return answer('ambiguous', `${revision} could mean any of ${choices.length} revisions.`);
-  if (candidates.length === 0)
-    return answer('unrelated', 'No Application that you may see follows a source that it could be of.');
+  const isVersion = revision.includes('.');
+  const candidates = [...present, ...past];
+  if (facts.view.waves.length === 0) return unplaced('no-waves', `The set has no waves. ${facts.view.reason.message}`);
+  if (choices.length > 0) return unplaced('ambiguous', `It could mean any of ${choices.length} revisions.`);
+  if (candidates.length === 0) {
+    const source = isVersion ? 'a chart. For a Git tag, give the SHA of its commit' : 'a source that it could be of';
+    return unplaced('unrelated', `No Application that you may see follows ${source}.`);
+  }
 
   const holds = holdsIn(revision, { ...facts, findings });
   const holding = candidates.filter(holds);
-  const isPlaced = holding.length > 0 || revision.includes('.');
-  if (!isPlaced && candidates.some((pin) => holds(pin) === undefined)) {
-    const doubt = 'No rollout on record pinned it, and no Application runs it or is compared with it.';
-    return answer('unknown', `${doubt} It may be part of a later commit, or Argo CD may not have seen it yet.`);
-  }
-  if (!isPlaced) {
-    const hint = 'It may be unmerged, or of another repository, or Argo CD may not have seen it yet.';
-    return answer('nowhere', `It is in no revision that the Applications run or are compared with. ${hint}`);
+  if (holding.length === 0 && !isVersion) {
+    return present.some((pin) => holds(pin) === undefined)
+      ? unplaced('unknown', UNKNOWN)
+      : unplaced('nowhere', NOWHERE);
   }
 
-  const inquiry = { ...facts, holds, sources: new Set((holding.length > 0 ? holding : candidates).map(sourceOf)) };
+  const sources = new Set((holding.length > 0 ? holding : candidates).map(sourceOf));
+  const others = facts.history.rollouts.flatMap(({ pins }) => pins).filter((pin) => !sources.has(sourceOf(pin)));
+  const inquiry = { ...facts, revision, holds, sources, ofOthers: new Set(others.map((pin) => pin.revision)) };
   const waves = wavesOf(inquiry);
   const { state, message } = summaryOf(waves, facts.view);
-  return answer(state, [message, ...remarksOn(inquiry, revision)].join(' '), waves);
+  const isPresumed = commitsBeside(revision, present).some((pin) => holds(pin) && !findings?.has(pin.revision));
+  return { revision, state, message: [message, ...remarksOn(inquiry, revision)].join(' '), isPresumed, waves, choices };
 }
 
-/** The revisions of which Git's word would count, the most telling first. */
-export function questionsForGit(sought: Sought, facts: Facts): { commit: string; pins: PinView[] } {
-  const { revision: commit, candidates, choices } = identify(sought, facts);
-  const isCommit = ({ revision }: PinView): boolean =>
-    /^[0-9a-f]{40,64}$/.test(revision) && !isSameRevision(commit, revision);
-  const pins = choices.length > 0 || commit.includes(':') ? [] : candidates.filter(isCommit);
-  return { commit, pins: [...new Map(pins.map((pin) => [pin.revision, pin])).values()] };
+/** Whether Git could add to the answer, or change it. */
+export function isInDoubt({ state, isPresumed, waves }: Whereabouts): boolean {
+  return state === 'unknown' || isPresumed || waves.some(({ counts }) => counts.unknown > 0);
+}
+
+/** The commits of which Git's word would count. Those of the past only explain why a wave lacks it. */
+export function questionsForGit(sought: Sought, facts: Facts): { commit: string; present: PinView[]; past: PinView[] } {
+  const { revision: commit, present, past } = identify(sought, facts);
+  return { commit, present: commitsBeside(commit, present), past: commitsBeside(commit, past) };
+}
+
+function commitsBeside(commit: string, pins: readonly PinView[]): PinView[] {
+  const others = pins.filter(({ revision }) => /^[0-9a-f]{40,64}$/.test(revision) && !isSameRevision(commit, revision));
+  return [...new Map(others.map((pin) => [pin.revision, pin])).values()];
 }
 
 function wavesOf(inquiry: Inquiry): WaveWhereabouts[] {
@@ -149,6 +168,8 @@ function summaryOf(waves: readonly WaveWhereabouts[], { lanes }: SetView): Pick<
   };
   const message = [
     ...say('It has arrived in', having('arrived')),
+    // In a repository of many services, that would be most lanes.
+    ...say('There is nothing to sync for it in', lanes ? [] : having('unchanged')),
     ...say('It has failed in', having('failed')),
     ...say('It is in part of', having('partly', 'syncing')),
     ...say('It is not in', having('absent')),

@@ -209,7 +209,8 @@ describe('a failure', () => {
   });
 
   test.each([
-    ['GET', '/api/v1/sets', 404, 'route-not-found'],
+    ['GET', '/api/v1/sets/argocd', 404, 'route-not-found'],
+    ['POST', '/api/v1/sets', 405, 'method-not-allowed'],
     ['GET', '/api/v1/sets/argocd/%E0%A4%A', 400, 'bad-request'],
     ['POST', SHOP, 405, 'method-not-allowed'],
     ['GET', `${SHOP}/actions`, 405, 'method-not-allowed'],

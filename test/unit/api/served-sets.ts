@@ -44,8 +44,8 @@ export async function serveSets() {
   const settle = () => clock.advance(60_000);
 
   /** The Application that the request names is one that has nothing to do with the set. */
-  async function ask(user, set, route = '', body?) {
-    const response = await fetch(`http://127.0.0.1:${server.address().port}/api/v1/sets/${namespace}/${set}${route}`, {
+  async function send(user, path, body?) {
+    const response = await fetch(`http://127.0.0.1:${server.address().port}/api/v1/sets${path}`, {
       method: body ? 'POST' : 'GET',
       body: JSON.stringify(body),
       headers: {
@@ -57,6 +57,8 @@ export async function serveSets() {
     });
     return { status: response.status, etag: response.headers.get('ETag'), body: await response.json() };
   }
+
+  const ask = (user, set, route = '', body?) => send(user, `/${namespace}/${set}${route}`, body);
 
   const annotationsOf = ({ syncset = null, policy = null }) => ({
     [SYNCSET_ANNOTATION]: syncset,
@@ -76,6 +78,7 @@ export async function serveSets() {
     argocd,
     settle,
     ask,
+    list: (user, query = '') => send(user, query),
     create,
     view: async (user, set) => (await ask(user, set)).body,
     async addSet(set, applications, { syncset = '', policy = '' }) {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, request as send } from 'node:http';
 import express from 'express';
-import { preferLeader, requireLeader } from '../../../server/api/routes/forward';
+import { preferLeader, readFromLeader, requireLeader } from '../../../server/api/routes/forward';
 
 const servers = [];
 afterEach(() => servers.splice(0).forEach((server) => server.close().closeAllConnections()));
@@ -18,6 +18,7 @@ async function replica(name: string, state: { leads?: boolean; leader?: string }
   const leadership = { isLeading: () => state.leads === true, leaderUrl: () => state.leader };
   const app = express()
     .get('/', preferLeader(leadership))
+    .get('/list', readFromLeader(leadership))
     .post('/', requireLeader(leadership), express.json())
     .use(({ body, headersDistinct }, response) =>
       response.json({ name, body, users: headersDistinct['argocd-user-id'] }),
@@ -65,4 +66,13 @@ test('an action waits for an election, but not for ever', async () => {
   expect(await ask(candidate, 'POST')).toEqual({ code: 'not-ready' });
   setTimeout(() => (candidate.state.leads = true), 200);
   expect(await ask(candidate, 'POST')).toMatchObject({ name: 'candidate' });
+});
+
+test('the list of sets is the leader’s, or there is none', async () => {
+  const leader = await replica('leader', { leads: true });
+  const follower = await replica('follower', { leader: leader.url });
+  const list = { url: `${follower.url}/list` };
+  expect(await ask(list, 'GET')).toEqual({ name: 'leader' });
+  follower.state.leader = await listen((request) => request.destroy());
+  expect(await ask(list, 'GET')).toEqual({ code: 'not-ready' });
 });

@@ -68,6 +68,22 @@ test.each([
   expect(await ask(where, repoURL, revision, commit)).toMatchObject({ is });
 });
 
+test.each([
+  ['whole', 'head', 'yes'],
+  ['whole', 'older', 'no'],
+  ['elsewhere', 'head', 'yes'],
+  ['elsewhere', 'older', 'no'],
+])('in %s: whether %s holds an abbreviated commit is %s', async (where, revision, is) => {
+  expect(await ask(where, ORIGIN, revision, 'own', { commit: commits.own.slice(0, 7) })).toEqual({ is });
+});
+
+test('an abbreviation that several commits have is not taken for any', async () => {
+  expect(await ask('elsewhere', ORIGIN, 'head', 'own', { commit: '' })).toMatchObject({
+    is: 'unknown',
+    cause: expect.stringContaining('commits begin with'),
+  });
+});
+
 test('no ref of the checkout moves, whatever the set calls its branch, and no folder is left', async () => {
   git('', 'clone', '--no-local', ORIGIN, 'untouched');
   commit('newest');
