@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import express from 'express';
+import { listOf, SETS } from '../ui/set-lists';
 import { HISTORY, LANES, MANY_LANES, PREVIEWS, VIEWS } from '../ui/views';
 
 export const BUNDLE = join(__dirname, '..', '..', 'dist', 'extension', 'extension-waves.js');
@@ -20,12 +21,14 @@ const hostScript = (react: 16 | 19, mode: string) =>
       resolveDir: __dirname,
       contents: `import * as React from 'react'; ${MOUNT[react]}
         const set = { metadata: { namespace: 'argocd', name: 'shop' }, status: { resources: [{ name: 'shop-dev' }] } };
+        const isOverview = location.pathname === '/cd/waves';
         window.React = React;
         window.extensionsAPI = {
           registerStatusPanelExtension() {},
-          registerSystemLevelExtension() {},
+          registerSystemLevelExtension: (Page) =>
+            isOverview && render(React.createElement(Page), document.getElementById('tab')),
           registerResourceExtension: (Tab) =>
-            render(React.createElement(Tab, { resource: set, application: set }), document.getElementById('tab')),
+            isOverview || render(React.createElement(Tab, { resource: set, application: set }), document.getElementById('tab')),
         };`,
     },
     alias: react === 16 ? { react: 'react16', 'react-dom': 'react-dom16' } : {},
@@ -44,7 +47,14 @@ const html = (theme: string) => `<!doctype html>
 /** An Argo CD under the base path `/cd/` whose backend answers with fixtures. A test changes `state` as it goes. */
 export async function startStandIn(react: 16 | 19, mode = 'development') {
   const script = hostScript(react, mode);
-  const state = { view: VIEWS.running, history: HISTORY, preview: PREVIEWS.sound, refusal: undefined, commands: [] };
+  const state = {
+    list: listOf(SETS),
+    view: VIEWS.running,
+    history: HISTORY,
+    preview: PREVIEWS.sound,
+    refusal: undefined,
+    commands: [],
+  };
   const set = express
     .Router()
     .use((_request, response, next) =>
@@ -61,10 +71,13 @@ export async function startStandIn(react: 16 | 19, mode = 'development') {
     });
   const witness = { metadata: { namespace: 'argocd', name: 'shop-dev' }, spec: { project: 'retail' } };
   const server = express()
-    .get('/cd/applicationsets/argocd/shop', ({ query }, response) => response.send(html(String(query.theme))))
+    .get(['/cd/applicationsets/argocd/shop', '/cd/waves'], ({ query }, response) =>
+      response.send(html(String(query.theme))),
+    )
     .get('/cd/host.js', (_request, response) => response.type('js').send(script))
     .get('/cd/extensions.js', (_request, response) => response.type('js').send(readFileSync(BUNDLE)))
     .get('/cd/api/v1/applications', (_request, response) => response.json({ items: [witness] }))
+    .get('/cd/extensions/waves/api/v1/sets', (_request, response) => response.json(state.list))
     .use('/cd/extensions/waves/api/v1/sets/argocd/shop', set)
     .listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -72,6 +85,7 @@ export async function startStandIn(react: 16 | 19, mode = 'development') {
   return {
     state,
     url: (theme = 'light') => `http://127.0.0.1:${port}/cd/applicationsets/argocd/shop?theme=${theme}`,
+    overviewUrl: (theme = 'light') => `http://127.0.0.1:${port}/cd/waves?theme=${theme}`,
     stop: () => server.close().closeAllConnections(),
   };
 }
