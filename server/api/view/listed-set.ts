@@ -33,7 +33,7 @@ export function needsPerson(state: Pick<ListedState, 'attention'>): boolean {
 }
 
 export function summaryOf(view: SetView): Summary {
-  const [first = stateOf(view, view.rollout), ...rest] = statesIn(view).sort(byUrgency);
+  const [first = stateOf(view, view.rollout), ...rest] = withPausedWaves(view, statesIn(view)).sort(byUrgency);
   const others = rest.filter(needsPerson);
   const lane = view.lanes?.find(({ name }) => name === first.lane);
   return {
@@ -68,6 +68,27 @@ function statesIn(view: SetView): ListedState[] {
   const isOwn = ({ reason: { code }, attention: level }: ListedState): boolean =>
     code !== own.code && rankOf({ attention: level }) < rankOf({ attention: 'paused' });
   return [stateOf({ ...view, behind: undefined }), ...ofLanes.filter(isOwn)];
+}
+
+/** A paused wave needs a person before any rollout reaches it. One that is paused in all lanes is named once. */
+function withPausedWaves(view: SetView, states: ListedState[]): ListedState[] {
+  const paused = view.waves.flatMap(({ name, weight, paused: isForAll }) => {
+    const lanes = view.lanes?.filter(({ waves }) => waves.some((own) => own.weight === weight && own.paused)) ?? [];
+    const standing = {
+      phase: 'Paused',
+      reason: reason('WavePaused', name),
+      resolution: { action: 'resume', wave: weight },
+    } as const;
+    return (isForAll ? [undefined] : lanes).map((lane) => stateOf(standing, undefined, lane?.name));
+  });
+  const isSaid = ({ lane, resolution }: ListedState): boolean =>
+    states.some(
+      (each) =>
+        each.reason.code === 'WavePaused' &&
+        each.resolution?.wave === resolution?.wave &&
+        (lane === undefined || each.lane === lane),
+    );
+  return [...states, ...paused.filter((state) => !isSaid(state))];
 }
 
 /** Its own, and one for each other wait in flight. Of the rollouts that wait for the same thing, the newest is named. */

@@ -132,6 +132,28 @@ test('each lane that needs a person is named, and a pause of all lanes is said o
   });
 });
 
+test('a paused wave needs a person, and is named once when a rollout has reached it', async () => {
+  await install(world, { waves: TWO_WAVES });
+  await world.act({ action: 'pause', wave: 2 });
+  const paused = {
+    attention: 'paused',
+    reason: { code: 'WavePaused' },
+    resolution: { action: 'resume', wave: 2 },
+    others: [],
+  };
+  expect(await row()).toMatchObject({ ...paused, rollout: undefined });
+  await push(world, at('v2'));
+  expect(await row()).toMatchObject({ ...paused, rollout: { name: 'fleet-2' } });
+});
+
+test('a wave that is paused in one lane names that lane, and in all lanes none', async () => {
+  await installLanes(world, byService(SERVICES));
+  await world.act({ action: 'pause', wave: 2, lane: 'web' });
+  expect(await row()).toMatchObject({ attention: 'paused', lane: 'web', others: [] });
+  await world.act({ action: 'pause', wave: 2 });
+  expect(await row()).toMatchObject({ attention: 'paused', lane: undefined, others: [] });
+});
+
 test('a backend that has just started does not call a waiting set idle', async () => {
   await installThen(world, GATED);
   await push(world, at('v2'));
