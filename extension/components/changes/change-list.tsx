@@ -1,10 +1,10 @@
 import * as React from 'react';
 import type { Changes } from '../../../server/client/changes/changes';
 import type { Proposal } from '../../../server/client/changes/proposal';
-import { imageText, remarksOn, summaryOf, titleOf } from '../../../server/client/changes/words';
+import { ABOUT_COMMITS, imageText, remarksOn, summaryOf, titleOf } from '../../../server/client/changes/words';
 import { count } from '../../present/format';
 import { mark } from '../../present/marks';
-import { Status } from '../icon';
+import { Icon, Status } from '../icon';
 import { DiffView } from './diff-view';
 import { Some } from './some';
 import { SourceView } from './source-view';
@@ -23,6 +23,7 @@ interface ChangeListProps {
 export function ChangeList({ changes, proposal, onRetry }: ChangeListProps): React.ReactElement {
   const { total, done, sources, images, diffs, unchanged, failures } = changes;
   const box = React.useRef<HTMLDivElement>(null);
+  const keys = keysOf(diffs);
   const isDone = done === total;
   const hasFailed = failures.length > 0 || sources.some(({ commits }) => commits.some(({ failure }) => failure));
   const retry = (): void => {
@@ -34,9 +35,8 @@ export function ChangeList({ changes, proposal, onRetry }: ChangeListProps): Rea
     <section className="waves-changes" aria-label="Changes">
       <div className="waves-changes-head">
         <p>
-          <strong role="status">
-            {isDone ? summaryOf(changes) : <Status mark={mark('Comparing', 'running', 'spinner')} />}
-          </strong>
+          {!isDone && <Icon shape="spinner" tone="running" />}
+          <strong role="status">{isDone ? summaryOf(changes) : 'Comparing'}</strong>
           {!isDone && ` ${count(done)} of ${count(total)}`}
         </p>
         {isDone && hasFailed && (
@@ -66,7 +66,12 @@ export function ChangeList({ changes, proposal, onRetry }: ChangeListProps): Rea
             </li>
           ))}
         </Part>
-        <Part title="Revisions" what="sources" most={3}>
+        <Part
+          title="Revisions"
+          what="sources"
+          most={3}
+          note={sources.some(({ chart }) => !chart) ? ABOUT_COMMITS : undefined}
+        >
           {sources.map((source, index) => (
             <SourceView key={index} source={source} />
           ))}
@@ -80,17 +85,12 @@ export function ChangeList({ changes, proposal, onRetry }: ChangeListProps): Rea
         </Part>
         <Part title="Manifests" what="diffs" most={20}>
           {diffs.map((diff, index) => (
-            <DiffView
-              key={`${diff.applications[0] ?? ''} ${titleOf(diff)} ${diff.against}`}
-              diff={diff}
-              total={total}
-              isOpenAtFirst={index < MOST_OPEN}
-            />
+            <DiffView key={keys[index]} diff={diff} total={total} isOpenAtFirst={index < MOST_OPEN} />
           ))}
         </Part>
         {unchanged.length > 0 && unchanged.length < total && (
           <div>
-            <p className="waves-label">No change shows</p>
+            <p className="waves-label">Same manifests</p>
             <Whose applications={unchanged} total={total} />
           </div>
         )}
@@ -99,13 +99,15 @@ export function ChangeList({ changes, proposal, onRetry }: ChangeListProps): Rea
   );
 }
 
-function Part(props: {
+interface PartProps {
   title: string;
   what: string;
   most: number;
+  note?: string;
   children: React.ReactElement[];
-}): React.ReactElement | null {
-  const { title, what, most, children } = props;
+}
+
+function Part({ title, what, most, note, children }: PartProps): React.ReactElement | null {
   if (children.length === 0) return null;
   return (
     <div>
@@ -113,6 +115,18 @@ function Part(props: {
       <Some label={title} what={what} most={most}>
         {children}
       </Some>
+      {note && <p className="waves-muted">{note}</p>}
     </div>
   );
+}
+
+/** The order changes while the list fills, and two resources of an Application may have one title. */
+function keysOf(diffs: Changes['diffs']): string[] {
+  const counts = new Map<string, number>();
+  return diffs.map((diff) => {
+    const name = `${diff.applications[0] ?? ''} ${titleOf(diff)}`;
+    const place = counts.get(name) ?? 0;
+    counts.set(name, place + 1);
+    return `${name} ${place}`;
+  });
 }

@@ -49,9 +49,6 @@ export function SourceView({ source }: { source: SourceChange }): React.ReactEle
           ))}
         </Some>
       )}
-      {chart === undefined && (
-        <p className="waves-muted">These are the commits that rollouts were opened for. Others may lie between them.</p>
-      )}
     </li>
   );
 }

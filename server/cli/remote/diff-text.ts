@@ -1,6 +1,7 @@
 import type { Changes, Diff, Folded, SourceChange } from '../../client/changes/changes';
 import type { Proposal } from '../../client/changes/proposal';
 import {
+  ABOUT_COMMITS,
   applicationsCounted,
   authorName,
   imageText,
@@ -36,7 +37,10 @@ export function diffText(title: string, changes: Changes, proposal: Proposal, na
     [summaryOf(changes)],
     ...remarks,
     ...part('NO DIFF', causes),
-    ...part('REVISIONS', sources.flatMap(sourceLines)),
+    ...part('REVISIONS', [
+      ...sources.flatMap(sourceLines),
+      ...(sources.some(({ chart }) => !chart) ? [[{ text: `  ${ABOUT_COMMITS}`, colour: 'dim' as const }]] : []),
+    ]),
     ...part(
       'IMAGES',
       table(
@@ -48,7 +52,7 @@ export function diffText(title: string, changes: Changes, proposal: Proposal, na
       'MANIFESTS',
       diffs.flatMap((diff, index) => [...(index > 0 ? [[]] : []), ...diffLines(diff, whose(diff.applications))]),
     ),
-    ...part('NO CHANGE SHOWS', unchanged.length > 0 && unchanged.length < total ? [[`  ${whose(unchanged)}`]] : []),
+    ...part('SAME MANIFESTS', unchanged.length > 0 && unchanged.length < total ? [[`  ${whose(unchanged)}`]] : []),
   ];
 }
 

@@ -115,10 +115,10 @@ function refusalIn({ status, json }: Answer): Error {
   );
 }
 
-/** In a sentence. Anything else is a bug, and is thrown on. */
+/** In a sentence. A manifest that this code cannot handle must not keep the other Applications from their diffs. */
 export function causeOf(error: unknown): string {
   if (error instanceof NoAnswer) return error.message;
-  if (!(error instanceof Trouble)) throw error;
+  if (!(error instanceof Trouble)) return `Waves could not read Argo CD’s answer (${String(error)}).`;
   if (error.kind === 'signed-out') return 'Argo CD no longer accepts your session.';
   return error.detail ?? (error.kind === 'slow' ? 'Argo CD did not answer in time.' : 'Argo CD cannot be reached.');
 }

@@ -1,5 +1,5 @@
 /** One Application, from what it runs to what it would get. */
-import { NoAnswer, causeOf, type Application, type ApplicationApi, type ManagedResource } from './argocd-api';
+import { NoAnswer, type Application, type ApplicationApi, type ManagedResource } from './argocd-api';
 import type { NoteCode } from './changes';
 import { differences, type Difference } from './diffs';
 import { comparableWith, keyOf, manifestsIn, only, type Manifests } from './manifests';
@@ -47,32 +47,27 @@ export async function compare(
   // Two renderings show neither drift, which the sync would undo, nor a change to a Secret's values.
   const isUnseen = (key: string): boolean => !found.has(key) || target.get(key)?.isSecret === true;
   const isCurrent = isComparedAt(application, to);
-  const own = outOfSyncIn(application).some(isUnseen)
-    ? await argocdsOwn(api, application, to)
-    : isCurrent
-      ? new Map<string, Difference>()
-      : undefined;
+  const hasUnseen = outOfSyncIn(application).some(isUnseen);
+  const own = hasUnseen ? await argocdsOwn(api, application, to) : undefined;
   for (const [key, difference] of own ?? []) if (isUnseen(key)) found.set(key, difference);
-  if (!own && [...target.values()].some(({ isSecret }) => isSecret)) notes.push('secrets-unknown');
+  const isSure = hasUnseen ? own !== undefined : isCurrent;
+  if (!isSure && [...target.values()].some(({ isSecret }) => isSecret)) notes.push('secrets-unknown');
 
-  if (followsHead && !isCurrent) notes.push(...(await sinceThen(render(), target, found, changesTo)));
+  if (followsHead && !isCurrent) {
+    const head = await render().catch(() => undefined);
+    notes.push(...sinceThen(head, target, found, changesTo));
+  }
   return { differences: [...found.values()], notes };
 }
 
 /** What has become of the change on the branch. */
-async function sinceThen(
-  rendering: Promise<Manifests>,
+function sinceThen(
+  head: Manifests | undefined,
   target: Manifests,
   found: Found,
   changesTo: (head: Manifests) => Found,
-): Promise<NoteCode[]> {
-  let head: Manifests;
-  try {
-    head = await rendering;
-  } catch (error) {
-    causeOf(error);
-    return ['head-unknown'];
-  }
+): NoteCode[] {
+  if (!head) return ['head-unknown'];
   if (differences(target, head, 'revision').size === 0) return [];
   const left = changesTo(head);
   return [found.size > 0 && [...found.keys()].every((key) => !left.has(key)) ? 'dropped-since' : 'changed-since'];

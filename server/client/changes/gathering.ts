@@ -91,7 +91,7 @@ export class Gathering {
       for (const image of joined(differences.flatMap(({ images }) => images)))
         this.images.add(name, image, [image.from, image.to].join(' '), { exactly: true });
       for (const code of notes) this.notes.add(name, { code }, code, { exactly: true });
-      if (!spec && differences.length === 0) this.unchanged.push(name);
+      if (differences.length === 0) this.unchanged.push(name);
     } catch (error) {
       const cause = causeOf(error);
       this.failures.add(name, { cause }, cause);

@@ -19,6 +19,8 @@ const NOTES: Record<NoteCode, string> = {
   'not-rendered': `Argo CD cannot render the revision that runs, ${AGAINST_LIVE}.`,
 };
 
+export const ABOUT_COMMITS = 'These are the commits that rollouts were opened for. Others may lie between them.';
+
 const WARNINGS: NoteCode[] = ['dropped-since', 'changed-since', 'head-unknown', 'secrets-unknown'];
 
 export interface Remark {
@@ -48,7 +50,7 @@ export function summaryOf({ total, unchanged, failures }: Changes): string {
     return `There is no diff for ${total === 1 ? 'the Application' : `any of the ${applicationsCounted(total)}`}.`;
   const found =
     changing === 0
-      ? `No change shows in ${applicationsCounted(total - failed)}.`
+      ? `No change shows in the manifests of ${applicationsCounted(total - failed)}.`
       : `${changing} of ${applicationsCounted(total)} would change.`;
   return failed > 0 ? `${found} There is no diff for ${failed}.` : found;
 }

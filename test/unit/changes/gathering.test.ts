@@ -273,6 +273,7 @@ describe('without a diff', () => {
     [[403, { message: 'permission denied' }], 'You lack the permission “applications, get”.'],
     [[401, { message: 'invalid session' }], 'Argo CD no longer accepts your session.'],
     [[500, { message: 'rpc error: code = Unknown desc = no such path' }], 'Argo CD says: no such path'],
+    [[200, { manifests: 7 }], expect.stringMatching(/^Waves could not read Argo CD’s answer/)],
     [[504, undefined], 'Something in front of Argo CD answers HTTP 504.'],
   ])('%j is told, and the other Applications have theirs', async (answer, cause) => {
     const intercept = ({ pathname }) => (pathname.endsWith('/eu/manifests') ? answer : undefined);

@@ -45,6 +45,7 @@ REVISIONS
     ${short(r1)}..${short(r3)}
     ${short(r3)}  WHEN WHO Release v3
     ${short(r2)}  WHEN WHO Release v2
+  These are the commits that rollouts were opened for. Others may lie between them.
 
 IMAGES
   ${IMAGE} v1 → v3  prod-eu, prod-us
