@@ -16,7 +16,7 @@ async function gather(
     names = ['eu'],
     move = {},
     rollouts = [],
-    intercept = (_url): unknown => undefined,
+    intercept = (() => undefined) as (url: URL) => unknown,
     signal = new AbortController().signal,
   } = {},
 ) {
