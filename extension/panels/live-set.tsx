@@ -1,6 +1,5 @@
 import * as React from 'react';
-import type { Target } from '../../server/client/target';
-import type { Draft } from '../../server/contract/preview';
+import { keyOf, type Target } from '../../server/client/target';
 import { Overview } from '../components/flow/overview';
 import { LaneBar } from '../components/lanes/lane-bar';
 import { LaneOverview } from '../components/lanes/lane-overview';
@@ -10,6 +9,7 @@ import { TopLine } from '../components/top-line';
 import { TroubleNotice } from '../components/trouble-notice';
 import { useClient } from '../hooks/use-client';
 import { useFeed } from '../hooks/use-feed';
+import { useKeptDraft } from '../hooks/use-kept-draft';
 import { NO_FILTER } from '../present/filter';
 import { laneOf } from '../present/lane-view';
 import { NO_LANE_FILTER } from '../present/lanes/rows';
@@ -33,11 +33,11 @@ export function LiveSet({ target, own }: { target: Target; own?: string }): Reac
   const [{ lane, left, isChosen = false }, setPlace] = React.useState<Place>({});
   const reads = React.useMemo(() => (lane === undefined ? client : client.inLane(lane)), [client, lane]);
   const [{ value: view, trouble, confirmedAt }, refresh] = useFeed(reads.view);
-  const [chosenSection, setSection] = React.useState<Section>();
+  const [draft, setDraft] = useKeptDraft(keyOf(target));
+  const [chosenSection, setSection] = React.useState<Section | undefined>(draft && 'Rules');
   const [filter, setFilter] = React.useState(NO_FILTER);
   const [laneFilter, setLaneFilter] = React.useState(NO_LANE_FILTER);
   const [sought, setSought] = React.useState('');
-  const [draft, setDraft] = React.useState<Draft>();
 
   // An Application's own page opens at its lane.
   const ownLane = view && own !== undefined && !isChosen ? laneOf(view, own) : undefined;
@@ -48,7 +48,7 @@ export function LiveSet({ target, own }: { target: Target; own?: string }): Reac
     setFilter(NO_FILTER);
     setSection(undefined);
   };
-  const section = chosenSection ?? ((view?.managed || view?.conversion) && !draft ? 'Rollout' : 'Rules');
+  const section = chosenSection ?? (view?.managed || view?.conversion ? 'Rollout' : 'Rules');
   return (
     <>
       {lane !== undefined && <LaneBar lane={lane} takesFocus={isChosen} onBack={() => go(undefined)} />}
@@ -81,7 +81,17 @@ export function LiveSet({ target, own }: { target: Target; own?: string }): Reac
                 {section === 'History' && (
                   <HistoryPanel read={reads.history} scope={view} isTroubleKnown={trouble !== undefined} />
                 )}
-                {section === 'Rules' && <RulesPanel client={client} view={view} edited={draft} onEdit={setDraft} />}
+                {section === 'Rules' && (
+                  <RulesPanel
+                    client={client}
+                    view={view}
+                    edited={draft}
+                    onEdit={(edit) => {
+                      setSection('Rules');
+                      setDraft(edit);
+                    }}
+                  />
+                )}
                 {section === 'Find a commit' && (
                   <WherePanel
                     client={client}

@@ -1,6 +1,5 @@
 import type { Member } from '../argocd/application/member';
 import type { CommandResult } from '../contract/commands';
-import type { HistoryView } from '../contract/history';
 import type { Endpoints } from '../endpoints/endpoints';
 import { NOTHING_SEEN, type Look } from '../engine/commands/look';
 import { CommandRefused } from '../engine/commands/refusal';
@@ -10,6 +9,7 @@ import { DEFAULT_LANE } from '../plan/lanes';
 import type { Setting } from '../plan/placement/plan';
 import type { Clock } from '../runtime/clock';
 import type { Logger } from '../runtime/logger';
+import type { History } from '../store/history';
 import { ClusterCache } from './cache/clusters';
 import { NamespaceCache, type Subject } from './cache/namespace-cache';
 import { ProjectCache } from './cache/projects';
@@ -71,7 +71,7 @@ export interface Controller {
   inspect(set: SetRef): ScopeInspection | undefined;
   /** The same object for as long as the set's `inspect`, `members` and `related` give the same. Undefined if that is not known. */
   edition(set: Ref): object | undefined;
-  history(set: SetRef): HistoryView | undefined;
+  history(set: SetRef): History | undefined;
   /** Those of its scope: in a group, of every set. */
   members(set: Ref): Member[];
   related(set: Ref): RelatedObjects;

@@ -1,6 +1,6 @@
-import { screen } from '@testing-library/react';
-import { answer, hang, refusal } from './argocd-server';
-import { alert, click, pass, server, show, type } from './mounting';
+import { cleanup, screen } from '@testing-library/react';
+import { answer, applicationSet, hang, refusal } from './argocd-server';
+import { alert, click, open, pass, server, show, type } from './mounting';
 import { PREVIEWS, VIEWS } from './views';
 
 const SYNCSET = 'argocd-waves.io/syncset';
@@ -19,12 +19,20 @@ test('an unmanaged set opens on a draft that would only observe', async () => {
   expect(screen.getByLabelText('argocd-waves.io/policy').value).toBe('mode: observe\n');
 });
 
-test('it starts from the set’s own rules, and marks who would move', async () => {
+test('it starts from the set’s own rules, which move nothing wherever the last rollout put its Applications', async () => {
+  await edit(VIEWS.failed);
+  expect(server.posted()).toEqual([VIEWS.failed.annotations]);
+  expect(preview()).toContain('shop-canary');
+  expect(preview()).not.toMatch(/\(from|would move/);
+});
+
+test('an edit marks who would move', async () => {
   await edit();
-  expect(server.posted()).toEqual([VIEWS.running.annotations]);
-  expect(preview()).toMatch(
-    /shop-canary \(from canary\).*Left out.*shop-prod-ap \(from prod\).*2 Applications would move/,
-  );
+  const [dev, prod] = PREVIEWS.sound.waves;
+  onPreview(() => answer(200, { ...PREVIEWS.sound, waves: [prod, { ...dev, weight: 40 }] }));
+  type(SYNCSET, '- name: prod');
+  await pass(250);
+  expect(preview()).toMatch(/shop-prod-eu \(now before dev\).*2 Applications would move/);
 });
 
 test('the preview has each wave’s gates and budget, and why an Application is left out', async () => {
@@ -97,4 +105,99 @@ test('without a clipboard, the annotation is offered to copy by hand', async () 
   type(SYNCSET, '- name: all');
   await click('Copy annotation');
   expect(document.activeElement.value).toBe(`${SYNCSET}: |\n  - name: all\n`);
+});
+
+describe('a draft, once the tab was left,', () => {
+  const draft = () => screen.getByLabelText(SYNCSET).value;
+  const withRules = (syncset) => ({ ...VIEWS.running, annotations: { ...VIEWS.running.annotations, syncset } });
+
+  beforeEach(async () => {
+    await edit();
+    type(SYNCSET, '- name: mine');
+    cleanup();
+  });
+
+  test('is there again, until it is discarded, and the focus then goes to the rules', async () => {
+    await open();
+    expect([draft(), screen.queryByRole('note')]).toEqual(['- name: mine', null]);
+    screen.getByRole('button', { name: 'Discard changes' }).focus();
+    await click('Discard changes');
+    expect(document.activeElement).toBe(screen.getByLabelText(SYNCSET));
+    cleanup();
+    await edit();
+    expect(draft()).toBe(VIEWS.running.annotations.syncset);
+  });
+
+  test('is not that of another set', async () => {
+    const other = applicationSet(server.generated);
+    await open({ ...other, metadata: { ...other.metadata, name: 'other' } });
+    await click('Rules', { role: 'tab' });
+    expect(draft()).toBe(VIEWS.running.annotations.syncset);
+  });
+
+  test('says that the annotations have changed under it', async () => {
+    await show(withRules('- name: theirs'));
+    expect(draft()).toBe('- name: mine');
+    expect(screen.getByRole('note').textContent).toContain('have changed since this draft began');
+  });
+
+  test('is done with when it has been committed', async () => {
+    await show(withRules('- name: mine\n'));
+    expect([screen.queryByRole('note'), screen.queryByText('Discard changes'), sessionStorage.length]).toEqual([
+      null,
+      null,
+      0,
+    ]);
+  });
+
+  test('is kept from a user who is not shown the set’s rules', async () => {
+    await show(VIEWS.partlyHidden);
+    expect(draft()).not.toContain('mine');
+  });
+
+  test.each(['{', 'null', '{"draft":{"syncset":1}}'])('is left out if the storage has %s for it', async (stored) => {
+    sessionStorage.setItem(sessionStorage.key(0), stored);
+    await edit();
+    expect(draft()).toBe(VIEWS.running.annotations.syncset);
+  });
+});
+
+test('the editor works where the browser stores nothing', async () => {
+  jest.spyOn(Storage.prototype, 'setItem').mockImplementation(() => {
+    throw new Error('quota');
+  });
+  await edit();
+  type(SYNCSET, '- name: mine');
+  expect(screen.getByLabelText(SYNCSET).value).toBe('- name: mine');
+});
+
+describe('Copy', () => {
+  const POLICY = 'argocd-waves.io/policy';
+  const said = () => screen.getByRole('region', { name: 'Draft' }).querySelector('[role=status]').textContent;
+  const withPolicy = { ...VIEWS.running, annotations: { syncset: '- name: all', policy: 'mode: manual' } };
+
+  test.each([
+    ['cannot be checked', () => answer(502), 250, 'The draft has not been checked.'],
+    ['is yet to be checked', () => answer(200, PREVIEWS.faulty), 0, 'The draft has not been checked.'],
+    ['has errors', () => answer(200, PREVIEWS.faulty), 250, 'The draft has errors.'],
+    ['has warnings', () => answer(200, PREVIEWS.grouped), 250, 'The draft has warnings.'],
+    ['is sound', () => answer(200, PREVIEWS.sound), 250, undefined],
+  ])('tells of a draft that %s', async (_, reply, wait, caveat) => {
+    await edit();
+    onPreview(reply);
+    type(SYNCSET, '- name: mine');
+    await pass(wait);
+    await click('Copy annotation');
+    expect(/The draft has [a-z ]+\./.exec(said())?.[0]).toBe(caveat);
+    expect(said()).not.toContain('Remove');
+  });
+
+  test('says to remove an annotation that was emptied, which pasting would leave as it is', async () => {
+    await edit(withPolicy);
+    type(POLICY, '\n');
+    await click('Copy annotation');
+    expect(said()).toContain(`Remove ${POLICY} from the ApplicationSet`);
+    type(SYNCSET, '');
+    expect(said()).toBe(`Remove ${SYNCSET} and ${POLICY} from the ApplicationSet, since the draft has none.`);
+  });
 });

@@ -1,11 +1,10 @@
 import * as React from 'react';
 import type { PreviewView } from '../../../server/contract/preview';
-import type { SetView } from '../../../server/contract/set-view';
 import { count, pace, plural } from '../../present/format';
 import { gateLines } from '../../present/gates';
 import { causesOf } from '../../present/left-out';
 import { GATES } from '../../present/marks';
-import { movesOf } from '../../present/moves';
+import { movesOf, type Layout } from '../../present/moves';
 import { Status } from '../icon';
 
 /** Of all waves together, and of one. */
@@ -14,10 +13,16 @@ const MOST_NAMES_OF_A_WAVE = 12;
 
 type Placements = PreviewView['leftOut'];
 
-export function PreviewWaves({ preview, view }: { preview: PreviewView; view: SetView }): React.ReactElement {
+interface PreviewWavesProps {
+  preview: PreviewView;
+  present?: Layout;
+  set: string;
+}
+
+export function PreviewWaves({ preview, present, set }: PreviewWavesProps): React.ReactElement {
   const { group, waves, leftOut, hidden } = preview;
-  const ownSet = group && view.name;
-  const moves = React.useMemo(() => movesOf(view, preview), [view, preview]);
+  const ownSet = group && set;
+  const moves = React.useMemo(() => movesOf(present ?? preview, preview), [present, preview]);
   const room = Math.min(MOST_NAMES_OF_A_WAVE, Math.ceil(MOST_NAMES / (waves.length + 1)));
   if (preview.diagnostics.some(({ severity }) => severity === 'error')) {
     return <p className="waves-box waves-empty">These rules would start nothing until the error is mended.</p>;

@@ -24,7 +24,7 @@ export function RollingSyncNotice({ conversion, inEditor }: RollingSyncNoticePro
           </ul>
         )}
         {!annotations && <p>The annotations are not shown: they may name Applications that you may not see.</p>}
-        {annotations && !inEditor && <CopyAnnotation yaml={annotationYaml(annotations)} hasErrors={false} />}
+        {annotations && !inEditor && <CopyAnnotation yaml={annotationYaml(annotations)} />}
       </div>
     </Notice>
   );

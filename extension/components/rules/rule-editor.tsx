@@ -2,12 +2,13 @@ import * as React from 'react';
 import type { Draft } from '../../../server/contract/preview';
 import type { DiagnosticView, SetView } from '../../../server/contract/set-view';
 import type { Preview } from '../../hooks/use-preview';
-import { annotationName, annotationYaml, FIELDS } from '../../present/rules/annotation';
+import type { Layout } from '../../present/moves';
+import { annotationName, annotationsToRemove, annotationYaml, FIELDS } from '../../present/rules/annotation';
 import { Diagnostics } from '../diagnostics';
 import { Loading, Notice, Prose } from '../notice';
 import { TroubleNotice } from '../trouble-notice';
 import { AnnotationField } from './annotation-field';
-import { CopyAnnotation } from './copy-annotation';
+import { CopyAnnotation, type Caveat } from './copy-annotation';
 import { FieldGuide } from './field-guide';
 import { PreviewWaves } from './preview-waves';
 import { RollingSyncNotice } from './rolling-sync-notice';
@@ -18,13 +19,23 @@ interface RuleEditorProps {
   view: SetView;
   draft: Draft;
   preview: Preview;
+  /** What the draft's waves are compared with, once that is known. */
+  present?: Layout;
+  /** The set's annotations have changed since the draft began. */
+  isOvertaken: boolean;
   onChange: (draft: Draft) => void;
   onReset?: () => void;
 }
 
-export function RuleEditor({ view, draft, preview, onChange, onReset }: RuleEditorProps): React.ReactElement {
+export function RuleEditor(props: RuleEditorProps): React.ReactElement {
+  const { view, draft, preview, present, isOvertaken, onChange, onReset } = props;
+  const fields = React.useRef<HTMLDivElement>(null);
+  // The button goes with the changes.
+  const reset = (): void => {
+    fields.current?.querySelector('textarea')?.focus();
+    onReset?.();
+  };
   const diagnostics = preview.value?.diagnostics ?? [];
-  const hasErrors = diagnostics.some(({ severity }) => severity === 'error');
   // In a group, the others are about another set's text, or about several sets.
   const isOwn = ({ set, annotation }: DiagnosticView): boolean =>
     annotation !== undefined && (!preview.value?.group || set === view.name);
@@ -44,13 +55,18 @@ export function RuleEditor({ view, draft, preview, onChange, onReset }: RuleEdit
           <p>They may name Applications that you may not see. This draft is an example.</p>
         </Notice>
       )}
+      {isOvertaken && (
+        <Notice tone="warning" shape="alert" title="The set’s annotations have changed since this draft began">
+          <p>Committing the draft would undo that change. Discard it to start from the new ones.</p>
+        </Notice>
+      )}
       <div className="waves-editor">
         <section className="waves-column" aria-label="Draft">
           <div className="waves-line">
             <h2>Draft</h2>
-            <span className="waves-muted">Nothing here is saved: Git stays the source</span>
+            <span className="waves-muted">Kept only in this browser tab: Git stays the source</span>
           </div>
-          <div className="waves-box waves-draft">
+          <div ref={fields} className="waves-box waves-draft">
             {FIELDS.map((field) => (
               <AnnotationField
                 key={field}
@@ -61,7 +77,12 @@ export function RuleEditor({ view, draft, preview, onChange, onReset }: RuleEdit
                 onChange={(text) => onChange({ ...draft, [field]: text })}
               />
             ))}
-            <CopyAnnotation yaml={annotationYaml(draft)} hasErrors={hasErrors} onReset={onReset} />
+            <CopyAnnotation
+              yaml={annotationYaml(draft)}
+              caveat={caveatOf(preview)}
+              toRemove={annotationsToRemove(draft, view.managed ? view.annotations : {})}
+              onReset={onReset && reset}
+            />
             <FieldGuide />
           </div>
         </section>
@@ -73,9 +94,16 @@ export function RuleEditor({ view, draft, preview, onChange, onReset }: RuleEdit
           {preview.trouble && <TroubleNotice trouble={preview.trouble} />}
           {!preview.trouble && !preview.value && <Loading what="the preview" />}
           <Diagnostics diagnostics={diagnostics.filter((each) => !isOwn(each))} />
-          {preview.value && <PreviewWaves preview={preview.value} view={view} />}
+          {preview.value && <PreviewWaves preview={preview.value} present={present} set={view.name} />}
         </section>
       </div>
     </>
   );
+}
+
+function caveatOf({ value, outdated }: Preview): Caveat | undefined {
+  if (!value || outdated) return 'unchecked';
+  const severities = value.diagnostics.map(({ severity }) => severity);
+  if (severities.includes('error')) return 'errors';
+  return severities.includes('warning') ? 'warnings' : undefined;
 }

@@ -1,11 +1,10 @@
 import { areSame } from '../../common/lists';
 import type { CommandResult } from '../../contract/commands';
-import type { HistoryView } from '../../contract/history';
 import { isStopped } from '../../engine/model/pause';
 import type { Snapshot } from '../../engine/model/snapshot';
 import type { SetStanding } from '../../engine/standing';
 import { DEFAULT_LANE } from '../../plan/lanes';
-import { historyOf } from '../../store/history';
+import { historyOf, type History } from '../../store/history';
 import { laneRef } from '../../store/objects';
 import type { NamespaceCache, Subject } from '../cache/namespace-cache';
 import { lacksScopes, nextArrangement } from './arrange';
@@ -76,7 +75,7 @@ export class ScopeWorker {
     return worker && { ...worker.inspect(), ...common, lane };
   }
 
-  history(lane: string | undefined): HistoryView {
+  history(lane: string | undefined): History {
     const { caches, name, lanes } = this.state;
     const states = lane === undefined ? [...lanes.values()] : [lanes.get(lane) ?? []].flat();
     const rollouts = states.flatMap(({ records }) => records.history(lanes.size));
