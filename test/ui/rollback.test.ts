@@ -118,9 +118,9 @@ test('the history ties a rollback to what it undoes', async () => {
   expect(screen.getByRole('button', { name: /^Rollback 9/ }).textContent).toMatch(/Rolled back Undoes rollout 7/);
   const lanes = within(screen.getByRole('table', { name: 'Timeline of rollback 9' })).getAllByRole('row');
   expect(lanes.slice(2).map(({ textContent }) => textContent)).toEqual([
-    'prod Done, 8s',
-    'canary Done, 10s',
-    'dev Done, 10s',
+    'prod Ended, 8s',
+    'canary Ended, 10s',
+    'dev Ended, 10s',
   ]);
   await click(/^Rollout 7/);
   expect(screen.getByRole('tabpanel').textContent).toMatch(
