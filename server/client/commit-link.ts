@@ -30,10 +30,16 @@ export function compareUrl(stream: StreamView, from: string, to: string): string
 
 /** It is put together from checked parts, so that neither a scheme nor a password gets through. */
 function siteOf({ repoURL, chart }: StreamView): { url: string; pages: Pages } | undefined {
-  const [, host = '', path = ''] = WEB.exec(repoURL) ?? SSH.exec(repoURL) ?? SCP.exec(repoURL) ?? [];
-  const repository = path.replace(/(\.git)?\/?$/, '');
+  const { host = '', path = '' } = repositoryIn(repoURL) ?? {};
   const pages = HOSTS.find(([pattern]) => pattern.test(host.toLowerCase()))?.[1];
-  const isPlain = repository.split('/').every((part) => /^[\w.-]+$/.test(part) && !/^\.+$/.test(part));
   const scheme = repoURL.startsWith('http:') ? 'http' : 'https';
-  return pages && isPlain && !chart ? { url: `${scheme}://${host}/${repository}`, pages } : undefined;
+  return pages && !chart ? { url: `${scheme}://${host}/${path.replace(/\.git$/, '')}`, pages } : undefined;
+}
+
+/** Where a repository is, whichever way its URL is written. Undefined unless its path is plain. */
+export function repositoryIn(repoURL: string): { host: string; path: string } | undefined {
+  const [, host = '', whole = ''] = WEB.exec(repoURL) ?? SSH.exec(repoURL) ?? SCP.exec(repoURL) ?? [];
+  const path = whole.replace(/\/$/, '');
+  const isPlain = path.split('/').every((part) => /^[\w.-]+$/.test(part) && !/^\.*(\.git)?$/.test(part));
+  return isPlain ? { host, path } : undefined;
 }

@@ -84,7 +84,7 @@ export function manifestApi({ cluster, git, argocd }: Simulation, namespace: str
     .get('/applications/:name/revisions/:revision/metadata', route(metadata));
 }
 
-function messageOf({ directories = {}, values }: LogEntry): string {
+export function messageOf({ directories = {}, values }: LogEntry): string {
   const [content] = Object.values(directories);
   return content ? `Release ${content.version}` : values ? 'Change the values' : 'Reword the README';
 }
