@@ -42,6 +42,7 @@ const SLOW = [
   'unit/leadership/forward',
   'unit/plan/odd-values',
   'unit/remote/actions',
+  'unit/remote/diff',
   'unit/remote/hotfixes',
   'unit/remote/kargo',
   'unit/remote/lanes',
