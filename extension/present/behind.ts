@@ -19,16 +19,17 @@ export function laggardsOf(view: SetView): Laggards[] {
   const others = behind.filter((each) => !each.held && each.state !== 'deferred');
   const [only] = held.length === 1 ? held : [];
   const mend = others.some(({ state }) => state === 'failed') ? ', once the cause of the failure is mended' : '';
+  const afterPause = view.paused ? ', after the pause' : '';
   const groups: Laggards[] = [
     {
       applications: held,
-      advice: 'Held. Each catches up when it is released.',
+      advice: `Held. Each catches up when it is released${afterPause}.`,
       intent: only && { action: 'release', application: only.name },
     },
-    { applications: deferred, advice: 'Deferred or pinned. Each catches up by itself when that ends.' },
+    { applications: deferred, advice: `Deferred or pinned. Each catches up by itself when that ends${afterPause}.` },
     {
       applications: others,
-      advice: `A new rollout catches them up${mend}.`,
+      advice: `A new rollout catches them up${afterPause}${mend}.`,
       intent: view.offers.includes('start') ? { action: 'start' } : undefined,
     },
   ];

@@ -36,6 +36,7 @@ export const SUMMARY = `
 .waves-tab [role=tab] { margin-bottom: -1px; padding: 6px 22px 8px; border-bottom: 3px solid transparent; font-size: 13px; font-weight: 500; text-transform: uppercase; }
 .waves-tab [role=tab]:hover { color: var(--waves-text); }
 .waves-tab [role=tab][aria-selected=true] { border-color: #1fbdd0; color: var(--waves-link); }
+.waves-tab .waves-live { white-space: nowrap; }
 .waves-tab .waves-live::before { content: ''; display: inline-block; width: 7px; height: 7px; margin: 0 6px 1px 0; border-radius: 50%; background: #18be94; }
 
 .waves-tab .waves-notice { display: flex; gap: 12px; padding: 12px 20px 12px 16px; border-left: 4px solid var(--waves-tone); }

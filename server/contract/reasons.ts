@@ -225,8 +225,8 @@ const SENTENCES = {
 
   // Remarks on an Application.
   NeedsPrune: (name: string, resources: string) => `${name} needs prune. Live, but no longer rendered: ${resources}.`,
-  Differs: (name: string, what: string) =>
-    `${name} is OutOfSync in ${what}. It is synced by a start, or when a rollout has a change for it.`,
+  Differs: (name: string, what: string, isPaused?: boolean) =>
+    `${name} is OutOfSync in ${what}. ${isPaused ? 'After the pause it' : 'It'} is synced by a start, or when a rollout has a change for it.`,
   Kept: (name: string, resources: string) => `${name} is OutOfSync only in ${resources}, which Prune=false keeps.`,
   Collected: (name: string, jobs: string) =>
     `${name} is OutOfSync only in ${jobs}, which has run and is gone. The next commit runs it again.`,

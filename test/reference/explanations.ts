@@ -72,7 +72,10 @@ const WAITS = {
   Undoing: ['A rollback is about to begin.'],
   Pausing: ['A rollback ends once the `WaveScope` is paused.'],
   EarlierWave: ['An earlier wave has not passed.'],
-  AwaitingApproval: ['The wave has `approval: true`.', 'Approve it.'],
+  AwaitingApproval: [
+    'The wave has an `approval`, and lacks it. It may [take several people](../steering.md#name-the-approvers).',
+    'Approve it.',
+  ],
   Checking: ['A check has yet to pass.', 'The tab has its last answer.'],
   CheckUnavailable: ["A check's Prometheus is out of order, which fails nothing.", 'The tab has its last answer.'],
   Baking: ['The wave must stay healthy until the time in the sentence.'],
@@ -216,7 +219,7 @@ const ENDINGS = {
     'Every wave passed. The sentence counts Applications that are behind, set aside, failed, left out or deleted.',
   ],
   Incomplete: ['It went through every wave, but [in some nothing got the change](rollouts.md#how-it-ends).'],
-  RolledBack: ['A rollback has ended, and the set is paused. Revert the change, then resume.'],
+  RolledBack: ['A rollback has ended, and the set is paused. The sentence says whether Git still holds the change.'],
   AbortedBy: ['A person aborted it.'],
   SpecChanged: ['Superseded: the spec of an Application changed before it had passed.'],
   NewerCommit: [

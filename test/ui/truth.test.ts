@@ -37,6 +37,11 @@ describe('a success that left Applications behind', () => {
   });
 });
 
+test('under a pause, no catch-up is offered or promised before its end', async () => {
+  await show({ ...VIEWS.behind, paused: true, offers: ['resume'] });
+  expect(notice('2 Applications are behind').textContent).toMatch(/released, after the pause.*up, after the pause\.$/);
+});
+
 test('after an abort, each card says what it runs, and none is pending', async () => {
   await show(VIEWS.aborted);
   expect(card('shop-canary')).toMatch(/Synced, not passed.*Runs8b41e07/);

@@ -180,7 +180,10 @@ export class ApplicationViews {
     // The remarks tell what our rollouts will do, and RollingSync does otherwise.
     if (status !== 'OutOfSync' || this.snapshot.sets.some(({ rollingSync }) => rollingSync)) return undefined;
     if (differing.count === 0 && leftovers.count > 0) return reason('NeedsPrune', name, leftovers.names);
-    return reason(this.isHealable(member) ? 'Drifted' : 'Differs', name, differing.names || 'its namespace');
+    const what = differing.names || 'its namespace';
+    return this.isHealable(member)
+      ? reason('Drifted', name, what)
+      : reason('Differs', name, what, this.snapshot.paused);
   }
 
   private indexOf({ key, repoURL, chart, targetRevision }: Stream): number {

@@ -1,4 +1,4 @@
-import { denialOf, denials } from '../../../server/api/access/denial';
+import { denialOf, denials, denialsOfRollout } from '../../../server/api/access/denial';
 import { Standing } from '../../../server/api/access/standing';
 import { actionName } from '../../../server/contract/commands';
 import { policyOf, rightsUnder } from '../../support/policies';
@@ -98,6 +98,12 @@ describe.each(['approve', 'reject'] as const)('to %s a rollout in flight', (acti
   test('takes sync on the whole set if its wave has Applications that are shown in another', () => {
     expect(denial('*, shop/prod-*', 'shop-2')).toContain('every Application of the set');
     expect(denial('*, *', 'shop-2')).toBeUndefined();
+  });
+
+  test('is denied in the view for each by itself', () => {
+    const standing = standingWith(['*, shop/prod-*'], flying);
+    const denied = flying.inFlight.map((open) => denialsOfRollout(standing, { ...open, offers: [action] })?.[action]);
+    expect(denied).toEqual([undefined, expect.stringContaining('of the set'), expect.stringContaining('of the wave')]);
   });
 
   test('is not denied in the view if it is allowed for any of them', () => {

@@ -53,6 +53,7 @@ const drawnSets = fc
     const listed = present.filter(({ place }) => place !== 'unlisted');
     const everyName = present.map(({ name }) => name).join(', ');
     const reasons = [...all.map(({ name }) => about(name)), about('*', everyName), about(`${everyName} and 1 more`)];
+    const stop = { action: 'pause', by: 'bob', at: AT, comment: everyName } as const;
     const reasonOf = (number: number) => reasons[number % reasons.length];
     const own = listed.map(({ mark }) => ({ repoURL: `https://git.example/${mark}`, targetRevision: mark }));
     const streams = [...own, STREAM];
@@ -61,7 +62,8 @@ const drawnSets = fc
         const state = dropped ? 'dropped' : 'failed';
         const used = sharesStream ? [own.length, index] : [index];
         const facts = { project, cluster: mark, streams: used, from: [mark], to: [mark], reason: reasonOf(tellsOf) };
-        return place === where ? [application(name, { ...facts, state, undo: 'yes', rollout: 'shop-0' })] : [];
+        const more = { runs: [mark], undo: 'yes' as const, undoTo: [mark], heldBy: stop, rollout: 'shop-0' };
+        return place === where ? [application(name, { ...facts, ...more, state })] : [];
       });
     const pins = streams.map((stream) => ({ ...stream, revision: `at-${stream.targetRevision}` }));
     const [{ name: first, tellsOf }] = all;
@@ -69,6 +71,8 @@ const drawnSets = fc
       reason: reasonOf(tellsOf + 1),
       rollout: rollout({ pins, undoes: 'shop-0', reason: reasonOf(tellsOf + 2), trigger: reasonOf(tellsOf + 3) }),
       resolution: { action: 'skip', application: first, accept: everyName },
+      pausedBy: stop,
+      newerRevisions: listed.map(({ mark }) => mark),
       inFlight: all.map(({ name, tellsOf }, number) =>
         inFlight(number, {
           ...{ pins, reason: reasonOf(tellsOf), trigger: about(name), catchesUp: true },
@@ -79,6 +83,7 @@ const drawnSets = fc
       streams,
       waves: [
         wave(1, at(1), { maxFailures: 1, bakeSeconds: 60, bakeEndsAt: AT, checks: [check(everyName)] }),
+        wave(3, [], { pausedBy: stop, pinnedBy: stop }),
         wave(2, at(2), { approval: 'awaited', rollout: 'shop-0', released: pins.map(({ revision }) => revision) }),
       ],
       leftOut: at('leftOut'),
@@ -149,10 +154,12 @@ test('every visible Application keeps its own streams and pins, and the rest are
 });
 
 test('a caller who may get everything loses nothing', () => {
+  const withoutDenials = (shown) =>
+    JSON.parse(JSON.stringify(shown, (key, value) => (key === 'denied' ? undefined : value)));
   fc.assert(
     fc.property(drawnSets, ({ whole, history, generated }) => {
       const standing = standingWith(['get, */*'], whole, generated);
-      expect({ ...redactView(standing), denied: {} }).toEqual(whole);
+      expect(withoutDenials(redactView(standing))).toEqual(withoutDenials(whole));
       expect(redactHistory(standing, history)).toEqual(history);
     }),
   );
