@@ -65,7 +65,7 @@ export class Channel {
     await this.current?.agent.destroy();
   }
 
-  private async send({ path, headers, body }: Post, signal: AbortSignal): Promise<Reply> {
+  private async send({ path, headers, body, firstBytes }: Post, signal: AbortSignal): Promise<Reply> {
     signal.throwIfAborted();
     if (this.isClosed) throw stopping();
     const { address, flaws } = readAddress(this.settings, this.folder);
@@ -80,7 +80,14 @@ export class Channel {
       signal,
     });
     const [retryAfter] = [reply.headers['retry-after']].flat();
-    return { status: reply.statusCode, body: await readBounded(reply.body), retryAfter, quote: quoteFor(address) };
+    const bytes = await readBounded(reply.body, firstBytes);
+    return {
+      status: reply.statusCode,
+      body: new TextDecoder().decode(bytes),
+      bytes,
+      retryAfter,
+      quote: quoteFor(address),
+    };
   }
 
   /** An Agent follows no redirect. Our own deadline stands in for its timeouts. */
@@ -94,15 +101,16 @@ export class Channel {
   }
 }
 
-async function readBounded(body: AsyncIterable<Buffer>): Promise<string> {
+async function readBounded(body: AsyncIterable<Buffer>, enough = Infinity): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of body) {
     bytes += chunk.length;
     if (bytes > MOST_MEBIBYTES * 2 ** 20) throw new Unanswered(`The reply is larger than ${MOST_MEBIBYTES} MiB`);
     chunks.push(chunk);
+    if (bytes >= enough) break;
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  return Buffer.concat(chunks);
 }
 
 function stopping(): Unanswered {

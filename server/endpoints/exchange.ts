@@ -6,12 +6,15 @@ export interface Post {
   path?: string;
   headers: Record<string, string>;
   body: string;
+  /** No more of the reply is read than about this. */
+  firstBytes?: number;
 }
 
 /** A whole reply, in time. */
 export interface Reply {
   status: number;
   body: string;
+  bytes?: Buffer;
   /** The header Retry-After. */
   retryAfter?: string;
   /** Makes a part of the body fit to show: one short line, without what the endpoint may have echoed of its secrets. */

@@ -3,8 +3,10 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type { Answer, CheckRequest } from '../engine/model/check-request';
 import { steadyClock } from '../runtime/clock';
 import type { Logger } from '../runtime/logger';
+import { readAddress } from './address';
 import { Channel } from './channel';
 import type { Endpoints } from './endpoints';
+import { fetchSubject, isCommit, pathUnder } from './git';
 import { judgeDelivery, notificationPost, type Attempt, type Delivery, type Notification } from './notification';
 import { judgePrometheus, outage, prometheusPost } from './prometheus';
 import { fillQuery } from './query';
@@ -15,6 +17,10 @@ import { judgeWebhook, webhookPost } from './webhook';
 
 /** A frozen plan may name an endpoint that has since been removed. */
 const UNKNOWN = "The backend's endpoints file has no endpoint of this name";
+
+const KEPT_SUBJECTS = 1000;
+/** A Git host that is down delays a commit's notifications no more often than this. */
+const ASK_AGAIN_AFTER = 60_000;
 
 export interface EndpointCounts {
   countCheckAnswer(endpoint: string, outcome: Answer['outcome']): void;
@@ -38,6 +44,8 @@ export class HttpEndpoints implements Endpoints {
   names: ReadonlySet<string> = new Set();
   /** One that was removed stays here, so that its requests under way end as they would have. */
   private readonly known = new Map<string, Endpoint>();
+  private gitHosts: Channel[] = [];
+  private readonly subjects = new Map<string, Promise<string | undefined>>();
   private readonly folder: string;
   private listener?: () => void;
 
@@ -56,7 +64,8 @@ export class HttpEndpoints implements Endpoints {
       else
         this.known.set(settings.name, { channel: new Channel(settings, this.folder), turn: pLimit(1), quietUntil: 0 });
     }
-    const names = new Set(endpoints.map(({ name }) => name));
+    this.gitHosts = endpoints.flatMap(({ name, git }) => (git && this.known.get(name)?.channel) ?? []);
+    const names = new Set(endpoints.flatMap(({ name, git }) => (git ? [] : name)));
     if (isDeepStrictEqual(names, this.names)) return;
     this.names = names;
     this.listener?.();
@@ -90,6 +99,31 @@ export class HttpEndpoints implements Endpoints {
       if (attempt.outcome === 'later') endpoint.quietUntil = steadyClock.now() + (attempt.retryAfter ?? 0);
       return attempt;
     });
+  }
+
+  async subjectOf(repoURL: string, commit: string): Promise<string | undefined> {
+    const [host] = this.gitHosts.flatMap((channel) => {
+      const { address } = readAddress(channel.settings, this.folder);
+      const path = address && pathUnder(address.url, repoURL);
+      return path === undefined ? [] : { channel, path };
+    });
+    if (!host || !isCommit(commit)) return undefined;
+    const key = `${repoURL} ${commit}`;
+    const subject =
+      this.subjects.get(key) ??
+      fetchSubject(host.channel, host.path, commit).then((answer) => {
+        if ('subject' in answer) return answer.subject || undefined;
+        setTimeout(() => this.subjects.delete(key), ASK_AGAIN_AFTER).unref();
+        const endpoint = host.channel.settings.name;
+        this.options.log.warn(
+          { endpoint, commit },
+          `A notification goes without its commit's subject: ${answer.cause}`,
+        );
+        return undefined;
+      });
+    if (this.subjects.size >= KEPT_SUBJECTS) this.subjects.clear();
+    this.subjects.set(key, subject);
+    return subject;
   }
 
   countDelivery(endpoint: string, delivery: Delivery): void {

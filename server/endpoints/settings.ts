@@ -30,6 +30,8 @@ export interface EndpointSettings {
   ca?: Source;
   /** Milliseconds for one request. */
   timeout: number;
+  /** It is a Git host, which is asked for the subjects of commits and for nothing else. */
+  git?: true;
 }
 
 /** Any text in the file may be a secret that has slipped out of its place, so a cause quotes none. */
@@ -75,6 +77,7 @@ const endpoint = fields(
       .transform((text) => parseDuration(text) ?? 0)
       .refine((timeout) => timeout >= 1 && timeout <= LONGEST_TIMEOUT, TIMEOUT_FIX)
       .default(DEFAULT_TIMEOUT),
+    git: z.enum(['true', 'false'], 'Write "git: true", or leave it out.').optional(),
   },
   'An endpoint is a mapping, as in {url: "https://example.com/check"}.',
 );
@@ -113,13 +116,20 @@ export function parseSettings(text: string): { endpoints: EndpointSettings[]; fl
     }));
     return { endpoints: [], flaws };
   }
-  const endpoints = Object.entries(parsed.data.endpoints ?? {}).map(([name, { url, headers, ca, timeout }]) => {
+  const endpoints = Object.entries(parsed.data.endpoints ?? {}).map(([name, { url, headers, ca, timeout, git }]) => {
     const source = (value: string | { file: string }, ...path: string[]): Source => ({
       ...(typeof value === 'string' ? { text: value } : value),
       line: lineOf('endpoints', name, ...path),
     });
     const sources = Object.entries(headers ?? {}).map(([key, value]) => [key, source(value, 'headers', key)] as const);
-    return { name, url: source(url, 'url'), headers: Object.fromEntries(sources), ca: ca && source(ca, 'ca'), timeout };
+    return {
+      name,
+      url: source(url, 'url'),
+      headers: Object.fromEntries(sources),
+      ca: ca && source(ca, 'ca'),
+      timeout,
+      ...(git === 'true' && { git: true as const }),
+    };
   });
   return { endpoints, flaws: [] };
 }

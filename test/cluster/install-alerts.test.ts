@@ -14,6 +14,7 @@ const replica = (metric, pod, labels = '') => `argocd_waves_${metric}{namespace=
 const requests = (to, code) => replica(`${to}_requests_total`, 'a', `method="GET",code="${code}"`);
 const shop = (phase, reason, pod = 'a') =>
   replica('set_since_timestamp_seconds', pod, `set_namespace="team-a",set="shop",phase="${phase}",reason="${reason}"`);
+const ofShop = (metric, pod = 'a', more = '') => replica(metric, pod, `set_namespace="team-a",set="shop",${more}`);
 const ended = (outcome) => replica('rollouts_total', 'a', `set_namespace="team-a",set="shop",outcome="${outcome}"`);
 const atQa = (metric, outcome) => replica(`${metric}_total`, 'a', `endpoint="qa",outcome="${outcome}"`);
 
@@ -136,6 +137,36 @@ const CASES: [string, Record<string, string>, Record<number, string[]>][] = [
     { [series]: always(0) },
     { 1439: [], 1442: firing('WavesSetWaiting', SHOP) },
   ]),
+  [
+    'a set that is left paused after a rollback',
+    { [shop('RolledBack', 'RolledBack')]: always(0), [ofShop('paused')]: always(1) },
+    { 1439: [], 1442: firing('WavesSetWaiting', SHOP) },
+  ],
+  [
+    'a set that is resumed after a rollback, beside a lane that has just been paused',
+    {
+      [shop('RolledBack', 'RolledBack')]: always(0),
+      [ofShop('paused')]: '1+0x59 0+0x1440',
+      [ofShop('paused', 'a', 'lane="web"')]: '0+0x1429 1+0x70',
+      [ofShop('held_applications')]: '1+0x1400 0+0x100',
+    },
+    { 1460: [] },
+  ],
+  ...['held_applications', 'pinned_waves', 'paused_waves'].map((metric) => [
+    `a day of ${metric}, with a change of leader`,
+    { [ofShop(metric)]: '1+0x599 stale', [ofShop(metric, 'b')]: '_x602 2+0x900' },
+    { 1439: [], 1442: firing('WavesSetPartlyStopped', SHOP) },
+  ]),
+  [
+    'notifications that wait, until they have gone',
+    { [ofShop('notifications_waiting', 'a', 'endpoint="qa"')]: '2+0x29 0+0x30' },
+    { 14: [], 16: firing('WavesNotificationsWaiting', `${SHOP},endpoint="qa"`), 31: [] },
+  ],
+  [
+    'a mistake in the endpoints file',
+    { [replica('endpoints_file_valid', 'a')]: always(1), [replica('endpoints_file_valid', 'b')]: always(0) },
+    { 4: [], 6: firing('WavesEndpointsFileInvalid', BACKEND) },
+  ],
   [
     'an invalid set',
     { [shop('Invalid', 'InvalidConfiguration')]: always(0) },

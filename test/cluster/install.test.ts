@@ -230,7 +230,7 @@ describe('beside an Argo CD that already runs', () => {
     expect(env).toContainEqual({ name: 'WAVES_CLUSTER_SECRETS', value: 'true' });
   });
 
-  test('the backend starts with the endpoints as they are mounted, and a changed file makes new pods', async () => {
+  test('the backend starts with the endpoints as they are mounted, and a changed file leaves the pods be', async () => {
     await follow(user, 'Endpoints');
     user.kustomization('overlay', user.read('overlay/kustomization.yaml'), overlayPart('Endpoints'));
     await apply(user, '-k overlay');
@@ -245,7 +245,7 @@ describe('beside an Argo CD that already runs', () => {
 
     user.write('overlay/endpoints.yaml', { endpoints: {} });
     await apply(user, '-k overlay');
-    expect((await podOf('argocd', 'argocd-waves')).volumes).not.toEqual(pod.volumes);
+    expect((await podOf('argocd', 'argocd-waves')).volumes).toEqual(pod.volumes);
   });
 
   test('with other namespaces, the backend starts under its installed account and opens rollouts in each', async () => {

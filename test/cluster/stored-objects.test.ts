@@ -98,8 +98,8 @@ test('case 32: so do those with a rollback, a bake, a check and a deferral', asy
   await eventually('the rollout to end', async () => (await read('fleet-4')).status.endedAt, 60);
   expect((await view()).reason.message).toBe('Every wave has succeeded: 2 passed, 2 synced; 1 behind; 1 deferred.');
   expect(syncs).toEqual([['east', pin]]);
-  await eventually('the notification', () => calls.length > 0);
-  expect(calls).toMatchObject([{ endpoint: 'chat', notification: { event: 'succeeded' } }]);
+  await eventually('the notification', () => calls.some(({ notification }) => notification.event === 'succeeded'));
+  expect(calls.filter(({ rollout }) => rollout !== 'fleet-4')).toEqual([]);
   const phases = (await history()).rollouts.map(({ phase }) => phase);
   expect(phases).toEqual(['Succeeded', 'RolledBack', 'Failed', 'Succeeded']);
 

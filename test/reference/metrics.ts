@@ -14,7 +14,8 @@ const NOTES = `- \`set_since\` is when the present wave began, or the rollout en
   is when this replica first showed it. Its labels are the [phase](api.md#phase) and the [reason code](reasons.md).
 - A rollout's \`outcome\` is its final phase. A rollback counts as \`RolledBack\` or \`Failed\`.
 - A check's \`outcome\` is [its answer](endpoints.md#answers): \`pass\`, \`fail\`, \`pending\` or \`error\`.
-- A notification's \`outcome\` is \`delivered\`, \`failed\`, or \`dropped\` from a full queue.
+- A notification's \`outcome\` is \`delivered\`, \`failed\` if the endpoint refused it, or \`dropped\` if it [waited too long](endpoints.md#delivery).
+- The sets of a group each show the group's pauses, pins and waiting notifications, and their own holds.
 - From Kubernetes, 404 and 409 are usual. A request that a follower passes to the leader counts on both.`;
 
 export function metricsPage(): string {

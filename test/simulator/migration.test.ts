@@ -15,7 +15,7 @@ const log = { debug() {}, info() {}, warn() {}, error() {} };
 const endpoints = {
   names: new Set(['chat', 'smoke', 'metrics']),
   ask: async () => ({ outcome: 'pass', text: '' }),
-  tell() {},
+  tell: async () => ({ outcome: 'delivered' }),
 };
 
 async function open(fixture) {

@@ -149,7 +149,7 @@ describe('what is told', () => {
     await actAs('alice', { action: 'resume' });
     const [before, after] = arrived();
     expect(before.url).toBeUndefined();
-    expect(after.url).toMatch(/^https:\/\/cd\.example\.com\/argo\/applicationsets\/argocd\/fleet\?/);
+    expect(after.url).toBe('https://cd.example.com/argo/waves?set=argocd%2Ffleet');
     expect(after.text).toBe(`argocd/fleet: alice resumed the set.\n${after.url}`);
   });
 });

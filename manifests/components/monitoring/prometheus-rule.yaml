@@ -56,6 +56,18 @@ spec:
           labels: { severity: warning }
           annotations:
             summary: A notification did not reach the endpoint {{ $labels.endpoint }}. The log has the cause.
+        - alert: WavesNotificationsWaiting
+          expr: max by (namespace, set_namespace, set, endpoint) (argocd_waves_notifications_waiting) > 0
+          for: 15m
+          labels: { severity: warning }
+          annotations:
+            summary: The endpoint {{ $labels.endpoint }} is down or misspelt, and is not told of {{ $labels.set }}.
+        - alert: WavesEndpointsFileInvalid
+          expr: min by (namespace) (argocd_waves_endpoints_file_valid) == 0
+          for: 5m
+          labels: { severity: warning }
+          annotations:
+            summary: The endpoints file has a mistake, and no replica can start. The log has the line.
     # These drop the labels `reason` and `pod`, whose every change would otherwise start the alert anew.
     - name: argocd-waves.sets
       rules:
@@ -84,14 +96,27 @@ spec:
           labels: { severity: warning }
           annotations:
             summary: A rollout of {{ $labels.set_namespace }}/{{ $labels.set }} has not advanced a wave in two hours.
+        # After a rollback the set is paused, and its phase says how the rollback ended.
         - alert: WavesSetWaiting
           expr: |
             time() - max by (namespace, set_namespace, set, lane) (
               argocd_waves_set_since_timestamp_seconds{phase=~"Waiting|Paused"}
             ) > 24 * 3600
+              or time() - max by (namespace, set_namespace, set, lane) (argocd_waves_set_since_timestamp_seconds) > 24 * 3600
+              and max by (namespace, set_namespace, set, lane) (argocd_waves_paused) == 1
           labels: { severity: info }
           annotations:
             summary: '{{ $labels.set_namespace }}/{{ $labels.set }} waits or is paused, and has not advanced in a day.'
+        # The look back bridges a change of leader.
+        - alert: WavesSetPartlyStopped
+          expr: |
+            max by (namespace, set_namespace, set) (max_over_time(argocd_waves_held_applications[5m])) > 0
+              or max by (namespace, set_namespace, set) (max_over_time(argocd_waves_pinned_waves[5m])) > 0
+              or max by (namespace, set_namespace, set) (max_over_time(argocd_waves_paused_waves[5m])) > 0
+          for: 24h
+          labels: { severity: info }
+          annotations:
+            summary: '{{ $labels.set_namespace }}/{{ $labels.set }} has had a hold, a pin or a paused wave for a day.'
         - alert: WavesSetInvalid
           expr: max by (namespace, set_namespace, set) (argocd_waves_set_since_timestamp_seconds{phase="Invalid"})
           for: 15m

@@ -1,6 +1,6 @@
 import { fingerprint } from '../../argocd/fingerprint';
 import { commitUrl } from '../../client/commit-link';
-import { tabLink } from '../../client/links';
+import { overviewLink } from '../../client/links';
 import type { Endpoints } from '../../endpoints/endpoints';
 import type { Notification } from '../../endpoints/notification';
 import { shortRevisions } from '../../engine/model/pins';
@@ -29,7 +29,7 @@ export async function compose(
       return { revision, chart, subject, url: commitUrl(pin, revision) };
     }),
   );
-  const url = argocdUrl && set && argocdUrl + tabLink({ namespace, name: set });
+  const url = argocdUrl && set && argocdUrl + overviewLink({ namespace, name: set });
   const described = commits
     .filter((commit) => commit.subject ?? commit.url ?? details.event !== 'started')
     .map((commit) => [commit.chart, shortRevisions([commit.revision]), commit.subject, commit.url].join(' '));

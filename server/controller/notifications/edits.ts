@@ -20,12 +20,12 @@ export function stopsIn({ pausedBy, held, stops }: Terms): Stop[] {
 
 /**
  * `fresh` is the news since the record's `stops` were noted. An abort and a rollback pause too, and say so themselves:
- * `isRollingBack` is for the moment between that pause and the rollback's end.
+ * `isEndingRollback` is for the moment between that pause and the rollback's end.
  */
 export function editsSince(
   { stops: before, edits }: Pick<NotificationRecord, 'stops' | 'edits'>,
   after: readonly Stop[],
-  { fresh, isRollingBack, now }: { fresh: readonly News[]; isRollingBack: boolean; now: number },
+  { fresh, isEndingRollback, now }: { fresh: readonly News[]; isEndingRollback: boolean; now: number },
 ): Edit[] {
   const changes = [
     ...without(after, before),
@@ -33,7 +33,7 @@ export function editsSince(
   ];
   const isExplained = ({ action, application, wave }: Omit<Edit, 'number' | 'at'>): boolean => {
     const isWholePause = action === 'pause' && wave === undefined;
-    if (isWholePause && (isRollingBack || fresh.some(({ pauses }) => pauses))) return true;
+    if (isWholePause && (isEndingRollback || fresh.some(({ pauses }) => pauses))) return true;
     return fresh.some(({ details }) => details.event === STOP_EVENTS[action] && details.application === application);
   };
   const last = edits.at(-1)?.number ?? 0;

@@ -1,5 +1,5 @@
 import type { Delivery } from '../../endpoints/notification';
-import { hasEnded, isRollback } from '../../engine/model/rollout';
+import { hasEnded } from '../../engine/model/rollout';
 import type { Edit, NotificationRecord, Stop } from '../../store/notification-record';
 import { editsSince } from './edits';
 import { newsIn, ofEdit, waitPrefixOf, type News, type Sources } from './news';
@@ -63,7 +63,7 @@ export class Ledger {
 
     const edits = editsSince({ stops: this.stops, edits: this.edits }, stops, {
       fresh,
-      isRollingBack: open.some(isRollback),
+      isEndingRollback: open.some(({ reason }) => reason.code === 'Pausing'),
       now,
     });
     fresh.push(...edits.map((edit) => ofEdit(edit, present, present.scopeUid)));

@@ -110,7 +110,7 @@ function ofEnd(rollout: WaveRollout): News[] {
   const failures = messages.map(({ application, message: cause }) => ({ application, message: cause }));
   const untold = failures.filter((failure) => !message.includes(failure.message));
   const isFailure = event === 'failed';
-  const pauses = undoes !== undefined;
+  const pauses = undoes !== undefined && !rollout.status.next;
   const sentence = [
     `${rollout.metadata.name} has ${isFailure ? 'failed' : 'ended'}. ${message}`,
     ...(pauses ? ['Nothing starts until someone resumes.'] : []),

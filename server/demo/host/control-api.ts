@@ -13,6 +13,7 @@ export function controlApi(fleet: DemoFleet, endpoints: SimulatedEndpoints): Rou
   });
   const router = Router()
     .get('/state', (_request, response) => response.json(state()))
+    .get('/chat', (_request, response) => response.json(endpoints.told.toReversed()))
     .post('/platform-commit', (_request, response) => response.json({ revision: fleet.pushToPlatform() }))
     .post('/add-cluster', async (_request, response) => {
       await fleet.addCluster();

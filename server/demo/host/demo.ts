@@ -54,6 +54,8 @@ export async function startDemo({ port, applications, builtFiles, clock, log }: 
   const argocdNamespace = set.namespace;
   const metadata = { namespace: argocdNamespace, name: 'argocd-rbac-cm' };
   await cluster.create('ConfigMap', { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: RBAC });
+  const settings = { metadata: { ...metadata, name: 'argocd-cm' }, data: { url: urlOf(front) } };
+  await cluster.create('ConfigMap', { apiVersion: 'v1', kind: 'ConfigMap', ...settings });
   const policy = watchPolicy({ cluster, argocdNamespace, log });
   const endpoints = new SimulatedEndpoints(fleet, clock);
   const namespaces = [set.namespace];

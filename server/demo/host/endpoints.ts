@@ -7,20 +7,27 @@ import { judgeWebhook } from '../../endpoints/webhook';
 import type { Answer, CheckRequest } from '../../engine/model/check-request';
 import type { Clock } from '../../runtime/clock';
 import type { DemoFleet } from './fleet';
+import { messageOf } from './manifest-api';
 
 const TEST_RUN = 2500;
+const KEPT_NOTIFICATIONS = 30;
 
-/** A QA service, a Prometheus and a chat, in this process. Their replies are judged as real ones are. */
+/** A QA service, a Prometheus, a chat and a Git host, in this process. Their replies are judged as real ones are. */
 export class SimulatedEndpoints implements Endpoints {
   readonly names: ReadonlySet<string> = new Set(['qa', 'metrics', 'chat']);
-  lastTold?: Notification;
+  /** The newest, oldest first. */
+  told: Notification[] = [];
   /** When each test run began, by its idempotency key. */
   private readonly runs = new Map<string, number>();
 
   constructor(
-    private readonly fleet: Pick<DemoFleet, 'running'>,
+    private readonly fleet: Pick<DemoFleet, 'running' | 'git'>,
     private readonly clock: Pick<Clock, 'now'>,
   ) {}
+
+  get lastTold(): Notification | undefined {
+    return this.told.at(-1);
+  }
 
   ask(request: CheckRequest): Promise<Answer> {
     const { check } = request;
@@ -30,8 +37,13 @@ export class SimulatedEndpoints implements Endpoints {
   }
 
   tell(_endpoint: string, notification: Notification): Promise<Attempt> {
-    this.lastTold = notification;
+    this.told = [...this.told, notification].slice(-KEPT_NOTIFICATIONS);
     return Promise.resolve({ outcome: 'delivered' });
+  }
+
+  subjectOf(repoURL: string, commit: string): Promise<string | undefined> {
+    const entry = this.fleet.git.logEntry(repoURL, commit);
+    return Promise.resolve(entry && messageOf(entry));
   }
 
   /** The tests take a while, and pass if the Applications are all healthy and of one version. */

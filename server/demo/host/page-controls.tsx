@@ -10,6 +10,7 @@ import {
   type DemoState,
   type ServiceCommitKind,
 } from './controls';
+import { Chat } from './page-chat';
 import { ask, STOPPED } from './page-requests';
 
 const BETWEEN_LOOKS = 1000;
@@ -87,7 +88,7 @@ export function TroubleBar(teller: Teller): React.ReactElement {
         <button onClick={() => tell(teller, turnStaging())}>{isBroken ? 'Mend' : 'Break'} staging</button>
         <button onClick={() => tell(teller, drift())}>Cause drift</button>
       </div>
-      <p title={state?.chat}>{state?.chat && `Simulated chat: ${state.chat}`}</p>
+      <Chat last={state?.chat} />
     </div>
   );
 }

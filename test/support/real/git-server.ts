@@ -19,6 +19,7 @@ export async function serveGit(git: string, folder: string) {
       PATH_INFO: pathname,
       QUERY_STRING: search.slice(1),
       CONTENT_TYPE: request.headers['content-type'],
+      HTTP_GIT_PROTOCOL: request.headers['git-protocol'],
       HTTP_CONTENT_ENCODING: request.headers['content-encoding'],
     };
     const backend = spawn(git, ['http-backend'], { env, stdio: ['pipe', 'pipe', 'ignore'] });

@@ -35,12 +35,13 @@ export async function createGitRepository(program: string, folder: string) {
 
   return {
     url: pathToFileURL(folder).href,
-    async commit(files: Files): Promise<string> {
+    async commit(files: Files, message = 'Change'): Promise<string> {
       writeFiles(folder, files);
       await git('add', '--all');
-      await git('commit', '--allow-empty', '--message=Change');
+      await git('commit', '--allow-empty', `--message=${message}`);
       return git('rev-parse', 'HEAD');
     },
+    configure: (key: string, value: string) => git('config', key, value),
     head: () => git('rev-parse', 'HEAD'),
     tag: (name: string) => git('tag', '--annotate', '--message=Tag', name),
     branch: (name: string) => git('branch', name),

@@ -111,6 +111,11 @@ describe('a running demo', () => {
     expect(await post('/demo/restore')).toMatchObject({ drainable: { drained: false } });
     await outcomeOf(await push('/demo/bad-commit'));
     expect((await ask('/demo/state')).json().chat).toMatch(/shop/);
+    const [{ url, commits }] = (await ask('/demo/chat')).json().filter(({ event }) => event === 'started');
+    expect([new URL(url).search, commits[0].subject]).toEqual([
+      '?set=argocd%2Fshop',
+      expect.stringMatching(/^Release /),
+    ]);
     expect(await post('/demo/drift')).toEqual({ application: 'shop-staging-us-1' });
   });
 

@@ -78,7 +78,7 @@ test.each<[string, number, RegExp]>([
   [qa('timeout: 1s'), 2, /needs a url/],
   [qa(URL_LINE, 'url: https://hunter2.invalid'), 4, /given twice/],
   [qa(URL_LINE, 'header: {A: hunter2}'), 4, /Did you mean "headers"/],
-  [qa(URL_LINE, 'hunter2: x'), 4, /Here you can write url, headers, ca or timeout/],
+  [qa(URL_LINE, 'hunter2: x'), 4, /Here you can write url, headers, ca, timeout or git/],
   [qa('url: qa.invalid/hunter2'), 3, /url of qa is not usable/],
   [qa('url: ftp://qa.invalid/hunter2'), 3, /starts with http/],
   [qa('url: https://qa.invalid:hunter2/'), 3, /is not usable/],
