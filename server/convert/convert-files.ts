@@ -1,3 +1,4 @@
+import { kindOf } from '../argocd/kind';
 import { textAt } from '../common/fields';
 import type { Diagnostic } from '../config/config';
 import { quoted } from '../config/diagnostics';
@@ -51,7 +52,7 @@ export function convertFiles(inputs: readonly TextFile[], prepare: boolean): Con
     if (!values) tell({ manifest, path: [0] }, refusal([], UNREADABLE));
     return objectsIn(values).map((object): Located => ({ ...object, manifest }));
   });
-  const sets = objects.filter(({ value }) => textAt(value, ['kind']) === 'ApplicationSet');
+  const sets = objects.filter(({ value }) => kindOf(value) === 'ApplicationSet');
   const syncs = objects.filter(({ value }) => isProgressiveSync(value));
   for (const sync of syncs) if (!sets.some((set) => orders(sync, set))) tell(sync, orphanError(sync));
 

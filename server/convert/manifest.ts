@@ -1,6 +1,7 @@
 import { Composer, isAlias, isMap, isNode, isPair, isScalar, isSeq, Lexer, Parser, CST } from 'yaml';
 import type { Document, Node, Pair, ScalarTag, YAMLMap } from 'yaml';
-import { listAt, textAt, type Path } from '../common/fields';
+import { isList } from '../argocd/kind';
+import { listAt, type Path } from '../common/fields';
 import { jsonSeries } from './json-series';
 
 /** A scalar stays its text unless it would be written again the same: the label value `1.10` is not 1.1. */
@@ -140,6 +141,5 @@ function commentsIn(text: string): { offset: number; text: string }[] {
 /** The Kubernetes objects in a document or a list of them, however lists are nested. */
 export function objectsIn(value: unknown, path: Path = []): { value: unknown; path: Path }[] {
   if (Array.isArray(value)) return value.flatMap((item, index) => objectsIn(item, [...path, index]));
-  const isList = textAt(value, ['kind'])?.endsWith('List') ?? false;
-  return isList ? objectsIn(listAt(value, ['items']), [...path, 'items']) : [{ value, path }];
+  return isList(value) ? objectsIn(listAt(value, ['items']), [...path, 'items']) : [{ value, path }];
 }

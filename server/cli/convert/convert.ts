@@ -4,6 +4,7 @@ import { convertFiles, withLastBreak, type Converted, type TextFile } from '../.
 import { CommandError, EXIT } from '../command-error';
 import { documentsIn } from '../input/documents';
 import { inputError, readInput } from '../input/files';
+import { knownObjectsIn } from '../input/objects';
 import { printable } from '../printable';
 import { rewrite } from './write';
 
@@ -64,7 +65,7 @@ async function readManifests(path: string): Promise<TextFile> {
     throw inputError(file.name, `it has more than ${LARGEST_FILE_MIB} MiB. Give only the sets and ProgressiveSyncs.`);
   }
   // For its errors, which name the line and the cause.
-  Array.from(documentsIn(file));
+  for (const document of documentsIn(file)) Array.from(knownObjectsIn(document));
   return file;
 }
 

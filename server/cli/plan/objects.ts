@@ -3,13 +3,14 @@ import { autoSyncOf, type SetAutoSync } from '../../argocd/application-set/auto-
 import { expandLists, Obstacle } from '../../argocd/application-set/list-generator';
 import type { ClusterSecret } from '../../argocd/clusters';
 import type { Application, ApplicationSet } from '../../argocd/objects';
-import { isMapping } from '../../common/fields';
-import { nearest, quoted } from '../../config/diagnostics';
+import { textAt } from '../../common/fields';
+import { quoted } from '../../config/diagnostics';
 import { isLabelKey, isLabelValue } from '../../config/parse/selector';
 import { nameOf } from '../../config/parse/validate';
 import { expecting, mustBe, refuse, scalar } from '../../config/parse/values';
 import type { InputDocument } from '../input/documents';
 import { inputError } from '../input/files';
+import { knownObjectsIn } from '../input/objects';
 import { A_LABEL_VALUE, readClusterSecret } from './secrets';
 
 // The trim functions trust the API server to have checked an object. Files have had no such check, so these
@@ -91,8 +92,6 @@ const applicationSet = fields({
   ),
 });
 
-const KINDS = ['Application', 'ApplicationSet'];
-const DEEPEST_LIST = 8;
 const OBJECT_NAME = /^[a-z\d](?:[a-z\d.-]*[a-z\d])?$/;
 
 /** What a set's list generators give, or why that is not known. */
@@ -104,54 +103,30 @@ export type InputObject = { file: string; where: () => string } & (
   | { secret: ClusterSecret }
 );
 
-/** The Applications, ApplicationSets and cluster Secrets in a document, with lists unpacked and other kinds passed over. */
-export function* objectsIn(
-  document: InputDocument,
-  value = document.value,
-  path: PropertyKey[] = [],
-): Generator<InputObject> {
+/** The Applications, ApplicationSets and cluster Secrets in a document. */
+export function* objectsIn(document: InputDocument): Generator<InputObject> {
   const { file } = document;
-  const where = (): string => document.where(path);
-  if (value === null) return;
-  if (path.length > DEEPEST_LIST) throw inputError(where(), 'lists are nested too deeply.');
-  if (Array.isArray(value)) {
-    for (const [index, item] of value.entries()) yield* objectsIn(document, item, [...path, index]);
-    return;
-  }
-  // The text is not repeated: it may be a key or a token that has slipped out of its Secret.
-  if (!isMapping(value)) throw inputError(where(), 'a document or item must be a Kubernetes object, not plain text.');
-
-  const { kind, apiVersion, items = null } = value;
-  if ('items' in value && (kind === undefined || textOf(kind).endsWith('List'))) {
-    yield* objectsIn(document, items, [...path, 'items']);
-  } else if (typeof kind !== 'string' || kind === '') {
-    // A Helm values file has no kind either, and is none of our business.
-    const fix = 'The lists of "argocd" have none: export with "kubectl get".';
-    if ('metadata' in value) throw inputError(where(), `kind ${mustBe('a kind such as Application', kind)} ${fix}`);
-  } else if ((apiVersion ?? 'v1') === 'v1' && nearest(kind.normalize('NFKC'), ['Secret'], 2)) {
-    const secret = readClusterSecret(value, (field, text) => inputError(document.where([...path, ...field]), text));
-    if (secret) yield { file, where, secret };
-  } else if (typeof apiVersion !== 'string' || nearest(apiVersion.split('/')[0] ?? '', ['argoproj.io'], 2)) {
+  for (const { kind, value, path } of knownObjectsIn(document)) {
+    const where = (): string => document.where(path);
+    const fail = (field: readonly PropertyKey[], text: string): Error =>
+      inputError(document.where([...path, ...field]), text);
     const check = <Value>(schema: z.ZodType<Value>): Value & { apiVersion: string; kind: string } => {
       const result = schema.safeParse(value);
       if (result.success) return { ...result.data, apiVersion: 'argoproj.io/v1alpha1', kind };
       const { path: field = [], message = '' } = result.error.issues[0] ?? {};
-      const object = isMapping(value.metadata) ? textOf(value.metadata.name) : '';
-      throw inputError(
-        document.where([...path, ...field]),
-        `${kind}${object && ` ${quoted(object)}`}: ${nameOf(field)} ${message}`,
-      );
+      const object = textAt(value, ['metadata', 'name']);
+      throw fail(field, `${kind}${object ? ` ${quoted(object)}` : ''}: ${nameOf(field)} ${message}`);
     };
-    const meant = nearest(kind.normalize('NFKC'), KINDS, 2);
-    if (kind === 'Application') {
+    if (kind === 'Secret') {
+      const secret = readClusterSecret(value, fail);
+      if (secret) yield { file, where, secret };
+    } else if (kind === 'Application') {
       yield { file, where, application: check(application) };
-    } else if (kind === 'ApplicationSet') {
+    } else {
       const set = check(applicationSet);
       const isBare: InputDocument['isBare'] = (field) => document.isBare([...path, 'spec', ...field]);
       const render = (): unknown[] => expandLists(value.spec, set.spec?.goTemplate ?? false, isBare);
       yield { file, where, set, autoSync: autoSyncOf(value), expand: () => expansionOf(render) };
-    } else if (meant || !/^[A-Z][A-Za-z\d]*$/.test(kind)) {
-      throw inputError(where(), `Argo CD has no kind ${quoted(kind)}. Did you mean ${meant ?? 'Application'}?`);
     }
   }
 }
@@ -175,8 +150,4 @@ function expansionOf(render: () => unknown[]): Expansion {
     if (error instanceof Obstacle) return { obstacle: error.message };
     throw error;
   }
-}
-
-function textOf(value: unknown): string {
-  return typeof value === 'string' || typeof value === 'boolean' ? String(value) : '';
 }
