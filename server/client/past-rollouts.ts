@@ -1,4 +1,4 @@
-import type { HistoryView, PastRolloutView, PastWaveView } from '../contract/history';
+import type { DeedView, HistoryView, PastRolloutView, PastWaveView } from '../contract/history';
 
 /** What the history tells, in the words that the tab and the command line share. */
 
@@ -69,6 +69,15 @@ export function syncedIn({ applications = [], counts }: PastWaveView): { alike: 
 /** What follows an approver's name, if they approved an earlier attempt. */
 export function approvedIn({ rollout }: { rollout: string }, { name }: PastRolloutView): string {
   return rollout === name ? '' : ` in rollout ${rollout.replace(/^.*-/, '')}`;
+}
+
+/** The rollout that an action was for. A start names the one that was the latest before it. */
+export function rolloutOf(
+  { action, at, lane, start, rollout }: DeedView,
+  rollouts: readonly PastRolloutView[],
+): string | undefined {
+  const isOpenedByIt = (each: PastRolloutView): boolean => each.startedAt === at && each.lane === (lane || undefined);
+  return start?.rollout ?? (action === 'start' ? rollouts.find(isOpenedByIt)?.name : undefined) ?? rollout;
 }
 
 /** Undefined if each failure is listed. */

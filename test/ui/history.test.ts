@@ -122,3 +122,10 @@ describe('a long history', () => {
     ]);
   });
 });
+
+test('a start is listed with the rollout that it opened, and not with the one before', async () => {
+  const [opened, before] = HISTORY.rollouts;
+  server.history = { ...HISTORY, deeds: [{ action: 'start', by: 'ann', at: opened.startedAt, rollout: before.name }] };
+  await openHistory();
+  expect(screen.getByRole('region', { name: 'Who did what' }).textContent).toMatch(/ann started a rollout +Rollout 7$/);
+});

@@ -1,4 +1,5 @@
 import * as React from 'react';
+import { rolloutOf } from '../../../server/client/past-rollouts';
 import type { HistoryView } from '../../../server/contract/history';
 import { count, moment } from '../../present/format';
 import { auditPhrase, type HistoryScope } from '../../present/history/audit';
@@ -19,7 +20,8 @@ export function AuditLog({ history, scope }: { history: HistoryView; scope: Hist
       ) : (
         <ol className="waves-box waves-audit">
           {shown.map((entry, index) => {
-            const rollout = rollouts.find(({ name }) => name === entry.rollout);
+            const named = rolloutOf(entry, rollouts);
+            const rollout = rollouts.find(({ name }) => name === named);
             return (
               <li key={index}>
                 <span className="waves-muted">{moment(entry.at)}</span>{' '}

@@ -4,6 +4,7 @@ import {
   failuresLeftOut,
   keptForText,
   outcomeOf,
+  rolloutOf,
   syncedIn,
   type Synced,
 } from '../../client/past-rollouts';
@@ -26,9 +27,9 @@ export function historyText(history: HistoryView): Line[] {
     return [name, ...ifLanes(laneTitle(lane)), coloured(phase), time(startedAt), took, pins, reasonOf(rollout)];
   });
   const auditRows = deeds.map((deed): Line => {
-    const { at, by, lane, start, rollout, comment } = deed;
+    const { at, by, lane, comment } = deed;
     const where = ifLanes(lane === undefined ? '(all)' : laneTitle(lane));
-    return [time(at), by, actionOf(deed), ...where, start?.rollout ?? rollout ?? '-', comment ?? ''];
+    return [time(at), by, actionOf(deed), ...where, rolloutOf(deed, rollouts) ?? '-', comment ?? ''];
   });
   const rolloutHeading = heading('ROLLOUT', ...ifLanes('LANE'), 'PHASE', 'STARTED', 'TOOK', 'REVISIONS', 'REASON');
   const auditHeading = heading('WHEN', 'WHO', 'ACTION', ...ifLanes('LANE'), 'ROLLOUT', 'COMMENT');
