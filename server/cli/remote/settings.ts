@@ -14,6 +14,8 @@ export interface Settings {
   token: Given;
   tls: { rejectUnauthorized: boolean; ca?: string; cert?: string; key?: string };
   headers: Record<string, string>;
+  /** For its proxy. */
+  env: Environment;
 }
 
 interface Address {
@@ -55,7 +57,7 @@ export async function resolveSettings(flags: ConnectionFlags, env: Environment):
   const base = new URL(
     `${scheme ?? ((plaintext ?? login?.server['plain-text']) ? 'http' : 'https')}://${host}${path}/`,
   );
-  return { base, serverFrom: server.from, token, tls: await tlsOf(sources, login), headers: headersOf(sources) };
+  return { base, serverFrom: server.from, token, tls: await tlsOf(sources, login), headers: headersOf(sources), env };
 }
 
 function addressOf({ value, from }: Given, rootPath?: string | null): Address {
@@ -121,15 +123,24 @@ async function tlsOf(sources: Sources, login: Login | undefined): Promise<Settin
 }
 
 function headersOf(sources: Sources): Settings['headers'] {
-  const entries = sources.headers().map((header) => {
-    const [, name = '', value = ''] = /^([^:]*):(.*)$/s.exec(header) ?? [];
-    check(() => {
-      validateHeaderName(name.trim());
-      validateHeaderValue(name, value);
-    }, 'A --header must be "Name: value", on one line.');
-    return [name.trim().toLowerCase(), value.trim()] as const;
-  });
+  const entries = sources
+    .headers()
+    .flatMap(splitHeaders)
+    .map((header) => {
+      const [, name = '', value = ''] = /^([^:]*):(.*)$/s.exec(header) ?? [];
+      check(() => {
+        validateHeaderName(name.trim());
+        validateHeaderValue(name, value);
+      }, 'A --header must be "Name: value", on one line.');
+      return [name.trim().toLowerCase(), value.trim()] as const;
+    });
   return Object.fromEntries(entries);
+}
+
+/** The argocd CLI takes several in one flag, with commas between them, and refuses a value that has a comma. */
+function splitHeaders(text: string): string[] {
+  const parts = text.split(',');
+  return parts.every((part) => /^ *[\w-]+:(?!\/\/)/.test(part)) ? parts.map((part) => part.trimStart()) : [text];
 }
 
 /** What is thrown may quote a secret, so only the complaint is shown. */

@@ -1,4 +1,5 @@
 import { generateKeyPairSync, sign, X509Certificate, type KeyObject } from 'node:crypto';
+import { isIPv4 } from 'node:net';
 
 /** One DER value. Node.js reads certificates but does not write them, and a key in the repository would alarm scanners. */
 function der(tag: number, ...parts: (Buffer | number[])[]): Buffer {
@@ -24,10 +25,11 @@ function certificate(subject: string, key: KeyObject, issuer: string, signer: Ke
   return new X509Certificate(sequence(body, ED25519, der(3, [0], sign(null, body, signer)))).toString();
 }
 
-/** A new CA, and the key and certificate that it gives a server at this IPv4 address. */
+/** A new CA, and the key and certificate that it gives a server at this IPv4 address, or of this name. */
 export function issue(authority: string, address = '127.0.0.1') {
   const [root, leaf] = [generateKeyPairSync('ed25519'), generateKeyPairSync('ed25519')];
-  const atAddress = extension(17, sequence(der(0x87, address.split('.').map(Number))));
+  const name = isIPv4(address) ? der(0x87, address.split('.').map(Number)) : der(0x82, Buffer.from(address));
+  const atAddress = extension(17, sequence(name));
   return {
     ca: certificate(authority, root.publicKey, authority, root.privateKey, IS_CA),
     cert: certificate('server', leaf.publicKey, authority, root.privateKey, atAddress),

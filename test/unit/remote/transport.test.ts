@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { join } from 'node:path';
 import { systemClock } from '../../../server/runtime/clock';
+import { serveForwardProxy } from '../../support/forward-proxy';
 import { freePort } from '../../support/ports';
 import { application, view, wave } from '../access/views';
 import { issue } from '../endpoints/certificates';
@@ -97,6 +98,7 @@ test('a gateway gets its --header, beside the token', async () => {
   });
   expect(await status(`http://${server}`)).toEqual(refused(/gateway.*--header/));
   expect(await status(`http://${server}`, '-H', 'X-Gate: a:b', '-H', 'Cookie: gate=1')).toEqual(SHOWN);
+  expect(await status(`http://${server}`, '-H', 'X-Gate: a:b, Cookie: gate=1')).toEqual(SHOWN);
 });
 
 test.each([TOKEN, jwt({ groups: 'x'.repeat(500) })])(
@@ -118,4 +120,59 @@ test('a closed port is named at once, even to a wait, and --timeout ends a reque
     runCommand(['wait', 'shop', '--server', server, '--auth-token', TOKEN, '--timeout', '1'], { clock: systemClock });
   expect(await wait(`127.0.0.1:${await freePort()}`)).toEqual(refused(/from --server\. The connection is refused/));
   expect(await wait(`http://${await serve(() => undefined)}`)).toMatchObject({ exit: 3 });
+});
+
+describe('behind a proxy', () => {
+  const NAME = 'argocd.example.invalid';
+  const { ca, ...own } = issue('Example CA', NAME);
+  const statusWith = (env, server = NAME) =>
+    runCommand(['status', 'shop', '--server', server, '--server-crt', file('ca.pem', ca)], {
+      env: { ARGOCD_AUTH_TOKEN: TOKEN, ...env },
+    });
+
+  async function proxyTo(server: string, credentials?: string) {
+    const proxy = await serveForwardProxy(Number(server.split(':')[1]), credentials);
+    servers.push(proxy.server);
+    return proxy;
+  }
+
+  test.each([
+    ['HTTPS_PROXY', 'http://'],
+    ['https_proxy', ''],
+  ])('%s=%s… gets a tunnel, through which the certificate is checked', async (variable, scheme) => {
+    const { address, seen } = await proxyTo(await serve(argocd, own));
+    const env = { [variable]: scheme + address };
+    expect(await statusWith(env)).toEqual(SHOWN);
+    expect(new Set(seen)).toEqual(new Set([`CONNECT ${NAME}:443`]));
+    expect(await statusWith(env, `other.${NAME}`)).toEqual(refused(/for another name/));
+  });
+
+  test('HTTP_PROXY is for a server without TLS', async () => {
+    const { address, seen } = await proxyTo(await serve());
+    expect(await statusWith({ HTTP_PROXY: address }, `http://${NAME}`)).toEqual(SHOWN);
+    expect(seen).toContain(`GET http://${NAME}/api/v1/settings`);
+  });
+
+  test('a password is asked for, and sent', async () => {
+    const { address } = await proxyTo(await serve(argocd, own), 'ann:s@cret');
+    expect(await statusWith({ HTTPS_PROXY: address })).toEqual(refused(/HTTP 407.*user:password@.*HTTPS_PROXY is set/));
+    expect(await statusWith({ HTTPS_PROXY: `http://ann:s%40cret@${address}` })).toEqual(SHOWN);
+  });
+
+  test('NO_PROXY and loopback go past it', async () => {
+    const server = await serve();
+    const { address, seen } = await proxyTo(server);
+    const named = `http://${server.replace('127.0.0.1', '[::ffff:7f00:1]')}`;
+    expect(await statusWith({ HTTP_PROXY: address }, `http://${server}`)).toEqual(SHOWN);
+    for (const NO_PROXY of ['example.com, [::ffff:7f00:1]', '*'])
+      await statusWith({ HTTP_PROXY: address, NO_PROXY }, named);
+    expect(seen).toEqual([]);
+    expect(await statusWith({ HTTP_PROXY: address }, named)).toEqual(SHOWN);
+    expect(seen).not.toEqual([]);
+  });
+
+  test('one that is no URL is named, and not repeated', async () => {
+    const { exit, stderr } = await statusWith({ HTTPS_PROXY: 'http://ann:hunter2@' });
+    expect([exit, stderr]).toEqual([2, expect.stringMatching(/^[^@]*HTTPS_PROXY must be a URL[^@]*$/)]);
+  });
 });
