@@ -7,7 +7,8 @@ export const CHANGES = `
 .waves-tab .waves-changes .waves-link { min-height: 24px; }
 .waves-tab .waves-changes-head { display: flex; flex: none; gap: 12px; align-items: center; justify-content: space-between; min-height: 36px; padding: 4px 14px; border-bottom: 1px solid var(--waves-line); }
 .waves-tab .waves-changes-head .waves-icon { margin-right: 6px; }
-.waves-tab .waves-changes-head .waves-link { flex: none; }
+.waves-tab .waves-changes-head > p { flex: 1; }
+.waves-tab .waves-changes-head > :not(p) { flex: none; }
 .waves-tab .waves-changes-body { display: grid; grid-template-columns: minmax(0, 1fr); gap: 12px; align-content: start; flex: 1; padding: 12px 14px; overflow-y: auto; outline-offset: -2px; }
 .waves-tab .waves-changes .waves-why { padding: 6px 10px; }
 .waves-tab .waves-changes .waves-why .waves-whose { display: block; margin-left: 18px; }
@@ -29,6 +30,7 @@ export const CHANGES = `
 .waves-tab .waves-approvals ~ .waves-changes { height: max(220px, 80vh - 480px); }
 @media (max-width: 640px) {
   .waves-tab .waves-dialog--wide :is(.waves-dialog-head, .waves-dialog-body, .waves-dialog-foot) { padding-inline: 12px; }
+  .waves-tab .waves-changes-head > .waves-muted { display: none; }
   .waves-tab .waves-commit { grid-template-columns: 68px minmax(0, 1fr); }
   .waves-tab .waves-commit > :last-child { grid-column: 2; }
 }

@@ -154,7 +154,7 @@ test('Git: two candidates, a masked Secret, users with fewer rights, and an outa
       failures: [{ cause: expect.stringContaining('connection refused'), applications: PROD }],
     });
     const { page, changes } = await dialogOf('operator', 'light', 'Approve prod');
-    expect(await changes.textContent()).toMatch(/no diff for any of the 2 Applications.*connection refused/s);
+    expect(await changes.textContent()).toMatch(/2 Applications could not be compared.*connection refused/s);
     await expectAccessible(page, 'changes-outage');
     await page.getByRole('dialog').locator('[type=submit]').click();
     await page.getByRole('dialog').waitFor({ state: 'detached' });

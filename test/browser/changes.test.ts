@@ -105,7 +105,7 @@ test.each([
 
     release();
     await changes()
-      .getByText('499 of 500 Applications would change. There is no diff for 1.')
+      .getByText('499 of 500 Applications would change. 1 could not be compared.')
       .waitFor({ timeout: 200_000 });
     expect(await changes().getByRole('list', { name: 'Manifests' }).getByRole('listitem').count()).toBe(2);
     expect((await approve.boundingBox()).y).toBe(place.y);

@@ -75,15 +75,15 @@ test('without a diff it says why, asks again on request, and can be approved', a
   intercept = () => answer(500, { message: 'rpc error: code = Unavailable desc = <b>connection</b> refused' });
   await show(VIEWS.awaitingApproval);
   await click('Approve prod');
-  expect(status()).toBe('There is no diff for any of the 3 Applications.');
-  expect(dialog().getByRole('list', { name: 'No diff' }).textContent).toContain(
+  expect(status()).toBe('3 Applications could not be compared.');
+  expect(dialog().getByRole('list', { name: 'Not compared' }).textContent).toContain(
     'Argo CD says: <b>connection</b> refused',
   );
 
   intercept = ({ pathname }) =>
     pathname.includes('prod-us') ? answer(403, { message: 'permission denied' }) : undefined;
   await click('Try again');
-  expect(status()).toBe('2 of 3 Applications would change. There is no diff for 1.');
+  expect(status()).toBe('2 of 3 Applications would change. 1 could not be compared.');
   await click('Approve', { among: dialog() });
   expect(server.posted()).toMatchObject([{ action: 'approve', rollout: 'shop-7' }]);
 });

@@ -2,7 +2,7 @@ import * as React from 'react';
 import type { Changes } from '../../../server/client/changes/changes';
 import type { Proposal } from '../../../server/client/changes/proposal';
 import { ABOUT_COMMITS, imageText, remarksOn, summaryOf, titleOf } from '../../../server/client/changes/words';
-import { count } from '../../present/format';
+import { count, plural } from '../../present/format';
 import { mark } from '../../present/marks';
 import { Icon, Status } from '../icon';
 import { DiffView } from './diff-view';
@@ -39,6 +39,7 @@ export function ChangeList({ changes, proposal, onRetry }: ChangeListProps): Rea
           <strong role="status">{isDone ? summaryOf(changes) : 'Comparing'}</strong>
           {!isDone && ` ${count(done)} of ${count(total)}`}
         </p>
+        {diffs.length > 0 && <span className="waves-muted">{plural(diffs.length, 'diff')} below</span>}
         {isDone && hasFailed && (
           <button type="button" className="waves-link" onClick={retry}>
             Try again
@@ -58,7 +59,7 @@ export function ChangeList({ changes, proposal, onRetry }: ChangeListProps): Rea
             {applications.length > 0 && <Whose applications={applications} total={total} />}
           </div>
         ))}
-        <Part title="No diff" what="causes" most={3}>
+        <Part title="Not compared" what="causes" most={3}>
           {failures.map(({ cause, applications }) => (
             <li key={cause} className="waves-why waves-tone--failure">
               <Status mark={mark(cause, 'failure', 'cross')} />

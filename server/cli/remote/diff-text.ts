@@ -36,7 +36,7 @@ export function diffText(title: string, changes: Changes, proposal: Proposal, na
     heading(title),
     [summaryOf(changes)],
     ...remarks,
-    ...part('NO DIFF', causes),
+    ...part('NOT COMPARED', causes),
     ...part('REVISIONS', [
       ...sources.flatMap(sourceLines),
       ...(sources.some(({ chart }) => !chart) ? [[{ text: `  ${ABOUT_COMMITS}`, colour: 'dim' as const }]] : []),

@@ -108,10 +108,11 @@ function refusalIn({ status, json }: Answer): Error {
   if (status === 403 && message.startsWith('permission denied'))
     return new NoAnswer('You lack the permission “applications, get”.');
   const said = message.replace(/rpc error: code = \w+ desc = /g, '').trim();
+  const lead = status === 503 ? 'A part of Argo CD, such as its repo server, is unavailable' : 'Argo CD says';
   // Argo CD puts the root cause last.
   const half = LONGEST_CAUSE / 2;
   return new NoAnswer(
-    `Argo CD says: ${said.length > LONGEST_CAUSE ? `${said.slice(0, half)} … ${said.slice(-half)}` : said}`,
+    `${lead}: ${said.length > LONGEST_CAUSE ? `${said.slice(0, half)} … ${said.slice(-half)}` : said}`,
   );
 }
 

@@ -46,13 +46,12 @@ export function summaryOf({ total, unchanged, failures }: Changes): string {
   if (total === 0) return 'There is no Application to compare.';
   const failed = failures.reduce((sum, { applications }) => sum + applications.length, 0);
   const changing = total - failed - unchanged.length;
-  if (failed === total)
-    return `There is no diff for ${total === 1 ? 'the Application' : `any of the ${applicationsCounted(total)}`}.`;
+  if (failed === total) return `${applicationsCounted(total)} could not be compared.`;
   const found =
     changing === 0
       ? `No change shows in the manifests of ${applicationsCounted(total - failed)}.`
       : `${changing} of ${applicationsCounted(total)} would change.`;
-  return failed > 0 ? `${found} There is no diff for ${failed}.` : found;
+  return failed > 0 ? `${found} ${failed} could not be compared.` : found;
 }
 
 export function applicationsCounted(amount: number): string {

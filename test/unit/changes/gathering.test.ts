@@ -274,6 +274,7 @@ describe('without a diff', () => {
     [[401, { message: 'invalid session' }], 'Argo CD no longer accepts your session.'],
     [[500, { message: 'rpc error: code = Unknown desc = no such path' }], 'Argo CD says: no such path'],
     [[200, { manifests: 7 }], expect.stringMatching(/^Waves could not read Argo CD’s answer/)],
+    [[503, { message: 'refused' }], 'A part of Argo CD, such as its repo server, is unavailable: refused'],
     [[504, undefined], 'Something in front of Argo CD answers HTTP 504.'],
   ])('%j is told, and the other Applications have theirs', async (answer, cause) => {
     const intercept = ({ pathname }) => (pathname.endsWith('/eu/manifests') ? answer : undefined);

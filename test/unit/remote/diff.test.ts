@@ -94,7 +94,7 @@ test('in an outage of the repo server it says why, and exits with 4', async () =
   expect(await world.cli('diff')).toMatchObject({
     exit: 4,
     stdout: expect.stringMatching(
-      /no diff for any of the 2 Applications.*NO DIFF\n {2}prod-eu, prod-us\n.*connection refused/s,
+      /2 Applications could not be compared.*NOT COMPARED\n {2}prod-eu, prod-us\n.*connection refused/s,
     ),
     stderr: 'The diff is not of the whole wave. An approval does not need it to be.\n',
   });
