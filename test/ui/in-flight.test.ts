@@ -206,7 +206,7 @@ describe('a catch-up', () => {
     expect(screen.getByRole('listitem', { name: 'shop-prod-sa' }).textContent).toContain('catching up');
     await click('Approve: catch-up 8');
     expect(dialog().textContent).toMatch(
-      /to 3f9c2a1, which that wave has released.*1 Applicationshop-prod-saThere is no diff/,
+      /to 3f9c2a1, which that wave has released.*1 Applicationshop-prod-sa1 Application could not/,
     );
     expect(dialog().textContent).not.toContain('supersedes');
   });
