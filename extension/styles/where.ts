@@ -1,6 +1,7 @@
 /** "Where is my commit?" */
 export const WHERE = `
 .waves-tab [role=tablist] { display: flex; flex-wrap: wrap; }
+.waves-tab .waves-live { white-space: nowrap; }
 .waves-tab .waves-where { container-type: inline-size; padding: 16px 20px; }
 .waves-tab .waves-where .waves-field { max-width: 520px; }
 .waves-tab .waves-where [role=status] { font-size: 15px; }

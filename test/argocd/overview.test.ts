@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
-import { everywhere, install, installThen, push, TWO_WAVES, untilReasonIs, untilViewIs } from '../scenarios/steps';
+import { everywhere, install, installThen, push, TWO_WAVES, untilReasonIs } from '../scenarios/steps';
 import { summaryOf, untilSummary } from '../support/browser';
 import { ARGO, NAMESPACE } from '../support/real/argocd';
 import { type ArgocdUi, expectAccessible, startArgocdUi, tabOf } from '../support/real/ui';
@@ -50,7 +50,10 @@ beforeAll(async () => {
   });
   await world.commit({ vault: { version: 'v1', flaw: 'unappliable' } });
   await world.set('vault').apply({ waves: [['vault']] }, (set) => void (set.spec.template.spec.project = 'vault'));
-  await untilViewIs(world.set('vault'), 'Failed');
+  await world.until(
+    'vault has failed',
+    async () => (await world.set('vault').rollouts()).at(-1)?.status.phase === 'Failed',
+  );
 
   between = await world.commit({ dev: { version: 'v2' } });
   head = await push(world, everywhere(TWO_WAVES, { version: 'v3' }));
