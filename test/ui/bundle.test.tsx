@@ -40,7 +40,7 @@ async function mount() {
 }
 
 test('it is a classic script that registers a tab, a status item and a page, and leaves no global behind', () => {
-  const globals = { window: host() };
+  const globals = { window: host(), document };
   runInNewContext(bundle, globals);
   expect(globals.window.extensionsAPI.registerResourceExtension.mock.calls).toEqual([
     [expect.anything(), 'argoproj.io', 'ApplicationSet', 'WAVES', expect.anything()],
@@ -51,7 +51,25 @@ test('it is a classic script that registers a tab, a status item and a page, and
   expect(globals.window.extensionsAPI.registerSystemLevelExtension.mock.calls).toEqual([
     [expect.anything(), 'Waves', '/waves', expect.anything()],
   ]);
-  expect([Object.keys(globals), Object.keys(globals.window)]).toEqual([['window'], ['React', 'extensionsAPI']]);
+  expect([Object.keys(globals), Object.keys(globals.window)]).toEqual([
+    ['window', 'document'],
+    ['React', 'extensionsAPI'],
+  ]);
+});
+
+test('it registers its page once, and only when Argo CD has mounted and listens for that', async () => {
+  const root = document.body.appendChild(Object.assign(document.createElement('div'), { id: 'app' }));
+  const globals = { window: host(), document, MutationObserver };
+  const { registerSystemLevelExtension: register } = globals.window.extensionsAPI;
+  runInNewContext(bundle, globals);
+  const counts = [register.mock.calls.length];
+  for (const content of ['Checking session', 'Applications']) {
+    root.replaceChildren(content);
+    await Promise.resolve();
+    counts.push(register.mock.calls.length);
+  }
+  root.remove();
+  expect(counts).toEqual([0, 1, 1]);
 });
 
 test('it brings no React of its own', () => {

@@ -1,6 +1,6 @@
 /** The demo's page, which runs in the browser. It gives an extension what the Argo CD UI gives it. */
 import * as React from 'react';
-import { createRoot } from 'react-dom/client';
+import { createRoot, type Root } from 'react-dom/client';
 import { OVERVIEW_PATH, setIn } from '../../client/links';
 import type { ExtensionsApi, FlyoutProps, HostObject, StatusItemProps, TabProps } from '../../contract/argocd-ui';
 import { SETS } from './controls';
@@ -27,16 +27,26 @@ const registered: {
 const extensionsAPI: ExtensionsApi = {
   registerResourceExtension: (Tab) => Object.assign(registered, { Tab }),
   registerStatusPanelExtension: (StatusItem, _title, _id, Flyout) => Object.assign(registered, { StatusItem, Flyout }),
-  registerSystemLevelExtension: (Overview) => Object.assign(registered, { Overview }),
+  registerSystemLevelExtension(Overview) {
+    Object.assign(registered, { Overview });
+    draw();
+  },
 };
 Object.assign(window, { React, extensionsAPI });
+
+let root: Root | undefined;
 
 // Deferred scripts, and so the extension, have all run by then.
 document.addEventListener('DOMContentLoaded', () => {
   const container = document.getElementById('app');
-  const [, kind, , name = setIn(location.search)?.name ?? SETS[0]] = location.pathname.split('/');
-  if (container) createRoot(container).render(<Page name={name} kind={KINDS[kind ?? ''] ?? 'ApplicationSet'} />);
+  if (container) root = createRoot(container);
+  draw();
 });
+
+function draw(): void {
+  const [, kind, , name = setIn(location.search)?.name ?? SETS[0]] = location.pathname.split('/');
+  root?.render(<Page name={name} kind={KINDS[kind ?? ''] ?? 'ApplicationSet'} />);
+}
 
 /** The page of a set, of an Application, or of all sets. */
 function Page({ name, kind }: { name: string; kind: Kind }): React.ReactElement {
