@@ -116,8 +116,9 @@ export class Person {
     if (resolution?.action === 'approve') await this.ask({ ...resolution, rollout: rollout.name } as Command);
     else if (rollout?.reason.code === 'SyncedByOthers' && isOpen)
       await this.world.act({ action: 'retry', rollout: rollout.name });
-    // No commit and no start ends a promotion.
-    else if (reason.code === 'SlotTaken' && rollout.promotes !== undefined) await this.halt('abort', 0);
+    // No commit and no start ends a promotion or a rollback.
+    else if (reason.code === 'SlotTaken' && (rollout.promotes ?? rollout.undoes) !== undefined)
+      await this.halt('abort', 0);
     else if (
       paused &&
       ((!isMoving && (await this.hasRolledBack())) || this.world.stage.checker.history.losses.length > 0)

@@ -51,6 +51,7 @@ export class Pauses {
     this.hasCause ||= mayPause(fact);
     if ('command' in fact && 'wave' in fact.command) return;
     if (fact.type === 'scope') this.recordScope(fact.object, fact);
+    else if (fact.type === 'lost') this.forgetIfRemoved(fact.scope, fact.kind);
     else if (fact.type === 'paused' && fact.paused) this.mark(fact.scope, { since: fact.at });
     else if (fact.type === 'paused') {
       const loose = [...this.marks].filter(([, { isLoose }]) => isLoose).map(([name]) => name);
@@ -69,6 +70,11 @@ export class Pauses {
       const [scope, ...others] = this.placesOf(fact.set, this.asked.get(fact.command));
       this.mark(others.length > 0 ? fact.set : scope, { since: fact.at, isLoose: others.length > 0 });
     }
+  }
+
+  /** To delete a set and then its WaveScope is the way to start afresh, so the pause need not outlast that. */
+  private forgetIfRemoved(set: string, deleted: string) {
+    if (deleted === 'WaveScope' && !this.sets.constellations.present.fleets.has(set)) this.marks.delete(set);
   }
 
   /** Each scope that a backend may take the set to be in. */
