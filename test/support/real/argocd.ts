@@ -18,7 +18,8 @@ const CORE = `/api/v1/namespaces/${NAMESPACE}`;
 
 export type Argocd = Awaited<ReturnType<typeof startArgocd>>;
 
-type Component = 'argocd-repo-server' | 'argocd-commit-server' | 'argocd-notifications';
+type Component =
+  'argocd-repo-server' | 'argocd-commit-server' | 'argocd-notifications' | 'argocd-application-controller';
 
 export interface ArgocdOptions {
   progressiveSyncs?: boolean;
@@ -196,9 +197,22 @@ async function startProcesses(
       { 'argocd-repo-server': repoServer, 'metrics-port': notificationsPort },
       `http://127.0.0.1:${notificationsPort}/metrics`,
     ],
+    'argocd-application-controller': [
+      {
+        redis,
+        'repo-server': repoServer,
+        'commit-server': `127.0.0.1:${commitPort}`,
+        'hydrator-enabled': 'true',
+        'metrics-port': controllerPort,
+        'app-resync': String(polling?.every ?? 86_400),
+        ...(polling && { 'app-resync-jitter': String(polling.jitter) }),
+      },
+      `http://127.0.0.1:${controllerPort}/healthz`,
+    ],
   };
-  async function startComponent(name: Component) {
-    if (!children.has(name)) await start(name, ...components[name]);
+  async function startComponent(name: Component, moreFlags: Record<string, string> = {}) {
+    const [flags, readyUrl] = components[name];
+    if (!children.has(name)) await start(name, { ...flags, ...moreFlags }, readyUrl);
   }
 
   await startComponent('argocd-repo-server');
@@ -217,19 +231,7 @@ async function startProcesses(
     },
     `http://127.0.0.1:${serverPort}/healthz`,
   );
-  await start(
-    'argocd-application-controller',
-    {
-      redis,
-      'repo-server': repoServer,
-      'commit-server': `127.0.0.1:${commitPort}`,
-      'hydrator-enabled': true,
-      'metrics-port': controllerPort,
-      'app-resync': String(polling?.every ?? 86_400),
-      ...(polling && { 'app-resync-jitter': String(polling.jitter) }),
-    },
-    `http://127.0.0.1:${controllerPort}/healthz`,
-  );
+  await startComponent('argocd-application-controller');
   await start(
     'argocd-applicationset-controller',
     {

@@ -27,6 +27,10 @@ export interface ArgocdWorld extends Omit<World, keyof SetPart>, SetPart {
   /** Starts the real name of each of this world's objects. Its first set and its project are `<prefix>fleet`. */
   prefix: string;
   repositoryUrl: string;
+  /** Where the repository is served with `interruptible: 'git'`. */
+  gitHost: string;
+  /** What the backend has as `--config`. */
+  endpointsFile: string;
   /** Adds, replaces or removes single files. */
   commitFiles(files: Record<string, string | null>): Promise<string>;
   /** Takes the repository's folder away, and returns the function that puts it back. */
@@ -193,6 +197,8 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
     backend: 'argocd',
     prefix,
     repositoryUrl: repository.url,
+    gitHost: gitServer.url,
+    endpointsFile: endpoints.config,
     ...sets.partFor(SET_NAME),
     set: (name) => ({ ...world, ...sets.partFor(name) }),
 
