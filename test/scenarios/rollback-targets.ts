@@ -162,6 +162,20 @@ export const rollbackTargets = [
     expect(await since.phases()).toEqual(['Failed', 'RolledBack']);
   }),
 
+  simulatorScenario('a retry of a rollback does not take a first install back to itself', async (world) => {
+    const since = await install(world, { waves: TWO_WAVES }, everywhere(TWO_WAVES, { version: 'v1', hook: 'passes' }));
+    await world.syncByHand('prod');
+    await world.until(
+      'the sync runs',
+      async () => (await world.application('prod')).status.operationState?.phase === 'Running',
+    );
+    const undoing = await rollBack(world);
+    await undoing.ends('RolledBack');
+    await untilOperationEnds(world, 'prod');
+    await expect(actOnLatest(world, { action: 'retry' })).rejects.toThrow('has taken back all that it can');
+    expect(since.synced()).toEqual([]);
+  }),
+
   simulatorScenario('onFailure does not pause a first install, which has nothing to go back to', async (world) => {
     await world.commit(everywhere(TWO_WAVES, { version: 'v1', hook: 'fails' }));
     const since = await follow(world);

@@ -66,7 +66,8 @@ export const whatIsShown = [
     expect(await shown(world, 'dev')).toMatchObject({ runs: [r3], runsInPart: true, undoTo: [since.r1] });
     await actOnLatest(world, { action: 'rollback' });
     await untilReasonIs(world, 'RolledBack');
-    expect(await shown(world, 'dev')).toMatchObject({ runs: [since.r1], runsInPart: undefined });
+    const { runs, runsInPart } = await shown(world, 'dev');
+    expect([runs, runsInPart]).toEqual([[since.r1], undefined]);
   }),
 
   scenario('a rollback is still offered when an aborted change opens again', async (world) => {
@@ -147,7 +148,8 @@ export const whatIsShown = [
     await push(world, at('v2'));
     await since.ends('Succeeded');
     await world.act({ action: 'hold', application: 'prod' });
-    expect(await shown(world, 'prod')).toMatchObject({ undo: 'cannot', undoTo: undefined });
+    const { undo, undoTo } = await shown(world, 'prod');
+    expect([undo, undoTo]).toEqual(['cannot', undefined]);
     await actOnLatest(world, { action: 'rollback' });
     await since.ends('RolledBack', 2);
     expect(since.synced()).toEqual(['dev', 'prod', 'dev']);

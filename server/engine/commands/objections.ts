@@ -90,7 +90,7 @@ function objectionToUndoing(snapshot: Snapshot): string | undefined {
   const objection = objectionToRepeating(snapshot, 'rollback');
   if (objection !== undefined || hasSomethingToUndo(basis, members)) return objection;
   if (!basis) return 'No rollout has synced anything yet.';
-  return isRollback(basis) ? `${basis.name} has taken everything back.` : `${basis.name} has synced nothing.`;
+  return isRollback(basis) ? `${basis.name} has taken back all that it can.` : `${basis.name} has synced nothing.`;
 }
 
 /** `progress` is the member's in that rollout, if it is in one of its waves. */

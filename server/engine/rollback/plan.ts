@@ -73,7 +73,11 @@ export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
       if (way === undefined) return [frozenWith(spared), { ...progress, state: 'unaffected' }];
       // A rollback goes from the last wave to the first. A member that is in no wave by now goes with the last.
       const ownWave = wave ?? 0;
-      if (typeof way === 'string') return [frozenWith({ wave: ownWave, left: way }), { ...progress, state: 'left' }];
+      const released = releaseToRestore(source, member, reach);
+      // Where the change has become its release, a retry would take it back to that very change.
+      const left = memory.released === released ? {} : { ours: undefined };
+      if (typeof way === 'string')
+        return [frozenWith({ wave: ownWave, left: way, ...left }), { ...progress, state: 'left' }];
 
       const { action, skip = [] } = rollout.request ?? {};
       const staysSkipped = isResumed && earlier.state === 'skipped' && action !== 'rollback';
@@ -82,7 +86,7 @@ export function freezeRollback(snapshot: Snapshot, rollout: Rollout): Rollout {
         wave: ownWave,
         sources: way.sources,
         pins: way.streams.map((stream, source) => indexOf({ ...stream, revision: way.revisions[source] ?? '' })),
-        released: releaseToRestore(source, member, reach),
+        released,
         takenBack: true,
         unproved: memory.unproved ?? 'untested',
         ours: true,
