@@ -12,6 +12,7 @@ import {
   restartBackend,
   THREE_WAVES,
   TWO_WAVES,
+  untilOperationEnds,
   untilRuns,
   untilViewIs,
   versions,
@@ -263,6 +264,23 @@ export const inFlight = [
     await untilInFlight(world, r3, 'TakenBack');
     expect(since.sentTo('prod')).toEqual([]);
   }),
+
+  ...[0, 2].map((chosen) =>
+    scenario(
+      `${chosen ? 'a newer' : 'the oldest'} candidate does not take back a person's sync to a later head`,
+      async (world) => {
+        const since = await installThen(world, GATED);
+        const [, , , hotfix] = await candidates(world, 'v2', 'v3', 'v4', 'v5');
+        await world.syncByHand('prod');
+        await untilOperationEnds(world, 'prod');
+        await world.act({ action: 'approve', wave: 2, rollout: (await world.view()).inFlight[chosen].name });
+        await world.until('none is in flight', async () => (await world.view()).inFlight.length === 0);
+        expect(since.sentTo('prod')).toEqual([]);
+        expect(await since.phases()).toEqual(['Superseded', 'Superseded', 'Superseded', 'Succeeded']);
+        expect((await world.view()).waves[1].released).toEqual([hotfix]);
+      },
+    ),
+  ),
 
   simulatorScenario('a promotion supersedes all that are in flight', async (world) => {
     const since = await installThen(world, GATED);

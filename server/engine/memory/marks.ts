@@ -6,7 +6,7 @@ import { memoised } from '../../common/memo';
 import type { WaveSettings } from '../../plan/placement/plan';
 import { isBehind, outcomesOf } from '../model/outcome';
 import { revisionsOf, shortRevisions } from '../model/pins';
-import type { Entry } from '../model/plan-index';
+import { entryIn, type Entry } from '../model/plan-index';
 import { deployedSince, hasReceived, isPromotion, isRollback, pinsOf, wasCalledOff } from '../model/rollout';
 import type { Basis, FrozenMember, TakenBack } from '../model/rollout';
 import { lastSync, wasProved } from './memory';
@@ -94,6 +94,17 @@ export function syncedByHand(member: Member, entry: Entry, basis: Basis): string
   return isBranch || drift.wasHead || harmless.some((each) => areSameRevisions(revisions, each))
     ? undefined
     : shortRevisions(revisions);
+}
+
+/**
+ * Whether a person has synced it, since a queued row was frozen, to other revisions than those of the older rollout that
+ * has it. Even the head of that time may be later than the row's own.
+ */
+export function wasSyncedInQueue(member: Member, queued: FrozenMember, owner: Basis | undefined): boolean {
+  const { frozen } = (owner && entryIn(owner, member.name)) ?? {};
+  if (!owner || !frozen || lastSync(member.operation)?.id || !syncSinceFreeze(member, queued)) return false;
+  const revisions = syncSinceFreeze(member, frozen);
+  return revisions !== undefined && !areSameRevisions(revisions, pinsOf(owner.plan, frozen));
 }
 
 /** The revisions of the newest sync, if that may be a person's. One written with kubectl can inherit our name. */

@@ -1,5 +1,5 @@
 import { generationOf } from '../memory/lanes';
-import { lacksTakenBack, takenBackBy } from '../memory/marks';
+import { lacksTakenBack, takenBackBy, wasSyncedInQueue } from '../memory/marks';
 import { markAfter, remember } from '../memory/memory';
 import { entryIn, ownerIn, type Entry } from '../model/plan-index';
 import { rolloutsIn, runningIn, unsettledIn, withRollout, type Records } from '../model/records';
@@ -88,9 +88,12 @@ function takeOver(members: Members, { frozen, progress }: Entry, owner: Basis | 
   const memory = remember(owner)(member);
   const { wave, placedBy, pins, prune, leftovers, spec, sources, destination } = frozen;
   const { candidate, forced, offered, pinnedIn, takenBack } = frozen;
+  // With its own marks, the rollout meets that sync as one that came in its course.
+  const isNews = !memory.byHand && wasSyncedInQueue(member, frozen, owner);
   const row = freezeMember(member, memory, owner, {
     ...{ wave, placedBy, pins, prune, leftovers, spec, sources, destination },
     ...{ candidate, forced, offered, pinnedIn, takenBack },
+    ...(isNews && { operation: frozen.operation, deployed: frozen.deployed }),
     before: runBeforeChange(owner, member),
   });
   const { state, approved, readmitted, despiteEmpty, differed, unchanged } = progress;
@@ -100,7 +103,7 @@ function takeOver(members: Members, { frozen, progress }: Entry, owner: Basis | 
       ...UNTOUCHED,
       ...{ approved, readmitted, despiteEmpty, mustSync: memory.mustSync },
       // What was seen of it holds only if nothing has been synced since.
-      ...(row.operation === frozen.operation && { differed, unchanged }),
+      ...(!isNews && row.operation === frozen.operation && { differed, unchanged }),
       ...(isSetAside(progress) && { state }),
     },
   };
@@ -138,7 +141,7 @@ function withRows<Plan extends Basis>(
   const wasBeingSynced = ({ frozen }: Entry, index: number): boolean =>
     frozen.candidate === true &&
     frozen.queued === true &&
-    (frozen.unproved !== undefined || frozen.operation !== members[index]?.operation);
+    ((frozen.unproved ?? members[index]?.unproved) !== undefined || frozen.operation !== members[index]?.operation);
   const hasStaleCaps = plan.hasStaleCaps ?? (before.some(wasBeingSynced) || undefined);
   return {
     ...rollout,
