@@ -274,7 +274,7 @@ export const inFlight = [
         await world.syncByHand('prod');
         await untilOperationEnds(world, 'prod');
         await world.act({ action: 'approve', wave: 2, rollout: (await world.view()).inFlight[chosen].name });
-        await world.until('none is in flight', async () => (await world.view()).inFlight.length === 0);
+        await since.ends('Succeeded', 4);
         expect(since.sentTo('prod')).toEqual([]);
         expect(await since.phases()).toEqual(['Superseded', 'Superseded', 'Superseded', 'Succeeded']);
         expect((await world.view()).waves[1].released).toEqual([hotfix]);
