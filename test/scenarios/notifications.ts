@@ -25,6 +25,8 @@ export const notifications = [
       await push(world, V2);
       await world.until('chat is told twice', () => events(since).length >= 2);
       await pushUnrelated(world);
+      // A crash repeats what was told in its last second.
+      await linger(world);
       await restartBackend(world);
       await linger(world);
       await approve(world);

@@ -63,6 +63,19 @@ describe('what is told', () => {
     expect(failure.text).not.toContain('dev');
   });
 
+  test('each failure of a wave has a line', async () => {
+    const waves = [['eu', 'us']];
+    const since = await installThen(world, { ...NOTIFIED, waves });
+    await push(world, everywhere(waves, { version: 'v2', hook: 'fails' }));
+    await since.ends('Failed');
+    await linger(world);
+    const { text, failures } = arrived().at(-1);
+    expect(text).toMatch(
+      /^argocd\/fleet: fleet-2 has failed\. The sync of eu .*Job\/.*\nThe sync of us .*\n[0-9a-f]{7}$/,
+    );
+    expect(failures).toMatchObject([{ application: 'eu' }, { application: 'us' }]);
+  });
+
   test('each of two approvals, with who gave it and why', async () => {
     const since = await installThen(world, { ...NOTIFIED, settings: [{}, { approval: { count: 2 } }] });
     const revision = await push(world, V2);

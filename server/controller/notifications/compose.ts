@@ -16,9 +16,9 @@ export interface Origin {
   argocdUrl?: string;
 }
 
-/** One line for what has happened, one for each commit, and one for the tab. Nobody's text can add a line. */
+/** One line for what has happened, one for each further failure and each commit, and one for the tab. Nobody's text can add a line. */
 export async function compose(
-  { key, at, sentence, details, pins = [] }: News,
+  { key, at, sentence, remarks = [], details, pins = [] }: News,
   { namespace, scope, set, argocdUrl }: Origin,
   endpoints: Endpoints,
 ): Promise<Notification> {
@@ -33,7 +33,12 @@ export async function compose(
   const described = commits
     .filter((commit) => commit.subject ?? commit.url ?? details.event !== 'started')
     .map((commit) => [commit.chart, shortRevisions([commit.revision]), commit.subject, commit.url].join(' '));
-  const lines = [`${namespace}/${scope}: ${sentence}`, ...described.slice(0, COMMITS_IN_TEXT), ...(url ? [url] : [])];
+  const lines = [
+    `${namespace}/${scope}: ${sentence}`,
+    ...remarks,
+    ...described.slice(0, COMMITS_IN_TEXT),
+    ...(url ? [url] : []),
+  ];
   return {
     idempotencyKey: fingerprint([namespace, scope, key]),
     text: lines.map((line) => line.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ').trim()).join('\n'),

@@ -23,6 +23,8 @@ export interface News {
   /** For a wait, when it was found. */
   at: number;
   sentence: string;
+  /** Each gets a line of its own. */
+  remarks?: string[];
   details: Details;
   pins?: RolloutStatus['pins'];
   /** It is of a rollout that has not ended. */
@@ -62,6 +64,7 @@ const NEEDS_PERSON: readonly ReasonCode[] = [
 ];
 const FOR_DEPENDENCY = /^Dependency|Counterpart/;
 const FAILURES_IN_TEXT = 3;
+const PAUSES = 'Nothing starts until someone resumes';
 
 export function newsIn(sources: Sources): News[] {
   const { rollouts, actions } = sources;
@@ -111,18 +114,17 @@ function ofEnd(rollout: WaveRollout): News[] {
   const untold = failures.filter((failure) => !message.includes(failure.message));
   const isFailure = event === 'failed';
   const pauses = undoes !== undefined && !rollout.status.next;
-  const sentence = [
-    `${rollout.metadata.name} has ${isFailure ? 'failed' : 'ended'}. ${message}`,
-    ...(pauses ? ['Nothing starts until someone resumes.'] : []),
-    ...untold.slice(0, FAILURES_IN_TEXT).map((failure) => failure.message),
-    ...(untold.length > FAILURES_IN_TEXT ? ['More have failed.'] : []),
-  ].join(' ');
+  const sentence = `${rollout.metadata.name} has ${isFailure ? 'failed' : 'ended'}. ${message}${pauses ? ` ${PAUSES}.` : ''}`;
+  const remarks = untold.slice(0, FAILURES_IN_TEXT).map((failure) => failure.message);
+  if (untold.length > FAILURES_IN_TEXT) remarks.push('More have failed.');
   const details = {
     event,
     ...(isFailure && { wave: waves?.[wavesPassed]?.name, application: oneApplication(about) }),
     ...(failures.length > 0 && { failures }),
   };
-  return [{ key: fingerprint([idOf(rollout), 'ended']), at: Date.parse(endedAt), sentence, details, pins, pauses }];
+  return [
+    { key: fingerprint([idOf(rollout), 'ended']), at: Date.parse(endedAt), sentence, remarks, details, pins, pauses },
+  ];
 }
 
 function ofWait(object: WaveRollout, { loaded, now, hasMovingDependency }: Sources): News[] {
@@ -176,7 +178,7 @@ function ofAction(entry: StoredAuditEntry, { rollouts, loaded }: Sources, owner?
     release: ['released', `released ${application ?? whole}`],
     approve: ['approved', `approved ${rollout ?? ''} for ${whole}${accepted}${count}`],
     reject: ['rejected', `rejected ${rollout ?? ''} before ${whole}`],
-    abort: ['aborted', `aborted ${rollout ?? ''}. Nothing starts until someone resumes`],
+    abort: ['aborted', `aborted ${rollout ?? ''}. ${PAUSES}`],
     skip: ['skipped', `skipped ${application ?? ''} in ${rollout ?? ''}`],
     start: ['requested', 'asked for a start'],
     retry: ['requested', `asked for a retry of ${rollout ?? ''}`],
