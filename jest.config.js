@@ -40,6 +40,8 @@ const SLOW = [
   'unit/kubernetes/requests',
   'unit/kubernetes/watch',
   'unit/leadership/forward',
+  'unit/overview/commands',
+  'unit/overview/drawn',
   'unit/plan/odd-values',
   'unit/remote/actions',
   'unit/remote/diff',

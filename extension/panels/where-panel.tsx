@@ -73,13 +73,20 @@ function Answer(props: Omit<WherePanelProps, 'text'> & { revision: string }): Re
   );
 }
 
+/** While nothing changes it gives the same object, so the answer is not worked out again. */
 function factsReader(client: Client, lane: string | undefined): Read<Facts> {
   const { view, history } = lane === undefined ? client : client.inLane(lane);
+  let last: Facts | undefined;
   return async (signal) => {
     const { streams } = await client.call<RevisionsView>(
       { path: ['revisions'], expects: 'streams', lane, body: {} },
       signal,
     );
-    return { compared: streams, view: await view(signal), history: await history(signal) };
+    const facts = { compared: streams, view: await view(signal), history: await history(signal) };
+    const isSame =
+      last?.view === facts.view &&
+      last.history === facts.history &&
+      JSON.stringify(last.compared) === JSON.stringify(streams);
+    return (last = isSame && last ? last : facts);
   };
 }

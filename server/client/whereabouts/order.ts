@@ -23,32 +23,25 @@ export function sourceOf({ repoURL, chart = '' }: Pick<StreamView, 'repoURL' | '
 
 /** Returns the function that says whether a revision is the sought one or comes after it. Git's word counts first. */
 export function holdsIn(sought: string, { history, compared, findings }: Evidence): Holds {
-  // Each lane numbers its own rollouts.
-  const lanes = new Map<string | undefined, HistoryView>();
-  for (const rollout of history.rollouts) {
-    const own = lanes.get(rollout.lane) ?? { deeds: history.deeds, rollouts: [] };
-    lanes.set(rollout.lane, own);
-    own.rollouts.push(rollout);
-  }
-  const isHead = (stream: StreamView, revision: string): boolean =>
-    compared.some((each) => isMeant(each, stream) && each.compared.length === 1 && each.compared[0] === revision);
-
-  const histories = [...lanes.values()];
-  const having = histories.filter(({ rollouts }) =>
-    rollouts.some(({ pins }) => pins.some(({ revision }) => isSameRevision(sought, revision))),
+  const lanesWith = lanesByRevision(history);
+  const ofSought = new Set(
+    [...lanesWith].flatMap(([revision, lanes]) => (isSameRevision(sought, revision) ? [...lanes] : [])),
   );
+  const isHead = (stream: StreamView, revision: string): boolean =>
+    compared.some((each) => each.compared.length === 1 && each.compared[0] === revision && isMeant(each, stream));
+  const wasHead = (stream: StreamView, revision: string, lanes: Iterable<HistoryView>): boolean =>
+    [...lanes].some((lane) => firstAsHead(lane, stream, revision) !== undefined);
 
   const byRecord: Holds = (pin) => {
-    let wasHead = false;
-    for (const own of having) {
-      const [ours, theirs] = [sought, pin.revision].map((each) => firstAsHead(own, pin, each));
+    const ofPin = lanesWith.get(pin.revision) ?? [];
+    for (const lane of ofPin) {
+      if (!ofSought.has(lane)) continue;
+      const [ours, theirs] = [sought, pin.revision].map((each) => firstAsHead(lane, pin, each));
       if (ours !== undefined && theirs !== undefined) return ours < theirs;
-      wasHead ||= ours !== undefined;
     }
     // Today's head is newer than any that a rollout has pinned.
-    if (wasHead && isHead(pin, pin.revision)) return true;
-    const isOlder = isHead(pin, sought) && histories.some((own) => firstAsHead(own, pin, pin.revision) !== undefined);
-    return isOlder ? false : undefined;
+    if (isHead(pin, pin.revision) && wasHead(pin, sought, ofSought)) return true;
+    return isHead(pin, sought) && wasHead(pin, pin.revision, ofPin) ? false : undefined;
   };
   const known = new Map<string, boolean | undefined>();
   return (pin) => {
@@ -59,6 +52,20 @@ export function holdsIn(sought: string, { history, compared, findings }: Evidenc
     if (!known.has(key)) known.set(key, findings?.get(revision) ?? byRecord(pin));
     return known.get(key);
   };
+}
+
+/** The history of each lane that has pinned a revision. Lanes number their own rollouts, so each has its own order. */
+function lanesByRevision({ rollouts, deeds }: HistoryView): Map<string, Set<HistoryView>> {
+  const lanes = new Map<string | undefined, HistoryView>();
+  const byRevision = new Map<string, Set<HistoryView>>();
+  for (const rollout of rollouts) {
+    const lane = lanes.get(rollout.lane) ?? { deeds, rollouts: [] };
+    lanes.set(rollout.lane, lane);
+    lane.rollouts.push(rollout);
+    for (const { revision } of rollout.pins)
+      byRevision.set(revision, (byRevision.get(revision) ?? new Set<HistoryView>()).add(lane));
+  }
+  return byRevision;
 }
 
 function holdsVersion(version: string, sought: string): boolean | undefined {

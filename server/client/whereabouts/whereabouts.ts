@@ -138,14 +138,7 @@ function waveOf(inquiry: Inquiry, flight: Flight, wave: WaveView, applications: 
   return { lane: flight.lane, name, weight, state: stateOf(counts), counts, summary, waitsFor };
 }
 
-function stateOf({
-  has,
-  unchanged,
-  syncing,
-  failed,
-  lacks,
-  unknown,
-}: WaveWhereabouts['counts']): WaveWhereabouts['state'] {
+function stateOf({ has, syncing, failed, lacks, unknown }: WaveWhereabouts['counts']): WaveWhereabouts['state'] {
   if (failed > 0) return 'failed';
   if (syncing > 0) return 'syncing';
   if (lacks + unknown === 0) return has > 0 ? 'arrived' : 'unchanged';

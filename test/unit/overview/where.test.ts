@@ -231,3 +231,24 @@ test('what cannot be placed gets an answer that says why', async () => {
   await untilViewIs(world, 'Invalid');
   expect(await world.where(r1)).toMatchObject({ state: 'no-waves', message: expect.stringContaining('misspelt') });
 });
+
+test('the work grows with the history of all lanes, and not with its square', async () => {
+  await installThen(world, GATED);
+  const commit = await pushToGate('v2');
+  const facts = await world.facts();
+  const [latest] = facts.history.rollouts;
+  const readsWith = (lanes: number) => {
+    let reads = 0;
+    const rollouts = Array.from({ length: lanes * 10 }, (_, index) => ({
+      ...latest,
+      lane: `lane-${index % lanes}`,
+      get pins() {
+        reads++;
+        return [{ ...latest.pins[0], revision: index < lanes ? commit : String(index).padStart(40, 'e') }];
+      },
+    }));
+    whereabouts({ revision: commit }, { ...facts, history: { deeds: [], rollouts } });
+    return reads;
+  };
+  expect(readsWith(40)).toBeLessThan(readsWith(10) * 5);
+});
