@@ -34,6 +34,8 @@ test.each([
     ({ page, errors } = await openPage(browser, { viewport: { width, height: 800 }, timezoneId: 'Asia/Tokyo' }));
     host.state.history = LONG_HISTORY;
     await page.goto(host.url(theme));
+    // On a phone, Argo CD's sliding panel takes the whole width.
+    if (width < 600) await page.addStyleTag({ content: '#tab { width: calc(100vw - 24px) !important }' });
     await open('History');
     await page.getByText('Times are in your time zone, Asia/Tokyo.').waitFor();
     await page.getByRole('button', { name: /^Rollout 2 .*09:02:00/ }).waitFor();
