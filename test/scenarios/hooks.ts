@@ -122,4 +122,15 @@ export const hooks = [
     await since.ends('Failed', 2);
     expect(since.synced()).toEqual(['stage', 'dev']);
   }),
+
+  scenario('prod runs no new hook while dev is Degraded within maxFailures, and has not run it', async (world) => {
+    const since = await installThen(world, { waves: TWO_WAVES, policy: { maxFailures: 1, degradedTimeout: '2s' } });
+    await world.setHealth('dev', 'Degraded');
+    await push(world, { dev: hooked('v1', 'fails'), prod: hooked('v2', 'fails') });
+    expect(await since.reaches('Waiting')).toMatchObject({ reason: 'NothingProved' });
+    expect(since.synced()).toEqual([]);
+    await push(world, everywhere(TWO_WAVES, hooked('v3')));
+    await since.ends('Succeeded', 2);
+    expect(since.synced()).toEqual(['dev', 'prod']);
+  }),
 ];

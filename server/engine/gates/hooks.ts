@@ -25,17 +25,23 @@ export function owedHooks(
   return owedAmong(snapshot, waves.slice(0, wave.index), passed, syncing);
 }
 
-/** A member of `wave` that is held or deferred, and would have to run its hooks, since no other can in its place. */
+/** A member of `wave` that is held, deferred or failed without a sync, and would have to run its hooks, since no other can in its place. */
 export function findAbsentHooks(
   snapshot: Snapshot,
   waves: readonly WaveMembers[],
   wave: WaveMembers,
   syncing: readonly MemberRun[],
 ): MemberRun | undefined {
-  const away = wave.aside.filter(({ progress }) => isAway(progress.state));
+  const isUnfit = ({ progress }: MemberRun): boolean => progress.state === 'failed' && !progress.synced;
+  const away = [...wave.aside.filter(({ progress }) => isAway(progress.state)), ...wave.runs.filter(isUnfit)];
   const absent = [...new Set(away.map(({ frozen }) => frozen.set))].flatMap((set) => {
     const isOwn = ({ frozen }: MemberRun): boolean => frozen.set === set;
-    return withoutStandIn(snapshot, away.filter(isOwn), wave.runs.filter(isOwn), syncing.filter(isOwn));
+    return withoutStandIn(
+      snapshot,
+      away.filter(isOwn),
+      wave.runs.filter((run) => isOwn(run) && !isUnfit(run)),
+      syncing.filter(isOwn),
+    );
   });
   return owedAmong(snapshot, waves.slice(0, wave.index), absent, syncing)[0];
 }

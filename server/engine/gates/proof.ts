@@ -40,7 +40,7 @@ export function awaitProof({ output, snapshot }: WaveContext, wave: WaveMembers)
   const unproved = (run: MemberRun): WaveWait => nothingProved(snapshot, settings.name, run);
   // One that failed on its health alone, with nothing to get, was never going to prove anything.
   const failed = runs.find((run) => run.progress.state === 'failed' && observeAbsent(output, run).is !== 'same');
-  if (failed) return { ...unproved(failed), failed };
+  if (failed) return unproved(failed);
   const lost = gone.find(({ progress }) => progress.state === 'failed');
   if (lost)
     return {
@@ -75,7 +75,7 @@ export function findAbsentProver(
   wave: WaveMembers,
   syncing: readonly MemberRun[],
 ): MemberRun | undefined {
-  if (wave.aside.length === 0 || isExcused(wave)) return undefined;
+  if (isExcused(wave)) return undefined;
   return findUnbaked(wave) ?? findAbsentHooks(snapshot, waves, wave, syncing);
 }
 
@@ -87,10 +87,17 @@ function findUnbaked({ settings, runs, aside }: WaveMembers): MemberRun | undefi
   return aside.find(({ frozen: { ahead = digest } }) => ahead !== digest);
 }
 
-export function nothingProved(snapshot: Snapshot, wave: string, { member, progress: { state } }: MemberRun): WaveWait {
+export function nothingProved(snapshot: Snapshot, wave: string, run: MemberRun): WaveWait {
+  const { member } = run;
+  const { state } = run.progress;
   const why = state === 'held' || state === 'deferred' ? state : 'failed';
   const isPinnedAway = why === 'deferred' && snapshot.pinOf?.(member);
-  return { phase: 'Waiting', reason: reason('NothingProved', member.name, wave, isPinnedAway ? 'pinned' : why) };
+  const failed = state === 'failed' ? run : undefined;
+  return {
+    phase: 'Waiting',
+    reason: reason('NothingProved', member.name, wave, isPinnedAway ? 'pinned' : why),
+    failed,
+  };
 }
 
 /**
