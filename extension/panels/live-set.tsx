@@ -10,6 +10,7 @@ import { TroubleNotice } from '../components/trouble-notice';
 import { useClient } from '../hooks/use-client';
 import { useFeed } from '../hooks/use-feed';
 import { useKeptDraft } from '../hooks/use-kept-draft';
+import { duringOutage } from '../present/actions/outage';
 import { NO_FILTER } from '../present/filter';
 import { laneOf } from '../present/lane-view';
 import { NO_LANE_FILTER } from '../present/lanes/rows';
@@ -32,7 +33,8 @@ export function LiveSet({ target, own }: { target: Target; own?: string }): Reac
   const client = useClient(target);
   const [{ lane, left, isChosen = false }, setPlace] = React.useState<Place>({});
   const reads = React.useMemo(() => (lane === undefined ? client : client.inLane(lane)), [client, lane]);
-  const [{ value: view, trouble, confirmedAt }, refresh] = useFeed(reads.view);
+  const [{ value: last, trouble, confirmedAt }, refresh] = useFeed(reads.view);
+  const view = last && duringOutage(last, trouble);
   const [draft, setDraft] = useKeptDraft(keyOf(target));
   const [chosenSection, setSection] = React.useState<Section | undefined>(draft && 'Rules');
   const [filter, setFilter] = React.useState(NO_FILTER);

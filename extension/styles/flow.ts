@@ -41,6 +41,9 @@ export const FLOW = `
 .waves-tab .waves-card-state { display: flex; flex-wrap: wrap; gap: 2px 6px; align-items: center; margin-bottom: 4px; }
 .waves-tab .waves-card-state .waves-status { font-size: 13px; font-weight: 500; }
 .waves-tab .waves-card .waves-pairs { gap: 1px 10px; }
+.waves-tab .waves-pairs:has(a.waves-revision) { align-items: baseline; }
+.waves-tab .waves-pairs dd:has(> a.waves-revision) { min-height: 24px; line-height: 24px; }
+.waves-tab .waves-notice p a { text-decoration: underline; }
 .waves-tab .waves-card dd { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .waves-tab .waves-card .waves-why { margin-top: 6px; }
 .waves-tab .waves-card .waves-why p { display: -webkit-box; overflow: hidden; -webkit-box-orient: vertical; -webkit-line-clamp: 4; }

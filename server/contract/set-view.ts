@@ -38,7 +38,7 @@ export const stopView = z
     action: actionName,
     by: z.string(),
     at: timestamp,
-    comment: z.string().optional().describe('Absent if any Application is hidden.'),
+    comment: z.string().optional().describe('Absent if any Application is hidden. In a group it takes get on */*.'),
   })
   .describe('Who stopped it, and why. Absent if that was done with kubectl, or is no longer on record.');
 

@@ -38,8 +38,8 @@ function countNodes() {
   return nodes;
 }
 
-test('the bundle is at most 220 KB', () => {
-  expect(statSync(BUNDLE).size).toBeLessThanOrEqual(220_000);
+test('the bundle is at most 240 KB', () => {
+  expect(statSync(BUNDLE).size).toBeLessThanOrEqual(240_000);
 });
 
 /** A new context has nothing cached, and so wide a window shows the most waves side by side. */

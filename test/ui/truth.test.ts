@@ -1,6 +1,7 @@
 import { screen, within } from '@testing-library/react';
 import { moment } from '../../extension/present/format';
-import { click, server, show, type } from './mounting';
+import { answer } from './argocd-server';
+import { click, pass, server, show, type } from './mounting';
 import { application, HOTFIX, R1, R2, VIEWS } from './views';
 
 const summary = () => screen.getByRole('region', { name: 'Summary' }).textContent;
@@ -155,4 +156,19 @@ test('a failure is noted with the Application that failed, not the one that open
   await show({ ...VIEWS.failed, rollout: { ...VIEWS.failed.rollout, reason } });
   expect(summary()).toMatch(/^Rollout 7FailedAt shop-canary/);
   expect(summary()).not.toContain('shop-dev-eu');
+});
+
+test('while the backend is down no action is offered, and afterwards each is again', async () => {
+  const usable = () =>
+    within(screen.getByRole('region', { name: 'Summary' }))
+      .getAllByRole('button')
+      .filter((button) => !button.hasAttribute('aria-disabled'));
+  await show(VIEWS.awaitingApproval);
+  server.intercept = () => answer(502);
+  await pass(5000);
+  expect(usable()).toEqual([]);
+  expect(summary()).toContain('The backend does not answer');
+  server.intercept = () => undefined;
+  await pass(30_000);
+  expect(usable()).toHaveLength(5);
 });

@@ -2,7 +2,7 @@ import * as React from 'react';
 import type { SetView } from '../../../server/contract/set-view';
 import type { Intent } from '../../present/actions/intent';
 import { denialOf, labelOf } from '../../present/actions/offers';
-import { laggardsOf } from '../../present/behind';
+import { laggardsOf } from '../../present/actions/behind';
 import { count, plural } from '../../present/format';
 import { Button } from '../button';
 import { Notice } from '../notice';

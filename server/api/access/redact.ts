@@ -89,9 +89,11 @@ export function redactView(standing: Standing): EveryField<SetView> {
   };
 }
 
-/** A comment is free text, and may name any Application. */
-function redactStop({ seesAll }: Standing, stop: StopView | undefined): EveryField<StopView> | undefined {
-  return stop && { action: stop.action, by: stop.by, at: stop.at, comment: seesAll ? stop.comment : undefined };
+/** A comment is free text, and may name any Application, even of a set that has left the group since. */
+function redactStop(standing: Standing, stop: StopView | undefined): EveryField<StopView> | undefined {
+  if (!stop) return undefined;
+  const { action, by, at, comment } = stop;
+  return { action, by, at, comment: standing.hearingOf(undefined).seesAll ? comment : undefined };
 }
 
 function redactResolution(standing: Standing, resolution: SetView['resolution']): SetView['resolution'] {

@@ -4,7 +4,7 @@ import type { Cluster } from '../../kube/cluster';
 import type { SimulatedArgoCd } from '../argocd/argocd';
 import { revisionsOf, sourcesOf } from '../argocd/requests';
 import type { LogEntry, SimulatedGit } from '../git';
-import { manifestOf, manifestsOf } from '../manifests';
+import { manifestOf, manifestsOf } from './manifests';
 import { findResource, leftovers, type Manifests, type Resource } from '../render';
 
 const AUTHORS = ['Ada Okafor <ada@example.com>', 'Mei Tanaka <mei@example.com>', 'Jonas Berg <jonas@example.com>'];

@@ -1,7 +1,7 @@
 /** The Applications that their waves went on without, and what brings each up to date. */
-import type { ApplicationView, SetView } from '../../server/contract/set-view';
-import type { Intent } from './actions/intent';
-import { everyApplication } from './tally';
+import type { ApplicationView, SetView } from '../../../server/contract/set-view';
+import type { Intent } from './intent';
+import { everyApplication } from '../tally';
 
 export interface Laggards {
   applications: ApplicationView[];

@@ -1,8 +1,8 @@
 /** The simulated resources as the Kubernetes objects that they stand for. */
-import type { ApplicationSpec } from '../argocd/objects';
-import { hookNameOf, nameOf } from './argocd/comparison';
-import type { HookType } from './argocd/workloads';
-import type { Manifests, Resource } from './render';
+import type { ApplicationSpec } from '../../argocd/objects';
+import { hookNameOf, nameOf } from '../argocd/comparison';
+import type { HookType } from '../argocd/workloads';
+import type { Manifests, Resource } from '../render';
 
 export function manifestOf(resource: Resource, spec: ApplicationSpec): object {
   const { group, kind, name } = nameOf(resource, spec);
