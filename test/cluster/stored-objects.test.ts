@@ -96,7 +96,9 @@ test('case 32: so do those with a rollback, a bake, a check and a deferral', asy
   const [released, , , pin] = stored.map(({ status }) => status.pins[0].revision);
 
   await eventually('the rollout to end', async () => (await read('fleet-4')).status.endedAt, 60);
-  expect((await view()).reason.message).toBe('Every wave has succeeded: 2 passed, 2 synced; 1 behind; 1 deferred.');
+  expect((await view()).reason.message).toBe(
+    'The change is in every wave, but not in every Application: 2 passed, 2 synced; 1 behind; 1 deferred.',
+  );
   expect(syncs).toEqual([['east', pin]]);
   await eventually('the notification', () => calls.some(({ notification }) => notification.event === 'succeeded'));
   expect(calls.filter(({ rollout }) => rollout !== 'fleet-4')).toEqual([]);

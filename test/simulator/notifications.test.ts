@@ -248,6 +248,22 @@ describe('delivery', () => {
     expect(world.calls('chat').map(({ notification }) => notification.event)).toEqual(['started', 'succeeded']);
   });
 
+  test('under an older CRD, which drops the record, it goes on and writes seldom', async () => {
+    const { cluster } = world.stage;
+    const patch = cluster.patch.bind(cluster);
+    jest
+      .spyOn(cluster, 'patch')
+      .mockImplementation((kind, ref, change, ...rest) =>
+        patch(kind, ref, JSON.stringify(change).includes('"notifications"') ? {} : change, ...rest),
+      );
+    await installThen(world, NOTIFIED);
+    await actAs('alice', { action: 'pause' });
+    const writes = await world.writes();
+    await world.wait(600);
+    expect(world.calls('chat')).toHaveLength(1);
+    expect((await world.writes()) - writes).toBeLessThan(30);
+  });
+
   test('a second leader sends the same under the same keys', async () => {
     const since = await installThen(world, NOTIFIED);
     const kill = world.startRival();

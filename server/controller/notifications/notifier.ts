@@ -145,7 +145,9 @@ export class Notifier {
   /** It needs no guard: to overwrite a newer record only has some notifications sent twice. */
   private async save(notifications: object | null): Promise<void> {
     this.savedAt = this.services.clock.now();
-    await this.state.caches.scopes.patch(this.state.name, { status: { notifications } });
+    const stored = await this.state.caches.scopes.patch(this.state.name, { status: { notifications } });
+    if (notifications && stored.notifications === undefined)
+      throw new Error('The API server drops status.notifications. Apply the CRDs of this release.');
     this.gap = GAP;
   }
 
