@@ -1,7 +1,8 @@
 import pLimit from 'p-limit';
-import { Agent } from 'undici';
+import type { Dispatcher } from 'undici';
 import { version } from '../../package.json';
 import { formatDuration } from '../config/duration';
+import { dispatcherFor, proxyRefusalIn, proxyVariableOf, type Variables } from '../runtime/proxy';
 import { readAddress, type Address } from './address';
 import type { Post, Reply, Silence } from './exchange';
 import { quoteFor } from './quote';
@@ -26,13 +27,14 @@ class Unanswered extends Error {}
 export class Channel {
   private readonly limit = pLimit(MOST_AT_ONCE);
   private readonly underWay = new Set<AbortController>();
-  private current?: { agent: Agent; ca?: string; timeout: number };
+  private current?: { agent: Dispatcher; terms: string };
   private isClosed = false;
 
   constructor(
     /** A change holds from the next request on. */
     public settings: EndpointSettings,
     private readonly folder: string,
+    private readonly env: Variables = {},
   ) {}
 
   /** Never rejects. The timeout covers all from the wait for a place to the last byte. */
@@ -90,13 +92,19 @@ export class Channel {
     };
   }
 
-  /** An Agent follows no redirect. Our own deadline stands in for its timeouts. */
-  private agentFor({ ca }: Address): Agent {
+  /** Our own deadline stands in for its timeouts. */
+  private agentFor({ url, ca }: Address): Dispatcher {
     const { timeout } = this.settings;
-    if (this.current && this.current.ca === ca && this.current.timeout === timeout) return this.current.agent;
+    const terms = JSON.stringify([url.protocol, ca, timeout]);
+    if (this.current?.terms === terms) return this.current.agent;
+    let agent: Dispatcher;
+    try {
+      agent = dispatcherFor(url, this.env, { connect: { ca, timeout }, headersTimeout: 0, bodyTimeout: 0 });
+    } catch {
+      throw new Unanswered(`The backend's ${proxyVariableOf(url, this.env) ?? 'proxy'} is not a URL`);
+    }
     this.current?.agent.close(() => undefined);
-    const agent = new Agent({ connect: { ca, timeout }, headersTimeout: 0, bodyTimeout: 0 });
-    this.current = { agent, ca, timeout };
+    this.current = { agent, terms };
     return agent;
   }
 }
@@ -120,6 +128,8 @@ function stopping(): Unanswered {
 function causeOf(error: unknown): string {
   if (error instanceof Unanswered) return error.message;
   const { name, code } = error as NodeJS.ErrnoException;
+  const refusal = proxyRefusalIn(error as Error);
+  if (refusal) return `The proxy refused, with HTTP ${refusal}`;
   if (name === 'HTTPParserError') return 'The reply is not HTTP';
   const cause = CAUSES.find(([pattern]) => pattern.test(code ?? ''))?.[1] ?? 'The request failed';
   return code ? `${cause} (${code})` : cause;

@@ -3,6 +3,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type { Answer, CheckRequest } from '../engine/model/check-request';
 import { steadyClock } from '../runtime/clock';
 import type { Logger } from '../runtime/logger';
+import type { Variables } from '../runtime/proxy';
 import { readAddress } from './address';
 import { Channel } from './channel';
 import type { Endpoints } from './endpoints';
@@ -30,6 +31,8 @@ export interface EndpointCounts {
 export interface HttpEndpointsOptions {
   log: Logger;
   counts?: EndpointCounts;
+  /** For a proxy. */
+  env?: Variables;
 }
 
 interface Endpoint {
@@ -62,7 +65,11 @@ export class HttpEndpoints implements Endpoints {
       const { channel } = this.known.get(settings.name) ?? {};
       if (channel) channel.settings = settings;
       else
-        this.known.set(settings.name, { channel: new Channel(settings, this.folder), turn: pLimit(1), quietUntil: 0 });
+        this.known.set(settings.name, {
+          channel: new Channel(settings, this.folder, this.options.env),
+          turn: pLimit(1),
+          quietUntil: 0,
+        });
     }
     this.gitHosts = endpoints.flatMap(({ name, git }) => (git && this.known.get(name)?.channel) ?? []);
     const names = new Set(endpoints.flatMap(({ name, git }) => (git ? [] : name)));

@@ -1,6 +1,6 @@
 import { EnvHttpProxyAgent, type Dispatcher } from 'undici';
 
-type Variables = Record<string, string | undefined>;
+export type Variables = Record<string, string | undefined>;
 
 /** As in Go, and so in the argocd CLI: a port-forward or a sidecar is never behind the proxy. */
 const LOOPBACK = 'localhost,127.0.0.1,[::1]';
@@ -18,4 +18,9 @@ export function dispatcherFor(url: URL, env: Variables, options: EnvHttpProxyAge
   const except = env.NO_PROXY || env.no_proxy || '';
   const noProxy = except === '*' ? except : `${except},${LOOPBACK}`;
   return new EnvHttpProxyAgent({ ...options, httpProxy: proxy, httpsProxy: proxy, noProxy, proxyTunnel: false });
+}
+
+/** The status with which a proxy has turned a request down, if that is the error. */
+export function proxyRefusalIn({ message }: Error): string | undefined {
+  return /^Proxy .*\((\d+)\)/.exec(message)?.[1];
 }

@@ -3,7 +3,7 @@ import type { Dispatcher } from 'undici';
 import type { Send } from '../../client/http';
 import { Trouble } from '../../client/trouble';
 import { objectIn } from '../../contract/json';
-import { dispatcherFor, proxyVariableOf } from '../../runtime/proxy';
+import { dispatcherFor, proxyRefusalIn, proxyVariableOf } from '../../runtime/proxy';
 import { badSetting } from './fault';
 import type { Settings } from './settings';
 import { version } from '../../../package.json';
@@ -102,8 +102,9 @@ function redirection(base: URL, location = ''): string {
   );
 }
 
-function causeOf({ code = '', name, message }: NodeJS.ErrnoException, { protocol }: URL): string {
-  const [, refusal] = /^Proxy .*\((\d+)\)/.exec(message) ?? [];
+function causeOf(error: NodeJS.ErrnoException, { protocol }: URL): string {
+  const { code = '', name, message } = error;
+  const refusal = proxyRefusalIn(error);
   if (refusal)
     return `The proxy refuses, with HTTP ${refusal}.${refusal === '407' ? ' Put user:password@ in its URL.' : ''}`;
   if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') return 'Its name does not resolve. Check the spelling, and DNS.';

@@ -23,7 +23,7 @@ export interface Replica {
 export function startReplica(startup: Startup, metrics: Metrics, log: Logger): Replica {
   const { cluster, leaseCluster, candidate, reach, proxySecret } = startup;
   const { argocdNamespace } = reach;
-  const endpoints = new HttpEndpoints(startup.endpointsFile, { log, counts: metrics });
+  const endpoints = new HttpEndpoints(startup.endpointsFile, { log, counts: metrics, env: process.env });
   metrics.expectEndpoints(endpoints.names);
   const stopRereading = followEndpointsFile(startup.endpointsFile, { clock, log }, (file) => {
     const isValid = file.problems.length === 0;

@@ -1,12 +1,12 @@
+import type { Snapshot } from '../../engine/model/snapshot';
 import type { Edit, NotificationRecord, Stop } from '../../store/notification-record';
-import type { Terms } from '../scope/terms';
 import { STOP_EVENTS, type News } from './news';
 
 /** Whoever pauses or holds with kubectl leaves no entry in a log, so that is found by comparing. */
 
 const LIFTS = { pause: 'resume', hold: 'release' } as const;
 
-export function stopsIn({ pausedBy, held, stops }: Terms): Stop[] {
+export function stopsIn({ pausedBy, held, stops }: Pick<Snapshot, 'pausedBy' | 'held' | 'stops'>): Stop[] {
   const pauses = [
     ...(pausedBy === undefined ? [] : [{}]),
     ...stops.pausedLanes.map((lane) => ({ lane })),

@@ -15,7 +15,7 @@ import type { Clock } from '../../runtime/clock';
 import type { Logger } from '../../runtime/logger';
 import type { NamespaceCache } from '../cache/namespace-cache';
 import type { ProjectCache } from '../cache/projects';
-import { Notifier } from '../notifications/notifier';
+import { Notifier } from './notifier';
 import type { Current } from '../records/records';
 import type { ScopeInspection } from './command';
 import { LaneIndex, type Sorted } from './lane-index';

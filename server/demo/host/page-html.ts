@@ -17,7 +17,6 @@ body { margin: 0; font: 15px/1.5 Heebo, system-ui, sans-serif; }
 .demo-buttons :is(.demo-commit, .demo-platform-commit, .demo-services-commit) { border-color: transparent; background: #18be94; color: #0f2733; }
 .demo-trouble { display: flex; flex: 1 0 100%; flex-wrap: wrap; gap: 8px 24px; align-items: center; min-width: 0; }
 .demo-trouble button { padding: 3px 12px; border-color: #495763; font-size: 12px; font-weight: 400; color: #dee6eb; }
-.demo-trouble p { flex: 1 1 520px; min-width: 0; height: 18px; margin: 0; overflow: hidden; font-size: 12px; color: #b4c2cc; text-overflow: ellipsis; white-space: nowrap; }
 .demo main { max-width: 1280px; margin: 0 auto; padding: 18px 30px 30px; }
 @media (max-width: 520px) { .demo main, .demo-bar { padding-inline: 12px; } }
 .demo main .waves-page { padding: 0; }

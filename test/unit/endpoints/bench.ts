@@ -32,12 +32,12 @@ export function useBench() {
       cleanups.push(server.stop);
       return server;
     },
-    open(settings: object) {
+    open(settings: object, env = {}) {
       const file = readEndpointsFile(write('endpoints.json', JSON.stringify({ endpoints: settings })));
       expect(file.problems).toEqual([]);
       const log = { debug: jest.fn(), info: jest.fn(), warn: jest.fn(), error: jest.fn() };
       const metrics = new Metrics();
-      const endpoints = new HttpEndpoints(file, { log, counts: metrics });
+      const endpoints = new HttpEndpoints(file, { log, counts: metrics, env });
       cleanups.push(() => endpoints.close());
       const counts = async () => {
         const { text } = await metrics.scrape({ isReady: true, isLeading: true, sets: [] });

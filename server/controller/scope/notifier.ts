@@ -5,13 +5,13 @@ import { messageOf } from '../../runtime/logger';
 import { Loop } from '../../runtime/loop';
 import { notificationRecord } from '../../store/notification-record';
 import type { Scope } from '../../store/trim';
-import type { ScopeState, Services } from '../scope/scope-state';
-import { termsIn } from '../scope/terms';
-import { compose } from './compose';
-import { stopsIn } from './edits';
-import { Ledger, type Present } from './ledger';
-import type { News } from './news';
-import type { Outbox } from './outbox';
+import type { ScopeState, Services } from './scope-state';
+import { termsIn } from './terms';
+import { compose } from '../notifications/compose';
+import { stopsIn } from '../notifications/edits';
+import { Ledger, type Present } from '../notifications/ledger';
+import type { News } from '../notifications/news';
+import type { Outbox } from '../notifications/outbox';
 
 /** A person's command is guarded by the WaveScope's version, and must find a gap between our writes. */
 const GAP = 1000;
