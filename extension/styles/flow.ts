@@ -66,6 +66,7 @@ export const FLOW = `
 .waves-tab .waves-stopped-by { display: -webkit-box; overflow: hidden; -webkit-box-orient: vertical; -webkit-line-clamp: 3; }
 .waves-tab .waves-dialog .waves-stopped-by { display: block; }
 .waves-tab .waves-behind { flex-wrap: wrap; }
+.waves-tab .waves-behind .waves-button { min-width: 0; }
 .waves-tab .waves-cells .waves-icon { animation: none; }
 .waves-tab .waves-rows { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(200px, 100%), 1fr)); }
 .waves-tab .waves-rows button { display: flex; gap: 8px; align-items: center; height: 26px; padding: 0 6px; border-radius: 3px; font-size: 13px; }

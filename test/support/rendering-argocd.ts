@@ -60,7 +60,7 @@ export function answerAbout(url: URL, world: Rendering): [status: number, body: 
   }
   if (route !== 'manifests') {
     const message = `Commit ${route.split('/')[1].slice(0, 4)}\n\nIts body.`;
-    return [200, { author: 'Ada Okafor <ada@example.com>', date: '2030-01-01T11:00:00Z', message }];
+    return [200, { author: 'shop-team <shop@example.com>', date: '2030-01-01T11:00:00Z', message }];
   }
   try {
     const manifests = world.render(name, url.searchParams.get('revision') ?? world.head);

@@ -38,7 +38,7 @@ test('the approval has the commit, the link to the comparison, the image and one
   await click('Approve prod');
   expect(status()).toBe('3 of 3 Applications would change.');
   expect(dialog().getByRole('list', { name: 'Revisions of shop @ main' }).textContent).toMatch(
-    /^8b41e07 Commit 8b41 Ada Okafor, Jan 1/,
+    /^8b41e07 Commit 8b41 shop-team, Jan 1/,
   );
   expect(dialog().getByRole('link', { name: 'Compare 3f9c2a1 → 8b41e07' }).href).toBe(
     `https://github.com/example/shop/compare/${R1}...${R2}`,

@@ -7,7 +7,7 @@ import type { LogEntry, SimulatedGit } from '../git';
 import { manifestOf, manifestsOf } from './manifests';
 import { findResource, leftovers, type Manifests, type Resource } from '../render';
 
-const AUTHORS = ['Ada Okafor <ada@example.com>', 'Mei Tanaka <mei@example.com>', 'Jonas Berg <jonas@example.com>'];
+const AUTHORS = ['shop-team <shop@example.com>', 'platform-team <platform@example.com>', 'release-bot <bot@example.com>'];
 
 export interface Simulation {
   cluster: Cluster;

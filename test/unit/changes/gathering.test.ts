@@ -337,7 +337,7 @@ describe('the commits', () => {
           {
             revision: B,
             url: `https://github.com/example/shop/commit/${B}`,
-            author: 'Ada Okafor <ada@example.com>',
+            author: 'shop-team <shop@example.com>',
             date: '2030-01-01T11:00:00Z',
             subject: 'Commit bbbb',
           },
