@@ -303,4 +303,19 @@ export const hotfixes = [
     await world.act({ action: 'release', wave: 1 });
     await untilRuns(world, 'c', { version: 'v3' });
   }),
+
+  simulatorScenario('a capped wave stays pinned though its promotion was aborted before it began', async (world) => {
+    const waves = [['a', 'b', 'c']];
+    const fleet = { waves, rules: [{ maxTargets: 1 }, {}] };
+    const since = await installThen(world, fleet);
+    await promote(world, 1, since.r1);
+    await world.apply({ ...fleet, managed: false });
+    await since.ends('Aborted');
+    await world.apply(fleet);
+    await push(world, at('v2', waves));
+    await linger(world);
+    expect(await versions(world, waves)).toEqual(['v1', 'v1', 'v1']);
+    await world.act({ action: 'release', wave: 1 });
+    await untilRuns(world, 'c', { version: 'v2' });
+  }),
 ];

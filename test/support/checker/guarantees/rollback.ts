@@ -40,8 +40,17 @@ export const rollback: Guarantee = {
     if (!reach.some((first) => mayBeOurs(member, first, history))) yield `${rolledBack}, though we had not synced it.`;
     if (request.sync.resources?.length || request.retry?.refresh)
       yield `${rolledBack} with less than a whole, pinned sync.`;
+    const sources = sourcesOf(request.sync);
+    // It passed the undone rollout without a sync, so those revisions are a release of the same content.
+    const wasUnchanged = (target: Target) =>
+      !undone.syncs.has(member.name) &&
+      isSame(seatOf(undone, member.name)?.pins, revisions) &&
+      isSame(
+        render(history.git, member.name, sources, revisions),
+        render(history.git, member.name, sources, target.revisions),
+      );
     const isTarget = (target: Target) =>
-      isSame([target.revisions, target.sources], [revisions, sourcesOf(request.sync)]);
+      isSame(target.sources, sources) && (isSame(target.revisions, revisions) || wasUnchanged(target));
     const targets = reach.flatMap((first) => waysBack(member, first, history)).filter(isTarget);
     if (targets.length === 0) yield `${rolledBack} to ${revisions}, which is not what was released there.`;
     else if (!targets.some(({ destination }) => isSame(destination, sent.replaced.spec.destination))) {
