@@ -39,7 +39,7 @@ export interface RolloutHistory {
   /** When its record first had each wave as passed. */
   waveEnds: number[];
   endedAt?: number;
-  /** Of a rollback, the rollout that it takes back. It has that one's layouts. */
+  /** Of a rollback, the rollout that it takes back. It has that one's layouts, and those of the newest that it cut short. */
   undone?: RolloutHistory;
   /** One for each version of its sets that it may have been frozen with. A guarantee is broken only if it is under all. */
   layouts: Layout[];
@@ -147,8 +147,14 @@ export class History {
       frozen,
       frozenAt: frozen.at,
       places: new Map(plan.members.map(({ name }, place) => [name, place])),
-      layouts: undone?.layouts ?? layoutsOf(versions, plan),
+      layouts: undone ? [...this.layoutsAfter(undone), ...undone.layouts] : layoutsOf(versions, plan),
     };
+  }
+
+  /** A newer rollout fills the caps anew, and a rollback goes by the waves as they were last shown. */
+  private layoutsAfter(undone: RolloutHistory): Layout[] {
+    const newest = advancesIn(this, undone.scope).at(-1);
+    return newest?.turn > undone.turn ? newest.layouts : [];
   }
 
   /** Runs `look` with these in place of the rollouts that are known. */
