@@ -67,7 +67,7 @@ function lacksProof(wave: DeclaredWave, sent: Sent, layout: Layout, history: His
   // another set's pass says nothing of the change that this set is getting.
   const isChanging = (other: MemberHistory) =>
     lacking.includes(other) &&
-    (failed.includes(other) ||
+    ((failed.includes(other) && mayChange(other, rollout, history)) ||
       !hasProvedChange(other, sent, layout, history, { ...layout.termsOf(other.name), waitFor: 'synced' }));
   const isSettled = (other: MemberHistory) =>
     other.wasDeletedSince(rollout.created.at) ||
