@@ -7,7 +7,11 @@ import type { LogEntry, SimulatedGit } from '../git';
 import { manifestOf, manifestsOf } from './manifests';
 import { findResource, leftovers, type Manifests, type Resource } from '../render';
 
-const AUTHORS = ['shop-team <shop@example.com>', 'platform-team <platform@example.com>', 'release-bot <bot@example.com>'];
+const AUTHORS = [
+  'shop-team <shop@example.com>',
+  'platform-team <platform@example.com>',
+  'release-bot <bot@example.com>',
+];
 
 export interface Simulation {
   cluster: Cluster;

@@ -2,7 +2,7 @@ import type { Member } from '../../argocd/application/member';
 import { reason } from '../../contract/reasons';
 import { opened, requested } from '../model/open';
 import { pausing } from '../model/pause';
-import { ended, hasEnded, isFrozen, isPromotion, isRollback, pinsOf } from '../model/rollout';
+import { ended, hasEnded, isPromotion, isRollback, pinsOf } from '../model/rollout';
 import type { AuditEntry, Request, Rollout, RolloutRef, Skip } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { hasRoom, mayBeFollowed } from '../queue/order';
@@ -18,7 +18,6 @@ import {
   objectionToSkip,
   skipOpensRollout,
 } from './objections';
-import { CommandRefused } from './refusal';
 import { memberNamed } from './scope-commands';
 
 const MOST_REVISIONS = 10;
