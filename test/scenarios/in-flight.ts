@@ -337,4 +337,26 @@ export const inFlight = [
     expect(second.at - first.at).toBeGreaterThan(600_000);
     expect((await since.ends('Superseded', 2)).reason).toBe('CanaryUnchanged');
   }),
+
+  scenario(
+    'one that an older rollout is syncing does not become the canary, and so pass its approval',
+    async (world) => {
+      const fleet = {
+        waves: [['dev', 'a', 'b']],
+        rules: [{ applications: ['dev'] }, { maxTargets: 1 }, {}],
+        settings: [{}, {}, { approval: true }],
+      };
+      const since = await installThen(world, fleet);
+      const r2 = await push(world, all('v2', fleet));
+      await world.hold('b');
+      await approveAt(world, r2);
+      await untilRuns(world, 'b', { version: 'v2' });
+      const r3 = await push(world, all('v3', fleet));
+      await untilRuns(world, 'dev', { version: 'v3' });
+      await world.release('b');
+      await untilInFlight(world, r3);
+      expect(await versions(world, fleet.waves)).toEqual(['v3', 'v3', 'v2']);
+      expect(since.sentTo('b')).toEqual([r2]);
+    },
+  ),
 ];

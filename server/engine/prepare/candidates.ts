@@ -6,7 +6,7 @@ import type { Plan, Prospect, WaveSettings } from '../../plan/placement/plan';
 import { planScope } from '../../plan/plan-waves';
 import { basesOf, basisOf, memoryIn } from '../memory/inheritance';
 import { isPast } from '../model/deadline';
-import { isCatchUp, isPromotion, isSetAside, type FrozenRollout } from '../model/rollout';
+import { hasEnded, isCatchUp, isPromotion, isSetAside, type FrozenRollout } from '../model/rollout';
 import { placeable, type Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
 import { inLane, isWavePaused } from '../model/stops';
@@ -143,8 +143,11 @@ function floorsIn(snapshot: Snapshot, plan: Plan, firstCap: number): (member: Me
   const [firstStop] = stops.filter((weight) => weight >= firstCap).sort((a, b) => a - b);
   const floorOf = (member: Member): number | undefined => {
     const { unproved, weight, ...memory } = memoryOf(member);
-    const behind = memory.behind === true || (!memory.released && !unproved) || isCatchUp(basisOf(snapshot, member));
-    if (unproved === 'failed' || (unproved && !behind)) return undefined;
+    const basis = basisOf(snapshot, member);
+    const behind = memory.behind === true || (!memory.released && !unproved) || isCatchUp(basis);
+    // One that an open rollout is syncing has not been left unproved, and has no claim to go first.
+    const isLeftUnproved = basis === undefined || hasEnded(basis);
+    if (isLeftUnproved && (unproved === 'failed' || (unproved && !behind))) return undefined;
     if (weight === undefined) return installed.has(member.set) ? allGates.at(-1) : undefined;
     if (firstStop !== undefined && firstStop <= weight) return weight;
     return [...gates, ...(behind ? allGates : [])].sort((a, b) => a - b).findLast((gate) => gate <= weight);

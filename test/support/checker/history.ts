@@ -36,6 +36,8 @@ export interface RolloutHistory {
   places: Map<string, number>;
   /** Since when its record has had each member as failed, by name. */
   failures: Map<string, number>;
+  /** The members that its record has ever had as synced. */
+  claimed: Set<string>;
   /** When its record first had each wave as passed. */
   waveEnds: number[];
   endedAt?: number;
@@ -102,6 +104,7 @@ export class History {
       progress: [],
       places: new Map(),
       failures: new Map(),
+      claimed: new Set(),
       waveEnds: [],
       undone: status.request?.undo ? this.undoneBy(object) : undefined,
       layouts: [],
@@ -117,8 +120,9 @@ export class History {
     else if (status.plan?.digest !== before.object.status.plan?.digest) rollout.plan = this.planOf(object);
     rollout.waveEnds = Array.from({ length: status.wavesPassed ?? 0 }, (_, wave) => before.waveEnds[wave] ?? at);
     rollout.failures = new Map();
-    for (const [place, { state }] of rollout.progress.entries()) {
+    for (const [place, { state, synced }] of rollout.progress.entries()) {
       const { name } = rollout.plan.members[place];
+      if (synced) rollout.claimed.add(name);
       if (state === 'failed') rollout.failures.set(name, before.failures.get(name) ?? at);
     }
     return rollout;

@@ -13,7 +13,6 @@ import {
   attemptsAt,
   frozenSources,
   isGivenUp,
-  isReplaced,
   lastRelease,
   offeredTo,
   seatOf,
@@ -117,7 +116,10 @@ function mayReach({ name, owner }: MemberHistory, undone: RolloutHistory, histor
   const all = [...advancesOf(history, owner, undone), undone];
   const isEverywhere = (rollout: RolloutHistory) =>
     rollout.object.status.phase === 'Succeeded' && !rollout.object.status.counts.behind;
-  return all.slice(all.slice(0, -1).findLastIndex(isEverywhere) + 1).filter((rollout) => rollout.places.has(name));
+  const hasIt = (rollout: RolloutHistory) => rollout.places.has(name);
+  // One that came later has got the change from a catch-up.
+  const later = hasIt(undone) ? [] : advances(history).filter((other) => other.turn > undone.turn && hasIt(other));
+  return [...all.slice(all.slice(0, -1).findLastIndex(isEverywhere) + 1).filter(hasIt), ...later];
 }
 
 /** Whether we have claimed it for a sync since it was last released. A claim may have been sent unseen. */
@@ -174,7 +176,7 @@ function firstOwed(waves: DeclaredWave[], rollout: RolloutHistory, layout: Layou
   const older = advances(history, undone);
   for (const { names, weight, waitFor, maxFailures } of waves) {
     // It touches neither what a newer rollout has taken over, nor what an older one has yet to leave.
-    if (weight < from && names.some((name) => isReplaced(name, undone, history))) continue;
+    if (weight < from && names.some((name) => wasClaimedByNewer(name, undone, history))) continue;
     const owed = names.filter((name) => {
       const member = history.member(name);
       if (older.some((other) => wasDue(other, name, frozenAt))) return false;
@@ -201,6 +203,11 @@ function firstOwed(waves: DeclaredWave[], rollout: RolloutHistory, layout: Layou
     if (unexcused) return unexcused;
   }
   return undefined;
+}
+
+/** Whoever asks for the rollback cannot know whether a sync that has been claimed will land. */
+function wasClaimedByNewer(name: string, undone: RolloutHistory, history: History): boolean {
+  return advances(history).some(({ turn, claimed }) => turn > undone.turn && claimed.has(name));
 }
 
 /** What a person edits after the rollback's sync is theirs. Behind the head, status may not even show it. */
