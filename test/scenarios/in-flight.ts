@@ -359,4 +359,14 @@ export const inFlight = [
       expect(since.sentTo('b')).toEqual([r2]);
     },
   ),
+
+  simulatorScenario("a candidate does not ask to overwrite a person's sync to its own revision", async (world) => {
+    const since = await installThen(world, { waves: TWO_WAVES, settings: [{}, { approval: true, bake: '1m' }] });
+    const [, r3] = await candidates(world, 'v2', 'v3', 'v4');
+    await world.syncByHand('prod', r3);
+    await untilOperationEnds(world, 'prod');
+    await world.act({ action: 'approve', wave: 2, rollout: (await world.view()).inFlight.at(-2).name });
+    await since.ends('Succeeded', 2);
+    expect(await versions(world, TWO_WAVES)).toEqual(['v4', 'v3']);
+  }),
 ];

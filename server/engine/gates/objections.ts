@@ -3,6 +3,7 @@ import { listed } from '../../common/text';
 import { reason } from '../../contract/reasons';
 import { bakesOrChecks } from '../../plan/placement/settings';
 import { after, isPast, timerOf } from '../model/deadline';
+import { shortRevisions } from '../model/pins';
 import { entryIn } from '../model/plan-index';
 import type { FrozenMember, FrozenPlan, FrozenRollout, Progress, TakenBack } from '../model/rollout';
 import type { StepOutput } from '../model/step-output';
@@ -36,9 +37,10 @@ export function objectionsIn(
     return (isAgainstWave ? awaitReadmission(output, takenBack, waves) : undefined) ?? objectToEmpty(waves, wave);
   };
   let common: { objection?: Assessment } | undefined;
-  return ({ member, frozen, progress }) => {
+  return ({ member, frozen, progress, pins }) => {
     common ??= { objection: promotes ? undefined : objectToWave() };
-    if (common.objection || !frozen.byHand || frozen.queued || progress.mayOverwrite || progress.synced)
+    const isOther = frozen.byHand !== shortRevisions(pins);
+    if (common.objection || !frozen.byHand || !isOther || frozen.queued || progress.mayOverwrite || progress.synced)
       return common.objection;
     return { is: 'held', reason: reason('WouldOverwrite', member.name, frozen.byHand) };
   };

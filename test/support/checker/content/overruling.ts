@@ -1,6 +1,7 @@
 import { isSame } from '../../../../server/demo/memory/json';
 import { differs, render } from '../../../../server/demo/render';
 import type { Sync } from '../member-history';
+import { frozenRollouts, seatOf, wasDue } from '../records';
 import { indexIn, LONGEST_WATCH_LAG, wasAsked, type Delivery } from './delivery';
 
 /** Each function says how a sync overrules what a person did, if it does. */
@@ -72,6 +73,10 @@ export function overwritesPerson(delivery: Delivery): string | undefined {
   if (!theirs || theirs.id || theirs.outcome !== 'succeeded' || !ours.id || history.losses.length > 0) return undefined;
   const { revisions, requestedAt, horizon, resources } = theirs;
   if (!ours.resources || isSame(resources, ours.resources)) return undefined;
+  // A sync to what an open rollout is bringing counts as that rollout's own.
+  const isOnItsWay = (rollout) =>
+    wasDue(rollout, member.name, requestedAt) && isSame(seatOf(rollout, member.name).pins, revisions);
+  if (frozenRollouts(history).some(isOnItsWay)) return undefined;
   // A sync that does not prune may leave all of ours as it was.
   if (ours.resources.every((resource) => !differs(resource, member.states.present.live.resources))) return undefined;
 

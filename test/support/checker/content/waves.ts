@@ -42,14 +42,17 @@ export function pastTheWaves(delivery: Delivery, fleet: SimulatedFleet): string 
   if (!before.every((check) => hasPassedSince(check, since, history)))
     return 'its wave had not been checked before that';
   const earlier = waves.filter((wave) => wave.weight < weight).sort((a, b) => a.weight - b.weight);
-  // What its own wave runs already has been through the earlier ones, whatever has become of them since.
+  // What its own wave runs already was judged when it got there, be that by a promotion.
   const followsItsWave =
     isCatchUp(delivery.rollout) &&
     waves[own].names.some((name) => name !== member.name && hasRun(delivery, history.member(name)));
   const unproved = earlier
-    .map((wave) => (followsItsWave ? undefined : emptyWave(delivery, fleet, wave)) ?? unprovedWave(delivery, wave))
+    .map((wave) => emptyWave(delivery, fleet, wave) ?? unprovedWave(delivery, wave))
     .find(Boolean);
-  return (isChange ? unproved : undefined) ?? (isCatchUp(delivery.rollout) ? undefined : unrunHook(delivery, earlier));
+  return (
+    (isChange && !followsItsWave ? unproved : undefined) ??
+    (isCatchUp(delivery.rollout) ? undefined : unrunHook(delivery, earlier))
+  );
 }
 
 export function hadBlankRules({ member, since, history }: Delivery): string | undefined {

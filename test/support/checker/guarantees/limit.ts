@@ -2,6 +2,7 @@ import { underEveryFleet, type Guarantee, type Sent } from '../guarantee';
 import type { History } from '../history';
 import { UNLISTED } from '../layout';
 import { isGivenUp } from '../records';
+import { mayBePinned } from '../wave-stops';
 
 /** A sync holds its slot until its operation has ended and its member has passed or failed. */
 export const limit: Guarantee = { onSync: hasSlot, onUndo: hasSlot, onPromote: hasSlot };
@@ -21,6 +22,9 @@ function hasSlot({ member, rollout, id, horizon, cacheLag }: Sent, history: Hist
       if (!sync.outcome) return true;
       if (history.people.mayHaveSkipped(other.name, rollout) || isGivenUp(rollout, other.name)) return false;
       if (history.selections.deferrals(other.name, horizon.watched).includes(true)) return false;
+      // An edit may have moved it into a pinned wave, which sets it aside.
+      const wasEdited = history.sets.versions(history.setOf(other.name), rollout.created.at).length > 1;
+      if (wasEdited && mayBePinned(history, horizon.watched)) return false;
       if (sync.id.rollout !== id.rollout || sync.outcome === 'failed' || other.hasComeGood(sync, waitFor)) return false;
       // After a sync that changed nothing, Argo CD's cache may still show the health from just before it.
       const isStillShown =
