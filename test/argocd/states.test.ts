@@ -1,4 +1,4 @@
-import { everywhere, install, push, untilResolvedBy, versions } from '../scenarios/steps';
+import { everywhere, install, push, untilReasonIs, untilResolvedBy, versions } from '../scenarios/steps';
 import { act, summaryOf, untilSummary } from '../support/browser';
 import { type ArgocdUi, expectAccessible, startArgocdUi, tabOf } from '../support/real/ui';
 import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
@@ -128,6 +128,38 @@ test('a short SHA is completed, and the top line fits a phone', async () => {
   await admin.getByRole('dialog').getByLabel('Revision').fill(short(r2));
   await admin.getByRole('dialog').getByText(`That is ${r2}`).waitFor();
   await expectAccessible(admin, 'short-sha');
+  await admin.keyboard.press('Escape');
   await viewer.setViewportSize({ width: 400, height: 900 });
   await expectAccessible(viewer, 'phone');
+  await viewer.setViewportSize({ width: 1440, height: 1000 });
+}, 300_000);
+
+test('a pause in a bake is resumed at its own revision, and after a failed metric the way on is a rollback', async () => {
+  const metric = { prometheus: 'metrics', query: 'errors', max: 1, interval: '2s' };
+  world.answer('metrics', { value: 0 });
+  await world.apply({ waves: WAVES, settings: [{ bake: '10m', after: [metric] }, {}] });
+  const r5 = await push(world, at('v5'));
+  await untilReasonIs(world, 'Baking');
+  await untilSummary(admin, /to stay healthy until \w{3} \d/);
+  await act(admin, 'Pause', 'Incident 4711.');
+  const r6 = await push(world, at('v6'));
+  await inBothThemes('paused-in-bake', (page) =>
+    untilSummary(page, new RegExp(`Paused by operator.*Incident 4711.*newer change is waiting: ${short(r6)}`)),
+  );
+  await summaryOf(admin).getByRole('button', { name: 'Resume' }).click();
+  await admin
+    .getByRole('dialog')
+    .getByText(new RegExp(`towards ${short(r5)}.*newer change ${short(r6)}`))
+    .waitFor();
+  await admin.keyboard.press('Escape');
+
+  await act(admin, 'Resume');
+  await summaryOf(admin).getByRole('button', { name: 'Resume' }).waitFor({ state: 'detached' });
+  expect(await admin.evaluate(() => document.activeElement.closest('.waves-tab') !== null)).toBe(true);
+  world.answer('metrics', { value: 5 });
+  await untilResolvedBy(world, 'rollback');
+  await inBothThemes('metric-failed', async (page) => {
+    await untilSummary(page, /Failed.*above 1/);
+    expect(await summaryOf(page).getByRole('button').first().textContent()).toBe('Roll back');
+  });
 }, 300_000);

@@ -242,12 +242,15 @@ const back = (name, state, rest?) =>
   });
 
 /** The same view for someone who is denied these actions, wherever they are offered. */
-export const denying = (view, denied) => ({
-  ...view,
-  denied,
-  inFlight: view.inFlight.map((each) => ({ ...each, denied })),
-  waves: view.waves.map((wave) => ({ ...wave, denied })),
-});
+export function denying(view, denied) {
+  const onOne = Object.fromEntries(Object.entries(denied).filter(([action]) => action !== 'override'));
+  return {
+    ...view,
+    denied,
+    inFlight: view.inFlight.map((each) => ({ ...each, denied: onOne })),
+    waves: view.waves.map((wave) => ({ ...wave, denied: onOne })),
+  };
+}
 
 const stop = (action, comment) => ({ action, by: 'on-call', at: at(40), comment });
 const UNREACHED = { reason: { code: 'NotReached', message: 'The rollout ended before its turn.' } };

@@ -28,10 +28,10 @@ test('status says what is waited for, and approve means that rollout and wave', 
   To go on: argocd-waves approve argocd/fleet --rollout fleet-2
 
 Wave first: passed, 1/1 passed
-  dev  passed  Synced  Healthy
+  dev  passed  Synced  Healthy  ${commit.slice(0, 8)}
 
 Wave second: waiting, 0/1 passed, awaits approval; released ${r1.slice(0, 8)}
-  prod  waiting  OutOfSync  Healthy`),
+  prod  waiting  OutOfSync  Healthy  ${r1.slice(0, 8)}`),
   );
   expect(await world.cli('approve', { user: 'reader' })).toEqual(refused('You need the sync permission'));
   expect(await world.cli('approve --rollout fleet-1')).toEqual(refused('fleet-1 is not the latest rollout'));

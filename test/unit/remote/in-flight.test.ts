@@ -111,10 +111,10 @@ In flight
   fleet-2  ${r2}  second  Waiting  Waiting for a person to approve second.
 
 Wave first: passed, 1/1 passed; released ${r3}
-  dev  passed  Synced  Healthy
+  dev  passed  Synced  Healthy  ${r3}
 
 Wave second: waiting, 0/1 passed, awaits approval, as of fleet-2; released ${short(r1)}
-  prod  waiting  OutOfSync  Healthy`),
+  prod  waiting  OutOfSync  Healthy  ${short(r1)}`),
   );
   await candidates('v4', 'v5', 'v6', 'v7', 'v8');
   expect((await world.cli('status')).stdout).toMatch(/In flight\n( {2}fleet-[4-8] .*\n){5} {2}and 2 older/);
