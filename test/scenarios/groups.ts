@@ -167,7 +167,9 @@ export const groups = [
       await restartBackend(world);
       await expectOnly(world, since, ['db-dev']);
       for (const name of ['db', 'web']) {
-        const reason = { message: expect.stringContaining(`WaveScope ${paused}`) };
+        const reason = {
+          message: expect.stringContaining(paused === 'shop.group' ? 'is paused.' : `by the WaveScope ${paused}`),
+        };
         expect(await world.set(name).view()).toMatchObject({ paused: true, phase: 'Paused', reason });
       }
       await world.pause(false, paused);

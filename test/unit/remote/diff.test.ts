@@ -36,8 +36,7 @@ test('a reader sees what approve would approve, an older candidate, and that the
 
   const { exit, stdout, stderr } = await world.cli('diff', { user: 'reader' });
   expect([exit, stderr]).toEqual([0, '']);
-  expect(stdout.replace(/\S+Z {2}\w+ \w+ +/g, 'WHEN WHO ').replace(/\S+\.git/, 'URL'))
-    .toBe(`What fleet-3 changes in second
+  expect(stdout.replace(/\S+Z {2}\S+ +/g, 'WHEN WHO ').replace(/\S+\.git/, 'URL')).toBe(`What fleet-3 changes in second
 2 of 2 Applications would change.
 
 REVISIONS
