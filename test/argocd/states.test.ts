@@ -139,6 +139,9 @@ test('a pause in a bake is resumed at its own revision, and after a failed metri
   world.answer('metrics', { value: 0 });
   await world.apply({ waves: WAVES, settings: [{ bake: '10m', after: [metric] }, {}] });
   const r5 = await push(world, at('v5'));
+  // The held Application cannot show that its share of the aborted change is gone from Git.
+  await untilReasonIs(world, 'TakenBack');
+  await act(admin, 'anyway');
   await untilReasonIs(world, 'Baking');
   await untilSummary(admin, /to stay healthy until \w{3} \d/);
   await act(admin, 'Pause', 'Incident 4711.');
