@@ -63,7 +63,9 @@ test('case 32: the objects of format 1 open whole, and their rollout goes on', a
   const { stored, read, syncs, view, history, act } = await open(format1, 'argocd');
   const pin = stored[2].status.pins[0].revision;
   await eventually('the rollout to end', async () => (await read('fleet-3')).status.endedAt, 60);
-  expect((await view()).reason.message).toBe('Every wave has succeeded: 3 passed, 3 synced; 1 behind; 1 held.');
+  expect((await view()).reason.message).toBe(
+    'The change is in every wave, but not in every Application: 3 passed, 3 synced; 1 behind; 1 held.',
+  );
   expect(syncs).toEqual([['west', pin]]);
   expect(await history()).toMatchObject({
     rollouts: [{ phase: 'Succeeded' }, { phase: 'Failed', failures: [{ about: 'dev' }] }, { phase: 'Succeeded' }],
