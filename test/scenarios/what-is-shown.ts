@@ -143,6 +143,25 @@ export const whatIsShown = [
     expect((await world.view()).reason.message).toMatch(/taken back\. Git no longer holds the change of \S+\.$/);
   }),
 
+  simulatorScenario('after a revert, it is said that a held Application may still take an approval', async (world) => {
+    const waves = [['dev'], ['eu', 'us']];
+    const since = await installThen(world, { waves, settings: [{}, { approval: true }] });
+    await world.act({ action: 'hold', application: 'us' });
+    await push(world, at('v2', waves));
+    await untilResolvedBy(world, 'approve');
+    await actOnLatest(world, { action: 'abort' });
+    await actOnLatest(world, { action: 'rollback' });
+    await since.ends('RolledBack', 2);
+    await push(world, { ...at('v1', waves), us: { version: 'v2' } });
+    await world.until('the revert is seen', async () => (await world.view()).takenBack.isReverted);
+    expect((await world.view()).reason.message).toMatch(
+      /but may for one that is set aside, so a later rollout may ask/,
+    );
+    await world.act({ action: 'resume' });
+    await push(world, { dev: { version: 'v3' } });
+    await untilReasonIs(world, 'TakenBack');
+  }),
+
   scenario('a held Application is not listed as one that a rollback takes back', async (world) => {
     const since = await install(world, { waves: TWO_WAVES });
     await push(world, at('v2'));

@@ -61,6 +61,15 @@ export function takenBackIn(snapshot: Snapshot): SetView['takenBack'] {
   return { rollout, isReverted: marked.every(isSyncedAtHead) && marked.some(hasNewHead) };
 }
 
+/** Whether one that is held or deferred lacks what was taken back, and does not show that its share is gone from Git. */
+export function mayRemainForSetAside(snapshot: Snapshot): boolean {
+  const memoryOf = memoryIn(snapshot);
+  const present = new Set(takingPart(snapshot));
+  return [...snapshot.members.values()].some(
+    (member) => !present.has(member) && memoryOf(member).takenBack && !isSyncedAtHead(member),
+  );
+}
+
 function takingPart(snapshot: Snapshot): Member[] {
   const { plan, members, held } = snapshot;
   const isDeferred = deferralOf(snapshot);

@@ -8,7 +8,7 @@ import type { Snapshot } from '../../engine/model/snapshot';
 import { isWavePaused, pinOfWave } from '../../engine/model/stops';
 import { rollbackTarget } from '../../engine/rollback/request';
 import { isAwaitingStart, standingOf } from '../../engine/standing';
-import { newerRevisionsIn, takenBackIn } from './heads';
+import { mayRemainForSetAside, newerRevisionsIn, takenBackIn } from './heads';
 import { frozenLayout, plannedLayout, type Layout } from './layout';
 import { resolutionOf, setOffers, waveOffers } from './offers';
 import { inFlightViews, rolloutView } from './rollout-view';
@@ -53,7 +53,7 @@ export function laneViewOf({ snapshot, report, trouble }: Inspection): LanePart 
   // A paused lane opens no rollout, and so reports nothing.
   const newerRevisions = paused || isReported ? newerRevisionsIn(snapshot) : undefined;
   const takenBack = latest && hasEnded(latest) ? takenBackIn(snapshot) : undefined;
-  const own = takenBack ? withRemarkOnGit(standing.reason, takenBack) : standing.reason;
+  const own = takenBack ? withRemarkOnGit(standing.reason, takenBack, snapshot) : standing.reason;
   return {
     paused,
     phase: standing.phase,
@@ -74,10 +74,18 @@ export function laneViewOf({ snapshot, report, trouble }: Inspection): LanePart 
   };
 }
 
-function withRemarkOnGit(standing: ReasonView, { rollout, isReverted }: NonNullable<SetView['takenBack']>): ReasonView {
+function withRemarkOnGit(
+  standing: ReasonView,
+  { rollout, isReverted }: NonNullable<SetView['takenBack']>,
+  snapshot: Snapshot,
+): ReasonView {
   if (!['Paused', 'LanePaused', 'RolledBack', 'AbortedBy'].includes(standing.code)) return standing;
+  const doubt =
+    isReverted && mayRemainForSetAside(snapshot)
+      ? ' for those that take part, but may for one that is set aside, so a later rollout may ask for an approval that names it'
+      : '';
   const remark = isReverted
-    ? `Git no longer holds the change of ${rollout}.`
+    ? `Git no longer holds the change of ${rollout}${doubt}.`
     : `Revert the change of ${rollout} in Git, or the next rollout asks for an approval that names it.`;
   return { ...standing, message: `${standing.message} ${remark}` };
 }
