@@ -1,4 +1,5 @@
 import * as React from 'react';
+import { applicationAbout } from '../../server/contract/about';
 import type { RolloutView, SetView } from '../../server/contract/set-view';
 import type { Intent } from '../present/actions/intent';
 import { denialOf, labelOf, setIntents } from '../present/actions/offers';
@@ -97,8 +98,9 @@ export function TopLine({ view, confirmedAt, onIntent }: TopLineProps): React.Re
   );
 }
 
-function failedOne({ reason: { about = '*' } }: RolloutView): string | undefined {
-  return /^[a-z0-9.-]+$/.test(about) ? `At ${about}` : undefined;
+function failedOne({ reason }: RolloutView): string | undefined {
+  const name = applicationAbout(reason.about);
+  return name && `At ${name}`;
 }
 
 function Fact(props: { label: string; note?: React.ReactNode; children: React.ReactNode }): React.ReactElement {

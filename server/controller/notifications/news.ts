@@ -1,5 +1,6 @@
 import { fingerprint } from '../../argocd/fingerprint';
 import { excerpt, listed } from '../../common/text';
+import { applicationAbout } from '../../contract/about';
 import type { ReasonCode } from '../../contract/reasons';
 import type { Notification } from '../../endpoints/notification';
 import { askedOf } from '../../engine/gates/objections';
@@ -119,7 +120,7 @@ function ofEnd(rollout: WaveRollout): News[] {
   if (untold.length > FAILURES_IN_TEXT) remarks.push('More have failed.');
   const details = {
     event,
-    ...(isFailure && { wave: waves?.[wavesPassed]?.name, application: oneApplication(about) }),
+    ...(isFailure && { wave: waves?.[wavesPassed]?.name, application: applicationAbout(about) }),
     ...(failures.length > 0 && { failures }),
   };
   return [
@@ -139,7 +140,7 @@ function ofWait(object: WaveRollout, { loaded, now, hasMovingDependency }: Sourc
       key: waitPrefixOf(idOf(object)) + fingerprint([wave, code, accept, about ? '' : message]).slice(0, 8),
       at: now,
       sentence: `${name} ${news}`,
-      details: { event, wave: plan?.waves[wave]?.name, application: oneApplication(about) },
+      details: { event, wave: plan?.waves[wave]?.name, application: applicationAbout(about) },
       pins: object.status.pins,
     },
   ];
@@ -155,10 +156,6 @@ function waitingIn({ plan, progress, wave }: Rollout): string {
     return member.wave === wave && own && own.state !== 'passed' && !isSetAside(own) ? member.name : [];
   });
   return names.length > 0 ? ` It is for ${listed(names)}.` : '';
-}
-
-function oneApplication(about: string | undefined): string | undefined {
-  return about !== undefined && /^[a-z0-9.-]+$/.test(about) ? about : undefined;
 }
 
 /** `owner` is the rollout in whose log it is, if it is not in the scope's. */
