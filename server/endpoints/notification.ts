@@ -49,11 +49,13 @@ export interface Notification {
 export const DELIVERIES = ['delivered', 'failed', 'dropped'] as const;
 export type Delivery = (typeof DELIVERIES)[number];
 
-/** What came of sending one once. `retryAfter` is in milliseconds. */
+/** What came of sending one once. `retryAfter` is in milliseconds. `isError`: the endpoint is up, so the fault may be in this one. */
 export type Attempt =
   | { outcome: 'delivered' }
   | { outcome: 'failed'; cause: string }
-  | { outcome: 'later'; cause: string; retryAfter?: number };
+  | { outcome: 'later'; cause: string; retryAfter?: number; isError?: true };
+
+const UNAVAILABLE = [429, 502, 503, 504];
 
 /** One wrong header must not silence an endpoint for good. */
 const LONGEST_RETRY_AFTER = 60 * 60 * 1000;
@@ -72,7 +74,12 @@ export function judgeDelivery(reply: Reply | Silence, now: number): Attempt {
   if (isSuccess(reply)) return { outcome: 'delivered' };
   const cause = describeReply(reply);
   if (!isTransient(reply)) return { outcome: 'failed', cause };
-  return { outcome: 'later', cause, retryAfter: delayIn(reply.retryAfter, now) };
+  return {
+    outcome: 'later',
+    cause,
+    retryAfter: delayIn(reply.retryAfter, now),
+    isError: !UNAVAILABLE.includes(reply.status) || undefined,
+  };
 }
 
 /** The header has seconds or a date. */

@@ -182,6 +182,21 @@ describe('delivery', () => {
     expect(deliveries).toEqual(['delivered', 'delivered']);
   });
 
+  test('one that keeps causing an error lets the later ones pass, and is not lost', async () => {
+    await installThen(world, NOTIFIED);
+    world.answer('chat', ({ notification }) => ({ status: notification.event === 'paused' ? 500 : 200 }));
+    await actAs('alice', { action: 'pause' });
+    await actAs('alice', { action: 'hold', application: 'dev' });
+    await actAs('alice', { action: 'resume' });
+    await world.wait(100);
+    expect(events()).toEqual([]);
+    await world.wait(100);
+    expect(events()).toEqual(['held', 'resumed']);
+    world.answer('chat', {});
+    await world.wait(62);
+    expect(events()).toEqual(['held', 'resumed', 'paused']);
+  });
+
   test('waits for as long as Retry-After says', async () => {
     await installThen(world, NOTIFIED);
     world.answer('chat', { status: 429, retryAfter: 600 });

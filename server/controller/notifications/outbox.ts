@@ -3,6 +3,8 @@ import type { News } from './news';
 
 const FIRST_PAUSE = 1000;
 const LONGEST_PAUSE = 60_000;
+/** About two minutes of tries. After that many errors, one no longer holds up those behind it. */
+const MOST_ERRORS = 8;
 export const MOST_WAITING = 1000;
 /** Nothing older is told. */
 export const LONGEST_WAIT = 24 * 60 * 60 * 1000;
@@ -14,6 +16,8 @@ export type OnDelivery = (news: News, delivery: Delivery, cause?: string) => voi
 export class Outbox {
   readonly waiting: News[] = [];
   private sending?: News;
+  private next = 0;
+  private readonly errors = new WeakMap<News, number>();
   private retry = { at: -Infinity, failures: 0, cause: 'No endpoint has this name' };
 
   constructor(private readonly onDelivery: OnDelivery) {}
@@ -32,6 +36,7 @@ export class Outbox {
       const isFull = waiting.length > MOST_WAITING;
       if (!isFull && now < first.at + LONGEST_WAIT) return;
       waiting.shift();
+      this.next = 0;
       this.onDelivery(first, 'dropped', `${isFull ? 'Too many wait' : 'It has waited a day'}. ${this.retry.cause}`);
     }
   }
@@ -39,19 +44,25 @@ export class Outbox {
   /** The one to send now, if any. `settle` must follow. */
   take(now: number): News | undefined {
     if (this.sending || now < this.retry.at) return undefined;
-    return (this.sending = this.waiting[0]);
+    return (this.sending = this.waiting[this.next] ?? this.waiting[0]);
   }
 
   /** Returns how often it has now been put off. */
   settle(attempt: Attempt, now: number): number {
     const { sending: news, retry } = this;
+    if (!news) return retry.failures;
+    const place = this.waiting.indexOf(news);
     this.sending = undefined;
+    this.next = 0;
     if (attempt.outcome === 'later') {
       const pause = Math.max(attempt.retryAfter ?? 0, Math.min(LONGEST_PAUSE, FIRST_PAUSE * 2 ** retry.failures));
       this.retry = { at: now + pause, failures: retry.failures + 1, cause: attempt.cause };
-    } else if (news) {
+      const errors = attempt.isError ? (this.errors.get(news) ?? 0) + 1 : 0;
+      this.errors.set(news, errors);
+      if (errors >= MOST_ERRORS) this.next = place + 1;
+    } else {
       this.retry = { ...retry, at: -Infinity, failures: 0 };
-      this.waiting.shift();
+      this.waiting.splice(place, 1);
       this.onDelivery(news, attempt.outcome, attempt.outcome === 'failed' ? attempt.cause : undefined);
     }
     return this.retry.failures;
