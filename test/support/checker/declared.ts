@@ -42,12 +42,12 @@ export function settingsAt(fleet: SimulatedFleet, index: number): Settings {
   return { ...fleet.policy, ...own, isUnknown };
 }
 
-/** `wishes` has the settings of each set that has a share in the wave. */
+/** `wishes` has the settings of each set that has a share in the wave. A percentage is of `size`. */
 export function declaredWave(
   place: Pick<DeclaredWave, 'index' | 'weight' | 'names'>,
   wishes: Settings[],
+  size = place.names.length,
 ): DeclaredWave {
-  const { names } = place;
   const given = (key: string) => wishes.map((wish) => wish[key]).filter((value) => value !== undefined);
   const settings = Object.fromEntries(wishes.flatMap(Object.keys).map((key) => [key, given(key)[0]]));
   const bake = milliseconds(String(settings.bake ?? '0s'));
@@ -58,8 +58,8 @@ export function declaredWave(
       bake > 0
         ? 'healthy'
         : String(settings.waitFor ?? (wishes.some(({ isUnknown }) => isUnknown) ? 'applied' : 'healthy')),
-    maxParallel: Math.max(1, countOf(settings.maxParallel ?? '100%', names.length)),
-    maxFailures: countOf(settings.maxFailures ?? 0, names.length),
+    maxParallel: Math.max(1, countOf(settings.maxParallel ?? '100%', size)),
+    maxFailures: countOf(settings.maxFailures ?? 0, size),
     timeout: milliseconds(String(settings.timeout ?? '30m')),
     approval: settings.approval === true,
     bake,

@@ -5,6 +5,7 @@ import type { FrozenPlan, Progress } from '../../../server/engine/model/rollout'
 import type { PlanChunk, WaveRollout } from '../../../server/store/objects';
 import { chunkNames, decodePlan } from '../../../server/store/plan-chunks';
 import { unpackProgress } from '../../../server/store/progress';
+import type { SimulatedFleet } from '../fleet-manifest';
 import type { Call } from '../world';
 import { newRequest, type Moment, type TimedFact } from './facts';
 import { layoutsOf, type Layout } from './layout';
@@ -144,6 +145,12 @@ export class History {
     // A rollback lists the sets of the rollout that it takes back, those that have left too.
     const sets = (plan.sets ?? [scope]).filter((set) => !undone || this.pauses.seatOf(set).present === scope);
     const versions = sets.map((set) => [set, this.sets.versions(set, created.horizon.read - SET_PASS)] as const);
+    const mayMatch = (fleet: SimulatedFleet, index: number) =>
+      fleet.waves
+        .flat()
+        .filter((name) =>
+          this.selections.matches(fleet, fleet.rules[index], name, created.horizon.watched).includes(true),
+        );
     return {
       plan,
       sets,
@@ -151,7 +158,7 @@ export class History {
       frozen,
       frozenAt: frozen.at,
       places: new Map(plan.members.map(({ name }, place) => [name, place])),
-      layouts: undone ? [...this.layoutsAfter(undone), ...undone.layouts] : layoutsOf(versions, plan),
+      layouts: undone ? [...this.layoutsAfter(undone), ...undone.layouts] : layoutsOf(versions, plan, mayMatch),
     };
   }
 

@@ -6,12 +6,15 @@ import { declaredWave, declaredWeight, prunes, settingsAt, type DeclaredWave } f
 export const UNLISTED = -1;
 export const LEFT_OUT = Infinity;
 
+/** The Applications that the rule with this index may take. */
+type MayMatch = (fleet: SimulatedFleet, index: number) => string[];
+
 /**
  * One set's share of a rollout, by the indexes of its own waves or rules. Whom `rules` take depends on what changes, so
  * there the placement is the plan's, and the guarantee Caps judges it.
  */
 export class Share {
-  readonly waves: { index: number; weight: number; names: string[] }[];
+  readonly waves: { index: number; weight: number; names: string[]; size: number }[];
   readonly leftOut: string[];
   private readonly indexes: Map<string, number>;
 
@@ -19,6 +22,7 @@ export class Share {
     readonly set: string,
     readonly fleet: SimulatedFleet,
     plan: FrozenPlan,
+    mayMatch: MayMatch,
   ) {
     const placedAt = (weight: number) =>
       plan.members
@@ -26,7 +30,10 @@ export class Share {
         .map(({ name }) => name);
     this.waves = (fleet.rules ?? fleet.waves).map((_, index) => {
       const weight = declaredWeight(fleet, index);
-      return { index, weight, names: fleet.rules ? placedAt(weight) : fleet.waves[index] };
+      const names = fleet.rules ? placedAt(weight) : fleet.waves[index];
+      // A catch-up's plan has only some of its wave.
+      const whole = fleet.rules && plan.catchesUpAfter ? mayMatch(fleet, index) : names;
+      return { index, weight, names, size: whole.length };
     });
     this.leftOut = fleet.rules ? placedAt(LEFT_OUT) : [];
     const all = [...this.waves, { index: LEFT_OUT, names: this.leftOut }];
@@ -57,7 +64,8 @@ export class Layout {
     this.waves = weights.map((weight, index) => {
       const own = all.filter((wave) => wave.weight === weight && wave.hasSay);
       const wishes = own.map((wave) => settingsAt(wave.fleet, wave.index));
-      return declaredWave({ index, weight, names: own.flatMap(({ names }) => names) }, wishes);
+      const size = own.reduce((sum, wave) => sum + wave.size, 0);
+      return declaredWave({ index, weight, names: own.flatMap(({ names }) => names) }, wishes, size);
     });
     const outside = (index: number, names: string[]) =>
       declaredWave(
@@ -104,10 +112,14 @@ export class Layout {
 }
 
 /** A layout for each way to take one version of every set. */
-export function layoutsOf(versions: (readonly [string, SimulatedFleet[]])[], plan: FrozenPlan): Layout[] {
+export function layoutsOf(
+  versions: (readonly [string, SimulatedFleet[]])[],
+  plan: FrozenPlan,
+  mayMatch: MayMatch,
+): Layout[] {
   let choices: Share[][] = [[]];
   for (const [set, fleets] of versions) {
-    const shares = fleets.map((fleet) => new Share(set, fleet, plan));
+    const shares = fleets.map((fleet) => new Share(set, fleet, plan, mayMatch));
     choices = choices.flatMap((chosen) => shares.map((share) => [...chosen, share]));
   }
   return choices.map((shares) => new Layout(shares, plan));

@@ -160,7 +160,12 @@ function undoesOthers({ member, rollout, request, revisions }: Sent, history: Hi
   const restored = render(history.git, member.name, sourcesOf(request.sync), revisions);
   if (last && 'resources' in restored && isSame(last.resources, restored.resources)) return undefined;
   const ours = member.syncs.findLast(({ id }) => id && !history.rollouts.get(id.rollout).undone);
-  const harmless = [revisions, ours?.revisions, seatOf(rollout.undone, member.name)?.pins];
+  // The attempt that was on offer then is part of what is taken back.
+  const offered = attemptsAt(rollout.undone, member.owner, history, rollout.created.at).findLast(
+    ({ frozenAt }) => frozenAt <= last?.requestedAt,
+  );
+  const pins = [rollout.undone, offered ?? []].flat().map((each) => seatOf(each, member.name)?.pins);
+  const harmless = [revisions, ours?.revisions, ...pins];
   const isTheirs = last && !last.id && last.requestedAt > (ours?.requestedAt ?? rollout.undone.frozenAt);
   return isTheirs && !harmless.some((each) => isSame(each, last.revisions)) ? last : undefined;
 }
