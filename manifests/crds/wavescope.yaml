@@ -90,6 +90,10 @@ spec:
                   description: What the endpoints in notify have been told, and what they have yet to get.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
+                ownStops:
+                  description: Digests of the pauses, holds and pins that the backend made. Others were made by an edit.
+                  type: array
+                  items: { type: string }
                 actions:
                   description: The newest pauses, resumptions, holds and releases, oldest first.
                   type: array

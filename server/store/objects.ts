@@ -21,6 +21,7 @@ export interface WaveScope extends KubeObject {
     /** It took the place of one that was deleted, and is paused for that reason. */
     wasDeleted?: boolean;
     actions?: StoredAuditEntry[];
+    ownStops?: string[];
     /** The group whose scope steers this set. */
     group?: string;
     inherits?: Inheritance;

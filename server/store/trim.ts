@@ -8,6 +8,8 @@ export interface Scope extends Identity {
   paused: boolean;
   held: ReadonlySet<string>;
   stops: Stops;
+  /** Digests of the pauses, holds and pins that came from us. */
+  ownStops: ReadonlySet<string>;
   audit: AuditEntry[];
   latestRollout?: string;
   orphanedAt?: string;
@@ -26,6 +28,7 @@ export function trimScope(scope: WaveScope): Scope {
     paused,
     held: new Set(held),
     stops: { pausedLanes, pausedWaves, pinnedWaves },
+    ownStops: new Set(scope.status?.ownStops),
     audit: actions,
     latestRollout,
     orphanedAt,

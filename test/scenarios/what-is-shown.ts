@@ -5,6 +5,7 @@ import {
   follow,
   install,
   installThen,
+  linger,
   push,
   pushAndHoldAt,
   pushUnrelated,
@@ -114,6 +115,22 @@ export const whatIsShown = [
     await untilReasonIs(world, 'Paused');
     expect((await world.view()).pausedBy).toBeUndefined();
   }),
+
+  scenario(
+    'a pause that was lifted and made again with kubectl is not put down to whoever made it first',
+    async (world) => {
+      await install(world, { waves: TWO_WAVES });
+      await world.act({ action: 'hold', application: 'prod', comment: 'Disk is full.' });
+      await world.act({ action: 'pause', comment: 'Incident.' });
+      await world.pause(false);
+      await linger(world);
+      await restartBackend(world);
+      await world.pause(true);
+      await untilReasonIs(world, 'Paused');
+      expect((await world.view()).pausedBy).toBeUndefined();
+      expect((await shown(world, 'prod')).heldBy).toMatchObject({ comment: 'Disk is full.' });
+    },
+  ),
 
   scenario('a commit during a paused bake is named beside the rollout', async (world) => {
     await installThen(world, { waves: TWO_WAVES, settings: [{ bake: '5m' }, {}] });

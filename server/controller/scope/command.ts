@@ -30,6 +30,7 @@ export interface ScopeInspection extends Inspection {
   lanes?: Inspection[];
   /** What people have done in that lane, or in all, newest first. */
   deeds: () => DeedView[];
+  ownStops?: ReadonlySet<string>;
   /** The sets that name one of the scope's in `dependsOn`, with what their open rollouts wait for. */
   dependants: { name: string; on: string; waits: Reason[] }[];
 }

@@ -10,6 +10,7 @@ import { isOutdated, RESOURCES } from '../../kube/cluster';
 import { isOursToOrder } from '../../plan/auto-sync';
 import { DEFAULT_LANE } from '../../plan/lanes';
 import { laneRef } from '../../store/objects';
+import { ownStopsOf } from '../../store/own-stops';
 import type { Scope } from '../../store/trim';
 import type { NamespaceCache } from '../cache/namespace-cache';
 import { patchScope } from '../records/patch-scope';
@@ -91,8 +92,13 @@ export async function amendScope(
   if (scope?.name !== name) return false;
   const { entry, pauseLane, ...spec } = change;
   if (pauseLane !== undefined) spec.pausedLanes = [...new Set([...scope.stops.pausedLanes, pauseLane])].sort();
-  const status = entry && { actions: logged(scope.audit, entry) };
-  if (!(await patchScope(caches, scope, { spec, ...(status && { status }) }))) return false;
+  const after = {
+    paused: spec.paused ?? scope.paused,
+    held: new Set(spec.held ?? scope.held),
+    stops: { ...scope.stops, ...spec },
+  };
+  const status = { ownStops: ownStopsOf(scope, after), ...(entry && { actions: logged(scope.audit, entry) }) };
+  if (!(await patchScope(caches, scope, { spec, status }))) return false;
   for (const other of others) {
     const paused = other.paused && spec.paused !== false;
     const held = [...other.held].filter((application) => spec.held?.includes(application) ?? true);
@@ -118,6 +124,8 @@ export async function tendScope(state: ScopeState, scope: Scope, now: number): P
     return Infinity;
   }
   const latestRollout = state.isSplit() ? undefined : state.lanes.get(DEFAULT_LANE)?.records.store.latest?.name;
+  const ownStops = ownStopsOf(scope);
+  if (ownStops.length < scope.ownStops.size) await patchScope(caches, scope, { status: { ownStops } });
   if (scope.wasDeleted && !scope.paused) await scopes.patch(scope.name, { status: { wasDeleted: null } });
   if (orphanedAt !== scope.orphanedAt || latestRollout !== scope.latestRollout) {
     await scopes.patch(scope.name, {

@@ -66,6 +66,7 @@ export class ScopeWorker {
     const common = {
       whole: this.state.whole(),
       deeds: () => this.history(lane).deeds,
+      ownStops: this.state.caches.scopes.cache.get(this.state.name)?.ownStops,
       dependants: this.state.dependants(),
     };
     if (!this.state.isSplit()) return lane === undefined ? { ...this.main.inspect(), ...common } : undefined;
