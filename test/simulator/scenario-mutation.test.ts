@@ -27,6 +27,26 @@ const MUTANTS = {
     }),
     scenario: 'nor while its own dev is held',
   },
+  'the hooks of a first wave that has failed without a sync': {
+    module: 'engine/gates/hooks',
+    mutate: ({ findAbsentHooks }) => ({
+      findAbsentHooks: (...args) => (args[2].aside.length > 0 ? findAbsentHooks(...args) : undefined),
+    }),
+    scenario: 'prod runs no new hook while dev is Degraded within maxFailures',
+  },
+  "the memory of a person's sync while a candidate was queued": {
+    module: 'engine/memory/marks',
+    mutate: () => ({ wasSyncedInQueue: () => false }),
+    scenario: "a newer candidate does not take back a person's sync",
+  },
+  'the place of one that an older rollout is syncing': {
+    module: 'engine/prepare/candidates',
+    mutate: ({ placeCandidates }) => ({
+      placeCandidates: (output, { basis, ...rest }, ...args) =>
+        placeCandidates(output, { ...rest, basis: basis && { ...basis, phase: 'Superseded' } }, ...args),
+    }),
+    scenario: 'one that an older rollout is syncing does not become the canary',
+  },
   "each set's own proof in a shared wave": {
     module: 'engine/gates/wave-members',
     mutate: () => ({ sharesOf: () => [] }),
