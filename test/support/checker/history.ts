@@ -191,6 +191,8 @@ export class History {
 
   record(fact: TimedFact) {
     this.pauses.record(fact);
+    if (fact.type === 'lost' && fact.kind === 'WaveScope' && this.sets.constellations.present.fleets.size === 0)
+      this.people.startAfresh(fact.at);
     if (fact.type === 'head') this.head(fact.repoURL, fact.ref).set(fact.at, fact.commit);
     else if (fact.type === 'fleet') this.sets.record(fact.set, fact.fleet, fact.at);
     else if (fact.type === 'cluster') this.selections.label(fact.name, fact.labels, fact.at);

@@ -10,6 +10,8 @@ export class People {
   readonly asked: Command[] = [];
   readonly log: { command: Command; at: number }[] = [];
   readonly acknowledged: { command: Command; at: number; changed?: boolean }[] = [];
+  /** When the set and then its WaveScope were last deleted, which is the way to end all its stops. */
+  startedAfreshAt = -Infinity;
   private readonly holds = new Map<string, Timeline<'no' | 'maybe' | 'yes'>>();
 
   constructor(private readonly rollouts: Map<string, RolloutHistory>) {}
@@ -22,6 +24,11 @@ export class People {
     const hold = this.holdOn(command.application);
     const wanted = command.action === 'hold' ? 'yes' : 'no';
     hold.set(at, type === 'acknowledged' || hold.present === wanted ? wanted : 'maybe');
+  }
+
+  startAfresh(at: number) {
+    this.startedAfreshAt = at;
+    for (const hold of this.holds.values()) if (hold.present === 'yes') hold.set(at, 'maybe');
   }
 
   mayHaveHeld(name: string, rollout: RolloutHistory): boolean {

@@ -16,7 +16,7 @@ export function isStopped({ people }: History, how: keyof typeof STOPS, weight: 
   const isOfWave = (command: WaveCommand) => command.wave === weight;
   const last = people.acknowledged.findLast(({ command, at }) => at < time && isOfWave(command) && begins(command));
   const since = people.log.slice(people.log.findIndex(({ command }) => command === last?.command));
-  return last !== undefined && !since.some(({ command }) => isOfWave(command) && command.action === end);
+  return last?.at > people.startedAfreshAt && !since.some(({ command }) => isOfWave(command) && command.action === end);
 }
 
 /** Whether that wave, or any, may have been pinned at some time since. */
