@@ -28,6 +28,8 @@ const COMPONENTS = {
   'job-events': 'List on `events` in all namespaces, for [Jobs with a TTL](rollouts.md#jobs-with-a-ttl)',
   monitoring: 'A ServiceMonitor and [the alerts](#alerts)',
   'other-namespaces': 'A ClusterRole to bind in each namespace. The backend does not start while a binding is missing',
+  'reverse-deletion':
+    'Delete on `applications`, and an admission policy that refuses a foreground deletion, for `deletion: reverse`',
 };
 
 export function manifestsPage(): string {
@@ -36,7 +38,7 @@ export function manifestsPage(): string {
   const components = explained(readdirSync(join(MANIFESTS, 'components')), COMPONENTS, 'manifests.ts');
 
   return page('The manifests', 'manifests/ and test/reference/manifests.ts', [
-    "What [Install](../install.md) puts in the cluster. The backend owns none of Argo CD's objects, and adds no finalizer.",
+    "What [Install](../install.md) puts in the cluster. The backend owns none of Argo CD's objects, and adds a finalizer only to a set with `deletion: reverse`.",
     '## Components',
     table(
       ['Component', 'Adds'],
