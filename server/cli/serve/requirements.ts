@@ -49,41 +49,67 @@ export interface Reach {
   readsClusters?: boolean;
 }
 
+export interface Unmet {
+  cause: string;
+  fix: string;
+}
+
+/** Says whether the backend's account may do this. */
+export type Review = (resourceAttributes: {
+  namespace?: string;
+  group: string;
+  resource: string;
+  verb: string;
+  name?: string;
+}) => Promise<boolean>;
+
 /** Whatever the cluster lacks for the backend to work: a cause and its fix each. */
 export async function unmetRequirements(cluster: KubernetesCluster, reach: Reach): Promise<string[]> {
-  const unmet: string[] = [];
+  const unmet: Unmet[] = [];
+  const sentences = (): string[] => unmet.map(({ cause, fix }) => `${cause} ${fix}`);
   try {
-    for (const [apiVersion, fix] of Object.entries(CRD_FIXES)) {
-      const crds = await missingCrds(cluster.transport, apiVersion);
-      if (crds.length > 0) unmet.push(`The cluster lacks these CRDs: ${crds.join(', ')}. ${fix}`);
-    }
-    for (const namespace of new Set([reach.argocdNamespace, ...reach.namespaces])) {
-      const kinds = KINDS.filter((kind) =>
-        ARGOCD_SETTINGS.includes(kind) ? namespace === reach.argocdNamespace : reach.namespaces.includes(namespace),
-      );
-      const denied = (
-        await Promise.all(kinds.map((kind) => deniedOn(cluster.transport, kind, PERMISSIONS[kind], namespace)))
-      ).flat();
-      if (denied.length === 0) continue;
-      unmet.push(
-        `In the namespace ${namespace}, the backend may not: ${denied.join('; ')}. ` +
-          "Apply manifests/rbac/role.yaml there and bind it to the backend's account, or correct the namespace.",
-      );
-    }
-    if (reach.readsClusters) unmet.push(...(await unmetForClusters(cluster.transport, reach.argocdNamespace)));
+    unmet.push(...(await unmetCrds(cluster.transport)));
+    unmet.push(...(await unmetPermissions(ownReview(cluster.transport), reach)));
+    return sentences();
   } catch (error) {
-    unmet.push(describeFailure(cluster.server, error));
+    return [...sentences(), describeFailure(cluster.server, error)];
+  }
+}
+
+export async function unmetCrds(transport: Transport): Promise<Unmet[]> {
+  const unmet: Unmet[] = [];
+  for (const [apiVersion, fix] of Object.entries(CRD_FIXES)) {
+    const crds = await missingCrds(transport, apiVersion);
+    if (crds.length > 0) unmet.push({ cause: `The cluster lacks these CRDs: ${crds.join(', ')}.`, fix });
   }
   return unmet;
 }
 
-async function unmetForClusters(transport: Transport, namespace: string): Promise<string[]> {
-  const denied = await deniedOn(transport, 'Secret', SECRET_PERMISSIONS, namespace);
-  return denied.map(
-    (what) =>
-      `In the namespace ${namespace}, the backend may not ${what}, which --cluster-secrets (WAVES_CLUSTER_SECRETS) needs. ` +
-      'Install the component manifests/components/cluster-secrets, or turn the setting off.',
-  );
+export async function unmetPermissions(review: Review, reach: Reach): Promise<Unmet[]> {
+  const unmet: Unmet[] = [];
+  for (const namespace of new Set([reach.argocdNamespace, ...reach.namespaces])) {
+    const kinds = KINDS.filter((kind) =>
+      ARGOCD_SETTINGS.includes(kind) ? namespace === reach.argocdNamespace : reach.namespaces.includes(namespace),
+    );
+    const denied = (
+      await Promise.all(kinds.map((kind) => deniedOn(review, kind, PERMISSIONS[kind], namespace)))
+    ).flat();
+    if (denied.length === 0) continue;
+    unmet.push({
+      cause: `In the namespace ${namespace}, the backend may not: ${denied.join('; ')}.`,
+      fix: "Apply manifests/rbac/role.yaml there and bind it to the backend's account, or correct the namespace.",
+    });
+  }
+  if (reach.readsClusters) unmet.push(...(await unmetForClusters(review, reach.argocdNamespace)));
+  return unmet;
+}
+
+async function unmetForClusters(review: Review, namespace: string): Promise<Unmet[]> {
+  const denied = await deniedOn(review, 'Secret', SECRET_PERMISSIONS, namespace);
+  return denied.map((what) => ({
+    cause: `In the namespace ${namespace}, the backend may not ${what}, which --cluster-secrets (WAVES_CLUSTER_SECRETS) needs.`,
+    fix: 'Install the component manifests/components/cluster-secrets, or turn the setting off.',
+  }));
 }
 
 /** Asks discovery, which every account may read, so that the Role needs no access to CRDs. */
@@ -101,25 +127,31 @@ async function missingCrds(transport: Transport, apiVersion: string): Promise<st
 }
 
 /** One access review per verb. A rules review would be one request, but it is blind to webhook authorizers. */
-async function deniedOn(transport: Transport, kind: Kind, needed: string[], namespace: string): Promise<string[]> {
+function ownReview(transport: Transport): Review {
+  return async (resourceAttributes) => {
+    const { status } = await transport.json<{ status?: { allowed?: boolean } }>({
+      what: 'review our own permissions',
+      method: 'POST',
+      path: '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
+      body: { spec: { resourceAttributes } },
+    });
+    return status?.allowed === true;
+  };
+}
+
+async function deniedOn(review: Review, kind: Kind, needed: string[], namespace: string): Promise<string[]> {
   const target = { namespace, group: groupOf(kind), resource: RESOURCES[kind].plural };
   const deniedFor = async (name?: string): Promise<string[]> => {
-    const reviews = needed.map(async (verb) => {
-      const review = await transport.json<{ status?: { allowed?: boolean } }>({
-        what: 'review our own permissions',
-        method: 'POST',
-        path: '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
-        body: { spec: { resourceAttributes: { ...target, verb, name: resourceNames(kind, verb) && name } } },
-      });
-      return review.status?.allowed ? [] : [verb];
-    });
+    const reviews = needed.map(async (verb) =>
+      (await review({ ...target, verb, name: resourceNames(kind, verb) && name })) ? [] : [verb],
+    );
     const verbs = (await Promise.all(reviews)).flat();
     return verbs.length > 0 ? [`${verbs.join(', ')} ${resourceName(kind)}${name ? `/${name}` : ''}`] : [];
   };
   return (await Promise.all(RESOURCE_NAMES[kind]?.map(deniedFor) ?? [deniedFor()])).flat();
 }
 
-function describeFailure(server: string, error: unknown): string {
+export function describeFailure(server: string, error: unknown): string {
   const cause = messageOf(error);
   if (hasStatus(error, 401) || hasStatus(error, 403)) {
     return `The API server at ${server} does not accept our credentials. ${cause}. Renew them, or check KUBECONFIG.`;
