@@ -19,7 +19,11 @@ const CORE = `/api/v1/namespaces/${NAMESPACE}`;
 export type Argocd = Awaited<ReturnType<typeof startArgocd>>;
 
 type Component =
-  'argocd-repo-server' | 'argocd-commit-server' | 'argocd-notifications' | 'argocd-application-controller';
+  | 'argocd-repo-server'
+  | 'argocd-commit-server'
+  | 'argocd-notifications'
+  | 'argocd-application-controller'
+  | 'argocd-applicationset-controller';
 
 export interface ArgocdOptions {
   progressiveSyncs?: boolean;
@@ -209,6 +213,16 @@ async function startProcesses(
       },
       `http://127.0.0.1:${controllerPort}/healthz`,
     ],
+    'argocd-applicationset-controller': [
+      {
+        'metrics-addr': setMetrics,
+        'probe-addr': await address(),
+        'webhook-addr': await address(),
+        'argocd-repo-server': repoServer,
+        'enable-progressive-syncs': String(progressiveSyncs),
+      },
+      `http://${setMetrics}/metrics`,
+    ],
   };
   async function startComponent(name: Component, moreFlags: Record<string, string> = {}) {
     const [flags, readyUrl] = components[name];
@@ -232,17 +246,7 @@ async function startProcesses(
     `http://127.0.0.1:${serverPort}/healthz`,
   );
   await startComponent('argocd-application-controller');
-  await start(
-    'argocd-applicationset-controller',
-    {
-      'metrics-addr': setMetrics,
-      'probe-addr': await address(),
-      'webhook-addr': await address(),
-      'argocd-repo-server': repoServer,
-      'enable-progressive-syncs': progressiveSyncs,
-    },
-    `http://${setMetrics}/metrics`,
-  );
+  await startComponent('argocd-applicationset-controller');
   return { url: `http://127.0.0.1:${serverPort}`, startComponent };
 }
 
