@@ -31,6 +31,7 @@ export const PHASES: Record<SetView['phase'], Mark> = {
   Invalid: mark('Invalid rules', 'failure', 'alert'),
   Observing: mark('Observing', 'neutral', 'eye'),
   Idle: mark('Idle', 'neutral', 'ring'),
+  Deleting: mark('Deleting', 'warning', 'clock'),
 };
 
 export const WAVE_STATES: Record<WaveView['state'], Mark> = {

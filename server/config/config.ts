@@ -103,6 +103,8 @@ export interface Policy extends WaveOptions {
   newHooks?: 'prove' | 'ignore';
   onFailure: 'stop' | 'rollback';
   onNewChange: 'finish' | 'restart';
+  /** Unset means `allAtOnce`. */
+  deletion?: 'allAtOnce' | 'reverse';
   defer?: Selection;
   /** Names of endpoints. */
   notify?: string[];

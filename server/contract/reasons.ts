@@ -39,6 +39,14 @@ const SENTENCES = {
   Starting: () => 'The backend is about to take up the set.',
   BackendError: (cause: string) => `The backend cannot go on with this set, and keeps trying: ${cause}`,
 
+  // While a set with `deletion: reverse` is being deleted.
+  DeletionStarting: (set: string) => `Nothing is deleted until the ApplicationSet controller has seen that ${set} is.`,
+  Deleting: (name: string, others: number, wave: string, obstacle?: string) =>
+    `Deleting ${wave}: waiting for ${name}${others > 0 ? ` and ${others} more` : ''} to be gone.${obstacle ? ` ${name} is held up. ${obstacle}` : ''}`,
+  DeletionQueued: (set: string, wave: string) => `Deleting ${wave}: waiting for the Applications of ${set} to be gone.`,
+  DeletionBlocked: (set: string, cause: string) => `The deletion of ${set} waits. ${cause}`,
+  DeletionUnordered: () => 'The set was deleted in the foreground, so Kubernetes deletes all its Applications at once.',
+
   // What opened a rollout.
   Adopted: () => 'It is the first rollout of the set.',
   NewApplication: (name: string) => `${name} is new.`,
@@ -264,6 +272,10 @@ export const REASON_CODES = Object.keys(SENTENCES) as ReasonCode[];
 const IMPERSONAL: ReadonlySet<ReasonCode> = new Set([
   'Unmanaged',
   'SetDeleted',
+  'DeletionStarting',
+  'DeletionQueued',
+  'DeletionBlocked',
+  'DeletionUnordered',
   'Observing',
   'RollingSync',
   'Paused',

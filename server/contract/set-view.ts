@@ -227,7 +227,7 @@ export const dependencyView = z.object({
 });
 
 const setPhase = z
-  .enum([...rolloutPhase.options, 'Unmanaged', 'Invalid', 'Observing', 'Idle'])
+  .enum([...rolloutPhase.options, 'Unmanaged', 'Invalid', 'Observing', 'Idle', 'Deleting'])
   .describe("The latest rollout's phase, unless something else decides what happens to the set.");
 
 const resolution = z

@@ -14,6 +14,7 @@ import { ClusterCache } from './cache/clusters';
 import { NamespaceCache, type Subject } from './cache/namespace-cache';
 import { ProjectCache } from './cache/projects';
 import { neighboursIn, NOTHING_RELATED, relatedTo, type Neighbour, type RelatedObjects } from './cache/related';
+import { Deletions, type DeletionInspection } from './deletion/deletions';
 import { LeaderTerm } from './leadership/term';
 import type { CommandRequest, ScopeInspection } from './scope/command';
 import { lookAfresh } from './scope/look';
@@ -37,6 +38,8 @@ export interface ControllerOptions {
   onMilestone?: Services['onMilestone'];
   /** Whether to watch Argo CD's cluster Secrets. */
   readsClusters?: boolean;
+  /** Asks whether we may delete the Applications of a namespace. Without this, we may. */
+  mayDelete?: (namespace: string) => Promise<boolean>;
   endpoints?: Endpoints;
   /** How many refreshes and operations all scopes together may send. */
   requestsPerSecond?: number;
@@ -57,6 +60,10 @@ export interface ManagedScope {
   edition: object;
 }
 
+export interface SetInspection extends ScopeInspection {
+  deletion?: DeletionInspection;
+}
+
 export interface Controller {
   /** Whether every watch has listed and is up. Nothing is decided otherwise. */
   isReady(): boolean;
@@ -68,11 +75,11 @@ export interface Controller {
   standings(): SetStanding[];
   managedScopes(): ManagedScope[];
   /** Of the set's scope. */
-  inspect(set: SetRef): ScopeInspection | undefined;
+  inspect(set: SetRef): SetInspection | undefined;
   /** The same object for as long as the set's `inspect`, `members` and `related` give the same. Undefined if that is not known. */
   edition(set: Ref): object | undefined;
   history(set: SetRef): History | undefined;
-  /** Those of its scope: in a group, of every set. */
+  /** Those of its scope: in a group, of every set. While it is deleted in order, those that are going too. */
   members(set: Ref): Member[];
   related(set: Ref): RelatedObjects;
   /** The sets of its namespace, itself too. */
@@ -91,7 +98,8 @@ export function startController(options: ControllerOptions): Controller {
   const { cluster, clock, log, argocdNamespace, namespaces, leaseTerm, onMilestone = () => undefined } = options;
   const workers = new Map<string, ScopeWorker>();
   let watchingSince: number | undefined;
-  const wakeAll = (): void => workers.forEach((worker) => worker.wake());
+  const deletions = new Map<string, Deletions>();
+  const wakeAll = (): void => [...workers.values(), ...deletions.values()].forEach((each) => each.wake());
   const throttle = new Throttle(clock, options.requestsPerSecond ?? DEFAULT_REQUESTS_PER_SECOND);
 
   const projects = new ProjectCache(cluster, argocdNamespace, wakeAll);
@@ -165,6 +173,13 @@ export function startController(options: ControllerOptions): Controller {
       clusterCache,
     );
     namespaceCaches.set(namespace, caches);
+    const own = new Deletions(services, caches, {
+      isWatching: isReady,
+      reviewAccess: options.mayDelete?.bind(undefined, namespace),
+      onChange: (name) => workerOf({ namespace, name })?.wake(),
+    });
+    caches.listener = own;
+    deletions.set(namespace, own);
   }
 
   const informers = [
@@ -197,7 +212,13 @@ export function startController(options: ControllerOptions): Controller {
     isReady,
     isLeading: () => services.authority() !== undefined,
     onElected: () => leaderTerm.loop.wake(),
-    standings: () => [...workers.values()].flatMap((worker) => worker.standings()),
+    standings: () =>
+      [...workers.values()]
+        .flatMap((worker) => worker.standings())
+        .map((set) => {
+          const { standing } = deletions.get(set.namespace)?.inspect(set.name) ?? {};
+          return standing ? { ...set, phase: 'Deleting', code: standing.reason.code } : set;
+        }),
     managedScopes: () =>
       [...workers.values()].flatMap((worker) => {
         const { caches, name } = worker.state;
@@ -205,14 +226,20 @@ export function startController(options: ControllerOptions): Controller {
         if (!parsed.managed || sets.length === 0) return [];
         return { namespace: caches.namespace, sets, isLoaded: worker.state.isLoaded(), edition: worker.ownEdition() };
       }),
-    inspect: (set) => workerOf(set)?.inspect(set.lane),
+    inspect(set) {
+      const inspection = workerOf(set)?.inspect(set.lane);
+      return inspection && { ...inspection, deletion: deletions.get(set.namespace)?.inspect(set.name) };
+    },
     edition(set) {
       const scopeIndex = namespaceCaches.get(set.namespace)?.scopeIndex;
       const isSettled = scopeIndex?.keeperOf(set.name) === scopeIndex?.scopeOf(set.name);
       return isSettled ? workerOf(set)?.edition() : undefined;
     },
     history: (set) => workerOf(set)?.history(set.lane),
-    members: ({ namespace, name }) => namespaceCaches.get(namespace)?.membersBeside(name) ?? [],
+    members: ({ namespace, name }) =>
+      (namespaceCaches.get(namespace)?.membersBeside(name) ?? []).concat(
+        deletions.get(namespace)?.terminatingIn(name) ?? [],
+      ),
     related({ namespace, name }) {
       const caches = namespaceCaches.get(namespace);
       return caches ? relatedTo(caches, name) : NOTHING_RELATED;
@@ -240,7 +267,7 @@ export function startController(options: ControllerOptions): Controller {
       for (const stopWatch of stopWatches) stopWatch();
       void leaderTerm.loop.stop();
       throttle.stop();
-      await Promise.all([...workers.values()].map((worker) => worker.stop()));
+      await Promise.all([...workers.values(), ...deletions.values()].map((each) => each.stop()));
     },
   };
 }

@@ -22,6 +22,7 @@ export function changeOverFindings(set: Located, source: Source, terms: Terms): 
   const { rules, policy } = terms.config;
   const isSettled = ({ code }: Finding): boolean =>
     (code === 'prune-off' && (terms.keepsOwn || policy.prune === true)) ||
+    (code === 'deletion-order' && policy.deletion !== 'reverse') ||
     (code === 'self-heal' && policy.selfHeal !== undefined);
   const differences = source.translation.findings.filter((finding) => !isSettled(finding));
   const timeout = Math.min(...rules.map((rule) => rule.timeout ?? policy.timeout ?? DEFAULT_TIMEOUT));
@@ -53,6 +54,10 @@ function ownWarnings({ kind }: Source, { prepare, translated, config }: Terms): 
   if (!isDeepStrictEqual(gistOf(config), gistOf(translated))) {
     const text = `The set's own annotations are kept, and they do not do what ${kind} does. To have them written anew, remove them.`;
     findings.push(warning('annotations-kept', ANNOTATIONS, text));
+  }
+  if (translated.policy.deletion === 'reverse' && config.policy.deletion !== 'reverse') {
+    const text = 'Deletions lose their order, because the set\'s own policy is kept. Give it "deletion: reverse".';
+    findings.push(warning('deletion-order', ANNOTATIONS, text));
   }
   if (!prepare && config.policy.mode === 'observe') {
     const text = "The set's own policy has mode: observe, so nothing will sync it. Remove that line.";

@@ -59,10 +59,15 @@ export function translateSteps(set: unknown): Translation {
     return [{ from, fields: { weight: index + 1, ...selection, ...translateMaxUpdate(step, warn) } }];
   });
   const dormantPrune = dormantPruneWarnings(set);
+  const deletion = deletionWarnings(set);
   return {
     rules,
-    policy: { unmatched: 'never', ...(dormantPrune.length > 0 && { prune: false }) },
-    findings: [...findings, ...dormantPrune, ...selfHealWarnings(set), ...deletionWarnings(set)],
+    policy: {
+      unmatched: 'never',
+      ...(dormantPrune.length > 0 && { prune: false }),
+      ...(deletion.length > 0 && { deletion: 'reverse' }),
+    },
+    findings: [...findings, ...dormantPrune, ...selfHealWarnings(set), ...deletion],
   };
 }
 
@@ -138,8 +143,8 @@ function askedAt(set: unknown, field: 'prune' | 'selfHeal'): Path | undefined {
 function deletionWarnings(set: unknown): Finding[] {
   const path = [...STRATEGY, 'deletionOrder'];
   const text =
-    'Deletions lose their order: deletionOrder: Reverse goes with the strategy, ' +
-    'and deleting the set then deletes all its Applications at once.';
+    'deletionOrder: Reverse becomes "deletion: reverse" in the policy. The backend can delete Applications only with ' +
+    'the component reverse-deletion, so have that installed.';
   return textAt(set, path)?.toLowerCase() === 'reverse' ? [warning('deletion-order', path, text)] : [];
 }
 

@@ -59,6 +59,11 @@ export interface Ref {
  */
 export type Patch = { op: 'add' | 'replace'; path: string; value: unknown }[] | Record<string, unknown>;
 
+export interface Preconditions {
+  uid: string;
+  resourceVersion: string;
+}
+
 /** Everything of one kind in one namespace, as it stood at one version. */
 export interface Listing<T> {
   items: T[];
@@ -99,8 +104,8 @@ export interface Cluster {
   /** Fails with 409 unless `metadata.resourceVersion` is the present one. */
   replace<K extends Kind>(kind: K, object: Objects[K]): Promise<Objects[K]>;
   patch<K extends Kind>(kind: K, ref: Ref, patch: Patch, subresource?: 'status'): Promise<Objects[K]>;
-  /** Succeeds if the object is already gone. */
-  delete(kind: Kind, ref: Ref): Promise<void>;
+  /** Succeeds if the object is already gone. Fails with 409 unless it meets the preconditions. */
+  delete(kind: Kind, ref: Ref, preconditions?: Preconditions): Promise<void>;
   /** Deletes every object of the kind in the namespace that has this label. */
   deleteLabelled(kind: Kind, namespace: string, label: { key: string; value: string }): Promise<void>;
 }

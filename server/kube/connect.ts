@@ -1,6 +1,6 @@
 import { createLogger, type Logger } from '../runtime/logger';
 import { refOf, RESOURCES } from './cluster';
-import type { Cluster, Kind, Listing, Objects, Patch, Ref, Watcher } from './cluster';
+import type { Cluster, Kind, Listing, Objects, Patch, Preconditions, Ref, Watcher } from './cluster';
 import { findTarget, type Target } from './kubeconfig';
 import { list } from './list';
 import { collectionPath, labelSelector, objectPath } from './paths';
@@ -115,8 +115,9 @@ export class KubernetesCluster implements Cluster {
     });
   }
 
-  async delete(kind: Kind, ref: Ref): Promise<void> {
-    await this.unlessGone({ what: describe('delete', kind, ref), method: 'DELETE', path: objectPath(kind, ref) });
+  async delete(kind: Kind, ref: Ref, preconditions?: Preconditions): Promise<void> {
+    const body = preconditions && { apiVersion: 'v1', kind: 'DeleteOptions', preconditions };
+    await this.unlessGone({ what: describe('delete', kind, ref), method: 'DELETE', path: objectPath(kind, ref), body });
   }
 
   async deleteLabelled(kind: Kind, namespace: string, label: { key: string; value: string }): Promise<void> {

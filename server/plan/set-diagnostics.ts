@@ -5,6 +5,7 @@ import { byName, listed } from '../common/text';
 import type { Diagnostic } from '../config/config';
 import { inSet } from '../config/diagnostics';
 import { isOursToOrder, type ScopeSets } from './auto-sync';
+import { deletionWarnings } from './deletion';
 import { about } from './placement/naming';
 
 // What the ApplicationSets themselves give cause for. None of it makes a plan invalid: it ends with no change to the rules.
@@ -20,7 +21,11 @@ export function setDiagnostics(scope: ScopeSets & { members: ReadonlyMap<string,
   const members = [...scope.members.values()];
   const ofSets = (parsed.managed ? sets : []).flatMap((set) => {
     const own = parsed.group === undefined ? members : members.filter((member) => member.set === set.name);
-    const found = [...autoSyncFaults(scope, set, own, unexplained(set)), ...notGenerated(set, own)];
+    const found = [
+      ...autoSyncFaults(scope, set, own, unexplained(set)),
+      ...notGenerated(set, own),
+      ...deletionWarnings(set, parsed.config?.sets.get(set.name)),
+    ];
     return parsed.group === undefined ? found : found.map((each) => inSet(set.name, each));
   });
   return [...ofSets, ...heldNotice(scope)];

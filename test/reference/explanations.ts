@@ -36,6 +36,20 @@ const IDLE = {
   ],
 } satisfies Explanations;
 
+const DELETION = {
+  DeletionStarting: [
+    'The first five seconds, and for as long as the set has the finalizer of the ApplicationSet controller.',
+    'If this lasts, check that the controller runs.',
+  ],
+  Deleting: [
+    'These Applications must be gone before the next wave is deleted.',
+    'The sentence names what holds one up.',
+  ],
+  DeletionQueued: ['Another set of the group is being deleted too, and has Applications that go first.'],
+  DeletionBlocked: ['The order is not known, or the backend may not delete.', 'Fix what the sentence names.'],
+  DeletionUnordered: ['Nothing can order a foreground deletion.'],
+} satisfies Explanations;
+
 const OPENINGS = {
   Adopted: ["It is the set's first. If the Applications are up to date, it syncs nothing."],
   NewApplication: ['The set generated an Application.'],
@@ -305,6 +319,7 @@ export const SECTIONS: { title: string; introduction?: string; codes: Record<str
     introduction: 'Unless the table says more, [push a fix, retry or skip](../steering.md#recover-from-a-failure).',
     codes: FAILURES,
   },
+  { title: 'Deleting a set', introduction: '[Delete a set in order](../deletion.md) has the rules.', codes: DELETION },
   { title: 'Other endings', codes: ENDINGS },
   { title: 'Remarks on an Application', codes: REMARKS },
   {
@@ -322,6 +337,7 @@ export const EXPLANATIONS: Record<ReasonCode, Explanation> = {
   ...OTHER_SETS,
   ...FAILURES,
   ...ENDINGS,
+  ...DELETION,
   ...REMARKS,
   ...LEFT_BY_ROLLBACK,
 };

@@ -184,6 +184,14 @@ export const POLICY_FIELDS: Record<string, Field> = {
       restart: 'It supersedes the rollout, if it changes an Application that is already synced.',
     },
   },
+  deletion: {
+    meaning: 'How the Applications go when [the set is deleted](../deletion.md).',
+    choices: {
+      allAtOnce: 'Kubernetes deletes them together.',
+      reverse: 'Wave by wave, last first. Each wave is gone before the next begins.',
+    },
+    otherwise: '`allAtOnce`',
+  },
   defer: {
     meaning:
       'Applications that match are [set aside](../waves.md#leave-out-drained-clusters) until they no longer do. ' +

@@ -53,6 +53,7 @@ import { inFlight } from './in-flight';
 import { lanes } from './lanes';
 import { laneChanges } from './lane-changes';
 import { hotfixes } from './hotfixes';
+import { deletion } from './deletion';
 
 export const SIMULATOR_THEMES = {
   ordering,
@@ -110,6 +111,7 @@ export const SIMULATOR_THEMES = {
   lanes,
   'changes of lane': laneChanges,
   hotfixes,
+  deletion,
 };
 
 /** The scenarios that every back end runs. */

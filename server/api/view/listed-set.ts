@@ -10,6 +10,7 @@ const MOST_OTHERS = 4;
 const TO_BE_MENDED: ReadonlySet<string> = new Set<ReasonCode>([
   'AutoSync',
   'CounterpartsUnknown',
+  'DeletionBlocked',
   'DependencyMissing',
   'GeneratorError',
   'LeftStoppedLane',
@@ -17,7 +18,7 @@ const TO_BE_MENDED: ReadonlySet<string> = new Set<ReasonCode>([
   'SkipReconcile',
   'Unmatched',
 ]);
-const PROGRESSING: SetView['phase'][] = ['Preparing', 'Running', 'Waiting', 'RollingBack'];
+const PROGRESSING: SetView['phase'][] = ['Preparing', 'Running', 'Waiting', 'RollingBack', 'Deleting'];
 
 /** What the sets of a group have in common. */
 export type Summary = Omit<ListedSet, 'namespace' | 'name'>;

@@ -148,7 +148,7 @@ function declarationsOf(set: unknown): ((path: string[]) => boolean) | undefined
 }
 
 /** A merge patch for an ApplicationSet. It lands on the version that it was made for, or not at all. */
-export type SetPatch = Record<string, unknown>;
+export type SetPatch = Record<string, unknown> & { metadata: object };
 
 interface Versioned {
   resourceVersion: string;

@@ -3,6 +3,7 @@ import { POLICY_ANNOTATION, SYNCSET_ANNOTATION, type Diagnostic } from '../../co
 import { identityOf, type Identity } from '../identity';
 import { SET_REFRESH, type ApplicationSet } from '../objects';
 import { autoSyncOf, type SetAutoSync } from './auto-sync';
+import { deletionOf, type SetDeletion } from './deletion';
 import { listedIn, type Listed } from './not-generated';
 
 /** A person has paused the set or held an Application, before we had synced any. It outlasts all our records. */
@@ -12,6 +13,7 @@ export const STEERED_LABEL = 'argocd-waves.io/steered';
 export interface AppSet extends Identity {
   generation: number;
   deleting: boolean;
+  deletion: SetDeletion;
   syncset?: string;
   policy?: string;
   /** That of every Application that it generates, if its template leaves no doubt. */
@@ -49,6 +51,7 @@ export function trimApplicationSet(set: ApplicationSet): AppSet {
     ...identityOf(set),
     generation,
     deleting: Boolean(deletionTimestamp),
+    deletion: deletionOf(set),
     syncset: annotations[SYNCSET_ANNOTATION],
     policy: annotations[POLICY_ANNOTATION],
     project: projectOf(set),

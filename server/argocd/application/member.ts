@@ -19,6 +19,7 @@ import { whereUnhealthy } from './health';
 import { hydrationOf, type Hydration } from './hydration';
 import { latestOperation, type Operation } from './operation';
 import { hooksIn, INITIATOR } from './operation-id';
+import { teardownOf, type Teardown } from './teardown';
 
 /** All that we keep of an Application. */
 export interface Member extends Identity {
@@ -30,6 +31,7 @@ export interface Member extends Identity {
   project: string;
   destination: Destination;
   deleting: boolean;
+  teardown?: Teardown;
   skipReconcile: boolean;
   /** The refresh annotation's value, while Argo CD has yet to answer it. */
   refresh?: string;
@@ -110,6 +112,7 @@ function memberOf(application: Application, findings: Findings): Member {
   const last = findings.history.at(-1);
   const sources = sourcesOfSpec(spec);
   const health = healthOf(application, findings.comparison);
+  const skipReconcile = /^(1|t|true)$/i.test(metadata.annotations?.[SKIP_RECONCILE] ?? '');
   return {
     namespace,
     name,
@@ -121,7 +124,8 @@ function memberOf(application: Application, findings: Findings): Member {
     project: spec.project || 'default',
     destination: spec.destination ?? {},
     deleting: Boolean(metadata.deletionTimestamp),
-    skipReconcile: /^(1|t|true)$/i.test(metadata.annotations?.[SKIP_RECONCILE] ?? ''),
+    teardown: teardownOf(application, skipReconcile),
+    skipReconcile,
     refresh: metadata.annotations?.[REFRESH],
     autoSync: hasAutoSync(spec),
     prune: automated?.prune === true,

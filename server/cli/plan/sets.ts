@@ -4,6 +4,7 @@ import { inSet, quoted } from '../../config/diagnostics';
 import { parseConfig } from '../../config/parse/parse';
 import type { ScopeConfig } from '../../config/scope-config';
 import { Scopes, type ScopedSet } from '../../config/scopes';
+import { deletionWarnings } from '../../plan/deletion';
 import { rollingSyncDiagnostic } from '../../plan/diagnostics/order';
 import type { Plan } from '../../plan/placement/plan';
 import { emptyPlan, planScope } from '../../plan/plan-waves';
@@ -126,6 +127,7 @@ function planOf({ configured, sets, neighbours }: Scope, clusters?: Clusters): P
   const scope = { sets: sets.map(({ set }) => set), parsed: configured };
   diagnostics.push(
     ...inEach((given) => foreseenAutoSync(scope, given.set, given.members)),
+    ...inEach(({ set, name }) => deletionWarnings(set, config.sets.get(name))),
     ...inEach(({ set }) => (set.rollingSync ? [rollingSyncDiagnostic()] : [])),
     ...new Set(sets.flatMap(({ doubts }) => doubts)),
     ...groupRemarks(config.policy, sets),

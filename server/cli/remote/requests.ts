@@ -132,7 +132,7 @@ export function goalOfWait(
   history: HistoryView,
 ): Goal {
   if (rollout === undefined) {
-    const isOutOfReach = view.phase === 'Unmanaged' || view.phase === 'Observing';
+    const isOutOfReach = ['Unmanaged', 'Observing', 'Deleting'].includes(view.phase);
     if (isOutOfReach || (view.phase === 'Idle' && view.reason.code !== 'Starting' && revision === undefined)) {
       throw new Fault('not-applicable', `There is no rollout to wait for. ${view.reason.message}`);
     }

@@ -36,7 +36,8 @@ export function judge(goal: Goal, view: SetView, history: HistoryView): Verdict 
 export function unlessInVain(verdict: Verdict, view: SetView): Verdict {
   // A rollout that is frozen needs no configuration, though a newer one has ended for want of it.
   const goesOn = view.inFlight.some(({ name }) => name === verdict.rollout?.name);
-  const nothingComes = ['Unmanaged', 'Observing'].includes(view.phase) || (view.phase === 'Invalid' && !goesOn);
+  const nothingComes =
+    ['Unmanaged', 'Observing', 'Deleting'].includes(view.phase) || (view.phase === 'Invalid' && !goesOn);
   return verdict.is === 'waiting' && nothingComes
     ? { ...verdict, is: 'failed', message: view.reason.message }
     : verdict;

@@ -102,7 +102,7 @@ function weightsNamed(wave: string, view: SetView): number[] {
 }
 
 function isSteered({ phase }: SetView): boolean {
-  return phase !== 'Unmanaged' && phase !== 'Observing';
+  return !['Unmanaged', 'Observing', 'Deleting'].includes(phase);
 }
 
 function whyNoWave(wave: string, view: SetView): Pick<Outcome, 'code' | 'message'> {

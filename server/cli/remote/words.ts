@@ -8,7 +8,7 @@ const COLOURS: Record<string, Colour | undefined> = Object.fromEntries(
     green: 'succeeded passed ready changed arrived',
     red: 'failed aborted invalid error failing missing',
     yellow:
-      'incomplete missed waiting paused stopped rolledback rollingback warning held skipped deferred left promoted left-out partly',
+      'incomplete missed waiting paused stopped rolledback rollingback warning held skipped deferred left promoted left-out partly deleting',
     blue: 'preparing running syncing verifying asking',
   }).flatMap(([colour, words]) => words.split(' ').map((word) => [word, colour as Colour])),
 );

@@ -4,6 +4,7 @@ import { createApi } from '../../api/routes/api';
 import { Elector } from '../../controller/leadership/elector';
 import { HttpEndpoints } from '../../endpoints/http-endpoints';
 import { followEndpointsFile } from '../../endpoints/settings-file';
+import { mayDeleteApplications } from '../../kube/access';
 import { steadyClock, systemClock as clock } from '../../runtime/clock';
 import type { Logger } from '../../runtime/logger';
 import { recordEvent } from '../../telemetry/events';
@@ -48,6 +49,7 @@ export function startReplica(startup: Startup, metrics: Metrics, log: Logger): R
     clock,
     log,
     ...reach,
+    mayDelete: (namespace) => mayDeleteApplications(cluster.transport, namespace),
     endpoints,
     requestsPerSecond: startup.requestsPerSecond,
     leaseTerm: () => elector.term(),

@@ -83,6 +83,7 @@ export const policySchema: z.ZodType<Policy> = mapping(
     newHooks: oneOf(['prove', 'ignore']).optional(),
     onFailure: oneOf(['stop', 'rollback']).default('stop'),
     onNewChange: oneOf(['finish', 'restart']).default('finish'),
+    deletion: oneOf(['allAtOnce', 'reverse']).optional(),
     defer: defer.optional(),
     notify: endpointNames.optional(),
     group: group.optional(),

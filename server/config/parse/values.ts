@@ -130,6 +130,7 @@ const HOMES: [fields: string[], home: string][] = [
       'newHooks',
       'onFailure',
       'onNewChange',
+      'deletion',
       'defer',
       'notify',
       'group',

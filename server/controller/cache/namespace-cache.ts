@@ -40,6 +40,8 @@ export class NamespaceCache {
   readonly setRefreshes = new Map<string, Promise<unknown>>();
   /** The WaveScopes that were seen to go while their sets were in use, and have not been made anew. */
   readonly lostScopes = new Set<string>();
+  /** Also hears of the Applications that are being deleted, which no scope does. */
+  listener?: { onSet(name: string, scopes: readonly string[]): void; onMember(set: string): void };
   private readonly setMembers = new Map<string, SetMembers>();
   private readonly rolloutsByLane = new Map<string, Map<string, Stored<WaveRollout>>>();
   private readonly parents = new Map<string, Member>();
@@ -55,6 +57,7 @@ export class NamespaceCache {
       const { name } = after;
       const scopes = this.scopeIndex.update(name, this.sets.cache.get(name), this.scopes.cache.get(name));
       for (const scope of new Set(scopes)) onChange(scope);
+      this.listener?.onSet(name, scopes);
     };
     this.sets = new Informer(cluster, 'ApplicationSet', namespace, trimWithConversion, enrol);
     this.scopes = new Informer(cluster, 'WaveScope', namespace, trimScope, (before, after) => {
@@ -65,6 +68,8 @@ export class NamespaceCache {
     this.applications = new Informer(cluster, 'Application', namespace, trimApplication, (before, after) => {
       this.sortMember(before, after);
       this.sortParent(before, after);
+      if (before?.set !== undefined) this.listener?.onMember(before.set);
+      if (after?.set !== undefined) this.listener?.onMember(after.set);
     });
     this.lanes = new Informer(cluster, 'WaveLane', namespace, keepWhole<WaveLane>, (before, after = before) => {
       if (after) onChange(after.object.spec.scope, { lane: after.object.spec.lane ?? DEFAULT_LANE });
@@ -171,7 +176,8 @@ export class NamespaceCache {
   }
 }
 
-function placeOf(member: Member | undefined): unknown {
+/** Equal for two versions of an Application that have the same place in a plan. */
+export function placeOf(member: Member | undefined): unknown {
   return member && [member.uid, member.set, member.deleting, member.labels, member.syncWave, member.spec];
 }
 

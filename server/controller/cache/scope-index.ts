@@ -66,6 +66,11 @@ export class ScopeIndex {
     return scopeName(set, this.entries.get(set)?.keeper);
   }
 
+  /** What the set's own annotations say. */
+  parsedOf(set: string): ParsedConfig {
+    return this.entries.get(set)?.reading?.parsed ?? { managed: false, diagnostics: [] };
+  }
+
   wantedBy(set: string): string | undefined {
     return this.entries.get(set)?.wanted;
   }

@@ -1,7 +1,7 @@
 import { CLUSTER_SECRET } from '../../argocd/clusters';
 import type { KubeObject, Metadata } from '../../argocd/objects';
 import { ClusterError, refOf } from '../../kube/cluster';
-import type { Cluster, Kind, Listing, Objects, Patch, Ref, Watcher } from '../../kube/cluster';
+import type { Cluster, Kind, Listing, Objects, Patch, Preconditions, Ref, Watcher } from '../../kube/cluster';
 import type { Clock } from '../../runtime/clock';
 import { timestamp } from '../time';
 import { applyPatch, frozen, isSame } from './json';
@@ -89,10 +89,14 @@ export class MemoryCluster implements Cluster {
     });
   }
 
-  delete(kind: Kind, { namespace, name }: Ref): Promise<void> {
+  delete(kind: Kind, { namespace, name }: Ref, preconditions?: Preconditions): Promise<void> {
     return later(() => {
       const present = this.collection(kind, namespace).objects.get(name);
-      if (present) this.remove(kind, present);
+      if (!present) return;
+      // A version is never used twice, so it stands for the UID too.
+      if (preconditions && preconditions.resourceVersion !== present.metadata.resourceVersion)
+        throw new ClusterError(`${kind} ${name} has been modified`, 409);
+      this.remove(kind, present);
     });
   }
 

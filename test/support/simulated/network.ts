@@ -142,7 +142,8 @@ export class Network {
           send({ verb: 'patch', kind, name: ref.name, purpose: purposeOf(patch) }, () =>
             cluster.patch(kind, ref, patch, subresource),
           ),
-        delete: (kind, ref) => send({ verb: 'delete', kind, name: ref.name }, () => cluster.delete(kind, ref)),
+        delete: (kind, ref, preconditions) =>
+          send({ verb: 'delete', kind, name: ref.name }, () => cluster.delete(kind, ref, preconditions)),
         deleteLabelled: (kind, ...rest) =>
           send({ verb: 'delete', kind, name: '' }, () => cluster.deleteLabelled(kind, ...rest)),
         watch: (...watch) => {

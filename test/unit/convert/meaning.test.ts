@@ -125,6 +125,16 @@ describe('RollingSync', () => {
     ]);
   });
 
+  test("reversed deletion is carried over, and its loss is named where the set's own policy is kept", () => {
+    const set = rolling();
+    Object.assign(set.spec['strategy'], { deletionOrder: 'Reverse' });
+    expect(convert(set).policy).toBe('unmatched: never\ndeletion: reverse\n');
+    Object.assign(set.metadata, { annotations: { 'argocd-waves.io/syncset': '- weight: 1' } });
+    expect(convert(set).diagnostics.filter(({ code }) => code === 'deletion-order')).toMatchObject([
+      { message: expect.stringContaining('Deletions lose their order') },
+    ]);
+  });
+
   test.each([
     // 10, 20, 40, 80 and 160 seconds, and then three minutes each.
     [{ limit: 13 }, undefined],
