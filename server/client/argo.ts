@@ -33,10 +33,18 @@ export async function isInvokeDenied(send: Send): Promise<boolean> {
   return (json as { value?: string } | undefined)?.value === 'no';
 }
 
-/** Argo CD's version, if it is older than 3.2, whose proxy is the first to say who the user is. */
-export async function versionIfTooOld(send: Send): Promise<string | undefined> {
+export async function versionOf(send: Send): Promise<string> {
   const { json } = await send(pathOf(['api', 'version']));
-  return /^v?([0-2]\.\d+|3\.[01])\.\d+/.exec((json as { Version?: string } | undefined)?.Version ?? '')?.[0];
+  return (json as { Version?: string } | undefined)?.Version ?? '';
+}
+
+/** The version, if it is older than 3.2, whose proxy is the first to say who the user is. */
+export function tooOld(version: string): string | undefined {
+  return /^v?([0-2]\.\d+|3\.[01])\.\d+/.exec(version)?.[0];
+}
+
+export async function versionIfTooOld(send: Send): Promise<string | undefined> {
+  return tooOld(await versionOf(send));
 }
 
 async function listApplications(send: Send, query: Record<string, string>): Promise<HostObject[]> {

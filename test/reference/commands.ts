@@ -1,6 +1,7 @@
 import { Command, type Option } from 'commander';
 import { addConvertCommand } from '../../server/cli/convert/convert';
 import { addDemoCommand } from '../../server/cli/demo';
+import { addDoctorCommand } from '../../server/cli/doctor/doctor';
 import { addPlanCommand } from '../../server/cli/plan/plan';
 import { addRemoteCommands } from '../../server/cli/remote/commands';
 import { addRestoreAutoSyncCommand } from '../../server/cli/restore-auto-sync';
@@ -12,6 +13,7 @@ export const COMMAND_ADDERS = {
   addPlanCommand,
   addConvertCommand,
   addServeCommand,
+  addDoctorCommand,
   addRestoreAutoSyncCommand,
   addDemoCommand,
   addRemoteCommands,
@@ -24,6 +26,8 @@ const NOTES: Record<string, string> = {
     'A flag overrides its variable, and a blank value counts as unset. In a pod, set the address to `0.0.0.0` or `::`. ' +
     'The lease may last from `1s` to `10m`, and the rate limit may be from 1 to 10000. See also [The backend](backend.md).',
   'restore-auto-sync': 'It needs `KUBECONFIG`, and no backend. See [Uninstall](../operations.md#give-auto-sync-back).',
+  doctor:
+    'It also takes [the flags for reaching Argo CD](#reaching-argo-cd). See [Check an installation](../doctor.md).',
   demo: 'See [The demo](../quickstart.md#try-the-demo).',
 };
 
@@ -33,12 +37,12 @@ const isForConnecting = (option: Option): boolean => option.helpGroupHeading !==
 export function commandsPage(): string {
   const program = new Command('argocd-waves');
   for (const add of Object.values(COMMAND_ADDERS)) add(program);
-  const remote = program.commands.filter(({ options }) => options.some(isForConnecting));
+  const remote = program.commands.filter((command) => command.helpGroup() !== '');
   const local = program.commands.filter((command) => !remote.includes(command));
 
   return page('Commands', "the commands' help texts", [
     'Every command has `--help`. See also [the exit codes](../pipelines.md) and [the JSON output](cli.md#json).',
-    '## Without argocd-server',
+    '## With files or a cluster',
     ...local.flatMap(commandText),
     '## Through Argo CD',
     ...remote.flatMap(commandText),

@@ -7,10 +7,16 @@ export type Verb = 'get' | 'sync' | 'override';
 const DEEPEST_ROLE = 10;
 
 /**
- * The Applications on which one subject has a verb: those that a line of its own or of its roles allows, and that no
+ * The objects on which one subject has a verb: those that a line of its own or of its roles allows, and that no
  * such line denies. Undefined if there can be none.
  */
-export function grantOf(subject: string, verb: Verb, rules: readonly Rules[], patterns: Patterns): Matcher | undefined {
+export function grantOf(
+  subject: string,
+  verb: Verb | 'invoke',
+  rules: readonly Rules[],
+  patterns: Patterns,
+  kind: 'applications' | 'extensions' = 'applications',
+): Matcher | undefined {
   const allows = new Set<Matcher>();
   const denies = new Set<Matcher>();
   for (const holder of withRoles(subject, rules)) {
@@ -18,7 +24,7 @@ export function grantOf(subject: string, verb: Verb, rules: readonly Rules[], pa
       ({ statements }) => statements.get(holder) ?? [],
     )) {
       // Argo CD tries the patterns from left to right. One that it reaches and cannot compile denies the subject.
-      const applies = patterns.compile(resource)?.('applications') && patterns.compile(action)?.(verb);
+      const applies = patterns.compile(resource)?.(kind) && patterns.compile(action)?.(verb);
       if (applies === false) continue;
       const matches = applies && patterns.compile(object);
       if (!matches) return undefined;

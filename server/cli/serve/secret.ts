@@ -36,15 +36,20 @@ function readSecret(file: string): string {
   } catch (error) {
     throw new Error(`${subject} cannot be read (${messageOf(error)}). Create it, or correct the path.`);
   }
-  if (!secret) throw new Error(`${subject} is empty. Write a long random value to it.`);
+  const flaw = flawOfSecret(secret);
+  if (flaw) throw new Error(`${subject} ${flaw}`);
+  return secret;
+}
+
+/** Completes a sentence about where the secret is kept, if it cannot be used. */
+export function flawOfSecret(secret: string): string | undefined {
+  if (!secret) return 'is empty. Write a long random value to it.';
   if (secret.startsWith('$')) {
-    throw new Error(
-      `${subject} starts with "$". Argo CD sends such a reference as it stands when it does not know the key, ` +
-        'so anyone could guess it. Write the value itself, and choose one that starts otherwise.',
+    return (
+      'starts with "$". Argo CD sends such a reference as it stands when it does not know the key, ' +
+      'so anyone could guess it. Write the value itself, and choose one that starts otherwise.'
     );
   }
-  if (!/^[\x20-\x7e]+$/.test(secret)) {
-    throw new Error(`${subject} holds text that an HTTP header cannot carry. Write one line of printable ASCII.`);
-  }
-  return secret;
+  if (/^[\x20-\x7e]+$/.test(secret)) return undefined;
+  return 'holds text that an HTTP header cannot carry. Write one line of printable ASCII.';
 }

@@ -14,17 +14,23 @@ export const tabOf = (set: string) => `applicationsets/${NAMESPACE}/${set}?${nod
 
 export type ArgocdUi = Awaited<ReturnType<typeof startArgocdUi>>;
 
-/** Real Argo CD with the built tab in its UI, and a browser. `users` gives each account's further claims. */
-export async function startArgocdUi(policy: string, users: Record<string, object>) {
-  const browser = await launchChromium();
+/** Puts the built tab where every argocd-server of this machine finds it. Returns the function that removes it. */
+export function installTab(): () => void {
   mkdirSync(EXTENSIONS, { recursive: true });
   const installed = mkdtempSync(join(EXTENSIONS, 'waves-test-'));
   copyFileSync(BUNDLE, join(installed, 'extension-waves.js'));
+  return () => rmSync(installed, { recursive: true, force: true });
+}
+
+/** Real Argo CD with the built tab in its UI, and a browser. `users` gives each account's further claims. */
+export async function startArgocdUi(policy: string, users: Record<string, object>) {
+  const browser = await launchChromium();
+  const removeTab = installTab();
   const tokens: Record<string, string> = {};
   let argocd: Argocd;
 
   async function stop() {
-    rmSync(installed, { recursive: true });
+    removeTab();
     try {
       await browser.close();
     } finally {
