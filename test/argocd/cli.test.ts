@@ -3,10 +3,9 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { at, installLanes, SERVICES } from '../scenarios/lanes';
 import { everywhere, install, installThen, TWO_WAVES, untilViewIs, versions } from '../scenarios/steps';
-import { startChild } from '../support/child';
 import { eventually } from '../support/eventually';
-import { freePort } from '../support/ports';
 import { NAMESPACE, startArgocd, type Argocd } from '../support/real/argocd';
+import { startOtherServer } from '../support/real/other-server';
 import { createArgocdWorld, type ArgocdWorld } from '../support/real/world';
 import { byService } from '../support/fleet-sets';
 
@@ -187,16 +186,10 @@ test('a fault of the token, its permissions or the name is named', async () => {
 });
 
 test('an argocd-server with TLS, a root path and no proxy leads from one fix to the next', async () => {
-  const [port, metrics, unused] = [await freePort(), await freePort(), `127.0.0.1:${await freePort()}`];
-  const flags = { address: '127.0.0.1', port, 'metrics-port': metrics, rootpath: '/cd' };
-  const others = { redis: unused, 'repo-server': unused, 'dex-server': `http://${unused}` };
-  const args = Object.entries({ ...flags, ...others }).map(([flag, value]) => `--${flag}=${value}`);
-  const KUBECONFIG = argocd.controlPlane.adminKubeconfig(NAMESPACE);
-  const env = { HOME: home, KUBECONFIG, ARGOCD_BINARY_NAME: 'argocd-server', ARGOCD_FAKE_IN_CLUSTER: 'true' };
-  const server = startChild(argocd.programs.argocd, args, { cwd: home, env });
-  const status = (...more: string[]) => waves(['status', set, ...more], tokens.ci, `localhost:${port}`);
+  const server = await startOtherServer(argocd, { rootpath: '/cd' });
+  const status = (...more: string[]) => waves(['status', set, ...more], tokens.ci, server.host);
   try {
-    await server.until('argocd-server to serve TLS', async () => (await status()).stderr.includes('not trusted'));
+    await eventually('argocd-server to serve TLS', async () => (await status()).stderr.includes('not trusted'));
     expect(await status('--plaintext', '--root-path', 'cd')).toEqual(refused(/expects TLS/));
     const { data } = await argocd.controlPlane.must('GET', `${CORE}/secrets/argocd-secret`);
     writeFileSync(join(home, 'server.pem'), Buffer.from(data['tls.crt'], 'base64'));
@@ -204,7 +197,7 @@ test('an argocd-server with TLS, a root path and no proxy leads from one fix to 
     expect(await status(...trust)).toEqual(refused(/--root-path/));
     expect(await status(...trust, '--root-path', 'cd')).toEqual(refused(/server\.enable\.proxy\.extension: "true"/));
   } finally {
-    await server.stop('SIGKILL');
+    await server.stop();
   }
 });
 

@@ -2,6 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { validateHeaderName, validateHeaderValue } from 'node:http';
 import { createSecureContext } from 'node:tls';
+import { fieldsOf } from '../../api/access/csv';
 import type { Environment } from '../terminal';
 import { badSetting } from './fault';
 import { loginPath, readLogins, readSettingFile, type Login } from './login';
@@ -25,6 +26,9 @@ interface Address {
   path: string;
 }
 
+/** What `argocd login --port-forward` stores in place of a server. */
+const PORT_FORWARD = 'port-forward';
+
 /** The argocd CLI's login comes last, and counts only for the server that it was made for. */
 export async function resolveSettings(flags: ConnectionFlags, env: Environment): Promise<Settings> {
   const sources = new Sources(flags, env);
@@ -43,7 +47,13 @@ export async function resolveSettings(flags: ConnectionFlags, env: Environment):
   if (login?.server.core) {
     throw badSetting(`${from} is in core mode, which has no argocd-server to reach Waves through. Give --server.`);
   }
-  const { scheme, host, path } = addressOf(server, rootPath?.value ?? login?.server['grpc-web-root-path']);
+  if (server.value === PORT_FORWARD) {
+    throw badSetting(
+      `${from} goes through a port-forward, which this program does not open. Run \`kubectl -n argocd port-forward ` +
+        `service/argocd-server 8080:443\`, and give --server localhost:8080 --argocd-context ${login?.name ?? PORT_FORWARD}.`,
+    );
+  }
+  const { scheme, host, path } = addressOf(server, rootPath?.value ?? (login && placeOf(login).path));
   const token = ownToken ?? (login?.token === undefined ? undefined : { value: login.token, from });
   if (!token) {
     throw missing(`There is no token for ${host}.`, '--auth-token', 'ARGOCD_AUTH_TOKEN', `argocd login ${host}`);
@@ -83,23 +93,35 @@ async function findLogin(
   const named = await sources.get('config');
   const path = named?.value ?? loginPath(env);
   const logins = path !== undefined && (named || existsSync(path)) ? await readLogins(path) : [];
-  const isFor = ({ server }: Login): boolean => {
-    if (!wanted) return true;
-    const port = server['plain-text'] ? '80' : '443';
-    const hostOf = (host: string, scheme?: string): string =>
-      /:\d+$/.test(host) ? host : `${host}:${scheme === undefined ? port : scheme === 'http' ? 80 : 443}`;
-    const root = (server['grpc-web-root-path'] ?? '').replace(/^\/+|\/+$/g, '');
-    const isSameHost = hostOf(server.server.toLowerCase()) === hostOf(wanted.host, wanted.scheme);
-    return isSameHost && (wanted.path === '' || wanted.path === `/${root}`);
-  };
+  const isFor = (login: Login): boolean => !wanted || fits(login, wanted);
   if (context === undefined) {
-    const fitting = logins.filter(isFor);
+    const all = logins.filter(isFor);
+    const atPath = all.filter((login) => wanted?.path && placeOf(login).path);
+    const fitting = atPath.length > 0 ? atPath : all;
     return fitting.find(({ isCurrent }) => isCurrent) ?? (wanted && fitting[0]);
   }
   const login = logins.find(({ name }) => name === context);
   if (!login) throw badSetting(`The argocd CLI has no context ${context}. \`argocd context\` lists them.`);
-  if (!isFor(login)) throw badSetting(`The context ${context} is for another server than ${wanted?.host ?? ''}.`);
+  const isForwarded =
+    login.server.server === PORT_FORWARD && /^(localhost|127\.0\.0\.1|\[::1\]):/.test(wanted?.host ?? '');
+  if (!isFor(login) && !isForwarded)
+    throw badSetting(`The context ${context} is for another server than ${wanted?.host ?? ''}.`);
   return login;
+}
+
+/** With gRPC-Web, the argocd CLI also takes a path as part of the server. */
+function placeOf({ server }: Login): Address {
+  const [host = '', ...segments] = `${server.server}/${server['grpc-web-root-path'] ?? ''}`.split('/').filter(Boolean);
+  return { host: host.toLowerCase(), path: segments.map((segment) => `/${segment}`).join('') };
+}
+
+/** Plain gRPC needs no root path, so a login that has none may be for an Argo CD that has one. */
+function fits(login: Login, wanted: Address): boolean {
+  const port = login.server['plain-text'] ? '80' : '443';
+  const hostOf = ({ host, scheme }: Address): string =>
+    /:\d+$/.test(host) ? host : `${host}:${scheme === undefined ? port : scheme === 'http' ? 80 : 443}`;
+  const own = placeOf(login);
+  return hostOf(own) === hostOf(wanted) && (!wanted.path || !own.path || wanted.path === own.path);
 }
 
 async function tlsOf(sources: Sources, login: Login | undefined): Promise<Settings['tls']> {
@@ -137,10 +159,10 @@ function headersOf(sources: Sources): Settings['headers'] {
   return Object.fromEntries(entries);
 }
 
-/** The argocd CLI takes several in one flag, with commas between them, and refuses a value that has a comma. */
+/** The argocd CLI takes several in one flag, as a line of CSV. It refuses a comma that is not quoted, which we take. */
 function splitHeaders(text: string): string[] {
-  const parts = text.split(',');
-  return parts.every((part) => /^ *[\w-]+:(?!\/\/)/.test(part)) ? parts.map((part) => part.trimStart()) : [text];
+  const parts = fieldsOf(text);
+  return parts?.every((part) => /^[\w-]+:(?!\/\/)/.test(part)) ? parts : [text];
 }
 
 /** What is thrown may quote a secret, so only the complaint is shown. */

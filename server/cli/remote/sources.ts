@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseArgs } from 'node:util';
 import type { Environment } from '../terminal';
+import { readArgocdOpts } from './argocd-opts';
 import { badSetting } from './fault';
 import { readSettingFile } from './login';
 
@@ -36,26 +36,24 @@ const VARIABLES = {
   insecure: ['ARGOCD_INSECURE'],
 } as const;
 
-const text = { type: 'string' } as const;
-const SHARED_FLAGS = {
-  server: text,
-  'auth-token': text,
-  'grpc-web-root-path': text,
-  'server-crt': text,
-  'client-crt': text,
-  'client-crt-key': text,
-  config: text,
-  header: { type: 'string', short: 'H', multiple: true },
-  insecure: { type: 'boolean' },
-  plaintext: { type: 'boolean' },
-} as const;
+/** The flags that we share with the argocd CLI, and that take a value. */
+const WITH_VALUE = [
+  'server',
+  'auth-token',
+  'grpc-web-root-path',
+  'server-crt',
+  'client-crt',
+  'client-crt-key',
+  'config',
+  'header',
+] as const;
 
-type Name = Exclude<keyof typeof SHARED_FLAGS, 'header'>;
+type Name = Exclude<(typeof WITH_VALUE)[number], 'header'> | 'insecure' | 'plaintext';
 
 /** Flags, then the environment, then files. A blank value counts as none, as CI systems give for an unset secret. */
 export class Sources {
   readonly folder: string;
-  private readonly options: Record<string, unknown>;
+  private readonly options: ReturnType<typeof readArgocdOpts>;
 
   constructor(
     private readonly flags: ConnectionFlags,
@@ -66,14 +64,9 @@ export class Sources {
       throw badSetting(`--config-dir ${this.folder} is not a directory.`);
     }
     // The argocd CLI takes defaults for its flags from here. Those that we do not have are ignored.
-    const args = (env.ARGOCD_OPTS?.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) =>
-      word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'),
-    );
-    this.options = parseArgs({ args, options: SHARED_FLAGS, strict: false }).values;
-    const bare = Object.entries(SHARED_FLAGS).find(
-      ([name, { type }]) => type === 'string' && [this.options[name]].flat().includes(true),
-    );
-    if (bare) throw badSetting(`--${bare[0]} in ARGOCD_OPTS needs a value.`);
+    this.options = readArgocdOpts(env.ARGOCD_OPTS);
+    const bare = WITH_VALUE.find((name) => this.options.get(name)?.includes(true));
+    if (bare) throw badSetting(`--${bare} in ARGOCD_OPTS needs a value.`);
   }
 
   async get(name: Name): Promise<Given | undefined> {
@@ -82,7 +75,7 @@ export class Sources {
     const found =
       given(flag, flagName) ??
       variables.map((variable) => given(this.env[variable], variable)).find(Boolean) ??
-      given(this.options[name], `--${name} in ARGOCD_OPTS`);
+      given(this.options.get(name)?.at(-1), `--${name} in ARGOCD_OPTS`);
     if (found) return found;
     for (const path of variables.map((variable) => join(this.folder, variable)).filter((each) => existsSync(each))) {
       const content = given(await readSettingFile(path), path);
@@ -100,8 +93,7 @@ export class Sources {
   }
 
   headers(): string[] {
-    const shared = Array.isArray(this.options.header) ? this.options.header.map(String) : [];
-    return this.flags.header ?? shared;
+    return this.flags.header ?? (this.options.get('header') ?? []).map(String);
   }
 
   private flag(name: Name): [unknown, string] {

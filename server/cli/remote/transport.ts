@@ -30,6 +30,8 @@ export function openTransport(settings: Settings): Transport {
       accept: 'application/json',
       // The proxy reads no Authorization header, and Argo CD's own API takes the cookie too.
       cookie: [settings.headers.cookie, `argocd.token=${token.value}`].filter(Boolean).join('; '),
+      // That API would take a gateway's bearer token before the cookie, and takes this before both.
+      ...(settings.headers.authorization && path.startsWith('api/') && { 'grpc-metadata-token': token.value }),
       ...(body && { 'content-type': 'application/json' }),
       ...own,
     };
@@ -79,7 +81,8 @@ function agentFor({ base, env, tls }: Settings): Dispatcher {
 function contextOf({ ca, cert, key }: Settings['tls']): SecureContext {
   const { getCACertificates: read } = nodeTls as { getCACertificates?: (store: string) => string[] };
   const all = read && [...new Set([...read('default'), ...read('system'), ...(ca ? [ca] : [])])];
-  return nodeTls.createSecureContext({ ca: all ?? ca, cert, key });
+  // As in Go, a trusted certificate need not be a root: --server-crt may be the server's own.
+  return nodeTls.createSecureContext({ ca: all ?? ca, cert, key, allowPartialTrustChain: true });
 }
 
 function proxyRemark({ base, env }: Settings): string {

@@ -15,6 +15,7 @@ users:
 - {name: lab, auth-token: lab-token}
 `;
 const LOGGED_IN = { '.config/argocd/config': LOGIN };
+const loginAt = (server: string) => ({ '.argocd/config': LOGIN.replaceAll('argocd.example.com', server) });
 const ENV = { ARGOCD_SERVER: 'env.example.com', ARGOCD_AUTH_TOKEN: 'env-token' };
 const FILES = { ARGOCD_SERVER_ADDR: 'file.example.com\n', ARGOCD_AUTH_TOKEN: 'file-token\n' };
 
@@ -76,6 +77,34 @@ test.each([
     'https://env.example.com/cd/ env-token insecure',
   ],
   [
+    'a word after a switch in ARGOCD_OPTS',
+    {},
+    { ...ENV, ARGOCD_OPTS: '--insecure false --plaintext=false' },
+    {},
+    'https://env.example.com/ env-token',
+  ],
+  [
+    'a root path that the login did not need',
+    { server: 'argocd.example.com', rootPath: 'cd' },
+    {},
+    LOGGED_IN,
+    'https://argocd.example.com/cd/ prod-token insecure',
+  ],
+  [
+    'a login whose server has a path',
+    { server: 'argocd.example.com' },
+    {},
+    loginAt('argocd.example.com/cd'),
+    'https://argocd.example.com/cd/ prod-token insecure',
+  ],
+  [
+    'a login by port-forward',
+    { server: 'localhost:8080', argocdContext: 'prod' },
+    {},
+    loginAt('port-forward'),
+    'https://localhost:8080/ prod-token insecure',
+  ],
+  [
     'files from PowerShell and cmd',
     {},
     {},
@@ -135,6 +164,34 @@ test.each([
     {},
     /--server in ARGOCD_OPTS needs a value/,
   ],
+  [
+    'an open quotation mark',
+    {},
+    { ...ENV, ARGOCD_OPTS: '--auth-token "prod-token' },
+    {},
+    /ARGOCD_OPTS has a quotation/,
+  ],
+  [
+    'a flag in place of a value',
+    {},
+    { ...ENV, ARGOCD_OPTS: '--header --insecure' },
+    {},
+    /--header in ARGOCD_OPTS needs/,
+  ],
+  [
+    'a login by port-forward',
+    {},
+    {},
+    loginAt('port-forward'),
+    /kubectl .*--server localhost:8080 --argocd-context prod/,
+  ],
+  [
+    'that login for a remote server',
+    { server: 'a:8080', argocdContext: 'prod' },
+    {},
+    loginAt('port-forward'),
+    /for another server/,
+  ],
   ['plaintext and https', { plaintext: true, server: 'https://a' }, ENV, {}, /contradicts/],
   ['a missing folder', { configDir: join(EMPTY, 'none') }, ENV, {}, /none is not a directory/],
   ['a missing CA', { serverCrt: join(EMPTY, 'none') }, ENV, {}, /none: cannot be read: there is no such file/],
@@ -145,4 +202,13 @@ test.each([
   const error = await resolve(flags, env, files).catch((thrown) => thrown);
   expect(error).toMatchObject({ exitCode: 2, message: expect.stringMatching(message) });
   expect(error.message).not.toContain('prod-token');
+});
+
+test.each([
+  [`--header 'A: 1,B: 2'`, { a: '1', b: '2' }],
+  [`--header='"A: 1,B: 2",C: 3'`, { a: '1,B: 2', c: '3' }],
+  [String.raw`--header A:\ 1\'2 -H "B: \"x\" \y"`, { a: "1'2", b: '"x" \\y' }],
+  [`--grpc-web \\\n  --header "Accept-Language: en, de"`, { 'accept-language': 'en, de' }],
+])('the headers of ARGOCD_OPTS=%s', async (ARGOCD_OPTS, expected) => {
+  expect((await resolveSettings({ configDir: EMPTY }, { ...ENV, ARGOCD_OPTS })).headers).toEqual(expected);
 });

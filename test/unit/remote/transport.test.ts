@@ -52,6 +52,7 @@ test('a certificate is checked, against --server-crt if that is given', async ()
   expect(await status(server)).toEqual(refused(/not trusted.*--server-crt.*--insecure/));
   expect(await status(server, '--server-crt', file('other.pem', issue('Other').ca))).toEqual(refused(/not trusted/));
   expect(await status(server, '--server-crt', file('ca.pem', ca))).toEqual(SHOWN);
+  expect(await status(server, '--server-crt', file('own.pem', own.cert))).toEqual(SHOWN);
   expect(await status(server, '--insecure')).toEqual(SHOWN);
   expect(await status(server, '--plaintext')).toEqual(refused(/leave out --plaintext/i));
 
@@ -99,6 +100,16 @@ test('a gateway gets its --header, beside the token', async () => {
   expect(await status(`http://${server}`)).toEqual(refused(/gateway.*--header/));
   expect(await status(`http://${server}`, '-H', 'X-Gate: a:b', '-H', 'Cookie: gate=1')).toEqual(SHOWN);
   expect(await status(`http://${server}`, '-H', 'X-Gate: a:b, Cookie: gate=1')).toEqual(SHOWN);
+});
+
+test("beside a gateway's bearer token, ours goes in a header too, but not to the backend", async () => {
+  const sentTo = new Set<string>();
+  const server = await serve((request, response) => {
+    if (request.headers['grpc-metadata-token'] === TOKEN) sentTo.add(request.url.split('/')[1]);
+    argocd(request, response);
+  });
+  expect(await status(`http://${server}`, '-H', `Authorization: Bearer ${jwt({ sub: 'gateway' })}`)).toEqual(SHOWN);
+  expect([...sentTo]).toEqual(['api']);
 });
 
 test.each([TOKEN, jwt({ groups: 'x'.repeat(500) })])(
