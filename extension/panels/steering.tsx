@@ -1,5 +1,6 @@
 import * as React from 'react';
 import type { Client } from '../../server/client/client';
+import { everyApplication } from '../../server/contract/applications';
 import type { InFlightView, SetView } from '../../server/contract/set-view';
 import { ChangesDialog } from '../components/changes/changes-dialog';
 import { FleetContext } from '../components/fleet-context';
@@ -10,7 +11,6 @@ import { isForLanes, type Intent } from '../present/actions/intent';
 import { findOpen } from '../present/open-rollouts';
 import { laneOf, narrowedTo } from '../present/lane-view';
 import { isRollback } from '../present/rollback';
-import { everyApplication } from '../present/tally';
 import { ActionPanel } from './action-panel';
 import { ApprovalsPanel } from './approvals-panel';
 import { ChangesPanel } from './changes-panel';

@@ -1,5 +1,5 @@
+import { everyApplication } from '../../server/contract/applications';
 import type { SetView } from '../../server/contract/set-view';
-import { everyApplication } from './tally';
 
 /** Undefined unless the view is of all lanes, and has that Application. */
 export function laneOf(view: SetView, application: string): string | undefined {

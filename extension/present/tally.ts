@@ -1,4 +1,4 @@
-import type { ApplicationView, SetView } from '../../server/contract/set-view';
+import type { ApplicationView } from '../../server/contract/set-view';
 import { APPLICATION_STATES, stateOf, type State } from './marks';
 
 const RANKS = new Map(Object.keys(APPLICATION_STATES).map((state, rank) => [state, rank]));
@@ -25,8 +25,4 @@ export function inOrderToShow(applications: ApplicationView[], room: number): Ap
 
 export function takesPart({ state }: ApplicationView): boolean {
   return state !== 'idle' && state !== 'dropped';
-}
-
-export function everyApplication({ waves, newcomers, leftOut }: SetView): ApplicationView[] {
-  return [...waves.flatMap(({ applications }) => applications), ...newcomers, ...leftOut];
 }

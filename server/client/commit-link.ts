@@ -1,3 +1,4 @@
+import { isCommit } from '../contract/fixed-revision';
 import type { StreamView } from '../contract/set-view';
 
 interface Pages {
@@ -12,19 +13,18 @@ const HOSTS: [RegExp, Pages][] = [
   [/^bitbucket\.org$/, { commit: 'commits', compare: (from, to) => `branches/compare/${to}%0D${from}` }],
 ];
 
-const COMMIT = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 const WEB = /^https?:\/\/(?:[^@/]+@)?([\w.-]+(?::\d+)?)\/(.+)$/;
 const SSH = /^ssh:\/\/(?:[^@/]+@)?([\w.-]+)(?::\d+)?\/(.+)$/;
 const SCP = /^[\w.-]+@([\w.-]+):(.+)$/;
 
 export function commitUrl(stream: StreamView | undefined, revision: string): string | undefined {
-  const site = stream && COMMIT.test(revision) ? siteOf(stream) : undefined;
+  const site = stream && isCommit(revision) ? siteOf(stream) : undefined;
   return site && `${site.url}/${site.pages.commit}/${revision}`;
 }
 
 /** The page with all the commits that `to` has and `from` has not. */
 export function compareUrl(stream: StreamView, from: string, to: string): string | undefined {
-  const site = COMMIT.test(from) && COMMIT.test(to) ? siteOf(stream) : undefined;
+  const site = isCommit(from) && isCommit(to) ? siteOf(stream) : undefined;
   return site && `${site.url}/${site.pages.compare(from, to)}`;
 }
 

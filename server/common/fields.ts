@@ -1,3 +1,7 @@
+import { isMapping } from '../contract/json';
+
+export { isMapping };
+
 /** Keys and list indices that lead to a value. */
 export type Path = readonly (string | number)[];
 
@@ -33,8 +37,4 @@ export function flagAt(root: unknown, path: Path): boolean | undefined {
 /** `spec.generators[0].list` */
 export function spelt(path: Path): string {
   return path.map((key, index) => (typeof key === 'number' ? `[${key}]` : index > 0 ? `.${key}` : key)).join('');
-}
-
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

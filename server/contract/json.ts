@@ -7,3 +7,7 @@ export function objectIn(text: string): object | undefined {
     return undefined;
   }
 }
+
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

@@ -16,10 +16,6 @@ const LARGEST_COMMIT = 1024 * 1024;
 const PACK_HEADER = 12;
 const PACK_BAND = 1;
 
-export function isCommit(revision: string): boolean {
-  return /^([0-9a-f]{40}|[0-9a-f]{64})$/.test(revision);
-}
-
 /** What has to be added to the endpoint's URL to reach the repository. Undefined unless it is under that URL. */
 export function pathUnder(endpoint: URL, repoURL: string): string | undefined {
   const { host = '', path = '' } = repositoryIn(repoURL) ?? {};

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit, { type LimitFunction } from 'p-limit';
+import { isCommit } from '../contract/fixed-revision';
 import type { Answer, CheckRequest } from '../engine/model/check-request';
 import { steadyClock } from '../runtime/clock';
 import type { Logger } from '../runtime/logger';
@@ -7,7 +8,7 @@ import type { Variables } from '../runtime/proxy';
 import { readAddress } from './address';
 import { Channel } from './channel';
 import type { Endpoints } from './endpoints';
-import { fetchSubject, isCommit, pathUnder } from './git';
+import { fetchSubject, pathUnder } from './git';
 import { judgeDelivery, notificationPost, type Attempt, type Delivery, type Notification } from './notification';
 import { judgePrometheus, outage, prometheusPost } from './prometheus';
 import { fillQuery } from './query';

@@ -3,7 +3,7 @@ import { act, summaryOf, untilSummary } from '../support/browser';
 import { ARGO, type Argocd, NAMESPACE } from '../support/real/argocd';
 import { chartFiles } from '../support/real/chart';
 import { createGitRepository } from '../support/real/repositories';
-import { type ArgocdUi, expectAccessible, nodeOf, startArgocdUi, tabOf } from '../support/real/ui';
+import { type ArgocdUi, expectAccessible, nodeOf, startArgocdUi, tabOf, tearDownAfterTests } from '../support/real/ui';
 import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
 
 const WAVES = [['shop-dev'], ['shop-staging-eu', 'shop-staging-us'], ['shop-prod-eu', 'shop-prod-us']];
@@ -75,15 +75,7 @@ beforeAll(async () => {
   await untilPhase('Waiting');
 }, 400_000);
 
-afterEach(() => ui.closePages());
-
-afterAll(async () => {
-  try {
-    await world?.close();
-  } finally {
-    await ui?.stop();
-  }
-});
+tearDownAfterTests(() => ({ ui, world }));
 
 // One rollout waits at its gate through all of these, until the last approves it.
 

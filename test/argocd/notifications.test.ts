@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { everywhere, installThen, push, TWO_WAVES } from '../scenarios/steps';
 import { summaryOf, untilSummary } from '../support/browser';
 import { NAMESPACE } from '../support/real/argocd';
-import { type ArgocdUi, expectAccessible, startArgocdUi } from '../support/real/ui';
+import { type ArgocdUi, expectAccessible, startArgocdUi, tearDownAfterTests } from '../support/real/ui';
 import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
 
 const POLICY = `p, role:readonly, extensions, invoke, waves, allow
@@ -42,15 +42,7 @@ beforeAll(async () => {
   await installThen(world, { waves: TWO_WAVES, interruptible: 'git', policy });
 }, 400_000);
 
-afterEach(() => ui.closePages());
-
-afterAll(async () => {
-  try {
-    await world?.close();
-  } finally {
-    await ui?.stop();
-  }
-});
+tearDownAfterTests(() => ({ ui, world }));
 
 test('as Argo CD comes, a Degraded Application is told with the resource that can be the cause', async () => {
   const { text } = await failureOf('v2', { fate: 'degrades' });

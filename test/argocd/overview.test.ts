@@ -4,7 +4,7 @@ import type { Page } from 'playwright-core';
 import { everywhere, install, installThen, push, TWO_WAVES, untilReasonIs } from '../scenarios/steps';
 import { summaryOf, untilSummary } from '../support/browser';
 import { ARGO, NAMESPACE } from '../support/real/argocd';
-import { type ArgocdUi, expectAccessible, startArgocdUi, tabOf } from '../support/real/ui';
+import { type ArgocdUi, expectAccessible, startArgocdUi, tabOf, tearDownAfterTests } from '../support/real/ui';
 import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
 
 const PROGRAM = join(__dirname, '..', '..', 'dist', 'argocd-waves.cjs');
@@ -60,15 +60,7 @@ beforeAll(async () => {
   await untilReasonIs(world, 'AwaitingApproval');
 }, 500_000);
 
-afterEach(() => ui.closePages());
-
-afterAll(async () => {
-  try {
-    await world?.close();
-  } finally {
-    await ui?.stop();
-  }
-});
+tearDownAfterTests(() => ({ ui, world }));
 
 test.each([
   ['operator', 'light'],

@@ -3,7 +3,7 @@ import { parse } from 'yaml';
 import { actOnLatest, everywhere, installThen, push, untilReasonIs, wavesShown } from '../scenarios/steps';
 import { act, untilSummary } from '../support/browser';
 import { ARGO } from '../support/real/argocd';
-import { type ArgocdUi, expectAccessible, startArgocdUi, tabOf } from '../support/real/ui';
+import { type ArgocdUi, expectAccessible, startArgocdUi, tabOf, tearDownAfterTests } from '../support/real/ui';
 import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
 
 const WAVES = [['dev'], ['prod-eu', 'prod-us']];
@@ -40,15 +40,7 @@ beforeAll(async () => {
   await ui.closePages();
 }, 500_000);
 
-afterEach(() => ui.closePages());
-
-afterAll(async () => {
-  try {
-    await world?.close();
-  } finally {
-    await ui?.stop();
-  }
-});
+tearDownAfterTests(() => ({ ui, world }));
 
 test('History has the last release of prod, its approver and a rollback, across a restart of the backend', async () => {
   for (let nth = 2; nth < 20; nth++) {

@@ -1,10 +1,10 @@
 import * as React from 'react';
+import { everyApplication } from '../../../server/contract/applications';
 import type { SetView } from '../../../server/contract/set-view';
 import type { Intent } from '../../present/actions/intent';
 import { isActive, matching, NO_FILTER, type Filter } from '../../present/filter';
 import { isMet, wholeOf } from '../../present/relations';
 import { isReversed, placeOf } from '../../present/rollback';
-import { everyApplication } from '../../present/tally';
 import { Button } from '../button';
 import { InFlight } from '../in-flight/in-flight';
 import { Notice } from '../notice';

@@ -1,7 +1,7 @@
 /** The Applications that their waves went on without, and what brings each up to date. */
+import { everyApplication } from '../../../server/contract/applications';
 import type { ApplicationView, SetView } from '../../../server/contract/set-view';
 import type { Intent } from './intent';
-import { everyApplication } from '../tally';
 
 export interface Laggards {
   applications: ApplicationView[];

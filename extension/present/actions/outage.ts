@@ -1,6 +1,6 @@
 import type { Trouble } from '../../../server/client/trouble';
+import { everyApplication } from '../../../server/contract/applications';
 import type { SetView } from '../../../server/contract/set-view';
-import { everyApplication } from '../tally';
 
 const DENIAL = 'The backend does not answer, so nothing can be done here for now.';
 

@@ -1,9 +1,9 @@
 /** What the user confirms to open a rollback, and to steer one. */
+import { everyApplication } from '../../../server/contract/applications';
 import type { ApplicationView, SetView } from '../../../server/contract/set-view';
 import { shortRevisions } from '../format';
 import { subjectOf, wholeOf } from '../relations';
 import { undoneTitle } from '../rollback';
-import { everyApplication } from '../tally';
 import type { Confirmation, Touched } from './confirmation';
 import type { Intent } from './intent';
 import { cautionOnTakenBack, describeResumption } from './resumption';

@@ -1,7 +1,7 @@
 /** What a typed revision stands for. The backend takes only whole ones, since it cannot ask Git. */
+import { everyApplication } from '../../../server/contract/applications';
 import { FIXED_REVISION } from '../../../server/contract/fixed-revision';
 import type { SetView } from '../../../server/contract/set-view';
-import { everyApplication } from '../tally';
 
 export interface TypedRevision {
   /** Absent if nothing is typed, or there is a fault. */

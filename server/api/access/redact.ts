@@ -1,4 +1,5 @@
 import { streamOf } from '../../argocd/sources';
+import { everyApplication } from '../../contract/applications';
 import type { DeedView, HistoryView, PastRolloutView, PastWaveView } from '../../contract/history';
 import { isImpersonal } from '../../contract/reasons';
 import type {
@@ -17,7 +18,7 @@ import type {
   WaveView,
 } from '../../contract/set-view';
 import { denials, denialsOfRollout, denialsOfWave } from './denial';
-import { applicationsOf, type Hearing, type Standing } from './standing';
+import type { Hearing, Standing } from './standing';
 
 /**
  * Nothing here copies an object of the view whole. Each is built with every field named, optional ones too, so a field
@@ -226,7 +227,7 @@ function visibleStreams(standing: Standing): Map<number, StreamView> {
   const { view, seesAll } = standing;
   if (seesAll) return new Map(view.streams.entries());
   const used = new Set<number>();
-  for (const each of applicationsOf(view)) if (standing.sees(each)) for (const index of each.streams) used.add(index);
+  for (const each of everyApplication(view)) if (standing.sees(each)) for (const index of each.streams) used.add(index);
   return new Map([...view.streams.entries()].filter(([index]) => used.has(index)));
 }
 

@@ -1,4 +1,5 @@
 import type { Member } from '../../argocd/application/member';
+import { everyApplication } from '../../contract/applications';
 import type { ApplicationView, SetView, WaveView } from '../../contract/set-view';
 import type { RelatedObjects } from '../../controller/cache/related';
 import type { Rights } from './rights';
@@ -45,7 +46,7 @@ export class Standing implements Hearing {
     generated: readonly Named[],
     { sets = [], parents = new Map(), reached = [], membersOf = () => [] }: Partial<RelatedObjects> = {},
   ) {
-    const shown = applicationsOf(view);
+    const shown = everyApplication(view);
     const all = generated.concat(shown);
     const templateOf = (set: string): string => sets.find(({ name }) => name === set)?.project ?? ANY;
     // A lane lists no Application while there is no plan, and any may then be in it.
@@ -136,10 +137,6 @@ export class Standing implements Hearing {
     if (!this.view.group || areKnown || this.sees({ name: ANY, project: ANY })) return this;
     return { seesAll: false, mayHearOf: (about) => APPLICATION_NAME.test(about) && this.mayHearOf(about) };
   }
-}
-
-export function applicationsOf({ waves, leftOut, newcomers }: SetView): ApplicationView[] {
-  return new Array<ApplicationView>().concat(...waves.map(({ applications }) => applications), leftOut, newcomers);
 }
 
 export function exists({ state }: ApplicationView): boolean {

@@ -1,11 +1,12 @@
 import { mayHideJobChange, type Member } from '../../argocd/application/member';
 import { isRunning } from '../../argocd/application/operation';
 import type { Stream } from '../../argocd/sources';
+import { everyApplication } from '../../contract/applications';
 import type { RevisionsQuery, RevisionsView } from '../../contract/revisions';
 import type { ApplicationView } from '../../contract/set-view';
 import type { SetRef } from '../../controller/controller';
 import { followedBy } from '../../engine/commands/followed';
-import { applicationsOf, type Standing } from '../access/standing';
+import type { Standing } from '../access/standing';
 import type { Sources } from './admission';
 import { mayLookAt, placedIn } from './look';
 import { Refusal } from './refusal';
@@ -32,7 +33,7 @@ export async function revisionsOf(
       streams.set(stream.key, entry);
     }
   }
-  const shown = new Map(applicationsOf(view).map((each) => [each.name, each]));
+  const shown = new Map(everyApplication(view).map((each) => [each.name, each]));
   return {
     phase: view.phase,
     streams: [...streams.values()]

@@ -1,4 +1,4 @@
-import type { ApplicationView, InFlightView, RolloutView, SetView } from '../../contract/set-view';
+import type { InFlightView, RolloutView, SetView } from '../../contract/set-view';
 
 /** A view tells of its latest rollout. These make it tell of another that is in flight. */
 
@@ -7,10 +7,6 @@ export type Flight = Pick<SetView, 'phase' | 'reason' | 'rollout' | 'inFlight' |
 
 export function inFlightNamed({ inFlight }: Flight, name: string | undefined): InFlightView | undefined {
   return inFlight.find((open) => open.name === name);
-}
-
-export function applicationsIn({ waves, leftOut, newcomers }: SetView): ApplicationView[] {
-  return [...waves.flatMap(({ applications }) => applications), ...leftOut, ...newcomers];
 }
 
 /** Once the latest has ended, the phase and the reason may be those of an older rollout, or of a catch-up. */

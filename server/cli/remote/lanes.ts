@@ -1,8 +1,8 @@
 import { listed } from '../../common/text';
+import { everyApplication } from '../../contract/applications';
 import type { LaneView, SetView } from '../../contract/set-view';
 import { EXIT } from '../command-error';
 import { Fault } from './fault';
-import { applicationsIn } from './focus';
 import type { Flags, Invocation } from './invocation';
 import { weightOf } from './requests';
 import { shellWord } from './shell-word';
@@ -22,7 +22,7 @@ type Request = Pick<Invocation, 'verb' | 'application'> & { flags: Pick<Flags, '
 
 export function chooseLane({ verb, application, flags }: Request, whole: SetView): LaneChoice {
   const [named] = flags.lane ?? [];
-  const home = application && applicationsIn(whole).find(({ name }) => name === application.name)?.lane;
+  const home = application && everyApplication(whole).find(({ name }) => name === application.name)?.lane;
   if (named !== undefined) {
     requireLane(named, whole);
     if (application && home !== undefined && home !== named) {

@@ -1,3 +1,4 @@
+import { needsPerson } from '../../api/view/listed-set';
 import { createLister } from '../../client/client';
 import { overviewLink } from '../../client/links';
 import { keyOf } from '../../client/target';
@@ -20,8 +21,6 @@ export interface ListFlags extends ConnectionFlags, Pick<Flags, 'output'> {
 interface LinkedList extends SetList {
   sets: (ListedSet & { url: string })[];
 }
-
-const NEEDY: ListedState['attention'][] = ['failed', 'waiting', 'paused'];
 
 export async function runList(flags: ListFlags, { env, stdout }: Services): Promise<void> {
   const out = new Terminal(stdout, env);
@@ -58,7 +57,7 @@ function listText({ sets, matching, total, needPerson, unread }: LinkedList): Li
     rowOf(keyOf(set), set, set),
     ...set.others.map((other) => rowOf('', other, set)),
     ...(set.omitted > 0 ? [['', '', '', '', `and ${set.omitted} more, which status lists`]] : []),
-    ...(NEEDY.includes(set.attention) ? [['', '', '', '', { text: set.url, colour: 'dim' as const }]] : []),
+    ...(needsPerson(set) ? [['', '', '', '', { text: set.url, colour: 'dim' as const }]] : []),
   ]);
   const counts = [
     matching < total && `${matching} shown.`,

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { listed } from '../../common/text';
+import { everyApplication } from '../../contract/applications';
 import type { ActionName, Command, Start } from '../../contract/commands';
 import type { HistoryView } from '../../contract/history';
 import { nameAfter } from '../../contract/revision-order';
@@ -9,7 +10,7 @@ import { EXIT } from '../command-error';
 import { chooseCandidate, whatIsOpen } from './candidates';
 import type { Named } from './connect';
 import { Fault } from './fault';
-import { applicationsIn, inFlightNamed } from './focus';
+import { inFlightNamed } from './focus';
 import type { Goal } from './verdict';
 
 /** From what was typed and the view of that moment, to a command or the goal of a wait. */
@@ -71,7 +72,7 @@ export function commandFor(action: ActionName, flags: RequestFlags, view: SetVie
       return { action, rollout: meant(view.rollbackOf), comment };
     case 'skip': {
       // It may be in the hands of an older rollout, or of a catch-up.
-      const shown = applicationsIn(view).find(({ name }) => name === application);
+      const shown = everyApplication(view).find(({ name }) => name === application);
       return { action, rollout: meant(inFlightNamed(view, shown?.rollout)?.name), comment, application };
     }
   }

@@ -1,9 +1,10 @@
+import { everyApplication } from '../../contract/applications';
 import type { HistoryView, PastRolloutView } from '../../contract/history';
 import { isChosen, standsForLane } from '../../contract/revision-order';
 import type { SetView } from '../../contract/set-view';
 import { goesBack, rolloutAfter } from '../../engine/history/arrival';
 import { fateOf, type Asked } from '../../engine/history/asked';
-import { applicationsIn, focusedOn } from './focus';
+import { focusedOn } from './focus';
 
 /** What is waited for. */
 export interface Goal {
@@ -73,7 +74,7 @@ function judgeLatest(goal: Goal, view: SetView, history: HistoryView): Verdict {
 /** One that has left an Application without its wave's release. The set's phase does not tell of it. */
 export function findFailedCatchUp(goal: Goal, view: SetView, { rollouts }: HistoryView): PastRolloutView | undefined {
   const since = rollouts.find(standsForLane)?.frozenAt ?? '';
-  const shown = new Set(applicationsIn(view).map(({ rollout }) => rollout));
+  const shown = new Set(everyApplication(view).map(({ rollout }) => rollout));
   return rollouts.find(
     (rollout) =>
       rollout.catchesUp &&

@@ -1,6 +1,6 @@
 /** Kubernetes resources, as far as they are worth comparing. */
-import { objectIn } from '../../contract/json';
-import { isFields, type Fields } from './yaml-lines';
+import { isMapping, objectIn } from '../../contract/json';
+import type { Fields } from './yaml-lines';
 
 export interface ResourceName {
   group?: string;
@@ -38,7 +38,7 @@ export function keyOf({ group = '', kind, namespace, name }: ResourceName, desti
 /** `texts` are JSON, as Argo CD serves them. It writes `null` for a resource that is absent. */
 export function manifestsIn(texts: readonly (string | undefined)[], destination: string | undefined): Manifests {
   const manifests: Manifests = new Map();
-  for (const object of texts.map((text = '') => objectIn(text)).filter(isFields)) {
+  for (const object of texts.map((text = '') => objectIn(text)).filter(isMapping)) {
     const metadata = fieldsOf(object.metadata);
     const annotations = fieldsOf(metadata.annotations);
     const group = /^(.*)\//.exec(textOf(object.apiVersion))?.[1];
@@ -101,11 +101,11 @@ function restricted(live: unknown, wanted: unknown, applied: unknown): unknown {
       return restricted(item, twinIn(wanted), twinIn(applied));
     });
   }
-  if (!isFields(live) || (!isFields(wanted) && !isFields(applied))) return live;
+  if (!isMapping(live) || (!isMapping(wanted) && !isMapping(applied))) return live;
   const entries = Object.entries(live).flatMap(([key, value]) => {
     const [isWanted, wasApplied] = [wanted, applied].map((shape) => fieldsOf(shape)[key] !== undefined);
     const kept = restricted(value, fieldsOf(wanted)[key], fieldsOf(applied)[key]);
-    const isEmptied = isFields(kept) && Object.keys(kept).length === 0;
+    const isEmptied = isMapping(kept) && Object.keys(kept).length === 0;
     return isWanted || (wasApplied && !isEmptied) ? [[key, kept] as const] : [];
   });
   return Object.fromEntries(entries);
@@ -124,7 +124,7 @@ function without(fields: Fields, keys: string[]): Fields {
 }
 
 function fieldsOf(value: unknown): Fields {
-  return isFields(value) ? value : {};
+  return isMapping(value) ? value : {};
 }
 
 function textOf(value: unknown): string {

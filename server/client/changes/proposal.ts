@@ -1,4 +1,5 @@
 /** Which Applications would be synced, from what and to what. All of it follows from the view. */
+import { everyApplication } from '../../contract/applications';
 import { isMeant } from '../../contract/revision-order';
 import type { ApplicationView, RolloutView, SetView, StreamView } from '../../contract/set-view';
 
@@ -33,7 +34,7 @@ export interface Proposal {
 export function coveredBy(view: SetView, rollout: RolloutView, weight: number | undefined): ApplicationView[] {
   // Between rollouts the view has today's plan, which may put a catch-up's Applications in another wave.
   if (rollout.catchesUp) {
-    const all = [...view.waves.flatMap(({ applications }) => applications), ...view.newcomers, ...view.leftOut];
+    const all = everyApplication(view);
     return all.filter((application) => application.rollout === rollout.name || isLatestOf(view, application, rollout));
   }
   const catchUps = openIn(view).flatMap(({ catchesUp, name }) => (catchesUp ? name : []));

@@ -1,10 +1,11 @@
 /** What an Application itself says of how it can be compared. */
+import { isMapping } from '../../contract/json';
 import { isSameRevision, repositoryOf, withoutCredentials } from '../../contract/revision-order';
 import type { Application, Source, Sourced } from './argocd-api';
 import type { LiveCause } from './changes';
 import { differenceOf, type Difference } from './diffs';
 import type { Move } from './proposal';
-import { isFields, type Fields } from './yaml-lines';
+import type { Fields } from './yaml-lines';
 
 /** Argo CD's last comparison was with these revisions, and so its own diff is the one that is wanted. */
 export function isComparedAt({ spec, status }: Application, wanted: readonly string[]): boolean {
@@ -79,7 +80,7 @@ function sourcesDifference(before: Source[], after: Source[], name = ''): Differ
 function withoutEmpty(fields: Fields): Fields {
   const entries = Object.entries(fields).map(([key, value]): [string, unknown] => [
     key,
-    isFields(value) && key !== 'valuesObject' ? withoutEmpty(value) : value,
+    isMapping(value) && key !== 'valuesObject' ? withoutEmpty(value) : value,
   ]);
   const isEmpty = (value: unknown): boolean => !value || (typeof value === 'object' && Object.keys(value).length === 0);
   return Object.fromEntries(entries.filter(([, value]) => !isEmpty(value)));

@@ -1,3 +1,5 @@
+import { isMapping } from '../../contract/json';
+
 /** JSON as lines of YAML that each know their field. A YAML library knows none, and would be half of the tab's bundle. */
 
 export interface YamlLine {
@@ -13,10 +15,6 @@ const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 const PLAIN = /^(?!.*(: |:$| $))[a-z_/][\w ./@:=+-]*$/i;
 const KEYWORD = /^(true|false|null|yes|no|on|off|y|n)$/i;
 
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** Keys are sorted, so that equal values give equal lines. */
 export function yamlLines(fields: Fields, parent = '', indent = ''): YamlLine[] {
   return Object.keys(fields)
@@ -31,7 +29,7 @@ export function yamlLines(fields: Fields, parent = '', indent = ''): YamlLine[] 
 function linesOf(value: unknown, path: string, head: string, indent: string): YamlLine[] {
   const nested = Array.isArray(value)
     ? value.flatMap((item, index) => linesOf(item, `${path}[${labelOf(item, index)}]`, `${indent}-`, `${indent}  `))
-    : isFields(value)
+    : isMapping(value)
       ? yamlLines(value, path, indent)
       : [];
   const [first] = nested;
@@ -46,7 +44,7 @@ function linesOf(value: unknown, path: string, head: string, indent: string): Ya
 }
 
 function labelOf(item: unknown, index: number): string {
-  return isFields(item) && typeof item.name === 'string' ? item.name : String(index);
+  return isMapping(item) && typeof item.name === 'string' ? item.name : String(index);
 }
 
 /** A text of several lines is shown as such, so that a change to a file in a ConfigMap is a change of one line. */

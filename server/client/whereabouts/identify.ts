@@ -1,3 +1,4 @@
+import { everyApplication } from '../../contract/applications';
 import type { HistoryView } from '../../contract/history';
 import { isMeant, isSameRevision, takes, type PinView } from '../../contract/revision-order';
 import type { RevisionsView } from '../../contract/revisions';
@@ -28,10 +29,6 @@ export interface Identified {
   past: PinView[];
   /** If it could be any of several: those. */
   choices: Sought[];
-}
-
-function applicationsIn({ waves, leftOut, newcomers }: SetView): ApplicationView[] {
-  return [...waves.flatMap(({ applications }) => applications), ...leftOut, ...newcomers];
 }
 
 /** `revisions` has one for each source of the Application. */
@@ -81,7 +78,7 @@ export function headsIn(compared: Facts['compared']): PinView[] {
 }
 
 function presentIn({ view, history, compared }: Facts): PinView[] {
-  const applications = applicationsIn(view);
+  const applications = everyApplication(view);
   return [
     ...headsIn(compared),
     ...applications.flatMap((each) => pinsOf(view, each, each.runs)),

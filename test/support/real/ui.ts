@@ -66,6 +66,19 @@ export async function startArgocdUi(policy: string, users: Record<string, object
   return { argocd, tokens, visit, closePages, stop };
 }
 
+/** For a file whose tests share one UI and one world. Either is absent if its start has failed. */
+export function tearDownAfterTests(shared: () => { ui?: ArgocdUi; world?: { close(): Promise<void> } }) {
+  afterEach(() => shared().ui?.closePages());
+  afterAll(async () => {
+    const { ui, world } = shared();
+    try {
+      await world?.close();
+    } finally {
+      await ui?.stop();
+    }
+  });
+}
+
 export async function expectAccessible(page: Page, name: string) {
   await photograph(page, `argocd-${name}`);
   expect(await violations(page, '.waves-tab')).toEqual([]);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { redactHistory, redactView } from '../../../server/api/access/redact';
-import { applicationsOf } from '../../../server/api/access/standing';
+import { everyApplication } from '../../../server/contract/applications';
 import { historyView, type HistoryView } from '../../../server/contract/history';
 import { setView, type CheckView, type ReasonView, type RolloutView } from '../../../server/contract/set-view';
 import { runs } from '../../support/full-run';
@@ -135,12 +135,12 @@ test('every visible Application keeps its own streams and pins, and the rest are
       historyView.parse(redactHistory(standing, history));
       const visible = listed.filter(({ isVisible }) => isVisible).map(({ name }) => name);
       expect(
-        applicationsOf(shown)
+        everyApplication(shown)
           .map(({ name }) => name)
           .sort(),
       ).toEqual(visible);
-      for (const { name, streams } of applicationsOf(shown)) {
-        const before = applicationsOf(whole).find((each) => each.name === name).streams;
+      for (const { name, streams } of everyApplication(shown)) {
+        const before = everyApplication(whole).find((each) => each.name === name).streams;
         expect(streams.map((index) => shown.streams[index])).toEqual(before.map((index) => whole.streams[index]));
       }
       expect(shown.rollout.pins).toMatchObject(shown.streams);
