@@ -2,11 +2,13 @@ import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { copyFileSync, mkdirSync, mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { FINALIZER } from '../../server/argocd/application-set/deletion';
 import { examine } from '../../server/cli/doctor/doctor';
 import { startControlPlane, type ControlPlane } from '../support/control-plane';
 import { eventually } from '../support/eventually';
 import { argocdStandIn } from '../support/install';
 import { damageTo, installWithKustomize, PATHS, remarksIn } from '../support/installation';
+import { ledgerSet } from '../support/ledger-set';
 import { freePort } from '../support/ports';
 
 const SECRET = randomUUID();
@@ -402,6 +404,18 @@ test.each([
   await breakIt();
   const [remark] = await expectRemarks([expected]);
   await user.shell(remark.slice(remark.indexOf('\n')));
+  await expectRemarks([]);
+});
+
+test('a set that is to be deleted in order needs the right to delete', async () => {
+  const sets = '/apis/argoproj.io/v1alpha1/namespaces/argocd/applicationsets';
+  const set = ledgerSet({ name: 'ordered', namespace: 'argocd' });
+  await damage.add(`${sets}/ordered`, set);
+  await expectRemarks([]);
+  await damage.patch(`${sets}/ordered`, { metadata: { finalizers: [FINALIZER] } });
+  await expectRemarks([/^fault permissions: .*argocd\/ordered\. Install the component reverse-deletion/]);
+  const rule = { apiGroups: ['argoproj.io'], resources: ['applications'], verbs: ['delete'] };
+  await damage.patch(PATHS.role, [{ op: 'add', path: '/rules/-', value: rule }]);
   await expectRemarks([]);
 });
 

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { V1Deployment, V1Pod, V1Secret, V1Service } from '@kubernetes/client-node';
 import { POLICY_CONFIG_MAP } from '../../api/access/policy';
+import { FINALIZER } from '../../argocd/application-set/deletion';
 import { SETTINGS_CONFIG_MAP } from '../../argocd/project/global-projects';
 import { LEASE_NAME } from '../../controller/leadership/lease';
 import { ClusterError } from '../../kube/cluster';
@@ -72,6 +73,7 @@ export async function readCluster(connection: Read<KubernetesCluster>, namespace
     ),
     unmetPermissions: await read((cluster) => unmetPermissions(review(cluster), reach())),
     mayListEvents: await read((cluster) => review(cluster)({ group: '', resource: 'events', verb: 'list' })),
+    undeletable: await read((cluster) => undeletableIn(cluster, review(cluster), reach().namespaces)),
     validating: await read((cluster) => readPolicy(cluster, 'validating', ['v1'])),
     mutating: await read((cluster) => readPolicy(cluster, 'mutating', ['v1', 'v1beta1'])),
     unbound: await read((cluster) => unboundOf(cluster, reach().namespaces)),
@@ -138,6 +140,18 @@ function reviewFor({ transport }: KubernetesCluster, home: string, account: stri
     });
     return status?.allowed === true;
   };
+}
+
+async function undeletableIn(cluster: KubernetesCluster, review: Review, namespaces: string[]): Promise<string[]> {
+  const sets: string[] = [];
+  for (const namespace of namespaces) {
+    if (await review({ namespace, group: 'argoproj.io', resource: 'applications', verb: 'delete' })) continue;
+    const { items } = await cluster.list('ApplicationSet', namespace, ({ metadata }) =>
+      metadata.finalizers?.includes(FINALIZER) ? [`${namespace}/${metadata.name}`] : [],
+    );
+    sets.push(...items.flat());
+  }
+  return sets;
 }
 
 /** At the first of these versions that serves the kind. */

@@ -1,5 +1,5 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { excerpt } from '../../../common/text';
+import { excerpt, listed } from '../../../common/text';
 import { fault, warning, type Check, type Remark } from './check';
 import { ifKnown, known, NAME, type Facts } from './facts';
 import { reinstall } from './fixes';
@@ -13,7 +13,7 @@ export const BACKEND: Check = {
 
 export const PERMISSIONS: Check = {
   name: 'permissions',
-  rules: [needed, jobEvents],
+  rules: [needed, jobEvents, deletion],
   passed: (facts) =>
     `The backend may do all that it needs in ${backendSettings(facts).reach?.namespaces.join(', ') ?? ''}.`,
 };
@@ -65,8 +65,8 @@ function* replicas(facts: Facts): Iterable<Remark> {
 function troubleOf({ metadata, status }: V1Pod): string | undefined {
   const { state, lastState } = status?.containerStatuses?.find(({ ready }) => !ready) ?? {};
   const unscheduled = status?.conditions?.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
-  const { reason, message } = state?.terminated ?? lastState?.terminated ?? state?.waiting ?? unscheduled ?? {};
-  return reason && [metadata?.name, reason, message].filter(Boolean).join(': ');
+  const cause = [state?.terminated, lastState?.terminated, state?.waiting, unscheduled].find(Boolean);
+  return cause?.reason && [metadata?.name, cause.reason, cause.message].filter(Boolean).join(': ');
 }
 
 function* settings(facts: Facts): Iterable<Remark> {
@@ -88,6 +88,15 @@ function* jobEvents(facts: Facts): Iterable<Remark> {
   yield warning(
     'The backend may not list Events, so it cannot learn how a Job has ended that its TTL removed.',
     'If your sets have such Jobs, install the component job-events.',
+  );
+}
+
+function* deletion(facts: Facts): Iterable<Remark> {
+  const sets = known(facts.undeletable);
+  if (sets.length === 0) return;
+  yield fault(
+    `The backend may not delete the Applications of these sets with "deletion: reverse", so their deletion would wait: ${listed(sets)}.`,
+    'Install the component reverse-deletion, and bind it in each of their namespaces: see docs/deletion.md.',
   );
 }
 

@@ -1,6 +1,7 @@
-import type { V1Deployment, V1LabelSelector, V1Pod, V1Secret, V1Service } from '@kubernetes/client-node';
+import type { V1Deployment, V1Pod, V1Secret, V1Service } from '@kubernetes/client-node';
 import type { AppProject } from '../../../argocd/objects';
 import type { Trouble } from '../../../client/trouble';
+import type { Requirement } from '../../../config/config';
 import type { ConfigMap } from '../../../kube/cluster';
 import type { Unmet } from '../../serve/requirements';
 
@@ -34,8 +35,13 @@ export interface AdmissionPolicy {
   binding?: { spec?: { policyName?: string; paramRef?: { name?: string }; validationActions?: string[] } };
 }
 
+export interface Selector {
+  matchLabels?: Record<string, string>;
+  matchExpressions?: (Omit<Requirement, 'values'> & { values?: string[] })[];
+}
+
 export interface NetworkPolicy {
-  spec?: { ingress?: { from?: { podSelector?: V1LabelSelector }[] }[] };
+  spec?: { ingress?: { from?: { podSelector?: Selector }[] }[] };
 }
 
 export interface Leader {
@@ -60,6 +66,8 @@ export interface ClusterFacts {
   networkPolicy: Read<NetworkPolicy | undefined>;
   unmetPermissions: Read<Unmet[]>;
   mayListEvents: Read<boolean>;
+  /** As namespace/name: the sets that are to be deleted in order, where the backend may not delete Applications. */
+  undeletable: Read<string[]>;
   /** Undefined if the API server does not serve the kind. */
   validating: Read<AdmissionPolicy | undefined>;
   mutating: Read<(AdmissionPolicy & { version: string }) | undefined>;

@@ -1,11 +1,20 @@
-import type { V1LabelSelector, V1Service } from '@kubernetes/client-node';
+import type { V1Service } from '@kubernetes/client-node';
 import { SECRET_HEADER } from '../../../api/routes/caller';
 import { SETTINGS_CONFIG_MAP } from '../../../argocd/project/global-projects';
-import type { Requirement } from '../../../config/config';
 import { labelOf, testFor } from '../../../config/labels';
 import { fault, warning, type Check, type Remark } from './check';
 import { CONFIG_KEY, readExtensionConfig, type ExtensionConfig } from './extension-config';
-import { configMapData, hasGotThrough, ifKnown, known, NAME, Unread, type ConfigMaps, type Facts } from './facts';
+import {
+  configMapData,
+  hasGotThrough,
+  ifKnown,
+  known,
+  NAME,
+  Unread,
+  type ConfigMaps,
+  type Facts,
+  type Selector,
+} from './facts';
 import { reinstall, restartServer, setInArgocd } from './fixes';
 import { backendOf, backendSettings, findServer, noServer, settingOf, type Workload } from './workloads';
 
@@ -136,12 +145,9 @@ function* admitted(facts: Facts): Iterable<Remark> {
   );
 }
 
-function selects(
-  { matchLabels = {}, matchExpressions = [] }: V1LabelSelector,
-  labels: Record<string, string> = {},
-): boolean {
+function selects({ matchLabels = {}, matchExpressions = [] }: Selector, labels: Record<string, string> = {}): boolean {
   return (
     Object.entries(matchLabels).every(([key, value]) => labelOf(labels, key) === value) &&
-    matchExpressions.every((each) => testFor({ values: [], ...each } as Requirement)(labelOf(labels, each.key)))
+    matchExpressions.every(({ key, operator, values = [] }) => testFor({ key, operator, values })(labelOf(labels, key)))
   );
 }

@@ -21,9 +21,10 @@ export function backendOf(facts: Deployments): Workload {
 
 /** The chart and the operator each name it after the release, and all three ways label it alike. */
 export function findServer({ deployments }: Deployments): Workload | undefined {
-  const deployment = known(deployments).find(({ metadata: { name, labels = {} } = {} }) => {
+  const deployment = known(deployments).find(({ metadata }) => {
+    const labels = metadata?.labels ?? {};
     const [partOf, component] = [labels['app.kubernetes.io/part-of'], labels['app.kubernetes.io/component']];
-    return name === 'argocd-server' || (partOf === 'argocd' && component === 'server');
+    return metadata?.name === 'argocd-server' || (partOf === 'argocd' && component === 'server');
   });
   return deployment && workloadOf(deployment, 'argocd-server', 'server');
 }
@@ -73,8 +74,8 @@ function variableOf(facts: ConfigMaps, { deployment, container }: Workload, vari
   }
   return (container.envFrom ?? [])
     .filter(({ prefix = '' }) => variable.startsWith(prefix))
-    .map(({ prefix = '', configMapRef: { name } = {} }) =>
-      name ? configMapData(facts, name)?.[variable.slice(prefix.length)] : undefined,
+    .map(({ prefix = '', configMapRef }) =>
+      configMapRef?.name ? configMapData(facts, configMapRef.name)?.[variable.slice(prefix.length)] : undefined,
     )
     .findLast((value) => value !== undefined);
 }
