@@ -19,6 +19,7 @@ import { whereUnhealthy } from './health';
 import { hydrationOf, type Hydration } from './hydration';
 import { latestOperation, type Operation } from './operation';
 import { hooksIn, INITIATOR } from './operation-id';
+import type { Reconciled } from './reconciled';
 import { teardownOf, type Teardown } from './teardown';
 
 /** All that we keep of an Application. */
@@ -35,6 +36,8 @@ export interface Member extends Identity {
   skipReconcile: boolean;
   /** The refresh annotation's value, while Argo CD has yet to answer it. */
   refresh?: string;
+  /** Only in the backend's cache. */
+  reconciled?: Reconciled;
   autoSync: boolean;
   prune: boolean;
   selfHeal: boolean;
@@ -127,6 +130,7 @@ function memberOf(application: Application, findings: Findings): Member {
     teardown: teardownOf(application, skipReconcile),
     skipReconcile,
     refresh: metadata.annotations?.[REFRESH],
+    reconciled: undefined,
     autoSync: hasAutoSync(spec),
     prune: automated?.prune === true,
     selfHeal: automated?.selfHeal === true,

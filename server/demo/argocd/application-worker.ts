@@ -57,6 +57,9 @@ export class ApplicationWorker implements Subject {
     if (application.spec?.sourceHydrator && !this.isSkipped()) void this.hydrate();
   }
 
+  /** As when Argo CD 3.6 fails to write the status of a comparison, and removes the refresh annotation all the same. */
+  losesStatus = false;
+
   /** Argo CD would notice at its next resync that a cluster has come, or is skipped no longer. */
   onCluster(): void {
     if (this.application.status?.health?.status === 'Unknown') this.refresh(2);
@@ -177,7 +180,9 @@ export class ApplicationWorker implements Subject {
     }
     // An unguarded patch against the version that the comparison began with: it removes only a request seen then,
     // and so swallows any made on top of that one.
-    const patch = mergePatchBetween({ status }, { status: { ...status, ...compared, reconciledAt } });
+    const patch = this.losesStatus
+      ? {}
+      : mergePatchBetween({ status }, { status: { ...status, ...compared, reconciledAt } });
     if (metadata.annotations?.[REFRESH] !== undefined) patch.metadata = { annotations: { [REFRESH]: null } };
     if (Object.keys(patch).length > 0) await this.write(patch);
   }

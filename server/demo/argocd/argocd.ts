@@ -101,6 +101,11 @@ export class SimulatedArgoCd {
     this.overlooked.add(name);
   }
 
+  loseStatus(name: string, isLost: boolean): void {
+    const worker = this.workers.get(name);
+    if (worker) worker.losesStatus = isLost;
+  }
+
   /** A person's sync through Argo CD's API, at the head unless a revision is given for the first source. */
   async syncByHand(name: string, revision?: string): Promise<void> {
     const { cluster, namespace, repoServer } = this.context;
