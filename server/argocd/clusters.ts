@@ -27,7 +27,11 @@ export interface ClusterSecret extends Identity {
 }
 
 /** Finds a destination's cluster as Argo CD does. Undefined if Argo CD does not know it either, or refuses the destination. */
-export type Clusters = (destination: Destination) => KnownCluster | undefined;
+export interface Clusters {
+  (destination: Destination): KnownCluster | undefined;
+  /** Only some of the Secrets are read, so Argo CD may know a cluster that this does not. */
+  isPartial?: true;
+}
 
 export function trimClusterSecret(secret: Secret): ClusterSecret {
   const field = (key: string): string =>

@@ -17,6 +17,7 @@ import { neighboursIn, NOTHING_RELATED, relatedTo, type Neighbour, type RelatedO
 import { Deletions, type DeletionInspection } from './deletion/deletions';
 import { LeaderTerm } from './leadership/term';
 import type { CommandRequest, ScopeInspection } from './scope/command';
+import { followAccess } from './scope/endpoint-access';
 import { lookAfresh } from './scope/look';
 import type { Services } from './scope/scope-state';
 import { ScopeWorker } from './scope/scope-worker';
@@ -38,6 +39,8 @@ export interface ControllerOptions {
   onMilestone?: Services['onMilestone'];
   /** Whether to watch Argo CD's cluster Secrets. */
   readsClusters?: boolean;
+  /** Which of them, if not all. */
+  clusterSecretNames?: string[];
   /** Asks whether we may delete the Applications of a namespace. Without this, we may. */
   mayDelete?: (namespace: string) => Promise<boolean>;
   endpoints?: Endpoints;
@@ -103,17 +106,21 @@ export function startController(options: ControllerOptions): Controller {
   const throttle = new Throttle(clock, options.requestsPerSecond ?? DEFAULT_REQUESTS_PER_SECOND);
 
   const projects = new ProjectCache(cluster, argocdNamespace, wakeAll);
-  const clusterCache = options.readsClusters ? new ClusterCache(cluster, argocdNamespace, wakeAll) : undefined;
+  const clusterCache = options.readsClusters
+    ? new ClusterCache(cluster, argocdNamespace, options.clusterSecretNames, wakeAll)
+    : undefined;
   const noEndpoints = new Set<string>();
   options.endpoints?.onNames?.(wakeAll);
+  const access = followAccess(options.endpoints, projects);
   const setting = (): Setting => ({
     clusters: clusterCache?.clusters,
     endpoints: options.endpoints?.names ?? noEndpoints,
+    mayUse: access(),
   });
   const relist = async (): Promise<void> => {
     await Promise.all([
       ...projects.informers.map((informer) => informer.list()),
-      clusterCache?.informer.list(),
+      ...(clusterCache?.informers ?? []).map((informer) => informer.list()),
       ...[...namespaceCaches.values()].map((caches) => caches.relist()),
     ]);
   };
@@ -168,6 +175,7 @@ export function startController(options: ControllerOptions): Controller {
   for (const namespace of namespaces) {
     const caches: NamespaceCache = new NamespaceCache(
       cluster,
+      clock,
       namespace,
       (scope, subject) => wake(caches, scope, subject),
       clusterCache,
@@ -184,7 +192,7 @@ export function startController(options: ControllerOptions): Controller {
 
   const informers = [
     ...projects.informers,
-    ...(clusterCache ? [clusterCache.informer] : []),
+    ...(clusterCache?.informers ?? []),
     ...[...namespaceCaches.values()].flatMap(({ sets, applications, scopes, lanes, rollouts }) => [
       sets,
       applications,

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit, { type LimitFunction } from 'p-limit';
+import { compileGlob } from '../argocd/project/glob';
 import { isCommit } from '../contract/fixed-revision';
 import type { Answer, CheckRequest } from '../engine/model/check-request';
 import { steadyClock } from '../runtime/clock';
@@ -48,6 +49,7 @@ export class HttpEndpoints implements Endpoints {
   names: ReadonlySet<string> = new Set();
   /** One that was removed stays here, so that its requests under way end as they would have. */
   private readonly known = new Map<string, Endpoint>();
+  private projects = new Map<string, readonly string[]>();
   private gitHosts: Channel[] = [];
   private readonly subjects = new Map<string, Promise<string | undefined>>();
   private readonly folder: string;
@@ -74,13 +76,20 @@ export class HttpEndpoints implements Endpoints {
     }
     this.gitHosts = endpoints.flatMap(({ name, git }) => (git && this.known.get(name)?.channel) ?? []);
     const names = new Set(endpoints.flatMap(({ name, git }) => (git ? [] : name)));
-    if (isDeepStrictEqual(names, this.names)) return;
+    const projects = new Map(endpoints.map((settings) => [settings.name, settings.projects]));
+    if (isDeepStrictEqual([names, projects], [this.names, this.projects])) return;
     this.names = names;
+    this.projects = projects;
     this.listener?.();
   }
 
   onNames(listener: () => void): void {
     this.listener = listener;
+  }
+
+  isFor(endpoint: string, project: string | undefined): boolean {
+    const globs = this.projects.get(endpoint) ?? [];
+    return globs.some((glob) => glob === '*' || (project !== undefined && compileGlob(glob)(project)));
   }
 
   async ask(request: CheckRequest): Promise<Answer> {
@@ -109,8 +118,13 @@ export class HttpEndpoints implements Endpoints {
     });
   }
 
-  async subjectOf(repoURL: string, commit: string): Promise<string | undefined> {
+  async subjectOf(
+    repoURL: string,
+    commit: string,
+    mayUse?: (endpoint: string) => boolean,
+  ): Promise<string | undefined> {
     const [host] = this.gitHosts.flatMap((channel) => {
+      if (mayUse?.(channel.settings.name) === false) return [];
       const { address } = readAddress(channel.settings, this.folder);
       const path = address && pathUnder(address.url, repoURL);
       return path === undefined ? [] : { channel, path };

@@ -30,6 +30,8 @@ export interface EndpointSettings {
   ca?: Source;
   /** Milliseconds for one request. */
   timeout: number;
+  /** Globs. Only sets whose Applications are all in these projects may use it. */
+  projects: string[];
   /** It is a Git host, which is asked for the subjects of commits and for nothing else. */
   git?: true;
 }
@@ -59,6 +61,13 @@ const FILE_FIX = 'Give {file: PATH}, with the path of a file.';
 const file = fields({ file: z.string(FILE_FIX).min(1, FILE_FIX) }, FILE_FIX);
 const textOrFile = (fix: string): z.ZodType<string | { file: string }> => z.union([z.string(), file], fix);
 
+const PROJECTS_FIX =
+  "Give the Argo CD projects whose sets may use it as a list, as in [shop, 'team-*']. For all, write ['*'].";
+const projects = z.array(z.string(PROJECTS_FIX).regex(/^[a-z0-9.*-]+$/, PROJECTS_FIX), PROJECTS_FIX).optional();
+const NO_PROJECTS =
+  'This endpoint does not say whose sets may use it. Give it "projects: [NAME]". ' +
+  `For every set and endpoint, put "projects: ['*']" at the top of the file.`;
+
 const TIMEOUT_FIX = 'The timeout is not a duration of at most 5m. Write it as in 10s.';
 const endpoint = fields(
   {
@@ -78,6 +87,7 @@ const endpoint = fields(
       .refine((timeout) => timeout >= 1 && timeout <= LONGEST_TIMEOUT, TIMEOUT_FIX)
       .default(DEFAULT_TIMEOUT),
     git: z.enum(['true', 'false'], 'Write "git: true", or leave it out.').optional(),
+    projects,
   },
   'An endpoint is a mapping, as in {url: "https://example.com/check"}.',
 );
@@ -94,6 +104,7 @@ const schema = fields(
       endpoint,
       'Give "endpoints" a mapping from each name to its endpoint.',
     ).nullable(),
+    projects,
   },
   'The file needs the field "endpoints". For none, write "endpoints: {}".',
 );
@@ -116,7 +127,13 @@ export function parseSettings(text: string): { endpoints: EndpointSettings[]; fl
     }));
     return { endpoints: [], flaws };
   }
-  const endpoints = Object.entries(parsed.data.endpoints ?? {}).map(([name, { url, headers, ca, timeout, git }]) => {
+  const { projects: byDefault } = parsed.data;
+  const entries = Object.entries(parsed.data.endpoints ?? {});
+  const flaws = entries.flatMap(([name, own]) =>
+    (own.projects ?? byDefault) ? [] : { line: lineOf('endpoints', name), cause: NO_PROJECTS },
+  );
+  if (flaws.length > 0) return { endpoints: [], flaws };
+  const endpoints = entries.map(([name, { url, headers, ca, timeout, git, projects: own = byDefault ?? [] }]) => {
     const source = (value: string | { file: string }, ...path: string[]): Source => ({
       ...(typeof value === 'string' ? { text: value } : value),
       line: lineOf('endpoints', name, ...path),
@@ -128,6 +145,7 @@ export function parseSettings(text: string): { endpoints: EndpointSettings[]; fl
       headers: Object.fromEntries(sources),
       ca: ca && source(ca, 'ca'),
       timeout,
+      projects: own,
       ...(git === 'true' && { git: true as const }),
     };
   });

@@ -5,7 +5,7 @@ import type { Config, Diagnostic } from '../config/config';
 import { inSet } from '../config/diagnostics';
 import type { ScopeConfig } from '../config/scope-config';
 import { diagnoseCaps } from './diagnostics/caps';
-import { tooManyChecks, unknownEndpoints } from './diagnostics/checks';
+import { forbiddenEndpoints, tooManyChecks, unknownEndpoints } from './diagnostics/checks';
 import { clustersUnavailable, unknownClusters } from './diagnostics/clusters';
 import { branchWarnings } from './diagnostics/order';
 import { ruleWarnings } from './diagnostics/rules';
@@ -79,9 +79,12 @@ function tooManyLanes(count: number): Diagnostic {
  */
 function planParts(parts: readonly Part[], setting: Setting): Plan {
   const { clusters, endpoints } = setting;
+  // A group's checks and notifications tell of all its sets.
+  const everyone = setting.mayUse ? parts.flatMap(({ members }) => members) : [];
   const errors = inEach(parts, ({ config }) => [
     ...conflictingSettings(config.rules),
     ...(endpoints ? unknownEndpoints(config, endpoints) : []),
+    ...forbiddenEndpoints(config, everyone, setting),
   ]);
   const obstacles = [
     ...tooManyMembers(parts),

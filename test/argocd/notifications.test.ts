@@ -33,10 +33,10 @@ beforeAll(async () => {
   await controlPlane.must('PATCH', `/api/v1/namespaces/${NAMESPACE}/configmaps/argocd-cm`, { data: { url } });
   world = await createArgocdWorld(ui.argocd);
   // The backend runs already, so the subjects show that it has read the file anew.
-  const { endpoints } = JSON.parse(readFileSync(world.endpointsFile, 'utf8'));
+  const { endpoints, projects } = JSON.parse(readFileSync(world.endpointsFile, 'utf8'));
   writeFileSync(
     world.endpointsFile,
-    JSON.stringify({ endpoints: { ...endpoints, code: { url: world.gitHost, git: true } } }),
+    JSON.stringify({ projects, endpoints: { ...endpoints, code: { url: world.gitHost, git: true } } }),
   );
   const policy = { notify: ['chat', 'chta'], degradedTimeout: '2s' };
   await installThen(world, { waves: TWO_WAVES, interruptible: 'git', policy });

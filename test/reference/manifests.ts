@@ -27,6 +27,8 @@ const COMPONENTS = {
   endpoints: 'The ConfigMap and the Secret `argocd-waves-endpoints`, mounted in one folder',
   'job-events': 'List on `events` in all namespaces, for [Jobs with a TTL](rollouts.md#jobs-with-a-ttl)',
   monitoring: 'A ServiceMonitor and [the alerts](#alerts)',
+  'named-cluster-secrets':
+    'List and watch on [the `secrets` that you name](security.md#cluster-secrets), and `WAVES_CLUSTER_SECRET_NAMES`',
   'other-namespaces': 'A ClusterRole to bind in each namespace. The backend does not start while a binding is missing',
   'reverse-deletion':
     'Delete on `applications`, and an admission policy that refuses a foreground deletion, for `deletion: reverse`',

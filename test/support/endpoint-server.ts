@@ -37,10 +37,14 @@ export async function serveEndpoints(log: CallLog, folder: string, prefix = '') 
   const { port } = server.address() as AddressInfo;
   const config = join(folder, `endpoints-${port}.json`);
   const endpoints = Object.fromEntries(ENDPOINTS.map((name) => [name, { url: `http://127.0.0.1:${port}/${name}` }]));
-  writeFileSync(config, JSON.stringify({ endpoints }));
+  writeFileSync(config, JSON.stringify({ projects: ['default', '*-fleet'], endpoints }));
+  const releasedConfig = join(folder, `endpoints-${port}-released.json`);
+  writeFileSync(releasedConfig, JSON.stringify({ endpoints }));
 
   return {
     config,
+    /** For the released program, which knows no `projects`. */
+    releasedConfig,
     async stop() {
       for (const timer of timers) clearTimeout(timer);
       server.close().closeAllConnections();

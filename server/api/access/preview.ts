@@ -24,7 +24,7 @@ export function previewFor(
   standing: Standing,
   neighbours: readonly Neighbour[],
   draft: Draft,
-  { clusters, endpoints }: Setting,
+  { clusters, endpoints, mayUse }: Setting,
 ): PreviewView {
   const { name } = standing.view;
   const parsed = parseDraft(draft);
@@ -37,7 +37,7 @@ export function previewFor(
   const visible = counted.flatMap(({ members }) => members()).filter((member) => standing.sees(member));
 
   const joined = joinConfigs(counted, group);
-  const plan = planScope(joined, visible, { clusters, endpoints }) ?? emptyPlan([]);
+  const plan = planScope(joined, visible, { clusters, endpoints, mayUse }) ?? emptyPlan([]);
   const placed = ({ member, placedBy }: Placement): PreviewView['leftOut'][number] => ({
     name: member.name,
     set: member.set ?? name,

@@ -4,13 +4,13 @@ import { createApi } from '../../api/routes/api';
 import { Elector } from '../../controller/leadership/elector';
 import { HttpEndpoints } from '../../endpoints/http-endpoints';
 import { followEndpointsFile } from '../../endpoints/settings-file';
-import { mayDeleteApplications } from '../../kube/access';
 import { steadyClock, systemClock as clock } from '../../runtime/clock';
 import type { Logger } from '../../runtime/logger';
 import { recordEvent } from '../../telemetry/events';
 import type { Metrics } from '../../telemetry/metrics';
 import type { Startup } from './checks';
 import { probes } from './listener';
+import { ownReview } from './requirements';
 
 export interface Replica {
   controller: Backend;
@@ -49,7 +49,8 @@ export function startReplica(startup: Startup, metrics: Metrics, log: Logger): R
     clock,
     log,
     ...reach,
-    mayDelete: (namespace) => mayDeleteApplications(cluster.transport, namespace),
+    mayDelete: (namespace) =>
+      ownReview(cluster.transport)({ namespace, group: 'argoproj.io', resource: 'applications', verb: 'delete' }),
     endpoints,
     requestsPerSecond: startup.requestsPerSecond,
     leaseTerm: () => elector.term(),

@@ -1,5 +1,6 @@
 import { POLICY_CONFIG_MAP } from '../../api/access/policy';
 import { SETTINGS_CONFIG_MAP } from '../../argocd/project/global-projects';
+import { listed } from '../../common/text';
 import { LEASE_NAME } from '../../controller/leadership/lease';
 import { RESOURCES, type Kind } from '../../kube/cluster';
 import type { KubernetesCluster } from '../../kube/connect';
@@ -47,6 +48,8 @@ export interface Reach {
   namespaces: string[];
   /** Whether to watch Argo CD's cluster Secrets. */
   readsClusters?: boolean;
+  /** Which of them, if not all. */
+  clusterSecretNames?: string[];
 }
 
 export interface Unmet {
@@ -100,7 +103,9 @@ export async function unmetPermissions(review: Review, reach: Reach): Promise<Un
       fix: "Apply manifests/rbac/role.yaml there and bind it to the backend's account, or correct the namespace.",
     });
   }
-  if (reach.readsClusters) unmet.push(...(await unmetForClusters(review, reach.argocdNamespace)));
+  if (reach.clusterSecretNames)
+    unmet.push(...(await unmetForNames(review, reach.argocdNamespace, reach.clusterSecretNames)));
+  else if (reach.readsClusters) unmet.push(...(await unmetForClusters(review, reach.argocdNamespace)));
   return unmet;
 }
 
@@ -110,6 +115,22 @@ async function unmetForClusters(review: Review, namespace: string): Promise<Unme
     cause: `In the namespace ${namespace}, the backend may not ${what}, which --cluster-secrets (WAVES_CLUSTER_SECRETS) needs.`,
     fix: 'Install the component manifests/components/cluster-secrets, or turn the setting off.',
   }));
+}
+
+async function unmetForNames(review: Review, namespace: string, names: readonly string[]): Promise<Unmet[]> {
+  const mayRead = async (name: string): Promise<boolean> => {
+    const reviews = SECRET_PERMISSIONS.map((verb) => review({ namespace, group: '', resource: 'secrets', verb, name }));
+    return (await Promise.all(reviews)).every(Boolean);
+  };
+  const denied = (await Promise.all(names.map(async (name) => ((await mayRead(name)) ? [] : name)))).flat();
+  if (denied.length === 0) return [];
+  const cause = `In the namespace ${namespace}, the backend may not list and watch these Secrets: ${listed(denied, 10)}.`;
+  return [
+    {
+      cause,
+      fix: 'Add them to the Role argocd-waves-cluster-secrets, or take them out of --cluster-secret-names (WAVES_CLUSTER_SECRET_NAMES).',
+    },
+  ];
 }
 
 /** Asks discovery, which every account may read, so that the Role needs no access to CRDs. */
@@ -127,7 +148,7 @@ async function missingCrds(transport: Transport, apiVersion: string): Promise<st
 }
 
 /** One access review per verb. A rules review would be one request, but it is blind to webhook authorizers. */
-function ownReview(transport: Transport): Review {
+export function ownReview(transport: Transport): Review {
   return async (resourceAttributes) => {
     const { status } = await transport.json<{ status?: { allowed?: boolean } }>({
       what: 'review our own permissions',

@@ -51,7 +51,12 @@ const FLAGS = {
   clusterSecrets: {
     flag: '--cluster-secrets [boolean]',
     variable: 'WAVES_CLUSTER_SECRETS',
-    help: "read the labels of Argo CD's cluster Secrets, for selectors on clusters (default: false)",
+    help: "read the labels of all Argo CD's cluster Secrets, which takes the right to read every Secret (default: false)",
+  },
+  clusterSecretNames: {
+    flag: '--cluster-secret-names <names>',
+    variable: 'WAVES_CLUSTER_SECRET_NAMES',
+    help: 'read the labels of only these cluster Secrets, separated by commas, for selectors on clusters (default: none)',
   },
   rateLimit: {
     flag: '--rate-limit <number>',
@@ -67,6 +72,10 @@ const FLAGS = {
 
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 const NAMESPACE = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
+
+const SECRET_NAME = /^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/;
+/** Each takes a watch, and so a connection, of its own. */
+const MOST_SECRET_NAMES = 250;
 
 type Setting = keyof typeof FLAGS;
 export type ServeFlags = Partial<
@@ -186,7 +195,30 @@ function readReach(flags: ServeFlags, ownNamespace: string | undefined, problems
   problems.push(...wrong);
   const namespaces = listed.length > 0 ? listed : [argocdNamespace];
   const readsClusters = readClusterSecrets(flags, problems);
-  return wrong.length > 0 ? undefined : { argocdNamespace, namespaces, readsClusters };
+  const clusterSecretNames = readSecretNames(flags, readsClusters, problems);
+  if (wrong.length > 0) return undefined;
+  return {
+    argocdNamespace,
+    namespaces,
+    readsClusters: readsClusters || clusterSecretNames !== undefined,
+    clusterSecretNames,
+  };
+}
+
+function readSecretNames(flags: ServeFlags, readsAll: boolean, problems: string[]): string[] | undefined {
+  const names = [...new Set(flags.clusterSecretNames?.split(',').flatMap((name) => given(name) ?? []))];
+  if (names.length === 0) return undefined;
+  const subject = nameOf('clusterSecretNames');
+  const odd = names.find((name) => !SECRET_NAME.test(name));
+  if (readsAll) problems.push(`${subject} and ${nameOf('clusterSecrets')} are both set. Keep one.`);
+  else if (odd !== undefined)
+    problems.push(`${subject} has ${JSON.stringify(odd)}, which is not a Secret's name. Name each in full.`);
+  else if (names.length > MOST_SECRET_NAMES)
+    problems.push(
+      `${subject} has ${names.length} names, and the limit is ${MOST_SECRET_NAMES}. Use ${nameOf('clusterSecrets')}.`,
+    );
+  else return names;
+  return undefined;
 }
 
 function readClusterSecrets({ clusterSecrets = '' }: ServeFlags, problems: string[]): boolean {

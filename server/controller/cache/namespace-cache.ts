@@ -1,9 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AppSet } from '../../argocd/application-set/set';
 import { trimApplication, type Member } from '../../argocd/application/member';
+import { reconciledOf } from '../../argocd/application/reconciled';
+import type { Application } from '../../argocd/objects';
 import { trimWithConversion } from '../../convert/rolling-sync';
 import type { Cluster } from '../../kube/cluster';
 import { DEFAULT_LANE } from '../../plan/lanes';
+import type { Clock } from '../../runtime/clock';
 import { laneRef, type Inheritance, type LaneRef, type WaveLane, type WaveRollout } from '../../store/objects';
 import { keepWhole, trimScope, type Scope, type Stored } from '../../store/trim';
 import type { ClusterCache } from './clusters';
@@ -48,6 +51,7 @@ export class NamespaceCache {
 
   constructor(
     readonly cluster: Cluster,
+    clock: Clock,
     readonly namespace: string,
     private readonly onChange: (scope: string, subject?: Subject) => void,
     readonly clusters?: ClusterCache,
@@ -65,7 +69,11 @@ export class NamespaceCache {
       else if (before && before.orphanedAt === undefined) this.lostScopes.add(before.name);
       if (!isOnlyNotified(before, after)) enrol(before, after);
     });
-    this.applications = new Informer(cluster, 'Application', namespace, trimApplication, (before, after) => {
+    const trim = (application: Application, earlier?: Member): Member =>
+      Object.assign(trimApplication(application, earlier), {
+        reconciled: reconciledOf(application, earlier?.reconciled, clock.now()),
+      });
+    this.applications = new Informer(cluster, 'Application', namespace, trim, (before, after) => {
       this.sortMember(before, after);
       this.sortParent(before, after);
       if (before?.set !== undefined) this.listener?.onMember(before.set);
@@ -142,7 +150,8 @@ export class NamespaceCache {
         if (!staysPut) setMembers.shape = {};
       });
       // Argo CD writes to each Application whenever it polls, mostly nothing that we keep.
-      const isNews = !isDeepStrictEqual({ ...before, resourceVersion: after.resourceVersion }, after);
+      const { resourceVersion, reconciled } = after;
+      const isNews = !isDeepStrictEqual({ ...before, resourceVersion, reconciled }, after);
       if (isNews) this.onChange(this.scopeIndex.scopeOf(after.set), staysPut ? { uid: after.uid } : undefined);
     }
   }

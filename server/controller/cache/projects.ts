@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { SETTINGS_CONFIG_MAP, trimSettings, windowsOf, type ArgoSettings } from '../../argocd/project/global-projects';
-import { trimProject, type Project } from '../../argocd/project/project';
+import { takesFrom, trimProject, type Project } from '../../argocd/project/project';
 import type { ProjectWindow } from '../../argocd/project/windows';
 import { confinedTo, type Cluster } from '../../kube/cluster';
 import { Informer } from './informer';
@@ -12,10 +12,20 @@ export class ProjectCache {
     settings: Informer<'ConfigMap', ArgoSettings>,
   ];
 
-  constructor(cluster: Cluster, namespace: string, onChange: () => void) {
+  /** Another object whenever `takes` may answer otherwise. */
+  edition: object = {};
+
+  constructor(
+    cluster: Cluster,
+    private readonly namespace: string,
+    onChange: () => void,
+  ) {
     const settings = confinedTo(cluster, SETTINGS_CONFIG_MAP);
     this.informers = [
-      new Informer(cluster, 'AppProject', namespace, trimProject, onChange),
+      new Informer(cluster, 'AppProject', namespace, trimProject, (before, after) => {
+        if (!isDeepStrictEqual(before?.sourceNamespaces ?? [], after?.sourceNamespaces ?? [])) this.edition = {};
+        onChange();
+      }),
       new Informer(settings, 'ConfigMap', namespace, trimSettings, (before, after) => {
         if (!isDeepStrictEqual(before?.globalProjects ?? [], after?.globalProjects ?? [])) onChange();
       }),
@@ -24,6 +34,13 @@ export class ProjectCache {
 
   argocdUrl(): string | undefined {
     return this.informers[1].cache.get(SETTINGS_CONFIG_MAP)?.url;
+  }
+
+  /** Whether Argo CD lets the Applications of a namespace be in this project. Whoever writes one can name any. */
+  takes(name: string, namespace: string): boolean {
+    if (namespace === this.namespace) return true;
+    const project = this.informers[0].cache.get(name);
+    return project !== undefined && takesFrom(project, namespace);
   }
 
   windowsOf(name: string): ProjectWindow[] {

@@ -7,7 +7,8 @@ export class CheckRunner {
   asked = new Map<string, Asked>();
 
   constructor(
-    private readonly endpoints: Endpoints | undefined,
+    /** Those that the rollout of this name may use. */
+    private readonly endpointsOf: (rollout: string) => Endpoints | undefined,
     private readonly clock: Clock,
   ) {}
 
@@ -32,9 +33,13 @@ export class CheckRunner {
     this.asked = new Map([...this.asked].filter(([key]) => rollouts.some((uid) => key.startsWith(uid))));
   }
 
-  /** A frozen plan can name an endpoint that the operator has removed since. */
+  /** A frozen plan can name an endpoint that the operator has since removed, or taken from its project. */
   private async answerTo(request: CheckRequest): Promise<Answer> {
-    if (this.endpoints?.names.has(request.check.endpoint)) return this.endpoints.ask(request);
-    return { outcome: 'error', text: "The backend's configuration has no endpoint of this name." };
+    const endpoints = this.endpointsOf(request.rollout);
+    if (endpoints?.names.has(request.check.endpoint)) return endpoints.ask(request);
+    return {
+      outcome: 'error',
+      text: "The backend's configuration has no endpoint of this name for the set's projects.",
+    };
   }
 }

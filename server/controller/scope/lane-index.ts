@@ -72,6 +72,7 @@ export class LaneIndex {
       parsed.group,
       setting.clusters,
       setting.endpoints,
+      setting.mayUse,
       ...(parsed.config?.sets.values() ?? []),
       ...shapes,
     ];

@@ -11,6 +11,7 @@ import type { LaneRef } from '../../store/objects';
 import type { NamespaceCache } from '../cache/namespace-cache';
 import { LaneStore } from '../records/records';
 import { CheckRunner } from './check-runner';
+import { endpointsFor } from './endpoint-access';
 import { ScopeLog } from './log';
 import type { ScopeState, Services } from './scope-state';
 
@@ -33,9 +34,12 @@ export class LaneState {
     readonly scope: ScopeState,
     readonly ref: LaneRef,
   ) {
-    const { cluster, clock, log, endpoints } = services;
+    const { cluster, clock, log } = services;
     this.caches = scope.caches;
-    this.checkRunner = new CheckRunner(endpoints, clock);
+    this.checkRunner = new CheckRunner(
+      (rollout) => endpointsFor(services, this.caches.namespace, () => this.projectsOf(rollout)),
+      clock,
+    );
     this.records = new LaneStore(cluster, this.caches, ref, (id) => scope.isMemoryOfArrival(id));
     this.log = new ScopeLog(log, {
       namespace: this.caches.namespace,
@@ -133,6 +137,12 @@ export class LaneState {
       const set = sets.cache.get(name);
       if (set) this.services.onMilestone(set, milestone);
     }
+  }
+
+  /** As it was frozen: an Application of another project that has come since must not fail it. */
+  private projectsOf(rollout: string): string[] {
+    const { plan } = rolloutsIn(this.records.store).find(({ name }) => name === rollout) ?? {};
+    return plan?.members.map(({ project }) => project) ?? [];
   }
 
   private announceSince(before: readonly Rollout[]): void {

@@ -5,6 +5,7 @@ import { messageOf } from '../../runtime/logger';
 import { Loop } from '../../runtime/loop';
 import { notificationRecord } from '../../store/notification-record';
 import type { Scope } from '../../store/trim';
+import { endpointsFor } from './endpoint-access';
 import type { ScopeState, Services } from './scope-state';
 import { termsIn } from './terms';
 import { compose } from '../notifications/compose';
@@ -60,7 +61,8 @@ export class Notifier {
 
   private async pass(): Promise<number> {
     const { services, state } = this;
-    const { endpoints, clock } = services;
+    const { clock } = services;
+    const endpoints = endpointsFor(services, state.caches.namespace, () => this.projects());
     const [term, object, names] = [services.authority()?.term, this.object(), this.names()];
     if (term === undefined || !endpoints || !object || !names || !state.isLoaded()) return Infinity;
     if (names.length === 0) {
@@ -159,6 +161,16 @@ export class Notifier {
     const plans = [...lanes.values()].flatMap(({ records }) => records.store.basis?.plan ?? []);
     const [newest] = plans.sort((a, b) => (b.generation ?? 0) - (a.generation ?? 0));
     return newest && (newest.notify ?? []);
+  }
+
+  /** Those of its Applications. Without any: of its templates, and once its sets are gone too, of its last plans. */
+  private projects(): (string | undefined)[] {
+    const { caches, name, lanes } = this.state;
+    const { sets } = termsIn(caches, name);
+    const members = caches.membersOf(sets.map((set) => set.name));
+    const planned = [...lanes.values()].flatMap(({ records }) => records.store.basis?.plan.members ?? []);
+    const known = [members, sets.every(({ project }) => project) ? sets : [], planned].find(({ length }) => length > 0);
+    return known?.map(({ project }) => project) ?? [];
   }
 
   private object(): Scope | undefined {

@@ -32,8 +32,13 @@ export class MemoryCluster implements Cluster {
     return later(() => this.collection(kind, namespace).objects.get(name) as Objects[K] | undefined);
   }
 
-  list<K extends Kind, T>(kind: K, namespace: string, trim: (object: Objects[K]) => T): Promise<Listing<T>> {
-    return later(() => this.listing(kind, namespace, trim));
+  list<K extends Kind, T>(
+    kind: K,
+    namespace: string,
+    trim: (object: Objects[K]) => T,
+    only?: string,
+  ): Promise<Listing<T>> {
+    return later(() => this.listing(kind, namespace, trim, only));
   }
 
   watch<K extends Kind, T>(

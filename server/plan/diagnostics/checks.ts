@@ -1,8 +1,9 @@
+import type { Member } from '../../argocd/application/member';
 import { listed } from '../../common/text';
 import { POLICY_ANNOTATION, type Config, type Diagnostic, type Place, type WaveOptions } from '../../config/config';
 import { describeSome, diagnosticAt, nearest, quoted } from '../../config/diagnostics';
 import { nameOfRule } from '../placement/matching';
-import type { Wave } from '../placement/plan';
+import type { Setting, Wave } from '../placement/plan';
 
 /** A rollout stores each wave with its checks, so those of the policy are stored once for every wave. */
 const MOST_CHECKS = 1000;
@@ -15,8 +16,38 @@ interface Use {
   place?: Place;
 }
 
+export function unknownEndpoints(config: Config, known: ReadonlySet<string>): Diagnostic[] {
+  return aboutUses(config, { code: 'unknown-endpoint' }, ({ endpoint }) =>
+    known.has(endpoint)
+      ? undefined
+      : () => `names the unknown endpoint ${quoted(endpoint)}. ${fixFor(endpoint, known)}`,
+  );
+}
+
+export function forbiddenEndpoints(
+  config: Config,
+  members: readonly Member[],
+  { endpoints, mayUse }: Setting,
+): Diagnostic[] {
+  if (!mayUse) return [];
+  const projects = new Map(members.map(({ project, namespace }) => [project, namespace]));
+  return aboutUses(config, { code: 'endpoint-not-allowed' }, ({ endpoint }) => {
+    const others = [...projects].flatMap(([project, namespace]) =>
+      mayUse(endpoint, namespace, project) ? [] : project,
+    );
+    if (others.length === 0 || !endpoints?.has(endpoint)) return undefined;
+    return () =>
+      `names the endpoint ${quoted(endpoint)}, which is not meant for the project ${listed(others.sort())}. ` +
+      "Ask the operator to add that to the endpoint's projects. Outside Argo CD's namespace, the project's sourceNamespaces must also have this one.";
+  });
+}
+
 /** A check that cannot be asked must not be passed over. A notification that cannot be sent stops nothing. */
-export function unknownEndpoints({ rules, policy }: Config, known: ReadonlySet<string>): Diagnostic[] {
+function aboutUses(
+  { rules, policy }: Config,
+  { code }: Pick<Diagnostic, 'code'>,
+  faultOf: (use: Use) => (() => string) | undefined,
+): Diagnostic[] {
   const checks: Use[] = [
     ...rules.flatMap((rule) =>
       usesIn(rule).map((use) => ({ ...use, by: `${use.by} of ${nameOfRule(rule)}`, place: rule.place })),
@@ -25,12 +56,14 @@ export function unknownEndpoints({ rules, policy }: Config, known: ReadonlySet<s
   ];
   const describe = (uses: Use[], severity: Diagnostic['severity'], effect: string): Diagnostic[] =>
     describeSome(
-      uses.filter(({ endpoint }) => !known.has(endpoint)),
-      ({ endpoint, by, place }) => {
-        const text = `${by} names the unknown endpoint ${quoted(endpoint)}. ${fixFor(endpoint, known)}${effect}`;
-        if (place) return diagnosticAt(place, severity, 'unknown-endpoint', text);
-        const message = `${POLICY_ANNOTATION}: ${text}`;
-        return { severity, code: 'unknown-endpoint', message, annotation: POLICY_ANNOTATION };
+      uses.flatMap((use) => {
+        const fault = faultOf(use);
+        return fault ? { ...use, fault } : [];
+      }),
+      ({ by, place, fault }) => {
+        const text = `${by} ${fault()}${effect}`;
+        if (place) return diagnosticAt(place, severity, code, text);
+        return { severity, code, message: `${POLICY_ANNOTATION}: ${text}`, annotation: POLICY_ANNOTATION };
       },
     );
   const notified = (policy.notify ?? []).map((endpoint) => ({ endpoint, by: 'notify' }));

@@ -6,8 +6,8 @@ import { nameOfRule } from '../placement/matching';
 import { about } from '../placement/naming';
 
 const UNAVAILABLE =
-  "selects clusters, but Argo CD's cluster Secrets are not read. Start the backend with --cluster-secrets, as the " +
-  'cluster-secrets component of the install does. For "argocd-waves plan", pass the Secrets with the other files.';
+  "selects clusters, but Argo CD's cluster Secrets are not read. Start the backend with --cluster-secret-names or " +
+  '--cluster-secrets, as the components named-cluster-secrets and cluster-secrets do. For "argocd-waves plan", pass the Secrets with the other files.';
 
 /** The error for a configuration that selects clusters, where their labels cannot be had. */
 export function clustersUnavailable({ rules, policy }: Config): Diagnostic[] {
@@ -25,7 +25,9 @@ export function unknownClusters({ rules, policy }: Config, members: readonly Mem
     'warning',
     'unknown-cluster',
     (names) =>
-      `${names}: the destination is no cluster that Argo CD knows, so no clusters selector matches. ` +
-      'A destination needs the server of a cluster Secret, or a name that exactly one of them has, and not both.',
+      known.isPartial
+        ? `${names}: the destination is not among the cluster Secrets that the backend reads, so left out and never synced. Ask the operator to add its Secret to --cluster-secret-names.`
+        : `${names}: the destination is no cluster that Argo CD knows, so no clusters selector matches. ` +
+          'A destination needs the server of a cluster Secret, or a name that exactly one of them has, and not both.',
   );
 }

@@ -1,4 +1,5 @@
 import type { Member } from '../../argocd/application/member';
+import { byName } from '../../common/text';
 import type { Config } from '../../config/config';
 import { fillCaps, isCapped } from './caps';
 import { matchRules, nameOfRule, type Match } from './matching';
@@ -18,11 +19,22 @@ export interface Placing {
   undecided: Member[];
 }
 
+/** Argo CD can sync such an Application, so a name that was forgotten must not send it to a rule for other clusters. */
+function unreadIn({ rules, policy }: Config, { clusters }: Setting): (member: Member) => boolean {
+  if (!clusters?.isPartial || (!policy.defer?.clusters && !rules.some((rule) => rule.clusters))) return () => false;
+  return ({ destination }) => !clusters(destination);
+}
+
 /** `members` are by name. */
 export function placeSet(config: Config, members: readonly Member[], setting: Setting): Placing {
   const { rules } = config;
   const fallbackFor = fallbacksOf(config);
-  const matches = matchRules(rules, members, setting.clusters);
+  const isUnread = unreadIn(config, setting);
+  const matches = matchRules(
+    rules,
+    members.filter((member) => !isUnread(member)),
+    setting.clusters,
+  );
   const { takers, undecided } = fillCaps(rules, matches, setting);
   const byWeight = new Map<number, Placement[]>(rules.map(({ weight }) => [weight, []]));
   const leftOut: Placement[] = [];
@@ -48,6 +60,8 @@ export function placeSet(config: Config, members: readonly Member[], setting: Se
       place(fallback);
     }
   }
+  for (const member of members.filter(isUnread)) place({ member, placedBy: "its cluster's Secret is not read" });
+  leftOut.sort((a, b) => byName(a.member, b.member));
   const capped = matches.filter((match) => isCapped(match.rules[0]));
   return { byWeight, leftOut, leftByCaps, fallbacks, matches, capped, undecided };
 }

@@ -68,6 +68,8 @@ export interface Setting {
   clusters?: Clusters;
   /** The names that the operator has given. Absent where they are not known, and then not checked. */
   endpoints?: ReadonlySet<string>;
+  /** Whether an endpoint is meant for a project, as named in this namespace. Without it, all are. */
+  mayUse?: (endpoint: string, namespace: string, project: string | undefined) => boolean;
   /** Without it every member counts as changing. */
   prospectOf?: (member: Member) => Prospect;
 }

@@ -288,7 +288,10 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
       backend = await startBackendProcess({
         ...argocd.backend,
         program,
-        args: [...(readsClusters ? ['--cluster-secrets'] : []), `--config=${endpoints.config}`],
+        args: [
+          ...(readsClusters ? ['--cluster-secrets'] : []),
+          `--config=${program ? endpoints.releasedConfig : endpoints.config}`,
+        ],
       });
     },
 

@@ -83,7 +83,9 @@ export async function createClusterWorld(
     backend: 'cluster',
     async startBackend({ readsClusters = true, program } = {}) {
       isBackendCurrent = program === undefined;
-      for (const replica of replicas) await replica.start(readsClusters ? undefined : args, program);
+      const config = `--config=${program ? endpoints.releasedConfig : endpoints.config}`;
+      const own = [...(readsClusters ? ['--cluster-secrets'] : []), config, ...more];
+      for (const replica of replicas) await replica.start(own, program);
     },
     async stopBackend() {
       await Promise.all(replicas.map((replica) => replica.stop('SIGKILL')));

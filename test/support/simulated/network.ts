@@ -156,7 +156,7 @@ export class Network {
   }
 
   /** Delivers each event late, and in order. */
-  private watch: Cluster['watch'] = (kind, namespace, trim, to) => {
+  private watch: Cluster['watch'] = (kind, namespace, trim, to, only) => {
     let queue: { due: number; deliver(): void }[] = [];
     let cancelTimer: (() => void) | undefined;
     const flush = () => {
@@ -173,12 +173,18 @@ export class Network {
       cancelTimer ??= this.clock.after(lag, flush);
     };
     const open = () =>
-      this.cluster.watch(kind, namespace, trim, {
-        ...to,
-        listed: (listing) => enqueue(() => to.listed(listing)),
-        changed: (item) => enqueue(() => to.changed(item)),
-        deleted: (item) => enqueue(() => to.deleted(item)),
-      });
+      this.cluster.watch(
+        kind,
+        namespace,
+        trim,
+        {
+          ...to,
+          listed: (listing) => enqueue(() => to.listed(listing)),
+          changed: (item) => enqueue(() => to.changed(item)),
+          deleted: (item) => enqueue(() => to.deleted(item)),
+        },
+        only,
+      );
     let close = open();
     const watch: Watch = {
       kind,

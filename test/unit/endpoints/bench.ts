@@ -33,7 +33,7 @@ export function useBench() {
       return server;
     },
     open(settings: object, env = {}) {
-      const file = readEndpointsFile(write('endpoints.json', JSON.stringify({ endpoints: settings })));
+      const file = readEndpointsFile(write('endpoints.json', JSON.stringify({ projects: ['*'], endpoints: settings })));
       expect(file.problems).toEqual([]);
       const log = { debug: jest.fn(), info: jest.fn(), warn: jest.fn(), error: jest.fn() };
       const metrics = new Metrics();

@@ -7,7 +7,7 @@ import { notification } from './samples';
 const { serve, write, atEnd } = useBench();
 
 function follow(settings: object) {
-  const edit = (endpoints: object) => write('endpoints.json', JSON.stringify({ endpoints }));
+  const edit = (endpoints: object) => write('endpoints.json', JSON.stringify({ projects: ['*'], endpoints }));
   const file = readEndpointsFile(edit(settings));
   const clock = new VirtualClock();
   const log = { debug: jest.fn(), info: jest.fn(), warn: jest.fn(), error: jest.fn() };

@@ -18,7 +18,8 @@ function read(text: string) {
 }
 
 const problemsOf = (text: string | Buffer) => readEndpointsFile(write('endpoints.yaml', text)).problems;
-const qa = (...lines: string[]) => ['endpoints:', '  qa:', ...lines.map((line) => `    ${line}`)].join('\n');
+const qa = (...lines: string[]) =>
+  ['endpoints:', '  qa:', ...[...lines, 'projects: [shop]'].map((line) => `    ${line}`)].join('\n');
 const URL_LINE = 'url: https://qa.invalid/';
 
 test('values come from the file itself or from files beside it, as Windows saves them too', () => {
@@ -27,7 +28,7 @@ test('values come from the file itself or from files beside it, as Windows saves
   write('ca.pem', ca.replaceAll('\n', '\r\n'));
   const url = write('url', 'https://chat.invalid/T1?x=y\n');
   const text = `\uFEFF${qa(URL_LINE, 'headers: {Authorization: {file: token}, X-Tenant: 007}', 'ca: {file: ca.pem}', 'timeout: 1m30s')}
-  chat: {url: {file: ${JSON.stringify(url)}}}`;
+  chat: {url: {file: ${JSON.stringify(url)}}, projects: [shop]}`;
   expect(read(text.replaceAll('\n', '\r\n'))).toEqual([
     {
       name: 'qa',
@@ -45,7 +46,8 @@ test('a line may end in CR alone', () => {
 });
 
 test('anchors and merges work', () => {
-  const text = 'endpoints:\n  a: &a {url: "http://a.invalid", timeout: 3s}\n  b: {<<: *a, url: "http://b.invalid"}';
+  const text =
+    'endpoints:\n  a: &a {url: "http://a.invalid", timeout: 3s, projects: [shop]}\n  b: {<<: *a, url: "http://b.invalid"}';
   expect(read(text)[1]).toMatchObject({ name: 'b', url: 'http://b.invalid/', timeout: 3000 });
 });
 
@@ -78,14 +80,17 @@ test.each<[string, number, RegExp]>([
   [qa('timeout: 1s'), 2, /needs a url/],
   [qa(URL_LINE, 'url: https://hunter2.invalid'), 4, /given twice/],
   [qa(URL_LINE, 'header: {A: hunter2}'), 4, /Did you mean "headers"/],
-  [qa(URL_LINE, 'hunter2: x'), 4, /Here you can write url, headers, ca, timeout or git/],
+  [qa(URL_LINE, 'hunter2: x'), 4, /Here you can write url, headers, ca, timeout, git or projects/],
+  [`endpoints:\n  qa: {${URL_LINE}hunter2}`, 2, /does not say whose sets may use it/],
+  ['endpoints: {}\nprojects: hunter2', 2, /as a list/],
+  ['endpoints: {}\nprojects: ["Bearer hunter2"]', 2, /as a list/],
   [qa('url: qa.invalid/hunter2'), 3, /url of qa is not usable/],
   [qa('url: ftp://qa.invalid/hunter2'), 3, /starts with http/],
   [qa('url: https://qa.invalid:hunter2/'), 3, /is not usable/],
   [qa('url: https://me:hunter2@qa.invalid/'), 3, /Authorization header/],
   [qa('url: {file: "https://qa.invalid/hunter2"}'), 3, /file with the url of qa cannot be read \(ENOENT\)/],
   [qa('url: {file: .}'), 3, /EISDIR/],
-  [qa('url: "https://qa.invalid/hunter2'), 3, /not valid YAML/],
+  [qa('url: "https://qa.invalid/hunter2'), 4, /not valid YAML/],
   [qa(URL_LINE, 'headers:', '  A: *hunter2'), 5, /not valid YAML/],
   [qa(URL_LINE, 'headers:', '  A: !hunter2 x'), 5, /not valid YAML/],
   [qa(URL_LINE, '<<: hunter2'), 4, /not valid YAML/],

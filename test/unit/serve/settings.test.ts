@@ -106,3 +106,18 @@ test('the manual lists exactly the flags that exist, with their variables', () =
   ]);
   expect(rows).toEqual(serveOptions().map(({ long, envVar }) => [long, envVar]));
 });
+
+test('naming cluster Secrets turns their reading on', () => {
+  expect(read({ clusterSecretNames: 'eu, us,eu,' })).toMatchObject({
+    reach: { readsClusters: true, clusterSecretNames: ['eu', 'us'] },
+    problems: [],
+  });
+});
+
+test.each([
+  [{ clusterSecretNames: 'cluster-*' }, /not a Secret's name/],
+  [{ clusterSecretNames: 'eu', clusterSecrets: 'true' }, /both set/],
+  [{ clusterSecretNames: Array.from({ length: 251 }, (_, index) => `c${index}`).join() }, /limit is 250/],
+])('wrong names of cluster Secrets are refused: %#', (flags, cause) => {
+  expect(read(flags).problems).toEqual([expect.stringMatching(cause)]);
+});
