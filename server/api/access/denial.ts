@@ -33,7 +33,7 @@ const RULES: Record<Intent['action'], Rule> = {
   skip: syncOnSet,
   hold: syncOnSet,
   release: syncOnSet,
-  rollback: syncOnSet,
+  rollback: (standing) => lackOnAny(standing, standing.rights.enforcesRollback ? ['get', 'rollback'] : TO_SYNC),
   promote: (standing, wave) => lackOnAny(standing, [...TO_SYNC, 'override'], wave),
   override: (standing) => lackOnAny(standing, [...TO_SYNC, 'override']),
 };
@@ -132,7 +132,7 @@ function lackOnAny(standing: Standing, verbs: Verb[], wave?: number): string | u
     const lacking = standing.lacking(verb, own);
     const [first] = lacking;
     if (!first) continue;
-    const needed = verb === 'get' ? 'get and sync permissions' : `${verb} permission`;
+    const needed = verb === 'get' ? `get and ${verbs[1] ?? 'sync'} permissions` : `${verb} permission`;
     // Get comes first, so the Applications on which a later verb is lacking are all visible.
     const others = lacking.length > 1 ? ` and ${lacking.length - 1} more` : '';
     const which = verb === 'get' ? `get on ${lacking.length} of them` : `it on ${first.name}${others}`;

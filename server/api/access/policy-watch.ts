@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import { SETTINGS_CONFIG_MAP } from '../../argocd/project/global-projects';
 import type { Cluster, Kind, Objects } from '../../kube/cluster';
 import type { Logger } from '../../runtime/logger';
-import { POLICY_CONFIG_MAP, projectPolicyText, readProjectRules, readSettings } from './policy';
+import { enforcesRollback, POLICY_CONFIG_MAP, projectPolicyText, readProjectRules, readSettings } from './policy';
 import type { Policy, Settings, Unreadable } from './policy';
 
 export interface PolicyWatchOptions {
@@ -13,14 +14,15 @@ export interface PolicyWatchOptions {
 export interface PolicyWatch {
   /** The same object until the policy is edited. While a watch is down there is none, since an edit may be missed. */
   current(): Policy | Unreadable;
-  /** Whether both watches are up, whatever they have found. */
+  /** Whether all its watches are up, whatever they have found. */
   isReady(): boolean;
   stop(): void;
 }
 
-/** Follows Argo CD's RBAC policy: its ConfigMap, and the roles of the AppProjects. */
+/** Follows Argo CD's RBAC policy: its ConfigMap, the roles of the AppProjects, and one setting of argocd-cm. */
 export function watchPolicy({ cluster, argocdNamespace, log }: PolicyWatchOptions): PolicyWatch {
-  const down = new Set<Kind>(['ConfigMap', 'AppProject']);
+  const down = new Set<{ kind: Kind }>();
+  let isRollbackEnforced = false;
   const missing = { unreadable: `There is no ConfigMap ${POLICY_CONFIG_MAP} in the namespace ${argocdNamespace}.` };
   let settings: Settings | Unreadable = missing;
   let projectTexts: ReadonlyMap<string, string> = new Map();
@@ -28,10 +30,12 @@ export function watchPolicy({ cluster, argocdNamespace, log }: PolicyWatchOption
 
   /** Keeps what `trim` makes of each object, by name, and tells `onChange` after the first list and each change. */
   function follow<K extends Kind, T>(
-    { kind, only }: { kind: K; only?: string },
+    target: { kind: K; only?: string },
     trim: (object: Objects[K]) => T,
     onChange: (values: ReadonlyMap<string, T>) => void,
   ): () => void {
+    const { kind, only } = target;
+    down.add(target);
     let values: Map<string, T> | undefined;
     const update = (next: Map<string, T>): void => {
       if (isDeepStrictEqual(next, values)) return;
@@ -46,15 +50,15 @@ export function watchPolicy({ cluster, argocdNamespace, log }: PolicyWatchOption
       {
         listed({ items }) {
           update(new Map(items));
-          down.delete(kind);
+          down.delete(target);
         },
         changed: (entry) => update(new Map(values).set(...entry)),
         deleted: ([gone]) => update(new Map([...(values ?? [])].filter(([name]) => name !== gone))),
         interrupted(error) {
-          down.add(kind);
+          down.add(target);
           log.warn({ kind, namespace: argocdNamespace }, `A watch of the RBAC policy is down: ${error.message}`);
         },
-        resumed: () => void down.delete(kind),
+        resumed: () => void down.delete(target),
       },
       only,
     );
@@ -75,22 +79,30 @@ export function watchPolicy({ cluster, argocdNamespace, log }: PolicyWatchOption
       ({ metadata, spec }) => projectPolicyText(metadata.name, spec?.roles),
       (texts) => (projectTexts = texts),
     ),
+    follow(
+      { kind: 'ConfigMap', only: SETTINGS_CONFIG_MAP },
+      ({ data = {} }) => enforcesRollback(data),
+      (flags) => (isRollbackEnforced = flags.get(SETTINGS_CONFIG_MAP) === true),
+    ),
   ];
 
   return {
     current() {
-      if (down.size > 0) return { unreadable: `The backend's watch of ${[...down].join(' and ')} objects is not up.` };
+      const kinds = new Set([...down].map(({ kind }) => kind));
+      if (kinds.size > 0)
+        return { unreadable: `The backend's watch of ${[...kinds].join(' and ')} objects is not up.` };
       if ('unreadable' in settings) return settings;
       return (policy ??= {
         ...settings,
         argocdNamespace,
+        enforcesRollback: isRollbackEnforced,
         projects: new Map([...projectTexts].map(([name, text]) => [name, readProjectRules(text)])),
       });
     },
     isReady: () => down.size === 0,
     stop() {
       for (const stop of stops) stop();
-      down.add('ConfigMap').add('AppProject');
+      down.add({ kind: 'ConfigMap' }).add({ kind: 'AppProject' });
     },
   };
 }

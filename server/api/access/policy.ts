@@ -18,6 +18,8 @@ export interface Settings {
 /** All that Argo CD's decisions rest on. It never changes: an edit makes a new one. */
 export interface Policy extends Settings {
   argocdNamespace: string;
+  /** A rollback takes the `rollback` action in place of `sync`. */
+  enforcesRollback?: boolean;
   /** Every AppProject, with what its roles add. */
   projects: ReadonlyMap<string, Rules>;
 }
@@ -34,11 +36,11 @@ const onEveryApplication = (action: string): Statement => ({
   effect: 'allow',
 });
 
-/** As much of Argo CD's built-in policy as bears on getting, syncing and overriding Applications. */
+/** As much of Argo CD's built-in policy as bears on the actions that we ask about. */
 const BUILT_IN: Rules = {
   statements: new Map([
     ['role:readonly', ['get'].map(onEveryApplication)],
-    ['role:admin', ['sync', 'override'].map(onEveryApplication)],
+    ['role:admin', ['sync', 'override', 'rollback'].map(onEveryApplication)],
   ]),
   roles: new Map([
     ['admin', ['role:admin']],
@@ -66,6 +68,11 @@ export function readSettings(data: Readonly<Record<string, string>>): Settings |
     patterns: new Patterns(data['policy.matchMode']),
     believesGroups: scopes.includes('iss'),
   };
+}
+
+/** From argocd-cm. Argo CD refuses every rollback while the value is no boolean, so a slip does not turn it off. */
+export function enforcesRollback(data: Readonly<Record<string, string>>): boolean {
+  return !/^(|0|f|F|false|False|FALSE)$/.test(data['server.rbac.rollback.enforce.enable'] ?? '');
 }
 
 const scopeList = z.array(z.union([z.string(), z.number(), z.boolean(), z.null()]));

@@ -17,6 +17,7 @@ export interface Rights {
   may(verb: Verb, application: Target): boolean;
   /** The caller's groups were not taken into account, so Argo CD itself may allow more. */
   ignoresGroups: boolean;
+  enforcesRollback?: boolean;
   caller: Caller;
 }
 
@@ -25,7 +26,7 @@ const MOST_CALLERS = 64;
 const MOST_VERDICTS = 25_000;
 
 /** An Application's verdicts are the bits of one number: for each verb, whether it is known, and then what it is. */
-const KNOWN: Record<Verb, number> = { get: 0b1, sync: 0b100, override: 0b10000 };
+const KNOWN: Record<Verb, number> = { get: 0b1, sync: 0b100, override: 0b10000, rollback: 0b1000000 };
 
 const compiled = new WeakMap<Policy, Map<string, Rights>>();
 
@@ -50,7 +51,12 @@ function compileRights(policy: Policy, caller: Caller): Rights {
     const project = object.slice(0, object.indexOf('/'));
     return grants.get(`${verb} ${project}`, () => compileGrant(policy, caller, globalGroups, verb, project))(object);
   };
-  return { may: remembering(judge), ignoresGroups: caller.groups === undefined, caller };
+  return {
+    may: remembering(judge),
+    ignoresGroups: caller.groups === undefined,
+    enforcesRollback: policy.enforcesRollback,
+    caller,
+  };
 }
 
 /** Argo CD tries one subject after another, and the first allow wins. So a deny binds only the subject that has it. */

@@ -1,7 +1,7 @@
 import type { Matcher, Patterns } from './patterns';
 import type { Rules } from './rules';
 
-export type Verb = 'get' | 'sync' | 'override';
+export type Verb = 'get' | 'sync' | 'override' | 'rollback';
 
 /** casbin follows this many `g` lines from a subject, and no more. */
 const DEEPEST_ROLE = 10;

@@ -116,3 +116,15 @@ test('to reject one that needs an approval by name takes only sync on its wave',
   const asking = { ...SHOP, resolution: { action: 'approve', wave: 2, accept: 'shop-1' } } as const;
   expect(allowed(standingWith(['*, shop/prod-*'], asking))).toEqual(['pause', 'promote', 'reject']);
 });
+
+test.each([
+  ['role:admin', true, undefined],
+  ['rollback', true, undefined],
+  ['sync', true, expect.stringContaining('You need the rollback permission')],
+  ['sync', false, undefined],
+  ['rollback', false, expect.stringContaining('You need the sync permission')],
+])('a rollback by someone with %s, where enforcing its action is %s', (grant, enforcesRollback, denial) => {
+  const line = grant === 'role:admin' ? 'g, ann, role:admin' : `p, ann, applications, ${grant}, *, allow`;
+  const policy = { ...policyOf({ 'policy.csv': line, 'policy.default': 'role:readonly' }), enforcesRollback };
+  expect(denialOf(new Standing(rightsUnder(policy, 'ann'), SHOP, []), { action: 'rollback' })).toEqual(denial);
+});

@@ -28,3 +28,20 @@ test('the policy stays the same object, and so stays compiled, until an edit bea
   policy.stop();
   expect(policy.current()).toEqual({ unreadable: expect.stringContaining('not up') });
 });
+
+test('argocd-cm says whether a rollback takes an action of its own, and a slip does not turn that off', async () => {
+  const cluster = new MemoryCluster(systemClock);
+  for (const name of ['argocd-rbac-cm', 'argocd-cm']) await cluster.create('ConfigMap', { metadata: named(name) });
+  const policy = watchPolicy({ cluster, argocdNamespace: 'argocd', log: createLogger('silent') });
+  for (const [value, enforcesRollback] of [
+    [null, false],
+    ['true', true],
+    ['false', false],
+    ['ture', true],
+  ]) {
+    await cluster.patch('ConfigMap', named('argocd-cm'), { data: { 'server.rbac.rollback.enforce.enable': value } });
+    await delivery();
+    expect(policy.current()).toMatchObject({ enforcesRollback });
+  }
+  policy.stop();
+});
