@@ -1,4 +1,4 @@
-import { scenario } from './scenario';
+import { faultScenario, scenario } from './scenario';
 import {
   everywhere,
   expectInOrder,
@@ -28,6 +28,32 @@ const POLL_ORDERS = [
 ];
 
 export const staleStatus = [
+  ...[0, -3_600_000, 3_600_000].map((clockOffset) =>
+    faultScenario(
+      `a refresh whose status was not written proves nothing, with Argo CD's clock off by ${clockOffset} ms`,
+      async (world) => {
+        world.faults.pace({ clockOffset });
+        const since = await install(world, { waves: TWO_WAVES });
+        await linger(world);
+        // Its status goes on saying Synced and Healthy, at the old commit.
+        for (const name of TWO_WAVES.flat()) world.faults.loseStatus(name);
+        const r2 = await world.commit(everywhere(TWO_WAVES, { version: 'v2' }));
+        const writes = await world.writes();
+        await world.act({ action: 'start' });
+        await world.wait(60);
+        expect(await since.phases()).toEqual(['Preparing']);
+        expect((await world.writes()) - writes).toBeLessThan(40);
+
+        for (const name of TWO_WAVES.flat()) world.faults.loseStatus(name, false);
+        await since.ends('Succeeded');
+        expect(since.sent()).toEqual([
+          ['dev', r2],
+          ['prod', r2],
+        ]);
+      },
+    ),
+  ),
+
   scenario('case 1: when only the last wave has seen a commit, the first still gets it first', async (world) => {
     const since = await install(world, { waves: TWO_WAVES });
     const r2 = await world.commit(everywhere(TWO_WAVES, { version: 'v2' }));

@@ -19,11 +19,11 @@ export class SentRefreshes {
       this.sent.delete(uid);
     }
     for (const { action, result } of results) {
-      const key = action.type === 'refresh' ? action.confirmation?.key : undefined;
+      const { key, outdated } = (action.type === 'refresh' ? action.confirmation : undefined) ?? {};
       const isRoundTrip = action.type === 'refreshSet' && action.value === undefined;
       if (result !== 'done' || (key === undefined && !isRoundTrip)) continue;
       const { uid } = subjectOf(action);
-      const refreshes = [...this.of(uid), { sentAt, key }].slice(-KEPT);
+      const refreshes = [...this.of(uid), { sentAt, key, outdated }].slice(-KEPT);
       this.sent.delete(uid);
       this.sent.set(uid, refreshes);
     }

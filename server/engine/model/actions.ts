@@ -6,7 +6,12 @@ import type { Order } from '../../argocd/application/operation-request';
 /** What a step asks the controller to do. Each write is guarded by the version of the object that it carries. */
 export type Action =
   /** With a `confirmed refresh`, the annotation's removal will count as one. Without, the write only changes the object. */
-  | { type: 'refresh'; member: Member; value: string; confirmation?: { key: string; sentAt: number } }
+  | {
+      type: 'refresh';
+      member: Member;
+      value: string;
+      confirmation?: { key: string; sentAt: number; outdated?: string };
+    }
   /** Another `value` than the annotation has makes a failing set try again. */
   | { type: 'refreshSet'; set: AppSet; reading: string; number: number; value?: string }
   | { type: 'hydrate'; member: Member }

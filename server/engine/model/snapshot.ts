@@ -77,6 +77,8 @@ export interface SentRefresh {
   sentAt: number;
   /** Of an Application: the operation that it followed. */
   key?: string;
+  /** The `reconciledAt` that its answer has to replace. */
+  outdated?: string;
 }
 
 /** Sets on their way between scopes. The scope that has one hands it over, with its pause, holds and memory. */

@@ -1,5 +1,6 @@
 import type { Member } from '../../argocd/application/member';
 import { isRunning, markOf } from '../../argocd/application/operation';
+import { outdatedAt } from '../../argocd/application/reconciled';
 import type { Identity } from '../../argocd/identity';
 import { reason, type Reason } from '../../contract/reasons';
 import type { Action } from '../model/actions';
@@ -22,6 +23,15 @@ function keyOf({ operation }: Member): string {
   return isRunning(operation) ? `during ${markOf(operation)}` : markOf(operation);
 }
 
+/** From 3.6 on, Argo CD removes the annotation even if it has failed to write the status. */
+function isLost({ refresh, reconciled }: Member, outdated: string | undefined): boolean {
+  return refresh === undefined && outdated !== undefined && reconciled?.at === outdated;
+}
+
+function isAnswered(member: Member, outdated: string | undefined): boolean {
+  return member.refresh === undefined && !isLost(member, outdated);
+}
+
 /** Notes the confirmed refreshes that have been answered, and counts the rest as examinations under way. */
 export function confirmRefreshes(output: StepOutput, memberOf: (uid: string) => Member | undefined): void {
   const { refreshes } = output.transient;
@@ -29,7 +39,7 @@ export function confirmRefreshes(output: StepOutput, memberOf: (uid: string) => 
     if (confirmation.answered) continue;
     const member = memberOf(uid);
     if (!member) refreshes.delete(uid);
-    else if (member.refresh === undefined) refreshes.set(uid, { ...confirmation, answered: true });
+    else if (isAnswered(member, confirmation.outdated)) refreshes.set(uid, { ...confirmation, answered: true });
     else output.countExamination(confirmation.sentAt);
   }
 }
@@ -47,9 +57,9 @@ export function isFresh({ transient }: Pick<Moment, 'transient'>, member: Member
 
 /** Takes for its own a refresh that another scope has sent after `since`. Many may depend on one Application. */
 export function adoptRefresh({ transient }: StepOutput, snapshot: Snapshot, member: Member, since: number): void {
-  const { sentAt = since, key } = snapshot.sentRefreshes(member.uid).at(-1) ?? {};
+  const { sentAt = since, key, outdated } = snapshot.sentRefreshes(member.uid).at(-1) ?? {};
   if (sentAt <= since || key !== keyOf(member) || transient.refreshes.get(member.uid)?.key === key) return;
-  transient.refreshes.set(member.uid, { key, sentAt, answered: member.refresh === undefined });
+  transient.refreshes.set(member.uid, { key, sentAt, outdated, answered: isAnswered(member, outdated) });
 }
 
 /** Works towards `isFresh`. False if the member has to queue behind other examinations. */
@@ -60,8 +70,15 @@ export function requestRefresh(output: StepOutput, member: Member, urgency: 'now
     nudgeIfStuck(output, member, state);
     return true;
   }
+  const { outdated } = output.transient.refreshes.get(member.uid) ?? {};
+  if (
+    isLost(member, outdated) &&
+    !output.takeRetry(`lost ${member.uid}`, outdated ?? '', FIRST_RECHECK, LONGEST_RECHECK)
+  )
+    return true;
   if (urgency === 'queued' && !output.takeExamination()) return false;
-  output.add({ type: 'refresh', member, value: 'normal', confirmation: { key: keyOf(member), sentAt: output.now } });
+  const confirmation = { key: keyOf(member), sentAt: output.now, outdated: outdatedAt(member.reconciled, output.now) };
+  output.add({ type: 'refresh', member, value: 'normal', confirmation });
   return true;
 }
 
