@@ -1,5 +1,6 @@
 import { ARGOCD_FINALIZER, FINALIZER } from '../../server/argocd/application-set/deletion';
 import { SKIP_RECONCILE } from '../../server/argocd/objects';
+import { statusText } from '../../server/cli/remote/status-text';
 import { restoreAutoSync } from '../../server/cli/restore-auto-sync';
 import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from '../../server/config/config';
 import { follow } from '../../server/demo/argocd/requests';
@@ -117,6 +118,9 @@ export const deletion = [
       expect(batches()).toEqual([['eu', 'us']]);
       expect(await world.view()).toMatchObject({ phase: 'Deleting', reason: { code: 'Deleting', about: 'us' } });
       expect(await sentence(world)).toMatch(/^Deleting wave 3: waiting for us to be gone.*skip-reconcile/);
+      expect(JSON.stringify(statusText(await world.view(), false))).toMatch(/"Deleting".*waiting for us to be gone/);
+      // It would stop nothing, so it must not seem to.
+      await expect(world.act({ action: 'pause' })).rejects.toThrow(/deleted/);
       await free();
       await untilGone(world);
       expect(batches()).toEqual(IN_ORDER);

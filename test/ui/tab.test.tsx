@@ -230,3 +230,9 @@ test('a view that cannot be drawn leaves the host standing, and can be tried aga
   await pass(0);
   expect(shown()).toContain('Running');
 });
+
+test('a set that is being deleted says what it waits for', async () => {
+  server.view = VIEWS.deleting;
+  await open();
+  expect(shown()).toMatch(/Deleting.*waiting for shop-prod to be gone/);
+});

@@ -661,6 +661,7 @@ export const VIEWS = {
     diagnostics: [{ severity: 'error', code: 'unknown-field', message: 'Line 2: unknown field "wieght".' }],
   }),
   observing: withoutRollout('Observing', 'The mode is observe, so nothing is synced.', { waves: plan }),
+  deleting: withoutRollout('Deleting', 'Deleting prod: waiting for shop-prod to be gone.', { waves: plan }),
   idle: withoutRollout('Idle', 'No change is waiting.', { waves: plan, offers: ['start', 'pause'] }),
   awaitingStart: withoutRollout('Waiting', 'A change is waiting, and only a start rolls it out.', {
     waves: plan,
