@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { everywhere, installThen, push, TWO_WAVES } from '../scenarios/steps';
 import { summaryOf, untilSummary } from '../support/browser';
 import { NAMESPACE } from '../support/real/argocd';
-import { type ArgocdUi, expectAccessible, startArgocdUi } from '../support/real/ui';
+import { type ArgocdUi, expectAccessible, startArgocdUi, tearDownAfterTests } from '../support/real/ui';
 import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
 
 const POLICY = `p, role:readonly, extensions, invoke, waves, allow
@@ -33,24 +33,16 @@ beforeAll(async () => {
   await controlPlane.must('PATCH', `/api/v1/namespaces/${NAMESPACE}/configmaps/argocd-cm`, { data: { url } });
   world = await createArgocdWorld(ui.argocd);
   // The backend runs already, so the subjects show that it has read the file anew.
-  const { endpoints } = JSON.parse(readFileSync(world.endpointsFile, 'utf8'));
+  const { endpoints, projects } = JSON.parse(readFileSync(world.endpointsFile, 'utf8'));
   writeFileSync(
     world.endpointsFile,
-    JSON.stringify({ endpoints: { ...endpoints, code: { url: world.gitHost, git: true } } }),
+    JSON.stringify({ projects, endpoints: { ...endpoints, code: { url: world.gitHost, git: true } } }),
   );
   const policy = { notify: ['chat', 'chta'], degradedTimeout: '2s' };
   await installThen(world, { waves: TWO_WAVES, interruptible: 'git', policy });
 }, 400_000);
 
-afterEach(() => ui.closePages());
-
-afterAll(async () => {
-  try {
-    await world?.close();
-  } finally {
-    await ui?.stop();
-  }
-});
+tearDownAfterTests(() => ({ ui, world }));
 
 test('as Argo CD comes, a Degraded Application is told with the resource that can be the cause', async () => {
   const { text } = await failureOf('v2', { fate: 'degrades' });

@@ -19,6 +19,8 @@ import { whereUnhealthy } from './health';
 import { hydrationOf, type Hydration } from './hydration';
 import { latestOperation, type Operation } from './operation';
 import { hooksIn, INITIATOR } from './operation-id';
+import type { Reconciled } from './reconciled';
+import { teardownOf, type Teardown } from './teardown';
 
 /** All that we keep of an Application. */
 export interface Member extends Identity {
@@ -30,9 +32,12 @@ export interface Member extends Identity {
   project: string;
   destination: Destination;
   deleting: boolean;
+  teardown?: Teardown;
   skipReconcile: boolean;
   /** The refresh annotation's value, while Argo CD has yet to answer it. */
   refresh?: string;
+  /** Only in the backend's cache. */
+  reconciled?: Reconciled;
   autoSync: boolean;
   prune: boolean;
   selfHeal: boolean;
@@ -110,6 +115,7 @@ function memberOf(application: Application, findings: Findings): Member {
   const last = findings.history.at(-1);
   const sources = sourcesOfSpec(spec);
   const health = healthOf(application, findings.comparison);
+  const skipReconcile = /^(1|t|true)$/i.test(metadata.annotations?.[SKIP_RECONCILE] ?? '');
   return {
     namespace,
     name,
@@ -121,8 +127,10 @@ function memberOf(application: Application, findings: Findings): Member {
     project: spec.project || 'default',
     destination: spec.destination ?? {},
     deleting: Boolean(metadata.deletionTimestamp),
-    skipReconcile: /^(1|t|true)$/i.test(metadata.annotations?.[SKIP_RECONCILE] ?? ''),
+    teardown: teardownOf(application, skipReconcile),
+    skipReconcile,
     refresh: metadata.annotations?.[REFRESH],
+    reconciled: undefined,
     autoSync: hasAutoSync(spec),
     prune: automated?.prune === true,
     selfHeal: automated?.selfHeal === true,

@@ -1,9 +1,10 @@
+import { everyApplication } from '../../contract/applications';
 import type { HistoryView, PastRolloutView } from '../../contract/history';
 import { isChosen, standsForLane } from '../../contract/revision-order';
 import type { SetView } from '../../contract/set-view';
 import { goesBack, rolloutAfter } from '../../engine/history/arrival';
 import { fateOf, type Asked } from '../../engine/history/asked';
-import { applicationsIn, focusedOn } from './focus';
+import { focusedOn } from './focus';
 
 /** What is waited for. */
 export interface Goal {
@@ -36,7 +37,8 @@ export function judge(goal: Goal, view: SetView, history: HistoryView): Verdict 
 export function unlessInVain(verdict: Verdict, view: SetView): Verdict {
   // A rollout that is frozen needs no configuration, though a newer one has ended for want of it.
   const goesOn = view.inFlight.some(({ name }) => name === verdict.rollout?.name);
-  const nothingComes = ['Unmanaged', 'Observing'].includes(view.phase) || (view.phase === 'Invalid' && !goesOn);
+  const nothingComes =
+    ['Unmanaged', 'Observing', 'Deleting'].includes(view.phase) || (view.phase === 'Invalid' && !goesOn);
   return verdict.is === 'waiting' && nothingComes
     ? { ...verdict, is: 'failed', message: view.reason.message }
     : verdict;
@@ -72,7 +74,7 @@ function judgeLatest(goal: Goal, view: SetView, history: HistoryView): Verdict {
 /** One that has left an Application without its wave's release. The set's phase does not tell of it. */
 export function findFailedCatchUp(goal: Goal, view: SetView, { rollouts }: HistoryView): PastRolloutView | undefined {
   const since = rollouts.find(standsForLane)?.frozenAt ?? '';
-  const shown = new Set(applicationsIn(view).map(({ rollout }) => rollout));
+  const shown = new Set(everyApplication(view).map(({ rollout }) => rollout));
   return rollouts.find(
     (rollout) =>
       rollout.catchesUp &&

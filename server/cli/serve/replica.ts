@@ -10,6 +10,7 @@ import { recordEvent } from '../../telemetry/events';
 import type { Metrics } from '../../telemetry/metrics';
 import type { Startup } from './checks';
 import { probes } from './listener';
+import { ownReview } from './requirements';
 
 export interface Replica {
   controller: Backend;
@@ -48,6 +49,8 @@ export function startReplica(startup: Startup, metrics: Metrics, log: Logger): R
     clock,
     log,
     ...reach,
+    mayDelete: (namespace) =>
+      ownReview(cluster.transport)({ namespace, group: 'argoproj.io', resource: 'applications', verb: 'delete' }),
     endpoints,
     requestsPerSecond: startup.requestsPerSecond,
     leaseTerm: () => elector.term(),

@@ -1,9 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AppSet } from '../../argocd/application-set/set';
 import { trimApplication, type Member } from '../../argocd/application/member';
+import { reconciledOf } from '../../argocd/application/reconciled';
+import type { Application } from '../../argocd/objects';
 import { trimWithConversion } from '../../convert/rolling-sync';
 import type { Cluster } from '../../kube/cluster';
 import { DEFAULT_LANE } from '../../plan/lanes';
+import type { Clock } from '../../runtime/clock';
 import { laneRef, type Inheritance, type LaneRef, type WaveLane, type WaveRollout } from '../../store/objects';
 import { keepWhole, trimScope, type Scope, type Stored } from '../../store/trim';
 import type { ClusterCache } from './clusters';
@@ -40,12 +43,15 @@ export class NamespaceCache {
   readonly setRefreshes = new Map<string, Promise<unknown>>();
   /** The WaveScopes that were seen to go while their sets were in use, and have not been made anew. */
   readonly lostScopes = new Set<string>();
+  /** Also hears of the Applications that are being deleted, which no scope does. */
+  listener?: { onSet(name: string, scopes: readonly string[]): void; onMember(set: string): void };
   private readonly setMembers = new Map<string, SetMembers>();
   private readonly rolloutsByLane = new Map<string, Map<string, Stored<WaveRollout>>>();
   private readonly parents = new Map<string, Member>();
 
   constructor(
     readonly cluster: Cluster,
+    clock: Clock,
     readonly namespace: string,
     private readonly onChange: (scope: string, subject?: Subject) => void,
     readonly clusters?: ClusterCache,
@@ -55,6 +61,7 @@ export class NamespaceCache {
       const { name } = after;
       const scopes = this.scopeIndex.update(name, this.sets.cache.get(name), this.scopes.cache.get(name));
       for (const scope of new Set(scopes)) onChange(scope);
+      this.listener?.onSet(name, scopes);
     };
     this.sets = new Informer(cluster, 'ApplicationSet', namespace, trimWithConversion, enrol);
     this.scopes = new Informer(cluster, 'WaveScope', namespace, trimScope, (before, after) => {
@@ -62,9 +69,15 @@ export class NamespaceCache {
       else if (before && before.orphanedAt === undefined) this.lostScopes.add(before.name);
       if (!isOnlyNotified(before, after)) enrol(before, after);
     });
-    this.applications = new Informer(cluster, 'Application', namespace, trimApplication, (before, after) => {
+    const trim = (application: Application, earlier?: Member): Member =>
+      Object.assign(trimApplication(application, earlier), {
+        reconciled: reconciledOf(application, earlier?.reconciled, clock.now()),
+      });
+    this.applications = new Informer(cluster, 'Application', namespace, trim, (before, after) => {
       this.sortMember(before, after);
       this.sortParent(before, after);
+      if (before?.set !== undefined) this.listener?.onMember(before.set);
+      if (after?.set !== undefined) this.listener?.onMember(after.set);
     });
     this.lanes = new Informer(cluster, 'WaveLane', namespace, keepWhole<WaveLane>, (before, after = before) => {
       if (after) onChange(after.object.spec.scope, { lane: after.object.spec.lane ?? DEFAULT_LANE });
@@ -137,7 +150,8 @@ export class NamespaceCache {
         if (!staysPut) setMembers.shape = {};
       });
       // Argo CD writes to each Application whenever it polls, mostly nothing that we keep.
-      const isNews = !isDeepStrictEqual({ ...before, resourceVersion: after.resourceVersion }, after);
+      const { resourceVersion, reconciled } = after;
+      const isNews = !isDeepStrictEqual({ ...before, resourceVersion, reconciled }, after);
       if (isNews) this.onChange(this.scopeIndex.scopeOf(after.set), staysPut ? { uid: after.uid } : undefined);
     }
   }
@@ -171,7 +185,8 @@ export class NamespaceCache {
   }
 }
 
-function placeOf(member: Member | undefined): unknown {
+/** Equal for two versions of an Application that have the same place in a plan. */
+export function placeOf(member: Member | undefined): unknown {
   return member && [member.uid, member.set, member.deleting, member.labels, member.syncWave, member.spec];
 }
 

@@ -1,7 +1,7 @@
 import { CLUSTER_SECRET } from '../../argocd/clusters';
 import type { KubeObject, Metadata } from '../../argocd/objects';
 import { ClusterError, refOf } from '../../kube/cluster';
-import type { Cluster, Kind, Listing, Objects, Patch, Ref, Watcher } from '../../kube/cluster';
+import type { Cluster, Kind, Listing, Objects, Patch, Preconditions, Ref, Watcher } from '../../kube/cluster';
 import type { Clock } from '../../runtime/clock';
 import { timestamp } from '../time';
 import { applyPatch, frozen, isSame } from './json';
@@ -32,8 +32,13 @@ export class MemoryCluster implements Cluster {
     return later(() => this.collection(kind, namespace).objects.get(name) as Objects[K] | undefined);
   }
 
-  list<K extends Kind, T>(kind: K, namespace: string, trim: (object: Objects[K]) => T): Promise<Listing<T>> {
-    return later(() => this.listing(kind, namespace, trim));
+  list<K extends Kind, T>(
+    kind: K,
+    namespace: string,
+    trim: (object: Objects[K]) => T,
+    only?: string,
+  ): Promise<Listing<T>> {
+    return later(() => this.listing(kind, namespace, trim, only));
   }
 
   watch<K extends Kind, T>(
@@ -89,10 +94,14 @@ export class MemoryCluster implements Cluster {
     });
   }
 
-  delete(kind: Kind, { namespace, name }: Ref): Promise<void> {
+  delete(kind: Kind, { namespace, name }: Ref, preconditions?: Preconditions): Promise<void> {
     return later(() => {
       const present = this.collection(kind, namespace).objects.get(name);
-      if (present) this.remove(kind, present);
+      if (!present) return;
+      // A version is never used twice, so it stands for the UID too.
+      if (preconditions && preconditions.resourceVersion !== present.metadata.resourceVersion)
+        throw new ClusterError(`${kind} ${name} has been modified`, 409);
+      this.remove(kind, present);
     });
   }
 

@@ -14,17 +14,23 @@ export const tabOf = (set: string) => `applicationsets/${NAMESPACE}/${set}?${nod
 
 export type ArgocdUi = Awaited<ReturnType<typeof startArgocdUi>>;
 
-/** Real Argo CD with the built tab in its UI, and a browser. `users` gives each account's further claims. */
-export async function startArgocdUi(policy: string, users: Record<string, object>) {
-  const browser = await launchChromium();
+/** Puts the built tab where every argocd-server of this machine finds it. Returns the function that removes it. */
+export function installTab(): () => void {
   mkdirSync(EXTENSIONS, { recursive: true });
   const installed = mkdtempSync(join(EXTENSIONS, 'waves-test-'));
   copyFileSync(BUNDLE, join(installed, 'extension-waves.js'));
+  return () => rmSync(installed, { recursive: true, force: true });
+}
+
+/** Real Argo CD with the built tab in its UI, and a browser. `users` gives each account's further claims. */
+export async function startArgocdUi(policy: string, users: Record<string, object>) {
+  const browser = await launchChromium();
+  const removeTab = installTab();
   const tokens: Record<string, string> = {};
   let argocd: Argocd;
 
   async function stop() {
-    rmSync(installed, { recursive: true });
+    removeTab();
     try {
       await browser.close();
     } finally {
@@ -58,6 +64,19 @@ export async function startArgocdUi(policy: string, users: Record<string, object
 
   const closePages = () => Promise.all(browser.contexts().map((context) => context.close()));
   return { argocd, tokens, visit, closePages, stop };
+}
+
+/** For a file whose tests share one UI and one world. Either is absent if its start has failed. */
+export function tearDownAfterTests(shared: () => { ui?: ArgocdUi; world?: { close(): Promise<void> } }) {
+  afterEach(() => shared().ui?.closePages());
+  afterAll(async () => {
+    const { ui, world } = shared();
+    try {
+      await world?.close();
+    } finally {
+      await ui?.stop();
+    }
+  });
 }
 
 export async function expectAccessible(page: Page, name: string) {

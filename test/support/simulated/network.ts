@@ -142,7 +142,8 @@ export class Network {
           send({ verb: 'patch', kind, name: ref.name, purpose: purposeOf(patch) }, () =>
             cluster.patch(kind, ref, patch, subresource),
           ),
-        delete: (kind, ref) => send({ verb: 'delete', kind, name: ref.name }, () => cluster.delete(kind, ref)),
+        delete: (kind, ref, preconditions) =>
+          send({ verb: 'delete', kind, name: ref.name }, () => cluster.delete(kind, ref, preconditions)),
         deleteLabelled: (kind, ...rest) =>
           send({ verb: 'delete', kind, name: '' }, () => cluster.deleteLabelled(kind, ...rest)),
         watch: (...watch) => {
@@ -155,7 +156,7 @@ export class Network {
   }
 
   /** Delivers each event late, and in order. */
-  private watch: Cluster['watch'] = (kind, namespace, trim, to) => {
+  private watch: Cluster['watch'] = (kind, namespace, trim, to, only) => {
     let queue: { due: number; deliver(): void }[] = [];
     let cancelTimer: (() => void) | undefined;
     const flush = () => {
@@ -172,12 +173,18 @@ export class Network {
       cancelTimer ??= this.clock.after(lag, flush);
     };
     const open = () =>
-      this.cluster.watch(kind, namespace, trim, {
-        ...to,
-        listed: (listing) => enqueue(() => to.listed(listing)),
-        changed: (item) => enqueue(() => to.changed(item)),
-        deleted: (item) => enqueue(() => to.deleted(item)),
-      });
+      this.cluster.watch(
+        kind,
+        namespace,
+        trim,
+        {
+          ...to,
+          listed: (listing) => enqueue(() => to.listed(listing)),
+          changed: (item) => enqueue(() => to.changed(item)),
+          deleted: (item) => enqueue(() => to.deleted(item)),
+        },
+        only,
+      );
     let close = open();
     const watch: Watch = {
       kind,
