@@ -73,7 +73,7 @@ const release = deployment.extend({
   spec: z.string().optional(),
   entry: deployment.optional(),
   destination: z.string().optional(),
-  passed: z.object({ wave: z.number(), generation: z.int() }).optional(),
+  passed: z.object({ wave: z.number(), generation: z.int(), only: mark }).optional(),
 });
 
 const member = z.object({

@@ -229,6 +229,21 @@ export const catchUp = [
     expect(since.synced()).not.toContain('a');
   }),
 
+  scenario('what was promoted to a capped wave is no release of the waves before it', async (world) => {
+    const rules = [{ applications: ['dev', 'dev-new'] }, { maxTargets: 1 }, {}];
+    const contents = (version: string) => everywhere([['dev', 'dev-new', 'a', 'b']], { version });
+    const since = await installThen(world, { waves: [['dev', 'a', 'b']], rules }, contents('v1'));
+    const r2 = await push(world, contents('v2'));
+    await since.ends('Succeeded');
+    await world.act({ action: 'promote', wave: 3, revision: since.r1, comment: 'incident' });
+    await untilReasonIs(world, 'Promoted');
+    await push(world, { ...contents('v3'), dev: { version: 'v3', hook: 'fails' } });
+    await untilReasonIs(world, 'SyncFailed');
+    await world.apply({ waves: [['dev', 'dev-new', 'a', 'b']], rules });
+    await world.until('dev-new is synced', () => since.synced().includes('dev-new'));
+    expect(since.sent().at(-1)).toEqual(['dev-new', r2]);
+  }),
+
   simulatorScenario('none goes back to an older release, when those that had the newer are gone', async (world) => {
     const rules = [{ applications: ['dev', 'dev-new'] }, { maxTargets: 1 }, {}];
     const fleet = { rules, settings: [{}, { approval: true }] };

@@ -109,10 +109,11 @@ function peersIn(snapshot: Snapshot, plan: Plan): Map<string, Peer[]> {
   for (const member of snapshot.members.values()) {
     const { released, behind } = memoryOf(member);
     if (!released?.passed || behind) continue;
-    const { wave: last } = released.passed;
-    const weights = plan.candidates.has(member.uid)
-      ? plan.waves.map(({ weight }) => weight).filter((weight) => weight <= last)
-      : [last];
+    const { wave: last, only } = released.passed;
+    const weights =
+      plan.candidates.has(member.uid) && !only
+        ? plan.waves.map(({ weight }) => weight).filter((weight) => weight <= last)
+        : [last];
     for (const weight of weights) append(peers, groupOf(member, weight), { member, released });
   }
   return peers;

@@ -2,7 +2,7 @@ import { destinationOf, isSameDeployment, type Deployed, type Member } from '../
 import { isDeployment, isRunning, isSameOperation, type Operation } from '../../argocd/application/operation';
 import { areSameRevisions } from '../../argocd/sources';
 import { entryIn, type Entry } from '../model/plan-index';
-import { deployedSince, hasReceived, offerTo, pinsOf } from '../model/rollout';
+import { deployedSince, hasReceived, isCatchUp, offerTo, pinsOf } from '../model/rollout';
 import type { Basis, FrozenMember, MemberState, Released } from '../model/rollout';
 import { gatesPassed, isStillBehind, lacksTakenBack, NO_GATES, syncedByHand } from './marks';
 
@@ -95,7 +95,9 @@ function recall(member: Member, entry: Entry, basis: Basis): Memory {
 function passOf({ frozen }: Entry, basis: Basis): Released['passed'] {
   const { waves, generation = 0, promotes } = basis.plan;
   const wave = waves[frozen.candidate && !promotes ? basis.wave - 1 : (frozen.wave ?? -1)]?.weight;
-  return wave === undefined ? undefined : { wave, generation: frozen.releasedIn ?? generation };
+  if (wave === undefined) return undefined;
+  const isForOneWave = promotes !== undefined || isCatchUp(basis);
+  return { wave, generation: frozen.releasedIn ?? generation, ...(isForOneWave && { only: true }) };
 }
 
 /** Whether the resources that differ do so because they were edited, and not because of anything in Git. */

@@ -27,7 +27,12 @@ export interface Released {
   entry?: Omit<Deployed, 'id'>;
   destination?: string;
   /** The weight of the last wave that it knows to have passed with these revisions, and the generation of the plan that brought them. */
-  passed?: { wave: number; generation: number };
+  passed?: {
+    wave: number;
+    generation: number;
+    /** The revisions did not come through the waves before it, as with a promotion. */
+    only?: true;
+  };
 }
 
 /** Why a rollback cannot take a member back. */
