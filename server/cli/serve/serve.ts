@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { version } from '../../../package.json';
-import { createLogger } from '../../runtime/logger';
+import { createLogger, type Logger } from '../../runtime/logger';
 import { Metrics } from '../../telemetry/metrics';
 import { checkAndAcquire } from './checks';
 import { probes } from './listener';
@@ -31,6 +31,7 @@ export function addServeCommand(program: Command): void {
 async function serve(flags: ServeFlags): Promise<void> {
   keepMemorySmall();
   const log = createLogger(logLevelOf(flags));
+  logWarnings(log);
   const metrics = new Metrics();
   // Listen from the start: the first process of a container ignores a signal for which it has no handler.
   const stopSignal = nextStopSignal();
@@ -56,6 +57,13 @@ async function serve(flags: ServeFlags): Promise<void> {
   void startup.metrics.close();
   await Promise.all([cluster.close(), leaseCluster.close(), endpoints.close()]);
   log.info({}, 'Stopped');
+}
+
+/** Node.js would print them as plain text into a log of JSON lines. No operator can act on a library's deprecation. */
+function logWarnings(log: Logger): void {
+  process.removeAllListeners('warning').on('warning', ({ name, message }) => {
+    log[name === 'DeprecationWarning' ? 'debug' : 'warn']({ warning: name }, message);
+  });
 }
 
 function nextStopSignal(): Promise<string> {
