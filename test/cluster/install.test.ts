@@ -213,7 +213,7 @@ describe('beside an Argo CD that already runs', () => {
     const overlay = user.read('overlay/kustomization.yaml');
     overlay.images[0].newTag = '0.2.0';
     user.kustomization('overlay', overlay);
-    await user.shell(`TAG=0.2.0\n${fromManual('Upgrade', 'sh')}`);
+    await user.shell(`TAG=0.2.0\n${fromManual('Upgrade the overlay', 'sh')}`);
     const ours = expect.objectContaining({ image: `${REPOSITORY}:0.2.0` });
     expect((await podOf('argocd', 'argocd-waves')).containers).toEqual([ours]);
     expect((await podOf('argocd', 'argocd-server')).initContainers).toContainEqual(ours);
@@ -222,7 +222,7 @@ describe('beside an Argo CD that already runs', () => {
   test('the backend may read Secrets only with the component for that', async () => {
     const secrets = (namespace, verb) => ({ namespace, resource: 'secrets', verb });
     await plane.untilAccess('argocd', secrets('argocd', 'list'), false);
-    user.kustomization('overlay', user.read('overlay/kustomization.yaml'), overlayPart('Cluster Secrets'));
+    user.kustomization('overlay', user.read('overlay/kustomization.yaml'), overlayPart('`cluster-secrets`'));
     await apply(user, '-k overlay');
     await plane.untilAccess('argocd', secrets('argocd', 'list'));
     await plane.untilAccess('argocd', secrets('default', 'list'), false);
@@ -232,7 +232,8 @@ describe('beside an Argo CD that already runs', () => {
 
   test('the backend starts with the endpoints as they are mounted, and a changed file leaves the pods be', async () => {
     await follow(user, 'Endpoints');
-    user.kustomization('overlay', user.read('overlay/kustomization.yaml'), overlayPart('Endpoints'));
+    user.write('overlay/endpoints.yaml', overlayPart('Endpoints'));
+    user.kustomization('overlay', user.read('overlay/kustomization.yaml'), overlayPart('`endpoints`'));
     await apply(user, '-k overlay');
     expect(await createPod('argocd', 'argocd-waves')).toBe('admitted');
 
@@ -250,9 +251,9 @@ describe('beside an Argo CD that already runs', () => {
 
   test('with other namespaces, the backend starts under its installed account and opens rollouts in each', async () => {
     await plane.createNamespace('team-a');
-    await follow(user, 'Other namespaces');
+    await follow(user, '`other-namespaces`');
     await untilPoliciesAnswer(plane, 201, 'team-a');
-    user.kustomization('overlay', user.read('overlay/kustomization.yaml'), overlayPart('Other namespaces'));
+    user.kustomization('overlay', user.read('overlay/kustomization.yaml'), overlayPart('`other-namespaces`'));
     await apply(user, '-k overlay');
     expect(await createPod('argocd', 'argocd-waves')).toBe('admitted');
 
@@ -296,6 +297,9 @@ describe('beside an Argo CD that already runs', () => {
   });
 
   test('removing the backend in mid-rollout keeps the records, and removing those deletes no Application', async () => {
+    const deletion = { components: ['../manifests/components/reverse-deletion'] };
+    user.kustomization('overlay', user.read('overlay/kustomization.yaml'), deletion);
+    await apply(user, '-k overlay');
     await follow(user, 'Remove the backend');
     await backend.stop();
     const left = await user.shell('kubectl get -k overlay --ignore-not-found -o name');
@@ -322,7 +326,12 @@ describe('in the kustomization that holds Argo CD', () => {
   function besideArgocd(standIn, ...parts) {
     const user = open();
     user.write('overlay/argocd.yaml', ...standIn);
-    user.kustomization('overlay', { resources: ['argocd.yaml'] }, overlayPart('With Kustomize'), ...parts);
+    user.kustomization(
+      'overlay',
+      { resources: ['argocd.yaml'] },
+      overlayPart('With Argo CD in the same kustomization'),
+      ...parts,
+    );
     return user;
   }
 
@@ -331,7 +340,9 @@ describe('in the kustomization that holds Argo CD', () => {
 
   test('every component applies server-side, in a namespace of any name', async () => {
     await createRestrictedNamespace('gitops');
-    const components = ['Groups', 'Other namespaces', 'Cluster Secrets', 'Endpoints', 'Monitor it'].map(overlayPart);
+    const components = ['argocd-scopes', 'other-namespaces', 'cluster-secrets', 'endpoints', 'monitoring'].map((name) =>
+      overlayPart(`\`${name}\``),
+    );
     const user = besideArgocd(argocdStandIn(), ...components, { namespace: 'gitops' });
     user.write('overlay/endpoints.yaml', { endpoints: {} });
     await apply(user, '-k overlay');
@@ -369,19 +380,19 @@ describe('in the kustomization that holds Argo CD', () => {
   });
 
   test('argocd-scopes fails the build rather than overwrite scopes', async () => {
-    const user = besideArgocd(argocdStandIn({ rbac: { scopes: '[email]' } }), overlayPart('Groups'));
+    const user = besideArgocd(argocdStandIn({ rbac: { scopes: '[email]' } }), overlayPart('`argocd-scopes`'));
     await expect(user.render('overlay')).rejects.toThrow('testing value /data/scopes failed');
   });
 
   test("argocd-scopes yields to a user's patch in the same kustomization", async () => {
     const patch = '{apiVersion: v1, kind: ConfigMap, metadata: {name: argocd-rbac-cm}, data: {scopes: "[email]"}}';
-    const user = besideArgocd(argocdStandIn(), overlayPart('Groups'), { patches: [{ patch }] });
+    const user = besideArgocd(argocdStandIn(), overlayPart('`argocd-scopes`'), { patches: [{ patch }] });
     expect((await rbacOf(user)).scopes).toBe('[email]');
   });
 
   test('without Argo CD among the resources, the build fails rather than wire nothing', async () => {
     const user = open();
-    user.kustomization('overlay', overlayPart('With Kustomize'));
+    user.kustomization('overlay', overlayPart('With Argo CD in the same kustomization'));
     await expect(user.render('overlay')).rejects.toThrow(/nothing selected by .*argocd-server/);
   });
 });

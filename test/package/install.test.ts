@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -10,6 +10,7 @@ import { AS_ADMIN } from '../support/backend-process';
 import { startChild } from '../support/child';
 import { startControlPlane } from '../support/control-plane';
 import { IS_FULL_RUN } from '../support/full-run';
+import { copySource } from '../support/package';
 import { freePort } from '../support/ports';
 import { findProgram } from '../support/programs';
 
@@ -26,14 +27,6 @@ const env = {
   ),
 };
 const run = (program, args, cwd = folder) => execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
-
-/** The working tree without what git ignores, so that nothing built here can stand in for the install's own build. */
-function copySource(name) {
-  const source = join(folder, name);
-  const files = run('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], ROOT).split('\0');
-  for (const file of files) if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(source, file));
-  return source;
-}
 
 function packed(source) {
   symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
@@ -84,7 +77,7 @@ describe.each(ORIGINS)('installed from %s, on Node.js 20', (_origin, name, publi
   };
 
   beforeAll(() => {
-    const source = copySource(`${name}-source`);
+    const source = copySource(join(folder, `${name}-source`));
     mkdirSync(prefix);
     run('npm', ['install', '--global', '--prefix', prefix, '--prefer-offline', '--no-audit', publish(source)]);
     rmSync(source, { recursive: true });
@@ -101,6 +94,8 @@ describe.each(ORIGINS)('installed from %s, on Node.js 20', (_origin, name, publi
       'package.json',
     ]);
     expect(readdirSync(join(installed, 'docs/schemas')).sort()).toEqual(['policy.json', 'syncset.json']);
+    // npm drops the links that the chart is made of.
+    expect(readdirSync(join(installed, 'manifests'))).not.toContain('chart');
   });
 
   test('plan plans a shipped example', () => {

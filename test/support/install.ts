@@ -12,7 +12,7 @@ const ROOT = join(__dirname, '../..');
 
 export const shippedYaml = (path: string) => parse(readFileSync(join(ROOT, 'manifests', path), 'utf8'));
 
-const GUIDES = ['docs/install.md', 'docs/operations.md'];
+const GUIDES = ['docs/install.md', 'docs/kustomize.md', 'docs/operations.md'];
 
 /** The code block of that language in a section of the guides, so that the tests run what users are told to. */
 export function fromManual(heading: string, language: 'sh' | 'yaml'): string {
@@ -23,11 +23,11 @@ export function fromManual(heading: string, language: 'sh' | 'yaml'): string {
   return blocks[0][2];
 }
 
-/** A user's folder with a copy of manifests/, and a shell in it that knows no cluster but this one. */
-export function checkout(parent: string, kubeconfig: string, variables: Record<string, string>) {
+/** A user's folder with a copy of the manifests/ of `source`, and a shell in it that knows no cluster but this one. */
+export function checkout(parent: string, kubeconfig: string, variables: Record<string, string>, source = ROOT) {
   const kubectl = findProgram('kubectl', { hint: 'conda-forge has it in "kubernetes-client". Put it on PATH.' });
   const folder = mkdtempSync(join(parent, 'checkout-'));
-  cpSync(join(ROOT, 'manifests'), join(folder, 'manifests'), { recursive: true });
+  cpSync(join(source, 'manifests'), join(folder, 'manifests'), { recursive: true, verbatimSymlinks: true });
   const PATH = dirname(kubectl) + delimiter + process.env.PATH;
   const options = { cwd: folder, env: { PATH, HOME: folder, KUBECONFIG: kubeconfig, ...variables } };
 

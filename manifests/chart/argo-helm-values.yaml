@@ -1,0 +1,1 @@
+../examples/argo-helm-values.yaml
