@@ -28,7 +28,10 @@ jobs:
     container:
       # .ci/run fetches Debian's Chromium and Prometheus as root, and runs Argo CD in a network namespace of its own.
       image: node:${{ matrix.node }}-bookworm
-      options: --init --cap-add SYS_ADMIN --cap-add NET_ADMIN
+      # bubblewrap, which runs the pods, needs mounts, pivot_root and a /proc that Docker has not masked.
+      options: >-
+        --init --cap-add SYS_ADMIN --cap-add NET_ADMIN
+        --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined
     env:
       ARGOCD_VERSION: v3.5.1
       # Every night, on request, and for a release's tag.
@@ -60,9 +63,11 @@ jobs:
             download --output-dir crds "$source/manifests/crds/$kind-crd.yaml"
           done
 
-          echo "ARGOCD_BIN=$PWD/argocd" >> "$GITHUB_ENV"
-          echo "ARGOCD_CRDS=$PWD/crds" >> "$GITHUB_ENV"
-          echo "ARGOCD_NOTIFICATIONS_CATALOG=$PWD/install.yaml" >> "$GITHUB_ENV"
+          {
+            echo "ARGOCD_BIN=$PWD/argocd"
+            echo "ARGOCD_CRDS=$PWD/crds"
+            echo "ARGOCD_NOTIFICATIONS_CATALOG=$PWD/install.yaml"
+          } >> "$GITHUB_ENV"
       - run: .ci/run
 
   image:

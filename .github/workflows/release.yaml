@@ -1,4 +1,5 @@
-# A tag such as v1.2.3 publishes ghcr.io/<owner>/<repository>:1.2.3, and a release with the tab's archive.
+# A tag such as v1.2.3 publishes the image ghcr.io/<owner>/<repository>:1.2.3, the chart
+# oci://ghcr.io/<owner>/charts/argocd-waves, and a release with the chart, the argo-cd chart's values and the tab's archive.
 name: Release
 
 on:
@@ -31,15 +32,22 @@ jobs:
         with:
           node-version: 24
           package-manager-cache: false
-      - name: Name the image
+      - uses: azure/setup-helm@v4
+      - name: Name the image and the chart
         run: |
           version=$(node --print 'require("./package.json").version')
           if [[ $GITHUB_REF_NAME != "v$version" ]]; then
             echo "The tag is $GITHUB_REF_NAME, but package.json has the version $version." >&2
             exit 1
           fi
-          echo "IMAGE=ghcr.io/${GITHUB_REPOSITORY,,}:$version" >> "$GITHUB_ENV"
+          {
+            echo "VERSION=$version"
+            echo "REPOSITORY=ghcr.io/${GITHUB_REPOSITORY,,}"
+            echo "CHARTS=oci://ghcr.io/${GITHUB_REPOSITORY_OWNER,,}/charts"
+          } >> "$GITHUB_ENV"
+      # All is built before anything is published.
       - run: npm ci --ignore-scripts && npm run build:archive
+      - run: .ci/package-chart "$REPOSITORY" dist
       - uses: docker/setup-buildx-action@v4
       - uses: docker/login-action@v4
         with:
@@ -52,15 +60,23 @@ jobs:
           context: .
           platforms: linux/amd64,linux/arm64
           push: true
-          tags: ${{ env.IMAGE }}
+          tags: ${{ env.REPOSITORY }}:${{ env.VERSION }}
           labels: |
             org.opencontainers.image.source=${{ github.server_url }}/${{ github.repository }}
             org.opencontainers.image.revision=${{ github.sha }}
+      - name: Push the chart
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          helm registry login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$GH_TOKEN"
+          helm push "dist/argocd-waves-$VERSION.tgz" "$CHARTS"
       - name: Create the release
         env:
           GH_TOKEN: ${{ github.token }}
           DIGEST: ${{ steps.image.outputs.digest }}
         run: |
-          flags=(--verify-tag --generate-notes --notes "Image: \`$IMAGE@$DIGEST\`")
+          notes="Image: \`$REPOSITORY:$VERSION@$DIGEST\`. Chart: \`$CHARTS/argocd-waves\`, version $VERSION."
+          flags=(--verify-tag --generate-notes --notes "$notes")
           if [[ $GITHUB_REF_NAME == *-* ]]; then flags+=(--prerelease); fi
-          gh release create "$GITHUB_REF_NAME" "${flags[@]}" dist/extension.tar.gz dist/extension_checksums.txt
+          gh release create "$GITHUB_REF_NAME" "${flags[@]}" \
+            "dist/argocd-waves-$VERSION.tgz" dist/argo-helm-values.yaml dist/extension.tar.gz dist/extension_checksums.txt
