@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { type Child, startChild } from '../child';
 import { type ControlPlane, startControlPlane } from '../control-plane';
 import { GLOBAL_PROJECT, IN_GLOBAL_PROJECT } from '../fleet-manifest';
+import { argocdCrds } from '../manifests';
 import { freePort } from '../ports';
 import { findProgram, findPrograms } from '../programs';
 import { accountsOf, FIRST_POLICY } from './accounts';
@@ -29,13 +30,15 @@ export interface ArgocdOptions {
   progressiveSyncs?: boolean;
   /** `timeout.reconciliation` and its jitter, in seconds. Without it, polling is the scenario's to do. */
   polling?: { every: number; jitter: number };
+  /** With nothing of ours: no CRD, account or setting. */
+  bare?: boolean;
 }
 
 /** Real Argo CD as plain processes on a control plane of its own, with the backend set up as a proxy extension. */
 export async function startArgocd(options: ArgocdOptions = {}) {
   const programs = findEverything();
   requirePrivateNetwork();
-  const controlPlane = await startControlPlane();
+  const controlPlane = await startControlPlane({ crds: !options.bare });
   const children = new Map<string, Child>();
 
   async function stop() {
@@ -44,15 +47,12 @@ export async function startArgocd(options: ArgocdOptions = {}) {
   }
 
   try {
-    const backend = {
-      kubeconfig: await controlPlane.prepareNamespace(NAMESPACE, { readsClusters: true }),
-      port: await freePort(),
-      secret: randomUUID() as string,
-    };
+    const backend = options.bare ? undefined : await prepareBackend(controlPlane);
+    if (options.bare) await prepareBare(controlPlane);
     await controlPlane.installCrds([FORGETFUL_CRD]);
     const signingKey = randomUUID();
     await createSettings(controlPlane, backend, signingKey);
-    const { url, startComponent } = await startProcesses(controlPlane, programs, children, options);
+    const { url, ports, startComponent } = await startProcesses(controlPlane, programs, children, options);
     const server = children.get('argocd-server');
     const login = await logIn(controlPlane, url, server);
     const isAccepted = async (token: string) => {
@@ -65,6 +65,8 @@ export async function startArgocd(options: ArgocdOptions = {}) {
       controlPlane,
       programs,
       url,
+      /** For an argocd-server of a test's own. */
+      ports,
       ...login,
       ...accountsOf({ controlPlane, configMaps: `${CORE}/configmaps`, server, signingKey, isAccepted }),
       /** What `startBackendProcess` needs for the proxy to reach it. */
@@ -110,20 +112,35 @@ function findEverything() {
   return { argocd, redis, git, helm };
 }
 
+const metadata = (name: string) => ({ name, labels: { 'app.kubernetes.io/part-of': 'argocd' } });
+
+async function prepareBackend(controlPlane: ControlPlane) {
+  const kubeconfig = await controlPlane.prepareNamespace(NAMESPACE, { readsClusters: true });
+  await controlPlane.must('PATCH', `${CORE}/configmaps/argocd-rbac-cm`, { data: FIRST_POLICY });
+  return { kubeconfig, port: await freePort(), secret: randomUUID() as string };
+}
+
+async function prepareBare(controlPlane: ControlPlane) {
+  await controlPlane.installCrds(argocdCrds());
+  await controlPlane.createNamespace(NAMESPACE);
+  for (const name of ['argocd-rbac-cm', 'argocd-cmd-params-cm']) {
+    await controlPlane.must('POST', `${CORE}/configmaps`, { metadata: metadata(name) });
+  }
+}
+
 async function createSettings(
   controlPlane: ControlPlane,
-  backend: { port: number; secret: string },
+  backend: { port: number; secret: string } | undefined,
   signingKey: string,
 ) {
-  const metadata = (name: string) => ({ name, labels: { 'app.kubernetes.io/part-of': 'argocd' } });
-  const service = {
+  const service = backend && {
     url: `http://127.0.0.1:${backend.port}`,
     headers: [{ name: 'Waves-Proxy-Secret', value: '$waves.proxySecret' }],
   };
   await controlPlane.must('POST', `${CORE}/configmaps`, {
     metadata: metadata('argocd-cm'),
     data: {
-      'extension.config.waves': JSON.stringify({ services: [service] }),
+      'extension.config.waves': service && JSON.stringify({ services: [service] }),
       globalProjects: JSON.stringify([
         { projectName: GLOBAL_PROJECT, labelSelector: { matchLabels: IN_GLOBAL_PROJECT } },
       ]),
@@ -146,10 +163,9 @@ async function createSettings(
       ]),
     },
   });
-  await controlPlane.must('PATCH', `${CORE}/configmaps/argocd-rbac-cm`, { data: FIRST_POLICY });
   await controlPlane.must('POST', `${CORE}/secrets`, {
     metadata: metadata('argocd-secret'),
-    stringData: { 'waves.proxySecret': backend.secret, 'server.secretkey': signingKey },
+    stringData: { 'waves.proxySecret': backend?.secret, 'server.secretkey': signingKey },
   });
 }
 
@@ -247,7 +263,8 @@ async function startProcesses(
   );
   await startComponent('argocd-application-controller');
   await startComponent('argocd-applicationset-controller');
-  return { url: `http://127.0.0.1:${serverPort}`, startComponent };
+  const ports = { redis: Number(redisPort), repoServer: Number(repoPort) };
+  return { url: `http://127.0.0.1:${serverPort}`, ports, startComponent };
 }
 
 /** Nothing of the developer's own: Argo CD falls back to ~/.kube/config, and to paths that all its runs share. */
