@@ -14,13 +14,15 @@ imagePullSecrets: []
 # Before you take one out, run `argocd-waves restore-auto-sync --namespace NAME`.
 namespaces: []
 
-# The endpoints of checks and notifications, by name, as in the endpoints file. `{file: KEY}` finds a key of
-# endpointFiles, or of your Secret argocd-waves-endpoints.
+# The endpoints of checks and notifications, by name, as in the endpoints file. Each needs `url` and `projects`.
+# `{file: KEY}` finds a key of endpointFiles, or of your Secret argocd-waves-endpoints.
 endpoints: {}
 # Files that are not secret, such as a CA, by name.
 endpointFiles: {}
 
-# For rules that select clusters. It lets the backend's account read every Secret in Argo CD's namespace.
+# For rules that select clusters: the names of the cluster Secrets that the backend may read.
+clusterSecretNames: []
+# In place of the names. It lets the backend's account read every Secret in Argo CD's namespace.
 clusterSecrets: false
 
 # For sets with `deletion: reverse`. It lets the backend delete Applications, and refuses a foreground deletion of such a set.

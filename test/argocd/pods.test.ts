@@ -140,7 +140,9 @@ test('an upgrade replaces the pods and hands the Lease over, while the Service a
     }
   })();
   try {
-    await upgrade("--set 'namespaces={argocd,team-a},endpoints.main.url=http://main.invalid'");
+    await upgrade(
+      "--set 'namespaces={argocd,team-a},endpoints.main.url=http://main.invalid,endpoints.main.projects={shop}'",
+    );
     await until('the old pods to end', () => before.every((pod) => !pod.container().isRunning()));
   } finally {
     isUpgrading = false;
@@ -173,7 +175,7 @@ test('an upgrade changes the CRDs, which ends their watches, and the same pods g
 test('a new token, proxy secret and endpoints file count without a restart', async () => {
   const [before, oldSecret, pod] = [replicas(), await proxySecret(), await leader()];
   await plane.must('PATCH', `${CORE}/secrets/argocd-waves`, { stringData: { 'proxy-secret': 'another' } });
-  await upgrade('--set endpoints.added.url=http://added.invalid');
+  await upgrade("--set 'endpoints.added.url=http://added.invalid,endpoints.added.projects={shop}'");
   const volumes = await pod.refreshVolumes();
 
   await until('the new secret to count', async () => (await ask(pod.address, 'another')).status === 200);

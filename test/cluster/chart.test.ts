@@ -8,7 +8,7 @@ import { checkout, shippedYaml } from '../support/install';
 // No cluster is asked here. test/argocd/pods.test.ts and install.test.ts install the chart.
 
 const REPOSITORY = 'registry.example.com/argocd-waves';
-const ENDPOINTS = { main: { url: 'http://prometheus.monitoring:9090', ca: { file: 'ca.pem' } } };
+const ENDPOINTS = { main: { url: 'http://prometheus.monitoring:9090', projects: ['shop'], ca: { file: 'ca.pem' } } };
 const CHART = `argocd-waves-${version}.tgz`;
 
 const folder = mkdtempSync(join(tmpdir(), 'argocd-waves-chart-'));
@@ -47,22 +47,29 @@ describe('the chart renders what Kustomize does', () => {
     endpoints: { endpoints: ENDPOINTS },
     'job-events': { jobEvents: true },
     monitoring: { monitoring: { enabled: true } },
+    'named-cluster-secrets': { clusterSecretNames: ['cluster-eu'] },
     'other-namespaces': { namespaces: ['gitops'] },
     'reverse-deletion': { reverseDeletion: true },
   };
+  const NAME_THE_SECRET = {
+    target: { kind: 'Role', name: 'argocd-waves-cluster-secrets' },
+    patch: '[{"op": "replace", "path": "/rules/0/resourceNames", "value": ["cluster-eu"]}]',
+  };
   const names = Object.keys(VALUES);
+  const together = names.filter((name) => !['auto-sync', 'cluster-secrets'].includes(name));
 
   test("every component has a value, but for those that change Argo CD's objects", () => {
     const components = readdirSync(join(__dirname, '../../manifests/components'));
     expect(components.filter((name) => !names.includes(name))).toEqual(['argocd', 'argocd-scopes']);
   });
 
-  test.each([[[]], ...names.map((name) => [[name]]), [names.slice(1)]])('with the components %j', async (chosen) => {
+  test.each([[[]], ...names.map((name) => [[name]]), [together]])('with the components %j', async (chosen) => {
     user.kustomization('overlay', {
       namespace: 'gitops',
       resources: ['../manifests'],
       components: chosen.map((name) => `../manifests/components/${name}`),
       images: [{ name: 'argocd-waves', newName: REPOSITORY }],
+      patches: chosen.includes('named-cluster-secrets') ? [NAME_THE_SECRET] : [],
     });
     const built = await user.render('overlay');
     // Kustomize takes a kind that it does not know for a namespaced one. The API server drops the namespace.
@@ -161,11 +168,27 @@ test('each of the namespaces is bound, served and given back, and a change of th
   expect(ofKind(await render({ namespaces: ['team-a'] }), 'Deployment')).not.toEqual(ofKind(objects, 'Deployment'));
 });
 
+test('the backend is told of the named cluster Secrets, and a change of them replaces the pods', async () => {
+  const objects = await render({ clusterSecretNames: ['eu', 'us'] });
+  const [{ env }] = ofKind(objects, 'Deployment')[0].spec.template.spec.containers;
+  const { name, key } = env.find((each) => each.name === 'WAVES_CLUSTER_SECRET_NAMES').valueFrom.configMapKeyRef;
+  expect(byName(objects)[`ConfigMap ${name}`].data).toEqual({ [key]: 'eu,us' });
+  expect(ofKind(await render({ clusterSecretNames: ['eu'] }), 'Deployment')).not.toEqual(ofKind(objects, 'Deployment'));
+});
+
+test('by default no rule covers Secrets or deletes an Application', async () => {
+  const rules = (await render()).flatMap((object) => object.rules ?? []);
+  expect(rules.flatMap(({ resources }) => resources)).not.toContain('secrets');
+  expect(rules.filter(({ resources }) => resources.includes('applications'))).toMatchObject([
+    { verbs: ['get', 'list', 'watch', 'patch'] },
+  ]);
+});
+
 test('the endpoints and their files are in one ConfigMap, and a change of them leaves the pods be', async () => {
   const objects = await render({ endpoints: ENDPOINTS, endpointFiles: { 'ca.pem': 'one\ntwo\n' } });
   const [{ data }] = ofKind(objects, 'ConfigMap');
   expect([parse(data['endpoints.yaml']), data['ca.pem']]).toEqual([{ endpoints: ENDPOINTS }, 'one\ntwo\n']);
-  const changed = await render({ endpoints: { other: { url: 'http://other' } } });
+  const changed = await render({ endpoints: { other: { url: 'http://other', projects: ['*'] } } });
   expect(ofKind(changed, 'Deployment')).toEqual(ofKind(objects, 'Deployment'));
 });
 
@@ -203,6 +226,9 @@ test.each([
   [{ image: { repository: REPOSITORY, tag: 1.1 } }, /image.tag/],
   [{ replicaCount: 3 }, /replicaCount/],
   [{ clusterSecrets: 'false' }, /clusterSecrets/],
+  [{ clusterSecrets: true, clusterSecretNames: ['eu'] }, /not both/],
+  [{ clusterSecretNames: [''] }, /clusterSecretNames.0/],
+  [{ endpoints: { main: { url: 'http://main' } } }, /projects/],
   [{ namespaces: ['team-*'] }, /namespaces.0/],
   [{ mutatingPolicy: true }, /mutatingPolicy/],
   [{ endpoints: { endpoints: ENDPOINTS } }, /url/],

@@ -35,6 +35,7 @@ what each kustomization lists. `helm package` puts the files in place of the lin
   "endpoints" .Values.endpoints
   "job-events" .Values.jobEvents
   "monitoring" .Values.monitoring.enabled
+  "named-cluster-secrets" .Values.clusterSecretNames
   "other-namespaces" .Values.namespaces
   "reverse-deletion" .Values.reverseDeletion
 -}}

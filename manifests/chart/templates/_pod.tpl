@@ -40,9 +40,11 @@
 {{- range $container.env }}{{ if not (hasKey $given .name) }}{{ $env = append $env . }}{{ end }}{{ end -}}
 {{- $_ := set $container "env" (concat $env $values.env) -}}
 
-{{/* A pod reads the list only when it starts. */}}
-{{- with $values.namespaces -}}
-  {{- $_ := merge $template.metadata (dict "annotations" (dict "checksum/namespaces" (join "," . | sha256sum))) -}}
+{{/* A pod reads these from their ConfigMaps only when it starts. */}}
+{{- range $name, $list := pick $values "clusterSecretNames" "namespaces" -}}
+  {{- if $list -}}
+    {{- $_ := merge $template.metadata (dict "annotations" (dict (print "checksum/" $name) (join "," $list | sha256sum))) -}}
+  {{- end -}}
 {{- end -}}
 {{- toJson $template -}}
 {{- end -}}

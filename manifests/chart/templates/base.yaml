@@ -20,6 +20,8 @@
     {{- $_ := merge .metadata (dict "annotations" $kept) }}
   {{- else if hasPrefix "MutatingAdmissionPolicy" .kind }}
     {{- $_ := set . "apiVersion" (print "admissionregistration.k8s.io/" (include "argocd-waves.mutatingPolicy" $)) }}
+  {{- else if and (eq .kind "Role") (eq .metadata.name "argocd-waves-cluster-secrets") $.Values.clusterSecretNames }}
+    {{- $_ := set (first .rules) "resourceNames" $.Values.clusterSecretNames }}
   {{- else if eq .kind "Deployment" }}
     {{- $_ := set .spec "replicas" $.Values.replicas }}
     {{- $_ = set .spec "template" (include "argocd-waves.backendPod" (list $ $base.patches) | fromJson) }}
