@@ -85,7 +85,7 @@ export async function startNode(plane: ControlPlane, namespace: string, images: 
   await watches.watch(`${core}/services`, (object) => void onService(object).catch(fail));
   const controllers = startChild(findProgram('kube-controller-manager'), [
     `--kubeconfig=${plane.adminKubeconfig()}`,
-    '--controllers=deployment,replicaset,job,garbagecollector,serviceaccount,root-ca-cert-publisher',
+    '--controllers=deployment,replicaset,job,disruption,garbagecollector,serviceaccount,root-ca-cert-publisher',
     `--root-ca-file=${plane.caFile}`,
     '--leader-elect=false',
     '--secure-port=0',
