@@ -1,4 +1,5 @@
 import { isSame } from '../../../../server/demo/memory/json';
+import type { SimulatedFleet } from '../../fleet-manifest';
 import { underEveryFleet, type Guarantee, type Sent } from '../guarantee';
 import type { History, RolloutHistory } from '../history';
 import { LEFT_OUT, UNLISTED, type Layout } from '../layout';
@@ -36,8 +37,7 @@ export const memory: Guarantee = {
     });
     yield* underEveryFleet(rollout, (layout) => {
       const { set, fleet } = layout.shareOf(member.name);
-      const hasCap = fleet.rules?.some(({ maxTargets }) => maxTargets !== undefined);
-      const last = hasCap && advancesOf(history, set, rollout).at(-1);
+      const last = hasCap(fleet) && advancesOf(history, set, rollout).at(-1);
       if (!last || !hasOvertaken(sent, last, history) || layout.waveOf(member.name).approval) return undefined;
       // To overwrite a person's sync takes an approval even there.
       if (seatOf(rollout, member.name).byHand && history.people.mayHaveApproved(member.name, rollout)) return undefined;
@@ -56,6 +56,10 @@ export const memory: Guarantee = {
   },
 };
 
+function hasCap({ rules }: SimulatedFleet): boolean {
+  return rules?.some(({ maxTargets }) => maxTargets !== undefined) === true;
+}
+
 function releasesSince(sync: Sync, { name }: MemberHistory, history: History): RolloutHistory[] {
   return advances(history).filter((rollout) => provedAt(rollout, name) >= sync.requestedAt);
 }
@@ -68,7 +72,8 @@ function goesAfter(sent: Sent, other: MemberHistory, giver: RolloutHistory, layo
   if (its < own) return true;
   if (mayBeUnproved(member, rollout, history)) return false;
   if (its === own) return true;
-  if (!layout.shareOf(member.name).fleet.rules || giver.undone || !isOfferedTheSame(sent, giver, history)) return false;
+  if (!hasCap(layout.shareOf(member.name).fleet) || giver.undone || !isOfferedTheSame(sent, giver, history))
+    return false;
   return weightIn(giver, member.name) > weightIn(giver, other.name);
 }
 
