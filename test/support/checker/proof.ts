@@ -7,7 +7,16 @@ import type { Sent } from './guarantee';
 import type { History, RolloutHistory } from './history';
 import type { Layout } from './layout';
 import type { MemberHistory } from './member-history';
-import { advancesOf, frozenSources, isCatchUp, mayBeUnproved, offeredTo, pinOf } from './records';
+import {
+  advancesOf,
+  frozenRollouts,
+  frozenSources,
+  isCatchUp,
+  mayBeUnproved,
+  offeredTo,
+  pinOf,
+  seatOf,
+} from './records';
 import { mayBePinned } from './wave-stops';
 
 /** What happened before a rollout was created proves nothing for it, but for what Argo CD's cache still showed. */
@@ -25,7 +34,13 @@ export function mayBeSetAside(member: MemberHistory, rollout: RolloutHistory, la
   const { people, selections } = history;
   if (isCatchUp(rollout) && rollout.places.has(name) && !offeredTo(member, rollout, history)?.resources?.length)
     return true;
-  if (mayBePinned(history, rollout.created.horizon.watched, layout.waveOf(name).weight)) return true;
+  // A pin stays on the Applications that got the promotion, wherever an edit of the rules puts them.
+  const promoted = frozenRollouts(history, rollout).flatMap((other) => {
+    const { wave } = other.object.status.request ?? {};
+    return wave !== undefined && seatOf(other, name)?.weight === wave ? wave : [];
+  });
+  const weights = [layout.waveOf(name).weight, ...promoted];
+  if (weights.some((weight) => mayBePinned(history, rollout.created.horizon.watched, weight))) return true;
   if (people.mayHaveHeld(name, rollout) || people.mayHaveSkipped(name, rollout)) return true;
   if (!selections.deferrals(name, rollout.created.horizon.watched).includes(true)) return false;
   // One that had returned by the time of a sync in its wave is awaited again.
