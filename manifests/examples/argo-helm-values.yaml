@@ -9,6 +9,11 @@ configs:
           headers:
             - name: Waves-Proxy-Secret
               value: $argocd-waves:proxy-secret
+    # For parent Applications with server-side apply. If you have this key, add the expressions to yours.
+    resource.customizations.ignoreDifferences.argoproj.io_ApplicationSet: |
+      jqPathExpressions:
+        - .spec.generators | .. | objects | (.template, .selector, .labelSelector, .input) | objects | select([.. | scalars] | all(. == ""))
+        - .spec.generators | .. | objects | (.exclude, .flatList, .allBranches, .insecure) | select(. == false)
   rbac:
     policy.waves.csv: |
       p, role:readonly, extensions, invoke, waves, allow

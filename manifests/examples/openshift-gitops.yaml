@@ -11,6 +11,11 @@ spec:
           headers:
             - name: Waves-Proxy-Secret
               value: $argocd-waves:proxy-secret
+    # For parent Applications with server-side apply. If you have this key, add the expressions to yours.
+    resource.customizations.ignoreDifferences.argoproj.io_ApplicationSet: |
+      jqPathExpressions:
+        - .spec.generators | .. | objects | (.template, .selector, .labelSelector, .input) | objects | select([.. | scalars] | all(. == ""))
+        - .spec.generators | .. | objects | (.exclude, .flatList, .allBranches, .insecure) | select(. == false)
   # `rbac.policy` is your whole policy.csv. Append this line to it:
   #   p, role:readonly, extensions, invoke, waves, allow
   # For groups to count, add `iss` to `rbac.scopes`. Read "Groups" in docs/install.md first.

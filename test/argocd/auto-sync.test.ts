@@ -5,7 +5,7 @@ import { AUTO_SYNC_ANNOTATION } from '../../server/argocd/application-set/auto-s
 import { REFRESH } from '../../server/argocd/objects';
 import { expectInOrder, linger } from '../scenarios/steps';
 import { IN_CLUSTER } from '../support/fleet-clusters';
-import { installPolicies } from '../support/install';
+import { generatorsSetting, installPolicies } from '../support/install';
 import { generatorWith, LEDGER, ledgerSet, type LedgerOptions } from '../support/ledger-set';
 import { ARGO, NAMESPACE, startArgocd, type Argocd } from '../support/real/argocd';
 import { configMap, deployment, IMAGE } from '../support/real/chart';
@@ -19,6 +19,7 @@ import { createArgocdWorld, type ArgocdWorld } from '../support/real/world';
 const PROGRAM = join(__dirname, '../../dist/argocd-waves.cjs');
 const SETS = `${ARGO}/applicationsets`;
 const SET = `${SETS}/ledger`;
+const SETTINGS = `/api/v1/namespaces/${NAMESPACE}/configmaps/argocd-cm`;
 const WAVES = LEDGER.map((name) => [name]);
 const AS_WRITTEN = { prune: true, selfHeal: true };
 const HELD = { mark: 'held', automated: { ...AS_WRITTEN, enabled: false } };
@@ -119,6 +120,16 @@ async function expectOrdered(version: string, cause: () => Promise<unknown>) {
   await world.until('the rollout has ended', async () => (await view()).phase === 'Succeeded');
 }
 
+function parentWith(syncPolicy: object) {
+  const spec = {
+    project: 'default',
+    source: { repoURL: world.repositoryUrl, path: 'sets', targetRevision: 'main' },
+    destination: { server: IN_CLUSTER, namespace: NAMESPACE },
+    syncPolicy,
+  };
+  return { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', metadata: { name: 'parent' }, spec };
+}
+
 async function install(options?: LedgerOptions) {
   await commit('v1');
   await expectOrdered('v1', () => must('POST', SETS, ledger(options)));
@@ -191,13 +202,7 @@ describe('with the mutating policy', () => {
 
     await commit('v1');
     const created = await commitSet();
-    const spec = {
-      project: 'default',
-      source: { repoURL: world.repositoryUrl, path: 'sets', targetRevision: 'main' },
-      destination: { server: IN_CLUSTER, namespace: NAMESPACE },
-      syncPolicy: { automated: { selfHeal: true }, syncOptions },
-    };
-    const parent = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', metadata: { name: 'parent' }, spec };
+    const parent = parentWith({ automated: { selfHeal: true }, syncOptions });
     await expectOrdered('v1', () => must('POST', `${ARGO}/applications`, parent));
     await expectParentAtRest(created);
 
@@ -216,6 +221,37 @@ describe('with the mutating policy', () => {
     await refresh('parent');
     await expectParentAtRest(unmanaged);
     expect(await state()).toEqual({ automated: AS_WRITTEN });
+  });
+
+  test('with the shipped setting, a parent with server-side apply sees no drift in what a refresh adds, but sees an edit', async () => {
+    const set = ledger();
+    const [{ git }] = set.spec.generators;
+    git.directories[0].exclude = false;
+    const commitSet = (clusters: object) => {
+      set.spec.generators = [{ matrix: { generators: [{ git }, { clusters }] } }];
+      return world.commitFiles({ 'sets/ledger.yaml': stringify(set) });
+    };
+    const untilParentIs = (status: string) =>
+      world.until(`the parent is ${status}`, async () => {
+        await refresh('parent');
+        return (await application('parent')).status.sync.status === status;
+      });
+    await commit('v1');
+    await commitSet({});
+    const syncPolicy = { automated: {}, syncOptions: ['ServerSideApply=true'] };
+    await expectOrdered('v1', () => must('POST', `${ARGO}/applications`, parentWith(syncPolicy)));
+    await untilParentIs('OutOfSync');
+
+    const setting = generatorsSetting();
+    await must('PATCH', SETTINGS, { data: setting });
+    try {
+      await untilParentIs('Synced');
+      await must('PATCH', `${ARGO}/applications/parent`, { spec: { syncPolicy: { automated: null } } });
+      await commitSet({ selector: { matchLabels: { env: 'prod' } } });
+      await untilParentIs('OutOfSync');
+    } finally {
+      await must('PATCH', SETTINGS, { data: { [Object.keys(setting)[0]]: null } });
+    }
   });
 
   test('a typing mistake and observe release nothing, and taking the annotations off does', async () => {

@@ -60,7 +60,11 @@ describe('the chart renders what Kustomize does', () => {
 
   test("every component has a value, but for those that change Argo CD's objects", () => {
     const components = readdirSync(join(__dirname, '../../manifests/components'));
-    expect(components.filter((name) => !names.includes(name))).toEqual(['argocd', 'argocd-scopes']);
+    expect(components.filter((name) => !names.includes(name))).toEqual([
+      'argocd',
+      'argocd-generators',
+      'argocd-scopes',
+    ]);
   });
 
   test.each([[[]], ...names.map((name) => [[name]]), [together]])('with the components %j', async (chosen) => {

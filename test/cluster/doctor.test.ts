@@ -6,7 +6,7 @@ import { FINALIZER } from '../../server/argocd/application-set/deletion';
 import { examine } from '../../server/cli/doctor/doctor';
 import { startControlPlane, type ControlPlane } from '../support/control-plane';
 import { eventually } from '../support/eventually';
-import { argocdStandIn } from '../support/install';
+import { argocdStandIn, fromManual, generatorsSetting } from '../support/install';
 import { damageTo, installWithKustomize, PATHS, remarksIn } from '../support/installation';
 import { ledgerSet } from '../support/ledger-set';
 import { freePort } from '../support/ports';
@@ -417,6 +417,19 @@ test('a set that is to be deleted in order needs the right to delete', async () 
   const rule = { apiGroups: ['argoproj.io'], resources: ['applications'], verbs: ['delete'] };
   await damage.patch(PATHS.role, [{ op: 'add', path: '/rules/-', value: rule }]);
   await expectRemarks([]);
+});
+
+test('a set that a parent applies server-side needs the setting, and the manual adds it', async () => {
+  const path = '/apis/argoproj.io/v1alpha1/namespaces/argocd/applicationsets/applied';
+  const set = ledgerSet({ name: 'applied', namespace: 'argocd' });
+  await damage.add(path, set);
+  await data(PATHS.settings, { [Object.keys(generatorsSetting())[0]]: null });
+  await expectRemarks([]);
+  await user.shell(`echo '${JSON.stringify(set)}' | kubectl apply --server-side --field-manager argocd-controller -f -`);
+  await expectRemarks([/^fault parents: .*argocd\/applied server-side/]);
+  await user.shell(fromManual('Parent Applications', 'sh'));
+  await expectRemarks([]);
+  await expect(user.shell(fromManual('Parent Applications', 'sh'))).rejects.toThrow('The request is invalid');
 });
 
 test('a leader whose clock is far off is seen to renew', async () => {

@@ -20,6 +20,7 @@ const shipped = (path: string) => parse(readFileSync(join(MANIFESTS, path), 'utf
 
 const COMPONENTS = {
   argocd: '[The changes to Argo CD](../install.md#wire-up-argo-cd)',
+  'argocd-generators': '[A setting for parent Applications](../install.md#parent-applications) with server-side apply',
   'argocd-scopes': "`iss` in Argo CD's `scopes`",
   'auto-sync': 'The [mutating admission policy](../install.md#auto-sync)',
   'auto-sync-beta': 'The same, as `v1beta1`',

@@ -1,4 +1,5 @@
 import { digestOf, fieldsOf } from '../../server/cli/doctor/checks/shape';
+import { generatorsSetting } from '../support/install';
 import { shippedManifests } from '../support/manifests';
 
 /** What `doctor` knows of manifests/, which the program does not have beside it. */
@@ -8,6 +9,7 @@ export function shippedJson(): string {
     crds: Object.fromEntries(shippedManifests('crds').map((crd) => [crd.metadata.name, fieldsOf(crd).join(' ')])),
     validating: digestOf(policy('admission')),
     mutating: digestOf(policy('components/auto-sync')),
+    ignoreDifferences: generatorsSetting(),
   };
   return `${JSON.stringify(shipped, undefined, 2)}\n`;
 }

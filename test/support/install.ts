@@ -12,6 +12,12 @@ const ROOT = join(__dirname, '../..');
 
 export const shippedYaml = (path: string) => parse(readFileSync(join(ROOT, 'manifests', path), 'utf8'));
 
+/** What the component argocd-generators adds to argocd-cm. */
+export function generatorsSetting(): Record<string, string> {
+  const { path, value } = shippedYaml('components/argocd-generators/argocd-cm.yaml').at(-1);
+  return { [path.replace('/data/', '')]: value };
+}
+
 const GUIDES = ['docs/install.md', 'docs/kustomize.md', 'docs/operations.md'];
 
 /** The code block of that language in a section of the guides, so that the tests run what users are told to. */

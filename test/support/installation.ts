@@ -27,7 +27,11 @@ export const PATHS = {
 /** Applies the Kustomize base beside these objects of Argo CD's, which it wires up, and reports the pods as ready. */
 export async function installWithKustomize(plane: ControlPlane, secret: string, argocd: object[] = []) {
   const user = checkout(plane.folder, plane.adminKubeconfig(), {});
-  const components = ['job-events', 'auto-sync-beta', ...(argocd.length > 0 ? ['argocd', 'argocd-scopes'] : [])];
+  const components = [
+    'job-events',
+    'auto-sync-beta',
+    ...(argocd.length > 0 ? ['argocd', 'argocd-generators', 'argocd-scopes'] : []),
+  ];
   if (argocd.length > 0) user.write('overlay/argocd.yaml', ...argocd);
   user.kustomization('overlay', {
     namespace: 'argocd',

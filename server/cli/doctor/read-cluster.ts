@@ -1,8 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { V1Deployment, V1Pod, V1Secret, V1Service } from '@kubernetes/client-node';
 import { POLICY_CONFIG_MAP } from '../../api/access/policy';
-import { FINALIZER } from '../../argocd/application-set/deletion';
+import { FINALIZER, isAppliedServerSide } from '../../argocd/application-set/deletion';
+import type { KubeObject } from '../../argocd/objects';
 import { SETTINGS_CONFIG_MAP } from '../../argocd/project/global-projects';
+import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from '../../config/config';
 import { LEASE_NAME } from '../../controller/leadership/lease';
 import { ClusterError } from '../../kube/cluster';
 import type { KubernetesCluster } from '../../kube/connect';
@@ -73,6 +75,9 @@ export async function readCluster(connection: Read<KubernetesCluster>, namespace
     ),
     unmetPermissions: await read((cluster) => unmetPermissions(review(cluster), reach())),
     mayListEvents: await read((cluster) => review(cluster)({ group: '', resource: 'events', verb: 'list' })),
+    appliedServerSide: await read((cluster) =>
+      setsIn(cluster, reach().namespaces, (set) => isAnnotated(set) && isAppliedServerSide(set)),
+    ),
     undeletable: await read((cluster) => undeletableIn(cluster, review(cluster), reach().namespaces)),
     validating: await read((cluster) => readPolicy(cluster, 'validating', ['v1'])),
     mutating: await read((cluster) => readPolicy(cluster, 'mutating', ['v1', 'v1beta1'])),
@@ -143,11 +148,28 @@ function reviewFor({ transport }: KubernetesCluster, home: string, account: stri
 }
 
 async function undeletableIn(cluster: KubernetesCluster, review: Review, namespaces: string[]): Promise<string[]> {
+  const denied: string[] = [];
+  for (const namespace of namespaces) {
+    if (!(await review({ namespace, group: 'argoproj.io', resource: 'applications', verb: 'delete' })))
+      denied.push(namespace);
+  }
+  return setsIn(cluster, denied, ({ metadata }) => metadata.finalizers?.includes(FINALIZER) === true);
+}
+
+function isAnnotated({ metadata }: KubeObject): boolean {
+  return [SYNCSET_ANNOTATION, POLICY_ANNOTATION].some((name) => metadata.annotations?.[name] !== undefined);
+}
+
+/** As namespace/name. */
+async function setsIn(
+  cluster: KubernetesCluster,
+  namespaces: string[],
+  isMeant: (set: KubeObject) => boolean,
+): Promise<string[]> {
   const sets: string[] = [];
   for (const namespace of namespaces) {
-    if (await review({ namespace, group: 'argoproj.io', resource: 'applications', verb: 'delete' })) continue;
-    const { items } = await cluster.list('ApplicationSet', namespace, ({ metadata }) =>
-      metadata.finalizers?.includes(FINALIZER) ? [`${namespace}/${metadata.name}`] : [],
+    const { items } = await cluster.list('ApplicationSet', namespace, (set) =>
+      isMeant(set) ? [`${namespace}/${set.metadata.name}`] : [],
     );
     sets.push(...items.flat());
   }

@@ -4,7 +4,7 @@ import { Command } from 'commander';
 import { version } from '../../../package.json';
 import { readSettings, serveOptions } from '../../../server/cli/serve/settings';
 import { Metrics } from '../../../server/telemetry/metrics';
-import { shippedYaml } from '../../support/install';
+import { generatorsSetting, shippedYaml } from '../../support/install';
 import { shippedManifests } from '../../support/manifests';
 
 const { selector, template } = shippedYaml('backend/deployment.yaml').spec;
@@ -92,12 +92,13 @@ test('the init container copies the built tab from the image into the volume tha
 describe('the examples wire Argo CD as the component does', () => {
   const { initContainers, volumes, containers } = wiring;
   const server = { initContainers, volumes, volumeMounts: containers[0].volumeMounts };
+  const settings = { ...wiredData('argocd-cm'), ...generatorsSetting() };
 
   test('for the chart', () => {
     expect(shippedYaml('examples/argo-helm-values.yaml')).toEqual({
       configs: {
         params: wiredData('argocd-cmd-params-cm'),
-        cm: wiredData('argocd-cm'),
+        cm: settings,
         rbac: wiredData('argocd-rbac-cm'),
       },
       server,
@@ -106,7 +107,7 @@ describe('the examples wire Argo CD as the component does', () => {
 
   test("for the operator, without a field that would replace the user's policy", () => {
     expect(shippedYaml('examples/openshift-gitops.yaml').spec).toEqual({
-      extraConfig: wiredData('argocd-cm'),
+      extraConfig: settings,
       server: { ...server, env: [{ name: 'ARGOCD_SERVER_ENABLE_PROXY_EXTENSION', value: 'true' }] },
     });
   });

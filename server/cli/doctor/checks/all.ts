@@ -3,6 +3,7 @@ import { BACKEND, LEADER, PERMISSIONS } from './backend';
 import { runCheck, type Finding } from './check';
 import { CRDS } from './crds';
 import type { Facts } from './facts';
+import { PARENTS } from './parents';
 import { PROXY } from './proxy';
 import { RBAC, SCOPES } from './rbac';
 import { SECRET } from './secret';
@@ -20,6 +21,7 @@ export const CHECKS = [
   PROXY,
   RBAC,
   SCOPES,
+  PARENTS,
   TAB,
   REQUEST,
 ];

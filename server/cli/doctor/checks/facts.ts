@@ -68,6 +68,8 @@ export interface ClusterFacts {
   mayListEvents: Read<boolean>;
   /** As namespace/name: the sets that are to be deleted in order, where the backend may not delete Applications. */
   undeletable: Read<string[]>;
+  /** Likewise: the sets with our annotations that a parent Application applies server-side. */
+  appliedServerSide: Read<string[]>;
   /** Undefined if the API server does not serve the kind. */
   validating: Read<AdmissionPolicy | undefined>;
   mutating: Read<(AdmissionPolicy & { version: string }) | undefined>;
