@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { startBackendProcess } from '../support/backend-process';
 import { startControlPlane } from '../support/control-plane';
 import { eventually } from '../support/eventually';
-import { argocdStandIn, checkout, fromManual, untilPoliciesAnswer } from '../support/install';
+import { argocdStandIn, checkout, fromManual, generatorsSetting, untilPoliciesAnswer } from '../support/install';
 import { ledgerSet } from '../support/ledger-set';
 import { argocdCrds, openCrd } from '../support/manifests';
 import { application, applications, applicationSet } from './samples';
@@ -71,10 +71,14 @@ async function argocdIn(namespace) {
   };
 }
 
-async function expectWired(namespace) {
+async function expectWired(namespace, more = {}) {
   const { parameters, settings, rbac, pod } = await argocdIn(namespace);
   expect(parameters).toEqual({ 'server.enable.proxy.extension': 'true' });
-  expect(Object.keys(settings).sort()).toEqual(['extension.config.other', 'extension.config.waves']);
+  expect(Object.keys(settings).sort()).toEqual([
+    'extension.config.other',
+    'extension.config.waves',
+    ...Object.keys(more),
+  ]);
   expect(rbac).toMatchObject({
     'policy.csv': 'g, release-team, role:admin\n',
     'policy.waves.csv': 'p, role:readonly, extensions, invoke, waves, allow\n',
@@ -354,7 +358,7 @@ describe('in the kustomization that holds Argo CD', () => {
     expect(volumeMounts.map(({ name }) => name).sort()).toEqual(['endpoints', 'proxy-secret']);
     await plane.untilAccess('gitops', { namespace: 'gitops', resource: 'secrets', verb: 'watch' });
 
-    await expectWired('gitops');
+    await expectWired('gitops', generatorsSetting());
     expect((await dataOf('gitops', 'argocd-rbac-cm')).scopes).toBe('[groups, iss]');
     expect(await createPod('gitops', 'argocd-waves')).toBe('admitted');
     const laxer = (pod) => delete pod.initContainers.find(({ name }) => name === 'argocd-waves').securityContext;
