@@ -1,6 +1,7 @@
 import { reason } from '../contract/reasons';
 import { arrivalsIn } from './catch-up/arrivals';
 import { openCatchUp } from './catch-up/open';
+import { hasNewlyPinned } from './memory/pinned';
 import type { Action, ActionResult } from './model/actions';
 import type { CheckRequest } from './model/check-request';
 import { managementOf } from './model/management';
@@ -118,6 +119,11 @@ function carryOn(output: StepOutput, snapshot: Snapshot, open: Rollout): { rollo
   const terms = isIntervention(open) ? forIntervention(snapshot, open) : snapshot;
   const rollout = freezeOrEnd(output, terms, present);
   if (hasEnded(rollout) || !isFrozen(rollout)) return { rollout };
+  // Only the next snapshot knows of those that the plan has put in a pinned wave.
+  if (!isFrozen(open) && !isIntervention(rollout) && hasNewlyPinned(snapshot, rollout)) {
+    output.stepAgain();
+    return { rollout };
+  }
   const lost = isRollback(rollout) ? undefined : findLostSet(snapshot, rollout);
   if (lost) return { rollout: ended(rollout, 'Superseded', lost, snapshot.now) };
   const { rollout: next, ...report } = stepRollout(output, terms, rollout);

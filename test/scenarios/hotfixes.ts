@@ -304,6 +304,20 @@ export const hotfixes = [
     await untilRuns(world, 'c', { version: 'v3' });
   }),
 
+  scenario('a canary that its cap no longer has room for gets no sync in the pinned wave', async (world) => {
+    const waves = [['a', 'b', 'c', 'd']];
+    const since = await installThen(world, { waves, rules: [{ maxTargets: '50%' }, {}] });
+    const r2 = await push(world, at('v2', waves));
+    await since.ends('Succeeded');
+    await promote(world, 2, r2);
+    await since.ends('Promoted', 2);
+    await push(world, at('v3', waves));
+    await since.ends('Incomplete', 3);
+    expect(await versions(world, waves)).toEqual(['v3', 'v2', 'v2', 'v2']);
+    await world.act({ action: 'release', wave: 2 });
+    for (const name of waves[0]) await untilRuns(world, name, { version: 'v3' });
+  }),
+
   simulatorScenario('a capped wave stays pinned though its promotion was aborted before it began', async (world) => {
     const waves = [['a', 'b', 'c']];
     const fleet = { waves, rules: [{ maxTargets: 1 }, {}] };

@@ -1,6 +1,6 @@
 import type { Member } from '../../argocd/application/member';
 import { wavesByMember } from '../../plan/placement/plan';
-import { hasEnded } from '../model/rollout';
+import { hasEnded, type FrozenRollout } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { inLane, isWave, type PinnedWave } from '../model/stops';
 import { asCapped } from './caps';
@@ -26,4 +26,11 @@ export function withPins(snapshot: Snapshot): Snapshot {
     return pins.find((pin) => pin.weight === pinnedIn || byPlace.includes(pin));
   };
   return { ...snapshot, pinOf };
+}
+
+export function hasNewlyPinned({ members, pinOf }: Snapshot, { plan }: FrozenRollout): boolean {
+  return plan.members.some(({ uid, pinnedIn }) => {
+    const member = members.get(uid);
+    return pinnedIn !== undefined && member !== undefined && !pinOf?.(member);
+  });
 }

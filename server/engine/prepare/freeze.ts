@@ -11,6 +11,7 @@ import { entryIn } from '../model/plan-index';
 import { deployedSince, hasReceived, offerTo, pinsOf, UNTOUCHED } from '../model/rollout';
 import type { FrozenMember, FrozenPlan, MemberState, Pin, Progress, Rollout, TakenBack } from '../model/rollout';
 import { deferralOf, prunes, type Snapshot } from '../model/snapshot';
+import { pinOfWave } from '../model/stops';
 import { isDue } from '../queue/order';
 import { setsWithCounterparts, takenBackAhead } from '../relations/counterparts';
 import { freezeMember } from '../rollback/freeze-member';
@@ -50,6 +51,9 @@ export function freeze(
     const { skipped, approved, forced, differed } = carriedFor(member)(member, revisions, waves[wave ?? -1]);
     const basis = basisOf(snapshot, member);
     const candidate = plan.candidates.has(uid);
+    const own = waves[wave ?? -1];
+    // A cap that shrinks lets a candidate fall into a later wave, which may be pinned.
+    const pin = snapshot.pinOf?.(member) ?? (candidate && own ? pinOfWave(snapshot, own) : undefined);
     const planned = {
       wave,
       placedBy,
@@ -57,7 +61,7 @@ export function freeze(
       prune: prunes(snapshot, member),
       leftovers: (live.get(uid) ?? member).comparison.leftovers.count,
       before: runBeforeChange(basis, member),
-      pinnedIn: snapshot.pinOf?.(member)?.weight,
+      pinnedIn: pin?.weight,
       ...(isForgotten(snapshot, member) && { unproved: memory.unproved ?? 'untested' }),
       ...(unrecorded && { takenBack: true as const }),
       ...(forced && { forced }),
