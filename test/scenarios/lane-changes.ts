@@ -41,6 +41,24 @@ export const laneChanges = [
     expect(ofApi.synced().filter((name) => name === 'api-prod')).toHaveLength(1);
   }),
 
+  simulatorScenario('a rollback does not wait for the slot of a sync that it is yet to end', async (world) => {
+    const fleet = byService(SERVICES, { settings: [{}, { maxParallel: 1, bake: '1h' }] });
+    const since = await install(world, { ...unsplit(fleet), settings: [{}, { maxParallel: 1 }] });
+    await world.apply({ ...unsplit(fleet), policy: { onNewChange: 'restart' } });
+    await push(world, at('v2', SERVICES));
+    await untilReasonIs(world, 'Baking');
+    await push(world, { 'web-dev': { version: 'v3', hook: 'hangs' } });
+    await untilRuns(world, 'web-dev', { version: 'v3' });
+    await world.hold('api-prod');
+    await actOnLatest(world, { action: 'rollback' });
+    await untilRuns(world, 'api-prod', { version: 'v1' });
+    await world.apply({ ...fleet, policy: { lanes: { by: 'service', maxParallel: 1 } } });
+    await linger(world);
+    await world.release('api-prod');
+    await since.ends('RolledBack', 3);
+    expect(await versions(world, SERVICES)).toEqual(['v1', 'v1', 'v1', 'v1']);
+  }),
+
   scenario('what was rolled back before there were lanes stays taken back in its lane alone', async (world) => {
     const since = await install(world, unsplit(byService(SERVICES)));
     await push(world, at('v2', API));

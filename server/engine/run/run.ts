@@ -6,6 +6,7 @@ import { pauseOf } from '../model/pause';
 import { ended, isIntervention, type FrozenRollout } from '../model/rollout';
 import { deferralOf, type Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
+import { runsEarlierSync } from '../sync/assess';
 import { isPinned, runsByWave, type Note } from '../sync/member-run';
 import { lookAhead } from '../sync/observe';
 import { findNewerChange } from '../sync/supersede';
@@ -98,6 +99,11 @@ function act(
   const checking = stop ? undefined : checkBefore(context, present, assessments);
   driveWave(context, present, assessments, stop ?? checking);
   if (stop) return checking;
+  // A sync that a rollback ends only in a later wave may have changed its lane, and hold the slot that this wave lacks.
+  if (present.runs.some(({ note }) => note?.reason.code === 'NoSlotInLanes')) {
+    const stale = runsIn(later).filter((run) => run.undoing && runsEarlierSync(run));
+    for (const { member } of stale) context.output.add({ type: 'terminate', member });
+  }
   // Of those that are set aside, that shows who is behind.
   const aside = waves.slice(wave).flatMap((each) => each.aside.filter((run) => isPinned(run) && !run.undoing));
   for (const run of runsIn(later).concat(aside)) lookAhead(context.output, run);

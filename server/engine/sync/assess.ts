@@ -151,11 +151,20 @@ export function isDegradedAndReplaced(run: MemberRun): boolean {
   return run.member.health === 'Degraded' && isChangedByNewerCommit(run);
 }
 
+function hasEarlierOperation({ member: { operation }, frozen }: MemberRun): boolean {
+  return operation?.id !== undefined && isSameOperation(frozen.operation, operation);
+}
+
+/** Whether it has a sync of ours from before the rollout, which Argo CD has begun. */
+export function runsEarlierSync(run: MemberRun): boolean {
+  const { operation } = run.member;
+  return hasEarlierOperation(run) && operation?.phase === 'Running' && isDeployment(operation);
+}
+
 function whileRunning(moment: Moment, snapshot: Snapshot, run: MemberRun, operation: Operation): Assessment {
-  const { member, frozen, progress } = run;
+  const { member, progress } = run;
   const { name } = member;
-  const isEarlier = operation.id !== undefined && isSameOperation(frozen.operation, operation);
-  const mayEnd = isEarlier && operation.phase === 'Running' && isDeployment(operation);
+  const mayEnd = runsEarlierSync(run);
   // Whatever it waits for, it would go on to deploy what is being taken back.
   if (mayEnd && run.undoing) return { is: 'working', reason: reason('EarlierOperation', name), move: 'terminate' };
   if (operation.heldBy === 'confirmation') {
@@ -178,7 +187,7 @@ function whileRunning(moment: Moment, snapshot: Snapshot, run: MemberRun, operat
     return { is: 'working', reason: reason('Syncing', name, operation.message), move: ours ? move : undefined };
   }
   if (mayEnd) return behindEarlierSync(moment, run, operation);
-  if (isEarlier || operation.id?.purpose === 'heal')
+  if (hasEarlierOperation(run) || operation.id?.purpose === 'heal')
     return { is: 'working', reason: reason('EarlierOperation', name), move };
   return { is: 'held', reason: reason('OtherOperation', name, operation.by) };
 }
