@@ -103,7 +103,7 @@ function mayBeKeptFrom(index: number, name: string, rollout: RolloutHistory, lay
   if ((behind || seatOf(last, name)?.uid !== seatOf(rollout, name).uid) && layout.waves.some(isGated)) return true;
   if (to <= from) return false;
   const unpassed = last.plan.waves
-    .slice(last.waveEnds.length)
+    .slice(last.waveEnds.filter((end) => end <= rollout.frozenAt).length)
     .flatMap(({ weight }) => [layout, ...last.layouts].map((each) => each.waveAt(weight)));
   const between = unpassed.filter((wave) => wave?.weight > from && wave.weight <= to);
   if (between.some(({ approval, before }) => approval || before.length > 0)) return true;
