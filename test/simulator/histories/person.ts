@@ -107,7 +107,7 @@ export class Person {
   async attend(): Promise<boolean> {
     await this.world.startBackend();
     await this.undo(Infinity);
-    const { reason, newerChange, rollout, resolution, paused } = await this.world.view();
+    const { reason, newerChange, rollout, resolution, paused, offers } = await this.world.view();
     // A backend that has just come up has not read its records yet.
     if (reason.code === 'Starting') return true;
     const isOpen = rollout && !rollout.endedAt;
@@ -115,7 +115,7 @@ export class Person {
     const isMoving = isOpen && rollout.phase !== 'Paused';
     if (resolution?.action === 'approve') await this.ask({ ...resolution, rollout: rollout.name } as Command);
     else if (rollout?.reason.code === 'SyncedByOthers' && isOpen)
-      await this.world.act({ action: 'retry', rollout: rollout.name });
+      await this.world.act(offers.includes('retry') ? { action: 'retry', rollout: rollout.name } : { action: 'start' });
     // No commit and no start ends a promotion or a rollback.
     else if (reason.code === 'SlotTaken' && (rollout.promotes ?? rollout.undoes) !== undefined)
       await this.halt('abort', 0);
