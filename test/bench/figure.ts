@@ -12,6 +12,8 @@ export interface Benchmark {
   title: string;
   /** How its figures are taken, in a few sentences. */
   method: string;
+  /** RollingSync takes a turn in it, which is long. */
+  needsRollingSync?: boolean;
   run(): Promise<Figure[]>;
 }
 

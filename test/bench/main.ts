@@ -5,17 +5,22 @@ import { lineOf, meetsTarget } from './figure';
 import { IN_MEMORY } from './memory/benchmarks';
 
 const ALL = [...ON_ARGOCD, ...ON_API_SERVER, ...IN_MEMORY];
+const WITHOUT_ROLLINGSYNC = '--without-rollingsync';
 
 /** A missed target is printed, and is no error: a figure depends on the machine. One that cannot be taken is. */
-async function main(names: string[]): Promise<number> {
+async function main(args: string[]): Promise<number> {
+  const names = args.filter((arg) => arg !== WITHOUT_ROLLINGSYNC);
   const unknown = names.find((name) => !ALL.some((benchmark) => benchmark.name === name));
   if (unknown) {
     console.error(`There is no benchmark "${unknown}". Name any of: ${ALL.map(({ name }) => name).join(', ')}.`);
     return 2;
   }
   console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node.js ${process.version}`);
+  const chosen = ALL.filter(({ name }) => names.length === 0 || names.includes(name)).filter(
+    ({ needsRollingSync }) => !needsRollingSync || !args.includes(WITHOUT_ROLLINGSYNC),
+  );
   let [missed, broken] = [0, 0];
-  for (const { name, title, method, run } of ALL.filter(({ name }) => names.length === 0 || names.includes(name))) {
+  for (const { name, title, method, run } of chosen) {
     console.log(`\n${name}: ${title}\n${method.replace(/\s+/g, ' ').replace(/(.{1,116})(?: |$)/g, '  $1\n')}`);
     try {
       const figures = await run();

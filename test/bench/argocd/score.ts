@@ -19,10 +19,14 @@ export function scoreOf(moments: Moment[], { waves }: Fleet) {
     const opensAt = lastReady(waves.slice(0, wave).flat());
     return names.filter((name) => syncedAt.get(name) < opensAt);
   });
+  const start = moments.find(isOutOfSync).at;
+  const syncs = all('sync');
 
   return {
-    seconds: (lastReady(waves.flat()) - moments.find(isOutOfSync).at) / 1000,
-    syncs: all('sync').length,
+    seconds: (lastReady(waves.flat()) - start) / 1000,
+    secondsToFirstSync: (syncs[0].at - start) / 1000,
+    syncs: syncs.length,
+    notOnce: waves.flat().filter((own) => syncs.filter(({ name }) => name === own).length !== 1).length,
     refreshes: all('refresh').length,
     outOfOrder: early.length,
     setBytes: bytesOf('set write'),

@@ -1,6 +1,7 @@
 import { fork } from 'node:child_process';
 import { dirname, join, resolve } from 'node:path';
 import type { Cluster } from '../../../server/kube/cluster';
+import { peakMegabytes } from '../api-server/samples';
 import { openChannel } from './channel';
 import { serveCluster, type Request } from './cluster-server';
 
@@ -32,6 +33,7 @@ export function startBackend(name: string, options: object, cluster: Cluster, on
     isRunning: () => child.connected,
     isReady: () => ask<boolean>('isReady'),
     cpuSeconds: () => ask<number>('cpuSeconds'),
+    peakMegabytes: () => peakMegabytes(child.pid),
     watchStalls: () => ask('watchStalls'),
     /** The longest that its event loop has stood still since `watchStalls`, in milliseconds. */
     longestStall: () => ask<number>('longestStall'),

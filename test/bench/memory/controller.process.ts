@@ -1,11 +1,14 @@
 // The real controller, alone in its process, so that the process's CPU time is the controller's.
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { startBackend } from '../../../server/api/backend';
+import { keepMemorySmall } from '../../../server/cli/serve/memory';
 import { systemClock as clock } from '../../../server/runtime/clock';
 import { createLogger } from '../../../server/runtime/logger';
 import { recordEvent } from '../../../server/telemetry/events';
 import { openChannel, type Port } from './channel';
 import { remoteCluster } from './remote-cluster';
+
+keepMemorySmall();
 
 const channel = openChannel(process as Port);
 const cluster = remoteCluster(channel);

@@ -1,6 +1,6 @@
 import { scaled, type Benchmark, type Figure } from '../figure';
-import { largeFleet, NAMESPACE, policyPatch } from './fleet';
-import { install, rollOut } from './rollout';
+import { largeFleet } from './fleet';
+import { costOfRollout, install } from './rollout';
 import { inWorld } from './world';
 
 const [SMALL, LARGE] = [scaled(500), scaled(5000)];
@@ -14,8 +14,8 @@ export const growth: Benchmark = {
   name: 'growth',
   title: `the cost of one rollout, from ${SMALL} to ${LARGE} Applications`,
   method: `The cluster is in memory and Argo CD is simulated, with hardly any delay. The controller runs in a process of
-    its own and reaches the cluster as JSON over a pipe, with its rate limit lifted. It installs a set in waves of 1%, 9%
-    and 90%, which also warms it up. Then one commit changes every Application, and all are refreshed as by a webhook.
+    its own, with the V8 settings of "serve" and its rate limit lifted, and reaches the cluster as JSON over a pipe. It
+    installs a set in waves of 1%, 9% and 90%, which also warms it up. Then one commit changes every Application, and all are refreshed as by a webhook.
     Counted from that commit until the controller is quiet again: its process's user and system time, its requests
     (each page of a list is one), and the bodies of its writes. Every Application must get the commit with one sync.`,
   async run() {
@@ -39,16 +39,6 @@ function costOf(size: number, maxParallel: number | string) {
   return inWorld(async (world) => {
     const fleet = largeFleet(size);
     await install(world, [fleet], `growth-${size}-${maxParallel === 20 ? 'some' : 'all'}`);
-    await world.cluster.patch(
-      'ApplicationSet',
-      { namespace: NAMESPACE, name: fleet.name },
-      policyPatch({ maxParallel }),
-    );
-    await world.settle();
-
-    const before = await world.backend.cpuSeconds();
-    await rollOut(world, fleet);
-    const { requests, bytesWritten } = await world.settle();
-    return { cpu: (await world.backend.cpuSeconds()) - before, requests, megabytes: bytesWritten / 1e6 };
+    return costOfRollout(world, fleet, maxParallel);
   });
 }

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { deploymentOf } from '../../../server/demo/argocd/workloads';
 import { hasEnded } from '../../../server/engine/model/rollout';
 import { UNLIMITED } from './backend';
-import { manifestOf, type Fleet } from './fleet';
+import { manifestOf, NAMESPACE, policyPatch, type Fleet } from './fleet';
 import type { World } from './world';
 
 /** Argo CD's default number of status processors. */
@@ -26,6 +26,18 @@ export async function rollOut(world: World, fleet: Fleet, onCommit?: (commit: st
   onCommit?.(commit);
   await pLimit(COMPARISONS_AT_ONCE).map(fleet.waves.flat(), (name) => world.argocd.refresh(name));
   await succeeded();
+}
+
+/** What a rollout at this `maxParallel` costs the backend, from the commit until it is quiet again. */
+export async function costOfRollout(world: World, fleet: Fleet, maxParallel: number | string) {
+  await world.cluster.patch('ApplicationSet', { namespace: NAMESPACE, name: fleet.name }, policyPatch({ maxParallel }));
+  await world.settle();
+
+  const [start, before] = [performance.now(), await world.backend.cpuSeconds()];
+  await rollOut(world, fleet);
+  const seconds = (performance.now() - start) / 1000;
+  const { requests, bytesWritten } = await world.settle();
+  return { seconds, cpu: (await world.backend.cpuSeconds()) - before, requests, megabytes: bytesWritten / 1e6 };
 }
 
 function release(world: World, fleet: Fleet) {
