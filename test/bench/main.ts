@@ -3,8 +3,9 @@ import { ON_API_SERVER } from './api-server/benchmarks';
 import { ON_ARGOCD } from './argocd/benchmarks';
 import { lineOf, meetsTarget } from './figure';
 import { IN_MEMORY } from './memory/benchmarks';
+import { pipeline } from './simulator/pipeline';
 
-const ALL = [...ON_ARGOCD, ...ON_API_SERVER, ...IN_MEMORY];
+const ALL = [...ON_ARGOCD, ...ON_API_SERVER, ...IN_MEMORY, pipeline];
 const WITHOUT_ROLLINGSYNC = '--without-rollingsync';
 
 /** A missed target is printed, and is no error: a figure depends on the machine. One that cannot be taken is. */
