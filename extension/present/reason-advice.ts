@@ -11,7 +11,7 @@ export const REASON_ADVICE: Partial<Record<string, string>> = {
   DependencyInvalid: 'Its own tab shows the error.',
   DependencyRollingOut: 'Its own tab says what it waits for. This rollout goes on by itself afterwards.',
   DependencyPending: 'Roll out or sync the change there. This rollout then goes on by itself.',
-  DependencyUnproved: 'Retry there, push a fix, or hold the Application and start that set.',
+  DependencyUnproved: 'Its own tab says how to mend that. Or hold the Application there, and start that set.',
   DependencyUnhealthy: 'Mend the Applications that are not, or take the set out of `dependsOn`. There is no timeout.',
   DependencyUnknown: 'The Application’s own page has Argo CD’s error.',
   DependencyChecking: 'Argo CD is comparing it with Git, in case it has yet to notice a commit.',

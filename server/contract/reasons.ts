@@ -2,11 +2,11 @@ import { whoApproves } from './approvers';
 import type { ApproversView } from './set-view';
 
 const WAYS_TO_PROOF = {
-  held: ['is held', 'Release it, or skip it'],
-  deferred: ['is deferred', 'Wait for it to return, or skip it'],
-  pinned: ['is pinned by a promotion', 'Release its wave, or skip it'],
-  failed: ['has failed', 'Push a fix, retry, or skip it'],
-  deleted: ['has failed and was deleted', 'Push a fix, or retry'],
+  held: ['is held', 'Release it, or skip it to go on without proof.'],
+  deferred: ['is deferred', 'Wait for it to return, or skip it to go on without proof.'],
+  pinned: ['is pinned by a promotion', 'Release its wave, or skip it to go on without proof.'],
+  failed: ['has failed', 'Push a fix.'],
+  deleted: ['has failed and was deleted', 'Push a fix.'],
 } as const;
 const HITCHES = {
   failing: "A request about it fails: see the backend's log.",
@@ -129,8 +129,7 @@ const SENTENCES = {
   WouldOverwrite: (name: string, revision: string) =>
     `Someone has synced ${name} to ${revision}. Approve that revision to be overwritten, merge it, or hold ${name}.`,
   NothingProved: (name: string, wave: string, state: keyof typeof WAYS_TO_PROOF) =>
-    `${name} ${WAYS_TO_PROOF[state][0]}, and nothing else in ${wave} has proved the change. ` +
-    `${WAYS_TO_PROOF[state][1]} to go on without proof.`,
+    `${name} ${WAYS_TO_PROOF[state][0]}, and nothing else in ${wave} has proved the change. ` + WAYS_TO_PROOF[state][1],
   Queued: (wave: string, rollout: string) => `Waiting for ${rollout} to leave ${wave}.`,
   UnprovedFirst: (names: string) => `Waiting for ${names} to pass first, having had a change that is not yet proved.`,
   NoSlot: (name: string, limit: number) => `${name} is waiting for a slot: its wave syncs ${limit} at a time.`,
@@ -156,11 +155,11 @@ const SENTENCES = {
   EarlierOperation: (name: string) => `Waiting for an earlier operation on ${name} to end.`,
   OtherOperation: (name: string, by: string) => `Waiting for an operation on ${name}, started by ${by}, to end.`,
   SyncedByOthers: (name: string, inRollback: boolean) =>
-    `Someone else synced ${name} to other revisions. Skip it to leave it so, or ` +
-    (inRollback ? 'sync it to those of the rollback by hand.' : 'retry to bring it to those of the rollout.'),
+    `Someone else synced ${name} to other revisions. Skip it to leave it so` +
+    (inRollback ? ', or sync it to those of the rollback by hand.' : '.'),
   JobUnwatched: (name: string, jobs: string) =>
-    `${jobs} of ${name} was removed before it was seen to succeed. Approve if it did, or retry. ` +
-    'A longer ttlSecondsAfterFinished avoids this wait.',
+    `${jobs} of ${name} was removed before it was seen to succeed; a longer ttlSecondsAfterFinished avoids that. ` +
+    'Approve if it did.',
   SyncWindow: (name: string, window: string) => `${name} is waiting for ${window}.`,
   PruneConfirmation: (name: string, detail: string) => `${name} is waiting for a person: ${detail}`,
   WriteFailed: (name: string, cause: string) => `A request about ${name} failed and will be sent again: ${cause}`,

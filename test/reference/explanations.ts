@@ -139,7 +139,7 @@ const WAITS = {
   ],
   SyncedByOthers: [
     '[Someone synced](../steering.md#sync-by-hand) the Application to other revisions.',
-    'Skip it, or retry.',
+    'Skip it, or retry. Where no retry is offered, start anew.',
   ],
   SyncWindow: [
     "A sync window forbids automated syncs, or the cluster's Secret has `skip-reconcile`.",

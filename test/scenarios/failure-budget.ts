@@ -62,7 +62,7 @@ export const failureBudget = [
     await since.reaches('Waiting');
     await world.apply({ waves: [['west'], ['prod']], settings });
     await linger(world);
-    expect((await world.view()).reason.message).toMatch(/east has failed and was deleted.* Push a fix, or retry/);
+    expect((await world.view()).reason.message).toMatch(/east has failed and was deleted.* Push a fix\. Or retry\.$/);
     await push(world, { west: { version: 'v3' } });
     await since.ends('Succeeded', 2);
   }),

@@ -13,6 +13,8 @@ import {
   pushAndHoldAt,
   pushUnrelated,
   restartBackend,
+  shown,
+  untilOperationEnds,
   untilReasonIs,
   untilRuns,
   untilViewIs,
@@ -40,6 +42,43 @@ export const laneChanges = [
     await untilRuns(world, 'api-prod', { version: 'v3' });
     expect(ofApi.synced().filter((name) => name === 'api-prod')).toHaveLength(1);
   }),
+
+  ...(['SyncedByOthers', 'NothingProved'] as const).map((code) =>
+    simulatorScenario(`${code} advises a retry only until an Application comes into the lane`, async (world) => {
+      const waves = [SERVICES[0], [...SERVICES[1], 'web-edge']];
+      const settings = [{ maxFailures: 1 }];
+      const { api, ofApi } = await installLanes(world, byService(waves, { settings }));
+      if (code === 'NothingProved') await push(world, { ...at('v2', API), 'api-dev': { version: 'v2', ...BROKEN } });
+      else {
+        const [r1] = (await shown(api, 'api-dev')).runs;
+        await pushAndHoldAt(world, 'api-dev', at('v2', API));
+        await untilOperationEnds(world, 'api-dev');
+        await world.syncByHand('api-dev', r1);
+        await untilRuns(world, 'api-dev', { version: 'v1' });
+        await world.release('api-dev');
+      }
+      await untilReasonIs(api, code);
+      const before = await api.view();
+      expect([before.offers.includes('retry'), before.reason.message]).toEqual([
+        true,
+        expect.stringMatching(/Or retry/),
+      ]);
+
+      await world.apply(byService(waves, { settings, labels: { 'web-edge': { service: 'api' } } }));
+      await linger(world);
+      const { offers, reason, resolution } = await api.view();
+      expect(offers).not.toContain('retry');
+      expect(reason).toMatchObject({ code, message: expect.stringMatching(/\. Or start a new rollout\.$/) });
+      expect(reason.message).not.toMatch(/retry/i);
+      expect(resolution.action).toBe(code === 'NothingProved' ? 'start' : 'skip');
+      await api.act({ action: 'start' });
+      if (code === 'SyncedByOthers') await accept(api, 'WouldOverwrite');
+      await world.until(
+        'api-dev is synced again',
+        () => ofApi.synced().filter((name) => name === 'api-dev').length > 1,
+      );
+    }),
+  ),
 
   simulatorScenario('a rollback does not wait for the slot of a sync that it is yet to end', async (world) => {
     const fleet = byService(SERVICES, { settings: [{}, { maxParallel: 1, bake: '1h' }] });

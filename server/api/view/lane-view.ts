@@ -8,6 +8,7 @@ import type { Snapshot } from '../../engine/model/snapshot';
 import { isWavePaused, pinOfWave } from '../../engine/model/stops';
 import { rollbackTarget } from '../../engine/rollback/request';
 import { isAwaitingStart, standingOf } from '../../engine/standing';
+import { withWaysOn } from './advice';
 import { mayRemainForSetAside, newerRevisionsIn, takenBackIn } from './heads';
 import { frozenLayout, plannedLayout, type Layout } from './layout';
 import { resolutionOf, setOffers, waveOffers } from './offers';
@@ -53,7 +54,8 @@ export function laneViewOf({ snapshot, report, trouble }: Inspection): LanePart 
   // A paused lane opens no rollout, and so reports nothing.
   const newerRevisions = paused || isReported ? newerRevisionsIn(snapshot) : undefined;
   const takenBack = latest && hasEnded(latest) ? takenBackIn(snapshot) : undefined;
-  const own = takenBack ? withRemarkOnGit(standing.reason, takenBack, snapshot) : standing.reason;
+  const advised = isOfOlder ? standing.reason : withWaysOn(snapshot, standing.reason, offers);
+  const own = takenBack ? withRemarkOnGit(advised, takenBack, snapshot) : advised;
   return {
     paused,
     phase: standing.phase,

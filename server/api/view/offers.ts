@@ -27,6 +27,7 @@ import {
 import type { Snapshot } from '../../engine/model/snapshot';
 import { isWave, isWavePaused, pinOfWave, type StoppedWave } from '../../engine/model/stops';
 import { rollbackTarget } from '../../engine/rollback/request';
+import { namesFailure } from './advice';
 
 export function offered(actions: Partial<Record<ActionName, boolean>>): ActionName[] {
   return (Object.keys(actions) as ActionName[]).filter((action) => actions[action]);
@@ -114,9 +115,10 @@ export function memberOffers(
 
 /** The one action that ends the wait that the set's reason names. Where there are two, the one that changes less. */
 export function resolutionOf(
-  { latest, held, members, pinOf }: Snapshot,
+  snapshot: Snapshot,
   { phase, reason, offers }: Pick<SetView, 'phase' | 'reason' | 'offers'>,
 ): SetView['resolution'] {
+  const { latest, held, members, pinOf } = snapshot;
   if (phase === 'Failed' && isIntervention(latest) && offers.includes('retry')) return { action: 'retry' };
   if (offers.includes('resume')) return { action: 'resume' };
   if (reason.code === 'AwaitingStart') return { action: 'start' };
@@ -132,7 +134,9 @@ export function resolutionOf(
     const member = [...members.values()].find(({ name }) => name === reason.about);
     const pin = member && pinOf?.(member);
     if (pin) return { action: 'release', wave: pin.weight };
-    return offers.includes('retry') ? { action: 'retry' } : { action: 'skip', application: reason.about };
+    if (offers.includes('retry')) return { action: 'retry' };
+    if (!namesFailure(snapshot, reason)) return { action: 'skip', application: reason.about };
+    return offers.includes('start') ? { action: 'start' } : undefined;
   }
   // To send the same change again would not mend what it did.
   if (phase === 'Failed' && isVerdictOnChange(latest))
