@@ -23,7 +23,7 @@ export class StepOutputs {
     const { snapshot, outputs } = this;
     const transient = carryOver(this.last, this.results, rollout, snapshot.now);
     const output = outputs.at(-1)?.next(transient) ?? new StepOutput(transient, snapshot.now, snapshot.allowance);
-    confirmRefreshes(output, askable(snapshot));
+    confirmRefreshes(output, snapshot, askable(snapshot));
     outputs.push(output);
     return output;
   }

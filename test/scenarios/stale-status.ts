@@ -32,7 +32,7 @@ export const staleStatus = [
     faultScenario(
       `a refresh whose status was not written proves nothing, with Argo CD's clock off by ${clockOffset} ms`,
       async (world) => {
-        world.faults.pace({ clockOffset });
+        world.faults.pace({ clockOffset, writesStatusApart: true });
         const since = await install(world, { waves: TWO_WAVES });
         await linger(world);
         // Its status goes on saying Synced and Healthy, at the old commit.
@@ -52,6 +52,28 @@ export const staleStatus = [
         ]);
       },
     ),
+  ),
+
+  ...Object.entries({ 'is under way': 0, 'has just ended': 500 }).map(([when, lead]) =>
+    faultScenario(`a lost status is not mistaken for that of a comparison which ${when}`, async (world) => {
+      world.faults.pace({ writesStatusApart: true, compare: 400 });
+      const since = await install(world, { waves: TWO_WAVES });
+      await linger(world);
+      for (const name of TWO_WAVES.flat()) world.faults.loseStatus(name);
+      for (const name of TWO_WAVES.flat()) world.faults.beginPoll(name);
+      await world.wait((50 + lead) / 1000);
+      const r2 = await world.commit(everywhere(TWO_WAVES, { version: 'v2' }));
+      await world.act({ action: 'start' });
+      await world.wait(60);
+      expect(await since.phases()).toEqual(['Preparing']);
+
+      for (const name of TWO_WAVES.flat()) world.faults.loseStatus(name, false);
+      await since.ends('Succeeded');
+      expect(since.sent()).toEqual([
+        ['dev', r2],
+        ['prod', r2],
+      ]);
+    }),
   ),
 
   scenario('case 1: when only the last wave has seen a commit, the first still gets it first', async (world) => {

@@ -1,7 +1,7 @@
 import type { Application } from '../objects';
 
 /** `reconciledAt` counts whole seconds. The rest allows for two clocks that run at different speeds. */
-const RESOLUTION = 1100;
+export const RESOLUTION = 1100;
 
 /** Argo CD reports these without comparing, and leaves `reconciledAt` as it was. */
 const WITHOUT_COMPARISON = ['InvalidSpecError', 'UnknownError'];

@@ -1,10 +1,12 @@
-import type { Identity } from '../../argocd/identity';
+import { isNewerVersion, type Identity } from '../../argocd/identity';
 import type { Cluster, Kind, Objects, Patch } from '../../kube/cluster';
 import { Cache } from './cache';
 
 /** One kind of object in one namespace: its cache, and the requests whose answers go into it. */
 export class Informer<K extends Kind, T extends Identity> {
   readonly cache: Cache<T>;
+  /** Hears of two versions of an object with none between them, before the cache has the second. */
+  onNextVersion?: (before: T, after: T) => void;
   private listing: Promise<unknown> = Promise.resolve();
   private nextListing?: Promise<void>;
 
@@ -34,7 +36,11 @@ export class Informer<K extends Kind, T extends Identity> {
         this.cache.replace(listing);
         onState();
       },
-      changed: (item) => this.cache.put(item),
+      changed: (item) => {
+        const known = this.cache.get(item.name);
+        if (known && isNewerVersion(item.resourceVersion, known.resourceVersion)) this.onNextVersion?.(known, item);
+        this.cache.put(item);
+      },
       deleted: (item) => this.cache.remove(item),
       interrupted: onState,
       resumed: onState,

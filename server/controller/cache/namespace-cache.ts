@@ -11,6 +11,7 @@ import { laneRef, type Inheritance, type LaneRef, type WaveLane, type WaveRollou
 import { keepWhole, trimScope, type Scope, type Stored } from '../../store/trim';
 import type { ClusterCache } from './clusters';
 import { Informer } from './informer';
+import { RefreshAnswers } from './refresh-answers';
 import { ScopeIndex } from './scope-index';
 import { SentRefreshes } from './sent-refreshes';
 
@@ -39,6 +40,7 @@ export class NamespaceCache {
   readonly rollouts: Informer<'WaveRollout', Stored<WaveRollout>>;
   readonly scopeIndex = new ScopeIndex();
   readonly sentRefreshes = new SentRefreshes();
+  readonly refreshAnswers = new RefreshAnswers();
   /** By UID: the refreshes of sets that are being written. */
   readonly setRefreshes = new Map<string, Promise<unknown>>();
   /** The WaveScopes that were seen to go while their sets were in use, and have not been made anew. */
@@ -79,6 +81,7 @@ export class NamespaceCache {
       if (before?.set !== undefined) this.listener?.onMember(before.set);
       if (after?.set !== undefined) this.listener?.onMember(after.set);
     });
+    this.applications.onNextVersion = (before, after) => this.refreshAnswers.note(before, after, clock.now());
     this.lanes = new Informer(cluster, 'WaveLane', namespace, keepWhole<WaveLane>, (before, after = before) => {
       if (after) onChange(after.object.spec.scope, { lane: after.object.spec.lane ?? DEFAULT_LANE });
     });

@@ -137,6 +137,7 @@ export class ScopeState {
       allowance: Infinity,
       closedWindow: this.windowsAt(now, setting),
       sentRefreshes: caches.sentRefreshes.of,
+      answersAtomically: caches.refreshAnswers.areAtomic(now),
       hasSet: (set) => caches.sets.cache.get(set)?.deleting === false,
       parentOf: (set) => caches.parentOf(set),
     };

@@ -57,7 +57,7 @@ export class ApplicationWorker implements Subject {
     if (application.spec?.sourceHydrator && !this.isSkipped()) void this.hydrate();
   }
 
-  /** As when Argo CD 3.6 fails to write the status of a comparison, and removes the refresh annotation all the same. */
+  /** As when Argo CD 3.6 fails to write the status that answers a refresh, and removes the annotation all the same. */
   losesStatus = false;
 
   /** Argo CD would notice at its next resync that a cluster has come, or is skipped no longer. */
@@ -180,11 +180,14 @@ export class ApplicationWorker implements Subject {
     }
     // An unguarded patch against the version that the comparison began with: it removes only a request seen then,
     // and so swallows any made on top of that one.
-    const patch = this.losesStatus
-      ? {}
-      : mergePatchBetween({ status }, { status: { ...status, ...compared, reconciledAt } });
-    if (metadata.annotations?.[REFRESH] !== undefined) patch.metadata = { annotations: { [REFRESH]: null } };
-    if (Object.keys(patch).length > 0) await this.write(patch);
+    const isAsked = metadata.annotations?.[REFRESH] !== undefined;
+    const found = mergePatchBetween({ status }, { status: { ...status, ...compared, reconciledAt } });
+    const parts = [
+      isAsked && this.losesStatus ? {} : found,
+      isAsked ? { metadata: { annotations: { [REFRESH]: null } } } : {},
+    ];
+    for (const patch of context.pace.writesStatusApart ? parts : [{ ...parts[0], ...parts[1] }])
+      if (Object.keys(patch).length > 0) await this.write(patch);
   }
 
   private schedulePoll(): void {

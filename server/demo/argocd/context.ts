@@ -33,6 +33,8 @@ export interface Pace {
   clockOffset: number;
   /** The period of each Application's own comparison with the head. Without one, Argo CD does not poll. */
   poll?: number;
+  /** As Argo CD does from 3.6 on: first the status, and in another request the refresh annotation's removal. */
+  writesStatusApart?: boolean;
 }
 
 export const DEFAULT_PACE: Pace = {
@@ -79,7 +81,7 @@ export interface Context {
   /** The time on Argo CD's own clock. */
   now(): number;
   /** A delay of `pace`, with this run's jitter. */
-  delay(step: Exclude<keyof Pace, 'clockOffset'>): number;
+  delay(step: Exclude<keyof Pace, 'clockOffset' | 'writesStatusApart'>): number;
   /** Whether the windows of the Application's project let it sync now. */
   maySync(application: Application, manual: boolean): boolean;
   tell(truth: Truth): void;

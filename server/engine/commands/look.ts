@@ -46,7 +46,7 @@ export function stepLook(
   asked: readonly Member[],
 ): Look & { isComplete: boolean } {
   const { members } = snapshot;
-  confirmRefreshes(output, (uid) => members.get(uid));
+  confirmRefreshes(output, snapshot, (uid) => members.get(uid));
   const settled = 'members' in settle(output, snapshot, 2);
   const pinnings = asked.flatMap(({ uid }) => {
     const member = members.get(uid);

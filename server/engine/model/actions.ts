@@ -10,7 +10,7 @@ export type Action =
       type: 'refresh';
       member: Member;
       value: string;
-      confirmation?: { key: string; sentAt: number; outdated?: string };
+      confirmation?: Confirmation;
     }
   /** Another `value` than the annotation has makes a failing set try again. */
   | { type: 'refreshSet'; set: AppSet; reading: string; number: number; value?: string }
@@ -29,6 +29,17 @@ export type Action =
 export interface OperateAction extends Order {
   type: 'operate';
   member: Member;
+}
+
+/** What it takes to know that a refresh has been answered. */
+export interface Confirmation {
+  /** Of the operation that it follows. */
+  key: string;
+  sentAt: number;
+  /** The `reconciledAt` that its answer has to replace. */
+  outdated?: string;
+  /** Argo CD has compared once since `sentAt`, and had `outdated` afterwards. Any later comparison is an answer. */
+  wasCompared?: boolean;
 }
 
 /** What came of an action. `outdated`: its object had changed, so nothing was written. */

@@ -55,6 +55,8 @@ export interface Snapshot extends Records {
   pinOf?: (member: Member) => PinnedWave | undefined;
   /** The latest refreshes that any scope of the namespace has sent to an Application or a set, oldest first. */
   sentRefreshes: (uid: string) => readonly SentRefresh[];
+  /** Argo CD is known to remove the refresh annotation only together with the status that answers it. */
+  answersAtomically: boolean;
   /** How many refreshes and operations the rate limit leaves for one step. */
   allowance: number;
   /** Whether the namespace has a set of this name, in whichever scope. */

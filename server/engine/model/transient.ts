@@ -4,7 +4,7 @@ import { markOf } from '../../argocd/application/operation';
 import type { Identity } from '../../argocd/identity';
 import { excerpt } from '../../common/text';
 import { reason, type Reason } from '../../contract/reasons';
-import { subjectOf, type Action, type ActionResult } from './actions';
+import { subjectOf, type Action, type ActionResult, type Confirmation } from './actions';
 import type { Pin } from './rollout';
 import type { Verdict } from './verdict';
 
@@ -15,7 +15,7 @@ import type { Verdict } from './verdict';
 export interface Transient {
   /** The UID of the open rollout that all this is about; empty between rollouts. */
   rollout: string;
-  refreshes: Map<string, { key: string; sentAt: number; outdated?: string; answered: boolean }>;
+  refreshes: Map<string, Confirmation & { answered: boolean }>;
   /** The last verdict on it, and the mark of the operation before that. */
   verdicts: Map<string, { mark: string; verdict: Verdict }>;
   /** The revisions at which it was OutOfSync in the version that our sync was written to. */

@@ -1,9 +1,9 @@
 import type { Member } from '../../argocd/application/member';
 import { isRunning, markOf } from '../../argocd/application/operation';
-import { outdatedAt } from '../../argocd/application/reconciled';
+import { outdatedAt, RESOLUTION } from '../../argocd/application/reconciled';
 import type { Identity } from '../../argocd/identity';
 import { reason, type Reason } from '../../contract/reasons';
-import type { Action } from '../model/actions';
+import type { Action, Confirmation } from '../model/actions';
 import type { Moment } from '../model/deadline';
 import type { Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
@@ -23,24 +23,34 @@ function keyOf({ operation }: Member): string {
   return isRunning(operation) ? `during ${markOf(operation)}` : markOf(operation);
 }
 
-/** From 3.6 on, Argo CD removes the annotation even if it has failed to write the status. */
-function isLost({ refresh, reconciled }: Member, outdated: string | undefined): boolean {
-  return refresh === undefined && outdated !== undefined && reconciled?.at === outdated;
+/**
+ * Where the annotation can go without a status, the one that we see may be of a comparison that was under way when we asked.
+ * Argo CD makes one at a time for an Application, so only a status that comes after the annotation has gone is surely newer.
+ */
+function follow(
+  { answersAtomically }: Snapshot,
+  { refresh, reconciled }: Member,
+  confirmation: Confirmation,
+): Confirmation & { answered: boolean } {
+  if (refresh !== undefined) return { ...confirmation, answered: false };
+  const isTrusted = answersAtomically || confirmation.wasCompared;
+  if (!reconciled || (isTrusted && reconciled.at !== confirmation.outdated)) return { ...confirmation, answered: true };
+  return { ...confirmation, outdated: reconciled.at, wasCompared: true, answered: false };
 }
 
-function isAnswered(member: Member, outdated: string | undefined): boolean {
-  return member.refresh === undefined && !isLost(member, outdated);
-}
-
-/** Notes the confirmed refreshes that have been answered, and counts the rest as examinations under way. */
-export function confirmRefreshes(output: StepOutput, memberOf: (uid: string) => Member | undefined): void {
+/** Notes the confirmed refreshes that have been answered, and counts those under way as examinations. */
+export function confirmRefreshes(
+  output: StepOutput,
+  snapshot: Snapshot,
+  memberOf: (uid: string) => Member | undefined,
+): void {
   const { refreshes } = output.transient;
   for (const [uid, confirmation] of refreshes) {
     if (confirmation.answered) continue;
     const member = memberOf(uid);
-    if (!member) refreshes.delete(uid);
-    else if (isAnswered(member, confirmation.outdated)) refreshes.set(uid, { ...confirmation, answered: true });
-    else output.countExamination(confirmation.sentAt);
+    if (member) refreshes.set(uid, follow(snapshot, member, confirmation));
+    else refreshes.delete(uid);
+    if (member?.refresh !== undefined) output.countExamination(confirmation.sentAt);
   }
 }
 
@@ -59,7 +69,7 @@ export function isFresh({ transient }: Pick<Moment, 'transient'>, member: Member
 export function adoptRefresh({ transient }: StepOutput, snapshot: Snapshot, member: Member, since: number): void {
   const { sentAt = since, key, outdated } = snapshot.sentRefreshes(member.uid).at(-1) ?? {};
   if (sentAt <= since || key !== keyOf(member) || transient.refreshes.get(member.uid)?.key === key) return;
-  transient.refreshes.set(member.uid, { key, sentAt, outdated, answered: isAnswered(member, outdated) });
+  transient.refreshes.set(member.uid, follow(snapshot, member, { key, sentAt, outdated }));
 }
 
 /** Works towards `isFresh`. False if the member has to queue behind other examinations. */
@@ -70,14 +80,12 @@ export function requestRefresh(output: StepOutput, member: Member, urgency: 'now
     nudgeIfStuck(output, member, state);
     return true;
   }
-  const { outdated } = output.transient.refreshes.get(member.uid) ?? {};
-  if (
-    isLost(member, outdated) &&
-    !output.takeRetry(`lost ${member.uid}`, outdated ?? '', FIRST_RECHECK, LONGEST_RECHECK)
-  )
-    return true;
-  if (urgency === 'queued' && !output.takeExamination()) return false;
-  const confirmation = { key: keyOf(member), sentAt: output.now, outdated: outdatedAt(member.reconciled, output.now) };
+  const key = keyOf(member);
+  const last = output.transient.refreshes.get(member.uid);
+  const open = last?.key === key && last.wasCompared && !last.answered ? last : undefined;
+  if (open && !output.takeRetry(`status ${member.uid}`, open.outdated ?? '', RESOLUTION, LONGEST_RECHECK)) return true;
+  if (!open && urgency === 'queued' && !output.takeExamination()) return false;
+  const confirmation = open ?? { key, sentAt: output.now, outdated: outdatedAt(member.reconciled, output.now) };
   output.add({ type: 'refresh', member, value: 'normal', confirmation });
   return true;
 }

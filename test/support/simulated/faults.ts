@@ -17,6 +17,8 @@ export function faultsOf(argocd: SimulatedArgoCd, network: Network, isBackendUp:
     stallGenerators: (set: string) => argocd.sets.stall(set),
     /** Argo CD misses the next request on this Application until something else happens to it. */
     overlook: (application: string) => argocd.overlook(application),
+    /** As `poll`, without waiting for the comparison. */
+    beginPoll: (application: string) => void argocd.refresh(application),
     /** Argo CD answers refreshes of this Application, and fails to write its status. */
     loseStatus: (application: string, isLost = true) => argocd.loseStatus(application, isLost),
 

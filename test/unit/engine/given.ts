@@ -90,6 +90,7 @@ function snapshotOf(given: Given, apps: Given) {
       inherited: new Map(),
       dependencies: [],
       sentRefreshes: () => [],
+      answersAtomically: true,
       hasSet: () => true,
       lane: '',
       stops: NO_STOPS,
