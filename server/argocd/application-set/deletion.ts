@@ -1,5 +1,6 @@
 import { flagAt, listAt, textAt, valueAt } from '../../common/fields';
 import { objectIn } from '../../contract/json';
+import { isApply, managedFieldsOf, parentEntriesOf } from './managed-fields';
 
 /** Keeps a deleted set, and so its Applications, until we have deleted those. An admission policy names it too. */
 export const FINALIZER = 'argocd-waves.io/reverse-deletion';
@@ -21,26 +22,12 @@ export interface SetDeletion {
 }
 
 const FINALIZERS = ['metadata', 'finalizers'];
-const MANAGED_FIELDS = ['metadata', 'managedFields'];
 const LAST_APPLIED = ['metadata', 'annotations', 'kubectl.kubernetes.io/last-applied-configuration'];
 const OWNED_FINALIZERS = ['fieldsV1', 'f:metadata', 'f:finalizers'];
-/** The application controller applies under the first name, and creates and replaces under the second. */
-const PARENT_MANAGERS = ['argocd-controller', 'argocd-application-controller'];
-
-const isApply = (entry: unknown): boolean => textAt(entry, ['operation']) === 'Apply';
-
-function parentEntriesOf(set: unknown): unknown[] {
-  return listAt(set, MANAGED_FIELDS).filter((entry) => PARENT_MANAGERS.includes(textAt(entry, ['manager']) ?? ''));
-}
-
-/** Whether a parent Application applies it with `ServerSideApply=true`. */
-export function isAppliedServerSide(set: unknown): boolean {
-  return parentEntriesOf(set).some(isApply);
-}
 
 /** Never throws, whatever the set holds. */
 export function deletionOf(set: unknown): SetDeletion {
-  const managers = listAt(set, MANAGED_FIELDS);
+  const managers = managedFieldsOf(set);
   const ofParent = parentEntriesOf(set);
   const manifest = textAt(set, LAST_APPLIED) ?? '';
   const applied = manifest.includes('finalizers') ? listAt(objectIn(manifest), FINALIZERS) : [];

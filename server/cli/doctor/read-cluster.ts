@@ -1,7 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { V1Deployment, V1Pod, V1Secret, V1Service } from '@kubernetes/client-node';
 import { POLICY_CONFIG_MAP } from '../../api/access/policy';
-import { FINALIZER, isAppliedServerSide } from '../../argocd/application-set/deletion';
+import { FINALIZER } from '../../argocd/application-set/deletion';
+import { isAppliedServerSide } from '../../argocd/application-set/managed-fields';
 import type { KubeObject } from '../../argocd/objects';
 import { SETTINGS_CONFIG_MAP } from '../../argocd/project/global-projects';
 import { POLICY_ANNOTATION, SYNCSET_ANNOTATION } from '../../config/config';
