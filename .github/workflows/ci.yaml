@@ -28,10 +28,11 @@ jobs:
     container:
       # .ci/run fetches Debian's Chromium and Prometheus as root, and runs Argo CD in a network namespace of its own.
       image: node:${{ matrix.node }}-bookworm
-      # bubblewrap, which runs the pods, needs mounts, pivot_root and a /proc that Docker has not masked.
+      # Only the full run has pods. bubblewrap, which runs them, needs mounts, pivot_root and a /proc that Docker has not masked.
       options: >-
-        --init --cap-add SYS_ADMIN --cap-add NET_ADMIN
-        --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined
+        --init
+        ${{ (github.event_name == 'schedule' || github.event_name == 'workflow_dispatch' || github.ref_type == 'tag') &&
+        '--cap-add SYS_ADMIN --cap-add NET_ADMIN --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined' || '' }}
     env:
       ARGOCD_VERSION: v3.5.1
       # Every night, on request, and for a release's tag.
