@@ -6,7 +6,7 @@ import { REFRESH } from '../../server/argocd/objects';
 import { linger, restartBackend } from '../scenarios/steps';
 import { startChild, type Child } from '../support/child';
 import { IN_CLUSTER } from '../support/fleet-clusters';
-import { installPolicies } from '../support/install';
+import { generatorsSetting, installPolicies } from '../support/install';
 import { LEDGER, ledgerSet } from '../support/ledger-set';
 import { shippedManifests } from '../support/manifests';
 import { findProgram } from '../support/programs';
@@ -65,6 +65,7 @@ jest.setTimeout(300_000);
 beforeAll(async () => {
   argocd = await startArgocd();
   await installPolicies(argocd.controlPlane, 'both');
+  await must('PATCH', `/api/v1/namespaces/${NAMESPACE}/configmaps/argocd-cm`, { data: generatorsSetting() });
   collector = startChild(findProgram('kube-controller-manager'), [
     `--kubeconfig=${argocd.controlPlane.adminKubeconfig()}`,
     '--controllers=garbagecollector',
@@ -112,8 +113,6 @@ afterEach(async () => {
 
 function ledger(finalizers?: string[]) {
   const set = ledgerSet({ repoURL: world.repositoryUrl, policy: 'deletion: reverse' });
-  // The ApplicationSet controller adds this as it answers a refresh, which server-side apply would take for drift.
-  set.spec.generators[0].git.template = { metadata: {}, spec: { project: '', destination: {} } };
   return { ...set, metadata: { ...set.metadata, finalizers } };
 }
 

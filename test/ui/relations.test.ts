@@ -21,6 +21,15 @@ describe('a group', () => {
     ).toEqual([pageOf('api'), pageOf('web')]);
   });
 
+  test("links to the overview page from an Application's, since sets may have no page of their own", async () => {
+    const { href } = location;
+    history.replaceState(null, '', '/cd/applications/argocd/shop-dev');
+    await show(VIEWS.grouped).finally(() => history.replaceState(null, '', href));
+    expect(within(group()).getByRole<HTMLAnchorElement>('link', { name: 'api' }).href).toBe(
+      'http://localhost/cd/waves?set=argocd%2Fapi',
+    );
+  });
+
   test('says in words which set each Application is of', async () => {
     await show(VIEWS.grouped);
     expect(card('shop-prod-eu').textContent).toContain('SetThis set');

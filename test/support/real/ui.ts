@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { launchChromium, openPage, photograph, violations } from '../browser';
 import { type Argocd, NAMESPACE, startArgocd } from './argocd';
+import { isBefore } from './version';
 
 /** argocd-server reads extensions from nowhere else. */
 const EXTENSIONS = '/tmp/extensions';
@@ -10,7 +11,9 @@ const BUNDLE = join(__dirname, '..', '..', '..', 'dist', 'extension', 'extension
 const KINDS = ['Namespace', 'ConfigMap', 'Secret', 'Service', 'Deployment', 'ApplicationSet'];
 
 export const nodeOf = (set: string) => `node=argoproj.io/ApplicationSet/${NAMESPACE}/${set}/0&tab=extension-0`;
-export const tabOf = (set: string) => `applicationsets/${NAMESPACE}/${set}?${nodeOf(set)}`;
+/** Before 3.5 a set has no page of its own with tabs, and ours is under the overview page. */
+export const tabOf = (set: string) =>
+  isBefore('3.5') ? `waves?set=${NAMESPACE}%2F${set}` : `applicationsets/${NAMESPACE}/${set}?${nodeOf(set)}`;
 
 export type ArgocdUi = Awaited<ReturnType<typeof startArgocdUi>>;
 
