@@ -55,7 +55,7 @@ function expectNoDryRun(since: Since): void {
 
 async function untilConfirmationIsAsked(world: World, application: string): Promise<void> {
   await world.until(`${application} asks for a confirmation`, async () =>
-    (await lastOperation(world, application))?.message?.includes('waiting for pruning confirmation'),
+    (await lastOperation(world, application))?.message?.match(/waiting for pruning confirmation/i),
   );
 }
 
