@@ -1,5 +1,8 @@
 /** One call to our backend, through Argo CD's proxy. */
+import { DIFFERENCE, IM_USED } from '../contract/delta-encoding';
+import type { DifferenceAnswer } from '../contract/difference';
 import type { RefusalBody, RefusalCode } from '../contract/refusal';
+import { applyChange } from './difference';
 import { pathOf, unexpected, type Answer, type Send } from './http';
 import type { Witness } from './target';
 import { Trouble, type TroubleKind } from './trouble';
@@ -19,6 +22,8 @@ export interface Call<Value> {
   lane?: string;
   body?: object;
   known?: Reading<Value>;
+  /** It will be asked again, so the backend is to send only what has changed since `known`. */
+  takesDifference?: boolean;
 }
 
 /** The advice for these says more than the backend's sentence does. */
@@ -42,17 +47,22 @@ export async function callBackend<Value>(
   send: Send,
   set: string[],
   witness: Witness,
-  { path, query, expects, lane, body, known }: Call<Value>,
+  { path, query, expects, lane, body, known, takesDifference }: Call<Value>,
 ): Promise<Reading<Value>> {
   const headers = {
     'Argocd-Application-Name': `${witness.namespace}:${witness.name}`,
     'Argocd-Project-Name': witness.project,
     ...(known?.etag && { 'If-None-Match': known.etag }),
+    ...(takesDifference && { 'A-IM': DIFFERENCE }),
   };
   const segments = ['extensions', 'waves', 'api', 'v1', 'sets', ...set, ...path];
   const route = pathOf(segments, { ...query, ...(lane !== undefined && { lane }) });
   const answer = await send(route, headers, body);
   if (answer.status === 304 && known) return known;
+  if (answer.status === IM_USED && known && answer.json && 'difference' in answer.json) {
+    const { difference } = answer.json as DifferenceAnswer;
+    return { value: applyChange(known.value, difference) as Value, etag: answer.etag };
+  }
   if (answer.status === 200 && answer.json && expects in answer.json) {
     return { value: answer.json as Value, etag: answer.etag };
   }

@@ -37,7 +37,7 @@ export function createClient(target: () => Target, sender = sendUntil): Client {
     sender,
   );
   const inLane = (lane?: string): Pick<Client, 'view' | 'history'> => ({
-    view: reader<SetView>(ask, { path: [], expects: 'waves', lane }),
+    view: reader<SetView>(ask, { path: [], expects: 'waves', lane, takesDifference: true }),
     history: reader<HistoryView>(ask, { path: ['history'], expects: 'rollouts', lane }),
   });
 

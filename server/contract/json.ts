@@ -11,3 +11,8 @@ export function objectIn(text: string): object | undefined {
 export function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
+
+/** What tells an item of a list from the others, if it has that. */
+export function nameOf(item: unknown): string | undefined {
+  return isMapping(item) && typeof item.name === 'string' ? item.name : undefined;
+}

@@ -17,8 +17,10 @@ import { requireProxySecret } from './caller';
 import { preferLeader, readFromLeader, requireLeader, type Leadership } from './forward';
 import { Refusal } from './refusal';
 import { revisionsOf } from './revisions';
+import { sendJson } from './send';
 import { listQueryIn, SetLister } from './set-list';
-import { confirmIfKnown, sendUnlessKnown, SentTags } from './tags';
+import { sendUnlessKnown, SentTags, type Tags } from './tags';
+import { ViewSender } from './view-sender';
 
 const LIST_PATH = '/api/v1/sets';
 const SET_PATH = `${LIST_PATH}/:namespace/:name`;
@@ -37,8 +39,8 @@ interface Visit {
   response: Response;
   set: SetRef;
   standing: Standing;
-  /** By set: the tags of the present views that this caller was sent. */
-  tags?: Map<string, string>;
+  /** The tags under which this caller was sent the present view. */
+  tags?: Tags;
 }
 
 /** What argocd-server's proxy reaches under `/extensions/waves`. */
@@ -68,6 +70,7 @@ export function createApi(options: ApiOptions): Express {
     .all(allowOnly('GET, HEAD'));
 
   const sentTags = new SentTags();
+  const views = new ViewSender();
   const route = (method: 'get' | 'post', path: string, answer: (visit: Visit) => void | Promise<void>): void => {
     const handler: RequestHandler = async (request, response) => {
       const set = {
@@ -79,10 +82,9 @@ export function createApi(options: ApiOptions): Express {
       try {
         const received = receive(options, request);
         // Nothing is awaited between this and the making of the view.
-        const edition = path === '' && set.lane === undefined && controller.edition(set);
-        const tags = edition ? sentTags.of(edition, received.rights) : undefined;
-        const sent = tags?.get(set.name);
-        if (sent !== undefined && confirmIfKnown(request, response, sent)) return;
+        const edition = path === '' && controller.edition(set);
+        const tags = edition ? sentTags.of(edition, received.rights, set) : undefined;
+        if (tags && views.confirmIfKnown(request, response, received.rights, tags)) return;
         visit = { request, response, set, tags, standing: await admit(options, received, set) };
       } catch (error) {
         logDenial(log, request, error);
@@ -94,10 +96,10 @@ export function createApi(options: ApiOptions): Express {
     handlers[method](handler).all(allowOnly(method === 'get' ? 'GET, HEAD' : 'POST'));
   };
 
-  route('get', '', ({ request, response, set, standing, tags }) => {
-    const etag = sendUnlessKnown(request, response, redactView(standing));
+  route('get', '', ({ request, response, standing, tags }) => {
+    const etag = views.send(request, response, standing.rights, redactView(standing));
     // Anyone else was admitted for a parent, which is read anew each time.
-    if (standing.isAdmitted) tags?.set(set.name, etag);
+    if (standing.isAdmitted) tags?.add(etag);
   });
 
   route('get', '/history', ({ request, response, set, standing }) => {
@@ -108,7 +110,7 @@ export function createApi(options: ApiOptions): Express {
   route('post', '/preview', async ({ request, response, set, standing }) => {
     const annotations = await readBody(request, response, draft, MOST_DRAFT_BYTES);
     const preview = previewFor(standing, controller.neighbours(set), annotations, controller.setting());
-    response.json({ phase: standing.view.phase, ...preview });
+    sendJson(request, response, JSON.stringify({ phase: standing.view.phase, ...preview }));
   });
 
   route('post', '/revisions', async ({ request, response, set, standing }) => {
