@@ -1,4 +1,6 @@
 import { readlinkSync } from 'node:fs';
+import { applyChange } from '../../server/client/difference';
+import { DIFFERENCE } from '../../server/contract/delta-encoding';
 import { install, TWO_WAVES } from '../scenarios/steps';
 import { AS_ADMIN } from '../support/backend-process';
 import { type Argocd, NAMESPACE, send, startArgocd } from '../support/real/argocd';
@@ -33,6 +35,26 @@ test('a logged-in user gets the view through the proxy, and 304 while it stays t
   expect(first.status).toBe(200);
   expect(JSON.parse(first.text)).toMatchObject({ name: `${world.prefix}fleet`, phase: 'Succeeded' });
   expect((await world.askProxy('dev', { 'If-None-Match': first.headers.etag })).status).toBe(304);
+});
+
+test('the proxy passes a compressed view on as it is, and unpacks it for a client that names no encoding', async () => {
+  const plain = await world.askProxy('dev');
+  expect(plain.headers['content-encoding']).toBeUndefined();
+  for (const encoding of ['gzip', 'br']) {
+    const response = await fetch(`${argocd.url}/extensions/waves${path}`, {
+      headers: { ...headers, cookie: `argocd.token=${argocd.token}`, 'Accept-Encoding': encoding },
+    });
+    expect([response.headers.get('Content-Encoding'), await response.text()]).toEqual([encoding, plain.text]);
+  }
+});
+
+test('the proxy passes a difference on', async () => {
+  const first = await world.askProxy('dev', { 'A-IM': DIFFERENCE });
+  await world.act({ action: 'pause' });
+  const update = await world.askProxy('dev', { 'A-IM': DIFFERENCE, 'If-None-Match': first.headers.etag });
+  expect(update.status).toBe(226);
+  const view = applyChange(JSON.parse(first.text), JSON.parse(update.text).difference);
+  expect(view).toMatchObject({ name: `${world.prefix}fleet`, paused: true });
 });
 
 test('the proxy puts its own secret in place of one that the client sends', async () => {

@@ -1,3 +1,5 @@
+import { PATIENCE, ROOM } from '../../server/api/routes/kept-views';
+import { DIFFERENCE, IM_USED } from '../../server/contract/delta-encoding';
 import { REFUSAL_STATUS, type RefusalCode } from '../../server/contract/refusal';
 import { code, explained, page, table } from './markdown';
 import { openApiDocument } from './openapi';
@@ -86,9 +88,16 @@ export function apiPage(): string {
       'caller may get, and its project. A parent in another namespace [admits the caller](security.md#permissions) only ' +
       'if it is the one named.',
     '## Routes',
-    `\`SET\` is ${code(base)}. With \`?lane=NAME\`, each route under it is about [one lane](../lanes.md). ${code(list)} takes \`search\`, \`needsPerson=true\`, \`offset\` and \`limit\`. Poll a GET with its \`ETag\` in \`If-None-Match\`.`,
+    `\`SET\` is ${code(base)}. With \`?lane=NAME\`, each route under it is about [one lane](../lanes.md). ${code(list)} takes \`search\`, \`needsPerson=true\`, \`offset\` and \`limit\`.`,
     table(['Route', 'Does', 'Body', 'Answer'], routes),
     "A draft's missing field counts as empty, not as unchanged.",
+    '## Polling',
+    'Send the last `ETag` of a GET in `If-None-Match`, and the answer is 304 until something changes. Views, lists, ' +
+      'histories and previews over 1 KiB are compressed with `br` or `gzip`, if `Accept-Encoding` allows.',
+    `With \`A-IM: ${DIFFERENCE}\` in each request, \`GET SET\` may answer ${IM_USED} with a \`Difference\` from the view that has ` +
+      'that tag, and a new tag. The tab and the command line ask so. Expect a whole view at any time: after a change of ' +
+      `the leader or of the RBAC policy, after ${PATIENCE / 1000} seconds without a request, and while the views that are kept for others ` +
+      `leave no room. There is room for ${ROOM.toLocaleString('en-US')} Applications in all.`,
     '## Actions',
     table(['`action`', 'Needs', 'May have'], components.schemas.Command.oneOf.map(actionRow)),
     "`rollout` is the view's `rollout.name`, or for a rollback its `rollbackOf`. A `comment` may have 500 characters. To " +

@@ -4,6 +4,8 @@ import { MOST_COMMAND_BYTES, MOST_DRAFT_BYTES } from '../../server/api/routes/bo
 import { APPLICATION_HEADER } from '../../server/api/routes/caller';
 import { commandAnswer, historyAnswer, previewAnswer } from '../../server/contract/answers';
 import { command } from '../../server/contract/commands';
+import { DIFFERENCE, IM_USED } from '../../server/contract/delta-encoding';
+import { change, differenceAnswer } from '../../server/contract/difference';
 import { deedView, pastRolloutView } from '../../server/contract/history';
 import { draft } from '../../server/contract/preview';
 import { REFUSAL_STATUS, type RefusalCode } from '../../server/contract/refusal';
@@ -31,6 +33,8 @@ const SCHEMAS = {
   ListedSet: listedSet,
   ListedState: listedState,
   SetView: setView,
+  Difference: differenceAnswer,
+  Change: change,
   GroupView: groupView,
   DependencyView: dependencyView,
   WaveView: waveView,
@@ -120,7 +124,7 @@ export function openApiDocument(): object {
         ],
         get: read('listSets', 'The managed sets, those that have failed or wait for a person first.', 'SetList'),
       },
-      [SET]: path({ get: read('getSet', "Where the set's rollout stands.", 'SetView') }),
+      [SET]: path({ get: withDifference(read('getSet', "Where the set's rollout stands.", 'SetView')) }),
       [`${SET}/history`]: path({ get: read('getHistory', 'Its rollouts, and who did what.', 'HistoryView') }),
       [`${SET}/preview`]: path({
         post: {
@@ -170,7 +174,7 @@ function required(place: 'path' | 'header', name: string, description: string): 
   return { in: place, name, description, required: true, schema: TEXT };
 }
 
-function read(operationId: string, summary: string, answer: SchemaName): object {
+function read(operationId: string, summary: string, answer: SchemaName) {
   const headers = { ETag: { schema: TEXT } };
   return {
     operationId,
@@ -182,6 +186,16 @@ function read(operationId: string, summary: string, answer: SchemaName): object 
       ...refusals([]),
     },
   };
+}
+
+function withDifference({ parameters, responses, ...rest }: ReturnType<typeof read>): object {
+  const asking = { in: 'header', name: 'A-IM', description: `${DIFFERENCE}, to accept a ${IM_USED}.`, schema: TEXT };
+  const answer = {
+    description: 'What has changed since the view with that tag.',
+    headers: { ETag: { schema: TEXT }, IM: { schema: TEXT } },
+    content: json('Difference'),
+  };
+  return { ...rest, parameters: [...parameters, asking], responses: { ...responses, [IM_USED]: answer } };
 }
 
 function body(schema: SchemaName, limit: number): object {

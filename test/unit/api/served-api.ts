@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
+import { brotliDecompressSync, gunzipSync } from 'node:zlib';
 import { watchPolicy } from '../../../server/api/access/policy-watch';
 import { createApi } from '../../../server/api/routes/api';
 import { trimApplication } from '../../../server/argocd/application/member';
@@ -25,6 +26,7 @@ const POLICY = [
   'p, releaser, applications, get, shop/shop-*, allow',
   'p, releaser, applications, sync, shop/shop-*, allow',
 ].join('\n');
+const DECODERS = { br: brotliDecompressSync, gzip: gunzipSync };
 const CONFIG_MAP = { namespace: 'argocd', name: 'argocd-rbac-cm' };
 
 export let state;
@@ -107,7 +109,8 @@ export async function setPolicy(data: Record<string, string>) {
 export async function ask(path: string, headers: object = MEMBER, method = 'GET', body?: string) {
   const sent = request({ host: '127.0.0.1', port: server.address().port, path, method, headers, agent: false });
   const [response] = await once(sent.end(body), 'response');
-  const text = (await response.toArray()).join('');
+  const decode = DECODERS[response.headers['content-encoding']] ?? ((content) => content);
+  const text = String(decode(Buffer.concat(await response.toArray())));
   return { status: response.statusCode, headers: response.headers, body: text && JSON.parse(text) };
 }
 
