@@ -9,6 +9,8 @@ export const CHART = 'charts/storefront';
 export const READER = 'reader';
 /** They have the reader's roles, and each comes once, so no verdict on them is remembered. */
 export const STRANGERS = Array.from({ length: 9 }, (_, index) => `stranger-${index}`);
+/** They have those roles too, and keep the tab open. */
+export const WATCHERS = Array.from({ length: 3 }, (_, index) => `watcher-${index}`);
 
 const HISTORY = 10;
 const REGIONS = ['eu-west', 'eu-north', 'us-east', 'us-west', 'ap-south'];
@@ -107,7 +109,7 @@ export function policyOf(lines: number): string {
   const grants = [
     ...Array.from({ length: roles / 4 }, (_, role) => `g, ${READER}, role:team-${role}`),
     `g, ${READER}, role:support`,
-    ...STRANGERS.map((stranger) => `g, ${stranger}, ${READER}`),
+    ...[...STRANGERS, ...WATCHERS].map((user) => `g, ${user}, ${READER}`),
     'p, role:support, applications, get, default/storefront-*, allow',
   ];
   const statements = Array.from({ length: lines - grants.length }, (_, index) => {
