@@ -1,6 +1,7 @@
 import type { Member } from '../../argocd/application/member';
 import { runningOn } from '../../argocd/application/running';
 import type { Stream } from '../../argocd/sources';
+import { areSame } from '../../common/lists';
 import { reason, type Reason } from '../../contract/reasons';
 import type { ApplicationView, StreamView } from '../../contract/set-view';
 import { arrivalsIn, type Arrival } from '../../engine/catch-up/arrivals';
@@ -16,6 +17,8 @@ import type { Note } from '../../engine/sync/member-run';
 import { healableIn } from '../../engine/upkeep/self-heal';
 import { memberOffers } from './offers';
 
+const MOST_RELEASED = 5;
+
 /** A member's part in a rollout. */
 export interface Part {
   rollout: FrozenRollout;
@@ -24,20 +27,35 @@ export interface Part {
   note?: Note;
 }
 
-type LiveState = Pick<
+/** What is said of an Application besides its present state. */
+type Role = Pick<
   ApplicationView,
-  'sync' | 'health' | 'cluster' | 'autoSync' | 'unproved' | 'behind' | 'runs' | 'runsInPart' | 'undo' | 'undoTo'
+  | 'name'
+  | 'set'
+  | 'project'
+  | 'state'
+  | 'reason'
+  | 'held'
+  | 'synced'
+  | 'placedBy'
+  | 'streams'
+  | 'from'
+  | 'to'
+  | 'rollout'
+  | 'offers'
 >;
 type Pinned = Pick<ApplicationView, 'streams' | 'to'>;
 
-const GONE: LiveState = { sync: 'Unknown', health: 'Missing', cluster: '', autoSync: false, unproved: false, runs: [] };
+const GONE = { sync: 'Unknown', health: 'Missing', cluster: '', autoSync: false, unproved: false } as const;
 type Absence = 'held' | 'deferred' | undefined;
 
 /** Makes the views of one set's Applications in one rollout, and gathers the streams that they point to. */
 export class ApplicationViews {
   readonly streams: StreamView[] = [];
+  /** By name: the revisions with which it last passed. One that is behind does not speak for its wave. */
+  private readonly released = new Map<string, readonly string[]>();
   private readonly streamIndexes = new Map<string, number>();
-  private readonly pinned = new Map<string, Pinned>();
+  private lastPinned?: { part: Part; pinned: Pinned | undefined };
   private arrivals?: Map<string, Arrival>;
   private readonly memoryOf: (member: Member) => Memory;
   private readonly offersFor: ReturnType<typeof memberOffers>;
@@ -64,18 +82,19 @@ export class ApplicationViews {
   bystander(member: Member, placedBy: string, why?: Reason): ApplicationView {
     const { name, set = '', project } = member;
     const absence = this.absenceOf(member);
-    return this.withLiveState(member, {
+    return this.withLiveState(member, absence, {
       name,
       set,
       project,
       state: absence ?? 'idle',
-      reason: this.whyAway(member) ?? why ?? this.remarkOn(member),
+      reason: this.whyAway(member, absence) ?? why,
       held: this.snapshot.held.has(name),
       synced: false,
       placedBy,
       streams: member.streams.map((stream) => this.indexOf(stream)),
       from: member.deployed?.revisions ?? [],
       to: [],
+      rollout: undefined,
       offers: this.offersFor(name),
     });
   }
@@ -92,14 +111,12 @@ export class ApplicationViews {
       absence === 'deferred' && progress.state === 'passed' && hasEnded(rollout) && !isPromotion(rollout);
     const shown: Part = isDeferredSince ? { ...part, progress: { ...progress, state: 'deferred' } } : part;
     const pinned = this.pinnedBy(part);
-    return this.withLiveState(member, {
+    const role: Role = {
       name,
       set: member?.set ?? frozen.set,
       project: member?.project ?? frozen.project,
       state: stateOf(shown, absence),
-      reason:
-        reasonOf(shown, member, member ? this.whyAway(member) : absence && reason('Held', name)) ??
-        (member && this.remarkOn(member)),
+      reason: reasonOf(shown, member, member ? this.whyAway(member, absence) : absence && reason('Held', name)),
       held,
       synced: progress.synced,
       placedBy,
@@ -108,37 +125,54 @@ export class ApplicationViews {
       to: pinned?.to ?? [],
       rollout: rollout.name === this.snapshot.latest?.name ? undefined : rollout.name,
       offers: member ? this.offersFor(name, progress, rollout) : [],
-    });
+    };
+    return member ? this.withLiveState(member, absence, role) : { ...role, ...GONE, runs: [] };
   }
 
-  /** Undefined if a source has no pin. Most members have the same pins, and their views share these lists. */
-  private pinnedBy({ rollout, frozen }: Part): Pinned | undefined {
-    const key = `${rollout.name} ${frozen.pins.join()}`;
-    if (!this.pinned.has(key)) {
-      const pins = frozen.pins.flatMap((index) => rollout.plan.pins[index] ?? []);
-      if (pins.length < frozen.pins.length) return undefined;
-      const shown = pins.map(asShown);
-      this.pinned.set(key, {
-        streams: shown.map((pin) => this.indexOf(pin)),
-        to: shown.map(({ revision }) => revision),
-      });
-    }
-    return this.pinned.get(key);
+  /** Those with which these last passed, five at most. */
+  releasedIn(applications: readonly ApplicationView[]): string[] {
+    const revisions = new Set<string>();
+    for (const { name } of applications) for (const revision of this.released.get(name) ?? []) revisions.add(revision);
+    return [...revisions].slice(0, MOST_RELEASED);
   }
 
-  /** `member` is absent once the Application is deleted. To spread one part into the other is many times slower. */
-  private withLiveState(member: Member | undefined, part: Omit<ApplicationView, keyof LiveState>): ApplicationView {
-    return Object.assign(part, member ? this.liveState(member) : GONE);
+  /** Undefined if a source has no pin. Most members have the pins of the one before, and their views share these lists. */
+  private pinnedBy(part: Part): Pinned | undefined {
+    const { rollout, frozen } = part;
+    const last = this.lastPinned;
+    if (last?.part.rollout === rollout && areSame(frozen.pins, last.part.frozen.pins)) return last.pinned;
+    const pins = frozen.pins.flatMap((index) => rollout.plan.pins[index] ?? []).map(asShown);
+    const pinned =
+      pins.length < frozen.pins.length
+        ? undefined
+        : { streams: pins.map((pin) => this.indexOf(pin)), to: pins.map(({ revision }) => revision) };
+    this.lastPinned = { part, pinned };
+    return pinned;
   }
 
-  private liveState(member: Member): LiveState {
+  /** Every field is named, since to spread or assign one part into the other is several times slower. */
+  private withLiveState(member: Member, absence: Absence, role: Role): ApplicationView {
     const { comparison, health, destination, autoSync } = member;
     const memory = this.memoryOf(member);
     const undoing = undoingOf(newestOf(this.snapshot, member), member);
     const running = runningOn(member);
     // A rollback sets aside whatever is held or deferred.
-    const target = typeof undoing === 'object' && !this.absenceOf(member) ? undoing : undefined;
+    const target = typeof undoing === 'object' && !absence ? undoing : undefined;
+    if (memory.released && !memory.behind) this.released.set(member.name, memory.released.revisions);
     return {
+      name: role.name,
+      set: role.set,
+      project: role.project,
+      state: role.state,
+      reason: role.reason ?? this.remarkOn(member, memory),
+      held: role.held,
+      synced: role.synced,
+      placedBy: role.placedBy,
+      streams: role.streams,
+      from: role.from,
+      to: role.to,
+      rollout: role.rollout,
+      offers: role.offers,
       sync: comparison.reported,
       health,
       cluster: destination.name || destination.server || '',
@@ -157,9 +191,8 @@ export class ApplicationViews {
     return this.isDeferred(member) ? 'deferred' : undefined;
   }
 
-  private whyAway(member: Member): Reason | undefined {
+  private whyAway(member: Member, absence: Absence): Reason | undefined {
     const { name, comparison } = member;
-    const absence = this.absenceOf(member);
     if (absence !== 'deferred') return absence && reason('Held', name);
     if (comparison.error?.isUnregistered) return reason('Unregistered', name);
     if (this.snapshot.pinOf?.(member)) return reason('Pinned', name);
@@ -168,10 +201,9 @@ export class ApplicationViews {
   }
 
   /** What is worth saying of an Application that nothing is waiting for. */
-  private remarkOn(member: Member): Reason | undefined {
+  private remarkOn(member: Member, { byHand }: Memory): Reason | undefined {
     const { name, comparison } = member;
     const { error, reported, status, differing, leftovers, kept, collected } = comparison;
-    const { byHand } = this.memoryOf(member);
     if (byHand) return reason('SyncedByHand', name, byHand);
     if (this.snapshot.pinOf?.(member)) return reason('Pinned', name);
     if (error) return reason(error.isOutage ? 'SourceUnavailable' : 'ComparisonFailed', name, error.message);

@@ -82,7 +82,7 @@ export function frozenLayout(snapshot: Snapshot, rollout: FrozenRollout, report?
 
   const newcomers: ApplicationView[] = [];
   const addIfNew = (placement: Placement, to: ApplicationView[], code: 'NextRollout' | 'LeftOut'): void => {
-    const member = partOf(rollout, placement.member) ? undefined : members.get(placement.member.uid);
+    const member = members.get(placement.member.uid);
     if (!member) return;
     const part = catchUpOf(snapshot, member, report);
     const home =
@@ -90,18 +90,26 @@ export function frozenLayout(snapshot: Snapshot, rollout: FrozenRollout, report?
     if (part) (home ?? to).push(views.participant(part));
     else to.push(views.bystander(member, placement.placedBy, views.whyWaiting(member) ?? reason(code, member.name)));
   };
-  for (const placement of plan?.waves.flatMap(({ placements }) => placements) ?? []) {
-    addIfNew(placement, newcomers, 'NextRollout');
-  }
-  for (const placement of plan?.leftOut ?? []) addIfNew(placement, leftOut, 'LeftOut');
+  const unknown = plan && unknownTo(plan)(rollout.plan.members);
+  for (const placement of unknown?.placed ?? []) addIfNew(placement, newcomers, 'NextRollout');
+  for (const placement of unknown?.leftOut ?? []) addIfNew(placement, leftOut, 'LeftOut');
 
   const waves = rollout.plan.waves.map((settings, index) => {
     const holder = ahead.get(index);
     const view = waveIn(holder ?? rollout, settings, applications[index] ?? []);
     return holder ? { ...view, rollout: holder.name } : view;
   });
-  return { waves, leftOut: leftOut.sort(byName), newcomers, streams: views.streams };
+  return layoutOf(views, waves, leftOut.sort(byName), newcomers);
 }
+
+/** What today's plan has, and a frozen one has not. Both outlast many views. */
+const unknownTo = memoised(({ waves, leftOut }: Plan) =>
+  memoised((frozen: readonly FrozenMember[]) => {
+    const known = new Set(frozen.map(({ uid }) => uid));
+    const isNew = ({ member }: Placement): boolean => !known.has(member.uid);
+    return { placed: waves.flatMap(({ placements }) => placements.filter(isNew)), leftOut: leftOut.filter(isNew) };
+  }),
+);
 
 function waveIn(rollout: FrozenRollout, settings: WaveSettings, applications: ApplicationView[]): WaveView {
   const index = rollout.plan.waves.findIndex(({ weight }) => weight === settings.weight);
@@ -151,7 +159,17 @@ export function plannedLayout(snapshot: Snapshot, awaitsStart: boolean, report?:
   const leftOut = (plan?.leftOut ?? []).map((placement) =>
     views.bystander(live(placement), placement.placedBy, whyLeftOut(plan, placement.member)),
   );
-  return { waves, leftOut, newcomers: [], streams: views.streams };
+  return layoutOf(views, waves, leftOut, []);
+}
+
+function layoutOf(
+  views: ApplicationViews,
+  waves: WaveView[],
+  leftOut: ApplicationView[],
+  newcomers: ApplicationView[],
+): Layout {
+  const withReleased = waves.map((wave) => ({ ...wave, released: views.releasedIn(wave.applications) }));
+  return { waves: withReleased, leftOut, newcomers, streams: views.streams };
 }
 
 function whyLeftOut(plan: Plan | undefined, { uid, name }: Member): Reason {

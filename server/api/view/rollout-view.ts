@@ -1,3 +1,4 @@
+import { memoised } from '../../common/memo';
 import type { InFlightView, RolloutView, WaveView } from '../../contract/set-view';
 import { countsOf, listedSets } from '../../engine/model/counts';
 import { shownPins } from '../../engine/model/pins';
@@ -8,6 +9,9 @@ import { findAheadOf } from '../../engine/queue/order';
 import { countsView } from '../../store/history';
 import { approvalsIn } from './approvals';
 import { resolutionOf, rolloutOffers } from './offers';
+
+/** An open rollout is shown twice in each view. */
+const countsIn = memoised((rollout: FrozenRollout) => countsView(countsOf(rollout)));
 
 export function rolloutView(rollout: Rollout, lane: string): RolloutView {
   const { name, number, phase, reason, trigger, startedAt, endedAt, plan } = rollout;
@@ -30,7 +34,7 @@ export function rolloutView(rollout: Rollout, lane: string): RolloutView {
       targetRevision,
       revision,
     })),
-    counts: isFrozen(rollout) ? countsView(countsOf(rollout)) : undefined,
+    counts: isFrozen(rollout) ? countsIn(rollout) : undefined,
   };
 }
 
@@ -61,8 +65,9 @@ function findNewerFailure({ basis }: Snapshot, rollout: FrozenRollout): string |
 }
 
 function hasOtherWaves(shown: readonly WaveView[], { plan, wave }: FrozenRollout): boolean {
-  const names = new Set(
-    shown.find(({ weight }) => weight === plan.waves[wave]?.weight)?.applications.map(({ name }) => name),
-  );
-  return plan.members.some((frozen) => frozen.wave === wave && !names.has(frozen.name));
+  const there = shown.find(({ weight }) => weight === plan.waves[wave]?.weight)?.applications ?? [];
+  const own = plan.members.filter((frozen) => frozen.wave === wave);
+  if (own.every(({ name }, index) => name === there[index]?.name)) return false;
+  const names = new Set(there.map(({ name }) => name));
+  return own.some(({ name }) => !names.has(name));
 }
