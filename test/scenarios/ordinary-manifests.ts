@@ -1,6 +1,6 @@
 import type { Content } from '../../server/demo/content';
 import type { Fleet, World } from '../support/world';
-import { scenario, simulatorScenario } from './scenario';
+import { scenario, scenarioSince, simulatorScenario } from './scenario';
 import {
   accept,
   everywhere,
@@ -118,7 +118,7 @@ export const ordinaryManifests = [
     expect((await world.live('prod')).version).toBe('v1');
   }),
 
-  scenario('a Job that is collected as soon as it succeeds is no difference', async (world) => {
+  scenarioSince('3.4', 'a Job that is collected as soon as it succeeds is no difference', async (world) => {
     const since = await install(world, { waves: TWO_WAVES });
     await push(world, { ...V2, dev: withJob('v2', 0) });
     await since.ends('Succeeded');
@@ -130,7 +130,7 @@ export const ordinaryManifests = [
     expect(await since.phases()).toEqual(['Succeeded']);
   }),
 
-  scenario('a Job that is collected during the bake gets nothing rolled back', async (world) => {
+  scenarioSince('3.4', 'a Job that is collected during the bake gets nothing rolled back', async (world) => {
     const policy = { timeout: '20s', onFailure: 'rollback' };
     const since = await installThen(world, { waves: TWO_WAVES, policy, settings: [{ bake: '6s' }] });
     await push(world, { ...V2, dev: withJob('v2', 3) });
@@ -171,14 +171,18 @@ export const ordinaryManifests = [
     expect((await world.live('prod')).version).toBe('v1');
   }),
 
-  scenario('a Job that fails and is collected while no backend runs lets no later wave go', async (world) => {
-    const since = await install(world, { waves: TWO_WAVES });
-    await collectUnwatched(world, 'fails');
-    expect((await since.ends('Failed')).reason).toBe('JobFailed');
-    expect((await world.live('prod')).version).toBe('v1');
-  }),
+  scenarioSince(
+    '3.4',
+    'a Job that fails and is collected while no backend runs lets no later wave go',
+    async (world) => {
+      const since = await install(world, { waves: TWO_WAVES });
+      await collectUnwatched(world, 'fails');
+      expect((await since.ends('Failed')).reason).toBe('JobFailed');
+      expect((await world.live('prod')).version).toBe('v1');
+    },
+  ),
 
-  scenario('a person vouches for a Job that is collected unwatched in another cluster', async (world) => {
+  scenarioSince('3.4', 'a person vouches for a Job that is collected unwatched in another cluster', async (world) => {
     const since = await install(world, { waves: TWO_WAVES, clusters: { dev: { labels: {} } } });
     await collectUnwatched(world, 'passes');
     await accept(world, 'JobUnwatched');
@@ -196,7 +200,7 @@ export const ordinaryManifests = [
     expect((await world.live('prod')).version).toBe('v1');
   }),
 
-  scenario('a Job that is seen to succeed in another cluster needs nobody', async (world) => {
+  scenarioSince('3.4', 'a Job that is seen to succeed in another cluster needs nobody', async (world) => {
     const since = await install(world, {
       waves: TWO_WAVES,
       clusters: { dev: { labels: {} } },

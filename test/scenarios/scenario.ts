@@ -7,12 +7,19 @@ export interface Scenario<W extends World = World> {
   run(world: W): Promise<void>;
   isSimulatorOnly?: boolean;
   isSkipped?: boolean;
+  /** The oldest Argo CD on which it can pass, if that is not the oldest that we support. */
+  since?: `3.${number}`;
   /** In milliseconds, for one that needs more than the usual. */
   limit?: number;
 }
 
 export function scenario(title: string, run: Scenario['run']): Scenario {
   return { title, run };
+}
+
+/** A scenario for something that the docs promise only from this version of Argo CD on. */
+export function scenarioSince(since: Scenario['since'], title: string, run: Scenario['run']): Scenario {
+  return { title, run, since };
 }
 
 /** A scenario to which a real server would add only time. */

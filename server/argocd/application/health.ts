@@ -1,6 +1,7 @@
 import { excerpt } from '../../common/text';
 import type { Application, Health, ResourceStatus } from '../objects';
 import { summarise } from '../resources';
+import { isJob } from './comparison';
 
 const LONGEST_MESSAGE = 300;
 
@@ -16,8 +17,9 @@ const ADDRESSED_KINDS = ['Service', 'Ingress'];
  * known is which resources have a health at all.
  */
 export function whereUnhealthy({ status }: Application, health: Health): string | undefined {
-  if (health !== 'Degraded' && health !== 'Progressing' && health !== 'Suspended') return undefined;
+  if (health === 'Healthy' || health === 'Unknown') return undefined;
   const resources = (status?.resources ?? []).filter(({ hook }) => !hook);
+  if (health === 'Missing') return whereMissing(resources);
   const [first, ...others] = resources.filter((resource) => resource.health?.status === health);
   if (first) {
     const message = excerpt(first.health?.message ?? '', LONGEST_MESSAGE);
@@ -27,6 +29,13 @@ export function whereUnhealthy({ status }: Application, health: Health): string 
   const suspects = resources.filter((resource) => !resource.health && mayBe(resource, health));
   if (suspects.length === 0) return undefined;
   return ` (probably ${suspects.length > 1 ? 'one of ' : ''}${summarise(suspects).names})`;
+}
+
+/** Missing also hides what is still Progressing, so it cannot be taken for Healthy. */
+function whereMissing(resources: readonly ResourceStatus[]): string | undefined {
+  const absent = resources.filter(({ status, requiresPruning }) => status === 'OutOfSync' && !requiresPruning);
+  if (absent.length === 0 || absent.length === resources.length || !absent.every(isJob)) return undefined;
+  return ` (${summarise(absent).names}: before 3.4, Argo CD counts a Job that its TTL has removed. Make it a hook, or take the TTL off)`;
 }
 
 function mayBe({ group = '', kind = '' }: ResourceStatus, health: Health): boolean {

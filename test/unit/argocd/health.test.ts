@@ -31,3 +31,15 @@ test.each<[Health, ResourceStatus[], string | undefined]>([
 ])('%s with %j', (health, resources, where) => {
   expect(whereUnhealthy({ status: { resources } } as Application, health)).toBe(where);
 });
+
+test.each([
+  ['only a Job is gone', ['OutOfSync', 'Synced'], expect.stringMatching(/^ \(Job\/migrate: before 3\.4, /)],
+  ['nothing has been synced', ['OutOfSync', 'OutOfSync'], undefined],
+  ['something else is gone', ['Synced', 'OutOfSync'], undefined],
+])('Missing, where %s', (_, [job, deployment], where) => {
+  const resources = [
+    { group: 'batch', kind: 'Job', name: 'migrate', status: job },
+    { group: 'apps', kind: 'Deployment', name: 'web', status: deployment },
+  ];
+  expect(whereUnhealthy({ status: { resources } } as Application, 'Missing')).toEqual(where);
+});
