@@ -1,7 +1,6 @@
 import { reason } from '../../contract/reasons';
 import type { ReasonView, SetView, WaveView } from '../../contract/set-view';
 import type { Inspection } from '../../controller/scope/command';
-import { memoryIn } from '../../engine/memory/inheritance';
 import { rolloutsIn, runningIn } from '../../engine/model/records';
 import { hasEnded, isCatchUp, isFrozen, isRollback, type Rollout } from '../../engine/model/rollout';
 import type { Snapshot } from '../../engine/model/snapshot';
@@ -13,8 +12,6 @@ import { mayRemainForSetAside, newerRevisionsIn, takenBackIn } from './heads';
 import { frozenLayout, plannedLayout, type Layout } from './layout';
 import { resolutionOf, setOffers, waveOffers } from './offers';
 import { inFlightViews, rolloutView } from './rollout-view';
-
-const MOST_RELEASED = 5;
 
 /** The part of a set's view that each lane has to itself. */
 export type LanePart = Layout &
@@ -100,24 +97,9 @@ function countBehind({ waves }: Layout): number | undefined {
 
 function withStops(snapshot: Snapshot): (wave: WaveView) => WaveView {
   const offersFor = waveOffers(snapshot);
-  const releasedOf = releasesIn(snapshot);
   return (wave) => {
     const pin = pinOfWave(snapshot, wave);
     const stops = { paused: isWavePaused(snapshot, wave) || undefined, pinned: pin && { revision: pin.revision } };
-    return { ...wave, ...stops, released: releasedOf(wave), offers: offersFor(wave) };
-  };
-}
-
-/** Those that are behind do not speak for their wave. */
-function releasesIn(snapshot: Snapshot): (wave: WaveView) => string[] {
-  const memoryOf = memoryIn(snapshot);
-  const members = new Map([...snapshot.members.values()].map((member) => [member.name, member]));
-  return ({ applications }) => {
-    const revisions = new Set<string>();
-    for (const member of applications.flatMap(({ name }) => members.get(name) ?? [])) {
-      const { released, behind } = memoryOf(member);
-      if (!behind) for (const revision of released?.revisions ?? []) revisions.add(revision);
-    }
-    return [...revisions].slice(0, MOST_RELEASED);
+    return { ...wave, ...stops, offers: offersFor(wave) };
   };
 }
