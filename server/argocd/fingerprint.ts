@@ -1,10 +1,15 @@
 import { createHash } from 'node:crypto';
+import { Recent } from '../common/recent';
 
 /** A short digest of a JSON value, whatever the order of its keys. Fingerprints are stored: keep this stable. */
 export function fingerprint(value: unknown): string {
-  const text = JSON.stringify([withSortedKeys(value)]);
   // A slice of the whole digest's text would keep all of that alive.
-  return createHash('sha256').update(text).digest().toString('hex', 0, 8);
+  return createHash('sha256').update(canonical(value)).digest().toString('hex', 0, 8);
+}
+
+/** The same text for two JSON values that differ only in the order of their keys. */
+export function canonical(value: unknown): string {
+  return JSON.stringify([withSortedKeys(value)]);
 }
 
 function withSortedKeys(value: unknown): unknown {
@@ -52,6 +57,18 @@ function withoutNulls(value: unknown): unknown {
   if (!isMapping(value)) return value;
   const entries = Object.entries(value).filter(([, item]) => item !== null);
   return Object.fromEntries(entries.map(([key, item]) => [key, withoutNulls(item)]));
+}
+
+/** Room for the Applications that are being synced at one time, in a few megabytes at most. */
+const MOST_REMEMBERED = 1000;
+const LONGEST_REMEMBERED = 2000;
+const remembered = { keep: new Recent<string>(MOST_REMEMBERED), drop: new Recent<string>(MOST_REMEMBERED) };
+
+/** Of a value that was parsed from JSON. A sync makes many versions of an Application, which all repeat its spec. */
+export function normalFingerprint(value: object, nulls: 'keep' | 'drop' = 'drop'): string {
+  const text = JSON.stringify(value);
+  const make = (): string => fingerprint(normalise(value, nulls));
+  return text.length > LONGEST_REMEMBERED ? make() : remembered[nulls].get(text, make);
 }
 
 /** Equal but for what `normalise` drops. They are nearly always spelt the same, which is far quicker to see. */

@@ -1,6 +1,6 @@
 import { Recent } from '../common/recent';
 import { isSameRevision, repositoryOf, withoutCredentials } from '../contract/revision-order';
-import { fingerprint, normalise } from './fingerprint';
+import { normalFingerprint } from './fingerprint';
 import type { ApplicationSpec, Revised, Source, Sourced } from './objects';
 
 export { isSameRevision };
@@ -47,7 +47,7 @@ let last: { text: string; fingerprint: string } | undefined;
 
 export function sourcesFingerprint(sources: Source[]): string {
   const text = JSON.stringify(sources);
-  if (last?.text !== text) last = { text, fingerprint: fingerprint(normalise(sources)) };
+  if (last?.text !== text) last = { text, fingerprint: normalFingerprint(sources) };
   return last.fingerprint;
 }
 

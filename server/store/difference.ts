@@ -1,4 +1,4 @@
-import { fingerprint } from '../argocd/fingerprint';
+import { canonical } from '../argocd/fingerprint';
 import type { Phase } from '../engine/model/rollout';
 import type { RolloutStatus } from './schema';
 
@@ -24,5 +24,5 @@ export function differenceOf(
 
 /** The API server keeps neither the order of fields nor those that are undefined. Most values need no closer look. */
 function differ(one: unknown, other: unknown): boolean {
-  return one !== other && JSON.stringify(one) !== JSON.stringify(other) && fingerprint([one]) !== fingerprint([other]);
+  return one !== other && JSON.stringify(one) !== JSON.stringify(other) && canonical(one) !== canonical(other);
 }

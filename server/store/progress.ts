@@ -1,4 +1,5 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { memoised } from '../common/memo';
 import { UNTOUCHED, type MemberState, type Progress } from '../engine/model/rollout';
 
 type Flag = Exclude<keyof Progress, 'state' | 'stopwatch'>;
@@ -38,16 +39,18 @@ const BITS: Record<Flag, number> = {
 
 const STATE_NAMES = new Map((Object.keys(STATES) as MemberState[]).map((state) => [STATES[state], state]));
 const FLAGS = Object.keys(BITS) as Flag[];
+const MASKS = new Map<string, number>(FLAGS.map((flag) => [flag, 1 << BITS[flag]]));
 const KNOWN_BITS = FLAGS.reduce((bits, flag) => bits | (1 << BITS[flag]), 0);
 
 /** Columns compress better than rows. They are a byte of state, three of a byte of flags, and four bytes of stopwatch. */
 const BYTES_PER_MEMBER = 8;
 
-export function packProgress(progress: readonly Progress[]): string {
+/** Each step compares every open rollout with what is stored, and most have not changed. */
+export const packProgress = memoised((progress: readonly Progress[]): string => {
   const count = progress.length;
   const bytes = Buffer.alloc(count * BYTES_PER_MEMBER);
   progress.forEach((member, index) => {
-    const flags = FLAGS.reduce((bits, flag) => (member[flag] ? bits | (1 << BITS[flag]) : bits), 0);
+    const flags = flagsOf(member);
     bytes[index] = STATES[member.state];
     bytes[count + index] = flags & 0xff;
     bytes[2 * count + index] = (flags >> 8) & 0xff;
@@ -55,6 +58,13 @@ export function packProgress(progress: readonly Progress[]): string {
     bytes.writeInt32BE(member.stopwatch, 4 * count + 4 * index);
   });
   return deflateRawSync(bytes).toString('base64');
+});
+
+function flagsOf(member: Progress): number {
+  let flags = 0;
+  // V8 reads an object's own fields in their order far quicker than by a list of names.
+  for (const field in member) if (member[field as keyof Progress] === true) flags |= MASKS.get(field) ?? 0;
+  return flags;
 }
 
 export function unpackProgress(packed: string): Progress[] {

@@ -1,4 +1,4 @@
-import { fingerprint, normalise } from '../fingerprint';
+import { normalFingerprint } from '../fingerprint';
 import { identityOf, type Identity } from '../identity';
 import { REFRESH, SKIP_RECONCILE, SYNC_WAVE } from '../objects';
 import type { Application, ApplicationSpec, Destination, Health, OperationRequest } from '../objects';
@@ -170,7 +170,7 @@ function specFingerprint(spec: ApplicationSpec): string {
     syncPolicy,
     autoSync,
   };
-  return fingerprint(normalise(parts, 'keep'));
+  return normalFingerprint(parts, 'keep');
 }
 
 function healthOf({ status = {} }: Application, { status: sync, collected, isProbeable }: Comparison): Health {

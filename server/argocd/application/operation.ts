@@ -1,5 +1,5 @@
 import { excerpt } from '../../common/text';
-import { fingerprint, normalise } from '../fingerprint';
+import { normalFingerprint } from '../fingerprint';
 import type { Application, OperationRequest, OperationState, ResourceResult } from '../objects';
 import { isOutage } from '../outage';
 import { keyOf, summarise, type Resources } from '../resources';
@@ -95,7 +95,7 @@ export function latestOperation(application: Application): Operation | undefined
   const isPruning = ({ status }: ResourceResult): boolean => status === 'PruneSkipped' || status === 'Pruned';
   const isSelective = Boolean(sync.resources?.length);
   return {
-    mark: `${fingerprint(normalise(isTidied(id) ? [request.info, requested] : request))}@${state?.startedAt ?? ''}`,
+    mark: `${normalFingerprint(isTidied(id) ? [request.info, requested] : request)}@${state?.startedAt ?? ''}`,
     id,
     by: excerpt(request.initiatedBy?.username || (request.initiatedBy?.automated ? 'auto-sync' : 'someone'), 100),
     phase: outcome.phase,

@@ -4,8 +4,8 @@ import { append } from '../../common/lists';
 import { reason, type Reason } from '../../contract/reasons';
 import type { Placement, Plan, Wave } from '../../plan/placement/plan';
 import { planScope } from '../../plan/plan-waves';
-import { basisOf, memoryIn } from '../memory/inheritance';
-import { takenBackBy } from '../memory/marks';
+import { basisOf, memoryIn, newestOf } from '../memory/inheritance';
+import { isStillBehind, takenBackBy } from '../memory/marks';
 import type { Memory } from '../memory/memory';
 import { managementOf } from '../model/management';
 import { entryIn } from '../model/plan-index';
@@ -35,10 +35,14 @@ export function arrivalsIn(snapshot: Snapshot): Arrival[] {
   const { plan } = management;
   const memoryOf = memoryIn(snapshot);
   const isDeferred = deferralOf(snapshot);
+  const suspects = new Set([...snapshot.members.values()].filter((member) => mayLag(snapshot, member)));
+  if (suspects.size === 0) return arrivals;
   const present = placeable(plan, snapshot.members)
     .flat()
     .filter((member) => !snapshot.held.has(member.name) && !isDeferred(member));
-  const lagging = new Set(present.filter((member) => lags(snapshot, member, memoryOf(member))).map(({ uid }) => uid));
+  const lagging = new Set(
+    present.filter((member) => suspects.has(member) && lags(snapshot, member, memoryOf(member))).map(({ uid }) => uid),
+  );
   if (lagging.size === 0 || isAllThatIsNew(snapshot, present, lagging)) return arrivals;
 
   const peers = peersIn(snapshot, plan);
@@ -67,11 +71,20 @@ function hasSoundReleases({ basis, others, inherited, laneChanges }: Snapshot): 
   return (!takenBack || takenBack.wave !== undefined) && others.filter(isCatchUp).length < MOST_CATCH_UPS;
 }
 
+/** It is new, was left behind, or has had a catch-up. Each step asks this of every member, so no memory is recalled for it. */
+function mayLag(snapshot: Snapshot, member: Member): boolean {
+  const basis = basisOf(snapshot, member);
+  const newest = newestOf(snapshot, member);
+  if (!basis || !newest || isCatchUp(basis)) return true;
+  const own = entryIn(basis, member.name);
+  const offered = newest === basis ? own : entryIn(newest, member.name);
+  return offered?.frozen.uid !== member.uid || (own?.frozen.uid === member.uid && isStillBehind(own, basis));
+}
+
 function lags(snapshot: Snapshot, member: Member, memory: Memory): boolean {
-  const { offered, behind, unproved, byHand, takenBack } = memory;
+  const { offered, unproved, byHand, takenBack } = memory;
   const basis = basisOf(snapshot, member);
   const hasHadOne = isCatchUp(basis);
-  if (offered && !behind && !hasHadOne) return false;
   const state = basis && entryIn(basis, member.name)?.progress.state;
   if ((unproved ?? byHand ?? takenBack) !== undefined || member.autoSync || state === 'skipped' || state === 'failed')
     return false;

@@ -39,9 +39,9 @@ export function objectionsIn(
   let common: { objection?: Assessment } | undefined;
   return ({ member, frozen, progress, pins }) => {
     common ??= { objection: promotes ? undefined : objectToWave() };
-    const isOther = frozen.byHand !== shortRevisions(pins);
-    if (common.objection || !frozen.byHand || !isOther || frozen.queued || progress.mayOverwrite || progress.synced)
+    if (common.objection || !frozen.byHand || frozen.queued || progress.mayOverwrite || progress.synced)
       return common.objection;
+    if (frozen.byHand === shortRevisions(pins)) return undefined;
     return { is: 'held', reason: reason('WouldOverwrite', member.name, frozen.byHand) };
   };
 }

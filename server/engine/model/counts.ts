@@ -8,18 +8,29 @@ export type Counts = Record<
 
 /** Of the members that have a part in the rollout, but for `leftOut`. */
 export function countsOf(rollout: Pick<FrozenRollout, 'plan' | 'progress' | 'wave'>): Counts {
-  const { plan } = rollout;
-  const progress = partakers(rollout);
-  return {
+  const { plan, progress } = rollout;
+  const behind = outcomesOf(rollout).reduce((sum, outcome) => sum + outcome.behind, 0);
+  const counts = {
     waves: plan.waves.length,
-    members: progress.length,
-    passed: progress.filter(({ state }) => state === 'passed').length,
-    failed: progress.filter(({ state }) => state === 'failed').length,
-    synced: progress.filter(({ synced }) => synced).length,
-    setAside: progress.filter(isSetAside).length,
-    behind: outcomesOf(rollout).reduce((sum, { behind }) => sum + behind, 0),
-    leftOut: plan.members.filter(({ wave }) => wave === undefined).length,
+    members: 0,
+    passed: 0,
+    failed: 0,
+    synced: 0,
+    setAside: 0,
+    behind,
+    leftOut: 0,
   };
+  plan.members.forEach(({ wave }, index) => {
+    const own = progress[index];
+    if (wave === undefined) counts.leftOut += 1;
+    if (wave === undefined || !own || own.state === 'unaffected') return;
+    counts.members += 1;
+    if (own.state === 'passed') counts.passed += 1;
+    if (own.state === 'failed') counts.failed += 1;
+    if (own.synced) counts.synced += 1;
+    if (isSetAside(own)) counts.setAside += 1;
+  });
+  return counts;
 }
 
 export function partakers({ plan, progress }: Pick<FrozenRollout, 'plan' | 'progress'>): Progress[] {

@@ -1,4 +1,4 @@
-import type { Entry } from './plan-index';
+import { rowsIn, type Entry } from './plan-index';
 import { hasReceived, isAway, isChanging, type Basis } from './rollout';
 
 /** What came of each wave. That the rollout has gone on does not say that the change arrived. */
@@ -23,16 +23,17 @@ export function isBehind(entry: Entry): boolean {
 /** One for each wave that has ended. A rollback or a promotion has none. */
 export function outcomesOf({ plan, progress, wave: ended }: Recorded): WaveOutcome[] {
   if (plan.undoes !== undefined || plan.promotes) return [];
-  const waves = plan.waves.slice(0, ended).map((): Entry[] => []);
-  plan.members.forEach((frozen, index) => {
-    const own = progress[index];
-    if (own && own.state !== 'dropped') waves[frozen.wave ?? -1]?.push({ frozen, progress: own });
+  return plan.waves.slice(0, ended).map(({ empty, expected }, wave) => {
+    const rows = rowsIn(plan, wave).all;
+    const entries: Entry[] = [];
+    for (const row of rows) {
+      const [frozen, own] = [plan.members[row], progress[row]];
+      if (frozen && own && own.state !== 'dropped') entries.push({ frozen, progress: own });
+    }
+    // A wave that a cap has left nothing for, or that is optional, is as it should be.
+    const isEmpty = empty ?? (rows.length > 0 && expected === true);
+    return entries.length === 0 && isEmpty ? EMPTY : outcomeOfWave(entries);
   });
-  const placed = new Set(plan.members.map(({ wave }) => wave));
-  // A wave that a cap has left nothing for, or that is optional, is as it should be.
-  const isEmpty = (index: number): boolean =>
-    plan.waves[index]?.empty ?? (placed.has(index) && plan.waves[index]?.expected === true);
-  return waves.map((entries, index) => (entries.length === 0 && isEmpty(index) ? EMPTY : outcomeOfWave(entries)));
 }
 
 function outcomeOfWave(entries: readonly Entry[]): WaveOutcome {

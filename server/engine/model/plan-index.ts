@@ -1,5 +1,6 @@
+import { append } from '../../common/lists';
 import { memoised } from '../../common/memo';
-import type { FrozenMember, Basis, Progress } from './rollout';
+import type { FrozenMember, FrozenPlan, Basis, Progress } from './rollout';
 
 export interface Entry {
   frozen: FrozenMember;
@@ -26,4 +27,30 @@ export function ownerIn<Plan extends Basis>(rollouts: readonly Plan[], name: str
     const entry = entryIn(rollout, name);
     return entry && !entry.frozen.queued;
   });
+}
+
+/** Indexes into a plan's members. */
+interface Rows {
+  all: readonly number[];
+  /** Those that an older rollout has yet to hand over, and the others. */
+  queued: readonly number[];
+  own: readonly number[];
+}
+
+const NO_ROWS: Rows = { all: [], queued: [], own: [] };
+
+const rowsByWave = memoised((members: readonly FrozenMember[]) => {
+  const waves = new Map<number | undefined, number[]>();
+  members.forEach(({ wave }, row) => append(waves, wave, row));
+  const rowsOf = (all: number[]): Rows => ({
+    all,
+    queued: all.filter((row) => members[row]?.queued),
+    own: all.filter((row) => !members[row]?.queued),
+  });
+  return new Map([...waves].map(([wave, all]) => [wave, rowsOf(all)]));
+});
+
+/** Every open rollout asks this of every other, in each step. */
+export function rowsIn({ members }: FrozenPlan, wave: number): Rows {
+  return rowsByWave(members).get(wave) ?? NO_ROWS;
 }

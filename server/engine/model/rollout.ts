@@ -397,12 +397,6 @@ export const UNTOUCHED: Progress = {
   stopwatch: 0,
 };
 
-const PROGRESS_FIELDS = Object.keys(UNTOUCHED) as (keyof Progress)[];
-
-export function isSameProgress(one: Progress, other: Progress | undefined): boolean {
-  return one === other || PROGRESS_FIELDS.every((field) => one[field] === other?.[field]);
-}
-
 /** Whether it had something unproved at the freeze, or has been synced since, by anyone. */
 export function hasReceived({ frozen, progress }: { frozen: FrozenMember; progress: Progress }): boolean {
   return frozen.unproved !== undefined || progress.synced || progress.touched;

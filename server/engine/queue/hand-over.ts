@@ -8,7 +8,7 @@ import type { Basis, FrozenRollout, TakenBack } from '../model/rollout';
 import type { Snapshot } from '../model/snapshot';
 import { freezeMember } from '../rollback/freeze-member';
 import { runBeforeChange, runBeforeEntry } from '../rollback/undo';
-import { findAheadOf, isDue, olderThan, queuedIn } from './order';
+import { findAheadOf, isDue, isQueued, olderThan } from './order';
 
 /**
  * A plan has a row for every Application, but those that an older rollout still has are only queued. They are frozen again,
@@ -29,9 +29,7 @@ export function handOver(snapshot: Snapshot): Records | undefined {
   if (before && latest?.reason.code === 'NothingNew')
     return { latest: before, others: others.filter((other) => other !== before), basis };
 
-  const entering = runningIn(snapshot).find(
-    (rollout) => queuedIn(rollout, rollout.wave).length > 0 && !findAheadOf(snapshot, rollout),
-  );
+  const entering = runningIn(snapshot).find((rollout) => isQueued(rollout) && !findAheadOf(snapshot, rollout));
   if (!entering) return undefined;
   const older = olderThan(snapshot, entering);
   const take = (own: Entry): Entry => {

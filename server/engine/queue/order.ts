@@ -1,8 +1,9 @@
+import { memoised } from '../../common/memo';
 import { reason, type Reason } from '../../contract/reasons';
-import { entryIn } from '../model/plan-index';
+import { entryIn, rowsIn } from '../model/plan-index';
 import { runningIn, type Records } from '../model/records';
-import { hasEnded, isCatchUp, isFrozen, isIntervention, isSetAside } from '../model/rollout';
-import type { FrozenMember, FrozenRollout, Progress, Request, Rollout } from '../model/rollout';
+import { hasEnded, isCatchUp, isFrozen, isIntervention, isSetAside, UNTOUCHED } from '../model/rollout';
+import type { FrozenRollout, Progress, Request, Rollout } from '../model/rollout';
 
 /**
  * A lane may have several open rollouts. Each Application is in the hands of the oldest that has yet to pass its wave, and
@@ -23,36 +24,35 @@ export function olderThan({ others }: Records, { number }: Rollout): FrozenRollo
   return others.filter((other) => other.number < number || isCatchUp(other));
 }
 
-/** The members of one of its waves that an older rollout has yet to hand over. */
-export function queuedIn({ plan }: FrozenRollout, wave: number): FrozenMember[] {
-  return plan.members.filter((frozen) => frozen.queued && frozen.wave === wave);
+/** Whether an older rollout has yet to hand over a member of its present wave. */
+export function isQueued({ plan, wave }: FrozenRollout): boolean {
+  return rowsIn(plan, wave).queued.length > 0;
 }
 
-function holdsUp(older: FrozenRollout, queued: readonly FrozenMember[]): boolean {
-  return queued.some(({ name }) => isDue(older, name));
+function holdsUp(older: FrozenRollout, { plan }: FrozenRollout, wave: number): boolean {
+  return rowsIn(plan, wave).queued.some((row) => isDue(older, plan.members[row]?.name ?? ''));
 }
 
 /** The oldest rollout that keeps this one from entering the wave. */
 export function findAheadOf(records: Records, rollout: FrozenRollout, wave = rollout.wave): FrozenRollout | undefined {
-  const queued = records.others.length > 0 ? queuedIn(rollout, wave) : [];
-  return olderThan(records, rollout).find((older) => holdsUp(older, queued));
+  return olderThan(records, rollout).find((older) => holdsUp(older, rollout, wave));
 }
 
-function progressInWave({ plan, progress, wave }: FrozenRollout): Progress[] {
-  return progress.filter((_, index) => plan.members[index]?.wave === wave);
+function someInWave({ plan, progress, wave }: FrozenRollout, matches: (own: Progress) => boolean): boolean {
+  return rowsIn(plan, wave).all.some((row) => matches(progress[row] ?? UNTOUCHED));
 }
 
-function hasApproval(rollout: FrozenRollout): boolean {
-  return progressInWave(rollout).some((own) => own.approved && !isSetAside(own));
-}
+const hasApproval = memoised((rollout: FrozenRollout) =>
+  someInWave(rollout, (own) => own.approved && !isSetAside(own)),
+);
 
 export function hasBegunWave(rollout: FrozenRollout): boolean {
-  return rollout.bakingSince !== undefined || progressInWave(rollout).some(({ synced }) => synced);
+  return rollout.bakingSince !== undefined || someInWave(rollout, ({ synced }) => synced);
 }
 
 /** It stands before a wave that needs an approval, and nobody has given it one. */
 export function isCandidate(rollout: FrozenRollout): boolean {
-  const isAsking = rollout.reason.code === 'AwaitingApproval' || queuedIn(rollout, rollout.wave).length > 0;
+  const isAsking = rollout.reason.code === 'AwaitingApproval' || isQueued(rollout);
   return isAsking && rollout.plan.waves[rollout.wave]?.approval === true && !hasApproval(rollout);
 }
 
@@ -79,7 +79,7 @@ function givesWayTo(rollout: FrozenRollout, newer: FrozenRollout): boolean {
     wanted?.approval && wanted.weight === own?.weight
       ? hasApproval(newer) && (isWaiting || !hasBegunWave(rollout))
       : (isWaiting || rollout.reason.code === 'Queued') && !hasApproval(rollout);
-  return wouldGiveWay && holdsUp(rollout, queuedIn(newer, newer.wave));
+  return wouldGiveWay && holdsUp(rollout, newer, newer.wave);
 }
 
 /** An estimate of their records. */

@@ -1,3 +1,4 @@
+import { areSame } from '../../common/lists';
 import { listed } from '../../common/text';
 import { reason, type Reason } from '../../contract/reasons';
 import type { Gates } from '../gates/gates';
@@ -34,7 +35,7 @@ export function enterProgress(
     ...rollout,
     wave,
     waveEnds: Array.from({ length: Math.min(wave, MOST_WAVE_ENDS) }, (_, index) => rollout.waveEnds[index] ?? now),
-    progress,
+    progress: areSame(progress, rollout.progress) ? rollout.progress : progress,
     claims,
     messages: messages.slice(0, MOST_MESSAGES),
     failure: rollout.failure ?? overBudget(rollout, waves) ?? gates.failure,

@@ -1,5 +1,6 @@
 import type { Member } from '../../argocd/application/member';
 import { isRunning } from '../../argocd/application/operation';
+import { rowsIn } from '../model/plan-index';
 import { runningIn, type Records } from '../model/records';
 import type { Rollout } from '../model/rollout';
 import { isUnderWay, runsByWave, type MemberRun } from '../sync/member-run';
@@ -25,6 +26,6 @@ export function slotHoldersBeside(members: ReadonlyMap<string, Member>, records:
     ({ uid, progress }) => uid !== own.uid && progress.some(({ synced }) => synced),
   );
   return others.flatMap((other) =>
-    (runsByWave(other, members)[other.wave] ?? []).filter((run) => !run.frozen.queued && holdsSlot(run)),
+    (runsByWave(other, members, rowsIn(other.plan, other.wave).own)[other.wave] ?? []).filter(holdsSlot),
   );
 }

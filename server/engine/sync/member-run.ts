@@ -40,8 +40,12 @@ export interface Note {
   reason: Reason;
 }
 
-/** The runs of each wave. Members that are gone, left out or dropped have none. */
-export function runsByWave(rollout: FrozenRollout, members: ReadonlyMap<string, Member>): MemberRun[][] {
+/** The runs of each wave, or with `rows` only those. Members that are gone, left out or dropped have none. */
+export function runsByWave(
+  rollout: FrozenRollout,
+  members: ReadonlyMap<string, Member>,
+  rows: Iterable<number> = rollout.plan.members.keys(),
+): MemberRun[][] {
   const { plan, request } = rollout;
   const undoing = plan.undoes !== undefined;
   const catchesUp = isCatchUp(rollout);
@@ -49,11 +53,13 @@ export function runsByWave(rollout: FrozenRollout, members: ReadonlyMap<string, 
   const claims = new Map(rollout.claims.map((claim) => [claim.member, claim]));
   const trusted = new Set(rollout.audit.filter(({ accept }) => accept === UNWATCHED_JOBS).map(({ wave }) => wave));
   const runs = plan.waves.map((): MemberRun[] => []);
-  plan.members.forEach((frozen, index) => {
+  for (const index of rows) {
+    const frozen = plan.members[index];
+    if (!frozen) continue;
     const member = members.get(frozen.uid);
     const progress = rollout.progress[index] ?? UNTOUCHED;
     const wave = frozen.wave === undefined ? undefined : plan.waves[frozen.wave];
-    if (!member || !wave || progress.state === 'dropped') return;
+    if (!member || !wave || progress.state === 'dropped') continue;
     const pins = pinsOf(plan, frozen);
     const claim = claims.get(index);
     runs[frozen.wave ?? 0]?.push({
@@ -72,12 +78,17 @@ export function runsByWave(rollout: FrozenRollout, members: ReadonlyMap<string, 
       progress,
       claim,
     });
-  });
+  }
   return runs;
 }
 
+/** Each step says again what the last one knew. Then the progress stays the same object, and so does all that is made of it. */
 export function update(run: MemberRun, change: Partial<Progress>): void {
-  run.progress = { ...run.progress, ...change };
+  for (const field in change) {
+    if (change[field as keyof Progress] === run.progress[field as keyof Progress]) continue;
+    run.progress = { ...run.progress, ...change };
+    return;
+  }
 }
 
 export function fail(run: MemberRun, reason: Reason): void {
