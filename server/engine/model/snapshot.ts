@@ -112,7 +112,9 @@ export function policyOf({ parsed }: Snapshot, { set = '' }: Member): Policy | u
 
 /** The present state of each wave's members. */
 export function membersByWave(plan: Plan, members: ReadonlyMap<string, Member>): Member[][] {
-  return plan.waves.map(({ placements }) => placements.flatMap(({ member }) => members.get(member.uid) ?? []));
+  return plan.waves.map(({ placements }) =>
+    placements.map(({ member }) => members.get(member.uid)).filter((member) => member !== undefined),
+  );
 }
 
 /** The members that a rollout may place in a wave: those that have one today, and those that a cap left out. */
