@@ -3,6 +3,7 @@ import type { Snapshot } from './model/snapshot';
 import { StepOutput } from './model/step-output';
 import { carryOver, type Transient } from './model/transient';
 import { askable } from './prepare/await-dependencies';
+import { shareWrites, withTwins } from './queue/shared-writes';
 import type { Step } from './step';
 import { confirmRefreshes } from './sync/refresh';
 
@@ -11,12 +12,15 @@ type Joined = Pick<Step, 'actions' | 'checkRequests' | 'wakeAt' | 'isThrottled' 
 /** Gives each rollout of a lane an output of its own for one step, since what it knows holds only at its own pins. */
 export class StepOutputs {
   private readonly outputs: StepOutput[] = [];
+  private readonly results: readonly ActionResult[];
 
   constructor(
     private readonly snapshot: Snapshot,
     private readonly last: Transient,
-    private readonly results: readonly ActionResult[],
-  ) {}
+    results: readonly ActionResult[],
+  ) {
+    this.results = withTwins(results, last.twins);
+  }
 
   /** `rollout` is a UID, or empty for what is done between rollouts. */
   begin(rollout: string): StepOutput {
@@ -42,12 +46,13 @@ export class StepOutputs {
     const others = outputs
       .filter((output) => output !== main)
       .map(({ transient, actions }) => ({ transient, actions }));
+    const { actions, twins } = shareWrites(outputs.map((output) => output.actions));
     return {
-      actions: outputs.flatMap(({ actions }) => actions),
+      actions,
       checkRequests: new Map(outputs.flatMap(({ checkRequests }) => [...checkRequests])),
       wakeAt: Math.min(...outputs.map(({ wakeAt }) => wakeAt)),
       isThrottled: outputs.some(({ isThrottled }) => isThrottled),
-      transient: { ...(main?.transient ?? this.last), others },
+      transient: { ...(main?.transient ?? this.last), others, twins },
     };
   }
 }

@@ -42,6 +42,12 @@ export interface Confirmation {
   wasCompared?: boolean;
 }
 
+/** A refresh that was not sent, because the very same write was. */
+export interface Twin {
+  asked: Action;
+  sent: Action;
+}
+
 /** What came of an action. `outdated`: its object had changed, so nothing was written. */
 export type ActionResult = { action: Action } & (
   { result: 'done' | 'outdated'; jobs?: JobOutcome } | { result: 'failed'; cause: string }

@@ -4,7 +4,7 @@ import { markOf } from '../../argocd/application/operation';
 import type { Identity } from '../../argocd/identity';
 import { excerpt } from '../../common/text';
 import { reason, type Reason } from '../../contract/reasons';
-import { subjectOf, type Action, type ActionResult, type Confirmation } from './actions';
+import { subjectOf, type Action, type ActionResult, type Confirmation, type Twin } from './actions';
 import type { Pin } from './rollout';
 import type { Verdict } from './verdict';
 
@@ -49,6 +49,8 @@ export interface Transient {
   pins: Map<string, Pin>;
   /** That of the lane's other rollouts, each with the actions that it has asked for. */
   others: readonly { transient: Transient; actions: readonly Action[] }[];
+  /** Of all the lane's rollouts, in the last step. */
+  twins: readonly Twin[];
 }
 
 export type ReadonlyTransient = {
@@ -81,6 +83,7 @@ export function emptyTransient(rollout = ''): Transient {
     listed: new Set(),
     pins: new Map(),
     others: [],
+    twins: [],
   };
 }
 
@@ -106,6 +109,7 @@ export function carryOver(all: Transient, outcomes: readonly ActionResult[], rol
     listed: new Set(last.listed),
     pins: new Map(last.pins),
     others: [],
+    twins: [],
   };
   for (const outcome of results) enter(transient, outcome, now);
   return transient;

@@ -1,3 +1,4 @@
+import { CACHE_LAG } from '../../../server/argocd/application/drift';
 import type { Benchmark, Figure } from '../figure';
 import { COMMITS, tenCommits, type Wave } from './ten-commits';
 
@@ -20,7 +21,7 @@ export const pipeline: Benchmark = {
     each commit as soon as the last has succeeded, so it is never idle and skips none. The three waves get their commits at
     the very same times, and must not skip any either. Time runs from the first commit to the end of the last one's
     rollout. No order can do better than the reference plus one commit's way through the other two waves, which with three
-    equal bakes is 1.2. "One at a time" pushes each commit only when the last has left the third wave. In the burst, both
+    equal bakes is 1.2. A wave that is synced behind the head also waits ${CACHE_LAG / 1000} s for Argo CD's cache. "One at a time" pushes each commit only when the last has left the third wave. In the burst, both
     sets get a commit every ${BURST.every} s, and the newest that waits for a wave supersedes the others.`,
   async run() {
     const figures: Figure[] = [];

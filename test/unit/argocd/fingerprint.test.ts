@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { trimApplication, trimForPlan } from '../../../server/argocd/application/member';
-import { fingerprint, normalise } from '../../../server/argocd/fingerprint';
+import { fingerprint, normalFingerprint, normalise } from '../../../server/argocd/fingerprint';
 import { revisionsIn, sourcesFingerprint, streamOf, streamsOf } from '../../../server/argocd/sources';
 import { Recent } from '../../../server/common/recent';
 import { runs } from '../../support/full-run';
@@ -77,4 +77,12 @@ test('a member that is only to be planned lacks nothing that a file can say, but
   const whole = trimApplication(application);
   const { spec, sources, comparison } = whole;
   expect({ ...trimForPlan(application), spec, sources, comparison }).toEqual(whole);
+});
+
+test('a fingerprint that is remembered is the one that would be made, with nulls kept or not, and at any length', () => {
+  const values = [null, 'a', 'b', 'a'.repeat(5000)].map((tag) => ({ helm: { valuesObject: { tag, replicas: 1 } } }));
+  for (const value of [...values, ...values]) {
+    for (const nulls of ['keep', 'drop'] as const)
+      expect(normalFingerprint(value, nulls)).toBe(asStored(normalise(value, nulls)));
+  }
 });
