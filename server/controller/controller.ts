@@ -17,6 +17,7 @@ import { neighboursIn, NOTHING_RELATED, relatedTo, type Neighbour, type RelatedO
 import { Deletions, type DeletionInspection } from './deletion/deletions';
 import { LeaderTerm } from './leadership/term';
 import type { CommandRequest, ScopeInspection } from './scope/command';
+import { editionOf } from './scope/editions';
 import { followAccess } from './scope/endpoint-access';
 import { lookAfresh } from './scope/look';
 import type { Services } from './scope/scope-state';
@@ -79,7 +80,7 @@ export interface Controller {
   managedScopes(): ManagedScope[];
   /** Of the set's scope. */
   inspect(set: SetRef): SetInspection | undefined;
-  /** The same object for as long as the set's `inspect`, `members` and `related` give the same. Undefined if that is not known. */
+  /** The same object for as long as the set's `inspect`, `members` and `related` give the same, in any lane. Undefined if that is not known. */
   edition(set: Ref): object | undefined;
   history(set: SetRef): History | undefined;
   /** Those of its scope: in a group, of every set. While it is deleted in order, those that are going too. */
@@ -241,7 +242,8 @@ export function startController(options: ControllerOptions): Controller {
     edition(set) {
       const scopeIndex = namespaceCaches.get(set.namespace)?.scopeIndex;
       const isSettled = scopeIndex?.keeperOf(set.name) === scopeIndex?.scopeOf(set.name);
-      return isSettled ? workerOf(set)?.edition() : undefined;
+      const worker = isSettled ? workerOf(set) : undefined;
+      return worker && editionOf(worker, (name) => workers.get(keyOf({ namespace: set.namespace, name })));
     },
     history: (set) => workerOf(set)?.history(set.lane),
     members: ({ namespace, name }) =>

@@ -1,4 +1,5 @@
 import type { AppSet } from '../../argocd/application-set/set';
+import { append } from '../../common/lists';
 import { byName } from '../../common/text';
 import { describePer } from '../../config/dependencies';
 import { reason, type Reason } from '../../contract/reasons';
@@ -53,11 +54,12 @@ export function dependenciesOf(snapshot: Snapshot): DependencyView[] {
   const { latest, dependencies } = snapshot;
   const isPast = latest !== undefined && !hasEnded(latest) && (isFrozen(latest) || isRollback(latest));
   const busyParents = parentsIn(snapshot).filter(isAboutToApply);
-  const counterparts = allCounterparts(snapshot);
+  const counterparts = new Map<Dependency, Counterpart[]>();
+  for (const each of allCounterparts(snapshot)) append(counterparts, each.dependency, each);
   const views = dependencies.map((dependency): DependencyView => {
     const { name, namedBy, per } = dependency;
     const whole = standingOfDependency(dependency);
-    const { wait, culprits } = whole.wait || !per ? whole : standingOfCounterparts(dependency, counterparts);
+    const { wait, culprits } = whole.wait || !per ? whole : standingOfCounterparts(name, counterparts.get(dependency));
     const parent = busyParents.find(({ set }) => set === name)?.parent;
     const isMissing = wait?.code === 'DependencyMissing';
     const why =
@@ -87,25 +89,23 @@ export function dependenciesOf(snapshot: Snapshot): DependencyView[] {
   return [...bySet.values()];
 }
 
-/** The first lane of a dependency that is waited for speaks for it. */
+/** The first lane of a dependency that is waited for speaks for it. The others are added to its view. */
 function joinLanes(first: DependencyView | undefined, next: DependencyView): DependencyView {
   if (!first?.reason) return next;
   if (first.reason.code !== next.reason?.code) return first;
-  return {
-    ...first,
-    awaited: first.awaited + next.awaited,
-    applications: [...first.applications, ...next.applications],
-  };
+  first.awaited += next.awaited;
+  for (const application of next.applications) first.applications.push(application);
+  return first;
 }
 
 function standingOfCounterparts(
-  dependency: Dependency,
-  all: readonly Counterpart[],
+  set: string,
+  counterparts: readonly Counterpart[] = [],
 ): Omit<DependencyStanding, 'watched'> {
-  const culprits = all
-    .filter((each) => each.dependency === dependency && (each.isBroken || (each.flaw && each.flaw !== 'takenBack')))
+  const culprits = counterparts
+    .filter(({ isBroken, flaw }) => isBroken || (flaw && flaw !== 'takenBack'))
     .map(({ member }) => member);
-  return { culprits, wait: culprits.length > 0 ? reason('CounterpartsNotReady', dependency.name) : undefined };
+  return { culprits, wait: culprits.length > 0 ? reason('CounterpartsNotReady', set) : undefined };
 }
 
 /** Without this, a set that has generated nothing yet would look like one that has nothing to roll out. */

@@ -11,6 +11,7 @@ const BETWEEN_POLLS = 1000;
 let isOpen = true;
 let watching: Promise<Reply[][]>;
 
+process.on('disconnect', () => process.exit());
 openChannel(process as Port).serve({
   async open(page: Page) {
     const tabs = WATCHERS.map((user) => openTab(page, user));

@@ -55,7 +55,8 @@ export async function serveSets() {
         ...(typeof user === 'string' ? { 'Argocd-User-Id': user } : user),
       },
     });
-    return { status: response.status, etag: response.headers.get('ETag'), body: await response.json() };
+    const { status, headers } = response;
+    return { status, etag: headers.get('ETag'), body: status === 304 ? undefined : await response.json() };
   }
 
   const ask = (user, set, route = '', body?) => send(user, `/${namespace}/${set}${route}`, body);
@@ -75,6 +76,7 @@ export async function serveSets() {
 
   return {
     cluster,
+    controller,
     argocd,
     settle,
     ask,
