@@ -1,6 +1,7 @@
 import * as React from 'react';
 import { fireEvent, screen } from '@testing-library/react';
 import { WavesTab } from '../../extension/waves-tab';
+import { changeBetween } from '../../server/api/routes/difference';
 import { answer, applicationSet, hang, refusal, UNAUTHORIZED } from './argocd-server';
 import { alert, open, pass, server } from './mounting';
 import { VIEWS } from './views';
@@ -99,6 +100,16 @@ describe('polling', () => {
     server.view = VIEWS.failed;
     await pass(1000);
     expect(shown()).toContain('Failed');
+  });
+
+  test('asks for a difference, shows it, and goes on with its tag', async () => {
+    await open();
+    const update = { phase: 'Failed', difference: changeBetween(VIEWS.running, VIEWS.failed) };
+    server.intercept = ({ headers }) =>
+      headers['If-None-Match'] === '"Running"' ? answer(226, update, '"next"') : answer(304);
+    await pass(2000);
+    expect(shown()).toContain('Failed');
+    expect(server.proxied.at(-1).headers).toMatchObject({ 'A-IM': 'waves-difference', 'If-None-Match': '"next"' });
   });
 
   test('stops while the page is hidden, and asks at once on return', async () => {
