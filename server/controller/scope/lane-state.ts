@@ -63,9 +63,9 @@ export class LaneState {
     return JSON.stringify([this.loadedIn, this.isLoaded(), this.records.version]);
   }
 
-  snapshot(dependencies = this.scope.dependencies()): Snapshot {
+  snapshot(dependencies = this.scope.dependencies(), across = this.scope.acrossLanes()): Snapshot {
     const { unread, ...records } = this.records.current;
-    const common = this.scope.snapshotOf(this.ref.lane);
+    const common = this.scope.snapshotOf(this.ref.lane, across);
     const moves = { ...common.moves, joining: [...common.moves.joining, ...unread] };
     return withBlockers(withPins({ ...common, ...records, moves, asked: this.checkRunner.asked, dependencies }));
   }

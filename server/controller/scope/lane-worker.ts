@@ -68,24 +68,15 @@ export class LaneWorker {
     });
   }
 
-  inspect(): Inspection {
+  inspect(snapshot: Snapshot): Inspection {
     const { state } = this;
-    return { snapshot: state.snapshot(), report: state.mayDecide() ? state.report : undefined, trouble: this.trouble };
+    return { snapshot, report: state.mayDecide() ? state.report : undefined, trouble: this.trouble };
   }
 
   /** Something that the lane is made of has changed. */
   wake(): void {
     this.viewed = undefined;
     this.loop.wake();
-  }
-
-  /** Undefined if its views also tell of other scopes or lanes, of which not every change wakes this one. */
-  edition(): object | undefined {
-    const { state } = this;
-    const { links, moves } = state.caches.scopeIndex.membershipOf(state.ref.scope);
-    const { unread } = state.records.current;
-    if (links.length + moves.joining.length + moves.leaving.length + unread.length > 0) return undefined;
-    return state.scope.lanes.size > 1 ? undefined : this.ownEdition();
   }
 
   /** The same object until something changes in this lane itself. */

@@ -20,7 +20,7 @@ import type { Current } from '../records/records';
 import type { ScopeInspection } from './command';
 import { LaneIndex, type Sorted } from './lane-index';
 import type { LaneState } from './lane-state';
-import { termsIn } from './terms';
+import { termsIn, type Terms } from './terms';
 
 export interface Services {
   cluster: Cluster;
@@ -45,6 +45,12 @@ export type WholeScope = Pick<Snapshot, 'sets' | 'parsed' | 'members' | 'plan'>;
 
 /** The part of a snapshot that does not come from the lane's own records. */
 type Common = Omit<Snapshot, keyof Current | 'asked' | 'dependencies'>;
+
+/** What takes a look at every lane. Snapshots that are taken together share it, or they would cost the square of the lanes. */
+export interface AcrossLanes extends Sorted {
+  terms: Terms;
+  generation: number;
+}
 
 const NO_MEMBERS: Lane['members'] = new Map();
 
@@ -109,14 +115,16 @@ export class ScopeState {
     );
   }
 
-  snapshotOf(lane: string): Common {
+  acrossLanes(): AcrossLanes {
+    return { ...this.sorted(), terms: termsIn(this.caches, this.name), generation: this.generation() };
+  }
+
+  snapshotOf(lane: string, { plan, lanes, terms, generation }: AcrossLanes): Common {
     const { caches, name } = this;
     const { clock, authority } = this.services;
     const [now, setting] = [clock.now(), this.services.setting()];
     const { parsed, moves } = caches.scopeIndex.membershipOf(name);
-    const { plan, lanes } = this.sorted();
     const { members = NO_MEMBERS, ...laneChanges } = lanes.get(lane) ?? { ...NO_LANE_CHANGES, members: undefined };
-    const terms = termsIn(caches, name);
     const { basis } = this.lanes.get(lane)?.records.store ?? {};
     const limit = parsed.config ? parsed.config.policy.lanes?.maxParallel : basis?.plan.slots;
     return {
@@ -130,7 +138,7 @@ export class ScopeState {
       moves,
       laneChanges,
       slots: limit === undefined ? undefined : { limit, left: limit - this.slotsBeside(lane, lanes) },
-      generation: this.generation(),
+      generation,
       members,
       plan: plan && planOfLane(plan, lane),
       setting,
@@ -181,6 +189,8 @@ export class ScopeState {
   private asDependencies(link: Omit<Dependency, 'members'>, ofSet: Dependency['members']): Dependency[] {
     const { lanes } = this.sorted();
     const inUse = this.inUse();
+    let across: AcrossLanes | undefined;
+    const snapshotOf = (state: LaneState): Snapshot => state.snapshot([], (across ??= this.acrossLanes()));
     return inUse
       .map((state) => {
         const inLane = inUse.length > 1 ? lanes.get(state.ref.lane)?.members : undefined;
@@ -190,7 +200,7 @@ export class ScopeState {
           members: inLane ? new Map([...inLane].filter(([uid]) => ofSet.has(uid))) : ofSet,
           // Most steps look at none of them, or only at the first.
           get snapshot(): Snapshot {
-            return (built ??= state.snapshot([]));
+            return (built ??= snapshotOf(state));
           },
         };
       })

@@ -8,7 +8,7 @@ import { historyOf, type History } from '../../store/history';
 import { laneRef } from '../../store/objects';
 import type { NamespaceCache, Subject } from '../cache/namespace-cache';
 import { lacksScopes, nextArrangement } from './arrange';
-import type { CommandRequest, ScopeInspection } from './command';
+import type { CommandRequest, Inspection, ScopeInspection } from './command';
 import { LaneState } from './lane-state';
 import { LaneWorker } from './lane-worker';
 import { tendLane, tendScope } from './scope-object';
@@ -47,13 +47,6 @@ export class ScopeWorker {
     return this.inUse().flatMap((worker) => worker.standings());
   }
 
-  edition(): object | undefined {
-    const { caches, name } = this.state;
-    // What those wait for wakes nothing here.
-    const [dependant] = caches.scopeIndex.dependantsOf(name);
-    return dependant === undefined ? this.main.edition() : undefined;
-  }
-
   /** The same object until something changes in one of its lanes. */
   ownEdition(): object {
     const editions = [...this.workers.values()].map((worker) => worker.ownEdition());
@@ -69,11 +62,12 @@ export class ScopeWorker {
       ownStops: this.state.caches.scopes.cache.get(this.state.name)?.ownStops,
       dependants: this.state.dependants(),
     };
-    if (!this.state.isSplit()) return lane === undefined ? { ...this.main.inspect(), ...common } : undefined;
-    if (lane === undefined)
-      return { ...this.main.inspect(), ...common, lanes: this.inUse().map((each) => each.inspect()) };
+    const [dependencies, across] = [this.state.dependencies(), this.state.acrossLanes()];
+    const inspect = (worker: LaneWorker): Inspection => worker.inspect(worker.state.snapshot(dependencies, across));
+    if (!this.state.isSplit()) return lane === undefined ? { ...inspect(this.main), ...common } : undefined;
+    if (lane === undefined) return { ...inspect(this.main), ...common, lanes: this.inUse().map(inspect) };
     const worker = this.inUse().find(({ state }) => state.ref.lane === lane);
-    return worker && { ...worker.inspect(), ...common, lane };
+    return worker && { ...inspect(worker), ...common, lane };
   }
 
   history(lane: string | undefined): History {
