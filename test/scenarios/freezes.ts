@@ -1,6 +1,6 @@
 import type { SyncWindow } from '../../server/argocd/objects';
 import type { Fleet, World } from '../support/world';
-import { scenario, simulatorScenario } from './scenario';
+import { scenario, scenarioSince, simulatorScenario } from './scenario';
 import {
   actOnLatest,
   everywhere,
@@ -90,7 +90,7 @@ export const freezes = [
     expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v2']);
   }),
 
-  scenario('a pause withdraws a sync that has not started, and a resume sends it again', async (world) => {
+  scenarioSince('3.4', 'a pause withdraws a sync that has not started, and a resume sends it again', async (world) => {
     const since = await parkSync(world);
     await world.act({ action: 'pause' });
     await expectWithdrawn(world);
@@ -99,7 +99,7 @@ export const freezes = [
     expect((await world.live('prod')).version).toBe('v2');
   }),
 
-  scenario('an abort withdraws a sync that has not started', async (world) => {
+  scenarioSince('3.4', 'an abort withdraws a sync that has not started', async (world) => {
     const since = await parkSync(world);
     await actOnLatest(world, { action: 'abort' });
     await expectWithdrawn(world);

@@ -17,7 +17,7 @@ export function scenario(title: string, run: Scenario['run']): Scenario {
   return { title, run };
 }
 
-/** A scenario for something that the docs promise only from this version of Argo CD on. */
+/** A scenario that needs something which Argo CD has only from this version on. */
 export function scenarioSince(since: Scenario['since'], title: string, run: Scenario['run']): Scenario {
   return { title, run, since };
 }

@@ -9,6 +9,8 @@ export interface Hydration {
   drySource: Stream;
   /** The newest dry commit that Argo CD has looked at. */
   seen?: string;
+  /** The value of the hydrate annotation that makes Argo CD hydrate, whatever it has cached. */
+  request: 'hard' | 'normal';
   /** The hydrate annotation has yet to be answered. */
   isPending: boolean;
   isBusy: boolean;
@@ -31,6 +33,8 @@ export function hydrationOf({ metadata, spec, status }: Application, previous?: 
   return {
     drySource: streamOf(hydrator.drySource ?? {}),
     seen: lastComparedDryRevision || currentOperation.drySHA || dry,
+    // Both that field and `hard` came with 3.5. Before, Argo CD ignores `hard`, and `normal` always hydrates.
+    request: lastComparedDryRevision ? 'hard' : 'normal',
     isPending: metadata.annotations?.[HYDRATE] !== undefined,
     isBusy: phase === 'Hydrating',
     mark: [startedAt, finishedAt, currentOperation.drySHA].join(),

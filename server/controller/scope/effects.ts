@@ -54,7 +54,10 @@ async function perform(caches: NamespaceCache, action: Write, stillWanted: () =>
     case 'refreshSet':
       return refreshSet(caches, action.set, action.value);
     case 'hydrate':
-      await applications.patch(action.member.name, annotate(action.member, HYDRATE, 'hard'));
+      await applications.patch(
+        action.member.name,
+        annotate(action.member, HYDRATE, action.member.hydration?.request ?? 'hard'),
+      );
       return true;
     case 'listMembers':
       await applications.list();

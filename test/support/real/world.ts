@@ -20,6 +20,7 @@ import { startNotifications } from './notifications';
 import { watchOperations } from './operations';
 import { createGitRepository, serveChartRepository } from './repositories';
 import { createSets, type SetPart, WAVES } from './sets';
+import { isBefore } from './version';
 import { createWatches } from './watch';
 
 export interface ArgocdWorld extends Omit<World, keyof SetPart>, SetPart {
@@ -113,13 +114,20 @@ export async function createArgocdWorld(argocd: Argocd, { startBackend = true } 
 
   async function hydrate(application: string) {
     const head = await repository.head();
-    await must('PATCH', pathOf(application), { metadata: { annotations: { [HYDRATE]: 'normal' } } });
+    const ask = () => must('PATCH', pathOf(application), { metadata: { annotations: { [HYDRATE]: 'normal' } } });
+    await ask();
     let operation;
     await world.until(`${application} is hydrated`, async () => {
       const { metadata, status } = await must('GET', pathOf(application));
       const { currentOperation, lastComparedDryRevision } = status?.sourceHydrator ?? {};
       operation = currentOperation;
-      if (metadata.annotations?.[HYDRATE] || lastComparedDryRevision !== head) return false;
+      if (metadata.annotations?.[HYDRATE] || operation?.phase === 'Hydrating') return false;
+      if (!isBefore('3.5')) {
+        if (lastComparedDryRevision !== head) return false;
+      } else if (operation.phase !== 'Failed' && operation.drySHA !== head) {
+        // Any write of the status removes the annotation there.
+        await ask();
+      }
       return operation.phase === 'Failed' || (operation.drySHA === head && !metadata.annotations?.[REFRESH]);
     });
     return operation.hydratedSHA;
