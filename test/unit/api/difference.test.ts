@@ -29,7 +29,7 @@ test('a change turns any value into any other, and leaves the first as it was', 
   );
 });
 
-const named = (names: string, more = (_name: string) => ({})) => [...names].map((name) => ({ name, ...more(name) }));
+const named = (names: string, more?: (name: string) => object) => [...names].map((name) => ({ name, ...more?.(name) }));
 
 test.each([
   ['goes', 'VXYZ', [{ count: 1 }, { skip: 1, count: 3 }]],
