@@ -3,7 +3,7 @@ import { isSameOperation, markOf } from '../../argocd/application/operation';
 import { areSameRevisions } from '../../argocd/sources';
 import { hasOnlyDrifted } from '../memory/memory';
 import { after, isPast, timerOf, type Deadline, type Moment } from '../model/deadline';
-import { hasReceived } from '../model/rollout';
+import { deployedSince, hasReceived } from '../model/rollout';
 import type { Verdict } from '../model/verdict';
 import type { MemberRun } from './member-run';
 import { isFresh } from './refresh';
@@ -20,6 +20,9 @@ const SAME: Verdict = { is: 'same' };
 const PRESUMED: Verdict = { is: 'presumed' };
 const DOUBTFUL: Verdict = { is: 'doubtful' };
 const NEEDS_REFRESH: Finding = { is: 'unknown', needs: 'refresh' };
+
+/** For how long a comparison that Argo CD has made by itself shows that it is following the Application's health. */
+const RECENT = 60_000;
 
 export function isComparedAtPins({ member, frozen, pins, undoing }: MemberRun): boolean {
   const { comparison } = member;
@@ -76,9 +79,28 @@ export function showsPins(moment: Moment, run: MemberRun): boolean {
 /** Whether a status at the pins can be believed without a confirmed refresh. */
 function isSelfEvident(moment: Moment, run: MemberRun, verdict: Verdict): boolean {
   const { member, frozen, progress } = run;
+  if (verdict.is === 'same' && hasStayedSynced(moment, run)) return true;
   if (verdict.is === 'same' || verdict.is === 'presumed') return hasTurnedSynced(moment, run);
   // After a sync, a difference only means more waiting. Before one, it is outdated only if another sync came between.
   return progress.applied || (!frozen.unproved && isSameOperation(frozen.operation, member.operation));
+}
+
+/**
+ * Nobody has synced it since its release, and we have just seen it go from Synced at one commit to Synced at the pins, as
+ * after a webhook. A refresh would repeat that comparison. Whoever asks for a rollout in person gets one all the same.
+ */
+function hasStayedSynced(moment: Moment, run: MemberRun): boolean {
+  const { member, frozen } = run;
+  const { comparison, drift, reconciled } = member;
+  if (run.isRequested || run.isChosen || member.skipReconcile || frozen.takenBack) return false;
+  const isUntouched =
+    !hasReceived(run) &&
+    frozen.released?.spec === frozen.spec &&
+    isSameOperation(frozen.operation, member.operation) &&
+    deployedSince(frozen, member) === undefined;
+  if (!isUntouched || comparison.reported !== 'Synced' || member.health !== 'Healthy') return false;
+  const isRecent = reconciled !== undefined && moment.now < reconciled.outdatedFrom + RECENT;
+  return isSeenAtPins(moment, run) || (drift.syncedAt.length > 1 && isRecent);
 }
 
 /** Sync status and health come from one comparison, and only one made after our sync can have turned it Synced. */

@@ -2,7 +2,7 @@ import { isRunning, markOf } from '../../argocd/application/operation';
 import type { Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
 import { assessContent, assessOperation, isOwedSync, type Assessment, type LaterNeed } from './assess';
-import { examine, isComparedAtPins, showsChange, type Finding } from './evidence';
+import { examine, isComparedAtPins, isSeenAtPins, showsChange, type Finding } from './evidence';
 import { follow } from './follow-up';
 import { update, type MemberRun } from './member-run';
 import { isFresh, requestRefresh } from './refresh';
@@ -39,8 +39,18 @@ export function lookAhead(output: StepOutput, run: MemberRun): void {
   const { member } = run;
   if (isRunning(member.operation)) return;
   const finding = observeChange(output, run);
-  const isUnseen = isComparedAtPins(run) ? finding.is === 'unknown' : !isFresh(output, member);
+  const isUnseen = isComparedAtPins(run)
+    ? finding.is === 'unknown'
+    : !isFresh(output, member) && !outlastsCommit(output, run, finding);
   if (isUnseen && member.refresh === undefined) requestRefresh(output, member, 'queued');
+}
+
+/** It was seen at the pins before the head moved on. Only a commit that may have taken its change back needs a look. */
+function outlastsCommit(output: StepOutput, run: MemberRun, { is }: Finding): boolean {
+  if (is === 'same') return isSeenAtPins(output, run);
+  const { current, error, differing, leftovers } = run.member.comparison;
+  const stillDiffers = differing.count > 0 || (run.frozen.prune && leftovers.count > 0);
+  return is === 'differs' && current && !error && stillDiffers;
 }
 
 /** Assesses a member whose turn has come. `findLaterNeed` is called only if the answer depends on it. */

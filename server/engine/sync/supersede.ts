@@ -67,8 +67,8 @@ function isAtHead(moment: Moment, run: MemberRun): boolean {
   const { member, progress, frozen } = run;
   const { current, error, differing, leftovers, status } = member.comparison;
   const isBusy = (isUnderWay(run) && !progress.diverged) || isRunning(member.operation);
-  if (isBusy || progress.mustSync || mayHideJobChange(member) || !current || error || !isFresh(moment, member))
-    return false;
+  const isSeen = isFresh(moment, member) || isSeenAtPins(moment, run);
+  if (isBusy || progress.mustSync || mayHideJobChange(member) || !current || error || !isSeen) return false;
   return status === 'Synced' || (differing.count === 0 && leftovers.count > 0 && !frozen.prune);
 }
 
