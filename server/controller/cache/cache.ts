@@ -15,6 +15,10 @@ export class Cache<T extends Identity> {
 
   constructor(private readonly onChange: (before: T | undefined, after: T | undefined) => void) {}
 
+  get size(): number {
+    return this.items.size;
+  }
+
   get(name: string): T | undefined {
     return this.items.get(name);
   }

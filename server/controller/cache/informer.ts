@@ -7,6 +7,8 @@ export class Informer<K extends Kind, T extends Identity> {
   readonly cache: Cache<T>;
   /** Hears of two versions of an object with none between them, before the cache has the second. */
   onNextVersion?: (before: T, after: T) => void;
+  /** Hears, after the cache, up to which version the watch has delivered everything. */
+  onWatched?: (version: string) => void;
   private listing: Promise<unknown> = Promise.resolve();
   private nextListing?: Promise<void>;
 
@@ -34,12 +36,14 @@ export class Informer<K extends Kind, T extends Identity> {
     return this.cluster.watch(this.kind, this.namespace, this.trim, {
       listed: (listing) => {
         this.cache.replace(listing);
+        this.onWatched?.(listing.resourceVersion);
         onState();
       },
       changed: (item) => {
         const known = this.cache.get(item.name);
         if (known && isNewerVersion(item.resourceVersion, known.resourceVersion)) this.onNextVersion?.(known, item);
         this.cache.put(item);
+        this.onWatched?.(item.resourceVersion);
       },
       deleted: (item) => this.cache.remove(item),
       interrupted: onState,

@@ -14,6 +14,7 @@ import { Informer } from './informer';
 import { RefreshAnswers } from './refresh-answers';
 import { ScopeIndex } from './scope-index';
 import { SentRefreshes } from './sent-refreshes';
+import { WatchProof } from './watch-proof';
 
 /** One set's Applications. */
 export interface SetMembers {
@@ -25,8 +26,11 @@ export interface SetMembers {
   changed: Set<string>;
 }
 
-/** What has changed, if it bears on only some of a scope's lanes: one's records, or the status of an Application. */
-export type Subject = { lane: string } | { uid: string };
+/**
+ * What has changed, if it bears on only some of a scope's lanes: one's records, the status of an Application, or nothing of a
+ * set but its refresh annotation and its version.
+ */
+export type Subject = { lane: string } | { uid: string } | 'round trip';
 
 const noMembers = (): SetMembers => ({ members: new Map(), shape: {}, changed: new Set() });
 const NOTHING = noMembers();
@@ -38,6 +42,7 @@ export class NamespaceCache {
   readonly scopes: Informer<'WaveScope', Scope>;
   readonly lanes: Informer<'WaveLane', Stored<WaveLane>>;
   readonly rollouts: Informer<'WaveRollout', Stored<WaveRollout>>;
+  readonly watchProof: WatchProof;
   readonly scopeIndex = new ScopeIndex();
   readonly sentRefreshes = new SentRefreshes();
   readonly refreshAnswers = new RefreshAnswers();
@@ -58,14 +63,16 @@ export class NamespaceCache {
     private readonly onChange: (scope: string, subject?: Subject) => void,
     readonly clusters?: ClusterCache,
   ) {
-    const enrol = (before?: { name: string }, after = before): void => {
+    const enrol = (before?: { name: string }, after = before, subject?: Subject): void => {
       if (!after) return;
       const { name } = after;
       const scopes = this.scopeIndex.update(name, this.sets.cache.get(name), this.scopes.cache.get(name));
-      for (const scope of new Set(scopes)) onChange(scope);
+      for (const scope of new Set(scopes)) onChange(scope, subject);
       this.listener?.onSet(name, scopes);
     };
-    this.sets = new Informer(cluster, 'ApplicationSet', namespace, trimWithConversion, enrol);
+    this.sets = new Informer(cluster, 'ApplicationSet', namespace, trimWithConversion, (before, after) =>
+      enrol(before, after, isOnlyRefreshed(before, after) ? 'round trip' : undefined),
+    );
     this.scopes = new Informer(cluster, 'WaveScope', namespace, trimScope, (before, after) => {
       if (after) this.lostScopes.delete(after.name);
       else if (before && before.orphanedAt === undefined) this.lostScopes.add(before.name);
@@ -82,6 +89,7 @@ export class NamespaceCache {
       if (after?.set !== undefined) this.listener?.onMember(after.set);
     });
     this.applications.onNextVersion = (before, after) => this.refreshAnswers.note(before, after, clock.now());
+    this.watchProof = new WatchProof(this.applications, clock);
     this.lanes = new Informer(cluster, 'WaveLane', namespace, keepWhole<WaveLane>, (before, after = before) => {
       if (after) onChange(after.object.spec.scope, { lane: after.object.spec.lane ?? DEFAULT_LANE });
     });
@@ -191,6 +199,13 @@ export class NamespaceCache {
 /** Equal for two versions of an Application that have the same place in a plan. */
 export function placeOf(member: Member | undefined): unknown {
   return member && [member.uid, member.set, member.deleting, member.labels, member.syncWave, member.spec];
+}
+
+/** Argo CD also writes to a set whenever the status of one of its Applications changes, which we do not keep. */
+function isOnlyRefreshed(before: AppSet | undefined, after: AppSet | undefined): boolean {
+  if (!before || !after) return false;
+  const { resourceVersion, refreshing } = after;
+  return isDeepStrictEqual({ ...before, resourceVersion, refreshing }, after);
 }
 
 /** No decision rests on what has been told, so it costs no step. */

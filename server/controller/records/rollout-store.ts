@@ -65,6 +65,11 @@ export class RolloutStore {
     return this.opened;
   }
 
+  /** The same object for as long as `latest`, `others`, `basis` and `former` are the same. */
+  get edition(): object {
+    return this.opened;
+  }
+
   /** When what was put off has to be stored. */
   get dueAt(): number {
     return this.opened.dueAt ?? Infinity;

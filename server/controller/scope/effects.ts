@@ -60,7 +60,7 @@ async function perform(caches: NamespaceCache, action: Write, stillWanted: () =>
       );
       return true;
     case 'listMembers':
-      await applications.list();
+      await caches.watchProof.catchUp(() => (stillWanted() ? caches.membersOf(action.sets) : []));
       await pLimit(REQUESTS_AT_ONCE).map(action.sets, (name) => sets.read(name));
       await caches.clusters?.listIfUnknown(caches.membersOf(action.sets));
       return true;

@@ -23,6 +23,7 @@ export class LaneIndex {
   private gathered?: { inputs: unknown[]; members: Map<string, Member> };
   private planning?: { inputs: unknown[]; plan?: Plan; placements: Map<string, Placement> };
   private sorting?: { inputs: unknown[]; lanes: Map<string, Lane>; byMember: Map<string, string[]> };
+  private bearing?: { records: readonly LaneRecords[]; parts: unknown[] };
 
   constructor(
     private readonly caches: NamespaceCache,
@@ -96,11 +97,7 @@ export class LaneIndex {
       return new Map([[DEFAULT_LANE, { members, arrived: new Map() }]]);
     }
     const voidUpTo = new Map(sets.map((set) => [set, this.caches.scopes.cache.get(set)?.inherits?.after ?? -1]));
-    // The progress of an open rollout does not move anyone.
-    const recorded = records.flatMap((own) =>
-      own.basis ? [keepsMembers(own) ? own.basis.plan : own.basis, own.former] : [],
-    );
-    const inputs = [this.gathered, this.planning, ...voidUpTo.values(), ...recorded];
+    const inputs = [this.gathered, this.planning, ...voidUpTo.values(), this.bearingOf(records)];
     if (this.sorting && areSame(inputs, this.sorting.inputs)) return this.sorting.lanes;
 
     // An error in the annotations must not join the lanes, whose rollouts go on.
@@ -113,6 +110,16 @@ export class LaneIndex {
     for (const [name, lane] of lanes) for (const uid of lane.members.keys()) append(byMember, uid, name);
     this.sorting = { inputs, lanes, byMember };
     return lanes;
+  }
+
+  /** The same object until the records may move a member. The progress of an open rollout does not. */
+  private bearingOf(records: readonly LaneRecords[]): object {
+    if (this.bearing?.records === records) return this.bearing.parts;
+    const parts = records.flatMap((own) =>
+      own.basis ? [keepsMembers(own) ? own.basis.plan : own.basis, own.former] : [],
+    );
+    this.bearing = { records, parts: this.bearing && areSame(parts, this.bearing.parts) ? this.bearing.parts : parts };
+    return this.bearing.parts;
   }
 }
 

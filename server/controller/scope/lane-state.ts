@@ -55,7 +55,11 @@ export class LaneState {
 
   /** Whether the records can be shown, or relied on by a scope that depends on this one. */
   isLoaded(): boolean {
-    return this.loadedIn !== undefined && this.loadedIn.term === this.services.authority()?.term;
+    return this.isLoadedIn(this.services.authority()?.term);
+  }
+
+  isLoadedIn(term: number | undefined): boolean {
+    return this.loadedIn !== undefined && this.loadedIn.term === term;
   }
 
   /** Changes whenever `isLoaded` or the records do. */

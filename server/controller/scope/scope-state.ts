@@ -1,8 +1,9 @@
 import type { Identity } from '../../argocd/identity';
 import { closureOf, evaluateWindows } from '../../argocd/project/windows';
+import { areSame } from '../../common/lists';
 import type { Endpoints } from '../../endpoints/endpoints';
 import type { Milestone } from '../../engine/history/milestones';
-import { generationOf, NO_LANE_CHANGES, type Lane } from '../../engine/memory/lanes';
+import { generationOf, NO_LANE_CHANGES, type Lane, type LaneRecords } from '../../engine/memory/lanes';
 import { pauseOfLane } from '../../engine/model/pause';
 import { openIn } from '../../engine/model/records';
 import type { Dependency, Snapshot } from '../../engine/model/snapshot';
@@ -60,6 +61,7 @@ export class ScopeState {
   readonly lanes = new Map<string, LaneState>();
   readonly index: LaneIndex;
   readonly notifier: Notifier;
+  private recorded?: { inputs: unknown[]; records: readonly LaneRecords[] };
 
   constructor(
     private readonly services: Services,
@@ -73,22 +75,14 @@ export class ScopeState {
   /** A lane's memory may be in any other, so none decides before all are. */
   isLoaded(): boolean {
     const { lanes } = this;
-    return (
-      [...lanes.values()].every((lane) => lane.isLoaded()) &&
-      [...this.sorted().lanes.keys()].every((name) => lanes.has(name))
-    );
+    const term = this.services.authority()?.term;
+    for (const lane of lanes.values()) if (!lane.isLoadedIn(term)) return false;
+    for (const name of this.sorted().lanes.keys()) if (!lanes.has(name)) return false;
+    return true;
   }
 
   sorted(): Sorted {
-    const records = [...this.lanes].map(
-      ([
-        lane,
-        {
-          records: { store },
-        },
-      ]) => ({ lane, latest: store.latest, others: store.others, basis: store.basis, former: store.former }),
-    );
-    return this.index.sorted(records, this.services.setting());
+    return this.index.sorted(this.laneRecords(), this.services.setting());
   }
 
   whole(): WholeScope {
@@ -205,6 +199,19 @@ export class ScopeState {
         };
       })
       .filter(({ members }, index) => members.size > 0 || (ofSet.size === 0 && index === 0));
+  }
+
+  /** The same list until a lane comes, goes or has other records. Each pass of each lane asks several times. */
+  private laneRecords(): readonly LaneRecords[] {
+    const lanes = [...this.lanes.values()];
+    const inputs = lanes.map(({ records }) => records.store.edition);
+    if (this.recorded && areSame(inputs, this.recorded.inputs)) return this.recorded.records;
+    const records = lanes.map(({ ref: { lane }, records: { store } }) => {
+      const { latest, others, basis, former } = store;
+      return { lane, latest, others, basis, former };
+    });
+    this.recorded = { inputs, records };
+    return records;
   }
 
   private generation(): number {

@@ -2,6 +2,7 @@ import { areSame } from '../../common/lists';
 import type { CommandResult } from '../../contract/commands';
 import { isStopped } from '../../engine/model/pause';
 import type { Snapshot } from '../../engine/model/snapshot';
+import { heedsRoundTrips } from '../../engine/prepare/settle';
 import type { SetStanding } from '../../engine/standing';
 import { DEFAULT_LANE } from '../../plan/lanes';
 import { historyOf, type History } from '../../store/history';
@@ -35,8 +36,7 @@ export class ScopeWorker {
 
   /** Something that the scope is made of has changed. */
   wake(subject?: Subject): void {
-    const lanes = subject && ('lane' in subject ? [subject.lane] : this.state.index.lanesOf(subject.uid));
-    for (const worker of lanes?.map((lane) => this.workerOf(lane)) ?? this.workers.values()) worker.wake();
+    for (const worker of (subject && this.concernedWith(subject)) ?? this.workers.values()) worker.wake();
   }
 
   wakeForDependency(): void {
@@ -104,6 +104,14 @@ export class ScopeWorker {
 
   async stop(): Promise<void> {
     await Promise.all([this.state.notifier.stop(), ...[...this.workers.values()].map(({ loop }) => loop.stop())]);
+  }
+
+  /** Undefined if that is not known. */
+  private concernedWith(subject: Subject): LaneWorker[] | undefined {
+    if (subject === 'round trip')
+      return [...this.workers.values()].filter((each) => each === this.main || heedsRoundTrips(each.state.transient));
+    const lanes = 'lane' in subject ? [subject.lane] : this.state.index.lanesOf(subject.uid);
+    return lanes?.map((lane) => this.workerOf(lane));
   }
 
   private inUse(): LaneWorker[] {

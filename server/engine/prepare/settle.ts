@@ -3,6 +3,7 @@ import type { Member } from '../../argocd/application/member';
 import { fingerprint } from '../../argocd/fingerprint';
 import type { Snapshot } from '../model/snapshot';
 import type { StepOutput } from '../model/step-output';
+import type { Transient } from '../model/transient';
 import { takeRecheck } from '../sync/refresh';
 import { isAboutRepair } from '../upkeep/self-heal';
 import { readingOf } from './obstacle';
@@ -12,6 +13,9 @@ import { readingOf } from './obstacle';
  * It takes two to show that they hold what changed before the first.
  */
 type Trips = 1 | 2;
+
+/** With a set's UID, the topic of the timer that runs from when the set's round trip is first awaited. */
+const READING = 'reading ';
 
 type Members = ReadonlyMap<string, Member>;
 
@@ -77,7 +81,7 @@ function adoptRoundTrips(
   count: Trips,
 ): void {
   const { trips, examined = '' } = output.transient;
-  const { since } = output.startTimer(`reading ${set.uid}`, `${examined} ${reading} ${set.error ?? ''}`);
+  const { since } = output.startTimer(READING + set.uid, `${examined} ${reading} ${set.error ?? ''}`);
   const number = sentRefreshes(set.uid).filter(({ sentAt }) => sentAt > since).length;
   if (number >= count && !set.refreshing && set.error === undefined)
     trips.set(set.uid, { reading, number, state: 'back' });
@@ -100,6 +104,12 @@ function advanceRoundTrip(output: StepOutput, set: AppSet, reading: string, coun
   } else {
     trips.set(set.uid, { ...trip, state: 'back' });
   }
+}
+
+/** False if the lane's last step did not depend on any set's refresh annotation. */
+export function heedsRoundTrips({ timers, others }: Transient): boolean {
+  const hasAwaited = [...timers.keys()].some((topic) => topic.startsWith(READING));
+  return hasAwaited || others.some(({ transient }) => heedsRoundTrips(transient));
 }
 
 /** Forgets the readings, and the pins that were taken after them. */
