@@ -11,6 +11,8 @@ export interface Page extends Listing<never> {
 export interface Request {
   verb: string;
   kind: Kind;
+  /** Absent if it is for a collection. */
+  name?: string;
   body?: object;
 }
 
@@ -56,7 +58,8 @@ export function serveCluster(channel: Channel, cluster: Cluster, onRequest: (req
   for (const [verb, handle] of Object.entries(verbs)) {
     channel.serve({
       [verb](parameters) {
-        onRequest({ verb, kind: parameters.kind, body: parameters.body });
+        const { kind, ref, body } = parameters;
+        onRequest({ verb, kind, name: ref?.name ?? body?.metadata?.name, body });
         return handle(parameters);
       },
     });

@@ -1,19 +1,36 @@
 import { REFRESH } from '../../../server/argocd/objects';
 import type { Request } from './cluster-server';
 
+/** `stored` is a write to one of our own objects, and `page` one of a list. */
+type Purpose = 'sync' | 'refresh' | 'stored' | 'other write' | 'read' | 'page';
+
+const OURS = ['WaveScope', 'WaveLane', 'WaveRollout', 'ControllerRevision'];
+
 /** What the backend has asked of the cluster. A request counts whether or not it succeeds. */
 export class Traffic {
   requests = 0;
   /** The bodies of its writes, as JSON. */
   bytesWritten = 0;
   lastAt = performance.now();
+  private readonly made: { purpose: Purpose; name?: string }[] = [];
   private readonly demands: number[] = [];
 
   count(request: Request) {
     this.requests += 1;
     this.lastAt = performance.now();
     if (request.body) this.bytesWritten += Buffer.byteLength(JSON.stringify(request.body));
-    if (isDemand(request)) this.demands.push(this.lastAt);
+    const purpose = purposeOf(request);
+    this.made.push({ purpose, name: request.name });
+    if (purpose === 'sync' || purpose === 'refresh') this.demands.push(this.lastAt);
+  }
+
+  countOf(...purposes: Purpose[]) {
+    return this.made.filter(({ purpose }) => purposes.includes(purpose)).length;
+  }
+
+  /** The name of the object of each request that had one. */
+  names() {
+    return this.made.flatMap(({ name }) => name ?? []);
   }
 
   /** The most refreshes and operations in any period of this many seconds, per second. */
@@ -27,9 +44,11 @@ export class Traffic {
   }
 }
 
-/** Whether it asks Argo CD for a refresh or an operation on an Application. */
-function isDemand({ verb, kind, body }: Request) {
-  if (verb !== 'patch' || kind !== 'Application') return false;
-  if (Array.isArray(body)) return body.some(({ path }) => path === '/operation');
-  return Boolean(body['metadata']?.annotations?.[REFRESH]);
+function purposeOf({ verb, kind, body }: Request): Purpose {
+  if (verb === 'list') return 'page';
+  if (verb === 'get' || verb === 'watch') return 'read';
+  if (OURS.includes(kind)) return 'stored';
+  if (verb !== 'patch' || kind !== 'Application') return 'other write';
+  if (Array.isArray(body)) return body.some(({ path }) => path === '/operation') ? 'sync' : 'other write';
+  return body['metadata']?.annotations?.[REFRESH] ? 'refresh' : 'other write';
 }
