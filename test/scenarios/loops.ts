@@ -10,6 +10,7 @@ import {
   shown,
   TWO_WAVES,
   untilShown,
+  untilViewIs,
   versions,
 } from './steps';
 
@@ -23,6 +24,7 @@ export const loops = [
     await pushUnrelated(world);
     await linger(world);
     await untilShown(world, 'dev', { state: 'passed', sync: 'OutOfSync' });
+    await untilViewIs(world, 'Succeeded');
     expect((await shown(world, 'dev')).reason.message).toMatch(/prun/);
     expect(since.synced()).toEqual([]);
     expect((await since.phases()).filter((phase) => phase !== 'Succeeded')).toEqual([]);
