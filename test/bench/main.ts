@@ -4,8 +4,9 @@ import { ON_ARGOCD } from './argocd/benchmarks';
 import { lineOf, meetsTarget } from './figure';
 import { IN_MEMORY } from './memory/benchmarks';
 import { pipeline } from './simulator/pipeline';
+import { OF_THE_UNCHANGED } from './unchanged/benchmarks';
 
-const ALL = [...ON_ARGOCD, ...ON_API_SERVER, ...IN_MEMORY, pipeline];
+const ALL = [...ON_ARGOCD, ...ON_API_SERVER, ...IN_MEMORY, ...OF_THE_UNCHANGED, pipeline];
 const WITHOUT_ROLLINGSYNC = '--without-rollingsync';
 
 /** A missed target is printed, and is no error: a figure depends on the machine. One that cannot be taken is. */
