@@ -1,5 +1,5 @@
 import type { Fleet, FleetRule, Labels } from '../support/world';
-import { scenario, simulatorScenario } from './scenario';
+import { scenario, scenarioSince, simulatorScenario } from './scenario';
 import {
   everywhere,
   expectInOrder,
@@ -163,7 +163,7 @@ export const caps = [
     expect(new Set(since.sent().map(([, revision]) => revision))).toEqual(new Set([r3]));
   }),
 
-  scenario('C9: a cluster is found by name and by server, and in-cluster has no labels', async (world) => {
+  scenarioSince('3.3', 'C9: a cluster is found by name and by server, and in-cluster has no labels', async (world) => {
     const order = words('slash', 'server', 'name', 'local');
     const since = await installThen(world, {
       waves: [order.flat()],

@@ -189,9 +189,9 @@ export const inFlight = [
     await approveAt(world, r2);
     await since.ends('Succeeded');
     await pushUnrelated(world);
+    await untilReasonIs(world, 'TakenBack');
     await linger(world);
     expect(await versions(world, TWO_WAVES)).toEqual(['v2', 'v2']);
-    expect((await world.view()).reason.code).toBe('TakenBack');
   }),
 
   scenario('the rollback of an older rollout leaves the waves that a newer one has taken over', async (world) => {
