@@ -8,8 +8,6 @@ const STAGES = ['dev', 'prod'];
 const MAX_PARALLEL = 10;
 /** Longer than the benchmark takes. */
 const SLOW_DEPLOYMENT = 120_000;
-/** Long enough for a whole wave to be synced before the first turns ready. */
-const DEPLOYMENT = 5000;
 /** A minor change of the records waits two seconds for more, and so does its copy. */
 const WRITE_DELAY = 4000;
 
@@ -21,8 +19,8 @@ export const unrelated: Benchmark = {
     and every Application is refreshed as by a webhook. Counted from that commit until the controller is quiet again: its
     requests, whether or not they succeed. That is done with no rollout open, while a change of every Application awaits
     the second wave's approval, and while the first ${MAX_PARALLEL} Deployments of one have yet to turn ready. Last,
-    without a webhook: the commit comes while a whole first wave is turning ready, so that Argo CD first sees it after each
-    sync of the second. That is counted to the rollout's end, less the one sync that each Application is owed.`,
+    without a webhook: the commit comes just before the first wave passes, and one Application of that polls, so each
+    of the second is first compared with it after its sync. That is counted to the rollout's end, less the one sync that each Application is owed.`,
   async run() {
     const idle = await inState('idle', () => Promise.resolve());
     const waiting = await inState('awaiting approval', async (world, set) => {
@@ -68,11 +66,19 @@ function withoutWebhook() {
   return inWorld(async (world): Promise<Figure[]> => {
     const set = new Services(world, 'shop', SERVICES, STAGES, { maxParallel: '100%' });
     await install(world, [set], 'unrelated-without-webhook');
-    world.argocd.pace.workload = DEPLOYMENT;
+    const [last] = set.first;
+    world.argocd.workloads.hold(last);
     await open(world, set, 'NotHealthy');
+    await world.until(
+      'the rest of the first wave',
+      () => world.latest.get(set.name).status.counts.passed === SERVICES - 1,
+    );
     await world.settle();
     const { traffic } = await costOf(world, async () => {
       set.commit([]);
+      // Until one Application polls, Argo CD's cache of the head hides the commit from all.
+      await world.argocd.refresh(last);
+      world.argocd.workloads.release(last);
       await world.until('the rollout to succeed', () => world.latest.get(set.name).status.phase === 'Succeeded');
     });
     return [
