@@ -13,6 +13,7 @@ import {
   THREE_WAVES,
   TWO_WAVES,
   untilOperationEnds,
+  untilReasonIs,
   untilRuns,
   untilViewIs,
   versions,
