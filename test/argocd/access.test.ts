@@ -80,7 +80,7 @@ describe.each([
     const view = await viewFor('reader');
     expect(view).toMatchObject({ hidden: 0, phase: 'Waiting', resolution: { action: 'approve' } });
     expect(Object.keys(view.denied)).toEqual(
-      'start approve pause resume abort retry skip hold release rollback override'.split(' '),
+      'start approve pause resume abort retry skip hold release rollback promote reject override'.split(' '),
     );
     expect(view.denied.approve).toMatch(
       `sync permission on every Application of the wave, and lack it on ${world.prefix}prod`,

@@ -13,6 +13,7 @@ import { ARGO, type Argocd, NAMESPACE, startArgocd } from '../support/real/argoc
 import { configMap } from '../support/real/chart';
 import { createGitRepository } from '../support/real/repositories';
 import { WAVES } from '../support/real/sets';
+import { isBefore } from '../support/real/version';
 
 // Argo CD itself installs the chart, from a Git repository that has manifests/ with its links.
 
@@ -95,24 +96,28 @@ test('the Application is Synced and Healthy, with the mutating policy that the c
   await untilPoliciesAnswer(argocd.controlPlane, 201);
 });
 
-test('its deletion waits while a change is pending, then gives auto-sync back, and keeps the records', async () => {
-  await must('POST', `${ARGO}/applicationsets`, ledgerSet({ repoURL: repository.url }));
-  await untilAll('Synced');
-  await must('PATCH', SCOPE, { spec: { paused: true } });
-  await commit('v2');
-  for (const name of LEDGER) await refresh(`${ARGO}/applications/${name}`);
-  await untilAll('OutOfSync');
+// Argo CD has had hooks before a deletion since 3.3.
+(isBefore('3.3') ? test.skip : test)(
+  'its deletion waits while a change is pending, then gives auto-sync back, and keeps the records',
+  async () => {
+    await must('POST', `${ARGO}/applicationsets`, ledgerSet({ repoURL: repository.url }));
+    await untilAll('Synced');
+    await must('PATCH', SCOPE, { spec: { paused: true } });
+    await commit('v2');
+    for (const name of LEDGER) await refresh(`${ARGO}/applications/${name}`);
+    await untilAll('OutOfSync');
 
-  await must('DELETE', APPLICATION);
-  await until('the deletion to fail', async () =>
-    (await must('GET', APPLICATION)).status.conditions?.some(({ type }) => type === 'DeletionError'),
-  );
-  expect(node.pods('argocd-waves-uninstall')[0].log()).toContain('argocd/ledger: this would release a change');
-  expect([(await automated()).enabled, node.ready('argocd-waves').length]).toEqual([false, 2]);
+    await must('DELETE', APPLICATION);
+    await until('the deletion to fail', async () =>
+      (await must('GET', APPLICATION)).status.conditions?.some(({ type }) => type === 'DeletionError'),
+    );
+    expect(node.pods('argocd-waves-uninstall')[0].log()).toContain('argocd/ledger: this would release a change');
+    expect([(await automated()).enabled, node.ready('argocd-waves').length]).toEqual([false, 2]);
 
-  await must('PATCH', SCOPE, { spec: { paused: false } });
-  await until('it to be gone', async () => (await argocd.controlPlane.request('GET', APPLICATION)).status === 404);
-  expect(await automated()).toEqual({ prune: true, selfHeal: true });
-  expect(node.ready('argocd-waves')).toEqual([]);
-  await must('GET', SCOPE);
-});
+    await must('PATCH', SCOPE, { spec: { paused: false } });
+    await until('it to be gone', async () => (await argocd.controlPlane.request('GET', APPLICATION)).status === 404);
+    expect(await automated()).toEqual({ prune: true, selfHeal: true });
+    expect(node.ready('argocd-waves')).toEqual([]);
+    await must('GET', SCOPE);
+  },
+);
