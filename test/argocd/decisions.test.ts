@@ -3,6 +3,7 @@ import { parse } from 'yaml';
 import { eventually } from '../support/eventually';
 import { policyOf, rightsUnder } from '../support/policies';
 import { ARGO, type Argocd, startArgocd } from '../support/real/argocd';
+import { isBefore } from '../support/real/version';
 import { type Case, generateCases, PROJECTS, type Question, TOKENS, USERS } from './generated-policies';
 
 /** Each question goes to argocd-server's can-i, with the asker's own token, and to our reading of the same policy. */
@@ -27,7 +28,9 @@ beforeAll(async () => {
 afterAll(() => argocd?.stop());
 
 async function askArgocd({ who, verb, application: { project, namespace, name } }: Question): Promise<boolean> {
-  const path = `/api/v1/account/can-i/applications/${verb}/${project}/${namespace}/${name}`;
+  // Before 3.5, can-i does not spell the name as the checks of requests do: without Argo CD's own namespace.
+  const object = isBefore('3.5') && namespace === 'argocd' ? [project, name] : [project, namespace, name];
+  const path = `/api/v1/account/can-i/applications/${verb}/${object.join('/')}`;
   const { status, text } = await argocd.call('GET', path, { headers: { cookie: `argocd.token=${tokens[who]}` } });
   if (status !== 200) throw new Error(`can-i answered ${status}: ${text}`);
   return JSON.parse(text).value === 'yes';

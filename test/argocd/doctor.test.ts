@@ -83,7 +83,7 @@ test('a sound installation passes every check', async () => {
       (error, stdout) => done([error, stdout]),
     ),
   );
-  expect(stdout).toMatch(/^(ok .*\n){14}\ndoctor found no faults and no warnings\.\n$/);
+  expect(stdout).toMatch(/^(ok .*\n){15}\ndoctor found no faults and no warnings\.\n$/);
   expect(stdout).toMatch(/Argo CD is v3\..*with 1 managed set that/s);
   expect(error).toBeNull();
 });

@@ -14,6 +14,7 @@ import {
 import { ARGO, type Argocd, startArgocd } from '../support/real/argocd';
 import { configMap } from '../support/real/chart';
 import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
+import { isBefore } from '../support/real/version';
 
 // What the backend relies on in Argo CD, where the simulator's content is too plain to show it.
 
@@ -47,7 +48,13 @@ const probes = [
       });
     }
     const namespaceMissing = syncOptions.includes('CreateNamespace=true');
-    const since = await install(world, { waves: THREE_WAVES, namespaceMissing, syncPolicy: { syncOptions } }, {});
+    // Otherwise dev would be synced in any case, for a hook that the commit might have added.
+    const policy = { newHooks: 'ignore' };
+    const since = await install(
+      world,
+      { waves: THREE_WAVES, namespaceMissing, policy, syncPolicy: { syncOptions } },
+      {},
+    );
 
     await world.commitFiles({ 'prod/templates/late.yaml': inSyncWave(2, 'new') });
     await world.setHealth('dev', 'Progressing');
@@ -104,6 +111,7 @@ const requests = [
 const events = [
   {
     title: "Argo CD lists our Events among the set's own",
+    isSkipped: isBefore('3.4'),
     async run(world: ArgocdWorld) {
       await install(world, { waves: TWO_WAVES });
       await world.until('Argo CD lists the last Event', async () => {
@@ -138,8 +146,10 @@ const clusters = [
       await untilOperationEnds(world, 'dev');
       expect((await status()).operationState).toMatchObject({
         phase: 'Failed',
-        message: expect.stringContaining('failed to discover server resources'),
+        message: expect.stringContaining('synchronization tasks are not valid'),
       });
+
+      expect(JSON.stringify((await status()).operationState)).toContain('failed to discover server resources');
 
       await argocd.call('POST', `/api/v1/clusters/${world.prefix}dev/invalidate-cache?id.type=name`, { body: {} });
       await world.until('Argo CD notices', async () => {

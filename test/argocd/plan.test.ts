@@ -5,6 +5,7 @@ import { parse } from 'yaml';
 import { eventually } from '../support/eventually';
 import { findProgram } from '../support/programs';
 import { ARGO, type Argocd, startArgocd } from '../support/real/argocd';
+import { isBefore } from '../support/real/version';
 
 let argocd: Argocd;
 let folder: string;
@@ -64,7 +65,7 @@ test.each([
 ])('plan expands a list as "argocd appset generate" does, and reads what that prints (%#)', (dot, elements, waves) => {
   writeSet(dot, ...elements);
   expect(wavesIn(plan(['set.yaml']))).toEqual(waves);
-  for (const flags of [['-o=yaml'], ['-o=json', '--appset-namespace=argocd']]) {
+  for (const flags of [['-o=yaml'], isBefore('3.5') ? ['-o=json'] : ['-o=json', '--appset-namespace=argocd']]) {
     const { stdout } = generate(...flags);
     // Without its generators, the set cannot stand in for output that was not understood.
     expect(wavesIn(plan(['bare.yaml', '-'], stdout))).toEqual(waves);
