@@ -4,6 +4,7 @@ import { actOnLatest, everywhere, installThen, push, untilReasonIs, wavesShown }
 import { act, untilSummary } from '../support/browser';
 import { ARGO } from '../support/real/argocd';
 import { type ArgocdUi, expectAccessible, startArgocdUi, tabOf, tearDownAfterTests } from '../support/real/ui';
+import { isBefore } from '../support/real/version';
 import { type ArgocdWorld, createArgocdWorld } from '../support/real/world';
 
 const WAVES = [['dev'], ['prod-eu', 'prod-us']];
@@ -103,9 +104,13 @@ test.each(LOOKS)(
     await rules.fill(draft());
     await page.getByLabel(SETTINGS).fill('dependsOn: [databse]');
 
-    await page.locator('.tabs__nav').getByText('Summary').click();
+    const hasTabs = !isBefore('3.5');
+    await page
+      .locator(hasTabs ? '.tabs__nav' : '.sidebar')
+      .getByText(hasTabs ? 'Summary' : 'User Info')
+      .click();
     await rules.waitFor({ state: 'detached' });
-    await page.locator('.tabs__nav').getByText('Waves').click();
+    await (hasTabs ? page.locator('.tabs__nav').getByText('Waves').click() : page.goBack());
     expect(await rules.inputValue()).toBe(draft());
     await page.getByRole('listitem', { name: 'Wave 2: canary' }).getByText('prod-eu (from prod)').waitFor();
     await page.getByText('dependsOn names databse').waitFor();
