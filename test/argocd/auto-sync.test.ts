@@ -48,6 +48,7 @@ beforeEach(async () => {
   operations = await watchOperations(watches, kubelet.running);
 });
 afterEach(async () => {
+  await must('PATCH', SETTINGS, { data: { [Object.keys(generatorsSetting())[0]]: null } });
   // The Applications have Argo CD's finalizer, which waits for the kubelet to let their resources go.
   await argocd.controlPlane.request('DELETE', `${ARGO}/applications/parent`);
   await must('DELETE', SETS);
@@ -200,6 +201,7 @@ describe('with the mutating policy', () => {
       expect([(await application('parent')).status.sync.status, parentSyncs()]).toEqual(['Synced', syncs]);
     }
 
+    await must('PATCH', SETTINGS, { data: generatorsSetting() });
     await commit('v1');
     const created = await commitSet();
     const parent = parentWith({ automated: { selfHeal: true }, syncOptions });
@@ -242,16 +244,11 @@ describe('with the mutating policy', () => {
     await expectOrdered('v1', () => must('POST', `${ARGO}/applications`, parentWith(syncPolicy)));
     await untilParentIs('OutOfSync');
 
-    const setting = generatorsSetting();
-    await must('PATCH', SETTINGS, { data: setting });
-    try {
-      await untilParentIs('Synced');
-      await must('PATCH', `${ARGO}/applications/parent`, { spec: { syncPolicy: { automated: null } } });
-      await commitSet({ selector: { matchLabels: { env: 'prod' } } });
-      await untilParentIs('OutOfSync');
-    } finally {
-      await must('PATCH', SETTINGS, { data: { [Object.keys(setting)[0]]: null } });
-    }
+    await must('PATCH', SETTINGS, { data: generatorsSetting() });
+    await untilParentIs('Synced');
+    await must('PATCH', `${ARGO}/applications/parent`, { spec: { syncPolicy: { automated: null } } });
+    await commitSet({ selector: { matchLabels: { env: 'prod' } } });
+    await untilParentIs('OutOfSync');
   });
 
   test('a typing mistake and observe release nothing, and taking the annotations off does', async () => {
