@@ -9,7 +9,7 @@ export const TWO_WAVES = [['dev'], ['prod']];
 export const THREE_WAVES = [['dev'], ['stage'], ['prod']];
 
 /** For a member that is meant to run out of time. It leaves a busy machine room for the steps that must not. */
-export const SHORT_TIMEOUT = '6s';
+export const SHORT_TIMEOUT = '12s';
 
 /** The same world, in which views, commands and rollouts are those of one lane. */
 export function inLane<W extends World>(world: W, lane: string): W {
