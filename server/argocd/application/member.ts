@@ -17,7 +17,7 @@ import { comparisonOf, isCurrent, type Comparison } from './comparison';
 import { driftOf, UNKNOWN_DRIFT, type Drift } from './drift';
 import { whereUnhealthy } from './health';
 import { hydrationOf, type Hydration } from './hydration';
-import { latestOperation, type Operation } from './operation';
+import { latestOperation, withLastFailure, type Operation } from './operation';
 import { hooksIn, INITIATOR } from './operation-id';
 import type { Reconciled } from './reconciled';
 import { teardownOf, type Teardown } from './teardown';
@@ -85,7 +85,7 @@ export function trimApplication(application: Application, earlier?: Member): Mem
   const history = historyOf(application);
   const spec = specFingerprint(own);
   const sources = sourcesFingerprint(sourcesOfSpec(own));
-  const operation = latestOperation(application);
+  const operation = withLastFailure(latestOperation(application), previous?.operation);
   const current = isCurrent(application);
   const revisions = current ? revisionsIn(status?.sync ?? {}, isMultiSource(own)) : [];
   const isDeployed = isSameDeployment({ revisions, sources }, history.at(-1));

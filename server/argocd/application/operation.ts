@@ -66,6 +66,15 @@ export function isSameOperation(earlierMark: string, operation: Operation | unde
   return earlierMark.endsWith('@') ? mark.startsWith(earlierMark) : mark === earlierMark;
 }
 
+/** While it tries again, Argo CD drops what it had said of the last attempt, and with it the resource that failed. */
+export function withLastFailure(
+  operation: Operation | undefined,
+  before: Operation | undefined,
+): Operation | undefined {
+  const isSilent = operation?.phase === 'Running' && operation.message.startsWith('Retrying operation');
+  return isSilent && before?.mark === operation.mark ? { ...operation, message: before.message } : operation;
+}
+
 export function latestOperation(application: Application): Operation | undefined {
   const stored = application.status?.operationState;
   const started = stored?.phase === 'Running' || stored?.phase === 'Terminating';
