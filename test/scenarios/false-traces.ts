@@ -1,6 +1,6 @@
 import type { Content } from '../../server/demo/content';
 import type { Announcement, World } from '../support/world';
-import { scenario, simulatorScenario } from './scenario';
+import { scenario, scenarioSince, simulatorScenario } from './scenario';
 import {
   approve,
   everywhere,
@@ -156,7 +156,7 @@ export const falseTraces = [
     expectNoDryRun(since);
   }),
 
-  scenario('behind the head, custom resources arrive with their CRD', async (world) => {
+  scenarioSince('3.5', 'behind the head, custom resources arrive with their CRD', async (world) => {
     const since = await installThen(world, { waves: TWO_WAVES, policy: MANUAL });
     await startBehindHead(world, everywhere(TWO_WAVES, { version: 'v1', custom: true }));
     await since.ends('Succeeded');
