@@ -6,6 +6,7 @@ import { register } from '../scenarios/scenario';
 import { untilGenerated } from '../scenarios/steps';
 import { eventually } from '../support/eventually';
 import { startArgocd, type Argocd } from '../support/real/argocd';
+import { isBefore } from '../support/real/version';
 import { chartFiles, configMap, FATE, job } from '../support/real/chart';
 import { createArgocdWorld, type ArgocdWorld } from '../support/real/world';
 import type { Fleet } from '../support/world';
@@ -219,6 +220,8 @@ async function compare(world: ArgocdWorld, setUp: SetUp, steps: Step[]): Promise
 
 const comparisons = Object.entries(CASES).map(([title, [setUp, ...steps]]) => ({
   title,
+  // Before 3.5, Argo CD now and then fails a sync for a CRD that is still being installed, on either side.
+  isSkipped: title.includes('CRD') && isBefore('3.5'),
   run: (world: ArgocdWorld) => compare(world, setUp, steps),
 }));
 
