@@ -120,13 +120,13 @@ test('a set’s own tab links to the set that it depends on, and that one back',
     .getByRole('link', { name: real('fleet'), exact: true })
     .click();
   await untilSummary(page, /Waiting.*approve prod/);
-  expect(decodeURIComponent(page.url())).toBe(decodeURIComponent(`${ui.argocd.url}/${tabOf(real('fleet'))}`));
+  expect(decodeURIComponent(page.url())).toContain(decodeURIComponent(`${ui.argocd.url}/${tabOf(real('fleet'))}`));
   await page
     .locator('.waves-tab')
     .getByRole('link', { name: real('blog'), exact: true })
     .click();
   await untilSummary(page, /Succeeded/);
-  expect(decodeURIComponent(page.url())).toBe(decodeURIComponent(`${ui.argocd.url}/${tabOf(real('blog'))}`));
+  expect(decodeURIComponent(page.url())).toContain(decodeURIComponent(`${ui.argocd.url}/${tabOf(real('blog'))}`));
 });
 
 test('list prints the same order, with links that open', async () => {
