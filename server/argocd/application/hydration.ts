@@ -22,12 +22,30 @@ export interface Hydration {
   error?: { isOutage: boolean; message: string };
 }
 
+/** The hydrator's writes to one Application, as far as we have seen them. Two hydrations in one second have the same mark. */
+export interface HydratorWrites {
+  mark: string;
+  count: number;
+}
+
+export function hydratorWritesOf(application: Application, previous?: HydratorWrites): HydratorWrites | undefined {
+  if (!application.status?.sourceHydrator?.currentOperation) return previous;
+  const mark = markOfHydration(application);
+  return previous?.mark === mark ? previous : { mark, count: (previous?.count ?? 0) + 1 };
+}
+
+function markOfHydration({ status }: Application): string {
+  const { startedAt, finishedAt, drySHA } = status?.sourceHydrator?.currentOperation ?? {};
+  return [startedAt, finishedAt, drySHA].join();
+}
+
 /** With `hydrateTo`, something else moves the branch that is synced, so that branch is followed like any other. */
-export function hydrationOf({ metadata, spec, status }: Application, previous?: Hydration): Hydration | undefined {
+export function hydrationOf(application: Application, previous?: Hydration): Hydration | undefined {
+  const { metadata, spec, status } = application;
   const hydrator = spec?.sourceHydrator;
   if (!hydrator || hydrator.hydrateTo?.targetBranch) return undefined;
   const { currentOperation = {}, lastSuccessfulOperation = {}, lastComparedDryRevision } = status?.sourceHydrator ?? {};
-  const { phase, startedAt, finishedAt, message = '' } = currentOperation;
+  const { phase, message = '' } = currentOperation;
   const { drySHA: dry, hydratedSHA: hydrated, sourceHydrator } = lastSuccessfulOperation;
   const failure = phase === 'Failed' ? { isOutage: isOutage(message), message: excerpt(message) } : undefined;
   return {
@@ -37,7 +55,7 @@ export function hydrationOf({ metadata, spec, status }: Application, previous?: 
     request: lastComparedDryRevision ? 'hard' : 'normal',
     isPending: metadata.annotations?.[HYDRATE] !== undefined,
     isBusy: phase === 'Hydrating',
-    mark: [startedAt, finishedAt, currentOperation.drySHA].join(),
+    mark: markOfHydration(application),
     commits: dry && hydrated && areAlike(sourceHydrator, hydrator) ? { dry, hydrated } : undefined,
     // Argo CD tries a failed hydration again every two minutes, and clears the message meanwhile.
     error: phase === 'Hydrating' ? previous?.error : failure,

@@ -16,7 +16,7 @@ import { childrenOf, type Child } from './children';
 import { comparisonOf, isCurrent, type Comparison } from './comparison';
 import { driftOf, UNKNOWN_DRIFT, type Drift } from './drift';
 import { whereUnhealthy } from './health';
-import { hydrationOf, type Hydration } from './hydration';
+import { hydrationOf, hydratorWritesOf, type Hydration, type HydratorWrites } from './hydration';
 import { latestOperation, withLastFailure, type Operation } from './operation';
 import { hooksIn, INITIATOR } from './operation-id';
 import type { Reconciled } from './reconciled';
@@ -52,6 +52,7 @@ export interface Member extends Identity {
   comparison: Comparison;
   drift: Drift;
   hydration?: Hydration;
+  hydratorWrites?: HydratorWrites;
   health: Health;
   /** Which resource that is due to, for people. No decision rests on it. */
   where?: string;
@@ -76,7 +77,10 @@ export interface PastSync extends Omit<Deployed, 'id'> {
 }
 
 /** What a plan does not depend on, and what takes the time. */
-type Findings = Pick<Member, 'spec' | 'sources' | 'comparison' | 'drift' | 'hydration' | 'operation' | 'history'>;
+type Findings = Pick<
+  Member,
+  'spec' | 'sources' | 'comparison' | 'drift' | 'hydration' | 'hydratorWrites' | 'operation' | 'history'
+>;
 
 /** `earlier` is the last version that was seen under its name. */
 export function trimApplication(application: Application, earlier?: Member): Member {
@@ -92,7 +96,8 @@ export function trimApplication(application: Application, earlier?: Member): Mem
   const drift = driftOf(application, { spec, revisions, isDeployed, operation }, previous);
   const comparison = comparisonOf(application, current, drift.collected);
   const hydration = hydrationOf(application, previous?.hydration);
-  return memberOf(application, { history, spec, sources, comparison, drift, hydration, operation });
+  const hydratorWrites = hydratorWritesOf(application, previous?.hydratorWrites);
+  return memberOf(application, { history, spec, sources, comparison, drift, hydration, hydratorWrites, operation });
 }
 
 const NO_FINDINGS: Findings = {

@@ -33,7 +33,7 @@ export interface OperateAction extends Order {
 
 /** What it takes to know that a refresh has been answered. */
 export interface Confirmation {
-  /** Of the operation that it follows. */
+  /** Of the operation and the hydration that it follows. */
   key: string;
   sentAt: number;
   /** The `reconciledAt` that its answer has to replace. */

@@ -18,9 +18,13 @@ const HEALTH_LOOK_AFTER = 2_000;
 const FIRST_RECHECK = 2_000;
 const LONGEST_RECHECK = 30_000;
 
-/** A refresh says nothing of an operation that came after it, so it is tied to the one that it followed. */
-function keyOf({ operation }: Member): string {
-  return isRunning(operation) ? `during ${markOf(operation)}` : markOf(operation);
+/**
+ * A refresh says nothing of an operation that came after it, so it is tied to the one that it followed. A write of the hydrator
+ * voids it too: before Argo CD 3.5, that removes the annotation without any comparison.
+ */
+function keyOf({ operation, hydratorWrites }: Member): string {
+  const key = isRunning(operation) ? `during ${markOf(operation)}` : markOf(operation);
+  return hydratorWrites ? `${key} ${hydratorWrites.count}` : key;
 }
 
 /**
