@@ -59,7 +59,7 @@ async function perform(caches: NamespaceCache, action: Write, stillWanted: () =>
         annotate(action.member, HYDRATE, action.member.hydration?.request ?? 'hard'),
       );
       return true;
-    case 'listMembers':
+    case 'updateCache':
       await caches.watchProof.catchUp(() => (stillWanted() ? caches.membersOf(action.sets) : []));
       await pLimit(REQUESTS_AT_ONCE).map(action.sets, (name) => sets.read(name));
       await caches.clusters?.listIfUnknown(caches.membersOf(action.sets));

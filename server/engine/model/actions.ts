@@ -15,8 +15,8 @@ export type Action =
   /** Another `value` than the annotation has makes a failing set try again. */
   | { type: 'refreshSet'; set: AppSet; reading: string; number: number; value?: string }
   | { type: 'hydrate'; member: Member }
-  /** Afterwards the sets named in `sets` are read again, so that none is older than what its parent says of it. */
-  | { type: 'listMembers'; set: AppSet; sets: string[]; reading: string }
+  /** Of the Applications. Then the sets named in `sets` are read again, so that none is older than what its parent says of it. */
+  | { type: 'updateCache'; set: AppSet; sets: string[]; reading: string }
   /** Asks the Events how the member's unwatched Jobs have ended. */
   | { type: 'readJobs'; member: Member }
   | OperateAction

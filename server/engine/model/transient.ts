@@ -33,8 +33,10 @@ export interface Transient {
   dismissed: Map<string, string>;
   /** By set: the latest round trip of its refresh annotation, its number, and the reading taken before the first. */
   trips: Map<string, { reading: string; number: number; state: 'sent' | 'back' | 'spoilt' }>;
-  /** The readings whose round trips were followed by a list of the Applications. */
-  listed: Set<string>;
+  /** The readings after whose round trips the cache of the Applications was brought up to date. */
+  cached: Set<string>;
+  /** This step has looked at a set's refresh annotation. */
+  heedsRoundTrips?: true;
   /** The UIDs of a group's sets, and since when it has had just those. */
   gathered?: { sets: string; since: number };
   /** The pins after which the other sets that a rollout waits for were asked. */
@@ -80,7 +82,7 @@ export function emptyTransient(rollout = ''): Transient {
     failures: new Map(),
     dismissed: new Map(),
     trips: new Map(),
-    listed: new Set(),
+    cached: new Set(),
     pins: new Map(),
     others: [],
     twins: [],
@@ -106,7 +108,8 @@ export function carryOver(all: Transient, outcomes: readonly ActionResult[], rol
     failures: new Map(last.failures),
     dismissed,
     trips: new Map(last.trips),
-    listed: new Set(last.listed),
+    cached: new Set(last.cached),
+    heedsRoundTrips: undefined,
     pins: new Map(last.pins),
     others: [],
     twins: [],
@@ -136,8 +139,8 @@ function enter(transient: Transient, outcome: ActionResult, now: number): void {
     transient.hydrations.set(uid, action.member.hydration?.mark ?? '');
   } else if (action.type === 'readJobs' && outcome.jobs) {
     transient.jobs.set(uid, { mark: markOf(action.member.operation), outcome: outcome.jobs });
-  } else if (action.type === 'listMembers') {
-    transient.listed.add(action.reading);
+  } else if (action.type === 'updateCache') {
+    transient.cached.add(action.reading);
   }
 }
 

@@ -33,7 +33,7 @@ export function examineOthers(output: StepOutput, snapshot: Snapshot): Reason | 
   const pins = JSON.stringify([...transient.pins.values()]);
   if (transient.examined !== pins) {
     transient.examined = pins;
-    transient.listed.clear();
+    transient.cached.clear();
     transient.trips.clear();
     for (const uid of transient.refreshes.keys()) if (!snapshot.members.has(uid)) transient.refreshes.delete(uid);
   }

@@ -14,9 +14,6 @@ import { readingOf } from './obstacle';
  */
 type Trips = 1 | 2;
 
-/** With a set's UID, the topic of the timer that runs from when the set's round trip is first awaited. */
-const READING = 'reading ';
-
 type Members = ReadonlyMap<string, Member>;
 
 /** Returns the members as they were once the sets had settled, for as long as their specs stay that way. */
@@ -52,7 +49,8 @@ export function awaitRoundTrips(
   reading: string,
   count: Trips,
 ): AppSet | undefined {
-  const { trips, listed } = output.transient;
+  const { trips, cached } = output.transient;
+  output.transient.heedsRoundTrips = true;
   for (const set of sets) {
     adoptRoundTrips(output, snapshot, set, reading, count);
     advanceRoundTrip(output, set, reading, count);
@@ -66,9 +64,9 @@ export function awaitRoundTrips(
   if (awaited.length > 0) return awaited.find(({ error }) => error !== undefined) ?? awaited[0];
 
   const [set] = sets;
-  if (!set || listed.has(reading)) return undefined;
+  if (!set || cached.has(reading)) return undefined;
   // The watch of the Applications may lag behind that of the sets.
-  output.add({ type: 'listMembers', set, sets: sets.map(({ name }) => name), reading });
+  output.add({ type: 'updateCache', set, sets: sets.map(({ name }) => name), reading });
   return set;
 }
 
@@ -81,14 +79,14 @@ function adoptRoundTrips(
   count: Trips,
 ): void {
   const { trips, examined = '' } = output.transient;
-  const { since } = output.startTimer(READING + set.uid, `${examined} ${reading} ${set.error ?? ''}`);
+  const { since } = output.startTimer(`reading ${set.uid}`, `${examined} ${reading} ${set.error ?? ''}`);
   const number = sentRefreshes(set.uid).filter(({ sentAt }) => sentAt > since).length;
   if (number >= count && !set.refreshing && set.error === undefined)
     trips.set(set.uid, { reading, number, state: 'back' });
 }
 
 function advanceRoundTrip(output: StepOutput, set: AppSet, reading: string, count: Trips): void {
-  const { trips, listed } = output.transient;
+  const { trips, cached } = output.transient;
   const trip = trips.get(set.uid);
   // The annotation is ours and has yet to come back, or it is another scope's.
   if (set.refreshing) return;
@@ -97,7 +95,7 @@ function advanceRoundTrip(output: StepOutput, set: AppSet, reading: string, coun
     trips.set(set.uid, { ...trip, state: 'spoilt' });
   } else if (trip?.reading !== reading || trip.state === 'spoilt') {
     trips.delete(set.uid);
-    listed.delete(reading);
+    cached.delete(reading);
     output.add({ type: 'refreshSet', set, reading, number: 1 });
   } else if (trip.number < count) {
     output.add({ type: 'refreshSet', set, reading, number: trip.number + 1 });
@@ -107,9 +105,8 @@ function advanceRoundTrip(output: StepOutput, set: AppSet, reading: string, coun
 }
 
 /** False if the lane's last step did not depend on any set's refresh annotation. */
-export function heedsRoundTrips({ timers, others }: Transient): boolean {
-  const hasAwaited = [...timers.keys()].some((topic) => topic.startsWith(READING));
-  return hasAwaited || others.some(({ transient }) => heedsRoundTrips(transient));
+export function heedsRoundTrips(lane: Transient): boolean {
+  return lane.heedsRoundTrips === true || lane.others.some(({ transient }) => transient.heedsRoundTrips);
 }
 
 /** Forgets the readings, and the pins that were taken after them. */
@@ -118,7 +115,7 @@ export function unsettle({ transient }: StepOutput): void {
   transient.examined = undefined;
   transient.pinsAreOld = undefined;
   transient.trips.clear();
-  transient.listed.clear();
+  transient.cached.clear();
   transient.refreshes.clear();
   transient.pins.clear();
   transient.hydrations.clear();

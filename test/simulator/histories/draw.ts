@@ -58,6 +58,7 @@ export const tempo = fc.record(
     setPatch: oneOf(20, 800),
     clockOffset: oneOf(0, 60_000, -60_000),
     poll: oneOf(undefined, undefined, 180_000),
+    writesStatusApart: oneOf(false, false, true),
   },
   { noNullPrototype: true },
 );
