@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { objectIn } from '../contract/json';
 import type { Answer } from '../engine/model/check-request';
 import { describeReply, isTransient, type Post, type Reply } from './exchange';

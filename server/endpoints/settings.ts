@@ -1,6 +1,6 @@
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type { Document, ErrorCode, Node } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { alternatives, nearest } from '../config/diagnostics';
 import { parseDuration } from '../config/duration';
 import { ENDPOINT_NAME } from '../config/parse/check';

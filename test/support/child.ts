@@ -25,9 +25,10 @@ export interface Child {
 export function startChild(
   program: string,
   args: string[],
-  options: { env?: NodeJS.ProcessEnv; cwd?: string } = {},
+  { isNice, ...options }: { env?: NodeJS.ProcessEnv; cwd?: string; isNice?: boolean } = {},
 ): Child {
-  const child = spawn(program, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
+  const [command, ...rest] = [...(isNice ? ['nice', '-n', '19'] : []), program, ...args];
+  const child = spawn(command, rest, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
   const guard = child.pid === undefined ? undefined : killWhenWeEnd(child.pid);
   let output = '';
   let running = true;

@@ -29,7 +29,7 @@ const AUDIT_POLICY = {
 export type ControlPlane = Awaited<ReturnType<typeof startControlPlane>>;
 
 /** Real etcd and kube-apiserver on loopback, with Argo CD's CRDs and ours unless `crds` is false. No controller runs. */
-export async function startControlPlane({ crds = true, mutatingPolicies = true } = {}) {
+export async function startControlPlane({ crds = true, mutatingPolicies = true, isNice = false } = {}) {
   const [etcdProgram, apiServerProgram] = findPrograms('etcd', 'kube-apiserver');
   const folder = mkdtempSync(join(tmpdir(), 'argocd-waves-cluster-'));
   const [port, etcdPort, peerPort] = [await freePort(), await freePort(), await freePort()];
@@ -41,7 +41,7 @@ export async function startControlPlane({ crds = true, mutatingPolicies = true }
   let apiServer: Child | undefined;
 
   writeApiServerFiles(folder, adminToken);
-  const etcd = startChild(etcdProgram, etcdFlags(etcdUrl, `http://127.0.0.1:${peerPort}`), { cwd: folder });
+  const etcd = startChild(etcdProgram, etcdFlags(etcdUrl, `http://127.0.0.1:${peerPort}`), { cwd: folder, isNice });
 
   /** As the administrator. A PATCH is a JSON patch if the body is an array, else a merge patch. Any status is returned. */
   async function request(method: string, path: string, body?: unknown) {
@@ -69,7 +69,7 @@ export async function startControlPlane({ crds = true, mutatingPolicies = true }
   }
 
   async function startApiServer() {
-    apiServer = startChild(apiServerProgram, apiServerFlags(port, etcdUrl, mutatingPolicies), { cwd: folder });
+    apiServer = startChild(apiServerProgram, apiServerFlags(port, etcdUrl, mutatingPolicies), { cwd: folder, isNice });
     await apiServer.until('the API server to be ready', () => must('GET', '/readyz'));
   }
 

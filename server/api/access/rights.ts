@@ -87,13 +87,19 @@ function objectOf({ project, namespace, name }: Target, argocdNamespace: string)
 function remembering(judge: Rights['may']): Rights['may'] {
   const byNamespace = new Map<string, Map<string, Map<string, number>>>();
   let count = 0;
+  let last: { namespace: string; project: string; byName: Map<string, number> } | undefined;
   return (verb, application) => {
     const { namespace, project, name } = application;
-    const byName = within(within(byNamespace, namespace), project);
+    if (last?.project !== project || last.namespace !== namespace)
+      last = { namespace, project, byName: within(within(byNamespace, namespace), project) };
+    const { byName } = last;
     const known = KNOWN[verb];
     let bits = byName.get(name) ?? 0;
     if ((bits & known) === 0) {
-      if (bits === 0 && ++count % MOST_VERDICTS === 0) byNamespace.clear();
+      if (bits === 0 && ++count % MOST_VERDICTS === 0) {
+        byNamespace.clear();
+        last = undefined;
+      }
       bits |= judge(verb, application) ? known | (known << 1) : known;
       byName.set(name, bits);
     }

@@ -36,7 +36,9 @@ export class Standing implements Hearing {
   private readonly membersOf: (set: string) => Iterable<Named>;
   private readonly projects: readonly string[];
   private readonly lackings = new Map<string, Named[]>();
-  private readonly visibleByName = new Map<string, boolean>();
+  private readonly byName = new Map<string, Named>();
+  /** A name is hidden if any Application that has or had it is. */
+  private readonly hiddenNames = new Set<string>();
   private readonly visibleBySet = new Map<string, boolean>();
 
   /** `view` is the whole one. It lists no Application while the set has no plan, so `generated` is needed too. */
@@ -47,12 +49,17 @@ export class Standing implements Hearing {
     { sets = [], parents = new Map(), reached = [], membersOf = () => [] }: Partial<RelatedObjects> = {},
   ) {
     const shown = everyApplication(view);
-    const all = generated.concat(shown);
+    for (const member of generated) this.byName.set(member.name, member);
+    // Nearly all that are shown are members, and need no second verdict.
+    const others = shown.filter(({ name, project, set }) => {
+      const member = this.byName.get(name);
+      return member?.project !== project || member.set !== set;
+    });
+    const all = generated.concat(others);
     const templateOf = (set: string): string => sets.find(({ name }) => name === set)?.project ?? ANY;
     // A lane lists no Application while there is no plan, and any may then be in it.
-    this.members = distinct(
-      (view.lane === undefined || shown.length === 0 ? generated : []).concat(shown.filter(exists)),
-    );
+    const isWhole = view.lane === undefined || shown.length === 0;
+    this.members = isWhole ? joined(generated, others.filter(exists)) : distinct(shown.filter(exists));
     this.reached = reached;
     this.membersOf = membersOf;
     const projects = [...new Set(all.map(({ project }) => project))].filter(Boolean);
@@ -64,11 +71,12 @@ export class Standing implements Hearing {
     for (const application of all) {
       const isVisible = this.sees(application);
       seesAny ||= isVisible;
-      narrow(this.visibleByName, application.name, isVisible);
+      if (!isVisible) this.hiddenNames.add(application.name);
       narrow(this.visibleBySet, application.set ?? view.name, isVisible);
     }
-    const counted = view.lane === undefined ? [...this.visibleByName.keys()] : shown.map(({ name }) => name);
-    this.hidden = counted.filter((name) => !this.visibleByName.get(name)).length;
+    for (const other of others) this.byName.set(other.name, other);
+    const { hiddenNames } = this;
+    this.hidden = view.lane === undefined ? hiddenNames.size : shown.filter(({ name }) => hiddenNames.has(name)).length;
     for (const each of view.lane === undefined && !view.lanes ? [] : shown)
       if (this.sees(each)) this.visibleLanes.add(each.lane ?? view.lane);
     const isEmpty = !this.visibleBySet.has(view.name);
@@ -78,7 +86,10 @@ export class Standing implements Hearing {
     }
     this.seesAll = [...this.visibleBySet.values()].every(Boolean);
 
-    for (const parent of parents.values()) narrow(this.visibleByName, parent.name, this.sees(parent));
+    for (const parent of parents.values()) {
+      this.byName.set(parent.name, parent);
+      if (!this.sees(parent)) hiddenNames.add(parent.name);
+    }
     const parent = parents.get(view.name);
     this.isAdmitted = seesAny || (parent !== undefined && this.sees(parent)) || (isEmpty && this.seesAllOf(view.name));
   }
@@ -91,11 +102,10 @@ export class Standing implements Hearing {
 
   /** Those of a wave on which the caller lacks a verb; without one, of the members and the Applications reached. */
   lacking(verb: Verb, wave?: WaveView): readonly Named[] {
-    const { members, reached } = this;
+    if (verb === 'get' && this.hiddenNames.size + this.reached.length === 0) return [];
     const key = `${verb} ${wave?.weight ?? ''}`;
-    const all = (): readonly Named[] => (reached.length > 0 ? distinct([...members, ...reached]) : members);
-    const lacking =
-      this.lackings.get(key) ?? (wave?.applications.filter(exists) ?? all()).filter((each) => !this.may(verb, each));
+    const among = (): readonly Named[] => wave?.applications.filter(exists) ?? joined(this.members, this.reached);
+    const lacking = this.lackings.get(key) ?? among().filter((each) => !this.may(verb, each));
     this.lackings.set(key, lacking);
     return lacking;
   }
@@ -126,8 +136,7 @@ export class Standing implements Hearing {
   }
 
   mayHearOf(about: string): boolean {
-    const isVisible = this.visibleByName.get(about);
-    if (isVisible !== undefined) return isVisible;
+    if (this.byName.has(about)) return !this.hiddenNames.has(about);
     return this.seesAll && (!APPLICATION_NAME.test(about) || this.sees({ name: about, project: '' }));
   }
 
@@ -145,6 +154,10 @@ export function exists({ state }: ApplicationView): boolean {
 
 function narrow(verdicts: Map<string, boolean>, key: string, isVisible: boolean): void {
   if (!isVisible || !verdicts.has(key)) verdicts.set(key, isVisible);
+}
+
+function joined(applications: readonly Named[], more: readonly Named[]): readonly Named[] {
+  return more.length > 0 ? distinct(applications.concat(more)) : applications;
 }
 
 export function distinct(applications: readonly Named[]): Named[] {

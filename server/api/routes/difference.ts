@@ -23,7 +23,7 @@ type Fields = Record<string, unknown>;
 function changeOfFields(before: Fields, after: Fields, name: string | undefined): Change | undefined {
   let fields: Change['fields'];
   for (const key in after) {
-    const change = changeBetween(before[key], after[key], name);
+    const change = before[key] === after[key] ? undefined : changeBetween(before[key], after[key], name);
     if (change) (fields ??= {})[key] = change;
   }
   for (const key in before) if (before[key] !== undefined && !(key in after)) (fields ??= {})[key] = {};
@@ -51,4 +51,26 @@ function changeOfList(before: unknown[], after: unknown[], outerName: string | u
   }
   const [first] = items;
   return first?.count === before.length && items.length === 1 && !first.change ? undefined : { items };
+}
+
+/**
+ * `after`, made of the parts of `before` that the change between them leaves alone. Kept for a second, a whole new view would
+ * reach the old generation, and every few of them would cost a full garbage collection.
+ */
+export function withSharedParts<Value>(before: unknown, after: Value, change: Change | undefined): Value {
+  if (!change) return before as Value;
+  const { fields, items } = change;
+  if (fields && isMapping(before) && isMapping(after)) {
+    const copy: Fields = { ...after };
+    for (const key in after) copy[key] = withSharedParts(before[key], after[key], fields[key]);
+    return copy as Value;
+  }
+  if (!items || !Array.isArray(before) || !Array.isArray(after)) return after;
+  const copy: unknown[] = [];
+  let next = 0;
+  for (const { skip = 0, count, change: own } of items) {
+    next += skip;
+    for (let taken = 0; taken < count; taken++) copy.push(withSharedParts(before[next++], after[copy.length], own));
+  }
+  return copy as Value;
 }

@@ -3,7 +3,7 @@ import { DIFFERENCE, IM_USED } from '../../contract/delta-encoding';
 import type { DifferenceAnswer } from '../../contract/difference';
 import type { SetView } from '../../contract/set-view';
 import type { Rights } from '../access/rights';
-import { changeBetween } from './difference';
+import { changeBetween, withSharedParts } from './difference';
 import { KeptViews } from './kept-views';
 import { sendJson } from './send';
 import { confirm, sendUnlessKnown, tagOf, tagsKnownTo, type Tags } from './tags';
@@ -35,7 +35,7 @@ export class ViewSender {
       ? sendDifference(request, response, known, { phase: view.phase, difference })
       : sendUnlessKnown(request, response, view);
     this.kept.drop(rights, known);
-    this.kept.keep(rights, etag, view);
+    this.kept.keep(rights, etag, difference ? withSharedParts(before, view, difference) : view);
     return etag;
   }
 }

@@ -18,7 +18,7 @@ export function wayBack(member: Member, released: Released | undefined): PastSyn
 
 /** We store only the fingerprint of sources. Their text is in the spec or the history, or it is lost. */
 function streamsIn(member: Member, sources: string): Stream[] | undefined {
-  return [member, ...member.history].find((known) => known.sources === sources)?.streams;
+  return (member.sources === sources ? member : member.history.find((past) => past.sources === sources))?.streams;
 }
 
 /** Why a rollback that is under way can no longer take the member to `sources`. */

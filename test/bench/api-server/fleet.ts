@@ -32,7 +32,8 @@ export const fleet: Benchmark = {
   name: 'fleet',
   title: `${SIZE} Applications in one set, on a real API server`,
   method: `The built "serve", with no Node.js options, adopts a synced fleet under the simulated Argo CD. Its
-    rate limit is raised to ${RATE_LIMIT}, so that the API server sets the pace. Each
+    rate limit is raised to ${RATE_LIMIT}, so that the API server sets the pace. That and etcd run at the lowest priority,
+    since in a cluster they do not share the backend's processor. Each
     Application has Helm parameters, one Deployment and a full history of ten syncs; its size as JSON is below. One commit
     then changes them all, and they roll out in waves of 1, 9 and 90%, 200 at a time. Meanwhile ${WATCHERS.length} users have the tab open,
     and every ${SECONDS_BETWEEN_VISITS} s another opens it once. That is the tab's own client, in a process of its own. It asks a second after
@@ -43,7 +44,7 @@ export const fleet: Benchmark = {
     are not counted, nor are Events. Verdicts are remembered for each caller, so in that time ${STRANGERS.length} new callers with the same
     roles ask once each.`,
   async run() {
-    const controlPlane = await startControlPlane();
+    const controlPlane = await startControlPlane({ isNice: true });
     const cleanups: (() => unknown)[] = [controlPlane.stop];
     try {
       return await measure(controlPlane, (cleanup) => cleanups.unshift(cleanup));

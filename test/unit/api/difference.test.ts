@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { changeBetween } from '../../../server/api/routes/difference';
+import { changeBetween, withSharedParts } from '../../../server/api/routes/difference';
 import { applyChange } from '../../../server/client/difference';
 import { change } from '../../../server/contract/difference';
 
@@ -27,6 +27,21 @@ test('a change turns any value into any other, and leaves the first as it was', 
     }),
     { numRuns: 1000 },
   );
+});
+
+test('a value that shares the parts of the one before is still the same value', () => {
+  fc.assert(
+    fc.property(json, json, (before, after) => {
+      expect(sent(withSharedParts(before, after, changeBetween(before, after)))).toStrictEqual(sent(after));
+    }),
+    { numRuns: 1000 },
+  );
+});
+
+test('an item that has not changed is the old object, wherever it has moved', () => {
+  const before = { items: [{ name: 'V' }, { name: 'W' }] };
+  const after = { items: [{ name: 'W' }, { name: 'V', held: true }] };
+  expect(withSharedParts(before, after, changeBetween(before, after)).items[0]).toBe(before.items[1]);
 });
 
 const named = (names: string, more?: (name: string) => object) => [...names].map((name) => ({ name, ...more?.(name) }));
