@@ -21,6 +21,8 @@ export interface BackendOptions {
   args?: string[];
   /** Another build than this checkout's. */
   program?: string;
+  /** Options for Node.js itself. */
+  nodeOptions?: string[];
 }
 
 export type BackendProcess = Awaited<ReturnType<typeof startBackendProcess>>;
@@ -32,6 +34,7 @@ export async function startBackendProcess({
   secret = randomUUID(),
   args = [],
   program,
+  nodeOptions,
 }: BackendOptions) {
   port ??= await freePort();
   const metricsPort = await freePort();
@@ -42,7 +45,7 @@ export async function startBackendProcess({
   const child = spawnServe(
     [`--port=${port}`, `--metrics-port=${metricsPort}`, `--proxy-secret-file=${secretFile}`, ...args],
     { KUBECONFIG: kubeconfig, HOME: folder },
-    program,
+    { program, nodeOptions },
   );
   const exited = child.exited.finally(() => rmSync(folder, { recursive: true, force: true }));
   const stop = (signal: NodeJS.Signals = 'SIGTERM') => child.stop(signal).then(() => exited);
@@ -75,7 +78,11 @@ export async function startBackendProcess({
 }
 
 /** Starts `serve` with these variables alone, so that it never finds the developer's own cluster. */
-export function spawnServe(args: string[], env: { HOME: string } & Record<string, string>, program = PROGRAM): Child {
+export function spawnServe(
+  args: string[],
+  env: { HOME: string } & Record<string, string>,
+  { program = PROGRAM, nodeOptions = [] }: Pick<BackendOptions, 'program' | 'nodeOptions'> = {},
+): Child {
   if (!existsSync(program)) throw new Error(`${program} is missing. Run "npm run build:server".`);
-  return startChild(process.execPath, [program, 'serve', ...args], { env });
+  return startChild(process.execPath, [...nodeOptions, program, 'serve', ...args], { env });
 }

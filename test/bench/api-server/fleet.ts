@@ -12,6 +12,7 @@ import { startBackendProcess } from '../../support/backend-process';
 import { startControlPlane, type ControlPlane } from '../../support/control-plane';
 import { eventually } from '../../support/eventually';
 import { median, scaled, type Benchmark, type Figure } from '../figure';
+import { profileOptions } from '../profile';
 import { SECONDS_BETWEEN_VISITS, startAudience } from './audience';
 import { CHART, CLUSTERS, fleetSet, NAMESPACE, policyOf, REPOSITORY, withPast } from './fleet-objects';
 import { READER, STRANGERS, WATCHERS } from './fleet-objects';
@@ -60,8 +61,12 @@ async function measure(controlPlane: ControlPlane, defer: Defer): Promise<Figure
   const kubeconfig = await controlPlane.prepareNamespace(NAMESPACE);
   const { git, argocd, cluster, sample } = await syncedFleet(controlPlane, defer);
   const rollouts = follow(cluster, 'WaveRollout', NAMESPACE, () => undefined);
-  const backend = await startBackendProcess({ kubeconfig, args: [`--rate-limit=${RATE_LIMIT}`] });
-  defer(backend.kill);
+  const backend = await startBackendProcess({
+    kubeconfig,
+    args: [`--rate-limit=${RATE_LIMIT}`],
+    nodeOptions: profileOptions('fleet'),
+  });
+  defer(backend.stop);
   const page = { url: backend.url, secret: backend.secret, application: sample.metadata.name };
   const audience = startAudience();
   defer(audience.kill);

@@ -1,7 +1,8 @@
 import { fork } from 'node:child_process';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Cluster } from '../../../server/kube/cluster';
 import { peakMegabytes } from '../api-server/samples';
+import { profileOptions } from '../profile';
 import { openChannel } from './channel';
 import { serveCluster, type Request } from './cluster-server';
 
@@ -10,11 +11,9 @@ export const UNLIMITED = { requestsPerSecond: 1_000_000 };
 
 export type Backend = ReturnType<typeof startBackend>;
 
-/** With WAVES_PROFILE=FOLDER, the process leaves FOLDER/NAME.cpuprofile when it is stopped. */
 export function startBackend(name: string, options: object, cluster: Cluster, onRequest: (request: Request) => void) {
-  const folder = process.env.WAVES_PROFILE;
   const child = fork(join(dirname(process.argv[1]), 'controller.process.js'), [JSON.stringify(options)], {
-    execArgv: folder ? ['--cpu-prof', `--cpu-prof-dir=${resolve(folder)}`, `--cpu-prof-name=${name}.cpuprofile`] : [],
+    execArgv: profileOptions(name),
   });
   const exited = new Promise((resolve) => child.on('exit', (code, signal) => resolve(signal ?? code)));
   const channel = openChannel({
