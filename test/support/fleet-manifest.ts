@@ -78,7 +78,12 @@ export function sourcesOfFleet({ sources = 'single', parameter }: Fleet, name: s
 }
 
 /** The ApplicationSet, in the part of the template language that the simulated Argo CD reads. */
-export function manifestOf(fleet: SimulatedFleet, namespace: string, setName = SET_NAME): ApplicationSet {
+export function manifestOf(
+  fleet: SimulatedFleet,
+  namespace: string,
+  setName = SET_NAME,
+  destinationNamespace = DESTINATION.namespace,
+): ApplicationSet {
   const byDirectory = fleet.generator === 'directories';
   const byLabel = !['matches', 'positions'].includes(fleet.style ?? 'matches');
   if (byDirectory && (byLabel || fleet.skipReconcile)) {
@@ -116,7 +121,7 @@ export function manifestOf(fleet: SimulatedFleet, namespace: string, setName = S
         spec: {
           project: 'default',
           ...sourcesOfFleet(fleet, name),
-          destination: isOwn ? { namespace: DESTINATION.namespace } : DESTINATION,
+          destination: { ...(!isOwn && DESTINATION), namespace: destinationNamespace },
           syncPolicy: { retry: { limit: 0 }, ...fleet.syncPolicy },
         },
       },

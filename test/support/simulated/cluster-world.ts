@@ -81,6 +81,8 @@ export async function createClusterWorld(
 
   const world = worldOn(stage, {
     backend: 'cluster',
+    // An API server takes Events only in a namespace that exists, and worlds that run together have Jobs of one name.
+    destinationNamespace: namespace,
     async startBackend({ readsClusters = true, program } = {}) {
       isBackendCurrent = program === undefined;
       const config = `--config=${program ? endpoints.releasedConfig : endpoints.config}`;

@@ -31,6 +31,8 @@ const NO_BRANCH =
 
 /** What differs between the worlds: how the backend runs, and how time passes. */
 export interface Driver {
+  /** Where the workloads go, and the Events of their Jobs. */
+  destinationNamespace?: string;
   backend: World['backend'];
   startBackend: World['startBackend'];
   stopBackend(): unknown;
@@ -65,6 +67,7 @@ export function worldOn(stage: Stage, driver: Driver): StageWorld {
 function worldOfSet(stage: Stage, driver: Driver, setName: string, shared: Applied): StageWorld {
   const { cluster, namespace, git, argocd, checkers, trace } = stage;
   const { workloads } = argocd;
+  const { destinationNamespace = DESTINATION.namespace } = driver;
   const ref = (name: string) => ({ namespace, name });
   const report = () => `\n\nWhat led up to it:\n${trace}\n${driver.log?.().slice(-3000) ?? ''}`;
   const { clusterLabels, fleets, manifests } = shared;
@@ -140,9 +143,9 @@ function worldOfSet(stage: Stage, driver: Driver, setName: string, shared: Appli
     },
 
     async apply(fleet) {
-      const set = manifestOf(fleet, namespace, setName);
+      const set = manifestOf(fleet, namespace, setName, destinationNamespace);
       const applied = manifests.get(setName);
-      if (fleet.namespaceMissing && !applied) workloads.missingNamespaces.add(DESTINATION.namespace);
+      if (fleet.namespaceMissing && !applied) workloads.missingNamespaces.add(destinationNamespace);
       for (const { name, labels } of clustersOfFleet(fleet)) {
         if (clusterLabels.has(name)) continue;
         noteCluster(name, labels);
