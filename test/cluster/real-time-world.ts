@@ -16,7 +16,7 @@ const PACE = { queue: 10, apply: 50, workload: 100, hook: 50, cacheLag: 20, comp
 export type NamedEndpoints = Partial<Record<EndpointName, { url: string; timeout?: string }>>;
 
 export function httpEndpoints(endpoints: NamedEndpoints, log: Logger): HttpEndpoints {
-  const settings = parseSettings(JSON.stringify({ endpoints }));
+  const settings = parseSettings(JSON.stringify({ projects: ['*'], endpoints }));
   if (settings.flaws[0]) throw new Error(settings.flaws[0].cause);
   return new HttpEndpoints({ endpoints: settings.endpoints, folder: __dirname }, { log });
 }

@@ -153,7 +153,7 @@ describe('serve refuses to start', () => {
 
   test('with a mistake in the endpoints file, which it does not quote', async () => {
     const file = join(plane.folder, 'endpoints.yaml');
-    writeFileSync(file, 'endpoints:\n  chat:\n    url: chat.invalid/hunter2\n');
+    writeFileSync(file, 'endpoints:\n  chat:\n    url: chat.invalid/hunter2\n    projects: [default]\n');
     const refusal = await refusalOf({ WAVES_CONFIG: file });
     expect(refusal).toEqual(refused(2, `${file}, line 3: The url of chat is not usable`));
     expect(refusal.causes.join()).not.toContain('hunter2');
