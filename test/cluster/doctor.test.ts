@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { copyFileSync, mkdirSync, mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { FINALIZER } from '../../server/argocd/application-set/deletion';
 import { examine } from '../../server/cli/doctor/doctor';
 import { startControlPlane, type ControlPlane } from '../support/control-plane';
@@ -403,6 +404,8 @@ test.each([
 ])('the commands that it prints for %s mend that', async (_name, breakIt, expected) => {
   await breakIt();
   const [remark] = await expectRemarks([expected]);
+  // kubectl refuses to restart a Deployment twice within a second, and the case before has just done so.
+  await delay(1000);
   await user.shell(remark.slice(remark.indexOf('\n')));
   await expectRemarks([]);
 });
@@ -425,7 +428,9 @@ test('a set that a parent applies server-side needs the setting, and the manual 
   await damage.add(path, set);
   await data(PATHS.settings, { [Object.keys(generatorsSetting())[0]]: null });
   await expectRemarks([]);
-  await user.shell(`echo '${JSON.stringify(set)}' | kubectl apply --server-side --field-manager argocd-controller -f -`);
+  await user.shell(
+    `echo '${JSON.stringify(set)}' | kubectl apply --server-side --field-manager argocd-controller -f -`,
+  );
   await expectRemarks([/^fault parents: .*argocd\/applied server-side/]);
   await user.shell(fromManual('Parent Applications', 'sh'));
   await expectRemarks([]);

@@ -101,6 +101,8 @@ export const handSyncs = [
 
   scenario("a commit that renders nothing does not make us forget a person's sync", async (world) => {
     const since = await hotfixProd(world);
+    // The rollout that the person's sync sets off would take the commit in, if it were still preparing.
+    await since.reaches('Waiting');
     await push(world, { prod: { version: 'v2', flaw: 'empty' } });
     await since.ends('Succeeded', 2);
     await push(world, { prod: { version: 'v3' } });
