@@ -1,10 +1,14 @@
 import fc from 'fast-check';
 import { evasiveHistories, type DrawnHistory } from './histories/draw';
 import { testMutants } from './histories/mutants';
+import { abortHistories } from './histories/rare';
 import { runHistory } from './histories/run';
 import type { Action } from './histories/steps';
 
-const drawHistories = () => fc.sample(evasiveHistories, { numRuns: 2000, seed: 1 });
+const drawHistories = () => [
+  ...fc.sample(abortHistories, { numRuns: 20, seed: 1 }),
+  ...fc.sample(evasiveHistories, { numRuns: 2000, seed: 1 }),
+];
 
 const hasSteps =
   (...names: Action['do'][]) =>

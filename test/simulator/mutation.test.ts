@@ -1,10 +1,14 @@
 import fc from 'fast-check';
 import { troubledHistories, type DrawnHistory, type Gates } from './histories/draw';
+import { SLOW_SET_PATCH, templateHistories } from './histories/rare';
 import { runHistory } from './histories/run';
 import type { Action } from './histories/steps';
 import { testMutants } from './histories/mutants';
 
-const drawHistories = () => fc.sample(troubledHistories, { numRuns: 1000, seed: 1 });
+const drawHistories = () => [
+  ...fc.sample(troubledHistories, { numRuns: 1000, seed: 1 }),
+  ...fc.sample(templateHistories, { numRuns: 100, seed: 1 }),
+];
 
 const blindTo =
   (facts) =>
@@ -33,7 +37,7 @@ const hasCap = ({ features }: DrawnHistory) => !['none', 'stages'].includes(feat
 const MUTANTS = {
   settling: {
     module: 'engine/prepare/settle',
-    needs: hasStep('editTemplate'),
+    needs: ({ tempo }: DrawnHistory) => tempo.setPatch === SLOW_SET_PATCH,
     breaks: 'Order',
     mutate: () => ({ settle: (_output, { members }) => ({ members }) }),
   },

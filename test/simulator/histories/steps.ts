@@ -33,6 +33,11 @@ export const BAD: Partial<Content>[] = [
   { flaw: 'mutated' },
 ];
 
+export const editTemplate = action('editTemplate', {
+  parameter: oneOf('p1', 'p2', 'p0'),
+  first: fc.array(index, { maxLength: 3 }),
+});
+
 /** What may happen to a healthy fleet: none of it may keep the fleet from ending up current. */
 export const harmless = [
   often(8, action('commit', { to: some, content: oneOf(...GOOD), polled })),
@@ -40,7 +45,7 @@ export const harmless = [
   often(1, action('commitValue', { polled })),
   often(2, action('revert', { back: index, polled })),
   often(2, action('reset', { back: index, polled })),
-  often(3, action('editTemplate', { parameter: oneOf('p1', 'p2', 'p0'), first: fc.array(index, { maxLength: 3 }) })),
+  often(3, editTemplate),
   often(1, action('addMember', { wave: index })),
   often(1, action('removeMember', { member: index })),
   often(1, action('deleteApplication', { member: index })),
@@ -143,6 +148,13 @@ const driftInBake = action('drift', { member: early, during: oneOf('Baking') });
 const abortUnapproved = action('halt', { by: oneOf('abort'), seconds: oneOf(0), during: oneOf('AwaitingApproval') });
 const drainInSync = action('drain', { member: early, seconds: oneOf(40, 5, 400), during: oneOf('Syncing') });
 const jam = action('stickEndpoint', { endpoint: oneOf('qa'), reply: oneOf(...DELAYS), seconds: oneOf(100, 400) });
+
+export const approvedAfterAbort = episode(
+  pushEverywhere,
+  abortUnapproved,
+  pushUnrelated,
+  action('approve', { atRest: oneOf(true) }),
+);
 
 /** Episodes that come to something only in a fleet that suits them. `draw.ts` makes it so. */
 export const PLOTS = {
