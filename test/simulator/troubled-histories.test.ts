@@ -2,7 +2,7 @@ import { troubledHistories } from './histories/draw';
 import { runHistory } from './histories/run';
 import { testHistories } from './histories/suite';
 
-const suite = { histories: troubledHistories, run: runHistory, share: 0.5 };
+const suite = { histories: troubledHistories, run: runHistory, share: 0.7 };
 
 testHistories('troubled histories keep every guarantee, and a good commit mends them', suite, {
   once: [

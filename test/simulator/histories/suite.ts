@@ -3,7 +3,7 @@ import { IS_FULL_RUN } from '../../support/full-run';
 import { auditEditions } from '../../support/simulated/editions';
 
 const FULL = 1000;
-/** The suites' shares add up to 3, so the short run plays 150. */
+/** The suites' shares add up to 3.2, so the short run plays 160. */
 const SHORT = 50;
 const HISTORIES = Number(process.env.WAVES_HISTORIES ?? (IS_FULL_RUN ? FULL : SHORT));
 const SEED = Number(process.env.WAVES_SEED ?? 1);
