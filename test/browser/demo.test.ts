@@ -162,10 +162,12 @@ testInFullRun(
     await expectAccessible('gates');
 
     await act(page, 'Approve prod');
-    await untilSummary(page, /Rollout 2Succeeded.*9 of 10/);
+    await untilSummary(page, /1 behind.*9 of 10.*1 deferred/);
     expect(await syncedByWave()).toEqual([2, 3, 4]);
 
     await click('Restore prod-us-3');
+    await untilSummary(page, /Rollout 3Waiting.*approve prod/);
+    await act(page, 'Approve prod');
     await untilSummary(page, /Rollout 3Succeeded.*10 of 10/);
     await expectAccessible('caught-up');
     await page.getByPlaceholder('Search by name or cluster').fill('us-3');
@@ -178,7 +180,7 @@ testInFullRun(
   'a healthy commit fails the metric, is rolled back in reverse order, and the resume warns',
   async () => {
     const wasShown = await noteWhatIsShown();
-    const [released] = (await viewNow()).rollout.pins;
+    const released = (await viewNow()).rollout.pins[0].revision.slice(0, 7);
     await click('Push a commit that raises errors');
     await untilSummary(page, /Rollout 2Failed/);
     expect(await wave('canary').getByLabel('Prometheus metrics').textContent()).toMatch(
@@ -187,21 +189,19 @@ testInFullRun(
     await expectAccessible('metric-failed');
 
     await summaryOf(page).getByRole('button', { name: 'Roll back' }).click();
-    await page.getByRole('dialog').getByText('Taken back: 5 Applications').waitFor();
+    await page.getByRole('dialog').getByText(`Taken back to ${released}: 5 Applications`).waitFor();
     await page.getByRole('dialog').getByRole('button', { name: 'Roll back' }).click();
     await untilSummary(page, /Rollback 3:? ?Rolled back/);
     expect(await wasShown(/Rolling back.*This is a rollback.*Step \d of \d\D*canary.*Step \d of \d\D*staging/)).toBe(
       true,
     );
-    expect(await cardOf('shop-prod-eu-1').textContent()).toMatch(
-      new RegExp(`Rolled back.*→ ${released.revision.slice(0, 7)}`),
-    );
+    expect(await cardOf('shop-prod-eu-1').textContent()).toMatch(new RegExp(`Rolled back.*Runs${released}`));
     expect(await summaryOf(page).textContent()).toContain('5 of 52 of 2 waves');
     expect(await cardOf('shop-prod-eu-1').textContent()).not.toContain('is OutOfSync in');
     await expectAccessible('rolled-back');
 
     await summaryOf(page).getByRole('button', { name: 'Resume' }).click();
-    expect(await page.getByRole('dialog').textContent()).toContain('unless it is reverted');
+    expect(await page.getByRole('dialog').textContent()).toContain('Git still holds the change of rollout 2');
     await page.keyboard.press('Escape');
     await open('History');
     await page.getByRole('button', { name: /^Rollback 3 Rolled back Undoes rollout 2/ }).waitFor();
@@ -246,7 +246,7 @@ testInFullRun(
     await click('Push a commit that fails on one cluster');
     await untilSummary(page, /Rollout 2Waiting.*approve prod/);
     await act(page, 'Approve prod');
-    await untilSummary(page, /Rollout 2Succeeded.*9 of 10.*1 failed/);
+    await untilSummary(page, /1 behind.*9 of 10.*1 failed within maxFailures/);
     expect(await wave('prod').textContent()).toMatch(/Passed.*1 of 1 failure allowed.*shop-prod-us-3Failed/);
     await expectAccessible('carried');
   },

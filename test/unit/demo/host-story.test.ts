@@ -128,7 +128,8 @@ test('a drained cluster is passed by, and catches up when it is restored', async
   expect(await act()).toMatchObject({ phase: 'Succeeded', rollout: { counts: { passed: 9, setAside: 1 } } });
   expect(fleet.running(drained).version).toBe('1.0.0');
   await fleet.setDrained(false);
-  if ((await settle()).resolution) await act();
+  expect((await settle()).resolution.action).toBe('approve');
+  await act();
   expect(fleet.running(drained).version).toBe('1.1.0');
 });
 
