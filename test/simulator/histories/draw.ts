@@ -113,13 +113,14 @@ const SUITING: Record<keyof typeof PLOTS, Suiting> = {
     fleet: { settings: [{ approval: false }, { approval: true }] },
     features: { rules: 'none' },
   },
+  approvedAfterAbort: { fleet: { mode: 'auto', settings: [{ approval: false }, { approval: true }] } },
   checkHangs: { gates: { after: 'webhook' } },
   drainedInSync: { features: { defer: 'cluster' } },
   rollbackStalls: { gates: { maxFailures: 0 } },
 };
 
 /** Histories that begin with a plot. */
-function plotted(name: keyof typeof PLOTS, drawn: fc.Arbitrary<DrawnHistory>): fc.Arbitrary<DrawnHistory> {
+export function plotted(name: keyof typeof PLOTS, drawn: fc.Arbitrary<DrawnHistory>): fc.Arbitrary<DrawnHistory> {
   const { fleet, features, gates } = SUITING[name];
   return fc.tuple(PLOTS[name], drawn).map(([plot, history]) => ({
     ...history,

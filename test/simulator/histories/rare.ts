@@ -1,7 +1,7 @@
 // Situations that the wider draws come upon too seldom to count on.
 import fc from 'fast-check';
-import { evasiveHistories, type DrawnHistory } from './draw';
-import { approvedAfterAbort, editTemplate, harmless, often, pause } from './steps';
+import { evasiveHistories, plotted, type DrawnHistory } from './draw';
+import { editTemplate, harmless, often, pause } from './steps';
 
 /** Longer than a sync takes, in milliseconds. */
 export const SLOW_SET_PATCH = 5000;
@@ -18,12 +18,8 @@ export const templateHistories = fc.tuple(evasiveHistories, edits).map(([{ fleet
 }));
 
 /** A change is aborted before its second wave, and someone approves that wave for a commit that still holds it. */
-export const abortHistories = fc
-  .tuple(evasiveHistories, approvedAfterAbort)
-  .map(([{ fleet, ...history }, steps]): DrawnHistory => ({
-    ...history,
-    fleet: { ...fleet, mode: 'auto', adopted: false, settings: [{ approval: false }, { approval: true }] },
-    features: { ...history.features, isInstalled: false },
-    // The checker blames an aborted rollout only in a fleet that always had rules, and whose last syncs ended well before it.
-    steps: [[{ do: 'poll', polled: 'all', level: 3, atRest: true }, 200], ...steps],
-  }));
+export const abortHistories = plotted('approvedAfterAbort', evasiveHistories).map((history): DrawnHistory => ({
+  ...history,
+  // The checker blames an aborted rollout only if the last syncs ended well before it.
+  steps: [[{ do: 'poll', polled: 'all', level: 3, atRest: true }, 200], ...history.steps],
+}));

@@ -146,15 +146,9 @@ const stall = action('stall', { member: early, seconds: oneOf(100, 400), atRest:
 const degradeInBake = action('degrade', { member: early, during: oneOf('Baking') });
 const driftInBake = action('drift', { member: early, during: oneOf('Baking') });
 const abortUnapproved = action('halt', { by: oneOf('abort'), seconds: oneOf(0), during: oneOf('AwaitingApproval') });
+const approveAtRest = action('approve', { atRest: oneOf(true) });
 const drainInSync = action('drain', { member: early, seconds: oneOf(40, 5, 400), during: oneOf('Syncing') });
 const jam = action('stickEndpoint', { endpoint: oneOf('qa'), reply: oneOf(...DELAYS), seconds: oneOf(100, 400) });
-
-export const approvedAfterAbort = episode(
-  pushEverywhere,
-  abortUnapproved,
-  pushUnrelated,
-  action('approve', { atRest: oneOf(true) }),
-);
 
 /** Episodes that come to something only in a fleet that suits them. `draw.ts` makes it so. */
 export const PLOTS = {
@@ -162,6 +156,7 @@ export const PLOTS = {
   degradesInBake: episode(pushEverywhere, degradeInBake, afterFailure),
   driftsInBake: episode(pushEverywhere, driftInBake, afterFailure),
   stopsAfterCanary: episode(pushEverywhere, abortUnapproved, pushUnrelated),
+  approvedAfterAbort: episode(pushEverywhere, abortUnapproved, pushUnrelated, approveAtRest),
   checkHangs: episode(jam, pushEverywhere, afterFailure),
   drainedInSync: episode(pushEverywhere, drainInSync),
   returnsAfterCanary: episode(
@@ -172,7 +167,7 @@ export const PLOTS = {
   revertedBeforeApproval: episode(
     pushEverywhere,
     action('revert', { back: oneOf(0), polled: oneOf('all'), only: oneOf([-2]), during: oneOf('AwaitingApproval') }),
-    action('approve', { atRest: oneOf(true) }),
+    approveAtRest,
   ),
   rollbackStalls: episode(pushEverywhere, stall, rollBack, afterFailure),
 };

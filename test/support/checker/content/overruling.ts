@@ -1,5 +1,6 @@
 import { isSame } from '../../../../server/demo/memory/json';
 import { differs, render } from '../../../../server/demo/render';
+import { isOptedIn } from '../declared';
 import type { Sync } from '../member-history';
 import { frozenRollouts, seatOf, wasDue } from '../records';
 import { indexIn, LONGEST_WATCH_LAG, wasAsked, type Delivery } from './delivery';
@@ -48,7 +49,9 @@ export function bringsAborted(delivery: Delivery): string | undefined {
     ({ command, changed }) => ['abort', 'reject'].includes(command.action) && changed,
   );
   if (!abort || history.losses.length > 0 || member.wasDeletedSince(-1)) return undefined;
-  const fleets = history.sets.versions(history.setOf(member.name), -Infinity);
+  const versions = history.sets.versions(history.setOf(member.name), -Infinity);
+  // What a set was before its adoption has no bearing on a rollout.
+  const fleets = versions.slice(versions.findIndex(isOptedIn));
   const begun = fleets
     .flatMap(({ waves }) => waves.flat())
     .flatMap((name) => history.member(name).syncs)
