@@ -162,7 +162,7 @@ testInFullRun(
     await expectAccessible('gates');
 
     await act(page, 'Approve prod');
-    await untilSummary(page, /1 behind.*9 of 10.*1 deferred/);
+    await untilSummary(page, /Rollout 21 behind.*9 of 10.*1 deferred/);
     expect(await syncedByWave()).toEqual([2, 3, 4]);
 
     await click('Restore prod-us-3');
@@ -201,7 +201,9 @@ testInFullRun(
     await expectAccessible('rolled-back');
 
     await summaryOf(page).getByRole('button', { name: 'Resume' }).click();
-    expect(await page.getByRole('dialog').textContent()).toContain('Git still holds the change of rollout 2');
+    expect(await page.getByRole('dialog').textContent()).toContain(
+      'Git still holds the change of rollout 2. Until that is reverted',
+    );
     await page.keyboard.press('Escape');
     await open('History');
     await page.getByRole('button', { name: /^Rollback 3 Rolled back Undoes rollout 2/ }).waitFor();
@@ -246,7 +248,7 @@ testInFullRun(
     await click('Push a commit that fails on one cluster');
     await untilSummary(page, /Rollout 2Waiting.*approve prod/);
     await act(page, 'Approve prod');
-    await untilSummary(page, /1 behind.*9 of 10.*1 failed within maxFailures/);
+    await untilSummary(page, /Rollout 21 behind.*9 of 10.*1 failed within maxFailures/);
     expect(await wave('prod').textContent()).toMatch(/Passed.*1 of 1 failure allowed.*shop-prod-us-3Failed/);
     await expectAccessible('carried');
   },
